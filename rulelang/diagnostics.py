@@ -1,0 +1,198 @@
+"""The one shape that every error and warning has."""
+
+import re
+import textwrap
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+from rulelang.names import printable, shorten
+
+_WIDTH = 80
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+@frozen(slots=False, eq=False)
+class Source:
+    """A file's text, under the name that messages call it."""
+
+    name: str
+    text: str = field(repr=False)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        first = 1 if self.text.startswith("\ufeff") else 0
+        return [first, *(found.end() for found in _LINE_BREAK.finditer(self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset, both from 1."""
+        line = max(1, bisect_right(self.line_starts, offset))
+        return line, max(0, offset - self.line_starts[line - 1]) + 1
+
+    def line(self, number: int) -> str:
+        starts = self.line_starts
+        end = starts[number] if number < len(starts) else None
+        return self.text[starts[number - 1] : end].rstrip("\r\n")
+
+
+@frozen
+class Span:
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.position(self.start)[0]
+
+    @property
+    def column(self) -> int:
+        return self.source.position(self.start)[1]
+
+    @property
+    def brief(self) -> str:
+        """The text, short enough to quote in a sentence."""
+        return shorten(" ".join(self.text[:400].split()), 50)
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+@frozen
+class Diagnostic:
+    """What is wrong, where, and what to write instead."""
+
+    message: str
+    span: Span | None = None
+    hint: str = ""
+    #: Lines shown as they are, such as the inputs and rolls that led here.
+    notes: tuple[str, ...] = ()
+    severity: Literal["error", "warning"] = "error"
+
+    @property
+    def file(self) -> str | None:
+        return self.span.source.name if self.span else None
+
+    @property
+    def line(self) -> int | None:
+        return self.span.line if self.span else None
+
+    @property
+    def column(self) -> int | None:
+        return self.span.column if self.span else None
+
+    def to_data(self) -> dict[str, Any]:
+        end = self.span.source.position(self.span.end) if self.span else (None, None)
+        return {
+            "severity": self.severity,
+            "message": self.message,
+            "hint": self.hint,
+            "notes": list(self.notes),
+            "file": self.file,
+            "line": self.line,
+            "column": self.column,
+            "end_line": end[0],
+            "end_column": end[1],
+        }
+
+    def __str__(self) -> str:
+        lines = _wrap(f"{self.severity}: {self.message}", later="  ")
+        if self.span:
+            lines += _excerpt(self.span)
+        for paragraph in self.hint.splitlines():
+            # An indented line of a hint is something to type, so it stays whole.
+            lines += (
+                ["  " + paragraph] if paragraph.startswith(" ") else _wrap(paragraph, "  ", "  ")
+            )
+        for note in self.notes:
+            lines += _wrap(note, "  ", " " * (len(note) - len(note.lstrip()) + 4))
+        return "\n".join(map(printable, lines))
+
+
+def _wrap(text: str, first: str = "", later: str = "") -> list[str]:
+    return textwrap.wrap(
+        shorten(text, 2000),
+        _WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _excerpt(span: Span) -> list[str]:
+    number, start = span.line, span.column - 1
+    line = span.source.line(number).rstrip()
+    end = start + span.end - span.start
+    gutter = " " * len(str(number))
+    room = _WIDTH - len(gutter) - 4
+    if len(line) > room and end > room - 3 and start > 30:
+        cut = min(start - 27, len(line) - room + 3)
+        line, start, end = "..." + line[cut:], start - cut + 3, end - cut + 3
+    line = shorten(line, room)
+    marks = " " * _cells(line[:start].ljust(start)) + "^" * max(1, _cells(line[start:end]))
+    return [f" {gutter}--> {span}", f" {gutter} |", f" {number} | {line}", f" {gutter} | {marks}"]
+
+
+def _cells(text: str) -> int:
+    """How wide a terminal draws the text."""
+    return sum(
+        2 if unicodedata.east_asian_width(char) in "WF" else 1
+        for char in text
+        if unicodedata.category(char) != "Mn"
+    )
+
+
+class RuleError(Exception):
+    """Any failure in rules, inputs or a run. `diagnostics` says what and where."""
+
+    def __init__(self, diagnostics: Diagnostic | Iterable[Diagnostic]) -> None:
+        self.diagnostics = (
+            (diagnostics,) if isinstance(diagnostics, Diagnostic) else tuple(diagnostics)
+        )
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+
+class LimitError(RuleError):
+    """The rules or the question went past one of the `Limits`, which `limit` names."""
+
+    def __init__(self, diagnostics: Diagnostic | Iterable[Diagnostic], limit: str = "") -> None:
+        super().__init__(diagnostics)
+        self.limit = limit
+
+
+class RefusedError(RuleError):
+    """A `require` in the rules turned these inputs down."""
+
+
+class Fault(Exception):
+    """A failure in code that doesn't know its place in the file. Its caller locates it."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def at(self, span: Span | None, notes: Iterable[str] = ()) -> RuleError:
+        return self._error(Diagnostic(self.message, span, self.hint, tuple(notes)))
+
+    def _error(self, diagnostic: Diagnostic) -> RuleError:
+        return RuleError(diagnostic)
+
+
+class Refusal(Fault):
+    """A failed `require`."""
+
+    def _error(self, diagnostic: Diagnostic) -> RuleError:
+        return RefusedError(diagnostic)

@@ -1,0 +1,57 @@
+"""How names are matched, and how authors' text is made safe to show."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_APOSTROPHES = re.compile("['’‘ʼ]")
+_SEPARATORS = re.compile(r"[\s\-−–—‐‑]+")
+# Control characters, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MOST_COMPARED = 500
+
+
+def name_key(spelling: str) -> str:
+    """The one form that `Chain Mail`, `chain-mail` and `chain_mail` share."""
+    if spelling.isascii() and spelling.isidentifier():
+        return spelling.lower()
+    words = _APOSTROPHES.sub("", spelling.strip())
+    return _SEPARATORS.sub("_", unicodedata.normalize("NFC", words.lower()))
+
+
+def printable(text: str) -> str:
+    """The text with nothing left in it that a terminal would act on."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\t", " "))
+
+
+def shorten(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def nearest(key: str, known: Iterable[str]) -> list[str]:
+    """Up to three known names that look like a slip for `key`."""
+    import difflib  # only mistakes need it
+
+    key = key[:40]
+    # Comparing is slow, so a huge file's names are narrowed down by their letters first.
+    letters = set(key)
+    names = sorted({name for name in known if len(name) <= 60} - {key})
+    if len(names) > _MOST_COMPARED:
+        names = sorted(names, key=lambda name: len(letters ^ set(name)))[:_MOST_COMPARED]
+    close = difflib.get_close_matches(key, names, n=3, cutoff=0.72)
+    return close or [name for name in names if key in name.split("_")][:3]
+
+
+def listing(names: Iterable[str], joiner: str = "and", most: int = 30) -> str:
+    """Names in backticks, as a sentence would list them."""
+    shown = [f"`{shorten(name)}`" for name in names]
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}"
+
+
+def suggestion(key: str, known: Iterable[str], otherwise: str = "") -> str:
+    close = nearest(key, known)
+    return f"Did you mean {listing(close, 'or')}?" if close else otherwise

@@ -1,0 +1,1 @@
+"""Text to a frozen tree with spans."""

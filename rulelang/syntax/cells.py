@@ -1,0 +1,113 @@
+"""Pipe rows to cells, and a cell's text to expressions."""
+
+import re
+from collections.abc import Iterator
+
+from rulelang.diagnostics import Span
+from rulelang.names import name_key
+from rulelang.syntax import literals, mistakes, tree
+from rulelang.syntax.feeder import Feeder, Unexpected, check_depth
+from rulelang.syntax.slips import explain_cell
+from rulelang.syntax.tokens import RESERVED, Allowance, tokenize
+
+_QUOTED = r'"(?:[^"\\]|\\.)*"|[“„](?:[^“”"„\\]|\\.)*["“”]'
+_ROW_MARK = re.compile(rf"{_QUOTED}|[|#]")
+_CELL_MARK = re.compile(rf"{_QUOTED}|[,()\[\]]")
+_RULE_CELL = re.compile(r":?[-–—]+:?")
+_DASHES = frozenset("-−–—‐‑")
+_STARTS_LIKE_DICE = re.compile(r"[0-9]*d(?:[0-9]|f)", re.IGNORECASE)
+
+
+def cell_spans(row: Span) -> tuple[list[Span], Span | None]:
+    """Each cell's text without its padding, and the comment that ends the row, if any."""
+    text, cells, start = row.text, [], 1
+    end = len(text)
+    for mark in _ROW_MARK.finditer(text, 1):
+        if mark.group() == "#":
+            end = mark.start()
+            break
+        if mark.group() == "|":
+            cells.append(_trimmed(row, start, mark.start()))
+            start = mark.end()
+    if text[start:end].strip():
+        cells.append(_trimmed(row, start, end))
+    return cells, _trimmed(row, end, len(text)) if end < len(text) else None
+
+
+def is_rule_row(cells: list[Span]) -> bool:
+    """Whether this is a Markdown `|---|` row."""
+    return all(_RULE_CELL.fullmatch(cell.text) for cell in cells)
+
+
+def read_rows(rows: tuple[tree.Row, ...], allowance: Allowance) -> tuple[tree.Row, ...]:
+    split = ((row.span, cell_spans(row.span)[0]) for row in rows)
+    return tuple(
+        tree.Row(span, tuple(read_cell(cell, allowance) for cell in cells))
+        for span, cells in split
+        if not is_rule_row(cells)
+    )
+
+
+def read_cell(span: Span, allowance: Allowance) -> tree.Cell:
+    allowance.take_token(span)
+    if not span.text or span.text in _DASHES:
+        return tree.Cell(span, (), dash=bool(span.text))
+    return tree.Cell(span, tuple(_read_part(part, allowance) for part in _comma_separated(span)))
+
+
+def is_label(text: str) -> bool:
+    """Whether the text can name an entry: letters, digits, spaces, hyphens and apostrophes."""
+    key = name_key(text)
+    return (
+        (text[:1].isalnum() or text[:1] == "_")
+        and f"_{key}".isidentifier()
+        and not key.replace("_", "").isdigit()
+    )
+
+
+def _trimmed(span: Span, start: int, end: int) -> Span:
+    text = span.source.text[span.start + start : span.start + end]
+    first = span.start + start + len(text) - len(text.lstrip())
+    return Span(span.source, first, first + len(text.strip()))
+
+
+def _comma_separated(span: Span) -> Iterator[Span]:
+    start = brackets = 0
+    for mark in _CELL_MARK.finditer(span.text):
+        sign = mark.group()
+        brackets += (sign in "([") - (sign in ")]")
+        if sign == "," and not brackets:
+            yield _trimmed(span, start, mark.start())
+            start = mark.end()
+    last = _trimmed(span, start, span.end - span.start)
+    if last.text or not start:
+        yield last
+
+
+def _read_part(span: Span, allowance: Allowance) -> tree.Expression:
+    text = span.text
+    # Most cells are one number or word, which needs no parser.
+    if text.isascii() and len(text) < 20:
+        allowance.take_token(span)
+        if text.isdigit():
+            return literals.number(span)
+        if text.isalpha() and text.lower() not in RESERVED and not _STARTS_LIKE_DICE.match(text):
+            return tree.Name(span, text.lower(), text)
+    formula = _parse(span, allowance)
+    if isinstance(formula, tree.Name | tree.Literal | tree.OpenKey) or not is_label(text):
+        return formula
+    return tree.Name(span, name_key(text), text, formula)
+
+
+def _parse(span: Span, allowance: Allowance) -> tree.Expression:
+    tokens = [token for token in tokenize(span, allowance) if token.type != "_NL"]
+    if not tokens:
+        return tree.Unreadable(span, span.text, mistakes.empty_part(span))
+    try:
+        formula: tree.Expression = Feeder("cell", allowance.limits).feed(tokens, "$END").value
+    except Unexpected as unexpected:
+        return tree.Unreadable(span, span.text, explain_cell(tokens, unexpected.position))
+    except mistakes.Miswritten as error:
+        return tree.Unreadable(span, span.text, error.diagnostics[0])
+    check_depth(formula, allowance.limits)
+    return formula

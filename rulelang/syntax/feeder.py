@@ -1,0 +1,94 @@
+"""Hands tokens to Lark's parser, settling on the way which words are keywords."""
+
+from typing import Any
+
+from lark import UnexpectedToken
+
+from rulelang.diagnostics import Span
+from rulelang.limits import Limits, OverLimit
+from rulelang.syntax import tree
+from rulelang.syntax.grammar import lark_parser
+from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token, keywords
+
+_LINE_OPENERS = frozenset(
+    {"change", "remove", "choice", "option", "kind", "define", "procedure", "example"}
+    | {"input", "track", "output", "until", "step", "modifier"}
+    | {"stop", "require", "repeat", "given", "rolled", "every", "expect"}
+)
+
+
+class Unexpected(Exception):
+    """The parser can't take the token at `position`, or the line's end if that is past them."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+class Feeder:
+    def __init__(self, start: str, limits: Limits) -> None:
+        self._parser: Any = lark_parser().parse_interactive("", start)
+        self._state = self._parser.parser_state
+        self._limits = limits
+        self._keywords = keywords()
+
+    def feed(self, tokens: list[Token], closing: str) -> Any:
+        """Feeds one line and then `closing`, a layout token."""
+        position = 0
+        try:
+            for position, token in enumerate(tokens):
+                if token.type in self._keywords:
+                    if self._is_name(tokens, position):
+                        token.type = "NAME"
+                elif len(token.word) > self._limits.digits and token.type in ("NUMBER", "DICE"):
+                    raise OverLimit(self._limits, "digits").at(token.span)
+                self._state.feed_token(token)
+            position = len(tokens)
+            return self.feed_layout(closing, tokens[-1].span)
+        except UnexpectedToken:
+            raise Unexpected(position) from None
+
+    def feed_layout(self, terminal: str, span: Span) -> Any:
+        return self._parser.feed_token(Token(terminal, "", span))
+
+    def accepts(self, terminal: str) -> bool:
+        """Unlike Lark's `accepts`, this builds no nodes and looks at one terminal only."""
+        table, stack = self._state.parse_conf.states, list(self._state.state_stack)
+        while terminal in table[stack[-1]]:
+            _, rule = table[stack[-1]][terminal]
+            if isinstance(rule, int):
+                return True
+            del stack[len(stack) - len(rule.expansion) :]
+            stack.append(table[stack[-1]][rule.origin.name][1])
+        return False
+
+    def save(self) -> tuple[list[int], list[Any]]:
+        return list(self._state.state_stack), list(self._state.value_stack)
+
+    def restore(self, saved: tuple[list[int], list[Any]]) -> None:
+        self._state.state_stack[:], self._state.value_stack[:] = saved
+
+    def _is_name(self, tokens: list[Token], position: int) -> bool:
+        token = tokens[position]
+        if token.word in RESERVED:
+            return False
+        following = tokens[position + 1] if position + 1 < len(tokens) else None
+        after = following.word if following else ""
+        if after in ASSIGNMENTS or after == ".":
+            return True
+        if position == 0 and token.word in _LINE_OPENERS and after not in (":", ",", "["):
+            return False
+        if following and after == "[" and following.span.start == token.span.end:
+            return True
+        if (position == 0 and after in (":", ",")) or (token.word, after) == ("each", "in"):
+            return True
+        return not self.accepts(token.type)
+
+
+def check_depth(root: tree.Node, limits: Limits) -> None:
+    """Everything after the parser recurses over the tree, so its depth is bounded here."""
+    level = [root]
+    for _ in range(limits.depth):
+        level = [child for node in level for child in tree.children(node)]
+        if not level:
+            return
+    raise OverLimit(limits, "depth").at(level[0].span)

@@ -1,0 +1,44 @@
+"""The Lark parser, built once from `grammar/rules.lark`."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+
+import lark
+
+from rulelang.diagnostics import Diagnostic, RuleError
+
+
+class _KeepEveryToken:
+    """Stops Lark from dropping the terminals that no rule uses, which layout and messages need."""
+
+    always_accept = ("COMMENT", "NUMBER_AND_LETTERS", "STRAY")
+
+    def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
+        return stream
+
+
+@cache
+def lark_parser() -> lark.Lark:
+    """It holds no state between parses, so threads share it."""
+    if lark.__version__.startswith("0."):
+        raise RuleError(
+            Diagnostic(
+                f"The installed Lark is version {lark.__version__}, which is too old.",
+                hint="The `d20` package installs `lark-parser` over Lark's files, and `pip check` "
+                "doesn't notice. Reinstalling Lark mends both:\n"
+                "  pip install --force-reinstall lark",
+            )
+        )
+    from rulelang.syntax.builder import TreeBuilder  # needs a current Lark
+
+    return lark.Lark(
+        resources.files("rulelang.grammar").joinpath("rules.lark").read_text("utf-8"),
+        parser="lalr",
+        lexer="basic",
+        start=["file", "cell"],
+        postlex=_KeepEveryToken(),
+        transformer=TreeBuilder(),
+        maybe_placeholders=False,
+        keep_all_tokens=True,
+    )

@@ -1,0 +1,41 @@
+"""The values of number, dice and text tokens."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from rulelang.diagnostics import Span
+from rulelang.syntax import mistakes, tree
+
+_DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
+_SUFFIX = re.compile(r"(!|k[hl]?|d[hl]?)([0-9]*)")
+_ESCAPE = re.compile(r'\\(["“”\\])')
+
+
+def number(span: Span) -> tree.Literal:
+    text = span.text
+    if text.isdigit():
+        return tree.Literal(span, "whole", int(text))
+    value = Fraction(text.rstrip("%"))
+    return tree.Literal(span, "number", value / 100 if text.endswith("%") else value)
+
+
+def dice(span: Span) -> tree.DiceLiteral:
+    found = _DICE.fullmatch(span.text.lower())
+    assert found, "the grammar's DICE terminal has this shape"
+    count, faces, rest = found.groups()
+    if faces in ("66", "666"):
+        raise mistakes.digit_dice(span, faces)
+    sides = None if faces == "f" else 100 if faces in ("%", "00") else int(faces)
+    if sides == 0:
+        raise mistakes.die_without_sides(span)
+    suffixes = tuple(
+        ({"k": "kh", "d": "dl"}.get(suffix, suffix), int(amount or 1))
+        for suffix, amount in _SUFFIX.findall(rest)
+    )
+    return tree.DiceLiteral(span, int(count or 1), sides, suffixes)
+
+
+def text(span: Span) -> tree.Literal:
+    inside = _ESCAPE.sub(r"\1", span.text[1:-1])
+    return tree.Literal(span, "text", unicodedata.normalize("NFC", inside))
