@@ -299,7 +299,7 @@ class Kind(Node):
 class Cell(Node):
     """What stands between two pipes: its comma-separated parts, none if it is empty or `-`."""
 
-    parts: tuple[Expression, ...]
+    parts: tuple[Expression | Binding, ...]
     dash: bool = False
 
 

@@ -1,0 +1,1 @@
+"""Syntax trees to one checked program: bases merged, names resolved, types known."""

@@ -1,0 +1,250 @@
+"""Assignments, in steps and in modifiers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rulelang.check import calls, collections, operators, slots
+from rulelang.check.checked import (
+    DRAWS,
+    Branch,
+    Const,
+    Expr,
+    Note,
+    Op,
+    Set,
+    Statement,
+    Unpack,
+    Var,
+    walk,
+)
+from rulelang.check.locals import Local, Result
+from rulelang.check.mistakes import procedures as mistakes
+from rulelang.check.mistakes.values import call_used_whole
+from rulelang.check.placement import Adjustment
+from rulelang.check.session import Abandoned
+from rulelang.check.types import NUMBER, WHOLE, Type
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.procedures import ProcedureScope
+
+
+class Assignments:
+    def __init__(self, scope: ProcedureScope) -> None:
+        self.scope, self.session = scope, scope.session
+        #: The rolls and calls in the `name = ...` statements of steps.
+        self._draws: dict[str, list[Op]] = {}
+
+    def rolls(self) -> tuple[dict[str, Op], dict[str, int]]:
+        """The names that `rolled` can fix, and those with too many rolls for it."""
+        return (
+            {key: draws[0] for key, draws in self._draws.items() if len(draws) == 1},
+            {key: len(draws) for key, draws in self._draws.items() if len(draws) > 1},
+        )
+
+    def assign(
+        self,
+        node: tree.Assignment,
+        following: Callable[[], list[Statement]] = list,
+        modifier: tree.Modifier | None = None,
+    ) -> list[Statement]:
+        """`following` checks the modifiers that apply each time this statement runs."""
+        scope, key = self.scope, node.target.key
+        before = scope.assigned
+        try:
+            when = scope.guarded(node.when)
+            body = self._unconditional(node, when, modifier)
+        except Abandoned:
+            # Later lines shouldn't complain about a value that only this mistake left unset.
+            if key not in scope.locals and key not in scope.catalog.book.values:
+                scope.declare(node.target, "value", None)
+            if key in scope.locals:
+                scope.mark_set(scope.locals[key])
+            following()
+            raise
+        body += following()
+        if not when:
+            return body
+        scope.assigned = before
+        return [Branch(when, tuple(body))]
+
+    def adjust(self, together: list[Adjustment]) -> list[Statement]:
+        modifier, assignment = together[0]
+        self.scope.in_modifier = True
+        try:
+            if modifier.group:
+                return self._group(modifier.group, together)
+            return self.assign(assignment, modifier=modifier)
+        finally:
+            self.scope.in_modifier = False
+
+    def _unconditional(
+        self, node: tree.Assignment, when: Expr | None, modifier: tree.Modifier | None
+    ) -> list[Statement]:
+        scope = self.scope
+        if node.type and (node.operator != "=" or node.positions):
+            self.session.fail(mistakes.type_on_change(node.type.span))
+        if isinstance(node.value, tree.Call) and calls.is_procedure_call(scope, node.value):
+            return [self._call(node, node.value, modifier)]
+        body: list[Statement] = []
+        positions: list[Expr] = []
+        if node.operator == "=" and not node.positions:
+            local, var, value = self._whole_value(node)
+            subject, written = var, value
+        else:
+            local, var = self._changeable(node.target)
+            owners: list[Expr] = [var]
+            for written_position in node.positions:
+                # Held in a value, since it is used twice and may be a roll.
+                found = collections.position_in(scope, owners[-1].type, written_position, node.span)
+                if not isinstance(found, Var | Const):
+                    body.append(Set(held := Var(found.type), scope.count(found, node.span)))
+                    found = held
+                positions.append(found)
+                owners.append(collections.item_at(owners[-1], found, node.span))
+            subject = owners.pop()
+            written = value = self._changed(node, subject)
+            for owner, position in zip(reversed(owners), reversed(positions), strict=True):
+                value = collections.with_item(owner, position, value, node.span)
+        self._record_draws(node, scope.count(value, node.span), modifier)
+        note = Note(
+            "modifier" if modifier else "set",
+            node.span,
+            var.name,
+            node.description or (modifier.description if modifier else ""),
+            modifier.name.spelling if modifier else "",
+            (written, when) if when else (written,),
+            subject,
+            tuple(positions),
+            scope.is_set(local),
+        )
+        self._mark(local, node.target)
+        return [*body, Set(var, value, note)]
+
+    def _whole_value(self, node: tree.Assignment) -> tuple[Local, Var, Expr]:
+        scope, target = self.scope, node.target
+        local = scope.locals.get(target.key)
+        if local and not node.type:
+            var = self._var(local, target)
+            return local, var, scope.expect(node.value, var.type, f"`{target.spelling}`")
+        if local and local.role in ("output", "track"):
+            self.session.fail(mistakes.hides_result(target, local.role))
+        if not node.type:
+            self._refuse_constant(target)
+        stated = node.type and scope.catalog.resolve_type(node.type)
+        value = slots.first_value(scope, target, node.value, stated)
+        value = slots.bounded_value(scope, target, node.type, value)
+        # The same declaration on both sides of an `if` makes one value.
+        if local and not scope.is_set(local) and isinstance(local.holds, Var):
+            if local.holds.type == value.type:
+                return local, local.holds, value
+        var = Var(value.type, target.spelling)
+        return scope.declare(target, "value", var), var, value
+
+    def _changed(self, node: tree.Assignment, current: Expr) -> Expr:
+        scope, what = self.scope, f"`{node.target.spelling}`"
+        if node.operator == "=":
+            return scope.expect(node.value, current.type, what)
+        if current.type.form == "per":
+            self.session.fail(mistakes.per_needs_member(node, current.type))
+        operand = scope.check(node.value, current.type if current.type.is_sequence else NUMBER)
+        sides = (current, node.target.span), (operand, node.value.span)
+        result = operators.arithmetic(scope, node.operator[0], *sides, node.span)
+        self._require_fit(node, result.type, current.type)
+        return scope.convert(result, current.type, node.value.span, what)
+
+    def _require_fit(self, node: tree.Assignment, result: Type, wanted: Type) -> None:
+        if (result, wanted) == (NUMBER, WHOLE):
+            self.session.fail(mistakes.change_needs_rounding(node))
+
+    def _changeable(self, target: tree.Name) -> tuple[Local, Var]:
+        scope = self.scope
+        local = scope.locals.get(target.key)
+        if not local:
+            self._refuse_constant(target)
+            scope.explain_unknown(target)
+            self.session.fail(mistakes.nothing_to_change(target, scope.locals))
+        var = self._var(local, target)
+        scope.read(local, target, var)
+        return local, var
+
+    def _var(self, local: Local, target: tree.Name) -> Var:
+        if local.holds is None:
+            raise Abandoned
+        if isinstance(local.holds, Result):
+            self.session.fail(mistakes.result_replaced(target, local.holds.procedure.name))
+        if local.role == "item":
+            self.session.fail(mistakes.loop_item_set(target))
+        self.scope.note_use(target, local.name, local.role, local.holds.type)
+        return local.holds
+
+    def _refuse_constant(self, target: tree.Name) -> None:
+        if constant := self.scope.catalog.book.values.get(target.key):
+            self.session.fail(mistakes.constant_set(target, isinstance(constant, tree.Slot)))
+
+    def _mark(self, local: Local, target: tree.Name) -> None:
+        self.scope.mark_set(local)
+        self.scope.settings.append((local, target))
+
+    def _record_draws(self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None) -> None:
+        draws = [part for part in walk(value) if isinstance(part, Op) and part.name in DRAWS]
+        for draw in draws:
+            draw.data.label = node.target.spelling
+        if not modifier and node.operator == "=" and not node.positions:
+            self._draws.setdefault(node.target.key, []).extend(draws)
+
+    def _call(self, node: tree.Assignment, call: tree.Call, modifier: tree.Modifier | None) -> Statement:
+        scope, target = self.scope, node.target
+        invoke = calls.procedure_call(scope, call)
+        procedure = invoke.data.procedure
+        local = scope.locals.get(target.key)
+        held = local and local.holds
+        is_same = isinstance(held, Result) and held.procedure is procedure
+        if node.operator != "=" or node.positions or node.type or (held and not is_same):
+            self.session.fail(call_used_whole(call))
+        self._refuse_constant(target)
+        if not local or not isinstance(held, Result):
+            fields = {
+                port.key: Var(port.type, f"{target.spelling}.{port.name.spelling}")
+                for port in procedure.with_role("output", "track")
+            }
+            local = scope.declare(target, "value", held := Result(procedure, fields))
+        self._record_draws(node, scope.count(invoke, node.span), modifier)
+        self._mark(local, target)
+        return Unpack(held.fields, invoke)
+
+    def _group(self, group: tree.Name, together: list[Adjustment]) -> list[Statement]:
+        """Each member offers an amount. Only the largest bonus and the largest penalty count."""
+        scope, first = self.scope, together[0].assignment
+        local, var = self._changeable(first.target)
+        if not var.type.is_numeric:
+            self.session.fail(mistakes.group_needs_number(first.target, var.type))
+        zero = Const(WHOLE, 0)
+
+        def offer(adjustment: Adjustment) -> tuple[Set, Note]:
+            modifier, node = adjustment
+            when = scope.guarded(node.when)
+            amount = scope.check(node.value, NUMBER)
+            self._require_fit(node, amount.type, var.type)
+            amount = scope.convert(amount, var.type, node.value.span)
+            self._record_draws(node, scope.count(amount, node.span), modifier)
+            if node.operator == "-=":
+                amount = Op("negate", var.type, (amount,), node.span)
+            if when:
+                amount = Op("if", var.type, (when, amount, zero), node.span)
+            offered = Var(var.type)
+            about = node.description or modifier.description
+            note = Note("modifier", node.span, var.name, about, modifier.name.spelling, (), offered)
+            return Set(offered, amount), note
+
+        offers = self.session.each(offer, together)
+        amounts = (zero, *(statement.var for statement, _ in offers))
+        total: Expr = var
+        for extreme in ("max", "min"):
+            total = Op("+", var.type, (total, Op(extreme, var.type, amounts, first.span)), first.span)
+        members = tuple(note for _, note in offers)
+        note = Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)
+        self._mark(local, first.target)
+        return [*(statement for statement, _ in offers), Set(var, total, note)]

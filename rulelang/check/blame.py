@@ -1,0 +1,65 @@
+"""Points an error at the house rule that caused it. The base passed on its own, so it isn't at fault."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve
+
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.names import name_key, shorten
+from rulelang.syntax import tree
+
+_WORD = re.compile(r"\w+")
+#: A name that the file declares, changes, removes or sets, and where.
+_Touched = tuple[str, Span]
+
+
+def blame(problems: Iterable[Diagnostic], document: tree.Document) -> list[Diagnostic]:
+    return [
+        problem
+        if not problem.span or problem.span.source is document.span.source
+        else _repointed(problem, problem.span, document)
+        for problem in problems
+    ]
+
+
+def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diagnostic:
+    line = span.source.line(span.line)
+    touched = dict(reversed(list(_touched(document.declarations))))
+    words = (name_key(w) for text in (span.text, line, problem.message) for w in _WORD.findall(text))
+    culprit = next((touched[word] for word in words if word in touched), None)
+    note = f"This change breaks {span}:", f"  {shorten(line.strip(), 74)}"
+    return evolve(problem, span=culprit or _likeliest(document), notes=note + problem.notes)
+
+
+def _touched(nodes: Iterable[tree.Node]) -> Iterator[_Touched]:
+    for node in nodes:
+        match node:
+            case tree.Change(item=item):
+                yield from _touched([item])
+            case tree.Procedure(parts=parts) | tree.Kind(fields=parts):
+                yield from _touched(parts)
+            case tree.Removal(target=tree.Name(key=key)):
+                yield key, node.span
+            case tree.Assignment(target=name):
+                yield name.key, node.span
+            case tree.Step(name=name) | tree.Modifier(name=name) | tree.Entry(name=name):
+                yield name.key, name.span
+                yield from _touched(p for p in tree.walk(node) if isinstance(p, tree.Assignment))
+            case tree.Choice(name=name):
+                yield from ((member.key, member.span) for member in (name, *node.members))
+            case tree.Slot(name=name) | tree.Define(name=name) | tree.Table(name=name):
+                yield name.key, name.span
+            case tree.EntryTable():
+                yield from ((name_key(r.cells[0].span.text), r.span) for r in node.rows[1:])
+
+
+def _likeliest(document: tree.Document) -> Span:
+    """With no name to go by: the first removal or replacement, or else the `extends` line."""
+    nodes = list(tree.walk(*document.declarations))
+    for node in nodes:
+        if isinstance(node, tree.Removal):
+            return node.span
+        if isinstance(node, tree.Change) and not isinstance(node.item, tree.Procedure):
+            return getattr(node.item, "name", node).span
+    return next(n.span for n in nodes if isinstance(n, tree.Heading) and n.word.key == "extends")

@@ -1,0 +1,172 @@
+"""The types of lists, of values `per` member, and of table cells that hold them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rulelang.check import types
+from rulelang.check.checked import Const, Expr, Op, Var
+from rulelang.check.merge import cell_text
+from rulelang.check.mistakes import values as mistakes
+from rulelang.check.types import TEXT, WHOLE, Type
+from rulelang.diagnostics import Span
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.scope import Scope
+
+
+def make_list(scope: Scope, items: list[Expr], span: Span) -> Expr:
+    """The items already share a type."""
+    made = _list_type(scope, items[0].type if items else types.NOTHING, span)
+    scope.session.limit("list_length", len(items), span)
+    return Op("list", made, tuple(items), span)
+
+
+def collection(scope: Scope, node: tree.Collection, hint: Type | None) -> Expr:
+    bindings = [item for item in node.items if isinstance(item, tree.Binding)]
+    inner = hint.item if hint and hint.is_sequence else hint
+    if not bindings:
+        return make_list(scope, scope.alike(node.items, inner), node.span)
+    if len(bindings) < len(node.items):
+        scope.session.fail(mistakes.half_named_list(node.span))
+    names = [binding.name for binding in bindings]
+    keys = (hint and hint.keys) or _keys_of(scope, names)
+    by_position: dict[int, tree.Expression] = {}
+    for binding in bindings:
+        position = keys.positions.get(binding.name.key)
+        if position is None:
+            scope.session.fail(mistakes.unknown_name(binding.name, keys, scope))
+        if by_position.setdefault(position, binding.value) is not binding.value:
+            scope.session.fail(mistakes.given_twice(binding.name))
+    missing = [member.key for n, member in enumerate(keys.members) if n not in by_position]
+    if missing:
+        scope.session.fail(mistakes.members_missing(node.span, keys, missing))
+    values = scope.alike([by_position[n] for n in sorted(by_position)], inner)
+    item = _list_type(scope, values[0].type, node.span).inner
+    return Op("list", Type("per", item, keys), tuple(values), node.span)
+
+
+def _keys_of(scope: Scope, names: list[tree.Name]) -> Type:
+    owners = scope.catalog.vocabulary.owners.get(names[0].key, [])
+    exact = [owner for owner in owners if set(owner.positions) == {name.key for name in names}]
+    if len(exact) > 1 or (not exact and len(owners) > 1):
+        scope.session.fail(mistakes.ambiguous(names[0], exact or owners))
+    if not owners:
+        scope.session.fail(mistakes.unknown_name(names[0], None, scope))
+    return (exact or owners)[0]
+
+
+def _list_type(scope: Scope, item: Type, span: Span) -> Type:
+    scope.session.limit("nesting", item.depth + 1, span)
+    return types.list_of(item)
+
+
+def members_of(scope: Scope, owner: Type, span: Span) -> Expr:
+    scope.session.limit("list_length", len(owner.members), span)
+    return Op("members", types.list_of(owner), (), span)
+
+
+def items_of(scope: Scope, node: tree.Node, hint: Type | None = None) -> Expr:
+    """A list to go through. Here the name of a choice or kind is the list of its members."""
+    named = scope.catalog.vocabulary.types.get(node.key) if isinstance(node, tree.Name) else None
+    if named and not scope.has_value(named.name):
+        return members_of(scope, named, node.span)
+    items = scope.check(node, hint)
+    if items.type.is_sequence:
+        return items
+    if named:
+        return members_of(scope, named, node.span)
+    scope.session.fail(mistakes.not_a_list(node.span, items.type))
+
+
+def comprehension(scope: Scope, node: tree.Comprehension, hint: Type | None) -> Expr:
+    outer, loops = dict(scope.bound), scope.loops
+    args: list[Expr] = []
+    named: list[Var | None] = []
+    try:
+        for clause in node.clauses:
+            scope.loops += 1
+            scope.session.limit("nesting", scope.loops, clause.span)
+            if not clause.name:
+                args.append(scope.condition(clause.value))
+                named.append(None)
+                continue
+            args.append(items_of(scope, clause.value))
+            if not args[-1].type.is_settled:
+                scope.session.fail(mistakes.always_empty(clause.value.span))
+            item = Var(args[-1].type.inner)
+            named.append(item)
+            scope.bound[clause.name.key] = clause.name, item
+        result = scope.check(node.item, hint.item if hint and hint.is_sequence else None)
+    finally:
+        scope.bound, scope.loops = outer, loops
+    made = _list_type(scope, result.type, node.span)
+    return Op("build", made, (*args, result), node.span, tuple(named))
+
+
+def position_in(scope: Scope, owner: Type, node: tree.Node, span: Span) -> Expr:
+    if not owner.is_sequence:
+        scope.session.fail(mistakes.no_positions(span, owner))
+    position = scope.expect(node, owner.keys or WHOLE)
+    if owner.form == "list" and isinstance(position, Const) and position.value < 1:
+        scope.session.fail(mistakes.position_below_one(node.span))
+    return position
+
+
+def item_at(owner: Expr, position: Expr, span: Span) -> Expr:
+    if owner.type.form == "list":
+        return Op("item", owner.type.inner, (owner, position), span)
+    return Op("member_item", owner.type.inner, (owner, ordinal(position, span)), span)
+
+
+def with_item(owner: Expr, position: Expr, value: Expr, span: Span) -> Expr:
+    if owner.type.form == "list":
+        return Op("replace", owner.type, (owner, position, value), span)
+    return Op("replace_member", owner.type, (owner, ordinal(position, span), value), span)
+
+
+def ordinal(member: Expr, span: Span) -> Expr:
+    """A member's position from 0."""
+    return Op("same" if member.type.form == "choice" else "entry_position", WHOLE, (member,), span)
+
+
+def index(scope: Scope, owner: Expr, position: tree.Node, span: Span) -> Expr:
+    if owner.type == types.list_of(types.NOTHING):
+        scope.session.fail(mistakes.always_empty(span))
+    return item_at(owner, position_in(scope, owner.type, position, span), span)
+
+
+def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
+    """A cell read as the type that its column has: lists need no brackets, nor text its quotes."""
+    if wanted == TEXT and not _is_text_formula(scope, cell):
+        return Const(TEXT, cell_text(cell))
+    if len(cell.parts) != 1 and not wanted.is_sequence:
+        scope.session.fail(mistakes.one_value_needed(cell, wanted, what))
+    if len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys):
+        if wanted.form != "list" or wanted.inner != TEXT or _is_text_formula(scope, cell):
+            value = scope.check(cell.parts[0], wanted)
+            if wanted.form == "list" and not types.fits(value.type, wanted):
+                item = scope.convert(value, wanted.inner, cell.span, what)
+                value = make_list(scope, [item], cell.span)
+            return scope.convert(value, wanted, cell.span, what)
+    if wanted.form == "per":
+        return scope.expect(tree.Collection(cell.span, cell.parts), wanted, what)
+    items = scope.session.each(
+        lambda part: cell_value(scope, tree.Cell(part.span, (part,)), wanted.inner, what),
+        cell.parts,
+    )
+    return scope.convert(make_list(scope, items, cell.span), wanted, cell.span, what)
+
+
+def _is_text_formula(scope: Scope, cell: tree.Cell) -> bool:
+    match cell.parts:
+        case (tree.Name(key=key, formula=None),):
+            return scope.has_value(key)
+        case (tree.Name(formula=tree.Conditional()) | tree.Conditional() | tree.Collection(),):
+            return True
+        case (tree.Call(name=name),):
+            return name.key in scope.catalog.book.functions
+        case (tree.FieldAccess(owner=tree.Name(key=key)),):
+            return scope.has_value(key) or key in scope.catalog.vocabulary.owners
+    return False

@@ -1,0 +1,249 @@
+"""Examples: what they give, what they fix, and what they expect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rulelang.check import collections, types
+from rulelang.check.checked import (
+    Const,
+    Example,
+    Expectation,
+    Expr,
+    Op,
+    Probe,
+    Procedure,
+    Slot,
+    Var,
+    walk,
+)
+from rulelang.check.locals import Local, LocalScope
+from rulelang.check.mistakes import procedures as mistakes
+from rulelang.check.mistakes.values import always_empty
+from rulelang.check.mistakes.values import argument_count, given_twice, unknown_port, wrong_type
+from rulelang.check.operators import COMPARISONS
+from rulelang.check.scope import Scope
+from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE
+from rulelang.diagnostics import Fault, Span
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.catalog import Catalog
+
+
+def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Op]:
+    """The calls that a `rolled` name leads through, and last the roll that it fixes."""
+    found: list[Op] = []
+    inside: Procedure | None = procedure
+    for key in path:
+        draw = inside and inside.fixable.get(key)
+        if not draw:
+            several = inside.unfixable.get(key, 0) if inside else 0
+            raise mistakes.unfixable(".".join(path), several, _fixable_names(procedure))
+        found.append(draw)
+        inside = draw.data.procedure
+    if inside or not found:
+        raise mistakes.unfixable(".".join(path), 0, _fixable_names(procedure))
+    return found
+
+
+def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:
+    names: list[str] = []
+    for key, draw in procedure.fixable.items():
+        if len(names) < most:
+            called = draw.data.procedure
+            names += [f"{key}.{name}" for name in _fixable_names(called, most)] if called else [key]
+    return names
+
+
+class _ExpectScope(LocalScope):
+    """Reads the procedure's values as they stand at its end."""
+
+    def __init__(self, catalog: Catalog, procedure: Procedure, fight: tuple[Var, Var] | None) -> None:
+        super().__init__(catalog)
+        self.procedure, self.fight = procedure, fight
+        self.probes: list[Probe] = []
+        self._probing = False
+        if not fight:
+            ended = catalog.procedure_scopes[procedure.name.key]
+            self.locals, self.assigned = ended.locals, ended.set_at_end
+            self.loop_items = ended.loop_items
+
+    def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
+        return Op("known", var.type, (var,), name.span, var.name)
+
+    def explain_unknown(self, name: tree.Name) -> None:
+        if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
+            self.session.fail(mistakes.fight_expectation(name.span))
+        super().explain_unknown(name)
+
+    def own_call(self, node: tree.Call) -> Expr | None:
+        how = node.name.key
+        if how not in ("mean", "odds") or how in self.catalog.book.functions:
+            return None
+        if len(node.arguments) != 1:
+            self.session.fail(argument_count(node, "mean(x)" if how == "mean" else "odds(condition)"))
+        if self._probing or self.loops:
+            self.session.fail(mistakes.nested_probe(node.name))
+        outer, self._probing = dict(self.bound), True
+        for key, var in zip(("rounds", "ending"), self.fight or (), strict=False):
+            self.bound[key] = tree.Name(node.span, key, key), var
+        try:
+            subject = self.check(node.arguments[0], FLAG if how == "odds" else NUMBER)
+        finally:
+            self.bound, self._probing = outer, False
+        span = node.arguments[0].span
+        if how == "odds":
+            subject = self.convert(subject, FLAG, span)
+        elif subject.type == FLAG:
+            self.session.fail(mistakes.mean_of_flag(node))
+        elif not subject.type.is_numeric:
+            self.session.fail(wrong_type(span, subject.type, NUMBER))
+        horizons = self._horizons(node, subject, *self.fight) if self.fight else ()
+        self.probes.append(Probe(Var(NUMBER, node.span.brief), how, subject, node.span, horizons))
+        return self.probes[-1].var
+
+    def _horizons(self, node: tree.Call, subject: Expr, rounds: Var, ending: Var) -> tuple[Expr, ...]:
+        """A fight has no last round, so `rounds` may only be compared with fixed numbers."""
+        if node.name.key == "mean":
+            if subject is not rounds:
+                self.session.fail(mistakes.fight_expectation(node.span))
+            return ()
+        labels = [known.label for known in self.procedure.endings]
+        found: list[Expr] = []
+        for part in walk(subject):
+            if not isinstance(part, Op):
+                continue
+            others = [arg for arg in part.args if arg is not rounds]
+            if ending in part.args:
+                for text in walk(*others):
+                    if isinstance(text, Const) and text.type == TEXT and text.value not in labels:
+                        self.session.fail(mistakes.unknown_ending(part.span, text.value, labels))
+            if rounds in part.args:
+                compared = part.name in COMPARISONS or part.name in ("between", "in")
+                varying = [p for p in walk(*others) if isinstance(p, Var)]
+                if not compared or any(var not in self._given_vars() for var in varying):
+                    self.session.fail(mistakes.fight_expectation(part.span))
+                found += others
+        return tuple(found)
+
+    def _given_vars(self) -> list[Expr]:
+        return [var for _, var in self.bound.values()]
+
+
+def check_example(catalog: Catalog, node: tree.Example) -> Example:
+    session, procedures = catalog.session, catalog.book.procedures
+    key = node.procedure.key if node.procedure else next(iter(procedures), "")
+    if key not in procedures:
+        session.fail(mistakes.unknown_procedure(node, procedures))
+    procedure = catalog.procedure(key)
+    if node.fight and not procedure.endings:
+        session.fail(mistakes.fight_without_until(procedure.name.spelling).at(node.span).diagnostics[0])
+    return _ExampleChecker(catalog, procedure, node).check()
+
+
+class _ExampleChecker:
+    def __init__(self, catalog: Catalog, procedure: Procedure, node: tree.Example) -> None:
+        self.catalog, self.session = catalog, catalog.session
+        self.procedure, self.node = procedure, node
+        self.settable: dict[str, Slot] = {
+            **catalog.options,
+            **{port.key: port for port in procedure.with_role("input", "track")},
+        }
+        self.setup = Scope(catalog)
+        self.fight = (Var(WHOLE, "rounds"), Var(TEXT, "ending")) if node.fight else None
+        self.named: set[str] = set()
+        self.sweeps: list[tuple[str, Var, Expr]] = []
+        self.given: list[tuple[tree.Name, Expr]] = []
+        self.rolled: list[tuple[str, tuple[Expr, ...], Span]] = []
+        self.expectations: list[Expectation] = []
+
+    def check(self) -> Example:
+        node, session = self.node, self.session
+        session.each(self._sweep, [line for line in node.lines if isinstance(line, tree.Sweep)])
+        session.each(self._line, node.lines)
+        heading = Span(node.span.source, node.span.start, node.span.start + len("example"))
+        missing = [s for s in self.settable.values() if not s.default and s.key not in self.named]
+        if missing:
+            session.fail(mistakes.example_lacks_inputs(heading, missing))
+        if not self.expectations:
+            session.fail(mistakes.nothing_expected(heading))
+        return Example(
+            node.title,
+            heading,
+            self.procedure,
+            self.fight,
+            tuple(self.sweeps),
+            tuple(self.given),
+            tuple(self.rolled),
+            tuple(self.expectations),
+        )
+
+    def _claim(self, key: str, name: tree.Name) -> None:
+        if key in self.named:
+            self.session.fail(given_twice(name))
+        self.named.add(key)
+
+    def _slot(self, name: tree.Name) -> Slot:
+        slot = self.settable.get(name.key)
+        if not slot:
+            if name.key in self.procedure.fixable:
+                self.session.fail(mistakes.given_roll(name))
+            self.session.fail(unknown_port(name, self.procedure.name, "input", self.settable))
+        self.setup.note_use(name, slot.name, slot.role, slot.type)
+        return slot
+
+    def _sweep(self, node: tree.Sweep) -> None:
+        name, scope = node.name, Scope(self.catalog)
+        self._claim(name.key, name)
+        if node.values and name.key not in self.settable:
+            # Any other name is the example's own, so it must be used and must hide nothing.
+            uses = sum(part == name for part in tree.walk(self.node) if isinstance(part, tree.Name))
+            if uses < 2 or name.key in self.catalog.procedure_scopes[self.procedure.name.key].locals:
+                self._slot(name)
+            values = collections.items_of(scope, node.values)
+        elif node.values:
+            wanted = types.list_of(self._slot(name).type)
+            found = collections.items_of(scope, node.values, wanted)
+            values = scope.convert(found, wanted, node.values.span)
+        elif (found_type := self._slot(name).type) == FLAG:
+            values = Const(types.list_of(FLAG), (False, True))
+        elif found_type.is_named:
+            values = collections.members_of(scope, found_type, node.span)
+        else:
+            self.session.fail(mistakes.every_needs_values(name))
+        if not values.type.is_settled:
+            self.session.fail(always_empty(node.span))
+        var = Var(values.type.inner, name.spelling)
+        self.setup.bound[name.key] = name, var
+        self.sweeps.append((name.key, var, values))
+
+    def _line(self, node: tree.Node) -> None:
+        if isinstance(node, tree.Binding):
+            slot = self._slot(node.name)
+            self._claim(slot.key, node.name)
+            value = self.setup.expect(node.value, slot.type, f"`{node.name.spelling}`")
+            self.given.append((node.name, value))
+        elif isinstance(node, tree.FixedRoll):
+            path = ".".join(name.key for name in node.path)
+            self._claim(f"rolled {path}", node.path[-1])
+            try:
+                roll = fixed_draws(self.procedure, path.split("."))[-1]
+            except Fault as fault:
+                self.session.fail(fault.at(node.path[-1].span).diagnostics[0])
+            results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
+            self.rolled.append((path, tuple(results), node.span))
+        elif isinstance(node, tree.Expectation):
+            scope = _ExpectScope(self.catalog, self.procedure, self.fight)
+            scope.bound = {
+                key: bound
+                for key, bound in self.setup.bound.items()
+                if not scope.owns(key) and key not in self.catalog.options
+            }
+            condition = scope.condition(node.condition)
+            self.catalog.measured((), condition, node.span)
+            probes = tuple(scope.probes)
+            self.expectations.append(
+                Expectation(node.condition.span, node.description, probes, condition)
+            )

@@ -1,0 +1,277 @@
+"""The built-in functions: how each is written, what it is for, and its types."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from rulelang.check import collections, types
+from rulelang.check.checked import Const, Expr, Op, Site
+from rulelang.check.mistakes import values as mistakes
+from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
+from rulelang.diagnostics import Span
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.scope import Scope
+
+
+class Arguments:
+    """One call's arguments, with a method for each sort that a function can ask for."""
+
+    def __init__(self, scope: Scope, node: tree.Call, hint: Type | None) -> None:
+        self.scope, self.node, self.hint = scope, node, hint
+        self.nodes = node.arguments
+        self.fail = scope.session.fail
+
+    def op(self, result: Type, *args: Expr, name: str = "", data: object = None) -> Op:
+        return Op(name or self.node.name.key, result, args, self.node.span, data)
+
+    def span(self, position: int) -> Span:
+        return self.nodes[position].span
+
+    def typed(self, position: int, wanted: Type) -> Expr:
+        return self.scope.expect(self.nodes[position], wanted)
+
+    def number(self, position: int) -> Expr:
+        """A whole stays a whole."""
+        value = self.scope.check(self.nodes[position], NUMBER)
+        if not value.type.is_numeric:
+            self.fail(mistakes.wrong_type(self.span(position), value.type, NUMBER))
+        return value
+
+    def items(self, position: int, hint: Type | None = None) -> Expr:
+        return collections.items_of(self.scope, self.nodes[position], hint)
+
+    def ordered(self, value: Expr, item: Type, position: int) -> Expr:
+        if item == types.NOTHING:
+            self.fail(mistakes.always_empty(self.span(position)))
+        if not (item.is_numeric or item.form == "choice"):
+            self.fail(mistakes.unordered(self.span(position), item))
+        return value
+
+    def dice(self, position: int, numeric: bool = False) -> Expr:
+        value = self.scope.check(self.nodes[position], DICE)
+        if value.type.is_numeric:
+            self.fail(mistakes.number_for_dice(self.nodes[position], value))
+        if value.type.form != "dice" or (numeric and not value.type.inner.is_numeric):
+            self.fail(mistakes.wrong_type(self.span(position), value.type, DICE))
+        return value
+
+    def draw(self, result: Type, operand: Expr) -> Op:
+        if not self.scope.may_roll:
+            self.fail(mistakes.cannot_roll_here(self.node.name))
+        return self.op(result, operand, data=Site())
+
+
+class Function(NamedTuple):
+    #: Such as `clamp(x, low, high)`. A `?` marks an optional argument, and `...` any number more.
+    shape: str
+    summary: str
+    check: Callable[[Arguments], Expr]
+
+
+BUILT_IN: dict[str, Function] = {}
+
+
+def check_call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
+    shape, _, check = BUILT_IN[node.name.key]
+    most = shape.count(",") + 1
+    least = most - shape.count("?") - 2 * ("..." in shape)
+    if len(node.arguments) < least or (len(node.arguments) > most and "..." not in shape):
+        scope.session.fail(mistakes.argument_count(node, shape.replace("?", "")))
+    return check(Arguments(scope, node, hint))
+
+
+def _function(**summaries: str) -> Callable[[Callable[[Arguments], Expr]], None]:
+    """Each keyword is a function's name, and its text is `arguments: summary`."""
+
+    def register(check: Callable[[Arguments], Expr]) -> None:
+        for name, text in summaries.items():
+            arguments, summary = text.split(": ", 1)
+            BUILT_IN[name] = Function(f"{name}({arguments})", summary, check)
+
+    return register
+
+
+@_function(
+    round_down="x: The nearest whole number that isn't above x.",
+    round_up="x: The nearest whole number that isn't below x.",
+    round_nearest="x: The nearest whole number. Halves go up.",
+)
+def _round(call: Arguments) -> Expr:
+    value = call.number(0)
+    return value if value.type == WHOLE else call.op(WHOLE, value)
+
+
+@_function(abs="x: x without its sign.")
+def _abs(call: Arguments) -> Expr:
+    value = call.number(0)
+    return call.op(value.type, value)
+
+
+@_function(mod="x, divisor: What is left of x after taking out whole divisors.")
+def _mod(call: Arguments) -> Expr:
+    value, divisor = call.number(0), call.number(1)
+    return call.op(WHOLE if value.type == divisor.type == WHOLE else NUMBER, value, divisor)
+
+
+@_function(
+    min="a, b, ...: The smallest of several values, or of one list.",
+    max="a, b, ...: The largest of several values, or of one list.",
+    clamp="x, low, high: x, but no less than low and no more than high.",
+)
+def _extreme(call: Arguments) -> Expr:
+    if len(call.nodes) == 1:
+        items = call.items(0)
+        item = items.type.inner
+        return call.op(item, call.ordered(items, item, 0), name=f"{call.node.name.key}_item")
+
+    def check(node: tree.Node, hint: Type | None) -> Expr:
+        value = call.scope.check(node, hint)
+        if not (value.type.is_numeric or value.type.form == "choice"):
+            call.fail(mistakes.unordered(node.span, value.type))
+        return value
+
+    values = call.scope.alike(call.nodes, call.hint, check)
+    return call.op(values[0].type, *values)
+
+
+@_function(sum="list: The total of a list. An empty list gives 0.")
+def _sum(call: Arguments) -> Expr:
+    items = call.items(0)
+    item = items.type.inner
+    if item.form == "dice" and item.inner.is_numeric:
+        return call.op(item, items, name="sum_dice")
+    if not types.fits(item, NUMBER):
+        call.fail(mistakes.cannot_sum(call.span(0), items.type))
+    return call.op(NUMBER if item == NUMBER else WHOLE, items)
+
+
+@_function(length="list: How many values a list has.")
+def _length(call: Arguments) -> Expr:
+    return call.op(WHOLE, call.items(0))
+
+
+@_function(
+    count="flags: How many in a list are yes.",
+    any="flags: Whether at least one in a list is yes.",
+    all="flags: Whether every one in a list is yes.",
+)
+def _flags(call: Arguments) -> Expr:
+    items, counts = call.items(0), call.node.name.key == "count"
+    if not types.fits(items.type.inner, FLAG):
+        call.fail(mistakes.flags_needed(call.node, items.type))
+    return call.op(WHOLE, items, name="sum") if counts else call.op(FLAG, items)
+
+
+@_function(
+    highest="list, n: The n highest values, highest first.",
+    lowest="list, n: The n lowest values, lowest first.",
+)
+def _select(call: Arguments) -> Expr:
+    items = call.items(0, call.hint)
+    if items.type.is_settled:
+        call.ordered(items, items.type.inner, 0)
+    return call.op(types.list_of(items.type.inner), items, call.typed(1, WHOLE))
+
+
+@_function(replace="list, position, value: The list with one value swapped for another.")
+def _replace(call: Arguments) -> Expr:
+    items = call.items(0, call.hint)
+    position = collections.position_in(call.scope, items.type, call.nodes[1], call.node.span)
+    return collections.with_item(items, position, call.typed(2, items.type.inner), call.node.span)
+
+
+@_function(without="list, value: The list with the first such value taken out, if it has one.")
+def _without(call: Arguments) -> Expr:
+    items = call.items(0, call.hint)
+    if not items.type.is_settled:
+        call.fail(mistakes.always_empty(call.span(0)))
+    return call.op(types.list_of(items.type.inner), items, call.typed(1, items.type.inner))
+
+
+@_function(rank="member: A member's place in its choice, from 1.")
+def _rank(call: Arguments) -> Expr:
+    member = call.scope.check(call.nodes[0])
+    if not member.type.is_named:
+        call.fail(mistakes.no_rank(call.span(0), member.type))
+    return call.op(WHOLE, collections.ordinal(member, call.node.span), Const(WHOLE, 1), name="+")
+
+
+@_function(dice="n, d: A pool of n members, each a whole d.")
+def _dice(call: Arguments) -> Expr:
+    count, dice = call.typed(0, WHOLE), call.dice(1)
+    return call.op(dice.type, count, dice)
+
+
+@_function(die="faces: A die with these faces, which may be of any type.")
+def _die(call: Arguments) -> Expr:
+    hint = call.hint.item if call.hint and call.hint.form == "dice" else None
+    faces = call.items(0, hint and types.list_of(hint))
+    if not faces.type.is_settled:
+        call.fail(mistakes.always_empty(call.span(0)))
+    call.scope.session.limit("nesting", faces.type.depth, call.node.span)
+    return call.op(types.dice_of(faces.type.inner), faces)
+
+
+@_function(
+    keep_highest="pool, n: The n highest members of a pool.",
+    keep_lowest="pool, n: The n lowest members of a pool.",
+)
+def _keep(call: Arguments) -> Expr:
+    pool = call.dice(0)
+    return call.op(pool.type, call.ordered(pool, pool.type.inner, 0), call.typed(1, WHOLE))
+
+
+@_function(reroll="pool, faces: Each member that shows one of the faces rolls again, once.")
+def _reroll(call: Arguments) -> Expr:
+    pool = call.dice(0)
+    faces = tree.Cell(call.span(1), (call.nodes[1],))
+    wanted = types.list_of(pool.type.inner)
+    return call.op(pool.type, pool, collections.cell_value(call.scope, faces, wanted, ""))
+
+
+@_function(explode="pool, times?: Each member's top result rolls again and adds, up to 10 times.")
+def _explode(call: Arguments) -> Expr:
+    pool = call.dice(0, numeric=True)
+    return call.op(pool.type, pool, *([call.typed(1, WHOLE)] if call.nodes[1:] else []))
+
+
+@_function(successes="pool, at_least: Dice that count the members showing at least so much.")
+def _successes(call: Arguments) -> Expr:
+    return call.op(DICE, call.dice(0, numeric=True), call.number(1))
+
+
+@_function(average="d: The exact mean of the dice.")
+def _average(call: Arguments) -> Expr:
+    return call.op(NUMBER, call.dice(0, numeric=True))
+
+
+@_function(
+    dice_of="d: The dice without their flat bonus.",
+    bonus_of="d: The flat bonus of the dice.",
+)
+def _part_of(call: Arguments) -> Expr:
+    dice = call.dice(0, numeric=True)
+    return call.op(dice.type if call.node.name.key == "dice_of" else WHOLE, dice)
+
+
+@_function(roll="d: Rolls the dice and gives their total.")
+def _roll(call: Arguments) -> Expr:
+    dice = call.dice(0)
+    return call.draw(dice.type.inner, dice)
+
+
+@_function(rolls="pool: Rolls the pool and gives each member's result, high to low.")
+def _rolls(call: Arguments) -> Expr:
+    pool = call.dice(0)
+    return call.draw(types.list_of(pool.type.inner), pool)
+
+
+@_function(chance="p: Yes with this chance, as in `chance(30%)`.")
+def _chance(call: Arguments) -> Expr:
+    chance = call.number(0)
+    if isinstance(chance, Const) and not 0 <= chance.value <= 1:
+        call.fail(mistakes.impossible_chance(call.span(0)))
+    return call.draw(FLAG, chance)

@@ -1,0 +1,265 @@
+"""Lays one file's declarations over its base."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from attrs import evolve
+
+from rulelang.check import book, types
+from rulelang.check.book import Book
+from rulelang.check.checked import Program
+from rulelang.check.merge_procedure import merge_procedure, restated
+from rulelang.check.mistakes import declarations as mistakes
+from rulelang.check.mistakes.values import unknown_field
+from rulelang.check.session import Session
+from rulelang.names import name_key
+from rulelang.syntax import tree
+from rulelang.syntax.cells import is_label
+
+_HEADINGS = ("ruleset", "about", "source", "extends")
+#: A kind with one of these names couldn't start a line.
+_DECLARING_WORDS = frozenset(
+    {"change", "remove", "choice", "option", "kind", "define", "procedure", "example"}
+)
+
+
+def merge(document: tree.Document, base: Program | None, session: Session) -> Book:
+    """Removals go first and additions last, so that the order in the file doesn't matter."""
+    merger = _Merger(base, session)
+    nodes = document.declarations
+    merger.read_headings([node for node in nodes if isinstance(node, tree.Heading)])
+    merger.book.examples = tuple(node for node in nodes if isinstance(node, tree.Example))
+    for node in nodes:
+        if isinstance(node, tree.Removal):
+            merger.remove(node)
+    for node in nodes:
+        if isinstance(node, tree.Change):
+            merger.change(node)
+    for node in sorted(nodes, key=lambda node: isinstance(node, tree.Entry | tree.EntryTable)):
+        merger.add(node)
+    return merger.book
+
+
+class _Merger:
+    def __init__(self, base: Program | None, session: Session) -> None:
+        self.base = base
+        self.book = base.book.copy() if base else Book()
+        self.report = session.report
+        self.changed: dict[tuple[str, ...], tree.Name] = {}
+
+    def read_headings(self, headings: list[tree.Heading]) -> None:
+        texts: dict[str, list[str]] = {word: [] for word in _HEADINGS}
+        for heading in headings:
+            word = heading.word.key
+            if word not in texts:
+                self.report(mistakes.unknown_heading(heading.word, _HEADINGS))
+            elif texts[word] and word in ("ruleset", "extends"):
+                self.report(mistakes.second_heading(heading.word))
+            else:
+                texts[word].append(heading.text)
+        self.book.title = "".join(texts["ruleset"]) or self.book.title
+        self.book.about = tuple(texts["about"]) or self.book.about
+        self.book.sources += tuple(texts["source"])
+
+    def remove(self, removal: tree.Removal) -> None:
+        what, target = removal.what, removal.target
+        if not self.base:
+            self.report(mistakes.nothing_extended(removal.span, "remove"))
+        elif what.key not in self.book.kinds or not isinstance(target, tree.Name):
+            self.report(mistakes.cannot_remove(what, self.book.kinds))
+        elif self._exists(target, what.key, self.book.entries[what.key]):
+            del self.book.entries[what.key][target.key]
+
+    def add(self, node: tree.Node) -> None:
+        merged = self.book
+        match node:
+            case tree.Choice(name=name) if self._is_new_type(name):
+                merged.choices[name.key] = self._distinct_members(node)
+            case tree.Kind(name=name) if name.key in _DECLARING_WORDS:
+                self.report(mistakes.kind_named_like_keyword(name))
+            case tree.Kind(name=name) if self._is_new_type(name):
+                merged.kinds[name.key] = self._merge_kind(book.Kind(name, "", {}), node)
+                merged.entries[name.key] = {}
+            case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
+                if self._is_new(name, merged.values):
+                    merged.values[name.key] = node
+            case tree.Table(name=name) | tree.Define(name=name):
+                if self._is_new(name, merged.functions, merged.procedures):
+                    merged.functions[name.key] = node
+            case tree.Procedure(name=name) if self._is_new(
+                name, merged.functions, merged.procedures
+            ):
+                merged.procedures[name.key] = merge_procedure(None, node, self.report)
+            case tree.Entry() | tree.EntryTable():
+                for entry in self._entries(node):
+                    if self._is_new(entry.name, merged.entries[node.kind.key]):
+                        merged.entries[node.kind.key][entry.name.key] = entry
+
+    def change(self, change: tree.Change) -> None:
+        node, merged = change.item, self.book
+        if not self.base:
+            self.report(mistakes.nothing_extended(change.span, "change"))
+            return
+        match node:
+            case tree.Choice(name=name) if self._replaces(name, "choice", merged.choices):
+                description = node.description or merged.choices[name.key].description
+                merged.choices[name.key] = self._distinct_members(
+                    evolve(node, description=description)
+                )
+            case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
+                if self._replace_declaration(node, merged.values):
+                    merged.kept_types["", name.key] = self.base.values[name.key].type
+            case tree.Table() | tree.Define():
+                self._replace_declaration(node, merged.functions)
+            case tree.Kind(name=name) if self._exists(name, "kind", merged.kinds):
+                merged.kinds[name.key] = self._merge_kind(merged.kinds[name.key], node)
+            case tree.Procedure(name=name) if self._exists(name, "procedure", merged.procedures):
+                old, ports = merged.procedures[name.key], self.base.procedures[name.key].ports
+                new = merged.procedures[name.key] = merge_procedure(old, node, self.report)
+                for key, port in ports.items():
+                    if new.ports[key] is not old.ports[key]:
+                        merged.kept_types[f"procedure {name.key}", key] = port.type
+            case tree.Entry() | tree.EntryTable():
+                for entry in self._entries(node):
+                    self._change_entry(node.kind.key, entry)
+
+    def _replace_declaration(self, node: Any, shelf: dict[str, Any]) -> bool:
+        what = {tree.Slot: "option", tree.Define: "define", tree.Table: "table"}[type(node)]
+        alike = {key: old for key, old in shelf.items() if type(old) is type(node)}
+        if not self._replaces(node.name, what, alike):
+            return False
+        shelf[node.name.key] = restated(shelf[node.name.key], node)
+        return True
+
+    def _change_entry(self, kind: str, entry: book.Entry) -> None:
+        entries = self.book.entries[kind]
+        if not self._exists(entry.name, kind, entries):
+            return
+        old = entries[entry.name.key]
+        for key, written in entry.written.items():
+            self._changes_once((kind, entry.name.key, key), written.field)
+        entries[entry.name.key] = book.Entry(
+            old.name,
+            entry.like or old.like,
+            entry.description or old.description,
+            old.written | entry.written,
+        )
+
+    def _merge_kind(self, old: book.Kind, node: tree.Kind) -> book.Kind:
+        fields = dict(old.fields)
+        seen: dict[str, tree.Slot] = {}
+        for line in node.fields:
+            slot = line.item if isinstance(line, tree.Change) else line
+            assert isinstance(slot, tree.Slot)
+            key = slot.name.key
+            if line is not slot and not self._exists(slot.name, "field", old.fields):
+                continue
+            if self._is_new(slot.name, seen):
+                seen[key] = slot
+                fields[key] = restated(fields[key], slot) if key in fields else slot
+            if self.base and key in old.fields and old.name.key in self.base.kinds:
+                known = self.base.kinds[old.name.key].fields.get(key)
+                if known:
+                    self.book.kept_types[f"kind {old.name.key}", key] = known.type
+        return book.Kind(old.name, node.description or old.description, fields)
+
+    def _entries(self, node: tree.Entry | tree.EntryTable) -> Iterator[book.Entry]:
+        if node.kind.key not in self.book.kinds:
+            self.report(mistakes.unknown_kind(node, self.book))
+        elif isinstance(node, tree.Entry):
+            yield self._block_entry(node)
+        elif node.rows:
+            yield from self._row_entries(node)
+
+    def _block_entry(self, node: tree.Entry) -> book.Entry:
+        written: dict[str, book.Written] = {}
+        for line in node.body:
+            match line:
+                case tree.Assignment(positions=(), type=None, operator="=", when=None):
+                    if line.target.key in written:
+                        self.report(mistakes.repeated(line.target, written[line.target.key].field))
+                    written[line.target.key] = book.Written(line.target, line.value)
+                case _:
+                    self.report(mistakes.statement_in_entry(line.span))
+        return book.Entry(node.name, node.like, node.description, written)
+
+    def _row_entries(self, node: tree.EntryTable) -> Iterator[book.Entry]:
+        header, *rows = node.rows
+        columns = [_cell_name(cell) for cell in header.cells]
+        fields = self.book.kinds[node.kind.key].fields
+        if columns[0].key in fields and columns[0].key != "name":
+            self.report(mistakes.no_name_column(columns[0]))
+            return
+        seen: dict[str, tree.Name] = {}
+        for column in columns[1:]:
+            if seen.setdefault(column.key, column) is not column:
+                self.report(mistakes.repeated(column, seen[column.key]))
+            elif column.key not in fields and column.key != "description":
+                self.report(unknown_field(column, node.kind.key, fields))
+        for row in rows:
+            if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
+                self.report(mistakes.ragged_row(row, len(columns)))
+            if not is_label(row.cells[0].span.text):
+                self.report(mistakes.bad_entry_name(row.cells[0].span))
+                continue
+            written, description = {}, ""
+            for column, cell in zip(columns[1:], row.cells[1:], strict=False):
+                if column.key in fields and (cell.parts or cell.dash):
+                    name = evolve(column, span=cell.span)
+                    written[column.key] = book.Written(name, cell if cell.parts else None)
+                elif column.key == "description" and cell.parts:
+                    description = cell_text(cell)
+            yield book.Entry(_cell_name(row.cells[0]), None, description, written)
+
+    def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
+        members: dict[str, tree.Name] = {}
+        for member in choice.members:
+            if members.setdefault(member.key, member) is not member:
+                self.report(mistakes.repeated(member, members[member.key]))
+        return evolve(choice, members=tuple(members.values()))
+
+    def _is_new_type(self, name: tree.Name) -> bool:
+        if name.key in types.BUILT_IN or name.key == "list":
+            self.report(mistakes.built_in_type_name(name))
+            return False
+        return self._is_new(name, self.book.choices, self.book.kinds)
+
+    def _is_new(self, name: tree.Name, *shelves: Mapping[str, Any]) -> bool:
+        for shelf in shelves:
+            if name.key in shelf:
+                self.report(mistakes.repeated(name, shelf[name.key].name))
+                return False
+        return True
+
+    def _exists(self, name: tree.Name, what: str, shelf: Mapping[str, Any]) -> bool:
+        if name.key not in shelf:
+            self.report(mistakes.not_in_base(name, what, shelf))
+        return name.key in shelf
+
+    def _replaces(self, name: tree.Name, what: str, shelf: Mapping[str, Any]) -> bool:
+        return self._exists(name, what, shelf) and self._changes_once((what, name.key), name)
+
+    def _changes_once(self, thing: tuple[str, ...], name: tree.Name) -> bool:
+        first = self.changed.setdefault(thing, name)
+        if first is not name:
+            self.report(mistakes.changed_twice(name, first))
+        return first is name
+
+
+def cell_text(cell: tree.Cell) -> str:
+    """A cell read as plain words, with or without quotes."""
+    match cell.parts:
+        case (tree.Literal(type="text", value=str(text)),):
+            return text
+    return cell.span.text
+
+
+def _cell_name(cell: tree.Cell) -> tree.Name:
+    return tree.Name(cell.span, name_key(cell.span.text), " ".join(cell.span.text.split()))
+
+
+def _lost_last_cell(row: tree.Row, header: tree.Row) -> bool:
+    """In a table written without closing pipes, an empty last cell leaves no trace."""
+    return len(row.cells) == len(header.cells) - 1 and header.cells[-1].span.end == len(
+        header.span.text.partition("#")[0].rstrip()
+    ) + header.span.start

@@ -1,0 +1,331 @@
+"""Mistakes in steps, modifiers and examples."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from rulelang.check.checked import Slot
+from rulelang.check.mistakes.declarations import where
+from rulelang.check.mistakes.values import choices
+from rulelang.check.types import FLAG, Type
+from rulelang.diagnostics import Diagnostic, Fault, Span
+from rulelang.names import listing, shorten, suggestion
+from rulelang.syntax import tree
+
+_PLACE_IT_LATER = "Give the modifier a later place, as in `modifier NAME after STEP:`."
+
+
+def _starter(name: str, found: Type) -> str:
+    return f"`{name} = {'no' if found == FLAG else '0' if found.is_numeric else '...'}`"
+
+
+def port_named_like_option(node: tree.Slot) -> Diagnostic:
+    return Diagnostic(
+        f"There is already an option called `{node.name.spelling}`.",
+        node.name.span,
+        f"Give the {node.role} another name, so that `{node.name.key}=...` can mean only one thing.",
+    )
+
+
+def only_inputs_here(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is an output, but only inputs and tracks can be read here.",
+        name.span,
+        "To keep it from one round to the next, declare it with `track`.",
+    )
+
+
+def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
+    hint = f"Give it a starting value first, such as {_starter(name.spelling, found)}, outside any "
+    hint += "`if`, `when` or loop."
+    return Diagnostic(
+        f"`{name.spelling}` doesn't always have a value here.",
+        name.span,
+        f"{_PLACE_IT_LATER} Or: {hint}" if in_modifier else hint,
+    )
+
+
+def not_set_yet(name: tree.Name, later: tree.Slot | tree.Assignment, in_modifier: bool) -> Diagnostic:
+    place = where(later.span, name.span)
+    if isinstance(later, tree.Slot):
+        return Diagnostic(
+            f"`{name.spelling}` isn't declared until {place}.",
+            name.span,
+            "A default can read only the inputs and tracks above it.",
+        )
+    message = f"`{name.spelling}` has no value yet. It is set on {place}."
+    hint = "Steps run from the top, so move that line up, or this one down."
+    if later.operator != "=" or later.span.start <= name.span.start <= later.span.end:
+        message = f"`{name.spelling}` has no value yet."
+        hint = f"Give it a starting value on an earlier line, such as `{name.spelling} = 0`."
+    return Diagnostic(message, name.span, _PLACE_IT_LATER if in_modifier else hint)
+
+
+def outside_its_loop(name: tree.Name, item: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` exists only inside the loop on {where(item.span, name.span)}.",
+        name.span,
+        "Indent this line under the loop, or keep what you need in another value.",
+    )
+
+
+def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagnostic:
+    name = port.name.spelling
+    default = f"`output {_starter(name, port.type)[1:]}"
+    if stop:
+        return Diagnostic(
+            f"The output `{name}` may have no value when this stops.",
+            stop,
+            f"Set it earlier, or give it a default, as in {default}.",
+        )
+    return Diagnostic(
+        f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set.",
+        port.name.span,
+        f"Set it on every path through the steps, or give it a default, as in {default}.",
+    )
+
+
+def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is set, but nothing ever reads it.",
+        name.span,
+        suggestion(name.key, known, "Use it in a later line, declare it as an `output`, or take it out."),
+    )
+
+
+def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Diagnostic(
+        f"There is nothing called `{name.spelling}` to change.",
+        name.span,
+        suggestion(name.key, known, f"Give it a starting value first: `{name.spelling} = 0`."),
+    )
+
+
+def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is {'an option' if is_option else 'a define'}, so a step can't change it.",
+        name.span,
+        f"Copy it to a value of your own, as in `my_{name.key} = {name.spelling}`, and change that.",
+    )
+
+
+def loop_item_set(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is the loop's current item, and setting it wouldn't change the list.",
+        name.span,
+        f"Use a value of your own, or build a new list: `[{name.key} + 1 for {name.key} in ...]`.",
+    )
+
+
+def hides_result(name: tree.Name, role: str) -> Diagnostic:
+    return Diagnostic(
+        f"A type makes a new value, which would hide the {role} `{name.spelling}`.",
+        name.span,
+        f"To set the {role}, leave the type out.",
+    )
+
+
+def type_on_change(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "A type goes only where a value is first set, with `=`.", span, "Leave it out here."
+    )
+
+
+def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
+    name, amount = node.target.spelling, node.value.span.brief
+    rounded = f"{name} {node.operator} round_down({amount})"
+    if node.operator == "*=":
+        factor = f"({amount})" if isinstance(node.value, tree.Binary) else amount
+        rounded = f"{name} = round_down({name} * {factor})"
+    return Diagnostic(
+        f"`{name}` must be a whole number, but this may make it a fraction.",
+        node.value.span,
+        f"Say how to round, as in `{rounded}`. There are also `round_up` and `round_nearest`. To "
+        f"keep fractions, give `{name}` the type `number` where it is first set.",
+    )
+
+
+def per_needs_member(node: tree.Assignment, found: Type) -> Diagnostic:
+    assert found.keys
+    member = found.keys.members[0].key if found.keys.members else "..."
+    return Diagnostic(
+        f"`{node.target.spelling}` has one value for each {found.keys.name}.",
+        node.target.span,
+        f"Say which one changes, as in `{node.target.spelling}[{member}] {node.operator} ...`.",
+    )
+
+
+def result_used_whole(name: tree.Name, fields: Collection[str]) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` holds all the results of a call.",
+        name.span,
+        f"Read one of them: {listing((f'{name.spelling}.{key}' for key in fields), 'or', 6)}.",
+    )
+
+
+def result_replaced(name: tree.Name, procedure: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` holds the results of `{procedure.spelling}`, and can't hold anything else.",
+        name.span,
+        "Use another name.",
+    )
+
+
+# Modifiers
+
+
+def statement_in_modifier(span: Span) -> Diagnostic:
+    first_line = Span(span.source, span.start, span.start + len(span.text.splitlines()[0]))
+    return Diagnostic(
+        "A modifier can only set values.",
+        first_line,
+        "For a condition, end the line with `when`, as in `damage += 2 when angry`. Anything more "
+        "belongs in a `step`.",
+    )
+
+
+def modifies_nothing(name: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Diagnostic(
+        f"There is no value called `{name.spelling}` for this modifier to change.",
+        name.span,
+        suggestion(name.key, known, "A modifier changes an input, or a value that a step sets."),
+    )
+
+
+def place_needed(
+    modifier: tree.Modifier,
+    target: tree.Name,
+    is_track: bool,
+    setters: Sequence[tuple[tree.Step, tree.Assignment]],
+    steps: Sequence[tree.Step],
+) -> Diagnostic:
+    why = "is a track" if is_track else "is set in several places"
+    step = (setters[-1][0] if setters else steps[-1]).name.spelling
+    candidates = tuple(
+        f"In step {step.name.spelling}, {where(statement.span, target.span)}: {statement.span.brief}"
+        for step, statement in setters[:8]
+    )
+    return Diagnostic(
+        f"`{target.spelling}` {why}, so I can't tell when this modifier applies.",
+        target.span,
+        f"Give it a place, as in `modifier {modifier.name.spelling} after {step}:`, or `before`.",
+        candidates or (f"The steps are {listing(step.name.spelling for step in steps)}.",),
+    )
+
+
+def group_only_adds(span: Span, group: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "A modifier in a group can only add to a plain value or take from it.",
+        span,
+        f"Write `+=` or `-=`, or leave out `as {group.spelling}`.",
+    )
+
+
+def group_needs_number(name: tree.Name, found: Type) -> Diagnostic:
+    return Diagnostic(
+        f"A group keeps its largest bonus, but `{name.spelling}` is {found.in_words()}.",
+        name.span,
+        "Use a group only on numbers.",
+    )
+
+
+def group_in_two_places(modifier: tree.Modifier, first: tree.Modifier, target: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{modifier.name.spelling}` and `{first.name.spelling}` are in one group, but change "
+        f"`{target.spelling}` at different places.",
+        modifier.name.span,
+        "Give them the same place, so that they can be compared.",
+    )
+
+
+# Examples
+
+
+def unknown_procedure(node: tree.Example, known: Collection[str]) -> Diagnostic:
+    if not node.procedure:
+        return Diagnostic("There is no procedure for this example to run.", node.span, "Add one.")
+    return Diagnostic(
+        f"There is no procedure called `{node.procedure.spelling}`.",
+        node.procedure.span,
+        choices(node.procedure.key, known, "The procedures are"),
+    )
+
+
+def fight_without_until(procedure: str) -> Fault:
+    return Fault(
+        f"`{procedure}` has no `until`, so a fight would have no end.",
+        "Add a track and an ending to the procedure:\n  track hp = 12\n  until hp <= 0",
+    )
+
+
+def unfixable(name: str, rolls: int, fixable: Sequence[str]) -> Fault:
+    hint = f"The rolls that can be fixed are {listing(fixable)}." if fixable else ""
+    if rolls:
+        return Fault(
+            f"`{shorten(name)}` comes from {rolls} rolls, so I can't tell which one to fix.",
+            f"Give each roll a line and a name of its own. {hint}".strip(),
+        )
+    return Fault(
+        f"No line of a step sets `{shorten(name)}` from a roll.",
+        hint or "Only a line such as `attack_roll = roll(d20)` can be fixed, and there is none.",
+    )
+
+
+def given_roll(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is a roll, and not an input.",
+        name.span,
+        f"Fix it on a line of its own: `rolled {name.spelling} = ...`.",
+    )
+
+
+def every_needs_values(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` could be endlessly many values.",
+        name.span,
+        f"Say which to try, as in `every {name.spelling} in 0 to 5`.",
+    )
+
+
+def example_lacks_inputs(span: Span, missing: Sequence[Slot]) -> Diagnostic:
+    return Diagnostic(
+        f"This example gives no {listing((slot.key for slot in missing), 'or')}, and there is no default.",
+        span,
+        f"Add `given {missing[0].key} = ...`.",
+    )
+
+
+def nothing_expected(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "This example expects nothing, so it could never fail.",
+        span,
+        "Add a line such as `expect taken == 4`.",
+    )
+
+
+def nested_probe(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.key}` can't go inside a `for`, `mean` or `odds`.",
+        name.span,
+        "To try several values, add an `every` line to the example.",
+    )
+
+
+def mean_of_flag(node: tree.Call) -> Diagnostic:
+    return Diagnostic(
+        "A yes or no has no mean.",
+        node.span,
+        f"For its chance, write `odds({node.arguments[0].span.brief})`.",
+    )
+
+
+def fight_expectation(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "An example of a fight can ask only how long it lasts and how it ends.",
+        span,
+        'Write `mean(rounds)`, `odds(rounds <= 3)` or `odds(ending is "label")`.',
+    )
+
+
+def unknown_ending(span: Span, label: str, known: Collection[str]) -> Diagnostic:
+    return Diagnostic(
+        f"No `until` is labelled `{shorten(label)}`.", span, choices(label, known, "The labels are")
+    )

@@ -1,0 +1,164 @@
+"""The types of operators."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rulelang.check import types
+from rulelang.check.checked import Const, Expr, Op
+from rulelang.check.mistakes import values as mistakes
+from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
+from rulelang.diagnostics import Span
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.scope import Scope
+
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+#: A checked operand, with where it was written.
+Operand = tuple[Expr, Span]
+
+
+def unary(scope: Scope, node: tree.Unary) -> Expr:
+    if node.operator == "not":
+        return Op("not", FLAG, (scope.condition(node.operand),), node.span)
+    operand = scope.check(node.operand, NUMBER)
+    if not _is_numeric_dice(operand.type):
+        _require_number(scope, (operand, node.operand.span))
+    if node.operator == "+":
+        return operand
+    if isinstance(operand, Const) and operand.type.is_numeric:
+        return Const(operand.type, -operand.value)
+    return _negated(operand, node.span)
+
+
+def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
+    operator, sides, span = node.operator, (node.left, node.right), node.span
+    each = scope.session.each
+    if operator in ("and", "or"):
+        return Op(operator, FLAG, tuple(each(scope.condition, sides)), span)
+    if operator in COMPARISONS:
+        return _comparison(scope, node)
+    if operator in ("in", "not in"):
+        found = _membership(scope, node)
+        return found if operator == "in" else Op("not", FLAG, (found,), span)
+    if operator == "to":
+        ends = each(lambda side: scope.expect(side, WHOLE), sides)
+        return Op("range", types.list_of(WHOLE), tuple(ends), span)
+    if operator == "+" and any(isinstance(side, tree.Collection) for side in sides):
+        left, right = _list_operands(scope, node, hint)
+    else:
+        inner = hint if hint and hint.is_sequence else NUMBER
+        left, right = each(lambda side: scope.check(side, inner), sides)
+    return arithmetic(scope, operator, (left, node.left.span), (right, node.right.span), span)
+
+
+def arithmetic(scope: Scope, operator: str, first: Operand, second: Operand, span: Span) -> Expr:
+    (left, _), (right, _) = first, second
+    if operator == "+" and (left.type.is_sequence or right.type.is_sequence):
+        return _joined_lists(scope, first, second, span)
+    if "dice" in (left.type.form, right.type.form):
+        return _dice_arithmetic(scope, operator, first, second, span)
+    scope.session.each(lambda operand: _require_number(scope, operand), (first, second))
+    if operator == "/" and isinstance(right, Const) and not right.value:
+        scope.session.fail(mistakes.division_by_zero(second[1]))
+    whole = operator != "/" and left.type == right.type == WHOLE
+    return Op(operator, WHOLE if whole else NUMBER, (left, right), span)
+
+
+def _require_number(scope: Scope, operand: Operand) -> None:
+    expr, span = operand
+    if not expr.type.is_numeric:
+        scope.session.fail(mistakes.wrong_type(span, expr.type, NUMBER))
+
+
+def _is_numeric_dice(found: Type) -> bool:
+    return found.form == "dice" and found.inner.is_numeric
+
+
+def _negated(operand: Expr, span: Span) -> Expr:
+    if operand.type.form == "dice":
+        return Op("scale_dice", operand.type, (operand, Const(WHOLE, -1)), span)
+    return Op("negate", operand.type, (operand,), span)
+
+
+def _dice_arithmetic(
+    scope: Scope, operator: str, first: Operand, second: Operand, span: Span
+) -> Expr:
+    (left, _), (right, _) = first, second
+    shared = types.common(left.type, right.type)
+    if operator == "+" and left.type == right.type:
+        return Op("add_dice", left.type, (left, right), span)
+    for expr, place in (first, second):
+        if not (expr.type.is_numeric or _is_numeric_dice(expr.type)):
+            scope.session.fail(mistakes.wrong_type(place, expr.type, NUMBER))
+    if operator == "/" or shared is None:
+        dice, place = first if left.type.form == "dice" else second
+        scope.session.fail(mistakes.wrong_type(place, dice.type, NUMBER))
+    if operator == "-":
+        right = _negated(right, span)
+    if left.type == WHOLE:
+        left, right = right, left
+    if right.type == WHOLE:
+        return Op("scale_dice" if operator == "*" else "add_bonus", shared, (left, right), span)
+    return Op("multiply_dice" if operator == "*" else "add_dice", shared, (left, right), span)
+
+
+def _list_operands(scope: Scope, node: tree.Binary, hint: Type | None) -> tuple[Expr, Expr]:
+    if scope.is_unclear(node.left):
+        right = scope.check(node.right, hint)
+        return scope.check(node.left, right.type if right.type.is_settled else hint), right
+    left = scope.check(node.left, hint)
+    return left, scope.check(node.right, left.type if left.type.is_settled else hint)
+
+
+def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> Expr:
+    (left, left_span), (right, right_span) = first, second
+    if not (left.type.is_sequence and right.type.is_sequence):
+        scope.session.fail(mistakes.list_plus_item(right_span if left.type.is_sequence else left_span))
+    item = types.common(left.type.inner, right.type.inner)
+    if item is None:
+        scope.session.fail(mistakes.unlike(right_span, right.type, left_span, left.type))
+    joined = types.list_of(item)
+    return Op("join", joined, tuple(scope.convert(side, joined, span) for side in (left, right)), span)
+
+
+def _comparison(scope: Scope, node: tree.Binary) -> Expr:
+    ordering = node.operator not in ("==", "!=")
+
+    def check(side: tree.Node, hint: Type | None) -> Expr:
+        expr = scope.check(side, hint)
+        if ordering and not (expr.type.is_numeric or expr.type.form == "choice"):
+            scope.session.fail(mistakes.unordered(side.span, expr.type))
+        return expr
+
+    left, right = scope.alike([node.left, node.right], None, check)
+    # `d20 == 20` would quietly be no. Only dice held in a name are worth comparing with a number.
+    for side, other in ((node.left, right), (node.right, left)):
+        is_number = isinstance(other, Op) and other.name == "as_dice"
+        if is_number and isinstance(side, tree.DiceLiteral):
+            scope.session.fail(mistakes.wrong_type(side.span, DICE, NUMBER))
+    return Op(node.operator, FLAG, (left, right), node.span)
+
+
+def _membership(scope: Scope, node: tree.Binary) -> Expr:
+    if scope.is_unclear(node.left):
+        items = scope.check(node.right)
+        item = scope.check(node.left, items.type.item)
+    else:
+        item = scope.check(node.left)
+        items = scope.check(node.right, types.list_of(item.type))
+    if not items.type.is_sequence:
+        scope.session.fail(mistakes.in_needs_list(node.right.span, items.type))
+    shared = types.common(item.type, items.type.inner)
+    if item.type.form == "dice" and items.type.inner.is_numeric:
+        scope.session.fail(mistakes.wrong_type(node.left.span, item.type, NUMBER))
+    if shared is None:
+        scope.session.fail(mistakes.wrong_type(node.left.span, item.type, items.type.inner))
+    if isinstance(items, Op) and items.name == "range" and shared == WHOLE:
+        return Op("between", FLAG, (item, *items.args), node.span)
+    item, items = (
+        scope.convert(item, shared, node.span),
+        scope.convert(items, types.list_of(shared), node.span),
+    )
+    return Op("in", FLAG, (item, items), node.span)

@@ -1,0 +1,234 @@
+"""Procedures: their ports, their statements, and which values are set on every path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rulelang.check import book, collections, slots
+from rulelang.check.assignments import Assignments
+from rulelang.check.checked import (
+    Branch,
+    Check,
+    Const,
+    Ending,
+    Expr,
+    Loop,
+    Note,
+    Op,
+    Procedure,
+    Slot,
+    Statement,
+    Stop,
+    Tell,
+    Var,
+    measure,
+    walk,
+)
+from rulelang.check.locals import Local, LocalScope
+from rulelang.check.mistakes import procedures as mistakes
+from rulelang.check.mistakes.values import always_empty
+from rulelang.check.placement import START, Place, Placement
+from rulelang.check.session import Abandoned
+from rulelang.check.types import FLAG, WHOLE
+from rulelang.diagnostics import Span
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.catalog import Catalog
+
+#: The set values after a `stop`: all of them, since nothing there can read one too early.
+_UNREACHABLE = -1
+
+
+class ProcedureScope(LocalScope):
+    def __init__(self, catalog: Catalog, node: book.Procedure) -> None:
+        super().__init__(catalog)
+        self.node = node
+        self.placement = Placement(self.session, node)
+        self.assignments = Assignments(self)
+        self.ports: dict[str, Slot] = {}
+        #: The values that are set however the procedure ends.
+        self.set_at_end = _UNREACHABLE
+        self.is_sound = True
+        self._size = 0
+        self._call_depth = 1
+
+    def check_procedure(self) -> Procedure:
+        node, reported = self.node, len(self.session.problems)
+        ports_ok = self._declare_ports()
+        self.only_inputs = True
+        endings = [found for until in node.untils if (found := self._ending(until))]
+        self.only_inputs, self.may_roll = False, True
+        self.set_later = {key: setters[0].statement for key, setters in self.placement.setters.items()}
+        body = [] if node.steps else self._modifiers(START)
+        for step in node.steps:
+            body.append(Tell(Note("step", step.name.span, step.name.spelling, step.description)))
+            body += self._modifiers(START) if step is node.steps[0] else []
+            body += self._modifiers(("before", step.name.key))
+            body += self._block(step.body or ())
+            body += self._modifiers(("after", step.name.key))
+        self._end(None)
+        self.is_sound &= len(self.session.problems) == reported
+        if not ports_ok:
+            raise Abandoned
+        fixable, unfixable = self.assignments.rolls()
+        return Procedure(
+            node.name,
+            node.description,
+            self.ports,
+            tuple(endings),
+            tuple(body),
+            fixable,
+            unfixable,
+            self._size,
+            self._call_depth,
+        )
+
+    def count(self, expr: Expr, span: Span) -> Expr:
+        """Adds an expression to the procedure's size."""
+        self._size += measure(expr)[0]
+        for part in walk(expr):
+            if isinstance(part, Op) and part.name == "invoke":
+                self._size += part.data.procedure.size
+                self._call_depth = max(self._call_depth, part.data.procedure.call_depth + 1)
+        self.session.limit("expansion", self._size, span)
+        self.session.limit("nesting", self._call_depth, span)
+        return expr
+
+    def guarded(self, when: tree.Expression | None) -> Expr | None:
+        return when and self.count(self.condition(when), when.span)
+
+    def _declare_ports(self) -> bool:
+        declared = self.node.ports
+        self.set_later = dict(declared)
+        for key, node in declared.items():
+            try:
+                if node.role != "output" and isinstance(self.catalog.book.values.get(key), tree.Slot):
+                    self.session.fail(mistakes.port_named_like_option(node))
+                self.only_inputs = node.role != "output"
+                port = slots.check_slot(self, node, f"procedure {self.node.name.key}")
+            except Abandoned:
+                self.declare(node.name, node.role, None)
+                continue
+            for part in (port.default, port.low, port.high):
+                if part:
+                    self.count(part, node.span)
+            self.ports[key] = port
+            local = self.declare(node.name, node.role, port.var)
+            if port.default or port.role != "output":
+                self.mark_set(local)
+        return len(self.ports) == len(declared)
+
+    def _ending(self, until: tree.Until) -> Ending | None:
+        try:
+            condition = self.count(self.condition(until.condition), until.span)
+        except Abandoned:
+            return None
+        return Ending(book.ending_label(until), condition)
+
+    def _modifiers(self, place: Place) -> list[Statement]:
+        found: list[Statement] = []
+        for together in self.placement.at.get(place, ()):
+            try:
+                found += self.assignments.adjust(together)
+            except Abandoned:
+                self.is_sound = False
+        return found
+
+    def _block(self, nodes: Sequence[tree.Statement]) -> list[Statement]:
+        body: list[Statement] = []
+        self.session.depth += 1
+        try:
+            for node in nodes:
+                try:
+                    body += self._statement(node)
+                except Abandoned:
+                    self.is_sound = False
+        finally:
+            self.session.depth -= 1
+        return body
+
+    def _statement(self, node: tree.Statement) -> Iterable[Statement]:
+        match node:
+            case tree.Assignment():
+                return self.assignments.assign(node, lambda: self._modifiers(id(node)))
+            case tree.If():
+                return [self._branch(node)]
+            case tree.Loop():
+                return [self._loop(node)]
+            case tree.Require():
+                when = self.guarded(node.when)
+                condition = self.count(self.condition(node.condition), node.span)
+                refuse = Check(Op("refuse", FLAG, (), node.span, node.message))
+                tested = Branch(condition, (), (refuse,))
+                return [Branch(when, (tested,)) if when else tested]
+        when = self.guarded(node.when)
+        self._end(node.span)
+        stop = Stop(Note("stop", node.span, "", node.description, reads=(when,) if when else ()))
+        if when:
+            return [Branch(when, (stop,))]
+        self.assigned = _UNREACHABLE
+        return [stop]
+
+    def _end(self, stop: Span | None) -> None:
+        for key, port in self.ports.items():
+            local = self.locals[key]
+            if port.role == "output" and not self.is_set(local) and self.set_at_end & local.bit:
+                self.session.report(mistakes.output_unset(port, stop, key in self.set_later))
+        self.set_at_end &= self.assigned
+
+    def _branch(self, node: tree.If) -> Statement:
+        condition: Expr = Const(FLAG, True)
+        try:
+            condition = self.count(self.condition(node.condition), node.condition.span)
+        except Abandoned:
+            self.is_sound = False
+        before = self.assigned
+        then = self._block(node.then)
+        after_then, self.assigned = self.assigned, before
+        otherwise = self._block(node.otherwise)
+        self.assigned &= after_then
+        note = Note("if", node.condition.span, reads=(condition,))
+        return Branch(condition, tuple(then), tuple(otherwise), note)
+
+    def _loop(self, node: tree.Loop) -> Statement:
+        name, item = node.name, None
+        over: Expr = Const(WHOLE, 1)
+        try:
+            over = collections.items_of(self, node.over) if name else self.expect(node.over, WHOLE)
+            if name and not over.type.is_settled:
+                self.session.fail(always_empty(node.over.span))
+            item = name and Var(over.type.inner, name.spelling)
+        except Abandoned:
+            self.is_sound = False
+        self.count(over, node.over.span)
+        hidden: Local | None = name and self.locals.get(name.key)
+        if name:
+            self.mark_set(self.declare(name, "item", item))
+        before = self.assigned
+        self.loops += 1
+        self.session.limit("nesting", self.loops, node.over.span)
+        body = self._block(node.body)
+        self.loops -= 1
+        if not _runs_at_least_once(over):
+            self.assigned = before
+        if name:
+            del self.locals[name.key]
+            self.locals.update({name.key: hidden} if hidden else {})
+            self.loop_items[name.key] = name
+        note = Note("pass", node.over.span, name.spelling if name else "", subject=item)
+        return Loop(item, over, tuple(body), node.over.span, note)
+
+
+def _runs_at_least_once(over: Expr) -> bool:
+    match over:
+        case Const(value=int(times)):
+            return times > 0
+        case Op(name="range", args=(Const(value=low), Const(value=high))):
+            return bool(low <= high)
+        case Op(name="list"):
+            return bool(over.args)
+        case Op(name="members"):
+            return bool(over.type.inner.members)
+    return False

@@ -1,0 +1,132 @@
+"""Checks a whole file, over its base if it has one."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TypeVar
+
+from rulelang.check import collections
+from rulelang.check.blame import blame
+from rulelang.check.book import Book
+from rulelang.check.catalog import Catalog, vocabulary_of
+from rulelang.check.checked import Expr, Program, Vocabulary
+from rulelang.check.examples import check_example
+from rulelang.check.merge import merge
+from rulelang.check.mistakes import declarations, procedures
+from rulelang.check.scope import Scope
+from rulelang.check.session import Abandoned, Session, TooManyProblems
+from rulelang.check.types import Type
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.limits import Limits, OverLimit
+from rulelang.names import name_key
+from rulelang.syntax import tree
+
+T = TypeVar("T")
+R = TypeVar("R")
+_WORD = re.compile(r"\w+")
+
+
+def check_document(document: tree.Document, base: Program | None, limits: Limits) -> Program:
+    """Raises a `RuleError` with every independent mistake."""
+    session = Session(limits)
+    program = None
+    try:
+        program = _check(document, merge(document, base, session), session)
+    except TooManyProblems:
+        pass
+    except OverLimit as fault:
+        raise fault.at(document.span) from None
+    problems = [p for p in session.problems if not _follows_from_lost_lines(p, document)]
+    if document.problems or problems or not program:
+        raise RuleError(_in_order([*document.problems, *blame(problems, document)]))
+    return program
+
+
+def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:
+    """A value that a caller typed. It may name members, but no define, table or option."""
+    session = Session(limits)
+    try:
+        return collections.cell_value(Scope(Catalog(Book(), names, session)), cell, wanted, what)
+    except (Abandoned, TooManyProblems):
+        raise RuleError(session.problems) from None
+
+
+def _check(document: tree.Document, book: Book, session: Session) -> Program:
+    catalog = Catalog(book, vocabulary_of(book), session)
+    values = _each(catalog.value, book.values)
+    kinds = _each(catalog.entries.check_kind, book.kinds)
+    table_keys = [key for key, node in book.functions.items() if isinstance(node, tree.Table)]
+    tables = _each(catalog.table, table_keys)
+    checked_procedures = _each(catalog.procedure, book.procedures)
+    examples = _each(lambda n: check_example(catalog, book.examples[n]), range(len(book.examples)))
+    _each(catalog.check_function, book.functions)
+    if not document.problems:
+        _report_unread(catalog, document, len(examples) == len(book.examples))
+    return Program(
+        book,
+        catalog.vocabulary,
+        {key: catalog.options[key] for key in book.values if key in catalog.options},
+        values,
+        kinds,
+        tables,
+        tuple(catalog.constants),
+        checked_procedures,
+        tuple(examples.values()),
+        tuple(_in_order(_warnings(catalog, document))),
+        tuple(session.uses),
+    )
+
+
+def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:
+    found = {}
+    for key in keys:
+        with suppress(Abandoned):
+            found[key] = check(key)
+    return found
+
+
+def _report_unread(catalog: Catalog, document: tree.Document, examples_are_sound: bool) -> None:
+    for scope in catalog.procedure_scopes.values():
+        unread = {
+            local: name
+            for local, name in reversed(scope.settings)
+            if not local.is_read
+            and local.role in ("input", "value")
+            and name.span.source is document.span.source
+        }
+        if unread and not (scope.is_sound and examples_are_sound):
+            # A line with another mistake may be the one that reads it.
+            node = scope.node
+            roots = [*node.steps, *(m.declaration for m in node.modifiers.values())]
+            parts = list(tree.walk(*roots, *catalog.book.examples))
+            targets = {id(part.target) for part in parts if isinstance(part, tree.Assignment)}
+            read = [p.key for p in parts if isinstance(p, tree.Name) and id(p) not in targets]
+            misspelt = {problem.hint for problem in catalog.session.problems}
+            unread = {
+                local: name
+                for local, name in unread.items()
+                if name.key not in read and not any(f"`{name.key}`" in hint for hint in misspelt)
+            }
+        for name in unread.values():
+            catalog.session.report(procedures.never_read(name, scope.locals))
+
+
+def _warnings(catalog: Catalog, document: tree.Document) -> list[Diagnostic]:
+    book = catalog.book
+    found = list(catalog.session.warnings)
+    for sort, shelf in (("value", book.values), ("function", book.functions)):
+        found += [declarations.unused(n) for key, n in shelf.items() if (sort, key) not in catalog.used]
+    return [w for w in found if w.span and w.span.source is document.span.source]
+
+
+def _follows_from_lost_lines(problem: Diagnostic, document: tree.Document) -> bool:
+    """Whether a line skipped for its syntax could be the real cause."""
+    if not document.problems or not problem.span:
+        return False
+    text = f"{problem.span.source.line(problem.span.line)} {problem.message} {problem.hint}"
+    return not document.lost_names.isdisjoint(map(name_key, _WORD.findall(text)))
+
+
+def _in_order(problems: list[Diagnostic]) -> list[Diagnostic]:
+    distinct = {(problem.span, problem.message): problem for problem in reversed(problems)}
+    return sorted(distinct.values(), key=lambda problem: problem.span.start if problem.span else 0)

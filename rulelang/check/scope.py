@@ -1,0 +1,266 @@
+"""Checks expressions, in a place where some names are known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rulelang.check import calls, collections, operators, types
+from rulelang.check.checked import Const, Expr, Op, Use
+from rulelang.check.mistakes import values as mistakes
+from rulelang.check.session import Abandoned
+from rulelang.check.types import DICE, FLAG, Type
+from rulelang.diagnostics import Span
+from rulelang.dice import building
+from rulelang.limits import OverLimit
+from rulelang.syntax import tree
+
+if TYPE_CHECKING:
+    from rulelang.check.catalog import Catalog
+
+
+class Scope:
+    """Knows the file's options, defines and members. Subclasses add names of their own."""
+
+    #: Only steps and modifiers may roll dice or call procedures.
+    may_roll = False
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.session = catalog.session
+        #: Parameters, and the values that `for` clauses name.
+        self.bound: dict[str, tuple[tree.Name, Expr]] = {}
+        self.loops = 0
+
+    # What subclasses fill in
+
+    def own_names(self) -> Iterable[str]:
+        return ()
+
+    def owns(self, key: str) -> bool:
+        return False
+
+    def own_value(self, name: tree.Name) -> Expr:
+        raise NotImplementedError
+
+    def own_field(self, node: tree.FieldAccess) -> Expr | None:
+        """A field that isn't an entry's, as in `blow.hp`."""
+        return None
+
+    def own_call(self, node: tree.Call) -> Expr | None:
+        return None
+
+    def explain_unknown(self, name: tree.Name) -> None:
+        """Fails with a better message than "unknown", if there is one."""
+
+    # Checking
+
+    def check(self, node: tree.Node, hint: Type | None = None) -> Expr:
+        """The hint only chooses among names that could mean several things."""
+        session = self.session
+        session.count_part(node.span)
+        session.depth += 1
+        try:
+            session.limit("depth", session.depth, node.span)
+            match node:
+                case tree.Literal():
+                    return Const(types.BUILT_IN[node.type], node.value)
+                case tree.Name():
+                    return self._name(node, hint)
+                case tree.Binary():
+                    return operators.binary(self, node, hint)
+                case tree.Call():
+                    return self.own_call(node) or calls.call(self, node, hint)
+                case tree.FieldAccess():
+                    return self.own_field(node) or self._field(node)
+                case tree.DiceLiteral():
+                    return self._dice(node)
+                case tree.Unary():
+                    return operators.unary(self, node)
+                case tree.Conditional():
+                    return self._conditional(node, hint)
+                case tree.Index():
+                    return collections.index(self, self.check(node.owner), node.position, node.span)
+                case tree.Collection():
+                    return collections.collection(self, node, hint)
+                case tree.Comprehension():
+                    return collections.comprehension(self, node, hint)
+                case tree.Unreadable():
+                    session.fail(node.problem)
+            session.fail(mistakes.not_a_value(node))
+        finally:
+            session.depth -= 1
+
+    def expect(self, node: tree.Node, wanted: Type, what: str = "") -> Expr:
+        """`what` names the thing that wants this type, for the message."""
+        return self.convert(self.check(node, wanted), wanted, node.span, what)
+
+    def condition(self, node: tree.Node) -> Expr:
+        return self.expect(node, FLAG)
+
+    def convert(self, expr: Expr, wanted: Type, span: Span, what: str = "") -> Expr:
+        found = expr.type
+        if found == wanted:
+            return expr
+        if types.fits(found, wanted):
+            if wanted.leaf.form == "dice" and found.leaf.form == "whole":
+                return Op("as_dice", wanted, (expr,), span)
+            return Op("same", wanted, (expr,), span)
+        if wanted.form == "per" and found.depth < wanted.depth and what:
+            return Op("fill", wanted, (self.convert(expr, wanted.inner, span, what),), span)
+        self.session.fail(mistakes.wrong_type(span, found, wanted, what))
+
+    def alike(
+        self,
+        nodes: Sequence[tree.Node],
+        hint: Type | None,
+        check: Callable[[tree.Node, Type | None], Expr] | None = None,
+    ) -> list[Expr]:
+        """Checks values that must share a type. The plain ones decide what the unclear ones mean."""
+        check = check or self.check
+        found: dict[int, Expr] = {}
+        shared = types.NOTHING
+
+        def add(position: int) -> None:
+            nonlocal shared
+            node = nodes[position]
+            expr = found[position] = check(node, shared if shared.is_settled else hint)
+            joined = types.common(shared, expr.type)
+            if joined is None:
+                first = nodes[next(iter(found))]
+                self.session.fail(mistakes.unlike(node.span, expr.type, first.span, shared))
+            shared = joined
+
+        unclear = [self.is_unclear(node) for node in nodes]
+        if all(unclear) and not hint:
+            hint = self.shared_owner(nodes)
+        self.session.each(add, sorted(range(len(nodes)), key=unclear.__getitem__))
+        return [self.convert(found[n], shared, node.span) for n, node in enumerate(nodes)]
+
+    def is_unclear(self, node: tree.Node) -> bool:
+        """Whether the expected type could change what this means."""
+        match node:
+            case tree.Name(key=key):
+                meanings = len(self.catalog.vocabulary.owners.get(key, ())) + self.has_value(key)
+                return meanings != 1
+            case tree.Collection(items=items) | tree.Cell(parts=items):
+                return all(map(self.is_unclear, items))
+            case tree.Conditional():
+                return self.is_unclear(node.then) and self.is_unclear(node.otherwise)
+        return False
+
+    def shared_owner(self, nodes: Sequence[tree.Node]) -> Type | None:
+        """The one choice or kind that has all these names, if there is just one."""
+        names = [node for node in tree.walk(*nodes) if isinstance(node, tree.Name)]
+        if not names or any(self.has_value(name.key) for name in names):
+            return None
+        owners = self.catalog.vocabulary.owners.get(names[0].key, [])
+        fitting = [owner for owner in owners if all(n.key in owner.positions for n in names)]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def has_value(self, key: str) -> bool:
+        return key in self.bound or self.owns(key) or key in self.catalog.book.values
+
+    def member(self, owner: Type, position: int, span: Span) -> Expr:
+        if owner.form == "choice":
+            return Const(owner, position)
+        return Op("entry", owner, (), span, position)
+
+    def note_use(self, name: tree.Name, declared: tree.Name, role: str, found: Type | None) -> None:
+        self.session.uses.append(Use(name.span, declared, role, found))
+
+    def _name(self, name: tree.Name, hint: Type | None) -> Expr:
+        key, catalog = name.key, self.catalog
+        owners = catalog.vocabulary.owners.get(key, [])
+        wanted = hint.leaf if hint else None
+        if wanted and wanted.form == "dice":
+            wanted = wanted.inner
+        is_local = key in self.bound or self.owns(key)
+        if wanted and wanted in owners:
+            is_global = key in catalog.book.values and not self.session.is_under_way(("value", key))
+            if (is_local or is_global) and self._shares_type(name, wanted):
+                self.session.fail(mistakes.value_or_member(name, wanted))
+            owners = [wanted]
+        elif self.has_value(key):
+            return self._value(name)
+        if len(owners) == 1 and (not wanted or not name.formula or wanted == owners[0]):
+            (owner,) = owners
+            position = owner.positions[key]
+            role = "member" if owner.form == "choice" else "entry"
+            self.note_use(name, owner.members[position], role, owner)
+            return self.member(owner, position, name.span)
+        wants_name = wanted is not None and wanted.is_named
+        if name.formula and (not wants_name or isinstance(name.formula, tree.Conditional)):
+            if wanted or not isinstance(name.formula, tree.Unreadable):
+                return self.check(name.formula, hint)
+        if owners and not wants_name:
+            self.session.fail(mistakes.ambiguous(name, owners))
+        self.explain_unknown(name)
+        self.session.fail(mistakes.unknown_name(name, wanted, self))
+
+    def _shares_type(self, name: tree.Name, wanted: Type) -> bool:
+        """Whether the value of this name could stand here too. One that isn't set yet can't."""
+        problems = self.session.problems
+        reported = len(problems)
+        try:
+            return self._value(name).type == wanted
+        except Abandoned:
+            if self.owns(name.key):
+                del problems[reported:]
+            return False
+
+    def _value(self, name: tree.Name) -> Expr:
+        if name.key in self.bound:
+            declared, expr = self.bound[name.key]
+            self.note_use(name, declared, "parameter", expr.type)
+            return expr
+        if self.owns(name.key):
+            return self.own_value(name)
+        self.catalog.used.add(("value", name.key))
+        constant = self.catalog.value(name.key)
+        self.note_use(name, self.catalog.book.values[name.key].name, constant.role, constant.type)
+        return constant
+
+    def _field(self, node: tree.FieldAccess) -> Expr:
+        if isinstance(node.owner, tree.Call) and calls.is_procedure_call(self, node.owner):
+            return calls.procedure_call(self, node.owner, node.name)
+        owner = self.check(node.owner, self._owner_hint(node))
+        kind = self.catalog.book.kinds.get(owner.type.name) if owner.type.form == "kind" else None
+        if not kind:
+            self.session.fail(mistakes.no_fields(node, owner.type))
+        if node.name.key not in kind.fields:
+            self.session.fail(mistakes.unknown_field(node.name, kind.name.key, kind.fields))
+        read = self.catalog.entries.read_field(owner, node.name.key, node.span)
+        self.note_use(node.name, kind.fields[node.name.key].name, "field", read.type)
+        return read
+
+    def _owner_hint(self, node: tree.FieldAccess) -> Type | None:
+        """In `shield.soak`, the field tells which kind's `shield` is meant."""
+        if not isinstance(node.owner, tree.Name) or self.has_value(node.owner.key):
+            return None
+        kinds = self.catalog.book.kinds
+        fitting = [
+            owner
+            for owner in self.catalog.vocabulary.owners.get(node.owner.key, ())
+            if owner.name in kinds and node.name.key in kinds[owner.name].fields
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _conditional(self, node: tree.Conditional, hint: Type | None) -> Expr:
+        condition = self.condition(node.condition)
+        then, otherwise = self.alike([node.then, node.otherwise], hint)
+        return Op("if", then.type, (condition, then, otherwise), node.span)
+
+    def _dice(self, node: tree.DiceLiteral) -> Expr:
+        meter = self.session.meter
+        try:
+            dice = building.standard(meter, node.count, node.sides)
+            if any(suffix == "!" for suffix, _ in node.suffixes):
+                dice = building.explode(meter, dice)
+            for suffix, amount in node.suffixes:
+                if suffix != "!":
+                    select = building.keep if suffix[0] == "k" else building.drop
+                    dice = select(meter, dice, amount, highest=suffix[1] == "h")
+        except OverLimit as fault:
+            raise fault.at(node.span) from None
+        return Const(DICE, dice)

@@ -1,0 +1,93 @@
+"""What all of one check shares: its findings, its limits, and the order that it works in."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NoReturn, TypeVar
+
+from rulelang.check.checked import Use
+from rulelang.check.mistakes import declarations as mistakes
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.limits import Limits, Meter, OverLimit
+from rulelang.syntax.parser import MOST_PROBLEMS
+from rulelang.syntax.tree import Name
+
+T = TypeVar("T")
+R = TypeVar("R")
+_FAILED = object()
+
+
+class Abandoned(Exception):
+    """This piece can't be checked further. The reason has been reported."""
+
+
+class TooManyProblems(Exception):
+    """No one reads more of them, and each takes time to word."""
+
+
+class Session:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        #: Pays for the dice that the file spells out.
+        self.meter = Meter(limits, "run_work")
+        self.problems: list[Diagnostic] = []
+        self.warnings: list[Diagnostic] = []
+        self.uses: list[Use] = []
+        self.depth = 0
+        self._parts = 0
+        self._done: dict[Hashable, Any] = {}
+        self._under_way: dict[Hashable, Name] = {}
+
+    def report(self, problem: Diagnostic) -> None:
+        self.problems.append(problem)
+        if len(self.problems) >= MOST_PROBLEMS:
+            raise TooManyProblems
+
+    def fail(self, problem: Diagnostic) -> NoReturn:
+        self.report(problem)
+        raise Abandoned
+
+    def limit(self, limit: str, amount: int, span: Span) -> None:
+        if amount > getattr(self.limits, limit):
+            raise OverLimit(self.limits, limit).at(span)
+
+    def count_part(self, span: Span) -> None:
+        self._parts += 1
+        if self._parts > self.limits.expansion:
+            self.limit("expansion", self._parts, span)
+
+    def each(self, check: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Checks all the items even if one fails, so that each gets its own message."""
+        results, failed = [], False
+        for item in items:
+            try:
+                results.append(check(item))
+            except Abandoned:
+                failed = True
+        if failed:
+            raise Abandoned
+        return results
+
+    def once(self, key: Hashable, name: Name, check: Callable[[], R], variant: Hashable = ()) -> R:
+        """Checks a declaration the first time that it is needed, so their order doesn't matter."""
+        result: Any = self._done.get((key, variant))
+        if result is None:
+            if key in self._under_way:
+                cycle = list(self._under_way.values())[list(self._under_way).index(key) :]
+                self.fail(mistakes.cycle(cycle))
+            self._under_way[key] = name
+            self.depth += 1
+            try:
+                self.limit("depth", self.depth, name.span)
+                self.count_part(name.span)
+                result = check()
+            except Abandoned:
+                result = _FAILED
+            finally:
+                self.depth -= 1
+                del self._under_way[key]
+            self._done[key, variant] = result
+        if result is _FAILED:
+            raise Abandoned
+        return result  # type: ignore[no-any-return]
+
+    def is_under_way(self, key: Hashable) -> bool:
+        return key in self._under_way

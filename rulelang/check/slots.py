@@ -1,0 +1,58 @@
+"""Slots: a name with a type, a default and bounds."""
+
+from attrs import evolve
+
+from rulelang.check.checked import Expr, Slot, Var
+from rulelang.check.mistakes import declarations as mistakes
+from rulelang.check.scope import Scope
+from rulelang.check.types import NUMBER, Type
+from rulelang.syntax import tree
+
+
+def stated_type(scope: Scope, node: tree.Slot | tree.Define, owner: str) -> Type | None:
+    """The type that is written, or kept from a base. None if the value must tell."""
+    catalog = scope.catalog
+    if node.type:
+        return catalog.resolve_type(node.type)
+    if kept := catalog.book.kept_types.get((owner, node.name.key)):
+        return catalog.current_type(kept)
+    if isinstance(node, tree.Slot) and not node.default:
+        if node.name.key not in catalog.vocabulary.types:
+            scope.session.fail(mistakes.slot_needs_type(node))
+        return catalog.vocabulary.types[node.name.key]
+    return None
+
+
+def first_value(scope: Scope, name: tree.Name, value: tree.Node, stated: Type | None) -> Expr:
+    """A value that also settles its name's type, if none is stated."""
+    if stated:
+        return scope.expect(value, stated, f"`{name.spelling}`")
+    found = scope.check(value)
+    if not found.type.is_settled:
+        scope.session.fail(mistakes.empty_list_needs_type(name))
+    return found
+
+
+def check_slot(scope: Scope, node: tree.Slot, owner: str) -> Slot:
+    stated = stated_type(scope, node, owner)
+    default = first_value(scope, node.name, node.default, stated) if node.default else None
+    found = default.type if default else stated
+    assert found, "stated_type fails on a slot with neither"
+    var = Var(found, node.name.spelling)
+    slot = Slot(node.role, node.name, found, default, None, None, node.description, var)
+    return with_bounds(scope, slot, node.type)
+
+
+def with_bounds(scope: Scope, slot: Slot, written: tree.TypeName | None) -> Slot:
+    if not written or not (written.low or written.high):
+        return slot
+    if not slot.type.leaf.is_numeric:
+        scope.session.fail(mistakes.bounds_on_non_number(written.span, slot.type))
+    low, high = (end and scope.expect(end, NUMBER) for end in (written.low, written.high))
+    return evolve(slot, low=low, high=high)
+
+
+def bounded_value(scope: Scope, name: tree.Name, written: tree.TypeName | None, value: Expr) -> Expr:
+    """A parameter, define or step's value, held to the bounds that its type gives."""
+    slot = Slot("value", name, value.type, None, None, None, "", Var(value.type))
+    return with_bounds(scope, slot, written).bounded(value)

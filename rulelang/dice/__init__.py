@@ -1,0 +1,1 @@
+"""Dice as values: building them, rolling them, and their exact weights."""

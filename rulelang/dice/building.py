@@ -1,0 +1,183 @@
+"""The operations that make dice. Each takes a meter, and refuses dice past its limits."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from rulelang.diagnostics import Fault
+from rulelang.dice.values import (
+    EXPLOSIONS,
+    Dice,
+    Die,
+    Exploded,
+    Grouped,
+    Kept,
+    Member,
+    Product,
+    Rerolled,
+    Successes,
+    Term,
+    Unit,
+)
+from rulelang.dice.weights import unit_weights
+from rulelang.limits import Meter
+from rulelang.names import shorten
+
+Describe = Callable[[Any], str]
+
+
+def _dice(meter: Meter, terms: Iterable[Term], bonus: Any = 0) -> Dice:
+    counts: dict[tuple[int, Unit], int] = {}
+    for factor, unit, count in terms:
+        if factor and count:
+            counts[factor, unit] = counts.get((factor, unit), 0) + count
+    meter.spend(30 + 30 * len(counts))
+    made = Dice(tuple((*key, count) for key, count in counts.items()), bonus)
+    meter.limits.check("dice", made.count)
+    meter.limits.check("nesting", made.depth)
+    meter.limits.check("digits", int(made.reach).bit_length() * 3 // 10)
+    return made
+
+
+def _single(meter: Meter, unit: Unit) -> Dice:
+    return _dice(meter, [(1, unit, 1)])
+
+
+def constant(meter: Meter, value: int) -> Dice:
+    return _dice(meter, [], value)
+
+
+def standard(meter: Meter, count: int, sides: int | None) -> Dice:
+    """`3d6`, or with no sides, Fate dice."""
+    meter.limits.check("faces", sides or 3)
+    return _dice(meter, [(1, Die(range(1, sides + 1) if sides else range(-1, 2)), count)])
+
+
+def die(meter: Meter, faces: Sequence[Any], describe: Describe | None = None) -> Dice:
+    """`describe` writes a face that isn't a number."""
+    if not faces:
+        raise Fault("A die needs at least one face.")
+    meter.limits.check("faces", len(faces))
+    meter.spend(20 * len(faces))
+    if describe:
+        ordered = tuple(sorted(faces))
+        return _single(meter, Die(ordered, tuple(map(describe, ordered))))
+    ordered = tuple(sorted(int(face) if face.denominator == 1 else face for face in faces))
+    if isinstance(ordered[0], int):
+        run = range(ordered[0], ordered[0] + len(ordered))
+        if ordered == tuple(run):
+            return _single(meter, Die(run))
+    return _single(meter, Die(ordered))
+
+
+def add(meter: Meter, left: Dice, right: Dice) -> Dice:
+    return _dice(meter, left.terms + right.terms, left.bonus + right.bonus)
+
+
+def add_bonus(meter: Meter, dice: Dice, bonus: int) -> Dice:
+    return _dice(meter, dice.terms, dice.bonus + bonus) if bonus else dice
+
+
+def scale(meter: Meter, dice: Dice, by: int) -> Dice:
+    if by == 1:
+        return dice
+    terms = ((factor * by, unit, count) for factor, unit, count in dice.terms)
+    return _dice(meter, terms, dice.bonus * by)
+
+
+def multiply(meter: Meter, left: Dice, right: Dice) -> Dice:
+    if not left.terms:
+        return scale(meter, right, left.bonus)
+    if not right.terms:
+        return scale(meter, left, right.bonus)
+    return _single(meter, Product(left, right))
+
+
+def copies(meter: Meter, count: int, dice: Dice) -> Dice:
+    if count < 0:
+        raise Fault(f"There can't be {count} dice.", "Use `max(0, ...)` for the number of dice.")
+    unit: Unit = Grouped(dice)
+    if dice.is_pool and dice.members == 1 and not isinstance(dice.terms[0][1], Kept):
+        unit = dice.terms[0][1]
+    return _dice(meter, [(1, unit, count)])
+
+
+def dice_of(meter: Meter, dice: Dice) -> Dice:
+    return _dice(meter, dice.terms) if dice.bonus else dice
+
+
+def require_pool(dice: Dice) -> Dice:
+    if not dice.is_pool:
+        extra = "flat bonus" if dice.bonus else "subtraction or product"
+        raise Fault(
+            f"`{shorten(str(dice))}` isn't a pool of dice: no one die owns its {extra}.",
+            "`dice_of(...)` gives the dice alone, and `bonus_of(...)` the flat bonus."
+            if dice.bonus
+            else "Work on the dice first, and subtract or multiply afterwards.",
+        )
+    return dice
+
+
+def require_total(dice: Dice) -> Dice:
+    if not dice.numeric and dice.members != 1:
+        raise Fault(
+            f"The faces of `{shorten(str(dice))}` aren't numbers, so they have no total.",
+            "Use `rolls(...)` for a list of each die's result.",
+        )
+    return dice
+
+
+def keep(meter: Meter, pool: Dice, count: int, highest: bool) -> Dice:
+    if count < 0:
+        raise Fault(f"You can't keep {count} dice.", "Use `max(0, ...)` for the number to keep.")
+    size = require_pool(pool).members
+    if count >= size:
+        return pool
+    if not count:
+        return _dice(meter, [])
+    start = 0 if highest else size - count
+    (_, unit, repeats), *others = pool.terms
+    if isinstance(unit, Kept) and repeats == 1 and not others:
+        pool, start = unit.pool, start + unit.start
+    return _single(meter, Kept(pool, start, start + count))
+
+
+def drop(meter: Meter, pool: Dice, count: int, highest: bool) -> Dice:
+    return keep(meter, pool, max(0, pool.members - count), not highest)
+
+
+def _each_member(meter: Meter, pool: Dice, verb: str, wrap: Callable[[Member], Member]) -> Dice:
+    terms: list[Term] = []
+    for _, unit, count in require_pool(pool).terms:
+        if isinstance(unit, Kept | Product):
+            raise Fault(
+                f"`{shorten(str(pool))}` has already dropped some dice, so it is too late to "
+                f"{verb} them.",
+                f"Use `{verb}` first, and keep dice afterwards.",
+            )
+        terms.append((1, wrap(unit), count))
+    return _dice(meter, terms)
+
+
+def reroll(meter: Meter, pool: Dice, faces: Sequence[Any], describe: Describe = str) -> Dice:
+    meter.spend(10 * len(faces))
+    unwanted = frozenset(faces)
+    written = f"[{', '.join(map(describe, sorted(unwanted)))}]"
+    return _each_member(meter, pool, "reroll", lambda member: Rerolled(member, unwanted, written))
+
+
+def explode(meter: Meter, pool: Dice, times: int = EXPLOSIONS) -> Dice:
+    if times < 0:
+        raise Fault(f"A die can't explode {times} times.")
+    meter.limits.check("dice", times)
+
+    def exploded(member: Member) -> Member:
+        if isinstance(member, Die):
+            return Exploded(member, member.faces[-1], times)
+        return Exploded(member, unit_weights(meter, member).outcomes[-1][0], times)
+
+    return _each_member(meter, pool, "explode", exploded)
+
+
+def successes(meter: Meter, pool: Dice, at_least: int | Fraction) -> Dice:
+    return _single(meter, Successes(require_pool(pool), at_least))

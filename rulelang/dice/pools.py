@@ -1,0 +1,110 @@
+"""Exact weights for sorted pools, by counting how many dice show each face, never by listing rolls."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import Any
+
+from rulelang.dice.sums import Weights, raised, tally, unpack
+from rulelang.limits import Meter, OverLimit
+
+#: Like dice: one die's weights, and how many there are.
+Groups = Sequence[tuple[Weights, int]]
+#: Records that some kept dice show a face: `(tag, weight, face, how many)` to `(tag, weight)`.
+Record = Callable[[Any, int, Any, int], tuple[Any, int]]
+
+
+def kept_members(meter: Meter, groups: Groups, start: int, stop: int) -> Weights:
+    """The weights of the kept dice as a tuple, high to low."""
+    found, total, rising = _count(
+        meter, groups, start, stop, (), lambda tag, w, face, n: (tag + (face,) * n, w), stop - start
+    )
+    return Weights([(tag[::-1] if rising else tag, w) for tag, w in found.items()], total)
+
+
+def kept_total(
+    meter: Meter, groups: Groups, start: int, stop: int, score: Callable[[Any], Any]
+) -> Weights:
+    """The weights of the sum of the kept dice's scores."""
+    scores = {face: score(face) for one, _ in groups for face, _ in one.outcomes}
+    low, kept = min(scores.values()), stop - start
+    span = (max(scores.values()) - low) * kept
+    if any(type(value) is not int for value in scores.values()) or span > 8 * len(scores) * kept:
+        found, total, _ = _count(
+            meter, groups, start, stop, 0, lambda tag, w, face, n: (tag + scores[face] * n, w), 200
+        )
+        return tally(found.items(), total)
+    # All the totals ride in one long integer, a slot each, so adding a die is one shift.
+    width = _total(meter, groups).bit_length() // 8 + 1
+    if span * width > meter.limits.states * 10:
+        raise OverLimit(meter.limits, "states")
+    shifts = {face: (value - low) * width * 8 for face, value in scores.items()}
+    found, total, _ = _count(
+        meter,
+        groups,
+        start,
+        stop,
+        None,
+        lambda tag, w, face, n: (None, w << shifts[face] * n),
+        span * width * (1 + width // 16) // 8,
+    )
+    return Weights(unpack(found[None], width, low * kept), total)
+
+
+def _total(meter: Meter, groups: Groups) -> int:
+    meter.limits.check(
+        "weight_digits", sum((one.total.bit_length() - 1) * n for one, n in groups) * 3 // 10
+    )
+    return prod(raised(meter, one.total, count) for one, count in groups)
+
+
+def _count(
+    meter: Meter, groups: Groups, start: int, stop: int, blank: Any, record: Record, bulk: int
+) -> tuple[dict[Any, int], int, bool]:
+    """Deals out the faces from one end, until the dice that are kept are all known.
+
+    `bulk` is the size of a record, in words. The last result says whether it went low to high.
+    """
+    size, total = sum(count for _, count in groups), _total(meter, groups)
+    rising = size - start < stop
+    if rising:
+        start, stop = size - stop, size - start
+    faces = [(face, g, w) for g, (one, _) in enumerate(groups) for face, w in one.outcomes]
+    faces.sort(reverse=not rising)
+    unit_cost = 10 + len(groups) + bulk // 10 + 4 * meter.weigh(total)
+    room = meter.room(total, bulk + len(groups))
+    unseen = [one.total for one, _ in groups]
+    done: dict[Any, int] = {}
+    # How many dice of each group have no face yet, to the records so far.
+    open_states = {tuple(count for _, count in groups): {blank: 1}}
+    for face, group, weight in faces:
+        unseen[group] -= weight
+        later = unseen[group]
+        advanced: dict[tuple[int, ...], dict[Any, int]] = {}
+        held = len(done)
+        for waiting, records in open_states.items():
+            placed, left = size - sum(waiting), waiting[group]
+            most = min(left, stop - placed - 1)
+            meter.spend((most + 2) * (len(records) + 1) * unit_cost)
+            # Whatever ways are left once the smaller counts are taken out fill the kept places.
+            filling, ways = (weight + later) ** left, 1
+            moves = []
+            for shown in range(most + 1):
+                if later or shown == left:
+                    rest = (*waiting[:group], left - shown, *waiting[group + 1 :])
+                    moves.append((advanced.setdefault(rest, {}), ways, placed + shown))
+                    filling -= ways * later ** (left - shown)
+                ways = ways * weight * (left - shown) // (shown + 1)
+            if filling:
+                others = (unseen[g] ** n for g, n in enumerate(waiting) if g != group)
+                moves.append((done, filling * prod(others), stop))
+            for into, ways, reached in moves:
+                kept = max(0, reached - max(start, placed))
+                held -= len(into)
+                for tag, so_far in records.items():
+                    tag, so_far = record(tag, so_far * ways, face, kept)
+                    into[tag] = into.get(tag, 0) + so_far
+                held += len(into)
+                if held > room:
+                    raise OverLimit(meter.limits, "states")
+        open_states = advanced
+    return done, total, rising

@@ -1,0 +1,266 @@
+"""What dice are, how they are written, and how they roll."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from attrs import field, frozen
+
+#: `random.Random.random`, the one method whose results Python promises never to change.
+Random = Callable[[], float]
+#: Each die as it fell, in words, when a trace wants them.
+Shown = list[str] | None
+
+
+@frozen(cache_hash=True)
+class Die:
+    #: Low to high. A face may repeat.
+    faces: Sequence[Any]
+    #: How to write each face, for faces that aren't numbers.
+    labels: tuple[str, ...] | None = None
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        side = int(random() * len(self.faces))
+        if shown is not None:
+            shown.append(self.labels[side] if self.labels else str(self.faces[side]))
+        return self.faces[side]
+
+    def notation(self, count: str) -> str:
+        faces = self.faces
+        if isinstance(faces, range) and faces.start == 1 and len(faces) not in (66, 666):
+            return f"{count}d{len(faces)}"
+        if faces == range(-1, 2):
+            return f"{count}dF"
+        if isinstance(faces, range):
+            return _copies(count, f"die({faces[0]} to {faces[-1]})")
+        return _copies(count, f"die([{', '.join(self.labels or map(str, faces))}])")
+
+
+@frozen(cache_hash=True)
+class Rerolled:
+    member: Member
+    faces: frozenset[Any]
+    written_faces: str = field(eq=False)
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        start = len(shown) if shown else 0
+        result = self.member.sample(random, shown)
+        if result in self.faces:
+            result = self.member.sample(random, shown)
+            if shown is not None:
+                shown[start:] = [" then ".join(shown[start:])]
+        return result
+
+    def notation(self, count: str) -> str:
+        return f"reroll({self.member.notation(count)}, {self.written_faces})"
+
+
+@frozen(cache_hash=True)
+class Exploded:
+    member: Member
+    top: Any
+    times: int
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        start = len(shown) if shown else 0
+        total = 0
+        for _ in range(self.times + 1):
+            result = self.member.sample(random, shown)
+            total += result
+            if result != self.top:
+                break
+        if shown is not None:
+            shown[start:] = ["+".join(shown[start:])]
+        return total
+
+    def notation(self, count: str) -> str:
+        inner = self.member.notation(count)
+        if self.times != EXPLOSIONS:
+            return f"explode({inner}, {self.times})"
+        return f"{inner}!" if inner.isalnum() else f"explode({inner})"
+
+
+@frozen(cache_hash=True)
+class Grouped:
+    """Any dice, acting as one member of a pool."""
+
+    dice: Dice
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        start = len(shown) if shown else 0
+        total = self.dice.sample(random, shown)
+        if shown is not None:
+            shown[start:] = [f"{total} ({', '.join(shown[start:])})"]
+        return total
+
+    def notation(self, count: str) -> str:
+        return f"dice({count or 1}, {self.dice})"
+
+
+@frozen(cache_hash=True)
+class Successes:
+    pool: Dice
+    at_least: Any
+
+    def sample(self, random: Random, shown: Shown) -> int:
+        return sum(result >= self.at_least for result in self.pool.sample_each(random, shown))
+
+    def notation(self, count: str) -> str:
+        return _copies(count, f"successes({self.pool}, {self.at_least})")
+
+
+@frozen(cache_hash=True)
+class Kept:
+    """The members of a pool from `start` up to `stop`, counting from its highest."""
+
+    pool: Dice
+    start: int
+    stop: int
+
+    def sample_each(self, random: Random, shown: Shown) -> tuple[Any, ...]:
+        return self.pool.sample_each(random, shown)[self.start : self.stop]
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        return sum(self.sample_each(random, shown))
+
+    def notation(self, count: str) -> str:
+        text, size = str(self.pool), self.pool.members
+        short = text.rstrip("!").isalnum()
+        if self.stop < size:
+            text = f"{text}kh{self.stop}" if short else f"keep_highest({text}, {self.stop})"
+        if self.start:
+            kept = self.stop - self.start
+            text = f"{text}kl{kept}" if short else f"keep_lowest({text}, {kept})"
+        return " + ".join([text] * int(count or 1))
+
+
+@frozen(cache_hash=True)
+class Product:
+    left: Dice
+    right: Dice
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        return self.left.sample(random, shown) * self.right.sample(random, shown)
+
+    def notation(self, count: str) -> str:
+        return " + ".join([f"({self.left}) * ({self.right})"] * int(count or 1))
+
+
+Member = Die | Rerolled | Exploded | Grouped | Successes
+Unit = Member | Kept | Product
+#: `(factor, unit, count)`: the sum of `count` separate rolls of the unit, times the factor.
+Term = tuple[int, Unit, int]
+
+#: How often an exploding die may roll again, unless the rules say otherwise.
+EXPLOSIONS = 10
+
+
+class Dice:
+    """A recipe for a roll: some terms and a flat bonus. Immutable; `building` makes them."""
+
+    __slots__ = (
+        *("_hash", "_identity", "bonus", "cost", "count", "depth", "is_pool"),
+        *("members", "numeric", "reach", "sides", "terms"),
+    )
+
+    def __init__(self, terms: tuple[Term, ...], bonus: Any = 0) -> None:
+        self.terms = terms
+        self.bonus = bonus
+        # The order of terms is the author's, and doesn't count in comparisons.
+        self._identity = (frozenset(terms), bonus)
+        self._hash = hash(self._identity)
+        self.count = self.depth = self.members = 0
+        #: The most work that one roll can take.
+        self.cost = 4
+        #: No total is further from zero than this.
+        self.reach = abs(bonus)
+        self.numeric = True
+        self.is_pool = not bonus
+        for factor, unit, count in terms:
+            dice, cost, depth, reach, numeric = _measure(unit)
+            self.count += count * dice
+            self.cost += count * cost
+            self.depth = max(self.depth, depth)
+            self.reach += abs(factor) * count * reach
+            self.numeric &= numeric
+            self.members += count * (unit.stop - unit.start if isinstance(unit, Kept) else 1)
+            self.is_pool &= factor == 1 and not isinstance(unit, Product)
+        #: For one ordinary die plus a bonus, its sides; otherwise 0.
+        self.sides = 0
+        if len(terms) == 1 and isinstance(die := terms[0][1], Die):
+            plain = terms[0][::2] == (1, 1) and not die.labels
+            if plain and isinstance(die.faces, range) and die.faces.start == 1:
+                self.sides = len(die.faces)
+
+    def sample(self, random: Random, shown: Shown = None) -> Any:
+        if not self.numeric:
+            return self.sample_each(random, shown)[0]
+        total = self.bonus
+        for factor, unit, count in self.terms:
+            for _ in range(count):
+                total += factor * unit.sample(random, shown)
+        return total
+
+    def sample_each(self, random: Random, shown: Shown = None) -> tuple[Any, ...]:
+        """Each member of the pool, high to low."""
+        results: list[Any] = []
+        for _, unit, count in self.terms:
+            for _ in range(count):
+                if isinstance(unit, Kept):
+                    results += unit.sample_each(random, shown)
+                else:
+                    results.append(unit.sample(random, shown))
+        results.sort(reverse=True)
+        return tuple(results)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dice) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __lt__(self, other: Dice) -> bool:
+        """Any fixed order will do: it only sorts results for display."""
+        return (self.reach, str(self)) < (other.reach, str(other))
+
+    def __str__(self) -> str:
+        parts = []
+        for factor, unit, count in self.terms:
+            text = unit.notation("" if count == 1 else str(count))
+            if factor != 1 and count > 1 and isinstance(unit, Kept | Product):
+                text = f"({text})"
+            parts.append((factor < 0, text if abs(factor) == 1 else f"{abs(factor)} * {text}"))
+        if self.bonus or not parts:
+            parts.append((self.bonus < 0, str(abs(self.bonus))))
+        (negative, first), *rest = parts
+        signed = [f" {'-' if minus else '+'} {text}" for minus, text in rest]
+        return "-" * negative + first + "".join(signed)
+
+    def __repr__(self) -> str:
+        return f"<Dice {self}>"
+
+
+def _copies(count: str, text: str) -> str:
+    return f"dice({count}, {text})" if count else text
+
+
+def _measure(unit: Unit) -> tuple[int, int, int, Any, bool]:
+    """A unit's dice, cost, depth and reach, and whether its results are numbers."""
+    match unit:
+        case Die(faces, labels):
+            return 1, 3, 0, 0 if labels else max(-faces[0], faces[-1]), not labels
+        case Rerolled(member):
+            dice, cost, depth, reach, numeric = _measure(member)
+            return dice, 2 * cost + 3, depth + 1, reach, numeric
+        case Exploded(member, _, times):
+            dice, cost, depth, reach, numeric = _measure(member)
+            return dice, (times + 1) * (cost + 1) + 3, depth + 1, (times + 1) * reach, numeric
+        case Product(left, right):
+            depth = max(left.depth, right.depth) + 1
+            cost = left.cost + right.cost
+            return left.count + right.count, cost, depth, left.reach * right.reach, True
+        case Successes(inner):
+            return max(1, inner.count), inner.cost * 2, inner.depth + 1, inner.members, True
+        case Grouped(inner) | Kept(inner):
+            return max(1, inner.count), inner.cost * 2, inner.depth + 1, inner.reach, inner.numeric

@@ -1,0 +1,123 @@
+"""The counting shortcuts agree with rolling every sequence of faces."""
+
+from collections import Counter
+from fractions import Fraction
+from math import comb
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from rulelang.dice import building, sums, weights
+from rulelang.limits import Limits, Meter
+
+
+def meter():
+    return Meter(Limits())
+
+
+class Face:
+    """Stands in for a random number, and finds out how many sides it is scaled to."""
+
+    def __init__(self, script, sides):
+        self.script, self.sides = script, sides
+
+    def __mul__(self, sides):
+        self.sides.append(sides)
+        if len(self.script) < len(self.sides):
+            self.script.append(0)
+        return self.script[len(self.sides) - 1]
+
+
+def every_roll(sample):
+    """Runs the sampler on every sequence of faces, like an odometer."""
+    found, script = Counter(), []
+    for _ in range(4000):
+        sides = []
+        result = sample(lambda sides=sides: Face(script, sides))
+        chance = Fraction(1)
+        for count in sides:
+            chance /= count
+        found[result] += chance
+        while script and script[-1] == sides[len(script) - 1] - 1:
+            script.pop()
+        if not script:
+            return dict(found)
+        script[-1] += 1
+    return assume(False)
+
+
+def chances(found):
+    assert len(dict(found.outcomes)) == len(found.outcomes)
+    return {value: Fraction(weight, found.total) for value, weight in found.outcomes}
+
+
+small = st.integers(0, 3)
+faces = st.lists(st.sampled_from([-2, 0, 1, 2, 3, 90, Fraction(1, 2)]), min_size=1, max_size=3)
+plain = st.builds(lambda n, s: building.standard(meter(), n, s), small, st.sampled_from([2, 3, None]))
+custom = st.builds(lambda n, f: building.copies(meter(), n, building.die(meter(), f)), small, faces)
+unkept = st.one_of(
+    plain,
+    custom,
+    st.builds(lambda d, f: building.reroll(meter(), d, f), plain | custom, faces),
+    st.builds(lambda d, n: building.explode(meter(), d, n), plain | custom, st.integers(0, 2)),
+)
+pools = st.recursive(
+    unkept,
+    lambda inner: st.one_of(
+        st.builds(lambda a, b: building.add(meter(), a, b), inner, inner),
+        st.builds(lambda d, n, high: building.keep(meter(), d, n, high), inner, small, st.booleans()),
+        st.builds(lambda n, d: building.copies(meter(), n, d), st.integers(0, 2), inner),
+        st.builds(lambda d, n: building.successes(meter(), d, n), inner, small),
+    ),
+    max_leaves=3,
+)
+any_dice = st.one_of(
+    pools,
+    st.builds(lambda d, n: building.add_bonus(meter(), d, n), pools, st.integers(-3, 3)),
+    st.builds(lambda d, n: building.scale(meter(), d, n), pools, st.integers(-3, 3)),
+    st.builds(lambda a, b: building.multiply(meter(), a, b), plain, pools),
+)
+
+
+@settings(max_examples=250)
+@given(any_dice)
+def test_totals(dice):
+    expected = every_roll(dice.sample)
+    found = weights.total_weights(meter(), dice)
+    assert chances(found) == expected
+    assert list(found.outcomes) == sorted(found.outcomes)
+    assert weights.average(meter(), dice) == sum(v * p for v, p in expected.items())
+    for result in range(-4, 8):
+        assert weights.can_total(meter(), dice, result) == (result in expected)
+
+
+@settings(max_examples=200)
+@given(pools)
+def test_members(pool):
+    expected = every_roll(pool.sample_each)
+    assert chances(weights.member_weights(meter(), pool)) == expected
+    assert all(weights.can_show(meter(), pool, members) for members in list(expected)[:5])
+    assert not weights.can_show(meter(), pool, (77, *next(iter(expected))[1:]))
+
+
+@pytest.mark.parametrize(("count", "sides"), [(100, 6), (7, 20), (31, 2), (2, 100)])
+def test_large_sums_match_inclusion_exclusion(count, sides):
+    found = weights.total_weights(meter(), building.standard(meter(), count, sides))
+    assert dict(found.outcomes) == {
+        total: sum(
+            (-1) ** k * comb(count, k) * comb(total - sides * k - 1, count - 1)
+            for k in range((total - count) // sides + 1)
+        )
+        for total in range(count, count * sides + 1)
+    }
+
+
+def test_long_multiplication_matches_pair_by_pair():
+    left = weights.total_weights(meter(), building.standard(meter(), 12, 6))
+    right = weights.total_weights(meter(), building.standard(meter(), 9, 8))
+    expected = Counter()
+    for x, v in left.outcomes:
+        for y, w in right.outcomes:
+            expected[x + y] += v * w
+    assert dict(sums.add(meter(), left, right).outcomes) == expected
