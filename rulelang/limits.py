@@ -68,6 +68,8 @@ class Meter:
     """
 
     __slots__ = ("left", "limit", "limits")
+    #: What each value of a new list costs.
+    item_cost = 0.125
 
     def __init__(self, limits: Limits, limit: str = "work") -> None:
         self.limits = limits

@@ -188,14 +188,18 @@ class Assignments:
         self.scope.mark_set(local)
         self.scope.settings.append((local, target))
 
-    def _record_draws(self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None) -> None:
+    def _record_draws(
+        self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
+    ) -> None:
         draws = [part for part in walk(value) if isinstance(part, Op) and part.name in DRAWS]
         for draw in draws:
             draw.data.label = node.target.spelling
         if not modifier and node.operator == "=" and not node.positions:
             self._draws.setdefault(node.target.key, []).extend(draws)
 
-    def _call(self, node: tree.Assignment, call: tree.Call, modifier: tree.Modifier | None) -> Statement:
+    def _call(
+        self, node: tree.Assignment, call: tree.Call, modifier: tree.Modifier | None
+    ) -> Statement:
         scope, target = self.scope, node.target
         invoke = calls.procedure_call(scope, call)
         procedure = invoke.data.procedure
@@ -243,7 +247,9 @@ class Assignments:
         amounts = (zero, *(statement.var for statement, _ in offers))
         total: Expr = var
         for extreme in ("max", "min"):
-            total = Op("+", var.type, (total, Op(extreme, var.type, amounts, first.span)), first.span)
+            total = Op(
+                "+", var.type, (total, Op(extreme, var.type, amounts, first.span)), first.span
+            )
         members = tuple(note for _, note in offers)
         note = Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)
         self._mark(local, first.target)

@@ -26,7 +26,9 @@ def blame(problems: Iterable[Diagnostic], document: tree.Document) -> list[Diagn
 def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diagnostic:
     line = span.source.line(span.line)
     touched = dict(reversed(list(_touched(document.declarations))))
-    words = (name_key(w) for text in (span.text, line, problem.message) for w in _WORD.findall(text))
+    words = (
+        name_key(w) for text in (span.text, line, problem.message) for w in _WORD.findall(text)
+    )
     culprit = next((touched[word] for word in words if word in touched), None)
     note = f"This change breaks {span}:", f"  {shorten(line.strip(), 74)}"
     return evolve(problem, span=culprit or _likeliest(document), notes=note + problem.notes)

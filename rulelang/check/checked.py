@@ -321,6 +321,8 @@ class Example:
     given: tuple[tuple[tree.Name, Expr], ...]
     rolled: tuple[tuple[str, tuple[Expr, ...], Span], ...]
     expectations: tuple[Expectation, ...]
+    #: Where it says `expect refused`, if it does.
+    refusal: Span | None
 
 
 @frozen(eq=False)

@@ -20,8 +20,13 @@ from rulelang.check.checked import (
 )
 from rulelang.check.locals import Local, LocalScope
 from rulelang.check.mistakes import procedures as mistakes
-from rulelang.check.mistakes.values import always_empty
-from rulelang.check.mistakes.values import argument_count, given_twice, unknown_port, wrong_type
+from rulelang.check.mistakes.values import (
+    always_empty,
+    argument_count,
+    given_twice,
+    unknown_port,
+    wrong_type,
+)
 from rulelang.check.operators import COMPARISONS
 from rulelang.check.scope import Scope
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE
@@ -60,7 +65,9 @@ def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:
 class _ExpectScope(LocalScope):
     """Reads the procedure's values as they stand at its end."""
 
-    def __init__(self, catalog: Catalog, procedure: Procedure, fight: tuple[Var, Var] | None) -> None:
+    def __init__(
+        self, catalog: Catalog, procedure: Procedure, fight: tuple[Var, Var] | None
+    ) -> None:
         super().__init__(catalog)
         self.procedure, self.fight = procedure, fight
         self.probes: list[Probe] = []
@@ -83,7 +90,9 @@ class _ExpectScope(LocalScope):
         if how not in ("mean", "odds") or how in self.catalog.book.functions:
             return None
         if len(node.arguments) != 1:
-            self.session.fail(argument_count(node, "mean(x)" if how == "mean" else "odds(condition)"))
+            self.session.fail(
+                argument_count(node, "mean(x)" if how == "mean" else "odds(condition)")
+            )
         if self._probing or self.loops:
             self.session.fail(mistakes.nested_probe(node.name))
         outer, self._probing = dict(self.bound), True
@@ -104,7 +113,9 @@ class _ExpectScope(LocalScope):
         self.probes.append(Probe(Var(NUMBER, node.span.brief), how, subject, node.span, horizons))
         return self.probes[-1].var
 
-    def _horizons(self, node: tree.Call, subject: Expr, rounds: Var, ending: Var) -> tuple[Expr, ...]:
+    def _horizons(
+        self, node: tree.Call, subject: Expr, rounds: Var, ending: Var
+    ) -> tuple[Expr, ...]:
         """A fight has no last round, so `rounds` may only be compared with fixed numbers."""
         if node.name.key == "mean":
             if subject is not rounds:
@@ -139,7 +150,9 @@ def check_example(catalog: Catalog, node: tree.Example) -> Example:
         session.fail(mistakes.unknown_procedure(node, procedures))
     procedure = catalog.procedure(key)
     if node.fight and not procedure.endings:
-        session.fail(mistakes.fight_without_until(procedure.name.spelling).at(node.span).diagnostics[0])
+        session.fail(
+            mistakes.fight_without_until(procedure.name.spelling).at(node.span).diagnostics[0]
+        )
     return _ExampleChecker(catalog, procedure, node).check()
 
 
@@ -158,6 +171,7 @@ class _ExampleChecker:
         self.given: list[tuple[tree.Name, Expr]] = []
         self.rolled: list[tuple[str, tuple[Expr, ...], Span]] = []
         self.expectations: list[Expectation] = []
+        self.refusal: Span | None = None
 
     def check(self) -> Example:
         node, session = self.node, self.session
@@ -167,7 +181,9 @@ class _ExampleChecker:
         missing = [s for s in self.settable.values() if not s.default and s.key not in self.named]
         if missing:
             session.fail(mistakes.example_lacks_inputs(heading, missing))
-        if not self.expectations:
+        if self.refusal and self.expectations:
+            session.fail(mistakes.refused_and_more(self.expectations[0].span))
+        if not self.expectations and not self.refusal:
             session.fail(mistakes.nothing_expected(heading))
         return Example(
             node.title,
@@ -178,6 +194,7 @@ class _ExampleChecker:
             tuple(self.given),
             tuple(self.rolled),
             tuple(self.expectations),
+            self.refusal,
         )
 
     def _claim(self, key: str, name: tree.Name) -> None:
@@ -200,7 +217,10 @@ class _ExampleChecker:
         if node.values and name.key not in self.settable:
             # Any other name is the example's own, so it must be used and must hide nothing.
             uses = sum(part == name for part in tree.walk(self.node) if isinstance(part, tree.Name))
-            if uses < 2 or name.key in self.catalog.procedure_scopes[self.procedure.name.key].locals:
+            if (
+                uses < 2
+                or name.key in self.catalog.procedure_scopes[self.procedure.name.key].locals
+            ):
                 self._slot(name)
             values = collections.items_of(scope, node.values)
         elif node.values:
@@ -241,6 +261,10 @@ class _ExampleChecker:
                 for key, bound in self.setup.bound.items()
                 if not scope.owns(key) and key not in self.catalog.options
             }
+            is_refusal = isinstance(node.condition, tree.Name) and node.condition.key == "refused"
+            if is_refusal and not scope.has_value("refused"):
+                self.refusal = node.condition.span
+                return
             condition = scope.condition(node.condition)
             self.catalog.measured((), condition, node.span)
             probes = tuple(scope.probes)

@@ -89,7 +89,9 @@ class LocalScope(Scope):
             return None
         local.is_read = True
         if node.name.key not in result.fields:
-            self.session.fail(unknown_port(node.name, result.procedure.name, "output", result.fields))
+            self.session.fail(
+                unknown_port(node.name, result.procedure.name, "output", result.fields)
+            )
         port = result.procedure.ports[node.name.key]
         self.note_use(node.name, port.name, port.role, port.type)
         return self.read(local, owner, result.fields[port.key])
@@ -107,6 +109,8 @@ class LocalScope(Scope):
 
     def explain_unknown(self, name: tree.Name) -> None:
         if name.key in self.set_later:
-            self.session.fail(mistakes.not_set_yet(name, self.set_later[name.key], self.in_modifier))
+            self.session.fail(
+                mistakes.not_set_yet(name, self.set_later[name.key], self.in_modifier)
+            )
         if name.key in self.loop_items:
             self.session.fail(mistakes.outside_its_loop(name, self.loop_items[name.key]))

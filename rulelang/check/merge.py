@@ -260,6 +260,8 @@ def _cell_name(cell: tree.Cell) -> tree.Name:
 
 def _lost_last_cell(row: tree.Row, header: tree.Row) -> bool:
     """In a table written without closing pipes, an empty last cell leaves no trace."""
-    return len(row.cells) == len(header.cells) - 1 and header.cells[-1].span.end == len(
-        header.span.text.partition("#")[0].rstrip()
-    ) + header.span.start
+    return (
+        len(row.cells) == len(header.cells) - 1
+        and header.cells[-1].span.end
+        == len(header.span.text.partition("#")[0].rstrip()) + header.span.start
+    )

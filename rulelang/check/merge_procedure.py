@@ -121,7 +121,9 @@ class _Merger:
         elif old.name.span.source is part.name.span.source:
             self.report(mistakes.changed_twice(part.name, old.name))
         elif isinstance(part, tree.Step):
-            shelf[key] = restated(old, part if part.body is not None else evolve(part, body=old.body))
+            shelf[key] = restated(
+                old, part if part.body is not None else evolve(part, body=old.body)
+            )
             if part.place:
                 self.moves.append((part.name, part.place))
         else:

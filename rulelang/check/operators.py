@@ -115,12 +115,16 @@ def _list_operands(scope: Scope, node: tree.Binary, hint: Type | None) -> tuple[
 def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> Expr:
     (left, left_span), (right, right_span) = first, second
     if not (left.type.is_sequence and right.type.is_sequence):
-        scope.session.fail(mistakes.list_plus_item(right_span if left.type.is_sequence else left_span))
+        scope.session.fail(
+            mistakes.list_plus_item(right_span if left.type.is_sequence else left_span)
+        )
     item = types.common(left.type.inner, right.type.inner)
     if item is None:
         scope.session.fail(mistakes.unlike(right_span, right.type, left_span, left.type))
     joined = types.list_of(item)
-    return Op("join", joined, tuple(scope.convert(side, joined, span) for side in (left, right)), span)
+    return Op(
+        "join", joined, tuple(scope.convert(side, joined, span) for side in (left, right)), span
+    )
 
 
 def _comparison(scope: Scope, node: tree.Binary) -> Expr:

@@ -67,7 +67,9 @@ class Placement:
             key = declaration.group.key, statement.target.key
             first_place, members = self._groups.setdefault(key, (place, together))
             if first_place != place:
-                fail(mistakes.group_in_two_places(declaration, members[0].modifier, statement.target))
+                fail(
+                    mistakes.group_in_two_places(declaration, members[0].modifier, statement.target)
+                )
             if members is not together:
                 members += together
                 return
@@ -93,7 +95,9 @@ class Placement:
             return START
         candidates = _successors(then[0], now) if len(then) == 1 else now
         if len(candidates) > 1:
-            fail(mistakes.place_needed(declaration, target, False, candidates, self.procedure.steps))
+            fail(
+                mistakes.place_needed(declaration, target, False, candidates, self.procedure.steps)
+            )
         return id(candidates[0].statement) if candidates else START
 
 

@@ -60,7 +60,9 @@ class ProcedureScope(LocalScope):
         self.only_inputs = True
         endings = [found for until in node.untils if (found := self._ending(until))]
         self.only_inputs, self.may_roll = False, True
-        self.set_later = {key: setters[0].statement for key, setters in self.placement.setters.items()}
+        self.set_later = {
+            key: setters[0].statement for key, setters in self.placement.setters.items()
+        }
         body = [] if node.steps else self._modifiers(START)
         for step in node.steps:
             body.append(Tell(Note("step", step.name.span, step.name.spelling, step.description)))
@@ -104,7 +106,9 @@ class ProcedureScope(LocalScope):
         self.set_later = dict(declared)
         for key, node in declared.items():
             try:
-                if node.role != "output" and isinstance(self.catalog.book.values.get(key), tree.Slot):
+                if node.role != "output" and isinstance(
+                    self.catalog.book.values.get(key), tree.Slot
+                ):
                     self.session.fail(mistakes.port_named_like_option(node))
                 self.only_inputs = node.role != "output"
                 port = slots.check_slot(self, node, f"procedure {self.node.name.key}")

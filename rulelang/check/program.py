@@ -115,7 +115,9 @@ def _warnings(catalog: Catalog, document: tree.Document) -> list[Diagnostic]:
     book = catalog.book
     found = list(catalog.session.warnings)
     for sort, shelf in (("value", book.values), ("function", book.functions)):
-        found += [declarations.unused(n) for key, n in shelf.items() if (sort, key) not in catalog.used]
+        found += [
+            declarations.unused(n) for key, n in shelf.items() if (sort, key) not in catalog.used
+        ]
     return [w for w in found if w.span and w.span.source is document.span.source]
 
 

@@ -52,7 +52,9 @@ def with_bounds(scope: Scope, slot: Slot, written: tree.TypeName | None) -> Slot
     return evolve(slot, low=low, high=high)
 
 
-def bounded_value(scope: Scope, name: tree.Name, written: tree.TypeName | None, value: Expr) -> Expr:
+def bounded_value(
+    scope: Scope, name: tree.Name, written: tree.TypeName | None, value: Expr
+) -> Expr:
     """A parameter, define or step's value, held to the bounds that its type gives."""
     slot = Slot("value", name, value.type, None, None, None, "", Var(value.type))
     return with_bounds(scope, slot, written).bounded(value)

@@ -106,8 +106,9 @@ def _range(node: tree.Node) -> KeyRange | None:
         case tree.Binary(operator="-" | "to"):
             low, high = _number(node.left), _number(node.right)
             return None if low is None or high is None else KeyRange(low, high)
-        case tree.OpenKey(start=tree.Node() as start) | tree.Binary(
-            left=start, operator="or", right=tree.Name(key="more")
+        case (
+            tree.OpenKey(start=tree.Node() as start)
+            | tree.Binary(left=start, operator="or", right=tree.Name(key="more"))
         ):
             return None if (low := _number(start)) is None else KeyRange(low, None)
         case tree.Binary(operator="or", right=tree.Name(key="less")):
@@ -157,7 +158,9 @@ class _AxisReader:
         spans.sort(key=lambda found: found[:2])
         for (_, high, before), (low, _, span) in pairwise(spans):
             if low <= high:
-                self.scope.session.report(mistakes.overlap(span, before, f"{max(low, high) if low == -inf else low}"))
+                self.scope.session.report(
+                    mistakes.overlap(span, before, f"{max(low, high) if low == -inf else low}")
+                )
             elif whole and otherwise is None and low > high + 1:
                 self.scope.session.report(mistakes.gap(span, self.line, high + 1, low - 1))
         placed = tuple((key, position) for key, (_, position) in zip(ranges, keys, strict=True))
@@ -179,7 +182,9 @@ class _AxisReader:
         found = values[0].type if values else types.NOTHING
         missing = [member.key for n, member in enumerate(found.members) if n not in seen]
         if missing and otherwise is None:
-            self.scope.session.warnings.append(mistakes.keys_missing(self.table, self.line, missing))
+            self.scope.session.warnings.append(
+                mistakes.keys_missing(self.table, self.line, missing)
+            )
         placed = tuple((value, position) for value, (_, position) in zip(values, keys, strict=True))
         return Axis(found, placed, otherwise)
 

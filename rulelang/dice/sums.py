@@ -43,7 +43,12 @@ def add(meter: Meter, left: Weights, right: Weights) -> Weights:
     span = a[-1][0] - a[0][0] + b[-1][0] - b[0][0] + 1 if whole else pairs
     if not whole or span * 8 > pairs:
         shorter = min(left.total, right.total)
-        afford(meter, pairs * (1 if whole else 20) * (2 + meter.weigh(shorter)), min(span, pairs), total)
+        afford(
+            meter,
+            pairs * (1 if whole else 20) * (2 + meter.weigh(shorter)),
+            min(span, pairs),
+            total,
+        )
         return tally(((x + y, v * w) for x, v in a for y, w in b), total)
     # One multiplication of two long integers does all the pairs at once.
     width = total.bit_length() // 8 + 1

@@ -125,7 +125,9 @@ def _groups(meter: Meter, pool: Dice) -> pools.Groups | None:
     return [(unit_weights(meter, unit), count) for _, unit, count in pool.terms]
 
 
-def _scored(meter: Meter, pool: Dice, start: int, stop: int, score: Callable[[Any], Any]) -> Weights:
+def _scored(
+    meter: Meter, pool: Dice, start: int, stop: int, score: Callable[[Any], Any]
+) -> Weights:
     groups = _groups(meter, pool)
     if groups is None:
         outcomes, total = _window(meter, pool, start, stop)

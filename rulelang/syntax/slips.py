@@ -297,7 +297,7 @@ def _reserved_word(slip: Slip) -> Diagnostic | None:
     words, at = [*slip.words, ""], slip.position
     named = words[0] in RESERVED and words[1] in ASSIGNMENTS
     declared = words[at] in RESERVED and slip.accepts("NAME") and not slip.accepts("NUMBER")
-    if not named and not (declared and (at or words[1] == ":" and slip.inside == "kind")):
+    if not named and not (declared and (at or (words[1] == ":" and slip.inside == "kind"))):
         return None
     token = slip.line.first if named else slip.token
     return slip.say(
@@ -501,7 +501,7 @@ def _conditions(slip: Slip) -> Diagnostic | None:
             "A `require` needs a message for when it refuses.",
             f"Write it like this:\n  {_SHAPES['require']}",
         )
-    if slip.accepts("THEN") and "if" in slip.words or slip.accepts("ELSE") and slip.position:
+    if (slip.accepts("THEN") and "if" in slip.words) or (slip.accepts("ELSE") and slip.position):
         return slip.say(
             "An `if` in a formula needs both a `then` and an `else`.",
             "Write it like this: `if hit then 2 else 0`.",

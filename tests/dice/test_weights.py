@@ -54,7 +54,9 @@ def chances(found):
 
 small = st.integers(0, 3)
 faces = st.lists(st.sampled_from([-2, 0, 1, 2, 3, 90, Fraction(1, 2)]), min_size=1, max_size=3)
-plain = st.builds(lambda n, s: building.standard(meter(), n, s), small, st.sampled_from([2, 3, None]))
+plain = st.builds(
+    lambda n, s: building.standard(meter(), n, s), small, st.sampled_from([2, 3, None])
+)
 custom = st.builds(lambda n, f: building.copies(meter(), n, building.die(meter(), f)), small, faces)
 unkept = st.one_of(
     plain,
@@ -66,7 +68,9 @@ pools = st.recursive(
     unkept,
     lambda inner: st.one_of(
         st.builds(lambda a, b: building.add(meter(), a, b), inner, inner),
-        st.builds(lambda d, n, high: building.keep(meter(), d, n, high), inner, small, st.booleans()),
+        st.builds(
+            lambda d, n, high: building.keep(meter(), d, n, high), inner, small, st.booleans()
+        ),
         st.builds(lambda n, d: building.copies(meter(), n, d), st.integers(0, 2), inner),
         st.builds(lambda d, n: building.successes(meter(), d, n), inner, small),
     ),

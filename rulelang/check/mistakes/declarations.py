@@ -29,7 +29,9 @@ _TYPES_FROM_ELSEWHERE = {
 
 
 def where(other: Span, here: Span) -> str:
-    return f"line {other.line}" + ("" if other.source is here.source else f" of {other.source.name}")
+    return f"line {other.line}" + (
+        "" if other.source is here.source else f" of {other.source.name}"
+    )
 
 
 def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
@@ -81,7 +83,9 @@ def second_heading(word: tree.Name) -> Diagnostic:
 
 
 def built_in_type_name(name: tree.Name) -> Diagnostic:
-    return Diagnostic(f"`{name.key}` is already a built-in type.", name.span, "Choose another name.")
+    return Diagnostic(
+        f"`{name.key}` is already a built-in type.", name.span, "Choose another name."
+    )
 
 
 def kind_named_like_keyword(name: tree.Name) -> Diagnostic:
@@ -102,7 +106,11 @@ def unknown_type(written: tree.TypeName, catalog: Catalog) -> Diagnostic:
         hint = f"To give a value, write `= {name.spelling}` in place of the colon."
     else:
         hint = choices(name.key, known, "Declare it with `choice` or `kind`. The types so far are")
-    return Diagnostic(f"There is no type called `{written.span.brief if written.of else name.spelling}`.", name.span, hint)
+    return Diagnostic(
+        f"There is no type called `{written.span.brief if written.of else name.spelling}`.",
+        name.span,
+        hint,
+    )
 
 
 def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
@@ -154,8 +162,15 @@ def field_bound_reads_field(name: tree.Name) -> Diagnostic:
     )
 
 
-def in_formula_call(problem: Diagnostic, node: tree.Define, given: Sequence[Type], call: Span) -> Diagnostic:
-    if problem.notes or not problem.span or not problem.message.startswith("`") or " is " not in problem.message:
+def in_formula_call(
+    problem: Diagnostic, node: tree.Define, given: Sequence[Type], call: Span
+) -> Diagnostic:
+    if (
+        problem.notes
+        or not problem.span
+        or not problem.message.startswith("`")
+        or " is " not in problem.message
+    ):
         return problem
     arguments = ", ".join(
         f"`{parameter.name.spelling}` as {found.in_words()}"
@@ -176,7 +191,9 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, book: Book) -> Diagnostic:
         hint = "It belongs inside `change procedure NAME:`."
     elif name.key == "table":
         message = "A table needs a name, and rows that start with `|`."
-        hint = "Write it like this:\n  table hit_location:\n    | roll | place |\n    | 1-2  | limb  |"
+        hint = (
+            "Write it like this:\n  table hit_location:\n    | roll | place |\n    | 1-2  | limb  |"
+        )
     else:
         message = f"There is no kind called `{name.spelling}`."
         hint = suggestion(
@@ -348,7 +365,9 @@ def not_in_base(name: tree.Name, what: str, known: Collection[str]) -> Diagnosti
     return Diagnostic(
         f"The base has no {what} called `{name.spelling}`.",
         name.span,
-        f"Did you mean {listing(close, 'or')}?" if close else f"{has}To add one, leave out `change`.",
+        f"Did you mean {listing(close, 'or')}?"
+        if close
+        else f"{has}To add one, leave out `change`.",
     )
 
 

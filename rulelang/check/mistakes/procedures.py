@@ -43,7 +43,9 @@ def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: boo
     )
 
 
-def not_set_yet(name: tree.Name, later: tree.Slot | tree.Assignment, in_modifier: bool) -> Diagnostic:
+def not_set_yet(
+    name: tree.Name, later: tree.Slot | tree.Assignment, in_modifier: bool
+) -> Diagnostic:
     place = where(later.span, name.span)
     if isinstance(later, tree.Slot):
         return Diagnostic(
@@ -87,7 +89,9 @@ def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
     return Diagnostic(
         f"`{name.spelling}` is set, but nothing ever reads it.",
         name.span,
-        suggestion(name.key, known, "Use it in a later line, declare it as an `output`, or take it out."),
+        suggestion(
+            name.key, known, "Use it in a later line, declare it as an `output`, or take it out."
+        ),
     )
 
 
@@ -227,7 +231,9 @@ def group_needs_number(name: tree.Name, found: Type) -> Diagnostic:
     )
 
 
-def group_in_two_places(modifier: tree.Modifier, first: tree.Modifier, target: tree.Name) -> Diagnostic:
+def group_in_two_places(
+    modifier: tree.Modifier, first: tree.Modifier, target: tree.Name
+) -> Diagnostic:
     return Diagnostic(
         f"`{modifier.name.spelling}` and `{first.name.spelling}` are in one group, but change "
         f"`{target.spelling}` at different places.",
@@ -298,6 +304,14 @@ def nothing_expected(span: Span) -> Diagnostic:
         "This example expects nothing, so it could never fail.",
         span,
         "Add a line such as `expect taken == 4`.",
+    )
+
+
+def refused_and_more(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "A run that is refused has no results to test.",
+        span,
+        "Keep `expect refused` in an example of its own.",
     )
 
 

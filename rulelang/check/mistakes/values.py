@@ -150,7 +150,9 @@ def unordered(span: Span, found: Type) -> Diagnostic:
 
 def not_a_value(node: tree.Node) -> Diagnostic:
     if isinstance(node, tree.Binding):
-        return Diagnostic("A single `=` sets a value.", node.span, "To compare, write `==` or `is`.")
+        return Diagnostic(
+            "A single `=` sets a value.", node.span, "To compare, write `==` or `is`."
+        )
     return Diagnostic(
         f"`{node.span.brief}` can only be the key of a row or column.",
         node.span,
@@ -184,7 +186,9 @@ def not_a_list(span: Span, found: Type) -> Diagnostic:
         hint = f"For each die's result, write `rolls({span.brief})`."
     elif found == WHOLE:
         hint = f"To count up to it, write `1 to {span.brief}`."
-    return Diagnostic(f"`{span.brief}` is {found.in_words()}, but a list is needed here.", span, hint)
+    return Diagnostic(
+        f"`{span.brief}` is {found.in_words()}, but a list is needed here.", span, hint
+    )
 
 
 def always_empty(span: Span) -> Diagnostic:
@@ -299,7 +303,9 @@ def unnamed_argument(span: Span, procedure: tree.Name, inputs: Collection[str]) 
     )
 
 
-def unknown_port(name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]) -> Diagnostic:
+def unknown_port(
+    name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]
+) -> Diagnostic:
     return Diagnostic(
         f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
         name.span,
@@ -375,5 +381,7 @@ def impossible_chance(span: Span) -> Diagnostic:
     return Diagnostic(
         "A chance runs from 0 to 1, which is 100%.",
         span,
-        f"Did you mean `{span.brief}%`?" if span.text.isdigit() else "Write it like `30%` or `1/3`.",
+        f"Did you mean `{span.brief}%`?"
+        if span.text.isdigit()
+        else "Write it like `30%` or `1/3`.",
     )

@@ -1,0 +1,3 @@
+from rulelang.cli import main
+
+main()

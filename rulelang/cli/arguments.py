@@ -1,0 +1,93 @@
+"""The arguments and options that several commands share."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import click
+from attrs import fields_dict
+
+from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.ruleset import Ruleset
+from rulelang.limits import Limits
+from rulelang.loader import SUFFIX, bundled
+from rulelang.names import name_key, printable
+
+
+def settings_from(words: Iterable[str]) -> dict[str, str]:
+    """Reads `name=value` words."""
+    found: dict[str, str] = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals or not name.strip():
+            raise click.UsageError(
+                printable(
+                    f"Expected name=value, but got '{word}'. Put no spaces around the =, and quote "
+                    'a value that has spaces, as in armor="chain mail".'
+                )
+            )
+        if (key := name_key(name)) in found:
+            raise click.UsageError(printable(f"{key} is given twice."))
+        found[key] = value
+    return found
+
+
+def pick_pipeline(
+    ruleset: Ruleset, procedure: str | None, settings: Mapping[str, object]
+) -> tuple[Pipeline, dict[str, object]]:
+    """The pipeline under the options among the settings, and the rest of them, which are inputs."""
+    options = {key: value for key, value in settings.items() if key in ruleset.program.options}
+    ruleset = ruleset.with_options(options)
+    inputs = {key: value for key, value in settings.items() if key not in options}
+    return ruleset[procedure] if procedure else ruleset.default, inputs
+
+
+def rule_files(paths: Iterable[str]) -> Iterator[str]:
+    """Each path, with a folder standing for the rule files in it and below, hidden ones aside."""
+    for path in paths:
+        if path in bundled() or not os.path.isdir(path):
+            yield path
+            continue
+        found = sorted(
+            str(file)
+            for file in Path(path).rglob(f"*{SUFFIX}")
+            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
+        )
+        if not found:
+            raise click.ClickException(printable(f"There are no {SUFFIX} files in {path}."))
+        yield from found
+
+
+def _limits_from(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> Limits:
+    known, raised = fields_dict(Limits), {}
+    for name, value in settings_from(words).items():
+        if name not in known:
+            raise click.BadParameter(printable(f"{name} isn't one of {', '.join(known)}."))
+        raised[name] = click.IntRange(min=1).convert(value.replace(",", ""), param, ctx)
+    try:
+        return Limits(**raised)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+limit_option = click.option(
+    "--limit",
+    "limits",
+    multiple=True,
+    metavar="NAME=N",
+    callback=_limits_from,
+    help="Change one of the limits on size and work.",
+)
+procedure_option = click.option(
+    "-p", "--procedure", metavar="NAME", help="The procedure to run. [default: the first]"
+)
+rolled_option = click.option(
+    "--rolled",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=lambda ctx, param, words: settings_from(words),
+    help='Fix a roll, as in attack_roll=15. For one result a pass: "blow=5 then 9".',
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", help="Roll the same dice as before."
+)

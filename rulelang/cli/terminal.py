@@ -1,0 +1,36 @@
+"""Writing to the terminal. Click drops the colour when the output isn't one."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from rulelang.diagnostics import Diagnostic
+
+_WIDEST = 100
+
+
+def width() -> int:
+    return max(40, min(_WIDEST, shutil.get_terminal_size().columns))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data))
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        colour = "red" if diagnostic.severity == "error" else "yellow"
+        text = str(diagnostic).removeprefix(diagnostic.severity)
+        lines = [
+            click.style(line, fg=colour) if line.endswith("^") and not line.strip(" |^") else line
+            for line in text.split("\n")
+        ]
+        heading = click.style(diagnostic.severity, fg=colour, bold=True)
+        click.echo(heading + "\n".join(lines) + "\n", err=True)

@@ -1,0 +1,189 @@
+"""One set of inputs and fixed rolls for a procedure, and each question that can be put to it."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rulelang.check.checked import Expr, Op, Var
+from rulelang.check.examples import fixed_draws
+from rulelang.check.mistakes.procedures import fight_without_until
+from rulelang.diagnostics import Fault, RuleError
+from rulelang.engine.chain import explore
+from rulelang.engine.code import locate
+from rulelang.engine.fight import Fight
+from rulelang.engine.pins import Pin, pin_results
+from rulelang.engine.query import Query, Search, Share, results_along
+from rulelang.engine.rolling import Run
+from rulelang.engine.rounds import Rounds, following_tracks
+from rulelang.engine.telling import Replay, Teller
+from rulelang.engine.trace import Trace, build_trace
+from rulelang.engine.values import display
+from rulelang.engine.variants import Variants
+from rulelang.limits import Meter, OverLimit
+from rulelang.names import name_key, shorten
+
+_THEN = re.compile(r"\s+then\s+", re.IGNORECASE)
+_MOST_ROLLS_TOLD = 20
+
+
+def read_pins(variants: Variants, rolled: Any) -> tuple[Pin, ...]:
+    """In the order of their names. A list, or text with `then`, gives one result a pass."""
+    reader, procedure = variants.setting.reader, variants.procedure
+    pins = []
+    for name, given in sorted(reader.by_key(rolled, "fixed rolls").items()):
+        try:
+            roll = fixed_draws(procedure, name.split("."))[-1]
+            results = _series(roll, given)
+            variants.limits.check("list_length", len(results))
+        except Fault as fault:
+            raise fault.at(procedure.name.span) from None
+        values = [reader.read_as(roll.type, result, name, roll.span) for result in results]
+        pins.append(pin_results(name, roll.name, roll.type, values))
+    return tuple(pins)
+
+
+def _series(roll: Op, given: Any) -> Sequence[Any]:
+    if isinstance(given, str) and roll.type.form != "text":
+        return _THEN.split(given[:100_000]) if " " in given and len(given) < 100_000 else [given]
+    if not isinstance(given, list | tuple) or not given:
+        return [given]
+    depth, inner = 0, given
+    while isinstance(inner, list | tuple) and depth <= roll.type.depth:
+        depth, inner = depth + 1, inner[0] if inner else None
+    return given if depth > roll.type.depth or not roll.type.is_sequence else [given]
+
+
+class Case:
+    __slots__ = ("fixed", "given", "pins", "values", "variants")
+
+    def __init__(
+        self, variants: Variants, inputs: Any, pins: tuple[Pin, ...], meter: Meter
+    ) -> None:
+        self.variants, self.pins = variants, pins
+        self.fixed = tuple([pin.name for pin in pins]) if pins else ()
+        #: The names that the caller gave, as they were spelled.
+        self.given = inputs or ()
+        try:
+            #: Each input and track, and then each pin.
+            self.values: tuple[Any, ...] = variants.bind(meter, inputs) + pins
+        except Fault as fault:
+            raise fault.at(locate(fault.__traceback__) or variants.procedure.name.span) from None
+
+    def tell(self, teller: Teller) -> Sequence[Any]:
+        """Runs it once, for its outputs and tracks. A failure is left as a `Fault`."""
+        row = self.variants.explain(self.fixed)(teller, *self.values)
+        return (row,) if len(self.variants.procedure.with_role("output", "track")) == 1 else row
+
+    def count(
+        self, query: Query, results: tuple[Expr, ...], extra: dict[Var, Any] | None = None
+    ) -> Share:
+        """The weight of each row of `results`, read at the end. They may read the `extra` values."""
+        names, values = (tuple(extra), extra.values()) if extra else ((), ())
+        try:
+            return self.variants.odds(self.fixed, results, names)(query, *self.values, *values)
+        except Fault as fault:
+            drawn = None if isinstance(fault, OverLimit) else self.search(results, extra).get(Fault)
+            raise self.failure(fault, drawn) from None
+
+    def search(
+        self, results: tuple[Expr, ...], extra: dict[Var, Any] | None = None
+    ) -> dict[Any, Any]:
+        """For each row of `results`, or under `Fault` for a failure, a `Path` that leads to it."""
+        extra, search = extra or {}, Search(self.variants.limits)
+        witness = self.variants.witness(self.fixed, results, tuple(extra))
+        try:
+            return witness(search, *self.values, *extra.values())[0]
+        except OverLimit:
+            return {}
+        except Fault:
+            return {Fault: results_along(search.failure)}
+
+    def fight(self, query: Query, rounds: int) -> Fight:
+        procedure, plan = self.variants.procedure, self._rounds()
+        labels = [ending.label for ending in procedure.endings]
+        one_round = plan.of_state(plan.counting, query, self.values)
+        ending_of = plan.of_state(plan.until, query, self.values)
+        current = start = plan.start(self.values)
+
+        def play(state: Any) -> Share:
+            nonlocal current
+            current = state
+            return one_round(state)  # type: ignore[no-any-return]
+
+        try:
+            over = ending_of(start)
+            chain = over - 1 if over else explore(query, start, play, ending_of, len(labels))
+            query.known.clear()
+            return Fight(labels, chain, rounds, query, procedure.name.span)
+        except OverLimit as fault:
+            raise self.failure(fault, None) from None
+        except Fault as fault:
+            self._move_to(plan, current)
+            raise self.failure(fault, self.search(()).get(Fault)) from None
+
+    def sample_fights(
+        self, rng: random.Random | None, rounds: int
+    ) -> Iterator[tuple[int, str | None]]:
+        plan, run = self._rounds(), Run(self.variants.limits, rng)
+        labels = [None, *(ending.label for ending in self.variants.procedure.endings)]
+        one_round = plan.of_state(plan.rolling, run, self.values)
+        ending_of = plan.of_state(plan.until, run, self.values)
+        start = plan.start(self.values)
+        while True:
+            state, played = start, 0
+            try:
+                while not (ending := ending_of(state)) and played < rounds:
+                    run.left = run.limits.run_work
+                    run.drawn.clear()
+                    state, played = one_round(state), played + 1
+            except Fault as fault:
+                self._move_to(plan, state)
+                raise self.failure(fault, None) from None
+            run.left = run.limits.run_work
+            yield played, labels[ending]
+
+    def replay(self, drawn: Sequence[Any]) -> Trace:
+        """The trace of the run with these results, as far as it gets."""
+        teller = Replay(self.variants.limits, drawn)
+        try:
+            self.tell(teller)
+        except (Fault, StopIteration):
+            pass
+        return build_trace(teller.told, teller.is_cut_short)
+
+    def failure(self, fault: Fault, drawn: Sequence[Any] | None) -> RuleError:
+        """The error for a failed run, with the inputs and the rolls that led to it."""
+        span = locate(fault.__traceback__) or self.variants.procedure.name.span
+        if isinstance(fault, OverLimit):
+            return fault.at(span)
+        return fault.at(span, self.circumstances(self.replay(drawn) if drawn is not None else None))
+
+    def circumstances(self, trace: Trace | None) -> list[str]:
+        given = {name_key(name) for name in self.given}
+        ports = self.variants.procedure.with_role("input", "track")
+        inputs = [
+            f"{port.name.spelling} = {shorten(display(value, port.type))}"
+            for port, value in zip(ports, self.values, strict=False)
+            if port.key in given or len(ports) <= 4
+        ]
+        if len(inputs) < len(ports):
+            inputs.append("the rest by default" if inputs else "all by default")
+        rolls = [event.text for event in trace or () if event.kind == "roll"]
+        if len(rolls) > _MOST_ROLLS_TOLD:
+            rolls[:-_MOST_ROLLS_TOLD] = ["..."]
+        notes = {"Inputs": inputs, "Rolls": rolls}
+        return [f"{title}: {', '.join(parts)}" for title, parts in notes.items() if parts]
+
+    def _rounds(self) -> Rounds:
+        procedure = self.variants.procedure
+        if not procedure.endings:
+            raise fight_without_until(procedure.name.spelling).at(procedure.name.span)
+        renewed = following_tracks(procedure, {name_key(name) for name in self.given})
+        return self.variants.rounds(self.fixed, renewed)
+
+    def _move_to(self, plan: Rounds, state: Any) -> None:
+        """Makes this the case of one later round, to explain a failure in it."""
+        ports = self.variants.procedure.with_role("input", "track")
+        self.values = plan.values_in(state, self.values)
+        self.given = [*self.given, *(port.key for port in ports if port.var in plan.state)]

@@ -1,0 +1,225 @@
+"""A fight as a chain of situations, and the exact sums over it."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import gcd, lcm
+from operator import mul
+from typing import Any, NamedTuple
+
+from rulelang.engine.query import Query, Share
+from rulelang.limits import Meter
+
+
+class Row(NamedTuple):
+    """One round from one situation, leaving out the chance that nothing changes."""
+
+    targets: tuple[int, ...]
+    weights: tuple[int, ...]
+    #: The total of all the weights, with that chance's too.
+    total: int
+
+
+class Chain:
+    """The first rows are the endings, which lead nowhere. The fight starts at the row after them."""
+
+    def __init__(self, endings: int, rows: list[Row]) -> None:
+        self.endings, self.rows = endings, rows
+        self._groups: list[list[int]] = []
+
+    def solve(self, meter: Meter) -> tuple[Fraction | None, list[Fraction]]:
+        """The mean length, or None if it may never end; and the chance of each ending."""
+        self._groups = list(_groups_last_first(self.rows, self.endings))
+        rows, order = list(self.rows), list[int]()
+        for group in self._groups:
+            if len(group) > 1:
+                group.sort(reverse=True)
+                _untangle(meter, rows, group)
+            order += reversed(group)
+        may_stall = not all(rows[number].targets for number in order)
+        chances = [
+            _back_substitute(meter, rows, order, ending)
+            for ending in range(self.endings - (not may_stall))
+        ]
+        if may_stall:
+            return None, chances
+        return _back_substitute(meter, rows, order, None), [*chances, 1 - sum(chances, Fraction(0))]
+
+    def endings_by_round(self, meter: Meter, rounds: int) -> tuple[list[list[int]], int]:
+        """For each ending, its weight on round 1, 2... and `total`: round n's is out of total**n.
+
+        The lists stop early once no fight is left.
+        """
+        rows, count = self.rows[self.endings :], self.endings
+        total = 1
+        for each in {row.total for row in rows}:
+            meter.spend(1 + meter.weigh(total := lcm(total, each)))
+        factors = [total // row.total for row in rows]
+        stays = [
+            total - factor * sum(row.weights) for row, factor in zip(rows, factors, strict=True)
+        ]
+        # If the chance of an idle round never changes, only the other rounds need following.
+        idle = stays[0] if len(set(stays)) == 1 and len(self._groups) == len(rows) else 0
+        ended: list[list[int]] = [[] for _ in range(count)]
+        front, scale = {count: 1}, 1
+        while front and len(ended[0]) < rounds:
+            scale *= total
+            cost = 1 + meter.weigh(scale)
+            if len(front) > meter.room(scale):
+                meter.limits.check("states", meter.limits.states + 1)
+            reached: dict[int, int] = {}
+            get, steps = reached.get, 20
+            for number, weight in front.items():
+                targets, weights, _ = rows[number - count]
+                if stay := stays[number - count] - idle:
+                    reached[number] = get(number, 0) + weight * stay
+                weight *= factors[number - count]
+                steps += 4 + len(targets)
+                for target, share in zip(targets, weights):  # noqa: B905
+                    reached[target] = get(target, 0) + weight * share
+            meter.spend(steps * cost)
+            for ending in range(count):
+                ended[ending].append(reached.pop(ending, 0))
+            front = reached
+        if idle and idle != total:
+            meter.limits.check("weight_digits", rounds * (total.bit_length() - 1) * 3 // 10)
+            meter.spend(count * len(ended[0]) * rounds * (1 + meter.weigh(total**rounds) // 2))
+            ended = [_with_idle_rounds(weights, idle, rounds) for weights in ended]
+        return ended, total
+
+
+def explore(
+    query: Query,
+    start: Any,
+    play: Callable[[Any], Share],
+    ending_of: Callable[[Any], int],
+    endings: int,
+) -> Chain:
+    """Plays one round from each situation that can be reached. `ending_of` counts from 1."""
+    rows = [Row((), (), 1)] * endings
+    numbers, waiting = {start: endings}, [start]
+    find, shapes = numbers.get, dict[tuple[int, ...], tuple[int, ...]]()
+    for number, state in enumerate(waiting, endings):  # grows as situations are found
+        table, total = play(state)
+        row: dict[int, int] = {}
+        for following, weight in table.items():
+            target = find(following)
+            if target is None:
+                target = ending_of(following) - 1
+                if target < 0:
+                    target = endings + len(waiting)
+                    waiting.append(following)
+                numbers[following] = target
+            row[target] = row[target] + weight if target in row else weight
+        query.held = len(numbers)
+        common = gcd(*row.values())
+        row.pop(number, None)
+        query.spend(20 + len(table) * (3 + query.weigh(total) * 8))
+        weights = tuple(
+            row.values() if common == 1 else [weight // common for weight in row.values()]
+        )
+        rows.append(Row(tuple(row), shapes.setdefault(weights, weights), total // common))
+    return Chain(endings, rows)
+
+
+def _groups_last_first(rows: list[Row], start: int) -> Iterator[list[int]]:
+    """Groups of situations that can lead back to one another, each after all that it leads to."""
+    done, unseen = len(rows) + 1, 0
+    places = [done] * start + [unseen] * (len(rows) - start)
+    places[start] = 1
+    open_rows, group_starts, walks = [start], [1], [(start, iter(rows[start].targets))]
+    while walks:
+        number, targets = walks[-1]
+        for target in targets:
+            place = places[target]
+            if place == unseen:
+                open_rows.append(target)
+                places[target] = len(open_rows)
+                group_starts.append(len(open_rows))
+                walks.append((target, iter(rows[target].targets)))
+                break
+            while place < group_starts[-1]:
+                group_starts.pop()
+        else:
+            walks.pop()
+            if places[number] == group_starts[-1]:
+                first = group_starts.pop() - 1
+                group = open_rows[first:]
+                del open_rows[first:]
+                for member in group:
+                    places[member] = done
+                yield group
+
+
+def _untangle(meter: Meter, rows: list[Row], group: list[int]) -> None:
+    """Gaussian elimination: afterwards each row leads only to later ones of the group, or out.
+
+    A row then stands for several rounds, and its `total` over the sum of its weights is still the
+    mean number of rounds until it is left.
+    """
+    ranks = {number: rank for rank, number in enumerate(group)}
+    for rank, number in enumerate(group):
+        targets, weights, rounds = rows[number]
+        row = dict(zip(targets, weights, strict=True))
+        while (first := min((ranks.get(target, rank) for target in row), default=rank)) < rank:
+            share, (others, other_weights, other_rounds) = row.pop(group[first]), rows[group[first]]
+            leaving = sum(other_weights)
+            common = gcd(share, leaving)
+            share, leaving = share // common, leaving // common
+            long = meter.weigh(rounds * leaving)
+            meter.spend((8 + len(row) + len(others)) * (6 + 6 * long + 2 * long * long))
+            row = {target: weight * leaving for target, weight in row.items()}
+            for target, weight in zip(others, other_weights, strict=True):
+                row[target] = row.get(target, 0) + weight * share
+            row.pop(number, None)
+            rounds = rounds * leaving + other_rounds * share
+            common = gcd(rounds, *row.values())
+            if common > 1:
+                row, rounds = {t: weight // common for t, weight in row.items()}, rounds // common
+        rows[number] = Row(tuple(row), tuple(row.values()), rounds)
+
+
+def _back_substitute(
+    meter: Meter, rows: list[Row], order: list[int], ending: int | None
+) -> Fraction:
+    """The chance of an ending from the start, or with None, the mean length.
+
+    All values are whole numbers over one denominator, which grows when a division needs it to.
+    """
+    values, scale = [0] * len(rows), 1
+    if ending is not None:
+        values[ending] = 1
+    value_of, powers, cost = values.__getitem__, dict[int, int](), 1
+    for number in order:
+        targets, weights, total = rows[number]
+        if not targets:
+            continue
+        leaving = sum(weights)
+        meter.spend((6 + len(targets)) * cost * (1 + (leaving.bit_length() >> 6)))
+        amount = sum(map(mul, weights, map(value_of, targets)))
+        if ending is None:
+            amount += total * scale
+        values[number], remainder = divmod(amount, leaving)
+        if remainder:
+            # A factor that is needed again gets twice the power, so rescaling stays rare.
+            factor = leaving // gcd(remainder, leaving)
+            powers[factor] = min(2 * powers.get(factor, 0), 512) or 1
+            factor **= powers[factor]
+            scale *= factor
+            cost = 1 + meter.weigh(scale)
+            meter.spend(len(rows) * cost * (1 + (factor.bit_length() >> 6)))
+            meter.limits.check("states", len(rows) * (scale.bit_length() >> 12))
+            values[:] = [value * factor for value in values]
+            values[number] = amount * factor // leaving
+    return Fraction(values[len(rows) - len(order)], scale)
+
+
+def _with_idle_rounds(busy: list[int], idle: int, rounds: int) -> list[int]:
+    """From the weights of ending on the nth round that changes something, to those on the nth round."""
+    series = [0] * (rounds - len(busy))
+    for weight in reversed(busy):
+        running, stretched = 0, []
+        for earlier in (weight, *series):
+            running = earlier + idle * running
+            stretched.append(running)
+        series = stretched
+    return series

@@ -1,0 +1,177 @@
+"""Writes and compiles Python for checked expressions.
+
+No text from a rule file enters the source. Values are named `v1`, `v2`..., everything but a whole
+number is passed in as a constant `k1`, `k2`..., and the code sees no builtins.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from types import TracebackType
+from typing import Any
+
+from rulelang.check.checked import Const, Expr, Op, Var
+from rulelang.diagnostics import Span
+from rulelang.engine import operations, runtime
+from rulelang.engine.operations import Function
+from rulelang.limits import Limits, OverLimit
+
+#: Python's parser stops at 100 levels of indentation.
+_MOST_INDENTS = 95
+_SPANS = "__spans__"
+_digit_guards = lru_cache(maxsize=16)(runtime.digit_guards)
+
+
+class Module:
+    """Some functions that are compiled together."""
+
+    def __init__(self, limits: Limits, span: Span) -> None:
+        self.limits, self.span = limits, span
+        self.namespace: dict[str, Any] = {"__builtins__": {}}
+        self.lines: list[str] = []
+        self.indent = 0
+        #: How many bits the code from here may add to a whole before its size must be checked.
+        #: Code that can run again and again gets none.
+        self.slack = 0
+        self.uses_meter = False
+        self._names: dict[Any, str] = {}
+        self._spans: list[Span] = []
+        self._functions: list[Function] = []
+
+    def fresh(self, prefix: str, key: Any = None) -> str:
+        """A new name, or the one that `key` already has."""
+        key = object() if key is None else key
+        if key not in self._names:
+            self._names[key] = f"{prefix}{len(self._names)}"
+        return self._names[key]
+
+    def constant(self, value: Any) -> str:
+        if value is None or type(value) is bool or (type(value) is int and abs(value) < 1 << 64):
+            return f"({value})" if value and value < 0 else repr(value)
+        name = self.fresh("k", ("constant", id(value)))
+        self.namespace[name] = value
+        return name
+
+    def mark(self, span: Span) -> str:
+        """Goes just inside a call's bracket. It ends the line, so each call has a line to itself."""
+        self._spans.append(span)
+        return f"#{len(self._spans) - 1}\n"
+
+    def line(self, text: str) -> None:
+        self.lines.append(" " * self.indent + text)
+
+    @contextmanager
+    def block(self, header: str) -> Iterator[None]:
+        self.line(header + ":")
+        written = len(self.lines)
+        self.indent += 1
+        if self.indent > _MOST_INDENTS:
+            raise OverLimit(self.limits, "depth").at(self._spans[-1] if self._spans else self.span)
+        yield
+        if len(self.lines) == written:
+            self.line("pass")
+        self.indent -= 1
+
+    @contextmanager
+    def repeating(self) -> Iterator[None]:
+        slack, self.slack = self.slack, 0
+        yield
+        self.slack = slack
+
+    def expression(self, expr: Expr) -> str:
+        if isinstance(expr, Var):
+            return self.fresh("v", expr)
+        if isinstance(expr, Const):
+            return self.constant(expr.value)
+        assert isinstance(expr, Op), "constants are folded before code is written"
+        if expr.name == "build":
+            return self._comprehension(expr)
+        template = self._guarded(expr, operations.operation(expr).template)
+        args = [self.expression(arg) for arg in expr.args]
+        fields = {"all": "".join(f"{arg}, " for arg in args)}
+        if "{data}" in template:
+            data = operations.constant_of(expr)
+            fields["data"] = self._function(data) if expr.name == "apply" else self.constant(data)
+        if "{depth}" in template:
+            fields["depth"] = str(operations.depth_of(expr))
+        if "@" in template:
+            self.uses_meter |= "@m," in template
+            template = template.replace("@", self.mark(expr.span))
+        return template.format(*args, **fields)
+
+    def row(self, exprs: tuple[Expr, ...]) -> str:
+        """Values kept together: a tuple, except that one value stands alone."""
+        texts = [self.expression(expr) for expr in exprs]
+        return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+    def compile(self) -> dict[str, Any]:
+        self.slack = 0
+        for function in self._functions:  # grows as formulas use others
+            parameters = ", ".join(["m", *map(self.expression, function.parameters)])
+            with self.block(f"def {self._function(function)}({parameters})"):
+                self.line(f"return {self.expression(function.body)}")
+        source = "\n".join(self.lines)
+        try:
+            code = compile(source, "<rules>", "exec")
+        except SyntaxError as error:
+            if "nested" not in error.msg:
+                raise
+            raise OverLimit(self.limits, "depth").at(self.span) from None
+        except (RecursionError, MemoryError):  # how Python's parser reports its own depth limit
+            raise OverLimit(self.limits, "depth").at(self.span) from None
+        namespace = operations.NAMESPACE | _digit_guards(self.limits) | self.namespace
+        namespace[_SPANS] = source, self._spans
+        exec(code, namespace)
+        return namespace
+
+    def _function(self, function: Function) -> str:
+        if function not in self._names:
+            self._functions.append(function)
+            self.uses_meter = True
+        return self.fresh("f", function)
+
+    def _guarded(self, op: Op, template: str) -> str:
+        """Wraps arithmetic in a check of its digits, unless it can't grow far."""
+        if op.name not in ("+", "-", "*", "/", "mod", "//"):
+            return template
+        bare = template[1:-1] if template.startswith("(") else template
+        if op.type.form == "number":
+            return f"fit_number(@{bare})"
+        fixed = [arg.value for arg in op.args if isinstance(arg, Const)]
+        growth = 1
+        if op.name == "*":
+            growth = fixed[0].bit_length() if fixed else self.slack + 1
+        elif op.name in ("mod", "//"):
+            growth = 0 if op.args[1].type.form == "whole" else self.slack + 1
+        elif fixed and abs(fixed[0]) < 1 << 32:
+            growth = 0
+        if growth > self.slack:
+            return f"fit(@{bare})"
+        self.slack -= growth
+        return template
+
+    def _comprehension(self, op: Op) -> str:
+        *sources, item = op.args
+        cost = self.constant(operations.ticks(op) + 4)
+        clauses = []
+        with self.repeating():
+            for var, source in zip(op.data, sources, strict=True):
+                text = self.expression(source)
+                if var:
+                    text = f"for {self.expression(var)} in scanned({self.mark(op.span)}m, {text}, 1, {cost})"
+                clauses.append(text if var else f"if {text}")
+            items = f"({self.expression(item)} {' '.join(clauses)})"
+        self.uses_meter = True
+        return f"collected({self.mark(op.span)}m, {items}, {operations.list_depth(op.type)})"
+
+
+def locate(traceback: TracebackType | None) -> Span | None:
+    """The place in the rules of the innermost compiled call that was under way."""
+    span = None
+    while traceback:
+        if found := traceback.tb_frame.f_globals.get(_SPANS):
+            source, spans = found
+            _, marked, number = source.split("\n")[traceback.tb_lineno - 1].rpartition("#")
+            span = spans[int(number)] if marked else span
+        traceback = traceback.tb_next
+    return span

@@ -1,0 +1,157 @@
+"""Works out on load whatever doesn't depend on inputs or dice."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from rulelang.check import types
+from rulelang.check.checked import DRAWS, Const, Constant, Expr, Formula, Op, Table, Var, walk
+from rulelang.check.types import NUMBER, WHOLE
+from rulelang.diagnostics import Diagnostic, Fault, Span
+from rulelang.engine import operations
+from rulelang.engine.code import Module, locate
+from rulelang.engine.operations import Function
+from rulelang.engine.values import Entry
+from rulelang.limits import Meter, OverLimit
+
+#: A formula up to this size is written out where it is used.
+_INLINED = 30
+_NO_VALUES: Mapping[Var, Expr] = {}
+
+
+def compute(expr: Expr, meter: Meter, span: Span) -> Any:
+    """Runs a folded expression that reads no values."""
+    if isinstance(expr, Const):
+        return expr.value
+    meter.spend(300 + 5 * operations.ticks(expr))
+    module = Module(meter.limits, span)
+    module.line(f"run = lambda m: {module.expression(expr)}")
+    return module.compile()["run"](meter)
+
+
+class Folder:
+    def __init__(
+        self,
+        values: Mapping[Constant | Table, Any],
+        entries: Mapping[str, tuple[Entry, ...]],
+        functions: dict[Formula, Function],
+        meter: Meter,
+    ) -> None:
+        self.values, self.entries, self.functions, self.meter = values, entries, functions, meter
+        #: Failures that no option or input could prevent.
+        self.certain_faults: list[Diagnostic] = []
+
+    def evaluate(self, expr: Expr, span: Span, given: Mapping[Var, Expr] = _NO_VALUES) -> Any:
+        try:
+            return compute(self.fold(expr, given), self.meter, span)
+        except Fault as fault:
+            raise fault.at(locate(fault.__traceback__) or span) from None
+
+    def fold(self, expr: Expr, given: Mapping[Var, Expr] = _NO_VALUES) -> Expr:
+        if isinstance(expr, Var):
+            return given.get(expr, expr)
+        if isinstance(expr, Constant):
+            return Const(expr.type, self.values[expr])
+        if isinstance(expr, Const):
+            return expr
+        name = expr.name
+        if name == "same":
+            return self.fold(expr.args[0], given)
+        if name == "entry":
+            return Const(expr.type, self.entries[expr.type.name][expr.data])
+        if name == "members":
+            owner = expr.type.inner
+            return Const(expr.type, self.entries.get(owner.name, tuple(range(len(owner.members)))))
+        args = []
+        for arg in expr.args:
+            args.append(self.fold(arg, given))
+            if (
+                len(args) == 1
+                and name in ("if", "and", "or")
+                and isinstance(first := args[0], Const)
+            ):
+                if name == "if":
+                    return self.fold(expr.args[1 if first.value else 2], given)
+                return self.fold(expr.args[1], given) if first.value == (name == "and") else first
+        return self._rewrite(expr, args)
+
+    def function(self, formula: Formula) -> Function:
+        if formula not in self.functions:
+            body = self.fold(formula.body)
+            self.functions[formula] = Function(
+                formula.parameters, body, operations.ticks(body), operations.can_fail(body)
+            )
+        return self.functions[formula]
+
+    def _rewrite(self, written: Op, args: list[Expr]) -> Expr:
+        name, found, data = written.name, written.type, written.data
+
+        def op(name: str, *args: Expr, found: types.Type = found, data: Any = None) -> Expr:
+            return self._worked_out(Op(name, found, args, written.span, data), written)
+
+        if name == "apply":
+            if data.size <= _INLINED and not any(isinstance(arg, Op) for arg in args):
+                return self.fold(data.body, dict(zip(data.parameters, args, strict=True)))
+            data = self.function(data)
+        elif name == "lookup":
+            table: Expr = Const(types.NOTHING, self.values[data])
+            for key in args[:-1]:
+                table = op("row", table, key, found=types.NOTHING)
+            return op("row", table, args[-1])
+        elif name in ("/", "mod"):
+            args[1] = op("nonzero", args[1], found=args[1].type)
+        elif name.startswith("round_"):
+            # Most fractions are rounded at once, and then need never be made.
+            top, bottom = _as_ratio(args[0], written.span) or (args[0], Const(WHOLE, 1))
+            size = top.type
+            if name == "round_up":
+                return op("negate", op("//", op("negate", top, found=size), bottom))
+            if name == "round_down":
+                return op("//", top, bottom)
+            two = Const(WHOLE, 2)
+            if isinstance(bottom, Op):
+                top, bottom, size = args[0], Const(WHOLE, 1), NUMBER
+            doubled = op("+", op("*", top, two, found=size), bottom, found=size)
+            return op("//", doubled, op("*", bottom, two))
+        elif name == "in" and isinstance(args[1], Const) and not args[0].type.is_sequence:
+            return op("in_set", args[0], data=frozenset(args[1].value))
+        elif name == "list" and all(isinstance(arg, Const) for arg in args):
+            if operations.list_depth(found) == 1:
+                return Const(found, tuple(arg.value for arg in args if isinstance(arg, Const)))
+        elif name == "rolls" or name == "chance" or (name == "roll" and not found.is_numeric):
+            args[0] = op(f"for_{name}", args[0], found=args[0].type)
+        return op(name, *args, data=data)
+
+    def _worked_out(self, op: Op, written: Op) -> Expr:
+        if op.name in DRAWS or op.name in ("build", "refuse"):
+            return op
+        if not all(isinstance(arg, Const) for arg in op.args):
+            return op
+        if op.name == "nonzero" and isinstance(op.args[0], Const) and op.args[0].value:
+            return op.args[0]
+        try:
+            return Const(op.type, compute(op, self.meter, op.span))
+        except OverLimit:
+            return op
+        except Fault as fault:
+            # It may sit behind a condition, so it is left to fail when it runs.
+            if all(
+                isinstance(p, Const | Op) and getattr(p, "name", "") not in ("apply", "lookup")
+                for p in walk(written)
+            ):
+                self.certain_faults += fault.at(op.span).diagnostics
+            return op
+
+
+def _as_ratio(expr: Expr, span: Span) -> tuple[Expr, Expr] | None:
+    """A number as one value over another, if it is plainly that."""
+    match expr:
+        case Op(name="/", args=(top, bottom)):
+            return top, bottom
+        case (
+            Op(name="*", args=(Const(value=Fraction() as share), other))
+            | Op(name="*", args=(other, Const(value=Fraction() as share)))
+        ):
+            scaled = Op("*", other.type, (other, Const(WHOLE, share.numerator)), span)
+            return other if share.numerator == 1 else scaled, Const(WHOLE, share.denominator)
+    return None

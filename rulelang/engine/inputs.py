@@ -1,0 +1,227 @@
+"""Reads the values that callers give: Python values, or text as a table cell has it."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from rulelang.check.checked import Const, Expr, Slot, Var
+from rulelang.check.mistakes.values import choices
+from rulelang.check.program import check_cell
+from rulelang.check.types import Type
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from rulelang.dice import building
+from rulelang.engine import runtime
+from rulelang.engine.operations import list_depth
+from rulelang.engine.values import Entry
+from rulelang.limits import Meter, OverLimit
+from rulelang.names import listing, name_key, shorten, suggestion
+from rulelang.syntax import tree
+from rulelang.syntax.cells import read_cell
+from rulelang.syntax.tokens import Allowance
+
+if TYPE_CHECKING:
+    from rulelang.engine.setting import Setting
+
+_MOST_REMEMBERED = 2048
+
+
+class Reader:
+    def __init__(self, setting: Setting) -> None:
+        self.setting, self.limits = setting, setting.limits
+        self._too_large = 10**self.limits.digits
+        self._cells: dict[tuple[Type, str], Any] = {}
+
+    def tidy(
+        self, given: Any, slots: Mapping[str, Slot], owner: tree.Name | None
+    ) -> dict[str, Any]:
+        """The values under their slots' keys. `owner` is the procedure, or None for options."""
+        found = self.by_key(given, "inputs" if owner else "options")
+        problems = [
+            self._unknown(key, slots, owner) for key in list(found)[:100] if key not in slots
+        ]
+        if problems or not slots.keys() >= found.keys():
+            raise RuleError(
+                problems or self._unknown(next(k for k in found if k not in slots), slots, owner)
+            )
+        return found
+
+    def by_key(self, given: Any, what: str) -> dict[str, Any]:
+        if given is None:
+            return {}
+        if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+            raise RuleError(Diagnostic(f"The {what} must be a mapping from names to values."))
+        found: dict[str, Any] = {}
+        for name, value in given.items():
+            if (key := name_key(name)) in found:
+                raise RuleError(Diagnostic(f"`{shorten(key)}` is given twice, in two spellings."))
+            found[key] = value
+        return found
+
+    def read(self, slot: Slot, value: Any) -> Any:
+        """The value as the engine holds it. Bounds are tested later, as they may read others."""
+        return self.read_as(slot.type, value, slot.key, slot.name.span)
+
+    def read_as(self, wanted: Type, value: Any, name: str, span: Span) -> Any:
+        if type(value) is str and (known := self._cells.get((wanted, value))) is not None:
+            return known
+        try:
+            return _Reading(self, name).value(wanted, value)
+        except Fault as fault:
+            raise fault.at(span) from None
+
+    def cell(self, wanted: Type, text: str, name: str) -> Any:
+        self.limits.check("file_size", len(text))
+        text = text.strip()
+        source = Source("input", f"{name}={text}")
+        cell = read_cell(Span(source, len(name) + 1, len(source.text)), Allowance(self.limits))
+        expr = check_cell(cell, wanted, f"`{name}`", self.setting.program.vocabulary, self.limits)
+        value = self.setting.folder().evaluate(expr, cell.span)
+        is_small = len(text) < 80 and (wanted.form != "dice" or "die" not in text.lower())
+        if is_small and (not wanted.is_sequence or (wanted.depth == 1 and len(value) < 20)):
+            if len(self._cells) >= _MOST_REMEMBERED:
+                self._cells.clear()
+            self._cells[wanted, text] = value
+        return value
+
+    def number(self, value: Any) -> int | Fraction | None:
+        """A float counts as the decimal that it prints as."""
+        if isinstance(value, float) and math.isfinite(value):
+            value = Decimal(repr(float(value)))
+        if isinstance(value, Decimal) and value.is_finite():
+            self.limits.check("digits", max(abs(value.adjusted()), len(value.as_tuple().digits)))
+        elif isinstance(value, bool) or not isinstance(value, Rational):
+            return None
+        exact = Fraction(value)
+        top, bottom = int(exact.numerator), int(exact.denominator)
+        if max(abs(top), bottom) >= self._too_large:
+            raise OverLimit(self.limits, "digits")
+        return top if bottom == 1 else Fraction(top, bottom)
+
+    def _unknown(self, key: str, slots: Mapping[str, Slot], owner: tree.Name | None) -> Diagnostic:
+        program, shown = self.setting.program, shorten(key)
+        has = f"{'Its inputs and tracks' if owner else 'The options'} are {listing(slots)}."
+        hint = f"{suggestion(key, slots)} {has}".strip() if slots else "There are none."
+        if not owner:
+            return Diagnostic(f"There is no option called `{shown}`.", None, hint)
+        if key in program.options:
+            hint = "It is an option, so it goes in `options` when the rules are loaded."
+        elif key in program.procedures[owner.key].fixable:
+            hint = f"It is a roll. Fix it with `rolled`, as in `--rolled {key}=...`."
+        elif not suggestion(key, slots) and suggestion(key, program.options):
+            hint = f"{suggestion(key, program.options)} {has}"
+        return Diagnostic(
+            f"`{owner.spelling}` has no input or track called `{shown}`.", owner.span, hint
+        )
+
+
+class _Reading:
+    """One value, with all that is inside it."""
+
+    def __init__(self, reader: Reader, name: str) -> None:
+        self.reader, self.name, self.setting = reader, name, reader.setting
+        self.meter = Meter(reader.limits, "run_work")
+        self._entries_deep = 0
+
+    def value(self, wanted: Type, value: Any) -> Any:
+        self.meter.spend(20)
+        form = wanted.form
+        if isinstance(value, str):
+            return self._text(wanted, value)
+        if form == "flag" and isinstance(value, bool):
+            return value
+        if form == "kind" and isinstance(value, Mapping):
+            return self._entry(wanted, value)
+        if form == "list" and isinstance(value, list | tuple | range):
+            self.reader.limits.check(
+                "list_length", len(value[: self.reader.limits.list_length + 1])
+            )
+            items = tuple(self.value(wanted.inner, item) for item in value)
+            return runtime.made(self.meter, items, list_depth(wanted))
+        if wanted.keys:
+            return runtime.made(
+                self.meter, self._per(wanted, wanted.keys, value), list_depth(wanted)
+            )
+        number = self.reader.number(value)
+        if number is not None and (form == "number" or (form == "whole" and type(number) is int)):
+            return number
+        if isinstance(number, int) and form == "dice" and wanted.inner.is_numeric:
+            return building.constant(self.meter, number)
+        self._refuse(wanted, value)
+
+    def _text(self, wanted: Type, text: str) -> Any:
+        if wanted.form == "text":
+            self.reader.limits.check("list_length", len(text))
+            return text
+        if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
+            return (
+                self.setting.entries[wanted.name][position] if wanted.form == "kind" else position
+            )
+        self.meter.spend(2000)
+        return self.reader.cell(wanted, text, self.name)
+
+    def _per(self, wanted: Type, keys: Type, value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, Mapping):
+            return (self.value(wanted.inner, value),) * len(keys.members)
+        given = self.reader.by_key(value, f"values of `{self.name}`")
+        for key in given.keys() - keys.positions.keys():
+            raise Fault(
+                f"There is no {keys.name} called `{shorten(key)}`.",
+                choices(key, keys.positions, "The choices are"),
+            )
+        if missing := [key for key in keys.positions if key not in given]:
+            raise Fault(f"`{self.name}` has no value for {listing(missing, 'or')}.")
+        return tuple(self.value(wanted.inner, given[key]) for key in keys.positions)
+
+    def _entry(self, wanted: Type, value: Mapping[Any, Any]) -> Entry:
+        """A host's own item. Its missing fields take their defaults."""
+        self._entries_deep += 1
+        self.reader.limits.check("nesting", self._entries_deep)
+        kind, outer = self.setting.program.kinds[wanted.name], self.name
+        given = self.reader.by_key(value, f"fields of `{outer}`")
+        label = given.get("name") if "name" in kind.fields else given.pop("name", None)
+        for key in given.keys() - kind.fields.keys():
+            raise Fault(
+                f"The kind `{wanted.name}` has no field called `{shorten(key)}`.",
+                choices(key, kind.fields, "Its fields are"),
+            )
+        if missing := [key for key in kind.fields if key not in given and key not in kind.defaults]:
+            raise Fault(f"This {wanted.name} needs a value for {listing(missing)}.")
+        folder, known = self.setting.folder(), dict[str, Expr]()
+        folder.meter = self.meter
+        for key in (*given, *(key for key in kind.defaults if key not in given)):
+            slot, self.name = kind.fields[key], f"{outer}.{key}"
+            arguments: dict[Var, Expr] = {}
+            if key in given:
+                expr: Expr = Const(slot.type, self.value(slot.type, given[key]))
+            else:
+                formula, needs = kind.defaults[key]
+                expr = formula.body
+                arguments = {
+                    var: known[need] for var, need in zip(formula.parameters, needs, strict=True)
+                }
+            known[key] = Const(
+                slot.type, folder.evaluate(slot.bounded(expr), slot.name.span, arguments)
+            )
+        self.name = outer
+        self._entries_deep -= 1
+        spelling = shorten(label, 100) if isinstance(label, str) and label else "custom"
+        values = [found.value for key in kind.fields if isinstance(found := known[key], Const)]
+        return Entry(name_key(spelling), spelling, -1, values)
+
+    def _refuse(self, wanted: Type, value: Any) -> NoReturn:
+        hint = f"The choices are {listing(wanted.positions)}." if wanted.is_named else ""
+        if isinstance(value, bool):
+            given = "yes" if value else "no"
+        elif value is None:
+            given, hint = "nothing", hint or "To use its default, leave it out."
+        elif isinstance(value, Mapping | list | tuple):
+            given = "a mapping" if isinstance(value, Mapping) else "a list"
+        else:
+            given = str(value) if isinstance(value, Fraction) else reprlib.repr(value)
+        raise Fault(f"`{self.name}` must be {wanted.in_words()}, but it was given {given}.", hint)

@@ -1,0 +1,153 @@
+"""Exact odds, as callers get them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import sqrt
+from typing import Any
+
+from rulelang.check.types import Type
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.values import exporter
+from rulelang.names import name_key
+
+Number = int | Fraction
+
+
+class Distribution(Mapping[Any, Fraction]):
+    """Each possible value, in order, to its chance. Any other value has the chance 0."""
+
+    def __init__(self, weights: dict[Any, int], total: int) -> None:
+        #: Each value's chance, times `total`.
+        self.weights = weights
+        self.total = total
+
+    def __getitem__(self, value: Any) -> Fraction:
+        return Fraction(self.weights.get(value, 0), self.total)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.weights
+
+    def get(self, value: Any, default: Any = None) -> Any:
+        return self[value] if value in self.weights else default
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.weights)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        return f"<Distribution of {len(self)} values>"
+
+    @property
+    def is_numeric(self) -> bool:
+        """A flag counts, as 1 for yes."""
+        return isinstance(next(iter(self.weights)), int | Fraction)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(value * weight for value, weight in self._numbers()), self.total)
+
+    @property
+    def variance(self) -> Fraction:
+        squares = sum(value * value * weight for value, weight in self._numbers())
+        return Fraction(squares, self.total) - self.mean**2
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation, which is seldom a fraction."""
+        variance = self.variance
+        # Scaled down first, since the variance may be too large for a float when its root isn't.
+        halvings = max(0, int(variance).bit_length() - 1000) // 2
+        return float(sqrt(variance / 4**halvings) * 2**halvings)
+
+    @property
+    def median(self) -> Any:
+        return self.percentile(50)
+
+    def percentile(self, percent: Number) -> Any:
+        """The first value with at least this share of the results at or below it."""
+        below = 0
+        for value, weight in self.weights.items():
+            below += weight
+            if below * 100 >= Fraction(percent) * self.total:
+                return value
+        raise RuleError(Diagnostic("A percentile runs from 0 to 100."))
+
+    def at_least(self, least: Number) -> Fraction:
+        return Fraction(sum(w for value, w in self._numbers() if value >= least), self.total)
+
+    def at_most(self, most: Number) -> Fraction:
+        return Fraction(sum(w for value, w in self._numbers() if value <= most), self.total)
+
+    def _numbers(self) -> Any:
+        if not self.is_numeric:
+            raise RuleError(Diagnostic("These results aren't numbers, so they have only chances."))
+        return self.weights.items()
+
+
+class Odds(Mapping[str, Distribution]):
+    """Each output or track that was asked for, to its distribution."""
+
+    def __init__(self, types: Mapping[str, Type], table: dict[Any, int], total: int) -> None:
+        self.types = types
+        self._table, self._total = table, total
+        self._found: dict[str, Distribution] = {}
+
+    def __getitem__(self, name: str) -> Distribution:
+        if name not in self._found:
+            key = name if name in self.types else name_key(name)
+            found, weights = self.types[key], self._table
+            if len(self.types) > 1:
+                position, weights = list(self.types).index(key), {}
+                for row, weight in self._table.items():
+                    value = row[position]
+                    weights[value] = weights.get(value, 0) + weight
+            self._found[name] = self._distribution(weights, exporter(found))
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.types)
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    def __repr__(self) -> str:
+        return f"<Odds of {', '.join(self.types)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (dict(self), self.joint)
+
+    @cached_property
+    def joint(self) -> Distribution:
+        """The chance of each combination of values, as a tuple in the order asked for."""
+        converts = [exporter(found) for found in self.types.values()]
+        table = self._table
+        if len(converts) == 1:
+            table = {(value,): weight for value, weight in table.items()}
+        return self._distribution(table, _row_exporter(converts) if any(converts) else None)
+
+    def _distribution(
+        self, weights: dict[Any, int], convert: Callable[[Any], Any] | None
+    ) -> Distribution:
+        if not convert:
+            return Distribution(dict(sorted(weights.items())), self._total)
+        converted: dict[Any, int] = {}
+        for value in sorted(weights):
+            key = convert(value)
+            converted[key] = converted.get(key, 0) + weights[value]
+        return Distribution(converted, self._total)
+
+
+def _row_exporter(converts: Sequence[Callable[[Any], Any] | None]) -> Callable[[Any], Any]:
+    return lambda row: tuple(
+        f(value) if f else value for f, value in zip(converts, row, strict=True)
+    )
+
+
+def _unpickled(found: dict[str, Distribution], joint: Distribution) -> Odds:
+    """Types hold their files' text, so a pickle has the finished distributions instead."""
+    odds = Odds(dict.fromkeys(found, Type("nothing")), {}, joint.total)
+    odds._found, odds.joint = found, joint
+    return odds

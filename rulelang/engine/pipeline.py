@@ -1,0 +1,242 @@
+"""A procedure, ready to run."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from types import MethodType
+from typing import TYPE_CHECKING, Any, Protocol
+
+from attrs import field, frozen
+
+from rulelang.check.checked import Expr, Procedure, Slot
+from rulelang.check.mistakes.values import choices
+from rulelang.check.types import Type
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Span
+from rulelang.engine.cases import Case, read_pins
+from rulelang.engine.fight import Fight
+from rulelang.engine.odds import Odds
+from rulelang.engine.pins import Pin
+from rulelang.engine.query import Query
+from rulelang.engine.schema import input_schema
+from rulelang.engine.telling import Teller
+from rulelang.engine.trace import Trace, build_trace
+from rulelang.engine.values import Record, display, export
+from rulelang.engine.variants import Variants
+from rulelang.limits import Meter
+from rulelang.names import name_key, printable, shorten
+
+if TYPE_CHECKING:
+    from rulelang.engine.ruleset import Ruleset
+
+Values = Mapping[str, Any] | None
+DEFAULT_ROUNDS = 50
+
+
+@frozen
+class Step:
+    name: str
+    description: str
+    span: Span = field(repr=False, eq=False)
+
+
+class Explanation(Mapping[str, Any]):
+    """What `resolve` gives, with the `trace` of how it came about."""
+
+    def __init__(self, outputs: Record, results: tuple[str, ...], trace: Trace) -> None:
+        self.outputs = outputs
+        #: Each output as `name = value`, in the author's spelling.
+        self.results = results
+        self.trace = trace
+
+    def short(self, most: int = 2000) -> str:
+        """The short trace and then the result, in at most `most` characters: one chat message."""
+        result = shorten(printable(f"Result: {', '.join(self.results)}"), max(3, most // 2))
+        return f"{self.trace.short(max(0, most - len(result) - 1))}\n{result}".lstrip()[:most]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.outputs[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.outputs)
+
+    def __len__(self) -> int:
+        return len(self.outputs)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.outputs}>"
+
+
+class Resolve(Protocol):
+    def __call__(
+        self, inputs: Values = None, rolled: Values = None, rng: random.Random | None = None
+    ) -> Mapping[str, Any]: ...
+
+
+class Pipeline:
+    """Immutable, and safe to share among threads.
+
+    `inputs` sets inputs and tracks, and `rolled` fixes rolls. Passing one `meter` to several
+    questions holds them all to one `work` limit.
+    """
+
+    def __init__(self, ruleset: Ruleset, procedure: Procedure) -> None:
+        self.ruleset, self.procedure = ruleset, procedure
+        self.name = procedure.name.key
+        self.description = procedure.description
+        self.steps = tuple(
+            Step(step.name.key, step.description, step.span)
+            for step in ruleset.program.book.procedures[self.name].steps
+        )
+        self.variants = Variants(ruleset.setting, procedure)
+        self._limits = ruleset.limits
+        self._asked: dict[Any, tuple[dict[str, Type], tuple[Expr, ...]]] = {}
+
+    def __repr__(self) -> str:
+        return f"<Pipeline {self.name} of {self.ruleset.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.ruleset.__getitem__, (self.name,)
+
+    @cached_property
+    def inputs(self) -> Mapping[str, Slot]:
+        """What a caller can set: the inputs and tracks."""
+        return Record({port.key: port for port in self.procedure.with_role("input", "track")})
+
+    @cached_property
+    def outputs(self) -> Mapping[str, Slot]:
+        """What a run gives: the outputs and tracks."""
+        return Record({port.key: port for port in self.procedure.with_role("output", "track")})
+
+    @cached_property
+    def resolve(self) -> Resolve:
+        """Runs it once, and gives a read-only mapping of the outputs and tracks."""
+        return MethodType(self.variants.resolve(()), self)
+
+    def explain(
+        self, inputs: Values = None, rolled: Values = None, rng: random.Random | None = None
+    ) -> Explanation:
+        """As `resolve`, with the same result for the same seed, and a trace."""
+        teller = Teller(self._limits, rng)
+        case = self.case(inputs, rolled, teller)
+        try:
+            found = list(zip(self.outputs.values(), case.tell(teller), strict=True))
+        except Fault as fault:
+            raise case.failure(fault, teller.drawn) from None
+        return Explanation(
+            Record({port.key: export(value, port.type) for port, value in found}),
+            tuple(f"{port.name.spelling} = {display(value, port.type)}" for port, value in found),
+            build_trace(teller.told, teller.is_cut_short),
+        )
+
+    def odds(
+        self,
+        inputs: Values = None,
+        of: str | Sequence[str] | None = None,
+        rolled: Values = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Odds:
+        """The exact odds of the outputs and tracks named in `of`, or of them all."""
+        types, results = self._results(of)
+        query = Query(self._limits)
+        if meter:
+            query.left = meter.left
+        try:
+            return Odds(types, *self.case(inputs, rolled, query).count(query, results))
+        finally:
+            if meter:
+                meter.left = query.left
+
+    def fight(
+        self,
+        inputs: Values = None,
+        rounds: int = DEFAULT_ROUNDS,
+        rolled: Values = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Fight:
+        """Runs round after round until an `until` holds. `rounds` is how many to list one by one."""
+        query = Query(self._limits)
+        if meter:
+            query.left = meter.left
+        try:
+            fight = self.case(inputs, rolled, query).fight(query, _round_count(rounds))
+        finally:
+            if meter:
+                meter.left = query.left
+        fight.meter = meter or fight.meter
+        return fight
+
+    def sample_fights(
+        self,
+        inputs: Values = None,
+        rounds: int = 1000,
+        rolled: Values = None,
+        rng: random.Random | None = None,
+    ) -> Iterator[tuple[int, str | None]]:
+        """Endless rolled fights: each one's length and ending, or None if `rounds` came first."""
+        return self.case(inputs, rolled).sample_fights(rng, _round_count(rounds))
+
+    def filled(self, inputs: Values = None) -> Mapping[str, Any]:
+        """Every input and track as a run would take it: checked, and with defaults filled in."""
+        pairs = zip(self.inputs.values(), self.case(inputs).values, strict=True)
+        return Record({port.key: export(value, port.type) for port, value in pairs})
+
+    def schema(self) -> dict[str, Any]:
+        """A JSON Schema of the inputs and tracks, for forms and validation."""
+        return input_schema(self.ruleset.setting, self.procedure)
+
+    def case(self, inputs: Values, rolled: Values = None, meter: Meter | None = None) -> Case:
+        pins = read_pins(self.variants, rolled) if rolled else ()
+        return Case(self.variants, inputs, pins, meter or Meter(self._limits, "run_work"))
+
+    def _results(self, of: Any) -> tuple[dict[str, Type], tuple[Expr, ...]]:
+        names = tuple(self.outputs) if of is None else (of,) if isinstance(of, str) else of
+        try:
+            return self._asked[names := tuple(names)]
+        except KeyError:
+            pass
+        except TypeError:
+            names = (None,)
+        ports = {}
+        for name in names:
+            if not isinstance(name, str):
+                raise RuleError(
+                    Diagnostic("`of` must be a list of the names of outputs or tracks.")
+                )
+            if (key := name_key(name)) not in self.outputs:
+                raise RuleError(
+                    Diagnostic(
+                        f"`{self.name}` has no output or track called `{shorten(name)}`.",
+                        self.procedure.name.span,
+                        choices(key, self.outputs, "It has"),
+                    )
+                )
+            ports[key] = self.outputs[key]
+        found = (
+            {key: port.type for key, port in ports.items()},
+            tuple(p.var for p in ports.values()),
+        )
+        if len(self._asked) < 256 and names == tuple(ports):
+            self._asked[names] = found
+        return found
+
+    # The compiled `resolve` calls these two.
+
+    def _resolve_with_pins(self, inputs: Values, rolled: Values, rng: random.Random | None) -> Any:
+        pins = read_pins(self.variants, rolled)
+        return self.variants.resolve(tuple([pin.name for pin in pins]))(self, inputs, pins, rng)
+
+    def _failed(
+        self, fault: Fault, inputs: Values, pins: tuple[Pin, ...], drawn: Sequence[Any]
+    ) -> RuleError:
+        case = Case(self.variants, inputs, pins, Meter(self._limits, "run_work"))
+        return case.failure(fault, drawn)
+
+
+def _round_count(rounds: Any) -> int:
+    if type(rounds) is not int or rounds < 0:
+        raise RuleError(Diagnostic("The number of rounds must be a whole number, 0 or more."))
+    return rounds

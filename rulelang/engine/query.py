@@ -1,0 +1,241 @@
+"""What compiled odds code calls as it runs: weights for each draw, and upkeep of its tables."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import accumulate
+from math import gcd, lcm
+from typing import Any, NoReturn
+
+from rulelang.dice import sums, weights
+from rulelang.dice.sums import Weights
+from rulelang.dice.values import Dice
+from rulelang.limits import Limits, Meter, OverLimit
+
+#: From situation to weight.
+Table = dict[Any, Any]
+#: A table, and the total that its weights are out of.
+Share = tuple[Table, int]
+_SHORT = 1 << 512
+
+
+class Query(Meter):
+    """One exact question. Nothing that it works out outlives it."""
+
+    __slots__ = ("_remembered", "held", "known")
+    # Lists stay in the tables, so they pay for their memory as well as their time.
+    item_cost = 2.0
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.limit = "work"
+        self.left = limits.work
+        #: The situations that are waiting in tables.
+        self.held = 0
+        self.known: dict[Any, Any] = {}
+        self._remembered = 0
+
+    # Tables
+
+    def begin(self, steps: int, cost: int, total: int, width: int) -> int:
+        """Pays for a stage, and says how many situations it may make."""
+        if total < _SHORT and width < 16:
+            self.left -= 10 + steps * cost
+            if self.left >= 0:
+                return self.limits.states - self.held
+        self.spend(10 + steps * (cost + self.weigh(total) * (2 + self.weigh(total) // 4)))
+        return self.room(total, width) - self.held
+
+    def crowded(self) -> NoReturn:
+        raise OverLimit(self.limits, "states")
+
+    def take(self, share: Share) -> Share:
+        self.held -= len(share[0])
+        return share
+
+    def give(self, waiting: Share | None, table: Table, total: int) -> Share:
+        """Adds a table to the one that is waiting for the same stage."""
+        if waiting:
+            other, other_total = self.take(waiting)
+            if len(other) > len(table):
+                table, total, other, other_total = other, other_total, table, total
+            if total % other_total:
+                total = self.rescale(total, other_total, table)
+            factor = total // other_total
+            self.spend(len(other) * (2 + self.weigh(total)))
+            for state, weight in other.items():
+                table[state] = table.get(state, 0) + weight * factor
+        self.held += len(table)
+        return table, total
+
+    def rescale(self, total: int, other: int, *tables: Table) -> int:
+        """Brings the tables from `total` to a total that `other` divides too."""
+        common = lcm(total, other)
+        factor = common // total
+        for table in tables:
+            self.spend(len(table) * (2 + self.weigh(common)))
+            for state, weight in table.items():
+                table[state] = weight * factor
+        return common
+
+    def remember(self, key: Any, found: Any) -> Any:
+        bulk = 4 + len(found[0]) * (1 + (found[1].bit_length() >> 10))
+        self._remembered += bulk
+        if self._remembered > self.limits.states // 2:
+            self.known.clear()
+            self._remembered = bulk
+        self.known[key] = found
+        return found
+
+    # Draws
+
+    def roll(self, dice: Dice) -> Weights:
+        found: Weights = self.known.get(dice) or self.remember(
+            dice, weights.total_weights(self, dice)
+        )
+        return found
+
+    def rolls(self, pool: Dice) -> Weights:
+        key = ("rolls", pool)
+        found: Weights = self.known.get(key) or self.remember(
+            key, weights.member_weights(self, pool)
+        )
+        return found
+
+    def chance(self, chance: int | Fraction) -> Weights:
+        top, bottom = chance.as_integer_ratio()
+        return Weights([pair for pair in ((False, bottom - top), (True, top)) if pair[1]], bottom)
+
+    def split(self, dice: Dice, lines: tuple[Any, ...]) -> tuple[list[tuple[Any, int]], int]:
+        """One result stands for each run of those that fall on the same side of every line."""
+        values: Any
+        below: Any
+        if total := dice.sides:
+            values, below = range(dice.bonus + 1, dice.bonus + 1 + total), range(total + 1)
+        else:
+            key = ("split", dice)
+            values, total, below = self.known.get(key) or self.remember(key, self._running(dice))
+        cuts = {len(values)}
+        for line in lines:
+            cuts.add(bisect_left(values, line))
+            cuts.add(bisect_right(values, line))
+        outcomes, start = [], 0
+        for stop in sorted(cuts):
+            if stop:
+                outcomes.append((values[start], below[stop] - below[start]))
+                start = stop
+        self.left -= 10 + 6 * len(lines)
+        return outcomes, total
+
+    def _running(self, dice: Dice) -> tuple[tuple[Any, ...], int, list[int]]:
+        outcomes, total = self.roll(dice)
+        values, each = zip(*outcomes, strict=True)
+        return values, total, [0, *accumulate(each)]
+
+    def weights_of(self, share: Share) -> Weights:
+        """A called routine's odds, in lowest terms."""
+        table, total = share
+        self.spend(5 + len(table) * (2 + self.weigh(total) ** 2))
+        common = gcd(*table.values())
+        if common == 1:
+            return Weights(list(table.items()), total)
+        return Weights([(row, weight // common) for row, weight in table.items()], total // common)
+
+    def repeat(
+        self, one_pass: Callable[..., Share], totals: int, count: int, *args: Any
+    ) -> Weights:
+        """What `count` passes add to some totals, from the odds of what one pass adds."""
+        if not count:
+            return Weights([(0 if totals == 1 else (0,) * totals, 1)], 1)
+        outcomes, total = self.weights_of(one_pass(self, *args))
+        if totals == 1:
+            return sums.repeat(self, Weights(sorted(outcomes), total), count)
+        # Several totals ride in one number, as the digits of a mixed base.
+        columns = list(zip(*(row for row, _ in outcomes), strict=True))
+        lows = [min(column) for column in columns]
+        bases = [(max(column) - low) * count + 1 for column, low in zip(columns, lows, strict=True)]
+        places = [1, *accumulate(bases[:-1], int.__mul__)]
+        self.weigh(places[-1])
+        packed = sorted(
+            (
+                sum(
+                    (gain - low) * place for gain, low, place in zip(row, lows, places, strict=True)
+                ),
+                weight,
+            )
+            for row, weight in outcomes
+        )
+        outcomes, total = sums.repeat(self, Weights(packed, total), count)
+        self.spend(len(outcomes) * 3 * totals)
+        digits = (
+            [number // place % base + low * count for number, _ in outcomes]
+            for place, base, low in zip(places, bases, lows, strict=True)
+        )
+        rows = zip(*digits, strict=True)
+        return Weights(
+            [(row, weight) for row, (_, weight) in zip(rows, outcomes, strict=True)], total
+        )
+
+
+class Path:
+    """Stands in for a weight, and holds one series of results that leads to the situation."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, *parts: Any) -> None:
+        #: Two paths, or one result.
+        self.parts = parts
+
+    def __mul__(self, later: "Path | int") -> "Path":
+        return Path(self, later) if isinstance(later, Path) else self
+
+    def __rmul__(self, one: int) -> "Path":
+        return self
+
+    def __add__(self, other: "Path | int") -> "Path":
+        return self
+
+    __radd__ = __add__
+
+
+def results_along(path: Path | int) -> list[Any]:
+    found, pending = [], [path]
+    while pending:
+        if isinstance(step := pending.pop(), Path):
+            if len(step.parts) == 1:
+                found.append(step.parts[0])
+            else:
+                pending += reversed(step.parts)
+    return found
+
+
+class Search(Query):
+    """Runs the same code as a `Query`, to find rolls that give a result or a failure."""
+
+    __slots__ = ("failure",)
+
+    def __init__(self, limits: Limits) -> None:
+        super().__init__(limits)
+        # Each step takes several times as long, and the question itself has had its turn.
+        self.left //= 16
+        self.failure: Path | int = 1
+
+    def failed_after(self, path: Path | int) -> None:
+        self.failure = path * self.failure
+
+    def roll(self, dice: Dice) -> Weights:
+        return _as_paths(super().roll(dice))
+
+    def rolls(self, pool: Dice) -> Weights:
+        return _as_paths(super().rolls(pool))
+
+    def chance(self, chance: int | Fraction) -> Weights:
+        return _as_paths(super().chance(chance))
+
+    def weights_of(self, share: Share) -> Weights:
+        return Weights(list(share[0].items()), 1)
+
+
+def _as_paths(found: Weights) -> Weights:
+    outcomes: list[Any] = [(value, Path(value)) for value, _ in found.outcomes]
+    return Weights(outcomes, 1)

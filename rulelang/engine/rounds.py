@@ -1,0 +1,105 @@
+"""A procedure as the rounds of a fight: what one round does to the tracks, and when it is over."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from attrs import evolve
+
+from rulelang.check.checked import Branch, Const, Procedure, Set, Statement, Stop, Var
+from rulelang.check.types import WHOLE
+from rulelang.engine import shortcuts
+from rulelang.engine.counting import Counting, compile_counting
+from rulelang.engine.lowering import Lowering, Path
+from rulelang.engine.pruning import Pruner
+from rulelang.engine.rolling import compile_rolling
+from rulelang.engine.routine import Routine, reads
+from rulelang.engine.setting import Setting
+from rulelang.limits import Meter
+
+
+def following_tracks(procedure: Procedure, given: Collection[str]) -> tuple[str, ...]:
+    """The inputs that were left to a default that reads a track. Each round works them out anew."""
+    changing = {port.var for port in procedure.with_role("track")}
+    found = []
+    for port in procedure.with_role("input"):
+        if port.default and port.key not in given and not changing.isdisjoint(reads(port.default)):
+            changing.add(port.var)
+            found.append(port.key)
+    return tuple(found)
+
+
+class Rounds:
+    """A situation holds only the tracks that can affect how the fight ends, as `Module.row` does."""
+
+    def __init__(
+        self,
+        setting: Setting,
+        procedure: Procedure,
+        fixed: Sequence[Path],
+        renewed: tuple[str, ...],
+    ) -> None:
+        self.limits = setting.limits
+        lowering, ports = Lowering(setting, procedure, fixed), procedure.with_role("input", "track")
+        carried = [*(port.var for port in procedure.with_role("track")), *lowering.pins.values()]
+        changing = {*carried, *(procedure.ports[key].var for key in renewed)}
+        checked = [
+            port.key
+            for port in procedure.with_role("input")
+            if port.key in renewed
+            or not changing.isdisjoint(reads(*filter(None, (port.low, port.high))))
+        ]
+        whole = lowering.routine(renewed, checked)
+        #: What the caller's values stand for: each input and track, and then each pin.
+        self.given = (*(port.var for port in ports), *lowering.pins.values())
+        pruner = Pruner()
+        until = pruner.prune(_until(setting, procedure, renewed, whole))
+        one_round = pruner.prune(evolve(whole, results=()), until.parameters)
+        self.state = tuple(var for var in one_round.parameters if var in changing)
+        self.steady = tuple(var for var in one_round.parameters if var not in changing)
+        parameters = self.steady + self.state
+        self._round = evolve(one_round, parameters=parameters, results=self.state)
+        self.until = compile_rolling(evolve(until, parameters=parameters), self.limits)
+
+    @cached_property
+    def counting(self) -> Counting:
+        routine = shortcuts.split_round(self._round, self.state)
+        return compile_counting(routine, self.limits, steady=frozenset(self.steady))
+
+    @cached_property
+    def rolling(self) -> Callable[..., Any]:
+        return compile_rolling(self._round, self.limits)
+
+    def start(self, values: Sequence[Any]) -> Any:
+        known = dict(zip(self.given, values, strict=True))
+        state = tuple(known[var] for var in self.state)
+        return state[0] if len(state) == 1 else state
+
+    def of_state(
+        self, function: Callable[..., Any], meter: Meter, values: Sequence[Any]
+    ) -> Callable[[Any], Any]:
+        """One of the compiled functions, as a function of the situation alone."""
+        known = dict(zip(self.given, values, strict=True))
+        bound = partial(function, meter, *(known[var] for var in self.steady))
+        return bound if len(self.state) == 1 else lambda state: bound(*state)
+
+    def values_in(self, state: Any, values: Sequence[Any]) -> tuple[Any, ...]:
+        """The caller's values, with the tracks as they are in this situation."""
+        now = dict(zip(self.state, (state,) if len(self.state) == 1 else state, strict=True))
+        return tuple(now.get(var, value) for var, value in zip(self.given, values, strict=True))
+
+
+def _until(
+    setting: Setting, procedure: Procedure, renewed: tuple[str, ...], whole: Routine
+) -> Routine:
+    """Gives the number of the first `until` that holds, from 1, or else 0."""
+    ending, ports = Var(WHOLE), (procedure.ports[key] for key in renewed)
+    body: list[Statement] = [
+        Set(port.var, setting.fold(port.default)) for port in ports if port.default
+    ]
+    body.append(Set(ending, Const(WHOLE, 0)))
+    for number, until in enumerate(procedure.endings, 1):
+        body.append(
+            Branch(setting.fold(until.condition), (Set(ending, Const(WHOLE, number)), Stop()))
+        )
+    return Routine(whole.parameters, tuple(body), (), (ending,), whole.span)

@@ -1,0 +1,136 @@
+"""A procedure lowered for the drivers, and what can be asked about its statements."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import frozen
+
+from rulelang.check.checked import (
+    Branch,
+    Check,
+    Draw,
+    Expr,
+    Loop,
+    Op,
+    Set,
+    Statement,
+    Stop,
+    Tell,
+    Unpack,
+    Var,
+    walk,
+)
+from rulelang.check.types import Type
+from rulelang.diagnostics import Span
+from rulelang.engine import operations
+
+Body = tuple[Statement, ...]
+#: The type of what only the engine handles, such as a fixed roll.
+OPAQUE = Type("opaque")
+
+
+@frozen(eq=False)
+class Routine:
+    """Its expressions are folded and pure: every roll and call is a `Draw` of its own."""
+
+    parameters: tuple[Var, ...]
+    body: Body
+    #: Runs last, even after a `stop`. It has no draws.
+    finish: Body
+    results: tuple[Expr, ...]
+    span: Span
+
+
+def blocks_of(statement: Statement) -> tuple[Body, ...]:
+    if isinstance(statement, Branch):
+        return statement.then, statement.otherwise
+    return (statement.body,) if isinstance(statement, Loop) else ()
+
+
+def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
+    """At any depth, in the order written."""
+    pending = list(reversed(body))
+    while pending:
+        statement = pending.pop()
+        yield statement
+        for block in reversed(blocks_of(statement)):
+            pending += reversed(block)
+
+
+def expressions_of(statement: Statement) -> tuple[Expr, ...]:
+    """Its own, and not those of its blocks."""
+    match statement:
+        case Set(value=expr) | Check(test=expr) | Branch(condition=expr) | Loop(over=expr):
+            return (expr,)
+        case Unpack(call=expr):
+            return (expr,)
+        case Draw(args=exprs) | Tell(values=exprs):
+            return exprs
+    return ()
+
+
+def targets_of(statement: Statement) -> tuple[Var, ...]:
+    match statement:
+        case Set(var=var) | Loop(item=Var() as var):
+            return (var,)
+        case Draw(targets=targets):
+            return targets
+    return ()
+
+
+def reads(*exprs: Expr) -> dict[Var, None]:
+    """The values that are read, as an ordered set. A comprehension's own don't count."""
+    found: dict[Var, None] = {}
+    own = set()
+    for part in walk(*exprs):
+        if isinstance(part, Var):
+            found[part] = None
+        elif isinstance(part, Op) and part.name == "build":
+            own.update(part.data)
+    return {var: None for var in found if var not in own} if own else found
+
+
+def all_reads(body: Sequence[Statement]) -> dict[Var, None]:
+    return reads(*(expr for inner in statements_in(body) for expr in expressions_of(inner)))
+
+
+def all_targets(body: Sequence[Statement]) -> dict[Var, None]:
+    return {var: None for inner in statements_in(body) for var in targets_of(inner)}
+
+
+def contains(body: Sequence[Statement], sort: type | tuple[type, ...]) -> bool:
+    return any(isinstance(inner, sort) for inner in statements_in(body))
+
+
+def live_before(body: Sequence[Statement], after: Iterable[Var], at_stop: set[Var]) -> set[Var]:
+    """The values that may be read, from the start of `body`, before they are set again."""
+    live = set(after)
+    for statement in reversed(body):
+        if isinstance(statement, Stop):
+            live = set(at_stop)
+        elif isinstance(statement, Branch):
+            live = live_before(statement.then, live, at_stop) | live_before(
+                statement.otherwise, live, at_stop
+            )
+        elif isinstance(statement, Loop):
+            live |= live_before(statement.body, (), at_stop) - {statement.item}
+        else:
+            live.difference_update(targets_of(statement))
+        live.update(reads(*expressions_of(statement)))
+    return live
+
+
+def live_at_stop(routine: Routine) -> set[Var]:
+    return live_before(routine.finish, reads(*routine.results), set())
+
+
+def fixed_ticks(body: Sequence[Statement]) -> int:
+    """The most that one pass costs, leaving out loops and calls, which pay for themselves."""
+    total = 0
+    for statement in body:
+        if not isinstance(statement, Tell):
+            total += 1 + sum(map(operations.ticks, expressions_of(statement)))
+        if isinstance(statement, Branch):
+            total += max(fixed_ticks(statement.then), fixed_ticks(statement.otherwise))
+        elif isinstance(statement, Draw):
+            total += 12 + len(statement.args) + len(statement.targets)
+    return total

@@ -1,0 +1,100 @@
+"""JSON Schema for a procedure's inputs and for a ruleset's options."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from rulelang.check.checked import Const, Expr, Procedure, Slot
+from rulelang.check.types import Type
+from rulelang.engine.setting import Setting
+from rulelang.engine.values import export, to_json
+
+Schema = dict[str, Any]
+
+
+def input_schema(setting: Setting, procedure: Procedure) -> Schema:
+    return slots_schema(
+        setting,
+        procedure.with_role("input", "track"),
+        procedure.name.spelling,
+        procedure.description,
+    )
+
+
+def slots_schema(
+    setting: Setting, slots: Iterable[Slot], title: str, description: str = ""
+) -> Schema:
+    """`x-type` is the type as an author writes it, `x-role` the slot's role, `x-labels` spellings."""
+    writer = _Writer(setting)
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
+    described = {"description": description} if description else {}
+    found = schema | described | writer.record(slots)
+    kinds: dict[str, Schema] = {}
+    for name in writer.kinds:  # grows as fields name other kinds
+        kinds[name] = writer.record(setting.program.kinds[name].fields.values())
+        kinds[name]["properties"].setdefault("name", {"type": "string"})
+    return found | ({"$defs": kinds} if kinds else {})
+
+
+class _Writer:
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.kinds: list[str] = []
+
+    def record(self, slots: Iterable[Slot]) -> Schema:
+        slots = list(slots)
+        return {
+            "type": "object",
+            "properties": {slot.key: self._slot(slot) for slot in slots},
+            "required": [slot.key for slot in slots if not slot.default],
+            "additionalProperties": False,
+        }
+
+    def _slot(self, slot: Slot) -> Schema:
+        bounds = {
+            word: float(bound.value) if isinstance(bound.value, Fraction) else bound.value
+            for word, bound in (
+                ("minimum", self._fixed(slot.low)),
+                ("maximum", self._fixed(slot.high)),
+            )
+            if bound
+        }
+        schema = {"title": slot.name.spelling, **self._type(slot.type, bounds)}
+        if slot.description:
+            schema["description"] = slot.description
+        if default := self._fixed(slot.default):
+            schema["default"] = to_json(export(default.value, slot.type))
+        return schema | {"x-type": str(slot.type), "x-role": slot.role}
+
+    def _fixed(self, expr: Expr | None) -> Const | None:
+        """Its value, unless that depends on other inputs."""
+        folded = expr and self.setting.fold(expr)
+        return folded if isinstance(folded, Const) else None
+
+    def _type(self, found: Type, bounds: Schema) -> Schema:
+        if found.form == "list":
+            return {"type": "array", "items": self._type(found.inner, bounds)}
+        if found.keys:
+            each, keys = self._type(found.inner, bounds), list(found.keys.positions)
+            named = {"type": "object", "propertyNames": {"enum": keys}, "required": keys}
+            return {
+                "anyOf": [
+                    named | {"additionalProperties": each},
+                    *([each] if found.inner.form != "per" else []),
+                ]
+            }
+        if found.is_named:
+            names = {"enum": list(found.positions), "x-labels": [m.spelling for m in found.members]}
+            if found.form == "choice":
+                return {"type": "string", **names}
+            if found.name not in self.kinds:
+                self.kinds.append(found.name)
+            return {"anyOf": [{"type": "string", **names}, {"$ref": f"#/$defs/{found.name}"}]}
+        json_types = {
+            "whole": "integer",
+            "number": ["number", "string"],
+            "flag": "boolean",
+            "text": "string",
+            "dice": ["string", "integer"],
+        }
+        return {"type": json_types[found.form], **bounds}

@@ -1,0 +1,100 @@
+"""A program with its options chosen: every constant, entry and table has its value."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rulelang.check.checked import (
+    Const,
+    Constant,
+    Expr,
+    Formula,
+    KeyRange,
+    Procedure,
+    Program,
+    Table,
+)
+from rulelang.diagnostics import RuleError
+from rulelang.engine.folding import Folder
+from rulelang.engine.inputs import Reader
+from rulelang.engine.lookup import Lookup
+from rulelang.engine.operations import Function
+from rulelang.engine.routine import expressions_of, statements_in
+from rulelang.engine.values import Entry
+from rulelang.limits import Limits, Meter
+
+
+class Setting:
+    def __init__(self, program: Program, options: Mapping[str, Any], limits: Limits) -> None:
+        self.program, self.limits = program, limits
+        self.entries = {
+            key: tuple(
+                Entry(name.key, name.spelling, position, [None] * len(kind.fields))
+                for position, name in enumerate(kind.type.members)
+            )
+            for key, kind in program.kinds.items()
+        }
+        self.values: dict[Constant | Table, Any] = {}
+        self.reader = Reader(self)
+        self._functions: dict[Formula, Function] = {}
+        self._folded: dict[Expr, Expr] = {}
+        folder = self.folder()
+        self._work_out_constants(folder, self.reader.tidy(options, program.options, None))
+        folder.certain_faults.clear()
+        for procedure in program.procedures.values():
+            self._folded |= {expr: folder.fold(expr) for expr in _expressions(procedure)}
+        if folder.certain_faults:
+            raise RuleError(dict.fromkeys(folder.certain_faults))
+
+    def folder(self) -> Folder:
+        return Folder(self.values, self.entries, self._functions, Meter(self.limits, "run_work"))
+
+    def fold(self, expr: Expr) -> Expr:
+        return self._folded.get(expr) or self.folder().fold(expr)
+
+    def _work_out_constants(self, folder: Folder, options: Mapping[str, Any]) -> None:
+        program = self.program
+        chosen = {
+            program.values[key]: (program.options[key], value) for key, value in options.items()
+        }
+        homes = {
+            constant: (entry.values, position)
+            for key, kind in program.kinds.items()
+            for entry, constants in zip(self.entries[key], kind.entries, strict=True)
+            for position, constant in enumerate(constants)
+        }
+        for constant in program.constants:
+            if isinstance(constant, Table):
+                self.values[constant] = _lookup(folder, constant)
+                continue
+            value = constant.value
+            if constant in chosen:
+                slot, given = chosen[constant]
+                value = slot.bounded(Const(slot.type, self.reader.read(slot, given)))
+            self.values[constant] = folder.evaluate(value, constant.span)
+            if constant in homes:
+                fields, position = homes[constant]
+                fields[position] = self.values[constant]
+
+
+def _lookup(folder: Folder, table: Table) -> Lookup:
+    name, span = table.name.spelling, table.name.span
+    keys = [
+        [
+            (key if isinstance(key, KeyRange) else folder.evaluate(key, span), n)
+            for key, n in axis.keys
+        ]
+        for axis in table.axes
+    ]
+    rows = [[folder.evaluate(cell, span) for cell in row] for row in table.cells]
+    if len(table.axes) == 1:
+        return Lookup(name, table.axes[0], keys[0], [row[0] for row in rows])
+    columns = [Lookup(name, table.axes[1], keys[1], row) for row in rows]
+    return Lookup(name, table.axes[0], keys[0], columns)
+
+
+def _expressions(procedure: Procedure) -> Iterator[Expr]:
+    for port in procedure.ports.values():
+        yield from (part for part in (port.default, port.low, port.high) if part)
+    yield from (ending.condition for ending in procedure.endings)
+    for statement in statements_in(procedure.body):
+        yield from expressions_of(statement)

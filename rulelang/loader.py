@@ -1,0 +1,186 @@
+"""Finds and reads rule files, and follows their `extends` lines."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from rulelang.engine.ruleset import Ruleset, build_ruleset
+from rulelang.limits import Limits, OverLimit
+from rulelang.names import listing, shorten, suggestion
+from rulelang.syntax import tree
+from rulelang.syntax.grammar import lark_parser
+from rulelang.syntax.parser import parse
+from rulelang.syntax.tokens import Allowance
+
+SUFFIX = ".rules"
+#: Gives the text for what an `extends` line names, or None if there is none.
+Resolver = Callable[[str], str | None]
+#: Gives the base that a file names. It is asked only for names that aren't bundled.
+FindBase = Callable[[str, Source], Source]
+_MOST_BYTES_A_CHARACTER = 4
+
+
+def load(
+    rules: str | os.PathLike[str],
+    *,
+    options: Mapping[str, Any] | None = None,
+    limits: Limits | None = None,
+) -> Ruleset:
+    """Loads a bundled ruleset by name, or a file by path."""
+    limits = limits or Limits()
+    name = os.fspath(rules)
+    try:
+        is_bundled = isinstance(rules, str) and name in bundled()
+        source = bundled_source(name) if is_bundled else read_source(name, limits)
+    except Fault as fault:
+        raise fault.at(None) from None
+    return load_source(name, source, beside(limits), limits).with_options(options)
+
+
+def loads(
+    text: str,
+    *,
+    options: Mapping[str, Any] | None = None,
+    limits: Limits | None = None,
+    name: str = "<rules>",
+    resolver: Resolver | None = None,
+) -> Ruleset:
+    """Loads rules from text. It reads no file: without a `resolver`, only bundled bases are found."""
+
+    def find_base(target: str, extender: Source) -> Source:
+        found = resolver(target) if resolver else None
+        if found is None:
+            raise _no_such_base(target, "" if resolver else "Only those can be extended here.")
+        return Source(target, found)
+
+    if not isinstance(text, str):
+        raise RuleError(Diagnostic("Rules must be given as text.", hint="Decode them as UTF-8."))
+    return load_source(name, Source(name, text), find_base, limits or Limits()).with_options(
+        options
+    )
+
+
+def load_source(name: str, source: Source, find_base: FindBase, limits: Limits) -> Ruleset:
+    """For front ends with files of their own, such as an editor's or a git revision's."""
+    lark_parser()
+    try:
+        return build_ruleset(name, _with_bases(source, find_base, limits), limits)
+    except RecursionError:  # the caller's own stack was already deep
+        raise OverLimit(limits, "depth").at(Span(source, 0, 0)) from None
+
+
+@cache
+def bundled() -> tuple[str, ...]:
+    """The names of the rulesets that ship with rulelang."""
+    names = (file.name for file in resources.files("rulelang.rulesets").iterdir())
+    return tuple(sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX)))
+
+
+def bundled_source(name: str) -> Source:
+    file = resources.files("rulelang.rulesets").joinpath(name + SUFFIX)
+    return Source(name + SUFFIX, file.read_text("utf-8"))
+
+
+def read_source(path: str, limits: Limits) -> Source:
+    """Raises a `Fault` if there is no file to read."""
+    most = limits.file_size * _MOST_BYTES_A_CHARACTER
+    try:
+        if os.path.isdir(path):
+            raise Fault(f"`{path}` is a folder.", f"Name a `{SUFFIX}` file in it.")
+        with open(path, "rb") as file:
+            data = file.read(most + 1)
+    except (FileNotFoundError, ValueError):
+        raise _no_such_file(path) from None
+    except OSError as error:
+        raise Fault(f"I can't read `{shorten(path)}`: {error.strerror}.") from None
+    if len(data) > most:
+        raise OverLimit(limits, "file_size").at(Span(Source(path, ""), 0, 0))
+    return decode(path, data)
+
+
+def decode(name: str, data: bytes) -> Source:
+    try:
+        return Source(name, data.decode("utf-8"))
+    except UnicodeDecodeError as error:
+        start = len(data[: error.start].decode("utf-8"))
+        span = Span(Source(name, data.decode("utf-8", "replace")), start, start + 1)
+        raise RuleError(
+            Diagnostic(
+                "This file isn't saved as UTF-8, so I can't read this character.",
+                span,
+                "In your editor, choose Save As, and pick the encoding UTF-8.",
+            )
+        ) from None
+
+
+def beside(limits: Limits) -> FindBase:
+    """Finds a base on disk, from the folder of the file that names it."""
+
+    def find_base(target: str, extender: Source) -> Source:
+        path = base_path(target, extender)
+        # A link or a device under such a name would be a way to read something else.
+        if os.path.lexists(path) and not (
+            os.path.isfile(path) and os.path.realpath(path).endswith(SUFFIX)
+        ):
+            raise Fault(f"`{shorten(target)}` isn't a `{SUFFIX}` file.")
+        return read_source(path, limits)
+
+    return find_base
+
+
+def base_path(target: str, extender: Source) -> str:
+    if not target.endswith(SUFFIX) or "\0" in target:
+        raise _no_such_base(target, f'For a file, write its path: `extends "./base{SUFFIX}"`.')
+    return str(Path(extender.name).parent / target.replace("\\", "/"))
+
+
+def _with_bases(source: Source, find_base: FindBase, limits: Limits) -> list[tree.Document]:
+    allowance = Allowance(limits)
+    documents = [parse(source, allowance)]
+    while line := _extends_line(documents[-1]):
+        try:
+            limits.check("extends", len(documents))
+            is_bundled = line.text in bundled()
+            base = (
+                bundled_source(line.text) if is_bundled else find_base(line.text, line.span.source)
+            )
+            sources = [document.span.source for document in documents]
+            for position, earlier in enumerate(sources):
+                if (os.path.normpath(earlier.name), earlier.text) == (
+                    os.path.normpath(base.name),
+                    base.text,
+                ):
+                    circle = " -> ".join(each.name for each in (*sources[position:], earlier))
+                    raise Fault(f"These files extend one another in a circle: {circle}.")
+        except Fault as fault:
+            raise fault.at(line.span) from None
+        documents.append(parse(base, allowance))
+    return documents[::-1]
+
+
+def _extends_line(document: tree.Document) -> tree.Heading | None:
+    headings = (node for node in document.declarations if isinstance(node, tree.Heading))
+    found = next((heading for heading in headings if heading.word.key == "extends"), None)
+    if not found and "extends" in document.lost_names:
+        raise RuleError(document.problems)
+    return found
+
+
+def _no_such_base(target: str, advice: str) -> Fault:
+    known = f"The bundled rulesets are {listing(bundled())}. {advice}".strip()
+    return Fault(
+        f"There are no rules called `{shorten(target)}` to extend.",
+        suggestion(target, bundled(), known),
+    )
+
+
+def _no_such_file(path: str) -> Fault:
+    if os.path.isfile(path + SUFFIX):
+        hint = f"Did you mean `{path}{SUFFIX}`?"
+    else:
+        hint = suggestion(path, bundled(), f"The bundled rulesets are {listing(bundled())}.")
+    return Fault(f"There is no file or bundled ruleset called `{shorten(path, 200)}`.", hint)

@@ -1,0 +1,30 @@
+"""One run as text: what was asked, what happened, and the result."""
+
+from collections.abc import Iterator, Mapping
+
+from rulelang.engine.pipeline import Explanation, Pipeline
+from rulelang.engine.trace import wrap_parts
+from rulelang.engine.values import display
+from rulelang.names import printable, shorten
+
+
+def explanation_lines(
+    pipeline: Pipeline, given: Mapping[str, object], explanation: Explanation, seed: int, width: int
+) -> Iterator[tuple[str, str]]:
+    """Each line, after its sort for styling. `given` holds the inputs and options that were set."""
+    ruleset = pipeline.ruleset
+    yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}")
+    slots = {**ruleset.program.options, **pipeline.inputs}
+    read = ruleset.setting.reader.read
+    settings = [
+        f"{slots[key].name.spelling} = {display(read(slots[key], value), slots[key].type)}"
+        for key, value in given.items()
+    ]
+    yield from (("", line) for line in wrap_parts("", settings, "", width))
+    yield "", ""
+    yield from explanation.trace.lines(width)
+    yield "", ""
+    yield "title", "Result"
+    yield from (("", line) for line in wrap_parts("", explanation.results, "  ", width))
+    if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
+        yield "why", f"To roll the same dice again, add --seed {seed}"
