@@ -113,7 +113,7 @@ class Diagnostic:
                 ["  " + paragraph] if paragraph.startswith(" ") else _wrap(paragraph, "  ", "  ")
             )
         for note in self.notes:
-            lines += _wrap(note, "  ", " " * (len(note) - len(note.lstrip()) + 4))
+            lines += ["  " + note] if note.startswith(" ") else _wrap(note, "  ", "    ")
         return "\n".join(map(printable, lines))
 
 

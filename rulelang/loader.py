@@ -49,7 +49,7 @@ def loads(
     name: str = "<rules>",
     resolver: Resolver | None = None,
 ) -> Ruleset:
-    """Loads rules from text. It reads no file: without a `resolver`, only bundled bases are found."""
+    """Loads rules from text. It reads no file: a base is bundled, or comes from `resolver`."""
 
     def find_base(target: str, extender: Source) -> Source:
         found = resolver(target) if resolver else None

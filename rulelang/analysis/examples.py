@@ -10,12 +10,13 @@ from attrs import evolve, frozen
 
 from rulelang.check.checked import Const, Example, Expectation, Expr, Op, Probe, Var
 from rulelang.check.operators import COMPARISONS
-from rulelang.check.types import Type
+from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError, Span
 from rulelang.engine.cases import Case
 from rulelang.engine.query import Query, results_along
 from rulelang.engine.routine import reads
 from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.trace import Trace
 from rulelang.engine.values import display, export
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import shorten
@@ -227,12 +228,7 @@ class _Trial:
         else:
             if False not in self.case.count(query, (expected.condition,), known)[0]:
                 return None
-            found = self.case.search((expected.condition, *(expr for _, expr in shown)), known)
-            rows = (
-                (row if shown else (row,), path) for row, path in found.items() if row is not Fault
-            )
-            (_, *values), path = next((r for r in rows if not r[0][0]), ((False,), None))
-            trace = self.case.replay(results_along(path)) if path is not None else None
+            values, trace = self._counterexample(expected.condition, shown, known)
         actual = [
             f"`{label}` is {'not set' if value is None else _readable(value, expr.type)}"
             for (label, expr), value in zip(shown, values, strict=False)
@@ -241,7 +237,7 @@ class _Trial:
         notes = ["For " + ", ".join(notes)] if notes else []
         notes += self.case.circumstances(trace)
         if trace:
-            lines = [f"  {line}" for _, line in trace.lines(76)]
+            lines = [f"  {what}{why}" for _, what, why in trace.lines(76)]
             notes += [
                 "How it went:",
                 *lines[:_MOST_TRACE_LINES],
@@ -250,6 +246,16 @@ class _Trial:
         message = f"Expected `{shorten(' '.join(expected.span.text.split()), 200)}`, but "
         message += f"{', '.join(actual)}." if actual else "it doesn't hold."
         return Diagnostic(message, expected.span, expected.description, tuple(notes))
+
+    def _counterexample(
+        self, condition: Expr, shown: list[tuple[str, Expr]], known: dict[Var, Any]
+    ) -> tuple[list[Any], Trace | None]:
+        """The shown values and the trace of one run that fails, if the limits let it be found."""
+        found = self.case.search((condition, Const(FLAG, True), *(e for _, e in shown)), known)
+        for row, path in found.items():
+            if row is not Fault and not row[0]:
+                return list(row[2:]), self.case.replay(results_along(path))
+        return [], None
 
     def _choices(self) -> Iterator[tuple[str, str]]:
         """The values of `every` that the list of inputs won't show."""
@@ -267,7 +273,7 @@ def _worth_showing(condition: Expr, known: Mapping[Var, Any]) -> list[tuple[str,
             (side.span.brief if isinstance(side, Op) else getattr(side, "name", ""), side)
             for side in sides
         ]
-    return [(var.name, var) for var in reads(condition) if var.name][:6]
+    return [(var.name, var) for var in list(reads(condition))[:6] if var.name]
 
 
 def _plain(expr: Expr) -> Expr:

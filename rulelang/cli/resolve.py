@@ -10,13 +10,7 @@ from rulelang.loader import load
 from rulelang.report import data
 from rulelang.report.explanation import explanation_lines
 
-_STYLES: dict[str, dict[str, object]] = {
-    "title": {"bold": True},
-    "step": {"bold": True},
-    "roll": {"fg": "cyan"},
-    "modifier": {"fg": "magenta"},
-    "why": {"dim": True},
-}
+_COLOURS = {"roll": "cyan", "modifier": "magenta"}
 
 
 @click.command("resolve")
@@ -62,5 +56,6 @@ def command(
         click.echo(explanation.short())
     else:
         lines = explanation_lines(pipeline, given, explanation, seed, terminal.width())
-        for sort, line in lines:
-            click.echo(click.style(line, **_STYLES.get(sort, {})))  # type: ignore[arg-type]
+        for kind, what, why in lines:
+            styled = click.style(what, fg=_COLOURS.get(kind), bold=kind in ("title", "step"))
+            click.echo(styled + click.style(why, dim=True))

@@ -1,4 +1,4 @@
-"""Exact weights for sorted pools, by counting how many dice show each face, never by listing rolls."""
+"""Exact weights for sorted pools, by counting how many dice show each face."""
 
 from collections.abc import Callable, Sequence
 from math import prod

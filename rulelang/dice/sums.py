@@ -130,7 +130,7 @@ def _power(terms: list[tuple[int, int]], count: int) -> list[int]:
 
 
 def _power_of_plain_die(sides: int, count: int) -> list[int]:
-    """As `_power`, with P = (1 - x**sides) / (1 - x), which leaves three terms whatever the sides."""
+    """As `_power`, with P = (1 - x**sides) / (1 - x), which always leaves three terms."""
     degree = (sides - 1) * count
     found = [0] * sides + [1]
     for m in range(1, degree // 2 + 1):

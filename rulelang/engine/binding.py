@@ -130,7 +130,8 @@ def _missing(port: Slot, procedure: Procedure) -> NoReturn:
         hint = f"The choices are {listing(port.type.positions)}."
     raise RuleError(
         Diagnostic(
-            f"`{procedure.name.spelling}` needs a value for `{port.name.spelling}`, which has no default.",
+            f"`{procedure.name.spelling}` needs a value for `{port.name.spelling}`, which has "
+            "no default.",
             port.name.span,
             hint,
         )

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from rulelang.check.checked import Expr, Op, Var
@@ -11,13 +12,14 @@ from rulelang.check.mistakes.procedures import fight_without_until
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.chain import explore
 from rulelang.engine.code import locate
+from rulelang.engine.events import build_trace
 from rulelang.engine.fight import Fight
 from rulelang.engine.pins import Pin, pin_results
 from rulelang.engine.query import Query, Search, Share, results_along
 from rulelang.engine.rolling import Run
 from rulelang.engine.rounds import Rounds, following_tracks
 from rulelang.engine.telling import Replay, Teller
-from rulelang.engine.trace import Trace, build_trace
+from rulelang.engine.trace import Trace
 from rulelang.engine.values import display
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter, OverLimit
@@ -78,7 +80,7 @@ class Case:
     def count(
         self, query: Query, results: tuple[Expr, ...], extra: dict[Var, Any] | None = None
     ) -> Share:
-        """The weight of each row of `results`, read at the end. They may read the `extra` values."""
+        """The weight of each row of `results`, read at the end. They may read `extra`."""
         names, values = (tuple(extra), extra.values()) if extra else ((), ())
         try:
             return self.variants.odds(self.fixed, results, names)(query, *self.values, *values)
@@ -146,11 +148,9 @@ class Case:
     def replay(self, drawn: Sequence[Any]) -> Trace:
         """The trace of the run with these results, as far as it gets."""
         teller = Replay(self.variants.limits, drawn)
-        try:
+        with suppress(Fault, StopIteration):
             self.tell(teller)
-        except (Fault, StopIteration):
-            pass
-        return build_trace(teller.told, teller.is_cut_short)
+        return build_trace(teller)
 
     def failure(self, fault: Fault, drawn: Sequence[Any] | None) -> RuleError:
         """The error for a failed run, with the inputs and the rolls that led to it."""

@@ -20,7 +20,7 @@ class Row(NamedTuple):
 
 
 class Chain:
-    """The first rows are the endings, which lead nowhere. The fight starts at the row after them."""
+    """The first rows are the endings, which lead nowhere. The fight starts at the next."""
 
     def __init__(self, endings: int, rows: list[Row]) -> None:
         self.endings, self.rows = endings, rows
@@ -214,7 +214,7 @@ def _back_substitute(
 
 
 def _with_idle_rounds(busy: list[int], idle: int, rounds: int) -> list[int]:
-    """From the weights of ending on the nth round that changes something, to those on the nth round."""
+    """From the weights of ending on the nth round that isn't idle, to those on the nth round."""
     series = [0] * (rounds - len(busy))
     for weight in reversed(busy):
         running, stretched = 0, []

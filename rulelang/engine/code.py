@@ -53,7 +53,7 @@ class Module:
         return name
 
     def mark(self, span: Span) -> str:
-        """Goes just inside a call's bracket. It ends the line, so each call has a line to itself."""
+        """Goes just inside a call's bracket. It ends the line, so each call has its own."""
         self._spans.append(span)
         return f"#{len(self._spans) - 1}\n"
 
@@ -158,7 +158,8 @@ class Module:
             for var, source in zip(op.data, sources, strict=True):
                 text = self.expression(source)
                 if var:
-                    text = f"for {self.expression(var)} in scanned({self.mark(op.span)}m, {text}, 1, {cost})"
+                    paid = f"scanned({self.mark(op.span)}m, {text}, 1, {cost})"
+                    text = f"for {self.expression(var)} in {paid}"
                 clauses.append(text if var else f"if {text}")
             items = f"({self.expression(item)} {' '.join(clauses)})"
         self.uses_meter = True

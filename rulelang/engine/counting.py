@@ -78,7 +78,7 @@ class _Writer(StatementWriter):
         module, routine = self.module, self.routine
         parameters = ", ".join(["m", *map(module.expression, routine.parameters)])
         with module.block(f"def {self.name}({parameters})"):
-            # Such a value is carried along paths that never read it, or that test whether it is set.
+            # These are carried along paths that never read them, or that test whether they are set.
             for var in sorted(
                 map(module.expression, self.start.live.difference(routine.parameters))
             ):
@@ -192,7 +192,8 @@ class _Writer(StatementWriter):
             )
             module.line("w0 *= scale // size")
         module.line(
-            f"room = m.begin({mark}len(outcomes) + {asking // cost + 2}, {cost}, total * scale, {width})"
+            f"room = m.begin({mark}len(outcomes) + {asking // cost + 2}, {cost}, total * scale, "
+            f"{width})"
         )
 
     def _passes(self, stage: Stage, saved: dict[Var, str], weight: str) -> None:
@@ -242,19 +243,17 @@ class _Writer(StatementWriter):
             lines = "".join(f"{module.expression(line)}, " for line in self.thresholds[draw])
             return f"m.split({mark}{args[0]}, ({lines}))"
         dice = draw.args[0]
-        if draw.how == "roll" and isinstance(dice, Const) and not self.witness:
-            if 0 < dice.value.sides <= _LISTED_SIDES:
-                return module.constant(tuple(total_weights(Meter(Limits()), dice.value)))
+        is_known = draw.how == "roll" and not self.witness
+        if is_known and isinstance(dice, Const) and 0 < dice.value.sides <= _LISTED_SIDES:
+            return module.constant(tuple(total_weights(Meter(Limits()), dice.value)))
         return f"m.{draw.how}({mark}{args[0]})"
 
     def _call(self, draw: Draw, args: list[str], mark: str) -> str:
         """A call is a draw whose weights are the called routine's odds, worked out once."""
         module, callee = self.module, draw.data
         passed = draw.args[draw.how == "repeat" :]
-        steady = (
-            frozenset(var for var, arg in zip(callee.parameters, passed, strict=True) if arg is var)
-            & self.steady
-        )
+        pairs = zip(callee.parameters, passed, strict=True)
+        steady = self.steady.intersection(var for var, arg in pairs if arg is var)
         self.callees.append((callee, steady))
         function = module.fresh("c", (callee, steady))
         telling = [arg for arg in draw.args if not self.steady.issuperset(reads(arg))]

@@ -11,12 +11,12 @@ from rulelang.limits import Meter, OverLimit
 
 
 class Fight:
-    """`mean` and `endings` cover all rounds. The round-by-round figures are worked out when read."""
+    """`mean` and `endings` cover all rounds. The rest is worked out when it is read."""
 
     def __init__(
         self, labels: Sequence[str], chain: Chain | int, rounds: int, meter: Meter, span: Span
     ) -> None:
-        """In place of a chain, a fight that is over before it starts has the number of its ending."""
+        """A fight that is over before it starts has the number of its ending for a chain."""
         self.rounds = rounds
         self._labels, self.meter, self._span = labels, meter, span
         self._chain = chain if isinstance(chain, Chain) else None

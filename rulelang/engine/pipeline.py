@@ -15,13 +15,14 @@ from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Span
 from rulelang.engine.cases import Case, read_pins
+from rulelang.engine.events import build_trace
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Odds
 from rulelang.engine.pins import Pin
 from rulelang.engine.query import Query
 from rulelang.engine.schema import input_schema
 from rulelang.engine.telling import Teller
-from rulelang.engine.trace import Trace, build_trace
+from rulelang.engine.trace import Trace
 from rulelang.engine.values import Record, display, export
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter
@@ -127,7 +128,7 @@ class Pipeline:
         return Explanation(
             Record({port.key: export(value, port.type) for port, value in found}),
             tuple(f"{port.name.spelling} = {display(value, port.type)}" for port, value in found),
-            build_trace(teller.told, teller.is_cut_short),
+            build_trace(teller),
         )
 
     def odds(
@@ -157,7 +158,7 @@ class Pipeline:
         *,
         meter: Meter | None = None,
     ) -> Fight:
-        """Runs round after round until an `until` holds. `rounds` is how many to list one by one."""
+        """Runs round after round until an `until` holds. It lists `rounds` of them one by one."""
         query = Query(self._limits)
         if meter:
             query.left = meter.left

@@ -119,7 +119,7 @@ def cost_of(routine: Routine) -> int:
 
 
 def compile_rolling(routine: Routine, limits: Limits) -> Callable[..., Any]:
-    """A function of a `Run` and the parameters, which gives the results as `Module.row` has them."""
+    """A function of a `Run` and the parameters, which gives the results as a `Module.row`."""
     module = Module(limits, routine.span)
     writer = RollingWriter(module)
     name = writer.function(routine)

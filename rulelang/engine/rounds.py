@@ -30,7 +30,7 @@ def following_tracks(procedure: Procedure, given: Collection[str]) -> tuple[str,
 
 
 class Rounds:
-    """A situation holds only the tracks that can affect how the fight ends, as `Module.row` does."""
+    """A situation is a `Module.row` of just those tracks that can affect how the fight ends."""
 
     def __init__(
         self,

@@ -62,7 +62,7 @@ class Ruleset(Mapping[str, Pipeline]):
     def __len__(self) -> int:
         return len(self._pipelines)
 
-    __eq__, __hash__ = object.__eq__, object.__hash__  # type: ignore[assignment]
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     def __repr__(self) -> str:
         return f"<Ruleset {self.name}>"
@@ -100,7 +100,7 @@ class Ruleset(Mapping[str, Pipeline]):
 
 
 def build_ruleset(name: str, documents: Sequence[tree.Document], limits: Limits) -> Ruleset:
-    """Each file is checked over its bases in turn, so an error is blamed on the one that caused it."""
+    """Each file is checked over its bases in turn, so an error is blamed on the right one."""
     ruleset = None
     for count, document in enumerate(documents, 1):
         program = check_document(document, None if ruleset is None else ruleset.program, limits)

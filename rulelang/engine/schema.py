@@ -24,7 +24,7 @@ def input_schema(setting: Setting, procedure: Procedure) -> Schema:
 def slots_schema(
     setting: Setting, slots: Iterable[Slot], title: str, description: str = ""
 ) -> Schema:
-    """`x-type` is the type as an author writes it, `x-role` the slot's role, `x-labels` spellings."""
+    """It adds `x-type` (as an author writes it), `x-role`, and `x-labels` for spellings."""
     writer = _Writer(setting)
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
     described = {"description": description} if description else {}

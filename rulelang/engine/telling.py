@@ -32,7 +32,7 @@ def shown_reads(note: Note) -> list[tuple[str, Expr]]:
             found.setdefault(label, expr)
         elif isinstance(expr, Op):
             pending += reversed(expr.args)
-    return [(label, expr) for label, expr in found.items() if expr is not note.subject]
+    return list(found.items())
 
 
 def _label(expr: Expr) -> str:
@@ -40,6 +40,10 @@ def _label(expr: Expr) -> str:
         return expr.name
     if isinstance(expr, Op) and expr.name == "field" and _label(expr.args[0]):
         return expr.span.brief
+    if isinstance(expr, Op) and expr.name == "member_item" and _label(expr.args[0]):
+        member = expr.args[1]
+        if isinstance(member, Op) and member.name == "same" and not isinstance(member.args[0], Op):
+            return expr.span.brief
     return ""
 
 

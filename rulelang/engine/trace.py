@@ -2,18 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Any, overload
 
 from attrs import asdict, frozen
 
-from rulelang.check.checked import Note
-from rulelang.check.types import Type
-from rulelang.engine.telling import Told, shown_reads
-from rulelang.engine.values import display, export, to_json
-from rulelang.names import printable, shorten
+from rulelang.engine.values import to_json
+from rulelang.names import printable
 
-_MOST_FACES = 30
-_LONG_LIST = 100
 _GLUE = "\u00a0"
 
 
@@ -31,10 +27,8 @@ class Event:
     line: int
     #: What happened, in a few words.
     text: str
-    #: The statement as written, or other words on why it happened.
+    #: The formula, with the value of each name in brackets after it.
     why: str = ""
-    #: The values that went into it, each as `name = value`.
-    reads: tuple[str, ...] = ()
     description: str = ""
     #: The value that was set.
     name: str = ""
@@ -68,23 +62,31 @@ class Trace(Sequence[Event]):
     def to_data(self) -> list[dict[str, Any]]:
         return [to_json(asdict(event)) for event in self]
 
-    def lines(self, width: int = 80) -> Iterator[tuple[str, str]]:
-        """Each line, after its sort for styling: an event's kind, or "why"."""
+    def lines(self, width: int = 80) -> Iterator[tuple[str, str, str]]:
+        """Each line in two columns, what happened and why, after its event's kind."""
+        column = min(34, width * 2 // 5)
         for event in self._worth_showing():
             indent = "    " * event.depth + "  " * (event.kind != "step")
-            heading = event.text
-            details = [event.description, event.why]
-            if event.kind == "step" and event.description:
-                heading, details = f"{heading}: {event.description}", []
-            yield from ((event.kind, line) for line in _wrap(heading, indent, width))
-            for detail in filter(None, details):
-                yield from (("why", line) for line in _wrap(detail, indent + "    ", width))
-            yield from (
-                ("why", line) for line in wrap_parts("with ", event.reads, indent + "    ", width)
-            )
+            if event.kind == "step":
+                heading = ": ".join(filter(None, (event.text, event.description)))
+                yield from ((event.kind, line, "") for line in _wrap(heading, indent, width))
+                continue
+            *above, last = _wrap(event.text, indent, width)
+            reasons = [
+                line
+                for reason in (event.description, event.why)
+                for line in _wrap(reason.replace(" (", f"{_GLUE}("), "", width - column)
+            ]
+            if reasons and len(last) < column - 1:
+                lefts = [last]
+            else:
+                above, lefts = [*above, last], []
+            yield from ((event.kind, line, "") for line in above)
+            for left, reason in zip_longest(lefts, reasons, fillvalue=""):
+                yield event.kind, left.ljust(column), reason.replace(_GLUE, " ")
 
     def __str__(self) -> str:
-        return "\n".join(line for _, line in self.lines())
+        return "\n".join(what + why for _, what, why in self.lines())
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self)} events>"
@@ -124,152 +126,8 @@ def _wrap(text: str, indent: str, width: int) -> list[str]:
 
 def wrap_parts(lead: str, parts: Sequence[str], indent: str, width: int) -> list[str]:
     """A comma-separated list that breaks between its parts, and not inside them."""
-    joined = ", ".join(printable(part).replace(" ", _GLUE) for part in parts)
+    room = width - len(indent) - 3
+    joined = ", ".join(part.replace(" ", _GLUE) if len(part) < room else part for part in parts)
     return (
         [line.replace(_GLUE, " ") for line in _wrap(lead + joined, indent, width)] if parts else []
     )
-
-
-def build_trace(told: Sequence[Told], is_cut_short: bool) -> Trace:
-    events: list[Event] = []
-    steps = [""]
-    for note, values, faces in told:
-        if note.kind == "return":
-            steps.pop()
-            continue
-        if note.kind == "step":
-            steps[-1] = note.name
-        for source, parts in _describe(note, values, faces):
-            span = source.span
-            parts = {"kind": source.kind, "description": shorten(source.description, 400)} | parts
-            events.append(
-                Event(
-                    depth=len(steps) - 1,
-                    step=steps[-1],
-                    file=span.source.name,
-                    line=span.line,
-                    **parts,
-                )
-            )
-        if note.kind == "call":
-            steps.append("")
-    if is_cut_short:
-        last = events[-1]
-        events.append(
-            Event("cut", 0, last.step, last.file, last.line, "... and more, too long to tell")
-        )
-    return Trace(events)
-
-
-def _shown(value: Any, found: Type) -> str:
-    if found.form == "list" and len(value) > _LONG_LIST:
-        return f"a list of {len(value):,}"
-    return shorten(display(value, found), 120)
-
-
-def _data(value: Any, found: Type) -> Any:
-    is_long = found.is_sequence and len(value) > _LONG_LIST
-    return _shown(value, found) if is_long else to_json(export(value, found))
-
-
-def _describe(
-    note: Note, values: tuple[Any, ...], faces: tuple[str, ...]
-) -> Iterator[tuple[Note, dict[str, Any]]]:
-    read = shown_reads(note)
-    known = tuple(
-        f"{label} = {_shown(value, expr.type)}"
-        for (label, expr), value in zip(read, values, strict=False)
-    )
-    rest = values[len(read) :]
-    source = shorten(" ".join(note.span.text[:600].split()), 200)
-    if note.kind == "step":
-        yield note, {"text": note.name, "name": note.name}
-    elif note.kind == "call":
-        called = f"{note.name} = {note.rule}(...)" if note.name else f"{note.rule}(...)"
-        yield note, {"text": called, "name": note.name, "rule": note.rule}
-    elif note.kind == "if":
-        yield (
-            note,
-            {
-                "text": f"if {source}: {'yes' if rest[0] else 'no'}",
-                "reads": known,
-                "after": rest[0],
-            },
-        )
-    elif note.kind == "stop":
-        yield note, {"text": _without_description(source, note), "reads": known}
-    elif note.kind == "pass":
-        item = note.subject and f"for {note.name} = {_shown(rest[0], note.subject.type)}"
-        yield note, {"text": item or "repeat", "name": note.name}
-    elif note.kind == "roll":
-        yield note, _roll(note, *rest, faces)
-    elif note.kind == "group":
-        yield from _group(note, rest[0], rest[2:])
-    else:
-        assert note.subject
-        before, after, *positions = rest
-        name = note.name + "".join(
-            f"[{_shown(value, position.type)}]"
-            for value, position in zip(positions, note.positions, strict=True)
-        )
-        change = _change(note, name, before, after, note.subject.type)
-        formula = _without_description(source, note)
-        is_plain = formula == f"{name} = {_shown(after, note.subject.type)}"
-        yield note, change | {"why": "" if is_plain else formula, "reads": known}
-
-
-def _without_description(source: str, note: Note) -> str:
-    start = source.rfind(note.description[:20]) if note.description else -1
-    return source[: start - 1].rstrip() if start > 1 and source[start - 1] in '"“„' else source
-
-
-def _change(note: Note, name: str, before: Any, after: Any, found: Type) -> dict[str, Any]:
-    text = f"{name} = {_shown(after, found)}"
-    if before is not None and (before != after or note.rule):
-        text = f"{name}: {_shown(before, found)} -> {_shown(after, found)}"
-    return {
-        "text": f"{text} by {note.rule}" if note.rule else text,
-        "name": name,
-        "rule": note.rule,
-        "before": None if before is None else _data(before, found),
-        "after": _data(after, found),
-    }
-
-
-def _roll(note: Note, operand: Any, result: Any, faces: tuple[str, ...]) -> dict[str, Any]:
-    assert note.subject
-    shown = _shown(result, note.subject.type)
-    dice = shorten(f"a chance of {operand}" if note.rule == "chance" else str(operand), 120)
-    text = f"{note.name} = {shown} on {dice}" if note.name else f"rolled {shown} on {dice}"
-    if note.was_set:
-        text += " (fixed)"
-    elif faces and faces != (shown,) and f"[{', '.join(faces)}]" != shown:
-        text += f" ({', '.join(faces[:_MOST_FACES])}{', ...' * (len(faces) > _MOST_FACES)})"
-    after = _data(result, note.subject.type)
-    return {
-        "text": text,
-        "name": note.name,
-        "after": after,
-        "dice": dice,
-        "faces": faces,
-        "fixed": note.was_set,
-    }
-
-
-def _group(note: Note, value: Any, amounts: Sequence[Any]) -> Iterator[tuple[Note, dict[str, Any]]]:
-    assert note.subject
-    counting = {
-        amounts.index(extreme) for extreme in (max(0, *amounts), min(0, *amounts)) if extreme
-    }
-    for position, (member, amount) in enumerate(zip(note.members, amounts, strict=True)):
-        if position in counting:
-            change = _change(member, note.name, value, value + amount, note.subject.type)
-            sort = "bonus" if amount > 0 else "penalty"
-            yield member, change | {"why": f"the largest {sort} in the group {note.rule}"}
-            value += amount
-        elif amount:
-            text = f"{member.rule} ({'+' * (amount > 0)}{amount} {note.name}) doesn't stack in the group {note.rule}"
-            yield (
-                member,
-                {"kind": "outranked", "text": text, "name": note.name, "rule": member.rule},
-            )

@@ -92,7 +92,7 @@ def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
     if found.form == "flag":
         return "yes" if value else "no"
     if found.form == "text":
-        return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
     if found.is_named:
         name = value if found.form == "kind" else found.members[value]
         return str(name.key if as_formula else name.spelling)

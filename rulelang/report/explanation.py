@@ -10,21 +10,22 @@ from rulelang.names import printable, shorten
 
 def explanation_lines(
     pipeline: Pipeline, given: Mapping[str, object], explanation: Explanation, seed: int, width: int
-) -> Iterator[tuple[str, str]]:
-    """Each line, after its sort for styling. `given` holds the inputs and options that were set."""
+) -> Iterator[tuple[str, str, str]]:
+    """Lines as `Trace.lines` has them. `given` holds the inputs and options that were set."""
     ruleset = pipeline.ruleset
-    yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}")
+    yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}"), ""
     slots = {**ruleset.program.options, **pipeline.inputs}
     read = ruleset.setting.reader.read
     settings = [
         f"{slots[key].name.spelling} = {display(read(slots[key], value), slots[key].type)}"
         for key, value in given.items()
     ]
-    yield from (("", line) for line in wrap_parts("", settings, "", width))
-    yield "", ""
+    yield from (("", line, "") for line in wrap_parts("", settings, "", width))
+    yield "", "", ""
     yield from explanation.trace.lines(width)
-    yield "", ""
-    yield "title", "Result"
-    yield from (("", line) for line in wrap_parts("", explanation.results, "  ", width))
+    yield "", "", ""
+    yield "title", "Result", ""
+    yield from (("", line, "") for line in wrap_parts("", explanation.results, "  ", width))
     if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
-        yield "why", f"To roll the same dice again, add --seed {seed}"
+        yield "", "", ""
+        yield "", "", f"To roll the same dice again, add --seed {seed}"
