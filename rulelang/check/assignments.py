@@ -90,6 +90,7 @@ class Assignments:
             return [self._call(node, node.value, modifier)]
         body: list[Statement] = []
         positions: list[Expr] = []
+        subject: Expr
         if node.operator == "=" and not node.positions:
             local, var, value = self._whole_value(node)
             subject, written = var, value
@@ -133,13 +134,13 @@ class Assignments:
             self.session.fail(mistakes.hides_result(target, local.role))
         if not node.type:
             self._refuse_constant(target)
-        stated = node.type and scope.catalog.resolve_type(node.type)
+        stated = scope.catalog.resolve_type(node.type) if node.type else None
         value = slots.first_value(scope, target, node.value, stated)
         value = slots.bounded_value(scope, target, node.type, value)
         # The same declaration on both sides of an `if` makes one value.
-        if local and not scope.is_set(local) and isinstance(local.holds, Var):
-            if local.holds.type == value.type:
-                return local, local.holds, value
+        held = local.holds if local and not scope.is_set(local) else None
+        if local and isinstance(held, Var) and held.type == value.type:
+            return local, held, value
         var = Var(value.type, target.spelling)
         return scope.declare(target, "value", var), var, value
 
@@ -244,7 +245,7 @@ class Assignments:
             return Set(offered, amount), note
 
         offers = self.session.each(offer, together)
-        amounts = (zero, *(statement.var for statement, _ in offers))
+        amounts: tuple[Expr, ...] = (zero, *(statement.var for statement, _ in offers))
         total: Expr = var
         for extreme in ("max", "min"):
             total = Op(

@@ -1,4 +1,4 @@
-"""Points an error at the house rule that caused it. The base passed on its own, so it isn't at fault."""
+"""Points an error at the house rule that caused it, since the base passed on its own."""
 
 import re
 from collections.abc import Iterable, Iterator

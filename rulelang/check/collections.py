@@ -143,13 +143,13 @@ def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
         return Const(TEXT, cell_text(cell))
     if len(cell.parts) != 1 and not wanted.is_sequence:
         scope.session.fail(mistakes.one_value_needed(cell, wanted, what))
-    if len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys):
-        if wanted.form != "list" or wanted.inner != TEXT or _is_text_formula(scope, cell):
-            value = scope.check(cell.parts[0], wanted)
-            if wanted.form == "list" and not types.fits(value.type, wanted):
-                item = scope.convert(value, wanted.inner, cell.span, what)
-                value = make_list(scope, [item], cell.span)
-            return scope.convert(value, wanted, cell.span, what)
+    is_one = len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys)
+    if is_one and (wanted != types.list_of(TEXT) or _is_text_formula(scope, cell)):
+        value = scope.check(cell.parts[0], wanted)
+        if wanted.form == "list" and not types.fits(value.type, wanted):
+            item = scope.convert(value, wanted.inner, cell.span, what)
+            value = make_list(scope, [item], cell.span)
+        return scope.convert(value, wanted, cell.span, what)
     if wanted.form == "per":
         return scope.expect(tree.Collection(cell.span, cell.parts), wanted, what)
     items = scope.session.each(

@@ -144,7 +144,7 @@ class Entries:
         link: str | None = key
         while link and (kind, link) not in known:
             entry = chain[link] = entries[link]
-            link = entry.like and entry.like.key
+            link = entry.like.key if entry.like else None
             if entry.like and (link in chain or link not in entries):
                 names = [member.name for member in chain.values()]
                 self.session.fail(

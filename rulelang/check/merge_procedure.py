@@ -113,7 +113,7 @@ class _Merger:
         else:
             is_step = isinstance(part, tree.Step)
             what, shelf = ("step", self.steps) if is_step else ("modifier", self.modifiers)
-        old = shelf.get(key)
+        old: Any = shelf.get(key)
         if old is None:
             self.report(mistakes.not_in_base(part.name, what, shelf))
         elif isinstance(part, tree.Slot) and old.role != part.role:

@@ -104,10 +104,6 @@ class Placement:
 def _successors(original: _Setter, now: list[_Setter]) -> list[_Setter]:
     """What stands for a base's statement once a house rule has changed the steps."""
     same_step = [setter for setter in now if setter.step.name == original.step.name]
-    for keep in (
-        lambda statement: statement == original.statement,
-        lambda statement: statement.operator == original.statement.operator,
-    ):
-        if alike := [setter for setter in same_step if keep(setter.statement)]:
-            return alike
-    return same_step or now
+    alike = [s for s in same_step if s.statement.operator == original.statement.operator]
+    same = [setter for setter in alike if setter.statement == original.statement]
+    return same or alike or same_step or now

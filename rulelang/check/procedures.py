@@ -25,7 +25,7 @@ from rulelang.check.checked import (
     measure,
     walk,
 )
-from rulelang.check.locals import Local, LocalScope
+from rulelang.check.locals import LocalScope
 from rulelang.check.mistakes import procedures as mistakes
 from rulelang.check.mistakes.values import always_empty
 from rulelang.check.placement import START, Place, Placement
@@ -99,7 +99,7 @@ class ProcedureScope(LocalScope):
         return expr
 
     def guarded(self, when: tree.Expression | None) -> Expr | None:
-        return when and self.count(self.condition(when), when.span)
+        return self.count(self.condition(when), when.span) if when else None
 
     def _declare_ports(self) -> bool:
         declared = self.node.ports
@@ -203,11 +203,11 @@ class ProcedureScope(LocalScope):
             over = collections.items_of(self, node.over) if name else self.expect(node.over, WHOLE)
             if name and not over.type.is_settled:
                 self.session.fail(always_empty(node.over.span))
-            item = name and Var(over.type.inner, name.spelling)
+            item = Var(over.type.inner, name.spelling) if name else None
         except Abandoned:
             self.is_sound = False
         self.count(over, node.over.span)
-        hidden: Local | None = name and self.locals.get(name.key)
+        hidden = self.locals.get(name.key) if name else None
         if name:
             self.mark_set(self.declare(name, "item", item))
         before = self.assigned

@@ -116,7 +116,7 @@ class Scope:
         hint: Type | None,
         check: Callable[[tree.Node, Type | None], Expr] | None = None,
     ) -> list[Expr]:
-        """Checks values that must share a type. The plain ones decide what the unclear ones mean."""
+        """Checks values that must share a type. The plain ones settle the unclear ones."""
         check = check or self.check
         found: dict[int, Expr] = {}
         shared = types.NOTHING
@@ -190,9 +190,9 @@ class Scope:
             self.note_use(name, owner.members[position], role, owner)
             return self.member(owner, position, name.span)
         wants_name = wanted is not None and wanted.is_named
-        if name.formula and (not wants_name or isinstance(name.formula, tree.Conditional)):
-            if wanted or not isinstance(name.formula, tree.Unreadable):
-                return self.check(name.formula, hint)
+        formula = None if isinstance(name.formula, tree.Unreadable) and not wanted else name.formula
+        if formula and (not wants_name or isinstance(formula, tree.Conditional)):
+            return self.check(formula, hint)
         if owners and not wants_name:
             self.session.fail(mistakes.ambiguous(name, owners))
         self.explain_unknown(name)

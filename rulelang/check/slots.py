@@ -48,7 +48,7 @@ def with_bounds(scope: Scope, slot: Slot, written: tree.TypeName | None) -> Slot
         return slot
     if not slot.type.leaf.is_numeric:
         scope.session.fail(mistakes.bounds_on_non_number(written.span, slot.type))
-    low, high = (end and scope.expect(end, NUMBER) for end in (written.low, written.high))
+    low, high = (scope.expect(end, NUMBER) if end else None for end in (written.low, written.high))
     return evolve(slot, low=low, high=high)
 
 

@@ -96,7 +96,7 @@ def named(form: str, name: str, members: tuple[Name, ...]) -> Type:
 
 def fits(found: Type, wanted: Type) -> bool:
     """Whether a value of one type can stand where the other is wanted."""
-    if found == wanted or found == NOTHING:
+    if found in (wanted, NOTHING):
         return True
     if found == WHOLE:
         return wanted == NUMBER or (wanted.form == "dice" and wanted.inner.is_numeric)

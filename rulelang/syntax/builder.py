@@ -194,7 +194,7 @@ def _table(match: Match, word: tree.Name, name: tree.Name, description: str) -> 
 
 def _described(match: Match, description: str, body: Block) -> tuple[str, Block]:
     """A description after a one-line block belongs to the block's owner."""
-    if not description and len(body) == 1 and getattr(body[0], "description", ""):
+    if not description and len(body) == 1 and getattr(body[0], "description", None):
         heading = match.span.source.text[match.span.start : body[0].span.start]
         if "\n" not in heading and "\r" not in heading:
             return body[0].description, (evolve(body[0], description=""),)

@@ -27,7 +27,7 @@ class Unexpected(Exception):
 class Feeder:
     def __init__(self, start: str, limits: Limits) -> None:
         self._parser: Any = lark_parser().parse_interactive("", start)
-        self._state = self._parser.parser_state
+        self._state: Any = self._parser.parser_state
         self._limits = limits
         self._keywords = keywords()
 

@@ -416,9 +416,9 @@ def _colon_for_equals(slip: Slip) -> Diagnostic | None:
     typed = slip.position > 1 and slip.words[slip.position - 2] == ":" and slip.token.type == "END"
     if slip.opener in ("if", "else", "for", "repeat", "step", "modifier", "procedure", "choice"):
         return None
-    if not (slip.before.word == ":" and slip.token.type in ("NUMBER", "DICE", "MINUS", "TEXT")):
-        if not (typed and slip.inside in ("entry", "step")):
-            return None
+    valued = slip.before.word == ":" and slip.token.type in ("NUMBER", "DICE", "MINUS", "TEXT")
+    if not valued and not (typed and slip.inside in ("entry", "step")):
+        return None
     return slip.say(
         "A colon is followed by a type, such as `whole`, and not by a value.",
         "To give a value, write `=` in place of the colon.",

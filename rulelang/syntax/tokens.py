@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from attrs import define
 from lark.lexer import PatternStr
@@ -66,7 +67,8 @@ def keywords() -> dict[str, str]:
 def tokenize(span: Span, allowance: Allowance) -> Iterator[Token]:
     """The tokens in a span. It never fails on bad text: that becomes a `STRAY` token."""
     source, offset = span.source, span.start
-    for found in lark_parser().parse_interactive(span.text, "cell").lexer_thread.lex(None):
+    lexer: Any = lark_parser().parse_interactive(span.text, "cell").lexer_thread
+    for found in lexer.lex(None):
         start = offset + found.start_pos
         place = Span(source, start, start + len(found))
         allowance.take_token(place)

@@ -1,4 +1,4 @@
-"""The frozen tree that a file parses to. Trees compare by meaning: spans and spelling don't count."""
+"""The frozen tree that a file parses to. Trees compare by meaning, not by spans or spelling."""
 
 from __future__ import annotations
 
@@ -137,7 +137,7 @@ class OpenKey(Node):
 
 @frozen
 class Unreadable(Node):
-    """Part of a cell that is no formula. That is fine in a column of text, so the checker decides."""
+    """Part of a cell that is no formula. A column of text allows that, so the checker decides."""
 
     text: str
     problem: Diagnostic = field(eq=False, repr=False)

@@ -21,7 +21,7 @@ def port_named_like_option(node: tree.Slot) -> Diagnostic:
     return Diagnostic(
         f"There is already an option called `{node.name.spelling}`.",
         node.name.span,
-        f"Give the {node.role} another name, so that `{node.name.key}=...` can mean only one thing.",
+        f"Give the {node.role} another name, so that `{node.name.key}=...` means only one thing.",
     )
 
 
@@ -104,10 +104,11 @@ def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
 
 
 def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
+    what = "an option" if is_option else "a define"
     return Diagnostic(
-        f"`{name.spelling}` is {'an option' if is_option else 'a define'}, so a step can't change it.",
+        f"`{name.spelling}` is {what}, so a step can't change it.",
         name.span,
-        f"Copy it to a value of your own, as in `my_{name.key} = {name.spelling}`, and change that.",
+        f"Copy it to a value of your own, as in `my_{name.key} = {name.key}`, and change that.",
     )
 
 
@@ -167,7 +168,7 @@ def result_used_whole(name: tree.Name, fields: Collection[str]) -> Diagnostic:
 
 def result_replaced(name: tree.Name, procedure: tree.Name) -> Diagnostic:
     return Diagnostic(
-        f"`{name.spelling}` holds the results of `{procedure.spelling}`, and can't hold anything else.",
+        f"`{name.spelling}` holds the results of `{procedure.spelling}`, so it can't be reused.",
         name.span,
         "Use another name.",
     )
@@ -204,8 +205,8 @@ def place_needed(
     why = "is a track" if is_track else "is set in several places"
     step = (setters[-1][0] if setters else steps[-1]).name.spelling
     candidates = tuple(
-        f"In step {step.name.spelling}, {where(statement.span, target.span)}: {statement.span.brief}"
-        for step, statement in setters[:8]
+        f"In step {step.name.spelling}, {where(line.span, target.span)}: {line.span.brief}"
+        for step, line in setters[:8]
     )
     return Diagnostic(
         f"`{target.spelling}` {why}, so I can't tell when this modifier applies.",
@@ -292,8 +293,9 @@ def every_needs_values(name: tree.Name) -> Diagnostic:
 
 
 def example_lacks_inputs(span: Span, missing: Sequence[Slot]) -> Diagnostic:
+    names = listing((slot.key for slot in missing), "or")
     return Diagnostic(
-        f"This example gives no {listing((slot.key for slot in missing), 'or')}, and there is no default.",
+        f"This example gives no {names}, and there is no default.",
         span,
         f"Add `given {missing[0].key} = ...`.",
     )
