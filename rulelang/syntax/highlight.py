@@ -1,0 +1,188 @@
+"""What each stretch of a file is, for colouring it. Half-typed text is fine."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from rulelang.diagnostics import LimitError, Source, Span
+from rulelang.limits import Limits
+from rulelang.syntax import tree
+from rulelang.syntax.cells import cell_spans, is_label, is_rule_row
+from rulelang.syntax.parser import parse
+from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Allowance, Token, keywords, tokenize
+
+#: `pipe` is a table's frame, `column` a cell of its header, and `cell` a name in any other cell.
+Category = Literal[
+    "keyword", "name", "function", "type", "number", "dice", "text", "comment", "operator",
+    "pipe", "column", "cell",
+]  # fmt: skip
+
+HEADINGS = ("ruleset", "about", "source", "extends")
+_BY_TERMINAL: dict[str, Category] = {
+    "NUMBER": "number",
+    "NUMBER_AND_LETTERS": "number",
+    "DICE": "dice",
+    "TEXT": "text",
+    "COMMENT": "comment",
+}
+_QUOTES = frozenset('"“”„')
+_PUNCTUATION = frozenset("()[],.:")
+
+
+class Highlight(NamedTuple):
+    """`text[start:end]` is of this category. Offsets count code points, as Python does."""
+
+    start: int
+    end: int
+    category: Category
+
+
+def highlight(text: str, limits: Limits | None = None) -> list[Highlight]:
+    """In order, without overlaps, and each within one line. Spaces and brackets are left out.
+
+    It never raises: whatever lies past a limit stays plain.
+    """
+    limits = limits or Limits()
+    source = Source("", text[: limits.file_size])
+    names: dict[int, Category] = {}
+    with suppress(LimitError, RecursionError):
+        names = name_categories(parse(source, Allowance(limits)))
+    found: list[Highlight] = []
+    with suppress(LimitError):
+        found.extend(_Painter(source, names, Allowance(limits)).paint())
+    return found
+
+
+def name_categories(document: tree.Document) -> dict[int, Category]:
+    """What the parser took each name to be, by the offset of every character in it.
+
+    Most keywords may also be names, and only the parser can tell which is meant.
+    """
+    found: dict[int, Category] = {}
+
+    def mark(name: tree.Name, category: Category) -> None:
+        for offset in range(name.span.start, name.span.end):
+            found.setdefault(offset, category)
+
+    for node in tree.walk(document):
+        match node:
+            case tree.Heading(word=word):
+                mark(word, "keyword")
+            case tree.Removal(what=what):
+                mark(what, "keyword" if what.key in ("step", "modifier", "until") else "type")
+            case tree.Define(parameters=None):
+                pass
+            case tree.Call() | tree.Define() | tree.Table() | tree.Procedure():
+                mark(node.name, "function")
+            case tree.Example(procedure=tree.Name() as procedure):
+                mark(procedure, "function")
+            case tree.TypeName(name=name, per=per):
+                for each in (name, *per):
+                    mark(each, "type")
+            case tree.Choice(name=name) | tree.Kind(name=name):
+                mark(name, "type")
+            case tree.Entry(kind=kind) | tree.EntryTable(kind=kind):
+                mark(kind, "type")
+            case tree.Name():
+                mark(node, "name")
+    return found
+
+
+class _Painter:
+    def __init__(self, source: Source, names: dict[int, Category], allowance: Allowance) -> None:
+        self.source = source
+        self.names = names
+        self.allowance = allowance
+
+    def paint(self) -> Iterator[Highlight]:
+        in_table = False
+        for line in self._lines():
+            yield from self._tokens(line, is_header=not in_table)
+            if line[0].type != "COMMENT":
+                in_table = line[0].type == "ROW"
+
+    def _lines(self) -> Iterator[list[Token]]:
+        line: list[Token] = []
+        for token in tokenize(Span(self.source, 0, len(self.source.text)), self.allowance):
+            if token.type != "_NL":
+                line.append(token)
+            elif line:
+                yield line
+                line = []
+        if line:
+            yield line
+
+    def _tokens(self, line: list[Token], is_header: bool = False) -> Iterator[Highlight]:
+        for position, token in enumerate(line):
+            start, end = token.span.start, token.span.end
+            if token.type == "ROW":
+                yield from self._row(token.span, is_header)
+            elif token.type in _BY_TERMINAL:
+                yield Highlight(start, end, _BY_TERMINAL[token.type])
+            elif token.type == "NAME" or token.type in keywords():
+                yield Highlight(start, end, self.names.get(start) or _guess(line, position))
+            elif token.word in _QUOTES:
+                yield Highlight(start, line[-1].span.end, "text")
+                return
+            elif token.type != "STRAY" and token.word not in _PUNCTUATION:
+                yield Highlight(start, end, "operator")
+
+    def _row(self, row: Span, is_header: bool) -> Iterator[Highlight]:
+        cells, comment = cell_spans(row)
+        is_rule = is_rule_row(cells)
+        done = row.start
+        for cell in cells:
+            self.allowance.take_token(cell)
+            yield from self._pipes(done, cell.start)
+            done = cell.end
+            if cell.text and (is_rule or is_header):
+                yield Highlight(cell.start, cell.end, "pipe" if is_rule else "column")
+            elif cell.text:
+                yield from self._cell(cell)
+        yield from self._pipes(done, comment.start if comment else row.end)
+        if comment:
+            yield Highlight(comment.start, comment.end, "comment")
+
+    def _pipes(self, start: int, end: int) -> Iterator[Highlight]:
+        text = self.source.text
+        return (Highlight(at, at + 1, "pipe") for at in range(start, end) if text[at] == "|")
+
+    def _cell(self, cell: Span) -> Iterator[Highlight]:
+        tokens = list(tokenize(cell, self.allowance))
+        if tokens and is_label(cell.text) and not _is_formula(tokens):
+            yield Highlight(cell.start, cell.end, "cell")
+            return
+        for found in self._tokens(tokens):
+            yield found._replace(category="cell") if found.category == "name" else found
+
+
+def _is_formula(tokens: list[Token]) -> bool:
+    """Tells `d6 - 1`, `yes` and `if a then b else c` from `Two-Handed Sword` and `Bow to End`."""
+    first = tokens[0]
+    if first.type in ("NUMBER", "DICE") or first.word in RESERVED:
+        return True
+    return any(
+        token.word == "-" and before.span.end < token.span.start
+        for before, token in pairwise(tokens)
+    )
+
+
+def _guess(line: list[Token], position: int) -> Category:
+    """For a word that the parser took for a keyword, or never reached."""
+    token = line[position]
+    before = line[position - 1].word if position else ""
+    following = line[position + 1] if position + 1 < len(line) else None
+    after = following.word if following else ""
+    if token.word in RESERVED:
+        return "keyword"
+    if before == "." or after == "." or after in ASSIGNMENTS:
+        return "name"
+    if token.type != "NAME":
+        return "name" if token.word == "a" and before != "as" else "keyword"
+    if following and before in ("", "change"):
+        if token.word in HEADINGS and after[0] in _QUOTES:
+            return "keyword"
+        if token.word == "table" and after.isidentifier():
+            return "keyword"
+    return "function" if after == "(" else "name"
