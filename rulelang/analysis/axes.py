@@ -1,0 +1,155 @@
+"""What a sweep varies: the values that one input or option takes, and their labels."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from attrs import frozen
+
+from rulelang.check.checked import Const, Slot
+from rulelang.check.types import NUMBER
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.values import display, exact_text, export
+from rulelang.limits import OverLimit
+from rulelang.names import name_key, shorten
+
+#: An input or option, as one of the compared rulesets has it.
+Owned = tuple[Ruleset, Slot]
+#: Text such as `leather,plate_mail` or `0..10`; or the values; or None for every value.
+Choices = str | Iterable[Any] | None
+
+_PIECES = re.compile(r'"[^"]*"|.', re.DOTALL)
+_MOST_LABEL_PLACES = 6
+
+
+@frozen
+class Axis:
+    #: The input or option, or "" for the axis of the rulesets themselves.
+    key: str
+    title: str
+    #: As `inputs` and `options` take them.
+    values: tuple[Any, ...]
+    #: In the author's spelling, and not yet made safe to print.
+    labels: tuple[str, ...]
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(type(value) in (int, Fraction) for value in self.values)
+
+
+def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
+    ruleset, slot = owners[0]
+    if choices is None:
+        choices = (value for owner in owners for value in _every_value(*owner))
+    elif isinstance(choices, str):
+        choices = (value for word in _split(choices) for value in _expand(owners, word))
+    most = ruleset.limits.cases
+    listed = list(islice(choices, most * len(owners) + 1))
+    if len(listed) > most * len(owners):
+        raise OverLimit(ruleset.limits, "cases").at(None)
+    found: dict[Any, tuple[Any, str]] = {}
+    for given in listed:
+        value, label = read_value(owners, given)
+        found.setdefault(value if isinstance(value, str) else repr(value), (value, label))
+    if not found:
+        raise RuleError(Diagnostic(f"There are no values of `{slot.key}` to try."))
+    values, labels = zip(*found.values(), strict=True)
+    return Axis(slot.key, slot.name.spelling, values, labels)
+
+
+def read_value(owners: Sequence[Owned], given: Any) -> tuple[Any, str]:
+    """The value in the form that is quickest to pass again, and its label."""
+    ruleset, slot = next((owner for owner in owners if has_member(owner[1], given)), owners[0])
+    value = ruleset.setting.reader.read(slot, given)
+    if slot.type.is_numeric:
+        return value, number_label(value)
+    label = value if slot.type.form == "text" else display(value, slot.type)
+    is_plain = slot.type.form == "flag" or (slot.type.is_named and isinstance(given, str))
+    return export(value, slot.type) if is_plain else given, label
+
+
+def has_member(slot: Slot, value: Any) -> bool:
+    return slot.type.is_named and isinstance(value, str) and name_key(value) in slot.type.positions
+
+
+def number_label(value: int | Fraction) -> str:
+    """Exact: `0.25` where a short decimal is, and else `1/3`."""
+    scaled = value * 10**_MOST_LABEL_PLACES
+    if value.denominator == 1 or scaled.denominator != 1:
+        return exact_text(value)
+    whole, rest = divmod(abs(int(scaled)), 10**_MOST_LABEL_PLACES)
+    return f"{'-' * (value < 0)}{exact_text(whole)}.{rest:0{_MOST_LABEL_PLACES}}".rstrip("0")
+
+
+def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
+    if slot.type.is_named:
+        return slot.type.positions
+    if slot.type.form == "flag":
+        return False, True
+    if slot.type.form == "whole" and slot.low and slot.high:
+        low, high = map(ruleset.setting.fold, (slot.low, slot.high))
+        if isinstance(low, Const) and isinstance(high, Const):
+            return range(-(-low.value // 1), high.value // 1 + 1)
+    samples = {"dice": "d4,d6,2d6", "text": "first,second", "list": '"[1,2],[3]"'}
+    sample = "0..10" if slot.type.is_numeric else samples.get(slot.type.form, "1,2,3")
+    raise RuleError(
+        Diagnostic(
+            f"`{slot.key}` is {slot.type.in_words()}, so I can't try every value.",
+            slot.name.span,
+            f"Say which to try, as in `--by {slot.key}={sample}`.",
+        )
+    )
+
+
+def _split(text: str) -> list[str]:
+    """At the commas that are outside brackets and quotes."""
+    words: list[list[str]] = [[]]
+    depth = 0
+    for piece in _PIECES.findall(text):
+        depth += (piece in "([") - (piece in ")]")
+        if piece == "," and depth <= 0:
+            words.append([])
+        else:
+            words[-1].append(piece)
+    return [word for pieces in words if (word := "".join(pieces).strip())]
+
+
+def _expand(owners: Sequence[Owned], word: str) -> Iterable[Any]:
+    """One value, or those of a range: `0..10`, `0..100:10` or `small..huge`."""
+    ruleset, slot = owners[0]
+    if slot.type.form == "text":
+        return [word[1:-1] if len(word) > 1 and word[0] == word[-1] == '"' else word]
+    first, dots, rest = word.partition("..")
+    if not dots:
+        return [word]
+    last, colon, stride = rest.partition(":")
+    reader = ruleset.setting.reader
+    if first.strip() and last.strip() and not last.startswith("."):
+        if slot.type.is_named and not colon:
+            ends = [export(reader.read(slot, end), slot.type) for end in (first, last)]
+            members = list(slot.type.positions)
+            return [members[int(n)] for n in _steps(*map(members.index, ends), stride=1)]
+        if slot.type.leaf.is_numeric and slot.type.form != "list":
+            wanted = slot.type.leaf
+            start, end = (
+                reader.read_as(wanted, n, slot.key, slot.name.span) for n in (first, last)
+            )
+            step = reader.read_as(NUMBER, stride, slot.key, slot.name.span) if colon else 1
+            if step:
+                return _steps(start, end, stride=abs(step))
+    raise RuleError(
+        Diagnostic(
+            f"I can't read `{shorten(word)}` as values of `{slot.key}`.",
+            hint="A range is written `0..10`, or `0..100:10` to go in tens, or `small..huge`. "
+            "List other values with commas, as in `d4,d6,d8`.",
+        )
+    )
+
+
+def _steps(*ends: int | Fraction, stride: int | Fraction) -> Iterator[int | Fraction]:
+    start, end = ends
+    for count in range((max(ends) - min(ends)) // stride + 1):
+        yield start + count * (stride if end >= start else -stride)
