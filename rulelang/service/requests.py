@@ -1,0 +1,92 @@
+"""What a request may hold."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.names import listing, shorten, suggestion
+from rulelang.report.data import Data
+
+if TYPE_CHECKING:
+    from rulelang.service.shelf import Shelf
+
+_LONGEST_NAME = 1000
+_FIELDS: dict[str, tuple[type, str]] = {
+    "ruleset": (str, "the name of a bundled ruleset"),
+    "text": (str, "the rules, as a string"),
+    "name": (str, "a string"),
+    "bases": (dict, "an object from file names to their text"),
+    "procedure": (str, "the name of a procedure"),
+    "options": (dict, "an object from names to values"),
+    "inputs": (dict, "an object from names to values"),
+    "rolled": (dict, "an object from names to values"),
+    "seed": (int, "a whole number, 0 or more"),
+    "rounds": (int, "a whole number, 0 or more"),
+    "of": (list, "a list of the names of outputs or tracks"),
+    "by": (list, 'a list such as ["weapon", "attack_bonus=0..5"]'),
+}
+
+
+class RequestError(RuleError):
+    """The request itself is wrong, whatever the rules say."""
+
+
+@frozen
+class Method:
+    run: "Callable[[Shelf, Data], Data]"
+    #: The fields that it takes, besides `id` and `method`.
+    fields: tuple[str, ...]
+
+
+def bad_request(message: str, hint: str = "") -> RequestError:
+    return RequestError(Diagnostic(message, hint=hint))
+
+
+def request_id(request: Data) -> str | int | float | None:
+    found = request.get("id")
+    if (
+        found is None
+        or type(found) in (str, int)
+        or (type(found) is float and math.isfinite(found))
+    ):
+        return found
+    raise bad_request("`id` must be a string or a number.")
+
+
+def validated(request: Data, methods: Mapping[str, Method]) -> Method:
+    """The method that the request asks for. A field that is null counts as left out."""
+    name = request.get("method")
+    if not isinstance(name, str) or name not in methods:
+        known = f"The methods are {listing(methods)}."
+        if not isinstance(name, str):
+            raise bad_request("A request must name its `method`.", known)
+        raise bad_request(
+            f"There is no method called `{shorten(name)}`.", suggestion(name, methods, known)
+        )
+    method = methods[name]
+    for field, value in request.items():
+        if field in ("id", "method") or value is None:
+            continue
+        if field not in method.fields:
+            takes = f"It takes {listing(('id', *method.fields))}."
+            raise bad_request(
+                f"`{name}` takes no `{shorten(field)}`.", suggestion(field, method.fields, takes)
+            )
+        if not _fits(field, value):
+            raise bad_request(f"`{field}` must be {_FIELDS[field][1]}.")
+    if len(request.get("name") or "") > _LONGEST_NAME:
+        raise bad_request(f"`name` may have at most {_LONGEST_NAME:,} characters.")
+    return method
+
+
+def _fits(field: str, value: object) -> bool:
+    if type(value) is not _FIELDS[field][0]:
+        return False
+    if isinstance(value, list):
+        return all(isinstance(item, str) for item in value)
+    if isinstance(value, dict) and field == "bases":
+        return all(isinstance(text, str) for text in value.values())
+    return not isinstance(value, int) or value >= 0

@@ -1,0 +1,123 @@
+"""The rulesets that requests have lately asked for, kept loaded."""
+
+import posixpath
+from collections.abc import Hashable, Mapping
+
+from attrs import frozen
+
+from rulelang.diagnostics import Fault, Source
+from rulelang.engine.ruleset import Ruleset
+from rulelang.limits import Limits
+from rulelang.loader import FindBase, bundled, bundled_source, load_source
+from rulelang.names import listing, shorten, suggestion
+from rulelang.report.data import Data
+from rulelang.service.requests import bad_request
+
+MOST_RULESETS = 32
+MOST_CHARACTERS = 1_000_000
+UNNAMED = "<rules>"
+
+
+@frozen
+class _Kept:
+    ruleset: Ruleset
+    #: Each base that wasn't bundled: what named it, in which file, and its text then.
+    bases: tuple[tuple[str, Source, str], ...]
+    characters: int
+
+
+class Shelf:
+    """Drops the longest unused once it holds too many, or too much text."""
+
+    def __init__(self, limits: Limits, find_base: FindBase | None = None) -> None:
+        self.limits = limits
+        self._find_base = find_base
+        self._kept: dict[Hashable, _Kept] = {}
+
+    def ruleset(self, request: Data) -> Ruleset:
+        """The rules that a request names or holds, under its options."""
+        bundled_name, text = request.get("ruleset"), request.get("text")
+        if (bundled_name is None) == (text is None):
+            raise bad_request(
+                "A request must have either `ruleset` or `text`.",
+                "`ruleset` names bundled rules, and `text` holds a file's content.",
+            )
+        if text is None and bundled_name not in bundled():
+            known = (
+                f"The bundled rulesets are {listing(bundled())}. "
+                "For a file, send its content as `text`."
+            )
+            raise bad_request(
+                f"There is no bundled ruleset called `{shorten(str(bundled_name))}`.",
+                suggestion(str(bundled_name), bundled(), known),
+            )
+        name = bundled_name or request.get("name") or UNNAMED
+        bases = request.get("bases")
+        find_base = self._find_base if bases is None and self._find_base else _among(bases or {})
+        plain = self._take((name, text), find_base) or self._load(name, text, find_base)
+        self._keep((name, text), plain)
+        if not (options := request.get("options")):
+            return plain.ruleset
+        if not all(type(value) in (str, int, bool) for value in options.values()):
+            return plain.ruleset.with_options(options)
+        spelled = repr(options)
+        key = (plain.ruleset, spelled)
+        switched = self._kept.pop(key, None) or _Kept(
+            plain.ruleset.with_options(options), (), plain.characters + len(spelled)
+        )
+        self._keep(key, switched)
+        return switched.ruleset
+
+    def _take(self, key: Hashable, find_base: FindBase) -> _Kept | None:
+        """What was loaded before, unless one of its bases has changed since."""
+        kept = self._kept.pop(key, None)
+        try:
+            if kept and all(find_base(name, by).text == text for name, by, text in kept.bases):
+                return kept
+        except Fault:
+            pass  # loading again reports it, with its line
+        return None
+
+    def _load(self, name: str, text: str | None, find_base: FindBase) -> _Kept:
+        bases = []
+
+        def find_and_record(target: str, extender: Source) -> Source:
+            base = find_base(target, extender)
+            bases.append((target, extender, base.text))
+            return base
+
+        source = bundled_source(name) if text is None else Source(name, text)
+        ruleset = load_source(name, source, find_and_record, self.limits)
+        characters = sum(len(document.span.source.text) for document in ruleset.documents)
+        return _Kept(ruleset, tuple(bases), characters)
+
+    def _keep(self, key: Hashable, newest: _Kept) -> None:
+        kept = self._kept
+        kept[key] = newest
+        # The last two stay, as they may be one file with and without its options.
+        while len(kept) > 2 and (
+            len(kept) > MOST_RULESETS
+            or sum([each.characters for each in kept.values()]) > MOST_CHARACTERS
+        ):
+            del kept[next(iter(kept))]
+
+
+def base_name(path: str) -> str:
+    """The one spelling that `./base.rules` and `base.rules` share."""
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _among(bases: Mapping[str, str]) -> FindBase:
+    def find_base(target: str, extender: Source) -> Source:
+        texts = {base_name(name): text for name, text in bases.items()}
+        folder = posixpath.dirname(base_name(extender.name))
+        name = base_name(posixpath.join(folder, base_name(target)))
+        if name in texts:
+            return Source(name, texts[name])
+        known = f"The rules that can be extended here are {listing((*bundled(), *texts))}."
+        raise Fault(
+            f"There are no rules called `{shorten(target)}` to extend.",
+            suggestion(target, (*bundled(), *texts), known),
+        )
+
+    return find_base
