@@ -97,7 +97,7 @@ def test_questions_answers_and_errors_cross_processes(dented):
 def test_forked_workers_roll_their_own_dice():
     printed = python(
         "import os, rulelang\n"
-        "p = rulelang.loads('procedure p:\\n output x = []+[0]\\n step s: x = rolls(9d1000)')['p']\n"
+        f"p = rulelang.loads({ROLLS.replace('3d6', '9d1000')!r})['p']\n"
         "if child := os.fork(): os.waitpid(child, 0)\n"
         "print(p.resolve())"
     )

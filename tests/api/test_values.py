@@ -115,8 +115,16 @@ def test_an_outcome_is_read_only_and_can_be_fed_back():
 
 def test_json_follows_the_declared_type():
     assert to_json(ECHO.resolve({"share": 18, "held": [1]})) == {
-        **{"count": 0, "share": "18", "on": False, "label": "", "damage": "d6", "where": "head"},
-        **{"worn": "chain_mail", "held": [1], "hp": {"head": 5, "left_arm": 5}, "penalty": 2},
+        "count": 0,
+        "share": "18",
+        "on": False,
+        "label": "",
+        "damage": "d6",
+        "where": "head",
+        "worn": "chain_mail",
+        "held": [1],
+        "hp": {"head": 5, "left_arm": 5},
+        "penalty": 2,
     }
 
 

@@ -57,6 +57,7 @@ def test_a_default_that_reads_a_track_is_worked_out_each_round():
 
 
 def test_a_failure_in_a_later_round_fails_the_fight():
-    body = '  track hp = 5\n  until hp <= 0\n  step s:\n    require hp != 2 else "Two"\n    hp -= roll(d2)'
+    body = "  track hp = 5\n  until hp <= 0\n  step s:\n"
+    body += '    require hp != 2 else "Two"\n    hp -= roll(d2)'
     with pytest.raises(rulelang.RefusedError, match="hp = 2"):
         fight(body)
