@@ -1,0 +1,319 @@
+"""Fights. icepool has solvers for them; with dyce, a loop or a recursion steps through the states."""
+
+from fractions import Fraction
+from functools import cache
+
+import icepool
+from dyce import H
+from workload import Workload
+
+ATTRITION = """
+procedure attack:
+  track hp = 60
+  until hp <= 0
+  step strike:
+    stop when roll(d20) < 11
+    hp -= max(0, roll(d8) - 2)
+"""
+
+
+def dyce_blow(d):
+    return d[20].ge(11).apply(lambda hit, dealt: max(0, dealt - 2) * hit, d[8]).lowest_terms()
+
+
+def icepool_blow(d):
+    return (d[20] >= 11).if_else((d[8] - 2).clip(0), 0).simplify()
+
+
+def hurt(hp, taken):
+    return hp - taken if hp > taken else 0
+
+
+def solve(start, following, ended, each_round):
+    """A mean by recursion, for fights that never go back to an earlier state."""
+
+    @cache
+    def value(state):
+        if (final := ended(state)) is not None:
+            return final
+        after = following(state)
+        total = sum(after.values())
+        onward = sum(weight * value(other) for other, weight in after.items() if other != state)
+        return Fraction(onward + each_round * total, total - after.get(state, 0))
+
+    return value(start)
+
+
+by_round = Workload(
+    "rounds to lose hit points",
+    ATTRITION,
+    lambda attack, hp, rounds: attack.fight({"hp": hp}, rounds=rounds).ends_on,
+    {"12, up to 20": {"hp": 12, "rounds": 20}, "60, up to 200": {"hp": 60, "rounds": 200}},
+)
+
+
+def chances_by_round(states, step, rounds):
+    chances, before = {}, 0
+    for number in range(1, rounds + 1):
+        states = step(states)
+        down = Fraction(states.get(0, 0), sum(states.values()))
+        if down != before:
+            chances[number], before = down - before, down
+    return chances
+
+
+@by_round.dyce
+def apply_each_round(d, hp, rounds):
+    blow = dyce_blow(d)
+    return chances_by_round(H({hp: 1}), lambda states: states.apply(hurt, blow), rounds)
+
+
+@by_round.icepool
+def subtract_each_round(d, hp, rounds):
+    blow = icepool_blow(d)
+    return chances_by_round(icepool.Die([hp]), lambda states: (states - blow).clip(0), rounds)
+
+
+@by_round.icepool
+def time_to_sum(d, hp, rounds):
+    times = icepool_blow(d).time_to_sum(hp, rounds, dnf=0)
+    return {time: Fraction(weight, times.denominator()) for time, weight in times.items() if time}
+
+
+mean_rounds = Workload(
+    "mean rounds",
+    ATTRITION,
+    lambda attack, hp: attack.fight({"hp": hp}).mean,
+    {"20 hit points": {"hp": 20}, "1,000 hit points": {"hp": 1000}},
+)
+
+
+@mean_rounds.dyce
+def recursion(d, hp):
+    blow = dyce_blow(d)
+    return solve(hp, lambda left: left - blow, lambda left: 0 if left <= 0 else None, 1)
+
+
+@mean_rounds.icepool
+def mean_time_to_sum(d, hp):
+    return icepool_blow(d).mean_time_to_sum(hp)
+
+
+wear = Workload(
+    "armor wear, mean rounds",
+    """
+procedure attack:
+  track hp = 12
+  track soak = 4
+  until hp <= 0
+  step strike:
+    stop when roll(d20) < 9
+    taken = max(0, roll(d10) - soak)
+    hp -= taken
+    soak -= 1 when taken > 0 and soak > 0
+""",
+    lambda attack, **tracks: attack.fight(tracks).mean,
+    {
+        "12 hit points, soak 4": {"hp": 12, "soak": 4},
+        "150 hit points, soak 9": {"hp": 150, "soak": 9},
+    },
+)
+
+
+def dent(state, dealt):
+    hp, soak = state
+    if dealt <= soak or not hp:
+        return state
+    return (hp - dealt + soak, soak - 1 if soak else 0) if hp > dealt - soak else (0, 0)
+
+
+def fallen(state):
+    return None if state[0] else 0
+
+
+@wear.dyce
+def recursion_on_apply(d, hp, soak):
+    blow = (d[20].ge(9) * d[10]).lowest_terms()
+    return solve((hp, soak), lambda state: blow.apply(lambda x: dent(state, x)), fallen, 1)
+
+
+@wear.icepool
+def recursion_on_map(d, hp, soak):
+    blow = (d[20] >= 9).if_else(d[10], 0).simplify()
+    return solve(
+        (hp, soak), lambda state: blow.map(lambda x: dent(state, x), star=False), fallen, 1
+    )
+
+
+@wear.icepool
+def mean_time_to_absorb(d, hp, soak):
+    blow = (d[20] >= 9).if_else(d[10], 0).simplify()
+    return icepool.mean_time_to_absorb(dent, icepool.Die([(hp, soak)]), blow, star=False)
+
+
+duel = Workload(
+    "duel, chance to win",
+    """
+procedure duel:
+  track knight = 10
+  track ogre = 12
+  until ogre <= 0 "knight wins"
+  until knight <= 0 "ogre wins"
+  step knight_strikes:
+    ogre -= roll(d8) when roll(d20) >= 9
+    stop when ogre <= 0
+  step ogre_strikes:
+    knight -= roll(d6) when roll(d20) >= 11
+""",
+    lambda duel, **tracks: duel.fight(tracks).endings["knight wins"],
+    {"10 against 12": {"knight": 10, "ogre": 12}, "50 against 60": {"knight": 50, "ogre": 60}},
+)
+WON, LOST = (1, 0), (0, 1)
+
+
+def exchange(state, blows):
+    knight, ogre = state
+    if not knight or not ogre:
+        return state
+    thrust, swing = blows
+    return WON if thrust >= ogre else LOST if swing >= knight else (knight - swing, ogre - thrust)
+
+
+def dyce_exchanges(d):
+    thrust, swing = d[20].ge(9) * d[8], d[20].ge(11) * d[6]
+    return thrust.apply(lambda *both: both, swing).lowest_terms()
+
+
+def icepool_exchanges(d):
+    thrust, swing = (d[20] >= 9).if_else(d[8], 0), (d[20] >= 11).if_else(d[6], 0)
+    return icepool.tupleize(thrust, swing).simplify()
+
+
+@duel.dyce
+def apply_until_over(d, knight, ogre):
+    """A round in which both miss changes nothing, and without those the duel has a last round."""
+    blows = H({both: weight for both, weight in dyce_exchanges(d).items() if any(both)})
+    states = H({(knight, ogre): 1})
+    while any(all(state) for state in states):
+        states = states.apply(exchange, blows)
+    return Fraction(states[WON], states.total)
+
+
+@duel.dyce
+def recursion_on_exchanges(d, knight, ogre):
+    blows = dyce_exchanges(d)
+    return solve(
+        (knight, ogre),
+        lambda state: blows.apply(lambda x: exchange(state, x)),
+        {WON: 1, LOST: 0}.get,
+        0,
+    )
+
+
+@duel.icepool
+def map_repeat(d, knight, ogre):
+    blows, start = icepool_exchanges(d).reroll([(0, 0)], depth="inf"), icepool.Die([(knight, ogre)])
+    return icepool.map(exchange, start, blows, star=False, repeat=knight + ogre).probability(WON)
+
+
+@duel.icepool
+def map_forever(d, knight, ogre):
+    start = icepool.Die([(knight, ogre)])
+    ends = icepool.map(exchange, start, icepool_exchanges(d), star=False, repeat="inf")
+    return ends.probability(WON)
+
+
+healing = Workload(
+    "regeneration, mean rounds",
+    """
+procedure attack:
+  input most = 15
+  track hp = most
+  until hp <= 0
+  step strike:
+    hp -= roll(d10) when roll(d20) >= 9
+  step regenerate:
+    hp = min(most, hp + 2) when hp > 0
+""",
+    lambda attack, most: attack.fight({"most": most}).mean,
+    {"15 hit points": {"most": 15}, "120 hit points": {"most": 120}},
+)
+
+
+# States come round again here, which takes a linear solver, and dyce has none.
+@healing.icepool
+def absorbing_chain(d, most):
+    def one_round(hp, dealt):
+        return min(most, hp - dealt + 2) if hp > dealt else 0
+
+    blow = (d[20] >= 9).if_else(d[10], 0).simplify()
+    return icepool.mean_time_to_absorb(one_round, most, blow, star=False)
+
+
+locations = Workload(
+    "hit locations, mean rounds",
+    """
+choice location: right_leg, left_leg, abdomen, chest, right_arm, left_arm, head
+table struck:
+  | roll  | location  |
+  | 1-3   | right_leg |
+  | 4-6   | left_leg  |
+  | 7-9   | abdomen   |
+  | 10-12 | chest     |
+  | 13-15 | right_arm |
+  | 16-18 | left_arm  |
+  | 19-20 | head      |
+procedure attack:
+  input armor = 3
+  track hp: whole per location = 5
+  until min(hp) <= 0
+  step wound:
+    place = struck(roll(d20))
+    hp[place] -= max(0, roll(d8) - armor)
+""",
+    lambda attack, hp: attack.fight({"hp": dict(zip(LOCATIONS, hp, strict=True))}).mean,
+    {
+        "seven, 288 states": {"hp": (2, 2, 3, 3, 2, 2, 2)},
+        "seven, 84,000 states": {"hp": (5, 5, 6, 7, 4, 4, 5)},
+    },
+)
+LOCATIONS = ("right_leg", "left_leg", "abdomen", "chest", "right_arm", "left_arm", "head")
+
+
+def strike(hp, blow):
+    """Six locations are hit equally often, so sorting them merges most of the states."""
+    place, taken = blow
+    if not hp or taken >= hp[place]:
+        return ()
+    after = list(hp)
+    after[place] -= taken
+    return (*sorted(after[:6]), after[6])
+
+
+def locate(place_roll, dealt):
+    return ((place_roll - 1) // 3, dealt - 3) if dealt > 3 else (0, 0)
+
+
+@locations.dyce
+def recursion_on_sorted_states(d, hp):
+    blow = d[20].apply(locate, d[8])
+    return solve(
+        strike(hp, (0, 0)),
+        lambda state: blow.apply(lambda x: strike(state, x)),
+        lambda state: None if state else 0,
+        1,
+    )
+
+
+@locations.icepool
+def recursion_on_sorted_map(d, hp):
+    blow = icepool.map(locate, d[20], d[8])
+    return solve(
+        strike(hp, (0, 0)),
+        lambda state: blow.map(lambda x: strike(state, x), star=False),
+        lambda state: None if state else 0,
+        1,
+    )
+
+
+WORKLOADS = [by_round, mean_rounds, wear, duel, healing, locations]

@@ -1,0 +1,78 @@
+"""Times rulelang beside its peers, checks that the answers are equal, and prints Markdown.
+
+It needs Python 3.12 or newer on Linux or macOS, and `pip install -e ".[bench]"`.
+A missed target is reported in its table. Unequal answers end the run with an error.
+"""
+
+import argparse
+import os
+import platform
+import runpy
+import sys
+from importlib import import_module, metadata
+from pathlib import Path
+
+from timing import Plan
+
+HERE = Path(__file__).parent
+#: Each section's module and function.
+SECTIONS = {
+    "resolve": ("resolution", "report"),
+    "odds": ("exact", "report_odds"),
+    "fights": ("exact", "report_fights"),
+    "memory": ("exact", "report_memory"),
+}
+#: Sections that are whole scripts, and take no settings.
+SCRIPTS = [name for name in ("oversized", "workbench") if (HERE / f"{name}.py").exists()]
+PACKAGES = (
+    "rulelang lark dyce icepool zen-engine datalogic-py cel-expr-python starlark-pyo3".split()  # noqa: SIM905
+)
+
+
+def processor() -> str:
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return models[0] if models else platform.processor()
+
+
+def describe_machine() -> None:
+    installed = {found.name.replace("_", "-"): found.version for found in metadata.distributions()}
+    versions = ", ".join(f"{name} {installed[name]}" for name in PACKAGES if name in installed)
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    print(
+        f"# Benchmarks\n\n{processor()} ({platform.machine()}), {os.cpu_count()} cores of which "
+        f"one is used, {memory:.0f} GiB, {platform.system()}, load {os.getloadavg()[0]:.1f}.\n"
+        f"{platform.python_implementation()} {platform.python_version()}; {versions}.\n"
+        "Times are CPU time, the best of several."
+    )
+
+
+def main() -> None:
+    known = [*SECTIONS, *SCRIPTS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(known))
+    parser.add_argument("--only", default="", metavar="SUBSTRING", help="rows whose name has this")
+    parser.add_argument("--quick", action="store_true", help="fewer repeats")
+    parser.add_argument("--each", action="store_true", help="list every formulation's time too")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.sections if name not in known]:
+        parser.error(f"no section is called {unknown[0]}; there are {', '.join(known)}")
+    plan = Plan(arguments.only, arguments.quick, arguments.each)
+    describe_machine()
+    for name in arguments.sections or known:
+        if name in SECTIONS:
+            module, function = SECTIONS[name]
+            getattr(import_module(module), function)(plan)
+        elif arguments.sections or not plan.only:
+            print(f"\n## {name.capitalize()}\n", flush=True)
+            sys.argv = [str(HERE / f"{name}.py")]
+            try:
+                runpy.run_path(sys.argv[0], run_name="__main__")
+            except SystemExit as stop:
+                if stop.code:
+                    raise
+
+
+if __name__ == "__main__":
+    main()
