@@ -124,8 +124,20 @@ class Case:
             self._move_to(plan, current)
             raise self.failure(fault, self.search(()).get(Fault)) from None
 
+    def sample(
+        self, rng: random.Random | None, results: tuple[Expr, ...], meter: Meter
+    ) -> Iterator[tuple[Any, ...]]:
+        run, play = Run(self.variants.limits, rng), self.variants.sampling(self.fixed, results)
+        while True:
+            try:
+                row = play(run, *self.values)
+                run.start_again(meter)
+            except Fault as fault:
+                raise self.failure(fault, run.drawn) from None
+            yield (row,) if len(results) == 1 else row
+
     def sample_fights(
-        self, rng: random.Random | None, rounds: int
+        self, rng: random.Random | None, rounds: int, meter: Meter
     ) -> Iterator[tuple[int, str | None]]:
         plan, run = self._rounds(), Run(self.variants.limits, rng)
         labels = [None, *(ending.label for ending in self.variants.procedure.endings)]
@@ -136,13 +148,12 @@ class Case:
             state, played = start, 0
             try:
                 while not (ending := ending_of(state)) and played < rounds:
-                    run.left = run.limits.run_work
-                    run.drawn.clear()
                     state, played = one_round(state), played + 1
+                    run.start_again(meter)
+                run.start_again(meter)
             except Fault as fault:
                 self._move_to(plan, state)
                 raise self.failure(fault, None) from None
-            run.left = run.limits.run_work
             yield played, labels[ending]
 
     def replay(self, drawn: Sequence[Any]) -> Trace:

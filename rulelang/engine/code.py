@@ -14,12 +14,12 @@ from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.diagnostics import Span
 from rulelang.engine import operations, runtime
 from rulelang.engine.operations import Function
-from rulelang.limits import Limits, OverLimit
+from rulelang.limits import Limits, Meter, OverLimit
 
 #: Python's parser stops at 100 levels of indentation.
 _MOST_INDENTS = 95
 _SPANS = "__spans__"
-_digit_guards = lru_cache(maxsize=16)(runtime.digit_guards)
+_ARITHMETIC = frozenset({"+", "-", "*", "/", "mod", "//"})
 
 
 class Module:
@@ -27,7 +27,7 @@ class Module:
 
     def __init__(self, limits: Limits, span: Span) -> None:
         self.limits, self.span = limits, span
-        self.namespace: dict[str, Any] = {"__builtins__": {}}
+        self.namespace: dict[str, Any] = {}
         self.lines: list[str] = []
         self.indent = 0
         #: How many bits the code from here may add to a whole before its size must be checked.
@@ -119,7 +119,7 @@ class Module:
             raise OverLimit(self.limits, "depth").at(self.span) from None
         except (RecursionError, MemoryError):  # how Python's parser reports its own depth limit
             raise OverLimit(self.limits, "depth").at(self.span) from None
-        namespace = operations.NAMESPACE | _digit_guards(self.limits) | self.namespace
+        namespace = _namespace(self.limits) | self.namespace
         namespace[_SPANS] = source, self._spans
         exec(code, namespace)
         return namespace
@@ -132,7 +132,7 @@ class Module:
 
     def _guarded(self, op: Op, template: str) -> str:
         """Wraps arithmetic in a check of its digits, unless it can't grow far."""
-        if op.name not in ("+", "-", "*", "/", "mod", "//"):
+        if op.name not in _ARITHMETIC:
             return template
         bare = template[1:-1] if template.startswith("(") else template
         if op.type.form == "number":
@@ -164,6 +164,26 @@ class Module:
             items = f"({self.expression(item)} {' '.join(clauses)})"
         self.uses_meter = True
         return f"collected({self.mark(op.span)}m, {items}, {operations.list_depth(op.type)})"
+
+
+def perform(op: Op, values: list[Any], meter: Meter) -> Any:
+    """Runs one operation's template on known values, without compiling code for each."""
+    template = operations.operation(op).template
+    if op.name in _ARITHMETIC:
+        template = f"fit_number({template})"
+    depth = operations.depth_of(op) if "{depth}" in template else 0
+    return _performer(template, meter.limits)(meter, values, operations.constant_of(op), depth)
+
+
+@lru_cache(maxsize=512)
+def _performer(template: str, limits: Limits) -> Any:
+    operands = (f"values[{position}]" for position in range(3))
+    text = template.replace("@", "").format(*operands, all="*values,", data="data", depth="depth")
+    return eval(f"lambda m, values, data, depth: {text}", _namespace(limits))
+
+
+def _namespace(limits: Limits) -> dict[str, Any]:
+    return {"__builtins__": {}, **operations.NAMESPACE, **runtime.digit_guards(limits)}
 
 
 def locate(traceback: TracebackType | None) -> Span | None:

@@ -15,7 +15,7 @@ from rulelang.names import shorten
 
 _MOST_FACES = 30
 _LONG_LIST = 100
-_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(])')
+_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(]| ?=[^=])')
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#[^\r\n]*')
 
 
@@ -104,7 +104,8 @@ def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _M
     if note.kind == "step":
         return make(note.name)
     if note.kind == "call":
-        return make(f"{note.name} = " * bool(note.name) + f"{note.rule}(...)", rule=note.rule)
+        called = f"{note.name} = " * bool(note.name) + f"{note.rule}(...)"
+        return make(called, why=worked.partition("(")[2].removesuffix(")"), rule=note.rule)
     if note.kind == "if":
         return make(f"if {worked}: {'yes' if rest[0] else 'no'}", after=rest[0])
     if note.kind == "stop":
@@ -129,8 +130,10 @@ def _change(
     name: str, rule: str, before: Any, after: Any, found: Type, why: str, make: _Make
 ) -> Event:
     text = f"{name} = {_shown(after, found)}"
-    if before is not None and (before != after or rule):
+    if before is not None and before != after:
         text = f"{name}: {_shown(before, found)} -> {_shown(after, found)}"
+    elif before is not None:
+        text = f"{name} stays {_shown(after, found)}"
     return make(
         f"{text} by {rule}" if rule else text,
         why=why,

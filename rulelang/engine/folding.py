@@ -9,7 +9,7 @@ from rulelang.check.checked import DRAWS, Const, Constant, Expr, Formula, Op, Ta
 from rulelang.check.types import NUMBER, WHOLE
 from rulelang.diagnostics import Diagnostic, Fault, Span
 from rulelang.engine import operations
-from rulelang.engine.code import Module, locate
+from rulelang.engine.code import Module, locate, perform
 from rulelang.engine.operations import Function
 from rulelang.engine.values import Entry
 from rulelang.limits import Meter, OverLimit
@@ -17,16 +17,9 @@ from rulelang.limits import Meter, OverLimit
 #: A formula up to this size is written out where it is used.
 _INLINED = 30
 _NO_VALUES: Mapping[Var, Expr] = {}
-
-
-def compute(expr: Expr, meter: Meter, span: Span) -> Any:
-    """Runs a folded expression that reads no values."""
-    if isinstance(expr, Const):
-        return expr.value
-    meter.spend(300 + 5 * operations.ticks(expr))
-    module = Module(meter.limits, span)
-    module.line(f"run = lambda m: {module.expression(expr)}")
-    return module.compile()["run"](meter)
+#: What it costs to fold one operation, and to compile code of its own for an expression.
+_FOLDING_WORK = 20
+_COMPILING_WORK = 500
 
 
 class Folder:
@@ -43,7 +36,7 @@ class Folder:
 
     def evaluate(self, expr: Expr, span: Span, given: Mapping[Var, Expr] = _NO_VALUES) -> Any:
         try:
-            return compute(self.fold(expr, given), self.meter, span)
+            return self._run(self.fold(expr, given), span)
         except Fault as fault:
             raise fault.at(locate(fault.__traceback__) or span) from None
 
@@ -82,6 +75,32 @@ class Folder:
                 formula.parameters, body, operations.ticks(body), operations.can_fail(body)
             )
         return self.functions[formula]
+
+    def _run(self, expr: Expr, span: Span) -> Any:
+        """What folding leaves is a comprehension, or something that will fail."""
+        if isinstance(expr, Const):
+            return expr.value
+        self.meter.spend(operations.units(operations.ticks(expr)))
+        return self._compiled((), expr, span)(self.meter)
+
+    def _perform(self, op: Op) -> Any:
+        """One operation on known values."""
+        values = [arg.value for arg in op.args if isinstance(arg, Const)]
+        self.meter.spend(_FOLDING_WORK + operations.units(operations.ticks(op)))
+        if op.name != "apply":
+            return perform(op, values, self.meter)
+        function: Function = op.data
+        if not function.compiled:
+            function.compiled = self._compiled(function.parameters, function.body, op.span)
+        return function.compiled(self.meter, *values)
+
+    def _compiled(self, parameters: tuple[Var, ...], body: Expr, span: Span) -> Any:
+        module = Module(self.meter.limits, span)
+        names = ", ".join(["m", *map(module.expression, parameters)])
+        module.line(f"run = lambda {names}: {module.expression(body)}")
+        run = module.compile()["run"]
+        self.meter.spend(_COMPILING_WORK + 3 * sum(map(len, module.lines)))
+        return run
 
     def _rewrite(self, written: Op, args: list[Expr]) -> Expr:
         name, found, data = written.name, written.type, written.data
@@ -130,7 +149,7 @@ class Folder:
         if op.name == "nonzero" and isinstance(op.args[0], Const) and op.args[0].value:
             return op.args[0]
         try:
-            return Const(op.type, compute(op, self.meter, op.span))
+            return Const(op.type, self._perform(op))
         except OverLimit:
             return op
         except Fault as fault:

@@ -249,7 +249,7 @@ class Lowering:
         ports = procedure.with_role("output", "track")
         results = (*(targets.get(port.key) or Var(port.type) for port in ports), *pins.values())
         call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
-        out += self._told(call)
+        out += self._told(evolve(call, reads=args))
         out.append(Draw(results, "call", args, op.span, self._callees[key]))
         out += self._told(evolve(call, kind="return"))
 

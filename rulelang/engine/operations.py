@@ -5,12 +5,13 @@ In a template, `{0}`, `{1}`... are the operands, `{data}` is the operation's own
 that the failure can be traced to its place in the file.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from operator import getitem
 from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import define
 
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.types import Type
@@ -27,7 +28,7 @@ class Operation(NamedTuple):
     ticks: int = 1
 
 
-@frozen(eq=False)
+@define(eq=False)
 class Function:
     """A formula with its constants folded in."""
 
@@ -35,6 +36,8 @@ class Function:
     body: Expr
     ticks: int
     fails: bool
+    #: Made if it is ever called on load.
+    compiled: Callable[..., Any] | None = None
 
 
 _SCAN = "scanned(@m, {0}, {depth}, %d)"

@@ -170,15 +170,31 @@ class Pipeline:
         fight.meter = meter or fight.meter
         return fight
 
+    def sample_odds(
+        self,
+        inputs: Values = None,
+        of: str | Sequence[str] | None = None,
+        rolled: Values = None,
+        rng: random.Random | None = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Iterator[tuple[Any, ...]]:
+        """Rolled rows of `of` as the engine holds them, until the work runs out."""
+        results = self._results(of)[1]
+        return self.case(inputs, rolled).sample(rng, results, meter or Meter(self._limits))
+
     def sample_fights(
         self,
         inputs: Values = None,
         rounds: int = 1000,
         rolled: Values = None,
         rng: random.Random | None = None,
+        *,
+        meter: Meter | None = None,
     ) -> Iterator[tuple[int, str | None]]:
-        """Endless rolled fights: each one's length and ending, or None if `rounds` came first."""
-        return self.case(inputs, rolled).sample_fights(rng, _round_count(rounds))
+        """Rolled fights, until work runs out: each one's length, and its ending if it had one."""
+        case = self.case(inputs, rolled)
+        return case.sample_fights(rng, _round_count(rounds), meter or Meter(self._limits))
 
     def filled(self, inputs: Values = None) -> Mapping[str, Any]:
         """Every input and track as a run would take it: checked, and with defaults filled in."""

@@ -38,6 +38,12 @@ class Run(Meter):
         #: Every result so far, so that a failed run can be replayed and explained.
         self.drawn: list[Any] = []
 
+    def start_again(self, question: Meter) -> None:
+        """Charges this run to the question that it is one of many for."""
+        question.spend(10 + self.limits.run_work - self.left)
+        self.left = self.limits.run_work
+        self.drawn.clear()
+
     def roll(self, dice: Dice) -> Any:
         if dice.sides and self.shown is None:
             result = int(self.random() * dice.sides) + 1 + dice.bonus

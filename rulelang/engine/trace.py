@@ -65,7 +65,11 @@ class Trace(Sequence[Event]):
     def lines(self, width: int = 80) -> Iterator[tuple[str, str, str]]:
         """Each line in two columns, what happened and why, after its event's kind."""
         column = min(34, width * 2 // 5)
+        described = ""
         for event in self._worth_showing():
+            # A modifier with several lines is described once.
+            description = "" if event.description == described else event.description
+            described = event.description
             indent = "    " * event.depth + "  " * (event.kind != "step")
             if event.kind == "step":
                 heading = ": ".join(filter(None, (event.text, event.description)))
@@ -74,7 +78,7 @@ class Trace(Sequence[Event]):
             *above, last = _wrap(event.text, indent, width)
             reasons = [
                 line
-                for reason in (event.description, event.why)
+                for reason in (description, event.why)
                 for line in _wrap(reason.replace(" (", f"{_GLUE}("), "", width - column)
             ]
             if reasons and len(last) < column - 1:

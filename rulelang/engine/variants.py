@@ -77,6 +77,12 @@ class Variants:
             ),
         )
 
+    def sampling(self, fixed: Fixed, results: tuple[Expr, ...]) -> Callable[..., Any]:
+        return self._made(
+            ("sampling", fixed, results),
+            lambda: compile_rolling(self._asking(fixed, results, ()), self.limits),
+        )
+
     def rounds(self, fixed: Fixed, renewed: tuple[str, ...]) -> Rounds:
         return self._made(
             ("rounds", fixed, renewed),
