@@ -1,0 +1,19 @@
+"""Writes a document to standard output."""
+
+import click
+
+from rulelang.cli import terminal
+from rulelang.report.document import Section
+from rulelang.report.document_html import as_html
+from rulelang.report.document_markdown import as_markdown
+
+
+def print_document(document: Section, form: str, level: int = 1) -> None:
+    if form == "text":
+        from rulelang.report.document_text import as_text  # only this needs rich
+
+        click.echo(as_text(document, terminal.width()))
+    else:
+        # These go to files, which are UTF-8 whatever the terminal's locale.
+        page = as_html(document) if form == "html" else as_markdown(document, level)
+        click.echo(page.encode("utf-8"))

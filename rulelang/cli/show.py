@@ -1,0 +1,42 @@
+"""`rulelang show`"""
+
+import click
+
+from rulelang.cli import arguments
+from rulelang.cli.documents import print_document
+from rulelang.limits import Limits
+from rulelang.loader import bundled, load
+from rulelang.report.handout import catalog, handout
+
+
+@click.command("show")
+@click.argument("rules", required=False)
+@click.argument("settings", nargs=-1, metavar="[OPTION=VALUE]...")
+@click.option("-p", "--procedure", metavar="NAME", help="Show only this one, and what it needs.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "html"]),
+    default="text",
+    show_default=True,
+    help="markdown and html are handouts for players.",
+)
+@arguments.limit_option
+def command(
+    rules: str | None, settings: tuple[str, ...], procedure: str | None, form: str, limits: Limits
+) -> None:
+    """List the bundled rulesets, or set one out in plain words.
+
+    It shows the options in force, the tables, and each procedure's inputs and steps. To make a
+    page that players can print:
+
+    \b
+      rulelang show armor-die armor_rule=flat --format html > handout.html
+    """
+    if rules is None:
+        if procedure:
+            raise click.UsageError("-p needs RULES to pick from.")
+        print_document(catalog(load(name) for name in bundled()), form)
+        return
+    ruleset = load(rules, options=arguments.settings_from(settings), limits=limits)
+    print_document(handout(ruleset, procedure, as_typed=form == "text"), form)

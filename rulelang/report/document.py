@@ -1,0 +1,89 @@
+"""A document that can be written as text, Markdown or HTML. Nothing in one is ever markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+
+class Run(NamedTuple):
+    text: str
+    style: Literal["plain", "strong", "term", "code"] = "plain"
+
+
+Words = tuple[Run, ...]
+
+
+def say(template: str, *parts: Words | Run | str) -> Words:
+    """The template with a part at each `{}`. Authors' text goes only in the parts."""
+    first, *rest = template.split("{}")
+    runs = [Run(first)]
+    for part, after in zip(parts, rest, strict=True):
+        runs += [Run(part)] if isinstance(part, str) else [part] if isinstance(part, Run) else part
+        runs.append(Run(after))
+    return tuple(run for run in runs if run.text)
+
+
+def series(items: Sequence[Words | Run | str], joiner: str = "and") -> Words:
+    """Such as `a, b and c`."""
+    if len(items) < 2:
+        return say("{}" * len(items), *items)
+    return say(", ".join(["{}"] * (len(items) - 1)) + f" {joiner} {{}}", *items)
+
+
+def plain(words: Words) -> str:
+    return "".join(run.text for run in words)
+
+
+@frozen
+class Paragraph:
+    words: Words
+    #: Small print, such as a credit.
+    is_note: bool = False
+
+
+@frozen
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    #: The columns of figures, from 0.
+    figures: frozenset[int] = frozenset()
+    #: How many columns name a row. They are repeated when a table is too wide and is split.
+    naming: int = 1
+
+
+@frozen
+class Item:
+    words: Words
+    inside: Sequence[Item] = ()
+    #: A named rule, which a page sets off from the rest.
+    is_rule: bool = False
+
+
+@frozen
+class Bullets:
+    items: Sequence[Item]
+    #: Small print, such as the key to a table.
+    is_note: bool = False
+
+
+@frozen
+class Patch:
+    """Lines that each start with `+`, `-` or a space."""
+
+    lines: Sequence[str]
+
+
+@frozen
+class Section:
+    """A whole document is one too."""
+
+    title: str
+    blocks: Sequence[Block]
+    #: Lets a page lay it out.
+    role: Literal["part", "step", "table"] = "part"
+
+
+Block = Paragraph | Table | Bullets | Patch | Section
