@@ -138,16 +138,16 @@ def _excerpt(span: Span) -> list[str]:
         cut = min(start - 27, len(line) - room + 3)
         line, start, end = "..." + line[cut:], start - cut + 3, end - cut + 3
     line = shorten(line, room)
-    marks = " " * _cells(line[:start].ljust(start)) + "^" * max(1, _cells(line[start:end]))
+    marks = " " * text_width(line[:start].ljust(start)) + "^" * max(1, text_width(line[start:end]))
     return [f" {gutter}--> {span}", f" {gutter} |", f" {number} | {line}", f" {gutter} | {marks}"]
 
 
-def _cells(text: str) -> int:
+def text_width(text: str) -> int:
     """How wide a terminal draws the text."""
     return sum(
         2 if unicodedata.east_asian_width(char) in "WF" else 1
         for char in text
-        if unicodedata.category(char) != "Mn"
+        if unicodedata.category(char) not in ("Mn", "Me", "Cf") and not "\u1160" <= char <= "\u11ff"
     )
 
 

@@ -142,6 +142,7 @@ class _Trial:
             for name, results, span in example.rolled
         }
         self.case: Case = pipeline.case(inputs, rolled)
+        self.case.fixed_at = {name: span for name, _, span in example.rolled}
 
     def failures(self) -> list[Diagnostic]:
         query = Query(self.rules.limits)
@@ -245,7 +246,8 @@ class _Trial:
             ]
         message = f"Expected `{shorten(' '.join(expected.span.text.split()), 200)}`, but "
         message += f"{', '.join(actual)}." if actual else "it doesn't hold."
-        return Diagnostic(message, expected.span, expected.description, tuple(notes))
+        hint = expected.description or _likely_slip(expected, values, trace)
+        return Diagnostic(message, expected.span, hint, tuple(notes))
 
     def _counterexample(
         self, condition: Expr, shown: list[tuple[str, Expr]], known: dict[Var, Any]
@@ -274,6 +276,22 @@ def _worth_showing(condition: Expr, known: Mapping[Var, Any]) -> list[tuple[str,
             for side in sides
         ]
     return [(var.name, var) for var in list(reads(condition))[:6] if var.name]
+
+
+def _likely_slip(expected: Expectation, values: list[Any], trace: Trace | None) -> str:
+    condition = expected.condition
+    if not isinstance(condition, Op) or condition.name != "==":
+        return ""
+    if any(event.kind == "roll" and not event.fixed for event in trace or ()):
+        return (
+            "An `expect` must hold however the dice fall. Fix the rolls with `rolled`, or ask for "
+            "`mean(...)` or `odds(...)`."
+        )
+    written = [side.value for side in map(_plain, condition.args) if isinstance(side, Const)]
+    is_pair = len(written) == len(values) == 1 and isinstance(values[0], Fraction)
+    if expected.probes and is_pair and abs(written[0] - values[0]) * 100 < 1:
+        return "Means and chances are exact. Write the fraction, or compare with `<` and `>`."
+    return ""
 
 
 def _plain(expr: Expr) -> Expr:

@@ -2,19 +2,19 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from rulelang.check.checked import Expr, Op, Var
 from rulelang.check.examples import fixed_draws
 from rulelang.check.mistakes.procedures import fight_without_until
-from rulelang.diagnostics import Fault, RuleError
+from rulelang.diagnostics import Fault, RuleError, Span
 from rulelang.engine.chain import explore
 from rulelang.engine.code import locate
 from rulelang.engine.events import build_trace
 from rulelang.engine.fight import Fight
-from rulelang.engine.pins import Pin, pin_results
+from rulelang.engine.pins import Pin, PinFault, pin_results
 from rulelang.engine.query import Query, Search, Share, results_along
 from rulelang.engine.rolling import Run
 from rulelang.engine.rounds import Rounds, following_tracks
@@ -27,6 +27,7 @@ from rulelang.names import name_key, shorten
 
 _THEN = re.compile(r"\s+then\s+", re.IGNORECASE)
 _MOST_ROLLS_TOLD = 20
+_NOWHERE: Mapping[str, Span] = {}
 
 
 def read_pins(variants: Variants, rolled: Any) -> tuple[Pin, ...]:
@@ -57,13 +58,15 @@ def _series(roll: Op, given: Any) -> Sequence[Any]:
 
 
 class Case:
-    __slots__ = ("fixed", "given", "pins", "values", "variants")
+    __slots__ = ("fixed", "fixed_at", "given", "pins", "values", "variants")
 
     def __init__(
         self, variants: Variants, inputs: Any, pins: tuple[Pin, ...], meter: Meter
     ) -> None:
         self.variants, self.pins = variants, pins
         self.fixed = tuple([pin.name for pin in pins]) if pins else ()
+        #: Where an example fixes each roll.
+        self.fixed_at: Mapping[str, Span] = _NOWHERE
         #: The names that the caller gave, as they were spelled.
         self.given = inputs or ()
         try:
@@ -168,6 +171,8 @@ class Case:
         span = locate(fault.__traceback__) or self.variants.procedure.name.span
         if isinstance(fault, OverLimit):
             return fault.at(span)
+        if isinstance(fault, PinFault):
+            span = self.fixed_at.get(fault.name, span)
         return fault.at(span, self.circumstances(self.replay(drawn) if drawn is not None else None))
 
     def circumstances(self, trace: Trace | None) -> list[str]:
@@ -180,7 +185,9 @@ class Case:
         ]
         if len(inputs) < len(ports):
             inputs.append("the rest by default" if inputs else "all by default")
-        rolls = [event.text for event in trace or () if event.kind == "roll"]
+        rolls = [
+            event.text.removeprefix("rolled ") for event in trace or () if event.kind == "roll"
+        ]
         if len(rolls) > _MOST_ROLLS_TOLD:
             rolls[:-_MOST_ROLLS_TOLD] = ["..."]
         notes = {"Inputs": inputs, "Rolls": rolls}

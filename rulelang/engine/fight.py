@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from fractions import Fraction
 from functools import cached_property
 
@@ -74,6 +75,14 @@ class Fight:
             if share == 1 - self.never and rounds > len(self._chain.rows):
                 return None
             rounds *= 2
+
+    def up_to(self, rounds: int) -> "Fight":
+        """The same fight, listing another number of rounds. Nothing is worked out again."""
+        same = copy(self)
+        same.rounds = rounds
+        for name in ("ends_on", "unfinished"):
+            vars(same).pop(name, None)
+        return same
 
     def endings_on(self, label: str) -> Mapping[int, Fraction]:
         """As `ends_on`, for one ending."""

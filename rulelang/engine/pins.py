@@ -11,6 +11,14 @@ from rulelang.limits import Meter
 from rulelang.names import shorten
 
 
+class PinFault(Fault):
+    """The fixed result is at fault, and not the rules."""
+
+    def __init__(self, name: str, message: str, hint: str) -> None:
+        super().__init__(message, hint)
+        self.name = name
+
+
 class Pin:
     """The next result of a fixed roll. It is part of a run's state, like a track."""
 
@@ -45,7 +53,8 @@ def pinned(m: Meter, pin: Pin, operand: Any) -> Any:
     if operand in pin.possible_with:
         return value
     if value is None:
-        raise Fault(
+        raise PinFault(
+            pin.name,
             f"`{pin.name}` is rolled more often than there are fixed results for it.",
             "Give one result for each pass, joined by `then`, or a single result for them all.",
         )
@@ -61,7 +70,10 @@ def pinned(m: Meter, pin: Pin, operand: Any) -> Any:
             hint = "Fix one result for each die."
         elif pin.how == "roll" and operand.bonus and operand.terms:
             hint = "The fixed result is the whole total, with the flat bonus counted in."
-        raise Fault(
+        elif pin.how == "roll" and operand.sides:
+            hint = f"Fix a result from 1 to {operand.sides}."
+        raise PinFault(
+            pin.name,
             f"{source} can't give {shorten(display(value, pin.type))}, the result fixed for "
             f"`{pin.name}`.",
             hint,

@@ -64,8 +64,8 @@ def bounded(value: Any, low: Number | None, high: Number | None, slot: Slot) -> 
                 f"`{slot.name.spelling}` must be {f'at least {low}' if high is None else allowed}, "
                 f"but it is {number}.",
                 "Keep it in range with `max`, `min` or `clamp`, or widen its bounds."
-                if slot.role in ("output", "value")
-                else "",
+                if slot.role in ("output", "value", "track")
+                else f"Give it a value in range, or widen its bounds on line {slot.name.span.line}.",
             )
     return value
 
@@ -168,7 +168,7 @@ def filled(items: Items) -> Items:
     if not items:
         raise Fault(
             "An empty list has no smallest or largest value.",
-            "Add a fallback to the list, as in `max(xs + [0])`.",
+            "Test for it first, as in `if length(xs) > 0 then ... else 0`.",
         )
     return items
 

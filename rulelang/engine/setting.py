@@ -42,6 +42,10 @@ class Setting:
         folder.certain_faults.clear()
         for procedure in program.procedures.values():
             self._folded |= {expr: folder.fold(expr) for expr in _expressions(procedure)}
+            for port in procedure.ports.values():
+                # An output or track may be brought into range later, but an input's default can't.
+                if port.default and port.role == "input":
+                    folder.fold(port.bounded(port.default))
         if folder.certain_faults:
             raise RuleError(dict.fromkeys(folder.certain_faults))
 
