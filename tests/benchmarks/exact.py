@@ -4,7 +4,6 @@ import gc
 import sys
 import tracemalloc
 import warnings
-from collections.abc import Iterator
 from functools import cache, partial
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -13,78 +12,89 @@ import attacks
 import fights
 import pools
 import tables
-from timing import Plan, Prepare, TooSlow, at_most, best_time, best_times, timed
-from workload import Workload, comparable, fresh_call
+from timing import Failed, Plan, Prepare, TooSlow, at_most, best_time, best_times, timed
+from workload import SOLVER, Workload, comparable, fresh_call
 
 import rulelang
 
 ODDS = [*attacks.WORKLOADS, *pools.WORKLOADS]
 PEERS = ("dyce", "icepool")
-#: The seconds after which a peer's formulation is given up.
-PATIENCE = 10
 
 warnings.filterwarnings("ignore", message=".*experimental")
 sys.setrecursionlimit(20_000)  # for the peers' recursions
 
 
 class Entry(NamedTuple):
-    seconds: float
-    formulation: str
+    #: None if it was given up.
+    seconds: float | None
     prepare: Prepare
 
 
 class Race(NamedTuple):
     name: str
     ours: Entry
-    #: Each peer's fastest formulation, if any finished.
-    peers: dict[str, Entry]
+    #: By peer, and then by formulation.
+    entries: dict[str, dict[str, Entry]]
     load: float
     compile: float
-    #: Every formulation's first time, or None if it was given up.
-    trials: dict[str, float | None]
 
-    @property
-    def faster_peer(self) -> str:
-        return min(self.peers, key=lambda peer: self.peers[peer].seconds)
+    def best(self, *peers: str) -> tuple[str, Entry] | None:
+        """The fastest formulation that finished among these peers, or among them all."""
+        finished = [
+            (peer, entry)
+            for peer in peers or self.entries
+            for entry in self.entries.get(peer, {}).values()
+            if entry.seconds
+        ]
+        return min(finished, key=lambda found: found[1].seconds, default=None)
 
-    @property
-    def ratio(self) -> float:
-        return self.peers[self.faster_peer].seconds / self.ours.seconds
+    def ratio(self, *peers: str) -> float | None:
+        found = self.best(*peers)
+        return found and found[1].seconds / self.ours.seconds
+
+
+def checked_trials(workload: Workload, label: str, expected: object, plan: Plan) -> dict:
+    """Runs each formulation once, giving up on those that can no longer be their peer's best."""
+    trials = {}
+    for peer, formulations in workload.formulations.items():
+        best = float("inf")
+        for formulation in formulations:
+            prepare = partial(fresh_call, peer, formulation, workload.sizes[label])
+            try:
+                with at_most(min(patience(plan), 0.2 + 2 * best)):
+                    seconds, answer = timed(prepare())
+            except TooSlow:
+                trials[peer, formulation.__name__] = Entry(None, prepare)
+                continue
+            if comparable(answer) != expected:
+                raise Failed(
+                    f"{workload.name}: {label}: rulelang's answer differs from that of "
+                    f"{peer}, `{formulation.__name__}`."
+                )
+            trials[peer, formulation.__name__] = Entry(seconds, prepare)
+            best = min(best, seconds)
+    if not any(entry.seconds for entry in trials.values()):
+        raise Failed(f"{workload.name}: {label}: no peer finished, so nothing is checked.")
+    return trials
+
+
+def patience(plan: Plan) -> int:
+    """The seconds after which a peer's formulation is given up."""
+    return 3 if plan.quick else 10
 
 
 @cache
 def race(workload: Workload, label: str, plan: Plan) -> Race:
-    name, size = f"{workload.name}: {label}", workload.sizes[label]
-    rivals: dict[str, Prepare] = {"rulelang": lambda: partial(workload.ask, procedure, **size)}
-    procedure = first_procedure(workload)
-    expected = comparable(workload.ask(procedure, **size))
-    trials: dict[str, float | None] = {}
-    for peer, formulations in workload.formulations.items():
-        best = float("inf")
-        for formulation in formulations:
-            rival, prepare = (
-                f"{peer} {formulation.__name__}",
-                partial(fresh_call, peer, formulation, size),
-            )
-            try:
-                with at_most(min(PATIENCE, 0.2 + 2 * best)):
-                    seconds, answer = timed(prepare())
-            except TooSlow:
-                trials[rival] = None
-                continue
-            if comparable(answer) != expected:
-                raise SystemExit(f"{name}: {rival} and rulelang give different answers.")
-            trials[rival], best, rivals[rival] = seconds, min(best, seconds), prepare
-    best_of = best_times(rivals, plan)
-    peers: dict[str, Entry] = {}
-    for rival in sorted(trials.keys() & best_of.keys(), key=best_of.__getitem__):
-        peer, formulation_name = rival.split()
-        peers.setdefault(peer, Entry(best_of[rival], formulation_name, rivals[rival]))
-        trials[rival] = best_of[rival]
-    if not peers:
-        raise SystemExit(f"{name}: no peer finished in {PATIENCE} s, so the answer is unchecked.")
-    ours = Entry(best_of["rulelang"], "", rivals["rulelang"])
-    return Race(name, ours, peers, *one_off_costs(workload, plan), trials)
+    ask = partial(workload.ask, first_procedure(workload), **workload.sizes[label])
+    trials = checked_trials(workload, label, comparable(ask()), plan)
+    rivals = {key: entry.prepare for key, entry in trials.items() if entry.seconds}
+    best_of = best_times({"rulelang": lambda: ask} | rivals, plan)
+    entries: dict[str, dict[str, Entry]] = {}
+    for (peer, name), entry in trials.items():
+        seconds = entry.seconds and min(entry.seconds, best_of[peer, name])
+        entries.setdefault(peer, {})[name] = Entry(seconds, entry.prepare)
+    ours = Entry(best_of["rulelang"], lambda: ask)
+    return Race(f"{workload.name}: {label}", ours, entries, *one_off_costs(workload, plan))
 
 
 def first_procedure(workload: Workload) -> rulelang.Pipeline:
@@ -105,51 +115,60 @@ def one_off_costs(workload: Workload, plan: Plan) -> tuple[float, float]:
     return best_time(partial(first_procedure, workload), plan), found["first"] - found["later"]
 
 
-def races(workloads: list[Workload], plan: Plan, sizes: slice = slice(None)) -> Iterator[Race]:
-    for workload in workloads:
-        for label in list(workload.sizes)[sizes]:
-            if plan.wants(f"{workload.name}: {label}"):
-                yield race(workload, label, plan)
+def chosen(
+    workloads: list[Workload], plan: Plan, large: bool = False
+) -> list[tuple[Workload, str]]:
+    return [
+        (workload, label)
+        for workload in workloads
+        for label in list(workload.sizes)[large:]
+        if plan.wants(f"{workload.name}: {label}")
+    ]
 
 
-def report_times(workloads: list[Workload], plan: Plan, least: float | None) -> list[Race]:
-    tables.header(
-        "Workload", "rulelang", *PEERS, "We are faster by", "Target", "Our load + compile, once"
-    )
+def report_times(workloads: list[Workload], plan: Plan, fighting: bool) -> list[Race]:
+    peers = (*PEERS, SOLVER) if fighting else PEERS
+    ratios = ("We are faster by", "Target", *(["Faster than the solver by"] if fighting else []))
+    tables.header("Workload", "rulelang", *peers, *ratios, "Our load + compile, once")
     done = []
-    for found in races(workloads, plan):
-        slow_peer = found.peers[found.faster_peer].seconds > 0.0005
+    for workload, label in chosen(workloads, plan):
+        found = race(workload, label, plan)
+        target = 20 if fighting else 2 if found.best()[1].seconds > 0.0005 else 1
         tables.row(
             found.name,
             tables.duration(found.ours.seconds),
-            *(peer_cell(found, peer) for peer in PEERS),
-            tables.times(found.ratio),
-            tables.at_least(found.ratio, least or (2 if slow_peer else 1)),
+            *(peer_cell(found, peer, plan) for peer in peers),
+            tables.times(found.ratio()),
+            tables.at_least(found.ratio(), target),
+            *([solver_cell(found, plan)] if fighting else []),
             f"{tables.duration(found.load)} + {tables.duration(found.compile)}",
         )
         done.append(found)
     if plan.each:
-        tables.table(
-            ("Workload", "Formulation", "Time"),
-            [
-                (found.name, rival, tables.duration(seconds) if seconds else "given up")
-                for found in done
-                for rival, seconds in found.trials.items()
-            ],
-        )
+        tables.header("Workload", "Peer", "Formulation", "Time")
+        for found in done:
+            for peer, entries in found.entries.items():
+                for name, (seconds, _) in entries.items():
+                    time = tables.duration(seconds) if seconds else "given up"
+                    tables.row(found.name, peer, name, time)
     return done
 
 
-def peer_cell(found: Race, peer: str) -> str:
-    if peer in found.peers:
-        return tables.duration(found.peers[peer].seconds)
-    tried = any(rival.startswith(peer) for rival in found.trials)
-    return f"over {PATIENCE} s" if tried else "no solver"
+def peer_cell(found: Race, peer: str, plan: Plan) -> str:
+    if best := found.best(peer):
+        return tables.duration(best[1].seconds)
+    return f"over {patience(plan)} s" if peer in found.entries else "-"
+
+
+def solver_cell(found: Race, plan: Plan) -> str:
+    if ratio := found.ratio(SOLVER):
+        return tables.times(ratio)
+    return f"over {tables.times(patience(plan) / found.ours.seconds)}"
 
 
 def report_mean(what: str, done: list[Race], target: float) -> None:
     if done:
-        mean = geometric_mean(found.ratio for found in done)
+        mean = geometric_mean(found.ratio() for found in done)
         verdict = tables.at_least(mean, target)
         print(f"\nGeometric mean of {len(done)} {what}: {tables.times(mean)} ({verdict}).")
 
@@ -158,19 +177,26 @@ _odds_done: list[Race] = []
 
 
 def report_odds(plan: Plan) -> None:
+    if not chosen(ODDS, plan):
+        return
     tables.heading(
         "Exact odds",
-        "Each peer's time is that of its fastest formulation, with its caches emptied before each "
-        "call.\nThe ratio is to the faster peer. Every side ends with integer weights, or an exact "
-        "mean.",
+        "A peer's time is that of its fastest formulation, with its caches emptied for each call.\n"
+        "The ratio is to the faster peer. Every side ends with integer weights, or an exact mean.",
     )
-    _odds_done[:] = report_times(ODDS, plan, None)
+    _odds_done[:] = report_times(ODDS, plan, fighting=False)
     report_mean("odds", _odds_done, 10)
 
 
 def report_fights(plan: Plan) -> None:
-    tables.heading("Exact fights", "As for odds. Every side ends with reduced fractions.")
-    done = report_times(fights.WORKLOADS, plan, 20)
+    if not chosen(fights.WORKLOADS, plan):
+        return
+    tables.heading(
+        "Exact fights",
+        "Under dyce and icepool, a loop or recursion in plain Python steps the peer's dice.\n"
+        "The ratio is to the fastest of the three. Every side ends with reduced fractions.",
+    )
+    done = report_times(fights.WORKLOADS, plan, fighting=True)
     report_mean("fights", done, 20)
     if _odds_done:
         report_mean("odds and fights", _odds_done + done, 10)
@@ -188,17 +214,21 @@ def peak_memory(entry: Entry) -> int:
 
 
 def report_memory(plan: Plan) -> None:
+    if not (large := chosen([*ODDS, *fights.WORKLOADS], plan, large=True)):
+        return
     tables.heading(
         "Peak memory on the large workloads",
-        "The most that one question has allocated at once, by `tracemalloc`, beside the faster peer.",
+        "The most that one question holds at once, by `tracemalloc`, beside the fastest peer.",
     )
     tables.header("Workload", "rulelang", "Peer", "Its peak", "Ours to its", "Target")
-    for found in races([*ODDS, *fights.WORKLOADS], plan, slice(1, None)):
-        ours, theirs = peak_memory(found.ours), peak_memory(found.peers[found.faster_peer])
+    for workload, label in large:
+        found = race(workload, label, plan)
+        peer, entry = found.best()
+        ours, theirs = peak_memory(found.ours), peak_memory(entry)
         tables.row(
             found.name,
             tables.amount(ours),
-            found.faster_peer,
+            peer,
             tables.amount(theirs),
             tables.times(ours / theirs),
             tables.no_more_than(ours / theirs, 1),

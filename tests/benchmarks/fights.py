@@ -1,4 +1,4 @@
-"""Fights. icepool has solvers for them; with dyce, a loop or a recursion steps through the states."""
+"""Fights: by icepool's solvers, or by a loop or recursion around either peer's dice."""
 
 from fractions import Fraction
 from functools import cache
@@ -74,7 +74,7 @@ def subtract_each_round(d, hp, rounds):
     return chances_by_round(icepool.Die([hp]), lambda states: (states - blow).clip(0), rounds)
 
 
-@by_round.icepool
+@by_round.solver
 def time_to_sum(d, hp, rounds):
     times = icepool_blow(d).time_to_sum(hp, rounds, dnf=0)
     return {time: Fraction(weight, times.denominator()) for time, weight in times.items() if time}
@@ -94,7 +94,7 @@ def recursion(d, hp):
     return solve(hp, lambda left: left - blow, lambda left: 0 if left <= 0 else None, 1)
 
 
-@mean_rounds.icepool
+@mean_rounds.solver
 def mean_time_to_sum(d, hp):
     return icepool_blow(d).mean_time_to_sum(hp)
 
@@ -145,7 +145,7 @@ def recursion_on_map(d, hp, soak):
     )
 
 
-@wear.icepool
+@wear.solver
 def mean_time_to_absorb(d, hp, soak):
     blow = (d[20] >= 9).if_else(d[10], 0).simplify()
     return icepool.mean_time_to_absorb(dent, icepool.Die([(hp, soak)]), blow, star=False)
@@ -210,17 +210,21 @@ def recursion_on_exchanges(d, knight, ogre):
     )
 
 
-@duel.icepool
+@duel.solver
 def map_repeat(d, knight, ogre):
     blows, start = icepool_exchanges(d).reroll([(0, 0)], depth="inf"), icepool.Die([(knight, ogre)])
     return icepool.map(exchange, start, blows, star=False, repeat=knight + ogre).probability(WON)
 
 
 @duel.icepool
-def map_forever(d, knight, ogre):
-    start = icepool.Die([(knight, ogre)])
-    ends = icepool.map(exchange, start, icepool_exchanges(d), star=False, repeat="inf")
-    return ends.probability(WON)
+def recursion_on_mapped_exchanges(d, knight, ogre):
+    blows = icepool_exchanges(d)
+    return solve(
+        (knight, ogre),
+        lambda state: blows.map(lambda x: exchange(state, x), star=False),
+        {WON: 1, LOST: 0}.get,
+        0,
+    )
 
 
 healing = Workload(
@@ -241,7 +245,7 @@ procedure attack:
 
 
 # States come round again here, which takes a linear solver, and dyce has none.
-@healing.icepool
+@healing.solver
 def absorbing_chain(d, most):
     def one_round(hp, dealt):
         return min(most, hp - dealt + 2) if hp > dealt else 0
@@ -314,6 +318,15 @@ def recursion_on_sorted_map(d, hp):
         lambda state: None if state else 0,
         1,
     )
+
+
+@locations.solver
+def time_to_disable(d, hp):
+    """Counts only the blows that wound, since those have a last one."""
+    blow = icepool.map(locate, d[20], d[8])
+    start, wounding = icepool.Die([strike(hp, (0, 0))]), blow.reroll([(0, 0)], depth="inf")
+    ends = icepool.map_and_time(strike, start, wounding, star=False, repeat=sum(hp))
+    return ends.marginals[1].mean() / (1 - blow.probability((0, 0)))
 
 
 WORKLOADS = [by_round, mean_rounds, wear, duel, healing, locations]

@@ -4,7 +4,7 @@ import random
 from importlib.util import find_spec
 
 import tables
-from timing import Plan, best_per_call, best_time
+from timing import Failed, Plan, best_per_call, best_time
 
 import rulelang
 
@@ -147,7 +147,7 @@ def report(plan: Plan) -> None:
     expected = [names["attack"](hit) for hit in names["hits"]]
     for call in statements:
         if eval(f"[{call} for hit in hits]", names) != expected:
-            raise SystemExit(f"`{call}` disagrees with the hand-written rule.")
+            raise Failed(f"`{call}` disagrees with the hand-written rule.")
     found = best_per_call(statements, names, plan)
     best = {name: min(found[call] for call in ways) for name, ways in calls.items()}
 

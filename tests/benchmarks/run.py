@@ -1,7 +1,7 @@
 """Times rulelang beside its peers, checks that the answers are equal, and prints Markdown.
 
 It needs Python 3.12 or newer on Linux or macOS, and `pip install -e ".[bench]"`.
-A missed target is reported in its table. Unequal answers end the run with an error.
+A missed target is reported in its table. Unequal answers or an error give exit status 1.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import sys
 from importlib import import_module, metadata
 from pathlib import Path
 
-from timing import Plan
+from timing import Failed, Plan
 
 HERE = Path(__file__).parent
 #: Each section's module and function.
@@ -21,6 +21,8 @@ SECTIONS = {
     "odds": ("exact", "report_odds"),
     "fights": ("exact", "report_fights"),
     "memory": ("exact", "report_memory"),
+    "cold": ("cold", "report"),
+    "features": ("features", "report"),
 }
 #: Sections that are whole scripts, and take no settings.
 SCRIPTS = [name for name in ("oversized", "workbench") if (HERE / f"{name}.py").exists()]
@@ -60,10 +62,14 @@ def main() -> None:
         parser.error(f"no section is called {unknown[0]}; there are {', '.join(known)}")
     plan = Plan(arguments.only, arguments.quick, arguments.each)
     describe_machine()
+    failures = []
     for name in arguments.sections or known:
         if name in SECTIONS:
             module, function = SECTIONS[name]
-            getattr(import_module(module), function)(plan)
+            try:
+                getattr(import_module(module), function)(plan)
+            except Failed as failure:
+                failures.append(str(failure))
         elif arguments.sections or not plan.only:
             print(f"\n## {name.capitalize()}\n", flush=True)
             sys.argv = [str(HERE / f"{name}.py")]
@@ -71,7 +77,9 @@ def main() -> None:
                 runpy.run_path(sys.argv[0], run_name="__main__")
             except SystemExit as stop:
                 if stop.code:
-                    raise
+                    failures.append(f"{name} ended with: {stop.code}")
+    if failures:
+        sys.exit("\n".join(["", *failures]))
 
 
 if __name__ == "__main__":

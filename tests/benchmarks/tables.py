@@ -1,11 +1,9 @@
 """Markdown tables of times, ratios and verdicts."""
 
-from collections.abc import Sequence
-
 
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
-        if seconds >= size:
+        if seconds >= 0.9995 * size:
             return f"{_three_digits(seconds / size)} {unit}"
     return f"{_three_digits(seconds * 1e6)} µs"
 
@@ -38,13 +36,6 @@ def header(*columns: str) -> None:
 
 def row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    if rows:
-        header(*columns)
-    for cells in rows:
-        row(*cells)
 
 
 def _three_digits(number: float) -> str:

@@ -30,6 +30,10 @@ class Plan(NamedTuple):
         return 0.02 if self.quick else 0.06
 
 
+class Failed(Exception):
+    """A wrong answer or an error, which leaves nothing worth timing."""
+
+
 class TooSlow(BaseException):
     """Not an `Exception`, so that no library swallows it."""
 
@@ -59,7 +63,7 @@ CLOCK_COST = min(timed(lambda: None)[0] for _ in range(1000))
 Prepare = Callable[[], Callable[[], Any]]
 
 
-def best_times(rivals: dict[str, Prepare], plan: Plan) -> dict[str, float]:
+def best_times(rivals: dict[Any, Prepare], plan: Plan) -> dict[Any, float]:
     """The rivals take turns, so that a slow spell of the machine falls on all of them."""
     best = dict.fromkeys(rivals, float("inf"))
     for number in range(plan.rounds):

@@ -18,6 +18,7 @@ from icepool.evaluator.multiset_evaluator_base import MultisetEvaluatorBase
 from rulelang.engine.odds import Distribution
 
 SIDES = (4, 6, 8, 10, 12, 20)
+SOLVER = "icepool's own solver"
 _CACHED_FUNCTION = type(cache(len))
 
 
@@ -37,6 +38,11 @@ class Workload:
 
     def icepool(self, formulation: Callable[..., Any]) -> Callable[..., Any]:
         self.formulations.setdefault("icepool", []).append(formulation)
+        return formulation
+
+    def solver(self, formulation: Callable[..., Any]) -> Callable[..., Any]:
+        """A fight left wholly to icepool's Markov chains, with no loop or recursion around them."""
+        self.formulations.setdefault(SOLVER, []).append(formulation)
         return formulation
 
 
