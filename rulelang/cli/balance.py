@@ -1,0 +1,221 @@
+"""What `odds` and `fight` share: their options, the sweep that they run, and how it is printed."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from rulelang.analysis.simulation import Simulation
+from rulelang.analysis.statistics import read_stat
+from rulelang.analysis.sweep import Sweep
+from rulelang.cli import arguments, terminal
+from rulelang.cli.progress import Progress
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.limits import Limits
+from rulelang.loader import SUFFIX, bundled, load
+from rulelang.names import name_key, printable, shorten
+from rulelang.report import data
+from rulelang.report.console import BLOCKS, text_lines
+from rulelang.report.sheets import Notation, Report, Sheet, csv_text, markdown_lines
+
+if TYPE_CHECKING:
+    from rulelang.report.charts import Chart
+
+F = TypeVar("F", bound=Callable[..., Any])
+_PICTURES = ("png", "svg", "pdf")
+_STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True},
+    "heading": {"dim": True},
+    "method": {"fg": "yellow"},
+}
+
+
+def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    """Checked before the work, which may be long."""
+    if path is None:
+        return None
+    if path.suffix.lower()[1:] not in _PICTURES:
+        raise click.BadParameter("The file's name must end in .png, .svg or .pdf.")
+    if not find_spec("matplotlib"):
+        hint = 'Install it with:\n  pip install "matplotlib>=3.8"'
+        raise RuleError(Diagnostic("`--plot` needs matplotlib, from the `plot` extra.", hint=hint))
+    if not os.path.isdir(path.parent):
+        raise RuleError(Diagnostic(f"There is no folder `{path.parent}` to put the picture in."))
+    return path
+
+
+def shared_options(stat_help: str) -> Callable[[F], F]:
+    options = [
+        click.argument("words", nargs=-1, required=True, metavar="RULES... [NAME=VALUE]..."),
+        click.option(
+            "--by",
+            multiple=True,
+            metavar="NAME[=VALUES]",
+            help="Try each value of an input or option: armor, armor=leather,plate_mail or "
+            "attack_bonus=0..10. Two make a grid.",
+        ),
+        click.option("--stat", "stats", multiple=True, metavar="STAT", help=stat_help),
+        arguments.procedure_option,
+        arguments.rolled_option,
+        click.option(
+            "--format",
+            "form",
+            type=click.Choice(["text", "markdown", "csv", "json"]),
+            default="text",
+            show_default=True,
+        ),
+        click.option("--exact", is_flag=True, help="Show fractions in place of decimals."),
+        click.option("--all", "every_row", is_flag=True, help="Don't shorten long tables."),
+        click.option(
+            "--plot",
+            type=click.Path(dir_okay=False, path_type=Path),
+            metavar="FILE",
+            callback=_picture_path,
+            help="Also draw it, as .png, .svg or .pdf.",
+        ),
+        click.option(
+            "--trials",
+            type=click.IntRange(min=2, max=10**12),
+            metavar="N",
+            help="Estimate by rolling N times, if it is too large to be exact.",
+        ),
+        arguments.seed_option,
+        arguments.limit_option,
+    ]
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+class Request:
+    """The shared options, checked, with the rules loaded."""
+
+    def __init__(
+        self,
+        *,
+        of_fight: bool,
+        words: Sequence[str],
+        by: Sequence[str],
+        stats: Sequence[str],
+        procedure: str | None,
+        rolled: dict[str, str],
+        form: str,
+        exact: bool,
+        every_row: bool,
+        plot: Path | None,
+        trials: int | None,
+        seed: int | None,
+        limits: Limits,
+    ) -> None:
+        if seed is not None and not trials:
+            raise click.UsageError("--seed goes with --trials. Exact odds roll no dice.")
+        if exact and trials:
+            raise click.UsageError("--exact can't go with --trials, which gives an estimate.")
+        try:
+            self.stats = list(dict.fromkeys(read_stat(s, of_fight=of_fight) for s in stats))
+        except RuleError as error:
+            found = error.diagnostics[0]
+            raise click.UsageError(printable(f"{found.message} {found.hint}".strip())) from None
+        names, settings = _rules_and_settings(words)
+        varied = _varied(by)
+        self.sweep = Sweep([load(n, limits=limits) for n in names], varied, settings, procedure)
+        self.rolled, self.form, self.plot, self.trials = rolled, form, plot, trials
+        self.exact, self.every_row = exact, every_row
+        self.progress = Progress("Rolling" if trials else "Counting", len(self.sweep))
+        seed = data.new_seed() if seed is None else seed
+        self.simulation = Simulation(trials, seed, self.progress.advance) if trials else None
+
+    @property
+    def compares(self) -> bool:
+        """Whether it asks for statistics side by side, and not one answer in full."""
+        return bool(self.sweep.axes or self.stats)
+
+    def report(self, sheets: Sequence[Sheet], notes: Sequence[str] = ()) -> Report:
+        pipelines, method = self.sweep.pipelines, ""
+        title = ", ".join(dict.fromkeys(p.procedure.name.spelling for p in pipelines))
+        rules = shorten(pipelines[0].ruleset.title)
+        title = f"{rules if len(pipelines) == 1 else f'{len(pipelines)} rulesets'}: {title}"
+        rolls = [f"{name} rolled {result}" for name, result in self.rolled.items()]
+        settings = [shorten(text, 200) for text in (*self.sweep.setting_labels, *rolls)]
+        if self.simulation:
+            method = (
+                f"Simulation, not exact: {self.simulation.trials:,} trials"
+                f"{' a case' * bool(self.sweep.axes)}, --seed {self.simulation.seed}. "
+                "Each margin of error holds 19 times in 20."
+            )
+        return Report(title, settings, sheets, notes, method)
+
+    def print_report(self, report: Report) -> None:
+        write = Notation(self.exact, "±" if _can_write("±") else "+/-")
+        if self.form == "markdown":
+            click.echo("\n".join(markdown_lines(report, write)))
+            return
+        lines = text_lines(report, write, terminal.width(), _can_write(BLOCKS))
+        click.echo(
+            "\n".join(
+                click.style(t, **_STYLES[sort]) if sort in _STYLES else t for sort, t in lines
+            )
+        )
+
+    def print_csv(self, sheet: Sheet, notes: Sequence[str]) -> None:
+        simulated = (self.simulation.trials, self.simulation.seed) if self.simulation else None
+        click.echo(csv_text(sheet, self.exact, simulated), nl=False)
+        for note in notes:
+            click.echo(printable(note), err=True)
+
+    def draw(self, charts: Sequence["Chart"], notes: Sequence[str]) -> None:
+        from rulelang.files import write_atomically
+        from rulelang.report.charts import margin_notes
+        from rulelang.report.plots import picture
+
+        assert self.plot
+        notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *notes]
+        drawn, complaints = picture(self.report([], notes), charts, self.plot.suffix.lower()[1:])
+        terminal.print_diagnostics(Diagnostic(text, severity="warning") for text in complaints)
+        try:
+            write_atomically(self.plot, drawn)
+        except OSError as error:
+            raise RuleError(Diagnostic(f"I can't write `{self.plot}`: {error.strerror}.")) from None
+
+
+def _rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """After a setting, a word that names no rules is more likely half of a value with a space."""
+    names, settings = list[str](), list[str]()
+    for word in words:
+        is_rules = word in bundled() or os.path.isfile(word)
+        if is_rules or ("=" not in word and (not settings or word.endswith(SUFFIX))):
+            names.append(word)
+        else:
+            settings.append(word)
+    given = arguments.settings_from(settings)
+    if not names:
+        raise click.UsageError("Name the rules first, such as armor-value or a .rules file.")
+    return list(dict.fromkeys(names)), given
+
+
+def _varied(words: Sequence[str]) -> dict[str, str | None]:
+    varied: dict[str, str | None] = {}
+    for word in words:
+        name, equals, values = word.partition("=")
+        # `--by weapon,armor` can only mean two names.
+        for key in map(name_key, [name] if equals else name.split(",")):
+            if not key or (equals and not values.strip()):
+                raise click.UsageError(
+                    printable(f"Expected --by NAME or --by NAME=VALUES, but got '{word}'.")
+                )
+            if key in varied:
+                raise click.UsageError(printable(f"--by {key} is given twice."))
+            varied[key] = values if equals else None
+    return varied
+
+
+def _can_write(text: str) -> bool:
+    return b"?" not in text.encode(sys.stdout.encoding or "ascii", "replace")

@@ -1,0 +1,112 @@
+"""`rulelang fight`"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+from attrs import evolve
+
+from rulelang.analysis.measures import Measure, check_fight_stats, fight_measures
+from rulelang.analysis.questions import TOO_LARGE, FightAnswer, answer_all, ask_fight
+from rulelang.analysis.simulation import SampledFight
+from rulelang.analysis.statistics import MEAN, MEDIAN
+from rulelang.cli import terminal
+from rulelang.cli.balance import Request, shared_options
+from rulelang.engine.pipeline import DEFAULT_ROUNDS
+from rulelang.report import distributions, grids, results
+
+
+@click.command("fight")
+@click.option(
+    "--rounds",
+    type=click.IntRange(min=0, max=10**9),
+    metavar="N",
+    help="How many rounds to list. The mean and the endings always cover them all. "
+    f"[default: until 99% are over; {DEFAULT_ROUNDS} in JSON]",
+)
+@shared_options(
+    "What to compare: mean, median, a percentile such as p90, "
+    "or a chance: by=3 (over by round 3), at-least=3, is=3, ending=LABEL, never."
+)
+def command(rounds: int | None, **shared: Any) -> None:
+    """Work out how many rounds a fight lasts, and how it ends.
+
+    The procedure runs round after round, until one of its `until` lines holds. NAME=VALUE sets an
+    input, track or option. Several RULES are compared.
+
+    \b
+      rulelang fight armor-value weapon=mace hp=12
+      rulelang fight armor-value armor-die --by armor=leather,plate_mail
+      rulelang fight armor-value hp=8 --by armor --stat by=3
+    """
+    request = Request(of_fight=True, **shared)
+    sweep, trials, form = request.sweep, request.trials, request.form
+    check_fight_stats(sweep, request.stats)
+    # All of the work is done before anything is printed, so that the bar has the terminal.
+    with request.progress as progress:
+        ask = ask_fight(rounds, request.stats, request.rolled, request.simulation)
+        cells = answer_all(sweep, ask, progress.reach)
+        answers = [cell.answer for cell in cells if cell.answer]
+        first, measures, followed, found, charts = answers[0], [], None, None, []
+        if request.stats or (sweep.axes and (form != "json" or request.plot)):
+            measures = fight_measures(sweep, cells, request.stats, trials)
+        if form == "json":
+            listed = DEFAULT_ROUNDS if rounds is None else rounds
+            found = results.results_data(
+                sweep,
+                cells,
+                lambda answer: results.fight_answer_data(answer, listed),
+                measures if request.stats else [],
+                request.rolled,
+                request.simulation,
+            )
+        elif not request.compares:
+            followed = first.by_round(first.natural_length() if rounds is None else rounds)
+            first.figure(MEDIAN)
+        if request.plot:
+            from rulelang.report.charts import fight_charts
+
+            charts = fight_charts(sweep, cells, measures, bool(request.stats), rounds)
+    notes = grids.gap_notes(cells) + _endless_notes(answers, measures)
+
+    if found:
+        terminal.print_json(found)
+    elif form == "csv" and request.compares:
+        request.print_csv(grids.comparison_csv_sheet(sweep, measures), notes)
+    elif form == "csv":
+        if first.shortfall and not followed:
+            raise first.shortfall
+        assert followed
+        request.print_csv(distributions.round_sheet(followed, trials, every_row=True), notes)
+    elif request.compares:
+        request.print_report(request.report(grids.comparison_sheets(sweep, measures), notes))
+    else:
+        every_row = request.every_row or rounds is not None
+        sheets = distributions.fight_sheets(first, followed, trials, every_row)
+        request.print_report(request.report(sheets, notes))
+    if request.plot:
+        request.draw(charts, notes)
+
+    if shortfall := next((answer.shortfall for answer in answers if answer.shortfall), None):
+        lacks_stats = request.stats and any(TOO_LARGE in measure.figures for measure in measures)
+        lacks_rounds = rounds is not None and not request.compares and not first.by_round(rounds)
+        if lacks_stats or lacks_rounds:
+            raise shortfall
+        lead = "The mean and the endings are exact, but some round-by-round figures are left out."
+        terminal.print_diagnostics(
+            evolve(problem, message=f"{lead} {problem.message}", severity="warning")
+            for problem in shortfall.diagnostics
+        )
+
+
+def _endless_notes(answers: Sequence[FightAnswer], measures: Sequence[Measure]) -> list[str]:
+    fight = next((answer.fight for answer in answers if answer.fight.never), None)
+    is_shown = not measures or any(m.stat == MEAN or m.stat.kind == "percentile" for m in measures)
+    if not fight or not is_shown or (not measures and fight.never == 1):
+        return []
+    if isinstance(fight, SampledFight):
+        return [
+            f"unfinished: some fights were still going after {fight.longest:,} rounds, so the mean "
+            "is unknown. A larger --rounds follows them further."
+        ]
+    return ["endless: the fight may never end, so it has no mean length."]
