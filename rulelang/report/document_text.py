@@ -15,6 +15,8 @@ from rulelang.report.document import Block, Bullets, Item, Paragraph, Patch, Sec
 #: Only a rule under the header, in ASCII so that any locale can write it.
 _RULED = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _GAP = 2
+#: The blocks that have no blank line between them.
+_SET_CLOSE = {(Paragraph, Bullets), (Bullets, Patch), (Patch, Bullets)}
 #: A cell up to this wide is never wrapped.
 _KEPT_WHOLE = 22
 
@@ -40,7 +42,7 @@ class _Writer:
             self._wrapped(Text("=-"[depth] * min(cell_len(title), self.console.width)), "", "")
         above: Block | None = None
         for block in section.blocks:
-            follows_on = not above or (isinstance(above, Paragraph) and isinstance(block, Bullets))
+            follows_on = not above or (type(above), type(block)) in _SET_CLOSE
             if isinstance(block, Section | Table) or not follows_on:
                 self.console.line()
             self._block(block, depth)
@@ -58,7 +60,7 @@ class _Writer:
                 for line in map(printable, block.lines):
                     colour = {"+": "green", "-": "red"}.get(line[0], "")
                     code = line[1:].lstrip()
-                    margin = "  " + line[: len(line) - len(code)][:20]
+                    margin = "      " + line[: len(line) - len(code)][:20]
                     self._wrapped(Text(code, colour), margin, margin + "    ")
             case Table():
                 self._table(block)

@@ -1,0 +1,111 @@
+"""The figures that differ between two answers to one question."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any, Literal
+
+from attrs import frozen
+
+from rulelang.engine.fight import Fight
+from rulelang.engine.odds import Distribution, Odds
+from rulelang.engine.values import exact_text
+
+#: The `of` of figures that belong to no one output. None of these can be an author's name.
+FIGHT, ENDING, TOGETHER = "fight length", "fight ending", "all results"
+
+
+@frozen
+class Move:
+    #: The key of an output or track, or one of the three above.
+    of: str
+    statistic: Literal["mean", "chance"]
+    #: For a chance, of what. For an ending it is the label, or empty for never ending.
+    value: str
+    #: A mean is None for a fight that may never end.
+    old: Fraction | None
+    new: Fraction | None
+    #: Whether the distribution moved and left its mean where it was.
+    same_mean: bool = False
+
+    @property
+    def size(self) -> Fraction | float:
+        if self.old is None or self.new is None:
+            return float("inf")
+        return abs(self.new - self.old)
+
+
+def odds_moves(old: Odds, new: Odds) -> list[Move]:
+    """Both are the odds of the same names, in the same order."""
+    moves = [move for name in new for move in _distribution_moves(name, old[name], new[name])]
+    if not moves and len(new) > 1 and not _alike(old.joint, new.joint):
+        row, was, now = _largest_shift(old.joint, new.joint)
+        value = ", ".join(f"{name} = {_text(each)}" for name, each in zip(new, row, strict=True))
+        moves.append(Move(TOGETHER, "chance", value, was, now))
+    return moves
+
+
+def fight_moves(old: Fight, new: Fight) -> Iterator[Move]:
+    if old.mean != new.mean:
+        yield Move(FIGHT, "mean", "", old.mean, new.mean)
+    elif old.ends_on != new.ends_on:
+        number, was, now = _largest_shift(old.ends_on, new.ends_on)
+        yield Move(FIGHT, "chance", f"{number}", was, now, same_mean=True)
+    # An ending that only one side has is told among the declarations.
+    before, after = (
+        {label: chance for label, chance in side.endings.items() if label in shared}
+        | {"": side.never}
+        for shared in [old.endings.keys() & new.endings.keys()]
+        for side in (old, new)
+    )
+    if before != after:
+        yield Move(ENDING, "chance", *_largest_shift(before, after))
+
+
+def figures(odds: Odds) -> Iterator[Move]:
+    """What a new entry gives, which has nothing to be compared with."""
+    for name, found in odds.items():
+        if _is_flag(found):
+            yield Move(name, "chance", "yes", None, found.mean)
+        elif found.is_numeric:
+            yield Move(name, "mean", "", None, found.mean)
+
+
+def _distribution_moves(name: str, old: Distribution, new: Distribution) -> Iterator[Move]:
+    if _alike(old, new):
+        return
+    has_mean = old.is_numeric and new.is_numeric
+    if _is_flag(old) and _is_flag(new):
+        yield Move(name, "chance", "yes", old.mean, new.mean)
+    elif has_mean and old.mean != new.mean:
+        yield Move(name, "mean", "", old.mean, new.mean)
+    else:
+        value, was, now = _largest_shift(old, new)
+        yield Move(name, "chance", _text(value), was, now, same_mean=has_mean)
+
+
+def _is_flag(found: Distribution) -> bool:
+    return isinstance(next(iter(found)), bool)
+
+
+def _alike(old: Distribution, new: Distribution) -> bool:
+    return len(old) == len(new) and all(
+        weight * new.total == new.weights.get(value, 0) * old.total
+        for value, weight in old.weights.items()
+    )
+
+
+def _largest_shift(
+    old: Mapping[Any, Fraction], new: Mapping[Any, Fraction]
+) -> tuple[Any, Fraction, Fraction]:
+    chances = ((v, old.get(v, Fraction(0)), new.get(v, Fraction(0))) for v in (*old, *new))
+    return max(chances, key=lambda found: abs(found[1] - found[2]))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | Fraction):
+        return exact_text(value)
+    if isinstance(value, dict):
+        return f"[{', '.join(f'{key} = {_text(each)}' for key, each in value.items())}]"
+    return f"[{', '.join(map(_text, value))}]" if isinstance(value, tuple) else str(value)

@@ -1,0 +1,321 @@
+"""Merged rules as a flat set of declarations, with nothing left of their layout or spelling."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from attrs import Factory, fields, frozen
+
+from rulelang.analysis.parts import all_expressions, placement_of, range_text, uses_by_span
+from rulelang.analysis.parts import value_text as shown
+from rulelang.check import book
+from rulelang.check.checked import Axis, KeyRange, Op, Program, Slot, Table
+from rulelang.check.placement import START, Place
+from rulelang.check.types import Type
+from rulelang.diagnostics import Span
+from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.values import display
+from rulelang.limits import Limits
+from rulelang.syntax import tree
+from rulelang.syntax.tokens import Allowance, tokenize
+
+#: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
+Key = tuple[str, str, str]
+_PROSE = ("description", "message")
+
+
+class Part(NamedTuple):
+    """One thing that a declaration says, or one of its lines."""
+
+    text: str
+    #: What counts in play.
+    meaning: Hashable = None
+    #: What only readers see.
+    prose: Hashable = None
+    #: For a cell whose value is worked out from others, how.
+    formula: Hashable = None
+    is_written: bool = True
+
+
+@frozen
+class Declaration:
+    name: str
+    span: Span | None
+    parts: dict[str, Part]
+    lines: Sequence[Part] = ()
+    #: What to call a part, where that isn't its key.
+    labels: dict[str, str] = Factory(dict)
+
+
+def meaning(node: Any, prose: bool = False) -> Hashable:
+    """Equal for syntax that says the same thing."""
+    if isinstance(node, tuple):
+        return tuple(meaning(each, prose) for each in node)
+    if isinstance(node, tree.Unary) and node.operator == "+":
+        return meaning(node.operand, prose)
+    if not isinstance(node, tree.Node):
+        return node  # type: ignore[no-any-return]
+    names = [f.name for f in fields(type(node)) if f.eq and (prose or f.name not in _PROSE)]
+    return type(node).__name__, *(meaning(getattr(node, name), prose) for name in names)
+
+
+def source_text(node: tree.Node) -> str:
+    """On one line, and without comments."""
+    span = node.span
+    text, start = "", span.start
+    if "#" in span.text:
+        size = len(span.text) + 1
+        for token in tokenize(span, Allowance(Limits(tokens=size))):
+            if token.word.startswith("#"):
+                text, start = text + span.source.text[start : token.span.start], token.span.end
+    lines = (text + span.source.text[start : span.end]).splitlines()
+    return " ".join(filter(None, map(str.strip, lines)))
+
+
+def ordered_kinds(program: Program) -> set[str]:
+    """The kinds whose entries are ranked or gone through, so that their order counts."""
+    found = [port.type for each in program.procedures.values() for port in each.ports.values()]
+    kinds = set()
+    for part in all_expressions(program):
+        found.append(part.type)
+        if isinstance(part, Op) and part.name in ("members", "entry_position"):
+            kinds.add((part.args[0].type if part.args else part.type.inner).name)
+    while found:
+        each = found.pop()
+        kinds |= {each.keys.name} if each.keys else set()
+        found += [each.item] if each.item else []
+    return kinds & program.kinds.keys()
+
+
+def _words(text: str) -> Part:
+    return Part(text and f'"{text}"', prose=text or None)
+
+
+def _syntax(node: tree.Node | None) -> Part:
+    return Part(source_text(node) if node else "", meaning(node))
+
+
+def _lines(statements: Sequence[tree.Statement], indent: str = "") -> Iterator[Part]:
+    for node in statements:
+        if isinstance(node, tree.If):
+            yield Part(
+                f"{indent}if {source_text(node.condition)}:", (indent, meaning(node.condition))
+            )
+            yield from _lines(node.then, indent + "  ")
+            if node.otherwise:
+                yield Part(f"{indent}else:", (indent, "else"))
+                yield from _lines(node.otherwise, indent + "  ")
+        elif isinstance(node, tree.Loop):
+            over = source_text(node.over)
+            text = (
+                f"for each {node.name.spelling} in {over}" if node.name else f"repeat {over} times"
+            )
+            yield Part(f"{indent}{text}:", (indent, meaning((node.name, node.over))))
+            yield from _lines(node.body, indent + "  ")
+        else:
+            yield Part(indent + source_text(node), (indent, meaning(node)), meaning(node, True))
+
+
+class Outline:
+    def __init__(self, rules: Ruleset) -> None:
+        self.rules, self.program, self.book = rules, rules.program, rules.program.book
+        self.uses = uses_by_span(self.program)
+        self.declarations: dict[Key, Declaration] = {}
+        #: Each list whose order counts, as its keys and their spellings.
+        self.orders: dict[Key, dict[str, str]] = {}
+        self._headings()
+        self._values()
+        for key in self.book.kinds:
+            self._kind(key)
+        for key in ordered_kinds(self.program):
+            self._order("entries", key, "", [each.name for each in self.book.entries[key].values()])
+        for key in self.book.procedures:
+            self._procedure(key)
+        self._examples()
+
+    def _add(
+        self, sort: str, owner: str, node: Any, lines: Sequence[Part] = (), **parts: Part
+    ) -> Declaration:
+        parts["description"] = _words(node.description)
+        found = Declaration(node.name.spelling, node.name.span, parts, lines)
+        self.declarations[sort, owner, node.name.key] = found
+        return found
+
+    def _order(self, sort: str, owner: str, where: str, names: Sequence[tree.Name]) -> None:
+        self.orders[sort, owner, where] = {name.key: name.spelling for name in names}
+
+    def _headings(self) -> None:
+        parts = {
+            "title": _words(self.book.title),
+            "about": _words(" ".join(self.book.about)),
+            "source": _words(" ".join(self.book.sources)),
+        }
+        first = next(iter(self.book.procedures), "")
+        parts["first procedure"] = Part(first, first)
+        self.declarations["ruleset", "", ""] = Declaration("", None, parts)
+
+    def _values(self) -> None:
+        for choice in self.book.choices.values():
+            members = ", ".join(member.spelling for member in choice.members)
+            self._add("choice", "", choice, members=Part(members, meaning(choice.members)))
+        for key, node in self.book.values.items():
+            constant = self.program.values[key]
+            written = node.default if isinstance(node, tree.Slot) else node.value
+            value = self._value(self.rules.setting.values[constant], constant.type, written)
+            sort = "option" if isinstance(node, tree.Slot) else "define"
+            self._add(sort, "", node, value=value, type=self._type(constant.type, node.type))
+        for key, function in self.book.functions.items():
+            if isinstance(function, tree.Table):
+                self._table(function, self.program.tables[key])
+                continue
+            given = function.parameters or ()
+            parameters = Part(", ".join(map(source_text, given)), meaning(given))
+            formula, result = _syntax(function.value), _syntax(function.type)
+            self._add("formula", "", function, parameters=parameters, formula=formula, type=result)
+
+    def _type(self, found: Type, written: tree.TypeName | None) -> Part:
+        ends = (written.low, written.high) if written else (None, None)
+        bounds = zip(("from", "to"), ends, strict=True)
+        text = "".join(f" {word} {source_text(end)}" for word, end in bounds if end)
+        return Part(f"{found}{text}", (str(found), meaning(ends)))
+
+    def _value(self, value: Any, found: Type, written: tree.Node | None) -> Part:
+        """A value that is fixed on load. Its formula counts only if that reads something."""
+        exact, formula = display(value, found, as_formula=True), None
+        text = shown(value, found)
+        if written and (node := self._formula(written)):
+            formula, text = meaning(node), f"{source_text(written)} (= {text})"
+        return Part(text, exact, formula=formula)
+
+    def _formula(self, node: tree.Node) -> tree.Node | None:
+        """A cell or expression in the one form that both share, unless it is a plain value."""
+        parts = [
+            part.formula
+            if isinstance(part, tree.Name) and part.formula and part.span not in self.uses
+            else part
+            for part in (
+                node.parts
+                if isinstance(node, tree.Cell)
+                else node.items
+                if isinstance(node, tree.Collection)
+                else (node,)
+            )
+        ]
+        whole = tree.Collection(node.span, tuple(parts))  # type: ignore[arg-type]
+        uses = (self.uses.get(p.span) for p in tree.walk(whole) if isinstance(p, tree.Name))
+        return whole if any(use and use.role not in ("member", "entry") for use in uses) else None
+
+    def _table(self, node: tree.Table, table: Table) -> None:
+        found, folder = self._add("table", "", node), self.rules.setting.folder()
+        rows = self._keys(table.axes[0], node.span)
+        columns = self._keys(table.axes[1], node.span) if table.axes[1:] else [("", "", 0)]
+        for row_key, row_label, row in rows:
+            for key, label, column in columns:
+                value = folder.evaluate(table.cells[row][column], node.span)
+                cell = node.rows[row + 1].cells[column + 1]
+                name = f"row {row_key}" + f", column {key}" * bool(key)
+                found.parts[name] = self._value(value, table.type, cell)
+                found.labels[name] = f"row {row_label}" + f", column {label}" * bool(key)
+
+    def _keys(self, axis: Axis, span: Span) -> list[tuple[str, str, int]]:
+        """Each key, how it is spelled, and its row or column."""
+        keys = []
+        for key, position in axis.keys:
+            if isinstance(key, KeyRange):
+                keys.append((range_text(key), range_text(key), position))
+            else:
+                value = self.rules.setting.folder().evaluate(key, span)
+                exact = display(value, axis.type, as_formula=True)
+                keys.append((exact, display(value, axis.type), position))
+        return keys + ([] if axis.otherwise is None else [("else", "else", axis.otherwise)])
+
+    def _slot(self, owner: str, node: tree.Slot, slot: Slot) -> None:
+        found = self._type(slot.type, node.type)
+        self._add(node.role, owner, node, type=found, default=_syntax(node.default))
+
+    def _kind(self, key: str) -> None:
+        declared, kind = self.book.kinds[key], self.program.kinds[key]
+        self._add("kind", "", declared)
+        for field in kind.fields.values():
+            self._slot(key, declared.fields[field.key], field)
+        for entry in self.rules.setting.entries[key]:
+            found = self._add("entry", key, self.book.entries[key][entry.key])
+            for field, value in zip(kind.fields.values(), entry.values, strict=True):
+                written = self._written(key, entry.key, field.key)
+                part = self._value(value, field.type, written)
+                if not written:
+                    default = declared.fields[field.key].default
+                    formula = "default" if default and self._formula(default) else None
+                    part = part._replace(formula=formula, is_written=False)
+                # Its key mustn't be that of the entry's own description.
+                found.parts[f".{field.key}"] = part
+                found.labels[f".{field.key}"] = field.name.spelling
+
+    def _written(self, kind: str, key: str, field: str) -> tree.Node | None:
+        entry = self.book.entries[kind][key]
+        while field not in entry.written and entry.like:
+            entry = self.book.entries[kind][entry.like.key]
+        return entry.written[field].value if field in entry.written else None
+
+    def _procedure(self, key: str) -> None:
+        procedure = self.book.procedures[key]
+        self._add("procedure", "", procedure)
+        for port in self.program.procedures[key].ports.values():
+            self._slot(key, procedure.ports[port.key], port)
+        endings = self.orders["endings", key, ""] = {}
+        for until in procedure.untils:
+            label = book.ending_label(until)
+            name = until.label or repr(meaning(until.condition))
+            endings[name] = label
+            parts = {"condition": _syntax(until.condition)}
+            self.declarations["until", key, name] = Declaration(f'"{label}"', until.span, parts)
+        place = "first"
+        for step in procedure.steps:
+            self._add("step", key, step, list(_lines(step.body or ())), comes=Part(place))
+            place = f"after {step.name.spelling}"
+        self._order("steps", key, "", [step.name for step in procedure.steps])
+        self._modifiers(key, procedure)
+
+    def _modifiers(self, key: str, procedure: book.Procedure) -> None:
+        placement = placement_of(self.rules, key)
+        names: dict[Place, str] = {START: "before the first step"}
+        for step in procedure.steps:
+            for side in ("before", "after"):
+                names[side, step.name.key] = f"{side} step {step.name.key}"
+        for target, setters in placement.setters.items():
+            for step, statement in setters:
+                names[id(statement)] = f"after step {step.name.key} sets {target}"
+        places: dict[str, set[str]] = {}
+        for place, lists in placement.at.items():
+            # A group acts as one, so the order inside it doesn't count.
+            firsts = [together[0].modifier for together in lists]
+            order = self.orders.setdefault(("modifiers", key, names[place]), {})
+            for first in firsts:
+                called = first.group or first.name
+                order[f"{'group ' * bool(first.group)}{called.key}"] = called.spelling
+            for adjustment in (each for together in lists for each in together):
+                places.setdefault(adjustment.modifier.name.key, set()).add(names[place])
+        for name, modifier in procedure.modifiers.items():
+            node, where = modifier.declaration, "; ".join(sorted(places.get(name, ())))
+            parts = {"applies": Part(where, where), "group": _syntax(node.group)}
+            self._add("modifier", key, node, list(_lines(node.body)), **parts)
+
+    def _examples(self) -> None:
+        """Those of the bases too, since a file that extends another takes none of them away."""
+        words = {tree.Binding: "given ", tree.FixedRoll: "rolled ", tree.Sweep: "every "}
+        by_title: dict[str, list[tree.Example]] = {}
+        for node in (node for document in self.rules.documents for node in document.declarations):
+            if isinstance(node, tree.Example):
+                by_title.setdefault(node.title, []).append(node)
+        first = next(iter(self.book.procedures), "")
+        for title, examples in by_title.items():
+            lines = []
+            for node in sorted(examples, key=lambda node: repr(meaning(node))):
+                of = f"of {node.procedure.key if node.procedure else first}"
+                of += " as a fight" * node.fight
+                lines.append(Part(f"{of}:", prose=of))
+                lines += [
+                    Part(f"  {words.get(type(n), '')}{source_text(n)}", prose=meaning(n, True))
+                    for n in node.lines
+                ]
+            found = Declaration(f'"{title}"', examples[0].span, {}, lines)
+            self.declarations["example", "", title] = found

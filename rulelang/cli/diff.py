@@ -1,0 +1,65 @@
+"""`rulelang diff`"""
+
+import click
+
+from rulelang.analysis.diff import compare
+from rulelang.check.mistakes.values import choices
+from rulelang.cli import arguments, terminal
+from rulelang.cli.documents import print_document
+from rulelang.cli.revisions import load_side
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.limits import Limits
+from rulelang.names import name_key, shorten
+from rulelang.report.diff import diff_document
+from rulelang.report.diff_data import diff_data
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.argument("settings", nargs=-1, metavar="[NAME=VALUE]...")
+@click.option("-p", "--procedure", metavar="NAME", help="Compare only this one. [default: all]")
+@click.option("--of", multiple=True, metavar="OUTPUT", help="The output or track to rank by.")
+@click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+    help="markdown suits a pull request.",
+)
+@arguments.limit_option
+def command(
+    old: str,
+    new: str,
+    settings: tuple[str, ...],
+    procedure: str | None,
+    of: tuple[str, ...],
+    show_all: bool,
+    form: str,
+    limits: Limits,
+) -> None:
+    """Show what changed in the rules, and what that does to play.
+
+    OLD and NEW are each a bundled name, a file, or REVISION:PATH to read a file and its bases from
+    git. NAME=VALUE sets an input, track or option on both sides.
+
+    \b
+      rulelang diff armor-value house.rules
+      rulelang diff HEAD:house.rules house.rules aim=head
+    """
+    given = arguments.settings_from(settings)
+    before, after = load_side(old, limits), load_side(new, limits)
+    ranked = list(dict.fromkeys(map(name_key, of)))
+    pipelines = [after[procedure]] if procedure else after.values()
+    known = {key: None for pipeline in pipelines for key in pipeline.outputs}
+    for key in ranked:
+        if key not in known:
+            message = f"There is no output or track called `{shorten(key)}`."
+            raise RuleError(Diagnostic(message, hint=choices(key, known, "The new rules have")))
+    diff = compare(before, after, given, procedure)
+    if form == "json":
+        terminal.print_json(diff_data(diff, ranked))
+    else:
+        print_document(diff_document(diff, ranked, show_all), form, level=2)
