@@ -15,8 +15,9 @@ def name_key(spelling: str) -> str:
     """The one form that `Chain Mail`, `chain-mail` and `chain_mail` share."""
     if spelling.isascii() and spelling.isidentifier():
         return spelling.lower()
-    words = _APOSTROPHES.sub("", spelling.strip())
-    return _SEPARATORS.sub("_", unicodedata.normalize("NFC", words.lower()))
+    # A Turkish capital İ lowers to i and a second dot.
+    words = _APOSTROPHES.sub("", spelling.strip()).lower().replace("i\u0307", "i")
+    return _SEPARATORS.sub("_", unicodedata.normalize("NFC", words))
 
 
 def printable(text: str) -> str:

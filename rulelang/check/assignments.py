@@ -54,12 +54,17 @@ class Assignments:
         scope, key = self.scope, node.target.key
         before = scope.assigned
         try:
-            when = scope.guarded(node.when)
+            try:
+                when = scope.guarded(node.when)
+            except Abandoned:
+                self._unconditional(node, None, modifier)  # for mistakes of its own
+                raise
             body = self._unconditional(node, when, modifier)
         except Abandoned:
             # Later lines shouldn't complain about a value that only this mistake left unset.
             if key not in scope.locals and key not in scope.catalog.book.values:
                 scope.declare(node.target, "value", None)
+            self.session.lose([key])
             if key in scope.locals:
                 scope.mark_set(scope.locals[key])
             following()
@@ -208,7 +213,7 @@ class Assignments:
         held = local and local.holds
         is_same = isinstance(held, Result) and held.procedure is procedure
         if node.operator != "=" or node.positions or node.type or (held and not is_same):
-            self.session.fail(call_used_whole(call))
+            self.session.fail(call_used_whole(call, procedure.ports.values()))
         self._refuse_constant(target)
         if not local or not isinstance(held, Result):
             fields = {

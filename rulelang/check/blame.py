@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
+from rulelang.check.mistakes import Missing
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import name_key, shorten
 from rulelang.syntax import tree
@@ -15,12 +16,16 @@ _Touched = tuple[str, Span]
 
 
 def blame(problems: Iterable[Diagnostic], document: tree.Document) -> list[Diagnostic]:
-    return [
-        problem
-        if not problem.span or problem.span.source is document.span.source
-        else _repointed(problem, problem.span, document)
-        for problem in problems
-    ]
+    own: list[Diagnostic] = []
+    #: One change may break many lines of the base. The first of them is enough.
+    broken: dict[Span | None, Diagnostic] = {}
+    for problem in problems:
+        if not problem.span or problem.span.source is document.span.source:
+            own.append(problem)
+        else:
+            repointed = _repointed(problem, problem.span, document)
+            broken.setdefault(repointed.span, repointed)
+    return [*own, *broken.values()]
 
 
 def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diagnostic:
@@ -31,7 +36,10 @@ def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diag
     )
     culprit = next((touched[word] for word in words if word in touched), None)
     note = f"This change breaks {span}:", f"  {shorten(line.strip(), 74)}"
-    return evolve(problem, span=culprit or _likeliest(document), notes=note + problem.notes)
+    culprit, hint = culprit or _likeliest(document), problem.hint
+    if isinstance(problem, Missing) and culprit.text.lower().startswith("remove"):
+        hint = "The base still needs what this removes. Keep it, or also change what needs it."
+    return evolve(problem, span=culprit, hint=hint, notes=note + problem.notes)
 
 
 def _touched(nodes: Iterable[tree.Node]) -> Iterator[_Touched]:

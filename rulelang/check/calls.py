@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rulelang.check import functions, tables, types
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     key, session = node.name.key, scope.session
     if is_procedure_call(scope, node):
-        session.fail(mistakes.call_used_whole(node))
+        session.fail(
+            mistakes.call_used_whole(node, scope.catalog.book.procedures[key].ports.values())
+        )
     # The file's own names win, so that a new built-in function never changes an old file.
     declared = scope.catalog.book.functions.get(key)
     if not declared and key not in functions.BUILT_IN:
@@ -25,7 +28,9 @@ def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     for argument in node.arguments:
         if isinstance(argument, tree.Binding):
             session.fail(mistakes.named_argument(argument, node.name))
-    if not declared:
+    if key in ("min", "max", "clamp") and _has_decimal_comma(node):
+        session.warnings.append(mistakes.maybe_decimal_comma(node))
+    if not declared or (key == "roll" and _is_given_dice(scope, node)):
         return functions.check_call(scope, node, hint)
     scope.catalog.used.add(("function", key))
     if isinstance(declared, tree.Table):
@@ -35,6 +40,21 @@ def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     role = "table" if isinstance(declared, tree.Table) else "formula"
     scope.note_use(node.name, declared.name, role, found.type)
     return found
+
+
+def _has_decimal_comma(node: tree.Call) -> bool:
+    """As in `max(0, damage * 1,5)`, where the other commas have a space after them."""
+    text = node.span.source.text
+    joints = [text[a.span.end - 1 : b.span.start + 1] for a, b in pairwise(node.arguments)]
+    tight = [len(joint) == 3 and joint[::2].isdigit() for joint in joints]
+    return any(tight) and any(len(joint) > 3 for joint in joints)
+
+
+def _is_given_dice(scope: Scope, node: tree.Call) -> bool:
+    """A table or formula may be called `roll`, and dice can still be rolled."""
+    if len(node.arguments) != 1 or scope.is_unclear(node.arguments[0]):
+        return False
+    return scope.peek(node.arguments[0]).form == "dice"
 
 
 def _formula_call(scope: Scope, node: tree.Call, define: tree.Define) -> Expr:
@@ -65,15 +85,17 @@ def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = Non
     """`picked` is the field in `attack(...).taken`."""
     session = scope.session
     if not scope.may_roll:
-        session.fail(mistakes.cannot_roll_here(node.name))
+        session.fail(mistakes.cannot_call_here(node.name))
     procedure = scope.catalog.procedure(node.name.key)
     scope.note_use(node.name, procedure.name, "procedure", None)
     inputs = {port.key: port for port in procedure.with_role("input", "track")}
     passed: list[str] = []
+    for position, item in enumerate(node.arguments):
+        if not isinstance(item, tree.Binding):
+            session.fail(mistakes.unnamed_argument(item.span, node.name, list(inputs)[position:]))
 
     def argument(item: tree.Node) -> Expr:
-        if not isinstance(item, tree.Binding):
-            session.fail(mistakes.unnamed_argument(item.span, node.name, inputs))
+        assert isinstance(item, tree.Binding)
         port = inputs.get(item.name.key)
         if not port:
             session.fail(mistakes.unknown_port(item.name, node.name, "input", inputs))

@@ -182,6 +182,7 @@ class Catalog:
         named = (tree.Call, tree.FieldAccess, tree.Binding)
         not_values = {id(part.name) for part in parts if isinstance(part, named)}
         vocabulary = self.vocabulary
+        scope.bound = {p.name.key: (p.name, Var(types.NOTHING)) for p in node.parameters or ()}
         for part in parts:
             if isinstance(part, tree.Call):
                 if part.name.key in self.book.functions:

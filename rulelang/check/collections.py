@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from rulelang.check import types
@@ -10,10 +11,13 @@ from rulelang.check.merge import cell_text
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.types import TEXT, WHOLE, Type
 from rulelang.diagnostics import Span
+from rulelang.names import name_key
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
+
+_DASHED_RANGE = re.compile(r"[0-9]+[-−–—‐‑][0-9]+")
 
 
 def make_list(scope: Scope, items: list[Expr], span: Span) -> Expr:
@@ -67,7 +71,7 @@ def members_of(scope: Scope, owner: Type, span: Span) -> Expr:
     return Op("members", types.list_of(owner), (), span)
 
 
-def items_of(scope: Scope, node: tree.Node, hint: Type | None = None) -> Expr:
+def items_of(scope: Scope, node: tree.Node, hint: Type | None = None, caller: str = "") -> Expr:
     """A list to go through. Here the name of a choice or kind is the list of its members."""
     named = scope.catalog.vocabulary.types.get(node.key) if isinstance(node, tree.Name) else None
     if named and not scope.has_value(named.name):
@@ -77,7 +81,7 @@ def items_of(scope: Scope, node: tree.Node, hint: Type | None = None) -> Expr:
         return items
     if named:
         return members_of(scope, named, node.span)
-    scope.session.fail(mistakes.not_a_list(node.span, items.type))
+    scope.session.fail(mistakes.not_a_list(node.span, items.type, caller))
 
 
 def comprehension(scope: Scope, node: tree.Comprehension, hint: Type | None) -> Expr:
@@ -145,7 +149,7 @@ def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
         scope.session.fail(mistakes.one_value_needed(cell, wanted, what))
     is_one = len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys)
     if is_one and (wanted != types.list_of(TEXT) or _is_text_formula(scope, cell)):
-        value = scope.check(cell.parts[0], wanted)
+        value = cell_part(scope, cell.parts[0], wanted)
         if wanted.form == "list" and not types.fits(value.type, wanted):
             item = scope.convert(value, wanted.inner, cell.span, what)
             value = make_list(scope, [item], cell.span)
@@ -159,10 +163,33 @@ def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
     return scope.convert(make_list(scope, items, cell.span), wanted, cell.span, what)
 
 
+def cell_part(scope: Scope, part: tree.Node, hint: Type | None) -> Expr:
+    """One value of a cell. Rulebooks write things there that only look like formulas."""
+    formula = part.formula or part if isinstance(part, tree.Name) else part
+    if isinstance(formula, tree.Binary) and not _is_known(scope, part):
+        leaves = [node for node in tree.walk(formula) if not isinstance(node, tree.Binary)]
+        names = [leaf.key for leaf in leaves if isinstance(leaf, tree.Name)]
+        wanted = hint.leaf if hint else None
+        if _DASHED_RANGE.fullmatch(part.span.text):
+            scope.session.fail(mistakes.range_for_value(part.span, hint))
+        if len(names) == len(leaves) and not any(map(scope.has_value, names)):
+            if wanted and all(name in wanted.positions for name in names):
+                scope.session.fail(mistakes.list_without_commas(part.span, names))
+            if not any(name in scope.catalog.vocabulary.owners for name in names):
+                whole = tree.Name(part.span, name_key(part.span.text), part.span.text)
+                scope.session.fail(mistakes.unknown_name(whole, wanted, scope))
+    return scope.check(part, hint)
+
+
+def _is_known(scope: Scope, node: tree.Node) -> bool:
+    owners = scope.catalog.vocabulary.owners
+    return isinstance(node, tree.Name) and (node.key in owners or scope.has_value(node.key))
+
+
 def _is_text_formula(scope: Scope, cell: tree.Cell) -> bool:
     match cell.parts:
         case (tree.Name(key=key, formula=None),):
-            return scope.has_value(key)
+            return scope.has_value(key) and scope.holds_text(cell.parts[0])
         case (tree.Name(formula=tree.Conditional()) | tree.Conditional() | tree.Collection(),):
             return True
         case (tree.Call(name=name),):

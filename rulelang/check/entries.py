@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rulelang.check import book, collections, slots
@@ -10,6 +11,7 @@ from rulelang.check.checked import Constant, Expr, Formula, Kind, Op, Slot, Var,
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.check.mistakes.values import unknown_field
 from rulelang.check.scope import Scope
+from rulelang.check.session import Abandoned
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
 from rulelang.syntax import tree
@@ -35,11 +37,19 @@ class _FieldScope(Scope):
         others = key in self.catalog.book.values or key in self.catalog.vocabulary.owners
         return key in self.fields and not (key == self.field and others)
 
+    def holds_text(self, name: tree.Node) -> bool:
+        is_own = isinstance(name, tree.Name) and name.key == self.field and self.owns(name.key)
+        return not is_own and super().holds_text(name)
+
     def own_value(self, name: tree.Name) -> Expr:
         found: Expr
         if self.entry is None:
             field_type = self.entries.field(self.kind, name.key).type
             found = self.parameters.setdefault(name.key, Var(field_type, name.spelling))
+        elif name.key == self.field:
+            entry = self.catalog.vocabulary.types[self.kind].members[self.entry]
+            like = self.catalog.book.entries[self.kind][entry.key].like
+            self.session.fail(mistakes.field_reads_itself(name, like))
         else:
             found = self.entries.value(self.kind, self.entry, name.key)
         self.note_use(name, self.fields[name.key].name, "field", found.type)
@@ -51,6 +61,8 @@ class Entries:
         self.catalog, self.session, self.book = catalog, catalog.session, catalog.book
         self._defaults: dict[str, dict[str, tuple[Formula, tuple[str, ...]]]] = {}
         self._written: dict[tuple[str, str], dict[str, book.Written]] = {}
+        #: The entries whose `like` leads nowhere, which has been reported.
+        self._unlike: set[tuple[str, str]] = set()
         self._field_positions = {
             key: {field: position for position, field in enumerate(kind.fields)}
             for key, kind in self.book.kinds.items()
@@ -58,13 +70,16 @@ class Entries:
 
     def check_kind(self, key: str) -> Kind:
         each, owner = self.session.each, self._type(key)
-        fields = each(lambda field: self.field(key, field), self.book.kinds[key].fields)
+        names = self.book.kinds[key].fields
 
         def entry(position: int) -> tuple[Constant, ...]:
             self._check_field_names(key, owner.members[position].key)
-            return tuple(each(lambda field: self.value(key, position, field.key), fields))
+            return tuple(each(lambda field: self.value(key, position, field), names))
 
+        with suppress(Abandoned):  # the entries' other fields may have mistakes of their own
+            each(lambda field: self.field(key, field), names)
         entries = tuple(each(entry, range(len(owner.members))))
+        fields = [self.field(key, field) for field in names]
         by_key = {field.key: field for field in fields}
         return Kind(owner, by_key, self._defaults.get(key, {}), entries)
 
@@ -143,12 +158,15 @@ class Entries:
         chain: dict[str, book.Entry] = {}
         link: str | None = key
         while link and (kind, link) not in known:
+            if (kind, link) in self._unlike:
+                raise Abandoned
             entry = chain[link] = entries[link]
             link = entry.like.key if entry.like else None
             if entry.like and (link in chain or link not in entries):
+                self._unlike.update((kind, name) for name in chain)
                 names = [member.name for member in chain.values()]
                 self.session.fail(
-                    mistakes.cycle(names[list(chain).index(entry.like.key) :])
+                    mistakes.like_cycle(names[list(chain).index(entry.like.key) :])
                     if link in chain
                     else mistakes.unknown_like(entry.like, kind, entries)
                 )

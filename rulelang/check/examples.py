@@ -83,11 +83,19 @@ class _ExpectScope(LocalScope):
     def explain_unknown(self, name: tree.Name) -> None:
         if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
             self.session.fail(mistakes.fight_expectation(name.span))
+        if name.key in ("rounds", "ending"):
+            self.session.fail(mistakes.not_a_fight(name, self.procedure.name))
         super().explain_unknown(name)
 
     def own_call(self, node: tree.Call) -> Expr | None:
         how = node.name.key
-        if how not in ("mean", "odds") or how in self.catalog.book.functions:
+        if how in self.catalog.book.functions:
+            return None
+        if how in ("average", "chance") and len(node.arguments) == 1:
+            is_result = self.check(node.arguments[0]).type.form != "dice"
+            if is_result:
+                self.session.fail(mistakes.wrong_probe(node))
+        if how not in ("mean", "odds"):
             return None
         if len(node.arguments) != 1:
             self.session.fail(
@@ -151,7 +159,7 @@ def check_example(catalog: Catalog, node: tree.Example) -> Example:
     procedure = catalog.procedure(key)
     if node.fight and not procedure.endings:
         session.fail(
-            mistakes.fight_without_until(procedure.name.spelling).at(node.span).diagnostics[0]
+            mistakes.located(mistakes.fight_without_until(procedure.name.spelling), node.span)
         )
     return _ExampleChecker(catalog, procedure, node).check()
 
@@ -207,6 +215,8 @@ class _ExampleChecker:
         if not slot:
             if name.key in self.procedure.fixable:
                 self.session.fail(mistakes.given_roll(name))
+            if name.key in self.procedure.ports:
+                self.session.fail(mistakes.given_output(name))
             self.session.fail(unknown_port(name, self.procedure.name, "input", self.settable))
         self.setup.note_use(name, slot.name, slot.role, slot.type)
         return slot
@@ -251,7 +261,9 @@ class _ExampleChecker:
             try:
                 roll = fixed_draws(self.procedure, path.split("."))[-1]
             except Fault as fault:
-                self.session.fail(fault.at(node.path[-1].span).diagnostics[0])
+                if path in self.settable:
+                    self.session.fail(mistakes.rolled_input(node.path[0]))
+                self.session.fail(mistakes.located(fault, node.path[-1].span, node.path[-1].key))
             results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
             self.rolled.append((path, tuple(results), node.span))
         elif isinstance(node, tree.Expectation):

@@ -40,8 +40,8 @@ class Arguments:
             self.fail(mistakes.wrong_type(self.span(position), value.type, NUMBER))
         return value
 
-    def items(self, position: int, hint: Type | None = None) -> Expr:
-        return collections.items_of(self.scope, self.nodes[position], hint)
+    def items(self, position: int, hint: Type | None = None, caller: str = "") -> Expr:
+        return collections.items_of(self.scope, self.nodes[position], hint, caller)
 
     def ordered(self, value: Expr, item: Type, position: int) -> Expr:
         if item == types.NOTHING:
@@ -123,7 +123,7 @@ def _mod(call: Arguments) -> Expr:
 )
 def _extreme(call: Arguments) -> Expr:
     if len(call.nodes) == 1:
-        items = call.items(0)
+        items = call.items(0, caller=call.node.name.key)
         item = items.type.inner
         return call.op(item, call.ordered(items, item, 0), name=f"{call.node.name.key}_item")
 

@@ -39,6 +39,8 @@ class Local:
 
 
 class LocalScope(Scope):
+    is_fixed = False
+
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
         self.locals: dict[str, Local] = {}
@@ -108,9 +110,10 @@ class LocalScope(Scope):
         self.session.fail(mistakes.maybe_unset(name, local.name, var.type, self.in_modifier))
 
     def explain_unknown(self, name: tree.Name) -> None:
-        if name.key in self.set_later:
-            self.session.fail(
-                mistakes.not_set_yet(name, self.set_later[name.key], self.in_modifier)
-            )
+        later = self.set_later.get(name.key)
+        if isinstance(later, tree.Assignment) and not self.may_roll:
+            self.session.fail(mistakes.read_before_steps(name))
+        if later:
+            self.session.fail(mistakes.not_set_yet(name, later, self.in_modifier))
         if name.key in self.loop_items:
             self.session.fail(mistakes.outside_its_loop(name, self.loop_items[name.key]))

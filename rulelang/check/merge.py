@@ -10,9 +10,9 @@ from rulelang.check.book import Book
 from rulelang.check.checked import Program
 from rulelang.check.merge_procedure import merge_procedure, restated
 from rulelang.check.mistakes import declarations as mistakes
-from rulelang.check.mistakes.values import unknown_field
 from rulelang.check.session import Session
-from rulelang.names import name_key
+from rulelang.diagnostics import Diagnostic
+from rulelang.names import name_key, nearest
 from rulelang.syntax import tree
 from rulelang.syntax.cells import is_label
 
@@ -44,8 +44,15 @@ class _Merger:
     def __init__(self, base: Program | None, session: Session) -> None:
         self.base = base
         self.book = base.book.copy() if base else Book()
-        self.report = session.report
+        self.report, self.lose = session.report, session.lose
         self.changed: dict[tuple[str, ...], tree.Name] = {}
+
+    def drop(self, node: tree.Node, problem: Diagnostic) -> None:
+        """Leaves a declaration out, with no further complaints that what it has is missing."""
+        self.report(problem)
+        parts = list(tree.walk(node))
+        self.lose(part.key for part in parts if isinstance(part, tree.Name))
+        self.lose(name_key(part.span.text) for part in parts if isinstance(part, tree.Cell))
 
     def read_headings(self, headings: list[tree.Heading]) -> None:
         texts: dict[str, list[str]] = {word: [] for word in _HEADINGS}
@@ -67,7 +74,9 @@ class _Merger:
             self.report(mistakes.nothing_extended(removal.span, "remove"))
         elif what.key not in self.book.kinds or not isinstance(target, tree.Name):
             self.report(mistakes.cannot_remove(what, self.book.kinds))
-        elif self._exists(target, what.key, self.book.entries[what.key]):
+        elif target.key not in self.book.entries[what.key]:
+            self.report(mistakes.not_in_base(target, what.key, self.book.entries[what.key], ""))
+        else:
             del self.book.entries[what.key][target.key]
 
     def add(self, node: tree.Node) -> None:
@@ -76,7 +85,7 @@ class _Merger:
             case tree.Choice(name=name) if self._is_new_type(name):
                 merged.choices[name.key] = self._distinct_members(node)
             case tree.Kind(name=name) if name.key in _DECLARING_WORDS:
-                self.report(mistakes.kind_named_like_keyword(name))
+                self.drop(node, mistakes.kind_named_like_keyword(name))
             case tree.Kind(name=name) if self._is_new_type(name):
                 merged.kinds[name.key] = self._merge_kind(book.Kind(name, "", {}), node)
                 merged.entries[name.key] = {}
@@ -98,7 +107,7 @@ class _Merger:
     def change(self, change: tree.Change) -> None:
         node, merged = change.item, self.book
         if not self.base:
-            self.report(mistakes.nothing_extended(change.span, "change"))
+            self.drop(change, mistakes.nothing_extended(change.span, "change"))
             return
         match node:
             case tree.Choice(name=name) if self._replaces(name, "choice", merged.choices):
@@ -120,11 +129,15 @@ class _Merger:
                     if new.ports[key] is not old.ports[key]:
                         merged.kept_types[f"procedure {name.key}", key] = port.type
             case tree.Entry() | tree.EntryTable():
-                for entry in self._entries(node):
+                for entry in self._entries(node, is_change=True):
                     self._change_entry(node.kind.key, entry)
 
     def _replace_declaration(self, node: Any, shelf: dict[str, Any]) -> bool:
-        what = {tree.Slot: "option", tree.Define: "define", tree.Table: "table"}[type(node)]
+        what = mistakes.DECLARED_WITH[type(node)]
+        old = shelf.get(node.name.key)
+        if old and type(old) is not type(node):
+            self.report(mistakes.wrong_role(node.name, mistakes.DECLARED_WITH[type(old)]))
+            return False
         alike = {key: old for key, old in shelf.items() if type(old) is type(node)}
         if not self._replaces(node.name, what, alike):
             return False
@@ -163,13 +176,15 @@ class _Merger:
                     self.book.kept_types[f"kind {old.name.key}", key] = known.type
         return book.Kind(old.name, node.description or old.description, fields)
 
-    def _entries(self, node: tree.Entry | tree.EntryTable) -> Iterator[book.Entry]:
+    def _entries(
+        self, node: tree.Entry | tree.EntryTable, is_change: bool = False
+    ) -> Iterator[book.Entry]:
         if node.kind.key not in self.book.kinds:
-            self.report(mistakes.unknown_kind(node, self.book))
+            self.drop(node, mistakes.unknown_kind(node, self.book))
         elif isinstance(node, tree.Entry):
             yield self._block_entry(node)
         elif node.rows:
-            yield from self._row_entries(node)
+            yield from self._row_entries(node, is_change)
 
     def _block_entry(self, node: tree.Entry) -> book.Entry:
         written: dict[str, book.Written] = {}
@@ -180,36 +195,49 @@ class _Merger:
                         self.report(mistakes.repeated(line.target, written[line.target.key].field))
                     written[line.target.key] = book.Written(line.target, line.value)
                 case _:
-                    self.report(mistakes.statement_in_entry(line.span))
+                    self.drop(line, mistakes.statement_in_entry(line.span))
         return book.Entry(node.name, node.like, node.description, written)
 
-    def _row_entries(self, node: tree.EntryTable) -> Iterator[book.Entry]:
+    def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[book.Entry]:
         header, *rows = node.rows
         columns = [_cell_name(cell) for cell in header.cells]
         fields = self.book.kinds[node.kind.key].fields
         if columns[0].key in fields and columns[0].key != "name":
-            self.report(mistakes.no_name_column(columns[0]))
+            self.drop(node, mistakes.no_name_column(columns[0]))
             return
-        seen: dict[str, tree.Name] = {}
-        for column in columns[1:]:
-            if seen.setdefault(column.key, column) is not column:
-                self.report(mistakes.repeated(column, seen[column.key]))
-            elif column.key not in fields and column.key != "description":
-                self.report(unknown_field(column, node.kind.key, fields))
+        if not is_label(columns[-1].spelling) and columns[0].key != "name" and columns[-1].key:
+            self.drop(node, mistakes.no_header(header, ["name", *fields]))
+            return
+        self._check_columns(node.kind.key, columns, is_change)
         for row in rows:
             if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
-                self.report(mistakes.ragged_row(row, len(columns)))
+                self.drop(row, mistakes.ragged_row(row, len(columns)))
+                continue
             if not is_label(row.cells[0].span.text):
-                self.report(mistakes.bad_entry_name(row.cells[0].span))
+                self.drop(row, mistakes.bad_entry_name(row.cells[0].span))
                 continue
             written, description = {}, ""
-            for column, cell in zip(columns[1:], row.cells[1:], strict=False):
+            for column, cell in zip(columns, row.cells, strict=False):
                 if column.key in fields and (cell.parts or cell.dash):
                     name = evolve(column, span=cell.span)
                     written[column.key] = book.Written(name, cell if cell.parts else None)
                 elif column.key == "description" and cell.parts:
                     description = cell_text(cell)
             yield book.Entry(_cell_name(row.cells[0]), None, description, written)
+
+    def _check_columns(self, kind: str, columns: list[tree.Name], is_change: bool) -> None:
+        fields = self.book.kinds[kind].fields
+        seen: dict[str, tree.Name] = {}
+        for column in columns[1:]:
+            if seen.setdefault(column.key, column) is not column:
+                self.report(mistakes.column_twice(column))
+            elif column.key not in fields and column.key != "description":
+                self.report(mistakes.unknown_column(column, kind, fields))
+                self.lose(nearest(column.key, fields))
+        for key, field in fields.items():
+            if not (is_change or field.default or key in seen or key == columns[0].key):
+                self.report(mistakes.column_missing(columns[0].span, field.name))
+                self.lose([key])
 
     def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
         members: dict[str, tree.Name] = {}
@@ -221,6 +249,7 @@ class _Merger:
     def _is_new_type(self, name: tree.Name) -> bool:
         if name.key in types.BUILT_IN or name.key == "list":
             self.report(mistakes.built_in_type_name(name))
+            self.lose([name.key])
             return False
         return self._is_new(name, self.book.choices, self.book.kinds)
 

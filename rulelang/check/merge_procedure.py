@@ -76,7 +76,7 @@ class _Merger:
         elif what in ("step", "modifier") and isinstance(target, tree.Name):
             shelf: dict[str, Any] = self.steps if what == "step" else self.modifiers
             if shelf.pop(target.key, None) is None:
-                self.report(mistakes.not_in_base(target, what, shelf))
+                self.report(mistakes.not_in_base(target, what, shelf, ""))
         else:
             self.report(mistakes.cannot_remove(removal.what, ()))
 
@@ -178,9 +178,9 @@ class _Merger:
             else:
                 order.insert(order.index(beside), name.key)
             pending += waiting.pop(name.key, [])[::-1]
-        for name, place in (move for moves in waiting.values() for move in moves):
-            if place.step.key in waiting:
-                self.report(mistakes.circular_place(name, place))
+        stuck = [move for moves in waiting.values() for move in moves if move[0].key in waiting]
+        if stuck:
+            self.report(mistakes.circular_place(*stuck[0]))
         return order + [key for key in self.steps if key in homeless]
 
     def _ports_in_order(self) -> dict[str, tree.Slot]:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from rulelang.check import types
 from rulelang.check.checked import Const, Expr, Op
 from rulelang.check.mistakes import values as mistakes
+from rulelang.check.session import Abandoned
 from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
+from rulelang.names import name_key
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -36,7 +38,9 @@ def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
     operator, sides, span = node.operator, (node.left, node.right), node.span
     each = scope.session.each
     if operator in ("and", "or"):
-        return Op(operator, FLAG, tuple(each(scope.condition, sides)), span)
+        return Op(operator, FLAG, tuple(each(lambda side: _side(scope, node, side), sides)), span)
+    if operator == "-" and _is_hyphenated_name(scope, node):
+        scope.session.fail(mistakes.hyphenated_name(span))
     if operator in COMPARISONS:
         return _comparison(scope, node)
     if operator in ("in", "not in"):
@@ -51,6 +55,24 @@ def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
         inner = hint if hint and hint.is_sequence else NUMBER
         left, right = each(lambda side: scope.check(side, inner), sides)
     return arithmetic(scope, operator, (left, node.left.span), (right, node.right.span), span)
+
+
+def _side(scope: Scope, node: tree.Binary, side: tree.Node) -> Expr:
+    """One side of an `and` or `or`."""
+    found = scope.check(side, FLAG)
+    other = node.left
+    if found.type != FLAG and side is node.right and isinstance(other, tree.Binary):
+        is_bare = isinstance(side, tree.Literal) or found.type.is_named
+        if is_bare and other.operator in ("==", "!="):
+            scope.session.fail(mistakes.half_comparison(other, node))
+    return scope.convert(found, FLAG, side.span)
+
+
+def _is_hyphenated_name(scope: Scope, node: tree.Binary) -> bool:
+    if not isinstance(node.right, tree.Name) or scope.has_value(node.right.key):
+        return False
+    key = name_key(node.span.text)
+    return key in scope.catalog.vocabulary.owners or scope.has_value(key)
 
 
 def arithmetic(scope: Scope, operator: str, first: Operand, second: Operand, span: Span) -> Expr:
@@ -93,8 +115,8 @@ def _dice_arithmetic(
         if not (expr.type.is_numeric or _is_numeric_dice(expr.type)):
             scope.session.fail(mistakes.wrong_type(place, expr.type, NUMBER))
     if operator == "/" or shared is None:
-        dice, place = first if left.type.form == "dice" else second
-        scope.session.fail(mistakes.wrong_type(place, dice.type, NUMBER))
+        _, place = first if left.type.form == "dice" else second
+        scope.session.fail(mistakes.fraction_of_dice(place, span))
     if operator == "-":
         right = _negated(right, span)
     if left.type == WHOLE:
@@ -129,10 +151,14 @@ def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> 
 
 def _comparison(scope: Scope, node: tree.Binary) -> Expr:
     ordering = node.operator not in ("==", "!=")
+    refused: set[str] = set()
 
     def check(side: tree.Node, hint: Type | None) -> Expr:
         expr = scope.check(side, hint)
         if ordering and not (expr.type.is_numeric or expr.type.form == "choice"):
+            if expr.type.form in refused - {"dice"}:
+                raise Abandoned
+            refused.add(expr.type.form)
             scope.session.fail(mistakes.unordered(side.span, expr.type))
         return expr
 

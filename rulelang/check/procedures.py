@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rulelang.check import book, collections, slots
@@ -26,6 +27,7 @@ from rulelang.check.checked import (
     walk,
 )
 from rulelang.check.locals import LocalScope
+from rulelang.check.mistakes import ANYTHING
 from rulelang.check.mistakes import procedures as mistakes
 from rulelang.check.mistakes.values import always_empty
 from rulelang.check.placement import START, Place, Placement
@@ -50,19 +52,22 @@ class ProcedureScope(LocalScope):
         self.ports: dict[str, Slot] = {}
         #: The values that are set however the procedure ends.
         self.set_at_end = _UNREACHABLE
-        self.is_sound = True
         self._size = 0
         self._call_depth = 1
 
     def check_procedure(self) -> Procedure:
-        node, reported = self.node, len(self.session.problems)
-        ports_ok = self._declare_ports()
+        node = self.node
+        setters = self.placement.setters
+        # `x += 1` gives no first value, so a name with only those is best taken for a slip.
+        self.set_later = {
+            key: first.statement
+            for key, found in setters.items()
+            if (first := next((s for s in found if s.statement.operator == "="), None))
+        }
+        self._declare_ports()
         self.only_inputs = True
         endings = [found for until in node.untils if (found := self._ending(until))]
         self.only_inputs, self.may_roll = False, True
-        self.set_later = {
-            key: setters[0].statement for key, setters in self.placement.setters.items()
-        }
         body = [] if node.steps else self._modifiers(START)
         for step in node.steps:
             body.append(Tell(Note("step", step.name.span, step.name.spelling, step.description)))
@@ -71,9 +76,6 @@ class ProcedureScope(LocalScope):
             body += self._block(step.body or ())
             body += self._modifiers(("after", step.name.key))
         self._end(None)
-        self.is_sound &= len(self.session.problems) == reported
-        if not ports_ok:
-            raise Abandoned
         fixable, unfixable = self.assignments.rolls()
         return Procedure(
             node.name,
@@ -101,9 +103,9 @@ class ProcedureScope(LocalScope):
     def guarded(self, when: tree.Expression | None) -> Expr | None:
         return self.count(self.condition(when), when.span) if when else None
 
-    def _declare_ports(self) -> bool:
+    def _declare_ports(self) -> None:
         declared = self.node.ports
-        self.set_later = dict(declared)
+        self.set_later |= declared
         for key, node in declared.items():
             try:
                 if node.role != "output" and isinstance(
@@ -114,6 +116,7 @@ class ProcedureScope(LocalScope):
                 port = slots.check_slot(self, node, f"procedure {self.node.name.key}")
             except Abandoned:
                 self.declare(node.name, node.role, None)
+                self.session.lose([key])
                 continue
             for part in (port.default, port.low, port.high):
                 if part:
@@ -122,12 +125,12 @@ class ProcedureScope(LocalScope):
             local = self.declare(node.name, node.role, port.var)
             if port.default or port.role != "output":
                 self.mark_set(local)
-        return len(self.ports) == len(declared)
 
     def _ending(self, until: tree.Until) -> Ending | None:
         try:
             condition = self.count(self.condition(until.condition), until.span)
         except Abandoned:
+            self.session.lose([ANYTHING])
             return None
         return Ending(book.ending_label(until), condition)
 
@@ -137,7 +140,7 @@ class ProcedureScope(LocalScope):
             try:
                 found += self.assignments.adjust(together)
             except Abandoned:
-                self.is_sound = False
+                continue
         return found
 
     def _block(self, nodes: Sequence[tree.Statement]) -> list[Statement]:
@@ -148,7 +151,7 @@ class ProcedureScope(LocalScope):
                 try:
                     body += self._statement(node)
                 except Abandoned:
-                    self.is_sound = False
+                    continue
         finally:
             self.session.depth -= 1
         return body
@@ -179,15 +182,15 @@ class ProcedureScope(LocalScope):
         for key, port in self.ports.items():
             local = self.locals[key]
             if port.role == "output" and not self.is_set(local) and self.set_at_end & local.bit:
-                self.session.report(mistakes.output_unset(port, stop, key in self.set_later))
+                self.session.report(
+                    mistakes.output_unset(port, stop, key in self.placement.setters)
+                )
         self.set_at_end &= self.assigned
 
     def _branch(self, node: tree.If) -> Statement:
         condition: Expr = Const(FLAG, True)
-        try:
+        with suppress(Abandoned):
             condition = self.count(self.condition(node.condition), node.condition.span)
-        except Abandoned:
-            self.is_sound = False
         before = self.assigned
         then = self._block(node.then)
         after_then, self.assigned = self.assigned, before
@@ -199,13 +202,11 @@ class ProcedureScope(LocalScope):
     def _loop(self, node: tree.Loop) -> Statement:
         name, item = node.name, None
         over: Expr = Const(WHOLE, 1)
-        try:
+        with suppress(Abandoned):
             over = collections.items_of(self, node.over) if name else self.expect(node.over, WHOLE)
             if name and not over.type.is_settled:
                 self.session.fail(always_empty(node.over.span))
             item = Var(over.type.inner, name.spelling) if name else None
-        except Abandoned:
-            self.is_sound = False
         self.count(over, node.over.span)
         hidden = self.locals.get(name.key) if name else None
         if name:

@@ -1,6 +1,5 @@
 """Checks a whole file, over its base if it has one."""
 
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
@@ -18,17 +17,15 @@ from rulelang.check.session import Abandoned, Session, TooManyProblems
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
-from rulelang.names import name_key
 from rulelang.syntax import tree
 
 T = TypeVar("T")
 R = TypeVar("R")
-_WORD = re.compile(r"\w+")
 
 
 def check_document(document: tree.Document, base: Program | None, limits: Limits) -> Program:
     """Raises a `RuleError` with every independent mistake."""
-    session = Session(limits)
+    session = Session(limits, document.lost_names if document.problems else None)
     program = None
     try:
         program = _check(document, merge(document, base, session), session)
@@ -36,7 +33,7 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
         pass
     except OverLimit as fault:
         raise fault.at(document.span) from None
-    problems = [p for p in session.problems if not _follows_from_lost_lines(p, document)]
+    problems = session.problems
     if document.problems or problems or not program:
         raise RuleError(_in_order([*document.problems, *blame(problems, document)]))
     return program
@@ -60,8 +57,7 @@ def _check(document: tree.Document, book: Book, session: Session) -> Program:
     checked_procedures = _each(catalog.procedure, book.procedures)
     examples = _each(lambda n: check_example(catalog, book.examples[n]), range(len(book.examples)))
     _each(catalog.check_function, book.functions)
-    if not document.problems:
-        _report_unread(catalog, document, len(examples) == len(book.examples))
+    _report_unread(catalog, document)
     return Program(
         book,
         catalog.vocabulary,
@@ -85,7 +81,8 @@ def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:
     return found
 
 
-def _report_unread(catalog: Catalog, document: tree.Document, examples_are_sound: bool) -> None:
+def _report_unread(catalog: Catalog, document: tree.Document) -> None:
+    is_sound = not (document.problems or catalog.session.found)
     for scope in catalog.procedure_scopes.values():
         unread = {
             local: name
@@ -94,10 +91,15 @@ def _report_unread(catalog: Catalog, document: tree.Document, examples_are_sound
             and local.role in ("input", "value")
             and name.span.source is document.span.source
         }
-        if unread and not (scope.is_sound and examples_are_sound):
+        if unread and not is_sound:
             # A line with another mistake may be the one that reads it.
             node = scope.node
-            roots = [*node.steps, *(m.declaration for m in node.modifiers.values())]
+            roots: list[tree.Node] = [
+                *node.steps,
+                *node.untils,
+                *(m.declaration for m in node.modifiers.values()),
+            ]
+            roots += [port.default for port in node.ports.values() if port.default]
             parts = list(tree.walk(*roots, *catalog.book.examples))
             targets = {id(part.target) for part in parts if isinstance(part, tree.Assignment)}
             read = [p.key for p in parts if isinstance(p, tree.Name) and id(p) not in targets]
@@ -119,14 +121,6 @@ def _warnings(catalog: Catalog, document: tree.Document) -> list[Diagnostic]:
             declarations.unused(n) for key, n in shelf.items() if (sort, key) not in catalog.used
         ]
     return [w for w in found if w.span and w.span.source is document.span.source]
-
-
-def _follows_from_lost_lines(problem: Diagnostic, document: tree.Document) -> bool:
-    """Whether a line skipped for its syntax could be the real cause."""
-    if not document.problems or not problem.span:
-        return False
-    text = f"{problem.span.source.line(problem.span.line)} {problem.message} {problem.hint}"
-    return not document.lost_names.isdisjoint(map(name_key, _WORD.findall(text)))
 
 
 def _in_order(problems: list[Diagnostic]) -> list[Diagnostic]:

@@ -9,7 +9,7 @@ from rulelang.check import calls, collections, operators, types
 from rulelang.check.checked import Const, Expr, Op, Use
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.session import Abandoned
-from rulelang.check.types import DICE, FLAG, Type
+from rulelang.check.types import DICE, FLAG, TEXT, Type
 from rulelang.diagnostics import Span
 from rulelang.dice import building
 from rulelang.limits import OverLimit
@@ -24,6 +24,8 @@ class Scope:
 
     #: Only steps and modifiers may roll dice or call procedures.
     may_roll = False
+    #: True where nothing could be an input: in entries, tables, options and defines.
+    is_fixed = True
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -95,6 +97,13 @@ class Scope:
         """`what` names the thing that wants this type, for the message."""
         return self.convert(self.check(node, wanted), wanted, node.span, what)
 
+    def peek(self, node: tree.Node) -> Type:
+        """The type of something that may yet be read another way."""
+        uses = len(self.session.uses)
+        found = self.check(node).type
+        del self.session.uses[uses:]
+        return found
+
     def condition(self, node: tree.Node) -> Expr:
         return self.expect(node, FLAG)
 
@@ -161,6 +170,10 @@ class Scope:
     def has_value(self, key: str) -> bool:
         return key in self.bound or self.owns(key) or key in self.catalog.book.values
 
+    def holds_text(self, name: tree.Node) -> bool:
+        """In a column of text, `Heavy` is just a word unless the value of that name is text."""
+        return self.peek(name).leaf == TEXT
+
     def member(self, owner: Type, position: int, span: Span) -> Expr:
         if owner.form == "choice":
             return Const(owner, position)
@@ -190,7 +203,8 @@ class Scope:
             self.note_use(name, owner.members[position], role, owner)
             return self.member(owner, position, name.span)
         wants_name = wanted is not None and wanted.is_named
-        formula = None if isinstance(name.formula, tree.Unreadable) and not wanted else name.formula
+        is_words = isinstance(name.formula, tree.Unreadable) and not key[0].isdigit()
+        formula = None if is_words and not wanted else name.formula
         if formula and (not wants_name or isinstance(formula, tree.Conditional)):
             return self.check(formula, hint)
         if owners and not wants_name:
@@ -201,12 +215,13 @@ class Scope:
     def _shares_type(self, name: tree.Name, wanted: Type) -> bool:
         """Whether the value of this name could stand here too. One that isn't set yet can't."""
         problems = self.session.problems
-        reported = len(problems)
+        reported, found = len(problems), self.session.found
         try:
             return self._value(name).type == wanted
         except Abandoned:
             if self.owns(name.key):
                 del problems[reported:]
+                self.session.found = found
             return False
 
     def _value(self, name: tree.Name) -> Expr:

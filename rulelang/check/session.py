@@ -4,9 +4,11 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NoReturn, TypeVar
 
 from rulelang.check.checked import Use
+from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits, Meter, OverLimit
+from rulelang.names import name_key
 from rulelang.syntax.parser import MOST_PROBLEMS
 from rulelang.syntax.tree import Name
 
@@ -24,8 +26,12 @@ class TooManyProblems(Exception):
 
 
 class Session:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, lost: Iterable[str] | None = None) -> None:
+        """`lost` has the names on the lines that the parser skipped, if it skipped any."""
         self.limits = limits
+        self._lost = set() if lost is None else {ANYTHING, *lost}
+        #: Counts the problems that go unsaid too.
+        self.found = 0
         #: Pays for the dice that the file spells out.
         self.meter = Meter(limits, "run_work")
         self.problems: list[Diagnostic] = []
@@ -37,9 +43,23 @@ class Session:
         self._under_way: dict[Hashable, Name] = {}
 
     def report(self, problem: Diagnostic) -> None:
-        self.problems.append(problem)
-        if len(self.problems) >= MOST_PROBLEMS:
+        self.found += 1
+        if not self._is_fallout(problem):
+            self.problems.append(problem)
+        if self.found >= MOST_PROBLEMS:
             raise TooManyProblems
+
+    def lose(self, keys: Iterable[str]) -> None:
+        """Notes the names that a mistake, already reported, has left undeclared."""
+        self._lost.update(keys)
+
+    def _is_fallout(self, problem: Diagnostic) -> bool:
+        if not isinstance(problem, Missing) or not problem.span:
+            return False
+        if problem.needs is not None:
+            return problem.needs in self._lost
+        is_repeat = any(earlier.message == problem.message for earlier in self.problems)
+        return is_repeat or name_key(problem.span.text) in self._lost
 
     def fail(self, problem: Diagnostic) -> NoReturn:
         self.report(problem)

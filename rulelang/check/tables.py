@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 from math import inf
@@ -12,10 +13,11 @@ from rulelang.check import collections, types
 from rulelang.check.checked import Axis, Const, Expr, KeyRange, Op, Table
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.check.mistakes.values import argument_count, one_value_needed
+from rulelang.check.session import Abandoned
 from rulelang.check.types import DICE, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.dice import building
-from rulelang.names import name_key
+from rulelang.names import name_key, nearest
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ def check_table(scope: Scope, node: tree.Table) -> Table:
             session.fail(mistakes.ragged_row(row, width))
 
     session.each(check_width, rows)
+    if _is_data_row(scope, header, rows):
+        session.fail(mistakes.no_header(header, ["key", "value"]))
     corner = header.cells[0].span.text.replace("/", "\\").split("\\")
     hints = [scope.catalog.vocabulary.types.get(name_key(word)) for word in corner]
     sides = [([row.cells[0] for row in rows], hints[0], "row")]
@@ -44,8 +48,15 @@ def check_table(scope: Scope, node: tree.Table) -> Table:
         sides.append((list(header.cells[1:]), hints[-1] if hints[1:] else None, "column"))
     else:
         value_hint = scope.catalog.vocabulary.types.get(name_key(header.cells[1].span.text))
-    axes = session.each(lambda side: _AxisReader(scope, node.name, side[2]).read(*side[:2]), sides)
-    values = _cell_values(scope, [cell for row in rows for cell in row.cells[1:]], value_hint)
+    axes = []
+    with suppress(Abandoned):  # the values may have mistakes of their own
+        axes = session.each(lambda s: _AxisReader(scope, node.name, s[2]).read(*s[:2]), sides)
+    body = [cell for row in rows for cell in row.cells[1:]]
+    if not value_hint and _are_undeclared(scope, [part for cell in body for part in cell.parts]):
+        session.fail(mistakes.undeclared_values(body, header.cells[1]))
+    values = _cell_values(scope, body, value_hint)
+    if not axes:
+        raise Abandoned
     cells = tuple(tuple(values[n : n + width - 1]) for n in range(0, len(values), width - 1))
     return Table(node.name, values[0].type, tuple(axes), cells)
 
@@ -64,6 +75,32 @@ def lookup(scope: Scope, node: tree.Call, table: Table) -> Expr:
     return Op("lookup", table.type, tuple(args), node.span, table)
 
 
+def _is_data_row(scope: Scope, header: tree.Row, rows: list[tree.Row]) -> bool:
+    """Whether the header was left out, which would quietly lose the first row."""
+    match header.cells[0].parts:
+        case (tree.Name(key=key, formula=None),):
+            vocabulary = scope.catalog.vocabulary
+            others = {name_key(row.cells[0].span.text) for row in rows}
+            return key not in {*vocabulary.types, *others} and any(
+                not others.isdisjoint(owner.positions) for owner in vocabulary.owners.get(key, ())
+            )
+        case (tree.Name(formula=tree.Node() as first),) | (first,):
+            return _range(first) is not None
+    return False
+
+
+def _are_undeclared(scope: Scope, nodes: Sequence[tree.Node]) -> bool:
+    """Whether these are all words that the file says nothing about."""
+    owners = scope.catalog.vocabulary.owners
+    return bool(nodes) and all(
+        isinstance(node, tree.Name)
+        and not node.key[0].isdigit()
+        and (node.formula is None or isinstance(node.formula, tree.Unreadable))
+        and not (node.key in owners or scope.has_value(node.key) or nearest(node.key, owners))
+        for node in nodes[:8]
+    )
+
+
 def _cell_values(scope: Scope, cells: list[tree.Cell], hint: Type | None) -> list[Expr]:
     several = [cell for cell in cells if len(cell.parts) > 1]
 
@@ -72,9 +109,9 @@ def _cell_values(scope: Scope, cells: list[tree.Cell], hint: Type | None) -> lis
         if not several:
             if not cell.parts:
                 scope.session.fail(mistakes.empty_cell(cell.span))
-            return scope.check(cell.parts[0], hint)
+            return collections.cell_part(scope, cell.parts[0], hint)
         if len(cell.parts) == 1:
-            value = scope.check(cell.parts[0], hint)
+            value = collections.cell_part(scope, cell.parts[0], hint)
             is_list = value.type.is_sequence
             return value if is_list else collections.make_list(scope, [value], cell.span)
         return scope.check(tree.Collection(cell.span, cell.parts), hint)
@@ -108,10 +145,10 @@ def _range(node: tree.Node) -> KeyRange | None:
             return None if low is None or high is None else KeyRange(low, high)
         case (
             tree.OpenKey(start=tree.Node() as start)
-            | tree.Binary(left=start, operator="or", right=tree.Name(key="more"))
+            | tree.Binary(left=start, operator="or", right=tree.Name(key="more" | "higher"))
         ):
             return None if (low := _number(start)) is None else KeyRange(low, None)
-        case tree.Binary(operator="or", right=tree.Name(key="less")):
+        case tree.Binary(operator="or", right=tree.Name(key="less" | "lower")):
             return None if (high := _number(node.left)) is None else KeyRange(None, high)
     return None if (value := _number(node)) is None else KeyRange(value, value)
 
@@ -137,10 +174,15 @@ class _AxisReader:
                 elif otherwise is None:
                     otherwise = position
                 else:
-                    self.fail(mistakes.overlap(part.span, cells[otherwise].span, "`else`"))
+                    self.fail(mistakes.key_twice(part.span, cells[otherwise].span))
         ranges = [_range(node) for node, _ in keys]
         if keys and all(ranges):
             return self._numbers(keys, [found for found in ranges if found], otherwise)
+        others = [node for (node, _), found in zip(keys, ranges, strict=True) if not found]
+        if any(ranges) and not any(map(_has_dice, others)):
+            self.scope.session.each(lambda node: self.fail(mistakes.bad_key(node.span)), others)
+        if not hint and _are_undeclared(self.scope, others):
+            self.fail(mistakes.undeclared_keys(others, self.line))
         return self._values(keys, hint, otherwise)
 
     def _numbers(
@@ -178,7 +220,7 @@ class _AxisReader:
         for node, value in zip(nodes, values, strict=True):
             identity = value.value if isinstance(value, Const) else getattr(value, "data", None)
             if seen.setdefault(identity, node.span) is not node.span:
-                self.fail(mistakes.overlap(node.span, seen[identity], f"`{node.span.brief}`"))
+                self.fail(mistakes.key_twice(node.span, seen[identity]))
         found = values[0].type if values else types.NOTHING
         missing = [member.key for n, member in enumerate(found.members) if n not in seen]
         if missing and otherwise is None:
@@ -204,7 +246,7 @@ class _AxisReader:
     def _key(self, node: tree.Node, hint: Type | None) -> Expr:
         if isinstance(node, tree.Name):
             if not hint or node.key not in hint.positions:
-                self.fail(mistakes.unknown_key(node, hint))
+                self.fail(mistakes.unknown_key(node, hint, self.scope.catalog.vocabulary.owners))
             return self.scope.member(hint, hint.positions[node.key], node.span)
         if not isinstance(node, tree.Literal) or node.type not in ("flag", "text"):
             self.fail(mistakes.bad_key(node.span))

@@ -44,7 +44,7 @@ def read_rows(rows: tuple[tree.Row, ...], allowance: Allowance) -> tuple[tree.Ro
     return tuple(
         tree.Row(span, tuple(read_cell(cell, allowance) for cell in cells))
         for span, cells in split
-        if not is_rule_row(cells)
+        if not is_rule_row(cells) and any(cell.text for cell in cells)
     )
 
 

@@ -10,12 +10,6 @@ from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token, keywords
 
-_LINE_OPENERS = frozenset(
-    {"change", "remove", "choice", "option", "kind", "define", "procedure", "example"}
-    | {"input", "track", "output", "until", "step", "modifier"}
-    | {"stop", "require", "repeat", "given", "rolled", "every", "expect"}
-)
-
 
 class Unexpected(Exception):
     """The parser can't take the token at `position`, or the line's end if that is past them."""
@@ -75,8 +69,6 @@ class Feeder:
         after = following.word if following else ""
         if after in ASSIGNMENTS or after == ".":
             return True
-        if position == 0 and token.word in _LINE_OPENERS and after not in (":", ",", "["):
-            return False
         if following and after == "[" and following.span.start == token.span.end:
             return True
         if (position == 0 and after in (":", ",")) or (token.word, after) == ("each", "in"):

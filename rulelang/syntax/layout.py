@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from attrs import Factory, define
 
@@ -23,6 +24,7 @@ class Line:
     block: list["Line"] = Factory(list)
     #: Set when the line's indentation or brackets are wrong.
     problem: Diagnostic | None = None
+    is_uneven: bool = False
 
     @property
     def first(self) -> Token:
@@ -36,7 +38,12 @@ class Line:
 def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
     top: list[Line] = []
     open_blocks = [top]
-    for line in _logical_lines(tokens):
+    logical = list(_logical_lines(tokens))
+    margin = min((line.indent for line in logical), key=len, default="")
+    for line in takewhile(lambda line: len(line.indent) > len(margin), logical):
+        line.problem, line.is_uneven = mistakes.indented_start(line.first.span), True
+        line.indent = margin
+    for line in logical:
         block = open_blocks[-1]
         if block and _is_deeper(line, block[-1]):
             open_blocks.append(block[-1].block)
@@ -49,6 +56,7 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
             else:
                 indents = [lines[0].indent for lines in open_blocks]
                 line.problem = mistakes.uneven_indent(line.first.span, line.indent, indents)
+                line.is_uneven = True
         open_blocks[-1].append(line)
     return top
 

@@ -17,11 +17,12 @@ def uneven_indent(span: Span, indent: str, open_indents: list[str]) -> Diagnosti
             "Indent all the lines of a block the same way: only spaces, or only tabs.",
         )
     unit = "tabs" if "\t" in used else "spaces"
-    widths = " or ".join(str(len(known)) for known in open_indents)
+    widths = sorted((len(known) for known in open_indents), key=lambda n: abs(n - len(indent)))
     return Diagnostic(
         "This line doesn't line up with any line above it.",
         span,
-        f"Indent it by {widths} {unit}, as they are. It has {len(indent)}.",
+        f"Its indent is {len(indent)}. Make it {' or '.join(map(str, sorted(widths[:2])))} {unit}, "
+        "like the lines that it belongs with.",
     )
 
 
@@ -41,12 +42,11 @@ def missing_block(span: Span) -> Diagnostic:
     )
 
 
-def needless_indent(span: Span) -> Diagnostic:
+def indented_start(span: Span) -> Diagnostic:
     return Diagnostic(
-        "This line is indented further than the one above, which doesn't start a block.",
+        "This line is indented, but there is nothing above for it to belong to.",
         span,
-        "Line it up with the line above. To carry a long formula on to a second line, put "
-        "brackets around it.",
+        "Move it to the left margin.",
     )
 
 

@@ -9,8 +9,9 @@ from rulelang.syntax import mistakes, tree
 from rulelang.syntax.cells import read_rows
 from rulelang.syntax.feeder import Feeder, Unexpected, check_depth
 from rulelang.syntax.layout import Line, nest_lines
-from rulelang.syntax.slips import Slip, check_table_heading, explain
-from rulelang.syntax.tokens import Allowance, tokenize
+from rulelang.syntax.slips import SHAPES, STARTERS, Slip, explain, explain_indent, hidden_slip
+from rulelang.syntax.slips.rows import unpiped_row
+from rulelang.syntax.tokens import Allowance, Token, tokenize
 
 MOST_PROBLEMS = 50
 
@@ -51,33 +52,62 @@ class _Reader:
         self.lost_names: set[str] = set()
 
     def read_block(self, lines: list[Line], parents: tuple[Line, ...]) -> None:
-        above_failed = False
+        failed: Line | None = None
+        #: True among lines that were meant to be indented under an earlier one.
+        orphaned = False
         for line in lines:
-            if len(self.problems) >= MOST_PROBLEMS or not self._read(line, parents, above_failed):
-                self._lose(line)
-                above_failed = True
-            else:
-                above_failed = False
+            orphaned = orphaned and not self._belongs(line, parents)
+            skipped = orphaned or len(self.problems) >= MOST_PROBLEMS
+            if not skipped and self._read(line, parents, failed):
+                failed = None
+                continue
+            self._lose(line)
+            failed = line
+            orphaned = orphaned or (line.tokens[-1].word == ":" and not line.block)
 
-    def _read(self, line: Line, parents: tuple[Line, ...], above_failed: bool) -> bool:
+    def _belongs(self, line: Line, parents: tuple[Line, ...]) -> bool:
+        inside = Slip(line, 0, parents, self.feeder).inside
+        return inside not in ("file", "procedure") or line.first.word in STARTERS[inside]
+
+    def _read(self, line: Line, parents: tuple[Line, ...], failed: Line | None) -> bool:
+        """`failed` is the line above, if that was a bad one."""
         feeder, saved = self.feeder, self.feeder.save()
-        problem = line.problem or check_table_heading(line)
+        if line.is_uneven and failed and failed.is_uneven and failed.indent == line.indent:
+            return False
+        problem, lacks_colon = line.problem or hidden_slip(line), False
         try:
             if not problem:
                 feeder.feed(line.tokens, "_NL")
                 problem = self._read_body(line, parents)
         except Unexpected as unexpected:
-            problem = explain(Slip(line, unexpected.position, parents, feeder))
+            slip = Slip(line, unexpected.position, parents, feeder)
+            problem = explain(slip)
             # A line that can't start here, just after a bad one, is most likely its fallout.
-            if above_failed and unexpected.position == 0:
+            if failed and (
+                not slip.position or slip.home != slip.inside or _are_rows(line, failed)
+            ):
                 feeder.restore(saved)
                 return False
+            lacks_colon = bool(line.block) and slip.at_end and problem == slip.colon_needed()
         except mistakes.Miswritten as error:
             problem = error.diagnostics[0]
-        if problem:
-            self.problems.append(problem)
-            feeder.restore(saved)
-        return not problem
+        if not problem:
+            return True
+        feeder.restore(saved)
+        if parents and problem.span and problem.span.start < line.span.start:
+            self._lose_words(parents[0])
+        self.problems += [] if problem in self.problems else [problem]
+        return lacks_colon and self._read_with_colon(line, parents)
+
+    def _read_with_colon(self, line: Line, parents: tuple[Line, ...]) -> bool:
+        """The block under a forgotten colon is still read, for mistakes of its own."""
+        saved = self.feeder.save()
+        try:
+            self.feeder.feed([*line.tokens, Token("COLON", ":", line.tokens[-1].span)], "_NL")
+        except Unexpected:
+            self.feeder.restore(saved)
+            return False
+        return not self._read_body(line, parents)
 
     def _read_body(self, line: Line, parents: tuple[Line, ...]) -> Diagnostic | None:
         end = line.tokens[-1].span
@@ -88,16 +118,25 @@ class _Reader:
             self.read_block(line.block, (*parents, line))
             self.feeder.feed_layout("_DEDENT", end)
         elif line.block:
-            self.problems.append(mistakes.needless_indent(line.block[0].first.span))
+            self.problems.append(explain_indent(line.block[0]))
             for extra in line.block:
                 self._lose(extra)
         return None
 
     def _lose(self, line: Line) -> None:
+        self._lose_words(line)
+        for inner in line.block:
+            self._lose(inner)
+
+    def _lose_words(self, line: Line) -> None:
+        """Neighbours count too, since `chain mail` may have been meant as one name."""
+        words = [name_key(token.word) for token in line.tokens if token.word.isidentifier()]
+        for length in (1, 2, 3):
+            self.lost_names.update("_".join(words[n : n + length]) for n in range(len(words)))
         for token in line.tokens:
             if token.type == "ROW":
                 self.lost_names.update(map(name_key, token.word.split("|")))
-            elif token.word.isidentifier():
-                self.lost_names.add(name_key(token.word))
-        for inner in line.block:
-            self._lose(inner)
+
+
+def _are_rows(*lines: Line) -> bool:
+    return all(line.first.word not in SHAPES and unpiped_row(line) for line in lines)

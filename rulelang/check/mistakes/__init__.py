@@ -1,1 +1,16 @@
 """One function for each mistake, so that wording stays out of the checker's logic."""
+
+from attrs import frozen
+
+from rulelang.diagnostics import Diagnostic
+
+#: For something that any skipped line might have supplied.
+ANYTHING = ""
+
+
+@frozen
+class Missing(Diagnostic):
+    """Something isn't there. That goes unsaid if a line with its own mistake may supply it."""
+
+    #: The name that such a line would have in it, if that isn't the marked one.
+    needs: str | None = None

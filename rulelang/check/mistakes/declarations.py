@@ -9,15 +9,18 @@ from attrs import evolve
 
 from rulelang.check import types
 from rulelang.check.book import Book
+from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, nearest, suggestion
+from rulelang.names import listing, name_key, nearest, shorten, suggestion
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog
 
+_TO_ADD_ONE = "To add one, leave out `change`."
+DECLARED_WITH = {tree.Slot: "option", tree.Define: "define", tree.Table: "table"}
 _TYPES_FROM_ELSEWHERE = {
     **dict.fromkeys(("int", "integer"), "whole"),
     **dict.fromkeys(("float", "decimal", "fraction", "percent", "percentage"), "number"),
@@ -50,13 +53,14 @@ def cycle(names: Sequence[tree.Name]) -> Diagnostic:
     return Diagnostic(
         f"`{path[0]}` depends on itself" + (f": {' -> '.join(path)}." if names[1:] else "."),
         names[0].span,
-        "Nothing can be worked out from itself. Give it, or one that it needs, a plain value. "
-        "To do something several times, use `repeat` in a step.",
+        "Break the circle: work one of them out without the others."
+        if names[1:]
+        else "Nothing can use itself. To do something several times, use `repeat` in a step.",
     )
 
 
 def unused(node: tree.Slot | tree.Define | tree.Table) -> Diagnostic:
-    what = {tree.Slot: "option", tree.Define: "define", tree.Table: "table"}[type(node)]
+    what = DECLARED_WITH[type(node)]
     return Diagnostic(
         f"Nothing uses the {what} `{node.name.spelling}`.",
         node.name.span,
@@ -106,7 +110,7 @@ def unknown_type(written: tree.TypeName, catalog: Catalog) -> Diagnostic:
         hint = f"To give a value, write `= {name.spelling}` in place of the colon."
     else:
         hint = choices(name.key, known, "Declare it with `choice` or `kind`. The types so far are")
-    return Diagnostic(
+    return Missing(
         f"There is no type called `{written.span.brief if written.of else name.spelling}`.",
         name.span,
         hint,
@@ -114,7 +118,7 @@ def unknown_type(written: tree.TypeName, catalog: Catalog) -> Diagnostic:
 
 
 def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"`per` needs a choice or a kind, and there is none called `{name.spelling}`.",
         name.span,
         suggestion(name.key, known, f"Declare it like this:\n  choice {name.key}: first, second"),
@@ -123,7 +127,7 @@ def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
 
 def slot_needs_type(node: tree.Slot) -> Diagnostic:
     name = node.name.spelling
-    return Diagnostic(
+    return Missing(
         f"`{name}` needs a type or a starting value.",
         node.name.span,
         f"Write `{name}: whole` or `{name} = 0`, for example.",
@@ -188,20 +192,25 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, book: Book) -> Diagnostic:
     openers = ("kind", "procedure", "choice", "table", "option", "define")
     if name.key in ("step", "modifier", "input", "track", "output"):
         message = f"`{name.key}` can't go here."
-        hint = "It belongs inside `change procedure NAME:`."
+        hint = "Indent it under a `procedure`, or in a house rule, under `change procedure NAME:`."
     elif name.key == "table":
-        message = "A table needs a name, and rows that start with `|`."
-        hint = (
-            "Write it like this:\n  table hit_location:\n    | roll | place |\n    | 1-2  | limb  |"
+        return Missing(
+            "A table needs a name, and rows that start with `|`.",
+            name.span,
+            "Write it like this:\n  table wounds:\n    | roll | wounds |\n    | 1-2  | 0      |",
+            needs=ANYTHING if isinstance(node, tree.Entry) else None,
         )
     else:
         message = f"There is no kind called `{name.spelling}`."
+        first = f"First declare its fields:\n  kind {name.key}:\n    soak: whole"
+        if isinstance(node, tree.EntryTable) and not node.span.text.lower().count("name"):
+            first = f"For a lookup table, write `table {name.key}:`. For entries, f{first[1:]}"
         hint = suggestion(
             name.key,
             [*book.kinds, *(openers if isinstance(node, tree.Entry) else ())],
-            f"First declare its fields:\n  kind {name.key}:\n    soak: whole",
+            first,
         )
-    return Diagnostic(message, name.span, hint)
+    return Missing(message, name.span, hint)
 
 
 def statement_in_entry(span: Span) -> Diagnostic:
@@ -225,20 +234,73 @@ def bad_entry_name(span: Span) -> Diagnostic:
     return Diagnostic(
         f"`{span.brief}` can't be the name of an entry." if span.text else "This row has no name.",
         span,
-        "A name is made of letters, digits, spaces, hyphens and apostrophes.",
+        "A name is made of letters, digits, spaces, hyphens and apostrophes, such as `Full Plate` "
+        "or `Sword Plus 1`.",
+    )
+
+
+def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
+    return Diagnostic(
+        "The first row is the header, but this one looks like data.",
+        row.span,
+        f"Add a row above it that names the columns:\n  | {shorten(' | '.join(columns), 70)} |",
+    )
+
+
+def column_twice(column: tree.Name) -> Diagnostic:
+    return Diagnostic(f"There are two `{column.spelling}` columns.", column.span, "Take one out.")
+
+
+def unknown_column(column: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
+    if not column.key:
+        return Diagnostic("This column has no heading.", column.span, "Name its field here.")
+    declare = f"Take the column out, or add a line such as `{column.key}: whole` under the kind."
+    return Missing(
+        f"The kind `{kind}` has no field called `{column.spelling}`.",
+        column.span,
+        suggestion(column.key, fields, declare),
+    )
+
+
+def column_missing(header: Span, field: tree.Name) -> Diagnostic:
+    return Missing(
+        f"This table has no `{field.spelling}` column.",
+        header,
+        f"Add one, or give the field a default on {where(field.span, header)}.",
+        needs=field.key,
+    )
+
+
+def field_reads_itself(name: tree.Name, like: tree.Name | None) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` can't be worked out from itself.",
+        name.span,
+        f"To build on the other entry's value, write `{like.key}.{name.key}`."
+        if like
+        else "Write the new value in full.",
+    )
+
+
+def like_cycle(names: Sequence[tree.Name]) -> Diagnostic:
+    path = " -> ".join(name.spelling for name in (*names, names[0]))
+    return Diagnostic(
+        f"`{names[0].spelling}` is like itself: {path}.",
+        names[0].span,
+        "Write out the fields of one of them, with no `like`.",
     )
 
 
 def field_missing(entry: tree.Name, field: tree.Name) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"`{entry.spelling}` has no `{field.spelling}`.",
         entry.span,
-        f"Give it one, or give the field a default on {where(field.span, entry.span)}.",
+        f"Give it one, or give the field a default, with `=`, on {where(field.span, entry.span)}.",
+        needs=field.key,
     )
 
 
 def unknown_like(name: tree.Name, kind: str, known: Collection[str]) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"There is no {kind} called `{name.spelling}` for this to be like.",
         name.span,
         choices(name.key, known, "The choices are"),
@@ -274,27 +336,47 @@ def empty_cell(span: Span) -> Diagnostic:
 
 
 def bad_key(span: Span) -> Diagnostic:
+    hint = "Keys are all names, all dice, or all numbers, such as `4`, `1-3`, `27+` or `0 or less`."
     return Diagnostic(
         f"`{span.brief}` can't be a key of this table." if span.text else "A key is missing here.",
         span,
-        "Keys are all names, all dice, or all numbers, such as `4`, `1-3`, `27+` or `0 or less`. "
-        "`else` catches the rest.",
+        f"{hint} For all the rest, write `else`.",
     )
 
 
-def unknown_key(name: tree.Name, owner: Type | None) -> Diagnostic:
+def unknown_key(name: tree.Name, owner: Type | None, members: Collection[str]) -> Diagnostic:
     if owner and owner.is_named:
-        return Diagnostic(
-            f"There is no {owner.name} called `{name.spelling}`.",
-            name.span,
-            choices(name.key, owner.positions, "The choices are"),
-        )
-    return Diagnostic(
+        hint = choices(name.key, owner.positions, "Write `else` for all the rest, or one of")
+        return Missing(f"There is no {owner.name} called `{name.spelling}`.", name.span, hint)
+    return Missing(
         f"`{name.spelling}` isn't a member of any choice, or an entry of any kind.",
         name.span,
-        f"Declare the names first:\n  choice size: {name.key}, ...\nWith more than two columns, "
-        "the header holds a second key. For named columns, use a `kind`.",
+        suggestion(name.key, members, "A key of text goes in double quotes."),
     )
+
+
+def undeclared_keys(keys: Sequence[tree.Node], line: str) -> Diagnostic:
+    hint = f"Declare them first:\n{_choice_of('NAME', keys)}"
+    if line == "column":
+        hint = "With more than two columns, the header holds a second key, and each cell is one "
+        hint += "answer. For columns that each mean something else, write a table for each, or "
+        hint += f"use a `kind`. If these are keys, declare them:\n{_choice_of('NAME', keys)}"
+    return Missing(f"The names of these {line}s aren't declared anywhere.", keys[0].span, hint)
+
+
+def undeclared_values(cells: Sequence[tree.Cell], heading: tree.Cell) -> Diagnostic:
+    parts = [part for cell in cells for part in cell.parts]
+    return Missing(
+        "The words in this table aren't declared anywhere.",
+        parts[0].span,
+        "If they are only to be read, put each in double quotes. If rules test them, declare "
+        f"them:\n{_choice_of(name_key(heading.span.brief), parts)}",
+    )
+
+
+def _choice_of(name: str, members: Sequence[tree.Node]) -> str:
+    keys = dict.fromkeys(name_key(member.span.text) for member in members)
+    return shorten(f"  choice {name}: {', '.join(keys)}", 76)
 
 
 def unclear_keys(span: Span, owners: Sequence[Type]) -> Diagnostic:
@@ -310,7 +392,9 @@ def backward_range(span: Span) -> Diagnostic:
     return Diagnostic(
         f"The range `{span.brief}` runs backward.",
         span,
-        "Put the smaller number first." + " `00` means 100." * span.text.startswith("00"),
+        "`00` means 100, as on percentile dice. For zero, write `0`."
+        if span.text.startswith("00")
+        else "Put the smaller number first.",
     )
 
 
@@ -319,6 +403,14 @@ def overlap(span: Span, other: Span, shared: str) -> Diagnostic:
         f"This key and `{other.brief}`, on {where(other, span)}, both cover {shared}.",
         span,
         "Change one of them, so that each key has only one answer.",
+    )
+
+
+def key_twice(span: Span, other: Span) -> Diagnostic:
+    return Diagnostic(
+        f"`{span.brief}` is already a key, on {where(other, span)}.",
+        span,
+        "Take one out, so that each key has only one answer.",
     )
 
 
@@ -355,11 +447,13 @@ def change_in_new_procedure(span: Span, name: tree.Name) -> Diagnostic:
     return Diagnostic(
         f"`{name.spelling}` is a new procedure, so it has nothing to change or remove.",
         Span(span.source, span.start, span.start + len("change")),
-        f"To alter the base's procedure, start it with `change procedure {name.spelling}:`.",
+        "To alter a procedure of the base, start with `change procedure` and its name there.",
     )
 
 
-def not_in_base(name: tree.Name, what: str, known: Collection[str]) -> Diagnostic:
+def not_in_base(
+    name: tree.Name, what: str, known: Collection[str], advice: str = _TO_ADD_ONE
+) -> Diagnostic:
     close = nearest(name.key, known)
     has = f"It has {listing(known, most=12)}. " if known else ""
     return Diagnostic(
@@ -367,7 +461,7 @@ def not_in_base(name: tree.Name, what: str, known: Collection[str]) -> Diagnosti
         name.span,
         f"Did you mean {listing(close, 'or')}?"
         if close
-        else f"{has}To add one, leave out `change`.",
+        else f"{has}{advice}".strip() or "Take this line out.",
     )
 
 
@@ -434,7 +528,7 @@ def step_needs_place(name: tree.Name, steps: Sequence[tree.Step]) -> Diagnostic:
 
 
 def no_such_step(name: tree.Name, known: Collection[str]) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"There is no other step called `{name.spelling}`.",
         name.span,
         choices(name.key, sorted(known), "The steps are"),

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.checked import Slot
+from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.check.mistakes.declarations import where
 from rulelang.check.mistakes.values import choices
 from rulelang.check.types import FLAG, Type
@@ -34,12 +35,12 @@ def only_inputs_here(name: tree.Name) -> Diagnostic:
 
 
 def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
-    hint = f"Give it a starting value first, such as {_starter(name.spelling, found)}, outside any "
+    hint = f"a starting value first, such as {_starter(name.spelling, found)}, outside any "
     hint += "`if`, `when` or loop."
-    return Diagnostic(
+    return Missing(
         f"`{name.spelling}` doesn't always have a value here.",
         name.span,
-        f"{_PLACE_IT_LATER} Or: {hint}" if in_modifier else hint,
+        f"{_PLACE_IT_LATER} Or give it {hint}" if in_modifier else f"Give it {hint}",
     )
 
 
@@ -47,22 +48,28 @@ def not_set_yet(
     name: tree.Name, later: tree.Slot | tree.Assignment, in_modifier: bool
 ) -> Diagnostic:
     place = where(later.span, name.span)
-    if isinstance(later, tree.Slot):
-        return Diagnostic(
-            f"`{name.spelling}` isn't declared until {place}.",
-            name.span,
-            "A default can read only the inputs and tracks above it.",
-        )
     message = f"`{name.spelling}` has no value yet. It is set on {place}."
     hint = "Steps run from the top, so move that line up, or this one down."
-    if later.operator != "=" or later.span.start <= name.span.start <= later.span.end:
+    is_own = later.span.source is name.span.source and later.span.line == name.span.line
+    if isinstance(later, tree.Slot) and not is_own:
+        message = f"`{name.spelling}` isn't declared until {place}."
+        hint = "A default can read only the inputs and tracks above it."
+    elif is_own:
         message = f"`{name.spelling}` has no value yet."
-        hint = f"Give it a starting value on an earlier line, such as `{name.spelling} = 0`."
-    return Diagnostic(message, name.span, _PLACE_IT_LATER if in_modifier else hint)
+        hint = f"Give it a starting value first, such as `{name.spelling} = 0`."
+    return Missing(message, name.span, _PLACE_IT_LATER if in_modifier else hint)
+
+
+def read_before_steps(name: tree.Name) -> Diagnostic:
+    return Missing(
+        f"`{name.spelling}` is set by a step, so it can't be read in a default or an `until`.",
+        name.span,
+        "Those read only inputs and tracks. Have a step copy it to the output, or to a `track`.",
+    )
 
 
 def outside_its_loop(name: tree.Name, item: tree.Name) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"`{name.spelling}` exists only inside the loop on {where(item.span, name.span)}.",
         name.span,
         "Indent this line under the loop, or keep what you need in another value.",
@@ -71,22 +78,19 @@ def outside_its_loop(name: tree.Name, item: tree.Name) -> Diagnostic:
 
 def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagnostic:
     name = port.name.spelling
-    default = f"`output {_starter(name, port.type)[1:]}"
+    default = f"give it a default, as in `output {_starter(name, port.type)[1:]}."
     if stop:
-        return Diagnostic(
-            f"The output `{name}` may have no value when this stops.",
-            stop,
-            f"Set it earlier, or give it a default, as in {default}.",
-        )
-    return Diagnostic(
+        message = f"The output `{name}` may have no value when this stops."
+        return Missing(message, stop, f"Set it earlier, or {default}", needs=port.key)
+    return Missing(
         f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set.",
         port.name.span,
-        f"Set it on every path through the steps, or give it a default, as in {default}.",
+        f"Set it {'however the steps go' if is_set_somewhere else 'in a step'}, or {default}",
     )
 
 
 def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"`{name.spelling}` is set, but nothing ever reads it.",
         name.span,
         suggestion(
@@ -96,7 +100,7 @@ def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
 
 
 def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"There is nothing called `{name.spelling}` to change.",
         name.span,
         suggestion(name.key, known, f"Give it a starting value first: `{name.spelling} = 0`."),
@@ -137,6 +141,8 @@ def type_on_change(span: Span) -> Diagnostic:
 def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
     name, amount = node.target.spelling, node.value.span.brief
     rounded = f"{name} {node.operator} round_down({amount})"
+    if isinstance(node.value, tree.Literal) and amount.endswith("%"):
+        rounded = f"{name} {node.operator} round_down({name} * {amount})"
     if node.operator == "*=":
         factor = f"({amount})" if isinstance(node.value, tree.Binary) else amount
         rounded = f"{name} = round_down({name} * {factor})"
@@ -144,7 +150,7 @@ def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
         f"`{name}` must be a whole number, but this may make it a fraction.",
         node.value.span,
         f"Say how to round, as in `{rounded}`. There are also `round_up` and `round_nearest`. To "
-        f"keep fractions, give `{name}` the type `number` where it is first set.",
+        f"keep fractions, give `{name}` the type `number` where it first appears.",
     )
 
 
@@ -188,7 +194,7 @@ def statement_in_modifier(span: Span) -> Diagnostic:
 
 
 def modifies_nothing(name: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"There is no value called `{name.spelling}` for this modifier to change.",
         name.span,
         suggestion(name.key, known, "A modifier changes an input, or a value that a step sets."),
@@ -248,12 +254,18 @@ def group_in_two_places(
 
 def unknown_procedure(node: tree.Example, known: Collection[str]) -> Diagnostic:
     if not node.procedure:
-        return Diagnostic("There is no procedure for this example to run.", node.span, "Add one.")
-    return Diagnostic(
+        message = "There is no procedure for this example to run."
+        return Missing(message, node.span, "Add one.", needs=ANYTHING)
+    return Missing(
         f"There is no procedure called `{node.procedure.spelling}`.",
         node.procedure.span,
-        choices(node.procedure.key, known, "The procedures are"),
+        choices(node.procedure.key, known, "The procedures are") or "Add one.",
     )
+
+
+def located(fault: Fault, span: Span, needs: str = ANYTHING) -> Diagnostic:
+    """For the faults below, which the engine raises too."""
+    return Missing(fault.message, span, fault.hint, needs=needs)
 
 
 def fight_without_until(procedure: str) -> Fault:
@@ -272,40 +284,76 @@ def unfixable(name: str, rolls: int, fixable: Sequence[str]) -> Fault:
         )
     return Fault(
         f"No line of a step sets `{shorten(name)}` from a roll.",
-        hint or "Only a line such as `attack_roll = roll(d20)` can be fixed, and there is none.",
+        suggestion(name, fixable, hint)
+        or "Only a line such as `attack_roll = roll(d20)` can be fixed, and there is none.",
     )
 
 
 def given_roll(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"`{name.spelling}` is a roll, and not an input.",
         name.span,
         f"Fix it on a line of its own: `rolled {name.spelling} = ...`.",
     )
 
 
+def given_output(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is an output, so it can't be given.",
+        name.span,
+        f"To test it, write `expect {name.spelling} == ...`.",
+    )
+
+
+def rolled_input(name: tree.Name) -> Diagnostic:
+    return Missing(
+        f"`{name.spelling}` isn't a roll, so it can't be fixed.",
+        name.span,
+        f"Set it with `given {name.spelling} = ...`.",
+    )
+
+
+def wrong_probe(node: tree.Call) -> Diagnostic:
+    is_mean = node.name.key == "average"
+    return Diagnostic(
+        "`average` is for dice." if is_mean else "`chance` is a roll, for use in a step.",
+        node.name.span,
+        f"In an example, write `{'mean' if is_mean else 'odds'}({node.arguments[0].span.brief})`.",
+    )
+
+
+def not_a_fight(name: tree.Name, procedure: tree.Name) -> Diagnostic:
+    return Missing(
+        f"Only a fight has `{name.key}`, and this example is of one round.",
+        name.span,
+        f"End its first line with `of {procedure.spelling} as a fight:`.",
+    )
+
+
 def every_needs_values(name: tree.Name) -> Diagnostic:
     return Diagnostic(
-        f"`{name.spelling}` could be endlessly many values.",
+        f"`every` needs to be told which values of `{name.spelling}` to try.",
         name.span,
-        f"Say which to try, as in `every {name.spelling} in 0 to 5`.",
+        f"List them, as in `every {name.spelling} in 0 to 5`.",
     )
 
 
 def example_lacks_inputs(span: Span, missing: Sequence[Slot]) -> Diagnostic:
     names = listing((slot.key for slot in missing), "or")
-    return Diagnostic(
+    return Missing(
         f"This example gives no {names}, and there is no default.",
         span,
         f"Add `given {missing[0].key} = ...`.",
+        needs=missing[0].key,
     )
 
 
 def nothing_expected(span: Span) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         "This example expects nothing, so it could never fail.",
         span,
         "Add a line such as `expect taken == 4`.",
+        needs=ANYTHING,
     )
 
 
@@ -342,6 +390,9 @@ def fight_expectation(span: Span) -> Diagnostic:
 
 
 def unknown_ending(span: Span, label: str, known: Collection[str]) -> Diagnostic:
-    return Diagnostic(
-        f"No `until` is labelled `{shorten(label)}`.", span, choices(label, known, "The labels are")
+    return Missing(
+        f"No `until` is labelled `{shorten(label)}`.",
+        span,
+        choices(label, known, "The labels are"),
+        needs=ANYTHING,
     )

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rulelang.check.checked import Const, Expr, Slot
+from rulelang.check.mistakes import Missing
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, suggestion
+from rulelang.names import listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -38,35 +40,42 @@ def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnost
     if wanted and wanted.is_named:
         members = f"The choices are {listing(wanted.positions)}." if wanted.members else ""
         close = suggestion(key, [*wanted.positions, *values])
-        return Diagnostic(
+        return Missing(
             f"There is no {wanted.name} called `{shown}`.", name.span, f"{close} {members}".strip()
         )
     message = f"There is nothing called `{shown}`."
     kinds = [kind for kind, declared in catalog.book.kinds.items() if key in declared.fields]
     if key in catalog.book.functions or key in catalog.book.procedures:
-        message, hint = f"`{shown}` needs brackets after it.", f"Write `{shown}(...)`."
+        message, hint = f"`{shown}` needs round brackets after it.", f"Write `{shown}(...)`."
+    elif key in ("roll", "rolls"):
+        message, hint = f"`{shown}` needs dice, in brackets.", f"Write `{key}(d6)`, for example."
+    elif re.fullmatch("[wtkд][0-9]+", key):
+        hint = f"Dice are written with a `d`: `d{key[1:]}`."
     elif kinds:
         hint = f"It is a field of `{kinds[0]}`, so say whose: `{kinds[0]}.{shown}`."
     elif key in catalog.vocabulary.types:
         message = f"`{shown}` is the name of a type, and there is no value called that."
         hint = f"To let the caller pick one, add this to the procedure:\n  input {key}: {key}"
-    elif wanted == FLAG and key in ("y", "n", "on", "off", "x"):
+    elif wanted == FLAG and key in ("y", "n", "on", "off", "x", "ja", "nein"):
         hint = "Write `yes` or `no`."
     else:
         otherwise = "Check its spelling, or declare it as an `input`, `option` or `define`."
         if wanted == TEXT:
             otherwise = f'Text goes in double quotes: "{shown}".'
-        elif wanted and not values:
-            otherwise = f"What is needed here is {wanted.in_words()}."
+        elif wanted and scope.is_fixed and not scope.bound and wanted != NUMBER:
+            otherwise = f"Write {wanted.in_words()} here, or the name of an `option` or `define`."
+        elif scope.is_fixed:
+            otherwise = "Check its spelling, or declare it as an `option` or with `define`."
         hint = suggestion(key, [*values, *catalog.vocabulary.owners], otherwise)
-    return Diagnostic(message, name.span, hint)
+    return Missing(message, name.span, hint)
 
 
 def ambiguous(name: tree.Name, owners: Sequence[Type]) -> Diagnostic:
     return Diagnostic(
-        f"`{name.spelling}` could be {listing((owner.name for owner in owners), 'or')}.",
+        f"`{name.spelling}` could belong to {listing((owner.name for owner in owners), 'or')}.",
         name.span,
-        f"Say which by giving a type, as in `x: {owners[0].name} = {name.key}`.",
+        f"Say which, by giving a type to the name that it is for, as in `NAME: {owners[0].name} = "
+        f"{name.key}`.",
     )
 
 
@@ -81,26 +90,43 @@ def value_or_member(name: tree.Name, owner: Type) -> Diagnostic:
 def wrong_type(span: Span, found: Type, wanted: Type, what: str = "") -> Diagnostic:
     text = span.brief
     need = "a number" if wanted == NUMBER else wanted.in_words()
-    message = f"`{text}` is {found.in_words()}, but "
-    message += f"{what[0].lower()}{what[1:]} must be {need}." if what else f"{need} is needed here."
+    verb = "are" if wanted.form == "dice" else "is"
+    is_literal = bool(re.fullmatch(r"[-+]?[0-9.]+ ?%?", text))
+    message = (
+        f"`{text}` is {'a fraction' if is_literal and found == NUMBER else found.in_words()}, but "
+    )
+    message += (
+        f"{what[0].lower()}{what[1:]} must be {need}." if what else f"{need} {verb} needed here."
+    )
     hint = ""
     if found.leaf == NUMBER and wanted.leaf.form in ("whole", "dice"):
         hint = f"Say how to round it, as in `round_down({text})`. There are also `round_up` and "
         hint += "`round_nearest`."
         if found.is_sequence:
             hint = "Round each value with `round_down`, `round_up` or `round_nearest`."
+        elif is_literal:
+            hint = "Write a whole number."
         if what.startswith("`") and wanted.leaf == WHOLE:
-            hint += f" To keep fractions, give {what} the type `number` where it is first set."
+            kept = str(wanted).replace("whole", "number", 1)
+            hint += f" To keep fractions, give {what} the type `{kept}` where it first appears."
     elif found.form == "dice" and wanted.form != "dice":
         hint = f"Dice are only a recipe. To get a result from them, write `roll({text})`."
     elif wanted == FLAG and found.is_numeric:
         hint = "Write `yes` or `no`." if text.isdigit() else f"Compare it, as in `{text} > 0`."
     elif wanted == FLAG and found.is_named:
-        hint = f"Compare it with `is`. To allow several, write `x in [{text}, ...]`."
+        hint = "Compare two of them with `is`, as in `place is head`."
     elif found == FLAG and wanted.is_numeric:
         hint = f"To count it as a number, write `(if {text} then 1 else 0)`."
+        if text.lower() in ("yes", "no", "true", "false"):
+            hint = "Write a number."
+        if what.startswith("`"):
+            hint += f" If {what} should be a yes or no, make it a `flag` where it first appears."
+    elif found == TEXT and wanted.is_numeric and not re.search("[0-9]", text):
+        hint = "Text can't be added up or joined. Keep numbers in values of their own."
     elif found == TEXT and not wanted.is_sequence:
         hint = "Leave out the quotes."
+    elif wanted == TEXT:
+        hint = f'For text, write it in double quotes: "{text}".'
     elif found.form == "per" and wanted.is_numeric and found.keys and found.keys.members:
         hint = f"Pick one, as in `{text}[{found.keys.members[0].key}]`, or use `sum` or `min`."
     elif found.form == "list" and not wanted.is_sequence:
@@ -115,7 +141,59 @@ def wrong_type(span: Span, found: Type, wanted: Type, what: str = "") -> Diagnos
         hint = f"For its place in the order, write `rank({text})`. For other numbers, use a table."
     elif wanted.is_named and wanted.members:
         hint = f"The choices are {listing(wanted.positions)}."
-    return Diagnostic(message, span, hint)
+    return Diagnostic(message, span, hint or f"Write {need} here.")
+
+
+def fraction_of_dice(dice: Span, formula: Span) -> Diagnostic:
+    text = formula.source.text
+    rolled = f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"
+    return Diagnostic(
+        f"`{dice.brief}` is dice, which can't be divided or mixed with a fraction.",
+        dice,
+        f"Roll them first, and round the result, as in `round_down({shorten(rolled)})`.",
+    )
+
+
+def half_comparison(first: tree.Binary, both: tree.Binary) -> Diagnostic:
+    value, members = first.left.span.brief, f"[{first.right.span.brief}, {both.right.span.brief}]"
+    return Diagnostic(
+        f"Each side of `{both.operator}` must be a whole comparison.",
+        both.right.span,
+        f"Write `{value} {'in' if first.operator == '==' else 'not in'} {members}`.",
+    )
+
+
+def hyphenated_name(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "In a formula, `-` always subtracts.", span, f"Write `{name_key(span.brief)}`."
+    )
+
+
+def range_for_value(span: Span, wanted: Type | None) -> Diagnostic:
+    low, high = re.findall("[0-9]+", span.brief + " 0")[:2]
+    hint = "Write one number. To subtract, put spaces around the `-`."
+    if wanted and wanted.form == "list":
+        hint = f"For every number in it, write `{low} to {high}`."
+    elif not wanted or wanted.form == "dice":
+        hint = f"For a roll in that range, write dice such as `d6`, or `die({low} to {high})`."
+    return Diagnostic(f"`{span.brief}` is a range, which only a table's key can be.", span, hint)
+
+
+def list_without_commas(span: Span, names: Sequence[str]) -> Diagnostic:
+    return Diagnostic(
+        "Several names in a cell are separated by commas.",
+        span,
+        f"Write `{shorten(', '.join(names))}`.",
+    )
+
+
+def maybe_decimal_comma(node: tree.Call) -> Diagnostic:
+    return Diagnostic(
+        f"Each comma here starts another value, so `{node.name.key}` gets {len(node.arguments)}.",
+        node.span,
+        "For a decimal, write a dot, as in `1.5`. Otherwise put a space after the comma.",
+        severity="warning",
+    )
 
 
 def _mapping(keys: Type) -> str:
@@ -139,7 +217,13 @@ def unlike(span: Span, found: Type, other: Span, wanted: Type) -> Diagnostic:
 
 
 def unordered(span: Span, found: Type) -> Diagnostic:
-    if found.form in ("dice", "list", "per", "kind"):
+    if found.form == "kind":
+        return Diagnostic(
+            f"The entries of `{found.name}` have no larger or smaller.",
+            span,
+            "Compare one of their fields, as in `armor.soak >= 4`, or test for one with `is`.",
+        )
+    if found.form in ("dice", "list", "per"):
         return wrong_type(span, found, NUMBER)
     return Diagnostic(
         f"`{span.brief}` is {found.in_words()}, which has no larger or smaller.",
@@ -156,7 +240,7 @@ def not_a_value(node: tree.Node) -> Diagnostic:
     return Diagnostic(
         f"`{node.span.brief}` can only be the key of a row or column.",
         node.span,
-        "Write a value here.",
+        "Write a plain value here.",
     )
 
 
@@ -180,9 +264,11 @@ def in_needs_list(span: Span, found: Type) -> Diagnostic:
     )
 
 
-def not_a_list(span: Span, found: Type) -> Diagnostic:
+def not_a_list(span: Span, found: Type, caller: str) -> Diagnostic:
     hint = "A list is written `[1, 2, 3]` or `1 to 3`."
-    if found.form == "dice":
+    if caller and found.is_numeric:
+        hint = f"Give it something to compare with, as in `{caller}(0, {span.brief})`."
+    elif found.form == "dice":
         hint = f"For each die's result, write `rolls({span.brief})`."
     elif found == WHOLE:
         hint = f"To count up to it, write `1 to {span.brief}`."
@@ -257,7 +343,7 @@ def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
 
 def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
     hint = choices(name.key, fields, "Its fields are")
-    return Diagnostic(
+    return Missing(
         f"The kind `{kind}` has no field called `{name.spelling}`.",
         name.span,
         hint or f"Add it under `kind {kind}:`.",
@@ -267,13 +353,13 @@ def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagno
 def unknown_function(name: tree.Name, scope: Scope, built_in: Iterable[str]) -> Diagnostic:
     book = scope.catalog.book
     known = [*built_in, *book.functions, *book.procedures]
-    otherwise = "Declare it as a `table` or with `define`."
+    hint = _FUNCTIONS_FROM_ELSEWHERE.get(name.key)
     if scope.has_value(name.key):
-        otherwise = "It is a value. To multiply, write `*`; to pick from a list, write `[1]`."
-    return Diagnostic(
+        hint = "It is a value. To multiply, write `*`; to pick from a list, write `[1]`."
+    return Missing(
         f"There is no function or table called `{name.spelling}`.",
         name.span,
-        _FUNCTIONS_FROM_ELSEWHERE.get(name.key) or suggestion(name.key, known, otherwise),
+        hint or suggestion(name.key, known, "Declare it as a `table` or with `define`."),
     )
 
 
@@ -282,6 +368,8 @@ def argument_count(node: tree.Call, shape: str) -> Diagnostic:
     hint = f"It is written `{shape}`."
     if node.name.key in ("sum", "count", "any", "all", "length", "die") and count > 1:
         hint += f" Put the values in a list: `{node.name.key}([a, b])`."
+    elif re.search("[0-9],[0-9]", node.span.text):
+        hint += " A decimal has a dot, as in `1.5`."
     return Diagnostic(
         f"`{node.name.spelling}` can't take {count} value{'s' * (count != 1)}.", node.span, hint
     )
@@ -306,7 +394,7 @@ def unnamed_argument(span: Span, procedure: tree.Name, inputs: Collection[str]) 
 def unknown_port(
     name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]
 ) -> Diagnostic:
-    return Diagnostic(
+    return Missing(
         f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
         name.span,
         choices(name.key, known, "It has"),
@@ -324,13 +412,22 @@ def arguments_missing(node: tree.Call, ports: Sequence[Slot]) -> Diagnostic:
     )
 
 
-def call_used_whole(node: tree.Call) -> Diagnostic:
+def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagnostic:
     name = node.name.spelling
+    output = next((port.name.key for port in ports if port.role == "output"), "hp")
     return Diagnostic(
         f"The procedure `{name}` gives all its outputs at once, and not a single value.",
         node.name.span,
-        f"Give the call a new name of its own, as in `result = {name}(...)`. Then read each output "
-        "as a field, as in `result.taken`.",
+        f"Say which one you want, as in `{name}(...).{output}`. For several, give the call a new "
+        f"name, as in `result = {name}(...)`, and then read `result.{output}`.",
+    )
+
+
+def cannot_call_here(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        f"`{name.spelling}` is a procedure, so only a step or a modifier can call it.",
+        name.span,
+        "Move the call into a step.",
     )
 
 
@@ -344,8 +441,8 @@ def cannot_roll_here(name: tree.Name) -> Diagnostic:
 
 def number_for_dice(node: tree.Node, value: Expr) -> Diagnostic:
     text = node.span.brief
-    hint = f"For a die with that many sides, write `die(1 to {text})`. If it should hold dice, "
-    hint += "give it the type `dice`."
+    hint = "If it has been rolled already, use it as it is. If it should hold dice, give it the "
+    hint += f"type `dice`. For a die with that many sides, write `die(1 to {text})`."
     if isinstance(value, Const) and value.type == WHOLE:
         hint = f"Did you mean `d{text}`?"
     return Diagnostic(f"`{text}` is a number, but dice are needed here.", node.span, hint)

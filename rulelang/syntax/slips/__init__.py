@@ -1,0 +1,58 @@
+"""Works out which slip made the parser stop, and says what to write instead.
+
+Each function in the modules here recognises one slip. The first that does gives the message.
+"""
+
+from rulelang.diagnostics import Diagnostic
+from rulelang.syntax.layout import Line
+from rulelang.syntax.slips import declarations, formulas, lines, rows, spelling
+from rulelang.syntax.slips.slip import SHAPES, STARTERS, Slip
+from rulelang.syntax.tokens import Token
+
+__all__ = ["SHAPES", "STARTERS", "Slip", "explain", "explain_cell", "explain_indent", "hidden_slip"]
+
+_RECOGNISERS = (
+    *rows.RECOGNISERS,
+    *spelling.RECOGNISERS,
+    *lines.RECOGNISERS,
+    *declarations.RECOGNISERS,
+    *formulas.RECOGNISERS,
+)
+
+
+def explain(slip: Slip) -> Diagnostic:
+    for recognise in _RECOGNISERS:
+        if found := recognise(slip):
+            return found
+    hint = {
+        "kind": "A field is written:\n  soak: whole = 0",
+        "entry": "A field is given its value like this:\n  soak = 3",
+        "choice": "List its members, with commas or one a line.",
+        "cell": "Write a name, a number, dice such as `2d6 + 1`, or a formula.",
+    }.get(slip.inside)
+    if not hint and slip.inside == "file" and slip.opener not in SHAPES:
+        hint = "At the left margin, a line starts a declaration, such as `option` or `procedure`."
+    shape = SHAPES.get(slip.opener, "damage = roll(d6) + 1")
+    hint = hint or f"A line like this is written:\n  {shape}"
+    if slip.at_end:
+        return slip.say("This ends too soon.", hint)
+    return slip.say(f"I didn't expect `{slip.token.span.brief}` here.", hint)
+
+
+def explain_cell(tokens: list[Token], position: int) -> Diagnostic:
+    return explain(Slip(Line(tokens, ""), position))
+
+
+def explain_indent(line: Line) -> Diagnostic:
+    """For a line that is indented under one that takes no block."""
+    return rows.unpiped_row(line) or Diagnostic(
+        "This line is indented further than the one above, which doesn't start a block.",
+        line.first.span,
+        "Line it up with the line above. To carry a long formula on to a second line, put "
+        "brackets around it.",
+    )
+
+
+def hidden_slip(line: Line) -> Diagnostic | None:
+    """A slip that the grammar would take for something that wasn't meant."""
+    return rows.two_word_heading(line) or spelling.backward_change(line)
