@@ -102,6 +102,11 @@ def _patch(old: Sequence[Part], new: Sequence[Part]) -> Iterator[str]:
     before, after = ([(line.meaning, line.prose) for line in side] for side in (old, new))
     if before == after:
         return
+    # What is alike at either end is left out, but for one line to show the place.
+    start = _alike(before, after)
+    end = _alike(before[start:][::-1], after[start:][::-1])
+    near = slice(max(0, start - 1), 1 - end if end > 1 else None)
+    old, new, before, after = old[near], new[near], before[near], after[near]
     groups: Sequence[Sequence[tuple[str, int, int, int, int]]] = [
         [("replace", 0, len(old), 0, len(new))]
     ]
@@ -113,6 +118,12 @@ def _patch(old: Sequence[Part], new: Sequence[Part]) -> Iterator[str]:
             if action != "equal":
                 yield from (f"- {line.text}" for line in old[old_start:old_end])
             yield from (f"{' ' if action == 'equal' else '+'} {n.text}" for n in new[start:end])
+
+
+def _alike(old: Sequence[object], new: Sequence[object]) -> int:
+    """How many at the start are the same."""
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((number for number, (a, b) in pairs if a != b), min(len(old), len(new)))
 
 
 def _reordered(key: Key, old: dict[str, str], new: dict[str, str]) -> Iterator[Change]:

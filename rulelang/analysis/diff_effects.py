@@ -45,6 +45,8 @@ class Case:
     #: Whether it has an entry that the old rules lack.
     is_new: bool
     moves: list[Move] = Factory(list)
+    #: Whether its fight was worked out, so that the lack of a move there means something.
+    was_fought: bool = False
     #: Set where one side has an answer and the other has none.
     old_trouble: Trouble | None = None
     new_trouble: Trouble | None = None
@@ -56,6 +58,8 @@ class Effects:
     varied: Sequence[Varied] = ()
     #: Each output and track of the new rules, to its spelling and its role.
     results: Mapping[str, tuple[str, str]] = Factory(dict)
+    #: Those of them that depend on the dice.
+    random: set[str] = Factory(set)
     #: How many combinations both sides have.
     total: int = 0
     cases: list[Case] = Factory(list)
@@ -174,6 +178,7 @@ class Comparison:
         names = None if case.is_new else self.shared
         answers = self._ask(case, meter, "the odds", lambda p, i: p.odds(i, names, meter=meter))
         if answers:
+            self.effects.random.update(k for odds in answers for k in odds if len(odds[k]) > 1)
             case.moves += figures(*answers) if case.is_new else odds_moves(*answers)
         return bool(answers)
 
@@ -182,6 +187,7 @@ class Comparison:
             return side.fight(inputs, ROUNDS_COMPARED, meter=meter)
 
         answers = self._ask(case, meter, "the fights", ask)
+        case.was_fought = bool(answers)
         if answers and case.is_new:
             case.moves.append(Move(FIGHT, "mean", "", None, answers[0].mean))
         elif answers:

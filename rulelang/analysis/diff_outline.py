@@ -15,11 +15,13 @@ from rulelang.diagnostics import Span
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import display
 from rulelang.limits import Limits
+from rulelang.names import shorten
 from rulelang.syntax import tree
 from rulelang.syntax.tokens import Allowance, tokenize
 
 #: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
 Key = tuple[str, str, str]
+_LONGEST_VALUE = 500
 _PROSE = ("description", "message")
 
 
@@ -122,6 +124,8 @@ class Outline:
         self.declarations: dict[Key, Declaration] = {}
         #: Each list whose order counts, as its keys and their spellings.
         self.orders: dict[Key, dict[str, str]] = {}
+        #: Each value, which keeps its id its own, with its exact text and its short one.
+        self._texts: dict[Hashable, tuple[Any, str, str]] = {}
         self._headings()
         self._values()
         for key in self.book.kinds:
@@ -180,8 +184,13 @@ class Outline:
 
     def _value(self, value: Any, found: Type, written: tree.Node | None) -> Part:
         """A value that is fixed on load. Its formula counts only if that reads something."""
-        exact, formula = display(value, found, as_formula=True), None
-        text = shown(value, found)
+        # Thousands of entries may share one long list, so each is written out only once.
+        known = id(value) if found.is_sequence else value, found
+        if known not in self._texts:
+            brief = shorten(shown(value, found), _LONGEST_VALUE)
+            self._texts[known] = value, display(value, found, as_formula=True), brief
+        _, exact, text = self._texts[known]
+        formula = None
         if written and (node := self._formula(written)):
             formula, text = meaning(node), f"{source_text(written)} (= {text})"
         return Part(text, exact, formula=formula)

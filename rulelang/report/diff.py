@@ -52,7 +52,9 @@ def _changes(changes: Sequence[Change], most: int | None) -> list[Block]:
     for change in shown:
         items.append(_change(change, most))
         if change.lines and (change.sort, change.action) != ("example", "added"):
-            blocks += [Bullets(items), Patch(change.lines)]
+            lines = change.lines[: most and _MOST_CHANGES]
+            rest = [f"  ... {_ALL_HINT}"] * (len(lines) < len(change.lines))
+            blocks += [Bullets(items), Patch([*lines, *rest])]
             items = []
     if hidden := len(changes) - len(shown):
         items.append(Item(say("And {}. {}", counted(hidden, "more change"), _ALL_HINT)))

@@ -66,6 +66,7 @@ def _case(effects: Effects, case: Case) -> Data:
             }
             for move in case.moves
         ],
+        "fight_compared": case.was_fought,
         "no_answer": {side: found._asdict() for side, found in troubles.items() if found},
     }
 

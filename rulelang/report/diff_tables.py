@@ -22,13 +22,14 @@ def headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) ->
     for move in (move for case in cases for move in case.moves if _is_overall(move)):
         moves.setdefault(move.of, []).append(move)
 
-    def worth(name: str) -> tuple[bool, bool, bool, Fraction | float]:
-        found = moves[name]
+    widest = max(map(len, moves.values()), default=0)
+
+    def worth(name: str) -> tuple[bool, ...]:
         return (
-            found[0].statistic == "mean",
+            moves[name][0].statistic == "mean",
             effects.results[name][1] == "output",
-            len({(move.old, move.new) for move in found}) > 1,
-            max(abs(move.new or 0) if cases[0].is_new else move.size for move in found),
+            name in effects.random,
+            2 * len(moves[name]) >= widest,
         )
 
     # Among equals the last, since rules tend to list the parts before the total.
@@ -123,7 +124,10 @@ class _Tables:
         rows = [
             [
                 *self._labels(case),
-                *(_shift(moves[n], case.is_new) if n in moves else "same" for n in names),
+                *(
+                    _shift(moves[n], case.is_new) if n in moves else _unmoved(case, n)
+                    for n in names
+                ),
             ]
             for case, moves in zip(cases, found, strict=True)
         ]
@@ -165,6 +169,10 @@ def _is_overall(move: Move) -> bool:
 
 def _is_main(move: Move, names: Sequence[str]) -> bool:
     return move.of in names and _is_overall(move)
+
+
+def _unmoved(case: Case, name: str) -> str:
+    return "same" if case.was_fought or name != FIGHT else "not compared"
 
 
 def _state(trouble: Trouble | None) -> str:

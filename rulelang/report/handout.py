@@ -175,7 +175,7 @@ class _Handout:
         blocks += self._ports(key, "output")
         endings = [
             Item(
-                say("{} when {}.", Run(wording.title(until.label), "strong"), test)
+                say("{} when {}.", Run(until.label[0].upper() + until.label[1:], "strong"), test)
                 if until.label
                 else say("When {}.", test)
             )

@@ -19,17 +19,19 @@ from rulelang.syntax import tree
 
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _PLACES = 6
+_MOST_ITEMS = 100
 
 
 def in_words(value: Any, found: Type, wording: Wording, written: Iterable[str] = ()) -> str:
     """A value. A number takes after the way that it, or the rest of its column, is `written`."""
     written = tuple(written)
     if found.is_sequence:
-        items = [in_words(item, found.inner, wording, written) for item in value]
+        items = [in_words(item, found.inner, wording, written) for item in value[:_MOST_ITEMS]]
         items = [f"({item})" for item in items] if found.inner.is_sequence else items
         if found.keys:
             names = (wording.name(member.spelling) for member in found.keys.members)
-            items = [f"{name} {item}" for name, item in zip(names, items, strict=True)]
+            items = [f"{name} {item}" for name, item in zip(names, items, strict=False)]
+        items += [f"and {len(value) - _MOST_ITEMS:,} more"] * (len(value) > _MOST_ITEMS)
         return ", ".join(items) or "-"
     if found.form == "text":
         return str(value)

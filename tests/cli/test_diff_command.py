@@ -1,0 +1,244 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from markdown_it import MarkdownIt
+
+import rulelang
+from rulelang.cli import cli
+from rulelang.loader import bundled_source
+
+BASE = """kind armor:
+  soak = 0
+armor:
+  |name|soak|
+  |Leather|1|
+  |Mail|2|
+procedure attack:
+  input armor=leather
+  output taken=0
+  step hit:  taken=max(0,roll(d6)-armor.soak)
+"""
+HOUSE = 'extends "../base.rules"\narmor plate: soak = 4\n'
+pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
+def run(*words):
+    return CliRunner().invoke(cli, words, env={"COLUMNS": "80"})
+
+
+def data(*words):
+    result = run("diff", *words, "--format", "json")
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def git(*words):
+    subprocess.run(["git", *words], check=True, capture_output=True)
+
+
+def commit(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+    git("add", ".")
+    git("commit", "-m", "Rules")
+
+
+@pytest.fixture(autouse=True)
+def repository(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    (tmp_path / "table").mkdir()
+    monkeypatch.chdir(tmp_path / "table")
+    git("init", "-b", "main")
+    git("config", "user.name", "Test")
+    git("config", "user.email", "test@example.invalid")
+    commit({"base.rules": BASE, "ours/house.rules": HOUSE})
+
+
+def test_one_cell_names_its_entry_and_the_weapons_that_moved_and_nothing_else():
+    old = bundled_source("armor-value").text
+    commit({"av.rules": old})
+    new, count = re.subn(r"(\| Leather +\| 8 +\| +\| )-1", r"\g<1>-2", old)
+    assert count == 1
+    Path("av.rules").write_text(new, "utf-8")
+    text = run("diff", "HEAD:av.rules", "av.rules").stdout
+    entries = rulelang.load("armor-value").setting.entries
+    rows = [re.split(" {2,}", line) for line in text.splitlines() if "->" in line]
+    rows = [row for row in rows if row[0] not in ("", "armor")]
+    assert "Changed armor Leather: vs_piercing -1 -> -2" in text
+    assert {row[0] for row in rows} == {"Leather"}
+    # AV 1 becomes 0. Halving had already made it 0 for the weapons that pierce armor.
+    assert {row[1] for row in rows} == {
+        *("Dagger", "Short Sword", "Spear", "Pike", "Lance", "Short Bow", "Long Bow", "Bite")
+    }
+    # 11 rolls in 20 hit, for d4 - 1 and then d4: 0.825 and 1.375.
+    assert any(row[1:3] == ["Dagger", "0.83 -> 1.38"] for row in rows)
+    others = [each.spelling for each in entries["armor"] if each.key != "leather"]
+    assert not any(name in text for name in (*others, "spell", "wearing", "Mace"))
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_formatting_alone_is_no_change():
+    assert run("fmt", "base.rules").exit_code == 0
+    assert Path("base.rules").read_text() != BASE
+    assert "No change" in run("diff", "HEAD:base.rules", "base.rules").stdout
+
+
+def test_a_revision_reads_its_own_bases():
+    commit({"base.rules": BASE.replace("|2|", "|3|")})
+    found = data("HEAD~1:ours/house.rules", "ours/house.rules")
+    assert [(change["name"], change["line"]) for change in found["changes"]] == [("mail", 6)]
+    (case,) = found["effects"][0]["moved"]
+    (figure,) = case["figures"]
+    assert case["inputs"] == {"armor": "mail"}
+    assert (Fraction(figure["old"]), Fraction(figure["new"])) == (Fraction(10, 6), 1)
+    assert data("main:ours/house.rules", "HEAD~1:ours/house.rules")["changes"] != []
+
+
+def test_a_path_may_be_from_here_from_the_top_or_absolute(monkeypatch):
+    whole = Path("ours/house.rules").resolve()
+    monkeypatch.chdir("ours")
+    for path in (
+        "house.rules",
+        "./house.rules",
+        "..\\ours\\house.rules",
+        "ours/house.rules",
+        whole,
+    ):
+        assert data(f"HEAD:{path}", "house.rules")["changes"] == []
+    monkeypatch.chdir("../..")
+    assert data("HEAD:table/ours/house.rules", str(whole))["changes"] == []
+
+
+def test_a_revision_may_hold_a_colon_and_its_file_may_be_gone():
+    shutil.rmtree("ours")
+    changes = data("HEAD@{2099-01-01 10:00}:ours/house.rules", "base.rules")["changes"]
+    assert [(change["action"], change["name"]) for change in changes] == [("removed", "plate")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="these can't be file names there")
+@pytest.mark.parametrize("name", ["HEAD:base.rules", "v2: *[épée].rules", ":(top)x.rules"])
+def test_a_file_with_a_colon_in_its_name_is_a_file(name):
+    commit({name: BASE.replace("|2|", "|3|")})
+    assert len(data(name, "base.rules")["changes"]) == 1
+    assert data(f"HEAD:{name}", name)["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("side", "told"),
+    [
+        ("nope:base.rules", "no revision called `nope`"),
+        ("HEAD:nope.rules", "no file `nope.rules` in `HEAD`"),
+        ("HEAD:ours", "folder or a link"),
+        ("HEAD:", "REVISION:PATH"),
+        (":base.rules", "REVISION:PATH"),
+        ("--output=made:base.rules", "REVISION:PATH"),
+        ("HEAD..HEAD:base.rules", "no revision"),
+        ("^HEAD:base.rules", "no revision"),
+        ("HEAD:../base.rules", "Git says"),
+        ("C:\\rules\\base.rules", "no file or bundled ruleset"),
+        ("C:/rules/base.rules", "no file or bundled ruleset"),
+    ],
+)
+def test_a_side_that_cannot_be_read_is_told(side, told):
+    result = run("diff", "--", side, "base.rules")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert told in result.stderr
+    assert sorted(os.listdir()) == [".git", "base.rules", "ours"]
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ('extends "./later.rules"', "no file `later.rules`"),
+        ('extends "../outside.rules"', "outside the repository"),
+        ('extends "./bad.rules"', "circle"),
+        ("option x = (", "HEAD:bad.rules:1"),
+    ],
+)
+def test_a_mistake_in_a_revision_is_located_there(text, told):
+    commit({"bad.rules": text})
+    for name in ("later.rules", "../outside.rules"):
+        Path(name).write_text(BASE)
+    result = run("diff", "HEAD:bad.rules", "base.rules")
+    assert result.exit_code == 1
+    assert told in " ".join(result.stderr.split()) and "HEAD:bad.rules:1" in result.stderr
+
+
+def test_a_revision_is_held_to_the_size_limit():
+    result = run("diff", "HEAD:base.rules", "base.rules", "--limit", "file_size=10")
+    assert result.exit_code == 1 and "`file_size`" in result.stderr
+
+
+def test_without_git_it_says_so(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    result = run("diff", "HEAD:base.rules", "base.rules")
+    assert result.exit_code == 1 and "needs git" in result.stderr
+
+
+def test_the_largest_moves_come_first_and_the_rest_are_counted():
+    old = BASE.replace("  |Mail|2|\n", "".join(f"  |Suit {n}|{n}|\n" for n in range(2, 31)))
+    commit({"base.rules": old.replace("max(0,roll(d6)-armor.soak)", "armor.soak")})
+    Path("base.rules").write_text(old.replace("max(0,roll(d6)-armor.soak)", "2 * armor.soak"))
+    text = run("diff", "HEAD:base.rules", "base.rules").stdout
+    assert re.findall(r"Suit (\d+)", text) == [str(n) for n in range(30, 5, -1)]
+    assert "30.00 -> 60.00" in text and "And 5 more" in text
+    assert "Leather" in run("diff", "HEAD:base.rules", "base.rules", "--all").stdout
+
+
+def test_a_fight_that_was_left_out_is_not_called_the_same():
+    old = BASE.replace("  step", "  track hp = if armor is mail then 3 else 90\n  step")
+    old += "  until hp <= 0\n  step wound: hp -= taken\n"
+    commit({"base.rules": old})
+    Path("base.rules").write_text(old.replace("d6", "d8"))
+    text = run("diff", "HEAD:base.rules", "base.rules", "--limit", "states=40").stdout
+    assert re.search(r"Leather +2.50 -> 3.50 +not compared", text)
+    assert "The fights of 1 combination" in text
+
+
+def test_a_small_move_is_shown_with_enough_decimals():
+    Path("a.rules").write_text("procedure p:\n  output x = 1.0001\n")
+    Path("b.rules").write_text("procedure p:\n  output x = 1.0002\n")
+    assert "1.0001 -> 1.0002" in run("diff", "a.rules", "b.rules").stdout
+
+
+def test_a_moved_spread_is_shown():
+    Path("base.rules").write_text(BASE.replace("d6", "die([1, 2, 3, 5, 5, 5])"))
+    text = run("diff", "HEAD:base.rules", "base.rules").stdout
+    assert re.search(r"Leather +chance that taken is 4 \(same mean\) +16.67% -> 50.00%", text)
+
+
+def test_the_main_table_has_the_total_and_not_one_of_its_parts():
+    Path("h.rules").write_text('extends "armor-value"\nchange armor plate_mail: ac = 4\n')
+    text = run("diff", "armor-value", "h.rules", "-p", "attack").stdout
+    assert re.search("armor +weapon +mean taken +mean rounds", text)
+
+
+def test_of_picks_the_figure_and_must_exist():
+    Path("h.rules").write_text('extends "armor-value"\nchange weapon mace: damage = d8\n')
+    text = run("diff", "armor-value", "h.rules", "--of", "real").stdout
+    assert re.search("armor +weapon +mean real +mean rounds", text)
+    result = run("diff", "armor-value", "h.rules", "--of", "reel")
+    assert result.exit_code == 1 and "`real`" in result.stderr
+
+
+def test_in_markdown_authors_text_stays_text():
+    words = "``` <img src=x> [a](b) | `"
+    lines = f'hit "{words}":\n    require armor.soak < 2 else "{words}"\n    '
+    commit({"base.rules": BASE + f'example "{words}":\n  given armor = mail\n  expect taken < 9\n'})
+    Path("base.rules").write_text(BASE.replace("hit:  ", lines))
+    text = run("diff", "HEAD:base.rules", "base.rules", "--format", "markdown").stdout
+    html = MarkdownIt().enable("table").render(text)
+    assert "<img" not in html and "<a " not in html
+    assert "<td>refused: ``` &lt;img src=x&gt; [a](b) | `</td>" in html
+    assert html.count("<pre>") == 1 and "<h3>Old examples" in html
