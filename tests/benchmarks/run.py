@@ -7,7 +7,7 @@ A missed target is reported in its table. Unequal answers or an error give exit 
 import argparse
 import os
 import platform
-import runpy
+import subprocess
 import sys
 from importlib import import_module, metadata
 from pathlib import Path
@@ -72,12 +72,8 @@ def main() -> None:
                 failures.append(str(failure))
         elif arguments.sections or not plan.only:
             print(f"\n## {name.capitalize()}\n", flush=True)
-            sys.argv = [str(HERE / f"{name}.py")]
-            try:
-                runpy.run_path(sys.argv[0], run_name="__main__")
-            except SystemExit as stop:
-                if stop.code:
-                    failures.append(f"{name} ended with: {stop.code}")
+            if status := subprocess.call([sys.executable, HERE / f"{name}.py"]):
+                failures.append(f"{name}.py ended with status {status}.")
     if failures:
         sys.exit("\n".join(["", *failures]))
 
