@@ -47,14 +47,14 @@ def highlight(text: str, limits: Limits | None = None) -> list[Highlight]:
     source = Source("", text[: limits.file_size])
     names: dict[int, Category] = {}
     with suppress(LimitError, RecursionError):
-        names = name_categories(parse(source, Allowance(limits)))
+        names = _name_categories(parse(source, Allowance(limits)))
     found: list[Highlight] = []
     with suppress(LimitError):
         found.extend(_Painter(source, names, Allowance(limits)).paint())
     return found
 
 
-def name_categories(document: tree.Document) -> dict[int, Category]:
+def _name_categories(document: tree.Document) -> dict[int, Category]:
     """What the parser took each name to be, by the offset of every character in it.
 
     Most keywords may also be names, and only the parser can tell which is meant.
@@ -84,7 +84,7 @@ def name_categories(document: tree.Document) -> dict[int, Category]:
                 mark(name, "type")
             case tree.Entry(kind=kind) | tree.EntryTable(kind=kind):
                 mark(kind, "type")
-            case tree.Name():
+            case tree.Name(formula=None | tree.Unreadable()):
                 mark(node, "name")
     return found
 

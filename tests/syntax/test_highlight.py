@@ -45,6 +45,12 @@ def test_a_table():
     )
 
 
+def test_a_formula_of_plain_words_in_a_cell():
+    assert painted("k:\n | v\n | if a then 1 else 2").endswith(
+        "if/keyword a/cell then/keyword 1/number else/keyword 2/number"
+    )
+
+
 def test_text_past_a_limit_stays_plain():
     assert painted("option a\noption b\n", Limits(tokens=4)) == "option/keyword a/name"
 

@@ -1,0 +1,92 @@
+"""`rulelang fmt`"""
+
+import difflib
+import os
+import sys
+
+import click
+
+from rulelang.cli import arguments, terminal
+from rulelang.diagnostics import Fault, RuleError, Source
+from rulelang.files import write_atomically
+from rulelang.limits import Limits
+from rulelang.loader import bundled, decode, read_source
+from rulelang.names import printable
+from rulelang.syntax.formatter import format_source
+
+_STANDARD_INPUT = "-"
+
+
+@click.command("fmt")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--check", is_flag=True, help="Write nothing, and fail if a file would change.")
+@click.option("--diff", is_flag=True, help="Like --check, and show what would change.")
+@arguments.limit_option
+@click.pass_context
+def command(
+    ctx: click.Context, paths: tuple[str, ...], check: bool, diff: bool, limits: Limits
+) -> None:
+    """Tidy the indents, spaces and tables of rule files. What they say never changes.
+
+    Each PATH is a file or a folder of files. A lone - reads standard input and writes standard
+    output.
+    """
+    if _STANDARD_INPUT in paths and len(paths) > 1:
+        raise click.UsageError("Give either - or files, not both.")
+    check = check or diff
+    if paths == (_STANDARD_INPUT,) and not check:
+        click.echo(format_source(_read(_STANDARD_INPUT, limits), limits).encode(), nl=False)
+        return
+    changed = tidy = failed = 0
+    for path in dict.fromkeys(arguments.rule_files(paths)):
+        try:
+            source = _read(path, limits)
+            text = format_source(source, limits)
+            if text == source.text:
+                tidy += 1
+                continue
+            if not check:
+                _write(path, text)
+        except RuleError as error:
+            terminal.print_diagnostics(error.diagnostics)
+            click.echo(f"{printable(path)}: left as it is")
+            failed += 1
+            continue
+        changed += 1
+        click.echo(f"{printable(source.name)}: {'not formatted' if check else 'formatted'}")
+        if diff:
+            _print_diff(source.text, text)
+    counts = {
+        "to format" if check else "formatted": changed,
+        "already formatted": tidy,
+        "with errors": failed,
+    }
+    click.echo(", ".join(f"{terminal.counted(n, 'file')} {how}" for how, n in counts.items() if n))
+    ctx.exit(1 if failed or (check and changed) else 0)
+
+
+def _read(path: str, limits: Limits) -> Source:
+    if path == _STANDARD_INPUT:
+        return decode("<stdin>", sys.stdin.buffer.read())
+    try:
+        if path in bundled() and not os.path.isfile(path):
+            raise Fault(
+                f"`{path}` is a bundled ruleset, and those are already formatted.",
+                f"For a folder of that name, write `./{path}`.",
+            )
+        return read_source(path, limits)
+    except Fault as fault:
+        raise fault.at(None) from None
+
+
+def _write(path: str, text: str) -> None:
+    try:
+        write_atomically(path, text.encode())
+    except OSError as error:
+        raise Fault(f"I can't write `{path}`: {error.strerror}.").at(None) from None
+
+
+def _print_diff(old: str, new: str) -> None:
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))
+    for line in lines[2:] or ["Only line endings would change."]:
+        click.secho(printable(line.expandtabs()), fg={"-": "red", "+": "green"}.get(line[0]))

@@ -1,0 +1,193 @@
+"""The one layout. It moves spaces and redraws table frames; every word stays as it was typed."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from attrs import define
+
+from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
+from rulelang.limits import Limits
+from rulelang.syntax import tree
+from rulelang.syntax.alignment import align_rows
+from rulelang.syntax.cells import cell_spans
+from rulelang.syntax.layout import Line, nest_lines
+from rulelang.syntax.parser import parse
+from rulelang.syntax.spacing import Spacing, naming_conditions
+from rulelang.syntax.tokens import CLOSER_OF, Allowance, Token, tokenize
+
+_INDENT = "  "
+_BYTE_ORDER_MARK = "\ufeff"
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+def format_source(source: Source, limits: Limits | None = None) -> str:
+    """The file's text in the one layout. Raises a `RuleError` if it has a syntax error."""
+    limits = limits or Limits()
+    document = parse(source, Allowance(limits))
+    if document.problems:
+        raise RuleError(document.problems)
+    first_break = _LINE_BREAK.search(source.text)
+    ending = first_break.group() if first_break else "\n"
+    text = _BYTE_ORDER_MARK if source.text.startswith(_BYTE_ORDER_MARK) else ""
+    text += "".join(line + ending for line in _Layout(document, limits).lines())
+    if text != source.text:
+        formatted = parse(Source(source.name, text), Allowance(limits))
+        if formatted.problems or _content(formatted, limits) != _content(document, limits):
+            raise RuleError(
+                Diagnostic(
+                    "Formatting this file would change what it says, so I have left it alone.",
+                    Span(source, 0, 0),
+                    "That is a fault in rulelang, not in the file. Please report it.",
+                )
+            )
+    return text
+
+
+def _content(document: tree.Document, limits: Limits) -> tuple[object, ...]:
+    """The tree, and the text that matters although trees don't compare it."""
+    comments = [
+        token.span if token.type == "COMMENT" else cell_spans(token.span)[1]
+        for token in tokenize(document.span, Allowance(limits))
+        if token.type in ("COMMENT", "ROW")
+    ]
+    return (
+        document,
+        [comment.text.rstrip() for comment in comments if comment],
+        [node.span.text for node in tree.walk(document) if isinstance(node, tree.Cell)],
+        [condition.span.text.split() for condition in naming_conditions(document)],
+    )
+
+
+@define
+class _Printed:
+    """One line of the new text."""
+
+    tokens: list[Token]
+    depth: int = 0
+    blank_above: bool = False
+    #: The logical line that begins here, if one does.
+    starts: Line | None = None
+
+    @property
+    def type(self) -> str:
+        return self.tokens[0].type
+
+
+class _Layout:
+    def __init__(self, document: tree.Document, limits: Limits) -> None:
+        tokens = list(tokenize(document.span, Allowance(limits)))
+        self.printed = list(_physical_lines(tokens))
+        self.spacing = Spacing(document, [t for t in tokens if t.type not in ("_NL", "COMMENT")])
+        self.logical = {
+            line.first.span.start: (line, depth)
+            for line, depth in _with_depths(nest_lines(tokens, limits), 0)
+        }
+        self.steps = {n.span.start for n in tree.walk(document) if isinstance(n, tree.Step)}
+
+    def lines(self) -> Iterator[str]:
+        self._indent()
+        self._separate()
+        rows = self._rows()
+        for line in self.printed:
+            if line.blank_above:
+                yield ""
+            text = next(rows) if line.type == "ROW" else self._text(line.tokens)
+            yield _INDENT * line.depth + text
+
+    def _text(self, tokens: list[Token]) -> str:
+        rest = (self.spacing.between(a, b) + b.span.text for a, b in pairwise(tokens))
+        return (tokens[0].span.text + "".join(rest)).rstrip()
+
+    def _rows(self) -> Iterator[str]:
+        code = (line for line in self.printed if line.type != "COMMENT")
+        for is_table, lines in groupby(code, lambda line: line.type == "ROW"):
+            if is_table:
+                yield from align_rows([line.tokens[0].span for line in lines])
+
+    def _indent(self) -> None:
+        #: The logical line above, after each line whose block it is in.
+        nest: list[Line] = []
+        #: For each open bracket, the depth of the line that opened it.
+        brackets: list[int] = []
+        comments: list[_Printed] = []
+        above = 0
+        for line in self.printed:
+            line.blank_above &= not brackets
+            if line.type == "COMMENT":
+                if brackets:
+                    line.depth = brackets[-1] + 1
+                else:
+                    comments.append(line)
+                continue
+            if brackets:
+                line.depth = brackets[-1] + (line.tokens[0].word not in CLOSER_OF.values())
+            elif line.type == "ROW":
+                line.depth = len(nest)
+            else:
+                line.starts, line.depth = self.logical[line.tokens[0].span.start]
+            _indent_comments(comments, nest[:above], line.depth)
+            comments.clear()
+            if line.starts:
+                nest[line.depth :] = [line.starts]
+            if not brackets:
+                above = line.depth
+            for token in line.tokens:
+                if token.word in CLOSER_OF:
+                    brackets.append(line.depth)
+                elif token.word in CLOSER_OF.values():
+                    brackets.pop()
+        _indent_comments(comments, nest[:above], 0)
+
+    def _separate(self) -> None:
+        """A blank line sets off each top-level block and each step, and begins no block."""
+        lines = self.printed
+        in_block = False
+        for at, line in enumerate(lines):
+            if in_block and not line.depth and (line.starts or line.type == "COMMENT"):
+                line.blank_above, in_block = True, False
+            if line.starts and self._is_set_off(line.starts, line.depth):
+                top = at
+                while top and not lines[top].blank_above and _is_note_on(lines[top - 1], line):
+                    top -= 1
+                lines[top].blank_above = True
+                in_block = True
+        for above, line in pairwise(lines):
+            line.blank_above &= line.depth <= above.depth
+        if lines:
+            lines[0].blank_above = False
+
+    def _is_set_off(self, line: Line, depth: int) -> bool:
+        has_block = bool(line.block) or line.tokens[-1].type == "ROW"
+        return has_block and (not depth or any(t.span.start in self.steps for t in line.tokens[:2]))
+
+
+def _physical_lines(tokens: list[Token]) -> Iterator[_Printed]:
+    above = 0
+    for number, group in groupby((t for t in tokens if t.type != "_NL"), lambda t: t.span.line):
+        *rest, last = group
+        blank_above, above = number > above + 1, number
+        if rest and last.type == "ROW":  # a table's header, typed straight after the colon
+            yield _Printed(rest, blank_above=blank_above)
+            yield _Printed([last])
+        else:
+            yield _Printed([*rest, last], blank_above=blank_above)
+
+
+def _with_depths(lines: list[Line], depth: int) -> Iterator[tuple[Line, int]]:
+    for line in lines:
+        yield line, depth
+        yield from _with_depths(line.block, depth + 1)
+
+
+def _indent_comments(comments: list[_Printed], headers: list[Line], below: int) -> None:
+    """A comment goes with the line below, unless it was typed inside a block that ends here."""
+    depth = len(headers)
+    for comment in comments:
+        typed = comment.tokens[0].span.column - 1
+        depth = sum(typed > len(header.indent) for header in headers[:depth])
+        comment.depth = max(depth, below)
+
+
+def _is_note_on(above: _Printed, line: _Printed) -> bool:
+    return above.type == "COMMENT" and above.depth == line.depth

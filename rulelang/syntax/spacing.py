@@ -1,0 +1,68 @@
+"""What goes between two tokens on one line."""
+
+import re
+
+from rulelang.syntax import tree
+from rulelang.syntax.tokens import Token
+
+_VALUE_TERMINALS = frozenset({"NUMBER", "DICE", "TEXT"})
+_VALUE_ENDS = frozenset({")", "]", "yes", "no", "true", "false"})
+_SIGNS = ("+", "-")
+
+
+def naming_conditions(document: tree.Document) -> list[tree.Node]:
+    """An `until` with no label goes by its condition's text, which other lines may quote."""
+    untils = (node for node in tree.walk(document) if isinstance(node, tree.Until))
+    return [until.condition for until in untils if not until.label]
+
+
+class Spacing:
+    """`tokens` are the whole file's, without its comments and line breaks."""
+
+    def __init__(self, document: tree.Document, tokens: list[Token]) -> None:
+        self._tokens = tokens
+        self._positions = {token.span.start: at for at, token in enumerate(tokens)}
+        self._names = {n.span.start for n in tree.walk(document) if isinstance(n, tree.Name)}
+        self._as_typed = {
+            offset
+            for condition in naming_conditions(document)
+            for offset in range(condition.span.start + 1, condition.span.end)
+        }
+
+    def between(self, left: Token, right: Token) -> str:
+        if right.span.start in self._as_typed:
+            return re.sub(r"\s+", " ", left.span.source.text[left.span.end : right.span.start])
+        if right.type == "COMMENT":
+            return "  "
+        at = self._positions[right.span.start]
+        is_tight = (
+            right.word in (",", ":", ".", ")", "]")
+            or left.word in (".", "(", "[")
+            or (right.word in ("(", "[") and self._ends_value(at - 1))
+            or self._is_sign(at - 1)
+            or self._is_fraction_bar(at)
+            or self._is_fraction_bar(at - 1)
+        )
+        return "" if is_tight else " "
+
+    def _ends_value(self, at: int) -> bool:
+        token = self._tokens[at]
+        return (
+            token.type in _VALUE_TERMINALS
+            or token.word in _VALUE_ENDS
+            or token.span.start in self._names
+        )
+
+    def _is_sign(self, at: int) -> bool:
+        return self._tokens[at].word in _SIGNS and not self._ends_value(at - 1)
+
+    def _is_fraction_bar(self, at: int) -> bool:
+        """`2/3` reads as one number, which it isn't in `x / 2 / 3`."""
+        tokens = self._tokens
+        if tokens[at].span.text != "/":
+            return False
+        before = at - 2
+        while self._is_sign(before):
+            before -= 1
+        top, bottom = tokens[at - 1].word, tokens[at + 1].word
+        return top.isdigit() and bottom.isdigit() and tokens[before].word != "/"
