@@ -1,0 +1,82 @@
+"""The editor's open files, and the protocol's way of naming places in them."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from importlib import resources
+from itertools import accumulate
+
+from lsprotocol import types as lsp
+from pygls.uris import from_fs_path, to_fs_path
+
+from rulelang.diagnostics import Fault, Source, Span
+from rulelang.limits import Limits
+from rulelang.loader import base_path, beside
+
+
+def name_of(uri: str) -> str:
+    """A saved file's path. Any other buffer goes by its address."""
+    return to_fs_path(uri) or uri
+
+
+class Buffers:
+    """The open files at one moment, so that a thread can read them while typing goes on."""
+
+    def __init__(self, sources: Mapping[str, Source], limits: Limits) -> None:
+        self.limits = limits
+        self._open = {os.path.realpath(s.name): (uri, s) for uri, s in sources.items()}
+        #: The real path of each base that has been asked for, found or not.
+        self.asked_for: set[str] = set()
+
+    def find_base(self, target: str, extender: Source) -> Source:
+        path = base_path(target, extender)
+        if not os.path.isabs(extender.name):
+            raise Fault("I can't tell where this base is, as this file has no folder.", "Save it.")
+        real = os.path.realpath(path)
+        self.asked_for.add(real)
+        if real in self._open:
+            return Source(path, self._open[real][1].text)
+        return beside(self.limits)(target, extender)
+
+    def uri_of(self, source: Source) -> str:
+        path = os.path.realpath(source.name)
+        if path in self._open:
+            return self._open[path][0]
+        if not os.path.isabs(source.name):
+            path = str(resources.files("rulelang.rulesets").joinpath(source.name))
+        return from_fs_path(path) or path
+
+
+class Positions:
+    """Converts between offsets in a source and the editor's lines and columns.
+
+    Pygls's own conversion also ends a line at U+2028 and form feed, which editors don't.
+    """
+
+    def __init__(self, source: Source, count_units: Callable[[str], int]) -> None:
+        self._text = source.text
+        self._starts = [0, *source.line_starts[1:]]
+        self._count_units = count_units
+        self._columns: dict[int, list[int]] = {}
+
+    def position(self, offset: int) -> lsp.Position:
+        line = bisect_right(self._starts, offset) - 1
+        columns = self._columns_of(line)
+        return lsp.Position(line, columns[min(offset - self._starts[line], len(columns) - 1)])
+
+    def range(self, span: Span) -> lsp.Range:
+        return lsp.Range(self.position(span.start), self.position(span.end))
+
+    def offset(self, position: lsp.Position) -> int:
+        if position.line >= len(self._starts):
+            return len(self._text)
+        column = bisect_right(self._columns_of(position.line), position.character) - 1
+        return self._starts[position.line] + column
+
+    def _columns_of(self, line: int) -> list[int]:
+        """The editor's column for each character of a line, and for its end."""
+        if line not in self._columns:
+            end = self._starts[line + 1] if line + 1 < len(self._starts) else None
+            text = self._text[self._starts[line] : end].rstrip("\r\n")
+            self._columns[line] = list(accumulate(map(self._count_units, text), initial=0))
+        return self._columns[line]

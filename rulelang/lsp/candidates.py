@@ -1,0 +1,264 @@
+"""What may stand at a cursor. Completion offers it, and hover falls back on it."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from attrs import Factory, define
+
+from rulelang.check.types import FLAG, Type
+from rulelang.lsp import glossary
+from rulelang.lsp.cursor import CellPlace, Cursor
+from rulelang.lsp.symbols import PORTS, Symbol
+from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, RESERVED
+
+_LOCALS = (*PORTS, "value")
+_MEMBERS = ("member", "entry")
+_COMPARING = frozenset({"is", "not", "in", "[", "==", "!=", "<", "<=", ">", ">=", *ASSIGNMENTS})
+_OPENERS = glossary.STATEMENTS.keys() | glossary.EXAMPLE_LINES.keys() | {"until", "each", "from"}
+_BLOCKS = ("step", "modifier", "if", "else", "for", "repeat")
+_ROLES_OF = {"define": ("define", "formula")}
+
+
+@define
+class Candidates:
+    #: The likeliest come first.
+    symbols: list[Symbol] = Factory(list)
+    #: Words that no file declares, with what each means.
+    words: Mapping[str, str] = Factory(dict)
+    built_in_functions: bool = False
+
+
+def candidates_at(cursor: Cursor, symbols: list[Symbol]) -> Candidates:
+    if cursor.quoted:
+        return Candidates()
+    finder = _Finder(cursor, symbols)
+    return finder.in_cell(cursor.cell) if cursor.cell else finder.in_line()
+
+
+def _unchanged(words: list[str]) -> list[str]:
+    return words[words[:1] == ["change"] :]
+
+
+class _Finder:
+    def __init__(self, cursor: Cursor, symbols: list[Symbol]) -> None:
+        self.cursor, self.symbols = cursor, symbols
+        self.headers = [_unchanged(header) for header in cursor.headers]
+        self.before = cursor.before
+        top = self.headers[0] if self.headers else _unchanged(cursor.line)
+        self.top, self.top_name = [*top, "", ""][:2]
+        #: The procedure whose values are in reach.
+        self.procedure = self.top_name if self.top == "procedure" else ""
+        if self.top == "example":
+            first = [symbol.name.key for symbol in self.having("procedure")[:1]]
+            self.procedure = "".join(top[3:4] if top[2:3] == ["of"] else first)
+        self.is_fight = self.top == "example" and "as" in top
+
+    def having(self, *roles: str, owner: str | None = None) -> list[Symbol]:
+        return [s for s in self.symbols if s.role in roles and owner in (None, s.owner)]
+
+    def in_cell(self, cell: CellPlace) -> Candidates:
+        kind = [*_unchanged(cell.heading), ""][0]
+        fields = self.having("field", owner=kind)
+        if not fields:
+            return self._formula()
+        if cell.title is None:
+            extra = {"description": "What an entry is."} if cell.column else {"name": "Its name."}
+            return Candidates(fields if cell.column else [], extra)
+        if not cell.column:
+            return Candidates(self.having("entry", owner=kind) * (cell.heading[0] == "change"))
+        wanted = next((field.type for field in fields if field.name.key == cell.title), None)
+        is_plain = all(w == "," or (w[0].isalpha() and w not in RESERVED) for w in self.before)
+        if wanted and is_plain:
+            if wanted.leaf.is_named:
+                return Candidates(self.having(*_MEMBERS, owner=wanted.leaf.name))
+            if wanted == FLAG:
+                return Candidates(words={word: glossary.VALUES[word] for word in ("yes", "no")})
+        return self._formula()
+
+    def in_line(self) -> Candidates:
+        """A block of one line may follow its colon, so that colon starts a line afresh."""
+        while ":" in self.before and self._opens_block(words := _unchanged(self.before)):
+            self.headers.append(words)
+            self.before = self.before[self.before.index(":") + 1 :]
+        if self.before[-1:] == ["."]:
+            return self._field()
+        if not self.headers:
+            return self._declaration()
+        if self.top == "example":
+            return self._example_line()
+        if self.top == "procedure":
+            return self._part() if len(self.headers) == 1 else self._statement()
+        if self.top == "kind":
+            return self._slot(_unchanged(self.before))
+        if self.top == "choice":
+            return Candidates()
+        return self._formula() if self.before else Candidates(self.having("field", owner=self.top))
+
+    def _opens_block(self, words: list[str]) -> bool:
+        if not self.headers:
+            return words[0] not in ("option", "define")
+        return self.top == "procedure" and words[0] in _BLOCKS
+
+    def _declaration(self) -> Candidates:
+        kinds = self.having("kind")
+        match self.before:
+            case []:
+                words = glossary.HEADINGS | glossary.DEFINITIONS | glossary.AMENDMENTS
+                return Candidates(kinds, words)
+            case ["change"]:
+                return Candidates(kinds, glossary.DEFINITIONS)
+            case ["remove"]:
+                return Candidates(kinds)
+            case ["change", word] if word in glossary.DEFINITIONS:
+                return Candidates(self.having(*_ROLES_OF.get(word, (word,))))
+            case ["change" | "remove", kind]:
+                return Candidates(self.having("entry", owner=kind))
+            case ["example", _, "of"]:
+                return Candidates(self.having("procedure"))
+            case [*_, "like"]:
+                return Candidates(self.having("entry", owner=self.top))
+        if self.top in ("option", "define"):
+            return self._slot(_unchanged(self.before)[1:])
+        is_entry = any(kind.name.key == self.top for kind in kinds)
+        return Candidates(words=glossary.LIKE if is_entry and len(self.before) > 1 else {})
+
+    def _part(self) -> Candidates:
+        match self.before:
+            case []:
+                return Candidates(words=glossary.PARTS | glossary.AMENDMENTS)
+            case ["change"]:
+                return Candidates(words={w: t for w, t in glossary.PARTS.items() if w != "until"})
+            case ["remove"]:
+                return Candidates(words={w: t for w, t in glossary.PARTS.items() if w not in PORTS})
+            case ["change" | "remove", role]:
+                return Candidates(self.having(role, owner=self.procedure))
+        match _unchanged(self.before):
+            case ["step" | "modifier", _, *_, "before" | "after"]:
+                return Candidates(self.having("step", owner=self.procedure))
+            case ["step" | "modifier", _]:
+                return Candidates(words=glossary.PLACES)
+            case ["until", *_]:
+                return self._formula()
+            case [role, *rest] if role in PORTS:
+                return self._slot(rest)
+        return Candidates()
+
+    def _slot(self, words: list[str]) -> Candidates:
+        """`words` begin with the name that is being declared."""
+        if "=" in words or words[-1:] in (["from"], ["to"]):
+            return self._formula()
+        if len(words) > 1 and words[-1] in (":", "of", "per"):
+            built_in = {} if words[-1] == "per" else glossary.TYPES
+            return Candidates(self.having("choice", "kind"), built_in)
+        return Candidates(words=glossary.QUALIFIERS if ":" in words else {})
+
+    def _statement(self) -> Candidates:
+        if not self.before:
+            return Candidates(self.having(*_LOCALS, owner=self.procedure), glossary.STATEMENTS)
+        if self.before in (["for"], ["for", "each"]):
+            return Candidates()
+        return self._slot(self.before) if self.before[1:2] == [":"] else self._formula()
+
+    def _example_line(self) -> Candidates:
+        if not self.before:
+            return Candidates(words=glossary.EXAMPLE_LINES)
+        word = self.before[0]
+        if word == "expect":
+            found = self._formula()
+            if found.built_in_functions:
+                fight = glossary.FIGHT if self.is_fight else {}
+                found.words = {**found.words, **glossary.PROBES, **fight}
+            return found
+        if len(self.before) > 1 and (self.before[-1] != "," or self._open_bracket() is not None):
+            return self._formula()
+        if word == "rolled":
+            return Candidates(self.having("value", "output", "input", owner=self.procedure))
+        inputs = self.having("input", "track", owner=self.procedure)
+        return Candidates(inputs + self.having("option"))
+
+    def _field(self) -> Candidates:
+        owner = self._type_ending_at(len(self.before) - 2)
+        if owner and owner.form == "procedure":
+            roles = _LOCALS if self.before[0] == "rolled" else ("output", "track")
+            return Candidates(self.having(*roles, owner=owner.name))
+        return Candidates(self.having("field", owner=owner.leaf.name if owner else None))
+
+    def _formula(self) -> Candidates:
+        last = self.before[-1] if self.before else ""
+        is_leading = last in RESERVED - {"yes", "no", "true", "false"} or (
+            last in _OPENERS and not self._named(last)
+        )
+        if last and not is_leading and (last[-1].isalnum() or last[-1] in '_)]"”%'):
+            return Candidates(words=glossary.CONNECTIVES)
+        bracket = self._open_bracket()
+        if bracket and last in ("(", ","):
+            called = self.before[bracket - 1]
+            if ports := self.having("input", "track", owner=called):
+                return Candidates(ports)
+        wanted = self._wanted_type(bracket)
+        likely = self.having(*_MEMBERS, owner=wanted.leaf.name) if wanted else []
+        rest = self._values() + self.having("formula", "table")
+        rest += self.having("procedure") * (self.top == "procedure")
+        rest += self.having("choice", "kind") * (last == "in")
+        return Candidates(
+            likely + rest + ([] if likely else self.having(*_MEMBERS)),
+            glossary.VALUES | dict.fromkeys(self._bound_names(), "Named on this line."),
+            built_in_functions=True,
+        )
+
+    def _values(self) -> list[Symbol]:
+        own = self.having(*_LOCALS, owner=self.procedure)
+        if self.top == "kind":
+            own = self.having("field", owner=self.top_name)
+        return own + self.having("option", "define")
+
+    def _named(self, key: str) -> Symbol | None:
+        fields = self.having("field", owner=self.top)
+        known = (*self._values(), *fields, *self.having(*_MEMBERS, "formula", "table"))
+        return next((symbol for symbol in known if symbol.name.key == key), None)
+
+    def _bound_names(self) -> list[str]:
+        """A formula's parameters, and the names that `for` gives in a list."""
+        line = _unchanged(self.cursor.line)
+        names = [name for name, following in pairwise(line) if following == "in" and "for" in line]
+        if line[:1] == ["define"] and "=" in line:
+            names += [
+                name for sign, name in pairwise(line[: line.index("=")]) if sign in ("(", ",")
+            ]
+        return [name for name in names if name.isidentifier() and name not in RESERVED]
+
+    def _open_bracket(self) -> int | None:
+        opened: list[int] = []
+        for position, word in enumerate(self.before):
+            if word in CLOSER_OF:
+                opened.append(position)
+            elif word in CLOSER_OF.values() and opened:
+                opened.pop()
+        return opened[-1] if opened else None
+
+    def _wanted_type(self, bracket: int | None) -> Type | None:
+        """The type of what stands on the other side of the `=`, `is` or `in` before the cursor."""
+        end = len(self.before) - 1
+        if bracket is not None and self.before[bracket] == "[" and self.before[end] == ",":
+            end = bracket
+        if end < 0 or self.before[end] not in _COMPARING:
+            return None
+        while end > 0 and self.before[end] in _COMPARING:
+            end -= 1
+        found = self._type_ending_at(end)
+        if not found or self.before[end - 1 : end] in ([":"], ["of"]):
+            types = self.having("choice", "kind")
+            found = next((s.type for s in types if s.name.key == self.before[end]), None)
+        return found if found and found.leaf.is_named else None
+
+    def _type_ending_at(self, end: int) -> Type | None:
+        """The type of a path such as `weapon.type`."""
+        start = end
+        while start >= 2 and self.before[start - 1] == ".":
+            start -= 2
+        symbol = self._named(self.before[start]) if start >= 0 else None
+        for key in self.before[start + 2 : end + 1 : 2]:
+            owner = symbol.type.name if symbol and symbol.type else ""
+            fields = self.having("field", *PORTS, owner=owner)
+            symbol = next((field for field in fields if field.name.key == key), None)
+        return symbol.type if symbol else None

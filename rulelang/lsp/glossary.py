@@ -1,0 +1,92 @@
+"""The language's own words: where each may stand, and what it is for."""
+
+HEADINGS = {
+    "ruleset": "The title of these rules.",
+    "about": "A line of their summary.",
+    "source": "A line of credit.",
+    "extends": "Builds on a bundled ruleset, or on a file beside this one.",
+    "example": "A test, which says what the rules should do.",
+}
+DEFINITIONS = {
+    "choice": "An ordered set of names.",
+    "option": "A switch that can be set without editing the file.",
+    "kind": "The fields that one sort of thing has.",
+    "table": "A lookup, used as NAME(key).",
+    "define": "A formula or constant.",
+    "procedure": "Inputs, steps that run from the top, and outputs.",
+}
+AMENDMENTS = {
+    "change": "Alters something that the base has.",
+    "remove": "Drops an entry, step, modifier or until that the base has.",
+}
+PARTS = {
+    "input": "A value that the caller gives.",
+    "track": "An input and output that carries over from round to round.",
+    "output": "A value that the procedure gives back.",
+    "until": "The condition that ends a fight.",
+    "step": "Statements that run in order.",
+    "modifier": "A named adjustment, which applies straight after its value is set.",
+}
+STATEMENTS = {
+    "if": "Does something only when a condition holds.",
+    "else": "What happens otherwise.",
+    "repeat": "Runs a block a number of times.",
+    "for": "Goes through a list, as in: for each x in list",
+    "stop": "Ends the procedure.",
+    "require": "Refuses these inputs unless a condition holds.",
+}
+EXAMPLE_LINES = {
+    "given": "Sets inputs, tracks and options.",
+    "rolled": "Fixes the result of a roll.",
+    "every": "Repeats the example for each value.",
+    "expect": "A condition that must hold however the other dice fall.",
+}
+CONNECTIVES = {
+    "when": "Does this line only if a condition holds.",
+    "then": "The value when the condition holds.",
+    "else": STATEMENTS["else"],
+    "and": "Both hold.",
+    "or": "At least one holds.",
+    "is": "Equals.",
+    "in": "Is one of.",
+    "to": "The whole numbers from one to the other, or an upper bound.",
+    "not": "The opposite.",
+}
+VALUES = {
+    "yes": "The flag that is true.",
+    "no": "The flag that is false.",
+    "not": CONNECTIVES["not"],
+    "if": STATEMENTS["if"],
+}
+PLACES = {
+    "before": "Puts this just before a step.",
+    "after": "Puts this just after a step.",
+}
+TYPES = {
+    "whole": "A whole number.",
+    "number": "An exact number that may be a fraction, such as 1.5, 50% or 2/3.",
+    "flag": "yes or no.",
+    "text": "Words in quotes.",
+    "dice": "A recipe such as 2d6 + 1. Only roll() makes a number of it.",
+    "list": "Several values, as in: list of whole",
+}
+QUALIFIERS = {
+    "from": "A lower bound.",
+    "to": CONNECTIVES["to"],
+    "per": "One value for each member of a choice.",
+}
+LIKE = {"like": "Starts from the fields that another entry has."}
+#: What only an `expect` may use.
+PROBES = {
+    "mean": "The exact average of a value, as in: mean(taken)",
+    "odds": "The exact chance of a condition, as in: odds(hit)",
+    "refused": "A require turns these inputs down.",
+}
+FIGHT = {
+    "rounds": "How many rounds the fight lasts.",
+    "ending": "The label of the until that ends the fight.",
+}
+KEYWORDS = (
+    HEADINGS | DEFINITIONS | AMENDMENTS | PARTS | STATEMENTS | EXAMPLE_LINES
+    | CONNECTIVES | VALUES | PLACES | QUALIFIERS | LIKE
+)  # fmt: skip

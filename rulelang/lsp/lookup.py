@@ -1,0 +1,93 @@
+"""What the word at a place means, and where it was declared."""
+
+from attrs import evolve, frozen
+
+from rulelang.check.functions import BUILT_IN
+from rulelang.diagnostics import Span
+from rulelang.lsp import glossary
+from rulelang.lsp.analysis import Analysis
+from rulelang.lsp.candidates import candidates_at
+from rulelang.lsp.cursor import Cursor, cursor_at
+from rulelang.lsp.symbols import Symbol
+from rulelang.names import name_key, printable
+from rulelang.report.markup import markdown_text
+
+
+@frozen
+class Meaning:
+    #: The text that is being explained.
+    span: Span
+    markdown: str = ""
+    declared: Span | None = None
+
+
+def meaning_at(analysis: Analysis, offset: int) -> Meaning | None:
+    line, base = analysis.extends, analysis.base_source
+    if line and base and line.word.span.end < offset <= line.span.end:
+        return Meaning(line.span, declared=Span(base, 0, 0))
+    cursor = cursor_at(analysis, offset)
+    if cursor.quoted:
+        return None
+    if found := _checked(analysis, offset) or _by_name(analysis, cursor):
+        span, symbol = found
+        text = markdown(symbol.signature, symbol.description)
+        return Meaning(span, text, _declaration(analysis, symbol, span))
+    return _built_in(cursor)
+
+
+def markdown(code: str, description: str) -> str:
+    # No line of the code is backticks alone, so nothing in it can end the fence.
+    lines = "\n".join(map(printable, code.split("\n")))
+    return f"```rulelang\n{lines}\n```\n\n{markdown_text(description)}".strip()
+
+
+def function_shape(name: str) -> str:
+    return BUILT_IN[name].shape.replace("?", "")
+
+
+def _checked(analysis: Analysis, offset: int) -> tuple[Span, Symbol] | None:
+    """What the checker took this name for, or the declaration that it is."""
+    for use in analysis.uses:
+        if use.span.start <= offset <= use.span.end:
+            same = (s for s in analysis.symbols if s.name.span == use.declared.span)
+            symbol = next(same, Symbol(use.declared, use.role))
+            return use.span, evolve(symbol, type=use.type or symbol.type)
+    for symbol in analysis.symbols:
+        span = symbol.name.span
+        if span.source is analysis.source and span.start <= offset <= span.end:
+            return span, symbol
+    return None
+
+
+def _by_name(analysis: Analysis, cursor: Cursor) -> tuple[Span, Symbol] | None:
+    """For names outside formulas, and for lines with mistakes. A removed one is in the base."""
+    spans = [cursor.cell.span, cursor.word] if cursor.cell else [cursor.word]
+    for symbols in (analysis.symbols, analysis.base_symbols):
+        likely = candidates_at(cursor, symbols).symbols
+        if cursor.cell and not cursor.cell.column:
+            likely = [s for s in symbols if s.owner in cursor.cell.heading[-1:]] + likely
+        for span in spans:
+            key = name_key(span.text)
+            if symbol := next((s for s in likely if s.name.key == key), None):
+                return span, symbol
+    return None
+
+
+def _declaration(analysis: Analysis, symbol: Symbol, asked: Span) -> Span:
+    """From a name that `change` restates, the way leads on to the base."""
+    if symbol.name.span == asked:
+        for old in analysis.base_symbols:
+            if (old.name, old.role, old.owner) == (symbol.name, symbol.role, symbol.owner):
+                return old.name.span
+    return symbol.name.span
+
+
+def _built_in(cursor: Cursor) -> Meaning | None:
+    word = cursor.word
+    key = word.text.lower()
+    if key in BUILT_IN and word.source.text[word.end : word.end + 1] == "(":
+        return Meaning(word, markdown(function_shape(key), BUILT_IN[key].summary))
+    known = glossary.KEYWORDS | glossary.TYPES
+    if "expect" in cursor.before:
+        known |= glossary.PROBES | glossary.FIGHT
+    return Meaning(word, markdown(key, known[key])) if key in known else None

@@ -1,0 +1,98 @@
+"""The protocol's messages, and what answers each."""
+
+from lsprotocol import types as lsp
+
+from rulelang.diagnostics import RuleError, Span
+from rulelang.limits import Limits
+from rulelang.loader import SUFFIX
+from rulelang.lsp.analysis import Analysis
+from rulelang.lsp.completion import completions
+from rulelang.lsp.lookup import Meaning, meaning_at
+from rulelang.lsp.painting import LEGEND, semantic_tokens
+from rulelang.lsp.session import Session
+from rulelang.syntax.formatter import format_source
+
+
+def create_server(limits: Limits) -> Session:
+    server = Session(limits)
+    feature = server.feature
+    feature(lsp.INITIALIZED)(_watch_files)
+    feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
+    feature(lsp.TEXT_DOCUMENT_DID_CHANGE)(_edited)
+    feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(_closed)
+    feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_changed_on_disk)
+    feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions([".", '"']))(_complete)
+    feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
+    feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
+    feature(lsp.TEXT_DOCUMENT_FORMATTING)(_format)
+    feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)(_paint)
+    return server
+
+
+def _watch_files(ls: Session, params: lsp.InitializedParams) -> None:
+    """A base that isn't open can change too, as it does in a `git pull`."""
+    workspace = ls.client_capabilities.workspace
+    watching = workspace.did_change_watched_files if workspace else None
+    if watching and watching.dynamic_registration:
+        options = {"watchers": [{"globPattern": f"**/*{SUFFIX}"}]}
+        request = lsp.Registration("bases", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        ls.client_register_capability(lsp.RegistrationParams([request]))
+
+
+def _opened(ls: Session, params: lsp.DidOpenTextDocumentParams) -> None:
+    ls.edited(params.text_document.uri)
+
+
+def _edited(ls: Session, params: lsp.DidChangeTextDocumentParams) -> None:
+    ls.edited(params.text_document.uri)
+
+
+def _closed(ls: Session, params: lsp.DidCloseTextDocumentParams) -> None:
+    ls.closed(params.text_document.uri)
+
+
+def _changed_on_disk(ls: Session, params: lsp.DidChangeWatchedFilesParams) -> None:
+    for change in params.changes:
+        ls.base_changed(change.uri)
+
+
+async def _complete(ls: Session, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
+    analysis = await ls.analysis(params.text_document.uri)
+    positions = ls.positions(analysis.source)
+    offset = positions.offset(params.position)
+    return await ls.in_background(lambda: completions(analysis, offset, positions))
+
+
+async def _meaning(ls: Session, analysis: Analysis, position: lsp.Position) -> Meaning | None:
+    offset = ls.positions(analysis.source).offset(position)
+    return await ls.in_background(lambda: meaning_at(analysis, offset))
+
+
+async def _hover(ls: Session, params: lsp.HoverParams) -> lsp.Hover | None:
+    analysis = await ls.analysis(params.text_document.uri)
+    meaning = await _meaning(ls, analysis, params.position)
+    if not meaning or not meaning.markdown:
+        return None
+    text = lsp.MarkupContent(lsp.MarkupKind.Markdown, meaning.markdown)
+    return lsp.Hover(text, ls.positions(analysis.source).range(meaning.span))
+
+
+async def _definition(ls: Session, params: lsp.DefinitionParams) -> lsp.Location | None:
+    analysis = await ls.analysis(params.text_document.uri)
+    meaning = await _meaning(ls, analysis, params.position)
+    return ls.location(meaning.declared, analysis.buffers) if meaning and meaning.declared else None
+
+
+async def _format(ls: Session, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
+    source = ls.source(params.text_document.uri)
+    try:
+        text = await ls.in_background(lambda: format_source(source, ls.limits))
+    except RuleError:  # the file's diagnostics say why
+        return None
+    whole = ls.positions(source).range(Span(source, 0, len(source.text)))
+    return [] if text == source.text else [lsp.TextEdit(whole, text)]
+
+
+async def _paint(ls: Session, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
+    source = ls.source(params.text_document.uri)
+    return await ls.in_background(lambda: semantic_tokens(source, ls.positions(source), ls.limits))

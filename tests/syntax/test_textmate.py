@@ -1,0 +1,16 @@
+import json
+import re
+from importlib import resources
+
+from rulelang.lsp.glossary import KEYWORDS
+from rulelang.syntax.tokens import keywords
+
+
+def test_editors_know_every_keyword_of_the_grammar():
+    file = resources.files("rulelang.grammar").joinpath("rules.tmLanguage.json")
+    rules = json.loads(file.read_text("utf-8"))["repository"]
+    patterns = [
+        pattern.get("match", "") for rule in rules.values() for pattern in rule.get("patterns", ())
+    ]
+    coloured = set(re.findall("[a-z]+", re.sub(r"\\.", " ", " ".join(patterns))))
+    assert set(keywords().values()) | set(KEYWORDS) <= coloured
