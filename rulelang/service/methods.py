@@ -1,18 +1,24 @@
 """What each method answers."""
 
 import random
+from fractions import Fraction
 
 from rulelang.analysis.examples import run_examples
-from rulelang.diagnostics import Diagnostic, RuleError, Source
+from rulelang.analysis.sweep import Sweep, spend
+from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.engine.pipeline import DEFAULT_ROUNDS, Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.schema import slots_schema
+from rulelang.engine.values import to_json
+from rulelang.limits import Meter
 from rulelang.loader import SUFFIX, bundled, bundled_source
 from rulelang.report import data
 from rulelang.report.data import Data
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.service.shelf import Shelf, base_name
 from rulelang.syntax.highlight import highlight
+
+_FIGURES = ("mean", "chance_of_zero", "rounds")
 
 
 def _list(shelf: Shelf, request: Data) -> Data:
@@ -44,9 +50,17 @@ def _schema(shelf: Shelf, request: Data) -> Data:
         "outputs": slots_schema(ruleset.setting, pipeline.outputs.values(), "outputs"),
         "rolls": [name for name, roll in procedure.fixable.items() if roll.name != "invoke"],
         "endings": [ending.label for ending in procedure.endings],
+        "entries": {
+            kind: {key: _place(entry.name.span) for key, entry in entries.items()}
+            for kind, entries in ruleset.program.book.entries.items()
+        },
         "bases": {base_name(base.name): base.text for base in bases if not _is_bundled(base)},
         "warnings": [warning.to_data() for warning in ruleset.warnings],
     }
+
+
+def _place(span: Span) -> Data:
+    return {"file": span.source.name, "line": span.line, "column": span.column}
 
 
 def _is_bundled(source: Source) -> bool:
@@ -95,7 +109,12 @@ def _resolve(shelf: Shelf, request: Data) -> Data:
 
 def _odds(shelf: Shelf, request: Data) -> Data:
     pipeline, inputs = _pipeline(shelf, request), request.get("inputs")
-    odds = pipeline.odds(inputs, request.get("of") or None, request.get("rolled"))
+    meter = Meter(shelf.limits)
+    odds = pipeline.odds(inputs, request.get("of") or None, request.get("rolled"), meter=meter)
+    for found in odds.values():
+        # Writing out long chances can take more time and memory than finding them did.
+        each = 40 + found.total.bit_length() + 10 * meter.weigh(found.total) ** 2
+        spend(meter, len(found) * each, pipeline)
     return {"results": [data.question_data(pipeline, inputs) | data.odds_data(odds)]}
 
 
@@ -104,6 +123,35 @@ def _fight(shelf: Shelf, request: Data) -> Data:
     rounds = DEFAULT_ROUNDS if request.get("rounds") is None else request["rounds"]
     fight = pipeline.fight(inputs, rounds, request.get("rolled"))
     return {"results": [data.question_data(pipeline, inputs) | data.fight_data(fight)]}
+
+
+def _sweep(shelf: Shelf, request: Data) -> Data:
+    pipeline, by = _pipeline(shelf, request), request.get("by")
+    figure, of = request.get("figure") or "mean", request.get("of") or []
+    if not by or figure not in _FIGURES or len(of) != (figure != "rounds"):
+        raise bad_request(
+            "`sweep` needs `by`, and says what to work out with `figure` and `of`.",
+            "The figures `mean` and `chance_of_zero` take one name in `of`; `rounds` takes none.",
+        )
+
+    def ask(pipeline: Pipeline, inputs: Data, meter: Meter) -> Fraction | None:
+        if figure == "rounds":
+            return pipeline.fight(inputs, 0, request.get("rolled"), meter=meter).mean
+        (found,) = pipeline.odds(inputs, of, request.get("rolled"), meter=meter).values()
+        return found.mean if figure == "mean" else found.at_most(0) + found.at_least(0) - 1
+
+    sweep = Sweep([pipeline.ruleset], by, request.get("inputs"), pipeline.name)
+    return {
+        "axes": [
+            {"name": axis.key, "values": to_json(axis.values), "labels": axis.labels}
+            for axis in sweep.axes
+        ],
+        "cells": [
+            {"at": cell.at, "figure": to_json(cell.answer)}
+            | ({"refused": cell.gap.message} if cell.gap else {})
+            for cell in sweep.run(ask)
+        ],
+    }
 
 
 def _highlight(shelf: Shelf, request: Data) -> Data:
@@ -122,5 +170,6 @@ METHODS = {
     "resolve": Method(_resolve, (*_QUESTION, "seed")),
     "odds": Method(_odds, (*_QUESTION, "of")),
     "fight": Method(_fight, (*_QUESTION, "rounds")),
+    "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "of")),
     "highlight": Method(_highlight, ("text",)),
 }

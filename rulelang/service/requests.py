@@ -26,7 +26,8 @@ _FIELDS: dict[str, tuple[type, str]] = {
     "seed": (int, "a whole number, 0 or more"),
     "rounds": (int, "a whole number, 0 or more"),
     "of": (list, "a list of the names of outputs or tracks"),
-    "by": (list, 'a list such as ["weapon", "attack_bonus=0..5"]'),
+    "by": (dict, 'an object such as {"weapon": null, "attack_bonus": "0..5"}'),
+    "figure": (str, "`mean`, `chance_of_zero` or `rounds`"),
 }
 
 
@@ -89,4 +90,6 @@ def _fits(field: str, value: object) -> bool:
         return all(isinstance(item, str) for item in value)
     if isinstance(value, dict) and field == "bases":
         return all(isinstance(text, str) for text in value.values())
+    if isinstance(value, dict) and field == "by":
+        return all(isinstance(values, str | None) for values in value.values())
     return not isinstance(value, int) or value >= 0

@@ -215,3 +215,22 @@ def test_the_same_text_is_loaded_once():
     kept = shelf.Shelf(rulelang.Limits())
     for request in ({"text": SOAK}, {"text": SOAK, "options": {"least": 1}}):
         assert kept.ruleset(request) is kept.ruleset(dict(request))
+
+
+def test_sweep_gives_one_figure_a_cell():
+    def figures(**request):
+        found = ask(method="sweep", text=SOAK, by={"soak": "6..8"}, **request)["result"]
+        assert found["axes"] == [{"name": "soak", "values": [6, 7, 8], "labels": ["6", "7", "8"]}]
+        return [cell["figure"] for cell in found["cells"]]
+
+    assert figures(of=["taken"]) == ["3/8", "1/8", "0"]
+    assert figures(of=["taken"], figure="chance_of_zero") == ["3/4", "7/8", "1"]
+    assert figures(figure="rounds") == ["4", "8", None]
+    charges = ask(method="sweep", ruleset="armor-value", by={"charge": None}, of=["hit"])
+    assert ["refused" in cell for cell in charges["result"]["cells"]] == [False, True]
+
+
+def test_writing_out_the_odds_counts_as_work():
+    text, limits = SOAK.replace("d8", "300d6"), rulelang.Limits(work=1_000_000)
+    assert len(rulelang.loads(text, limits=limits).default.odds(of="taken")["taken"]) == 1501
+    assert ask(Service(limits), method="odds", text=text, of=["taken"])["error"]["limit"] == "work"

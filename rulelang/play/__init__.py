@@ -1,0 +1,1 @@
+"""The browser workbench: one page, served from this computer or exported as a static site."""

@@ -1,0 +1,133 @@
+// The form, made from a procedure's schema. Settings are a flat mapping of texts, such as
+// {"inputs armor": "leather"}, and whatever isn't set takes the rules' own default.
+
+import { byId, element, fill, offer } from "./dom.js";
+import { cellText, membersOf, own, spaced } from "./figures.js";
+
+const MOST_IN_FRONT = 5;
+const GROUPS = { inputs: "", options: "Options", rolled: "Fixed rolls" };
+
+/** Every field: its `group`, its `name`, the `slot` that describes it, and its `key` in settings. */
+export function fieldsOf(schema) {
+  const rolls = schema.rolls.map((title) => [title, { title, description: "Fix this roll" }]);
+  return Object.keys(GROUPS).flatMap((group) =>
+    (group === "rolled" ? rolls : Object.entries(schema[group].properties)).map(([name, slot]) => ({
+      group,
+      name,
+      slot,
+      key: `${group} ${name}`,
+      members: slot.type === "boolean" ? [["no", "no"], ["yes", "yes"]] : membersOf(slot),
+      isRequired: schema[group]?.required.includes(name),
+    })),
+  );
+}
+
+/** What a field is set to. A setting that the rules no longer allow is passed over. */
+function given({ key, members, isRequired }, settings) {
+  const text = settings[key];
+  if (!members) return text?.trim() ? text : undefined;
+  if (members.some(([name]) => name === text)) return text;
+  return isRequired ? members[0]?.[0] : undefined;
+}
+
+/** The `inputs`, `options` and `rolled` of a request. */
+export function situation(fields, settings) {
+  const values = (group) =>
+    fields
+      .filter((field) => field.group === group)
+      .map((field) => [field.name, given(field, settings)])
+      .filter(([, text]) => text !== undefined);
+  return Object.fromEntries(
+    Object.keys(GROUPS).map((group) => [group, Object.fromEntries(values(group))]),
+  );
+}
+
+export class Form {
+  #shape = "";
+  #controls = new Map();
+  #behind = [];
+
+  constructor(view) {
+    this.view = view;
+  }
+
+  /** `filled` is a reply's account of the inputs and options, which has the defaults in force. */
+  show(schema, settings, filled) {
+    const fields = fieldsOf(schema);
+    offer(byId("procedure"), schema.procedures.map((name) => [name, spaced(name)]), schema.procedure);
+    byId("summary").textContent = schema.inputs.description ?? "";
+    const shape = JSON.stringify(fields);
+    if (shape !== this.#shape) this.#build(fields);
+    this.#shape = shape;
+    for (const field of fields) {
+      this.#fillIn(field, settings, own(filled?.[field.group], field.name));
+      this.#linkToEntry(field, own(schema.entries, field.slot["x-type"]));
+    }
+    const set = this.#behind.filter((field) => given(field, settings) !== undefined).length;
+    byId("more").hidden = !this.#behind.length;
+    byId("more").firstElementChild.textContent =
+      `${this.#behind.length} more settings${set ? `, ${set} changed` : ""}`;
+    byId("reset").hidden = !fields.some((field) => settings[field.key]);
+  }
+
+  #build(fields) {
+    const inputs = fields.filter((field) => field.group === "inputs");
+    const track = inputs.find((field) => field.slot["x-role"] === "track");
+    const vital = inputs.filter((field) => field.isRequired || field === track);
+    const spare = inputs.filter((field) => !vital.includes(field));
+    const chosen = [...vital, ...spare].slice(0, Math.max(MOST_IN_FRONT, vital.length));
+    this.#behind = fields.filter((field) => !chosen.includes(field));
+    this.#controls.clear();
+    const labelled = (some) => some.map((field) => this.#labelled(field));
+    fill(byId("fields"), labelled(inputs.filter((field) => chosen.includes(field))));
+    fill(
+      byId("more").lastElementChild,
+      Object.entries(GROUPS).map(([group, title]) => {
+        const some = this.#behind.filter((field) => field.group === group);
+        return some.length > 0 && [title && element("h3", title), element(".fields", labelled(some))];
+      }),
+    );
+  }
+
+  #labelled({ key, name, slot, members }) {
+    const control = element(members ? "select" : "input", { name: `field-${name}` });
+    if (members) offer(control, members.map(([value, label]) => [value, spaced(label)]), "");
+    else Object.assign(control, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
+    if (slot.type === "integer") {
+      Object.assign(control, { type: "number", min: slot.minimum ?? "", max: slot.maximum ?? "" });
+    }
+    // A number field gives no text for what isn't a number, which mustn't pass for the default.
+    control.oninput = () => this.view.set({ [key]: control.validity.badInput ? "?" : control.value });
+    control.onblur = () => this.view.set({});
+    this.#controls.set(key, control);
+    const title = slot.description ?? "";
+    const label = element("label", { title }, element("span", spaced(slot.title)), control);
+    return element(".field", label, members && element("button.place", "Edit"));
+  }
+
+  /** Beside a chosen armor, say, goes a way to its row in the rules. */
+  #linkToEntry({ key, name }, entries) {
+    const control = this.#controls.get(key);
+    const button = control.parentElement.nextElementSibling;
+    const place = own(entries, control.value);
+    if (!button) return;
+    button.hidden = place?.file !== this.view.fileName;
+    button.ariaLabel = `Edit this ${spaced(name)} in the rules`;
+    button.onclick = () => this.view.goTo(place.line, place.column);
+  }
+
+  #fillIn(field, settings, inForce) {
+    const control = this.#controls.get(field.key);
+    const text = given(field, settings);
+    const usual = text === undefined ? (inForce ?? field.slot.default) : field.slot.default;
+    const fallback = usual === undefined ? "" : cellText(usual);
+    control.classList.toggle("changed", text !== undefined && text !== fallback);
+    if (!field.members) {
+      control.placeholder = field.group === "rolled" ? "rolled" : field.isRequired ? "needed" : fallback;
+      if (control === document.activeElement) return;
+    }
+    // The arrows of a number field step from its value, so that holds the default too.
+    const value = text ?? (field.members || control.type === "number" ? fallback : "");
+    if (control.value !== value && value !== "?") control.value = value;
+  }
+}

@@ -1,0 +1,126 @@
+// The heat map: one figure for each pair of values of two inputs.
+
+import { byId, element, offer } from "./dom.js";
+import { approximate, cellText, chanceOf, decimal, percent, spaced } from "./figures.js";
+import { isNumeric } from "./odds.js";
+import { baselineGap, showCard } from "./parts.js";
+
+const COMMON_DICE = "d4,d6,d8,d10,d12,2d6";
+const NUMBERS_TRIED = 8;
+
+/** What a field's axis holds, as `by` takes it: null for every value, undefined if it has none. */
+function valuesOf({ group, members, slot }) {
+  if (members) return null;
+  if (group === "rolled") return undefined;
+  if (slot["x-type"] === "dice") return COMMON_DICE;
+  if (!/^whole( per |$)/.test(slot["x-type"])) return undefined;
+  const usual = typeof slot.default === "number" ? slot.default : 0;
+  const bounds = slot.anyOf?.[1] ?? slot;
+  const least = Math.ceil(bounds.minimum ?? Math.min(usual, slot["x-role"] === "track" ? 1 : 0));
+  const first = Math.max(least, usual - NUMBERS_TRIED / 2);
+  return `${first}..${Math.min(Math.floor(bounds.maximum ?? Infinity), first + NUMBERS_TRIED - 1)}`;
+}
+
+/** The axes and figure to show, and the choices for each; or null if there is nothing to vary. */
+export function planGrid(schema, fields, settings, output) {
+  const varied = fields.filter((field) => valuesOf(field) !== undefined);
+  const pick = (wanted, among) =>
+    wanted.map((name) => among.find((field) => field.name === name)).find(Boolean) ?? among[0];
+  const spare = varied.filter((field) => field.name !== "armor");
+  const rows = pick([settings.rows, "weapon", "damage", spare[0]?.name], varied);
+  const columns = pick([settings.columns, "armor"], varied.filter((field) => field !== rows));
+  const slot = schema.outputs.properties[output];
+  const figures = [
+    isNumeric(slot) && ["mean", `mean ${spaced(output)}`],
+    isNumeric(slot) && ["chance_of_zero", `chance that ${spaced(output)} is 0`],
+    slot.type === "boolean" && ["mean", `chance of ${spaced(output)}`],
+    schema.endings.length > 0 && ["rounds", "mean rounds"],
+  ].filter(Boolean);
+  if (!rows || !figures.length) return null;
+  const [figure] = figures.find(([name]) => name === settings.figure) ?? figures[0];
+  const isChance = figure === "chance_of_zero" || (figure === "mean" && slot.type === "boolean");
+  return { varied, axes: [rows, columns].filter(Boolean), figures, figure, isChance, output };
+}
+
+export function gridQuestion({ axes, figure, output }, situation) {
+  const isSteady = ([name]) => !axes.some((axis) => axis.name === name);
+  return {
+    ...situation,
+    method: "sweep",
+    inputs: Object.fromEntries(Object.entries(situation.inputs).filter(isSteady)),
+    by: Object.fromEntries(axes.map((axis) => [axis.name, valuesOf(axis)])),
+    figure,
+    of: figure === "rounds" ? [] : [output],
+  };
+}
+
+export function showGrid(reply, baseline, plan, filled, view) {
+  const choices = plan.varied.map(({ name }) => [name, spaced(name)]);
+  offer(byId("figure"), plan.figures, plan.figure);
+  offer(byId("rows"), choices, plan.axes[0].name);
+  offer(byId("columns"), choices.filter(([name]) => name !== plan.axes[0].name), plan.axes[1]?.name);
+  byId("columns").parentElement.hidden = plan.axes.length < 2;
+  const current = plan.axes.map(({ group, name }) => filled && cellText(filled[group][name]));
+  showCard(byId("grid"), reply, [baseline, ...current], view, (result) => [
+    element(
+      ".scroller",
+      { tabIndex: 0, role: "group", ariaLabel: "The comparison" },
+      table(result, baseline?.result, plan, current, view),
+    ),
+    baselineGap(baseline),
+  ]);
+}
+
+const valuesAt = (result, cell) => cell.at.map((n, axis) => cellText(result.axes[axis].values[n]));
+
+function table(result, baseline, plan, current, view) {
+  const earlier = new Map(baseline?.cells.map((cell) => [`${valuesAt(baseline, cell)}`, cell]));
+  const figures = result.cells.filter((cell) => cell.figure).map((cell) => approximate(cell.figure));
+  // Fights run from a few rounds to thousands, so their colours go by ratio.
+  const scale = plan.figure === "rounds" ? Math.log1p : (figure) => figure;
+  const [least, most] = [Math.min(...figures), Math.max(...figures)].map(scale);
+  const written = ({ figure, refused }) => {
+    if (refused !== undefined) return "–";
+    if (figure === null) return "∞";
+    const number = approximate(figure);
+    if (plan.isChance) return percent(chanceOf(figure), 0);
+    if (figure === "0") return "0";
+    const size = Math.abs(number);
+    return decimal(number, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
+  };
+
+  const drawn = (cell) => {
+    const values = valuesAt(result, cell);
+    const before = earlier.get(`${values}`);
+    const hasMoved = before && written(before) !== written(cell);
+    const heat = cell.figure ? (scale(approximate(cell.figure)) - least) / (most - least || 1) : 0;
+    const labels = cell.at.map((n, axis) => result.axes[axis].labels[n]).join(", ");
+    const said = cell.refused ?? (cell.figure === null ? "may never end" : written(cell));
+    const classes = [heat > 0.6 && "hot", hasMoved && "moved", `${values}` === `${current}` && "current"];
+    return element(
+      `td.${classes.filter(Boolean).join(".")}`,
+      {
+        "--heat": heat,
+        title: `${labels}: ${said}`,
+        onclick: () => view.set(Object.fromEntries(plan.axes.map(({ key }, n) => [key, values[n]]))),
+      },
+      written(cell),
+      hasMoved && element("small", { title: "Baseline" }, written(before)),
+    );
+  };
+
+  const [rows, columns = { labels: [""] }] = result.axes;
+  const across = columns.labels.length;
+  const isCrowded = across > 8 && columns.labels.some((label) => label.length > 4);
+  const heading = (scope) => (label) => element("th", { scope }, element("span", spaced(label)));
+  return element(
+    `table.heat.${isCrowded ? "crowded" : ""}`,
+    element("thead", element("tr", element("td"), columns.labels.map(heading("col")))),
+    element(
+      "tbody",
+      rows.labels.map((label, n) =>
+        element("tr", heading("row")(label), result.cells.slice(n * across, (n + 1) * across).map(drawn)),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,51 @@
+// Mistakes in the rules, and how their examples did.
+
+import { byId, element, redraw } from "./dom.js";
+import { counted } from "./figures.js";
+import { place, problem, showCard } from "./parts.js";
+
+const MOST_LISTED = 50;
+
+/** `loaded` is the reply that says whether the rules load, and `checked` the examples' reply. */
+export function showVerdict(loaded, checked, view) {
+  const found = loaded.error?.diagnostics ?? loaded.result.warnings;
+  const listed = found.slice(0, MOST_LISTED);
+  redraw(byId("problems"), [JSON.stringify(listed)], () => listed.map((each) => problem(each, view)));
+
+  const errors = found.filter((each) => each.severity === "error").length;
+  const examples = checked?.result?.examples ?? [];
+  const failed = examples.filter((example) => !example.passed).length;
+  const isCutShort = checked && !checked.result?.passed && !failed;
+  let words = examples.length > 0 && `${counted(examples.length, "example")} passed`;
+  if (failed) words = `${failed} of ${counted(examples.length, "example")} failed`;
+  if (isCutShort) words = "The examples didn't finish";
+  redraw(byId("verdict"), [errors, found.length, words], () => [
+    errors ? element("span.bad", counted(errors, "mistake")) : element("span.good", "No mistakes"),
+    found.length > errors && element("span.wary", counted(found.length - errors, "warning")),
+    words && element(`button.${failed || isCutShort ? "bad" : "good"}`, { onclick: seeExamples }, words),
+  ]);
+  return [...found, ...examples.flatMap((example) => example.diagnostics)];
+}
+
+function seeExamples() {
+  byId("examples").focus({ preventScroll: true });
+  byId("examples").scrollIntoView({ block: "start" });
+}
+
+export function showExamples(reply, view) {
+  showCard(byId("examples"), reply, [], view, ({ passed, examples, diagnostics }) => {
+    if (!examples.length && !passed) return diagnostics.map((each) => problem(each, view));
+    if (!examples.length) {
+      return element("p.hint", "These rules have no examples. An ", element("code", "example"), " is a test that runs as you type.");
+    }
+    const item = (example) =>
+      element(
+        "li",
+        element(`span.${example.passed ? "good" : "bad"}`, example.passed ? "Passed" : "Failed"),
+        element("span.title", example.title),
+        place({ file: view.fileName, line: example.line }, view),
+        example.diagnostics.map((each) => problem({ ...each, notes: each.notes.slice(1) }, view)),
+      );
+    return element("ul.verdicts", examples.toSorted((a, b) => a.passed - b.passed).map(item));
+  });
+}

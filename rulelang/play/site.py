@@ -1,0 +1,52 @@
+"""What both forms of the workbench are made of: the page's files, and the rules that it offers."""
+
+from functools import cache
+from importlib import resources
+
+from rulelang.diagnostics import Source
+from rulelang.limits import Limits
+from rulelang.loader import SUFFIX, bundled, bundled_source
+from rulelang.play.opened import plain_lines
+from rulelang.report.data import Data
+from rulelang.syntax import tree
+from rulelang.syntax.parser import parse
+from rulelang.syntax.tokens import Allowance
+
+FIRST_SYSTEM = "armor-value"
+MANIFEST = "workbench.json"
+
+
+def page_files() -> dict[str, bytes]:
+    folder = resources.files("rulelang.play").joinpath("page")
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+
+
+def manifest(start: str, file: Data | None) -> Data:
+    """What the page reads first. It opens `file` if there is one, and else the system `start`."""
+    return {"start": "file" if file else start, "file": file, **_library()}
+
+
+@cache
+def _library() -> Data:
+    recipes = (
+        Source(file.name, file.read_text("utf-8"))
+        for file in resources.files("rulelang.cookbook").iterdir()
+        if file.name.endswith(SUFFIX)
+    )
+    systems = sorted(bundled(), key=lambda name: name != FIRST_SYSTEM)
+    return {
+        "systems": [_listed(bundled_source(name)) for name in systems],
+        "cookbook": [_listed(source) for source in sorted(recipes, key=lambda each: each.name)],
+    }
+
+
+def _listed(source: Source) -> Data:
+    declarations = parse(source, Allowance(Limits())).declarations
+    first = {n.word.key: n.text for n in reversed(declarations) if isinstance(n, tree.Heading)}
+    return {
+        "id": source.name.removesuffix(SUFFIX),
+        "name": source.name,
+        "title": first.get("ruleset", source.name),
+        "about": first.get("about", ""),
+        "text": plain_lines(source.text),
+    }

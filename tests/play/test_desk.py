@@ -1,0 +1,52 @@
+import threading
+import time
+
+import pytest
+
+from rulelang.play.desk import Desk
+
+
+class Finished(Exception):
+    pass
+
+
+def work_while(visitor):
+    """Runs a desk on this thread, and the visitor on another."""
+    desk = Desk()
+
+    def finish():
+        raise Finished
+
+    def visit():
+        try:
+            visitor(desk)
+        finally:
+            desk.submit(finish)
+
+    threading.Thread(target=visit, daemon=True).start()
+    with pytest.raises(Finished):
+        desk.work()
+
+
+def test_an_overtaken_question_starts_again_and_a_cancelled_one_stops():
+    log, started, stopped = [], threading.Semaphore(0), threading.Semaphore(0)
+
+    def endless():
+        try:
+            log.append("endless")
+            started.release()
+            while True:
+                time.sleep(0.001)
+        finally:
+            stopped.release()
+
+    def visitor(desk):
+        slow = desk.submit(endless)
+        started.acquire(timeout=30)
+        log.append(desk.submit(lambda: "quick").result(30) and None)
+        log.append(stopped.acquire(timeout=30) and started.acquire(timeout=30))
+        slow.cancel()
+        log.append(stopped.acquire(timeout=30))
+
+    work_while(visitor)
+    assert log.count("endless") >= 2 and log.count(None) == 1 and log.count(True) == 2

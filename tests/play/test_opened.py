@@ -1,0 +1,51 @@
+import pytest
+
+from rulelang import Limits, RuleError
+from rulelang.play.opened import ChangedOnDisk, OpenedFile
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_saving_keeps_the_line_endings_and_the_mark(tmp_path, mark, ending):
+    path = tmp_path / "a.rules"
+    path.write_bytes(f"{mark}é{ending}b".encode())
+    opened = OpenedFile(str(path), Limits())
+    assert opened.snapshot()["text"] == "é\nb"
+    version = opened.save("é\nb\nc\n", opened.snapshot()["version"])
+    assert path.read_bytes() == f"{mark}é{ending}b{ending}c{ending}".encode()
+    assert opened.snapshot()["version"] == version
+
+
+def test_saving_no_change_leaves_mixed_endings_alone(tmp_path):
+    path = tmp_path / "a.rules"
+    path.write_bytes(b"a\r\nb\nc")
+    OpenedFile(str(path), Limits()).save("a\nb\nc", None)
+    assert path.read_bytes() == b"a\r\nb\nc"
+
+
+def test_a_change_on_disk_is_kept_and_a_deleted_file_comes_back(soak):
+    opened = OpenedFile(str(soak), Limits())
+    version = opened.snapshot()["version"]
+    soak.write_text("theirs")
+    with pytest.raises(ChangedOnDisk):
+        opened.save("mine", version)
+    assert soak.read_text() == "theirs"
+    soak.unlink()
+    assert opened.snapshot() == {"text": None, "version": None}
+    opened.save("mine", version)
+    assert soak.read_text() == "mine"
+
+
+def test_bases_are_named_from_the_files_folder(house, soak):
+    path = house.parent / "mine" / "top.rules"
+    path.parent.mkdir()
+    path.write_text('extends "../house.rules"')
+    assert OpenedFile(str(path), Limits()).bases() == {
+        "../house.rules": house.read_text(),
+        "../soak.rules": soak.read_text(),
+    }
+
+
+def test_a_missing_file_is_an_error(tmp_path):
+    with pytest.raises(RuleError, match="There is no file"):
+        OpenedFile(str(tmp_path / "none.rules"), Limits())

@@ -1,0 +1,201 @@
+"""The local and the exported page, in a real browser."""
+
+import re
+from pathlib import Path
+
+import workbenches
+from workbenches import select
+
+from rulelang.play.export import PYODIDE_ADDRESS
+
+MEAN = "#odds[aria-busy=false] .headline:first-child strong"
+ROUNDS = "#fight[aria-busy=false] .headline:first-child strong"
+BUSY = ".card[aria-busy=true]:visible"
+#: Under this limit the heavy questions below would take hours.
+UNLIMITED = ("--limit", "work=1000000000000000")
+
+
+def test_edit_an_armor_make_a_typo_and_reload(start, visit, expect):
+    page = visit(start())
+    # A d8 less AV 5 deals 6/8, on the 13 faces that hit chain mail.
+    expect(page.locator(MEAN)).to_have_text("0.49")
+    expect(page.locator("#verdict")).to_contain_text("examples passed")
+    page.get_by_role("button", name="Edit this armor").click()
+    expect(page.locator(".painted .at-caret")).to_contain_text("Chain Mail")
+    expect(page.locator(".painted .at-caret .number")).to_have_text("5")
+
+    select(page, "5", after="| Chain Mail      | ")
+    page.keyboard.type("7")
+    # AV 3 lets 15/8 through, on 12 faces.
+    expect(page.locator(MEAN)).to_have_text("1.13")
+    expect(page.locator("#grid .current")).to_have_text("1.13")
+    expect(page.locator("#verdict")).to_contain_text("examples failed")
+
+    select(page, "ac", after="av = 10 - ")
+    page.keyboard.type("acc")
+    expect(page.locator("#problems")).to_contain_text("Did you mean ac?")
+    expect(page.locator(".painted .error")).to_have_text("acc")
+    expect(page.locator("#held")).to_be_visible()
+
+    typed = page.input_value("textarea")
+    page.reload()
+    expect(page.locator("textarea")).to_have_value(typed)
+    page.locator("#problems button").click()
+    page.keyboard.press("Delete")
+    page.keyboard.type("ac")
+    page.keyboard.press("Delete")
+    page.keyboard.press("Delete")
+    expect(page.locator(MEAN)).to_have_text("1.13")
+
+
+def test_every_system_and_recipe_opens_and_drafts_survive_the_trip(start, visit, expect):
+    page = visit(start())
+    expect(page.locator(MEAN)).to_be_visible()
+    page.locator("textarea").press_sequentially("# mine\n")
+    page.click("#cookbook-button")
+    recipes = page.locator("#cookbook a").count()
+    page.keyboard.press("Escape")
+    assert recipes == len(list((Path(__file__).parents[2] / "docs/cookbook").glob("*.rules")))
+    links = [page.locator("#cookbook a").nth(n) for n in range(recipes)]
+    for number, link in enumerate([*links, *page.locator("#systems a").all()[::-1]]):
+        if number < recipes:
+            page.click("#cookbook-button")
+        name = link.get_attribute("href").removeprefix("#open=")
+        link.click()
+        expect(page.locator("#name")).to_have_text(f"{name}.rules")
+        expect(page.locator("#odds[aria-busy=false] .bars")).to_be_visible()
+        if name != "hit-locations":  # its fight of 84,000 states is left unfinished
+            expect(page.locator(BUSY)).to_have_count(0)
+            expect(page.locator(".problem:visible")).to_have_count(0)
+    assert page.input_value("textarea").startswith("# mine\nruleset")
+
+
+def test_the_form_the_roll_and_the_baseline(start, visit, expect, soak):
+    page = visit(start(soak))
+    expect(page.locator(MEAN)).to_have_text("2.63")
+    expect(page.locator(ROUNDS)).to_have_text("1.33")
+    expect(page.locator("#fight figcaption")).to_have_text("25.0% still going after round 1")
+    page.select_option("#cumulative", "at least")
+    expect(page.locator("#odds .chance")).to_have_text(
+        ["100%", "75.0%", "62.5%", "50.0%", "37.5%", "25.0%", "12.5%"]
+    )
+
+    page.click("#pin")
+    select(page, "2", after="Leather | ")
+    page.keyboard.type("4")
+    expect(page.locator("#odds .headline").first).to_have_text("Mean1.25was 2.63")
+    expect(page.locator("#fight .headline").first).to_have_text("Mean rounds2.00was 1.33")
+    expect(page.locator("#grid .current small")).to_have_text("2.63")
+    expect(page.locator("#examples li").first).to_contain_text("Failed")
+    page.click("#unpin")
+
+    page.get_by_title("d12, Plate:").click()
+    expect(page.locator(MEAN)).to_have_text("1.75")
+    page.click("#more summary")
+    page.fill("[name=field-blow]", "11")
+    page.click("#roll")
+    expect(page.locator("#trace .outcome")).to_have_text("hp-4taken5")
+    expect(page.locator("#trace .event-roll")).to_contain_text("blow = 11")
+
+    page.fill("[name=field-damage]", "2d")
+    expect(page.locator("#odds .problem")).to_be_visible()
+    page.click("#reset")
+    page.fill("[name=field-damage]", "d4")
+    expect(page.locator(ROUNDS)).to_have_text("no end")
+
+
+def test_a_link_carries_a_house_rule_its_base_and_its_inputs(start, visit, expect, house):
+    address = start(house)
+    page = visit(address)
+    expect(page.locator(MEAN)).to_have_text("1.25")
+    select(page, "4")
+    page.keyboard.insert_text("1 # 🛡 é")
+    page.fill("[name=field-damage]", "d4")
+    expect(page.locator(MEAN)).to_have_text("1.50")
+    page.click("#share")
+    expect(page.locator("#sharing")).to_be_visible()
+    link = page.input_value("#link")
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/(site/)?#rules=[\w-]+", link)
+
+    house.with_name("soak.rules").unlink()
+    friend = visit(link)
+    expect(friend.locator(MEAN)).to_have_text("1.50")
+    assert friend.input_value("textarea") == page.input_value("textarea")
+    with friend.expect_download() as download:
+        friend.click("#save")
+    assert download.value.path().read_text("utf-8") == page.input_value("textarea")
+
+    friend.goto(link[:-30])
+    expect(friend.locator("#notices")).to_contain_text("damaged")
+    assert friend.input_value("textarea") == page.input_value("textarea")
+
+
+def test_a_heavy_question_gives_way_and_its_answer_never_shows(start, visit, expect, soak):
+    slow = "    repeat 10000 times:\n      repeat 10000 times:\n"
+    slow += "        hp = mod(hp + roll(d6), 7)\n"
+    heavy = soak.read_text().replace("    taken = max", slow + "    taken = max")
+    soak.write_text(heavy)
+    address = start(soak, *UNLIMITED, "--limit", "weight_digits=1000000000")
+    page = visit(address)
+    expect(page.locator("#odds[aria-busy=true]")).to_be_visible()
+    page.wait_for_timeout(500)
+    select(page, slow)
+    page.keyboard.press("Delete")
+    expect(page.locator(MEAN)).to_have_text("2.63")
+
+    page.keyboard.press("Control+z")
+    expect(page.locator("textarea")).to_have_value(heavy)
+    page.wait_for_timeout(500)
+    expect(page.locator("#odds")).to_have_attribute("aria-busy", "true")
+    page.get_by_role("link", name="Armor Value").click()
+    expect(page.locator(MEAN)).to_have_text("0.49")
+    expect(page.locator(BUSY)).to_have_count(0)
+
+
+def test_authors_text_stays_text(start, visit, expect, soak):
+    markup = "<img src=x onerror=alert(1)></textarea><b>"
+    text = re.sub('"[^"]*"', f'"{markup}"', soak.read_text())
+    text = text.replace("step hurt:", f'step hurt "{markup}":').replace("== 3", "== 4")
+    text = text.replace(
+        "  track", f'  input constructor = 1 "{markup}"\n  input __proto__ = 1\n  track'
+    )
+    path = soak.with_name("<b>.rules")
+    path.write_text(text.replace("taken = 0", f'taken = 0\n  output said = "{markup}"'))
+    page = visit(start(path))
+    page.click("#roll")
+    page.click("#pin")
+    page.fill("[name=field-__proto__]", "2")
+    for part in ("#trace .outcome", "#trace .events", ".endings", "#examples", "#baseline"):
+        expect(page.locator(part)).to_contain_text(markup)
+    page.select_option("#output", "said")
+    expect(page.locator("#odds[aria-busy=false] th")).to_have_text(markup)
+    assert page.locator("b, img:not(h1 img)").count() == 0
+
+
+def test_the_deepest_formula_and_the_longest_number(start, visit, expect, soak):
+    deep = "abs(" * 90 + "9" * 40 + ")" * 90
+    soak.write_text(soak.read_text().replace("max(0, blow - armor.soak)", f"{deep} + 0 * blow"))
+    page = visit(start(soak))
+    expect(page.locator("#odds[aria-busy=false] th")).to_have_text("9" * 40)
+    select(page, "9" * 40)
+    page.keyboard.insert_text("(" * 3000 + "1" + " + 1)" * 3000)
+    expect(page.locator("#problems")).to_contain_text("depth limit")
+
+
+def test_an_export_takes_pyodide_from_its_pinned_address(visit, expect, running, tmp_path):
+    address = running(workbenches.exported(tmp_path, pyodide=None))
+    copy = Path(workbenches.PYODIDE)
+    is_up = False
+
+    def stand_in(route):
+        if is_up:
+            path = copy / route.request.url.removeprefix(PYODIDE_ADDRESS)
+            route.fulfill(path=path, headers={"Access-Control-Allow-Origin": "*"})
+        else:
+            route.abort()
+
+    page = visit(address, lambda profile: profile.route(f"{PYODIDE_ADDRESS}*", stand_in))
+    expect(page.locator("#notices")).to_contain_text("couldn't run")
+    is_up = True
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(MEAN)).to_have_text("0.49")

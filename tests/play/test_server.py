@@ -1,0 +1,134 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+import workbenches
+
+pytest.importorskip("starlette")
+
+ENDLESS = """
+procedure spin:
+  output x = 0
+  step turn:
+    repeat 10000 times:
+      repeat 10000 times:
+        x = mod(x + roll(d6), 7)
+"""
+
+
+class Client:
+    def __init__(self, address):
+        self.url = urlsplit(address)
+
+    def send(self, method, path, body=None, **headers):
+        """A header given as None is left out."""
+        connection = HTTPConnection(self.url.netloc, timeout=60)
+        headers = {"Origin": f"http://{self.url.netloc}"} | headers
+        connection.request(
+            method,
+            path if path.startswith("/") else self.url.path + path,
+            body,
+            {name.replace("_", "-"): value for name, value in headers.items() if value},
+        )
+        return connection
+
+    def __call__(self, *request, **headers):
+        connection = self.send(*request, **headers)
+        response = connection.getresponse()
+        found = response.status, response.read()
+        connection.close()
+        return found
+
+
+def test_only_its_own_page_is_answered(running, soak):
+    call = Client(running(workbenches.local(soak)))
+    before, port = soak.read_bytes(), call.url.port
+    assert call.url.hostname == "127.0.0.1"
+    assert call("GET", "", Origin=None)[0] == 200
+    assert call("GET", "file", Origin=None, Host=f"localhost:{port}")[0] == 200
+    version = json.loads(call("GET", "file")[1])["version"]
+    strangers = [
+        {"Host": f"rebound.example:{port}", "Origin": f"http://rebound.example:{port}"},
+        {"Host": f"rebound.example:{port}", "Origin": None},
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": f"http://127.0.0.1:{port + 1}"},
+        {"Origin": "null"},
+    ]
+    for headers in strangers:
+        for method, path in (("GET", "file"), ("POST", "ask"), ("PUT", "file")):
+            assert call(method, path, b"x", If_Match=version, **headers)[0] == 403
+    assert call("PUT", "file", b"x", If_Match=version, Origin=None)[0] == 403
+    for path in ("../server.py", "..%2Fserver.py", "%2Fetc%2Fpasswd", "soak.rules"):
+        assert call("GET", path)[0] == 404
+    assert soak.read_bytes() == before
+
+
+def test_the_file_and_its_folder_are_reached_only_through_the_printed_path(running, house):
+    call = Client(running(workbenches.local(house)))
+    request = {"method": "odds", "text": house.read_text(), "name": "house.rules"}
+    assert "result" in json.loads(call("POST", "ask", json.dumps(request))[1])
+    assert "error" in json.loads(call("POST", "ask", json.dumps(request | {"bases": {}}))[1])
+    assert "error" in json.loads(call("POST", "/ask", json.dumps(request))[1])
+    assert json.loads(call("GET", "/workbench.json")[1])["file"] is None
+    assert call("GET", "/file")[0] == call("GET", "/guess/file")[0] == 404
+    assert b"earlier run" in call("GET", "/guess/")[1]
+
+
+def test_a_save_that_cannot_be_done_says_why_and_changes_nothing(running, soak):
+    call = Client(running(workbenches.local(soak, "--limit", "file_size=2000")))
+    before, version = soak.read_bytes(), json.loads(call("GET", "file")[1])["version"]
+    assert call("PUT", "file", b"new")[0] == 412
+    assert call("PUT", "file", b"new", If_Match="older")[0] == 412
+    assert call("PUT", "file", b"caf\xe9", If_Match=version)[0] == 400
+    assert call("PUT", "file", b"x" * 2001, If_Match=version)[0] == 413
+    assert soak.read_bytes() == before
+    soak.write_bytes(b"caf\xe9")
+    status, said = call("PUT", "file", b"new", If_Match=version)
+    assert (status, b"UTF-8" in said, soak.read_bytes()) == (409, True, b"caf\xe9")
+
+
+def test_a_newer_question_overtakes_an_endless_one(running):
+    limits = ("--limit", f"work={10**15}", "--limit", f"weight_digits={10**9}")
+    call = Client(running(workbenches.local(*limits)))
+    endless = call.send("POST", "ask", json.dumps({"method": "odds", "text": ENDLESS}))
+    light = json.dumps({"method": "resolve", "ruleset": "armor-die"})
+    for _ in range(3):
+        endless.sock.settimeout(0.2)
+        with pytest.raises(TimeoutError):
+            endless.sock.recv(1)
+        assert "result" in json.loads(call("POST", "ask", light)[1])
+    endless.close()
+    assert "result" in json.loads(call("POST", "ask", light)[1])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_ctrl_c_stops_it_quietly():
+    with subprocess.Popen(
+        [*workbenches.PLAY, "--no-browser", "--port", "0"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell starts its background jobs with this signal ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as server:
+        assert Client(server.stdout.readline().split()[-1])("GET", "main.js")[0] == 200
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(60), server.stderr.read()) == (0, "Press Ctrl+C to stop it.\n")
+
+
+def test_a_taken_port_is_passed_over_unless_it_was_asked_for(monkeypatch):
+    from rulelang.play import server
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        monkeypatch.setattr(server, "USUAL_PORT", port)
+        with server.listen(None) as listener:
+            assert listener.getsockname()[0] == "127.0.0.1" and listener.getsockname()[1] > port
+        command = [*workbenches.PLAY, "--no-browser", "--port", str(port)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1 and "Try another --port" in done.stderr
