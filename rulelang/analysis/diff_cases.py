@@ -29,9 +29,8 @@ class Varied:
     owner: str
     #: Each value's key, to its spelling.
     values: dict[str, str]
-    #: The values that are new, and the number that are gone.
+    #: The values that the old rules lack.
     added: frozenset[str]
-    removed: int
 
 
 def members(slot: Slot) -> dict[str, str]:
@@ -49,8 +48,8 @@ def varied_inputs(old: Pipeline, new: Pipeline, settings: Mapping[str, Any]) -> 
         is_wanted = slot.type.form == "kind" or not all(side.default for side in sides)
         if key not in settings and is_wanted and all(map(members, sides)):
             before, after = members(sides[0]), members(slot)
-            added, removed = frozenset(after.keys() - before), len(before.keys() - after)
-            found.append(Varied(key, slot.name.spelling, slot.type.name, after, added, removed))
+            added = frozenset(after.keys() - before)
+            found.append(Varied(key, slot.name.spelling, slot.type.name, after, added))
     return found
 
 

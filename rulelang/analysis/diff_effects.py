@@ -86,7 +86,7 @@ class Comparison:
         self.shared = [key for key in new.outputs if key in old.outputs]
         results = {key: (port.name.spelling, port.role) for key, port in new.outputs.items()}
         total = prod(len(each.values) - len(each.added) for each in self.varied)
-        self.effects = Effects(new.name, self.varied, results, total)
+        self.effects = Effects(new.name, self.varied, results, total=total)
         self._left_out: Counter[tuple[str, str]] = Counter()
         self._tried: list[Case] = []
 

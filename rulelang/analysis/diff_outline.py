@@ -9,7 +9,7 @@ from rulelang.analysis.parts import all_expressions, placement_of, range_text, u
 from rulelang.analysis.parts import value_text as shown
 from rulelang.check import book
 from rulelang.check.checked import Axis, KeyRange, Op, Program, Slot, Table
-from rulelang.check.placement import START, Place
+from rulelang.check.placement import Place
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
 from rulelang.engine.ruleset import Ruleset
@@ -286,10 +286,10 @@ class Outline:
 
     def _modifiers(self, key: str, procedure: book.Procedure) -> None:
         placement = placement_of(self.rules, key)
-        names: dict[Place, str] = {START: "before the first step"}
+        names: dict[Place, str] = {placement.start: "at the start"}
         for step in procedure.steps:
             for side in ("before", "after"):
-                names[side, step.name.key] = f"{side} step {step.name.key}"
+                names.setdefault((side, step.name.key), f"{side} step {step.name.key}")
         for target, setters in placement.setters.items():
             for step, statement in setters:
                 names[id(statement)] = f"after step {step.name.key} sets {target}"

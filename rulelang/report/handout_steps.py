@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from rulelang.analysis.parts import placement_of
-from rulelang.check.placement import START, Adjustment, Place
+from rulelang.check.placement import Adjustment, Place
 from rulelang.engine.ruleset import Ruleset
 from rulelang.report.document import Block, Bullets, Item, Paragraph, Run, Section, Words, say
 from rulelang.report.in_force import verdict
@@ -50,9 +50,11 @@ class _Steps:
         ]
 
     def sections(self) -> Iterator[Block]:
-        items, number = self._modifiers(START), 0
+        if not self.procedure.steps and (items := self._modifiers(self.placement.start)):
+            yield Bullets(items)
+        number = 0
         for step in self.procedure.steps:
-            items += self._modifiers(("before", step.name.key))
+            items = self._modifiers(("before", step.name.key))
             items += self._block(step.body or ())
             items += self._modifiers(("after", step.name.key))
             if items:
@@ -60,9 +62,6 @@ class _Steps:
                 lead = [Paragraph(say("{}", sentence(step.description)))] * bool(step.description)
                 title = f"{number}. {self.wording.title(step.name.spelling)}"
                 yield Section(title, [*lead, Bullets(items)], "step")
-            items = []
-        if items:
-            yield Bullets(items)
 
     def _block(self, statements: Sequence[tree.Statement]) -> list[Item]:
         return [item for statement in statements for item in self._statement(statement)]
