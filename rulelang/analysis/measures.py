@@ -99,13 +99,19 @@ def check_fight_stats(sweep: Sweep, stats: Sequence[Stat]) -> None:
 
 
 def fight_measures(
-    sweep: Sweep, cells: Sequence[Cell[FightAnswer]], stats: Sequence[Stat], trials: int | None
+    sweep: Sweep,
+    cells: Sequence[Cell[FightAnswer]],
+    stats: Sequence[Stat],
+    rounds: int | None,
+    trials: int | None,
 ) -> list[Measure]:
+    """Without `stats`, a grid has only the mean, which needs no round-by-round figures."""
     labels = ending_labels(sweep)
     if not stats and len(sweep.axes) < 2:
         may_stall = any(cell.answer and cell.answer.fight.never for cell in cells)
         endings = [Stat("ending", label) for label in labels] if len(labels) + may_stall > 1 else []
-        stats = [MEAN, MEDIAN, *endings, *[NEVER] * may_stall]
+        in_time = [] if rounds is None else [Stat("atmost", rounds)]
+        stats = [MEAN, MEDIAN, *in_time, *endings, *[NEVER] * may_stall]
     spellings = {name_key(label): label for label in labels} | dict(zip(labels, labels))  # noqa: B905
 
     def measure(stat: Stat) -> Measure:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from copy import copy
 from fractions import Fraction
 from itertools import islice
-from math import sqrt
+from math import isqrt, sqrt
 from typing import Any, TypeVar
 
 from attrs import evolve, field, frozen
@@ -129,9 +129,16 @@ class SampledFight:
         return int(self.lengths.percentile(percent))
 
 
-def mean_margin(sample: Distribution) -> float:
+def spread_of(odds: Distribution) -> float | int:
+    """A whole number only if it is too large for a float."""
+    root = isqrt(int(odds.variance))
+    return odds.spread if root < 1e300 else root
+
+
+def mean_margin(sample: Distribution) -> float | int:
     """It takes two trials or more."""
-    return SURE * sample.spread / sqrt(sample.total - 1)
+    spread, factor = spread_of(sample), SURE / sqrt(sample.total - 1)
+    return spread * factor if isinstance(spread, float) else int(spread * Fraction(factor))
 
 
 def chance_margin(chance: Fraction, trials: int) -> float:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from attrs import frozen
 
 from rulelang.analysis.axes import number_label
-from rulelang.analysis.simulation import SURE, SampledFight, chance_margin, mean_margin
+from rulelang.analysis.simulation import SURE, SampledFight, chance_margin, mean_margin, spread_of
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.fight import Fight
@@ -36,7 +36,7 @@ class Figure:
     value: int | Fraction | float | str
     is_chance: bool = False
     #: In a simulation, the true figure is this near 19 times in 20.
-    margin: float | None = None
+    margin: int | Fraction | float | None = None
 
 
 @frozen
@@ -51,11 +51,11 @@ class Stat:
 
     @property
     def needs_numbers(self) -> bool:
-        return self.kind not in ("is", "mode")
+        return self == ZERO or self.kind not in ("is", "mode")
 
 
 MEAN, SPREAD, MODE, NEVER = map(Stat, ("mean", "spread", "mode", "never"))
-MEDIAN, ZERO = Stat("percentile", 50), Stat("is", "0")
+MEDIAN, ZERO = Stat("percentile", 50), Stat("is", 0)
 ENDLESS = Figure("endless")
 
 
@@ -127,7 +127,7 @@ def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None)
             return chance_figure(odds.mean, trials)
         return Figure(odds.mean, margin=mean_margin(odds) if trials else None)
     if stat.kind == "spread":
-        return Figure(odds.spread)
+        return Figure(spread_of(odds))
     if stat.kind == "mode":
         value = max(odds, key=odds.weights.__getitem__)
         return Figure(value if found.is_numeric else value_label(value, found))
@@ -150,7 +150,7 @@ def fight_figure(stat: Stat, fight: Fight | SampledFight) -> Figure:
         return Figure(fight.mean, margin=mean_margin(sample.lengths) if sample else None)
     if stat.kind == "percentile":
         if (rounds := fight.percentile(stat.argument)) is None:
-            return no_end
+            return no_end if fight.never else Figure("unbounded")
         return Figure(rounds, margin=_percentile_margin(fight, stat.argument, trials))
     if stat.kind == "never":
         return chance_figure(fight.never, trials)
@@ -170,7 +170,7 @@ def chance_figure(chance: Fraction, trials: int | None) -> Figure:
 
 def _percentile_margin(
     sample: Distribution | Fight | SampledFight, percent: Fraction, trials: int | None
-) -> float | None:
+) -> Any:
     """From the percentiles on either side that the luck of the sample could have put here."""
     if not trials or percent in (0, 100):
         return None
@@ -179,7 +179,7 @@ def _percentile_margin(
     low, middle, high = map(sample.percentile, shares)
     if low is None or middle is None or high is None:
         return None
-    return float(max(middle - low, high - middle))
+    return max(middle - low, high - middle)
 
 
 def _refuse(message: str, hint: str = "") -> NoReturn:

@@ -49,7 +49,7 @@ def command(rounds: int | None, **shared: Any) -> None:
         answers = [cell.answer for cell in cells if cell.answer]
         first, measures, followed, found, charts = answers[0], [], None, None, []
         if request.stats or (sweep.axes and (form != "json" or request.plot)):
-            measures = fight_measures(sweep, cells, request.stats, trials)
+            measures = fight_measures(sweep, cells, request.stats, rounds, trials)
         if form == "json":
             listed = DEFAULT_ROUNDS if rounds is None else rounds
             found = results.results_data(

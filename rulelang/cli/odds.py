@@ -64,7 +64,9 @@ def command(of: list[str], **shared: Any) -> None:
     elif form == "csv" and request.compares:
         request.print_csv(grids.comparison_csv_sheet(sweep, measures), notes)
     elif form == "csv":
-        request.print_csv(distributions.odds_csv_sheet(pipeline, answer, trials), notes)
+        request.print_csv(
+            distributions.odds_csv_sheet(pipeline, answer, trials, request.exact), notes
+        )
     elif request.compares:
         request.print_report(request.report(grids.comparison_sheets(sweep, measures), notes))
     else:

@@ -130,7 +130,7 @@ def fight_charts(
     charts: list[Chart] = [
         Curves(f"{title}, by {by}" if by else title, "rounds fought", "chance", lines, by)
     ]
-    if not by and any(ends[0]):
+    if not by and any(ends[0][1:]):
         points = [(float(number), chance) for number, chance in enumerate(ends[0])]
         charts.append(Histogram("The round that ends it", "round", points, fights[0].mean))
     if not by and 1 not in (*fights[0].endings.values(), fights[0].never):

@@ -16,7 +16,7 @@ from rulelang.report.sheets import Notation, Report, Row, Sheet
 BLOCKS = "▏▎▍▌▋▊▉█"
 _GUTTER = "  "
 _SHORTEST_BAR, _LONGEST_BAR = 8, 40
-_HEADER_WIDTH = 12
+_LONGEST_WORD = 24
 
 #: A sort for styling, and the text.
 Line = tuple[str, str]
@@ -34,7 +34,9 @@ def text_lines(report: Report, write: Notation, width: int, has_blocks: bool) ->
         was_brief = is_brief
         yield from _paragraph("" if is_brief else "title", sheet.title, width)
         summary = [f"{name} {write(figure)}" for name, figure in sheet.summary]
-        yield from (("", line) for line in wrap_parts("", summary, "", width))
+        # A long fraction stays whole, so that it can be copied.
+        fits = len(", ".join(summary)) <= width
+        yield from (("", line) for line in ([", ".join(summary)] if fits else summary) if line)
         if sheet.rows:
             yield from _table(sheet, write, width, has_blocks)
     if report.notes:
@@ -53,7 +55,7 @@ def _paragraph(sort: str, text: str, width: int, later: str = "") -> Iterator[Li
 class _Column:
     def __init__(self, heading: str, texts: list[str], is_left: bool) -> None:
         self.texts, self.is_left = texts, is_left
-        words = (min(cell_len(word), 2 * _HEADER_WIDTH) for word in heading.split())
+        words = (min(cell_len(word), _LONGEST_WORD) for word in heading.split())
         self.width = max(1, *words, *map(cell_len, texts))
         self.heading = heading
 
@@ -74,7 +76,7 @@ def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Itera
             texts = [_fitted(text, max(8, width * 5 // 8 // sheet.labels)) for text in texts]
         is_left = is_label and not all(text.lstrip("-")[:1].isdigit() for text in texts)
         columns.append(_Column(printable(shorten(heading)), texts, is_left))
-    _unwrap_headings(columns, width - (0 if sheet.bars is None else 2 * _SHORTEST_BAR))
+    _unwrap_headings(columns, width - (0 if sheet.bars is None else _SHORTEST_BAR + len(_GUTTER)))
     labels = columns[: sheet.labels]
     blocks = _blocks(columns[sheet.labels :], width - _width(labels))
     room = min(_LONGEST_BAR, width - _width(columns) - len(_GUTTER))
@@ -86,8 +88,10 @@ def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Itera
         if number:
             yield "", ""
         headings = zip_longest(*(reversed(c.heading_lines()) for c in shown), fillvalue="")
-        for parts in reversed(list(headings)):
-            yield "heading", _joined(shown, parts).rstrip()
+        lines = [_joined(shown, parts) for parts in reversed(list(headings))]
+        if sheet.bars is not None and any(bars) and len(block) > 1:
+            lines[-1] += _GUTTER + _fitted(columns[sheet.bars].heading, room)
+        yield from (("heading", line.rstrip()) for line in lines)
         for position, bar in enumerate(bars):
             line = _joined(shown, [column.texts[position] for column in shown])
             yield "", f"{line}{_GUTTER}{bar}".rstrip()

@@ -21,6 +21,7 @@ from rulelang.check.checked import Slot
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution
 from rulelang.engine.pipeline import Pipeline
+from rulelang.report.markup import csv_cell
 from rulelang.report.sheets import Row, Sheet
 
 #: Longer tables are shortened, unless every row is asked for.
@@ -68,7 +69,7 @@ def named_weights(slot: Slot, odds: Distribution, most: int | None) -> list[tupl
     ]
 
 
-def odds_csv_sheet(pipeline: Pipeline, answer: Outputs, trials: int | None) -> Sheet:
+def odds_csv_sheet(pipeline: Pipeline, answer: Outputs, trials: int | None, exact: bool) -> Sheet:
     rows: list[Row] = []
     for key, odds in answer.items():
         slot, left = pipeline.outputs[key], odds.total
@@ -76,7 +77,9 @@ def odds_csv_sheet(pipeline: Pipeline, answer: Outputs, trials: int | None) -> S
             chance, at_least = (
                 chance_figure(Fraction(w, odds.total), trials) for w in (weight, left)
             )
-            label = value_label(value, slot.type)
+            # A spreadsheet would take 1/3 for a date.
+            is_decimal = slot.type.is_numeric and not exact
+            label = csv_cell(value) if is_decimal else value_label(value, slot.type)
             rows.append([key, label, chance, at_least if slot.type.is_numeric else Figure("")])
             left -= weight
     return Sheet("", ["output", "value", "chance", "at least"], rows, labels=2)

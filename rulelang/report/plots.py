@@ -124,6 +124,8 @@ def _size(chart: Chart) -> tuple[float, float]:
 def _histogram(axes: Axes, chart: Histogram) -> None:
     places, chances = zip(*chart.points, strict=True)
     gap = min((b - a for a, b in pairwise(places)), default=1)
+    # A wider bar would seem to cover values that can't come up.
+    gap = min(gap, 1) if all(place.is_integer() for place in places) else gap / 2
     if places[-1] - places[0] <= 150 * gap:
         axes.bar(places, chances, width=0.85 * gap, color=_COLOURS[0])
     else:
@@ -172,6 +174,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
     axes.margins(x=0.22 if any(figure.margin for figure in chart.figures) else 0.14)
     axes.tick_params(axis="y", length=0)
     axes.set_xlabel(_text(chart.x_label, 60))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if not any(lengths):
         axes.set_xlim(0, 1)
     if any(figure.is_chance for figure in chart.figures):
@@ -230,7 +233,9 @@ def _scales(
 ) -> None:
     axes.set(xlabel=_text(x_label, 80), ylabel=_text(y_label))
     is_whole = all(place.is_integer() for place in places)
-    axes.xaxis.set_major_locator(MaxNLocator(13, integer=is_whole, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(13 if is_whole else 7, integer=is_whole, steps=[1, 2, 5, 10])
+    )
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
     if is_chance:

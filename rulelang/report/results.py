@@ -1,6 +1,7 @@
 """A sweep of odds or fights as JSON data: one result a cell, built on the shapes in `data`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from rulelang.analysis.measures import Measure
@@ -90,8 +91,12 @@ def _stat(measure: Measure, figure: Figure) -> Data:
     return (
         ({"output": measure.output} if measure.output else {})
         | found
-        | ({} if figure.margin is None else {"margin": figure.margin})
+        | ({} if figure.margin is None else {"margin": _inexact(figure.margin)})
     )
+
+
+def _inexact(margin: int | Fraction | float) -> int | float:
+    return float(margin) if isinstance(margin, Fraction) else margin
 
 
 def _margin(sample: Distribution) -> float | None:

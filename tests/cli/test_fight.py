@@ -1,0 +1,192 @@
+import csv
+import io
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from balance_rules import BLOW, GAMBLE, HOSTILE
+from click.testing import CliRunner
+
+import rulelang
+from rulelang.cli import cli
+
+TOUR = Path(__file__).parents[1] / "examples" / "dented-armor.rules"
+#: So slow that its median is past the `weight_digits` limit.
+SLOW = "gamble.rules pace=1/1000000 --limit weight_digits=1000"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+    texts = {"blow": BLOW, "gamble": GAMBLE, "hostile": HOSTILE, "tour": TOUR.read_text("utf-8")}
+    for name, text in texts.items():
+        (tmp_path / f"{name}.rules").write_text(text, "utf-8")
+
+
+def fight(line, status=0):
+    result = CliRunner().invoke(cli, ["fight", *line.split()], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def rows(line):
+    return [" ".join(row.rstrip("▏▎▍▌▋▊▉█").split()) for row in fight(line).stdout.splitlines()]
+
+
+def table(line):
+    return list(csv.reader(io.StringIO(fight(f"{line} --format csv").stdout)))
+
+
+def results(line):
+    return json.loads(fight(f"{line} --format json").stdout)["results"]
+
+
+def test_a_fight_is_listed_until_nearly_all_are_over():
+    # Each round ends it three times in four.
+    assert rows("gamble.rules --exact")[2:] == [
+        *("Rounds until the end", "mean 4/3, median 1", "round ends over by then ends"),
+        *("1 3/4 3/4", "2 3/16 15/16", "3 3/64 63/64", "4 3/256 255/256", "5+ 1/256"),
+        *("", "How it ends", "ending chance", "won 1/3", "lost 2/3"),
+    ]
+    assert "3+ 6.25%" in rows("gamble.rules --rounds 2")
+    assert table("gamble.rules --rounds 2")[1:] == [
+        ["1", "0.75", "0.75"],
+        ["2", "0.1875", "0.9375"],
+    ]
+
+
+def test_a_long_fight_is_listed_in_runs_that_add_up():
+    text = fight("blow.rules armor=bare hp=400 --exact --format markdown").stdout
+    body = [row.replace("|", "").split() for row in text.splitlines()]
+    body = [row for row in body if row and row[0].isdigit()]
+    assert 10 < len(body) <= 45
+    assert body[0][0] == "100"
+    assert sum(Fraction(row[-2]) for row in body) == Fraction(body[-1][-1]) > Fraction(99, 100)
+
+
+def test_a_long_fraction_stays_in_one_piece():
+    line = "blow.rules armor=bare hp=400 --rounds 1"
+    assert f"mean {results(line)[0]['mean']}\n" in fight(f"{line} --exact").stdout
+
+
+def test_json():
+    (found,) = results("gamble.rules --rounds 2")
+    assert (found["mean"], found["median"], found["unfinished"]) == ("4/3", 1, "1/16")
+    assert found["ends_on"] == [[1, "3/4"], [2, "3/16"]]
+    assert found["endings"] == {"won": "1/3", "lost": "2/3"}
+    (found,) = results("tour.rules")
+    assert (found["mean"], found["rounds"]) == ("1290889500865/185570694144", 50)
+
+
+def test_a_fight_that_may_never_end():
+    text = rows("gamble.rules trap=yes")
+    assert {"mean endless, median 1", "(never ends) 25.00%", "2+ 25.00%"} <= set(text)
+    (found,) = results("gamble.rules trap=yes")
+    assert (found["mean"], found["never"]) == (None, "1/4")
+
+
+def test_a_fight_that_never_ends_and_one_that_never_starts():
+    assert "The fight never ends." in rows("blow.rules armor=plate")
+    assert "The fight is over before it starts: it lasts 0 rounds." in rows("gamble.rules state=1")
+    (found,) = results("gamble.rules state=1")
+    assert (found["mean"], found["median"], found["ends_on"]) == ("0", 0, [[0, "1"]])
+    assert table("gamble.rules state=1 --stat by=0 --stat at-least=1")[1] == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("stat", "figure"),
+    [
+        *[("mean", "4/3"), ("median", "1"), ("p95", "3"), ("p100", "unbounded"), ("never", "0")],
+        *[("by=2", "15/16"), ("at-least=2", "1/4"), ("is=2", "3/16"), ("ending=Won", "1/3")],
+        ("is=60", f"3/{4**60}"),
+    ],
+)
+def test_statistics(stat, figure):
+    assert table(f"gamble.rules --stat {stat} --exact")[1] == [figure]
+
+
+def test_one_axis_shows_every_ending():
+    assert rows("gamble.rules --by trap --rounds 2 --exact")[3:6] == [
+        "trap mean median over by round 2 won lost never ends mean",
+        "no 4/3 1 15/16 1/3 2/3 0",
+        "yes endless 1 3/4 1/4 1/2 1/4",
+    ]
+    assert table("gamble.rules blow.rules --stat ending=down")[1:] == [
+        ["gamble.rules", "n/a"],
+        ["blow.rules", "1"],
+    ]
+
+
+def test_a_grid_of_means_follows_no_rounds(monkeypatch):
+    for lazy in ("up_to", "percentile", "ends_on", "unfinished"):
+        monkeypatch.delattr(rulelang.Fight, lazy)
+    # Bare: one round, and a second after a 1. In mail: 2 rounds for a point, or for both at once.
+    assert table("blow.rules --by hp=1,2 --by armor --exact")[1:] == [
+        ["1", "1", "2", "endless"],
+        ["2", "5/4", "3", "endless"],
+    ]
+
+
+def test_the_five_systems_make_one_grid_and_one_chart():
+    armors = ["unarmored", "leather", "chain_mail", "plate_mail"]
+    line = f"{' '.join(rulelang.bundled())} --by armor={','.join(armors)} weapon=mace"
+    grid = [row.split() for row in rows(f"{line} --plot five.png")[5:]]
+    assert [row[0] for row in grid] == list(rulelang.bundled())
+    for name, *figures in grid:
+        attack = rulelang.load(name).default
+        means = [float(attack.fight({"armor": armor, "weapon": "mace"}).mean) for armor in armors]
+        assert list(map(float, figures)) == pytest.approx(means, abs=0.005)
+    assert Path("five.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_median_past_a_limit_keeps_the_mean():
+    result = fight(SLOW)
+    assert "mean 1333333.33, median ?" in result.stdout
+    assert result.stderr.startswith("warning:")
+    assert "`weight_digits` limit" in " ".join(result.stderr.split())
+    (found,) = results(SLOW)
+    assert (found["mean"], found["median"], len(found["ends_on"])) == ("4000000/3", None, 50)
+    assert "weight_digits" in found["incomplete"]
+
+
+def test_a_dear_median_does_not_starve_later_means():
+    found = table("gamble.rules --by pace=1/1000000,1/2 --limit work=50000 --exact")
+    assert [row[1] for row in found[1:]] == ["4000000/3", "8/3"]
+    assert found[1][2] == "?"
+
+
+@pytest.mark.parametrize("asked", ["--stat median --stat mean", "--rounds 5000"])
+def test_a_figure_asked_for_by_name_fails_past_a_limit(asked):
+    result = fight(f"{SLOW} {asked}", status=1)
+    assert "1333333.33" in result.stdout
+    assert result.stderr.startswith("error:")
+
+
+def test_a_simulation():
+    (found,) = results("gamble.rules --trials 2000 --seed 3")
+    assert found["simulation"] == {"trials": 2000, "seed": 3}
+    assert abs(Fraction(found["mean"]) - Fraction(4, 3)) < 2 * found["margin"] < 0.07
+    text = " ".join(rows("gamble.rules trap=yes --trials 40 --seed 3"))
+    assert "mean unfinished" in text
+    assert "still going after 1,000 rounds" in text
+
+
+def test_labels_stay_text():
+    assert "\x1b" not in fight("hostile.rules").stdout
+    assert "@down \\| \\$" in fight("hostile.rules --format markdown").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("armor-value -p spell", 1, "has no `until`"),
+        ("gamble.rules --stat ending=drawn", 1, "The endings are `won` and `lost`"),
+        ("gamble.rules --stat spread", 2, "no statistic"),
+        ("gamble.rules --stat by=1.5", 2, "number of rounds"),
+        ("gamble.rules --rounds -1", 2, "--rounds"),
+    ],
+)
+def test_mistakes(line, status, message):
+    assert message in fight(line, status).stderr

@@ -1,0 +1,250 @@
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+from fractions import Fraction
+
+import pytest
+from balance_rules import BLOW, HOSTILE, VARIANT
+from click.testing import CliRunner
+from markdown_it import MarkdownIt
+
+from rulelang.cli import cli
+
+COMMAND = [sys.executable, "-m", "rulelang", "odds"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+    for name, text in {"blow": BLOW, "variant": VARIANT, "hostile": HOSTILE}.items():
+        (tmp_path / f"{name}.rules").write_text(text, "utf-8")
+
+
+def odds(line, status=0):
+    result = CliRunner().invoke(cli, ["odds", *line.split()], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def rows(line):
+    """Each line's words, without its bar."""
+    return [" ".join(row.rstrip("▏▎▍▌▋▊▉█").split()) for row in odds(line).stdout.splitlines()]
+
+
+def table(line):
+    return list(csv.reader(io.StringIO(odds(f"{line} --format csv").stdout)))
+
+
+def results(line):
+    return json.loads(odds(f"{line} --format json").stdout)["results"]
+
+
+def test_a_distribution():
+    # A d4 less 2 is 0, 0, 1 or 2. Its variance is 5/4 - 9/16 = 11/16.
+    assert rows("blow.rules --of taken")[2:] == [
+        "taken: What got through",
+        "mean 0.75, spread 0.83, median 0",
+        "value chance at least chance",
+        "0 50.00% 100%",
+        "1 25.00% 50.00%",
+        "2 25.00% 25.00%",
+    ]
+    assert "2 1/4 1/4" in rows("blow.rules --of taken --exact")
+    assert "taken is always 2" in rows("blow.rules --rolled blow=4")
+    assert {"yes 50.00%", "large 50.00%"} <= set(rows("blow.rules --of hurt,felt"))
+
+
+def test_a_long_distribution_is_shortened_and_still_adds_up():
+    line = "blow.rules armor=bare damage=100d6 --of taken"
+    text = odds(f"{line} --exact --format markdown").stdout
+    body = [row.replace("|", "").split() for row in text.splitlines() if "|" in row][2:]
+    assert 10 < len(body) <= 45
+    assert (body[0][0], body[-1][2]) == ("100", "600")
+    assert sum(Fraction(row[-2]) for row in body) == 1
+    assert "600 <0.01% <0.01%" in rows(f"{line} --all")
+
+
+def test_json_has_exact_strings_and_the_whole_question():
+    (found,) = results("blow.rules least=1 --of taken --of felt")
+    assert (found["ruleset"], found["options"]) == ("blow.rules", {"least": 1})
+    assert found["inputs"]["armor"] == "chain_mail"
+    assert found["outputs"] == {
+        "taken": {"mean": "5/4", "distribution": [[1, "3/4"], [2, "1/4"]]},
+        "felt": {"mean": None, "distribution": [["large", "1"]]},
+    }
+
+
+@pytest.mark.parametrize(
+    ("stat", "figure"),
+    [
+        *[("mean", "3/4"), ("median", "0"), ("p51", "1"), ("p75.5", "2"), ("min", "0")],
+        *[("max", "2"), ("mode", "0"), ("zero", "1/2"), ("is=1", "1/4"), ("at-most=1", "3/4")],
+        *[("at-least=2", "1/4"), ("at_least_2", "1/4"), (">=0.5", "1/2"), ("at-least=-1", "1")],
+    ],
+)
+def test_statistics(stat, figure):
+    assert table(f"blow.rules --of taken --stat {stat} --exact")[1] == [figure]
+    (found,) = results(f"blow.rules --of taken --stat {stat}")[0]["stats"]
+    assert (found["output"], str(found["value"])) == ("taken", figure)
+
+
+def test_outputs_that_are_not_numbers_are_compared_by_their_chances():
+    assert table("blow.rules --by armor=bare,plate --of hurt,felt") == [
+        ["armor", "chance of hurt", "chance that felt is small", "chance that felt is large"],
+        ["Bare", "1", "0", "1"],
+        ["Plate", "0", "1", "0"],
+    ]
+    assert table("blow.rules --of felt --stat is=Large")[1] == ["0.5"]
+    assert table("hostile.rules --stat zero")[0] == [
+        f"chance that {name} is 0" for name in ("hp", "loss", "part")
+    ]
+
+
+def test_a_grid_with_refused_and_missing_cells():
+    line = "blow.rules variant.rules --by armor charge=yes --of taken"
+    assert rows(line)[4:] == [
+        "ruleset Bare Chain Mail Plate Bark",
+        "blow.rules 2.50 0.75 refused n/a",
+        "variant.rules 2.50 0.75 refused 1.50",
+        "",
+        "refused: No charging in plate.",
+        "n/a: blow.rules has no armor called bark.",
+    ]
+    assert table(line)[1] == ["blow.rules", "2.5", "0.75", "refused", "n/a"]
+    found = results(line)
+    assert (found[2]["refused"], found[2]["at"]) == ("No charging in plate.", [0, 2])
+    assert (found[3]["inputs"]["armor"], "missing" in found[3]) == ("bark", True)
+
+
+def test_outputs_that_only_some_have_are_left_out_with_a_note():
+    assert rows("blow.rules variant.rules")[-1].endswith("have them: `lucky`.")
+
+
+def test_a_wide_grid_fits_80_columns_and_loses_nothing():
+    line = "blow.rules --by armor --by bonus=0..40 --of taken"
+    assert max(map(len, odds(line).stdout.splitlines())) <= 80
+    bare = [figure for row in rows(line) if row.startswith("Bare") for figure in row.split()[1:]]
+    assert bare == [f"{bonus + 2.5:.2f}" for bonus in range(41)]
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("blow.rules --of takn --by armor", 1, "Did you mean `taken`"),
+        ("blow.rules --of felt --stat mean", 1, "so it has no mean"),
+        ("blow.rules --of felt --stat is=tiny", 1, "no size called `tiny`"),
+        ("blow.rules variant.rules --of lucky", 1, "Only `variant.rules` has the output"),
+        ("blow.rules armor=plate charge=yes", 1, "No charging in plate"),
+        ("blow.rules --by grade=0..1", 1, "Case 1 of 2: grade = 0"),
+        ("blow.rules damage=9d9 --limit work=50", 1, "--trials"),
+        ("blow.rules --plot nowhere/a.png", 1, "no folder"),
+        ("blow.rules --plot a.bmp", 2, ".png, .svg or .pdf"),
+        ("blow.rules --stat meen", 2, "Did you mean `mean`"),
+        ("blow.rules --stat p101", 2, "p100"),
+        ("blow.rules --stat at-least=1/0", 2, "needs a number"),
+        ("blow.rules --by armor --by armor", 2, "twice"),
+        ("blow.rules --by armor=", 2, "Expected --by"),
+        ("blow.rules armor=chain mail", 2, "quote a value"),
+        ("armor=bare", 2, "Name the rules"),
+        ("blow.rules --seed 1", 2, "--trials"),
+        ("blow.rules --trials 9 --exact", 2, "estimate"),
+    ],
+)
+def test_mistakes(line, status, message):
+    result = odds(line, status)
+    assert message in " ".join(result.stderr.split())
+    assert not result.stdout
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "csv", "json"])
+@pytest.mark.parametrize("by", ["", "--by note=@a,b|c", "--by note=@a,b|c --by sign=-1..0"])
+def test_no_escape_reaches_the_terminal(form, by):
+    result = CliRunner().invoke(cli, f"odds hostile.rules {by} --format {form}", color=True)
+    assert "oops" in result.stdout
+    assert "\x1b]" not in result.output
+    assert "\x1b[2J" not in result.output
+
+
+def test_csv_runs_no_formula_and_keeps_negative_numbers():
+    found = table("hostile.rules")
+    assert ["word", "'=1+1", "0.75", ""] in found
+    assert ["loss", "-6", "0.5", "1"] in found
+    assert ["part", "0.333333333333", "0.5", "1"] in found
+    grid = table("hostile.rules --by sign=-1,1 --by note=@a,-b --of loss")
+    assert grid == [["sign", "'@a", "'-b"], ["-1", "-1.5", "-1.5"], ["1", "1.5", "1.5"]]
+
+
+def test_markdown_keeps_its_tables():
+    text = odds("hostile.rules --of word --format markdown").stdout
+    page = MarkdownIt().enable("table").render(text)
+    assert page.count("<td") == 4
+    assert "| $\\oops{$</td>" in page
+    assert "<em>" not in page
+    assert "<b>" not in page
+
+
+def test_a_simulation_says_so_in_every_format_and_repeats_with_its_seed():
+    line = "blow.rules --of taken --trials 500"
+    (found,) = results(line)
+    line += f" --seed {found['simulation']['seed']}"
+    assert results(line) == [found]
+    assert results(f"{line} --by armor")[1]["outputs"] == found["outputs"]
+    line = "blow.rules --of taken --trials 500 --seed 7"
+    # The spread is 0.83, so the margin is near 1.96 * 0.83 / sqrt(500).
+    assert results(line)[0]["outputs"]["taken"]["margin"] == pytest.approx(0.073, abs=0.005)
+    for form in ("text", "markdown"):
+        text = odds(f"{line} --format {form}").stdout
+        assert "Simulation, not exact: 500 trials, --seed 7." in text
+        assert "±0.07" in text
+    header, first, *_ = table(line)
+    assert (header[3], first[-2:]) == ("chance margin", ["500", "7"])
+
+
+@pytest.mark.parametrize("extra", ["", "--trials 50 --seed 1", "--by size --plot a.svg"])
+def test_numbers_too_large_for_a_float(extra):
+    line = f"blow.rules --limit digits=900 share=1{'0' * 400} --of taken {extra}"
+    assert "e+400" in odds(line).stdout
+
+
+def test_bars_in_a_locale_without_blocks():
+    done = subprocess.run(
+        [*COMMAND, "blow.rules", "--trials", "99"],
+        env=os.environ | {"PYTHONIOENCODING": "iso8859-5"},
+        capture_output=True,
+        check=True,
+    )
+    text = done.stdout.decode("ascii")
+    assert "####" in text
+    assert "+/-" in text
+    assert "\\" not in text
+    assert not done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
+    screen, terminal = os.openpty()
+    with subprocess.Popen(
+        [*COMMAND, "blow.rules", "--trials", "1000000000"],
+        env=os.environ | {"TERM": "xterm"},
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        # A test run in the background would pass on its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        seen = b""
+        while b"Rolling" not in seen:
+            seen += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        while b"Stopped." not in seen:
+            seen += os.read(screen, 4096)
+        assert (process.stdout.read(), process.wait()) == (b"", 130)
+    os.close(screen)
+    show_cursor, hide_cursor = b"\x1b[?25h", b"\x1b[?25l"
+    assert seen.rindex(show_cursor) > seen.rindex(hide_cursor)
+    assert b"Traceback" not in seen
