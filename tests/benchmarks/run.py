@@ -25,7 +25,7 @@ SECTIONS = {
     "features": ("features", "report"),
 }
 #: Sections that are whole scripts, and take no settings.
-SCRIPTS = [name for name in ("oversized", "workbench") if (HERE / f"{name}.py").exists()]
+SCRIPTS = ("oversized", "serve", "workbench")
 PACKAGES = (
     "rulelang lark dyce icepool zen-engine datalogic-py cel-expr-python starlark-pyo3".split()  # noqa: SIM905
 )
@@ -72,7 +72,9 @@ def main() -> None:
                 failures.append(str(failure))
         elif arguments.sections or not plan.only:
             print(f"\n## {name.capitalize()}\n", flush=True)
-            if status := subprocess.call([sys.executable, HERE / f"{name}.py"]):
+            if name == "workbench" and not os.environ.get("RULELANG_PYODIDE"):
+                print("Not run: it needs a browser and RULELANG_PYODIDE. See workbench.py.")
+            elif status := subprocess.call([sys.executable, HERE / f"{name}.py"]):
                 failures.append(f"{name}.py ended with status {status}.")
     if failures:
         sys.exit("\n".join(["", *failures]))
