@@ -6,6 +6,9 @@ from attrs import field, frozen, validators
 
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError
 
+#: A weight below this costs no more to work with than a small one.
+SHORT = 1 << 512
+
 
 def _bound(default: int, counts: str, ceiling: int | None = None) -> Any:
     checks: list[Any] = [validators.instance_of(int), validators.ge(1)]

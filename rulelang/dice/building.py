@@ -27,15 +27,18 @@ Describe = Callable[[Any], str]
 
 
 def _dice(meter: Meter, terms: Iterable[Term], bonus: Any = 0) -> Dice:
-    counts: dict[tuple[int, Unit], int] = {}
-    for factor, unit, count in terms:
-        if factor and count:
+    kept = [term for term in terms if term[0] and term[2]]
+    if len(kept) > 1:
+        counts: dict[tuple[int, Unit], int] = {}
+        for factor, unit, count in kept:
             counts[factor, unit] = counts.get((factor, unit), 0) + count
-    meter.spend(30 + 30 * len(counts))
-    made = Dice(tuple((*key, count) for key, count in counts.items()), bonus)
-    meter.limits.check("dice", made.count)
-    meter.limits.check("nesting", made.depth)
-    meter.limits.check("digits", int(made.reach).bit_length() * 3 // 10)
+        kept = [(*key, count) for key, count in counts.items()]
+    meter.spend(30 + 30 * len(kept))
+    made, limits = Dice(tuple(kept), bonus), meter.limits
+    digits = int(made.reach).bit_length() * 3 // 10
+    if made.count > limits.dice or made.depth > limits.nesting or digits > limits.digits:
+        for limit, amount in (("dice", made.count), ("nesting", made.depth), ("digits", digits)):
+            limits.check(limit, amount)
     return made
 
 
@@ -96,10 +99,8 @@ def multiply(meter: Meter, left: Dice, right: Dice) -> Dice:
 def copies(meter: Meter, count: int, dice: Dice) -> Dice:
     if count < 0:
         raise Fault(f"There can't be {count} dice.", "Use `max(0, ...)` for the number of dice.")
-    unit: Unit = Grouped(dice)
-    if dice.is_pool and dice.members == 1 and not isinstance(dice.terms[0][1], Kept):
-        unit = dice.terms[0][1]
-    return _dice(meter, [(1, unit, count)])
+    is_member = dice.is_pool and dice.members == 1 and not isinstance(dice.terms[0][1], Kept)
+    return _dice(meter, [(1, dice.terms[0][1] if is_member else Grouped(dice), count)])
 
 
 def dice_of(meter: Meter, dice: Dice) -> Dice:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
-from rulelang.dice.sums import Weights, raised, tally, unpack
+from rulelang.dice.sums import Weights, afford, raised, tally, unpack
 from rulelang.limits import Meter, OverLimit
 
 #: Like dice: one die's weights, and how many there are.
@@ -25,6 +25,8 @@ def kept_total(
     meter: Meter, groups: Groups, start: int, stop: int, score: Callable[[Any], Any]
 ) -> Weights:
     """The weights of the sum of the kept dice's scores."""
+    if stop - start == 1 and (not start or stop == sum(count for _, count in groups)):
+        return _extreme(meter, groups, score, highest=not start)
     scores = {face: score(face) for one, _ in groups for face, _ in one.outcomes}
     low, kept = min(scores.values()), stop - start
     span = (max(scores.values()) - low) * kept
@@ -48,6 +50,21 @@ def kept_total(
         span * width * (1 + width // 16) // 8,
     )
     return Weights(unpack(found[None], width, low * kept), total)
+
+
+def _extreme(meter: Meter, groups: Groups, score: Callable[[Any], Any], highest: bool) -> Weights:
+    """The highest die is at most some face just when they all are."""
+    total = _total(meter, groups)
+    faces = [(face, g, w) for g, (one, _) in enumerate(groups) for face, w in one.outcomes]
+    afford(meter, len(faces) * len(groups) * (3 + meter.weigh(total) ** 2), len(faces), total)
+    seen, ways, before, pairs = [0] * len(groups), [0] * len(groups), 0, []
+    for face, group, weight in sorted(faces, reverse=not highest):
+        seen[group] += weight
+        ways[group] = seen[group] ** groups[group][1]
+        if within := prod(ways):
+            pairs.append((score(face), within - before))
+            before = within
+    return tally(pairs, total)
 
 
 def _total(meter: Meter, groups: Groups) -> int:

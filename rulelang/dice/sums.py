@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from math import gcd
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import SHORT, Meter, OverLimit
+
+_VALUE = itemgetter(0)
+_WHOLE = frozenset([int])
 
 
 class Weights(NamedTuple):
@@ -24,8 +28,9 @@ def tally(pairs: Iterable[tuple[Any, int]], total: int) -> Weights:
 
 def afford(meter: Meter, steps: int, results: int, total: int) -> None:
     """Pays for a calculation before it starts."""
-    meter.spend(steps * (2 + meter.weigh(total)))
-    if results > meter.room(total):
+    is_short = total < SHORT
+    meter.spend(steps * (2 if is_short else 2 + meter.weigh(total)))
+    if results > (meter.limits.states if is_short else meter.room(total)):
         raise OverLimit(meter.limits, "states")
 
 
@@ -37,24 +42,32 @@ def raised(meter: Meter, total: int, count: int) -> int:
 
 def add(meter: Meter, left: Weights, right: Weights) -> Weights:
     """The weights of the sum of two independent numbers, each sorted low to high."""
-    a, b, total = left.outcomes, right.outcomes, left.total * right.total
-    pairs = len(a) * len(b)
-    whole = all(type(value) is int for side in (a, b) for value, _ in side)
-    span = a[-1][0] - a[0][0] + b[-1][0] - b[0][0] + 1 if whole else pairs
-    if not whole or span * 8 > pairs:
-        shorter = min(left.total, right.total)
-        afford(
-            meter,
-            pairs * (1 if whole else 20) * (2 + meter.weigh(shorter)),
-            min(span, pairs),
-            total,
-        )
-        return tally(((x + y, v * w) for x, v in a for y, w in b), total)
-    # One multiplication of two long integers does all the pairs at once.
+    (a, first), (b, second) = left, right
+    pairs, total = len(a) * len(b), first * second
+    span, cost = pairs, 20
+    if _all_whole(a) and _all_whole(b):
+        span, cost = min(pairs, a[-1][0] - a[0][0] + b[-1][0] - b[0][0] + 1), 1
+    cost *= pairs if total < SHORT else pairs * (1 + meter.weigh(min(first, second)))
     width = total.bit_length() // 8 + 1
-    afford(meter, span, span, total)
-    meter.spend(int((span * width) ** 1.585) // 150)
-    return Weights(unpack(_pack(a, width) * _pack(b, width), width, a[0][0] + b[0][0]), total)
+    if span < pairs and (packed_cost := _packed_cost(span, width)) < cost:
+        afford(meter, packed_cost, span, total)
+        return Weights(unpack(_pack(a, width) * _pack(b, width), width, a[0][0] + b[0][0]), total)
+    afford(meter, cost, span, total)
+    sums: dict[Any, int] = {}
+    for x, v in a:
+        for y, w in b:
+            y += x
+            sums[y] = sums[y] + v * w if y in sums else v * w
+    return Weights(sorted(sums.items()), total)
+
+
+def _all_whole(outcomes: Sequence[tuple[Any, int]]) -> bool:
+    return _WHOLE.issuperset(map(type, map(_VALUE, outcomes)))
+
+
+def _packed_cost(span: int, width: int) -> int:
+    """With a weight in each slot of a long integer, one multiplication does all the pairs."""
+    return 30 + 3 * span + int((span * width) ** 1.585) // 600
 
 
 def _pack(outcomes: Sequence[tuple[int, int]], width: int) -> int:
@@ -78,31 +91,49 @@ def unpack(packed: int, width: int, low: int) -> list[tuple[int, int]]:
 
 def repeat(meter: Meter, one: Weights, count: int) -> Weights:
     """The weights of the sum of `count` independent copies."""
-    outcomes = one.outcomes
+    outcomes, size = one
     if count == 1:
         return one
+    low = outcomes[0][0]
     if count == 0 or len(outcomes) == 1:
-        return Weights([(outcomes[0][0] * count, 1)], 1)
-    total = raised(meter, one.total, count)
-    if all(type(value) is int for value, _ in outcomes):
-        low = outcomes[0][0]
-        stride = gcd(*(value - low for value, _ in outcomes))
-        terms = [((value - low) // stride, weight) for value, weight in outcomes]
-        span = terms[-1][0] * count + 1
-        # The recurrences visit every total in the span, which is wasted if few can be made.
-        if span <= count * _multisets(len(terms), count, span) and span <= meter.room(total):
-            if one.total == len(terms) == terms[-1][0] + 1:
-                afford(meter, 3 * span, span, total)
-                weights = _power_of_plain_die(len(terms), count)
-            else:
-                afford(meter, span * len(terms) * (1 + meter.weigh(one.total)), span, total)
-                weights = _power(terms, count)
-            values = range(low * count, low * count + span * stride, stride)
-            return Weights([pair for pair in zip(values, weights, strict=True) if pair[1]], total)
+        return Weights([(low * count, 1)], 1)
+    if _all_whole(outcomes):
+        values, weights = zip(*outcomes, strict=True)
+        stride, common = gcd(*[value - low for value in values]), gcd(*weights)
+        terms = [((value - low) // stride, weight // common) for value, weight in outcomes]
+        total, span = raised(meter, size // common, count), terms[-1][0] * count + 1
+        # These ways visit every total in the span, which is wasted if few can be made.
+        is_dense = span <= count * len(terms) or span <= count * _multisets(len(terms), count, span)
+        if is_dense and span <= meter.room(total):
+            found = _power(meter, terms, count, span, total)
+            if low or stride > 1:
+                found = [(power * stride + low * count, weight) for power, weight in found]
+            return Weights(found, total)
+    raised(meter, size, count)
     result = one
     for _ in range(count - 1):
         result = add(meter, result, one)
     return result
+
+
+def repeat_range(meter: Meter, faces: range, count: int) -> Weights:
+    """As `repeat`, for an ordinary die."""
+    total, span = raised(meter, len(faces), count), (len(faces) - 1) * count + 1
+    afford(meter, 3 * span, span, total)
+    return Weights(list(enumerate(_power_of_plain_die(len(faces), count), faces[0] * count)), total)
+
+
+def _power(
+    meter: Meter, terms: list[tuple[int, int]], count: int, span: int, total: int
+) -> list[tuple[int, int]]:
+    """A polynomial's power, each as `(exponent, coefficient)` pairs, by the cheaper of two ways."""
+    width = total.bit_length() // 8 + 1
+    recurring = span * len(terms) * (1 + meter.weigh(max(weight for _, weight in terms)))
+    packed = _packed_cost(span, width)
+    afford(meter, min(recurring, packed), span, total)
+    if packed < recurring + 20:
+        return unpack(_pack(terms, width) ** count, width, 0)
+    return [pair for pair in enumerate(_by_recurrence(terms, count)) if pair[1]]
 
 
 def _multisets(faces: int, count: int, enough: int) -> int:
@@ -115,7 +146,7 @@ def _multisets(faces: int, count: int, enough: int) -> int:
     return ways
 
 
-def _power(terms: list[tuple[int, int]], count: int) -> list[int]:
+def _by_recurrence(terms: list[tuple[int, int]], count: int) -> list[int]:
     """The coefficients of F = P**count, each from earlier ones, since P F' = count P' F."""
     (_, first), *rest = terms
     degree = rest[-1][0]
@@ -130,7 +161,7 @@ def _power(terms: list[tuple[int, int]], count: int) -> list[int]:
 
 
 def _power_of_plain_die(sides: int, count: int) -> list[int]:
-    """As `_power`, with P = (1 - x**sides) / (1 - x), which always leaves three terms."""
+    """As `_by_recurrence`, with P = (1 - x**sides) / (1 - x), which always leaves three terms."""
     degree = (sides - 1) * count
     found = [0] * sides + [1]
     for m in range(1, degree // 2 + 1):

@@ -247,9 +247,9 @@ def _copies(count: str, text: str) -> str:
 
 def _measure(unit: Unit) -> tuple[int, int, int, Any, bool]:
     """A unit's dice, cost, depth and reach, and whether its results are numbers."""
+    if isinstance(unit, Die):
+        return 1, 3, 0, 0 if unit.labels else max(-unit.faces[0], unit.faces[-1]), not unit.labels
     match unit:
-        case Die(faces, labels):
-            return 1, 3, 0, 0 if labels else max(-faces[0], faces[-1]), not labels
         case Rerolled(member):
             dice, cost, depth, reach, numeric = _measure(member)
             return dice, 2 * cost + 3, depth + 1, reach, numeric

@@ -23,7 +23,7 @@ from rulelang.limits import Meter
 def total_weights(meter: Meter, dice: Dice) -> Weights:
     """The weights of `roll(dice)`, low to high."""
     if dice.sides:
-        meter.spend(dice.sides)
+        meter.spend(dice.sides * 2)
         low = dice.bonus + 1
         return Weights([(face, 1) for face in range(low, low + dice.sides)], dice.sides)
     if not dice.numeric:
@@ -31,7 +31,10 @@ def total_weights(meter: Meter, dice: Dice) -> Weights:
         return tally(((members[0], weight) for members, weight in each.outcomes), each.total)
     result = None
     for factor, unit, count in dice.terms:
-        term = sums.repeat(meter, unit_weights(meter, unit), count)
+        if isinstance(unit, Die) and isinstance(unit.faces, range):
+            term = sums.repeat_range(meter, unit.faces, count)
+        else:
+            term = sums.repeat(meter, unit_weights(meter, unit), count)
         if factor != 1:
             term = tally(((value * factor, w) for value, w in term.outcomes), term.total)
         result = term if result is None else sums.add(meter, result, term)
@@ -48,12 +51,11 @@ def member_weights(meter: Meter, pool: Dice) -> Weights:
 
 
 def unit_weights(meter: Meter, unit: Unit) -> Weights:
+    if isinstance(unit, Die):
+        meter.spend(10 + 3 * len(faces := unit.faces))
+        pairs = [(face, 1) for face in faces]
+        return Weights(pairs, len(faces)) if isinstance(faces, range) else tally(pairs, len(faces))
     match unit:
-        case Die(faces):
-            meter.spend(10 + 3 * len(faces))
-            if isinstance(faces, range):
-                return Weights([(face, 1) for face in faces], len(faces))
-            return tally(((face, 1) for face in faces), len(faces))
         case Rerolled(member, unwanted):
             outcomes, total = unit_weights(meter, member)
             afford(meter, 3 * len(outcomes), len(outcomes), total * total)
@@ -67,13 +69,24 @@ def unit_weights(meter: Meter, unit: Unit) -> Weights:
         case Grouped(dice):
             return total_weights(meter, dice)
         case Kept(pool, start, stop):
-            return _scored(meter, pool, start, stop, lambda face: face)
+            return scored(meter, pool, start, stop, lambda face: face)
         case Successes(pool, at_least):
-            return _scored(meter, pool, 0, pool.members, lambda face: int(face >= at_least))
+            return scored(meter, pool, 0, pool.members, lambda face: int(face >= at_least))
         case Product(left, right):
             (a, first), (b, second) = total_weights(meter, left), total_weights(meter, right)
             afford(meter, 5 * len(a) * len(b), len(a) * len(b), first * second)
             return tally(((x * y, v * w) for x, v in a for y, w in b), first * second)
+
+
+def possible_faces(meter: Meter, pool: Dice) -> set[Any]:
+    """Every result that a member of the pool might have."""
+    faces: set[Any] = set()
+    for _, unit, _ in pool.terms:
+        if isinstance(unit, Kept):
+            faces |= possible_faces(meter, unit.pool)
+        else:
+            faces.update(dict(unit_weights(meter, unit).outcomes))
+    return faces
 
 
 def average(meter: Meter, dice: Dice) -> Fraction:
@@ -120,14 +133,15 @@ def _exploded(meter: Meter, one: Weights, top: Any, times: int) -> Weights:
 
 def _groups(meter: Meter, pool: Dice) -> pools.Groups | None:
     """The pool as independent dice, unless some of them were kept from a larger pool."""
-    if any(isinstance(unit, Kept) for _, unit, _ in pool.terms):
-        return None
-    return [(unit_weights(meter, unit), count) for _, unit, count in pool.terms]
+    groups = []
+    for _, unit, count in pool.terms:
+        if isinstance(unit, Kept):
+            return None
+        groups.append((unit_weights(meter, unit), count))
+    return groups
 
 
-def _scored(
-    meter: Meter, pool: Dice, start: int, stop: int, score: Callable[[Any], Any]
-) -> Weights:
+def scored(meter: Meter, pool: Dice, start: int, stop: int, score: Callable[[Any], Any]) -> Weights:
     groups = _groups(meter, pool)
     if groups is None:
         outcomes, total = _window(meter, pool, start, stop)
@@ -135,11 +149,12 @@ def _scored(
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
     if stop - start < pool.members:
         return pools.kept_total(meter, groups, start, stop, score)
-    result = Weights([(0, 1)], 1)
+    result = None
     for one, count in groups:
-        scored = tally(((score(face), weight) for face, weight in one.outcomes), one.total)
-        result = sums.add(meter, result, sums.repeat(meter, scored, count))
-    return result
+        scores = tally([(score(face), weight) for face, weight in one.outcomes], one.total)
+        term = sums.repeat(meter, scores, count)
+        result = term if result is None else sums.add(meter, result, term)
+    return result or Weights([(0, 1)], 1)
 
 
 def _window(meter: Meter, pool: Dice, start: int, stop: int) -> Weights:

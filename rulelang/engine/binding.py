@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn
+from math import ceil, floor
+from typing import Any
 
 from rulelang.check.checked import Const, Procedure, Slot
+from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Diagnostic, Fault, RuleError
 from rulelang.engine.code import Module
 from rulelang.engine.operations import ticks, units
@@ -17,6 +19,7 @@ from rulelang.names import listing
 _ABSENT = object()
 #: Python compares integers below this quickest.
 _SMALL = 1 << 30
+_MOST_SHARED = 256
 
 
 def compile_binder(setting: Setting, procedure: Procedure) -> Callable[..., tuple[Any, ...]]:
@@ -24,7 +27,7 @@ def compile_binder(setting: Setting, procedure: Procedure) -> Callable[..., tupl
     module = Module(setting.limits, procedure.name.span)
     module.slack = SLACK
     with module.block("def bind(m, inputs)"):
-        _write_tidying(module, setting, procedure)
+        _write_fetching(module, setting, procedure, "bind(m, inputs)")
         _write_ports(module, setting, procedure)
         ports = procedure.with_role("input", "track")
         module.line(f"return ({''.join(f'{module.expression(port.var)}, ' for port in ports)})")
@@ -47,18 +50,13 @@ def compile_resolve(setting: Setting, procedure: Procedure, routine: Routine, pi
             module.line(f"{names} = rolled")
         else:
             module.line("if rolled: return self._resolve_with_pins(inputs, rolled, rng)")
-        _write_tidying(module, setting, procedure)
+        _write_fetching(module, setting, procedure, "resolve(self, inputs, rolled, rng)")
         meter_line = len(module.lines)
         with module.block("try"):
             spend_line = len(module.lines)
             cost = _write_ports(module, setting, procedure) + cost_of(routine)
             writer.write_body(routine)
-            results = []
-            for port in procedure.with_role("output", "track"):
-                value, convert = module.expression(port.var), exporter(port.type)
-                value = f"{module.constant(convert)}({value})" if convert else value
-                results.append(f"{module.constant(port.key)}: {value}")
-            module.line(f"return Record({{{', '.join(results)}}})")
+            _write_return(module, procedure.with_role("output", "track"))
         # Rules that never loop, roll or build a list are bounded by their size, and need no meter.
         metered = module.uses_meter or cost > setting.limits.run_work
         with module.block("except Fault as fault"):
@@ -72,13 +70,54 @@ def compile_resolve(setting: Setting, procedure: Procedure, routine: Routine, pi
     return module.compile()["resolve"]
 
 
-def _write_tidying(module: Module, setting: Setting, procedure: Procedure) -> None:
+def _write_return(module: Module, ports: list[Slot]) -> None:
+    fields = []
+    for port in ports:
+        value, convert = module.expression(port.var), exporter(port.type)
+        fields.append(
+            f"{module.constant(port.key)}: "
+            + (f"{module.constant(convert)}({value})" if convert else value)
+        )
+    record = f"Record({{{', '.join(fields)}}})"
+    if len(ports) > 16 or any(port.type.form not in ("whole", "flag", "choice") for port in ports):
+        module.line(f"return {record}")
+        return
+    # Making the mapping takes as long as short rules do. It is read-only, so equal ones are shared.
+    shared = module.constant({})
+    module.line(f"key = {module.row(tuple(port.var for port in ports))}")
+    with module.block(f"if (t := {shared}.get(key)) is None"):
+        module.line(f"t = {record}")
+        module.line(f"if len({shared}) < {_MOST_SHARED}: {shared}[key] = t")
+    module.line("return t")
+
+
+def _write_fetching(module: Module, setting: Setting, procedure: Procedure, again: str) -> None:
+    """Takes each value from a dict. If a key isn't exact, it tidies it and runs `again`."""
+    ports = procedure.with_role("input", "track")
+    module.namespace |= {"dict": dict, "int": int, "bool": bool, "KeyError": KeyError}
+    module.namespace["absent"] = _ABSENT
+    required = [port for port in ports if not port.default]
+    tidy = module.constant(partial(_tidy, setting, procedure))
+    module.line(f"if type(inputs) is not dict: inputs = {{}} if inputs is None else {tidy}(inputs)")
+    with module.block("try"):
+        module.line(f"unknown = len(inputs) - {len(required)}")
+        for port in required:
+            module.line(f"{module.expression(port.var)} = inputs[{module.constant(port.key)}]")
+    module.line("except KeyError: unknown = -1")
+    for port in (port for port in ports if port.default):
+        name, key = module.expression(port.var), module.constant(port.key)
+        module.line(f"if {key} in inputs: {name} = inputs[{key}]; unknown -= 1")
+        module.line(f"else: {name} = absent")
+    module.line(f"if unknown: inputs = {tidy}(inputs); return {again}")
+
+
+def _tidy(setting: Setting, procedure: Procedure, inputs: Any) -> dict[str, Any]:
     ports = {port.key: port for port in procedure.with_role("input", "track")}
-    tidy = partial(setting.reader.tidy, slots=ports, owner=procedure.name)
-    module.namespace |= {"dict": dict, "int": int, "bool": bool, "absent": _ABSENT}
-    knows_all = module.constant(frozenset(ports).issuperset)
-    with module.block(f"if type(inputs) is not dict or not {knows_all}(inputs)"):
-        module.line(f"inputs = {module.constant(tidy)}(inputs)")
+    found = setting.reader.tidy(inputs, ports, procedure.name)
+    missing = [port for port in ports.values() if not port.default and port.key not in found]
+    if missing:
+        raise RuleError(_missing(port, procedure) for port in missing[:20])
+    return found
 
 
 def _write_ports(module: Module, setting: Setting, procedure: Procedure) -> int:
@@ -87,33 +126,48 @@ def _write_ports(module: Module, setting: Setting, procedure: Procedure) -> int:
     for port in procedure.with_role("input", "track"):
         name = module.expression(port.var)
         bounded = setting.fold(port.bounded(port.var)) if port.low or port.high else None
-        module.line(f"{name} = inputs.get({module.constant(port.key)}, absent)")
-        with module.block(f"if {name} is absent"):
+        usual, taken, is_in_bounds = _usual_case(module, setting, port)
+        module.line(f"if {usual}: {taken}")
+        with module.block("else"):
+            read = f"{module.constant(partial(setting.reader.read, port))}({name})"
             if port.default:
                 default = setting.fold(port.default)
-                module.line(f"{name} = {module.expression(default)}")
+                read = f"{module.expression(default)} if {name} is absent else {read}"
                 cost += ticks(default)
-            else:
-                module.line(f"{module.constant(partial(_missing, port, procedure))}()")
-        read = f"{name} = {module.constant(partial(setting.reader.read, port))}({name})"
-        if port.type.is_named:
-            members = setting.entries.get(port.type.name, range(len(port.type.members)))
-            known = module.constant(_spellings(port, members))
-            module.line(f"elif type({name}) is str and {name} in {known}: {name} = {known}[{name}]")
-            module.line(f"else: {read}")
-        elif port.type.is_numeric:
-            small = min(_SMALL, 10**setting.limits.digits) - 1
-            module.line(
-                f"elif type({name}) is not int or {name} > {small} or {name} < -{small}: {read}"
-            )
-        elif port.type.form == "flag":
-            module.line(f"elif type({name}) is not bool: {read}")
-        else:
-            module.line(f"else: {read}")
-        if bounded and not isinstance(bounded, Const):
+            module.line(f"{name} = {read}")
+            if bounded and is_in_bounds:
+                module.line(module.expression(bounded))
+        if bounded and not is_in_bounds:
             module.line(module.expression(bounded))
-            cost += ticks(bounded)
+        cost += ticks(bounded) if bounded else 0
     return units(cost)
+
+
+def _usual_case(module: Module, setting: Setting, port: Slot) -> tuple[str, str, bool]:
+    """A test for a value that needs no reading, what to do with it, and whether it is in bounds."""
+    name = module.expression(port.var)
+    if port.type.is_named:
+        members = setting.entries.get(port.type.name, range(len(port.type.members)))
+        known = module.constant(_spellings(port, members))
+        return f"type({name}) is str and {name} in {known}", f"{name} = {known}[{name}]", False
+    if port.type.form == "flag":
+        return f"{name} is False or {name} is True", "pass", False
+    if not port.type.is_numeric:
+        known = module.constant(setting.reader.remembered(port.type))
+        return (
+            f"type({name}) is str and (t := {known}.get({name})) is not None",
+            f"{name} = t",
+            False,
+        )
+    small = min(_SMALL, 10**setting.limits.digits) - 1
+    low, high = (
+        setting.fold(end) if end else Const(WHOLE, limit)
+        for end, limit in ((port.low, -small), (port.high, small))
+    )
+    is_fixed = isinstance(low, Const) and isinstance(high, Const)
+    least = max(-small, ceil(low.value)) if isinstance(low, Const) else -small
+    most = min(small, floor(high.value)) if isinstance(high, Const) else small
+    return f"type({name}) is int and {name} >= {least} and {name} <= {most}", "pass", is_fixed
 
 
 def _spellings(port: Slot, members: Any) -> dict[str, Any]:
@@ -124,15 +178,13 @@ def _spellings(port: Slot, members: Any) -> dict[str, Any]:
     }
 
 
-def _missing(port: Slot, procedure: Procedure) -> NoReturn:
+def _missing(port: Slot, procedure: Procedure) -> Diagnostic:
     hint = f"Give it {port.type.in_words()}, as in `{port.key}=...`."
     if port.type.is_named:
         hint = f"The choices are {listing(port.type.positions)}."
-    raise RuleError(
-        Diagnostic(
-            f"`{procedure.name.spelling}` needs a value for `{port.name.spelling}`, which has "
-            "no default.",
-            port.name.span,
-            hint,
-        )
+    return Diagnostic(
+        f"`{procedure.name.spelling}` needs a value for `{port.name.spelling}`, which has no "
+        "default.",
+        port.name.span,
+        hint,
     )

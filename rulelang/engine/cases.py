@@ -10,9 +10,9 @@ from rulelang.check.checked import Expr, Op, Var
 from rulelang.check.examples import fixed_draws
 from rulelang.check.mistakes.procedures import fight_without_until
 from rulelang.diagnostics import Fault, RuleError, Span
-from rulelang.engine.chain import explore
 from rulelang.engine.code import locate
 from rulelang.engine.events import build_trace
+from rulelang.engine.exploring import Explorer
 from rulelang.engine.fight import Fight
 from rulelang.engine.pins import Pin, PinFault, pin_results
 from rulelang.engine.query import Query, Search, Share, results_along
@@ -87,6 +87,8 @@ class Case:
         names, values = (tuple(extra), extra.values()) if extra else ((), ())
         try:
             return self.variants.odds(self.fixed, results, names)(query, *self.values, *values)
+        except RecursionError:
+            raise self._too_deep() from None
         except Fault as fault:
             drawn = None if isinstance(fault, OverLimit) else self.search(results, extra).get(Fault)
             raise self.failure(fault, drawn) from None
@@ -109,22 +111,20 @@ class Case:
         labels = [ending.label for ending in procedure.endings]
         one_round = plan.of_state(plan.counting, query, self.values)
         ending_of = plan.of_state(plan.until, query, self.values)
-        current = start = plan.start(self.values)
-
-        def play(state: Any) -> Share:
-            nonlocal current
-            current = state
-            return one_round(state)  # type: ignore[no-any-return]
-
+        start = plan.start(self.values)
+        explorer = Explorer(query, start, ending_of, len(labels))
         try:
             over = ending_of(start)
-            chain = over - 1 if over else explore(query, start, play, ending_of, len(labels))
-            query.known.clear()
+            chain = (
+                over - 1 if over else explorer.explore(one_round, plan.merger(query, self.values))
+            )
             return Fight(labels, chain, rounds, query, procedure.name.span)
         except OverLimit as fault:
             raise self.failure(fault, None) from None
+        except RecursionError:
+            raise self._too_deep() from None
         except Fault as fault:
-            self._move_to(plan, current)
+            self._move_to(plan, explorer.current)
             raise self.failure(fault, self.search(()).get(Fault)) from None
 
     def sample(
@@ -192,6 +192,10 @@ class Case:
             rolls[:-_MOST_ROLLS_TOLD] = ["..."]
         notes = {"Inputs": inputs, "Rolls": rolls}
         return [f"{title}: {', '.join(parts)}" for title, parts in notes.items() if parts]
+
+    def _too_deep(self) -> RuleError:
+        """Shortcuts nest calls inside the rules' own, and the caller has a stack too."""
+        return OverLimit(self.variants.limits, "depth").at(self.variants.procedure.name.span)
 
     def _rounds(self) -> Rounds:
         procedure = self.variants.procedure

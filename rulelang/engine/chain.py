@@ -1,64 +1,59 @@
 """A fight as a chain of situations, and the exact sums over it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from math import gcd, lcm
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any
 
-from rulelang.engine.query import Query, Share
 from rulelang.limits import Meter
 
-
-class Row(NamedTuple):
-    """One round from one situation, leaving out the chance that nothing changes."""
-
-    targets: tuple[int, ...]
-    weights: tuple[int, ...]
-    #: The total of all the weights, with that chance's too.
-    total: int
+#: One round from one situation: where it leads and with what weights, leaving out the chance that
+#: nothing changes; and the total of all the weights, that one's too.
+Row = tuple[tuple[int, ...], tuple[int, ...], int]
 
 
 class Chain:
     """The first rows are the endings, which lead nowhere. The fight starts at the next."""
 
-    def __init__(self, endings: int, rows: list[Row]) -> None:
+    def __init__(self, endings: int, rows: list[Row], last_first: list[int] | None) -> None:
+        """`last_first` has each situation after all that it leads to, if such an order is known."""
         self.endings, self.rows = endings, rows
-        self._groups: list[list[int]] = []
+        self._order = last_first
+        self._has_cycles = False
 
     def solve(self, meter: Meter) -> tuple[Fraction | None, list[Fraction]]:
         """The mean length, or None if it may never end; and the chance of each ending."""
-        self._groups = list(_groups_last_first(self.rows, self.endings))
-        rows, order = list(self.rows), list[int]()
-        for group in self._groups:
-            if len(group) > 1:
-                group.sort(reverse=True)
-                _untangle(meter, rows, group)
-            order += reversed(group)
-        may_stall = not all(rows[number].targets for number in order)
+        rows, order = self.rows, self._order
+        if order is None:
+            rows, order = list(rows), []
+            for group in _groups_last_first(self.rows, self.endings):
+                if len(group) > 1:
+                    self._has_cycles = True
+                    group.sort(reverse=True)
+                    _untangle(meter, rows, group)
+                order += reversed(group)
+        may_stall = sum(not targets for targets, _, _ in rows) > self.endings
         chances = [
             _back_substitute(meter, rows, order, ending)
             for ending in range(self.endings - (not may_stall))
         ]
         if may_stall:
             return None, chances
-        return _back_substitute(meter, rows, order, None), [*chances, 1 - sum(chances, Fraction(0))]
+        last = 1 - sum(chances) if chances else 1
+        return _back_substitute(meter, rows, order, None), [*chances, Fraction(last)]
 
     def endings_by_round(self, meter: Meter, rounds: int) -> tuple[list[list[int]], int]:
         """For each ending, its weight on round 1, 2... and `total`: round n's is out of total**n.
 
         The lists stop early once no fight is left.
         """
-        rows, count = self.rows[self.endings :], self.endings
-        total = 1
-        for each in {row.total for row in rows}:
-            meter.spend(1 + meter.weigh(total := lcm(total, each)))
-        factors = [total // row.total for row in rows]
-        stays = [
-            total - factor * sum(row.weights) for row, factor in zip(rows, factors, strict=True)
-        ]
+        count = self.endings
+        total, moves = _over_one_total(meter, {row[1:] for row in self.rows[count:]})
+        stays = {stay for _, stay in moves.values()}
         # If the chance of an idle round never changes, only the other rounds need following.
-        idle = stays[0] if len(set(stays)) == 1 and len(self._groups) == len(rows) else 0
+        idle = stays.pop() if len(stays) == 1 and not self._has_cycles else 0
+        rows = [(row[0], *moves[row[1:]]) for row in self.rows[count:]]
         ended: list[list[int]] = [[] for _ in range(count)]
         front, scale = {count: 1}, 1
         while front and len(ended[0]) < rounds:
@@ -69,10 +64,9 @@ class Chain:
             reached: dict[int, int] = {}
             get, steps = reached.get, 20
             for number, weight in front.items():
-                targets, weights, _ = rows[number - count]
-                if stay := stays[number - count] - idle:
+                targets, weights, stay = rows[number - count]
+                if stay != idle:
                     reached[number] = get(number, 0) + weight * stay
-                weight *= factors[number - count]
                 steps += 4 + len(targets)
                 for target, share in zip(targets, weights):  # noqa: B905
                     reached[target] = get(target, 0) + weight * share
@@ -87,38 +81,20 @@ class Chain:
         return ended, total
 
 
-def explore(
-    query: Query,
-    start: Any,
-    play: Callable[[Any], Share],
-    ending_of: Callable[[Any], int],
-    endings: int,
-) -> Chain:
-    """Plays one round from each situation that can be reached. `ending_of` counts from 1."""
-    rows = [Row((), (), 1)] * endings
-    numbers, waiting = {start: endings}, [start]
-    find, shapes = numbers.get, dict[tuple[int, ...], tuple[int, ...]]()
-    for number, state in enumerate(waiting, endings):  # grows as situations are found
-        table, total = play(state)
-        row: dict[int, int] = {}
-        for following, weight in table.items():
-            target = find(following)
-            if target is None:
-                target = ending_of(following) - 1
-                if target < 0:
-                    target = endings + len(waiting)
-                    waiting.append(following)
-                numbers[following] = target
-            row[target] = row[target] + weight if target in row else weight
-        query.held = len(numbers)
-        common = gcd(*row.values())
-        row.pop(number, None)
-        query.spend(20 + len(table) * (3 + query.weigh(total) * 8))
-        weights = tuple(
-            row.values() if common == 1 else [weight // common for weight in row.values()]
-        )
-        rows.append(Row(tuple(row), shapes.setdefault(weights, weights), total // common))
-    return Chain(endings, rows)
+def _over_one_total(
+    meter: Meter, shapes: set[tuple[tuple[int, ...], int]]
+) -> tuple[int, dict[Any, tuple[tuple[int, ...], int]]]:
+    """The least total that suits all rows; and over it, each one's weights and its idle weight."""
+    common = 1
+    for weights, total in shapes:
+        common = lcm(common, total // gcd(total, *weights))
+        meter.spend((5 + 2 * len(weights)) * (1 + meter.weigh(common) * (1 + meter.weigh(total))))
+    meter.spend(sum(len(weights) for weights, _ in shapes) * meter.weigh(common))
+    moves = {}
+    for weights, total in shapes:
+        scaled = tuple([weight * common // total for weight in weights])
+        moves[weights, total] = scaled, common - sum(scaled)
+    return common, moves
 
 
 def _groups_last_first(rows: list[Row], start: int) -> Iterator[list[int]]:
@@ -126,7 +102,7 @@ def _groups_last_first(rows: list[Row], start: int) -> Iterator[list[int]]:
     done, unseen = len(rows) + 1, 0
     places = [done] * start + [unseen] * (len(rows) - start)
     places[start] = 1
-    open_rows, group_starts, walks = [start], [1], [(start, iter(rows[start].targets))]
+    open_rows, group_starts, walks = [start], [1], [(start, iter(rows[start][0]))]
     while walks:
         number, targets = walks[-1]
         for target in targets:
@@ -135,7 +111,7 @@ def _groups_last_first(rows: list[Row], start: int) -> Iterator[list[int]]:
                 open_rows.append(target)
                 places[target] = len(open_rows)
                 group_starts.append(len(open_rows))
-                walks.append((target, iter(rows[target].targets)))
+                walks.append((target, iter(rows[target][0])))
                 break
             while place < group_starts[-1]:
                 group_starts.pop()
@@ -175,7 +151,7 @@ def _untangle(meter: Meter, rows: list[Row], group: list[int]) -> None:
             common = gcd(rounds, *row.values())
             if common > 1:
                 row, rounds = {t: weight // common for t, weight in row.items()}, rounds // common
-        rows[number] = Row(tuple(row), tuple(row.values()), rounds)
+        rows[number] = tuple(row), tuple(row.values()), rounds
 
 
 def _back_substitute(
@@ -194,7 +170,9 @@ def _back_substitute(
         if not targets:
             continue
         leaving = sum(weights)
-        meter.spend((6 + len(targets)) * cost * (1 + (leaving.bit_length() >> 6)))
+        meter.left -= (6 + len(targets)) * cost * (1 + (leaving.bit_length() >> 6))
+        if meter.left < 0:
+            meter.spend(0)
         amount = sum(map(mul, weights, map(value_of, targets)))
         if ending is None:
             amount += total * scale

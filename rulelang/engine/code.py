@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from types import TracebackType
-from typing import Any
+from typing import Any, TypeGuard
 
 from rulelang.check.checked import Const, Expr, Op, Var
+from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Span
 from rulelang.engine import operations, runtime
 from rulelang.engine.operations import Function
@@ -34,6 +35,7 @@ class Module:
         #: Code that can run again and again gets none.
         self.slack = 0
         self.uses_meter = False
+        self._in_comprehension = False
         self._names: dict[Any, str] = {}
         self._spans: list[Span] = []
         self._functions: list[Function] = []
@@ -85,13 +87,27 @@ class Module:
             return self.constant(expr.value)
         assert isinstance(expr, Op), "constants are folded before code is written"
         if expr.name == "build":
-            return self._comprehension(expr)
+            return self._list(expr)
+        if expr.name == "sum" and expr.type == WHOLE and _is_one_loop(listed := expr.args[0]):
+            return f"fit({self.mark(expr.span)}sum([{self._comprehension(listed)}]))"
         template = self._guarded(expr, operations.operation(expr).template)
         args = [self.expression(arg) for arg in expr.args]
+        if expr.name in ("min", "max") and len(args) == 2 and not self._in_comprehension:
+            # Python's own `min` and `max` take several times as long as a comparison.
+            names = [
+                self.fresh("t") if isinstance(arg, Op) else text
+                for arg, text in zip(expr.args, args, strict=True)
+            ]
+            left, right = (
+                name if name is text else f"({name} := {text})"
+                for name, text in zip(names, args, strict=True)
+            )
+            sign = "<" if expr.name == "min" else ">"
+            return f"({names[0]} if {left} {sign} {right} else {names[1]})"
         fields = {"all": "".join(f"{arg}, " for arg in args)}
         if "{data}" in template:
             data = operations.constant_of(expr)
-            fields["data"] = self._function(data) if expr.name == "apply" else self.constant(data)
+            fields["data"] = self.function(data) if expr.name == "apply" else self.constant(data)
         if "{depth}" in template:
             fields["depth"] = str(operations.depth_of(expr))
         if "@" in template:
@@ -108,7 +124,7 @@ class Module:
         self.slack = 0
         for function in self._functions:  # grows as formulas use others
             parameters = ", ".join(["m", *map(self.expression, function.parameters)])
-            with self.block(f"def {self._function(function)}({parameters})"):
+            with self.block(f"def {self.function(function)}({parameters})"):
                 self.line(f"return {self.expression(function.body)}")
         source = "\n".join(self.lines)
         try:
@@ -124,7 +140,7 @@ class Module:
         exec(code, namespace)
         return namespace
 
-    def _function(self, function: Function) -> str:
+    def function(self, function: Function) -> str:
         if function not in self._names:
             self._functions.append(function)
             self.uses_meter = True
@@ -132,7 +148,7 @@ class Module:
 
     def _guarded(self, op: Op, template: str) -> str:
         """Wraps arithmetic in a check of its digits, unless it can't grow far."""
-        if op.name not in _ARITHMETIC:
+        if op.name not in _ARITHMETIC or op.data is operations.CANNOT_GROW_FAR:
             return template
         bare = template[1:-1] if template.startswith("(") else template
         if op.type.form == "number":
@@ -150,20 +166,36 @@ class Module:
         self.slack -= growth
         return template
 
+    def _list(self, op: Op) -> str:
+        mark, depth = self.mark(op.span), operations.list_depth(op.type)
+        # One loop can't give more values than its own list has, so they can all be made at once.
+        brackets = "[]" if _is_one_loop(op) and depth == 1 else "()"
+        return f"collected({mark}m, {self._comprehension(op).join(brackets)}, {depth})"
+
     def _comprehension(self, op: Op) -> str:
         *sources, item = op.args
-        cost = self.constant(operations.ticks(op) + 4)
+        cost = self.constant(operations.ticks(op) - 12)
         clauses = []
+        outer, self._in_comprehension, self.uses_meter = self._in_comprehension, True, True
         with self.repeating():
             for var, source in zip(op.data, sources, strict=True):
-                text = self.expression(source)
-                if var:
-                    paid = f"scanned({self.mark(op.span)}m, {text}, 1, {cost})"
-                    text = f"for {self.expression(var)} in {paid}"
-                clauses.append(text if var else f"if {text}")
-            items = f"({self.expression(item)} {' '.join(clauses)})"
-        self.uses_meter = True
-        return f"collected({self.mark(op.span)}m, {items}, {operations.list_depth(op.type)})"
+                if not var:
+                    clauses.append(f"if {self.expression(source)}")
+                    continue
+                if isinstance(source, Op) and source.name == "range":
+                    paid = (
+                        f"counted({self.mark(source.span)}m, {self.row(source.args)[1:-1]}, {cost})"
+                    )
+                else:
+                    paid = f"scanned({self.mark(op.span)}m, {self.expression(source)}, 1, {cost})"
+                clauses.append(f"for {self.expression(var)} in {paid}")
+            text = " ".join([self.expression(item), *clauses])
+        self._in_comprehension = outer
+        return text
+
+
+def _is_one_loop(expr: Expr) -> TypeGuard[Op]:
+    return isinstance(expr, Op) and expr.name == "build" and not any(expr.data[1:])
 
 
 def perform(op: Op, values: list[Any], meter: Meter) -> Any:

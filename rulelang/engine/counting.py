@@ -6,23 +6,24 @@ that it leads to. A situation holds only what is still to be read, so equal ones
 
 from collections.abc import Callable, Sequence
 
-from rulelang.check.checked import Const, Draw, Expr, Statement, Var
-from rulelang.check.types import Type
+from rulelang.check.checked import Expr, Op, Set, Statement, Var
+from rulelang.check.types import WHOLE, Type
 from rulelang.diagnostics import Fault
-from rulelang.dice.weights import total_weights
-from rulelang.engine import shortcuts
 from rulelang.engine.code import Module
-from rulelang.engine.operations import list_depth, units
-from rulelang.engine.query import Table
+from rulelang.engine.draws import Callee, DrawWriter
+from rulelang.engine.operations import units
+from rulelang.engine.query import Share
 from rulelang.engine.routine import Routine, all_targets, fixed_ticks, reads, statements_in
+from rulelang.engine.shortcuts.independence import separate_rolls
+from rulelang.engine.shortcuts.repetition import speed_up_loops
+from rulelang.engine.shortcuts.tallies import tally_pools
+from rulelang.engine.shortcuts.thresholds import find_thresholds
+from rulelang.engine.shortcuts.uses import Uses
 from rulelang.engine.stages import Goto, Stage, cut_into_stages
 from rulelang.engine.statements import StatementWriter
-from rulelang.engine.thresholds import find_thresholds
-from rulelang.limits import Limits, Meter
+from rulelang.limits import Limits
 
-Counting = Callable[..., tuple[Table, int]]
-#: A die with up to this many sides has its faces listed once, with the code.
-_LISTED_SIDES = 100
+Counting = Callable[..., Share]
 
 
 def compile_counting(
@@ -31,38 +32,41 @@ def compile_counting(
     *,
     steady: frozenset[Var] = frozenset(),
     slack: int = 0,
+    numbered: bool = False,
     witness: bool = False,
 ) -> Counting:
     """A function of a `Query` and the parameters. It gives each result's weight, and their total.
 
-    `steady` values are the same for the whole query. With `witness` it takes a `Search` instead.
+    `steady` values are the same for the whole query. With `numbered`, a result is given by its
+    number in the query's `numbers`. With `witness`, the function takes a `Search`.
     """
     module = Module(limits, routine.span)
     module.namespace["Fault"] = Fault
     module.slack = slack
-    routines = [(routine, steady)]
-    written = set()
-    for callee, unchanging in routines:  # grows as they call others
-        if (callee, unchanging) not in written:
-            written.add((callee, unchanging))
-            routines += _Writer(module, callee, unchanging, witness).write_function()
-            module.slack = 0
-    function: Counting = module.compile()[module.fresh("c", (routine, steady))]
+    callees, written = [Callee(routine, steady)], set()
+    for callee in callees:  # grows as they call others
+        if callee not in written:
+            written.add(callee)
+            callees += _Writer(module, callee, numbered, witness).write_function()
+            module.slack, numbered = 0, False
+    function: Counting = module.compile()[module.fresh("c", callees[0])]
     return function
 
 
 class _Writer(StatementWriter):
-    def __init__(
-        self, module: Module, routine: Routine, steady: frozenset[Var], witness: bool
-    ) -> None:
+    def __init__(self, module: Module, callee: Callee, numbered: bool, witness: bool) -> None:
         super().__init__(module)
-        self.name = module.fresh("c", (routine, steady))
-        self.witness = witness
-        self.routine = routine if witness else shortcuts.speed_up_loops(routine)
-        self.thresholds = {} if witness else find_thresholds(self.routine)
-        self.start, *self.stages = cut_into_stages(self.routine, self.thresholds)
-        self.steady = steady.difference(all_targets(self.routine.body))
-        self.callees: list[tuple[Routine, frozenset[Var]]] = []
+        self.name = module.fresh("c", callee)
+        self.numbered, self.witness = numbered, witness
+        routine = callee.routine
+        if not witness:
+            routine = speed_up_loops(tally_pools(routine, Uses(routine)))
+            routine = separate_rolls(routine, Uses(routine))
+        self.routine, self.uses = routine, Uses(routine)
+        thresholds = {} if witness else find_thresholds(self.uses)
+        steady = callee.steady.difference(all_targets(routine.body))
+        self.draws = DrawWriter(module, thresholds, steady, witness)
+        self.start, *self.stages = cut_into_stages(routine, self.draws.reads)
         everything = _flattened(self.stages)
         #: What differs between situations. The rest is set once, and stays in plain variables.
         self.varying = {
@@ -73,18 +77,21 @@ class _Writer(StatementWriter):
         for stage in (self.start, *everything):
             for target in _targets(stage.body):
                 self.sources.setdefault(target, []).append(stage)
+            if stage.in_step:
+                self.sources[stage.in_step[1]] = [stage]
+        self._written: set[Stage | None] = set()
+        self._in_loop = False
 
-    def write_function(self) -> list[tuple[Routine, frozenset[Var]]]:
-        module, routine = self.module, self.routine
-        parameters = ", ".join(["m", *map(module.expression, routine.parameters)])
-        with module.block(f"def {self.name}({parameters})"):
+    def write_function(self) -> list[Callee]:
+        module, parameters = self.module, self.routine.parameters
+        with module.block(
+            f"def {self.name}({', '.join(['m', *map(module.expression, parameters)])})"
+        ):
             # These are carried along paths that never read them, or that test whether they are set.
-            for var in sorted(
-                map(module.expression, self.start.live.difference(routine.parameters))
-            ):
-                module.line(f"{var} = None")
-            for target in self.sources:
-                module.line(f"{self._inbox(target)} = None")
+            unset = sorted(map(module.expression, self.start.live.difference(parameters)))
+            module.line(" = ".join([*unset, *map(self._inbox, self.sources), "None"]))
+            if self.numbered:
+                module.line("numbers = m.numbers")
             if not self.witness:
                 self._write_all()
             else:
@@ -92,182 +99,213 @@ class _Writer(StatementWriter):
                     self._write_all()
                 with module.block("except Fault"):
                     module.line("m.failed_after(w); raise")
-        return self.callees
+        return self.draws.callees
 
     def _write_all(self) -> None:
         module, start, stages = self.module, self.start, self.stages
-        module.line("w = w0 = total = 1")
+        module.line("w = total = 1")
         *plain, last = start.body
-        first = last.stage if isinstance(last, Goto) else None
-        if (
-            first
-            and first.looped is None
-            and self.sources[first] == [start]
-            and not _targets(plain)
-        ):
+        first = last.stage if isinstance(last, Goto) and not _targets(plain) else None
+        if first and first.looped is None and self.sources[first] == [start]:
             # One situation reaches the first draw, so it needs no table.
-            module.line(f"m.spend({module.mark(start.span)}{units(fixed_ticks(plain))})")
+            module.line(f"m.left -= {units(fixed_ticks(plain))}")
             self.write(plain)
-            self._stage(first, alone=True)
+            self._alone(first)
             stages = [stage for stage in stages if stage is not first]
         else:
-            self._stage(start, alone=True)
+            self._alone(start)
         self._stages(stages)
-        module.line(f"return m.take({self._inbox(None)})")
+        module.line(f"m.held -= len({self._inbox(None)}[0]); return {self._inbox(None)}")
 
     def _stages(self, stages: Sequence[Stage]) -> None:
         module = self.module
         for stage in (stage for stage in stages if stage in self.sources):
             if stage.looped is None:
                 with module.block(f"if {self._inbox(stage)}"):
-                    self._stage(stage, alone=False)
+                    self._from_table(stage)
             else:
-                with module.block(f"while {self._inbox(stage)}"), module.repeating():
-                    self._stage(stage, alone=False)
-                    self._stages(stage.looped)
+                outer, self._in_loop = self._in_loop, True
+                with module.repeating():
+                    self._passes(stage, stage.looped)
+                self._in_loop = outer
 
-    def _stage(self, stage: Stage, alone: bool) -> None:
-        """`alone` means that there is one situation, and it is already in the variables."""
-        module, draw = self.module, stage.draw
-        targets = _targets(stage.body)
-        tables = [self._outbox(target) for target in targets]
-        columns = self._columns(stage)
-        width = max(sum(_width(e.type) for e in self._handed(target)) for target in targets)
-        cost = units(fixed_ticks(stage.body) + 8 + width + len(columns))
-        asked = (*draw.args, *self.thresholds.get(draw, ())) if draw else ()
-        each_own = (
-            bool(draw) and not alone and (self.witness or bool(self.varying.keys() & reads(*asked)))
-        )
-        if not alone:
-            module.line(f"table, total = m.take({self._inbox(stage)}); {self._inbox(stage)} = None")
-        steps = "1" if alone else "len(table)"
-        if draw and not each_own:
-            module.line(f"outcomes, size = {self._weights(draw)}")
-            module.line("total *= size")
-            steps += " * (len(outcomes) + 1)"
-        mark = module.mark(stage.span)
-        module.line(f"room = m.begin({mark}{steps}, {cost}, total, {width})")
-        module.line("; ".join(f"{table} = {{}}" for table in tables))
-        if each_own:
-            module.line("scale = 1")
-        crowded = f"if {' + '.join(f'len({table})' for table in tables)} > room: m.crowded({mark})"
-        # A pass over the draw's results may change a value that the next pass starts from.
-        restored = [var for var in columns if var in _set_by(stage)] if draw else []
-        saved = {var: module.fresh("s", ("saved", var)) for var in restored}
-        if alone:
-            for var, name in saved.items():
-                module.line(f"{name} = {module.expression(var)}")
-            self._passes(stage, saved, "w")
-            module.line(crowded)
-        else:
-            names = [saved.get(var) or module.expression(var) for var in columns]
-            state = names[0] if len(names) == 1 else f"({', '.join(names)})"
-            with module.block(f"for {state}, {'w0' if draw else 'w'} in table.items()"):
-                if draw and each_own:
-                    self._own_draw(draw, saved, tables, cost, width)
-                self._passes(stage, saved, "k")
-                if draw:
-                    module.line(crowded)
-            module.line("total *= scale; table = None" if each_own else "table = None")
-        for target, table in zip(targets, tables, strict=True):
-            inbox = self._inbox(target)
-            module.line(
-                f"if {table}: {inbox} = m.give({module.mark(stage.span)}{inbox}, {table}, total)"
+    def _passes(self, head: Stage, looped: list[Stage]) -> None:
+        module, inbox = self.module, self._inbox(head)
+        header = f"while {inbox}"
+        if head.in_step:
+            loop = head.in_step[0]
+            over = module.expression(loop.over)
+            item, over = (
+                (module.expression(loop.item), over) if loop.item else ("_", f"range({over})")
             )
-            module.line(f"{table} = None")
-
-    def _own_draw(
-        self, draw: Draw, saved: dict[Var, str], tables: list[str], cost: int, width: int
-    ) -> None:
-        """Each situation has dice of its own, so their totals are brought to a common multiple."""
-        module, mark = self.module, self.module.mark(draw.span)
-        self._restore(saved)
-        if self.witness:
-            module.line("w = w0")
-        module.line(f"outcomes, size = {self._weights(draw)}")
-        asking = units(fixed_ticks([draw]))
-        with module.block("if size != scale"):
-            module.line(
-                f"if scale % size: scale = m.rescale({mark}scale, size, {', '.join(tables)})"
-            )
-            module.line("w0 *= scale // size")
-        module.line(
-            f"room = m.begin({mark}len(outcomes) + {asking // cost + 2}, {cost}, total * scale, "
-            f"{width})"
-        )
-
-    def _passes(self, stage: Stage, saved: dict[Var, str], weight: str) -> None:
-        module = self.module
-        if stage.draw:
-            header = f"for {module.row(stage.draw.targets)}, {weight} in outcomes"
-            saved = {var: name for var, name in saved.items() if var not in stage.draw.targets}
-        else:
-            header = "for _ in (0,)" if weight == "w" else ""
-        if not header:
-            self.write(stage.body)
-            return
+            header = f"for {item} in {over} if {inbox} else ()"
         with module.block(header):
-            if weight == "k":
-                module.line("w = w0 * k")
-            self._restore(saved)
-            self.write(stage.body)
+            self._from_table(head)
+            self._stages(looped)
+            module.line(f"if not {inbox}: break")
+        if head.in_step:
+            module.line(f"{self._inbox(head.in_step[1])} = {inbox}; {inbox} = None")
+
+    def _alone(self, stage: Stage) -> None:
+        """A stage with one situation, which is already in the variables."""
+        module, draw = self.module, stage.draw
+        if draw:
+            module.line(f"outcomes, total = {self.draws.weights(draw)}")
+        self._begin(stage, "len(outcomes)" if draw else "1")
+        saved = self._saved(stage)
+        for var, name in saved.items():
+            module.line(f"{name} = {module.expression(var)}")
+        with module.block(
+            f"for {module.row(draw.targets)}, w in outcomes" if draw else "for _ in (0,)"
+        ):
+            self._pass(stage, saved)
+        module.line(self._room_test(stage))
+        self._hand_on(stage)
+
+    def _from_table(self, stage: Stage) -> None:
+        module, draw, inbox = self.module, stage.draw, self._inbox(stage)
+        columns = list(self._columns(stage))
+        module.line(f"table, total = {inbox}; {inbox} = None; m.held -= len(table)")
+        has_own = draw and (
+            self.witness or not self.varying.keys().isdisjoint(self.draws.reads(draw))
+        )
+        if draw and has_own:
+            self._with_own_draws(stage)
+        elif draw and not (summed := self._sum_with_draw(stage)):
+            module.line(f"outcomes, size = {self.draws.weights(draw)}")
+            module.line("total *= size")
+            self._begin(stage, "len(table) * (len(outcomes) + 1)")
+            with module.block(f"for {self._state(stage)}, w0 in table.items()"):
+                self._each_outcome(stage)
+        else:
+            body = stage.body
+            if draw and summed:
+                total, (left, right), body = summed[0].var, summed[1].args, body[1:]
+                held = right if left is draw.targets[0] else left
+                signs = (1, 1) if summed[1].name == "+" else (1, -1) if held is left else (-1, 1)
+                column = next(n for n, var in enumerate(columns) if var is held)
+                columns[column] = total
+                module.line(
+                    f"table, total = m.convolve({module.mark(stage.span)}table, total, "
+                    f"{self.draws.weights(draw)}, {column if columns[1:] else None}, {signs})"
+                )
+            self._begin(stage, "len(table)")
+            with module.block(f"for {module.row(tuple(columns))}, w in table.items()"):
+                self.write(body)
+        module.line("table = None")
+        self._hand_on(stage)
+
+    def _with_own_draws(self, stage: Stage) -> None:
+        """Each situation has dice of its own, so their totals are brought to a common multiple."""
+        module, draw, mark = self.module, stage.draw, self.module.mark(stage.span)
+        assert draw
+        self._begin(stage, f"len(table) * {2 + fixed_ticks([draw]) // 16}")
+        tables = ", ".join(map(self._outbox, _targets(stage.body)))
+        cost, width = self._cost(stage)
+        module.line(f"scale = 1; rate = m.rate({cost}, total)")
+        with module.block(f"for {self._state(stage)}, w0 in table.items()"):
+            self._restore(self._saved(stage))
+            if self.witness:
+                module.line("w = w0")
+            module.line(f"outcomes, size = {self.draws.weights(draw)}")
+            with module.block("if size != scale"):
+                with module.block("if scale % size"):
+                    module.line(f"scale = m.rescale({mark}scale, size, {tables})")
+                    module.line(f"room = m.begin({mark}0, 0, total * scale, {width})")
+                    module.line(f"rate = m.rate({cost}, total * scale)")
+                module.line("w0 *= scale // size")
+            module.line("m.left -= len(outcomes) * rate")
+            module.line(f"if m.left < 0: m.spend({mark}0)")
+            self._each_outcome(stage)
+        module.line("total *= scale")
+
+    def _sum_with_draw(self, stage: Stage) -> tuple[Set, Op] | None:
+        """The stage's first statement, if it adds the draw to a rolled value and drops both."""
+        first, draw = stage.body[0], stage.draw
+        if not draw or not isinstance(first, Set) or not isinstance(op := first.value, Op):
+            return None
+        if op.name not in ("+", "-") or op.type != WHOLE or draw in self.draws.thresholds:
+            return None
+        held = [arg for arg in op.args if (arg,) != draw.targets]
+        if len(held) != 1 or held[0] not in self._columns(stage) or held[0] not in self.uses.rolled:
+            return None
+        live = stage.live_from(1, set(reads(*self.routine.results)))
+        return (first, op) if live.isdisjoint({*op.args} - {first.var}) else None
+
+    def _begin(self, stage: Stage, steps: str) -> None:
+        module, (cost, width) = self.module, self._cost(stage)
+        module.line(f"room = m.begin({module.mark(stage.span)}{steps}, {cost}, total, {width})")
+        module.line("; ".join(f"{self._outbox(target)} = {{}}" for target in _targets(stage.body)))
+
+    def _each_outcome(self, stage: Stage) -> None:
+        assert stage.draw
+        with self.module.block(f"for {self.module.row(stage.draw.targets)}, w in outcomes"):
+            self.module.line("w = w0 * w")
+            self._pass(stage, self._saved(stage))
+        self.module.line(self._room_test(stage))
+
+    def _pass(self, stage: Stage, saved: dict[Var, str]) -> None:
+        drawn = stage.draw.targets if stage.draw else ()
+        self._restore({var: name for var, name in saved.items() if var not in drawn})
+        self.write(stage.body)
+
+    def _hand_on(self, stage: Stage) -> None:
+        module = self.module
+        for target in _targets(stage.body):
+            inbox, table = self._inbox(target), self._outbox(target)
+            if target is None and self.sources[None] == [stage] and not self._in_loop:
+                module.line(f"return {table}, total")
+            elif target in self._written or self._in_loop:
+                mark = module.mark(stage.span)
+                module.line(f"if {table}: {inbox} = m.give({mark}{inbox}, {table}, total)")
+            else:
+                module.line(f"if {table}: {inbox} = {table}, total; m.held += len({table})")
+            module.line(f"{table} = None")
+            self._written.add(target)
+
+    def driver_statement(self, statement: Statement) -> None:
+        assert isinstance(statement, Goto)
+        module, handed = self.module, self._handed(statement.stage)
+        table, row = self._outbox(statement.stage), module.row(handed)
+        self.draws.pay_for_lists(handed, self.routine.span)
+        module.line(
+            f"key = numbers[{row}]" if self.numbered and not statement.stage else f"key = {row}"
+        )
+        module.line(f"{table}[key] = {table}[key] + w if key in {table} else w")
+        module.line("continue")
+
+    def _saved(self, stage: Stage) -> dict[Var, str]:
+        """A pass over the draw's results may change a value that the next pass starts from."""
+        changed = _set_by(stage) if stage.draw else {}
+        return {
+            var: self.module.fresh("s", ("saved", var))
+            for var in self._columns(stage)
+            if var in changed
+        }
 
     def _restore(self, saved: dict[Var, str]) -> None:
         for var, name in saved.items():
             self.module.line(f"{self.module.expression(var)} = {name}")
 
-    def driver_statement(self, statement: Statement) -> None:
-        assert isinstance(statement, Goto)
-        module, handed = self.module, self._handed(statement.stage)
-        table = self._outbox(statement.stage)
-        self._pay_for_lists(handed)
-        module.line(f"key = {module.row(handed)}")
-        module.line(f"{table}[key] = {table}.get(key, 0) + w")
-        module.line("continue")
+    def _state(self, stage: Stage) -> str:
+        saved = self._saved(stage)
+        names = [saved.get(var) or self.module.expression(var) for var in self._columns(stage)]
+        return names[0] if len(names) == 1 else f"({', '.join(names)})"
 
-    def _pay_for_lists(self, exprs: Sequence[Expr]) -> None:
-        """Hashing a list takes as long as going through it."""
-        module = self.module
-        for expr in exprs:
-            if isinstance(expr, Var) and _has_list(expr.type):
-                name, mark = module.expression(expr), module.mark(self.routine.span)
-                cost = 20 if expr.type.leaf.form in ("number", "dice") else 1
-                module.line(f"if {name}: scanned({mark}m, {name}, {list_depth(expr.type)}, {cost})")
+    def _room_test(self, stage: Stage) -> str:
+        made = " + ".join(f"len({self._outbox(target)})" for target in _targets(stage.body))
+        return f"if {made} > room: m.crowded({self.module.mark(stage.span)})"
 
-    def _weights(self, draw: Draw) -> str:
-        module, mark = self.module, self.module.mark(draw.span)
-        args = [module.expression(arg) for arg in draw.args]
-        if draw.how in ("call", "repeat"):
-            return self._call(draw, args, mark)
-        if draw in self.thresholds:
-            lines = "".join(f"{module.expression(line)}, " for line in self.thresholds[draw])
-            return f"m.split({mark}{args[0]}, ({lines}))"
-        dice = draw.args[0]
-        is_known = draw.how == "roll" and not self.witness
-        if is_known and isinstance(dice, Const) and 0 < dice.value.sides <= _LISTED_SIDES:
-            return module.constant(tuple(total_weights(Meter(Limits()), dice.value)))
-        return f"m.{draw.how}({mark}{args[0]})"
-
-    def _call(self, draw: Draw, args: list[str], mark: str) -> str:
-        """A call is a draw whose weights are the called routine's odds, worked out once."""
-        module, callee = self.module, draw.data
-        passed = draw.args[draw.how == "repeat" :]
-        pairs = zip(callee.parameters, passed, strict=True)
-        steady = self.steady.intersection(var for var, arg in pairs if arg is var)
-        self.callees.append((callee, steady))
-        function = module.fresh("c", (callee, steady))
-        telling = [arg for arg in draw.args if not self.steady.issuperset(reads(arg))]
-        self._pay_for_lists(telling)
-        texts = (text for text, arg in zip(args, draw.args, strict=True) if arg in telling)
-        key = f"({module.constant(draw)}, {''.join(f'{text}, ' for text in texts)})"
-        if draw.how == "repeat":
-            worked = f"m.repeat({mark}{function}, {len(draw.targets)}, {', '.join(args)})"
-        else:
-            worked = f"m.weights_of({function}({mark}m, {', '.join(args)}))"
-        return f"m.known.get(key := {key}) or m.remember(key, {worked})"
+    def _cost(self, stage: Stage) -> tuple[int, int]:
+        """The work of one pass, and the width of the situations that it makes."""
+        width = max(
+            sum(_width(e.type) for e in self._handed(target)) for target in _targets(stage.body)
+        )
+        return units(fixed_ticks(stage.body) + 8 + width + len(self._columns(stage))), width
 
     def _columns(self, stage: Stage) -> tuple[Var, ...]:
-        return tuple(sorted(self.varying.keys() & stage.live, key=self.varying.__getitem__))
+        varying = (var for var in stage.live if var in self.varying)
+        return tuple(sorted(varying, key=self.varying.__getitem__))
 
     def _handed(self, target: Stage | None) -> tuple[Expr, ...]:
         return self._columns(target) if target else self.routine.results
@@ -289,10 +327,6 @@ def _targets(body: Sequence[Statement]) -> list[Stage | None]:
 
 def _set_by(stage: Stage) -> dict[Var, None]:
     return all_targets([stage.draw, *stage.body] if stage.draw else stage.body)
-
-
-def _has_list(found: Type) -> bool:
-    return found.form == "list" or (found.form == "per" and _has_list(found.inner))
 
 
 def _width(found: Type) -> int:

@@ -28,14 +28,18 @@ from rulelang.syntax.tokens import Allowance
 if TYPE_CHECKING:
     from rulelang.engine.setting import Setting
 
-_MOST_REMEMBERED = 2048
+_MOST_REMEMBERED = 512
 
 
 class Reader:
     def __init__(self, setting: Setting) -> None:
         self.setting, self.limits = setting, setting.limits
         self._too_large = 10**self.limits.digits
-        self._cells: dict[tuple[Type, str], Any] = {}
+        self._cells: dict[Type, dict[str, Any]] = {}
+
+    def remembered(self, wanted: Type) -> dict[str, Any]:
+        """Some of the texts that were read as this type, with their values."""
+        return self._cells.setdefault(wanted, {})
 
     def tidy(
         self, given: Any, slots: Mapping[str, Slot], owner: tree.Name | None
@@ -68,7 +72,7 @@ class Reader:
         return self.read_as(slot.type, value, slot.key, slot.name.span)
 
     def read_as(self, wanted: Type, value: Any, name: str, span: Span) -> Any:
-        if type(value) is str and (known := self._cells.get((wanted, value))) is not None:
+        if type(value) is str and (known := self.remembered(wanted).get(value)) is not None:
             return known
         try:
             return _Reading(self, name).value(wanted, value)
@@ -84,9 +88,10 @@ class Reader:
         value = self.setting.folder().evaluate(expr, cell.span)
         is_small = len(text) < 80 and (wanted.form != "dice" or "die" not in text.lower())
         if is_small and (not wanted.is_sequence or (wanted.depth == 1 and len(value) < 20)):
-            if len(self._cells) >= _MOST_REMEMBERED:
-                self._cells.clear()
-            self._cells[wanted, text] = value
+            known = self.remembered(wanted)
+            if len(known) >= _MOST_REMEMBERED:
+                known.clear()
+            known[text] = value
         return value
 
     def number(self, value: Any) -> int | Fraction | None:

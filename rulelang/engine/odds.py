@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from math import sqrt
+from operator import mul
 from typing import Any
 
 from rulelang.check.types import Type
@@ -12,15 +12,27 @@ from rulelang.engine.values import exporter
 from rulelang.names import name_key
 
 Number = int | Fraction
+_NUMBERS = (int, Fraction)
 
 
 class Distribution(Mapping[Any, Fraction]):
     """Each possible value, in order, to its chance. Any other value has the chance 0."""
 
-    def __init__(self, weights: dict[Any, int], total: int) -> None:
+    __slots__ = ("total", "weights")
+
+    def __init__(
+        self, weights: dict[Any, int], total: int, convert: Callable[[Any], Any] | None = None
+    ) -> None:
+        """`convert` turns the engine's values, which sort as they should, into the caller's."""
         #: Each value's chance, times `total`.
-        self.weights = weights
+        self.weights: dict[Any, int] = {}
         self.total = total
+        if not convert:
+            self.weights = {value: weights[value] for value in sorted(weights)}
+            return
+        for value in sorted(weights):
+            key = convert(value)
+            self.weights[key] = self.weights.get(key, 0) + weights[value]
 
     def __getitem__(self, value: Any) -> Fraction:
         return Fraction(self.weights.get(value, 0), self.total)
@@ -43,11 +55,12 @@ class Distribution(Mapping[Any, Fraction]):
     @property
     def is_numeric(self) -> bool:
         """A flag counts, as 1 for yes."""
-        return isinstance(next(iter(self.weights)), int | Fraction)
+        return isinstance(next(iter(self.weights)), _NUMBERS)
 
     @property
     def mean(self) -> Fraction:
-        return Fraction(sum(value * weight for value, weight in self._numbers()), self.total)
+        self._numbers()
+        return Fraction(sum(map(mul, self.weights, self.weights.values())), self.total)
 
     @property
     def variance(self) -> Fraction:
@@ -90,10 +103,14 @@ class Distribution(Mapping[Any, Fraction]):
 class Odds(Mapping[str, Distribution]):
     """Each output or track that was asked for, to its distribution."""
 
+    __slots__ = ("_found", "_joint", "_table", "_total", "types")
+
     def __init__(self, types: Mapping[str, Type], table: dict[Any, int], total: int) -> None:
+        """The table's keys are rows of engine values, or with one type, the values alone."""
         self.types = types
         self._table, self._total = table, total
         self._found: dict[str, Distribution] = {}
+        self._joint: Distribution | None = None
 
     def __getitem__(self, name: str) -> Distribution:
         if name not in self._found:
@@ -104,7 +121,7 @@ class Odds(Mapping[str, Distribution]):
                 for row, weight in self._table.items():
                     value = row[position]
                     weights[value] = weights.get(value, 0) + weight
-            self._found[name] = self._distribution(weights, exporter(found))
+            self._found[name] = Distribution(weights, self._total, exporter(found))
         return self._found[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -119,25 +136,16 @@ class Odds(Mapping[str, Distribution]):
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (dict(self), self.joint)
 
-    @cached_property
+    @property
     def joint(self) -> Distribution:
         """The chance of each combination of values, as a tuple in the order asked for."""
-        converts = [exporter(found) for found in self.types.values()]
-        table = self._table
-        if len(converts) == 1:
-            table = {(value,): weight for value, weight in table.items()}
-        return self._distribution(table, _row_exporter(converts) if any(converts) else None)
-
-    def _distribution(
-        self, weights: dict[Any, int], convert: Callable[[Any], Any] | None
-    ) -> Distribution:
-        if not convert:
-            return Distribution(dict(sorted(weights.items())), self._total)
-        converted: dict[Any, int] = {}
-        for value in sorted(weights):
-            key = convert(value)
-            converted[key] = converted.get(key, 0) + weights[value]
-        return Distribution(converted, self._total)
+        if self._joint is None:
+            converts, table = list(map(exporter, self.types.values())), self._table
+            if len(converts) == 1:
+                table = {(value,): weight for value, weight in table.items()}
+            convert = _row_exporter(converts) if any(converts) else None
+            self._joint = Distribution(table, self._total, convert)
+        return self._joint
 
 
 def _row_exporter(converts: Sequence[Callable[[Any], Any] | None]) -> Callable[[Any], Any]:
@@ -149,5 +157,5 @@ def _row_exporter(converts: Sequence[Callable[[Any], Any] | None]) -> Callable[[
 def _unpickled(found: dict[str, Distribution], joint: Distribution) -> Odds:
     """Types hold their files' text, so a pickle has the finished distributions instead."""
     odds = Odds(dict.fromkeys(found, Type("nothing")), {}, joint.total)
-    odds._found, odds.joint = found, joint
+    odds._found, odds._joint = found, joint
     return odds

@@ -53,8 +53,8 @@ _OPERATIONS = {
     "//": Operation("({0} // {1})"),
     "mod": Operation("({0} % {1})"),
     "abs": Operation("abs({0})"),
-    "min": Operation("min({all})", ticks=5),
-    "max": Operation("max({all})", ticks=5),
+    "min": Operation("min({all})", ticks=3),
+    "max": Operation("max({all})", ticks=3),
     "clamp": Operation("clamp(@{0}, {1}, {2})", True, 3),
     "bounded": Operation("bounded(@{0}, {1}, {2}, {data})", True, 12),
     "times": Operation("times(@{0})", True, 3),
@@ -124,6 +124,8 @@ NAMESPACE: dict[str, Any] = {
     "getitem": getitem,
     "pinned": pins.pinned,
 }
+#: As the `data` of a sum that the compiler made, says that its digits needn't be checked.
+CANNOT_GROW_FAR = object()
 #: Arithmetic on fractions is this many times slower than on wholes.
 _FRACTION_TICKS = 70
 #: A `per` this small costs no more than its fixed ticks.
@@ -155,8 +157,10 @@ def operation(op: Op) -> Operation:
         low, high = (not isinstance(arg, Const) or arg.value is not None for arg in args[1:])
         within = "{1} <= " * low + "{0}" + " <= {2}" * high
         found = Operation(f"({{0}} if {within} else {found.template})", True, 2)
-    if name in ("min", "max") and len(args) == 2 and all(isinstance(a, Var | Const) for a in args):
-        found = Operation(f"({{0}} if {{0}} {'<' if name == 'min' else '>'} {{1}} else {{1}})")
+    if name == "item" and all(isinstance(arg, Var | Const) for arg in args):
+        return found._replace(
+            template=f"({{0}}[{{1}} - 1] if 0 < {{1}} <= len({{0}}) else {found.template})"
+        )
     if name == "sum" and op.type.form == "number":
         return Operation(f"sum_numbers(@fit_number, {_SCAN % 100})", ticks=12)
     if name == "/" or any(arg.type.form == "number" for arg in args):

@@ -145,7 +145,8 @@ class Pipeline:
         if meter:
             query.left = meter.left
         try:
-            return Odds(types, *self.case(inputs, rolled, query).count(query, results))
+            table, total = self.case(inputs, rolled, query).count(query, results)
+            return Odds(types, table, total)
         finally:
             if meter:
                 meter.left = query.left
@@ -210,7 +211,7 @@ class Pipeline:
         return Case(self.variants, inputs, pins, meter or Meter(self._limits, "run_work"))
 
     def _results(self, of: Any) -> tuple[dict[str, Type], tuple[Expr, ...]]:
-        names = tuple(self.outputs) if of is None else (of,) if isinstance(of, str) else of
+        names = self.outputs if of is None else (of,) if isinstance(of, str) else of
         try:
             return self._asked[names := tuple(names)]
         except KeyError:

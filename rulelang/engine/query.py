@@ -1,30 +1,32 @@
 """What compiled odds code calls as it runs: weights for each draw, and upkeep of its tables."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from math import gcd, lcm
 from typing import Any, NoReturn
 
 from rulelang.dice import sums, weights
+from rulelang.dice.rows import Packing
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
-from rulelang.limits import Limits, Meter, OverLimit
+from rulelang.limits import SHORT, Limits, Meter, OverLimit
 
 #: From situation to weight.
 Table = dict[Any, Any]
 #: A table, and the total that its weights are out of.
 Share = tuple[Table, int]
-_SHORT = 1 << 512
 
 
 class Query(Meter):
     """One exact question. Nothing that it works out outlives it."""
 
-    __slots__ = ("_remembered", "held", "known")
+    __slots__ = ("_remembered", "held", "known", "numbers")
     # Lists stay in the tables, so they pay for their memory as well as their time.
     item_cost = 2.0
+    #: In a fight, each situation's number.
+    numbers: dict[Any, int]
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -39,24 +41,25 @@ class Query(Meter):
 
     def begin(self, steps: int, cost: int, total: int, width: int) -> int:
         """Pays for a stage, and says how many situations it may make."""
-        if total < _SHORT and width < 16:
+        if total < SHORT and width < 16:
             self.left -= 10 + steps * cost
             if self.left >= 0:
                 return self.limits.states - self.held
-        self.spend(10 + steps * (cost + self.weigh(total) * (2 + self.weigh(total) // 4)))
+        self.spend(10 + steps * self.rate(cost, total))
         return self.room(total, width) - self.held
+
+    def rate(self, cost: int, total: int) -> int:
+        """The cost of one step, with what long weights add to it."""
+        return cost if total < SHORT else cost + self.weigh(total) * (2 + self.weigh(total) // 4)
 
     def crowded(self) -> NoReturn:
         raise OverLimit(self.limits, "states")
 
-    def take(self, share: Share) -> Share:
-        self.held -= len(share[0])
-        return share
-
     def give(self, waiting: Share | None, table: Table, total: int) -> Share:
         """Adds a table to the one that is waiting for the same stage."""
         if waiting:
-            other, other_total = self.take(waiting)
+            other, other_total = waiting
+            self.held -= len(other)
             if len(other) > len(table):
                 table, total, other, other_total = other, other_total, table, total
             if total % other_total:
@@ -90,6 +93,8 @@ class Query(Meter):
     # Draws
 
     def roll(self, dice: Dice) -> Weights:
+        if 0 < dice.sides <= 20:
+            return weights.total_weights(self, dice)
         found: Weights = self.known.get(dice) or self.remember(
             dice, weights.total_weights(self, dice)
         )
@@ -106,26 +111,41 @@ class Query(Meter):
         top, bottom = chance.as_integer_ratio()
         return Weights([pair for pair in ((False, bottom - top), (True, top)) if pair[1]], bottom)
 
-    def split(self, dice: Dice, lines: tuple[Any, ...]) -> tuple[list[tuple[Any, int]], int]:
-        """One result stands for each run of those that fall on the same side of every line."""
+    def split(self, dice: Dice, below: Sequence[Any], above: Sequence[Any]) -> tuple[Any, int]:
+        """One result stands for each run of those that are below, or above, the same lines."""
         values: Any
-        below: Any
+        running: Any
         if total := dice.sides:
-            values, below = range(dice.bonus + 1, dice.bonus + 1 + total), range(total + 1)
+            values, running = range(dice.bonus + 1, dice.bonus + 1 + total), range(total + 1)
         else:
             key = ("split", dice)
-            values, total, below = self.known.get(key) or self.remember(key, self._running(dice))
-        cuts = {len(values)}
-        for line in lines:
-            cuts.add(bisect_left(values, line))
-            cuts.add(bisect_right(values, line))
+            values, total, running = self.known.get(key) or self.remember(key, self._running(dice))
+        cuts = [len(values)]
+        for line in below:
+            cuts.append(bisect_left(values, line))
+        for line in above:
+            cuts.append(bisect_right(values, line))
+        cuts.sort()
         outcomes, start = [], 0
-        for stop in sorted(cuts):
-            if stop:
-                outcomes.append((values[start], below[stop] - below[start]))
+        for stop in cuts:
+            if stop > start:
+                outcomes.append((values[start], running[stop] - running[start]))
                 start = stop
-        self.left -= 10 + 6 * len(lines)
+        self.left -= 6 + 4 * len(cuts)
         return outcomes, total
+
+    def tally(
+        self, scoring: Callable[..., Any], ticks: int, totals: int, pool: Dice, *known: Any
+    ) -> Weights:
+        """The weights of some totals, to each of which every die of the pool adds a score."""
+        if not pool.members:
+            return _zeros(totals)
+        faces = weights.possible_faces(self, pool)
+        self.spend(len(faces) * (10 + ticks))
+        scores = {face: scoring(self, *known, face) for face in faces}
+        packing = Packing(self, scores.values(), pool.members)
+        packed = {face: packing.pack(row) for face, row in scores.items()}
+        return packing.unpack(weights.scored(self, pool, 0, pool.members, packed.__getitem__))
 
     def _running(self, dice: Dice) -> tuple[tuple[Any, ...], int, list[int]]:
         outcomes, total = self.roll(dice)
@@ -135,7 +155,7 @@ class Query(Meter):
     def weights_of(self, share: Share) -> Weights:
         """A called routine's odds, in lowest terms."""
         table, total = share
-        self.spend(5 + len(table) * (2 + self.weigh(total) ** 2))
+        self.spend(5 + len(table) * (2 if total < SHORT else 2 + self.weigh(total) ** 2))
         common = gcd(*table.values())
         if common == 1:
             return Weights(list(table.items()), total)
@@ -146,35 +166,43 @@ class Query(Meter):
     ) -> Weights:
         """What `count` passes add to some totals, from the odds of what one pass adds."""
         if not count:
-            return Weights([(0 if totals == 1 else (0,) * totals, 1)], 1)
+            return _zeros(totals)
         outcomes, total = self.weights_of(one_pass(self, *args))
         if totals == 1:
             return sums.repeat(self, Weights(sorted(outcomes), total), count)
-        # Several totals ride in one number, as the digits of a mixed base.
-        columns = list(zip(*(row for row, _ in outcomes), strict=True))
-        lows = [min(column) for column in columns]
-        bases = [(max(column) - low) * count + 1 for column, low in zip(columns, lows, strict=True)]
-        places = [1, *accumulate(bases[:-1], int.__mul__)]
-        self.weigh(places[-1])
-        packed = sorted(
-            (
-                sum(
-                    (gain - low) * place for gain, low, place in zip(row, lows, places, strict=True)
-                ),
-                weight,
+        packing = Packing(self, (row for row, _ in outcomes), count)
+        packed = sorted((packing.pack(row), weight) for row, weight in outcomes)
+        return packing.unpack(sums.repeat(self, Weights(packed, total), count))
+
+    def convolve(
+        self, table: Table, total: int, drawn: Weights, column: int | None, signs: tuple[int, int]
+    ) -> Share:
+        """Adds a draw to one value of each situation; with no column, that is all of it."""
+        own, sign = signs
+        added = Weights(sorted([(value * sign, w) for value, w in drawn[0]]), drawn[1])
+        if column is None:
+            held = Weights(sorted([(value * own, w) for value, w in table.items()]), total)
+            return dict(sums.add(self, held, added).outcomes), total * added.total
+        groups: dict[tuple[Any, Any], list[tuple[int, int]]] = {}
+        for state, w in table.items():
+            groups.setdefault((state[:column], state[column + 1 :]), []).append(
+                (state[column] * own, w)
             )
-            for row, weight in outcomes
-        )
-        outcomes, total = sums.repeat(self, Weights(packed, total), count)
-        self.spend(len(outcomes) * 3 * totals)
-        digits = (
-            [number // place % base + low * count for number, _ in outcomes]
-            for place, base, low in zip(places, bases, lows, strict=True)
-        )
-        rows = zip(*digits, strict=True)
-        return Weights(
-            [(row, weight) for row, (_, weight) in zip(rows, outcomes, strict=True)], total
-        )
+        made: Table = {}
+        for (before, after), group in groups.items():
+            group.sort()
+            outcomes = sums.add(self, Weights(group, total), added).outcomes
+            made.update([((*before, value, *after), w) for value, w in outcomes])
+            width = len(before) + len(after)
+            if len(made) > self.begin(
+                len(outcomes) + len(group), 4 + width // 2, total * added.total, width
+            ):
+                self.crowded()
+        return made, total * added.total
+
+
+def _zeros(totals: int) -> Weights:
+    return Weights([(0 if totals == 1 else (0,) * totals, 1)], 1)
 
 
 class Path:

@@ -10,7 +10,7 @@ from rulelang.check.checked import Draw, Loop, Statement, Stop
 from rulelang.dice.values import Dice, Shown
 from rulelang.engine.code import Module
 from rulelang.engine.operations import units
-from rulelang.engine.routine import Routine, contains, fixed_ticks
+from rulelang.engine.routine import Routine, contains, fixed_ticks, statements_in
 from rulelang.engine.statements import StatementWriter
 from rulelang.limits import Limits, Meter
 
@@ -74,7 +74,10 @@ class RollingWriter(StatementWriter):
         """Leaves the results in their values. `stop` breaks out of a loop that runs once."""
         module = self.module
         if contains(routine.body, Stop):
-            module.line("stopped = False")
+            if any(
+                isinstance(s, Loop) and contains(s.body, Stop) for s in statements_in(routine.body)
+            ):
+                module.line("stopped = False")
             with module.block("while True"):
                 self.write(routine.body)
                 module.line("break")

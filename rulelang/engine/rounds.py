@@ -6,15 +6,17 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.check.checked import Branch, Const, Procedure, Set, Statement, Stop, Var
+from rulelang.check.checked import Branch, Const, Expr, Procedure, Set, Statement, Stop, Var
 from rulelang.check.types import WHOLE
-from rulelang.engine import shortcuts
 from rulelang.engine.counting import Counting, compile_counting
 from rulelang.engine.lowering import Lowering, Path
 from rulelang.engine.pruning import Pruner
+from rulelang.engine.query import Query
 from rulelang.engine.rolling import compile_rolling
 from rulelang.engine.routine import Routine, reads
 from rulelang.engine.setting import Setting
+from rulelang.engine.shortcuts.repetition import split_round
+from rulelang.engine.shortcuts.symmetry import Symmetry, find_symmetry
 from rulelang.limits import Meter
 
 
@@ -59,12 +61,34 @@ class Rounds:
         self.steady = tuple(var for var in one_round.parameters if var not in changing)
         parameters = self.steady + self.state
         self._round = evolve(one_round, parameters=parameters, results=self.state)
-        self.until = compile_rolling(evolve(until, parameters=parameters), self.limits)
+        self._until = evolve(until, parameters=parameters)
+        self.until = compile_rolling(self._until, self.limits)
 
     @cached_property
     def counting(self) -> Counting:
-        routine = shortcuts.split_round(self._round, self.state)
-        return compile_counting(routine, self.limits, steady=frozenset(self.steady))
+        return compile_counting(
+            self._split, self.limits, steady=frozenset(self.steady), numbered=True
+        )
+
+    @cached_property
+    def _split(self) -> Routine:
+        return split_round(self._round, self.state)
+
+    @cached_property
+    def _symmetry(self) -> tuple[Symmetry, Counting] | None:
+        found = find_symmetry(self._split, self._until, self.state)
+        return (found, compile_counting(found.head.data, self.limits)) if found else None
+
+    def merger(self, query: Query, values: Sequence[Any]) -> Callable[[Any], Any] | None:
+        """Gives the situation that stands for all of one's mirror images, if it can have any."""
+        if not self._symmetry:
+            return None
+        (symmetry, head), known = (
+            self._symmetry,
+            dict[Expr, Any](zip(self.given, values, strict=True)),
+        )
+        args = (arg.value if isinstance(arg, Const) else known[arg] for arg in symmetry.head.args)
+        return symmetry.merger(query.weights_of(head(query, *args)))
 
     @cached_property
     def rolling(self) -> Callable[..., Any]:

@@ -1,8 +1,8 @@
 """A procedure lowered for the drivers, and what can be asked about its statements."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulelang.check.checked import (
     Branch,
@@ -134,3 +134,32 @@ def fixed_ticks(body: Sequence[Statement]) -> int:
         elif isinstance(statement, Draw):
             total += 12 + len(statement.args) + len(statement.targets)
     return total
+
+
+def substituted(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    if expr in replacements or not isinstance(expr, Op):
+        return replacements.get(expr, expr)
+    return evolve(expr, args=tuple(substituted(arg, replacements) for arg in expr.args))
+
+
+def rewritten(
+    body: Body, expressions: Mapping[Expr, Expr], statements: Mapping[Statement, Statement]
+) -> Body:
+    """The body with some expressions and statements, at any depth, replaced."""
+    out: list[Statement] = []
+    for statement in (statements.get(statement, statement) for statement in body):
+        exprs = tuple(substituted(expr, expressions) for expr in expressions_of(statement))
+        blocks = [rewritten(block, expressions, statements) for block in blocks_of(statement)]
+        match statement:
+            case Set(var):
+                statement = Set(var, exprs[0])
+            case Check():
+                statement = Check(exprs[0])
+            case Branch():
+                statement = Branch(exprs[0], blocks[0], blocks[1])
+            case Loop():
+                statement = evolve(statement, over=exprs[0], body=blocks[0])
+            case Draw():
+                statement = evolve(statement, args=exprs)
+        out.append(statement)
+    return tuple(out)

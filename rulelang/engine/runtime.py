@@ -65,7 +65,7 @@ def bounded(value: Any, low: Number | None, high: Number | None, slot: Slot) -> 
                 f"but it is {number}.",
                 "Keep it in range with `max`, `min` or `clamp`, or widen its bounds."
                 if slot.role in ("output", "value", "track")
-                else f"Give it a value in range, or widen its bounds on line {slot.name.span.line}.",
+                else f"Give a value in range, or widen its bounds on line {slot.name.span.line}.",
             )
     return value
 
@@ -118,10 +118,18 @@ def weighed(m: Meter, dice: Dice) -> Dice:
     return dice
 
 
+def counted(m: Meter, low: int, high: int, cost: int) -> range:
+    """As `scanned`, for `low to high`."""
+    if high - low >= m.limits.list_length:
+        raise OverLimit(m.limits, "list_length")
+    if low <= high:
+        m.spend(1 + (high - low + 1) * cost // 4)
+    return range(low, high + 1)
+
+
 def whole_range(m: Meter, low: int, high: int) -> Items:
-    m.limits.check("list_length", high - low + 1)
-    m.spend(max(0, high - low) * int(m.item_cost * (4 + low.bit_length() // 64)))
-    return made(m, tuple(range(low, high + 1)), 1)
+    cost = 1 + int(m.item_cost * (16 + low.bit_length() // 16))
+    return made(m, tuple(counted(m, low, high, cost)), 1)
 
 
 def collected(m: Meter, items: Iterable[Any], depth: int) -> Items:

@@ -1,6 +1,7 @@
 """Cuts a routine into stages: a draw, and the pure code that runs until the next one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 from attrs import Factory, define
 
@@ -10,6 +11,7 @@ from rulelang.diagnostics import Span
 from rulelang.engine.routine import (
     Body,
     Routine,
+    all_targets,
     contains,
     expressions_of,
     fixed_ticks,
@@ -33,6 +35,19 @@ class Stage:
     live: set[Var] = Factory(set)
     #: For the head of a loop, the stages of its body.
     looped: "list[Stage] | None" = None
+    #: If all situations make the same passes: the loop, and the stage that takes them after it.
+    in_step: "tuple[Loop, Stage] | None" = None
+
+    def live_from(self, position: int, results: set[Var]) -> set[Var]:
+        """What may be read from that statement of its body on, or more."""
+        rest = self.body[position:]
+        later = (
+            goto.stage.live if goto.stage else results
+            for goto in statements_in(rest)
+            if isinstance(goto, Goto)
+        )
+        onward = set[Var]().union(*later)
+        return live_before(rest, onward, onward)
 
 
 @define(eq=False)
@@ -50,9 +65,9 @@ class _Tail:
     live: set[Var]
 
 
-def cut_into_stages(routine: Routine, thresholds: dict[Draw, tuple[Expr, ...]]) -> list[Stage]:
+def cut_into_stages(routine: Routine, reads_of: Callable[[Draw], Iterable[Var]]) -> list[Stage]:
     """The first stage has no draw and runs once. Each comes after all that lead to it."""
-    cutter = _Cutter(routine, thresholds)
+    cutter = _Cutter(routine, reads_of)
     start = cutter.cut(routine.body, cutter.ending)
     return [Stage(routine.span, None, start.body, start.live), *reversed(cutter.stages)]
 
@@ -60,10 +75,13 @@ def cut_into_stages(routine: Routine, thresholds: dict[Draw, tuple[Expr, ...]]) 
 class _Cutter:
     """Works backward, so that it always knows what the rest will read."""
 
-    def __init__(self, routine: Routine, thresholds: dict[Draw, tuple[Expr, ...]]) -> None:
-        self.span, self.thresholds = routine.span, thresholds
+    def __init__(self, routine: Routine, reads_of: Callable[[Draw], Iterable[Var]]) -> None:
+        self.span, self.reads_of = routine.span, reads_of
         self.stages: list[Stage] = []
         self.at_stop = live_at_stop(routine)
+        start = takewhile(lambda statement: not contains([statement], (Draw, Stop)), routine.body)
+        #: The values that may differ between situations.
+        self.varying = all_targets(routine.body[len(list(start)) :])
         self.ending = _Tail((*routine.finish, Goto()), self.at_stop)
         if contains(routine.body, Stop):
             self.ending = self._shared(self.ending)
@@ -76,13 +94,13 @@ class _Cutter:
                 continue
             tail, plain = self._after(plain[::-1], tail), []
             if isinstance(statement, Draw):
-                asked = reads(*statement.args, *self.thresholds.get(statement, ()))
-                live = tail.live.difference(statement.targets).union(asked)
+                live = tail.live.difference(statement.targets).union(self.reads_of(statement))
                 tail = self._start(Stage(statement.span, statement, tail.body, live))
             elif isinstance(statement, Branch):
                 tail = self._branch(statement, tail)
             elif isinstance(statement, Loop):
-                tail = self._loop(statement, tail)
+                is_alike = self.varying.keys().isdisjoint(reads(statement.over))
+                tail = (self._loop_in_step if is_alike else self._loop)(statement, tail)
             else:
                 tail = self.ending
         return self._after(plain[::-1], tail)
@@ -115,6 +133,19 @@ class _Cutter:
         otherwise, then = self.cut(branch.otherwise, tail), self.cut(branch.then, tail)
         live = then.live.union(otherwise.live, condition)
         return _Tail((Branch(branch.condition, then.body, otherwise.body),), live)
+
+    def _loop_in_step(self, loop: Loop, tail: _Tail) -> _Tail:
+        """The table goes round as a whole, so no situation needs a count of its own."""
+        live = live_before(loop.body, (), self.at_stop).union(tail.live, reads(loop.over))
+        leave = Stage(loop.span, None, tail.body, live)
+        head = Stage(loop.span, live=live, in_step=(loop, leave))
+        outer, self.stages = [*self.stages, leave], []
+        head.body = self.cut(loop.body, _Tail((Goto(stage=head),), live)).body
+        if isinstance(first := head.body[0], Goto) and first.stage and first.stage.looped is None:
+            head.draw, head.body, head.span = first.stage.draw, first.stage.body, first.stage.span
+            self.stages.remove(first.stage)
+        head.looped, self.stages = self.stages[::-1], outer
+        return self._start(head)
 
     def _loop(self, loop: Loop, tail: _Tail) -> _Tail:
         """The count of passes is part of the situation, so the head can send it on or out."""

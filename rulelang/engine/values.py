@@ -48,6 +48,8 @@ class Record(dict[str, Any]):
 
 def exporter(found: Type) -> Callable[[Any], Any] | None:
     """How to turn an engine value into the caller's. None if it needs no change."""
+    if found.form in ("whole", "flag", "text"):
+        return None
     if found.form == "number":
         return Fraction
     if found.form == "dice":

@@ -1,0 +1,76 @@
+"""Finds pools that are only counted, as for their sixes, so that their rolls needn't be listed."""
+
+from attrs import evolve
+
+from rulelang.check.checked import Const, Draw, Expr, Op, Statement, Var
+from rulelang.check.types import FLAG, WHOLE, list_of
+from rulelang.engine import operations
+from rulelang.engine.routine import Routine, reads, rewritten, substituted
+from rulelang.engine.shortcuts.uses import Uses
+
+_ZERO, _ONE = Const(WHOLE, 0), Const(WHOLE, 1)
+
+
+def tally_pools(routine: Routine, uses: Uses) -> Routine:
+    """Such a pool becomes a draw of just its totals, each the sum of a score for every die."""
+    totals: dict[Expr, Expr] = {}
+    draws: dict[Statement, Statement] = {}
+    for draw in uses.draws("rolls"):
+        (pool,), face = draw.targets, Var(draw.targets[0].type.inner)
+        scores = [_score(user, pool, face, uses) for user in uses.users.get(pool, ())]
+        found = dict(filter(None, scores))
+        if not uses.is_set_once(pool) or not found or not all(scores):
+            continue
+        if not all(uses.is_known_before(score, draw, face) for score in found.values()):
+            continue
+        each = Op("list", list_of(WHOLE), tuple(found.values()), draw.span)
+        known = tuple(var for var in reads(each) if var is not face)
+        scoring = operations.Function((*known, face), each, operations.ticks(each), False)
+        targets = tuple(Var(WHOLE) for _ in found)
+        draws[draw] = Draw(targets, "tally", (*draw.args, *known), draw.span, scoring)
+        for reducer, total in zip(found, targets, strict=True):
+            sign = {"any": ">", "all": "=="}.get(reducer.name)
+            totals[reducer] = Op(sign, FLAG, (total, _ZERO), reducer.span) if sign else total
+    if not draws:
+        return routine
+    return evolve(
+        routine,
+        body=rewritten(routine.body, totals, draws),
+        finish=rewritten(routine.finish, totals, draws),
+        results=tuple(substituted(result, totals) for result in routine.results),
+    )
+
+
+def _score(user: object, pool: Var, face: Var, uses: Uses) -> tuple[Op, Expr] | None:
+    """The `sum` or the like that this use of the pool is part of, and what one die adds to it."""
+    if not isinstance(user, Op):
+        return None
+    reducer, item, conditions = user, face, list[Expr]()
+    value: Expr = item
+    if user.name == "build":
+        outer = uses.users[user]
+        if (
+            user.args[0] is not pool
+            or any(user.data[1:])
+            or len(outer) > 1
+            or not isinstance(outer[0], Op)
+        ):
+            return None
+        reducer = outer[0]
+        *conditions, value = (substituted(arg, {user.data[0]: face}) for arg in user.args[1:])
+    if reducer.name not in ("sum", "length", "any", "all") or reducer.type not in (WHOLE, FLAG):
+        return None
+    if reducer.name == "length":
+        if operations.can_fail(value):
+            return None
+        value = _ONE
+    elif value.type == FLAG:
+        value = Op(
+            "if",
+            WHOLE,
+            (value, *((_ZERO, _ONE) if reducer.name == "all" else (_ONE, _ZERO))),
+            user.span,
+        )
+    for condition in reversed(conditions):
+        value = Op("if", WHOLE, (condition, value, _ZERO), user.span)
+    return reducer, value
