@@ -21,7 +21,8 @@ from rulelang.check.checked import (
 )
 from rulelang.check.locals import Local, Result
 from rulelang.check.mistakes import procedures as mistakes
-from rulelang.check.mistakes.values import call_used_whole
+from rulelang.check.mistakes.calls import call_used_whole
+from rulelang.check.mistakes.modifiers import group_needs_number
 from rulelang.check.placement import Adjustment
 from rulelang.check.session import Abandoned
 from rulelang.check.types import NUMBER, WHOLE, Type
@@ -230,7 +231,7 @@ class Assignments:
         scope, first = self.scope, together[0].assignment
         local, var = self._changeable(first.target)
         if not var.type.is_numeric:
-            self.session.fail(mistakes.group_needs_number(first.target, var.type))
+            self.session.fail(group_needs_number(first.target, var.type))
         zero = Const(WHOLE, 0)
 
         def offer(adjustment: Adjustment) -> tuple[Set, Note]:

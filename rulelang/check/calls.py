@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from rulelang.check import functions, tables, types
 from rulelang.check.checked import Expr, Op, Site
-from rulelang.check.mistakes import values as mistakes
+from rulelang.check.mistakes import calls as mistakes
+from rulelang.check.mistakes.lists import given_twice
 from rulelang.check.types import Type
 from rulelang.syntax import tree
 
@@ -100,7 +101,7 @@ def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = Non
         if not port:
             session.fail(mistakes.unknown_port(item.name, node.name, "input", inputs))
         if port.key in passed:
-            session.fail(mistakes.given_twice(item.name))
+            session.fail(given_twice(item.name))
         passed.append(port.key)
         scope.note_use(item.name, port.name, port.role, port.type)
         return scope.expect(item.value, port.type, f"`{port.name.spelling}`")

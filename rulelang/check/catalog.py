@@ -21,7 +21,9 @@ from rulelang.check.checked import (
 )
 from rulelang.check.entries import Entries
 from rulelang.check.mistakes import declarations as mistakes
-from rulelang.check.mistakes.values import given_twice, unknown_function, unknown_name
+from rulelang.check.mistakes.calls import unknown_function
+from rulelang.check.mistakes.lists import given_twice
+from rulelang.check.mistakes.values import unknown_name
 from rulelang.check.procedures import ProcedureScope
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned, Session

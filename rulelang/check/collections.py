@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from rulelang.check import types
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.merge import cell_text
-from rulelang.check.mistakes import values as mistakes
+from rulelang.check.mistakes import lists as mistakes
+from rulelang.check.mistakes.values import ambiguous, unknown_name
 from rulelang.check.types import TEXT, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
@@ -40,7 +41,7 @@ def collection(scope: Scope, node: tree.Collection, hint: Type | None) -> Expr:
     for binding in bindings:
         position = keys.positions.get(binding.name.key)
         if position is None:
-            scope.session.fail(mistakes.unknown_name(binding.name, keys, scope))
+            scope.session.fail(unknown_name(binding.name, keys, scope))
         if by_position.setdefault(position, binding.value) is not binding.value:
             scope.session.fail(mistakes.given_twice(binding.name))
     missing = [member.key for n, member in enumerate(keys.members) if n not in by_position]
@@ -55,9 +56,9 @@ def _keys_of(scope: Scope, names: list[tree.Name]) -> Type:
     owners = scope.catalog.vocabulary.owners.get(names[0].key, [])
     exact = [owner for owner in owners if set(owner.positions) == {name.key for name in names}]
     if len(exact) > 1 or (not exact and len(owners) > 1):
-        scope.session.fail(mistakes.ambiguous(names[0], exact or owners))
+        scope.session.fail(ambiguous(names[0], exact or owners))
     if not owners:
-        scope.session.fail(mistakes.unknown_name(names[0], None, scope))
+        scope.session.fail(unknown_name(names[0], None, scope))
     return (exact or owners)[0]
 
 
@@ -144,7 +145,7 @@ def index(scope: Scope, owner: Expr, position: tree.Node, span: Span) -> Expr:
 def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
     """A cell read as the type that its column has: lists need no brackets, nor text its quotes."""
     if wanted == TEXT and not _is_text_formula(scope, cell):
-        return Const(TEXT, cell_text(cell))
+        return scope.check(tree.Literal(cell.span, "text", cell_text(cell)))
     if len(cell.parts) != 1 and not wanted.is_sequence:
         scope.session.fail(mistakes.one_value_needed(cell, wanted, what))
     is_one = len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys)
@@ -177,7 +178,7 @@ def cell_part(scope: Scope, part: tree.Node, hint: Type | None) -> Expr:
                 scope.session.fail(mistakes.list_without_commas(part.span, names))
             if not any(name in scope.catalog.vocabulary.owners for name in names):
                 whole = tree.Name(part.span, name_key(part.span.text), part.span.text)
-                scope.session.fail(mistakes.unknown_name(whole, wanted, scope))
+                scope.session.fail(unknown_name(whole, wanted, scope))
     return scope.check(part, hint)
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from rulelang.check import book, collections, slots
 from rulelang.check.checked import Constant, Expr, Formula, Kind, Op, Slot, Var, walk
-from rulelang.check.mistakes import declarations as mistakes
+from rulelang.check.mistakes import entries as mistakes
+from rulelang.check.mistakes.declarations import field_bound_reads_field
 from rulelang.check.mistakes.values import unknown_field
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned
@@ -91,7 +92,7 @@ class Entries:
             slot = slots.check_slot(scope, node, f"kind {kind}")
             bounds = [bound for bound in (slot.low, slot.high) if bound]
             if any(part in scope.parameters.values() for part in walk(*bounds)):
-                self.session.fail(mistakes.field_bound_reads_field(node.name))
+                self.session.fail(field_bound_reads_field(node.name))
             if slot.default:
                 parameters = scope.parameters
                 formula = self.catalog.measured(tuple(parameters.values()), slot.default, node.span)

@@ -20,13 +20,9 @@ from rulelang.check.checked import (
 )
 from rulelang.check.locals import Local, LocalScope
 from rulelang.check.mistakes import procedures as mistakes
-from rulelang.check.mistakes.values import (
-    always_empty,
-    argument_count,
-    given_twice,
-    unknown_port,
-    wrong_type,
-)
+from rulelang.check.mistakes.calls import argument_count, unknown_port
+from rulelang.check.mistakes.lists import always_empty, given_twice
+from rulelang.check.mistakes.values import wrong_type
 from rulelang.check.operators import COMPARISONS
 from rulelang.check.scope import Scope
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE
@@ -263,7 +259,8 @@ class _ExampleChecker:
             except Fault as fault:
                 if path in self.settable:
                     self.session.fail(mistakes.rolled_input(node.path[0]))
-                self.session.fail(mistakes.located(fault, node.path[-1].span, node.path[-1].key))
+                lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
+                self.session.fail(mistakes.located(fault, lacking.span, lacking.key))
             results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
             self.rolled.append((path, tuple(results), node.span))
         elif isinstance(node, tree.Expectation):

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rulelang.check import collections, types
 from rulelang.check.checked import Const, Expr, Op, Site
-from rulelang.check.mistakes import values as mistakes
+from rulelang.check.mistakes import calls as mistakes
+from rulelang.check.mistakes.lists import always_empty
+from rulelang.check.mistakes.values import unordered, wrong_type
 from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.syntax import tree
@@ -37,7 +39,7 @@ class Arguments:
         """A whole stays a whole."""
         value = self.scope.check(self.nodes[position], NUMBER)
         if not value.type.is_numeric:
-            self.fail(mistakes.wrong_type(self.span(position), value.type, NUMBER))
+            self.fail(wrong_type(self.span(position), value.type, NUMBER))
         return value
 
     def items(self, position: int, hint: Type | None = None, caller: str = "") -> Expr:
@@ -45,9 +47,9 @@ class Arguments:
 
     def ordered(self, value: Expr, item: Type, position: int) -> Expr:
         if item == types.NOTHING:
-            self.fail(mistakes.always_empty(self.span(position)))
+            self.fail(always_empty(self.span(position)))
         if not (item.is_numeric or item.form == "choice"):
-            self.fail(mistakes.unordered(self.span(position), item))
+            self.fail(unordered(self.span(position), item))
         return value
 
     def dice(self, position: int, numeric: bool = False) -> Expr:
@@ -55,7 +57,7 @@ class Arguments:
         if value.type.is_numeric:
             self.fail(mistakes.number_for_dice(self.nodes[position], value))
         if value.type.form != "dice" or (numeric and not value.type.inner.is_numeric):
-            self.fail(mistakes.wrong_type(self.span(position), value.type, DICE))
+            self.fail(wrong_type(self.span(position), value.type, DICE))
         return value
 
     def draw(self, result: Type, operand: Expr) -> Op:
@@ -130,7 +132,7 @@ def _extreme(call: Arguments) -> Expr:
     def check(node: tree.Node, hint: Type | None) -> Expr:
         value = call.scope.check(node, hint)
         if not (value.type.is_numeric or value.type.form == "choice"):
-            call.fail(mistakes.unordered(node.span, value.type))
+            call.fail(unordered(node.span, value.type))
         return value
 
     values = call.scope.alike(call.nodes, call.hint, check)
@@ -187,7 +189,7 @@ def _replace(call: Arguments) -> Expr:
 def _without(call: Arguments) -> Expr:
     items = call.items(0, call.hint)
     if not items.type.is_settled:
-        call.fail(mistakes.always_empty(call.span(0)))
+        call.fail(always_empty(call.span(0)))
     return call.op(types.list_of(items.type.inner), items, call.typed(1, items.type.inner))
 
 
@@ -210,7 +212,7 @@ def _die(call: Arguments) -> Expr:
     hint = call.hint.item if call.hint and call.hint.form == "dice" else None
     faces = call.items(0, hint and types.list_of(hint))
     if not faces.type.is_settled:
-        call.fail(mistakes.always_empty(call.span(0)))
+        call.fail(always_empty(call.span(0)))
     call.scope.session.limit("nesting", faces.type.depth, call.node.span)
     return call.op(types.dice_of(faces.type.inner), faces)
 

@@ -9,7 +9,7 @@ from attrs import define
 
 from rulelang.check.checked import Expr, Procedure, Var
 from rulelang.check.mistakes import procedures as mistakes
-from rulelang.check.mistakes.values import unknown_port
+from rulelang.check.mistakes.calls import unknown_port
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned
 from rulelang.syntax import tree

@@ -9,7 +9,23 @@ from rulelang.check import book, types
 from rulelang.check.book import Book
 from rulelang.check.checked import Program
 from rulelang.check.merge_procedure import merge_procedure, restated
-from rulelang.check.mistakes import declarations as mistakes
+from rulelang.check.mistakes import entries as mistakes
+from rulelang.check.mistakes.declarations import (
+    DECLARED_WITH,
+    built_in_type_name,
+    kind_named_like_keyword,
+    repeated,
+    second_heading,
+    unknown_heading,
+)
+from rulelang.check.mistakes.house_rules import (
+    cannot_remove,
+    changed_twice,
+    not_in_base,
+    nothing_extended,
+    wrong_role,
+)
+from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
 from rulelang.diagnostics import Diagnostic
 from rulelang.names import name_key, nearest
@@ -59,9 +75,9 @@ class _Merger:
         for heading in headings:
             word = heading.word.key
             if word not in texts:
-                self.report(mistakes.unknown_heading(heading.word, _HEADINGS))
+                self.report(unknown_heading(heading.word, _HEADINGS))
             elif texts[word] and word in ("ruleset", "extends"):
-                self.report(mistakes.second_heading(heading.word))
+                self.report(second_heading(heading.word))
             else:
                 texts[word].append(heading.text)
         self.book.title = "".join(texts["ruleset"]) or self.book.title
@@ -71,11 +87,11 @@ class _Merger:
     def remove(self, removal: tree.Removal) -> None:
         what, target = removal.what, removal.target
         if not self.base:
-            self.report(mistakes.nothing_extended(removal.span, "remove"))
+            self.report(nothing_extended(removal.span, "remove"))
         elif what.key not in self.book.kinds or not isinstance(target, tree.Name):
-            self.report(mistakes.cannot_remove(what, self.book.kinds))
+            self.report(cannot_remove(what, self.book.kinds))
         elif target.key not in self.book.entries[what.key]:
-            self.report(mistakes.not_in_base(target, what.key, self.book.entries[what.key], ""))
+            self.report(not_in_base(target, what.key, self.book.entries[what.key], ""))
         else:
             del self.book.entries[what.key][target.key]
 
@@ -85,7 +101,7 @@ class _Merger:
             case tree.Choice(name=name) if self._is_new_type(name):
                 merged.choices[name.key] = self._distinct_members(node)
             case tree.Kind(name=name) if name.key in _DECLARING_WORDS:
-                self.drop(node, mistakes.kind_named_like_keyword(name))
+                self.drop(node, kind_named_like_keyword(name))
             case tree.Kind(name=name) if self._is_new_type(name):
                 merged.kinds[name.key] = self._merge_kind(book.Kind(name, "", {}), node)
                 merged.entries[name.key] = {}
@@ -107,7 +123,7 @@ class _Merger:
     def change(self, change: tree.Change) -> None:
         node, merged = change.item, self.book
         if not self.base:
-            self.drop(change, mistakes.nothing_extended(change.span, "change"))
+            self.drop(change, nothing_extended(change.span, "change"))
             return
         match node:
             case tree.Choice(name=name) if self._replaces(name, "choice", merged.choices):
@@ -133,10 +149,10 @@ class _Merger:
                     self._change_entry(node.kind.key, entry)
 
     def _replace_declaration(self, node: Any, shelf: dict[str, Any]) -> bool:
-        what = mistakes.DECLARED_WITH[type(node)]
+        what = DECLARED_WITH[type(node)]
         old = shelf.get(node.name.key)
         if old and type(old) is not type(node):
-            self.report(mistakes.wrong_role(node.name, mistakes.DECLARED_WITH[type(old)]))
+            self.report(wrong_role(node.name, DECLARED_WITH[type(old)]))
             return False
         alike = {key: old for key, old in shelf.items() if type(old) is type(node)}
         if not self._replaces(node.name, what, alike):
@@ -192,7 +208,7 @@ class _Merger:
             match line:
                 case tree.Assignment(positions=(), type=None, operator="=", when=None):
                     if line.target.key in written:
-                        self.report(mistakes.repeated(line.target, written[line.target.key].field))
+                        self.report(repeated(line.target, written[line.target.key].field))
                     written[line.target.key] = book.Written(line.target, line.value)
                 case _:
                     self.drop(line, mistakes.statement_in_entry(line.span))
@@ -211,7 +227,7 @@ class _Merger:
         self._check_columns(node.kind.key, columns, is_change)
         for row in rows:
             if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
-                self.drop(row, mistakes.ragged_row(row, len(columns)))
+                self.drop(row, ragged_row(row, len(columns)))
                 continue
             if not is_label(row.cells[0].span.text):
                 self.drop(row, mistakes.bad_entry_name(row.cells[0].span))
@@ -243,12 +259,12 @@ class _Merger:
         members: dict[str, tree.Name] = {}
         for member in choice.members:
             if members.setdefault(member.key, member) is not member:
-                self.report(mistakes.repeated(member, members[member.key]))
+                self.report(repeated(member, members[member.key]))
         return evolve(choice, members=tuple(members.values()))
 
     def _is_new_type(self, name: tree.Name) -> bool:
         if name.key in types.BUILT_IN or name.key == "list":
-            self.report(mistakes.built_in_type_name(name))
+            self.report(built_in_type_name(name))
             self.lose([name.key])
             return False
         return self._is_new(name, self.book.choices, self.book.kinds)
@@ -256,13 +272,13 @@ class _Merger:
     def _is_new(self, name: tree.Name, *shelves: Mapping[str, Any]) -> bool:
         for shelf in shelves:
             if name.key in shelf:
-                self.report(mistakes.repeated(name, shelf[name.key].name))
+                self.report(repeated(name, shelf[name.key].name))
                 return False
         return True
 
     def _exists(self, name: tree.Name, what: str, shelf: Mapping[str, Any]) -> bool:
         if name.key not in shelf:
-            self.report(mistakes.not_in_base(name, what, shelf))
+            self.report(not_in_base(name, what, shelf))
         return name.key in shelf
 
     def _replaces(self, name: tree.Name, what: str, shelf: Mapping[str, Any]) -> bool:
@@ -271,7 +287,7 @@ class _Merger:
     def _changes_once(self, thing: tuple[str, ...], name: tree.Name) -> bool:
         first = self.changed.setdefault(thing, name)
         if first is not name:
-            self.report(mistakes.changed_twice(name, first))
+            self.report(changed_twice(name, first))
         return first is name
 
 

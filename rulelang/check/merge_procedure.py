@@ -6,7 +6,8 @@ from typing import Any
 from attrs import evolve
 
 from rulelang.check import book
-from rulelang.check.mistakes import declarations as mistakes
+from rulelang.check.mistakes import house_rules as mistakes
+from rulelang.check.mistakes.declarations import repeated
 from rulelang.diagnostics import Diagnostic
 from rulelang.syntax import tree
 
@@ -148,7 +149,7 @@ class _Merger:
     def _add_to(self, shelf: dict[str, Any], part: tree.Slot | tree.Step | tree.Modifier) -> bool:
         first = shelf.setdefault(part.name.key, part)
         if first is not part:
-            self.report(mistakes.repeated(part.name, first.name))
+            self.report(repeated(part.name, first.name))
         return first is part
 
     def _step_order(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rulelang.check import types
 from rulelang.check.checked import Const, Expr, Op
 from rulelang.check.mistakes import values as mistakes
+from rulelang.check.mistakes.lists import in_needs_list, list_plus_item
 from rulelang.check.session import Abandoned
 from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
@@ -137,9 +138,7 @@ def _list_operands(scope: Scope, node: tree.Binary, hint: Type | None) -> tuple[
 def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> Expr:
     (left, left_span), (right, right_span) = first, second
     if not (left.type.is_sequence and right.type.is_sequence):
-        scope.session.fail(
-            mistakes.list_plus_item(right_span if left.type.is_sequence else left_span)
-        )
+        scope.session.fail(list_plus_item(right_span if left.type.is_sequence else left_span))
     item = types.common(left.type.inner, right.type.inner)
     if item is None:
         scope.session.fail(mistakes.unlike(right_span, right.type, left_span, left.type))
@@ -179,7 +178,7 @@ def _membership(scope: Scope, node: tree.Binary) -> Expr:
         item = scope.check(node.left)
         items = scope.check(node.right, types.list_of(item.type))
     if not items.type.is_sequence:
-        scope.session.fail(mistakes.in_needs_list(node.right.span, items.type))
+        scope.session.fail(in_needs_list(node.right.span, items.type))
     shared = types.common(item.type, items.type.inner)
     if item.type.form == "dice" and items.type.inner.is_numeric:
         scope.session.fail(mistakes.wrong_type(node.left.span, item.type, NUMBER))

@@ -4,14 +4,13 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from rulelang.check import book
-from rulelang.check.mistakes import procedures as mistakes
-from rulelang.check.mistakes.declarations import no_such_step
+from rulelang.check.mistakes import modifiers as mistakes
+from rulelang.check.mistakes.house_rules import no_such_step
 from rulelang.check.session import Abandoned, Session
 from rulelang.syntax import tree
 
-#: `START`, `("before", step)`, `("after", step)`, or the `id` of the statement that it follows.
+#: `("before", step)`, `("after", step)`, or the `id` of the statement that it follows.
 Place = Hashable
-START = ("start",)
 
 
 class Adjustment(NamedTuple):
@@ -43,6 +42,8 @@ class Placement:
     def __init__(self, session: Session, procedure: book.Procedure) -> None:
         self.session, self.procedure = session, procedure
         self.setters = setters_in(procedure.steps)
+        #: Before the first step, or with no steps, the only place.
+        self.start: Place = "before", procedure.steps[0].name.key if procedure.steps else ""
         self._steps = {step.name.key for step in procedure.steps}
         self._setters_then: dict[int, dict[str, list[_Setter]]] = {}
         #: What applies at each place, in order. A group's members for one value make one list.
@@ -85,20 +86,20 @@ class Placement:
         if not port and not now:
             fail(mistakes.modifies_nothing(target, [*self.procedure.ports, *self.setters]))
         if not self._steps and port:
-            return START
+            return self.start
         if port and port.role == "track":
             fail(mistakes.place_needed(declaration, target, True, now, self.procedure.steps))
         if id(modifier.steps_then) not in self._setters_then:
             self._setters_then[id(modifier.steps_then)] = setters_in(modifier.steps_then)
         then = self._setters_then[id(modifier.steps_then)].get(target.key, [])
         if not then and port:
-            return START
+            return self.start
         candidates = _successors(then[0], now) if len(then) == 1 else now
         if len(candidates) > 1:
             fail(
                 mistakes.place_needed(declaration, target, False, candidates, self.procedure.steps)
             )
-        return id(candidates[0].statement) if candidates else START
+        return id(candidates[0].statement) if candidates else self.start
 
 
 def _successors(original: _Setter, now: list[_Setter]) -> list[_Setter]:

@@ -29,8 +29,8 @@ from rulelang.check.checked import (
 from rulelang.check.locals import LocalScope
 from rulelang.check.mistakes import ANYTHING
 from rulelang.check.mistakes import procedures as mistakes
-from rulelang.check.mistakes.values import always_empty
-from rulelang.check.placement import START, Place, Placement
+from rulelang.check.mistakes.lists import always_empty
+from rulelang.check.placement import Place, Placement
 from rulelang.check.session import Abandoned
 from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import Span
@@ -68,10 +68,9 @@ class ProcedureScope(LocalScope):
         self.only_inputs = True
         endings = [found for until in node.untils if (found := self._ending(until))]
         self.only_inputs, self.may_roll = False, True
-        body = [] if node.steps else self._modifiers(START)
+        body = [] if node.steps else self._modifiers(self.placement.start)
         for step in node.steps:
             body.append(Tell(Note("step", step.name.span, step.name.spelling, step.description)))
-            body += self._modifiers(START) if step is node.steps[0] else []
             body += self._modifiers(("before", step.name.key))
             body += self._block(step.body or ())
             body += self._modifiers(("after", step.name.key))

@@ -28,7 +28,7 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
     session = Session(limits, document.lost_names if document.problems else None)
     program = None
     try:
-        program = _check(document, merge(document, base, session), session)
+        program = check_book(document, merge(document, base, session), session)
     except TooManyProblems:
         pass
     except OverLimit as fault:
@@ -48,7 +48,8 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
         raise RuleError(session.problems) from None
 
 
-def _check(document: tree.Document, book: Book, session: Session) -> Program:
+def check_book(document: tree.Document, book: Book, session: Session) -> Program:
+    """As much of the program as is sound. The session has the mistakes."""
     catalog = Catalog(book, vocabulary_of(book), session)
     values = _each(catalog.value, book.values)
     kinds = _each(catalog.entries.check_kind, book.kinds)

@@ -65,6 +65,9 @@ class Scope:
         try:
             session.limit("depth", session.depth, node.span)
             match node:
+                case tree.Literal(value=str(text)):
+                    session.limit("list_length", len(text), node.span)
+                    return Const(TEXT, text)
                 case tree.Literal():
                     return Const(types.BUILT_IN[node.type], node.value)
                 case tree.Name():
@@ -204,7 +207,7 @@ class Scope:
             return self.member(owner, position, name.span)
         wants_name = wanted is not None and wanted.is_named
         is_words = isinstance(name.formula, tree.Unreadable) and not key[0].isdigit()
-        formula = None if is_words and not wanted else name.formula
+        formula = None if is_words and wanted in (None, TEXT) else name.formula
         if formula and (not wants_name or isinstance(formula, tree.Conditional)):
             return self.check(formula, hint)
         if owners and not wants_name:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise
 from math import inf
 from typing import TYPE_CHECKING
 
 from rulelang.check import collections, types
 from rulelang.check.checked import Axis, Const, Expr, KeyRange, Op, Table
-from rulelang.check.mistakes import declarations as mistakes
-from rulelang.check.mistakes.values import argument_count, one_value_needed
+from rulelang.check.mistakes import tables as mistakes
+from rulelang.check.mistakes.calls import argument_count
+from rulelang.check.mistakes.entries import no_header
+from rulelang.check.mistakes.lists import one_value_needed
 from rulelang.check.session import Abandoned
 from rulelang.check.types import DICE, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
@@ -39,7 +40,7 @@ def check_table(scope: Scope, node: tree.Table) -> Table:
 
     session.each(check_width, rows)
     if _is_data_row(scope, header, rows):
-        session.fail(mistakes.no_header(header, ["key", "value"]))
+        session.fail(no_header(header, ["key", "value"]))
     corner = header.cells[0].span.text.replace("/", "\\").split("\\")
     hints = [scope.catalog.vocabulary.types.get(name_key(word)) for word in corner]
     sides = [([row.cells[0] for row in rows], hints[0], "row")]
@@ -198,13 +199,16 @@ class _AxisReader:
             if low > high:
                 self.fail(mistakes.backward_range(span))
         spans.sort(key=lambda found: found[:2])
-        for (_, high, before), (low, _, span) in pairwise(spans):
+        _, high, before = spans[0]
+        for low, end, span in spans[1:]:
             if low <= high:
                 self.scope.session.report(
                     mistakes.overlap(span, before, f"{max(low, high) if low == -inf else low}")
                 )
             elif whole and otherwise is None and low > high + 1:
                 self.scope.session.report(mistakes.gap(span, self.line, high + 1, low - 1))
+            if end > high:
+                high, before = end, span
         placed = tuple((key, position) for key, (_, position) in zip(ranges, keys, strict=True))
         return Axis(WHOLE if whole else NUMBER, placed, otherwise)
 
@@ -244,7 +248,7 @@ class _AxisReader:
         return best[0] if best else None
 
     def _key(self, node: tree.Node, hint: Type | None) -> Expr:
-        if isinstance(node, tree.Name):
+        if isinstance(node, tree.Name) and (hint or not node.formula):
             if not hint or node.key not in hint.positions:
                 self.fail(mistakes.unknown_key(node, hint, self.scope.catalog.vocabulary.owners))
             return self.scope.member(hint, hint.positions[node.key], node.span)

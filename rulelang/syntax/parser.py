@@ -118,7 +118,7 @@ class _Reader:
             self.read_block(line.block, (*parents, line))
             self.feeder.feed_layout("_DEDENT", end)
         elif line.block:
-            self.problems.append(explain_indent(line.block[0]))
+            self.problems.append(explain_indent(line))
             for extra in line.block:
                 self._lose(extra)
         return None
@@ -135,7 +135,8 @@ class _Reader:
             self.lost_names.update("_".join(words[n : n + length]) for n in range(len(words)))
         for token in line.tokens:
             if token.type == "ROW":
-                self.lost_names.update(map(name_key, token.word.split("|")))
+                parts = token.word.split("|") + token.word.split()
+                self.lost_names.update(map(name_key, parts))
 
 
 def _are_rows(*lines: Line) -> bool:

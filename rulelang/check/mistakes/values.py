@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from rulelang.check.checked import Const, Expr, Slot
 from rulelang.check.mistakes import Missing
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
@@ -15,18 +14,6 @@ from rulelang.syntax import tree
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
-
-_FUNCTIONS_FROM_ELSEWHERE = {
-    **dict.fromkeys(("floor", "int", "trunc", "rounddown"), "Write `round_down`."),
-    **dict.fromkeys(("ceil", "ceiling", "roundup"), "Write `round_up`."),
-    **dict.fromkeys(("random", "rand", "randint", "randbetween"), "Roll dice: `roll(d6)`."),
-    **dict.fromkeys(("len", "size"), "Write `length`."),
-    **dict.fromkeys(("mean", "odds"), "It belongs in an `expect`. For dice, write `average`."),
-    "round": "Say which way: `round_down`, `round_up` or `round_nearest`.",
-    "avg": "Write `average`.",
-    "range": "Write a range as `1 to 6`.",
-    "d": "For a die with a varying number of sides, write `die(1 to sides)`.",
-}
 
 
 def choices(key: str, known: Collection[str], lead: str) -> str:
@@ -37,7 +24,7 @@ def choices(key: str, known: Collection[str], lead: str) -> str:
 def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnostic:
     key, shown, catalog = name.key, name.span.brief, scope.catalog
     values = [*scope.bound, *scope.own_names(), *catalog.book.values]
-    if wanted and wanted.is_named:
+    if wanted and wanted.is_named and key not in catalog.vocabulary.types:
         members = f"The choices are {listing(wanted.positions)}." if wanted.members else ""
         close = suggestion(key, [*wanted.positions, *values])
         return Missing(
@@ -169,33 +156,6 @@ def hyphenated_name(span: Span) -> Diagnostic:
     )
 
 
-def range_for_value(span: Span, wanted: Type | None) -> Diagnostic:
-    low, high = re.findall("[0-9]+", span.brief + " 0")[:2]
-    hint = "Write one number. To subtract, put spaces around the `-`."
-    if wanted and wanted.form == "list":
-        hint = f"For every number in it, write `{low} to {high}`."
-    elif not wanted or wanted.form == "dice":
-        hint = f"For a roll in that range, write dice such as `d6`, or `die({low} to {high})`."
-    return Diagnostic(f"`{span.brief}` is a range, which only a table's key can be.", span, hint)
-
-
-def list_without_commas(span: Span, names: Sequence[str]) -> Diagnostic:
-    return Diagnostic(
-        "Several names in a cell are separated by commas.",
-        span,
-        f"Write `{shorten(', '.join(names))}`.",
-    )
-
-
-def maybe_decimal_comma(node: tree.Call) -> Diagnostic:
-    return Diagnostic(
-        f"Each comma here starts another value, so `{node.name.key}` gets {len(node.arguments)}.",
-        node.span,
-        "For a decimal, write a dot, as in `1.5`. Otherwise put a space after the comma.",
-        severity="warning",
-    )
-
-
 def _mapping(keys: Type) -> str:
     pairs = [f"{member.key} = 1" for member in keys.members[:3]]
     return ", ".join(pairs + ["..."] * (len(keys.members) > 3))
@@ -248,91 +208,6 @@ def division_by_zero(span: Span) -> Diagnostic:
     return Diagnostic("This divides by zero.", span, "Divide by any other number.")
 
 
-def list_plus_item(span: Span) -> Diagnostic:
-    return Diagnostic(
-        f"`+` joins a list only to another list, and `{span.brief}` isn't one.",
-        span,
-        f"To add it as an item, write `[{span.brief}]`. For the list's total, use `sum(...)`.",
-    )
-
-
-def in_needs_list(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        f"`in` looks through a list, but `{span.brief}` is {found.in_words()}.",
-        span,
-        "To compare with one value, write `is`. A range is written `1 to 3`.",
-    )
-
-
-def not_a_list(span: Span, found: Type, caller: str) -> Diagnostic:
-    hint = "A list is written `[1, 2, 3]` or `1 to 3`."
-    if caller and found.is_numeric:
-        hint = f"Give it something to compare with, as in `{caller}(0, {span.brief})`."
-    elif found.form == "dice":
-        hint = f"For each die's result, write `rolls({span.brief})`."
-    elif found == WHOLE:
-        hint = f"To count up to it, write `1 to {span.brief}`."
-    return Diagnostic(
-        f"`{span.brief}` is {found.in_words()}, but a list is needed here.", span, hint
-    )
-
-
-def always_empty(span: Span) -> Diagnostic:
-    return Diagnostic("This list is always empty.", span, "Put at least one value in it.")
-
-
-def half_named_list(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "Only some of these values have a name.",
-        span,
-        "Name all of them, as in `[head = 4, body = 6]`, or none. To compare, write `==`.",
-    )
-
-
-def given_twice(name: tree.Name) -> Diagnostic:
-    return Diagnostic(f"`{name.spelling}` is given twice.", name.span, "Take one of them out.")
-
-
-def members_missing(span: Span, keys: Type, missing: Iterable[str]) -> Diagnostic:
-    return Diagnostic(
-        f"This has no value for {listing(missing, 'or')}.",
-        span,
-        f"Give one for every {keys.name}, or a single value for them all.",
-    )
-
-
-def no_positions(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        f"Square brackets pick an item from a list, but this is {found.in_words()}.",
-        span,
-        "For one value for each member of a choice, use a type such as `whole per location`.",
-    )
-
-
-def position_below_one(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "Positions count from 1.", span, "The first item is `xs[1]`, and the last `xs[length(xs)]`."
-    )
-
-
-def one_value_needed(cell: tree.Cell, wanted: Type, what: str) -> Diagnostic:
-    text = cell.span.brief
-    if not cell.parts:
-        return Diagnostic(f"{what} has no value.", cell.span, f"Give {wanted.in_words()}.")
-    if text.lstrip("+-−").rstrip("%").replace(",", "").isdigit():
-        return Diagnostic(
-            "A number can't have a comma in it.",
-            cell.span,
-            f"Write `{text.replace(',', '.', 1)}` for a decimal, or `{text.replace(',', '')}` for "
-            "thousands. In a list, put a space after each comma.",
-        )
-    return Diagnostic(
-        f"{what} takes one value, but here are {len(cell.parts)}.",
-        cell.span,
-        f"Keep one of them. To allow several, its type must be `list of {wanted}`.",
-    )
-
-
 def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
     return Diagnostic(
         f"`{node.owner.span.brief}` is {found.in_words()}, which has no fields.",
@@ -347,138 +222,4 @@ def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagno
         f"The kind `{kind}` has no field called `{name.spelling}`.",
         name.span,
         hint or f"Add it under `kind {kind}:`.",
-    )
-
-
-def unknown_function(name: tree.Name, scope: Scope, built_in: Iterable[str]) -> Diagnostic:
-    book = scope.catalog.book
-    known = [*built_in, *book.functions, *book.procedures]
-    hint = _FUNCTIONS_FROM_ELSEWHERE.get(name.key)
-    if scope.has_value(name.key):
-        hint = "It is a value. To multiply, write `*`; to pick from a list, write `[1]`."
-    return Missing(
-        f"There is no function or table called `{name.spelling}`.",
-        name.span,
-        hint or suggestion(name.key, known, "Declare it as a `table` or with `define`."),
-    )
-
-
-def argument_count(node: tree.Call, shape: str) -> Diagnostic:
-    count = len(node.arguments)
-    hint = f"It is written `{shape}`."
-    if node.name.key in ("sum", "count", "any", "all", "length", "die") and count > 1:
-        hint += f" Put the values in a list: `{node.name.key}([a, b])`."
-    elif re.search("[0-9],[0-9]", node.span.text):
-        hint += " A decimal has a dot, as in `1.5`."
-    return Diagnostic(
-        f"`{node.name.spelling}` can't take {count} value{'s' * (count != 1)}.", node.span, hint
-    )
-
-
-def named_argument(argument: tree.Binding, function: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        f"`{function.spelling}` takes its values in order, without names.",
-        argument.span,
-        f"Leave out `{argument.name.spelling} =`. To compare, write `==`.",
-    )
-
-
-def unnamed_argument(span: Span, procedure: tree.Name, inputs: Collection[str]) -> Diagnostic:
-    return Diagnostic(
-        f"Each value for the procedure `{procedure.spelling}` needs the name of its input.",
-        span,
-        f"Write it like this: `{next(iter(inputs), 'name')} = {span.brief}`.",
-    )
-
-
-def unknown_port(
-    name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]
-) -> Diagnostic:
-    return Missing(
-        f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
-        name.span,
-        choices(name.key, known, "It has"),
-    )
-
-
-def arguments_missing(node: tree.Call, ports: Sequence[Slot]) -> Diagnostic:
-    hint = f"Add `{ports[0].key} = ...`."
-    if any(port.role == "track" for port in ports):
-        hint += " A call passes every track, or the track would start afresh each time."
-    return Diagnostic(
-        f"This call to `{node.name.spelling}` leaves out {listing(port.key for port in ports)}.",
-        node.name.span,
-        hint,
-    )
-
-
-def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagnostic:
-    name = node.name.spelling
-    output = next((port.name.key for port in ports if port.role == "output"), "hp")
-    return Diagnostic(
-        f"The procedure `{name}` gives all its outputs at once, and not a single value.",
-        node.name.span,
-        f"Say which one you want, as in `{name}(...).{output}`. For several, give the call a new "
-        f"name, as in `result = {name}(...)`, and then read `result.{output}`.",
-    )
-
-
-def cannot_call_here(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        f"`{name.spelling}` is a procedure, so only a step or a modifier can call it.",
-        name.span,
-        "Move the call into a step.",
-    )
-
-
-def cannot_roll_here(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        f"`{name.spelling}` can be used only in a step or a modifier.",
-        name.span,
-        "Keep the dice themselves here, such as `d6`, and roll them in a step.",
-    )
-
-
-def number_for_dice(node: tree.Node, value: Expr) -> Diagnostic:
-    text = node.span.brief
-    hint = "If it has been rolled already, use it as it is. If it should hold dice, give it the "
-    hint += f"type `dice`. For a die with that many sides, write `die(1 to {text})`."
-    if isinstance(value, Const) and value.type == WHOLE:
-        hint = f"Did you mean `d{text}`?"
-    return Diagnostic(f"`{text}` is a number, but dice are needed here.", node.span, hint)
-
-
-def cannot_sum(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        f"`sum` adds up numbers, but this is {found.in_words()}.",
-        span,
-        "To find how many are yes, use `count`." if found.inner == FLAG else "",
-    )
-
-
-def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
-    name, items = node.name.key, node.arguments[0].span
-    return Diagnostic(
-        f"`{name}` needs a list of yes and no, but this is {found.in_words()}.",
-        items,
-        f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`."
-        + " For the number of items, use `length`." * (name == "count"),
-    )
-
-
-def no_rank(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        f"`{span.brief}` is {found.in_words()}, which has no rank.",
-        span,
-        "`rank` gives the place of a member in its `choice`.",
-    )
-
-
-def impossible_chance(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "A chance runs from 0 to 1, which is 100%.",
-        span,
-        f"Did you mean `{span.brief}%`?"
-        if span.text.isdigit()
-        else "Write it like `30%` or `1/3`.",
     )

@@ -6,7 +6,7 @@ Each function in the modules here recognises one slip. The first that does gives
 from rulelang.diagnostics import Diagnostic
 from rulelang.syntax.layout import Line
 from rulelang.syntax.slips import declarations, formulas, lines, rows, spelling
-from rulelang.syntax.slips.slip import SHAPES, STARTERS, Slip
+from rulelang.syntax.slips.slip import SHAPES, STARTERS, Slip, opener_of
 from rulelang.syntax.tokens import Token
 
 __all__ = ["SHAPES", "STARTERS", "Slip", "explain", "explain_cell", "explain_indent", "hidden_slip"]
@@ -31,7 +31,10 @@ def explain(slip: Slip) -> Diagnostic:
         "cell": "Write a name, a number, dice such as `2d6 + 1`, or a formula.",
     }.get(slip.inside)
     if not hint and slip.inside == "file" and slip.opener not in SHAPES:
-        hint = "At the left margin, a line starts a declaration, such as `option` or `procedure`."
+        hint = (
+            "At the left margin, a line starts a declaration, such as `option least = 0` or "
+            "`armor leather:`. A note for people starts with `#`."
+        )
     shape = SHAPES.get(slip.opener, "damage = roll(d6) + 1")
     hint = hint or f"A line like this is written:\n  {shape}"
     if slip.at_end:
@@ -43,13 +46,18 @@ def explain_cell(tokens: list[Token], position: int) -> Diagnostic:
     return explain(Slip(Line(tokens, ""), position))
 
 
-def explain_indent(line: Line) -> Diagnostic:
-    """For a line that is indented under one that takes no block."""
-    return rows.unpiped_row(line) or Diagnostic(
+def explain_indent(above: Line) -> Diagnostic:
+    """For a line that takes no block, and has one."""
+    line = above.block[0]
+    hint = "Line it up with the line above. To carry a long formula on to a second line, put "
+    hint += "brackets around it."
+    if opener_of(above) == "choice":
+        hint = "To list members on several lines, put all of them below the colon, indented."
+    row = rows.unpiped_row(line) if above.tokens[-1].type == "ROW" else None
+    return row or Diagnostic(
         "This line is indented further than the one above, which doesn't start a block.",
         line.first.span,
-        "Line it up with the line above. To carry a long formula on to a second line, put "
-        "brackets around it.",
+        hint,
     )
 
 

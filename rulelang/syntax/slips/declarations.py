@@ -1,7 +1,7 @@
 """Slips in the form of one sort of declaration or statement."""
 
 from rulelang.diagnostics import Diagnostic
-from rulelang.syntax.slips.slip import HEADINGS, SHAPES, Slip
+from rulelang.syntax.slips.slip import HEADINGS, SHAPES, Slip, across
 
 _SLOTS = ("input", "track", "output", "option")
 _TYPES = ("whole", "number", "flag", "text", "dice", "list")
@@ -30,7 +30,16 @@ def _unquoted_text(slip: Slip) -> Diagnostic | None:
 
 def _name_left_out(slip: Slip) -> Diagnostic | None:
     named = ("step", "modifier", "procedure", "kind", "choice", "table")
-    if slip.words[0] not in named or slip.second != ":" or slip.inside not in ("file", "procedure"):
+    if slip.words[0] not in (*named, *_SLOTS) or slip.home != slip.inside or slip.position > 1:
+        return None
+    if slip.inside not in ("file", "procedure"):
+        return None
+    if slip.position and slip.token.type == "TEXT":
+        return slip.say(
+            f"This {slip.opener} needs a name, without quotes, before its description.",
+            _model(slip.opener),
+        )
+    if slip.second != ":":
         return None
     return slip.say(f"This {slip.opener} needs a name.", _model(slip.opener), slip.line.first.span)
 
@@ -82,15 +91,31 @@ def _slot(slip: Slip) -> Diagnostic | None:
             "Bounds go straight after a type.",
             "Write the type, its bounds and then any value:\n  bonus: whole from 0 to 5 = 3",
         )
-    if not slip.accepts("COLON") or not slip.accepts("EQUAL"):
+    is_type = slip.token.word in _TYPES and slip.near(1).word != ":"
+    return slip.colon_needed() if is_type and slip.accepts("COLON") else None
+
+
+def _no_equals(slip: Slip) -> Diagnostic | None:
+    if slip.token.type not in ("NUMBER", "DICE", "YES", "NO", "LSQB"):
         return None
-    if slip.token.word in _TYPES and slip.near(1).word != ":":
-        return slip.colon_needed()
-    if slip.token.type in ("NUMBER", "DICE", "YES", "NO"):
+    if not slip.accepts("EQUAL") or slip.accepts("PLUS"):
+        return None
+    return slip.say("An `=` is missing here.", f"Put one after `{slip.before.span.brief}`.")
+
+
+def _loose_end(slip: Slip) -> Diagnostic | None:
+    last = slip.line.tokens[-1]
+    if slip.before.type == "TEXT" and slip.token.type in ("NAME", "NUMBER"):
         return slip.say(
-            "An `=` is missing here.",
-            f"Write `{slip.before.span.brief} = {slip.token.span.brief}`.",
+            "These words come after the closing quote.",
+            'Move them inside the quotes, or start them with `#`. A quote within text is `\\"`.',
+            across(slip.token, last),
         )
+    if slip.at_end and last.word == ".":
+        return slip.say("A line doesn't end in a full stop.", "Take it out.", last.span)
+    is_last = slip.token is last or slip.near(1).type == "TEXT"
+    if slip.token.word == ":" and is_last and slip.accepts("_NL"):
+        return slip.say("This line starts no block, so it takes no colon.", "Take it out.")
     return None
 
 
@@ -148,6 +173,8 @@ def _example_lines(slip: Slip) -> Diagnostic | None:
             "Write `,` here.",
             slip.near(-2).span,
         )
+    if slip.near(1).word == "=" and "=" in slip.words[: slip.position]:
+        return slip.say("A comma is missing here.", "Put one between each setting and the next.")
     if slip.before.word == "," and slip.token.type == "NUMBER":
         hint = "For a list, write `[4, 5]`. For a decimal, write `4.5`."
         if slip.opener == "rolled":
@@ -169,6 +196,8 @@ RECOGNISERS = (
     _sort_left_out,
     _choice_members,
     _slot,
+    _no_equals,
+    _loose_end,
     _colon_for_equals,
     _procedure_with_brackets,
     _modifier,

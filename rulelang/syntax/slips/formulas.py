@@ -152,6 +152,8 @@ def _two_values(slip: Slip) -> Diagnostic | None:
         return slip.say("`roll` needs brackets around its dice.", f"Write `roll({right})`.")
     if re.fullmatch("x[0-9]*", token.word) and in_formula:
         return slip.say("`x` doesn't multiply.", "Write `*`.")
+    if token.type == "DICE" and before.type == "RPAR" and touch(before, token):
+        return slip.say("The number of dice can't be a formula here.", f"Write `dice(n, {right})`.")
     if token.type == "DICE" and before.type in ("NUMBER", "NAME") and in_formula:
         joined = f"{left}{right}" if before.type == "NUMBER" else f"dice({left}, {right})"
         return slip.say("There is a gap in these dice.", f"Write `{joined}`.")

@@ -1,6 +1,7 @@
 """Slips within one word, number or sign."""
 
 import re
+import unicodedata
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.syntax.layout import Line
@@ -83,6 +84,8 @@ def _stray_sign(slip: Slip) -> Diagnostic | None:
     elif sign in "'’" and slip.before.type == "NAME" and touch(slip.before, slip.token):
         hint = "To read a field, write a dot, as in `armor.soak`. Outside a table, leave the "
         hint += "apostrophes out of names."
+    elif (plain := unicodedata.normalize("NFKC", sign)) != sign and plain.isascii():
+        hint = f"Write the plain `{plain}`."
     shown = f"`{sign}`" if sign.isprintable() else f"The invisible character U+{ord(sign):04X}"
     return slip.say(
         f"{shown} has no meaning here.", hint or "Take it out, or put it inside quoted text."
@@ -109,7 +112,8 @@ def _number_run_into_letters(slip: Slip) -> Diagnostic | None:
         )
     if not rest[0].isalpha():
         return slip.say(
-            f"I can't read the number `{typed}`.", "Write a fraction as `2.5` or `5/2`."
+            f"I can't read the number `{typed}`.",
+            "Write only digits, or for a fraction, `2.5` or `5/2`.",
         )
     if slip.feeder and not slip.accepts("NUMBER"):
         return slip.say("A name can't start with a digit.", "Spell the number out, or put it last.")
@@ -121,6 +125,15 @@ def _number_run_into_letters(slip: Slip) -> Diagnostic | None:
 
 def _wants_name(slip: Slip) -> bool:
     return slip.accepts("NAME") and not slip.accepts("NUMBER")
+
+
+def _block_after_colon(slip: Slip) -> Diagnostic | None:
+    if slip.token.word not in ("if", "for") or slip.before.word != ":" or slip.opener == "choice":
+        return None
+    return slip.say(
+        f"`{slip.token.word}` starts a block, so it needs a line of its own.",
+        "Move it to the next line, indented. For a condition on one line, end it with `when`.",
+    )
 
 
 def _reserved_word(slip: Slip) -> Diagnostic | None:
@@ -157,6 +170,7 @@ RECOGNISERS = (
     _dotted_range,
     _stray_sign,
     _number_run_into_letters,
+    _block_after_colon,
     _reserved_word,
     _dice_for_name,
 )
