@@ -1,9 +1,15 @@
+import sys
 import threading
 import time
 
 import pytest
 
 from rulelang.play.desk import Desk
+
+
+@pytest.fixture(autouse=True)
+def _keep_the_hook(monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
 
 
 class Finished(Exception):
@@ -50,3 +56,27 @@ def test_an_overtaken_question_starts_again_and_a_cancelled_one_stops():
 
     work_while(visitor)
     assert log.count("endless") >= 2 and log.count(None) == 1 and log.count(True) == 2
+
+
+def test_a_question_stops_even_if_the_first_interruption_lands_in_a_finalizer():
+    started, log = threading.Event(), []
+
+    class Slow:
+        def __del__(self):
+            started.set()
+            while True:
+                time.sleep(0.001)
+
+    def endless():
+        Slow()
+        while True:
+            time.sleep(0.001)
+
+    def visitor(desk):
+        slow = desk.submit(endless)
+        started.wait(30)
+        slow.cancel()
+        log.append(desk.submit(lambda: "quick").result(30))
+
+    work_while(visitor)
+    assert log == ["quick"]

@@ -1,7 +1,7 @@
 // A plain textarea, so that undo, selection, input methods and screen readers are the browser's
 // own. Its text is transparent, and the lines in view are painted in colour beneath it.
 
-import { element, fill } from "./dom.js";
+import { element, redraw } from "./dom.js";
 import { Lines, sharedEnds, unitsIn } from "./lines.js";
 import { pipeRows, spreadsheetRows } from "./spreadsheet.js";
 
@@ -13,6 +13,7 @@ const opensBlock = (line) => /^[^#]*:\s*(#.*)?$/.test(line);
 export class Editor {
   lines = new Lines();
   #tabLeaves = true;
+  #frame = null;
 
   constructor(root, onEdit) {
     this.root = root;
@@ -82,16 +83,30 @@ export class Editor {
     return parseFloat(getComputedStyle(this.area).lineHeight);
   }
 
+  /** However often it is asked for, it is done once, before the next frame. */
   paint() {
-    const { scrollTop, scrollLeft, clientHeight } = this.area;
+    this.#frame ??= requestAnimationFrame(() => {
+      this.#frame = null;
+      this.#paintNow();
+    });
+  }
+
+  #paintNow() {
+    const { scrollTop, scrollLeft, clientHeight, selectionEnd } = this.area;
     const height = this.#lineHeight;
     const first = Math.max(0, Math.floor(scrollTop / height) - 2);
     const inView = this.lines.all.slice(first, first + Math.ceil(clientHeight / height) + 4);
-    fill(this.painted, inView.map(paintedLine));
-    fill(this.gutter, inView.map((line, n) => lineNumber(line, first + n + 1)));
-    const caretRow = this.text.slice(0, this.area.selectionEnd).split("\n").length - 1;
-    for (const layer of [this.painted, this.gutter]) {
-      layer.children[caretRow - first]?.classList.add("at-caret");
+    const caretRow = this.text.slice(0, selectionEnd).split("\n").length - 1;
+    for (const [layer, draw] of [[this.painted, paintedLine], [this.gutter, lineNumber]]) {
+      while (layer.children.length > inView.length) layer.lastChild.remove();
+      while (layer.children.length < inView.length) layer.append(element("div"));
+      inView.forEach((line, n) => {
+        const row = layer.children[n];
+        const sources = [line.text, line.spans, JSON.stringify(line.marks), first];
+        redraw(row, sources, () => draw(line, first + n + 1));
+        const style = `${worst(line.marks)} ${first + n === caretRow ? "at-caret" : ""}`;
+        if (row.className !== style) row.className = style;
+      });
     }
     this.root.style.setProperty("--digits", String(this.lines.all.length).length);
     this.gutter.style.translate = `0 ${first * height - scrollTop}px`;
@@ -177,12 +192,12 @@ function paintedLine({ text, spans, marks }) {
     const severity = marks.find((mark) => mark.from <= from && from < mark.to)?.severity ?? "";
     return element(`span.${category}.${severity}`, `${text} `.slice(from, to));
   });
-  return element(`.${worst(marks)}`, pieces, text.slice(length));
+  return [pieces, text.slice(length)];
 }
 
 function lineNumber({ marks }, number) {
   const title = marks.map((mark) => mark.message).join("\n");
-  return element(`.${worst(marks)}`, { title }, number);
+  return element("span", { title }, number);
 }
 
 function worst(marks) {

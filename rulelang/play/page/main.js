@@ -11,8 +11,8 @@ import { Library } from "./library.js";
 import { fragmentFor } from "./links.js";
 import { Storage } from "./storage.js";
 
-/** In milliseconds: long enough to let a held key repeat, and too short to notice. */
-const TYPING_PAUSE = 35;
+/** In milliseconds: it gathers the several edits that one key or paste can make. */
+const TYPING_PAUSE = 10;
 /** Discord's limit, the lowest among the places where links are commonly sent. */
 const LONG_LINK = 2000;
 
