@@ -21,7 +21,7 @@ SUFFIX = ".rules"
 Resolver = Callable[[str], str | None]
 #: Gives the base that a file names. It is asked only for names that aren't bundled.
 FindBase = Callable[[str, Source], Source]
-_MOST_BYTES_A_CHARACTER = 4
+MOST_BYTES_A_CHARACTER = 4
 
 
 def load(
@@ -87,7 +87,7 @@ def bundled_source(name: str) -> Source:
 
 def read_source(path: str, limits: Limits) -> Source:
     """Raises a `Fault` if there is no file to read."""
-    most = limits.file_size * _MOST_BYTES_A_CHARACTER
+    most = limits.file_size * MOST_BYTES_A_CHARACTER
     try:
         if os.path.isdir(path):
             raise Fault(f"`{path}` is a folder.", f"Name a `{SUFFIX}` file in it.")

@@ -8,13 +8,12 @@ from pathlib import Path
 from rulelang.diagnostics import Fault, Source
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits, OverLimit
-from rulelang.loader import base_path, decode, load, load_source
+from rulelang.loader import MOST_BYTES_A_CHARACTER, base_path, decode, load, load_source
 from rulelang.names import shorten
 
 #: A colon inside braces belongs to the revision, as in `main@{2026-01-31 18:00}`.
 _REVISION_AND_PATH = re.compile(r"((?:[^:{]|\{[^}]*\})*):(.*)", re.DOTALL)
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
-_MOST_BYTES_A_CHARACTER = 4
 
 
 def load_side(name: str, limits: Limits) -> Ruleset:
@@ -82,7 +81,7 @@ class _Revision:
                 f"In `{shorten(self.name)}`, `{shorten(shown, 200)}` is a folder or a link.",
                 "Name the `.rules` file itself.",
             )
-        if size.isdigit() and int(size) > self.limits.file_size * _MOST_BYTES_A_CHARACTER:
+        if size.isdigit() and int(size) > self.limits.file_size * MOST_BYTES_A_CHARACTER:
             raise OverLimit(self.limits, "file_size")
         content = _git(self.top, "cat-file", "blob", blob)
         if content.returncode:

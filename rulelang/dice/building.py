@@ -20,7 +20,7 @@ from rulelang.dice.values import (
     Unit,
 )
 from rulelang.dice.weights import unit_weights
-from rulelang.limits import Meter
+from rulelang.limits import Meter, OverLimit
 from rulelang.names import shorten
 
 Describe = Callable[[Any], str]
@@ -36,6 +36,9 @@ def _dice(meter: Meter, terms: Iterable[Term], bonus: Any = 0) -> Dice:
     meter.spend(30 + 30 * len(kept))
     made, limits = Dice(tuple(kept), bonus), meter.limits
     digits = int(made.reach).bit_length() * 3 // 10
+    meter.left -= made.size
+    if made.size > 2 * limits.faces:
+        raise OverLimit(limits, "faces")
     if made.count > limits.dice or made.depth > limits.nesting or digits > limits.digits:
         for limit, amount in (("dice", made.count), ("nesting", made.depth), ("digits", digits)):
             limits.check(limit, amount)
@@ -64,13 +67,25 @@ def die(meter: Meter, faces: Sequence[Any], describe: Describe | None = None) ->
     meter.spend(20 * len(faces))
     if describe:
         ordered = tuple(sorted(faces))
-        return _single(meter, Die(ordered, tuple(map(describe, ordered))))
+        labels = _written(meter, ordered, describe)
+        return _single(meter, Die(ordered, labels, sum(map(len, labels))))
     ordered = tuple(sorted(int(face) if face.denominator == 1 else face for face in faces))
     if isinstance(ordered[0], int):
         run = range(ordered[0], ordered[0] + len(ordered))
         if ordered == tuple(run):
             return _single(meter, Die(run))
-    return _single(meter, Die(ordered))
+    return _single(meter, Die(ordered, None, sum(map(len, _written(meter, ordered, str)))))
+
+
+def _written(meter: Meter, faces: Sequence[Any], describe: Describe) -> tuple[str, ...]:
+    """Faces that take long to write count as several."""
+    labels, length = [], 0
+    for face in faces:
+        labels.append(describe(face))
+        length += len(labels[-1])
+        if length > 2 * meter.limits.faces:
+            raise OverLimit(meter.limits, "faces")
+    return tuple(labels)
 
 
 def add(meter: Meter, left: Dice, right: Dice) -> Dice:
@@ -163,7 +178,7 @@ def _each_member(meter: Meter, pool: Dice, verb: str, wrap: Callable[[Member], M
 def reroll(meter: Meter, pool: Dice, faces: Sequence[Any], describe: Describe = str) -> Dice:
     meter.spend(10 * len(faces))
     unwanted = frozenset(faces)
-    written = f"[{', '.join(map(describe, sorted(unwanted)))}]"
+    written = f"[{', '.join(_written(meter, sorted(unwanted), describe))}]"
     return _each_member(meter, pool, "reroll", lambda member: Rerolled(member, unwanted, written))
 
 

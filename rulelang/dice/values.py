@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
 from typing import Any
 
 from attrs import field, frozen
@@ -19,6 +20,8 @@ class Die:
     faces: Sequence[Any]
     #: How to write each face, for faces that aren't numbers.
     labels: tuple[str, ...] | None = None
+    #: About how many characters its faces take to write.
+    size: int = field(default=0, eq=False)
 
     def sample(self, random: Random, shown: Shown) -> Any:
         side = int(random() * len(self.faces))
@@ -160,7 +163,7 @@ class Dice:
     """A recipe for a roll: some terms and a flat bonus. Immutable; `building` makes them."""
 
     __slots__ = (
-        *("_hash", "_identity", "bonus", "cost", "count", "depth", "is_pool"),
+        *("_fingerprint", "_hash", "_text", "bonus", "size", "cost", "count", "depth", "is_pool"),
         *("members", "numeric", "reach", "sides", "terms"),
     )
 
@@ -168,8 +171,10 @@ class Dice:
         self.terms = terms
         self.bonus = bonus
         # The order of terms is the author's, and doesn't count in comparisons.
-        self._identity = (frozenset(terms), bonus)
-        self._hash = hash(self._identity)
+        self._hash = hash((frozenset(terms), bonus))
+        self._fingerprint, self._text = b"", ""
+        #: About how many characters it takes to write.
+        self.size: int = 1 + abs(bonus).bit_length() // 3
         self.count = self.depth = self.members = 0
         #: The most work that one roll can take.
         self.cost = 4
@@ -179,6 +184,10 @@ class Dice:
         self.is_pool = not bonus
         for factor, unit, count in terms:
             dice, cost, depth, reach, numeric = _measure(unit)
+            self.size += (
+                _size(unit) * (count if isinstance(unit, Kept | Product) else 1)
+                + abs(factor).bit_length() // 3
+            )
             self.count += count * dice
             self.cost += count * cost
             self.depth = max(self.depth, depth)
@@ -215,7 +224,18 @@ class Dice:
         return tuple(results)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dice) and self._identity == other._identity
+        if self is other or not isinstance(other, Dice) or self._hash != other._hash:
+            return self is other
+        if self.size < 50 and self.terms == other.terms:
+            return bool(self.bonus == other.bonus)
+        return self.fingerprint() == other.fingerprint()
+
+    def fingerprint(self) -> bytes:
+        """Lets even the largest dice be compared at a fixed cost."""
+        if not self._fingerprint:
+            terms = sorted((factor, count, _identity(unit)) for factor, unit, count in self.terms)
+            self._fingerprint = blake2b(repr((terms, self.bonus)).encode()).digest()
+        return self._fingerprint
 
     def __hash__(self) -> int:
         return self._hash
@@ -225,6 +245,10 @@ class Dice:
         return (self.reach, str(self)) < (other.reach, str(other))
 
     def __str__(self) -> str:
+        self._text = self._text or self._notation()
+        return self._text
+
+    def _notation(self) -> str:
         parts = []
         for factor, unit, count in self.terms:
             text = unit.notation("" if count == 1 else str(count))
@@ -243,6 +267,38 @@ class Dice:
 
 def _copies(count: str, text: str) -> str:
     return f"dice({count}, {text})" if count else text
+
+
+def _size(unit: Unit) -> int:
+    if isinstance(unit, Die):
+        return 6 + unit.size
+    match unit:
+        case Rerolled(member, _, written):
+            return 10 + _size(member) + len(written)
+        case Exploded(member):
+            return 10 + _size(member)
+        case Product(left, right):
+            return 10 + left.size + right.size
+        case Grouped(inner) | Kept(inner) | Successes(inner):
+            return 10 + inner.size
+
+
+def _identity(unit: Unit) -> str:
+    match unit:
+        case Die():
+            return unit.notation("")
+        case Rerolled(member, _, written):
+            return f"reroll({_identity(member)}, {written})"
+        case Exploded(member, _, times):
+            return f"explode({_identity(member)}, {times})"
+        case Product(left, right):
+            return f"product{left.fingerprint(), right.fingerprint()}"
+        case Grouped(inner):
+            return f"group{inner.fingerprint()!r}"
+        case Kept(inner, start, stop):
+            return f"keep{inner.fingerprint(), start, stop}"
+        case Successes(inner, at_least):
+            return f"successes{inner.fingerprint(), str(at_least)}"
 
 
 def _measure(unit: Unit) -> tuple[int, int, int, Any, bool]:

@@ -122,14 +122,16 @@ def _tidy(setting: Setting, procedure: Procedure, inputs: Any) -> dict[str, Any]
 
 def _write_ports(module: Module, setting: Setting, procedure: Procedure) -> int:
     """Gives their cost. The commonest values are taken on the spot, and the reader has the rest."""
-    cost = 0
-    for port in procedure.with_role("input", "track"):
+    cost, ports = 0, procedure.with_role("input", "track")
+    for port in ports:
         name = module.expression(port.var)
         bounded = setting.fold(port.bounded(port.var)) if port.low or port.high else None
         usual, taken, is_in_bounds = _usual_case(module, setting, port)
         module.line(f"if {usual}: {taken}")
         with module.block("else"):
-            read = f"{module.constant(partial(setting.reader.read, port))}({name})"
+            read = (
+                f"{module.constant(partial(setting.reader.read, port, among=len(ports)))}({name})"
+            )
             if port.default:
                 default = setting.fold(port.default)
                 read = f"{module.expression(default)} if {name} is absent else {read}"
@@ -147,8 +149,7 @@ def _usual_case(module: Module, setting: Setting, port: Slot) -> tuple[str, str,
     """A test for a value that needs no reading, what to do with it, and whether it is in bounds."""
     name = module.expression(port.var)
     if port.type.is_named:
-        members = setting.entries.get(port.type.name, range(len(port.type.members)))
-        known = module.constant(_spellings(port, members))
+        known = module.constant(setting.reader.spellings(port.type))
         return f"type({name}) is str and {name} in {known}", f"{name} = {known}[{name}]", False
     if port.type.form == "flag":
         return f"{name} is False or {name} is True", "pass", False
@@ -168,14 +169,6 @@ def _usual_case(module: Module, setting: Setting, port: Slot) -> tuple[str, str,
     least = max(-small, ceil(low.value)) if isinstance(low, Const) else -small
     most = min(small, floor(high.value)) if isinstance(high, Const) else small
     return f"type({name}) is int and {name} >= {least} and {name} <= {most}", "pass", is_fixed
-
-
-def _spellings(port: Slot, members: Any) -> dict[str, Any]:
-    return {
-        spelling: member
-        for name, member in zip(port.type.members, members, strict=True)
-        for spelling in (name.key, name.spelling, name.key.replace("_", " "))
-    }
 
 
 def _missing(port: Slot, procedure: Procedure) -> Diagnostic:

@@ -20,12 +20,12 @@ from rulelang.engine.rolling import Run
 from rulelang.engine.rounds import Rounds, following_tracks
 from rulelang.engine.telling import Replay, Teller
 from rulelang.engine.trace import Trace
-from rulelang.engine.values import display
+from rulelang.engine.values import brief
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter, OverLimit
-from rulelang.names import name_key, shorten
+from rulelang.names import name_key
 
-_THEN = re.compile(r"\s+then\s+", re.IGNORECASE)
+_THEN = re.compile(r"\sthen\s", re.IGNORECASE)
 _MOST_ROLLS_TOLD = 20
 _NOWHERE: Mapping[str, Span] = {}
 
@@ -34,21 +34,23 @@ def read_pins(variants: Variants, rolled: Any) -> tuple[Pin, ...]:
     """In the order of their names. A list, or text with `then`, gives one result a pass."""
     reader, procedure = variants.setting.reader, variants.procedure
     pins = []
-    for name, given in sorted(reader.by_key(rolled, "fixed rolls").items()):
+    fixed = reader.by_key(rolled, "fixed rolls")
+    for name, given in sorted(fixed.items()):
         try:
             roll = fixed_draws(procedure, name.split("."))[-1]
             results = _series(roll, given)
             variants.limits.check("list_length", len(results))
         except Fault as fault:
             raise fault.at(procedure.name.span) from None
-        values = [reader.read_as(roll.type, result, name, roll.span) for result in results]
+        among = len(fixed) * len(results)
+        values = [reader.read_as(roll.type, result, name, roll.span, among) for result in results]
         pins.append(pin_results(name, roll.name, roll.type, values))
     return tuple(pins)
 
 
 def _series(roll: Op, given: Any) -> Sequence[Any]:
     if isinstance(given, str) and roll.type.form != "text":
-        return _THEN.split(given[:100_000]) if " " in given and len(given) < 100_000 else [given]
+        return _THEN.split(given)
     if not isinstance(given, list | tuple) or not given:
         return [given]
     depth, inner = 0, given
@@ -90,21 +92,23 @@ class Case:
         except RecursionError:
             raise self._too_deep() from None
         except Fault as fault:
-            drawn = None if isinstance(fault, OverLimit) else self.search(results, extra).get(Fault)
-            raise self.failure(fault, drawn) from None
+            found = {} if isinstance(fault, OverLimit) else self.search(query, results, extra)
+            raise self.failure(fault, found.get(Fault), query) from None
 
     def search(
-        self, results: tuple[Expr, ...], extra: dict[Var, Any] | None = None
+        self, query: Query, results: tuple[Expr, ...], extra: dict[Var, Any] | None = None
     ) -> dict[Any, Any]:
         """For each row of `results`, or under `Fault` for a failure, a `Path` that leads to it."""
-        extra, search = extra or {}, Search(self.variants.limits)
+        extra, search = extra or {}, Search(query)
         witness = self.variants.witness(self.fixed, results, tuple(extra))
         try:
             return witness(search, *self.values, *extra.values())[0]
-        except OverLimit:
+        except (OverLimit, RecursionError):
             return {}
         except Fault:
             return {Fault: results_along(search.failure)}
+        finally:
+            search.settle()
 
     def fight(self, query: Query, rounds: int) -> Fight:
         procedure, plan = self.variants.procedure, self._rounds()
@@ -125,7 +129,7 @@ class Case:
             raise self._too_deep() from None
         except Fault as fault:
             self._move_to(plan, explorer.current)
-            raise self.failure(fault, self.search(()).get(Fault)) from None
+            raise self.failure(fault, self.search(query, ()).get(Fault), query) from None
 
     def sample(
         self, rng: random.Random | None, results: tuple[Expr, ...], meter: Meter
@@ -159,27 +163,33 @@ class Case:
                 raise self.failure(fault, None) from None
             yield played, labels[ending]
 
-    def replay(self, drawn: Sequence[Any]) -> Trace:
+    def replay(self, drawn: Sequence[Any], meter: Meter | None = None) -> Trace:
         """The trace of the run with these results, as far as it gets."""
         teller = Replay(self.variants.limits, drawn)
         with suppress(Fault, StopIteration):
             self.tell(teller)
+        if meter:
+            meter.left -= teller.limits.run_work - teller.left + 100 * len(teller.told)
         return build_trace(teller)
 
-    def failure(self, fault: Fault, drawn: Sequence[Any] | None) -> RuleError:
+    def failure(
+        self, fault: Fault, drawn: Sequence[Any] | None, meter: Meter | None = None
+    ) -> RuleError:
         """The error for a failed run, with the inputs and the rolls that led to it."""
         span = locate(fault.__traceback__) or self.variants.procedure.name.span
         if isinstance(fault, OverLimit):
             return fault.at(span)
         if isinstance(fault, PinFault):
             span = self.fixed_at.get(fault.name, span)
-        return fault.at(span, self.circumstances(self.replay(drawn) if drawn is not None else None))
+        return fault.at(
+            span, self.circumstances(self.replay(drawn, meter) if drawn is not None else None)
+        )
 
     def circumstances(self, trace: Trace | None) -> list[str]:
         given = {name_key(name) for name in self.given}
         ports = self.variants.procedure.with_role("input", "track")
         inputs = [
-            f"{port.name.spelling} = {shorten(display(value, port.type))}"
+            f"{port.name.spelling} = {brief(value, port.type)}"
             for port, value in zip(ports, self.values, strict=False)
             if port.key in given or len(ports) <= 4
         ]

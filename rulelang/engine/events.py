@@ -10,11 +10,12 @@ from rulelang.check.checked import Note
 from rulelang.check.types import Type
 from rulelang.engine.telling import Teller, shown_reads
 from rulelang.engine.trace import Event, Trace
-from rulelang.engine.values import display, export, to_json
+from rulelang.engine.values import brief, bulk, export, to_json
 from rulelang.names import shorten
 
 _MOST_FACES = 30
-_LONG_LIST = 100
+_MOST_FACES_KEPT = 1000
+_LONGEST = 120
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(]| ?=[^=])')
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#[^\r\n]*')
 
@@ -157,7 +158,13 @@ def _roll(
         text += " (fixed)"
     elif faces and faces != (shown,) and f"[{', '.join(faces)}]" != shown:
         text += f" ({', '.join(faces[:_MOST_FACES])}{', ...' * (len(faces) > _MOST_FACES)})"
-    return make(text, after=_data(result, found), dice=dice, faces=faces, fixed=note.was_set)
+    return make(
+        text,
+        after=_data(result, found),
+        dice=dice,
+        faces=faces[:_MOST_FACES_KEPT],
+        fixed=note.was_set,
+    )
 
 
 def _group(note: Note, value: Any, amounts: Sequence[Any], makers: list[_Make]) -> Iterator[Event]:
@@ -178,20 +185,9 @@ def _group(note: Note, value: Any, amounts: Sequence[Any], makers: list[_Make]) 
 
 
 def _shown(value: Any, found: Type) -> str:
-    if found.is_sequence and _is_long(value):
-        return f"a long list of {len(value):,}"
-    return shorten(display(value, found), 120)
+    return brief(value, found, _LONGEST)
 
 
 def _data(value: Any, found: Type) -> Any:
-    if found.is_sequence and _is_long(value):
-        return _shown(value, found)
-    return to_json(export(value, found))
-
-
-def _is_long(items: tuple[Any, ...]) -> bool:
-    pending, count = [items], 0
-    while pending and count <= _LONG_LIST:
-        count += len(inner := pending.pop())
-        pending += inner if inner and isinstance(inner[0], tuple) else ()
-    return count > _LONG_LIST
+    is_long = not found.is_numeric and bulk(value, 10 * _LONGEST) > 10 * _LONGEST
+    return _shown(value, found) if is_long else to_json(export(value, found))

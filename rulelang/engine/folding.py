@@ -11,7 +11,6 @@ from rulelang.diagnostics import Diagnostic, Fault, Span
 from rulelang.engine import operations
 from rulelang.engine.code import Module, locate, perform
 from rulelang.engine.operations import Function
-from rulelang.engine.values import Entry
 from rulelang.limits import Meter, OverLimit
 
 #: A formula up to this size is written out where it is used.
@@ -22,11 +21,17 @@ _FOLDING_WORK = 20
 _COMPILING_WORK = 500
 
 
+class LoadMeter(Meter):
+    __slots__ = ()
+    # What is worked out on load is kept, so lists pay for their memory as well as their time.
+    item_cost = 0.5
+
+
 class Folder:
     def __init__(
         self,
         values: Mapping[Constant | Table, Any],
-        entries: Mapping[str, tuple[Entry, ...]],
+        entries: Mapping[str, tuple[Any, ...]],
         functions: dict[Formula, Function],
         meter: Meter,
     ) -> None:
@@ -53,8 +58,7 @@ class Folder:
         if name == "entry":
             return Const(expr.type, self.entries[expr.type.name][expr.data])
         if name == "members":
-            owner = expr.type.inner
-            return Const(expr.type, self.entries.get(owner.name, tuple(range(len(owner.members)))))
+            return Const(expr.type, self.entries[expr.type.inner.name])
         args = []
         for arg in expr.args:
             args.append(self.fold(arg, given))
@@ -90,9 +94,10 @@ class Folder:
         if op.name != "apply":
             return perform(op, values, self.meter)
         function: Function = op.data
-        if not function.compiled:
-            function.compiled = self._compiled(function.parameters, function.body, op.span)
-        return function.compiled(self.meter, *values)
+        limits = self.meter.limits
+        if limits not in function.compiled:
+            function.compiled[limits] = self._compiled(function.parameters, function.body, op.span)
+        return function.compiled[limits](self.meter, *values)
 
     def _compiled(self, parameters: tuple[Var, ...], body: Expr, span: Span) -> Any:
         module = Module(self.meter.limits, span)
@@ -133,7 +138,9 @@ class Folder:
             doubled = op("+", op("*", top, two, found=size), bottom, found=size)
             return op("//", doubled, op("*", bottom, two))
         elif name == "in" and isinstance(args[1], Const) and not args[0].type.is_sequence:
-            return op("in_set", args[0], data=frozenset(args[1].value))
+            self.meter.left -= 10 * len(args[1].value)
+            if self.meter.left > 0:
+                return op("in_set", args[0], data=frozenset(args[1].value))
         elif name == "list" and all(isinstance(arg, Const) for arg in args):
             if operations.list_depth(found) == 1:
                 return Const(found, tuple(arg.value for arg in args if isinstance(arg, Const)))

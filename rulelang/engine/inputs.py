@@ -17,8 +17,9 @@ from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
 from rulelang.dice import building
 from rulelang.engine import runtime
+from rulelang.engine.folding import LoadMeter
 from rulelang.engine.operations import list_depth
-from rulelang.engine.values import Entry
+from rulelang.engine.values import Entry, bulk
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
@@ -36,23 +37,31 @@ class Reader:
         self.setting, self.limits = setting, setting.limits
         self._too_large = 10**self.limits.digits
         self._cells: dict[Type, dict[str, Any]] = {}
+        self._spellings: dict[str, dict[str, Any]] = {}
 
     def remembered(self, wanted: Type) -> dict[str, Any]:
         """Some of the texts that were read as this type, with their values."""
         return self._cells.setdefault(wanted, {})
+
+    def spellings(self, wanted: Type) -> dict[str, Any]:
+        """Each member of a choice or kind, under the ways that it is most often written."""
+        if wanted.name not in self._spellings:
+            self._spellings[wanted.name] = {
+                spelling: member
+                for name, member in zip(
+                    wanted.members, self.setting.entries[wanted.name], strict=True
+                )
+                for spelling in (name.key, name.spelling, name.key.replace("_", " "))
+            }
+        return self._spellings[wanted.name]
 
     def tidy(
         self, given: Any, slots: Mapping[str, Slot], owner: tree.Name | None
     ) -> dict[str, Any]:
         """The values under their slots' keys. `owner` is the procedure, or None for options."""
         found = self.by_key(given, "inputs" if owner else "options")
-        problems = [
-            self._unknown(key, slots, owner) for key in list(found)[:100] if key not in slots
-        ]
-        if problems or not slots.keys() >= found.keys():
-            raise RuleError(
-                problems or self._unknown(next(k for k in found if k not in slots), slots, owner)
-            )
+        if unknown := [key for key in found if key not in slots]:
+            raise RuleError(self._unknown(key, slots, owner) for key in unknown[:10])
         return found
 
     def by_key(self, given: Any, what: str) -> dict[str, Any]:
@@ -67,27 +76,28 @@ class Reader:
             found[key] = value
         return found
 
-    def read(self, slot: Slot, value: Any) -> Any:
+    def read(self, slot: Slot, value: Any, among: int = 1) -> Any:
         """The value as the engine holds it. Bounds are tested later, as they may read others."""
-        return self.read_as(slot.type, value, slot.key, slot.name.span)
+        return self.read_as(slot.type, value, slot.key, slot.name.span, among)
 
-    def read_as(self, wanted: Type, value: Any, name: str, span: Span) -> Any:
+    def read_as(self, wanted: Type, value: Any, name: str, span: Span, among: int = 1) -> Any:
+        """It is one of `among` values, which have the work of one run between them."""
         if type(value) is str and (known := self.remembered(wanted).get(value)) is not None:
             return known
         try:
-            return _Reading(self, name).value(wanted, value)
+            return _Reading(self, name, among).value(wanted, value)
         except Fault as fault:
             raise fault.at(span) from None
 
-    def cell(self, wanted: Type, text: str, name: str) -> Any:
+    def cell(self, wanted: Type, text: str, name: str, meter: Meter) -> Any:
         self.limits.check("file_size", len(text))
+        meter.spend(100 + 40 * len(text))
         text = text.strip()
         source = Source("input", f"{name}={text}")
         cell = read_cell(Span(source, len(name) + 1, len(source.text)), Allowance(self.limits))
         expr = check_cell(cell, wanted, f"`{name}`", self.setting.program.vocabulary, self.limits)
-        value = self.setting.folder().evaluate(expr, cell.span)
-        is_small = len(text) < 80 and (wanted.form != "dice" or "die" not in text.lower())
-        if is_small and (not wanted.is_sequence or (wanted.depth == 1 and len(value) < 20)):
+        value = self.setting.folder(meter).evaluate(expr, cell.span)
+        if len(text) < 80 and bulk(value, 200) <= 200:
             known = self.remembered(wanted)
             if len(known) >= _MOST_REMEMBERED:
                 known.clear()
@@ -128,13 +138,14 @@ class Reader:
 class _Reading:
     """One value, with all that is inside it."""
 
-    def __init__(self, reader: Reader, name: str) -> None:
+    def __init__(self, reader: Reader, name: str, among: int) -> None:
         self.reader, self.name, self.setting = reader, name, reader.setting
-        self.meter = Meter(reader.limits, "run_work")
+        self.meter = LoadMeter(reader.limits, "run_work")
+        self.meter.left //= among
         self._entries_deep = 0
 
     def value(self, wanted: Type, value: Any) -> Any:
-        self.meter.spend(20)
+        self.meter.spend(8)
         form = wanted.form
         if isinstance(value, str):
             return self._text(wanted, value)
@@ -152,7 +163,8 @@ class _Reading:
             return runtime.made(
                 self.meter, self._per(wanted, wanted.keys, value), list_depth(wanted)
             )
-        number = self.reader.number(value)
+        is_plain = type(value) is int and value.bit_length() <= 3 * self.reader.limits.digits
+        number = value if is_plain else self.reader.number(value)
         if number is not None and (form == "number" or (form == "whole" and type(number) is int)):
             return number
         if isinstance(number, int) and form == "dice" and wanted.inner.is_numeric:
@@ -164,11 +176,8 @@ class _Reading:
             self.reader.limits.check("list_length", len(text))
             return text
         if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
-            return (
-                self.setting.entries[wanted.name][position] if wanted.form == "kind" else position
-            )
-        self.meter.spend(2000)
-        return self.reader.cell(wanted, text, self.name)
+            return self.setting.entries[wanted.name][position]
+        return self.reader.cell(wanted, text, self.name, self.meter)
 
     def _per(self, wanted: Type, keys: Type, value: Any) -> tuple[Any, ...]:
         if not isinstance(value, Mapping):
@@ -197,8 +206,7 @@ class _Reading:
             )
         if missing := [key for key in kind.fields if key not in given and key not in kind.defaults]:
             raise Fault(f"This {wanted.name} needs a value for {listing(missing)}.")
-        folder, known = self.setting.folder(), dict[str, Expr]()
-        folder.meter = self.meter
+        folder, known = self.setting.folder(self.meter), dict[str, Expr]()
         for key in (*given, *(key for key in kind.defaults if key not in given)):
             slot, self.name = kind.fields[key], f"{outer}.{key}"
             arguments: dict[Var, Expr] = {}

@@ -6,8 +6,7 @@ from typing import Any
 
 from rulelang.check.checked import Axis, KeyRange
 from rulelang.diagnostics import Fault
-from rulelang.engine.values import display
-from rulelang.names import shorten
+from rulelang.engine.values import brief
 
 #: A range up to this wide is stored key by key, which is quicker to look up.
 _SPELLED_OUT = 32
@@ -35,6 +34,9 @@ class Lookup(dict[Any, Any]):
         self._ranges = sorted(ranges)
         self._lows = [low for low, _, _ in self._ranges]
 
+    # A row of a two-key table may wait in a situation while the column is rolled.
+    __eq__, __hash__ = object.__eq__, object.__hash__  # type: ignore[assignment]
+
     def __missing__(self, key: Any) -> Any:
         if self._ranges and (after := bisect_right(self._lows, key)):
             _, high, position = self._ranges[after - 1]
@@ -43,6 +45,6 @@ class Lookup(dict[Any, Any]):
         if self._axis.otherwise is not None:
             return self._cells[self._axis.otherwise]
         raise Fault(
-            f"The table `{self._name}` has nothing for {shorten(display(key, self._axis.type))}.",
+            f"The table `{self._name}` has nothing for {brief(key, self._axis.type)}.",
             "Add that key to the table, or an `else` for all the rest.",
         )

@@ -79,7 +79,8 @@ class Lowering:
         return Routine(
             (*given, *self.pins.values()),
             (*body, *self._block(procedure.body)),
-            self.bounds(results),
+            self.bounds(results)
+            + tuple(_writable(port) for port in results if _may_be_bulky(port)),
             tuple(port.var for port in results),
             procedure.name.span,
         )
@@ -252,6 +253,14 @@ class Lowering:
         out += self._told(evolve(call, reads=args))
         out.append(Draw(results, "call", args, op.span, self._callees[key]))
         out += self._told(evolve(call, kind="return"))
+
+
+def _may_be_bulky(port: Slot) -> bool:
+    return port.type.is_sequence and port.type.leaf.form in ("text", "dice")
+
+
+def _writable(port: Slot) -> Check:
+    return Check(Op("writable", port.type, (port.var,), port.name.span))
 
 
 def _held(expr: Expr, out: Out) -> Expr:

@@ -11,13 +11,14 @@ from functools import partial
 from operator import getitem
 from typing import Any, NamedTuple
 
-from attrs import define
+from attrs import Factory, define
 
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.types import Type
 from rulelang.dice import building, weights
 from rulelang.engine import pins, runtime
 from rulelang.engine.values import display
+from rulelang.limits import Limits
 
 
 class Operation(NamedTuple):
@@ -37,7 +38,7 @@ class Function:
     ticks: int
     fails: bool
     #: Made if it is ever called on load.
-    compiled: Callable[..., Any] | None = None
+    compiled: dict[Limits, Callable[..., Any]] = Factory(dict)
 
 
 _SCAN = "scanned(@m, {0}, {depth}, %d)"
@@ -57,13 +58,14 @@ _OPERATIONS = {
     "max": Operation("max({all})", ticks=3),
     "clamp": Operation("clamp(@{0}, {1}, {2})", True, 3),
     "bounded": Operation("bounded(@{0}, {1}, {2}, {data})", True, 12),
+    "writable": Operation("writable(@m, {0})", True, 12),
     "times": Operation("times(@{0})", True, 3),
     # Lists
     "list": Operation("({all})"),
     "fill": Operation("made(@m, ({0},) * {data}, {depth})", ticks=8),
     "range": Operation("whole_range(@m, {0}, {1})", ticks=16),
     "join": Operation("made(@m, {0} + {1}, {depth})", ticks=8),
-    "in": Operation(f"({{0}} in {_SCAN.replace('{0}', '{1}') % 2})", ticks=8),
+    "in": Operation(f"({{0}} in {_SCAN.replace('{0}', '{1}') % 4})", ticks=8),
     "in_set": Operation("({0} in {data})"),
     "item": Operation("item(@{0}, {1})", True, 4),
     "member_item": Operation("{0}[{1}]"),
@@ -146,8 +148,8 @@ def operation(op: Op) -> Operation:
     found = _OPERATIONS[name]
     first = args[0].type if args else op.type
     if name in ("==", "!=") and (first.is_sequence or first.form == "dice"):
-        paid = _SCAN % 8 if first.is_sequence else "weighed(@m, {0})"
-        return Operation(f"({paid} {name} {{1}})", ticks=8)
+        left = _SCAN % 12 if first.is_sequence else "{0}"
+        return Operation(f"({left} {name} {{1}})", ticks=12)
     is_bulky = op.type.keys and len(op.type.keys.members) > _SMALL
     if name in ("list", "replace_member") and (list_depth(op.type) > 1 or is_bulky):
         return Operation(f"made(@m, {found.template}, {{depth}})", ticks=12)
@@ -168,10 +170,10 @@ def operation(op: Op) -> Operation:
     if (
         args
         and first.is_sequence
-        and args[0].type.leaf.form == "number"
+        and args[0].type.leaf.form in ("number", "dice")
         and "scanned" in found.template
     ):
-        return found._replace(template=found.template.replace("{depth}, ", "{depth}, 40 * ", 1))
+        return found._replace(template=found.template.replace("{depth}, ", "{depth}, 20 * ", 1))
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from rulelang.check.types import Type
 from rulelang.diagnostics import Fault
 from rulelang.dice import weights
-from rulelang.engine.values import display
+from rulelang.engine.values import brief
 from rulelang.limits import Meter
 from rulelang.names import shorten
 
@@ -74,8 +74,7 @@ def pinned(m: Meter, pin: Pin, operand: Any) -> Any:
             hint = f"Fix a result from 1 to {operand.sides}."
         raise PinFault(
             pin.name,
-            f"{source} can't give {shorten(display(value, pin.type))}, the result fixed for "
-            f"`{pin.name}`.",
+            f"{source} can't give {brief(value, pin.type)}, the result fixed for `{pin.name}`.",
             hint,
         )
     pin.possible_with.add(operand)

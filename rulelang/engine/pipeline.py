@@ -23,7 +23,7 @@ from rulelang.engine.query import Query
 from rulelang.engine.schema import input_schema
 from rulelang.engine.telling import Teller
 from rulelang.engine.trace import Trace
-from rulelang.engine.values import Record, display, export
+from rulelang.engine.values import Record, brief, export
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter
 from rulelang.names import name_key, printable, shorten
@@ -127,7 +127,9 @@ class Pipeline:
             raise case.failure(fault, teller.drawn) from None
         return Explanation(
             Record({port.key: export(value, port.type) for port, value in found}),
-            tuple(f"{port.name.spelling} = {display(value, port.type)}" for port, value in found),
+            tuple(
+                f"{port.name.spelling} = {brief(value, port.type, 400)}" for port, value in found
+            ),
             build_trace(teller),
         )
 

@@ -17,6 +17,8 @@ from rulelang.limits import SHORT, Limits, Meter, OverLimit
 Table = dict[Any, Any]
 #: A table, and the total that its weights are out of.
 Share = tuple[Table, int]
+#: How many times as long a step of a `Search` takes.
+_SLOWER = 3
 
 
 class Query(Meter):
@@ -240,13 +242,17 @@ def results_along(path: Path | int) -> list[Any]:
 class Search(Query):
     """Runs the same code as a `Query`, to find rolls that give a result or a failure."""
 
-    __slots__ = ("failure",)
+    __slots__ = ("_allowed", "_query", "failure")
 
-    def __init__(self, limits: Limits) -> None:
-        super().__init__(limits)
-        # Each step takes several times as long, and the question itself has had its turn.
-        self.left //= 16
+    def __init__(self, query: Query) -> None:
+        super().__init__(query.limits)
+        # It only adds detail to a message, so it gets little of what the question has left.
+        self._query, self._allowed = query, min(query.left, query.limits.run_work) // _SLOWER
+        self.left = self._allowed
         self.failure: Path | int = 1
+
+    def settle(self) -> None:
+        self._query.left -= (self._allowed - max(0, self.left)) * _SLOWER
 
     def failed_after(self, path: Path | int) -> None:
         self.failure = path * self.failure

@@ -12,7 +12,7 @@ from rulelang.diagnostics import Diagnostic, RuleError, Source
 from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.setting import Setting
 from rulelang.engine.values import Record, export
-from rulelang.limits import Limits
+from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key, shorten
 from rulelang.syntax import tree
 from rulelang.syntax.parser import parse
@@ -101,7 +101,7 @@ class Ruleset(Mapping[str, Pipeline]):
 
 def build_ruleset(name: str, documents: Sequence[tree.Document], limits: Limits) -> Ruleset:
     """Each file is checked over its bases in turn, so an error is blamed on the right one."""
-    ruleset = None
+    ruleset, parts = None, 0
     for count, document in enumerate(documents, 1):
         program = check_document(document, None if ruleset is None else ruleset.program, limits)
         try:
@@ -109,6 +109,10 @@ def build_ruleset(name: str, documents: Sequence[tree.Document], limits: Limits)
         except RuleError as error:
             error.diagnostics = tuple(blame(error.diagnostics, document))
             raise
+        # Each further file has all of this checked again.
+        parts += len(program.uses) + len(program.constants) + ruleset.setting.work_done // 100
+        if count < len(documents) and parts > limits.expansion // 4:
+            raise OverLimit(limits, "expansion").at(documents[count].span)
     assert ruleset is not None, "there is always at least one file"
     return ruleset
 

@@ -9,7 +9,7 @@ from rulelang.check.checked import Slot
 from rulelang.diagnostics import Fault, Refusal
 from rulelang.dice import building
 from rulelang.dice.values import Dice
-from rulelang.engine.values import Entry
+from rulelang.engine.values import Entry, bulk
 from rulelang.limits import Limits, Meter, OverLimit
 from rulelang.names import shorten
 
@@ -113,9 +113,11 @@ def scanned(m: Meter, items: Items, depth: int, cost: int) -> Items:
     return items
 
 
-def weighed(m: Meter, dice: Dice) -> Dice:
-    m.spend(dice.cost)
-    return dice
+def writable(m: Meter, items: Items) -> None:
+    """A list may hold one long text many times, which costs nothing until it is written out."""
+    length = bulk(items, m.limits.file_size)
+    m.limits.check("file_size", length)
+    m.spend(length // 2)
 
 
 def counted(m: Meter, low: int, high: int, cost: int) -> range:

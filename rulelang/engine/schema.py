@@ -7,9 +7,12 @@ from typing import Any
 from rulelang.check.checked import Const, Expr, Procedure, Slot
 from rulelang.check.types import Type
 from rulelang.engine.setting import Setting
-from rulelang.engine.values import export, to_json
+from rulelang.engine.values import bulk, export, to_json
+from rulelang.limits import OverLimit
 
 Schema = dict[str, Any]
+#: A default that takes more characters than this is left out.
+_LONGEST = 10_000
 
 
 def input_schema(setting: Setting, procedure: Procedure) -> Schema:
@@ -40,6 +43,7 @@ class _Writer:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.kinds: list[str] = []
+        self._names = 0
 
     def record(self, slots: Iterable[Slot]) -> Schema:
         slots = list(slots)
@@ -59,10 +63,13 @@ class _Writer:
             )
             if bound
         }
-        schema = {"title": slot.name.spelling, **self._type(slot.type, bounds)}
+        try:
+            schema = {"title": slot.name.spelling, **self._type(slot.type, bounds)}
+        except OverLimit as fault:
+            raise fault.at(slot.name.span) from None
         if slot.description:
             schema["description"] = slot.description
-        if default := self._fixed(slot.default):
+        if (default := self._fixed(slot.default)) and bulk(default.value, _LONGEST) <= _LONGEST:
             schema["default"] = to_json(export(default.value, slot.type))
         return schema | {"x-type": str(slot.type), "x-role": slot.role}
 
@@ -74,6 +81,8 @@ class _Writer:
     def _type(self, found: Type, bounds: Schema) -> Schema:
         if found.form == "list":
             return {"type": "array", "items": self._type(found.inner, bounds)}
+        self._names += len((found.keys or found).members)
+        self.setting.limits.check("expansion", self._names)
         if found.keys:
             each, keys = self._type(found.inner, bounds), list(found.keys.positions)
             named = {"type": "object", "propertyNames": {"enum": keys}, "required": keys}

@@ -14,25 +14,29 @@ from rulelang.check.checked import (
     Table,
 )
 from rulelang.diagnostics import RuleError
-from rulelang.engine.folding import Folder
+from rulelang.engine.folding import Folder, LoadMeter
 from rulelang.engine.inputs import Reader
 from rulelang.engine.lookup import Lookup
 from rulelang.engine.operations import Function
 from rulelang.engine.routine import expressions_of, statements_in
 from rulelang.engine.values import Entry
 from rulelang.limits import Limits, Meter
+from rulelang.syntax.parser import MOST_PROBLEMS
 
 
 class Setting:
     def __init__(self, program: Program, options: Mapping[str, Any], limits: Limits) -> None:
         self.program, self.limits = program, limits
-        self.entries = {
+        #: Each kind's entries, and each choice's members, as the engine holds them.
+        self.entries: dict[str, tuple[Any, ...]] = {
             key: tuple(
                 Entry(name.key, name.spelling, position, [None] * len(kind.fields))
                 for position, name in enumerate(kind.type.members)
             )
             for key, kind in program.kinds.items()
         }
+        for key, choice in program.book.choices.items():
+            self.entries[key] = tuple(range(len(choice.members)))
         self.values: dict[Constant | Table, Any] = {}
         self.reader = Reader(self)
         self._functions: dict[Formula, Function] = {}
@@ -47,10 +51,12 @@ class Setting:
                 if port.default and port.role == "input":
                     folder.fold(port.bounded(port.default))
         if folder.certain_faults:
-            raise RuleError(dict.fromkeys(folder.certain_faults))
+            raise RuleError(list(dict.fromkeys(folder.certain_faults))[:MOST_PROBLEMS])
+        self.work_done = limits.run_work - max(0, folder.meter.left)
 
-    def folder(self) -> Folder:
-        return Folder(self.values, self.entries, self._functions, Meter(self.limits, "run_work"))
+    def folder(self, meter: Meter | None = None) -> Folder:
+        meter = meter or LoadMeter(self.limits, "run_work")
+        return Folder(self.values, self.entries, self._functions, meter)
 
     def fold(self, expr: Expr) -> Expr:
         return self._folded.get(expr) or self.folder().fold(expr)
@@ -73,7 +79,7 @@ class Setting:
             value = constant.value
             if constant in chosen:
                 slot, given = chosen[constant]
-                value = slot.bounded(Const(slot.type, self.reader.read(slot, given)))
+                value = slot.bounded(Const(slot.type, self.reader.read(slot, given, len(chosen))))
             self.values[constant] = folder.evaluate(value, constant.span)
             if constant in homes:
                 fields, position = homes[constant]

@@ -48,20 +48,22 @@ def _label(expr: Expr) -> str:
 
 
 class Teller(Run):
-    __slots__ = ("_held", "is_cut_short", "shown", "told")
+    __slots__ = ("_events", "_held", "is_cut_short", "shown", "told")
 
     def __init__(self, limits: Limits, rng: random.Random | None) -> None:
         super().__init__(limits, rng)
         self.shown: list[str] = []
         self.told: list[Told] = []
         self.is_cut_short = False
+        self._events = 0
         self._held: tuple[Any, ...] = ()
 
     def tell(self, note: Note | None, values: tuple[Any, ...]) -> None:
         if note is None:
             self._held = values
             return
-        if len(self.told) < MOST_EVENTS:
+        self._events += 1 + len(note.members)
+        if self._events <= MOST_EVENTS or not self.told:
             self.told.append(Told(note, self._held + values, tuple(self.shown)))
         else:
             self.is_cut_short = True

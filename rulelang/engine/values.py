@@ -10,6 +10,8 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from rulelang.check.types import Type
+from rulelang.dice.values import Dice
+from rulelang.names import shorten
 
 
 class Entry:
@@ -55,7 +57,8 @@ def exporter(found: Type) -> Callable[[Any], Any] | None:
     if found.form == "dice":
         return str
     if found.form == "choice":
-        return tuple(found.positions).__getitem__
+        members = found.members
+        return lambda position: members[position].key
     if found.form == "kind":
         return lambda entry: entry.key
     inner = found.item and exporter(found.item)
@@ -87,6 +90,30 @@ def to_json(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [to_json(inner) for inner in value]
     return value
+
+
+def bulk(value: Any, most: int) -> int:
+    """About how many characters the value takes to write. It stops counting once past `most`."""
+    total, pending = 0, [value]
+    while pending and total <= most:
+        value = pending.pop()
+        if isinstance(value, tuple):
+            total += 2 * len(value)
+            pending += value
+        elif isinstance(value, str | Entry):
+            total += len(value if isinstance(value, str) else value.spelling)
+        else:
+            total += value.size if isinstance(value, Dice) else value.numerator.bit_length() // 3
+    return total
+
+
+def brief(value: Any, found: Type, most: int = 60) -> str:
+    """As `display`, but short, and quick however large the value is."""
+    if found.is_sequence and bulk(value, 10 * most) > 10 * most:
+        return f"a long list of {len(value):,}"
+    if found.form == "text":
+        value = value[: most + 1]
+    return shorten(display(value, found), most)
 
 
 def display(value: Any, found: Type, *, as_formula: bool = False) -> str:

@@ -22,7 +22,7 @@ from rulelang.limits import OverLimit
 T = TypeVar("T")
 #: The names of the fixed rolls, in order.
 Fixed = tuple[str, ...]
-_MOST_KEPT = 256
+MOST_KEPT = 256
 
 
 class Variants:
@@ -112,7 +112,7 @@ class Variants:
                 found = make()
             except RecursionError:  # the caller's own stack was already deep
                 raise OverLimit(self.limits, "depth").at(self.procedure.name.span) from None
-            if len(self._kept) >= _MOST_KEPT:
+            if len(self._kept) >= MOST_KEPT:
                 self._kept.clear()
             self._kept[key] = found
         return found

@@ -1,0 +1,91 @@
+"""Says why an expectation failed: what was found, and the inputs and rolls that gave it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from rulelang.check.checked import Const, Constant, Expectation, Expr, Op, Var, walk
+from rulelang.check.operators import COMPARISONS
+from rulelang.check.types import Type
+from rulelang.diagnostics import Diagnostic
+from rulelang.engine.cases import Case
+from rulelang.engine.routine import reads
+from rulelang.engine.trace import Trace
+from rulelang.engine.values import brief
+from rulelang.names import shorten
+
+#: A part of an expectation, with what to call it.
+Shown = tuple[str, Expr]
+_MOST_TRACE_LINES = 60
+
+
+def worth_showing(condition: Expr) -> list[Shown]:
+    """The sides of a lone comparison, or else each value that is read."""
+    if isinstance(condition, Op) and condition.name in COMPARISONS:
+        return [
+            (side.span.brief if isinstance(side, Op) else getattr(side, "name", ""), side)
+            for side in map(_plain, condition.args)
+            if not _is_written_out(side)
+        ]
+    return [(var.name, var) for var in list(reads(condition))[:6] if var.name]
+
+
+def unmet(
+    expected: Expectation,
+    found: Sequence[tuple[Shown, Any]],
+    choices: Sequence[tuple[Var, Any]],
+    case: Case,
+    trace: Trace | None,
+) -> Diagnostic:
+    """`choices` are the values of `every` that aren't among the inputs."""
+    actual = [f"`{label}` is {_readable(value, expr.type)}" for (label, expr), value in found]
+    message = f"Expected `{shorten(' '.join(expected.span.text.split()), 200)}`, but "
+    message += f"{', '.join(actual)}." if actual else "it doesn't hold."
+    chosen = ", ".join(f"{var.name} = {brief(value, var.type)}" for var, value in choices)
+    notes = [f"For {chosen}"] * bool(chosen) + case.circumstances(trace)
+    if trace:
+        lines = list(
+            islice((f"  {what}{why}" for _, what, why in trace.lines(76)), _MOST_TRACE_LINES + 1)
+        )
+        lines[_MOST_TRACE_LINES:] = ["  ..."] * (len(lines) > _MOST_TRACE_LINES)
+        notes += ["How it went:", *lines]
+    hint = expected.description or _likely_slip(expected, [value for _, value in found], trace)
+    return Diagnostic(message, expected.span, hint, tuple(notes))
+
+
+def _likely_slip(expected: Expectation, values: list[Any], trace: Trace | None) -> str:
+    condition = expected.condition
+    if not isinstance(condition, Op) or condition.name != "==":
+        return ""
+    if any(event.kind == "roll" and not event.fixed for event in trace or ()):
+        return (
+            "An `expect` must hold however the dice fall. Fix the rolls with `rolled`, or ask for "
+            "`mean(...)` or `odds(...)`."
+        )
+    written = [side.value for side in map(_plain, condition.args) if isinstance(side, Const)]
+    is_pair = len(written) == len(values) == 1 and isinstance(values[0], Fraction)
+    if expected.probes and is_pair and abs(written[0] - values[0]) * 100 < 1:
+        return "Means and chances are exact. Write the fraction, or compare with `<` and `>`."
+    return ""
+
+
+def _is_written_out(expr: Expr) -> bool:
+    """Whether it is a figure such as `5/12`, whose value anyone can see."""
+    return not any(
+        isinstance(part, Var | Constant)
+        or getattr(part, "name", "") in ("apply", "lookup", "average")
+        for part in walk(expr)
+    )
+
+
+def _plain(expr: Expr) -> Expr:
+    return expr.args[0] if isinstance(expr, Op) and expr.name in ("same", "known") else expr
+
+
+def _readable(value: Any, found: Type) -> str:
+    if value is None:
+        return "not set"
+    if isinstance(value, Fraction) and value.denominator > 1 and abs(value) < 1e15:
+        return f"{brief(value, found, 80)} (about {float(value):.6g})"
+    return brief(value, found, 80)
