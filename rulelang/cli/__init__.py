@@ -1,5 +1,6 @@
 """The `rulelang` command. Each subcommand is the `command` of the module of its name."""
 
+import gc
 import io
 import os
 import sys
@@ -61,4 +62,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="rulelang")
+    # Nearly all that a command makes lasts until it ends, so looking for garbage is mostly wasted.
+    gc.set_threshold(200_000)
+    try:
+        cli(prog_name="rulelang")
+    finally:
+        gc.freeze()

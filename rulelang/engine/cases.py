@@ -1,10 +1,12 @@
 """One set of inputs and fixed rolls for a procedure, and each question that can be put to it."""
 
+from __future__ import annotations
+
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulelang.check.checked import Expr, Op, Var
 from rulelang.check.examples import fixed_draws
@@ -17,13 +19,15 @@ from rulelang.engine.fight import Fight
 from rulelang.engine.pins import Pin, PinFault, pin_results
 from rulelang.engine.query import Query, Search, Share, results_along
 from rulelang.engine.rolling import Run
-from rulelang.engine.rounds import Rounds, following_tracks
 from rulelang.engine.telling import Replay, Teller
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import name_key
+
+if TYPE_CHECKING:
+    from rulelang.engine.rounds import Rounds
 
 _THEN = re.compile(r"\sthen\s", re.IGNORECASE)
 _MOST_ROLLS_TOLD = 20
@@ -211,8 +215,7 @@ class Case:
         procedure = self.variants.procedure
         if not procedure.endings:
             raise fight_without_until(procedure.name.spelling).at(procedure.name.span)
-        renewed = following_tracks(procedure, {name_key(name) for name in self.given})
-        return self.variants.rounds(self.fixed, renewed)
+        return self.variants.rounds(self.fixed, self.given)
 
     def _move_to(self, plan: Rounds, state: Any) -> None:
         """Makes this the case of one later round, to explain a failure in it."""

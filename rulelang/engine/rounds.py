@@ -1,6 +1,6 @@
 """A procedure as the rounds of a fight: what one round does to the tracks, and when it is over."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -18,17 +18,6 @@ from rulelang.engine.setting import Setting
 from rulelang.engine.shortcuts.repetition import split_round
 from rulelang.engine.shortcuts.symmetry import Symmetry, find_symmetry
 from rulelang.limits import Meter
-
-
-def following_tracks(procedure: Procedure, given: Collection[str]) -> tuple[str, ...]:
-    """The inputs that were left to a default that reads a track. Each round works them out anew."""
-    changing = {port.var for port in procedure.with_role("track")}
-    found = []
-    for port in procedure.with_role("input"):
-        if port.default and port.key not in given and not changing.isdisjoint(reads(port.default)):
-            changing.add(port.var)
-            found.append(port.key)
-    return tuple(found)
 
 
 class Rounds:

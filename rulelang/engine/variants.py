@@ -1,23 +1,30 @@
-"""The compiled forms of one procedure, each made the first time that it is needed."""
+"""The compiled forms of one procedure, each made the first time that it is needed.
 
-from collections.abc import Callable, Hashable
+The modules for odds and fights are imported then too, so that a single run starts sooner.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import evolve
 
 from rulelang.check.checked import Expr, Procedure, Var
 from rulelang.check.examples import fixed_draws
 from rulelang.engine import binding
-from rulelang.engine.counting import Counting, compile_counting
 from rulelang.engine.lowering import Lowering
 from rulelang.engine.lowering import Path as SitePath
-from rulelang.engine.pruning import Pruner
 from rulelang.engine.rolling import SLACK, compile_rolling
-from rulelang.engine.rounds import Rounds
-from rulelang.engine.routine import Routine
+from rulelang.engine.routine import Routine, reads
 from rulelang.engine.setting import Setting
 from rulelang.limits import OverLimit
+from rulelang.names import name_key
+
+if TYPE_CHECKING:
+    from rulelang.engine.counting import Counting
+    from rulelang.engine.rounds import Rounds
 
 T = TypeVar("T")
 #: The names of the fixed rolls, in order.
@@ -56,6 +63,9 @@ class Variants:
         """It takes each input and track, each pin, and then the `extra` values."""
 
         def make() -> Counting:
+            from rulelang.engine.counting import compile_counting
+            from rulelang.engine.pruning import Pruner
+
             whole = self._asking(fixed, results, extra)
             routine = evolve(Pruner().prune(whole), parameters=whole.parameters)
             return compile_counting(
@@ -70,6 +80,8 @@ class Variants:
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
     ) -> Counting:
         """As `odds`, but with every draw left in, so that what it finds can be replayed."""
+        from rulelang.engine.counting import compile_counting
+
         return self._made(
             ("witness", fixed, results),
             lambda: compile_counting(
@@ -83,11 +95,34 @@ class Variants:
             lambda: compile_rolling(self._asking(fixed, results, ()), self.limits),
         )
 
-    def rounds(self, fixed: Fixed, renewed: tuple[str, ...]) -> Rounds:
-        return self._made(
-            ("rounds", fixed, renewed),
-            lambda: Rounds(self.setting, self.procedure, self._paths(fixed), renewed),
-        )
+    def rounds(self, fixed: Fixed, given: Iterable[str]) -> Rounds:
+        """`given` names the inputs that the caller set, in any spelling."""
+        renewed = self._following_tracks(given) if self._following_tracks_by_default else ()
+
+        def make() -> Rounds:
+            from rulelang.engine.rounds import Rounds
+
+            return Rounds(self.setting, self.procedure, self._paths(fixed), renewed)
+
+        return self._made(("rounds", fixed, renewed), make)
+
+    @cached_property
+    def _following_tracks_by_default(self) -> tuple[str, ...]:
+        return self._following_tracks(())
+
+    def _following_tracks(self, given: Iterable[str]) -> tuple[str, ...]:
+        """The inputs left to a default that reads a track. Each round works them out anew."""
+        keys, found = set(map(name_key, given)), []
+        changing = {port.var for port in self.procedure.with_role("track")}
+        for port in self.procedure.with_role("input"):
+            if (
+                port.default
+                and port.key not in keys
+                and not changing.isdisjoint(reads(port.default))
+            ):
+                changing.add(port.var)
+                found.append(port.key)
+        return tuple(found)
 
     def _paths(self, fixed: Fixed) -> list[SitePath]:
         return [

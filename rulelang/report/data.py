@@ -1,6 +1,6 @@
 """Results as JSON data: the shapes that `--format json`, `serve` and the workbench share."""
 
-import secrets
+import random
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +14,7 @@ Data = dict[str, Any]
 
 def new_seed() -> int:
     """Small enough to pass through JavaScript unchanged."""
-    return secrets.randbelow(2**53)
+    return random.SystemRandom().getrandbits(53)
 
 
 def question_data(pipeline: Pipeline, inputs: Mapping[str, Any] | None) -> Data:
