@@ -1,0 +1,102 @@
+"""An author's text never becomes Python, and the Python that is written can reach very little."""
+
+import ast
+import re
+
+import pytest
+from fuzz import exercise
+from generated.programs import make_program
+from generated.trees import file_of
+
+from rulelang.engine import code, operations
+
+MARK = "zq"
+MARKED = r"""
+ruleset "zq title"
+choice zq_size: zq_small, __zq_class__
+option zq_option = "zq'); import zq #"
+kind zq_gear:
+  zq_field = "zq {0} \" \\"
+zq_gear:
+  | name   | zq_field  |
+  | Zq Hat | zq "cell" |
+table zq_table:
+  | key       | value   |
+  | "zq key"  | "zq"    |
+  | else      | "zq @m" |
+define zq_formula(zq_parameter) = [zq_parameter for zq_each in zq_size]
+procedure zq_main "zq about":
+  input zq_input = zq_hat
+  track zq_track: whole from -9 = 2
+  output zq_output = "zq"
+  until zq_track <= 0 "zq ending"
+  modifier zq_modifier as zq_group after zq_step "zq": zq_track -= 1
+  step zq_step "zq":
+    zq_roll = roll(die(["zq face", zq_option]))
+    require zq_roll != zq_input.zq_field else "zq refusal"
+    for each zq_item in zq_formula(zq_table(zq_roll)): zq_output = zq_item
+    zq_call = zq_inner(zq_given = __zq_class__)
+    stop when zq_call.zq_result
+procedure zq_inner:
+  input zq_given = zq_small
+  output zq_result = no
+  step zq_only: zq_result = zq_given is roll(die(zq_size))
+example "zq example" of zq_main:
+  rolled zq_roll = "zq face"
+  expect zq_output == "zq wrong"
+"""
+#: What compiled code may find outside itself, besides the operations' own namespace.
+OUTSIDE = {"fit", "fit_number", "Fault", "Record", "Run", "limits", "absent", "dict", "int", "bool"}
+OUTSIDE |= {"KeyError", "bind", "resolve"}
+ATTRIBUTES = set(
+    """
+    roll rolls chance spend left tell drawn begin held take give crowded rescale split known
+    remember tally convolve numbers repeat weights_of failed_after get items values bonus next
+    _failed _resolve_with_pins
+    add add_bonus scale multiply copies die keep reroll explode successes dice_of
+    require_total require_pool
+    """.split()  # noqa: SIM905
+)
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """Each source that gets compiled, with the namespace that it runs in."""
+    found, original = [], code.Module.compile
+
+    def recording(module):
+        namespace = original(module)
+        found.append(("\n".join(module.lines), namespace))
+        return namespace
+
+    monkeypatch.setattr(code.Module, "compile", recording)
+    return found
+
+
+def test_no_text_of_a_rule_file_is_in_the_source(compiled):
+    rules = exercise.load(MARKED)
+    assert rules.default.fight().mean == 4  # half the rounds stop before the modifier
+    exercise.ask_everything(rules)
+    exercise.run(rules.default, {"zq_input": {"zq_field": "zq own"}}, {"zq_roll": "zq face"})
+    assert len(compiled) >= 8
+    assert not [source for source, _ in compiled if MARK in source.lower()]
+
+
+def test_the_source_uses_only_known_names_and_attributes(compiled):
+    generated = [file_of(make_program(seed, fight=seed % 2)) for seed in range(12)]
+    for text in (MARKED, *generated):
+        exercise.ask_everything(exercise.load(text))
+    assert len(compiled) >= 100
+    for source, namespace in compiled:
+        assert namespace["__builtins__"] == {}
+        nodes = list(ast.walk(ast.parse(source)))
+        names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        reached = {
+            name for name in names & namespace.keys() if not re.fullmatch(r"[cfkr]\d+", name)
+        }
+        assert reached <= OUTSIDE | operations.NAMESPACE.keys()
+        assert not [name for name in names if name.startswith("__")]
+        assert {node.attr for node in nodes if isinstance(node, ast.Attribute)} <= ATTRIBUTES
+        constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        assert all(value is None or isinstance(value, int) for value in constants)
+        assert not [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
