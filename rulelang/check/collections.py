@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from rulelang.check import types
@@ -17,8 +16,6 @@ from rulelang.syntax import tree
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
-
-_DASHED_RANGE = re.compile(r"[0-9]+[-−–—‐‑][0-9]+")
 
 
 def make_list(scope: Scope, items: list[Expr], span: Span) -> Expr:
@@ -144,7 +141,7 @@ def index(scope: Scope, owner: Expr, position: tree.Node, span: Span) -> Expr:
 
 def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
     """A cell read as the type that its column has: lists need no brackets, nor text its quotes."""
-    if wanted == TEXT and not _is_text_formula(scope, cell):
+    if wanted == TEXT and (cell.span.text[:1] == "[" or not _is_text_formula(scope, cell)):
         return scope.check(tree.Literal(cell.span, "text", cell_text(cell)))
     if len(cell.parts) != 1 and not wanted.is_sequence:
         scope.session.fail(mistakes.one_value_needed(cell, wanted, what))
@@ -171,7 +168,7 @@ def cell_part(scope: Scope, part: tree.Node, hint: Type | None) -> Expr:
         leaves = [node for node in tree.walk(formula) if not isinstance(node, tree.Binary)]
         names = [leaf.key for leaf in leaves if isinstance(leaf, tree.Name)]
         wanted = hint.leaf if hint else None
-        if _DASHED_RANGE.fullmatch(part.span.text):
+        if looks_like_range(formula, spaced=bool(wanted and wanted.form == "dice")):
             scope.session.fail(mistakes.range_for_value(part.span, hint))
         if len(names) == len(leaves) and not any(map(scope.has_value, names)):
             if wanted and all(name in wanted.positions for name in names):
@@ -180,6 +177,18 @@ def cell_part(scope: Scope, part: tree.Node, hint: Type | None) -> Expr:
                 whole = tree.Name(part.span, name_key(part.span.text), part.span.text)
                 scope.session.fail(unknown_name(whole, wanted, scope))
     return scope.check(part, hint)
+
+
+def looks_like_range(node: tree.Binary, spaced: bool = False) -> bool:
+    """Whether a subtraction is written as `1-6`, with the smaller number first."""
+    match node:
+        case tree.Binary(
+            left=tree.Literal(type="whole", value=int(low)),
+            operator="-",
+            right=tree.Literal(type="whole", value=int(high)),
+        ):
+            return low < high and (spaced or len(node.span.text.split()) == 1)
+    return False
 
 
 def _is_known(scope: Scope, node: tree.Node) -> bool:

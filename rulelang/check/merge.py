@@ -1,5 +1,6 @@
 """Lays one file's declarations over its base."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -32,6 +33,8 @@ from rulelang.names import name_key, nearest
 from rulelang.syntax import tree
 from rulelang.syntax.cells import is_label
 
+#: What follows the last cell of a row whose closing pipe has ended up in a comment.
+_CUT_SHORT = re.compile(r"\s*#.*\|\s*")
 _HEADINGS = ("ruleset", "about", "source", "extends")
 #: A kind with one of these names couldn't start a line.
 _DECLARING_WORDS = frozenset(
@@ -61,6 +64,8 @@ class _Merger:
         self.base = base
         self.book = base.book.copy() if base else Book()
         self.report, self.lose = session.report, session.lose
+        #: Each kind's fields that have no default.
+        self._required: dict[str, dict[str, tree.Slot]] = {}
         self.changed: dict[tuple[str, ...], tree.Name] = {}
 
     def drop(self, node: tree.Node, problem: Diagnostic) -> None:
@@ -226,6 +231,9 @@ class _Merger:
             return
         self._check_columns(node.kind.key, columns, is_change)
         for row in rows:
+            if _CUT_SHORT.fullmatch(row.span.text, row.cells[-1].span.end - row.span.start):
+                self.drop(row, mistakes.hash_in_cell(row.cells[-1].span))
+                continue
             if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
                 self.drop(row, ragged_row(row, len(columns)))
                 continue
@@ -245,13 +253,17 @@ class _Merger:
         fields = self.book.kinds[kind].fields
         seen: dict[str, tree.Name] = {}
         for column in columns[1:]:
-            if seen.setdefault(column.key, column) is not column:
+            if seen.setdefault(column.key, column) is not column and column.key:
                 self.report(mistakes.column_twice(column))
             elif column.key not in fields and column.key != "description":
                 self.report(mistakes.unknown_column(column, kind, fields))
                 self.lose(nearest(column.key, fields))
-        for key, field in fields.items():
-            if not (is_change or field.default or key in seen or key == columns[0].key):
+        if is_change:
+            return
+        if kind not in self._required:
+            self._required[kind] = {key: slot for key, slot in fields.items() if not slot.default}
+        for key, field in self._required[kind].items():
+            if key not in seen and key != columns[0].key:
                 self.report(mistakes.column_missing(columns[0].span, field.name))
                 self.lose([key])
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rulelang.check import types
 from rulelang.check.checked import Const, Expr, Op
+from rulelang.check.collections import looks_like_range
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.mistakes.lists import in_needs_list, list_plus_item
 from rulelang.check.session import Abandoned
@@ -42,6 +43,8 @@ def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
         return Op(operator, FLAG, tuple(each(lambda side: _side(scope, node, side), sides)), span)
     if operator == "-" and _is_hyphenated_name(scope, node):
         scope.session.fail(mistakes.hyphenated_name(span))
+    if looks_like_range(node):
+        scope.session.warnings.append(mistakes.maybe_range(node))
     if operator in COMPARISONS:
         return _comparison(scope, node)
     if operator in ("in", "not in"):

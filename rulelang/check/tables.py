@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from rulelang.check.scope import Scope
 
 Number = int | Fraction
+_THOUSANDS = re.compile(r'^[^"“]*?[0-9],(?!100)[0-9]{3}(?![0-9])')
 
 
 def check_table(scope: Scope, node: tree.Table) -> Table:
@@ -166,6 +168,8 @@ class _AxisReader:
         for position, cell in enumerate(cells):
             if not cell.parts:
                 self.fail(mistakes.bad_key(cell.span))
+            if _THOUSANDS.search(cell.span.text):
+                self.fail(mistakes.comma_in_key(cell.span))
             for part in cell.parts:
                 if not isinstance(part, tree.OpenKey) or part.start:
                     is_formula = isinstance(part, tree.Name) and part.key not in owners

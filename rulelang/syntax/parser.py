@@ -50,6 +50,7 @@ class _Reader:
         self.feeder = Feeder("file", limits)
         self.problems: list[Diagnostic] = []
         self.lost_names: set[str] = set()
+        self._reported = 0
 
     def read_block(self, lines: list[Line], parents: tuple[Line, ...]) -> None:
         failed: Line | None = None
@@ -57,13 +58,19 @@ class _Reader:
         orphaned = False
         for line in lines:
             orphaned = orphaned and not self._belongs(line, parents)
-            skipped = orphaned or len(self.problems) >= MOST_PROBLEMS
+            skipped = orphaned or self._reported >= MOST_PROBLEMS
             if not skipped and self._read(line, parents, failed):
                 failed = None
                 continue
             self._lose(line)
             failed = line
             orphaned = orphaned or (line.tokens[-1].word == ":" and not line.block)
+
+    def _report(self, problem: Diagnostic) -> None:
+        """Several lines of a block may each show the same slip in its heading."""
+        self._reported += 1
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     def _belongs(self, line: Line, parents: tuple[Line, ...]) -> bool:
         inside = Slip(line, 0, parents, self.feeder).inside
@@ -81,13 +88,13 @@ class _Reader:
                 problem = self._read_body(line, parents)
         except Unexpected as unexpected:
             slip = Slip(line, unexpected.position, parents, feeder)
-            problem = explain(slip)
             # A line that can't start here, just after a bad one, is most likely its fallout.
             if failed and (
                 not slip.position or slip.home != slip.inside or _are_rows(line, failed)
             ):
                 feeder.restore(saved)
                 return False
+            problem = explain(slip)
             lacks_colon = bool(line.block) and slip.at_end and problem == slip.colon_needed()
         except mistakes.Miswritten as error:
             problem = error.diagnostics[0]
@@ -96,7 +103,7 @@ class _Reader:
         feeder.restore(saved)
         if parents and problem.span and problem.span.start < line.span.start:
             self._lose_words(parents[0])
-        self.problems += [] if problem in self.problems else [problem]
+        self._report(problem)
         return lacks_colon and self._read_with_colon(line, parents)
 
     def _read_with_colon(self, line: Line, parents: tuple[Line, ...]) -> bool:
@@ -118,7 +125,7 @@ class _Reader:
             self.read_block(line.block, (*parents, line))
             self.feeder.feed_layout("_DEDENT", end)
         elif line.block:
-            self.problems.append(explain_indent(line))
+            self._report(explain_indent(line))
             for extra in line.block:
                 self._lose(extra)
         return None

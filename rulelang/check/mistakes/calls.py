@@ -78,7 +78,7 @@ def unknown_port(
     return Missing(
         f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
         name.span,
-        choices(name.key, known, "It has"),
+        choices(name.key, known, "It has") or f"Declare it there with `{role}`.",
     )
 
 

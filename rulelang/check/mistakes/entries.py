@@ -65,6 +65,14 @@ def bad_entry_name(span: Span) -> Diagnostic:
     )
 
 
+def hash_in_cell(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "A `#` starts a comment, which cuts this cell short.",
+        span,
+        "Put text that has a `#` in double quotes. A comment goes after the row's last `|`.",
+    )
+
+
 def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
     return Diagnostic(
         "The first row is the header, but this one looks like data.",

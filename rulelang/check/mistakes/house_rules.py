@@ -76,7 +76,7 @@ def no_such_until(label: tree.Literal, known: Collection[str]) -> Diagnostic:
     return Diagnostic(
         f"The base has no `until` labelled `{label.value}`.",
         label.span,
-        choices(str(label.value), known, "Its labels are"),
+        choices(str(label.value), known, "Its labels are") or "It has no `until` at all.",
     )
 
 
@@ -109,7 +109,7 @@ def no_such_step(name: tree.Name, known: Collection[str]) -> Diagnostic:
     return Missing(
         f"There is no other step called `{name.spelling}`.",
         name.span,
-        choices(name.key, sorted(known), "The steps are"),
+        choices(name.key, sorted(known), "The steps are") or "Leave the place out.",
     )
 
 

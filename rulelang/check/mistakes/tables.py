@@ -48,6 +48,15 @@ def bad_key(span: Span) -> Diagnostic:
     )
 
 
+def comma_in_key(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "A comma separates one key from the next.",
+        span,
+        f"For one number, write `{span.brief.replace(',', '')}`. For several, add a space after "
+        "each comma.",
+    )
+
+
 def unknown_key(name: tree.Name, owner: Type | None, members: Collection[str]) -> Diagnostic:
     if owner and owner.is_named:
         hint = choices(name.key, owner.positions, "Write `else` for all the rest, or one of")

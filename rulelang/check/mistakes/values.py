@@ -150,6 +150,16 @@ def half_comparison(first: tree.Binary, both: tree.Binary) -> Diagnostic:
     )
 
 
+def maybe_range(node: tree.Binary) -> Diagnostic:
+    low, high = node.left.span.brief, node.right.span.brief
+    return Diagnostic(
+        f"In a formula, `{node.span.brief}` is a subtraction, and not a range.",
+        node.span,
+        f"To test for a range, write `x in {low} to {high}`. To subtract, write `{low} - {high}`.",
+        severity="warning",
+    )
+
+
 def hyphenated_name(span: Span) -> Diagnostic:
     return Diagnostic(
         "In a formula, `-` always subtracts.", span, f"Write `{name_key(span.brief)}`."
