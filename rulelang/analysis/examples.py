@@ -1,7 +1,6 @@
 """Runs a file's examples."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from fractions import Fraction
 from itertools import product
 from math import ceil, prod
 from typing import Any
@@ -13,6 +12,7 @@ from rulelang.analysis.example_shapes import shape_of
 from rulelang.check.checked import Const, Example, Expectation, Expr, Probe, Var
 from rulelang.check.types import FLAG
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError, Span
+from rulelang.dice.sums import exact_mean
 from rulelang.engine.cases import Case
 from rulelang.engine.query import Query, Share, results_along
 from rulelang.engine.routine import reads
@@ -199,7 +199,7 @@ class _Trial:
         answers = {}
         for probe in self._probes():
             table, total = self._count(query, probe.subject, self.known)
-            answers[probe.var] = Fraction(sum(value * w for value, w in table.items()), total)
+            answers[probe.var] = exact_mean(table, table.values(), total, query.limits)
         return answers
 
     def _fight_answers(self, query: Query) -> dict[Var, Any]:

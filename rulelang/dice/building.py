@@ -135,9 +135,10 @@ def require_pool(dice: Dice) -> Dice:
 
 
 def require_total(dice: Dice) -> Dice:
-    if not dice.numeric and dice.members != 1:
+    """For dice whose faces aren't numbers."""
+    if dice.members != 1:
         raise Fault(
-            f"The faces of `{shorten(str(dice))}` aren't numbers, so they have no total.",
+            f"These faces aren't numbers, so {dice.members} such dice have no total.",
             "Use `rolls(...)` for a list of each die's result.",
         )
     return dice

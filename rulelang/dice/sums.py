@@ -1,11 +1,12 @@
 """Exact weights, and the weights of sums of independent results."""
 
-from collections.abc import Iterable, Sequence
-from math import gcd
-from operator import itemgetter
+from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
+from math import gcd, lcm
+from operator import itemgetter, mul
 from typing import Any, NamedTuple
 
-from rulelang.limits import SHORT, Meter, OverLimit
+from rulelang.limits import SHORT, Limits, Meter, OverLimit
 
 _VALUE = itemgetter(0)
 _WHOLE = frozenset([int])
@@ -24,6 +25,22 @@ def tally(pairs: Iterable[tuple[Any, int]], total: int) -> Weights:
     for value, weight in pairs:
         weights[value] = weights.get(value, 0) + weight
     return Weights(sorted(weights.items()), total)
+
+
+def exact_mean(
+    values: Collection[Any], weights: Iterable[int], total: int, limits: Limits
+) -> Fraction:
+    if _WHOLE.issuperset(map(type, values)):
+        return Fraction(sum(map(mul, values, weights)), total)
+    tops: dict[int, int] = {}
+    for value, weight in zip(values, weights, strict=True):
+        tops[value.denominator] = tops.get(value.denominator, 0) + value.numerator * weight
+    # Many unlike fractions have a sum that is far longer than any of them.
+    meter, common = Meter(limits), 1
+    for bottom in tops:
+        common = lcm(common, bottom)
+        meter.spend((1 + meter.weigh(common)) * (4 + bottom.bit_length() // 8))
+    return Fraction(sum(top * (common // bottom) for bottom, top in tops.items()), total * common)
 
 
 def afford(meter: Meter, steps: int, results: int, total: int) -> None:

@@ -98,7 +98,7 @@ class Grouped:
         return total
 
     def notation(self, count: str) -> str:
-        return f"dice({count or 1}, {self.dice})"
+        return f"dice({count or 1}, {_operand(self.dice)})"
 
 
 @frozen(cache_hash=True)
@@ -110,7 +110,7 @@ class Successes:
         return sum(result >= self.at_least for result in self.pool.sample_each(random, shown))
 
     def notation(self, count: str) -> str:
-        return _copies(count, f"successes({self.pool}, {self.at_least})")
+        return _copies(count, f"successes({_operand(self.pool)}, {self.at_least})")
 
 
 @frozen(cache_hash=True)
@@ -252,7 +252,9 @@ class Dice:
         parts = []
         for factor, unit, count in self.terms:
             text = unit.notation("" if count == 1 else str(count))
-            if factor != 1 and count > 1 and isinstance(unit, Kept | Product):
+            if factor != 1 and (
+                isinstance(unit, Product) or (count > 1 and isinstance(unit, Kept))
+            ):
                 text = f"({text})"
             parts.append((factor < 0, text if abs(factor) == 1 else f"{abs(factor)} * {text}"))
         if self.bonus or not parts:
@@ -267,6 +269,11 @@ class Dice:
 
 def _copies(count: str, text: str) -> str:
     return f"dice({count}, {text})" if count else text
+
+
+def _operand(dice: Dice) -> str:
+    """A dice function refuses a bare number, so no dice at all are written `0d6`."""
+    return str(dice) if dice.terms else f"0d6 + {dice.bonus}".removesuffix(" + 0")
 
 
 def _size(unit: Unit) -> int:

@@ -94,8 +94,9 @@ def average(meter: Meter, dice: Dice) -> Fraction:
     mean = Fraction(dice.bonus)
     for factor, unit, count in dice.terms:
         outcomes, total = unit_weights(meter, unit)
-        meter.spend(40)
-        mean += Fraction(sum(value * weight for value, weight in outcomes), total) * factor * count
+        meter.spend(60 + 10 * len(outcomes))
+        values, each = zip(*outcomes, strict=True)
+        mean += sums.exact_mean(values, each, total, meter.limits) * factor * count
     return mean
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rulelang.check.checked import Expr, Op, Var
 from rulelang.check.examples import fixed_draws
 from rulelang.check.mistakes.procedures import fight_without_until
-from rulelang.diagnostics import Fault, RuleError, Span
+from rulelang.diagnostics import Fault, LimitError, RuleError, Span
 from rulelang.engine.code import locate
 from rulelang.engine.events import build_trace
 from rulelang.engine.exploring import Explorer
@@ -104,10 +104,10 @@ class Case:
     ) -> dict[Any, Any]:
         """For each row of `results`, or under `Fault` for a failure, a `Path` that leads to it."""
         extra, search = extra or {}, Search(query)
-        witness = self.variants.witness(self.fixed, results, tuple(extra))
         try:
+            witness = self.variants.witness(self.fixed, results, tuple(extra))
             return witness(search, *self.values, *extra.values())[0]
-        except (OverLimit, RecursionError):
+        except (OverLimit, LimitError, RecursionError):
             return {}
         except Fault:
             return {Fault: results_along(search.failure)}
@@ -117,11 +117,11 @@ class Case:
     def fight(self, query: Query, rounds: int) -> Fight:
         procedure, plan = self.variants.procedure, self._rounds()
         labels = [ending.label for ending in procedure.endings]
-        one_round = plan.of_state(plan.counting, query, self.values)
         ending_of = plan.of_state(plan.until, query, self.values)
         start = plan.start(self.values)
         explorer = Explorer(query, start, ending_of, len(labels))
         try:
+            one_round = plan.of_state(plan.counting, query, self.values)
             over = ending_of(start)
             chain = (
                 over - 1 if over else explorer.explore(one_round, plan.merger(query, self.values))

@@ -177,6 +177,8 @@ class _Reading:
             return text
         if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
             return self.setting.entries[wanted.name][position]
+        if wanted.form == "dice" and text == "0":  # how no dice come back, whatever their faces
+            return building.constant(self.meter, 0)
         return self.reader.cell(wanted, text, self.name, self.meter)
 
     def _per(self, wanted: Type, keys: Type, value: Any) -> tuple[Any, ...]:

@@ -1,32 +1,38 @@
 """Exact odds, as callers get them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
-from math import sqrt
-from operator import mul
 from typing import Any
 
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.dice.sums import exact_mean
 from rulelang.engine.values import exporter
+from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 
 Number = int | Fraction
 _NUMBERS = (int, Fraction)
+_USUAL = Limits()
 
 
 class Distribution(Mapping[Any, Fraction]):
     """Each possible value, in order, to its chance. Any other value has the chance 0."""
 
-    __slots__ = ("total", "weights")
+    __slots__ = ("_limits", "total", "weights")
 
     def __init__(
-        self, weights: dict[Any, int], total: int, convert: Callable[[Any], Any] | None = None
+        self,
+        weights: dict[Any, int],
+        total: int,
+        convert: Callable[[Any], Any] | None = None,
+        limits: Limits = _USUAL,
     ) -> None:
         """`convert` turns the engine's values, which sort as they should, into the caller's."""
         #: Each value's chance, times `total`.
         self.weights: dict[Any, int] = {}
-        self.total = total
+        self.total, self._limits = total, limits
         if not convert:
             self.weights = {value: weights[value] for value in sorted(weights)}
             return
@@ -59,21 +65,17 @@ class Distribution(Mapping[Any, Fraction]):
 
     @property
     def mean(self) -> Fraction:
-        self._numbers()
-        return Fraction(sum(map(mul, self.weights, self.weights.values())), self.total)
+        return self._mean_of(self._numbers())
 
     @property
     def variance(self) -> Fraction:
-        squares = sum(value * value * weight for value, weight in self._numbers())
-        return Fraction(squares, self.total) - self.mean**2
+        return self._mean_of([value * value for value in self._numbers()]) - self.mean**2
 
     @property
     def spread(self) -> float:
         """The standard deviation, which is seldom a fraction."""
-        variance = self.variance
-        # Scaled down first, since the variance may be too large for a float when its root isn't.
-        halvings = max(0, int(variance).bit_length() - 1000) // 2
-        return float(sqrt(variance / 4**halvings) * 2**halvings)
+        top, bottom = self.variance.as_integer_ratio()
+        return float((Decimal(top) / Decimal(bottom)).sqrt())
 
     @property
     def median(self) -> Any:
@@ -89,26 +91,34 @@ class Distribution(Mapping[Any, Fraction]):
         raise RuleError(Diagnostic("A percentile runs from 0 to 100."))
 
     def at_least(self, least: Number) -> Fraction:
-        return Fraction(sum(w for value, w in self._numbers() if value >= least), self.total)
+        return Fraction(sum(self.weights[v] for v in self._numbers() if v >= least), self.total)
 
     def at_most(self, most: Number) -> Fraction:
-        return Fraction(sum(w for value, w in self._numbers() if value <= most), self.total)
+        return Fraction(sum(self.weights[v] for v in self._numbers() if v <= most), self.total)
 
     def _numbers(self) -> Any:
         if not self.is_numeric:
             raise RuleError(Diagnostic("These results aren't numbers, so they have only chances."))
-        return self.weights.items()
+        return self.weights
+
+    def _mean_of(self, values: Collection[Any]) -> Fraction:
+        try:
+            return exact_mean(values, self.weights.values(), self.total, self._limits)
+        except OverLimit as fault:
+            raise fault.at(None) from None
 
 
 class Odds(Mapping[str, Distribution]):
     """Each output or track that was asked for, to its distribution."""
 
-    __slots__ = ("_found", "_joint", "_table", "_total", "types")
+    __slots__ = ("_found", "_joint", "_limits", "_table", "_total", "types")
 
-    def __init__(self, types: Mapping[str, Type], table: dict[Any, int], total: int) -> None:
+    def __init__(
+        self, types: Mapping[str, Type], table: dict[Any, int], total: int, limits: Limits = _USUAL
+    ) -> None:
         """The table's keys are rows of engine values, or with one type, the values alone."""
         self.types = types
-        self._table, self._total = table, total
+        self._table, self._total, self._limits = table, total, limits
         self._found: dict[str, Distribution] = {}
         self._joint: Distribution | None = None
 
@@ -121,7 +131,7 @@ class Odds(Mapping[str, Distribution]):
                 for row, weight in self._table.items():
                     value = row[position]
                     weights[value] = weights.get(value, 0) + weight
-            self._found[name] = Distribution(weights, self._total, exporter(found))
+            self._found[name] = Distribution(weights, self._total, exporter(found), self._limits)
         return self._found[name]
 
     def __iter__(self) -> Iterator[str]:

@@ -148,7 +148,7 @@ class Pipeline:
             query.left = meter.left
         try:
             table, total = self.case(inputs, rolled, query).count(query, results)
-            return Odds(types, table, total)
+            return Odds(types, table, total, self._limits)
         finally:
             if meter:
                 meter.left = query.left

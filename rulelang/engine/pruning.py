@@ -1,12 +1,17 @@
 """Drops what can neither change the wanted results nor fail."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeGuard
 
 from attrs import evolve
 
 from rulelang.check.checked import Branch, Check, Draw, Loop, Statement, Stop, Var
 from rulelang.engine.operations import can_fail
 from rulelang.engine.routine import Body, Routine, blocks_of, expressions_of, reads, targets_of
+
+
+def _is_call(statement: Statement) -> TypeGuard[Draw]:
+    return isinstance(statement, Draw) and statement.how == "call"
 
 
 class Pruner:
@@ -37,7 +42,7 @@ class Pruner:
     def _fails(self, statement: Statement) -> bool:
         if isinstance(statement, Check) or any(map(can_fail, expressions_of(statement))):
             return True
-        if isinstance(statement, Draw) and statement.how == "call":
+        if _is_call(statement):
             routine = statement.data
             if routine not in self._can_fail:
                 self._can_fail[routine] = any(map(self._fails, routine.body + routine.finish))
@@ -65,19 +70,20 @@ class Pruner:
                     pending.append(statement)
         kept: set[Statement] = set()
         needed: set[Var] = set()
-        calls: list[Draw] = []
+        calls: dict[Draw, None] = {}
         while wanted or pending:
             while wanted or pending:
                 if wanted:
                     if (var := wanted.pop()) not in needed:
                         needed.add(var)
                         pending += setters.get(var, ())
+                        calls.update(dict.fromkeys(filter(_is_call, setters.get(var, ()))))
                 elif (statement := pending.pop()) not in kept:
                     kept.add(statement)
                     if parent := parents[statement]:
                         pending.append(parent)
-                    if isinstance(statement, Draw) and statement.how == "call":
-                        calls.append(statement)
+                    if _is_call(statement):
+                        calls[statement] = None
                         wanted += reads(*filter(can_fail, statement.args))
                     else:
                         wanted += reads(*expressions_of(statement))
@@ -90,6 +96,7 @@ class Pruner:
                     if var in used
                 )
                 wanted += [var for var in reads(*args) if var not in needed]
+            calls.clear()
         return kept, needed
 
     def _kept(self, body: Sequence[Statement], kept: set[Statement], needed: set[Var]) -> Body:
@@ -102,7 +109,7 @@ class Pruner:
                 out.append(Branch(statement.condition, then, otherwise))
             elif isinstance(statement, Loop):
                 out.append(evolve(statement, body=self._kept(statement.body, kept, needed)))
-            elif isinstance(statement, Draw) and statement.how == "call":
+            elif _is_call(statement):
                 callee = self._callee(statement, needed)
                 passed = dict(zip(statement.data.parameters, statement.args, strict=True))
                 args = tuple(passed.pop(var) for var in callee.parameters)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rulelang.check.checked import Constant, Expr, Note, Op, Var
+from rulelang.check.checked import Const, Constant, Expr, Note, Op, Var
 from rulelang.dice.values import Dice
 from rulelang.engine.rolling import Run
 from rulelang.limits import Limits
@@ -41,9 +41,10 @@ def _label(expr: Expr) -> str:
     if isinstance(expr, Op) and expr.name == "field" and _label(expr.args[0]):
         return expr.span.brief
     if isinstance(expr, Op) and expr.name == "member_item" and _label(expr.args[0]):
-        member = expr.args[1]
-        if isinstance(member, Op) and member.name == "same" and not isinstance(member.args[0], Op):
-            return expr.span.brief
+        # A comprehension's own values have no name, and don't exist outside it.
+        match expr.args[1]:
+            case Op(name="same", args=(member,)) if isinstance(member, Const) or _label(member):
+                return expr.span.brief
     return ""
 
 

@@ -145,6 +145,8 @@ class Variants:
         if found is None:
             try:
                 found = make()
+            except OverLimit as fault:
+                raise fault.at(self.procedure.name.span) from None
             except RecursionError:  # the caller's own stack was already deep
                 raise OverLimit(self.limits, "depth").at(self.procedure.name.span) from None
             if len(self._kept) >= MOST_KEPT:
