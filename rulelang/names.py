@@ -8,7 +8,8 @@ _APOSTROPHES = re.compile("['’‘ʼ]")
 _SEPARATORS = re.compile(r"[\s\-−–—‐‑]+")
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MOST_COMPARED = 500
+_SHORT_RUN = re.compile(r"\S{1,200}")
+_MOST_COMPARED = 40
 
 
 def name_key(spelling: str) -> str:
@@ -17,7 +18,14 @@ def name_key(spelling: str) -> str:
         return spelling.lower()
     # A Turkish capital İ lowers to i and a second dot.
     words = _APOSTROPHES.sub("", spelling.strip()).lower().replace("i\u0307", "i")
-    return _SEPARATORS.sub("_", unicodedata.normalize("NFC", words))
+    return _SEPARATORS.sub("_", composed(words))
+
+
+def composed(text: str) -> str:
+    """With each accent in its one-character form. Normalising a long run at once is quadratic."""
+    if text.isascii():
+        return text
+    return _SHORT_RUN.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
 
 
 def printable(text: str) -> str:
@@ -34,12 +42,13 @@ def nearest(key: str, known: Iterable[str]) -> list[str]:
     import difflib  # only mistakes need it
 
     key = key[:40]
-    # Comparing is slow, so a huge file's names are narrowed down by their letters first.
+    # Comparing is slow, so the names are narrowed down by their letters and length first.
     letters = set(key)
     names = sorted({name for name in known if len(name) <= 60} - {key})
-    if len(names) > _MOST_COMPARED:
-        names = sorted(names, key=lambda name: len(letters ^ set(name)))[:_MOST_COMPARED]
-    close = difflib.get_close_matches(key, names, n=3, cutoff=0.72)
+    likeliest = sorted(
+        names, key=lambda name: len(letters.symmetric_difference(name)) + abs(len(name) - len(key))
+    )
+    close = difflib.get_close_matches(key, likeliest[:_MOST_COMPARED], n=3, cutoff=0.72)
     return close or [name for name in names if key in name.split("_")][:3]
 
 

@@ -84,6 +84,9 @@ def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:
 
 def _report_unread(catalog: Catalog, document: tree.Document) -> None:
     is_sound = not (document.problems or catalog.session.found)
+    excused = set() if is_sound else _names_read(catalog.book.examples)
+    for problem in catalog.session.problems:  # what a misspelt name was meant to read
+        excused.update(problem.hint.split("`")[1::2] if "you mean" in problem.hint else ())
     for scope in catalog.procedure_scopes.values():
         unread = {
             local: name
@@ -101,17 +104,20 @@ def _report_unread(catalog: Catalog, document: tree.Document) -> None:
                 *(m.declaration for m in node.modifiers.values()),
             ]
             roots += [port.default for port in node.ports.values() if port.default]
-            parts = list(tree.walk(*roots, *catalog.book.examples))
-            targets = {id(part.target) for part in parts if isinstance(part, tree.Assignment)}
-            read = [p.key for p in parts if isinstance(p, tree.Name) and id(p) not in targets]
-            misspelt = {problem.hint for problem in catalog.session.problems}
+            read = _names_read(roots)
             unread = {
                 local: name
                 for local, name in unread.items()
-                if name.key not in read and not any(f"`{name.key}`" in hint for hint in misspelt)
+                if name.key not in read and name.key not in excused
             }
         for name in unread.values():
             catalog.session.report(procedures.never_read(name, scope.locals))
+
+
+def _names_read(roots: Iterable[tree.Node]) -> set[str]:
+    parts = list(tree.walk(*roots))
+    targets = {id(part.target) for part in parts if isinstance(part, tree.Assignment)}
+    return {part.key for part in parts if isinstance(part, tree.Name) and id(part) not in targets}
 
 
 def _warnings(catalog: Catalog, document: tree.Document) -> list[Diagnostic]:

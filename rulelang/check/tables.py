@@ -21,6 +21,7 @@ from rulelang.diagnostics import Span
 from rulelang.dice import building
 from rulelang.names import name_key, nearest
 from rulelang.syntax import tree
+from rulelang.syntax.parser import MOST_PROBLEMS
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
@@ -85,7 +86,8 @@ def _is_data_row(scope: Scope, header: tree.Row, rows: list[tree.Row]) -> bool:
             vocabulary = scope.catalog.vocabulary
             others = {name_key(row.cells[0].span.text) for row in rows}
             return key not in {*vocabulary.types, *others} and any(
-                not others.isdisjoint(owner.positions) for owner in vocabulary.owners.get(key, ())
+                not owner.positions.keys().isdisjoint(others)
+                for owner in vocabulary.owners.get(key, ())
             )
         case (tree.Name(formula=tree.Node() as first),) | (first,):
             return _range(first) is not None
@@ -230,11 +232,10 @@ class _AxisReader:
             if seen.setdefault(identity, node.span) is not node.span:
                 self.fail(mistakes.key_twice(node.span, seen[identity]))
         found = values[0].type if values else types.NOTHING
-        missing = [member.key for n, member in enumerate(found.members) if n not in seen]
-        if missing and otherwise is None:
-            self.scope.session.warnings.append(
-                mistakes.keys_missing(self.table, self.line, missing)
-            )
+        warnings = self.scope.session.warnings
+        if len(seen) < len(found.members) and otherwise is None and len(warnings) < MOST_PROBLEMS:
+            missing = [member.key for n, member in enumerate(found.members) if n not in seen]
+            warnings.append(mistakes.keys_missing(self.table, self.line, missing))
         placed = tuple((value, position) for value, (_, position) in zip(values, keys, strict=True))
         return Axis(found, placed, otherwise)
 
@@ -246,7 +247,8 @@ class _AxisReader:
         for owner in (owner for name in names for owner in owners.get(name, ())):
             scores[owner] = scores.get(owner, 0) + 1
         ranks = {o: (score, score == len(o.members)) for o, score in scores.items()}
-        best = [owner for owner, rank in ranks.items() if rank == max(ranks.values())]
+        highest = max(ranks.values(), default=None)
+        best = [owner for owner, rank in ranks.items() if rank == highest]
         if len(best) > 1:
             self.fail(mistakes.unclear_keys(nodes[0].span, best))
         return best[0] if best else None

@@ -10,7 +10,7 @@ from rulelang.syntax.feeder import Feeder, Unexpected, check_depth
 from rulelang.syntax.slips import explain_cell
 from rulelang.syntax.tokens import RESERVED, Allowance, tokenize
 
-_QUOTED = r'"(?:[^"\\]|\\.)*"|[“„](?:[^“”"„\\]|\\.)*["“”]'
+_QUOTED = r'(?<!\\)(?:"(?:[^"\\]|\\.)*"|[“„](?:[^“”"„\\]|\\.)*["“”])'
 _ROW_MARK = re.compile(rf"{_QUOTED}|[|#]")
 _CELL_MARK = re.compile(rf"{_QUOTED}|[,()\[\]]")
 _RULE_CELL = re.compile(r":?[-–—]+:?")

@@ -1,10 +1,10 @@
 """The values of number, dice and text tokens."""
 
 import re
-import unicodedata
 from fractions import Fraction
 
 from rulelang.diagnostics import Span
+from rulelang.names import composed
 from rulelang.syntax import mistakes, tree
 
 _DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
@@ -38,4 +38,4 @@ def dice(span: Span) -> tree.DiceLiteral:
 
 def text(span: Span) -> tree.Literal:
     inside = _ESCAPE.sub(r"\1", span.text[1:-1])
-    return tree.Literal(span, "text", unicodedata.normalize("NFC", inside))
+    return tree.Literal(span, "text", composed(inside))
