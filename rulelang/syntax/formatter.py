@@ -77,6 +77,8 @@ class _Printed:
 class _Layout:
     def __init__(self, document: tree.Document, limits: Limits) -> None:
         tokens = list(tokenize(document.span, Allowance(limits)))
+        #: Brackets can nest without end, and their indents would fill the memory.
+        self.deepest = limits.depth
         self.printed = list(_physical_lines(tokens))
         self.spacing = Spacing(document, [t for t in tokens if t.type not in ("_NL", "COMMENT")])
         self.logical = {
@@ -134,7 +136,7 @@ class _Layout:
                 above = line.depth
             for token in line.tokens:
                 if token.word in CLOSER_OF:
-                    brackets.append(line.depth)
+                    brackets.append(min(line.depth, self.deepest))
                 elif token.word in CLOSER_OF.values():
                     brackets.pop()
         _indent_comments(comments, nest[:above], 0)

@@ -102,6 +102,11 @@ def test_one_long_cell_does_not_widen_its_column():
     assert formatted(f"k:\n |name|v|\n |{'x' * 101}|1|").splitlines()[1] == "  | name | v |"
 
 
+def test_indents_stop_growing():
+    lines = formatted("define x = " + "(\n" * 500 + "1" + ")" * 500).splitlines()
+    assert len(lines[400]) == len(lines[200]) > len(lines[50])
+
+
 def test_an_ending_with_no_label_keeps_its_name():
     text = 'procedure p:\n track hp=1\n until hp<=0\n until hp>9 "up"\n step s:hp-=1\n'
     assert '  until hp<=0\n  until hp > 9 "up"\n' in formatted(text)
