@@ -31,11 +31,11 @@ class Folder:
     def __init__(
         self,
         values: Mapping[Constant | Table, Any],
-        entries: Mapping[str, tuple[Any, ...]],
+        members: Mapping[str, tuple[Any, ...]],
         functions: dict[Formula, Function],
         meter: Meter,
     ) -> None:
-        self.values, self.entries, self.functions, self.meter = values, entries, functions, meter
+        self.values, self.members, self.functions, self.meter = values, members, functions, meter
         #: Failures that no option or input could prevent.
         self.certain_faults: list[Diagnostic] = []
 
@@ -56,9 +56,9 @@ class Folder:
         if name == "same":
             return self.fold(expr.args[0], given)
         if name == "entry":
-            return Const(expr.type, self.entries[expr.type.name][expr.data])
+            return Const(expr.type, self.members[expr.type.name][expr.data])
         if name == "members":
-            return Const(expr.type, self.entries[expr.type.inner.name])
+            return Const(expr.type, self.members[expr.type.inner.name])
         args = []
         for arg in expr.args:
             args.append(self.fold(arg, given))

@@ -49,7 +49,7 @@ class Reader:
             self._spellings[wanted.name] = {
                 spelling: member
                 for name, member in zip(
-                    wanted.members, self.setting.entries[wanted.name], strict=True
+                    wanted.members, self.setting.members[wanted.name], strict=True
                 )
                 for spelling in (name.key, name.spelling, name.key.replace("_", " "))
             }
@@ -176,7 +176,7 @@ class _Reading:
             self.reader.limits.check("list_length", len(text))
             return text
         if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
-            return self.setting.entries[wanted.name][position]
+            return self.setting.members[wanted.name][position]
         if wanted.form == "dice" and text == "0":  # how no dice come back, whatever their faces
             return building.constant(self.meter, 0)
         return self.reader.cell(wanted, text, self.name, self.meter)

@@ -27,16 +27,17 @@ from rulelang.syntax.parser import MOST_PROBLEMS
 class Setting:
     def __init__(self, program: Program, options: Mapping[str, Any], limits: Limits) -> None:
         self.program, self.limits = program, limits
-        #: Each kind's entries, and each choice's members, as the engine holds them.
-        self.entries: dict[str, tuple[Any, ...]] = {
+        self.entries = {
             key: tuple(
                 Entry(name.key, name.spelling, position, [None] * len(kind.fields))
                 for position, name in enumerate(kind.type.members)
             )
             for key, kind in program.kinds.items()
         }
+        #: Each kind's entries, and each choice's members, as the engine holds them.
+        self.members: dict[str, tuple[Any, ...]] = dict(self.entries)
         for key, choice in program.book.choices.items():
-            self.entries[key] = tuple(range(len(choice.members)))
+            self.members[key] = tuple(range(len(choice.members)))
         self.values: dict[Constant | Table, Any] = {}
         self.reader = Reader(self)
         self._functions: dict[Formula, Function] = {}
@@ -56,7 +57,7 @@ class Setting:
 
     def folder(self, meter: Meter | None = None) -> Folder:
         meter = meter or LoadMeter(self.limits, "run_work")
-        return Folder(self.values, self.entries, self._functions, meter)
+        return Folder(self.values, self.members, self._functions, meter)
 
     def fold(self, expr: Expr) -> Expr:
         return self._folded.get(expr) or self.folder().fold(expr)
