@@ -10,7 +10,7 @@ from rulelang.check.operators import COMPARISONS
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic
 from rulelang.engine.cases import Case
-from rulelang.engine.routine import reads
+from rulelang.engine.compiling.routine import reads
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief
 from rulelang.names import shorten

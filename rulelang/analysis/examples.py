@@ -14,8 +14,9 @@ from rulelang.check.types import FLAG
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError, Span
 from rulelang.dice.sums import exact_mean
 from rulelang.engine.cases import Case
-from rulelang.engine.query import Query, Share, results_along
-from rulelang.engine.routine import reads
+from rulelang.engine.compiling.routine import reads
+from rulelang.engine.counting.query import Query, Share
+from rulelang.engine.counting.search import results_along
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import export
 from rulelang.engine.variants import MOST_KEPT

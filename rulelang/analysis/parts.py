@@ -8,7 +8,7 @@ from rulelang.check.placement import Placement
 from rulelang.check.session import Session
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine.routine import expressions_of, statements_in
+from rulelang.engine.compiling.routine import expressions_of, statements_in
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import display, exact_text
 

@@ -12,14 +12,15 @@ from rulelang.check.checked import Expr, Op, Var
 from rulelang.check.examples import fixed_draws
 from rulelang.check.mistakes.procedures import fight_without_until
 from rulelang.diagnostics import Fault, LimitError, RuleError, Span
-from rulelang.engine.code import locate
-from rulelang.engine.events import build_trace
-from rulelang.engine.exploring import Explorer
+from rulelang.engine.compiling.code import locate
+from rulelang.engine.counting.query import Query, Share
+from rulelang.engine.counting.search import Search, results_along
 from rulelang.engine.fight import Fight
+from rulelang.engine.fighting.exploring import Explorer
 from rulelang.engine.pins import Pin, PinFault, pin_results
-from rulelang.engine.query import Query, Search, Share, results_along
-from rulelang.engine.rolling import Run
-from rulelang.engine.telling import Replay, Teller
+from rulelang.engine.rolling.events import build_trace
+from rulelang.engine.rolling.run import Run
+from rulelang.engine.rolling.telling import Replay, Teller
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief
 from rulelang.engine.variants import Variants
@@ -27,7 +28,7 @@ from rulelang.limits import Meter, OverLimit
 from rulelang.names import name_key
 
 if TYPE_CHECKING:
-    from rulelang.engine.rounds import Rounds
+    from rulelang.engine.fighting.rounds import Rounds
 
 _THEN = re.compile(r"\sthen\s", re.IGNORECASE)
 _MOST_ROLLS_TOLD = 20

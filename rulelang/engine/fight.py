@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from rulelang.diagnostics import Diagnostic, RuleError, Span
-from rulelang.engine.chain import Chain
+from rulelang.engine.fighting.chain import Chain
 from rulelang.limits import Meter, OverLimit
 
 

@@ -16,9 +16,9 @@ from rulelang.check.program import check_cell
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
 from rulelang.dice import building
-from rulelang.engine import runtime
-from rulelang.engine.folding import LoadMeter
-from rulelang.engine.operations import list_depth
+from rulelang.engine.compiling import runtime
+from rulelang.engine.compiling.folding import LoadMeter
+from rulelang.engine.compiling.operations import list_depth
 from rulelang.engine.values import Entry, bulk
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import listing, name_key, shorten, suggestion

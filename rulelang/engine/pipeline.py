@@ -15,13 +15,13 @@ from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Span
 from rulelang.engine.cases import Case, read_pins
-from rulelang.engine.events import build_trace
+from rulelang.engine.counting.query import Query
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Odds
 from rulelang.engine.pins import Pin
-from rulelang.engine.query import Query
+from rulelang.engine.rolling.events import build_trace
+from rulelang.engine.rolling.telling import Teller
 from rulelang.engine.schema import input_schema
-from rulelang.engine.telling import Teller
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import Record, brief, export
 from rulelang.engine.variants import Variants

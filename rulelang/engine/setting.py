@@ -14,11 +14,11 @@ from rulelang.check.checked import (
     Table,
 )
 from rulelang.diagnostics import RuleError
-from rulelang.engine.folding import Folder, LoadMeter
+from rulelang.engine.compiling.folding import Folder, LoadMeter
+from rulelang.engine.compiling.lookup import Lookup
+from rulelang.engine.compiling.operations import Function
+from rulelang.engine.compiling.routine import expressions_of, statements_in
 from rulelang.engine.inputs import Reader
-from rulelang.engine.lookup import Lookup
-from rulelang.engine.operations import Function
-from rulelang.engine.routine import expressions_of, statements_in
 from rulelang.engine.values import Entry
 from rulelang.limits import Limits, Meter
 from rulelang.syntax.parser import MOST_PROBLEMS

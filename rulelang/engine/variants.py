@@ -13,18 +13,18 @@ from attrs import evolve
 
 from rulelang.check.checked import Expr, Procedure, Var
 from rulelang.check.examples import fixed_draws
-from rulelang.engine import binding
-from rulelang.engine.lowering import Lowering
-from rulelang.engine.lowering import Path as SitePath
-from rulelang.engine.rolling import SLACK, compile_rolling
-from rulelang.engine.routine import Routine, reads
+from rulelang.engine.compiling.lowering import Lowering
+from rulelang.engine.compiling.lowering import Path as SitePath
+from rulelang.engine.compiling.routine import Routine, reads
+from rulelang.engine.rolling import binding
+from rulelang.engine.rolling.run import SLACK, compile_rolling
 from rulelang.engine.setting import Setting
 from rulelang.limits import OverLimit
 from rulelang.names import name_key
 
 if TYPE_CHECKING:
-    from rulelang.engine.counting import Counting
-    from rulelang.engine.rounds import Rounds
+    from rulelang.engine.counting.writer import Counting
+    from rulelang.engine.fighting.rounds import Rounds
 
 T = TypeVar("T")
 #: The names of the fixed rolls, in order.
@@ -63,8 +63,8 @@ class Variants:
         """It takes each input and track, each pin, and then the `extra` values."""
 
         def make() -> Counting:
-            from rulelang.engine.counting import compile_counting
-            from rulelang.engine.pruning import Pruner
+            from rulelang.engine.compiling.pruning import Pruner
+            from rulelang.engine.counting.writer import compile_counting
 
             whole = self._asking(fixed, results, extra)
             routine = evolve(Pruner().prune(whole), parameters=whole.parameters)
@@ -80,7 +80,7 @@ class Variants:
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
     ) -> Counting:
         """As `odds`, but with every draw left in, so that what it finds can be replayed."""
-        from rulelang.engine.counting import compile_counting
+        from rulelang.engine.counting.writer import compile_counting
 
         return self._made(
             ("witness", fixed, results),
@@ -100,7 +100,7 @@ class Variants:
         renewed = self._following_tracks(given) if self._following_tracks_by_default else ()
 
         def make() -> Rounds:
-            from rulelang.engine.rounds import Rounds
+            from rulelang.engine.fighting.rounds import Rounds
 
             return Rounds(self.setting, self.procedure, self._paths(fixed), renewed)
 

@@ -8,7 +8,7 @@ from fuzz import exercise
 from generated.programs import make_program
 from generated.trees import file_of
 
-from rulelang.engine import code, operations
+from rulelang.engine.compiling import code, operations
 
 MARK = "zq"
 MARKED = r"""

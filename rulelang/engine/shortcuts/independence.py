@@ -11,7 +11,7 @@ from attrs import evolve
 
 from rulelang.check.checked import Branch, Draw, Expr, Loop, Op, Set, Statement, Stop, Var, walk
 from rulelang.check.types import WHOLE
-from rulelang.engine.routine import (
+from rulelang.engine.compiling.routine import (
     Body,
     Routine,
     all_reads,

@@ -25,8 +25,8 @@ from rulelang.check.checked import (
 )
 from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import Span
-from rulelang.engine.operations import CANNOT_GROW_FAR, can_fail
-from rulelang.engine.routine import (
+from rulelang.engine.compiling.operations import CANNOT_GROW_FAR, can_fail
+from rulelang.engine.compiling.routine import (
     Body,
     Routine,
     all_reads,

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from rulelang.check.checked import Check, Const, Draw, Op, Set, Var
 from rulelang.dice.sums import Weights
-from rulelang.engine.routine import Routine
+from rulelang.engine.compiling.routine import Routine
 from rulelang.engine.shortcuts.uses import Uses
 
 _WHATEVER_THE_ORDER = frozenset({"min_item", "max_item", "sum", "any", "all", "length"})

@@ -4,8 +4,8 @@ from attrs import evolve
 
 from rulelang.check.checked import Const, Draw, Expr, Op, Statement, Var
 from rulelang.check.types import FLAG, WHOLE, list_of
-from rulelang.engine import operations
-from rulelang.engine.routine import Routine, reads, rewritten, substituted
+from rulelang.engine.compiling import operations
+from rulelang.engine.compiling.routine import Routine, reads, rewritten, substituted
 from rulelang.engine.shortcuts.uses import Uses
 
 _ZERO, _ONE = Const(WHOLE, 0), Const(WHOLE, 1)

@@ -3,8 +3,14 @@
 from functools import cached_property
 
 from rulelang.check.checked import Draw, Expr, Op, Statement, Var, walk
-from rulelang.engine.operations import can_fail
-from rulelang.engine.routine import Routine, expressions_of, reads, statements_in, targets_of
+from rulelang.engine.compiling.operations import can_fail
+from rulelang.engine.compiling.routine import (
+    Routine,
+    expressions_of,
+    reads,
+    statements_in,
+    targets_of,
+)
 
 
 class Uses:

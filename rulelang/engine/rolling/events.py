@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from rulelang.check.checked import Note
 from rulelang.check.types import Type
-from rulelang.engine.telling import Teller, shown_reads
+from rulelang.engine.rolling.telling import Teller, shown_reads
 from rulelang.engine.trace import Event, Trace
 from rulelang.engine.values import brief, bulk, export, to_json
 from rulelang.names import shorten

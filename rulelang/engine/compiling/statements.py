@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rulelang.check.checked import Branch, Check, Loop, Set, Statement, Tell
-from rulelang.engine.code import Module
-from rulelang.engine.operations import units
-from rulelang.engine.routine import fixed_ticks
+from rulelang.engine.compiling.code import Module
+from rulelang.engine.compiling.operations import units
+from rulelang.engine.compiling.routine import fixed_ticks
 
 
 class StatementWriter:

@@ -1,14 +1,14 @@
 """Cuts a routine into stages: a draw, and the pure code that runs until the next one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from attrs import Factory, define
 
 from rulelang.check.checked import Branch, Const, Draw, Expr, Loop, Op, Set, Statement, Stop, Var
 from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import Span
-from rulelang.engine.routine import (
+from rulelang.engine.compiling.routine import (
     Body,
     Routine,
     all_targets,
@@ -19,6 +19,7 @@ from rulelang.engine.routine import (
     live_before,
     reads,
     statements_in,
+    targets_of,
 )
 
 #: Code this short is copied to each path that reaches it, which saves a stage.
@@ -70,6 +71,20 @@ def cut_into_stages(routine: Routine, reads_of: Callable[[Draw], Iterable[Var]])
     cutter = _Cutter(routine, reads_of)
     start = cutter.cut(routine.body, cutter.ending)
     return [Stage(routine.span, None, start.body, start.live), *reversed(cutter.stages)]
+
+
+def values_carried(routine: Routine) -> int:
+    """Roughly how many values wait across each draw and loop, in all. The code grows with that."""
+    statements = list(statements_in(routine.body + routine.finish))
+    passed = [0, *accumulate(isinstance(statement, Draw | Loop) for statement in statements)]
+    first: dict[Var, int] = {}
+    last = dict.fromkeys(reads(*routine.results), passed[-1])
+    for count, statement in zip(passed, statements, strict=False):
+        for var in targets_of(statement):
+            first.setdefault(var, count)
+        for var in reads(*expressions_of(statement)):
+            last[var] = max(count, last.get(var, 0))
+    return sum(max(0, count - first.get(var, 0)) for var, count in last.items())
 
 
 class _Cutter:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulelang.check.checked import Const, Constant, Expr, Note, Op, Var
 from rulelang.dice.values import Dice
-from rulelang.engine.rolling import Run
+from rulelang.engine.rolling.run import Run
 from rulelang.limits import Limits
 
 #: No one reads more, and a loop could make millions.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from rulelang.check.checked import Const, Draw, Expr, Var
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine.code import Module
-from rulelang.engine.operations import list_depth
-from rulelang.engine.query import Query
-from rulelang.engine.routine import Routine, reads
+from rulelang.engine.compiling.code import Module
+from rulelang.engine.compiling.operations import list_depth
+from rulelang.engine.compiling.routine import Routine, reads
+from rulelang.engine.counting.query import Query
 from rulelang.engine.shortcuts.thresholds import Lines
 from rulelang.limits import Limits
 

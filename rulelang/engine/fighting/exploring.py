@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from rulelang.engine.chain import Chain, Row
-from rulelang.engine.query import Query, Share
+from rulelang.engine.counting.query import Query, Share
+from rulelang.engine.fighting.chain import Chain, Row
 from rulelang.limits import SHORT
 
 

@@ -29,8 +29,8 @@ from rulelang.check.checked import (
     walk,
 )
 from rulelang.check.types import FLAG, WHOLE
-from rulelang.engine.routine import OPAQUE, Body, Routine
-from rulelang.engine.telling import shown_reads
+from rulelang.engine.compiling.routine import OPAQUE, Body, Routine
+from rulelang.engine.rolling.telling import shown_reads
 
 if TYPE_CHECKING:
     from rulelang.engine.setting import Setting

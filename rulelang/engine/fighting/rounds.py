@@ -8,12 +8,12 @@ from attrs import evolve
 
 from rulelang.check.checked import Branch, Const, Expr, Procedure, Set, Statement, Stop, Var
 from rulelang.check.types import WHOLE
-from rulelang.engine.counting import Counting, compile_counting
-from rulelang.engine.lowering import Lowering, Path
-from rulelang.engine.pruning import Pruner
-from rulelang.engine.query import Query
-from rulelang.engine.rolling import compile_rolling
-from rulelang.engine.routine import Routine, reads
+from rulelang.engine.compiling.lowering import Lowering, Path
+from rulelang.engine.compiling.pruning import Pruner
+from rulelang.engine.compiling.routine import Routine, reads
+from rulelang.engine.counting.query import Query
+from rulelang.engine.counting.writer import Counting, compile_counting
+from rulelang.engine.rolling.run import compile_rolling
 from rulelang.engine.setting import Setting
 from rulelang.engine.shortcuts.repetition import split_round
 from rulelang.engine.shortcuts.symmetry import Symmetry, find_symmetry

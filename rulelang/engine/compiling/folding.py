@@ -8,9 +8,9 @@ from rulelang.check import types
 from rulelang.check.checked import DRAWS, Const, Constant, Expr, Formula, Op, Table, Var, walk
 from rulelang.check.types import NUMBER, WHOLE
 from rulelang.diagnostics import Diagnostic, Fault, Span
-from rulelang.engine import operations
-from rulelang.engine.code import Module, locate, perform
-from rulelang.engine.operations import Function
+from rulelang.engine.compiling import operations
+from rulelang.engine.compiling.code import Module, locate, perform
+from rulelang.engine.compiling.operations import Function
 from rulelang.limits import Meter, OverLimit
 
 #: A formula up to this size is written out where it is used.

@@ -16,7 +16,8 @@ from attrs import Factory, define
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.types import Type
 from rulelang.dice import building, weights
-from rulelang.engine import pins, runtime
+from rulelang.engine import pins
+from rulelang.engine.compiling import runtime
 from rulelang.engine.values import display
 from rulelang.limits import Limits
 

@@ -8,10 +8,10 @@ from typing import Any
 from rulelang.check.checked import Const, Procedure, Slot
 from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Diagnostic, Fault, RuleError
-from rulelang.engine.code import Module
-from rulelang.engine.operations import ticks, units
-from rulelang.engine.rolling import SLACK, RollingWriter, Run, cost_of
-from rulelang.engine.routine import Routine
+from rulelang.engine.compiling.code import Module
+from rulelang.engine.compiling.operations import ticks, units
+from rulelang.engine.compiling.routine import Routine
+from rulelang.engine.rolling.run import SLACK, RollingWriter, Run, cost_of
 from rulelang.engine.setting import Setting
 from rulelang.engine.values import Record, exporter
 from rulelang.names import listing

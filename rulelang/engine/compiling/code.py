@@ -13,8 +13,8 @@ from typing import Any, TypeGuard
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Span
-from rulelang.engine import operations, runtime
-from rulelang.engine.operations import Function
+from rulelang.engine.compiling import operations, runtime
+from rulelang.engine.compiling.operations import Function
 from rulelang.limits import Limits, Meter, OverLimit
 
 #: Python's parser stops at 100 levels of indentation.

@@ -6,8 +6,15 @@ from typing import TypeGuard
 from attrs import evolve
 
 from rulelang.check.checked import Branch, Check, Draw, Loop, Statement, Stop, Var
-from rulelang.engine.operations import can_fail
-from rulelang.engine.routine import Body, Routine, blocks_of, expressions_of, reads, targets_of
+from rulelang.engine.compiling.operations import can_fail
+from rulelang.engine.compiling.routine import (
+    Body,
+    Routine,
+    blocks_of,
+    expressions_of,
+    reads,
+    targets_of,
+)
 
 
 def _is_call(statement: Statement) -> TypeGuard[Draw]:

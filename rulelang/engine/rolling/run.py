@@ -1,4 +1,4 @@
-"""The driver that follows one path: it rolls each draw."""
+"""One run: its dice, and the code that rolls each draw."""
 
 import os
 import random
@@ -8,10 +8,10 @@ from typing import Any
 
 from rulelang.check.checked import Draw, Loop, Statement, Stop
 from rulelang.dice.values import Dice, Shown
-from rulelang.engine.code import Module
-from rulelang.engine.operations import units
-from rulelang.engine.routine import Routine, contains, fixed_ticks, statements_in
-from rulelang.engine.statements import StatementWriter
+from rulelang.engine.compiling.code import Module
+from rulelang.engine.compiling.operations import units
+from rulelang.engine.compiling.routine import Routine, contains, fixed_ticks, statements_in
+from rulelang.engine.compiling.statements import StatementWriter
 from rulelang.limits import Limits, Meter
 
 #: Bits that a run's own straight-line arithmetic may add to a whole without a check.

@@ -21,7 +21,7 @@ from rulelang.check.checked import (
 )
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine import operations
+from rulelang.engine.compiling import operations
 
 Body = tuple[Statement, ...]
 #: The type of what only the engine handles, such as a fixed roll.

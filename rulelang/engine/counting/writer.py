@@ -1,35 +1,32 @@
-"""The driver that follows every path at once, for exact odds.
+"""Writes the code for exact odds.
 
 Each stage takes a table from situation to whole-number weight, and adds to the tables of the stages
 that it leads to. A situation holds only what is still to be read, so equal ones merge.
 """
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 
-from rulelang.check.checked import Draw, Expr, Loop, Op, Set, Statement, Var
+from rulelang.check.checked import Expr, Op, Set, Statement, Var
 from rulelang.check.types import WHOLE, Type
 from rulelang.diagnostics import Fault
-from rulelang.engine.code import Module
-from rulelang.engine.draws import Callee, DrawWriter
-from rulelang.engine.operations import units
-from rulelang.engine.query import Share
-from rulelang.engine.routine import (
+from rulelang.engine.compiling.code import Module
+from rulelang.engine.compiling.operations import units
+from rulelang.engine.compiling.routine import (
     Routine,
     all_targets,
-    expressions_of,
     fixed_ticks,
     reads,
     statements_in,
-    targets_of,
 )
+from rulelang.engine.compiling.statements import StatementWriter
+from rulelang.engine.counting.draws import Callee, DrawWriter
+from rulelang.engine.counting.query import Share
+from rulelang.engine.counting.stages import Goto, Stage, cut_into_stages, values_carried
 from rulelang.engine.shortcuts.independence import separate_rolls
 from rulelang.engine.shortcuts.repetition import speed_up_loops
 from rulelang.engine.shortcuts.tallies import tally_pools
 from rulelang.engine.shortcuts.thresholds import find_thresholds
 from rulelang.engine.shortcuts.uses import Uses
-from rulelang.engine.stages import Goto, Stage, cut_into_stages
-from rulelang.engine.statements import StatementWriter
 from rulelang.limits import Limits
 
 Counting = Callable[..., Share]
@@ -56,7 +53,7 @@ def compile_counting(
     for callee in callees:  # grows as they call others
         if callee not in written:
             written.add(callee)
-            carried += _values_carried(callee.routine)
+            carried += values_carried(callee.routine)
             limits.check("expansion", carried // 2)
             callees += _Writer(module, callee, numbered, witness).write_function()
             module.slack, numbered = 0, False
@@ -326,20 +323,6 @@ class _Writer(StatementWriter):
 
     def _outbox(self, stage: Stage | None) -> str:
         return self.module.fresh("out", ("outbox", stage))
-
-
-def _values_carried(routine: Routine) -> int:
-    """Roughly how many values wait across each draw and loop, in all. The code grows with that."""
-    statements = list(statements_in(routine.body + routine.finish))
-    passed = [0, *accumulate(isinstance(statement, Draw | Loop) for statement in statements)]
-    first: dict[Var, int] = {}
-    last = dict.fromkeys(reads(*routine.results), passed[-1])
-    for count, statement in zip(passed, statements, strict=False):
-        for var in targets_of(statement):
-            first.setdefault(var, count)
-        for var in reads(*expressions_of(statement)):
-            last[var] = max(count, last.get(var, 0))
-    return sum(max(0, count - first.get(var, 0)) for var, count in last.items())
 
 
 def _flattened(stages: Sequence[Stage]) -> list[Stage]:

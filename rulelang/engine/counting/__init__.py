@@ -1,0 +1,1 @@
+"""The driver that follows every path at once, for exact odds."""

@@ -1,0 +1,1 @@
+"""The drivers that follow one path: resolve and explain."""
