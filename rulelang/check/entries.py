@@ -20,6 +20,9 @@ from rulelang.syntax import tree
 if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog
 
+#: Checking and working out one field of one entry costs about as much as this many parts.
+_PARTS_A_VALUE = 3
+
 
 class _FieldScope(Scope):
     """Names the other fields: as values of one entry, or in a default, as parameters."""
@@ -123,6 +126,7 @@ class Entries:
         name = tree.Name(written.field.span if written else entry.span, label, label)
 
         def check() -> Constant:
+            self.session.count_part(name.span, _PARTS_A_VALUE)
             slot = self.field(kind, key)
             scope, what = _FieldScope(self, kind, key, position), f"`{slot.name.spelling}`"
             source = written and written.value

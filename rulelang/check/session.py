@@ -69,8 +69,8 @@ class Session:
         if amount > getattr(self.limits, limit):
             raise OverLimit(self.limits, limit).at(span)
 
-    def count_part(self, span: Span) -> None:
-        self._parts += 1
+    def count_part(self, span: Span, weight: int = 1) -> None:
+        self._parts += weight
         if self._parts > self.limits.expansion:
             self.limit("expansion", self._parts, span)
 
