@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from rulelang.analysis.simulation import Simulation
-from rulelang.analysis.statistics import read_stat
-from rulelang.analysis.sweep import Sweep
+from rulelang.analysis.balance.simulation import Simulation
+from rulelang.analysis.balance.statistics import read_stat
+from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import arguments, terminal
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
@@ -19,11 +19,11 @@ from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
 from rulelang.names import name_key, printable, shorten
 from rulelang.report import data
-from rulelang.report.console import BLOCKS, text_lines
-from rulelang.report.sheets import Notation, Report, Sheet, csv_text, markdown_lines
+from rulelang.report.balance.console import BLOCKS, text_lines
+from rulelang.report.balance.sheets import Notation, Report, Sheet, csv_text, markdown_lines
 
 if TYPE_CHECKING:
-    from rulelang.report.charts import Chart
+    from rulelang.report.balance.charts import Chart
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PICTURES = ("png", "svg", "pdf")
@@ -173,8 +173,8 @@ class Request:
 
     def draw(self, charts: Sequence["Chart"], notes: Sequence[str]) -> None:
         from rulelang.files import write_atomically
-        from rulelang.report.charts import margin_notes
-        from rulelang.report.plots import picture
+        from rulelang.report.balance.charts import margin_notes
+        from rulelang.report.balance.plots import picture
 
         assert self.plot
         notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *notes]

@@ -2,7 +2,7 @@
 
 import click
 
-from rulelang.analysis.diff import compare
+from rulelang.analysis.diff.compare import compare
 from rulelang.check.mistakes.values import choices
 from rulelang.cli import arguments, terminal
 from rulelang.cli.documents import print_document
@@ -10,8 +10,8 @@ from rulelang.cli.revisions import load_side
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
 from rulelang.names import name_key, shorten
-from rulelang.report.diff import diff_document
-from rulelang.report.diff_data import diff_data
+from rulelang.report.diff.data import diff_data
+from rulelang.report.diff.page import diff_document
 
 
 @click.command("diff")

@@ -3,14 +3,14 @@
 import click
 
 from rulelang.cli import terminal
-from rulelang.report.document import Section
-from rulelang.report.document_html import as_html
-from rulelang.report.document_markdown import as_markdown
+from rulelang.report.document.blocks import Section
+from rulelang.report.document.html import as_html
+from rulelang.report.document.markdown import as_markdown
 
 
 def print_document(document: Section, form: str, level: int = 1) -> None:
     if form == "text":
-        from rulelang.report.document_text import as_text  # only this needs rich
+        from rulelang.report.document.text import as_text  # only this needs rich
 
         click.echo(as_text(document, terminal.width()))
     else:

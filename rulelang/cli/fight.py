@@ -6,14 +6,14 @@ from typing import Any
 import click
 from attrs import evolve
 
-from rulelang.analysis.measures import Measure, check_fight_stats, fight_measures
-from rulelang.analysis.questions import TOO_LARGE, FightAnswer, answer_all, ask_fight
-from rulelang.analysis.simulation import SampledFight
-from rulelang.analysis.statistics import MEAN, MEDIAN
+from rulelang.analysis.balance.measures import Measure, check_fight_stats, fight_measures
+from rulelang.analysis.balance.questions import TOO_LARGE, FightAnswer, answer_all, ask_fight
+from rulelang.analysis.balance.simulation import SampledFight
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request, shared_options
 from rulelang.engine.pipeline import DEFAULT_ROUNDS
-from rulelang.report import distributions, grids, results
+from rulelang.report.balance import distributions, grids, results
 
 
 @click.command("fight")
@@ -64,7 +64,7 @@ def command(rounds: int | None, **shared: Any) -> None:
             followed = first.by_round(first.natural_length() if rounds is None else rounds)
             first.figure(MEDIAN)
         if request.plot:
-            from rulelang.report.charts import fight_charts
+            from rulelang.report.balance.charts import fight_charts
 
             charts = fight_charts(sweep, cells, measures, bool(request.stats), rounds)
     notes = grids.gap_notes(cells) + _endless_notes(answers, measures)

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from rulelang.analysis.measures import check_odds_stats, odds_measures
-from rulelang.analysis.questions import answer_all, ask_odds, chosen_outputs
-from rulelang.analysis.sweep import Sweep
+from rulelang.analysis.balance.measures import check_odds_stats, odds_measures
+from rulelang.analysis.balance.questions import answer_all, ask_odds, chosen_outputs
+from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request, shared_options
 from rulelang.names import listing
-from rulelang.report import distributions, grids, results
+from rulelang.report.balance import distributions, grids, results
 
 
 @click.command("odds")
@@ -74,7 +74,7 @@ def command(of: list[str], **shared: Any) -> None:
         request.print_report(request.report(sheets))
 
     if request.plot:
-        from rulelang.report.charts import odds_charts
+        from rulelang.report.balance.charts import odds_charts
 
         request.draw(odds_charts(sweep, cells, measures, bool(request.stats)), notes)
 

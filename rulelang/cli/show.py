@@ -6,7 +6,7 @@ from rulelang.cli import arguments
 from rulelang.cli.documents import print_document
 from rulelang.limits import Limits
 from rulelang.loader import bundled, load
-from rulelang.report.handout import catalog, handout
+from rulelang.report.handout.page import catalog, handout
 
 
 @click.command("show")

@@ -3,8 +3,9 @@
 import random
 from fractions import Fraction
 
+from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.examples import run_examples
-from rulelang.analysis.sweep import Sweep, spend
+from rulelang.analysis.work import spend
 from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.engine.pipeline import DEFAULT_ROUNDS, Pipeline
 from rulelang.engine.ruleset import Ruleset

@@ -1,0 +1,1 @@
+"""Odds and fights over many cases: a `sweep` puts `questions`, and `measures` sum them up."""

@@ -1,0 +1,153 @@
+"""Estimates by rolling, for questions that are too large to answer exactly."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import copy
+from fractions import Fraction
+from itertools import islice
+from math import isqrt, sqrt
+from typing import Any, TypeVar
+
+from attrs import evolve, field, frozen
+
+from rulelang.analysis.work import spend
+from rulelang.diagnostics import LimitError
+from rulelang.engine.odds import Distribution, Odds
+from rulelang.engine.pipeline import Pipeline, Values
+from rulelang.limits import Meter, OverLimit
+
+T = TypeVar("T")
+#: The true figure is within this many standard errors 19 times in 20.
+SURE = 1.959964
+#: A rolled fight is given up after this many rounds, unless more were asked for.
+LONGEST_FIGHT = 1000
+_BATCH = 250
+
+
+@contextmanager
+def _own_hints() -> Iterator[None]:
+    """The usual hint suggests a simulation, which this already is."""
+    try:
+        yield
+    except LimitError as error:
+        if error.limit in ("work", "states"):
+            hint = f"Ask for fewer trials, or raise the limit, as in `--limit {error.limit}=...`."
+            error.diagnostics = tuple(evolve(found, hint=hint) for found in error.diagnostics)
+        raise
+
+
+@frozen
+class Simulation:
+    """Every question starts from the same seed, so a sweep's cell matches that case run alone."""
+
+    trials: int
+    seed: int
+    #: Called with the share of one question's trials that each batch adds.
+    on_progress: Callable[[float], None] = field(default=lambda share: None, eq=False)
+
+    @_own_hints()
+    def odds(
+        self, pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
+    ) -> dict[str, Distribution]:
+        """Each output's weights are the number of times that each value came up."""
+        rows = pipeline.sample_odds(inputs, of, rolled, random.Random(self.seed), meter=meter)
+        counts: list[Counter[Any]] = [Counter() for _ in of]
+        for batch in self._batches(rows):
+            for count, column in zip(counts, zip(*batch, strict=True), strict=True):
+                known = len(count)
+                count.update(column)
+                # What is kept pays for its memory.
+                spend(meter, (len(count) - known) * (20 + 10 * _size(column[0])), pipeline)
+                if len(count) > meter.limits.states:
+                    raise OverLimit(meter.limits, "states").at(pipeline.procedure.name.span)
+        return {
+            name: Odds({name: pipeline.outputs[name].type}, count, self.trials)[name]
+            for name, count in zip(of, counts, strict=True)
+        }
+
+    @_own_hints()
+    def fight(
+        self, pipeline: Pipeline, inputs: Values, rounds: int, rolled: Values, meter: Meter
+    ) -> "SampledFight":
+        longest, rng = max(rounds, LONGEST_FIGHT), random.Random(self.seed)
+        counts = Counter[tuple[int, str | None]]()
+        fights = pipeline.sample_fights(inputs, longest, rolled, rng, meter=meter)
+        for batch in self._batches(fights):
+            counts.update(batch)
+            spend(meter, 10 * len(batch), pipeline)
+        labels = [ending.label for ending in pipeline.procedure.endings]
+        return SampledFight(labels, counts, rounds, longest)
+
+    def _batches(self, results: Iterator[T]) -> Iterator[list[T]]:
+        for done in range(0, self.trials, _BATCH):
+            batch = list(islice(results, min(_BATCH, self.trials - done)))
+            yield batch
+            self.on_progress(len(batch) / self.trials)
+
+
+class SampledFight:
+    """As `Fight`, for rolled fights. `never` is the share that was given up."""
+
+    def __init__(
+        self,
+        labels: Sequence[str],
+        counts: Mapping[tuple[int, str | None], int],
+        rounds: int,
+        longest: int,
+    ) -> None:
+        self.rounds, self.longest, self.trials = rounds, longest, sum(counts.values())
+        lengths, endings = Counter[int](), Counter[str | None]()
+        for (length, ending), count in counts.items():
+            endings[ending] += count
+            if ending is not None:
+                lengths[length] += count
+        #: Of the fights that ended, out of all.
+        self.lengths = Distribution(dict(sorted(lengths.items())), self.trials)
+        self.endings = {label: Fraction(endings[label], self.trials) for label in labels}
+        self.never = Fraction(endings[None], self.trials)
+        # The mean of only those that ended would be too low.
+        self.mean = None if self.never else self.lengths.mean
+
+    @property
+    def ends_on(self) -> Mapping[int, Fraction]:
+        return {number: self.lengths[number] for number in self.lengths if number <= self.rounds}
+
+    @property
+    def unfinished(self) -> Fraction:
+        return 1 - sum(self.ends_on.values(), Fraction(0))
+
+    def up_to(self, rounds: int) -> "SampledFight":
+        same = copy(self)
+        same.rounds = rounds
+        return same
+
+    def percentile(self, percent: int | Fraction) -> int | None:
+        if self.never == 1 or percent > 100 * (1 - self.never):
+            return None
+        return int(self.lengths.percentile(percent))
+
+
+def spread_of(odds: Distribution) -> float | int:
+    """A whole number only if it is too large for a float."""
+    root = isqrt(int(odds.variance))
+    return odds.spread if root < 1e300 else root
+
+
+def mean_margin(sample: Distribution) -> float | int:
+    """It takes two trials or more."""
+    spread, factor = spread_of(sample), SURE / sqrt(sample.total - 1)
+    return spread * factor if isinstance(spread, float) else int(spread * Fraction(factor))
+
+
+def chance_margin(chance: Fraction, trials: int) -> float:
+    """The longer side of Wilson's interval, which stays honest for what never came up."""
+    share, slack = float(chance), SURE**2 / trials
+    middle = (share + slack / 2) / (1 + slack)
+    reach = sqrt(slack * share * (1 - share) + slack**2 / 4) / (1 + slack)
+    return abs(middle - share) + reach
+
+
+def _size(value: Any) -> int:
+    return 1 + sum(map(_size, value)) if isinstance(value, tuple) else 1

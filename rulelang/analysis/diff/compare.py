@@ -1,0 +1,106 @@
+"""What differs between two rulesets, and what that does to play."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from attrs import frozen
+
+from rulelang.analysis.diff.cases import reaches_only_its_entries, touched_entries
+from rulelang.analysis.diff.changes import Change, changes_between
+from rulelang.analysis.diff.effects import Comparison, Effects
+from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
+from rulelang.check.mistakes.values import choices
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.ruleset import Ruleset
+from rulelang.limits import Meter
+from rulelang.names import shorten
+
+
+@frozen
+class Diff:
+    old: str
+    new: str
+    #: The inputs and options that were fixed on both sides.
+    settings: Mapping[str, Any]
+    changes: Sequence[Change]
+    #: For each procedure that both sides have. There are none if no change could affect play.
+    effects: Sequence[Effects]
+    #: None if no change could affect play.
+    examples: ExampleReport | None
+
+
+def compare(
+    old: Ruleset,
+    new: Ruleset,
+    settings: Mapping[str, Any] | None = None,
+    procedure: str | None = None,
+) -> Diff:
+    """All of it is held to one `work` limit. What that leaves out is listed, and raises nothing."""
+    settings = new.setting.reader.by_key(settings, "settings")
+    names = [key for key in new if key in old]
+    if procedure:
+        names = [old[procedure].name and new[procedure].name]
+    _check_settings(old, new, names, settings)
+    changes = changes_between(old, new)
+    playing = [change for change in changes if change.affects_play]
+    if not playing:
+        return Diff(old.name, new.name, settings, changes, (), None)
+
+    whole = Meter(new.limits)
+    with _share(whole, 3) as meter:
+        examples = old_examples_in(new, old, meter)
+    before, after = (
+        rules.with_options({k: v for k, v in settings.items() if k in rules.program.options})
+        for rules in (old, new)
+    )
+    touched = touched_entries(changes)
+    only_touched = not settings and reaches_only_its_entries(changes, old, new)
+    comparisons = [Comparison(before[key], after[key], settings, touched) for key in names]
+    # The smallest go first, so that what they leave of their shares goes to the largest.
+    for done, comparison in enumerate(sorted(comparisons, key=lambda each: each.effects.total)):
+        with _share(whole, len(names) - done) as meter:
+            comparison.run(meter, only_touched)
+    effects = [comparison.effects for comparison in comparisons]
+    is_quiet = not any(each.cases for each in effects)
+    for comparison in comparisons:
+        is_edited = any(change.owner == comparison.new.name for change in playing)
+        if not comparison.effects.cases and (is_quiet or is_edited):
+            with _share(whole, 4) as meter:
+                comparison.look_further(meter)
+    return Diff(old.name, new.name, settings, changes, effects, examples)
+
+
+@contextmanager
+def _share(whole: Meter, ways: int) -> Iterator[Meter]:
+    """A part of what is left, so that one costly question can't starve the rest."""
+    meter = Meter(whole.limits)
+    meter.left = granted = whole.left // ways
+    yield meter
+    whole.left -= granted - max(0, meter.left)
+
+
+def _check_settings(
+    old: Ruleset, new: Ruleset, procedures: Sequence[str], settings: Mapping[str, Any]
+) -> None:
+    owned = [
+        (rules, slot)
+        for rules in (old, new)
+        for slots in (rules.program.options, *(rules[key].inputs for key in procedures))
+        for slot in slots.values()
+    ]
+    for key, value in settings.items():
+        owners = [(rules, slot) for rules, slot in owned if slot.key == key]
+        if not owners:
+            known = {slot.key: None for _, slot in owned}
+            message = f"Neither side has an input, track or option called `{shorten(key)}`."
+            raise RuleError(Diagnostic(message, hint=choices(key, known, "They have")))
+        # Two procedures may each have an input of this name, with different types.
+        errors = []
+        for rules, slot in owners:
+            try:
+                rules.setting.reader.read(slot, value)
+            except RuleError as error:
+                errors.append(error)
+        if len(errors) == len(owners):
+            raise errors[-1]

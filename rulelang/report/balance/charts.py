@@ -1,0 +1,221 @@
+"""Which charts suit an answer, and what goes in them. `plots` draws them."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, product
+from typing import Any
+
+from attrs import frozen
+
+from rulelang.analysis.balance.measures import Measure
+from rulelang.analysis.balance.questions import FightAnswer, Outputs
+from rulelang.analysis.balance.statistics import MEAN, Figure, chance_figure
+from rulelang.analysis.balance.sweep import Cell, Sweep
+from rulelang.check.checked import Slot
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.odds import Distribution
+from rulelang.names import shorten
+from rulelang.report.balance.distributions import ending_chances, named_weights, output_title
+from rulelang.report.balance.sheets import Notation
+from rulelang.report.markup import short_number
+
+#: More lines than this can't be told apart.
+MOST_CURVES = 8
+_MOST_CHARTS = 12
+_MOST_NAMED_BARS = 24
+_MOST_COLUMNS = 400
+#: Beyond this, floats can't tell neighbouring whole numbers apart.
+_LARGEST_PLACE = 2**53
+
+
+@frozen
+class Histogram:
+    title: str
+    x_label: str
+    #: Each value and its chance.
+    points: Sequence[tuple[float, float]]
+    mean: Fraction | None
+
+
+@frozen
+class Curves:
+    title: str
+    x_label: str
+    y_label: str
+    #: Each line's label and points.
+    lines: Sequence[tuple[str, Sequence[tuple[float, float]]]]
+    #: What tells the lines apart.
+    by: str = ""
+    is_chance: bool = True
+    #: Each point's height holds from the point before it.
+    is_stepped: bool = False
+
+
+@frozen
+class Bars:
+    title: str
+    x_label: str
+    labels: Sequence[str]
+    figures: Sequence[Figure]
+
+
+@frozen
+class HeatMap:
+    title: str
+    scale_label: str
+    down: str
+    across: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    #: Row by row.
+    figures: Sequence[Figure]
+
+
+Chart = Histogram | Curves | Bars | HeatMap
+
+
+def odds_charts(
+    sweep: Sweep, cells: Sequence[Cell[Outputs]], measures: Sequence[Measure], has_stats: bool
+) -> list[Chart]:
+    answered = [(cell, cell.answer) for cell in cells if cell.answer]
+    outputs, first = answered[0][0].pipeline.outputs, answered[0][1]
+    if not sweep.axes:
+        varying = [key for key, odds in first.items() if len(odds) > 1] or list(first)
+        return _few([_distribution(outputs[key], first[key]) for key in varying])
+    key = next(iter(first))
+    are_numbers = all(pipeline.outputs[key].type.is_numeric for pipeline in sweep.pipelines)
+    if len(first) > 1 or not are_numbers or not _suits_curves(sweep, has_stats):
+        is_summary = len(first) == 1 and are_numbers and not has_stats
+        return _few([_comparison(sweep, m) for m in (measures[:1] if is_summary else measures)])
+    places = sorted({value for _, found in answered for value in found[key]})
+    if max(map(abs, places)) >= _LARGEST_PLACE:
+        return [_comparison(sweep, measures[0])]
+    # Between whole numbers that are next to one another, a straight line misleads nobody.
+    is_dense = places[-1] - places[0] <= _MOST_COLUMNS and all(type(p) is int for p in places)
+    places = list(range(places[0], places[-1] + 1)) if is_dense else places
+    lines = [
+        (_key_label(sweep, cell, Figure(found[key].mean)), _at_least(found[key], places))
+        for cell, found in answered
+    ]
+    name, by = outputs[key].name.spelling, sweep.axes[0].title
+    title = f"Chance that {name} is at least this much, by {by}"
+    return [Curves(title, output_title(outputs[key]), "chance", lines, by, is_stepped=not is_dense)]
+
+
+def fight_charts(
+    sweep: Sweep,
+    cells: Sequence[Cell[FightAnswer]],
+    measures: Sequence[Measure],
+    has_stats: bool,
+    rounds: int | None,
+) -> list[Chart]:
+    if sweep.axes and not _suits_curves(sweep, has_stats):
+        return _few([_comparison(sweep, m) for m in (measures if has_stats else measures[:1])])
+    answers = [(cell, cell.answer) for cell in cells if cell.answer]
+    if rounds is None:
+        rounds = max(5, *(answer.natural_length() for _, answer in answers))
+    fights = [fight for _, answer in answers if (fight := answer.by_round(rounds))]
+    if len(fights) < len(answers):
+        return [_comparison(sweep, measures[0]) if sweep.axes else _endings(answers[0][1])]
+    last = min(rounds, max(_MOST_COLUMNS, *(max(fight.ends_on, default=0) for fight in fights)))
+    ends = [[float(fight.ends_on.get(n, 0)) for n in range(last + 1)] for fight in fights]
+    lines = [
+        (
+            _key_label(sweep, cell, answer.figure(MEAN)) if sweep.axes else "",
+            [(float(n), max(0.0, 1 - over)) for n, over in enumerate(accumulate(chances))],
+        )
+        for (cell, answer), chances in zip(answers, ends, strict=True)
+    ]
+    title, by = "Chance that the fight is still going", sweep.axes[0].title if sweep.axes else ""
+    charts: list[Chart] = [
+        Curves(f"{title}, by {by}" if by else title, "rounds fought", "chance", lines, by)
+    ]
+    if not by and any(ends[0][1:]):
+        points = [(float(number), chance) for number, chance in enumerate(ends[0])]
+        charts.append(Histogram("The round that ends it", "round", points, fights[0].mean))
+    if not by and 1 not in (*fights[0].endings.values(), fights[0].never):
+        charts.append(_endings(answers[0][1]))
+    return charts
+
+
+def margin_notes(charts: Sequence[Chart], trials: int) -> list[str]:
+    """For the simulated charts that have no room for each margin."""
+    figures = [f for chart in charts if isinstance(chart, HeatMap) for f in chart.figures]
+    if any(isinstance(chart, Histogram | Curves) for chart in charts):
+        figures.append(chance_figure(Fraction(1, 2), trials))
+    widest = {f.is_chance: f.margin for f in sorted(figures, key=lambda f: f.margin or 0)}
+    margins = [f"±{short_number(m, chance=is_chance)}" for is_chance, m in widest.items() if m]
+    return [f"The widest margin is {' or '.join(margins)}."] if margins else []
+
+
+def plotted(value: object) -> float | None:
+    """None for a word, or a number too large to draw."""
+    return (
+        float(value)
+        if isinstance(value, int | Fraction | float) and -1e300 < value < 1e300
+        else None
+    )
+
+
+def _suits_curves(sweep: Sweep, has_stats: bool) -> bool:
+    return len(sweep.axes) == 1 and len(sweep) <= MOST_CURVES and not has_stats
+
+
+def _few(charts: list[Chart]) -> list[Chart]:
+    if len(charts) > _MOST_CHARTS:
+        raise RuleError(
+            Diagnostic(
+                f"That would be {len(charts):,} charts, and a picture holds {_MOST_CHARTS}.",
+                hint="Choose what to draw with `--of` or `--stat`.",
+            )
+        )
+    return charts
+
+
+def _distribution(slot: Slot, odds: Distribution) -> Chart:
+    if slot.type.is_numeric and max(map(abs, odds)) < _LARGEST_PLACE:
+        points = [(float(value), weight / odds.total) for value, weight in odds.weights.items()]
+        if len(points) > _MOST_COLUMNS:
+            tallest = max(chance for _, chance in points)
+            points = [point for point in points if point[1] > tallest / 10_000]
+        return Histogram(output_title(slot), slot.name.spelling, points, odds.mean)
+    labels, weights = zip(*named_weights(slot, odds, _MOST_NAMED_BARS), strict=True)
+    figures = [chance_figure(Fraction(weight, odds.total), None) for weight in weights]
+    return Bars(output_title(slot), "chance", labels, figures)
+
+
+def _at_least(odds: Distribution, places: Sequence[Any]) -> list[tuple[float, float]]:
+    below = accumulate((odds.weights.get(place, 0) for place in places), initial=0)
+    return [(float(p), 1 - weight / odds.total) for p, weight in zip(places, below, strict=False)]
+
+
+def _key_label(sweep: Sweep, cell: Cell[Any], mean: Figure) -> str:
+    lead = "" if isinstance(mean.value, str) else "mean "
+    return f"{shorten(sweep.labels(cell.at)[0], 40)} ({lead}{Notation()(mean)})"
+
+
+def _endings(answer: FightAnswer) -> Bars:
+    chances = ending_chances(answer)
+    return Bars("How it ends", "chance", list(chances), list(chances.values()))
+
+
+def _comparison(sweep: Sweep, measure: Measure) -> Chart:
+    *down, across = sweep.axes
+    title = f"{measure.title[0].upper()}{measure.title[1:]}"
+    title += f", by {' and '.join(axis.title for axis in sweep.axes)}"
+    scale = "chance" if measure.is_chance else measure.title
+    if down:
+        rows = [", ".join(place) for place in product(*(axis.labels for axis in down))]
+        names = ", ".join(axis.title for axis in down)
+        return HeatMap(title, scale, names, across.title, rows, across.labels, measure.figures)
+    places = [plotted(value) for value in across.values] if across.is_numeric else []
+    heights = [plotted(figure.value) for figure in measure.figures]
+    points = [
+        (x, y) for x, y in zip(places, heights, strict=False) if x is not None and y is not None
+    ]
+    # A line would hide a simulation's margins.
+    if len(points) == len(heights) > 3 and all(f.margin is None for f in measure.figures):
+        return Curves(
+            title, across.title, scale, [("", sorted(points))], is_chance=measure.is_chance
+        )
+    return Bars(title, scale, across.labels, measure.figures)

@@ -1,0 +1,1 @@
+"""A diff as a document, and as JSON data."""

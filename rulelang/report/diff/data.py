@@ -1,0 +1,82 @@
+"""A diff as JSON data. Nothing is left out for length, and every figure is exact."""
+
+from collections.abc import Sequence
+
+from attrs import asdict
+
+from rulelang.analysis.diff.changes import Change
+from rulelang.analysis.diff.compare import Diff
+from rulelang.analysis.diff.effects import Case, Effects
+from rulelang.analysis.diff.examples import ExampleReport
+from rulelang.engine.values import to_json
+from rulelang.report.data import Data
+from rulelang.report.diff.tables import largest_first
+
+
+def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
+    return {
+        "old": diff.old,
+        "new": diff.new,
+        "settings": to_json(dict(diff.settings)),
+        "changes": [_change(change) for change in diff.changes],
+        "effects": [_effects(effects, of) for effects in diff.effects],
+        "examples": diff.examples and _examples(diff.examples),
+    }
+
+
+def _change(change: Change) -> Data:
+    return {
+        "action": change.action,
+        "sort": change.sort,
+        "owner": change.owner or None,
+        "name": change.name if change.sort == "until" else change.key,
+        "details": [asdict(detail) for detail in change.details],
+        "lines": list(change.lines),
+        "affects_play": change.affects_play,
+        "file": change.span and change.span.source.name,
+        "line": change.span and change.span.line,
+    }
+
+
+def _effects(effects: Effects, of: Sequence[str]) -> Data:
+    moved, added = (
+        largest_first(effects, [case for case in effects.cases if case.is_new == is_new], of)
+        for is_new in (False, True)
+    )
+    return {
+        "procedure": effects.procedure,
+        "combinations": effects.total,
+        "moved": [_case(effects, case) for case in moved],
+        "added": [_case(effects, case) for case in added],
+        "moves_with": effects.moves_with,
+        "not_compared": effects.not_compared,
+    }
+
+
+def _case(effects: Effects, case: Case) -> Data:
+    keys = [each.key for each in effects.varied]
+    troubles = {"old": case.old_trouble, "new": case.new_trouble}
+    return {
+        "inputs": dict(zip(keys, case.values, strict=True)),
+        "figures": [
+            {
+                name: to_json(v)
+                for name, v in asdict(move).items()
+                if name != "old" or not case.is_new
+            }
+            for move in case.moves
+        ],
+        "fight_compared": case.was_fought,
+        "no_answer": {side: found._asdict() for side, found in troubles.items() if found},
+    }
+
+
+def _examples(report: ExampleReport) -> Data:
+    return {
+        "total": report.total,
+        "broken": [
+            {"title": e.title, "line": e.span.line, "state": e.state, "reason": e.reason.to_data()}
+            for e in report.broken
+        ],
+        "not_run": report.not_run or None,
+    }

@@ -1,0 +1,152 @@
+"""A diff as a document."""
+
+from collections.abc import Iterator, Sequence
+
+from rulelang.analysis.diff.changes import Change, Detail
+from rulelang.analysis.diff.compare import Diff
+from rulelang.analysis.diff.examples import ExampleReport
+from rulelang.names import shorten
+from rulelang.report.diff.tables import counted, effect_blocks
+from rulelang.report.document.blocks import (
+    Block,
+    Bullets,
+    Item,
+    Paragraph,
+    Patch,
+    Run,
+    Section,
+    Words,
+    say,
+    series,
+)
+
+#: How many rows a table has, and how many details a change, unless all are asked for.
+DEFAULT_ROWS = 25
+_MOST_CHANGES = 100
+_ALL_HINT = "--all lists them."
+
+
+def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) -> Section:
+    """`of` names the outputs to put in the main tables."""
+    most = None if show_all else DEFAULT_ROWS
+    title = f"From {diff.old} to {diff.new}"
+    if not diff.changes:
+        return Section(title, [Paragraph(say("No change: the rules mean the same."))])
+    blocks: list[Block] = [Section("What changed", _changes(diff.changes, most))]
+    if diff.examples is None:
+        blocks.append(Paragraph(say("None of this can affect play.")))
+        return Section(title, blocks)
+    for effects in diff.effects:
+        if found := effect_blocks(effects, of, most):
+            blocks.append(Section(f"Effect on {effects.procedure}", found))
+    blocks += _summary(diff)
+    blocks += _examples(diff.examples)
+    blocks += _not_compared(diff, diff.examples)
+    return Section(title, blocks)
+
+
+def _changes(changes: Sequence[Change], most: int | None) -> list[Block]:
+    blocks: list[Block] = []
+    items: list[Item] = []
+    shown = changes[: most and _MOST_CHANGES]
+    for change in shown:
+        items.append(_change(change, most))
+        if change.lines and (change.sort, change.action) != ("example", "added"):
+            lines = change.lines[: most and _MOST_CHANGES]
+            rest = [f"  ... {_ALL_HINT}"] * (len(lines) < len(change.lines))
+            blocks += [Bullets(items), Patch([*lines, *rest])]
+            items = []
+    if hidden := len(changes) - len(shown):
+        items.append(Item(say("And {}. {}", counted(hidden, "more change"), _ALL_HINT)))
+    return blocks + [Bullets(items)] * bool(items)
+
+
+def _change(change: Change, most: int | None) -> Item:
+    name, action = Run(change.name, "strong"), change.action.capitalize()
+    if change.action == "reordered":
+        heading = say("Reordered the {} of {}", change.sort, Run(change.owner, "strong"))
+        heading += say(", {}", change.name) if change.name else ()
+        (detail,) = change.details
+        return Item(heading, [Item(say("was: {}", detail.old)), Item(say("now: {}", detail.new))])
+    if change.sort == "ruleset":
+        heading = say("Changed the ruleset")
+    elif change.sort == "entry":
+        heading = say("{} {} {}", action, change.owner, name)
+    else:
+        heading = say(
+            "{} {} {}{}", action, change.sort, name, change.owner and f" of {change.owner}"
+        )
+    own = [_detail(d, change.action) for d in change.details if not d.follows]
+    following = [_detail(d, change.action) for d in change.details if d.follows]
+    lines = own + [say("{}, as a result", words) for words in following]
+    if len(lines) == 1:
+        return Item(say("{}: {}", heading, lines[0]))
+    if most and len(lines) > most:
+        lines[most:] = [say("And {} more. {}", f"{len(lines) - most:,}", _ALL_HINT)]
+    return Item(heading, [Item(words) for words in lines])
+
+
+def _detail(detail: Detail, action: str) -> Words:
+    old, new = (Run(text, "code") if text else Run("none") for text in (detail.old, detail.new))
+    if action == "added":
+        return say("{} {}", detail.part, new)
+    return say("{} {} -> {}", detail.part, old, new)
+
+
+def _summary(diff: Diff) -> Iterator[Block]:
+    if not diff.effects:
+        return
+    fixed = series([Run(f"{key}={value}", "code") for key, value in diff.settings.items()])
+    basis = say("other inputs and options at their defaults")
+    basis = say("{}, and {}", fixed, basis) if fixed else basis
+    if any(each.cases for each in diff.effects):
+        yield Paragraph(say("Figures are exact, then rounded, with {}.", basis), is_note=True)
+    elif any(each.not_compared for each in diff.effects):
+        yield Paragraph(say("Of what was compared, nothing moved, with {}.", basis))
+    else:
+        yield Paragraph(say("No odds or fights moved, with {}.", basis))
+
+
+def _examples(report: ExampleReport) -> Iterator[Block]:
+    ran = 0 if report.not_run else report.total
+    if not report.broken:
+        if ran:
+            holds = "still holds" if ran == 1 else "still hold"
+            yield Paragraph(say("{} {}.", counted(ran, "old example"), holds), is_note=True)
+        return
+    items = [
+        Item(
+            say('"{}" (line {}) {}.', Run(each.title, "strong"), str(each.span.line), each.state),
+            [
+                Item(_quoted(line))
+                for line in (each.reason.message, *each.reason.notes)
+                if line is each.reason.message or line.startswith(("For ", "Inputs: "))
+            ],
+        )
+        for each in report.broken
+    ]
+    lead = Paragraph(say("{} of {}:", f"{len(items):,}", f"{ran:,}"))
+    yield Section("Old examples that no longer hold", [lead, Bullets(items)])
+
+
+def _not_compared(diff: Diff, examples: ExampleReport) -> Iterator[Block]:
+    items = [
+        Item(say("{}: {}", Run(effects.procedure, "strong"), _quoted(why)))
+        for effects in diff.effects
+        for why in effects.not_compared
+    ]
+    items += [
+        Item(say("{}: only one side has it.", Run(change.name, "strong")))
+        for change in diff.changes
+        if change.sort == "procedure" and change.action != "changed"
+    ]
+    if examples.not_run:
+        items.append(Item(say("The old examples: {}", _quoted(examples.not_run))))
+    if items:
+        yield Section("Not compared", [Bullets(items)])
+
+
+def _quoted(message: str) -> Words:
+    """A message, with what it has in backticks as code."""
+    pieces = enumerate(shorten(message, 400).split("`"))
+    return tuple(Run(text, "code" if n % 2 else "plain") for n, text in pieces if text.strip())

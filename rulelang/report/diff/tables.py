@@ -1,0 +1,196 @@
+"""A diff's effects on one procedure, as tables with the largest moves first."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from rulelang.analysis.diff.effects import Case, Effects, Trouble
+from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER, Move
+from rulelang.names import shorten
+from rulelang.report.document.blocks import Block, Paragraph, Run, Table, say, series
+from rulelang.report.markup import short_number
+
+_MOST_PLACES = 8
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[str]:
+    """The figures to sort by: those asked for, or the output that says most; then the fight."""
+    moves: dict[str, list[Move]] = {}
+    for move in (move for case in cases for move in case.moves if _is_overall(move)):
+        moves.setdefault(move.of, []).append(move)
+
+    widest = max(map(len, moves.values()), default=0)
+
+    def worth(name: str) -> tuple[bool, ...]:
+        return (
+            moves[name][0].statistic == "mean",
+            effects.results[name][1] == "output",
+            name in effects.random,
+            2 * len(moves[name]) >= widest,
+        )
+
+    # Among equals the last, since rules tend to list the parts before the total.
+    ranked = sorted((name for name in effects.results if name in moves), key=worth)
+    chosen = [name for name in of if name in effects.results] or ranked[-1:]
+    return chosen + [FIGHT] * (FIGHT in moves)
+
+
+def largest_first(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[Case]:
+    names = headline(effects, cases, of)
+
+    def sizes(case: Case) -> list[Fraction | float]:
+        found = {m.of: m for m in case.moves if not m.same_mean}
+        if case.is_new:
+            return [found[name].new or 0 if name in found else 0 for name in names]
+        rest = max((move.size for move in case.moves), default=0)
+        return [*(found[name].size if name in found else 0 for name in names), rest]
+
+    return sorted(cases, key=sizes, reverse=True)
+
+
+def effect_blocks(effects: Effects, of: Sequence[str], most: int | None) -> list[Block]:
+    return list(_Tables(effects, of, most).blocks())
+
+
+class _Tables:
+    def __init__(self, effects: Effects, of: Sequence[str], most: int | None) -> None:
+        self.effects, self.of, self.most = effects, of, most
+        self.titles = [each.title for each in effects.varied]
+
+    def blocks(self) -> Iterator[Block]:
+        effects = self.effects
+        moved = [case for case in effects.cases if case.moves and not case.is_new]
+        added = [case for case in effects.cases if case.moves and case.is_new]
+        troubled = [case for case in effects.cases if case.old_trouble or case.new_trouble]
+        if troubled:
+            yield Paragraph(say("Refused or failing on one side:"))
+            rows = [
+                [
+                    *self._labels(c),
+                    "-" if c.is_new else _state(c.old_trouble),
+                    _state(c.new_trouble),
+                ]
+                for c in troubled
+            ]
+            yield from self._table(["was", "now"], rows, figures=0)
+        if moved:
+            yield from self._moved(largest_first(effects, moved, self.of))
+        if added:
+            yield Paragraph(say("New, in {}:", counted(len(added), "combination")))
+            names = headline(effects, added, self.of)
+            if not self.most or (len(added) == 1 and not self.of):
+                names = [*effects.results, FIGHT]
+            yield from self._main(largest_first(effects, added, self.of), names)
+        if effects.cases and effects.refused:
+            refused = counted(effects.refused, "combination")
+            yield Paragraph(say("Both sides refuse {}.", refused), is_note=True)
+        if effects.moves_with:
+            settings = series([Run(setting, "code") for setting in effects.moves_with], "or")
+            hint = "Nothing moves here, but results do with {}. Add that to the command to see how."
+            yield Paragraph(say(hint, settings))
+
+    def _moved(self, cases: Sequence[Case]) -> Iterator[Block]:
+        names = headline(self.effects, cases, self.of)
+        if self.titles:
+            share = f"{len(cases):,} of {counted(self.effects.total, 'combination')}"
+            yield Paragraph(say("{} moved, largest first:", share))
+        in_main = [case for case in cases if any(_is_main(move, names) for move in case.moves)]
+        if in_main:
+            yield from self._main(in_main, names)
+        others = [(c, m) for c in cases for m in c.moves if not _is_main(m, names)]
+        others.sort(key=lambda pair: pair[1].size, reverse=True)
+        shown = others
+        if self.most:
+            # Each other figure where it moved most, and each case that the main table lacks.
+            listed = {case.values for case in in_main}
+            largest = {move.of: (case, move) for case, move in reversed(others)}
+            unlisted = {c.values: (c, m) for c, m in reversed(others) if c.values not in listed}
+            wanted = {id(move) for _, move in (*largest.values(), *unlisted.values())}
+            shown = [(case, move) for case, move in others if id(move) in wanted]
+        if shown and in_main:
+            is_part = len(shown) < len(others)
+            yield Paragraph(say("Other figures" + ", each where it moved most" * is_part + ":"))
+        if shown:
+            rows = [[*self._labels(c), self._figure(m), _shift(m)] for c, m in shown]
+            yield from self._table(["figure", "old -> new"], rows, figures=1)
+
+    def _main(self, cases: Sequence[Case], names: Sequence[str]) -> Iterator[Block]:
+        found = [{m.of: m for m in case.moves if _is_main(m, names)} for case in cases]
+        titles = {name: self._figure(move) for moves in found for name, move in moves.items()}
+        names = [name for name in names if name in titles]
+        rows = [
+            [
+                *self._labels(case),
+                *(
+                    _shift(moves[n], case.is_new) if n in moves else _unmoved(case, n)
+                    for n in names
+                ),
+            ]
+            for case, moves in zip(cases, found, strict=True)
+        ]
+        yield from self._table([titles[name] for name in names], rows, figures=len(names))
+
+    def _table(self, header: list[str], rows: list[list[str]], figures: int) -> Iterator[Block]:
+        header = [*self.titles, *header]
+        right = frozenset(range(len(header) - figures, len(header)))
+        yield Table(header, rows[: self.most], right, len(self.titles))
+        if self.most and len(rows) > self.most:
+            yield Paragraph(say("And {} more. --all lists them.", f"{len(rows) - self.most:,}"))
+
+    def _labels(self, case: Case) -> list[str]:
+        pairs = zip(self.effects.varied, case.values, strict=True)
+        return [each.values[value] for each, value in pairs]
+
+    def _figure(self, move: Move) -> str:
+        value = shorten(move.value, 120)
+        if move.of == FIGHT and move.statistic == "mean":
+            return "mean rounds"
+        if move.of == FIGHT:
+            return f"chance to end on round {value} (same mean)"
+        if move.of == ENDING:
+            return "chance never to end" if not value else f'chance to end "{value}"'
+        if move.of == TOGETHER:
+            return f"chance of {value} together"
+        name = self.effects.results[move.of][0]
+        if move.statistic == "mean":
+            return f"mean {name}"
+        if move.value == "yes":
+            return f"chance of {name}"
+        return f"chance that {name} is {value}" + " (same mean)" * move.same_mean
+
+
+def _is_overall(move: Move) -> bool:
+    """Whether it is a mean, or the chance of a flag, and not the chance of one value of many."""
+    return move.statistic == "mean" or (move.value == "yes" and move.of != ENDING)
+
+
+def _is_main(move: Move, names: Sequence[str]) -> bool:
+    return move.of in names and _is_overall(move)
+
+
+def _unmoved(case: Case, name: str) -> str:
+    return "same" if case.was_fought or name != FIGHT else "not compared"
+
+
+def _state(trouble: Trouble | None) -> str:
+    return f"{trouble.sort}: {shorten(trouble.message, 200)}" if trouble else "works"
+
+
+def _shift(move: Move, is_new: bool = False) -> str:
+    """Old and new, with enough decimals to tell them apart."""
+    for places in range(2, _MOST_PLACES + 1):
+        old, new = (
+            "may not end"
+            if value is None
+            else short_number(value, chance=move.statistic == "chance", places=places)
+            for value in (move.old, move.new)
+        )
+        if is_new:
+            return new
+        if old != new:
+            return f"{old} -> {new}"
+    assert move.old is not None and move.new is not None
+    return f"{new} -> a trace {'more' if move.new > move.old else 'less'}"

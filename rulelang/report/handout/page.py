@@ -1,0 +1,232 @@
+"""Rules as a handout: the options in force, the tables, and each procedure in plain words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulelang.check.checked import Slot
+from rulelang.check.types import Type
+from rulelang.engine.ruleset import Ruleset
+from rulelang.report.document.blocks import (
+    Block,
+    Bullets,
+    Item,
+    Paragraph,
+    Run,
+    Section,
+    Table,
+    plain,
+    say,
+    series,
+)
+from rulelang.report.handout.steps import sentence, step_sections
+from rulelang.report.handout.tables import in_words, kind_section, lookup_section
+from rulelang.report.handout.wording import Wording
+from rulelang.syntax import tree
+
+#: For each sort of port: its heading, and its default as a column and as a sentence.
+_PORTS = {
+    "input": ("What you need to know", "default", "Unless stated, {}"),
+    "track": ("What to keep track of", "starts at", "Starts at {}"),
+    "output": ("What comes of it", "starts at", "Starts at {}"),
+}
+
+
+def handout(rules: Ruleset, procedure: str | None = None, *, as_typed: bool = False) -> Section:
+    """With a `procedure`, only that one and what it needs.
+
+    `as_typed` is for someone at a terminal: names keep the spelling that commands take.
+    """
+    return _Handout(rules, Wording(rules, as_typed)).whole(procedure)
+
+
+def catalog(rulesets: Iterable[Ruleset]) -> Section:
+    rows = [(each.name, each.title, "".join(each.program.book.about[:1])) for each in rulesets]
+    hint = say("To read one, add its name: {}", Run(f"rulelang show {rows[0][0]}", "code"))
+    return Section("Bundled rulesets", [Table(("name", "title", "about"), rows), Paragraph(hint)])
+
+
+class _Handout:
+    def __init__(self, rules: Ruleset, wording: Wording) -> None:
+        self.rules, self.wording = rules, wording
+        self.program, self.book = rules.program, rules.program.book
+
+    def whole(self, only: str | None) -> Section:
+        book, wording = self.book, self.wording
+        wanted = [self.rules[only].name] if only else list(book.procedures)
+        procedures, formulas = self._follow(wanted)
+        types = [
+            port.type for key in procedures for port in self.program.procedures[key].ports.values()
+        ]
+        mentioned = {key for key, _ in wording.mentioned}
+        kinds = [
+            key
+            for key, entries in book.entries.items()
+            if entries
+            and (not only or key in self._type_names(types) or mentioned & {key, *entries})
+        ]
+        blocks: list[Block] = []
+        blocks += [Paragraph(say("{}", " ".join(map(sentence, book.about))))] * bool(book.about)
+        blocks += self._options()
+        blocks += [kind_section(self.rules, key, wording) for key in kinds]
+        blocks += [
+            lookup_section(self.rules, table, wording)
+            for key, table in self.program.tables.items()
+            if not only or key in mentioned
+        ]
+        blocks += procedures.values()
+        terms = [*formulas, *self._choices(types, kinds)]
+        blocks += [Section("Terms", [Bullets(terms)])] * bool(terms)
+        if book.sources:
+            blocks.append(Paragraph(say("Source: {}", self._credit()), is_note=True))
+        return Section(self.rules.title, blocks)
+
+    def _credit(self) -> str:
+        """A `source` line that ends in a comma goes on in the next."""
+        *earlier, last = self.book.sources
+        return "".join(f"{line}{';' * (line[-1:] not in ',;.:')} " for line in earlier) + last
+
+    def _follow(self, wanted: Sequence[str]) -> tuple[dict[str, Section], list[Item]]:
+        """The procedures, with all the procedures and formulas that their words lead to."""
+        book = self.book
+        procedures = {key: self._procedure(key) for key in wanted}
+        defines = {(key, "define"): node for key, node in book.values.items()}
+        shelf = defines | {(key, "function"): node for key, node in book.functions.items()}
+        if not wanted:
+            self.wording.mentioned |= dict.fromkeys(shelf)
+        formulas: dict[tuple[str, str], Item] = {}
+        seen: set[tuple[str, str]] = set()
+        while fresh := [name for name in self.wording.mentioned if name not in seen]:
+            seen.update(fresh)
+            for key, role in fresh:
+                if isinstance(node := shelf.get((key, role)), tree.Define):
+                    formulas[key, role] = self._formula(node)
+                elif role == "function" and key in book.procedures and key not in procedures:
+                    procedures[key] = self._procedure(key)
+        return procedures, [formulas[name] for name in sorted(formulas)]
+
+    def _formula(self, node: tree.Define) -> Item:
+        wording = self.wording
+        name = say("{}", Run(wording.name(node.name.spelling), "strong"))
+        if node.parameters is None:
+            constant = self.program.values[node.name.key]
+            value = self.rules.setting.values[constant]
+            meaning = say("{}", in_words(value, constant.type, wording, [node.value.span.text]))
+        else:
+            terms = [wording.term(parameter.name) for parameter in node.parameters]
+            name = say(f"{{}}({', '.join(['{}'] * len(terms))})", name, *terms)
+            template = "yes if {}, otherwise no" if wording.is_test(node.value) else "{}"
+            meaning = say(template, wording.value(node.value))
+        if node.description:
+            return Item(say("{}: {} It is {}.", name, sentence(node.description), meaning))
+        return Item(say("{} is {}.", name, meaning))
+
+    def _type_names(self, types: Iterable[Type]) -> set[str]:
+        """The choices and kinds in these types, and in the fields of those kinds."""
+        names: set[str] = set()
+        pending = list(types)
+        while pending:
+            found = pending.pop()
+            pending += [part for part in (found.item, found.keys) if part]
+            if found.is_named and found.name not in names:
+                names.add(found.name)
+                kind = self.program.kinds.get(found.name)
+                pending += [field.type for field in kind.fields.values()] if kind else []
+        return names
+
+    def _choices(self, types: Sequence[Type], kinds: Sequence[str]) -> Iterator[Item]:
+        """Those whose members no table of inputs or results has listed, or that say more."""
+        listed = {found.name for found in types}
+        used = self._type_names([*types, *(self.program.kinds[key].type for key in kinds)])
+        mentioned = {key for key, role in self.wording.mentioned if role == "member"}
+        for key, choice in self.book.choices.items():
+            is_used = key in used or any(member.key in mentioned for member in choice.members)
+            if is_used and (key not in listed or choice.description):
+                name = Run(self.wording.name(choice.name.spelling), "strong")
+                members = series([self.wording.name(m.spelling) for m in choice.members], "or")
+                about = sentence(choice.description)
+                yield Item(say("{} is {}.{}", name, members, about and " " + about))
+
+    def _options(self) -> Iterator[Section]:
+        rows = []
+        for key, option in self.program.options.items():
+            node, value = self.book.values[key], self.rules.setting.values[self.program.values[key]]
+            assert isinstance(node, tree.Slot)
+            written = [node.default.span.text] if node.default else []
+            setting = in_words(value, option.type, self.wording, written)
+            meaning = self._meaning(option, node, with_members=self.wording.as_typed)
+            rows.append((self.wording.name(option.name.spelling), setting, meaning))
+        if rows:
+            blocks: list[Block] = [_without_blank_columns(("option", "in force", "meaning"), rows)]
+            if self.wording.in_force.has_settled:
+                note = say("The steps leave out whatever these options switch off.")
+                blocks.append(Paragraph(note, is_note=True))
+            yield Section("Options in force", blocks, "table")
+
+    def _procedure(self, key: str) -> Section:
+        procedure, wording = self.book.procedures[key], self.wording
+        blocks: list[Block] = []
+        if about := sentence(procedure.description):
+            blocks.append(Paragraph(say("{}", about)))
+        if wording.as_typed and key != self.rules.default.name:
+            blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
+        given = [*self._ports(key, "input"), *self._ports(key, "track")]
+        steps = step_sections(self.rules, key, wording)
+        # Someone at a terminal looks for what to type, and a player for what to do.
+        blocks += [*given, Section("Steps", steps)] if wording.as_typed else [*steps, *given]
+        blocks += self._ports(key, "output")
+        endings = [
+            Item(
+                say("{} when {}.", Run(until.label[0].upper() + until.label[1:], "strong"), test)
+                if until.label
+                else say("When {}.", test)
+            )
+            for until in procedure.untils
+            for test in [wording.condition(until.condition)]
+        ]
+        if endings:
+            title = "Round after round, it ends" + " at the first of these" * (len(endings) > 1)
+            blocks.append(Section(title, [Bullets(endings)], "table"))
+        return Section(wording.title(procedure.name.spelling), blocks)
+
+    def _ports(self, key: str, role: str) -> Iterator[Section]:
+        title, column, template = _PORTS[role]
+        rows = []
+        for port in self.program.procedures[key].with_role(role):
+            node = self.book.procedures[key].ports[port.key]
+            default = plain(self.wording.value(node.default)) if node.default else ""
+            rows.append((self.wording.name(port.name.spelling), self._meaning(port, node), default))
+        if rows and self.wording.as_typed:
+            missing = "" if role == "output" else "must be given"
+            filled = [(name, meaning, default or missing) for name, meaning, default in rows]
+            yield Section(title, [_without_blank_columns((role, "meaning", column), filled)])
+        elif rows:
+            items = [
+                _term(Run(name, "strong"), meaning, default and template.format(default))
+                for name, meaning, default in rows
+            ]
+            yield Section(title, [Bullets(items, is_note=True)], "table")
+
+    def _meaning(self, slot: Slot, node: tree.Slot, with_members: bool = True) -> str:
+        """Its description, and the values that it can have."""
+        wording, allowed = self.wording, ""
+        if slot.type.form == "choice" and with_members:
+            allowed = plain(series([wording.name(m.spelling) for m in slot.type.members], "or"))
+        elif node.type and slot.role != "output":
+            ends = (node.type.low, node.type.high)
+            low, high = (plain(wording.operand(end)) if end else "" for end in ends)
+            if low and high:
+                allowed = f"{low} to {high}"
+            elif high or (low and (wording.as_typed or low != "0")):
+                allowed = f"{low} or more" if low else f"{high} or less"
+        if slot.description and allowed:
+            return f"{slot.description} ({allowed})"
+        return slot.description or allowed
+
+
+def _term(name: Run, *sentences: str) -> Item:
+    text = " ".join(sentence(each) for each in sentences if each)
+    return Item(say("{}{}", name, text and f": {text}"))
+
+
+def _without_blank_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+    kept = [n for n in range(len(header)) if any(row[n] for row in rows)]
+    return Table([header[n] for n in kept], [[row[n] for n in kept] for row in rows])

@@ -1,0 +1,161 @@
+"""A handout's tables of entries and lookups, with every value worked out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from rulelang.analysis.parts import range_text
+from rulelang.check.checked import Axis, KeyRange, Kind
+from rulelang.check.checked import Table as Lookup
+from rulelang.check.types import FLAG, Type
+from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.values import display, exact_text
+from rulelang.report.document.blocks import (
+    Block,
+    Bullets,
+    Item,
+    Paragraph,
+    Run,
+    Section,
+    Table,
+    say,
+)
+from rulelang.report.handout.steps import sentence
+from rulelang.report.handout.wording import Wording
+from rulelang.report.markup import short_number
+from rulelang.syntax import tree
+
+_DECIMAL = re.compile(r"[0-9]\.[0-9]")
+_PLACES = 6
+_MOST_ITEMS = 100
+
+
+def in_words(value: Any, found: Type, wording: Wording, written: Iterable[str] = ()) -> str:
+    """A value. A number takes after the way that it, or the rest of its column, is `written`."""
+    written = tuple(written)
+    if found.is_sequence:
+        items = [in_words(item, found.inner, wording, written) for item in value[:_MOST_ITEMS]]
+        items = [f"({item})" for item in items] if found.inner.is_sequence else items
+        if found.keys:
+            names = (wording.name(member.spelling) for member in found.keys.members)
+            items = [f"{name} {item}" for name, item in zip(names, items, strict=False)]
+        items += [f"and {len(value) - _MOST_ITEMS:,} more"] * (len(value) > _MOST_ITEMS)
+        return ", ".join(items) or "-"
+    if found.form == "text":
+        return str(value)
+    if not found.is_numeric:
+        text = display(value, found)
+        return wording.name(text) if found.is_named else text
+    is_percent = found.form == "number" and any(text.endswith("%") for text in written)
+    size = Fraction(value) * (100 if is_percent else 1)
+    text = exact_text(value)
+    is_decimal = is_percent or any(map(_DECIMAL.search, written))
+    if is_decimal and (size * 10**_PLACES).denominator == 1 and abs(size) < 10**9:
+        text = short_number(size, places=_PLACES, trim=True) + "%" * is_percent
+    return wording.figure("+" * (value > 0 and any(t.startswith("+") for t in written)) + text)
+
+
+def kind_section(rules: Ruleset, key: str, wording: Wording) -> Section:
+    kind, declared = rules.program.kinds[key], rules.program.book.kinds[key]
+    groups = _groups(rules, key)
+    blocks: list[Block] = list(_lead(declared.description))
+    for caption, positions in groups.items():
+        table = _entry_table(rules, kind, positions, wording, keeps_blank=len(groups) == 1)
+        if len(groups) > 1:
+            blocks.append(Section(caption or "Others", [table], "table"))
+        else:
+            blocks += [*_lead(caption), table]
+    legend = [
+        Item(say("{}: {}", Run(wording.name(f.name.spelling), "strong"), sentence(f.description)))
+        for f in kind.fields.values()
+        if f.description
+    ]
+    blocks += [Bullets(legend, is_note=True)] * bool(legend)
+    title = wording.title(declared.name.spelling)
+    return Section(title, blocks, "table" if len(groups) == 1 else "part")
+
+
+def lookup_section(rules: Ruleset, table: Lookup, wording: Wording) -> Section:
+    node, folder = rules.program.book.functions[table.name.key], rules.setting.folder()
+    assert isinstance(node, tree.Table)
+    written = _styles(cell.span.text for row in node.rows[1:] for cell in row.cells[1:])
+    header = [wording.name(cell.span.text) for cell in node.rows[0].cells]
+    if len(table.axes) == 2:
+        header[1:] = _keys(rules, table.axes[1], len(header) - 1, wording)
+    rows = [
+        [key, *(in_words(folder.evaluate(c, node.span), table.type, wording, written) for c in row)]
+        for key, row in zip(
+            _keys(rules, table.axes[0], len(table.cells), wording), table.cells, strict=True
+        )
+    ]
+    figures = frozenset(range(1, len(header)) if _is_figure(table.type) else ())
+    blocks: list[Block] = [*_lead(node.description), Table(header, rows, figures)]
+    return Section(wording.title(table.name.spelling), blocks, "table")
+
+
+def _lead(description: str) -> Iterator[Paragraph]:
+    if description:
+        yield Paragraph(say("{}", sentence(description)))
+
+
+def _is_figure(found: Type) -> bool:
+    return found.is_numeric or found.form in ("dice", "flag")
+
+
+def _styles(texts: Iterable[str]) -> list[str]:
+    """One of the texts for each way of writing a number that is among them."""
+    return list({(t[:1] == "+", t[-1:] == "%", "." in t): t for t in texts}.values())
+
+
+def _groups(rules: Ruleset, kind: str) -> dict[str, list[int]]:
+    """The entries' positions, under the descriptions of the tables that first listed them."""
+    captions = {
+        row.cells[0].span: node.description
+        for document in rules.documents
+        for node in document.declarations
+        if isinstance(node, tree.EntryTable) and node.kind.key == kind
+        for row in node.rows
+        if row.cells
+    }
+    groups: dict[str, list[int]] = {}
+    for position, entry in enumerate(rules.program.book.entries[kind].values()):
+        groups.setdefault(captions.get(entry.name.span, ""), []).append(position)
+    return groups
+
+
+def _entry_table(
+    rules: Ruleset, kind: Kind, positions: Sequence[int], wording: Wording, keeps_blank: bool
+) -> Table:
+    entries = [rules.setting.entries[kind.type.name][position] for position in positions]
+    declared = rules.program.book.entries[kind.type.name]
+    columns = [["name", *(wording.name(entry.spelling) for entry in entries)]]
+    figures = set()
+    for number, field in enumerate(kind.fields.values()):
+        values = [entry.values[number] for entry in entries]
+        if field.type != FLAG:
+            written = _styles(kind.entries[position][number].span.text for position in positions)
+            cells = [in_words(value, field.type, wording, written) for value in values]
+        elif any(values) or keeps_blank:
+            cells = ["yes" if value else "-" for value in values]
+        else:
+            continue
+        figures |= {len(columns)} if _is_figure(field.type) else set()
+        columns.append([wording.name(field.name.spelling), *cells])
+    notes = [declared[entry.key].description for entry in entries]
+    columns += [["notes", *notes]] * any(notes)
+    header, *rows = zip(*columns, strict=True)
+    return Table(header, rows, frozenset(figures))
+
+
+def _keys(rules: Ruleset, axis: Axis, count: int, wording: Wording) -> list[str]:
+    found: list[list[str]] = [[] for _ in range(count)]
+    for key, position in axis.keys:
+        if not isinstance(key, KeyRange):
+            value = rules.setting.folder().evaluate(key, rules.documents[-1].span)
+            found[position].append(in_words(value, axis.type, wording))
+        else:
+            found[position].append(wording.figure(range_text(key)))
+    if axis.otherwise is not None:
+        found[axis.otherwise].append("any other")
+    return [", ".join(keys) for keys in found]

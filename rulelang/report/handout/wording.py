@@ -1,0 +1,335 @@
+"""Formulas in plain words."""
+
+import copy
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from rulelang.analysis.parts import value_text
+from rulelang.engine.ruleset import Ruleset
+from rulelang.report.document.blocks import Run, Words, say, series
+from rulelang.report.handout.in_force import InForce
+from rulelang.syntax import tree
+
+
+class _Grip(IntEnum):
+    """How tightly a phrase holds together. One that is too loose for its place gets brackets."""
+
+    CLAUSES = 0
+    LOGIC = 1
+    TEST = 2
+    WORDY = 3
+    SUM = 4
+    PRODUCT = 5
+    SIGNED = 6
+    WORD = 7
+
+
+class _Phrase(NamedTuple):
+    words: Words
+    grip: _Grip
+
+
+_TESTS = {
+    "==": "is",
+    "!=": "isn't",
+    "<": "is less than",
+    "<=": "is at most",
+    ">": "is more than",
+    ">=": "is at least",
+    "in": "is among",
+    "not in": "isn't among",
+}
+_OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+_PRINTED_SIGNS = {"-": "−", "*": "×", "/": "÷"}
+#: How each built-in function is said, by its name and number of arguments.
+_FUNCTIONS = {
+    ("round_down", 1): "{}, rounded down",
+    ("round_up", 1): "{}, rounded up",
+    ("round_nearest", 1): "{}, rounded to the nearest (halves go up)",
+    ("abs", 1): "{} without its sign",
+    ("mod", 2): "the remainder of {} divided by {}",
+    ("clamp", 3): "{}, but at least {} and at most {}",
+    ("min", 1): "the lowest of {}",
+    ("max", 1): "the highest of {}",
+    ("sum", 1): "the total of {}",
+    ("length", 1): "the number of items in {}",
+    ("count", 1): "the number of yeses in {}",
+    ("any", 1): "any of {} is yes",
+    ("all", 1): "each of {} is yes",
+    ("highest", 2): "{}, keeping the highest {}",
+    ("lowest", 2): "{}, keeping the lowest {}",
+    ("replace", 3): "{} with item {} changed to {}",
+    ("without", 2): "{} without one {}",
+    ("rank", 1): "the rank of {}",
+    ("dice", 2): "{} dice, each {}",
+    ("die", 1): "a die with the faces {}",
+    ("keep_highest", 2): "{}, keeping the highest {}",
+    ("keep_lowest", 2): "{}, keeping the lowest {}",
+    ("reroll", 2): "{}, rerolling {} once",
+    ("explode", 1): "{}, exploding",
+    ("explode", 2): "{}, exploding at most {} times",
+    ("successes", 2): "{}, counting the dice that show at least {}",
+    ("average", 1): "the average of {}",
+    ("dice_of", 1): "the dice of {}",
+    ("bonus_of", 1): "the flat bonus of {}",
+    ("roll", 1): "a roll of {}",
+    ("rolls", 1): "the separate dice of a roll of {}",
+    ("chance", 1): "a chance of {} comes up",
+}
+_QUOTED = re.compile(r'"([^"\n]*)"')
+
+
+def _capitals(rules: Ruleset) -> set[str]:
+    """Words such as AC, which the author's descriptions have only in capitals."""
+    quoted = (text for d in rules.documents for text in _QUOTED.findall(d.span.source.text))
+    words = set(re.findall(r"\w+", " ".join(quoted)))
+    return {word.lower() for word in words if len(word) > 1 and word.isupper()} - words
+
+
+class Wording:
+    """`as_typed` keeps names and signs as a command needs them, not as print has them."""
+
+    def __init__(self, rules: Ruleset, as_typed: bool) -> None:
+        self.book, self.as_typed = rules.program.book, as_typed
+        self.in_force = InForce(rules)
+        #: The key and role of each name that has been put into words.
+        self.mentioned: dict[tuple[str, str], None] = {}
+        self._capitals = _capitals(rules)
+
+    def for_draft(self) -> "Wording":
+        """One whose words don't count as mentions."""
+        draft = copy.copy(self)
+        draft.mentioned = {}
+        return draft
+
+    def name(self, spelling: str) -> str:
+        return spelling if self.as_typed else self._spaced(spelling)
+
+    def title(self, spelling: str) -> str:
+        spaced = self._spaced(spelling)
+        return spaced[:1].upper() + spaced[1:]
+
+    def term(self, name: tree.Name) -> Run:
+        return Run(self.name(name.spelling), "term")
+
+    def figure(self, text: str) -> str:
+        return text if self.as_typed else text.replace("-", _PRINTED_SIGNS["-"])
+
+    def value(self, node: tree.Node) -> Words:
+        return self._phrase(node).words
+
+    def operand(self, node: tree.Node) -> Words:
+        """For the middle of a sentence."""
+        return self._at(node, _Grip.WORDY)
+
+    def condition(self, node: tree.Expression) -> Words:
+        return self._test(node, _Grip.CLAUSES)
+
+    def is_test(self, node: tree.Expression) -> bool:
+        """Whether it is said as a clause, which is true or false, and not as a thing."""
+        match self.in_force.settled(node):
+            case tree.Binary(operator=operator):
+                return operator in _TESTS or operator in ("and", "or")
+            case tree.Call() as call:
+                return self.built_in(call) in ("any", "all", "chance")
+            case tree.Unary(operator=operator):
+                return operator == "not"
+        return False
+
+    def built_in(self, node: tree.Node) -> str:
+        """The name of the built-in function that this calls, if it does."""
+        if not isinstance(node, tree.Call):
+            return ""
+        key = node.name.key
+        return "" if key in self.book.functions or key in self.book.procedures else key
+
+    def _spaced(self, spelling: str) -> str:
+        words = spelling.replace("_", " ").split() or [spelling]
+        return " ".join(word.upper() if word in self._capitals else word for word in words)
+
+    def _at(self, node: tree.Node, grip: _Grip) -> Words:
+        phrase = self._phrase(node)
+        return phrase.words if phrase.grip >= grip else say("({})", phrase.words)
+
+    def _test(self, node: tree.Expression, grip: _Grip) -> Words:
+        if self.is_test(node):
+            return self._at(node, grip)
+        return say("{} is yes", self._at(node, _Grip.WORD))
+
+    def _phrase(self, node: tree.Node) -> _Phrase:
+        if isinstance(node, tree.Binding):
+            return _Phrase(say("{} {}", self._name(node.name), self.operand(node.value)), _Grip.SUM)
+        assert isinstance(node, tree.Expression)
+        match node := self.in_force.settled(node):
+            case tree.Name():
+                return _Phrase(self._name(node), _Grip.WORD)
+            case tree.Literal(type="flag"):
+                return _Phrase(say("yes" if node.value else "no"), _Grip.WORD)
+            case tree.Literal(type="text"):
+                return _Phrase(say('"{}"', str(node.value)), _Grip.WORD)
+            case tree.Unary():
+                return self._unary(node)
+            case tree.Binary():
+                return self._binary(node)
+            case tree.Conditional():
+                then, test = self.operand(node.then), self._test(node.condition, _Grip.LOGIC)
+                words = say("{} if {}; otherwise {}", then, test, self._stated(node.otherwise))
+                return _Phrase(words, _Grip.CLAUSES)
+            case tree.FieldAccess():
+                owner = self._at(node.owner, _Grip.WORD)
+                return _Phrase(say("{}'s {}", owner, self.term(node.name)), _Grip.WORD)
+            case tree.Index():
+                owner, position = self._at(node.owner, _Grip.WORD), self.value(node.position)
+                return _Phrase(say("{}[{}]", owner, position), _Grip.WORD)
+            case tree.Call():
+                return self._call(node)
+            case tree.Collection(items=()):
+                return _Phrase(say("an empty list"), _Grip.WORD)
+            case tree.Collection():
+                items = [self._at(item, _Grip.WORDY) for item in node.items]
+                return _Phrase(say(f"[{', '.join(['{}'] * len(items))}]", *items), _Grip.WORD)
+            case tree.Comprehension():
+                item = self._at(node.item, _Grip.WORDY)
+                return _Phrase(say("a list of {} {}", item, self._clauses(node)), _Grip.CLAUSES)
+        return _Phrase(say("{}", node.span.text.replace("D", "d")), _Grip.WORD)
+
+    def _stated(self, node: tree.Expression) -> Words:
+        return say("({})", self.value(node)) if self.is_test(node) else self.value(node)
+
+    def _name(self, node: tree.Name) -> Words:
+        use = self.in_force.uses.get(node.span)
+        if not use:
+            return say("{}", self.term(node))
+        self.mentioned[node.key, use.role] = None
+        if use.role in ("member", "entry"):
+            return say("{}", self.name(use.declared.spelling))
+        if use.role == "option":
+            rules = self.in_force.rules
+            option = rules.program.values[node.key]
+            value = value_text(rules.setting.values[option], option.type)
+            value = self.name(value) if option.type.is_named else value
+            return say("{} ({})", self.term(use.declared), value)
+        return say("{}", self.term(use.declared))
+
+    def _unary(self, node: tree.Unary) -> _Phrase:
+        inner = node.operand
+        if node.operator != "not":
+            sign = self.figure(node.operator)
+            return _Phrase(say("{}{}", sign, self._at(inner, _Grip.WORD)), _Grip.SIGNED)
+        if isinstance(inner, tree.Binary) and inner.operator in _OPPOSITES:
+            opposite = _OPPOSITES[inner.operator]
+            return self._binary(tree.Binary(node.span, inner.left, opposite, inner.right))
+        if self.is_test(inner):
+            return _Phrase(say("it isn't so that ({})", self.value(inner)), _Grip.TEST)
+        return _Phrase(say("{} is no", self._at(inner, _Grip.WORD)), _Grip.TEST)
+
+    def _binary(self, node: tree.Binary) -> _Phrase:
+        left, operator, right = node.left, node.operator, node.right
+        if operator in ("and", "or"):
+            is_chain = isinstance(left, tree.Binary) and left.operator == operator
+            first = self._test(left, _Grip.LOGIC if is_chain else _Grip.TEST)
+            return _Phrase(
+                say("{} {} {}", first, operator, self._test(right, _Grip.TEST)), _Grip.LOGIC
+            )
+        if operator in _TESTS:
+            return self._comparison(node)
+        if operator == "to":
+            ends = (self._at(end, _Grip.SUM) for end in (left, right))
+            return _Phrase(say("{} to {}", *ends), _Grip.WORDY)
+        grip = _Grip.SUM if operator in "+-" else _Grip.PRODUCT
+        sign = operator if self.as_typed else _PRINTED_SIGNS.get(operator, operator)
+        sides = self._at(left, grip), sign, self._at(right, _Grip(grip + 1))
+        return _Phrase(say("{} {} {}", *sides), grip)
+
+    def _comparison(self, node: tree.Binary) -> _Phrase:
+        left, right, is_in = self.operand(node.left), node.right, node.operator == "in"
+        if node.operator in ("in", "not in"):
+            if isinstance(right, tree.Collection) and right.items:
+                items = series([self._at(item, _Grip.SUM) for item in right.items], "or")
+                verb = "is" if is_in else "isn't"
+                return _Phrase(say("{} {} {}", left, verb, items), _Grip.LOGIC)
+            if isinstance(right, tree.Binary) and right.operator == "to":
+                verb = "is from" if is_in else "isn't from"
+                return _Phrase(say("{} {} {}", left, verb, self.value(right)), _Grip.TEST)
+        return _Phrase(
+            say("{} {} {}", left, _TESTS[node.operator], self.operand(right)), _Grip.TEST
+        )
+
+    def _clauses(self, node: tree.Comprehension, each: str = "each") -> Words:
+        parts = [
+            say("for {} {} in {}", each, self.term(c.name), self.operand(c.value))
+            if c.name
+            else say("where {}", self._test(c.value, _Grip.LOGIC))
+            for c in node.clauses
+        ]
+        return say(" ".join(["{}"] * len(parts)), *parts)
+
+    def _call(self, node: tree.Call) -> _Phrase:
+        key, args = self.built_in(node), node.arguments
+        if not key:
+            return self._own_call(node)
+        if len(args) == 1 and isinstance(built := args[0], tree.Comprehension):
+            if key in ("any", "all", "count"):
+                start = "the number of times that " * (key == "count")
+                each = {"any": "some", "all": "every", "count": "each"}[key]
+                words = say(
+                    "{}{}, {}", start, self.condition(built.item), self._clauses(built, each)
+                )
+                return _Phrase(words, _Grip.CLAUSES)
+            if key in ("sum", "min", "max"):
+                items = say("{} {}", self.operand(built.item), self._clauses(built))
+                return _Phrase(say(_FUNCTIONS[key, 1], items), _Grip.CLAUSES)
+        if key in ("min", "max") and len(args) > 1:
+            return self._extreme(key, args)
+        if (key, len(args)) not in _FUNCTIONS:
+            return self._own_call(node)
+        template = _FUNCTIONS[key, len(args)]
+        words = say(template, *(self._at(arg, self._room_for(template, arg)) for arg in args))
+        if key in ("any", "all", "chance"):
+            return _Phrase(words, _Grip.TEST)
+        return _Phrase(words, _Grip.CLAUSES if "," in template else _Grip.WORDY)
+
+    def _room_for(self, template: str, argument: tree.Node) -> _Grip:
+        """`a + b, rounded down` is clear, but `the total of a + b` is not."""
+        if "," in template:
+            return _Grip.SUM
+        is_plain_call = isinstance(argument, tree.Call) and template.endswith(" of {}")
+        return _Grip.WORDY if is_plain_call else _Grip.SIGNED
+
+    def _extreme(self, key: str, args: Sequence[tree.Node]) -> _Phrase:
+        fixed = [arg for arg in args if isinstance(arg, tree.Literal)]
+        if len(args) == 2 and len(fixed) == 1:
+            other = self._at(args[args[0] is fixed[0]], _Grip.WORDY)
+            bound = "at least" if key == "max" else "at most"
+            return _Phrase(say("{}, but {} {}", other, bound, self.value(fixed[0])), _Grip.CLAUSES)
+        which = ("high" if key == "max" else "low") + ("er" if len(args) == 2 else "est")
+        items = series([self._at(arg, _Grip.SIGNED) for arg in args])
+        return _Phrase(say("the {} of {}", which, items), _Grip.WORDY)
+
+    def _own_call(self, node: tree.Call) -> _Phrase:
+        key = node.name.key
+        self.mentioned[key, "function"] = None
+        if key in self.book.procedures:
+            bindings = [arg for arg in node.arguments if isinstance(arg, tree.Binding)]
+            same = [self.term(arg.name) for arg in bindings if arg.value == arg.name]
+            given = [say("the same {}", series(same))] * bool(same) + [
+                say("{} as its {}", self.operand(arg.value), self.term(arg.name))
+                for arg in bindings
+                if arg.value != arg.name
+            ]
+            title = Run(self.title(self.book.procedures[key].name.spelling), "strong")
+            words = say("the result of {}", title)
+            if not given:
+                return _Phrase(words, _Grip.WORDY)
+            return _Phrase(say("{}, with {}", words, series(given)), _Grip.CLAUSES)
+        if isinstance(table := self.book.functions.get(key), tree.Table):
+            keys = series([self._at(arg, _Grip.SIGNED) for arg in node.arguments])
+            title = Run(self.title(table.name.spelling), "strong")
+            return _Phrase(say("the {} table's value for {}", title, keys), _Grip.WORDY)
+        grip = _Grip.WORDY if node.arguments[1:] else _Grip.CLAUSES
+        args = [self._at(arg, grip) for arg in node.arguments]
+        template = f"{{}}({', '.join(['{}'] * len(args))})"
+        return _Phrase(say(template, self.term(node.name), *args), _Grip.WORD)

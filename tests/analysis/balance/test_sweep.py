@@ -1,0 +1,127 @@
+from fractions import Fraction
+
+import pytest
+from balance_rules import BLOW, VARIANT
+
+import rulelang
+from rulelang.analysis.balance.questions import separate_odds
+from rulelang.analysis.balance.sweep import Sweep
+
+RULES = rulelang.loads(BLOW, name="blow")
+BOTH = [RULES, rulelang.loads(VARIANT, name="variant")]
+
+
+def mean_taken(pipeline, inputs, meter):
+    return pipeline.odds(inputs, "taken", meter=meter)["taken"].mean
+
+
+def means(sweep):
+    return [cell.gap.kind if cell.gap else cell.answer for cell in sweep.run(mean_taken)]
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "labels"),
+    [
+        ("armor", None, ["Bare", "Chain Mail", "Plate"]),
+        ("Armor", "plate, chain-mail,Chain Mail,", ["Plate", "Chain Mail"]),
+        ("size", "large..medium", ["large", "medium"]),
+        ("charge", None, ["no", "yes"]),
+        ("grade", None, ["1", "2", "3"]),
+        ("bonus", "−2..0,+5", ["-2", "-1", "0", "5"]),
+        ("bonus", "10..0:4", ["10", "6", "2"]),
+        ("bonus", range(2), ["0", "1"]),
+        ("share", "0..50%:0.25,1/3", ["0", "0.25", "0.5", "1/3"]),
+        ("damage", "d4,dice(2, d6),3", ["d4", "2d6", "3"]),
+        ("extra", "[1,2],[]", ["[1, 2]", "[]"]),
+        ("least", "0..1", ["0", "1"]),
+    ],
+)
+def test_ways_to_write_values(name, choices, labels):
+    assert list(Sweep([RULES], {name: choices}).axes[0].labels) == labels
+
+
+@pytest.mark.parametrize(
+    ("by", "settings", "message"),
+    [
+        ({"armr": None}, {}, "Did you mean `armor`"),
+        ({"armor": "bark"}, {}, "no armor called `bark`"),
+        ({"bonus": None}, {}, "--by bonus=0..10"),
+        ({"bonus": "1.."}, {}, "can't read `1..`"),
+        ({"bonus": "1..5:0"}, {}, "can't read"),
+        ({"damage": "d4..d8"}, {}, "can't read"),
+        ({"bonus": []}, {}, "no values"),
+        ({"bonus": "1"}, {"Bonus": 2}, "both set and varied"),
+        ({"bonus": "0..999999999999"}, {}, "`cases` limit"),
+        ({"bonus": "0..100", "share": "0..100"}, {}, "`cases` limit"),
+    ],
+)
+def test_mistakes(by, settings, message):
+    with pytest.raises(rulelang.RuleError, match=message):
+        Sweep([RULES], by, settings)
+
+
+def test_options_and_inputs_cross_with_the_last_axis_fastest():
+    # A d4 less 0, 2 and 4, raised to at least 0 and then to at least 1.
+    quarters = [1 + 2 + 3 + 4, 1 + 2, 0, 1 + 2 + 3 + 4, 1 + 1 + 1 + 2, 4]
+    found = means(Sweep([RULES], {"least": "0,1", "armor": None}))
+    assert found == [Fraction(n, 4) for n in quarters]
+    assert means(Sweep([RULES], {"armor": None}, {"least": 1})) == found[3:]
+
+
+def test_a_refused_cell_leaves_the_rest():
+    sweep = Sweep([RULES], {"armor": "plate,bare"}, {"charge": True})
+    refused, answered = sweep.run(mean_taken)
+    assert (refused.gap.kind, refused.gap.message) == ("refused", "No charging in plate.")
+    assert answered.answer == Fraction(5, 2)
+
+
+def test_rulesets_are_the_first_axis_and_may_lack_an_entry():
+    sweep = Sweep(BOTH, {"armor": None})
+    assert sweep.labels((1, 3)) == ["variant", "Bark"]
+    quarters = [Fraction(n, 4) for n in (10, 3, 0, 10, 3, 1, 6)]
+    assert means(sweep) == [*quarters[:3], "missing", *quarters[3:]]
+
+
+@pytest.mark.parametrize(
+    ("by", "settings", "what"),
+    [
+        ({"luck": "1,2"}, {}, "input `luck`"),
+        ({}, {"luck": 1}, "input `luck`"),
+        ({}, {"armor": "Bark"}, "armor `bark`"),
+    ],
+)
+def test_a_name_that_only_some_have(by, settings, what):
+    with pytest.raises(rulelang.RuleError, match=f"Only `variant` has the {what}; `blow` does not"):
+        Sweep(BOTH, by, settings)
+
+
+@pytest.mark.parametrize("name", ["bonus", "least"])
+def test_all_cells_share_one_work_limit(name):
+    rules = rulelang.loads(BLOW, limits=rulelang.Limits(work=20_000))
+    assert means(Sweep([rules], {name: "0"})) == [Fraction(3, 4)]
+    with pytest.raises(rulelang.LimitError, match=rf"Case [\d,]+ of 5,000: {name} = "):
+        means(Sweep([rules], {name: "1..5000"}))
+
+
+def test_independent_outputs_need_no_joint_table():
+    names = [f"x{n}" for n in range(12)]
+    outputs = "".join(f"  output {name}: whole\n" for name in names)
+    rolls = "".join(f"    {name} = roll(d20) + {n}\n" for n, name in enumerate(names))
+    rules = rulelang.loads(f"procedure p:\n{outputs}  step s:\n{rolls}")
+    meter = rulelang.Meter(rulelang.Limits(work=200_000))
+    found = separate_odds(rules.default, {}, names, {}, meter)
+    assert [found[name].mean for name in names] == [Fraction(21, 2) + n for n in range(12)]
+
+
+def test_outputs_that_share_dear_dice_are_not_each_paid_for():
+    names = [f"x{n}" for n in range(12)]
+    outputs = "".join(f"  output {name}: whole\n" for name in names)
+    sums = "".join(f"    {name} = x + {n}\n" for n, name in enumerate(names))
+    dear = "    x = mod(roll(d300) * roll(d300), 2)\n"
+    pipeline = rulelang.loads(f"procedure p:\n{outputs}  step s:\n{dear}{sums}").default
+    limits, spent = rulelang.Limits(), []
+    for of in (names[:1], names):
+        found = separate_odds(pipeline, {}, of, {}, meter := rulelang.Meter(limits))
+        spent.append(limits.work - meter.left)
+    assert found["x11"].mean == 11 + Fraction(1, 4)
+    assert spent[1] < 6 * spent[0]

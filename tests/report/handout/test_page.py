@@ -1,0 +1,278 @@
+from html.parser import HTMLParser
+from importlib import resources
+
+import click
+import pytest
+from markdown_it import MarkdownIt
+from rich.cells import cell_len
+
+import rulelang
+from rulelang.check.functions import BUILT_IN
+from rulelang.report.document.blocks import Bullets, Section, Table, plain
+from rulelang.report.document.html import as_html
+from rulelang.report.document.markdown import as_markdown
+from rulelang.report.document.text import as_text
+from rulelang.report.handout.page import handout
+from rulelang.report.handout.wording import _FUNCTIONS
+
+COOKBOOK = [f for f in resources.files("rulelang.cookbook").iterdir() if f.name.endswith(".rules")]
+
+
+def blocks(section, sort):
+    for block in section.blocks:
+        if isinstance(block, sort):
+            yield block
+        if isinstance(block, Section):
+            yield from blocks(block, sort)
+
+
+def lines(items, margin=""):
+    for item in items:
+        yield margin + plain(item.words)
+        yield from lines(item.inside, margin + "  ")
+
+
+def steps(text, **options):
+    page = handout(rulelang.loads(text, options=options), as_typed=True)
+    found = (step for step in blocks(page, Section) if step.role == "step")
+    return [line for step in found for line in lines(next(blocks(step, Bullets)).items)]
+
+
+def text_of(page, width=80):
+    return click.unstyle(as_text(page, width))
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attrs)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("a - (b - 1)", "a - (b - 1)"),
+        ("(a - b) - 1", "a - b - 1"),
+        ("(a + b) * 2", "(a + b) * 2"),
+        ("-(a + b)", "-(a + b)"),
+        ("max(0, a - b)", "a - b, but at least 0"),
+        ("min(a, 5) + 1", "(a, but at most 5) + 1"),
+        ("min(a, b + 1)", "the lower of a and (b + 1)"),
+        ("max(a, b, 1)", "the highest of a, b and 1"),
+        ("round_up(a / 2) * 3", "(a / 2, rounded up) * 3"),
+        ("sum(xs + xs)", "the total of (xs + xs)"),
+        ("sum([n for n in xs if n > a])", "the total of n for each n in xs where n is more than a"),
+        ("if f then a else b", "a if f is yes; otherwise b"),
+        ("not a < b", "yes if a is at least b, otherwise no"),
+        ("not f", "yes if f is no, otherwise no"),
+        ("f and (a == 1 or b != 2)", "yes if f is yes and (a is 1 or b isn't 2), otherwise no"),
+        ("not (f or a <= 1)", "yes if it isn't so that (f is yes or a is at most 1), otherwise no"),
+        ("f and a in [1, 2]", "yes if f is yes and (a is 1 or 2), otherwise no"),
+        ("a not in 1 to 3", "yes if a isn't from 1 to 3, otherwise no"),
+        ("all([n > 0 for n in xs])", "yes if n is more than 0, for every n in xs, otherwise no"),
+    ],
+)
+def test_formulas_in_words_keep_their_grouping(formula, words):
+    text = f"""procedure p:
+  input a = 1
+  input b = 2
+  input f = no
+  input xs = [1, 2]
+  step s: x = {formula}
+example "Reads it":
+  expect x == x
+"""
+    assert steps(text) == [f"x is {words}."]
+
+
+def test_every_built_in_function_has_words():
+    assert {name for name, _ in _FUNCTIONS} == set(BUILT_IN)
+
+
+def test_modifiers_stand_where_they_apply():
+    text = """procedure p:
+  input power = 1
+  output taken = 0
+  modifier last after hurt: taken -= 1
+  modifier cover as shelter: blow -= 2
+  modifier wall as shelter "A wall": blow -= 4 when power < 3
+  modifier rage: power *= 2
+  step hurt:
+    repeat power times:
+      blow = roll(d6)
+      taken += blow
+"""
+    assert steps(text) == [
+        "Rage.",
+        "  Multiply power by 2.",
+        "Do this power times:",
+        "  Roll d6 for blow.",
+        "  Of these, only the largest bonus and the largest penalty count:",
+        "    Cover.",
+        "      Take 2 from blow.",
+        "    Wall. A wall.",
+        "      If power is less than 3, take 4 from blow.",
+        "  Add blow to taken.",
+        "Last.",
+        "  Take 1 from taken.",
+    ]
+
+
+SWITCHED = """choice style: flat, rolled, none
+option style: style = flat
+option criticals = no
+procedure p:
+  input luck = 1
+  output taken = 5
+  output critical = no
+  step armor:
+    if style is flat:
+      taken -= 2
+    else if luck > 0 and style not in [none]:
+      taken -= roll(d4)
+  step finish:
+    critical = luck > 5 when criticals
+    taken *= 2 when critical
+"""
+
+
+def test_only_the_rules_in_force_are_shown():
+    assert steps(SWITCHED) == ["Take 2 from taken."]
+    assert steps(SWITCHED, style="none") == []
+    assert steps(SWITCHED, style="rolled", criticals=True) == [
+        "If luck is more than 0: Take a roll of d4 from taken.",
+        "critical is yes if luck is more than 5, otherwise no.",
+        "If critical is yes, multiply taken by 2.",
+    ]
+
+
+def test_a_value_that_the_caller_or_a_modifier_can_set_is_not_ruled_out():
+    doubling = "If critical is yes, multiply taken by 2."
+    assert doubling in steps(SWITCHED.replace("output critical", "track critical"))
+    assert doubling in steps(SWITCHED + "  modifier fate before finish: critical = yes\n")
+
+
+def test_tables_have_their_values_worked_out_and_written_as_the_author_would():
+    text = """option thick = 1
+kind armor:
+  soak: whole
+  share: number = 0
+  weight: number = 1
+  bonus = 0
+  doubled = 2 * soak
+armor:
+  | name       | soak      | share | weight | bonus |
+  | Chain Mail | thick + 2 | 12.5% | 1.5    | +1    |
+  | Rags       | 0         |       |        | -1    |
+table hurt:
+  | roll | harm      |
+  | 1-2  | thick * 2 |
+  | 3+   | 9         |
+"""
+    page = handout(rulelang.loads(text, options={"thick": 3}), as_typed=True)
+    options, armor, hurt = ([list(row) for row in table.rows] for table in blocks(page, Table))
+    assert options == [["thick", "3"]]
+    assert armor == [
+        ["Chain Mail", "5", "12.5%", "1.5", "+1", "10"],
+        ["Rags", "0", "0%", "1", "-1", "0"],
+    ]
+    assert hurt == [["1 to 2", "6"], ["3 or more", "9"]]
+
+
+def test_a_long_list_is_cut_short_and_says_so():
+    (table,) = blocks(handout(rulelang.loads("option xs = 1 to 5000")), Table)
+    assert table.rows[0][1].endswith("99, 100, and 4,900 more")
+
+
+def test_one_procedure_brings_what_it_needs_and_no_more():
+    rules = rulelang.load("armor-value")
+
+    def titles(procedure):
+        return {b.title for b in handout(rules, procedure).blocks if isinstance(b, Section)}
+
+    assert {"Attack", "Wearing", "Armor", "Weapon", "Bulk"} <= titles("attack")
+    assert titles("attack").isdisjoint({"Spell", "Recover"})
+    assert titles("recover").isdisjoint({"Attack", "Armor", "Weapon", "Bulk"})
+
+
+def test_a_wide_table_is_split_and_loses_no_cell():
+    fields = [f"field_{n}" for n in range(20)]
+    text = "kind armor:\n" + "".join(f"  {name} = {1000 + n}\n" for n, name in enumerate(fields))
+    page = handout(rulelang.loads(text + "armor 鎖帷子: field_0 = 1000\n"), as_typed=True)
+    shown = text_of(page).splitlines()
+    rows = [line.split() for line in shown if "1" in line and line.startswith("鎖帷子")]
+    assert [cell for row in rows for cell in row[1:]] == [str(1000 + n) for n in range(20)]
+    assert len(rows) > 1 and max(map(cell_len, shown)) <= 80
+    assert as_html(page).count("<table") == 2
+
+
+@pytest.mark.parametrize("name", [*rulelang.bundled(), *(file.name for file in COOKBOOK)])
+def test_shipped_rules_fit_the_terminal_and_name_every_entry(name):
+    file = next((file for file in COOKBOOK if file.name == name), None)
+    rules = rulelang.loads(file.read_text("utf-8")) if file else rulelang.load(name)
+    text = text_of(handout(rules, as_typed=True))
+    assert max(map(cell_len, text.splitlines())) <= 80
+    assert all(key in text for pipeline in rules.values() for key in pipeline.inputs)
+    page = Page(as_html(handout(rules))).text
+    for entries in rules.setting.entries.values():
+        assert all(entry.spelling.replace("_", " ") in page for entry in entries)
+    assert all(source in page for source in rules.program.book.sources)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "<script>alert(1)</script><img src=x> &amp;",
+        "[link](x) ![picture](x) *stars* _low_ `code` | pipe ~~gone~~",
+        "# {} {0} [bold]rich[/bold] :smile: end",
+        "1. - > list",
+    ],
+)
+def test_authors_text_stays_text(words):
+    said = f'"{words}"'
+    text = f"""ruleset {said}
+about {said}
+source {said}
+option cry = {said} {said}
+kind armor {said}:
+  motto: text {said}
+armor mail {said}: motto = {said}
+procedure p {said}:
+  input armor = mail {said}
+  track hp = 3
+  output heard = cry
+  until hp <= 0 {said}
+  step s {said}:
+    require hp > 0 else {said}
+    heard = {said} {said}
+  modifier m after s {said}: hp -= 1
+"""
+    page = handout(rulelang.loads(text))
+    harmless = handout(rulelang.loads(text.replace(words, "Harmless")))
+    markdown = MarkdownIt().enable(["table", "strikethrough"])
+    for render in (as_html, lambda document: markdown.render(as_markdown(document))):
+        found, expected = Page(render(page)), Page(render(harmless))
+        assert (found.tags, found.attributes) == (expected.tags, expected.attributes)
+        assert found.text.split() == expected.text.replace("Harmless", words).split()
+    assert text_of(page, 400).count(words) == text_of(harmless, 400).count("Harmless")
+
+
+def test_terminal_codes_in_a_file_are_not_passed_on():
+    page = handout(rulelang.loads('ruleset "a\x1b]0;b\x07"\nabout "\x1b[2J"\noption x = "\x1b[2J"'))
+    for written in (as_text(page, 80), as_markdown(page), as_html(page)):
+        assert "\x1b]" not in written and "\x1b[2J" not in written and "\x07" not in written
+
+
+def test_the_page_needs_no_other_file():
+    html = as_html(handout(rulelang.load("armor-die")))
+    page = Page(html)
+    assert page.tags.isdisjoint({"script", "link", "img"}) and "url(" not in html
+    assert page.attributes.isdisjoint({"src", "href"})
