@@ -10,7 +10,7 @@ from typing import Any
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
 from rulelang.engine.ruleset import Ruleset, build_ruleset
 from rulelang.limits import Limits, OverLimit
-from rulelang.names import listing, shorten, suggestion
+from rulelang.names import listing, nearest, shorten, suggestion
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.parser import parse
@@ -134,7 +134,8 @@ def beside(limits: Limits) -> FindBase:
 
 def base_path(target: str, extender: Source) -> str:
     if not target.endswith(SUFFIX) or "\0" in target:
-        raise _no_such_base(target, f'For a file, write its path: `extends "./base{SUFFIX}"`.')
+        file = target if target.replace("-", "_").isidentifier() else "base"
+        raise _no_such_base(target, f'For a file, write its path: `extends "./{file}{SUFFIX}"`.')
     return str(Path(extender.name).parent / target.replace("\\", "/"))
 
 
@@ -179,8 +180,17 @@ def _no_such_base(target: str, advice: str) -> Fault:
 
 
 def _no_such_file(path: str) -> Fault:
-    if os.path.isfile(path + SUFFIX):
-        hint = f"Did you mean `{path}{SUFFIX}`?"
-    else:
-        hint = suggestion(path, bundled(), f"The bundled rulesets are {listing(bundled())}.")
+    folder, name = os.path.split(path)
+    try:
+        beside_it = [found for found in os.listdir(folder or ".") if SUFFIX in found]
+    except (OSError, ValueError):
+        beside_it = []
+    close = [
+        os.path.join(folder, found)
+        for found in nearest(name + SUFFIX * (SUFFIX not in name), beside_it)
+    ]
+    if name + SUFFIX in beside_it:
+        close = [path + SUFFIX]
+    hint = f"Did you mean {listing(close, 'or')}?" if close else ""
+    hint = hint or suggestion(path, bundled(), f"The bundled rulesets are {listing(bundled())}.")
     return Fault(f"There is no file or bundled ruleset called `{shorten(path, 200)}`.", hint)

@@ -4,11 +4,10 @@ import click
 
 from rulelang.analysis.examples import run_examples
 from rulelang.cli import arguments, terminal
-from rulelang.cli.terminal import counted
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
 from rulelang.loader import load
-from rulelang.names import printable
+from rulelang.names import counted, printable
 from rulelang.report.data import Data
 
 

@@ -16,10 +16,6 @@ def width() -> int:
     return max(40, min(_WIDEST, shutil.get_terminal_size().columns))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data))
 

@@ -129,6 +129,10 @@ class Case:
             )
             return Fight(labels, chain, rounds, query, procedure.name.span)
         except OverLimit as fault:
+            if explorer.waiting:
+                fault.hint = (
+                    self._runaway(plan.values_in(explorer.current, self.values)) + fault.hint
+                )
             raise self.failure(fault, None) from None
         except RecursionError:
             raise self._too_deep() from None
@@ -200,13 +204,23 @@ class Case:
         ]
         if len(inputs) < len(ports):
             inputs.append("the rest by default" if inputs else "all by default")
-        rolls = [
-            event.text.removeprefix("rolled ") for event in trace or () if event.kind == "roll"
-        ]
+        rolls = [event.text for event in trace or () if event.kind == "roll"]
         if len(rolls) > _MOST_ROLLS_TOLD:
             rolls[:-_MOST_ROLLS_TOLD] = ["..."]
         notes = {"Inputs": inputs, "Rolls": rolls}
         return [f"{title}: {', '.join(parts)}" for title, parts in notes.items() if parts]
+
+    def _runaway(self, reached: Sequence[Any]) -> str:
+        """A fight is most often too large because a track has slipped past its `until`."""
+        ports = self.variants.procedure.with_role("input", "track")
+        for port, first, last in zip(ports, self.values, reached, strict=False):
+            if port.type.is_numeric and abs(last - first) > 1000 + 10 * abs(first):
+                return (
+                    f"`{port.name.spelling}` had gone from {first} to {brief(last, port.type)}, "
+                    "and no `until` held. If a track can step past its ending, test it with `<=` "
+                    "or `>=` and not `==`. If it can grow for ever, cap it with `min`.\n"
+                )
+        return ""
 
     def _too_deep(self) -> RuleError:
         """Shortcuts nest calls inside the rules' own, and the caller has a stack too."""

@@ -231,7 +231,8 @@ class Pipeline:
                     Diagnostic(
                         f"`{self.name}` has no output or track called `{shorten(name)}`.",
                         self.procedure.name.span,
-                        choices(key, self.outputs, "It has"),
+                        choices(key, self.outputs, "It has")
+                        + " To ask for any other value of a step, declare it as an `output`.",
                     )
                 )
             ports[key] = self.outputs[key]

@@ -56,6 +56,13 @@ def test_faults(words, status, message):
     assert message in result.stderr
 
 
+@pytest.mark.parametrize("saved", ["bronze.rules", "bronse.rules.txt"])
+def test_a_file_with_a_near_name_is_suggested(tmp_path, monkeypatch, saved):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / saved).touch()
+    assert f"Did you mean `{saved}`?" in resolve("bronse.rules").stderr
+
+
 def test_a_locale_that_cannot_write_the_authors_letters(tmp_path):
     (tmp_path / "a.rules").write_text("procedure 攻撃:\n  output урон = 3\n", "utf-8")
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -61,3 +61,59 @@ def test_a_failure_in_a_later_round_fails_the_fight():
     body += '    require hp != 2 else "Two"\n    hp -= roll(d2)'
     with pytest.raises(rulelang.RefusedError, match="hp = 2"):
         fight(body)
+
+
+@pytest.mark.parametrize("top", [30, 150])
+def test_a_walk_that_leans_one_way(top):
+    """The same ruin, with 2 chances in 3 of going up. The larger is solved by lifting."""
+    body = f'  track hp = 9\n  until hp == 0 "down"\n  until hp == {top} "well"\n'
+    found = fight(body + "  step s: hp += roll(die([-1, 1, 1]))")
+    well = (1 - Fraction(1, 2) ** 9) / (1 - Fraction(1, 2) ** top)
+    assert found.endings == {"down": 1 - well, "well": well}
+    assert found.mean == 3 * (top * well - 9)
+
+
+def test_a_large_cycle_with_a_trap():
+    body = '  track hp = 40\n  until hp == 0 "down"\n'
+    found = fight(body + "  step s: hp += roll(die([-1, 1])) when hp < 100")
+    assert (found.mean, found.endings, found.never) == (
+        None,
+        {"down": Fraction(3, 5)},
+        Fraction(2, 5),
+    )
+
+
+def test_a_large_cycle_with_no_way_out():
+    found = fight("  track at = 0\n  until at < 0\n  step s: at = mod(at + roll(d2), 100)")
+    assert (found.mean, found.never) == (None, 1)
+
+
+def test_a_large_cycle_whose_weights_are_multiples_of_the_lifting_prime():
+    body = "  track hp = 40\n  until hp == 0 or hp == 80\n  step s:\n"
+    body += f"    hp += if chance(1/{2**127 - 1}) then 1 else -1"
+    up = Fraction(1, 2**127 - 1)
+    ratio = (1 - up) / up
+    top = (1 - ratio**40) / (1 - ratio**80)
+    assert fight(body).mean == (80 * top - 40) / (2 * up - 1)
+
+
+def test_a_duel_in_which_both_sides_heal():
+    """Both strike at once and alike, so each wins as often as the other."""
+    found = fight("""
+  track a = 20
+  track b = 20
+  until a <= 0 and b <= 0 "both"
+  until a <= 0 "a falls"
+  until b <= 0 "b falls"
+  step strike:
+    a = min(20, a + 1) - (if chance(50%) then roll(d8) else 0)
+    b = min(20, b + 1) - (if chance(50%) then roll(d8) else 0)
+""")
+    assert found.endings["a falls"] == found.endings["b falls"] == (1 - found.endings["both"]) / 2
+    assert found.mean > sum(rounds * chance for rounds, chance in found.ends_on.items()) > 0
+
+
+def test_a_track_that_slips_past_its_ending_is_named():
+    text = "procedure p:\n  track hp = 5\n  until hp == 0\n  step s: hp -= roll(d6)"
+    with pytest.raises(rulelang.LimitError, match="`hp` had gone from 5 to -"):
+        rulelang.loads(text, limits=rulelang.Limits(states=5000))["p"].fight()

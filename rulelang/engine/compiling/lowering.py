@@ -230,8 +230,8 @@ class Lowering:
         else:
             out.append(Draw((target,), op.name, (operand,), op.span))
         if self.told:
-            name, about = (setting.name, setting.description) if setting else ("", "")
-            note = Note("roll", op.span, name, about, op.name, (), target, was_set=bool(pin))
+            kind, about = ("roll", setting.description) if setting else ("roll within", "")
+            note = Note(kind, op.span, op.data.label, about, op.name, (), target, was_set=bool(pin))
             out.append(Tell(note, (operand, target)))
 
     def _call(self, op: Op, targets: Mapping[str, Var], out: Out) -> None:

@@ -6,30 +6,40 @@ from math import gcd, lcm
 from operator import mul
 from typing import Any
 
-from rulelang.limits import Meter
+from rulelang.engine.fighting.lifting import weighted_sums
+from rulelang.limits import Meter, OverLimit
 
 #: One round from one situation: where it leads and with what weights, leaving out the chance that
 #: nothing changes; and the total of all the weights, that one's too.
 Row = tuple[tuple[int, ...], tuple[int, ...], int]
+#: The mean length, or None if it may never end; and the chance of each ending.
+Solution = tuple[Fraction | None, list[Fraction]]
+#: From this many situations in one cycle, lifting is quicker than elimination.
+_LARGE_GROUP = 60
 
 
 class Chain:
     """The first rows are the endings, which lead nowhere. The fight starts at the next."""
 
-    def __init__(self, endings: int, rows: list[Row], last_first: list[int] | None) -> None:
-        """`last_first` has each situation after all that it leads to, if such an order is known."""
+    def __init__(self, endings: int, rows: list[Row], order: list[int]) -> None:
+        """`order` has the situations sorted, so that those that lead to one another are close."""
         self.endings, self.rows = endings, rows
-        self._order = last_first
+        self._order = order
         self._has_cycles = False
 
-    def solve(self, meter: Meter) -> tuple[Fraction | None, list[Fraction]]:
-        """The mean length, or None if it may never end; and the chance of each ending."""
+    def solve(self, meter: Meter) -> Solution:
         rows, order = self.rows, self._order
-        if order is None:
+        if not self._leads_only_back():
+            groups = list(_groups_last_first(rows, self.endings))
+            largest = max(map(len, groups))
+            self._has_cycles = largest > 1
+            if largest >= max(_LARGE_GROUP, len(order) // 2) and (
+                found := self._lifted(meter, groups)
+            ):
+                return found
             rows, order = list(rows), []
-            for group in _groups_last_first(self.rows, self.endings):
+            for group in groups:
                 if len(group) > 1:
-                    self._has_cycles = True
                     group.sort(reverse=True)
                     _untangle(meter, rows, group)
                 order += reversed(group)
@@ -60,7 +70,7 @@ class Chain:
             scale *= total
             cost = 1 + meter.weigh(scale)
             if len(front) > meter.room(scale):
-                meter.limits.check("states", meter.limits.states + 1)
+                raise OverLimit(meter.limits, "states")
             reached: dict[int, int] = {}
             get, steps = reached.get, 20
             for number, weight in front.items():
@@ -79,6 +89,39 @@ class Chain:
             meter.spend(count * len(ended[0]) * rounds * (1 + meter.weigh(total**rounds) // 2))
             ended = [_with_idle_rounds(weights, idle, rounds) for weights in ended]
         return ended, total
+
+    def _leads_only_back(self) -> bool:
+        """Most tracks only fall, which puts each situation after all that it leads to."""
+        done = set(range(self.endings))
+        for number in self._order:
+            if not done.issuperset(self.rows[number][0]):
+                return False
+            done.add(number)
+        return True
+
+    def _lifted(self, meter: Meter, groups: list[list[int]]) -> Solution | None:
+        """The unknowns are how often each situation is met, over its row's total."""
+        rows, endings, traps = self.rows, self.endings, set[int]()
+        for group in map(set, groups):
+            if all(group.issuperset(rows[number][0]) for number in group):
+                traps |= group
+        if endings in traps:
+            return None, [Fraction(0)] * endings
+        places = {
+            number: place for place, number in enumerate(n for n in self._order if n not in traps)
+        }
+        equations = [{place: sum(rows[number][1])} for number, place in places.items()]
+        meter.spend(endings * len(places))
+        exits = [[0] * len(places) for _ in range(endings)]
+        for number, place in places.items():
+            for target, weight in zip(*rows[number][:2], strict=True):
+                if target in places:
+                    equations[places[target]][place] = -weight
+                elif target < endings:
+                    exits[target][place] = weight
+        totals = [rows[number][2] for number in places]
+        found = weighted_sums(meter, equations, places[endings], [totals, *exits])
+        return (None if traps else found[0], found[1:]) if found else None
 
 
 def _over_one_total(
@@ -186,7 +229,9 @@ def _back_substitute(
             cost = 1 + meter.weigh(scale)
             meter.spend(len(rows) * cost * (1 + (factor.bit_length() >> 6)))
             meter.limits.check("states", len(rows) * (scale.bit_length() >> 12))
-            values[:] = [value * factor for value in values]
+            for position, value in enumerate(values):
+                if value:
+                    values[position] = value * factor
             values[number] = amount * factor // leaving
     return Fraction(values[len(rows) - len(order)], scale)
 

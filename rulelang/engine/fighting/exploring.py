@@ -54,18 +54,13 @@ class Explorer(dict[Any, int]):
             rows.append((tuple(row), shapes.setdefault(weights, weights), total))
         del query.numbers
         query.known.clear()
-        return Chain(endings, rows, self._last_first(rows))
+        self.clear()
+        return Chain(endings, rows, self._sorted_numbers())
 
-    def _last_first(self, rows: list[Row]) -> list[int] | None:
-        """In most fights the tracks only fall, so sorting the situations puts them in order."""
-        states = [None] * self.endings + self.waiting
+    def _sorted_numbers(self) -> list[int]:
+        states: list[Any] = [None] * self.endings + self.waiting
+        numbers, self.waiting = range(self.endings, len(states)), []
         try:
-            order = sorted(range(self.endings, len(rows)), key=states.__getitem__)  # type: ignore[arg-type]
+            return sorted(numbers, key=states.__getitem__)
         except TypeError:  # fixed rolls have no order
-            return None
-        done = set(range(self.endings))
-        for number in order:
-            if not done.issuperset(rows[number][0]):
-                return None
-            done.add(number)
-        return order
+            return list(reversed(numbers))

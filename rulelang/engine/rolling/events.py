@@ -116,7 +116,7 @@ def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _M
     found = note.subject.type
     if note.kind == "pass":
         return make(f"for {note.name} = {_shown(rest[0], found)}")
-    if note.kind == "roll":
+    if note.kind.startswith("roll"):
         return _roll(note, rest[0], rest[1], found, faces, make)
     before, after, *positions = rest
     name = note.name + "".join(
@@ -150,16 +150,18 @@ def _roll(
 ) -> Event:
     shown, is_chance = _shown(result, found), note.rule == "chance"
     dice = shorten(f"a chance of {operand}" if is_chance else str(operand), 120)
-    text = f"{note.name} = {shown}" if note.name else f"rolled {shown}"
+    text = f"{note.name} = {shown}" if note.kind == "roll" else shown
+    purpose = f" for {note.name}" if note.name and note.kind != "roll" else ""
     if not is_chance and not operand.terms:
-        return make(text, kind="set", why="no dice to roll", after=_data(result, found))
+        return make(text + purpose, kind="set", why="no dice to roll", after=_data(result, found))
     text += f" on {dice}"
     if note.was_set:
         text += " (fixed)"
     elif faces and faces != (shown,) and f"[{', '.join(faces)}]" != shown:
         text += f" ({', '.join(faces[:_MOST_FACES])}{', ...' * (len(faces) > _MOST_FACES)})"
     return make(
-        text,
+        text + purpose,
+        kind="roll",
         after=_data(result, found),
         dice=dice,
         faces=faces[:_MOST_FACES_KEPT],
