@@ -78,13 +78,13 @@ class Assignments:
 
     def adjust(self, together: list[Adjustment]) -> list[Statement]:
         modifier, assignment = together[0]
-        self.scope.in_modifier = True
+        self.scope.modifying = assignment
         try:
             if modifier.group:
                 return self._group(modifier.group, together)
             return self.assign(assignment, modifier=modifier)
         finally:
-            self.scope.in_modifier = False
+            self.scope.modifying = None
 
     def _unconditional(
         self, node: tree.Assignment, when: Expr | None, modifier: tree.Modifier | None
@@ -192,6 +192,7 @@ class Assignments:
             self.session.fail(mistakes.constant_set(target, isinstance(constant, tree.Slot)))
 
     def _mark(self, local: Local, target: tree.Name) -> None:
+        local.is_changed = True
         self.scope.mark_set(local)
         self.scope.settings.append((local, target))
 

@@ -69,9 +69,13 @@ def members_of(scope: Scope, owner: Type, span: Span) -> Expr:
     return Op("members", types.list_of(owner), (), span)
 
 
+def _type_named(scope: Scope, node: tree.Node) -> Type | None:
+    return scope.catalog.vocabulary.types.get(node.key) if isinstance(node, tree.Name) else None
+
+
 def items_of(scope: Scope, node: tree.Node, hint: Type | None = None, caller: str = "") -> Expr:
     """A list to go through. Here the name of a choice or kind is the list of its members."""
-    named = scope.catalog.vocabulary.types.get(node.key) if isinstance(node, tree.Name) else None
+    named = _type_named(scope, node)
     if named and not scope.has_value(named.name):
         return members_of(scope, named, node.span)
     items = scope.check(node, hint)
@@ -133,10 +137,14 @@ def ordinal(member: Expr, span: Span) -> Expr:
     return Op("same" if member.type.form == "choice" else "entry_position", WHOLE, (member,), span)
 
 
-def index(scope: Scope, owner: Expr, position: tree.Node, span: Span) -> Expr:
+def index(scope: Scope, node: tree.Index) -> Expr:
+    span = node.span
+    owner = (
+        items_of(scope, node.owner) if _type_named(scope, node.owner) else scope.check(node.owner)
+    )
     if owner.type == types.list_of(types.NOTHING):
         scope.session.fail(mistakes.always_empty(span))
-    return item_at(owner, position_in(scope, owner.type, position, span), span)
+    return item_at(owner, position_in(scope, owner.type, node.position, span), span)
 
 
 def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:

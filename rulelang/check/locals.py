@@ -36,6 +36,8 @@ class Local:
     #: Its place in `LocalScope.assigned`.
     bit: int
     is_read: bool = False
+    #: Whether a statement so far may have set it.
+    is_changed: bool = False
 
 
 class LocalScope(Scope):
@@ -53,7 +55,8 @@ class LocalScope(Scope):
         self.settings: list[tuple[Local, tree.Name]] = []
         #: True in an `until` and in the default of an input or track.
         self.only_inputs = False
-        self.in_modifier = False
+        #: The line of a modifier that is being checked.
+        self.modifying: tree.Assignment | None = None
         self._declared = 0
 
     def declare(self, name: tree.Name, role: str, holds: Var | Result | None) -> Local:
@@ -107,13 +110,13 @@ class LocalScope(Scope):
         return var if self.is_set(local) else self.read_unset(local, name, var)
 
     def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
-        self.session.fail(mistakes.maybe_unset(name, local.name, var.type, self.in_modifier))
+        self.session.fail(mistakes.maybe_unset(name, local.name, var.type, bool(self.modifying)))
 
     def explain_unknown(self, name: tree.Name) -> None:
         later = self.set_later.get(name.key)
         if isinstance(later, tree.Assignment) and not self.may_roll:
             self.session.fail(mistakes.read_before_steps(name))
         if later:
-            self.session.fail(mistakes.not_set_yet(name, later, self.in_modifier))
+            self.session.fail(mistakes.not_set_yet(name, later, bool(self.modifying)))
         if name.key in self.loop_items:
             self.session.fail(mistakes.outside_its_loop(name, self.loop_items[name.key]))

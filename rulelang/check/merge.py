@@ -26,6 +26,7 @@ from rulelang.check.mistakes.house_rules import (
     nothing_extended,
     wrong_role,
 )
+from rulelang.check.mistakes.idle import rows_dropped
 from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
 from rulelang.diagnostics import Diagnostic
@@ -63,7 +64,7 @@ class _Merger:
     def __init__(self, base: Program | None, session: Session) -> None:
         self.base = base
         self.book = base.book.copy() if base else Book()
-        self.report, self.lose = session.report, session.lose
+        self.report, self.lose, self.warn = session.report, session.lose, session.warnings.append
         #: Each kind's fields that have no default.
         self._required: dict[str, dict[str, tree.Slot]] = {}
         self.changed: dict[tuple[str, ...], tree.Name] = {}
@@ -140,7 +141,10 @@ class _Merger:
                 if self._replace_declaration(node, merged.values):
                     merged.kept_types["", name.key] = self.base.values[name.key].type
             case tree.Table() | tree.Define():
+                before = merged.functions.get(node.name.key)
                 self._replace_declaration(node, merged.functions)
+                if isinstance(node, tree.Table) and (dropped := _dropped_keys(before, node)):
+                    self.warn(rows_dropped(node.name, dropped))
             case tree.Kind(name=name) if self._exists(name, "kind", merged.kinds):
                 merged.kinds[name.key] = self._merge_kind(merged.kinds[name.key], node)
             case tree.Procedure(name=name) if self._exists(name, "procedure", merged.procedures):
@@ -301,6 +305,20 @@ class _Merger:
         if first is not name:
             self.report(changed_twice(name, first))
         return first is name
+
+
+def _dropped_keys(old: tree.Node | None, new: tree.Table) -> list[tree.Cell]:
+    """What a table loses if it lists just some of the old rows, as if the rest would stay."""
+    if not isinstance(old, tree.Table):
+        return []
+    had, has = ([row.cells[0] for row in table.rows[1:]] for table in (old, new))
+    kept, parts = set(has), [part for cell in has for part in cell.parts]
+    # A member with no row has a warning of its own.
+    are_members = all(isinstance(part, tree.Name) and part.key[0].isalpha() for part in parts)
+    has_else = any(isinstance(part, tree.OpenKey) and not part.start for part in parts)
+    if are_members or has_else or not kept < set(had):
+        return []
+    return [cell for cell in had if cell not in kept]
 
 
 def cell_text(cell: tree.Cell) -> str:

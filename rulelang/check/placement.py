@@ -18,19 +18,19 @@ class Adjustment(NamedTuple):
     assignment: tree.Assignment
 
 
-class _Setter(NamedTuple):
+class Setter(NamedTuple):
     step: tree.Step
     statement: tree.Assignment
 
 
-def setters_in(steps: Iterable[tree.Step]) -> dict[str, list[_Setter]]:
-    found: dict[str, list[_Setter]] = {}
+def setters_in(steps: Iterable[tree.Step]) -> dict[str, list[Setter]]:
+    found: dict[str, list[Setter]] = {}
     for step in steps:
         pending = list(reversed(step.body or ()))
         while pending:
             match pending.pop():
                 case tree.Assignment() as statement:
-                    found.setdefault(statement.target.key, []).append(_Setter(step, statement))
+                    found.setdefault(statement.target.key, []).append(Setter(step, statement))
                 case tree.If(then=then, otherwise=otherwise):
                     pending += reversed(then + otherwise)
                 case tree.Loop(body=body):
@@ -45,7 +45,7 @@ class Placement:
         #: Before the first step, or with no steps, the only place.
         self.start: Place = "before", procedure.steps[0].name.key if procedure.steps else ""
         self._steps = {step.name.key for step in procedure.steps}
-        self._setters_then: dict[int, dict[str, list[_Setter]]] = {}
+        self._setters_then: dict[int, dict[str, list[Setter]]] = {}
         #: What applies at each place, in order. A group's members for one value make one list.
         self.at: dict[Place, list[list[Adjustment]]] = {}
         self._groups: dict[tuple[str, str], tuple[Place, list[Adjustment]]] = {}
@@ -102,7 +102,7 @@ class Placement:
         return id(candidates[0].statement) if candidates else self.start
 
 
-def _successors(original: _Setter, now: list[_Setter]) -> list[_Setter]:
+def _successors(original: Setter, now: list[Setter]) -> list[Setter]:
     """What stands for a base's statement once a house rule has changed the steps."""
     same_step = [setter for setter in now if setter.step.name == original.step.name]
     alike = [s for s in same_step if s.statement.operator == original.statement.operator]

@@ -29,10 +29,12 @@ from rulelang.check.checked import (
 from rulelang.check.locals import LocalScope
 from rulelang.check.mistakes import ANYTHING
 from rulelang.check.mistakes import procedures as mistakes
+from rulelang.check.mistakes.idle import only_the_default
 from rulelang.check.mistakes.lists import always_empty
 from rulelang.check.placement import Place, Placement
 from rulelang.check.session import Abandoned
 from rulelang.check.types import FLAG, WHOLE
+from rulelang.check.unrolled import trace_unrolled
 from rulelang.diagnostics import Span
 from rulelang.syntax import tree
 
@@ -57,7 +59,7 @@ class ProcedureScope(LocalScope):
 
     def check_procedure(self) -> Procedure:
         node = self.node
-        setters = self.placement.setters
+        setters, reported = self.placement.setters, len(self.session.problems)
         # `x += 1` gives no first value, so a name with only those is best taken for a slip.
         self.set_later = {
             key: first.statement
@@ -75,6 +77,7 @@ class ProcedureScope(LocalScope):
             body += self._block(step.body or ())
             body += self._modifiers(("after", step.name.key))
         self._end(None)
+        trace_unrolled(self, setters, reported)
         fixable, unfixable = self.assignments.rolls()
         return Procedure(
             node.name,
@@ -101,6 +104,22 @@ class ProcedureScope(LocalScope):
 
     def guarded(self, when: tree.Expression | None) -> Expr | None:
         return self.count(self.condition(when), when.span) if when else None
+
+    def own_value(self, name: tree.Name) -> Expr:
+        found = super().own_value(name)
+        if self.modifying and self.modifying.target != name and self._is_only_default(name.key):
+            first_set = self.placement.setters[name.key][0].statement.span
+            self.session.warnings.append(only_the_default(name, first_set))
+        return found
+
+    def _is_only_default(self, key: str) -> bool:
+        """Whether this is an output that holds a fixed default until a later step sets it."""
+        local = self.locals[key]
+        if local.role != "output" or local.is_changed or self.loops:
+            return False
+        default = self.ports[key].default
+        is_fixed = default and not any(isinstance(part, Var) for part in walk(default))
+        return bool(is_fixed) and key in self.placement.setters
 
     def _declare_ports(self) -> None:
         declared = self.node.ports

@@ -10,8 +10,8 @@ from rulelang.check.book import Book
 from rulelang.check.catalog import Catalog, vocabulary_of
 from rulelang.check.checked import Expr, Program, Vocabulary
 from rulelang.check.examples import check_example
+from rulelang.check.idle import report_unread, warnings_of
 from rulelang.check.merge import merge
-from rulelang.check.mistakes import declarations, procedures
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned, Session, TooManyProblems
 from rulelang.check.types import Type
@@ -58,7 +58,7 @@ def check_book(document: tree.Document, book: Book, session: Session) -> Program
     checked_procedures = _each(catalog.procedure, book.procedures)
     examples = _each(lambda n: check_example(catalog, book.examples[n]), range(len(book.examples)))
     _each(catalog.check_function, book.functions)
-    _report_unread(catalog, document)
+    report_unread(catalog, document)
     return Program(
         book,
         catalog.vocabulary,
@@ -69,7 +69,7 @@ def check_book(document: tree.Document, book: Book, session: Session) -> Program
         tuple(catalog.constants),
         checked_procedures,
         tuple(examples.values()),
-        tuple(_in_order(_warnings(catalog, document))),
+        tuple(_in_order(warnings_of(catalog, document))),
         tuple(session.uses),
     )
 
@@ -80,54 +80,6 @@ def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:
         with suppress(Abandoned):
             found[key] = check(key)
     return found
-
-
-def _report_unread(catalog: Catalog, document: tree.Document) -> None:
-    is_sound = not (document.problems or catalog.session.found)
-    excused = set() if is_sound else _names_read(catalog.book.examples)
-    for problem in catalog.session.problems:  # what a misspelt name was meant to read
-        excused.update(problem.hint.split("`")[1::2] if "you mean" in problem.hint else ())
-    for scope in catalog.procedure_scopes.values():
-        unread = {
-            local: name
-            for local, name in reversed(scope.settings)
-            if not local.is_read
-            and local.role in ("input", "value")
-            and name.span.source is document.span.source
-        }
-        if unread and not is_sound:
-            # A line with another mistake may be the one that reads it.
-            node = scope.node
-            roots: list[tree.Node] = [
-                *node.steps,
-                *node.untils,
-                *(m.declaration for m in node.modifiers.values()),
-            ]
-            roots += [port.default for port in node.ports.values() if port.default]
-            read = _names_read(roots)
-            unread = {
-                local: name
-                for local, name in unread.items()
-                if name.key not in read and name.key not in excused
-            }
-        for name in unread.values():
-            catalog.session.report(procedures.never_read(name, scope.locals))
-
-
-def _names_read(roots: Iterable[tree.Node]) -> set[str]:
-    parts = list(tree.walk(*roots))
-    targets = {id(part.target) for part in parts if isinstance(part, tree.Assignment)}
-    return {part.key for part in parts if isinstance(part, tree.Name) and id(part) not in targets}
-
-
-def _warnings(catalog: Catalog, document: tree.Document) -> list[Diagnostic]:
-    book = catalog.book
-    found = list(catalog.session.warnings)
-    for sort, shelf in (("value", book.values), ("function", book.functions)):
-        found += [
-            declarations.unused(n) for key, n in shelf.items() if (sort, key) not in catalog.used
-        ]
-    return [w for w in found if w.span and w.span.source is document.span.source]
 
 
 def _in_order(problems: list[Diagnostic]) -> list[Diagnostic]:

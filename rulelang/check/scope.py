@@ -85,7 +85,7 @@ class Scope:
                 case tree.Conditional():
                     return self._conditional(node, hint)
                 case tree.Index():
-                    return collections.index(self, self.check(node.owner), node.position, node.span)
+                    return collections.index(self, node)
                 case tree.Collection():
                     return collections.collection(self, node, hint)
                 case tree.Comprehension():
@@ -120,7 +120,7 @@ class Scope:
             return Op("same", wanted, (expr,), span)
         if wanted.form == "per" and found.depth < wanted.depth and what:
             return Op("fill", wanted, (self.convert(expr, wanted.inner, span, what),), span)
-        self.session.fail(mistakes.wrong_type(span, found, wanted, what))
+        self.session.fail(mistakes.wrong_type(span, found, wanted, what, self.may_roll))
 
     def alike(
         self,

@@ -8,6 +8,15 @@ class Miswritten(RuleError):
     """Text that the grammar lets through so that it can get a message of its own."""
 
 
+def rich_text(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "This file is saved as rich text, and rules must be plain text.",
+        span,
+        "In TextEdit, choose Format, then Make Plain Text, and save it again. In other editors, "
+        "choose Save As, and pick plain text.",
+    )
+
+
 def uneven_indent(span: Span, indent: str, open_indents: list[str]) -> Diagnostic:
     used = set(indent).union(*open_indents)
     if len(used) > 1:

@@ -14,6 +14,7 @@ from rulelang.syntax.slips.rows import unpiped_row
 from rulelang.syntax.tokens import Allowance, Token, tokenize
 
 MOST_PROBLEMS = 50
+_RICH_TEXT = "{\\rtf"
 
 
 def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
@@ -24,6 +25,8 @@ def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
     if allowance.characters < 0:
         raise OverLimit(limits, "file_size").at(Span(source, 0, 0))
     whole = Span(source, 0, len(source.text))
+    if source.text.startswith(_RICH_TEXT):
+        return tree.Document(whole, (), (mistakes.rich_text(Span(source, 0, len(_RICH_TEXT))),))
     reader = _Reader(limits)
     reader.read_block(nest_lines(list(tokenize(whole, allowance)), limits), ())
     declarations = reader.feeder.feed_layout("$END", whole).value

@@ -121,3 +121,17 @@ def test_a_modifier_may_roll():
 @pytest.mark.parametrize("formula", ["min([])", "max(1 to 0)"])
 def test_an_empty_list_has_no_extreme(formula):
     assert "empty" in refusal(value, formula)
+
+
+@pytest.mark.parametrize(
+    ("formula", "declarations", "expected"),
+    [
+        ("size[rank(large) - 1] is medium", "", True),
+        ("size[rank(size) + 1] is medium", "define size = small", True),
+        ("size[2]", "define size = [7, 8]", 8),
+        ("size[large]", "define size = [small = 1, medium = 2, large = 4]", 4),
+        ("armor[2].soak", "kind armor:\n  soak = 1\narmor a: soak = 2\narmor b: soak = 5", 5),
+    ],
+)
+def test_a_choice_or_kind_is_indexed_unless_a_list_has_its_name(formula, declarations, expected):
+    assert value(formula, f"choice size: small, medium, large\n{declarations}") == expected

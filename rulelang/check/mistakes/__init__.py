@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from rulelang.diagnostics import Diagnostic
+from rulelang.diagnostics import Diagnostic, Span
 
 #: For something that any skipped line might have supplied.
 ANYTHING = ""
@@ -14,3 +14,14 @@ class Missing(Diagnostic):
 
     #: The name that such a line would have in it, if that isn't the marked one.
     needs: str | None = None
+
+
+@frozen
+class Unrolled(Diagnostic):
+    """Dice stand where their result is needed. An earlier line may be the one to mend."""
+
+
+def where(other: Span, here: Span) -> str:
+    return f"line {other.line}" + (
+        "" if other.source is here.source else f" of {other.source.name}"
+    )

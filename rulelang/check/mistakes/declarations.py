@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from rulelang.check import types
-from rulelang.check.mistakes import Missing
+from rulelang.check.mistakes import Missing, where
 from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
@@ -27,12 +27,6 @@ _TYPES_FROM_ELSEWHERE = {
     **dict.fromkeys(("die", "roll"), "dice"),
     **dict.fromkeys(("list", "array"), "list of whole"),
 }
-
-
-def where(other: Span, here: Span) -> str:
-    return f"line {other.line}" + (
-        "" if other.source is here.source else f" of {other.source.name}"
-    )
 
 
 def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
@@ -54,16 +48,6 @@ def cycle(names: Sequence[tree.Name]) -> Diagnostic:
         "Break the circle: work one of them out without the others."
         if names[1:]
         else "Nothing can use itself. To do something several times, use `repeat` in a step.",
-    )
-
-
-def unused(node: tree.Slot | tree.Define | tree.Table) -> Diagnostic:
-    what = DECLARED_WITH[type(node)]
-    return Diagnostic(
-        f"Nothing uses the {what} `{node.name.spelling}`.",
-        node.name.span,
-        "Use it in a rule, or take it out.",
-        severity="warning",
     )
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from rulelang.check.book import Book
-from rulelang.check.mistakes import ANYTHING, Missing
-from rulelang.check.mistakes.declarations import where
+from rulelang.check.mistakes import ANYTHING, Missing, where
 from rulelang.check.mistakes.values import choices
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import shorten, suggestion

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rulelang.check.mistakes import Missing
-from rulelang.check.mistakes.declarations import where
+from rulelang.check.mistakes import Missing, where
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing, suggestion

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.checked import Slot
-from rulelang.check.mistakes import ANYTHING, Missing
-from rulelang.check.mistakes.declarations import where
+from rulelang.check.mistakes import ANYTHING, Missing, where
 from rulelang.check.mistakes.values import choices
 from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Fault, Span

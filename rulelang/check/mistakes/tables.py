@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from rulelang.check.mistakes import ANYTHING, Missing
-from rulelang.check.mistakes.declarations import where
+from rulelang.check.mistakes import ANYTHING, Missing, where
 from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from rulelang.check.mistakes import Missing
+from rulelang.check.mistakes import Missing, Unrolled, where
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing, name_key, shorten, suggestion
@@ -74,7 +74,9 @@ def value_or_member(name: tree.Name, owner: Type) -> Diagnostic:
     )
 
 
-def wrong_type(span: Span, found: Type, wanted: Type, what: str = "") -> Diagnostic:
+def wrong_type(
+    span: Span, found: Type, wanted: Type, what: str = "", may_roll: bool = True
+) -> Diagnostic:
     text = span.brief
     need = "a number" if wanted == NUMBER else wanted.in_words()
     verb = "are" if wanted.form == "dice" else "is"
@@ -97,7 +99,11 @@ def wrong_type(span: Span, found: Type, wanted: Type, what: str = "") -> Diagnos
             kept = str(wanted).replace("whole", "number", 1)
             hint += f" To keep fractions, give {what} the type `{kept}` where it first appears."
     elif found.form == "dice" and wanted.form != "dice":
-        hint = f"Dice are only a recipe. To get a result from them, write `roll({text})`."
+        if may_roll or not what.startswith("`"):
+            hint = f"Dice are only a recipe. To get a result from them, write `roll({text})`."
+            return Unrolled(message, span, hint)
+        hint = f"Only a step can roll. To keep dice here, give {what} the type `{found}` where it "
+        hint += f"is declared, and roll it in a step. Otherwise write {need}."
     elif wanted == FLAG and found.is_numeric:
         hint = "Write `yes` or `no`." if text.isdigit() else f"Compare it, as in `{text} > 0`."
     elif wanted == FLAG and found.is_named:
@@ -125,15 +131,44 @@ def wrong_type(span: Span, found: Type, wanted: Type, what: str = "") -> Diagnos
     elif found.form == "kind" and not wanted.is_named:
         hint = f"Read one of its fields, by writing `{text}.` and the field's name."
     elif found.form == "choice" and wanted.is_numeric:
-        hint = f"For its place in the order, write `rank({text})`. For other numbers, use a table."
+        hint = f"For its place in the order, write `rank({text})`, and for the member before it, "
+        hint += f"`{found.name}[rank({text}) - 1]`. For other numbers, use a table."
     elif wanted.is_named and wanted.members:
         hint = f"The choices are {listing(wanted.positions)}."
     return Diagnostic(message, span, hint or f"Write {need} here.")
 
 
-def fraction_of_dice(dice: Span, formula: Span) -> Diagnostic:
+def roll_left_out(problem: Diagnostic, cause: tree.Assignment) -> Diagnostic:
+    assert problem.span
+    name, value = cause.target.spelling, cause.value
+    parts = list(tree.walk(value))
+    rolls = [part for part in parts if isinstance(part, tree.Call) and part.name.key == "roll"]
+    bare = [
+        part
+        for part in parts
+        if isinstance(part, tree.DiceLiteral)
+        and not any(roll.span.start < part.span.start < roll.span.end for roll in rolls[:9])
+    ]
+    mended = f"{name} = roll({value.span.text})"
+    if rolls:
+        is_plain = len(bare) == 1 and isinstance(value, tree.Binary)
+        mended = f"{name} = {_with_roll(bare[0].span, value.span)}" if is_plain else "roll(...)"
+    return Diagnostic(
+        problem.message,
+        problem.span,
+        f"Dice are only a recipe, and {where(cause.span, problem.span)} leaves some unrolled. Roll "
+        f"them there, as in `{shorten(' '.join(mended.split()))}`. If `{name}` is meant to hold "
+        f"dice, write `roll({problem.span.brief})` here.",
+    )
+
+
+def _with_roll(dice: Span, formula: Span) -> str:
     text = formula.source.text
-    rolled = f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"
+    return f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"
+
+
+def fraction_of_dice(dice: Span, formula: Span) -> Diagnostic:
+    rolled = _with_roll(dice, formula)
     return Diagnostic(
         f"`{dice.brief}` is dice, which can't be divided or mixed with a fraction.",
         dice,

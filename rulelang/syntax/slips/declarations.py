@@ -1,10 +1,7 @@
 """Slips in the form of one sort of declaration or statement."""
 
 from rulelang.diagnostics import Diagnostic
-from rulelang.syntax.slips.slip import HEADINGS, SHAPES, Slip, across
-
-_SLOTS = ("input", "track", "output", "option")
-_TYPES = ("whole", "number", "flag", "text", "dice", "list")
+from rulelang.syntax.slips.slip import HEADINGS, SHAPES, SLOTS, TYPES, Slip, across
 
 
 def _model(opener: str) -> str:
@@ -30,7 +27,7 @@ def _unquoted_text(slip: Slip) -> Diagnostic | None:
 
 def _name_left_out(slip: Slip) -> Diagnostic | None:
     named = ("step", "modifier", "procedure", "kind", "choice", "table")
-    if slip.words[0] not in (*named, *_SLOTS) or slip.home != slip.inside or slip.position > 1:
+    if slip.words[0] not in (*named, *SLOTS) or slip.home != slip.inside or slip.position > 1:
         return None
     if slip.inside not in ("file", "procedure"):
         return None
@@ -84,14 +81,14 @@ def _choice_members(slip: Slip) -> Diagnostic | None:
 
 
 def _slot(slip: Slip) -> Diagnostic | None:
-    if slip.opener not in _SLOTS and slip.inside != "kind":
+    if slip.opener not in SLOTS and slip.inside != "kind":
         return None
     if slip.token.word in ("from", "to") and slip.near(1).word not in (":", "=", ""):
         return slip.say(
             "Bounds go straight after a type.",
             "Write the type, its bounds and then any value:\n  bonus: whole from 0 to 5 = 3",
         )
-    is_type = slip.token.word in _TYPES and slip.near(1).word != ":"
+    is_type = slip.token.word in TYPES and slip.near(1).word != ":"
     return slip.colon_needed() if is_type and slip.accepts("COLON") else None
 
 
@@ -128,7 +125,7 @@ def _colon_for_equals(slip: Slip) -> Diagnostic | None:
         colon = slip.token
     elif slip.inside in ("entry", "step") and slip.second == ":" and "=" not in slip.words:
         colon = slip.line.tokens[1]
-    elif slip.before.word == ":" and (slip.opener in _SLOTS or slip.inside == "kind"):
+    elif slip.before.word == ":" and (slip.opener in SLOTS or slip.inside == "kind"):
         colon = slip.before
     else:
         return None

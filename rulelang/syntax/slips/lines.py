@@ -2,7 +2,7 @@
 
 from rulelang.diagnostics import Diagnostic
 from rulelang.names import listing, nearest
-from rulelang.syntax.slips.slip import HEADINGS, OPERATORS, SHAPES, STARTERS, Slip, touch
+from rulelang.syntax.slips.slip import HEADINGS, OPERATORS, SHAPES, SLOTS, STARTERS, Slip, touch
 from rulelang.syntax.tokens import ASSIGNMENTS
 
 _HOMES = {
@@ -95,7 +95,7 @@ def _set_outside_step(slip: Slip) -> Diagnostic | None:
 
 
 def _no_colon(slip: Slip) -> Diagnostic | None:
-    takes_none = (*HEADINGS, "define", "input", "track", "output", "option")
+    takes_none = (*HEADINGS, "define", *SLOTS)
     if not slip.accepts("COLON") or slip.opener in takes_none:
         return None
     if slip.opener == "else" and slip.position == 1 and ":" in slip.words:

@@ -40,6 +40,8 @@ SHAPES = {
     "expect": "expect taken == 4",
 }
 HEADINGS = ("ruleset", "about", "source", "extends")
+SLOTS = ("input", "track", "output", "option")
+TYPES = ("whole", "number", "flag", "text", "dice", "list")
 #: The words that start a line in each sort of block.
 STARTERS = {
     "file": (

@@ -2,12 +2,17 @@
 
 import re
 import unicodedata
+from itertools import takewhile
 
 from rulelang.diagnostics import Diagnostic, Span
+from rulelang.names import shorten
 from rulelang.syntax.layout import Line
-from rulelang.syntax.slips.slip import Slip, across, touch
-from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED
+from rulelang.syntax.slips.slip import SLOTS, TYPES, Slip, across, touch
+from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
+#: The words that come just before a new name, and those that may follow one.
+_NAMING = ("step", "modifier", "procedure", "kind", "choice", "define", *SLOTS)
+_AFTER_A_NAME = ("before", "after", "as", "when", "if", "is", "from", "per", *TYPES)
 _NO_POWERS = "There is no power sign. Multiply instead, as in `x * x`."
 _BORROWED_SIGNS = {
     "&": "Write `and`.",
@@ -136,6 +141,30 @@ def _block_after_colon(slip: Slip) -> Diagnostic | None:
     )
 
 
+def _name_with_spaces(slip: Slip) -> Diagnostic | None:
+    """As in `step to hit:`. Two plain words may lack a comma or a sign, so those are left out."""
+    start = 0
+    if slip.opener in _NAMING and slip.inside in ("file", "procedure"):
+        start = slip.words.index(slip.opener) + 1
+    elif slip.inside not in ("step", "kind", "entry") or "to" not in slip.words[:2]:
+        return None
+    name = list(takewhile(_could_be_in_name, slip.line.tokens[start:]))
+    words, after = [token.word for token in name], slip.near(start + len(name) - slip.position)
+    if len(words) < (3 if RESERVED.isdisjoint(words) else 2) or slip.position >= start + len(name):
+        return None
+    if after.word not in (":", "(", "before", "after", "as", *ASSIGNMENTS) and after.type != "TEXT":
+        return None
+    return slip.say(
+        "A name can't have spaces in it.",
+        f"Join its words: `{shorten('_'.join(words))}`.",
+        across(name[0], name[-1]),
+    )
+
+
+def _could_be_in_name(token: Token) -> bool:
+    return token.word.isidentifier() and token.word not in _AFTER_A_NAME
+
+
 def _reserved_word(slip: Slip) -> Diagnostic | None:
     named = slip.line.first.word in RESERVED and slip.second in ASSIGNMENTS
     starts_line = not slip.position and slip.inside != "choice"
@@ -171,6 +200,7 @@ RECOGNISERS = (
     _stray_sign,
     _number_run_into_letters,
     _block_after_colon,
+    _name_with_spaces,
     _reserved_word,
     _dice_for_name,
 )
