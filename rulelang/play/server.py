@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import PurePath
@@ -83,6 +84,8 @@ def serve(
     )
     # Without this, the second piece of each reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # The server's thread waits this long, many times a request, while a question is worked out.
+    sys.setswitchinterval(0.0005)
     threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True).start()
     announce(f"http://{_LOOPBACK}:{port}{path}/")
     desk.work()

@@ -67,6 +67,8 @@ def test_every_system_and_recipe_opens_and_drafts_survive_the_trip(start, visit,
         if name != "hit-locations":  # its fight of 84,000 states is left unfinished
             expect(page.locator(BUSY)).to_have_count(0)
             expect(page.locator(".problem:visible")).to_have_count(0)
+        else:
+            assert "knight" not in page.text_content("#cards") + page.text_content("#verdict")
     assert page.input_value("textarea").startswith("# mine\nruleset")
 
 
@@ -132,8 +134,8 @@ def test_a_link_carries_a_house_rule_its_base_and_its_inputs(start, visit, expec
 
 def test_a_heavy_question_gives_way_and_its_answer_never_shows(start, visit, expect, soak):
     slow = "    repeat 10000 times:\n      repeat 10000 times:\n"
-    slow += "        hp = mod(hp + roll(d6), 7)\n"
-    heavy = soak.read_text().replace("    taken = max", slow + "    taken = max")
+    slow += "        taken = mod(taken + roll(d6), 7)\n"
+    heavy = soak.read_text().replace("    hp -= taken", slow + "    hp -= taken")
     soak.write_text(heavy)
     address = start(soak, *UNLIMITED, "--limit", "weight_digits=1000000000")
     page = visit(address)
@@ -179,7 +181,9 @@ def test_the_deepest_formula_and_the_longest_number(start, visit, expect, soak):
     expect(page.locator("#odds[aria-busy=false] th")).to_have_text("9" * 40)
     select(page, "9" * 40)
     page.keyboard.insert_text("(" * 3000 + "1" + " + 1)" * 3000)
-    expect(page.locator("#problems")).to_contain_text("depth limit")
+    expect(page.locator("#problems")).to_contain_text(re.compile("depth limit|too deeply nested"))
+    page.keyboard.press("Control+z")
+    expect(page.locator("#odds[aria-busy=false] th")).to_have_text("9" * 40)
 
 
 def test_an_export_takes_pyodide_from_its_pinned_address(visit, expect, running, tmp_path):

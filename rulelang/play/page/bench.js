@@ -1,6 +1,6 @@
 // From the rules and settings to the questions worth asking, and from their replies to the cards.
 
-import { byId, offer } from "./dom.js";
+import { byId, offer, redraw } from "./dom.js";
 import { USUAL_ROUNDS, roundsToShow, showFight } from "./fight.js";
 import { own, spaced } from "./figures.js";
 import { Form, fieldsOf, situation } from "./form.js";
@@ -45,11 +45,23 @@ export class Bench {
     this.form = new Form(this.view);
   }
 
+  /** For other rules altogether: nothing on show may pass for a result of theirs. */
+  startOver(settings) {
+    Object.assign(this, { settings, seed: null, filled: null, lastBases: {} });
+    byId("cards").hidden = byId("held").hidden = true;
+    for (const part of document.querySelectorAll(".body, #problems, #verdict, #glance")) {
+      redraw(part, [Symbol("nothing")], () => []);
+    }
+  }
+
   /** Call after anything that the user does. */
   change(changes = {}) {
     if ("rules" in changes) {
       const lines = changes.rules && this.editor.lines.uncoloured();
-      this.#colouring = lines && { lines, rules: { text: lines.map((line) => line.text).join("\n") } };
+      this.#colouring = lines && {
+        lines,
+        rules: { text: lines.map((line) => line.text).join("\n") },
+      };
     }
     Object.assign(this, changes);
     this.questions.newTurn();
@@ -122,7 +134,10 @@ export class Bench {
     this.lastBases = schema.bases;
     byId("cards").hidden = false;
 
-    const odds = this.#askBoth("odds", output && ((of) => ({ ...of, method: "odds", of: [output] })));
+    const odds = this.#askBoth(
+      "odds",
+      output && ((of) => ({ ...of, method: "odds", of: [output] })),
+    );
     const filled = odds[0]?.result?.results[0];
     // Until the reply says what the defaults come to, the form keeps those that it shows.
     this.filled = odds[0] ? filled : this.filled;
@@ -131,8 +146,13 @@ export class Bench {
     if (output) {
       const slot = schema.outputs.properties[output];
       const names = Object.keys(schema.outputs.properties);
-      const cumulative = ["at least", "at most"].find((mode) => mode === settings.cumulative) ?? "exactly";
-      offer(byId("output"), names.map((name) => [name, spaced(name)]), output);
+      const cumulative =
+        ["at least", "at most"].find((mode) => mode === settings.cumulative) ?? "exactly";
+      offer(
+        byId("output"),
+        names.map((name) => [name, spaced(name)]),
+        output,
+      );
       byId("output").title = slot.description ?? "";
       Object.assign(byId("cumulative"), { hidden: !isNumeric(slot), value: cumulative });
       showOdds(...odds, { output, slot, cumulative }, view);
@@ -140,7 +160,10 @@ export class Bench {
 
     const fightOf = (rounds) => rounds && ((of) => ({ ...of, method: "fight", rounds }));
     const fights = this.#askBoth("fight", schema.endings.length && fightOf(USUAL_ROUNDS));
-    const longer = this.#askBoth("long fight", ...fights.map((each) => fightOf(roundsToShow(each)) ?? null));
+    const longer = this.#askBoth(
+      "long fight",
+      ...fights.map((each) => fightOf(roundsToShow(each)) ?? null),
+    );
     byId("fight").hidden = !schema.endings.length;
     showFight(...fights.map((each, side) => (longer[side]?.result ? longer[side] : each)), view);
 

@@ -27,7 +27,10 @@ export function fill(parent, ...children) {
 export function offer(select, choices, chosen) {
   const now = [...select.options].map((option) => [option.value, option.textContent]);
   if (JSON.stringify(now) !== JSON.stringify(choices)) {
-    fill(select, choices.map(([value, label]) => element("option", { value }, label)));
+    fill(
+      select,
+      choices.map(([value, label]) => element("option", { value }, label)),
+    );
   }
   if (select.value !== chosen) select.value = chosen;
 }

@@ -97,7 +97,10 @@ export class Editor {
     const first = Math.max(0, Math.floor(scrollTop / height) - 2);
     const inView = this.lines.all.slice(first, first + Math.ceil(clientHeight / height) + 4);
     const caretRow = this.text.slice(0, selectionEnd).split("\n").length - 1;
-    for (const [layer, draw] of [[this.painted, paintedLine], [this.gutter, lineNumber]]) {
+    for (const [layer, draw] of [
+      [this.painted, paintedLine],
+      [this.gutter, lineNumber],
+    ]) {
       while (layer.children.length > inView.length) layer.lastChild.remove();
       while (layer.children.length < inView.length) layer.append(element("div"));
       inView.forEach((line, n) => {

@@ -6,12 +6,16 @@ const parsed = (line) =>
     typeof value === "number" && !Number.isSafeInteger(value) ? (context?.source ?? value) : value,
   );
 
+const overLimit = (message) => ({
+  error: { kind: "limit", diagnostics: [{ severity: "error", message, notes: [] }] },
+});
+
+/** A browser's stack is far smaller than Python's own, and Pyodide doesn't survive filling it. */
+const TOO_DEEP = "These rules are too long or too deeply nested for the browser to work out.";
+
 export async function localEngine(request, signal) {
   const response = await fetch("ask", { method: "POST", body: JSON.stringify(request), signal });
-  if (response.status === 413) {
-    const diagnostics = [{ severity: "error", message: await response.text(), notes: [] }];
-    return { error: { kind: "limit", diagnostics } };
-  }
+  if (response.status === 413) return overLimit(await response.text());
   if (!response.ok) throw new Error(response.statusText);
   return parsed(await response.text());
 }
@@ -24,10 +28,19 @@ export function pyodideEngine({ pyodide, limits }) {
     worker = new Worker("worker.js", { type: "module" });
     worker.postMessage({ pyodide: new URL(pyodide, location.href).href, limits });
     worker.onerror = () => fail("The worker didn't start.");
-    worker.onmessage = ({ data: { ticket, line, failure } }) => {
-      if (failure) fail(failure);
+    worker.onmessage = ({ data: { ticket, line, failure, isFatal } }) => {
+      if (ticket && isFatal) restartAfter(ticket);
+      else if (failure) fail(failure);
       else waiting.get(ticket)?.resolve(line);
     };
+  }
+
+  function restartAfter(fatal) {
+    worker.terminate();
+    start();
+    waiting.forEach(({ message, resolve }, ticket) =>
+      ticket === fatal ? resolve(JSON.stringify(overLimit(TOO_DEEP))) : worker.postMessage(message),
+    );
   }
 
   function fail(reason) {
@@ -44,9 +57,10 @@ export function pyodideEngine({ pyodide, limits }) {
     const ticket = URL.createObjectURL(new Blob());
     try {
       const line = await new Promise((resolve, reject) => {
-        waiting.set(ticket, { resolve, reject });
+        const message = { ticket, line: JSON.stringify(request) };
+        waiting.set(ticket, { message, resolve, reject });
         signal.onabort = () => reject(signal.reason);
-        worker.postMessage({ ticket, line: JSON.stringify(request) });
+        worker.postMessage(message);
       });
       return parsed(line);
     } finally {

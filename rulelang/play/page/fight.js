@@ -91,7 +91,7 @@ function chart(curves) {
   };
   plot.onkeydown = (event) => {
     const move = { ArrowLeft: -1, ArrowRight: 1, Home: -last, End: last }[event.key];
-    if (move) event.preventDefault(), choose(chosen + move);
+    if (move) (event.preventDefault(), choose(chosen + move));
   };
   choose(curves[0].findIndex((chance) => chance <= 0.5) >>> 0);
   return element("figure", plot, caption);
@@ -104,7 +104,11 @@ function drawing(curves, last) {
     return made;
   };
   const [now, before] = curves.map(
-    (curve) => `M${curve.slice(0, last + 1).map((chance, round) => `${round} ${1 - chance}`).join("L")}`,
+    (curve) =>
+      `M${curve
+        .slice(0, last + 1)
+        .map((chance, round) => `${round} ${1 - chance}`)
+        .join("L")}`,
   );
   return fill(
     shape("svg", { viewBox: `0 0 ${last} 1`, preserveAspectRatio: "none", "aria-hidden": true }),

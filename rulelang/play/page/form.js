@@ -2,7 +2,7 @@
 // {"inputs armor": "leather"}, and whatever isn't set takes the rules' own default.
 
 import { byId, element, fill, offer } from "./dom.js";
-import { cellText, membersOf, own, spaced } from "./figures.js";
+import { cellText, counted, membersOf, own, spaced } from "./figures.js";
 
 const MOST_IN_FRONT = 5;
 const GROUPS = { inputs: "", options: "Options", rolled: "Fixed rolls" };
@@ -16,7 +16,13 @@ export function fieldsOf(schema) {
       name,
       slot,
       key: `${group} ${name}`,
-      members: slot.type === "boolean" ? [["no", "no"], ["yes", "yes"]] : membersOf(slot),
+      members:
+        slot.type === "boolean"
+          ? [
+              ["no", "no"],
+              ["yes", "yes"],
+            ]
+          : membersOf(slot),
       isRequired: schema[group]?.required.includes(name),
     })),
   );
@@ -54,7 +60,11 @@ export class Form {
   /** `filled` is a reply's account of the inputs and options, which has the defaults in force. */
   show(schema, settings, filled) {
     const fields = fieldsOf(schema);
-    offer(byId("procedure"), schema.procedures.map((name) => [name, spaced(name)]), schema.procedure);
+    offer(
+      byId("procedure"),
+      schema.procedures.map((name) => [name, spaced(name)]),
+      schema.procedure,
+    );
     byId("summary").textContent = schema.inputs.description ?? "";
     const shape = JSON.stringify(fields);
     if (shape !== this.#shape) this.#build(fields);
@@ -66,7 +76,7 @@ export class Form {
     const set = this.#behind.filter((field) => given(field, settings) !== undefined).length;
     byId("more").hidden = !this.#behind.length;
     byId("more").firstElementChild.textContent =
-      `${this.#behind.length} more settings${set ? `, ${set} changed` : ""}`;
+      counted(this.#behind.length, "more setting") + (set ? `, ${set} changed` : "");
     byId("reset").hidden = !fields.some((field) => settings[field.key]);
   }
 
@@ -84,25 +94,33 @@ export class Form {
       byId("more").lastElementChild,
       Object.entries(GROUPS).map(([group, title]) => {
         const some = this.#behind.filter((field) => field.group === group);
-        return some.length > 0 && [title && element("h3", title), element(".fields", labelled(some))];
+        return (
+          some.length > 0 && [title && element("h3", title), element(".fields", labelled(some))]
+        );
       }),
     );
   }
 
   #labelled({ key, name, slot, members }) {
     const control = element(members ? "select" : "input", { name: `field-${name}` });
-    if (members) offer(control, members.map(([value, label]) => [value, spaced(label)]), "");
+    if (members)
+      offer(
+        control,
+        members.map(([value, label]) => [value, spaced(label)]),
+        "",
+      );
     else Object.assign(control, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
     if (slot.type === "integer") {
       Object.assign(control, { type: "number", min: slot.minimum ?? "", max: slot.maximum ?? "" });
     }
     // A number field gives no text for what isn't a number, which mustn't pass for the default.
-    control.oninput = () => this.view.set({ [key]: control.validity.badInput ? "?" : control.value });
+    control.oninput = () =>
+      this.view.set({ [key]: control.validity.badInput ? "?" : control.value });
     control.onblur = () => this.view.set({});
     this.#controls.set(key, control);
     const title = slot.description ?? "";
     const label = element("label", { title }, element("span", spaced(slot.title)), control);
-    return element(".field", label, members && element("button.place", "Edit"));
+    return element(".field", label, members && element("button.place", "edit"));
   }
 
   /** Beside a chosen armor, say, goes a way to its row in the rules. */
@@ -123,7 +141,8 @@ export class Form {
     const fallback = usual === undefined ? "" : cellText(usual);
     control.classList.toggle("changed", text !== undefined && text !== fallback);
     if (!field.members) {
-      control.placeholder = field.group === "rolled" ? "rolled" : field.isRequired ? "needed" : fallback;
+      control.placeholder =
+        field.group === "rolled" ? "rolled" : field.isRequired ? "needed" : fallback;
       if (control === document.activeElement) return;
     }
     // The arrows of a number field step from its value, so that holds the default too.

@@ -28,7 +28,10 @@ export function planGrid(schema, fields, settings, output) {
     wanted.map((name) => among.find((field) => field.name === name)).find(Boolean) ?? among[0];
   const spare = varied.filter((field) => field.name !== "armor");
   const rows = pick([settings.rows, "weapon", "damage", spare[0]?.name], varied);
-  const columns = pick([settings.columns, "armor"], varied.filter((field) => field !== rows));
+  const columns = pick(
+    [settings.columns, "armor"],
+    varied.filter((field) => field !== rows),
+  );
   const slot = schema.outputs.properties[output];
   const figures = [
     isNumeric(slot) && ["mean", `mean ${spaced(output)}`],
@@ -37,7 +40,9 @@ export function planGrid(schema, fields, settings, output) {
     schema.endings.length > 0 && ["rounds", "mean rounds"],
   ].filter(Boolean);
   if (!rows || !figures.length) return null;
-  const [figure] = figures.find(([name]) => name === settings.figure) ?? figures[0];
+  // What is left of a track after one round says less than how long it lasts.
+  const wanted = settings.figure ?? (slot["x-role"] === "track" && "rounds");
+  const [figure] = figures.find(([name]) => name === wanted) ?? figures[0];
   const isChance = figure === "chance_of_zero" || (figure === "mean" && slot.type === "boolean");
   return { varied, axes: [rows, columns].filter(Boolean), figures, figure, isChance, output };
 }
@@ -58,7 +63,11 @@ export function showGrid(reply, baseline, plan, filled, view) {
   const choices = plan.varied.map(({ name }) => [name, spaced(name)]);
   offer(byId("figure"), plan.figures, plan.figure);
   offer(byId("rows"), choices, plan.axes[0].name);
-  offer(byId("columns"), choices.filter(([name]) => name !== plan.axes[0].name), plan.axes[1]?.name);
+  offer(
+    byId("columns"),
+    choices.filter(([name]) => name !== plan.axes[0].name),
+    plan.axes[1]?.name,
+  );
   byId("columns").parentElement.hidden = plan.axes.length < 2;
   const current = plan.axes.map(({ group, name }) => filled && cellText(filled[group][name]));
   showCard(byId("grid"), reply, [baseline, ...current], view, (result) => [
@@ -75,7 +84,9 @@ const valuesAt = (result, cell) => cell.at.map((n, axis) => cellText(result.axes
 
 function table(result, baseline, plan, current, view) {
   const earlier = new Map(baseline?.cells.map((cell) => [`${valuesAt(baseline, cell)}`, cell]));
-  const figures = result.cells.filter((cell) => cell.figure).map((cell) => approximate(cell.figure));
+  const figures = result.cells
+    .filter((cell) => cell.figure)
+    .map((cell) => approximate(cell.figure));
   // Fights run from a few rounds to thousands, so their colours go by ratio.
   const scale = plan.figure === "rounds" ? Math.log1p : (figure) => figure;
   const [least, most] = [Math.min(...figures), Math.max(...figures)].map(scale);
@@ -96,13 +107,18 @@ function table(result, baseline, plan, current, view) {
     const heat = cell.figure ? (scale(approximate(cell.figure)) - least) / (most - least || 1) : 0;
     const labels = cell.at.map((n, axis) => result.axes[axis].labels[n]).join(", ");
     const said = cell.refused ?? (cell.figure === null ? "may never end" : written(cell));
-    const classes = [heat > 0.6 && "hot", hasMoved && "moved", `${values}` === `${current}` && "current"];
+    const classes = [
+      heat > 0.6 && "hot",
+      hasMoved && "moved",
+      `${values}` === `${current}` && "current",
+    ];
     return element(
       `td.${classes.filter(Boolean).join(".")}`,
       {
         "--heat": heat,
         title: `${labels}: ${said}`,
-        onclick: () => view.set(Object.fromEntries(plan.axes.map(({ key }, n) => [key, values[n]]))),
+        onclick: () =>
+          view.set(Object.fromEntries(plan.axes.map(({ key }, n) => [key, values[n]]))),
       },
       written(cell),
       hasMoved && element("small", { title: "Baseline" }, written(before)),
@@ -119,7 +135,11 @@ function table(result, baseline, plan, current, view) {
     element(
       "tbody",
       rows.labels.map((label, n) =>
-        element("tr", heading("row")(label), result.cells.slice(n * across, (n + 1) * across).map(drawn)),
+        element(
+          "tr",
+          heading("row")(label),
+          result.cells.slice(n * across, (n + 1) * across).map(drawn),
+        ),
       ),
     ),
   );

@@ -20,7 +20,8 @@ export class Library {
     }
     this.start = this.#listed(addressOf(site.start));
     byId("cookbook").addEventListener("beforetoggle", () => this.#fillMenu());
-    byId("cookbook").onclick = ({ target }) => target.closest("a") && byId("cookbook").hidePopover();
+    byId("cookbook").onclick = ({ target }) =>
+      target.closest("a") && byId("cookbook").hidePopover();
   }
 
   /** Throws if the fragment is a broken share link. */

@@ -25,7 +25,10 @@ function edited(line, text) {
   const end = line.text.length - tail;
   const moved = (at, isEnd) =>
     at > end || (at === end && (isEnd || end > head)) ? at + growth : Math.min(at, head);
-  return newLine(text, line.spans.map(([from, to, sort]) => [moved(from), moved(to, true), sort]));
+  return newLine(
+    text,
+    line.spans.map(([from, to, sort]) => [moved(from), moved(to, true), sort]),
+  );
 }
 
 export class Lines {
@@ -34,7 +37,10 @@ export class Lines {
   update(text) {
     const texts = text.split("\n");
     const old = this.all;
-    const [head, tail] = sharedEnds(old.map((line) => line.text), texts);
+    const [head, tail] = sharedEnds(
+      old.map((line) => line.text),
+      texts,
+    );
     const gone = old.slice(head, old.length - tail);
     const come = texts
       .slice(head, texts.length - tail)

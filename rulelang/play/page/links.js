@@ -21,7 +21,7 @@ export async function sharedIn(fragment) {
     .pipeThrough(new TextDecoderStream())
     .getReader();
   let json = "";
-  for (let piece; !(piece = await reader.read()).done; ) {
+  for (let piece; !(piece = await reader.read()).done;) {
     json += piece.value;
     if (json.length > LARGEST) throw new RangeError("too large");
   }

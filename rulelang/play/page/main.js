@@ -49,6 +49,7 @@ function set(changes, settings = bench.settings) {
 }
 
 function reportFailure(error) {
+  if (byId("notice-engine")) return;
   const message = isExported
     ? `The interpreter couldn't run. Check your connection. (${error.message.slice(0, 200)})`
     : "The workbench has stopped. Run `rulelang play` again, and open the address that it prints.";
@@ -62,13 +63,13 @@ async function openAddress() {
   if (found) dismiss("link");
   else notify("link", "That link is damaged. It may have been cut short when it was sent.");
   const stays = draft.isAtRisk && !confirm("Your edits aren't saved. Open other rules anyway?");
-  if (draft.original && (stays || !found)) return history.replaceState(null, "", draft.original.href);
+  if (draft.original && (stays || !found))
+    return history.replaceState(null, "", draft.original.href);
   const opened = found ?? library.start;
   draft.open(opened);
   library.show(opened);
-  byId("cards").hidden = true;
   const settings = storage.get(`settings ${opened.key}`) ?? opened.settings ?? {};
-  Object.assign(bench, { settings, seed: null, filled: null, lastBases: {} });
+  bench.startOver(settings);
   askAnew();
 }
 
@@ -85,7 +86,11 @@ function pinWhatIsShown() {
   const { situation, title } = bench.shown;
   const given = Object.entries({ ...situation.options, ...situation.inputs, ...situation.rolled });
   const time = new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const label = [`${title} as of ${time}`, spaced(situation.procedure), ...given.map((pair) => spaced(pair.join(" = ")))];
+  const label = [
+    `${title} as of ${time}`,
+    spaced(situation.procedure),
+    ...given.map((pair) => spaced(pair.join(" = "))),
+  ];
   pin({ rules: { ...bench.rules, bases: bench.lastBases }, situation, label: label.join(", ") });
 }
 
@@ -125,7 +130,10 @@ async function openChosenFile() {
     const bases = draft.original.bases ?? bench.lastBases;
     location.hash = await fragmentFor({ name: file.name, text, bases });
   } catch {
-    notify("link", `\`${file.name}\` isn't saved as UTF-8. In your editor, choose Save As and pick it.`);
+    notify(
+      "link",
+      `\`${file.name}\` isn't saved as UTF-8. In your editor, choose Save As and pick it.`,
+    );
   }
   byId("chosen").value = "";
 }
@@ -156,7 +164,7 @@ byId("chosen").onchange = openChosenFile;
 addEventListener("hashchange", openAddress);
 addEventListener("keydown", (event) => {
   const act = { s: clicks.save, Enter: roll }[event.key];
-  if (act && (event.ctrlKey || event.metaKey) && !event.altKey) event.preventDefault(), act();
+  if (act && (event.ctrlKey || event.metaKey) && !event.altKey) (event.preventDefault(), act());
 });
 
 setUpTheme(storage);

@@ -1,7 +1,15 @@
 // The odds of one output, as bars.
 
 import { byId, element } from "./dom.js";
-import { NEARLY_CERTAIN, approximate, chanceOf, decimal, percent, shown, spaced } from "./figures.js";
+import {
+  NEARLY_CERTAIN,
+  approximate,
+  chanceOf,
+  decimal,
+  percent,
+  shown,
+  spaced,
+} from "./figures.js";
 import { baselineGap, headline, showCard } from "./parts.js";
 
 const MOST_BARS = 120;
@@ -11,7 +19,9 @@ export const isNumeric = (slot) => NUMERIC.includes(slot["x-type"]);
 
 export function showOdds(reply, baseline, { output, slot, cumulative }, view) {
   showCard(byId("odds"), reply, [baseline, cumulative], view, (result) => {
-    const [now, before] = [result, baseline?.result].map((each) => each?.results[0].outputs[output]);
+    const [now, before] = [result, baseline?.result].map(
+      (each) => each?.results[0].outputs[output],
+    );
     const isComparable = before && (before.mean === null) === (now.mean === null);
     const both = isComparable ? [now, before] : [now];
     const rows = rowsOf(both, slot);

@@ -8,7 +8,7 @@ export function spreadsheetRows(pasted) {
   if (!/\S *\t/.test(text)) return null;
   const rows = [[]];
   CELL.lastIndex = 0;
-  for (let after = "\t"; after; ) {
+  for (let after = "\t"; after;) {
     const [, quoted, plain, ending] = CELL.exec(text);
     // A spreadsheet adds quotes only round a cell that needs them. Others are the author's own.
     const isWrapped = quoted !== undefined && /["\t\n]/.test(quoted);
@@ -34,7 +34,12 @@ function safe(cell) {
 export function pipeRows(rows, indent, neighbour) {
   const cells = rows.map((row) => row.map(safe));
   const isRow = neighbour.trimStart().startsWith("|");
-  const widths = isRow ? neighbour.split("|").slice(1, -1).map((cell) => cell.length - 2) : [];
+  const widths = isRow
+    ? neighbour
+        .split("|")
+        .slice(1, -1)
+        .map((cell) => cell.length - 2)
+    : [];
   for (const row of cells) {
     row.forEach((cell, n) => (widths[n] = Math.max(widths[n] ?? 0, cell.length)));
   }

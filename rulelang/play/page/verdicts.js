@@ -10,7 +10,9 @@ const MOST_LISTED = 50;
 export function showVerdict(loaded, checked, view) {
   const found = loaded.error?.diagnostics ?? loaded.result.warnings;
   const listed = found.slice(0, MOST_LISTED);
-  redraw(byId("problems"), [JSON.stringify(listed)], () => listed.map((each) => problem(each, view)));
+  redraw(byId("problems"), [JSON.stringify(listed)], () =>
+    listed.map((each) => problem(each, view)),
+  );
 
   const errors = found.filter((each) => each.severity === "error").length;
   const examples = checked?.result?.examples ?? [];
@@ -22,7 +24,8 @@ export function showVerdict(loaded, checked, view) {
   redraw(byId("verdict"), [errors, found.length, words], () => [
     errors ? element("span.bad", counted(errors, "mistake")) : element("span.good", "No mistakes"),
     found.length > errors && element("span.wary", counted(found.length - errors, "warning")),
-    words && element(`button.${failed || isCutShort ? "bad" : "good"}`, { onclick: seeExamples }, words),
+    words &&
+      element(`button.${failed || isCutShort ? "bad" : "good"}`, { onclick: seeExamples }, words),
   ]);
   return [...found, ...examples.flatMap((example) => example.diagnostics)];
 }
@@ -36,7 +39,12 @@ export function showExamples(reply, view) {
   showCard(byId("examples"), reply, [], view, ({ passed, examples, diagnostics }) => {
     if (!examples.length && !passed) return diagnostics.map((each) => problem(each, view));
     if (!examples.length) {
-      return element("p.hint", "These rules have no examples. An ", element("code", "example"), " is a test that runs as you type.");
+      return element(
+        "p.hint",
+        "These rules have no examples. An ",
+        element("code", "example"),
+        " is a test that runs as you type.",
+      );
     }
     const item = (example) =>
       element(

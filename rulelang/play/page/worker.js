@@ -72,6 +72,10 @@ onmessage = async ({ data }) => {
     const line = data.ticket && attempt(answer, data);
     if (line) postMessage({ ticket: data.ticket, line });
   } catch (error) {
-    postMessage({ failure: String(error) });
+    postMessage({
+      ticket: data.ticket,
+      failure: String(error),
+      isFatal: error.pyodide_fatal_error,
+    });
   }
 };
