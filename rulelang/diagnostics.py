@@ -13,7 +13,7 @@ from attrs import field, frozen
 from rulelang.names import printable, shorten
 
 _WIDTH = 80
-_LINE_BREAK = re.compile(r"\r\n?|\n")
+LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 @frozen(slots=False, eq=False)
@@ -26,7 +26,7 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         first = 1 if self.text.startswith("\ufeff") else 0
-        return [first, *(found.end() for found in _LINE_BREAK.finditer(self.text))]
+        return [first, *(found.end() for found in LINE_BREAK.finditer(self.text))]
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, both from 1."""

@@ -62,6 +62,10 @@ def listing(names: Iterable[str], joiner: str = "and", most: int = 30) -> str:
     return f"{', '.join(shown[:-1])} {joiner} {shown[-1]}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def suggestion(key: str, known: Iterable[str], otherwise: str = "") -> str:
     close = nearest(key, known)
     return f"Did you mean {listing(close, 'or')}?" if close else otherwise

@@ -8,9 +8,12 @@ from rulelang.check.placement import Placement
 from rulelang.check.session import Session
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine.compiling.routine import expressions_of, statements_in
 from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.values import display, exact_text
+from rulelang.engine.setting import expressions_in
+from rulelang.engine.values import bulk, display, exact_text
+
+#: In characters. A list can hold one long text a million times at little cost, until it is written.
+_LONGEST_LIST = 50_000
 
 
 def all_expressions(program: Program) -> Iterator[Expr]:
@@ -25,6 +28,21 @@ def all_expressions(program: Program) -> Iterator[Expr]:
                 pending.append(part.data.body)
 
 
+def ordered_kinds(program: Program) -> set[str]:
+    """The kinds whose entries are ranked or gone through, so that their order counts."""
+    found = [port.type for each in program.procedures.values() for port in each.ports.values()]
+    kinds = set()
+    for part in all_expressions(program):
+        found.append(part.type)
+        if isinstance(part, Op) and part.name in ("members", "entry_position"):
+            kinds.add((part.args[0].type if part.args else part.type.inner).name)
+    while found:
+        each = found.pop()
+        kinds |= {each.keys.name} if each.keys else set()
+        found += [each.item] if each.item else []
+    return kinds & program.kinds.keys()
+
+
 def uses_by_span(program: Program) -> dict[Span, Use]:
     """What each name in a formula stands for."""
     return {use.span: use for use in program.uses}
@@ -36,6 +54,8 @@ def placement_of(rules: Ruleset, procedure: str) -> Placement:
 
 def value_text(value: Any, found: Type) -> str:
     """As `display`, but a list is written as a cell has it, without brackets."""
+    if found.is_sequence and bulk(value, _LONGEST_LIST) > _LONGEST_LIST:
+        return f"a long list of {len(value):,}"
     text = display(value, found)
     return text[1:-1] if found.is_sequence and value else text
 
@@ -54,8 +74,4 @@ def _roots(program: Program) -> Iterable[Expr]:
         else:
             yield from (cell for row in constant.cells for cell in row)
     for procedure in program.procedures.values():
-        for port in procedure.ports.values():
-            yield from (part for part in (port.default, port.low, port.high) if part)
-        yield from (ending.condition for ending in procedure.endings)
-        for statement in statements_in(procedure.body):
-            yield from expressions_of(statement)
+        yield from expressions_in(procedure)

@@ -1,17 +1,21 @@
 """The arguments and options that several commands share."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 from attrs import fields_dict
 
+from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled
 from rulelang.names import name_key, printable
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def settings_from(words: Iterable[str]) -> dict[str, str]:
@@ -54,8 +58,24 @@ def rule_files(paths: Iterable[str]) -> Iterator[str]:
             if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
         )
         if not found:
-            raise click.ClickException(printable(f"There are no {SUFFIX} files in {path}."))
+            raise RuleError(Diagnostic(f"There are no `{SUFFIX}` files in `{path}`."))
         yield from found
+
+
+def format_option(*forms: str, help: str = "") -> Callable[[F], F]:
+    """`text` and these."""
+    choice = click.Choice(["text", *forms])
+    return click.option(
+        "--format", "form", type=choice, default="text", show_default=True, help=help
+    )
+
+
+def of_option(help: str) -> Callable[[F], F]:
+    return click.option("--of", multiple=True, metavar="OUTPUT", callback=_outputs_from, help=help)
+
+
+def _outputs_from(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(name_key(name) for word in words for name in word.split(",")))
 
 
 def _limits_from(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> Limits:

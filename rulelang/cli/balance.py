@@ -1,11 +1,9 @@
-"""What `odds` and `fight` share: their options, the sweep that they run, and how it is printed."""
+"""The sweep that `odds` or `fight` was asked for, and the ways to put out its answer."""
 
 import os
-import sys
-from collections.abc import Callable, Sequence
-from importlib.util import find_spec
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +11,7 @@ from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import arguments, terminal
+from rulelang.cli.failures import writing
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
@@ -25,74 +24,11 @@ from rulelang.report.balance.sheets import Notation, Report, Sheet, csv_text, ma
 if TYPE_CHECKING:
     from rulelang.report.balance.charts import Chart
 
-F = TypeVar("F", bound=Callable[..., Any])
-_PICTURES = ("png", "svg", "pdf")
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True},
     "heading": {"dim": True},
     "method": {"fg": "yellow"},
 }
-
-
-def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
-    """Checked before the work, which may be long."""
-    if path is None:
-        return None
-    if path.suffix.lower()[1:] not in _PICTURES:
-        raise click.BadParameter("The file's name must end in .png, .svg or .pdf.")
-    if not find_spec("matplotlib"):
-        hint = 'Install it with:\n  pip install "matplotlib>=3.8"'
-        raise RuleError(Diagnostic("`--plot` needs matplotlib, from the `plot` extra.", hint=hint))
-    if not os.path.isdir(path.parent):
-        raise RuleError(Diagnostic(f"There is no folder `{path.parent}` to put the picture in."))
-    return path
-
-
-def shared_options(stat_help: str) -> Callable[[F], F]:
-    options = [
-        click.argument("words", nargs=-1, required=True, metavar="RULES... [NAME=VALUE]..."),
-        click.option(
-            "--by",
-            multiple=True,
-            metavar="NAME[=VALUES]",
-            help="Try each value of an input or option: armor, armor=leather,plate_mail or "
-            "attack_bonus=0..10. Two make a grid.",
-        ),
-        click.option("--stat", "stats", multiple=True, metavar="STAT", help=stat_help),
-        arguments.procedure_option,
-        arguments.rolled_option,
-        click.option(
-            "--format",
-            "form",
-            type=click.Choice(["text", "markdown", "csv", "json"]),
-            default="text",
-            show_default=True,
-        ),
-        click.option("--exact", is_flag=True, help="Show fractions in place of decimals."),
-        click.option("--all", "every_row", is_flag=True, help="Don't shorten long tables."),
-        click.option(
-            "--plot",
-            type=click.Path(dir_okay=False, path_type=Path),
-            metavar="FILE",
-            callback=_picture_path,
-            help="Also draw it, as .png, .svg or .pdf.",
-        ),
-        click.option(
-            "--trials",
-            type=click.IntRange(min=2, max=10**12),
-            metavar="N",
-            help="Estimate by rolling N times, if it is too large to be exact.",
-        ),
-        arguments.seed_option,
-        arguments.limit_option,
-    ]
-
-    def decorate(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 class Request:
@@ -126,8 +62,9 @@ class Request:
             raise click.UsageError(printable(f"{found.message} {found.hint}".strip())) from None
         names, settings = _rules_and_settings(words)
         varied = _varied(by)
-        self.sweep = Sweep([load(n, limits=limits) for n in names], varied, settings, procedure)
-        self.rolled, self.form, self.plot, self.trials = rolled, form, plot, trials
+        rulesets = [load(name, limits=limits) for name in names]
+        self.sweep = Sweep(rulesets, varied, settings, procedure, rolled)
+        self.form, self.plot, self.trials = form, plot, trials
         self.exact, self.every_row = exact, every_row
         self.progress = Progress("Rolling" if trials else "Counting", len(self.sweep))
         seed = data.new_seed() if seed is None else seed
@@ -143,7 +80,7 @@ class Request:
         title = ", ".join(dict.fromkeys(p.procedure.name.spelling for p in pipelines))
         rules = shorten(pipelines[0].ruleset.title)
         title = f"{rules if len(pipelines) == 1 else f'{len(pipelines)} rulesets'}: {title}"
-        rolls = [f"{name} rolled {result}" for name, result in self.rolled.items()]
+        rolls = [f"{name} rolled {result}" for name, result in self.sweep.rolled.items()]
         settings = [shorten(text, 200) for text in (*self.sweep.setting_labels, *rolls)]
         if self.simulation:
             method = (
@@ -154,11 +91,11 @@ class Request:
         return Report(title, settings, sheets, notes, method)
 
     def print_report(self, report: Report) -> None:
-        write = Notation(self.exact, "±" if _can_write("±") else "+/-")
         if self.form == "markdown":
-            click.echo("\n".join(markdown_lines(report, write)))
+            terminal.print_file("\n".join(markdown_lines(report, Notation(self.exact))) + "\n")
             return
-        lines = text_lines(report, write, terminal.width(), _can_write(BLOCKS))
+        write = Notation(self.exact, "±" if terminal.can_write("±") else "+/-")
+        lines = text_lines(report, write, terminal.width(), terminal.can_write(BLOCKS))
         click.echo(
             "\n".join(
                 click.style(t, **_STYLES[sort]) if sort in _STYLES else t for sort, t in lines
@@ -167,7 +104,7 @@ class Request:
 
     def print_csv(self, sheet: Sheet, notes: Sequence[str]) -> None:
         simulated = (self.simulation.trials, self.simulation.seed) if self.simulation else None
-        click.echo(csv_text(sheet, self.exact, simulated), nl=False)
+        terminal.print_file(csv_text(sheet, self.exact, simulated))
         for note in notes:
             click.echo(printable(note), err=True)
 
@@ -180,10 +117,8 @@ class Request:
         notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *notes]
         drawn, complaints = picture(self.report([], notes), charts, self.plot.suffix.lower()[1:])
         terminal.print_diagnostics(Diagnostic(text, severity="warning") for text in complaints)
-        try:
+        with writing(self.plot):
             write_atomically(self.plot, drawn)
-        except OSError as error:
-            raise RuleError(Diagnostic(f"I can't write `{self.plot}`: {error.strerror}.")) from None
 
 
 def _rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -215,7 +150,3 @@ def _varied(words: Sequence[str]) -> dict[str, str | None]:
                 raise click.UsageError(printable(f"--by {key} is given twice."))
             varied[key] = values if equals else None
     return varied
-
-
-def _can_write(text: str) -> bool:
-    return b"?" not in text.encode(sys.stdout.encoding or "ascii", "replace")

@@ -13,9 +13,7 @@ from rulelang.report.data import Data
 
 @click.command("check")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
-)
+@arguments.format_option("json")
 @arguments.limit_option
 @click.pass_context
 def command(ctx: click.Context, paths: tuple[str, ...], form: str, limits: Limits) -> None:

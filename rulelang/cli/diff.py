@@ -9,7 +9,7 @@ from rulelang.cli.documents import print_document
 from rulelang.cli.revisions import load_side
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
-from rulelang.names import name_key, shorten
+from rulelang.names import shorten
 from rulelang.report.diff.data import diff_data
 from rulelang.report.diff.page import diff_document
 
@@ -19,23 +19,16 @@ from rulelang.report.diff.page import diff_document
 @click.argument("new")
 @click.argument("settings", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("-p", "--procedure", metavar="NAME", help="Compare only this one. [default: all]")
-@click.option("--of", multiple=True, metavar="OUTPUT", help="The output or track to rank by.")
+@arguments.of_option("The output or track to rank by.")
 @click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown", "json"]),
-    default="text",
-    show_default=True,
-    help="markdown suits a pull request.",
-)
+@arguments.format_option("markdown", "json", help="markdown suits a pull request.")
 @arguments.limit_option
 def command(
     old: str,
     new: str,
     settings: tuple[str, ...],
     procedure: str | None,
-    of: tuple[str, ...],
+    of: list[str],
     show_all: bool,
     form: str,
     limits: Limits,
@@ -51,15 +44,14 @@ def command(
     """
     given = arguments.settings_from(settings)
     before, after = load_side(old, limits), load_side(new, limits)
-    ranked = list(dict.fromkeys(map(name_key, of)))
     pipelines = [after[procedure]] if procedure else after.values()
     known = {key: None for pipeline in pipelines for key in pipeline.outputs}
-    for key in ranked:
+    for key in of:
         if key not in known:
             message = f"There is no output or track called `{shorten(key)}`."
             raise RuleError(Diagnostic(message, hint=choices(key, known, "The new rules have")))
     diff = compare(before, after, given, procedure)
     if form == "json":
-        terminal.print_json(diff_data(diff, ranked))
+        terminal.print_json(diff_data(diff, of))
     else:
-        print_document(diff_document(diff, ranked, show_all), form, level=2)
+        print_document(diff_document(diff, of, show_all), form, level=2)

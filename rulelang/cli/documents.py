@@ -14,6 +14,5 @@ def print_document(document: Section, form: str, level: int = 1) -> None:
 
         click.echo(as_text(document, terminal.width()))
     else:
-        # These go to files, which are UTF-8 whatever the terminal's locale.
         page = as_html(document) if form == "html" else as_markdown(document, level)
-        click.echo(page.encode("utf-8"))
+        terminal.print_file(page + "\n")

@@ -6,12 +6,14 @@ from typing import Any
 import click
 from attrs import evolve
 
+from rulelang.analysis.balance.figures import TOO_LARGE
 from rulelang.analysis.balance.measures import Measure, check_fight_stats, fight_measures
-from rulelang.analysis.balance.questions import TOO_LARGE, FightAnswer, answer_all, ask_fight
+from rulelang.analysis.balance.questions import FightAnswer, answer_all, ask_fight
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN
 from rulelang.cli import terminal
-from rulelang.cli.balance import Request, shared_options
+from rulelang.cli.balance import Request
+from rulelang.cli.balance_options import shared_options
 from rulelang.engine.pipeline import DEFAULT_ROUNDS
 from rulelang.report.balance import distributions, grids, results
 
@@ -44,7 +46,7 @@ def command(rounds: int | None, **shared: Any) -> None:
     check_fight_stats(sweep, request.stats)
     # All of the work is done before anything is printed, so that the bar has the terminal.
     with request.progress as progress:
-        ask = ask_fight(rounds, request.stats, request.rolled, request.simulation)
+        ask = ask_fight(sweep, rounds, request.stats, request.simulation)
         cells = answer_all(sweep, ask, progress.reach)
         answers = [cell.answer for cell in cells if cell.answer]
         first, measures, followed, found, charts = answers[0], [], None, None, []
@@ -57,7 +59,6 @@ def command(rounds: int | None, **shared: Any) -> None:
                 cells,
                 lambda answer: results.fight_answer_data(answer, listed),
                 measures if request.stats else [],
-                request.rolled,
                 request.simulation,
             )
         elif not request.compares:
@@ -67,7 +68,7 @@ def command(rounds: int | None, **shared: Any) -> None:
             from rulelang.report.balance.charts import fight_charts
 
             charts = fight_charts(sweep, cells, measures, bool(request.stats), rounds)
-    notes = grids.gap_notes(cells) + _endless_notes(answers, measures)
+    notes = grids.sweep_notes(sweep, cells) + _endless_notes(answers, measures)
 
     if found:
         terminal.print_json(found)

@@ -7,11 +7,12 @@ import sys
 import click
 
 from rulelang.cli import arguments, terminal
+from rulelang.cli.failures import writing
 from rulelang.diagnostics import Fault, RuleError, Source
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
 from rulelang.loader import bundled, decode, read_source
-from rulelang.names import printable
+from rulelang.names import counted, printable
 from rulelang.syntax.formatter import format_source
 
 _STANDARD_INPUT = "-"
@@ -35,7 +36,7 @@ def command(
         raise click.UsageError("Give either - or files, not both.")
     check = check or diff
     if paths == (_STANDARD_INPUT,) and not check:
-        click.echo(format_source(_read(_STANDARD_INPUT, limits), limits).encode(), nl=False)
+        terminal.print_file(format_source(_read(_STANDARD_INPUT, limits), limits))
         return
     changed = tidy = failed = 0
     for path in dict.fromkeys(arguments.rule_files(paths)):
@@ -46,7 +47,8 @@ def command(
                 tidy += 1
                 continue
             if not check:
-                _write(path, text)
+                with writing(path):
+                    write_atomically(path, text.encode())
         except RuleError as error:
             terminal.print_diagnostics(error.diagnostics)
             click.echo(f"{printable(path)}: left as it is")
@@ -61,7 +63,7 @@ def command(
         "already formatted": tidy,
         "with errors": failed,
     }
-    click.echo(", ".join(f"{terminal.counted(n, 'file')} {how}" for how, n in counts.items() if n))
+    click.echo(", ".join(f"{counted(n, 'file')} {how}" for how, n in counts.items() if n))
     ctx.exit(1 if failed or (check and changed) else 0)
 
 
@@ -77,13 +79,6 @@ def _read(path: str, limits: Limits) -> Source:
         return read_source(path, limits)
     except Fault as fault:
         raise fault.at(None) from None
-
-
-def _write(path: str, text: str) -> None:
-    try:
-        write_atomically(path, text.encode())
-    except OSError as error:
-        raise Fault(f"I can't write `{path}`: {error.strerror}.").at(None) from None
 
 
 def _print_diff(old: str, new: str) -> None:

@@ -1,12 +1,11 @@
 """`rulelang lsp`"""
 
 import sys
-from importlib.util import find_spec
 
 import click
 
 from rulelang.cli import arguments
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.cli.failures import require_extra
 from rulelang.limits import Limits
 
 
@@ -14,14 +13,11 @@ from rulelang.limits import Limits
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # many editors pass it
 @arguments.limit_option
 def command(limits: Limits) -> None:
-    """Run the language server, for an editor to talk to over standard input and output."""
-    if not find_spec("pygls"):
-        raise RuleError(
-            Diagnostic(
-                "The language server needs the `lsp` extra, which isn't installed.",
-                hint='In the folder that you installed rulelang from, run:\n  pip install ".[lsp]"',
-            )
-        )
+    """Run the language server, for an editor.
+
+    The editor starts it, and talks to it over standard input and output.
+    """
+    require_extra("The language server", "lsp", "pygls")
     from rulelang.lsp.server import create_server
 
     if sys.stdin.isatty():

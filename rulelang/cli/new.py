@@ -13,7 +13,8 @@ from rulelang.analysis.examples import run_examples
 from rulelang.check.checked import Program
 from rulelang.check.types import FLAG, TEXT, WHOLE
 from rulelang.cli import arguments
-from rulelang.diagnostics import Fault, RuleError, Source
+from rulelang.cli.failures import writing
+from rulelang.diagnostics import LINE_BREAK, Fault, RuleError, Source
 from rulelang.engine.values import display
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, beside, bundled, load, load_source
@@ -76,7 +77,9 @@ def command(name: str, base: str | None, limits: Limits) -> None:
     path = name.removesuffix(SUFFIX) + SUFFIX
     text = f"ruleset {_quoted(title)}\n"
     text = text + _STARTER if base is None else _house_rules(path, text, base, limits)
-    _create(path, format_source(Source(path, text), limits))
+    text = format_source(Source(path, text), limits)
+    with writing(path), open(path, "xb") as file:
+        file.write(text.encode())
     typed = shlex.quote(f"./{path}" if path.startswith("-") else path)
     click.echo(printable(f"Wrote {path}. Open it in any text editor, then try:"))
     for subcommand in ("check", "resolve", "odds"):
@@ -126,7 +129,7 @@ def _path_from(path: str, base: str) -> str:
 
 
 def _own_lines(node: tree.Node) -> str:
-    return re.sub(r"\r\n?", "\n", node.span.text) + "\n"
+    return LINE_BREAK.sub("\n", node.span.text) + "\n"
 
 
 def _suggested_changes(program: Program) -> Iterator[str]:
@@ -158,13 +161,3 @@ def _entry_changes(program: Program) -> Iterator[str]:
                 amount = written.value.span.text if written.value else ""
                 if re.fullmatch(r"[-+]?[1-9][0-9]?", amount):
                     yield f"change {kind} {key}:\n  {field} = {int(amount) + 1}\n"
-
-
-def _create(path: str, text: str) -> None:
-    try:
-        with open(path, "xb") as file:
-            file.write(text.encode())
-    except FileExistsError:
-        raise Fault(f"`{path}` already exists.", "Pick another name.").at(None) from None
-    except OSError as error:
-        raise Fault(f"I can't write `{path}`: {error.strerror}.").at(None) from None

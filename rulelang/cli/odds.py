@@ -7,20 +7,15 @@ import click
 from rulelang.analysis.balance.measures import check_odds_stats, odds_measures
 from rulelang.analysis.balance.questions import answer_all, ask_odds, chosen_outputs
 from rulelang.analysis.balance.sweep import Sweep
-from rulelang.cli import terminal
-from rulelang.cli.balance import Request, shared_options
+from rulelang.cli import arguments, terminal
+from rulelang.cli.balance import Request
+from rulelang.cli.balance_options import shared_options
 from rulelang.names import listing
 from rulelang.report.balance import distributions, grids, results
 
 
 @click.command("odds")
-@click.option(
-    "--of",
-    multiple=True,
-    metavar="OUTPUT",
-    callback=lambda ctx, param, words: [name for word in words for name in word.split(",")],
-    help="An output or track to show. [default: all]",
-)
+@arguments.of_option("An output or track to show. [default: all]")
 @shared_options(
     "What to compare: mean, median, spread, min, max, mode, a percentile such as p90, "
     "or a chance: zero, at-least=5, at-most=5, is=VALUE."
@@ -43,10 +38,10 @@ def command(of: list[str], **shared: Any) -> None:
     elif sweep.axes and form != "json":
         keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
     in_full = form == "json" or (not request.compares and (form == "csv" or request.every_row))
-    ask = ask_odds(keys, request.rolled, request.simulation, in_full=in_full)
+    ask = ask_odds(sweep, keys, request.simulation, in_full=in_full)
     with request.progress as progress:
         cells = answer_all(sweep, ask, progress.reach)
-    notes = grids.gap_notes(cells) + ([] if of else _left_out(sweep))
+    notes = grids.sweep_notes(sweep, cells) + ([] if of else _left_out(sweep))
     measures = odds_measures(sweep, cells, keys, request.stats, trials) if request.compares else []
     pipeline, answer = cells[0].pipeline, cells[0].answer or {}
 
@@ -57,7 +52,6 @@ def command(of: list[str], **shared: Any) -> None:
                 cells,
                 lambda outputs: results.outputs_data(outputs, trials),
                 measures if request.stats else [],
-                request.rolled,
                 request.simulation,
             )
         )

@@ -19,13 +19,8 @@ _COLOURS = {"roll": "cyan", "modifier": "magenta"}
 @arguments.procedure_option
 @arguments.rolled_option
 @arguments.seed_option
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "short", "json"]),
-    default="text",
-    show_default=True,
-    help="short leaves out the formulas, and fits a chat message.",
+@arguments.format_option(
+    "short", "json", help="short leaves out the formulas, and fits a chat message."
 )
 @arguments.limit_option
 def command(

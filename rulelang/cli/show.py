@@ -13,14 +13,7 @@ from rulelang.report.handout.page import catalog, handout
 @click.argument("rules", required=False)
 @click.argument("settings", nargs=-1, metavar="[OPTION=VALUE]...")
 @click.option("-p", "--procedure", metavar="NAME", help="Show only this one, and what it needs.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown", "html"]),
-    default="text",
-    show_default=True,
-    help="markdown and html are handouts for players.",
-)
+@arguments.format_option("markdown", "html", help="markdown and html are handouts for players.")
 @arguments.limit_option
 def command(
     rules: str | None, settings: tuple[str, ...], procedure: str | None, form: str, limits: Limits

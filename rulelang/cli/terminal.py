@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,8 +17,17 @@ def width() -> int:
     return max(40, min(_WIDEST, shutil.get_terminal_size().columns))
 
 
+def can_write(text: str) -> bool:
+    return b"?" not in text.encode(sys.stdout.encoding or "ascii", "replace")
+
+
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data))
+
+
+def print_file(text: str) -> None:
+    """Markdown, HTML, CSV and rules go to files, which are UTF-8 whatever the terminal's locale."""
+    click.echo(text.encode("utf-8"), nl=False)
 
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

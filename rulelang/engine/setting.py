@@ -46,7 +46,7 @@ class Setting:
         self._work_out_constants(folder, self.reader.tidy(options, program.options, None))
         folder.certain_faults.clear()
         for procedure in program.procedures.values():
-            self._folded |= {expr: folder.fold(expr) for expr in _expressions(procedure)}
+            self._folded |= {expr: folder.fold(expr) for expr in expressions_in(procedure)}
             for port in procedure.ports.values():
                 # An output or track may be brought into range later, but an input's default can't.
                 if port.default and port.role == "input":
@@ -103,7 +103,7 @@ def _lookup(folder: Folder, table: Table) -> Lookup:
     return Lookup(name, table.axes[0], keys[0], columns)
 
 
-def _expressions(procedure: Procedure) -> Iterator[Expr]:
+def expressions_in(procedure: Procedure) -> Iterator[Expr]:
     for port in procedure.ports.values():
         yield from (part for part in (port.default, port.low, port.high) if part)
     yield from (ending.condition for ending in procedure.endings)

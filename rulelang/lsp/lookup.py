@@ -9,8 +9,8 @@ from rulelang.lsp.analysis import Analysis
 from rulelang.lsp.candidates import candidates_at
 from rulelang.lsp.cursor import Cursor, cursor_at
 from rulelang.lsp.symbols import Symbol
-from rulelang.names import name_key, printable
-from rulelang.report.markup import markdown_text
+from rulelang.names import name_key
+from rulelang.report.markup import markdown_block, markdown_text
 
 
 @frozen
@@ -36,9 +36,8 @@ def meaning_at(analysis: Analysis, offset: int) -> Meaning | None:
 
 
 def markdown(code: str, description: str) -> str:
-    # No line of the code is backticks alone, so nothing in it can end the fence.
-    lines = "\n".join(map(printable, code.split("\n")))
-    return f"```rulelang\n{lines}\n```\n\n{markdown_text(description)}".strip()
+    block = markdown_block(code.split("\n"), "rulelang")
+    return f"{block}\n\n{markdown_text(description)}".strip()
 
 
 def function_shape(name: str) -> str:

@@ -1,16 +1,12 @@
-"""Authors' text made safe for Markdown and CSV, and exact numbers made short."""
+"""Authors' text made safe for Markdown and CSV."""
 
 import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Sequence
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
-from fractions import Fraction
 
-from rulelang.engine.values import exact_text
 from rulelang.names import printable
-
-Number = int | Fraction
+from rulelang.report.numbers import Number, decimal_text
 
 # An underscore inside a word, and the sign in "<0.01%", mean nothing to Markdown.
 _INLINE_MARK = re.compile(r"[\\`*\[\]|&~$]|<(?![\d.]+%(?:\s|$))|(?<![^\W_])_|_(?![^\W_])")
@@ -19,33 +15,6 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 # Where the comma is the decimal sign, spreadsheets also start a new cell at a semicolon.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+([./][0-9]+)?(e[+-][0-9]+)?")
-_SPREADSHEET_DIGITS = 12
-_LARGEST_IN_FULL = 10**12
-
-
-def short_number(
-    value: Number | float, *, chance: bool = False, places: int = 2, trim: bool = False
-) -> str:
-    """Such as `17.67`, or for a chance `52.64%`. `trim` drops zeros after the point.
-
-    Only 0 is shown as zero, and only a certainty as 100%.
-    """
-    top, bottom = value.as_integer_ratio()
-    sign, top = "-" * (top < 0), abs(top) * (100 if chance else 1)
-    unit = 10**places
-    units = (2 * top * unit + bottom) // (2 * bottom)
-    if chance:
-        if top in (0, 100 * bottom):
-            return f"{sign}{top // bottom}%"
-        if units == 0:
-            return f"{'>-' if sign else '<'}{_fixed(1, places, trim)}%"
-        if units == 100 * unit:
-            return f"{'<-' if sign else '>'}{_fixed(units - 1, places, trim)}%"
-        return f"{sign}{_fixed(units, places, trim)}%"
-    if top and not 0 < units < _LARGEST_IN_FULL * unit:
-        near = _rounded(top, bottom, 3 if units else 1)
-        return sign + format(near, "f" if -5 < near.adjusted() < 0 else "e")
-    return sign + _fixed(units, places, trim)
 
 
 def markdown_text(text: str) -> str:
@@ -56,8 +25,14 @@ def markdown_text(text: str) -> str:
 def markdown_code(text: str) -> str:
     """The text as a code span, outside a table."""
     text = printable(text.replace("\n", " ")).strip()
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = _fence(text, least=1)
     return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
+
+
+def markdown_block(lines: Iterable[str], language: str) -> str:
+    text = "\n".join(map(printable, lines))
+    fence = _fence(text, least=3)
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def markdown_table(
@@ -72,23 +47,17 @@ def markdown_table(
     return [f"| {' | '.join(map(format, row, aligns))} |" for row in cells]
 
 
-def csv_cell(value: str | Number | float | None) -> str:
+def csv_cell(value: str | Number | None) -> str:
     """A number as a decimal. Text that a spreadsheet would run gets an apostrophe in front."""
     if value is None:
         return ""
     if isinstance(value, str):
         text = printable(value.replace("\n", " "))
         return text if _PLAIN_NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
-    top, bottom = value.as_integer_ratio()
-    if bottom == 1:
-        return exact_text(top)
-    near = _rounded(top, bottom, _SPREADSHEET_DIGITS)
-    if near == 1 and top < bottom:
-        return "0." + "9" * _SPREADSHEET_DIGITS
-    return format(near, "f" if -10 < near.adjusted() < 20 else "e")
+    return decimal_text(value)
 
 
-def csv_table(rows: Iterable[Iterable[str | Number | float | None]]) -> str:
+def csv_table(rows: Iterable[Iterable[str | Number | None]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
     return text.getvalue()
@@ -98,14 +67,6 @@ def _inline(text: str) -> str:
     return _INLINE_MARK.sub(r"\\\g<0>", printable(text.replace("\n", " ")).strip())
 
 
-def _fixed(units: int, places: int, trim: bool) -> str:
-    whole, rest = divmod(units, 10**places)
-    tail = f"{rest:0{places}}" if places else ""
-    tail = tail.rstrip("0") if trim else tail
-    return f"{exact_text(whole)}.{tail}" if tail else exact_text(whole)
-
-
-def _rounded(top: int, bottom: int, digits: int) -> Decimal:
-    """To so many significant digits. A float can't hold the smallest chances."""
-    context = Context(prec=digits, rounding=ROUND_HALF_UP, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    return context.divide(Decimal(top), Decimal(bottom)).normalize(context)
+def _fence(text: str, least: int) -> str:
+    """More backticks than the text has in a row, so that nothing in it can end the code."""
+    return "`" * max([least, *(len(ticks) + 1 for ticks in re.findall("`+", text))])

@@ -1,12 +1,11 @@
 """The one layout. It moves spaces and redraws table frames; every word stays as it was typed."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from attrs import define
 
-from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
+from rulelang.diagnostics import LINE_BREAK, Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.syntax import tree
 from rulelang.syntax.alignment import align_rows
@@ -18,7 +17,6 @@ from rulelang.syntax.tokens import CLOSER_OF, Allowance, Token, tokenize
 
 _INDENT = "  "
 _BYTE_ORDER_MARK = "\ufeff"
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 def format_source(source: Source, limits: Limits | None = None) -> str:
@@ -27,13 +25,15 @@ def format_source(source: Source, limits: Limits | None = None) -> str:
     document = parse(source, Allowance(limits))
     if document.problems:
         raise RuleError(document.problems)
-    first_break = _LINE_BREAK.search(source.text)
+    first_break = LINE_BREAK.search(source.text)
     ending = first_break.group() if first_break else "\n"
     text = _BYTE_ORDER_MARK if source.text.startswith(_BYTE_ORDER_MARK) else ""
-    text += "".join(line + ending for line in _Layout(document, limits).lines())
+    tokens = list(tokenize(document.span, Allowance(limits)))
+    text += "".join(line + ending for line in _Layout(document, tokens, limits).lines())
     if text != source.text:
         formatted = parse(Source(source.name, text), Allowance(limits))
-        if formatted.problems or _content(formatted, limits) != _content(document, limits):
+        again = tokenize(formatted.span, Allowance(limits)) if "#" in text else ()
+        if formatted.problems or _content(formatted, again) != _content(document, tokens):
             raise RuleError(
                 Diagnostic(
                     "Formatting this file would change what it says, so I have left it alone.",
@@ -44,11 +44,11 @@ def format_source(source: Source, limits: Limits | None = None) -> str:
     return text
 
 
-def _content(document: tree.Document, limits: Limits) -> tuple[object, ...]:
+def _content(document: tree.Document, tokens: Iterable[Token]) -> tuple[object, ...]:
     """The tree, and the text that matters although trees don't compare it."""
     comments = [
         token.span if token.type == "COMMENT" else cell_spans(token.span)[1]
-        for token in tokenize(document.span, Allowance(limits))
+        for token in tokens
         if token.type in ("COMMENT", "ROW")
     ]
     return (
@@ -75,8 +75,7 @@ class _Printed:
 
 
 class _Layout:
-    def __init__(self, document: tree.Document, limits: Limits) -> None:
-        tokens = list(tokenize(document.span, Allowance(limits)))
+    def __init__(self, document: tree.Document, tokens: list[Token], limits: Limits) -> None:
         #: Brackets can nest without end, and their indents would fill the memory.
         self.deepest = limits.depth
         self.printed = list(_physical_lines(tokens))

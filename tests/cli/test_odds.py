@@ -248,3 +248,50 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
     show_cursor, hide_cursor = b"\x1b[?25h", b"\x1b[?25l"
     assert seen.rindex(show_cursor) > seen.rindex(hide_cursor)
     assert b"Traceback" not in seen
+
+
+SHIELDED = """extends "./blow.rules"
+option spikes = 0
+change procedure blow:
+  input shield = yes
+  step block after strike:
+    parry = roll(d2)
+    taken = spikes when shield and parry == 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "means"),
+    [
+        # The base takes 3/4, and a shield puts `spikes` in place of that half of the time.
+        ("shield=no", ["3/4", "3/4"]),
+        ("spikes=2", ["3/4", "11/8"]),
+        ("--rolled parry=2", ["3/4", "0"]),
+        ("--by shield", ["3/4", "3/4", "3/4", "3/8"]),
+    ],
+)
+def test_a_name_that_only_a_house_rule_has_applies_to_it(tmp_path, words, means):
+    (tmp_path / "house.rules").write_text(SHIELDED, "utf-8")
+    line, name = f"blow.rules house.rules --of taken {words}", words.split()[-1].split("=")[0]
+    found = results(line)
+    assert [result["outputs"]["taken"]["mean"] for result in found] == means
+    assert (found[0]["ignored"], found[-1].get("ignored")) == ([name], None)
+    note = f"`{name}` applies only to `house.rules`, as `blow.rules` has nothing of that name."
+    assert note in " ".join(rows(line))
+    assert note in odds(f"{line} --format csv").stderr
+
+
+def test_a_roll_that_no_ruleset_has_is_an_error():
+    assert "parry" in odds("blow.rules variant.rules --rolled parry=2", 1).stderr
+
+
+@pytest.mark.parametrize("form", ["csv", "markdown"])
+def test_files_are_utf_8_whatever_the_locale(tmp_path, form):
+    (tmp_path / "a.rules").write_text(BLOW.replace("Bare", "Голый"), "utf-8")
+    done = subprocess.run(
+        [*COMMAND, "a.rules", "--by", "armor", "--format", form],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert "Голый" in done.stdout.decode("utf-8")

@@ -56,3 +56,21 @@ def test_a_page_is_utf8_whatever_the_locale(tmp_path):
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
     page = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, check=True).stdout
     assert "<h1>Броня</h1>" in page.decode("utf-8")
+
+
+LONG = f'define word = "{"x" * 5000}"\n'
+
+
+def test_a_list_of_gigabytes_is_only_counted(tmp_path):
+    path = tmp_path / "a.rules"
+    path.write_text(LONG + "define all_of = [[word for a in 1 to 90] for b in 1 to 80]\n", "utf-8")
+    assert "all_of is a long list of 80." in show(str(path)).stdout
+
+
+def test_a_long_default_is_paid_for_in_every_row(tmp_path):
+    path = tmp_path / "a.rules"
+    rows = "".join(f"  | a{n} |\n" for n in range(1000))
+    path.write_text(f"{LONG}kind item:\n  note = word\nitem:\n  | name |\n{rows}", "utf-8")
+    result = show(str(path))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "--limit work=" in result.stderr

@@ -68,27 +68,7 @@ def test_csv_cells(value, cell):
     assert list(csv.reader(io.StringIO(markup.csv_table([[value, 1]])))) == [[cell, "1"]]
 
 
-@pytest.mark.parametrize(
-    ("value", "number", "chance"),
-    [
-        (0, "0.00", "0%"),
-        (1, "1.00", "100%"),
-        (Fraction(5, 8), "0.63", "62.50%"),
-        (Fraction(1, 20_000), "5e-5", "0.01%"),
-        (Fraction(1, 300), "0.003", "0.33%"),
-        (Fraction(1, 7**6000), "3e-5071", "<0.01%"),
-        (1 - Fraction(1, 20_000), "1.00", ">99.99%"),
-        (Fraction(-1, 10**6), "-1e-6", ">-0.01%"),
-    ],
-    ids=range(8),
-)
-def test_short_numbers_never_hide_a_chance(value, number, chance):
-    assert markup.short_number(value) == number
-    assert markup.short_number(value, chance=True) == chance
-
-
-def test_short_numbers_can_be_trimmed_or_huge():
-    assert markup.short_number(Fraction(5, 2), trim=True) == "2.5"
-    assert markup.short_number(100, trim=True) == "100"
-    assert markup.short_number(Fraction(999, 1000), chance=True, places=0) == ">99%"
-    assert markup.short_number(1234 * 10**5000) == "1.23e+5003"
+def test_nothing_in_a_code_block_ends_it():
+    lines = ["```", "````` x", "# not a heading"]
+    (block,) = MARKDOWN.parse(markup.markdown_block(lines, "diff"))
+    assert (block.info, block.content.splitlines()) == ("diff", lines)

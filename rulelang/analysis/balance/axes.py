@@ -9,10 +9,10 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.check.checked import Const, Slot
-from rulelang.check.types import NUMBER
+from rulelang.check.types import NUMBER, Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.values import display, exact_text, export
+from rulelang.engine.values import brief, exact_text, export
 from rulelang.limits import OverLimit
 from rulelang.names import name_key, shorten
 
@@ -23,6 +23,9 @@ Choices = str | Iterable[Any] | None
 
 _PIECES = re.compile(r'"[^"]*"|.', re.DOTALL)
 _MOST_LABEL_PLACES = 6
+_LONGEST_LABEL = 400
+#: An axis's values share the work of one run, but none has a smaller share than one in this many.
+_MOST_SHARES = 1000
 
 
 @frozen
@@ -45,14 +48,15 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
     if choices is None:
         choices = (value for owner in owners for value in _every_value(*owner))
     elif isinstance(choices, str):
-        choices = (value for word in _split(choices) for value in _expand(owners, word))
+        words = _split(choices)
+        choices = (value for word in words for value in _expand(owners[0], word, len(words)))
     most = ruleset.limits.cases
     listed = list(islice(choices, most * len(owners) + 1))
     if len(listed) > most * len(owners):
         raise OverLimit(ruleset.limits, "cases").at(None)
     found: dict[Any, tuple[Any, str]] = {}
     for given in listed:
-        value, label = read_value(owners, given)
+        value, label = read_value(owners, given, len(listed))
         found.setdefault(value if isinstance(value, str) else repr(value), (value, label))
     if not found:
         raise RuleError(Diagnostic(f"There are no values of `{slot.key}` to try."))
@@ -60,13 +64,13 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
     return Axis(slot.key, slot.name.spelling, values, labels)
 
 
-def read_value(owners: Sequence[Owned], given: Any) -> tuple[Any, str]:
+def read_value(owners: Sequence[Owned], given: Any, among: int = 1) -> tuple[Any, str]:
     """The value in the form that is quickest to pass again, and its label."""
     ruleset, slot = next((owner for owner in owners if has_member(owner[1], given)), owners[0])
-    value = ruleset.setting.reader.read(slot, given)
+    value = ruleset.setting.reader.read(slot, given, min(among, _MOST_SHARES))
     if slot.type.is_numeric:
         return value, number_label(value)
-    label = value if slot.type.form == "text" else display(value, slot.type)
+    label = value if slot.type.form == "text" else brief(value, slot.type, _LONGEST_LABEL)
     is_plain = slot.type.form == "flag" or (slot.type.is_named and isinstance(given, str))
     return export(value, slot.type) if is_plain else given, label
 
@@ -117,27 +121,28 @@ def _split(text: str) -> list[str]:
     return [word for pieces in words if (word := "".join(pieces).strip())]
 
 
-def _expand(owners: Sequence[Owned], word: str) -> Iterable[Any]:
+def _expand(owner: Owned, word: str, among: int) -> Iterable[Any]:
     """One value, or those of a range: `0..10`, `0..100:10` or `small..huge`."""
-    ruleset, slot = owners[0]
+    ruleset, slot = owner
     if slot.type.form == "text":
         return [word[1:-1] if len(word) > 1 and word[0] == word[-1] == '"' else word]
     first, dots, rest = word.partition("..")
     if not dots:
         return [word]
     last, colon, stride = rest.partition(":")
-    reader = ruleset.setting.reader
+
+    def read(wanted: Type, text: str) -> Any:
+        share = min(among, _MOST_SHARES)
+        return ruleset.setting.reader.read_as(wanted, text, slot.key, slot.name.span, share)
+
     if first.strip() and last.strip() and not last.startswith("."):
         if slot.type.is_named and not colon:
-            ends = [export(reader.read(slot, end), slot.type) for end in (first, last)]
+            ends = [export(read(slot.type, end), slot.type) for end in (first, last)]
             members = list(slot.type.positions)
             return [members[int(n)] for n in _steps(*map(members.index, ends), stride=1)]
         if slot.type.leaf.is_numeric and slot.type.form != "list":
-            wanted = slot.type.leaf
-            start, end = (
-                reader.read_as(wanted, n, slot.key, slot.name.span) for n in (first, last)
-            )
-            step = reader.read_as(NUMBER, stride, slot.key, slot.name.span) if colon else 1
+            start, end = read(slot.type.leaf, first), read(slot.type.leaf, last)
+            step = read(NUMBER, stride) if colon else 1
             if step:
                 return _steps(start, end, stride=abs(step))
     raise RuleError(

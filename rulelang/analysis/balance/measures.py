@@ -6,6 +6,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from rulelang.analysis.balance.axes import has_member
+from rulelang.analysis.balance.figures import NOT_APPLICABLE, Figure, odds_figure, value_label
 from rulelang.analysis.balance.questions import FightAnswer, Outputs
 from rulelang.analysis.balance.statistics import (
     MEAN,
@@ -14,11 +15,8 @@ from rulelang.analysis.balance.statistics import (
     NEVER,
     SPREAD,
     ZERO,
-    Figure,
     Stat,
-    odds_figure,
     stat_title,
-    value_label,
 )
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
 from rulelang.check.checked import Slot
@@ -28,7 +26,6 @@ from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.values import export
 from rulelang.names import listing, name_key, shorten
 
-NOT_APPLICABLE = Figure("n/a")
 _GAPS = {"refused": Figure("refused"), "missing": NOT_APPLICABLE}
 #: An output that isn't a number has a measure for each of its values, if they are this few.
 _FEW_VALUES = 6
@@ -112,7 +109,7 @@ def fight_measures(
         endings = [Stat("ending", label) for label in labels] if len(labels) + may_stall > 1 else []
         in_time = [] if rounds is None else [Stat("atmost", rounds)]
         stats = [MEAN, MEDIAN, *in_time, *endings, *[NEVER] * may_stall]
-    spellings = {name_key(label): label for label in labels} | dict(zip(labels, labels))  # noqa: B905
+    spellings = {name_key(label): label for label in labels} | {label: label for label in labels}
 
     def measure(stat: Stat) -> Measure:
         label = stat_title(stat, of_fight=True)

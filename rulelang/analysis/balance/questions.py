@@ -8,10 +8,11 @@ from typing import Any
 
 from attrs import define, field
 
+from rulelang.analysis.balance.figures import TOO_LARGE, Figure, fight_figure
 from rulelang.analysis.balance.simulation import SampledFight, Simulation
-from rulelang.analysis.balance.statistics import Figure, Stat, fight_figure
-from rulelang.analysis.balance.sweep import Ask, Cell, Sweep, T
-from rulelang.analysis.work import spend
+from rulelang.analysis.balance.statistics import Stat
+from rulelang.analysis.balance.sweep import Ask, Cell, Sweep, T, require_everywhere
+from rulelang.analysis.work import allowance, spend
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution
@@ -20,8 +21,6 @@ from rulelang.limits import Meter
 from rulelang.names import name_key
 
 Outputs = Mapping[str, Distribution]
-#: Stands for a figure that a limit kept from being worked out.
-TOO_LARGE = Figure("?")
 _SMALL_QUESTION = 50_000
 #: Unless told how far to go, a fight is followed until this share of those that end has ended.
 _NEARLY_ALL = Fraction(99)
@@ -32,7 +31,7 @@ def chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
     known = [pipeline.outputs for pipeline in sweep.pipelines]
     keys = list(dict.fromkeys(map(name_key, of)))
     for key in keys:
-        sweep.require_everywhere(key, "output", known)
+        require_everywhere(key, "output", [(p.ruleset, p.outputs) for p in sweep.pipelines])
     keys = keys or [key for key in known[0] if all(key in outputs for outputs in known)]
     if not keys and len(known) > 1:
         raise RuleError(Diagnostic("These rulesets have no output or track in common to compare."))
@@ -44,13 +43,14 @@ def chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
 
 
 def ask_odds(
-    of: Sequence[str], rolled: Values, simulation: Simulation | None, *, in_full: bool = False
+    sweep: Sweep, of: Sequence[str], simulation: Simulation | None, *, in_full: bool = False
 ) -> Ask[Outputs]:
     """`in_full` says that every chance will be written out, which is work too."""
 
     def ask(pipeline: Pipeline, inputs: dict[str, Any], meter: Meter) -> Outputs:
         if not set(of) <= pipeline.outputs.keys():
             pipeline.odds(inputs, of)  # fails, naming the outputs that there are
+        rolled = sweep.rolled_for(pipeline)
         if simulation:
             return simulation.odds(pipeline, inputs, of, rolled, meter)
         found = separate_odds(pipeline, inputs, of, rolled, meter)
@@ -84,23 +84,13 @@ def separate_odds(
     return found
 
 
-@contextmanager
-def allowance(meter: Meter, units: int) -> Iterator[None]:
-    """Work inside may spend only this much, so that if it fails, the rest is still there."""
-    kept = max(0, meter.left - units)
-    meter.left -= kept
-    try:
-        yield
-    finally:
-        meter.left = max(0, meter.left) + kept
-
-
 def ask_fight(
-    rounds: int | None, stats: Sequence[Stat], rolled: Values, simulation: Simulation | None
+    sweep: Sweep, rounds: int | None, stats: Sequence[Stat], simulation: Simulation | None
 ) -> Ask["FightAnswer"]:
     furthest = max(rounds or 0, _furthest(stats))
 
     def ask(pipeline: Pipeline, inputs: dict[str, Any], meter: Meter) -> FightAnswer:
+        rolled = sweep.rolled_for(pipeline)
         if simulation:
             return FightAnswer(simulation.fight(pipeline, inputs, furthest, rolled, meter))
         return FightAnswer(pipeline.fight(inputs, furthest, rolled, meter=meter))

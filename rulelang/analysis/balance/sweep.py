@@ -13,19 +13,18 @@ from typing import Any, Generic, Literal, TypeVar
 from attrs import evolve, frozen
 
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
-from rulelang.analysis.work import spend
-from rulelang.diagnostics import Diagnostic, LimitError, RefusedError, RuleError
+from rulelang.analysis.work import switch
+from rulelang.check.checked import Slot
+from rulelang.check.examples import fixed_draws
+from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Meter, OverLimit
-from rulelang.names import listing, name_key, shorten
+from rulelang.names import listing, name_key, nearest, shorten
 
 T = TypeVar("T")
 #: A question for one cell. It must pass the meter on to `odds` or `fight`.
 Ask = Callable[[Pipeline, dict[str, Any], Meter], T]
-
-#: The work of switching an option, for each character of the rules: they are compiled anew.
-_SWITCH_COST = 10
 
 
 @frozen
@@ -54,7 +53,7 @@ class Cell(Generic[T]):
 class Sweep:
     """`by` names what varies, and `settings` holds the inputs and options that don't.
 
-    Several rulesets are the first axis. Each must have every name in `by` and `settings`.
+    Several rulesets are the first axis. A name that only some of them have applies to those.
     """
 
     def __init__(
@@ -63,6 +62,7 @@ class Sweep:
         by: Mapping[str, Choices] | None = None,
         settings: Mapping[str, Any] | None = None,
         procedure: str | None = None,
+        rolled: Mapping[str, Any] | None = None,
     ) -> None:
         if not rulesets:
             raise RuleError(Diagnostic("A sweep needs at least one ruleset."))
@@ -71,6 +71,8 @@ class Sweep:
         self.pipelines = [rules[procedure] if procedure else rules.default for rules in rulesets]
         by_key = rulesets[0].setting.reader.by_key
         varied, self.settings = by_key(by, "names to vary"), by_key(settings, "settings")
+        self.rolled = by_key(rolled, "fixed rolls")
+        self._known_rolls = {k for k in self.rolled for p in self.pipelines if _has_roll(p, k)}
         for key in varied.keys() & self.settings.keys():
             raise RuleError(
                 Diagnostic(f"`{shorten(key)}` is both set and varied.", hint="Keep one of the two.")
@@ -82,11 +84,12 @@ class Sweep:
             names = tuple(rules.name for rules in rulesets)
             axes.insert(0, Axis("", "ruleset", names, names))
         self.axes = tuple(axes)
-        if prod(len(axis.values) for axis in axes) > self.limits.cases:
+        self._size = prod(len(axis.values) for axis in axes)
+        if self._size > self.limits.cases:
             raise OverLimit(self.limits, "cases").at(None)
 
     def __len__(self) -> int:
-        return prod(len(axis.values) for axis in self.axes)
+        return self._size
 
     def labels(self, at: Sequence[int]) -> list[str]:
         return [axis.labels[position] for axis, position in zip(self.axes, at, strict=True)]
@@ -102,37 +105,36 @@ class Sweep:
                 self._add_place(error, number, at)
                 raise
 
-    def require_everywhere(self, key: str, what: str, known: Sequence[Collection[str]]) -> None:
-        """Fails if only some of the rulesets have this name. `known` holds the names of each."""
-        names = [pipeline.ruleset.name for pipeline in self.pipelines]
-        having = [name for name, keys in zip(names, known, strict=True) if key in keys]
-        lacking = [name for name in names if name not in having]
-        if having and lacking:
-            shared = [name for name in known[0] if all(name in keys for keys in known)]
-            raise RuleError(
-                Diagnostic(
-                    f"Only {listing(having)} {'has' if len(having) == 1 else 'have'} the {what} "
-                    f"`{shorten(key)}`; {listing(lacking)} {'does' if len(lacking) == 1 else 'do'} "
-                    "not.",
-                    hint="Compare only the rulesets that have it"
-                    + (f", or use what they all have: {listing(shared)}." if shared else "."),
-                )
-            )
+    def ignored(self, pipeline: Pipeline) -> list[str]:
+        """The names that are set, varied or rolled for other rulesets, and that this one lacks."""
+        keys = (*self.settings, *(axis.key for axis in self.axes if axis.key))
+        rolls = self.rolled_for(pipeline)
+        return [k for k in keys if not _slot(pipeline, k)] + [
+            k for k in self.rolled if k not in rolls
+        ]
+
+    def rolled_for(self, pipeline: Pipeline) -> dict[str, Any]:
+        """For a question to pass on. A roll that no ruleset has is kept, so that it is reported."""
+        return {
+            key: result
+            for key, result in self.rolled.items()
+            if key not in self._known_rolls or _has_roll(pipeline, key)
+        }
 
     def _owners(self, key: str) -> list[Owned]:
-        slots = [{**p.inputs, **p.ruleset.program.options} for p in self.pipelines]
-        is_option = any(key in p.ruleset.program.options for p in self.pipelines)
-        self.require_everywhere(key, "option" if is_option else "input", slots)
-        if key not in slots[0]:
-            first = self.pipelines[0]
+        owners = [(p.ruleset, slot) for p in self.pipelines if (slot := _slot(p, key))]
+        if not owners:
+            # This fails. A slip is likeliest to be of a name that one of them comes close to.
+            near = (p for p in self.pipelines if nearest(key, p.inputs))
+            first = next(near, self.pipelines[0])
             first.ruleset.setting.reader.tidy({key: None}, first.inputs, first.procedure.name)
-        return [(p.ruleset, found[key]) for p, found in zip(self.pipelines, slots, strict=True)]
+        return owners
 
     def _checked(self, key: str, value: Any) -> str:
         owners = self._owners(key)
         if isinstance(value, str) and all(slot.type.is_named for _, slot in owners):
-            members = [slot.type.positions for _, slot in owners]
-            self.require_everywhere(name_key(value), owners[0][1].type.name, members)
+            members = [(rules, slot.type.positions) for rules, slot in owners]
+            require_everywhere(name_key(value), owners[0][1].type.name, members)
         return f"{owners[0][1].name.spelling} = {read_value(owners, value)[1]}"
 
     def _cell(
@@ -144,27 +146,22 @@ class Sweep:
     ) -> Cell[T]:
         which = at[0] if len(self.pipelines) > 1 else 0
         pipeline = self.pipelines[which]
-        ruleset, inputs, variant, gap = pipeline.ruleset, dict(self.settings), [which], None
+        ruleset, variant, gap = pipeline.ruleset, [which], None
+        inputs = {key: value for key, value in self.settings.items() if _slot(pipeline, key)}
         for axis, position in zip(self.axes, at, strict=True):
-            if not axis.key:
+            if not (slot := _slot(pipeline, axis.key)):
                 continue
-            value = axis.values[position]
-            option = ruleset.program.options.get(axis.key)
-            if len(self.pipelines) > 1:
-                slot = option or pipeline.inputs[axis.key]
-                if slot.type.is_named and isinstance(value, str) and not has_member(slot, value):
-                    message = f"{ruleset.name} has no {slot.type.name} called {value}."
-                    gap = gap or Gap("missing", RuleError(Diagnostic(message)))
-            inputs[axis.key] = value
-            variant += [position] if option else []
+            value = inputs[axis.key] = axis.values[position]
+            if slot.type.is_named and isinstance(value, str) and not has_member(slot, value):
+                message = f"{ruleset.name} has no {slot.type.name} called {value}."
+                gap = gap or Gap("missing", RuleError(Diagnostic(message)))
+            variant += [position] if slot.role == "option" else []
         if gap:
             return Cell(at, pipeline, inputs, gap=gap)
         options = {key: inputs.pop(key) for key in ruleset.program.options if key in inputs}
         if options:
             if (known := tuple(variant)) not in switched:
-                size = sum(len(document.span.source.text) for document in ruleset.documents)
-                spend(meter, size * _SWITCH_COST, pipeline)
-                switched[known] = ruleset.with_options(options)[pipeline.name]
+                switched[known] = switch(meter, pipeline, options)
             pipeline = switched[known]
         try:
             return Cell(at, pipeline, inputs, ask(pipeline, inputs, meter))
@@ -180,3 +177,33 @@ class Sweep:
         if isinstance(error, LimitError) and error.limit == "work" and number:
             notes.append("All the cases share this limit.")
         error.diagnostics = tuple(evolve(d, notes=(*d.notes, *notes)) for d in error.diagnostics)
+
+
+def require_everywhere(
+    key: str, what: str, known: Sequence[tuple[Ruleset, Collection[str]]]
+) -> None:
+    """Fails if only some of the rulesets have this name. Each comes with the names that it has."""
+    having = [rules.name for rules, keys in known if key in keys]
+    lacking = [rules.name for rules, keys in known if key not in keys]
+    if having and lacking:
+        shared = [name for name in known[0][1] if all(name in keys for _, keys in known)]
+        raise RuleError(
+            Diagnostic(
+                f"Only {listing(having)} {'has' if len(having) == 1 else 'have'} the {what} "
+                f"`{shorten(key)}`; {listing(lacking)} {'does' if len(lacking) == 1 else 'do'} "
+                "not.",
+                hint="Compare only the rulesets that have it"
+                + (f", or use what they all have: {listing(shared)}." if shared else "."),
+            )
+        )
+
+
+def _slot(pipeline: Pipeline, key: str) -> Slot | None:
+    return pipeline.ruleset.program.options.get(key) or pipeline.inputs.get(key)
+
+
+def _has_roll(pipeline: Pipeline, key: str) -> bool:
+    try:
+        return bool(fixed_draws(pipeline.procedure, key.split(".")))
+    except Fault:
+        return False

@@ -7,8 +7,7 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.analysis.diff.changes import Change
-from rulelang.analysis.diff.outline import ordered_kinds
-from rulelang.analysis.parts import all_expressions
+from rulelang.analysis.parts import all_expressions, ordered_kinds
 from rulelang.check.checked import Op, Slot
 from rulelang.check.types import FLAG
 from rulelang.engine.pipeline import Pipeline

@@ -6,7 +6,8 @@ from typing import Literal
 
 from attrs import frozen
 
-from rulelang.analysis.diff.outline import Declaration, Key, Outline, Part
+from rulelang.analysis.diff.meanings import Part
+from rulelang.analysis.diff.outline import Declaration, Key, Outline
 from rulelang.diagnostics import Span
 from rulelang.engine.ruleset import Ruleset
 

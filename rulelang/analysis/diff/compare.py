@@ -1,7 +1,6 @@
 """What differs between two rulesets, and what that does to play."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attrs import frozen
@@ -10,6 +9,7 @@ from rulelang.analysis.diff.cases import reaches_only_its_entries, touched_entri
 from rulelang.analysis.diff.changes import Change, changes_between
 from rulelang.analysis.diff.effects import Comparison, Effects
 from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
+from rulelang.analysis.work import allowance
 from rulelang.check.mistakes.values import choices
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.ruleset import Ruleset
@@ -47,8 +47,9 @@ def compare(
     if not playing:
         return Diff(old.name, new.name, settings, changes, (), None)
 
-    whole = Meter(new.limits)
-    with _share(whole, 3) as meter:
+    meter = Meter(new.limits)
+    # Each part gets a share of what is left, so that one costly question can't starve the rest.
+    with allowance(meter, meter.left // 3):
         examples = old_examples_in(new, old, meter)
     before, after = (
         rules.with_options({k: v for k, v in settings.items() if k in rules.program.options})
@@ -59,25 +60,16 @@ def compare(
     comparisons = [Comparison(before[key], after[key], settings, touched) for key in names]
     # The smallest go first, so that what they leave of their shares goes to the largest.
     for done, comparison in enumerate(sorted(comparisons, key=lambda each: each.effects.total)):
-        with _share(whole, len(names) - done) as meter:
+        with allowance(meter, meter.left // (len(names) - done)):
             comparison.run(meter, only_touched)
     effects = [comparison.effects for comparison in comparisons]
     is_quiet = not any(each.cases for each in effects)
     for comparison in comparisons:
         is_edited = any(change.owner == comparison.new.name for change in playing)
         if not comparison.effects.cases and (is_quiet or is_edited):
-            with _share(whole, 4) as meter:
+            with allowance(meter, meter.left // 4):
                 comparison.look_further(meter)
     return Diff(old.name, new.name, settings, changes, effects, examples)
-
-
-@contextmanager
-def _share(whole: Meter, ways: int) -> Iterator[Meter]:
-    """A part of what is left, so that one costly question can't starve the rest."""
-    meter = Meter(whole.limits)
-    meter.left = granted = whole.left // ways
-    yield meter
-    whole.left -= granted - max(0, meter.left)
 
 
 def _check_settings(

@@ -18,19 +18,20 @@ from rulelang.analysis.diff.cases import (
     varied_inputs,
 )
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds_moves
-from rulelang.analysis.work import spend
+from rulelang.analysis.work import spend, switch
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
 from rulelang.engine.fight import Fight
 from rulelang.engine.pipeline import Pipeline
 from rulelang.limits import Meter
-from rulelang.names import listing
+from rulelang.names import counted, listing
 
 T = TypeVar("T")
 #: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
 ROUNDS_COMPARED = 20
 #: What asking one question costs, beyond the engine's own count.
 _CASE_WORK = 1_500
-_SWITCH_WORK = 500_000
+#: What trying another option costs, even if the rules don't load with it.
+_TRIAL_WORK = 500_000
 _MOST_SETTINGS_TRIED = 40
 _MOST_CASES_TRIED = 50
 
@@ -96,7 +97,7 @@ class Comparison:
         self._left_out: Counter[tuple[str, str]] = Counter()
         self._tried: list[Case] = []
 
-    def run(self, meter: Meter, only_touched: bool) -> Effects:
+    def run(self, meter: Meter, only_touched: bool) -> None:
         effects, limits = self.effects, meter.limits
         given = {*self.settings, *(each.key for each in self.varied)}
         sides = (self.old, self.new)
@@ -105,7 +106,7 @@ class Comparison:
             effects.not_compared.append(
                 f"It needs {listing(missing)}. Add {missing[0]}=... to the command."
             )
-            return effects
+            return
         wanted = combinations(self.varied, self.touched, only_touched)
         cases = [Case(values, self._is_new(values)) for values in islice(wanted, limits.cases)]
         if next(wanted, None) is not None:
@@ -122,10 +123,9 @@ class Comparison:
             effects.not_compared.append("The fights: only one side has an `until`.")
         effects.cases = [c for c in cases if c.moves or c.old_trouble or c.new_trouble]
         effects.not_compared += [
-            f"{what.capitalize()} of {count:,} {'combination' + 's' * (count > 1)}: {why}"
+            f"{what.capitalize()} of {counted(count, 'combination')}: {why}"
             for (what, why), count in self._left_out.items()
         ]
-        return effects
 
     def look_further(self, meter: Meter) -> None:
         """Tries other flags and choices, one at a time, for a change that the defaults hide."""
@@ -155,9 +155,9 @@ class Comparison:
             if slot and value not in members(slot):
                 return None
             if slot and slot.role == "option":
-                spend(meter, _SWITCH_WORK, side)
+                spend(meter, _TRIAL_WORK, side)
                 try:
-                    side = side.ruleset.with_options({key: value})[side.name]
+                    side = switch(meter, side, {key: value})
                 except RuleError:
                     return None
             sides.append(side)

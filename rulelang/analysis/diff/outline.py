@@ -1,41 +1,39 @@
 """Merged rules as a flat set of declarations, with nothing left of their layout or spelling."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-from attrs import Factory, fields, frozen
+from attrs import Factory, frozen
 
-from rulelang.analysis.parts import all_expressions, placement_of, range_text, uses_by_span
-from rulelang.analysis.parts import value_text as shown
+from rulelang.analysis.diff.meanings import (
+    Fingerprints,
+    Part,
+    meaning,
+    prose_part,
+    source_text,
+    statement_parts,
+    syntax_part,
+)
+from rulelang.analysis.parts import (
+    ordered_kinds,
+    placement_of,
+    range_text,
+    uses_by_span,
+    value_text,
+)
 from rulelang.check import book
-from rulelang.check.checked import Axis, KeyRange, Op, Program, Slot, Table
+from rulelang.check.checked import Axis, KeyRange, Slot, Table
 from rulelang.check.placement import Place
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import display
-from rulelang.limits import Limits
 from rulelang.names import shorten
 from rulelang.syntax import tree
-from rulelang.syntax.tokens import Allowance, tokenize
 
 #: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
 Key = tuple[str, str, str]
 _LONGEST_VALUE = 500
-_PROSE = ("description", "message")
-
-
-class Part(NamedTuple):
-    """One thing that a declaration says, or one of its lines."""
-
-    text: str
-    #: What counts in play.
-    meaning: Hashable = None
-    #: What only readers see.
-    prose: Hashable = None
-    #: For a cell whose value is worked out from others, how.
-    formula: Hashable = None
-    is_written: bool = True
 
 
 @frozen
@@ -48,75 +46,6 @@ class Declaration:
     labels: dict[str, str] = Factory(dict)
 
 
-def meaning(node: Any, prose: bool = False) -> Hashable:
-    """Equal for syntax that says the same thing."""
-    if isinstance(node, tuple):
-        return tuple(meaning(each, prose) for each in node)
-    if isinstance(node, tree.Unary) and node.operator == "+":
-        return meaning(node.operand, prose)
-    if not isinstance(node, tree.Node):
-        return node  # type: ignore[no-any-return]
-    names = [f.name for f in fields(type(node)) if f.eq and (prose or f.name not in _PROSE)]
-    return type(node).__name__, *(meaning(getattr(node, name), prose) for name in names)
-
-
-def source_text(node: tree.Node) -> str:
-    """On one line, and without comments."""
-    span = node.span
-    text, start = "", span.start
-    if "#" in span.text:
-        size = len(span.text) + 1
-        for token in tokenize(span, Allowance(Limits(tokens=size))):
-            if token.word.startswith("#"):
-                text, start = text + span.source.text[start : token.span.start], token.span.end
-    lines = (text + span.source.text[start : span.end]).splitlines()
-    return " ".join(filter(None, map(str.strip, lines)))
-
-
-def ordered_kinds(program: Program) -> set[str]:
-    """The kinds whose entries are ranked or gone through, so that their order counts."""
-    found = [port.type for each in program.procedures.values() for port in each.ports.values()]
-    kinds = set()
-    for part in all_expressions(program):
-        found.append(part.type)
-        if isinstance(part, Op) and part.name in ("members", "entry_position"):
-            kinds.add((part.args[0].type if part.args else part.type.inner).name)
-    while found:
-        each = found.pop()
-        kinds |= {each.keys.name} if each.keys else set()
-        found += [each.item] if each.item else []
-    return kinds & program.kinds.keys()
-
-
-def _words(text: str) -> Part:
-    return Part(text and f'"{text}"', prose=text or None)
-
-
-def _syntax(node: tree.Node | None) -> Part:
-    return Part(source_text(node) if node else "", meaning(node))
-
-
-def _lines(statements: Sequence[tree.Statement], indent: str = "") -> Iterator[Part]:
-    for node in statements:
-        if isinstance(node, tree.If):
-            yield Part(
-                f"{indent}if {source_text(node.condition)}:", (indent, meaning(node.condition))
-            )
-            yield from _lines(node.then, indent + "  ")
-            if node.otherwise:
-                yield Part(f"{indent}else:", (indent, "else"))
-                yield from _lines(node.otherwise, indent + "  ")
-        elif isinstance(node, tree.Loop):
-            over = source_text(node.over)
-            text = (
-                f"for each {node.name.spelling} in {over}" if node.name else f"repeat {over} times"
-            )
-            yield Part(f"{indent}{text}:", (indent, meaning((node.name, node.over))))
-            yield from _lines(node.body, indent + "  ")
-        else:
-            yield Part(indent + source_text(node), (indent, meaning(node)), meaning(node, True))
-
-
 class Outline:
     def __init__(self, rules: Ruleset) -> None:
         self.rules, self.program, self.book = rules, rules.program, rules.program.book
@@ -124,8 +53,8 @@ class Outline:
         self.declarations: dict[Key, Declaration] = {}
         #: Each list whose order counts, as its keys and their spellings.
         self.orders: dict[Key, dict[str, str]] = {}
-        #: Each value, which keeps its id its own, with its exact text and its short one.
-        self._texts: dict[Hashable, tuple[Any, str, str]] = {}
+        self._fingerprints = Fingerprints()
+        self._texts: dict[tuple[str, Type], str] = {}
         self._headings()
         self._values()
         for key in self.book.kinds:
@@ -139,7 +68,7 @@ class Outline:
     def _add(
         self, sort: str, owner: str, node: Any, lines: Sequence[Part] = (), **parts: Part
     ) -> Declaration:
-        parts["description"] = _words(node.description)
+        parts["description"] = prose_part(node.description)
         found = Declaration(node.name.spelling, node.name.span, parts, lines)
         self.declarations[sort, owner, node.name.key] = found
         return found
@@ -149,9 +78,9 @@ class Outline:
 
     def _headings(self) -> None:
         parts = {
-            "title": _words(self.book.title),
-            "about": _words(" ".join(self.book.about)),
-            "source": _words(" ".join(self.book.sources)),
+            "title": prose_part(self.book.title),
+            "about": prose_part(" ".join(self.book.about)),
+            "source": prose_part(" ".join(self.book.sources)),
         }
         first = next(iter(self.book.procedures), "")
         parts["first procedure"] = Part(first, first)
@@ -173,7 +102,7 @@ class Outline:
                 continue
             given = function.parameters or ()
             parameters = Part(", ".join(map(source_text, given)), meaning(given))
-            formula, result = _syntax(function.value), _syntax(function.type)
+            formula, result = syntax_part(function.value), syntax_part(function.type)
             self._add("formula", "", function, parameters=parameters, formula=formula, type=result)
 
     def _type(self, found: Type, written: tree.TypeName | None) -> Part:
@@ -185,11 +114,10 @@ class Outline:
     def _value(self, value: Any, found: Type, written: tree.Node | None) -> Part:
         """A value that is fixed on load. Its formula counts only if that reads something."""
         # Thousands of entries may share one long list, so each is written out only once.
-        known = id(value) if found.is_sequence else value, found
-        if known not in self._texts:
-            brief = shorten(shown(value, found), _LONGEST_VALUE)
-            self._texts[known] = value, display(value, found, as_formula=True), brief
-        _, exact, text = self._texts[known]
+        exact = self._fingerprints.of(value, found)
+        if (exact, found) not in self._texts:
+            self._texts[exact, found] = shorten(value_text(value, found), _LONGEST_VALUE)
+        text = self._texts[exact, found]
         formula = None
         if written and (node := self._formula(written)):
             formula, text = meaning(node), f"{source_text(written)} (= {text})"
@@ -239,7 +167,7 @@ class Outline:
 
     def _slot(self, owner: str, node: tree.Slot, slot: Slot) -> None:
         found = self._type(slot.type, node.type)
-        self._add(node.role, owner, node, type=found, default=_syntax(node.default))
+        self._add(node.role, owner, node, type=found, default=syntax_part(node.default))
 
     def _kind(self, key: str) -> None:
         declared, kind = self.book.kinds[key], self.program.kinds[key]
@@ -275,11 +203,11 @@ class Outline:
             label = book.ending_label(until)
             name = until.label or repr(meaning(until.condition))
             endings[name] = label
-            parts = {"condition": _syntax(until.condition)}
+            parts = {"condition": syntax_part(until.condition)}
             self.declarations["until", key, name] = Declaration(f'"{label}"', until.span, parts)
         place = "first"
         for step in procedure.steps:
-            self._add("step", key, step, list(_lines(step.body or ())), comes=Part(place))
+            self._add("step", key, step, list(statement_parts(step.body or ())), comes=Part(place))
             place = f"after {step.name.spelling}"
         self._order("steps", key, "", [step.name for step in procedure.steps])
         self._modifiers(key, procedure)
@@ -305,8 +233,8 @@ class Outline:
                 places.setdefault(adjustment.modifier.name.key, set()).add(names[place])
         for name, modifier in procedure.modifiers.items():
             node, where = modifier.declaration, "; ".join(sorted(places.get(name, ())))
-            parts = {"applies": Part(where, where), "group": _syntax(node.group)}
-            self._add("modifier", key, node, list(_lines(node.body)), **parts)
+            parts = {"applies": Part(where, where), "group": syntax_part(node.group)}
+            self._add("modifier", key, node, list(statement_parts(node.body)), **parts)
 
     def _examples(self) -> None:
         """Those of the bases too, since a file that extends another takes none of them away."""

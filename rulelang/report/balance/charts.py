@@ -7,9 +7,10 @@ from typing import Any
 
 from attrs import frozen
 
+from rulelang.analysis.balance.figures import Figure, chance_figure
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import FightAnswer, Outputs
-from rulelang.analysis.balance.statistics import MEAN, Figure, chance_figure
+from rulelang.analysis.balance.statistics import MEAN
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.check.checked import Slot
 from rulelang.diagnostics import Diagnostic, RuleError
@@ -17,7 +18,7 @@ from rulelang.engine.odds import Distribution
 from rulelang.names import shorten
 from rulelang.report.balance.distributions import ending_chances, named_weights, output_title
 from rulelang.report.balance.sheets import Notation
-from rulelang.report.markup import short_number
+from rulelang.report.numbers import short_number
 
 #: More lines than this can't be told apart.
 MOST_CURVES = 8

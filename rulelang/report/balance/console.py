@@ -3,18 +3,17 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
-from rulelang.analysis.balance.statistics import Figure
+from rulelang.analysis.balance.figures import Figure
 from rulelang.engine.trace import wrap_parts
 from rulelang.names import printable, shorten
 from rulelang.report.balance.sheets import Notation, Report, Row, Sheet
+from rulelang.report.columns import GAP, header_lines, row_lines, span, split
 
 #: The characters that a terminal must be able to write to get smooth bars.
 BLOCKS = "▏▎▍▌▋▊▉█"
-_GUTTER = "  "
 _SHORTEST_BAR, _LONGEST_BAR = 8, 40
 _LONGEST_WORD = 24
 
@@ -42,7 +41,7 @@ def text_lines(report: Report, write: Notation, width: int, has_blocks: bool) ->
     if report.notes:
         yield "", ""
     for note in report.notes:
-        yield from _paragraph("note", note, width, _GUTTER)
+        yield from _paragraph("note", note, width, GAP)
 
 
 def _paragraph(sort: str, text: str, width: int, later: str = "") -> Iterator[Line]:
@@ -52,75 +51,49 @@ def _paragraph(sort: str, text: str, width: int, later: str = "") -> Iterator[Li
     return ((sort, part) for line in lines for part in chop_cells(line, width))
 
 
-class _Column:
-    def __init__(self, heading: str, texts: list[str], is_left: bool) -> None:
-        self.texts, self.is_left = texts, is_left
-        words = (min(cell_len(word), _LONGEST_WORD) for word in heading.split())
-        self.width = max(1, *words, *map(cell_len, texts))
-        self.heading = heading
-
-    def heading_lines(self) -> list[str]:
-        lines = textwrap.wrap(self.heading, self.width, break_long_words=False)
-        return [part for line in lines for part in chop_cells(line, self.width)]
-
-    def pad(self, text: str) -> str:
-        space = " " * (self.width - cell_len(text))
-        return text + space if self.is_left else space + text
-
-
 def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Iterator[Line]:
-    columns = []
-    for number, heading in enumerate(sheet.header):
-        texts = [printable(write(row[number])) for row in sheet.rows]
-        if is_label := number < sheet.labels:
-            texts = [_fitted(text, max(8, width * 5 // 8 // sheet.labels)) for text in texts]
-        is_left = is_label and not all(text.lstrip("-")[:1].isdigit() for text in texts)
-        columns.append(_Column(printable(shorten(heading)), texts, is_left))
-    _unwrap_headings(columns, width - (0 if sheet.bars is None else _SHORTEST_BAR + len(_GUTTER)))
-    labels = columns[: sheet.labels]
-    blocks = _blocks(columns[sheet.labels :], width - _width(labels))
-    room = min(_LONGEST_BAR, width - _width(columns) - len(_GUTTER))
-    bars = [""] * len(sheet.rows)
+    width -= len(GAP)
+    header = [printable(shorten(heading)) for heading in sheet.header]
+    rows = [[printable(write(cell)) for cell in row] for row in sheet.rows]
+    right = set(range(sheet.labels, len(header)))
+    for n in range(sheet.labels):
+        for row in rows:
+            row[n] = _fitted(row[n], max(8, (width + len(GAP)) * 5 // 8 // sheet.labels))
+        if all(row[n].lstrip("-")[:1].isdigit() for row in rows):
+            right.add(n)
+    widths = _widths(header, rows, width - (0 if sheet.bars is None else _SHORTEST_BAR + len(GAP)))
+    room = min(_LONGEST_BAR, width - span(widths) - len(GAP))
+    bars = [""] * len(rows)
     if sheet.bars is not None and room >= _SHORTEST_BAR:
         bars = _bars(sheet.rows, sheet.bars, room, has_blocks)
-    for number, block in enumerate(blocks):
-        shown = [*labels, *block]
+    for number, part in enumerate(split(widths, sheet.labels, width)):
         if number:
             yield "", ""
-        headings = zip_longest(*(reversed(c.heading_lines()) for c in shown), fillvalue="")
-        lines = [_joined(shown, parts) for parts in reversed(list(headings))]
-        if sheet.bars is not None and any(bars) and len(block) > 1:
-            lines[-1] += _GUTTER + _fitted(columns[sheet.bars].heading, room)
-        yield from (("heading", line.rstrip()) for line in lines)
-        for position, bar in enumerate(bars):
-            line = _joined(shown, [column.texts[position] for column in shown])
-            yield "", f"{line}{_GUTTER}{bar}".rstrip()
+        lines = header_lines([_heading(header[n], w) for n, w in part.items()], part, right)
+        if sheet.bars is not None and any(bars) and len(part) > sheet.labels + 1:
+            lines[-1] += GAP + _fitted(header[sheet.bars], room)
+        yield from (("heading", (GAP + line).rstrip()) for line in lines)
+        for row, bar in zip(rows, bars, strict=True):
+            (line,) = row_lines([[row[n]] for n in part], part, right)
+            yield "", f"{GAP}{line}{GAP}{bar}".rstrip()
 
 
-def _unwrap_headings(columns: Sequence[_Column], width: int) -> None:
-    """Gives headings the room that is left, the shortest first, so that fewer need wrapping."""
-    spare = width - _width(columns)
-    for column in sorted(columns, key=lambda column: cell_len(column.heading) - column.width):
-        if 0 < (wanted := cell_len(column.heading) - column.width) <= spare:
-            column.width, spare = column.width + wanted, spare - wanted
+def _widths(header: Sequence[str], rows: Sequence[Sequence[str]], room: int) -> list[int]:
+    """A figure is never cut. Headings get the room that is left, the least needy first."""
+    widths = [
+        max(1, *(min(cell_len(w), _LONGEST_WORD) for w in heading.split()), *map(cell_len, texts))
+        for heading, *texts in zip(header, *rows, strict=True)
+    ]
+    spare = room - span(widths)
+    for wanted, n in sorted((cell_len(h) - widths[n], n) for n, h in enumerate(header)):
+        if 0 < wanted <= spare:
+            widths[n], spare = widths[n] + wanted, spare - wanted
+    return widths
 
 
-def _blocks(columns: Sequence[_Column], room: int) -> list[list[_Column]]:
-    """A column that is too wide by itself is left so: a figure is never cut."""
-    blocks: list[list[_Column]] = [[]]
-    for column in columns:
-        if blocks[-1] and _width([*blocks[-1], column]) > room:
-            blocks.append([])
-        blocks[-1].append(column)
-    return blocks
-
-
-def _width(columns: Sequence[_Column]) -> int:
-    return sum(len(_GUTTER) + column.width for column in columns)
-
-
-def _joined(columns: Sequence[_Column], texts: Sequence[str]) -> str:
-    return "".join(_GUTTER + c.pad(text) for c, text in zip(columns, texts, strict=True))
+def _heading(text: str, width: int) -> list[str]:
+    lines = textwrap.wrap(text, width, break_long_words=False)
+    return [part for line in lines for part in chop_cells(line, width)]
 
 
 def _fitted(text: str, most: int) -> str:

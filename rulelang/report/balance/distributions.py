@@ -6,17 +6,10 @@ from itertools import accumulate, groupby
 from math import floor, log10
 from typing import Any
 
+from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
 from rulelang.analysis.balance.questions import FightAnswer, Outputs
 from rulelang.analysis.balance.simulation import SampledFight
-from rulelang.analysis.balance.statistics import (
-    MEAN,
-    MEDIAN,
-    SPREAD,
-    Figure,
-    chance_figure,
-    odds_figure,
-    value_label,
-)
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
 from rulelang.check.checked import Slot
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution

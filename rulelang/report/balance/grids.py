@@ -6,7 +6,7 @@ from typing import Any
 
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.sweep import Cell, Sweep
-from rulelang.names import shorten
+from rulelang.names import listing, shorten
 from rulelang.report.balance.sheets import Row, Sheet
 
 _MOST_NOTES = 6
@@ -35,7 +35,25 @@ def comparison_csv_sheet(sweep: Sweep, measures: Sequence[Measure]) -> Sheet:
     return Sheet("", ["measure", *grids[0].header], rows, grids[0].labels + 1)
 
 
-def gap_notes(cells: Sequence[Cell[Any]]) -> list[str]:
+def sweep_notes(sweep: Sweep, cells: Sequence[Cell[Any]]) -> list[str]:
+    return _ignored_notes(sweep) + _gap_notes(cells)
+
+
+def _ignored_notes(sweep: Sweep) -> list[str]:
+    """Which rulesets took a name that not all of them have."""
+    ignored = {pipeline.ruleset.name: sweep.ignored(pipeline) for pipeline in sweep.pipelines}
+    notes = []
+    for key in dict.fromkeys(key for keys in ignored.values() for key in keys):
+        taking = listing(name for name, keys in ignored.items() if key not in keys)
+        lacking = [name for name, keys in ignored.items() if key in keys]
+        notes.append(
+            f"`{shorten(key)}` applies only to {taking}, as {listing(lacking)} "
+            f"{'has' if len(lacking) == 1 else 'have'} nothing of that name."
+        )
+    return notes
+
+
+def _gap_notes(cells: Sequence[Cell[Any]]) -> list[str]:
     """Why some cells have no figure."""
     refusals = dict.fromkeys(c.gap.message for c in cells if c.gap and c.gap.kind == "refused")
     lacking = dict.fromkeys(c.gap.message for c in cells if c.gap and c.gap.kind == "missing")
@@ -47,7 +65,7 @@ def gap_notes(cells: Sequence[Cell[Any]]) -> list[str]:
     return notes
 
 
-def grid_title(sweep: Sweep, measure: Measure) -> str:
+def _grid_title(sweep: Sweep, measure: Measure) -> str:
     *down, across = (axis.title for axis in sweep.axes)
     title = measure.title
     return f"{title[0].upper()}{title[1:]}, by {', '.join(down)} (down) and {across} (across)"
@@ -70,4 +88,4 @@ def _grid(sweep: Sweep, measure: Measure) -> Sheet:
         for number, place in enumerate(product(*(axis.labels for axis in down)))
     ]
     header = [*(axis.title for axis in down), *across.labels]
-    return Sheet(grid_title(sweep, measure), header, rows, len(down))
+    return Sheet(_grid_title(sweep, measure), header, rows, len(down))

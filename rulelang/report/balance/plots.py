@@ -15,11 +15,11 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from rulelang.analysis.balance.statistics import Figure
+from rulelang.analysis.balance.figures import Figure
 from rulelang.names import printable, shorten
 from rulelang.report.balance.charts import Bars, Chart, Curves, HeatMap, Histogram, plotted
 from rulelang.report.balance.sheets import Notation, Report
-from rulelang.report.markup import short_number
+from rulelang.report.numbers import short_number
 
 # Okabe and Ito's colours, which stay apart under each sort of colour blindness.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")

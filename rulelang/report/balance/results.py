@@ -1,9 +1,10 @@
 """A sweep of odds or fights as JSON data: one result a cell, built on the shapes in `data`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from rulelang.analysis.balance.figures import Figure
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import FightAnswer, Outputs
 from rulelang.analysis.balance.simulation import (
@@ -12,7 +13,7 @@ from rulelang.analysis.balance.simulation import (
     chance_margin,
     mean_margin,
 )
-from rulelang.analysis.balance.statistics import MEAN, MEDIAN, Figure
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
 from rulelang.engine.odds import Distribution
 from rulelang.engine.values import to_json
@@ -25,14 +26,15 @@ def results_data(
     cells: Sequence[Cell[T]],
     answer_data: Callable[[T], Data],
     measures: Sequence[Measure],
-    rolled: Mapping[str, str],
     simulation: Simulation | None,
 ) -> Data:
     results = []
     for number, cell in enumerate(cells):
         result = _question(cell)
-        if rolled:
-            result["rolled"] = dict(rolled)
+        if rolled := sweep.rolled_for(cell.pipeline):
+            result["rolled"] = rolled
+        if ignored := sweep.ignored(cell.pipeline):
+            result["ignored"] = ignored
         if sweep.axes:
             result["at"] = list(cell.at)
         if cell.gap:

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from attrs import frozen
 
-from rulelang.analysis.balance.statistics import Figure
+from rulelang.analysis.balance.figures import Figure
 from rulelang.engine.values import exact_text
-from rulelang.report.markup import csv_table, markdown_table, markdown_text, short_number
+from rulelang.report.markup import csv_table, markdown_table, markdown_text
+from rulelang.report.numbers import short_number
 
 Row = Sequence[str | Figure]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.examples import ExampleReport
-from rulelang.names import shorten
-from rulelang.report.diff.tables import counted, effect_blocks
+from rulelang.names import counted, shorten
+from rulelang.report.diff.tables import effect_blocks
 from rulelang.report.document.blocks import (
     Block,
     Bullets,

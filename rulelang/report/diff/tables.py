@@ -5,15 +5,11 @@ from fractions import Fraction
 
 from rulelang.analysis.diff.effects import Case, Effects, Trouble
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER, Move
-from rulelang.names import shorten
+from rulelang.names import counted, shorten
 from rulelang.report.document.blocks import Block, Paragraph, Run, Table, say, series
-from rulelang.report.markup import short_number
+from rulelang.report.numbers import short_number
 
 _MOST_PLACES = 8
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[str]:

@@ -1,10 +1,8 @@
 """A document as Markdown."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rulelang.names import printable
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -15,7 +13,7 @@ from rulelang.report.document.blocks import (
     Table,
     Words,
 )
-from rulelang.report.markup import markdown_code, markdown_table, markdown_text
+from rulelang.report.markup import markdown_block, markdown_code, markdown_table, markdown_text
 
 
 def as_markdown(document: Section, level: int = 1) -> str:
@@ -36,9 +34,7 @@ def _chunks(block: Block, level: int) -> Iterator[str]:
         case Table():
             yield "\n".join(markdown_table(block.header, block.rows, block.figures))
         case Patch():
-            text = "\n".join(map(printable, block.lines))
-            fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-            yield f"{fence}diff\n{text}\n{fence}"
+            yield markdown_block(block.lines, "diff")
 
 
 def _items(items: Sequence[Item], margin: str) -> Iterator[str]:

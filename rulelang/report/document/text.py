@@ -1,15 +1,14 @@
 """A document as text for a terminal."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rich.box import Box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as Grid
 from rich.text import Text
 
 from rulelang.names import printable
+from rulelang.report.columns import GAP, header_lines, row_lines, span, split
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -21,13 +20,11 @@ from rulelang.report.document.blocks import (
     Words,
 )
 
-#: Only a rule under the header, in ASCII so that any locale can write it.
-_RULED = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
-_GAP = 2
 #: The blocks that have no blank line between them.
 _SET_CLOSE = {(Paragraph, Bullets), (Bullets, Patch), (Patch, Bullets)}
 #: A cell up to this wide is never wrapped.
 _KEPT_WHOLE = 22
+_NARROWEST = 4
 
 
 def as_text(document: Section, width: int) -> str:
@@ -87,23 +84,21 @@ class _Writer:
     def _table(self, table: Table) -> None:
         rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
         columns = list(zip(*rows, strict=True))
-        most = self.console.width // (min(table.naming, 3) + 1) - _GAP
+        room = self.console.width
+        most = room // (min(table.naming, 3) + 1) - len(GAP)
         least = [min(most, _least_width(column)) for column in columns]
-        for number, shown in enumerate(_split(least, table.naming, self.console.width)):
-            widths = _widened({n: least[n] for n in shown}, columns, self.console.width)
-            grid = Grid(box=_RULED, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
-            for n, width in widths.items():
-                grid.add_column(
-                    Text(rows[0][n]),
-                    justify="right" if n in table.figures else "left",
-                    overflow="fold",
-                    width=width,
-                )
-            grid.header_style = "none"
-            for row in rows[1:]:
-                grid.add_row(*(Text(row[n]) for n in shown))
-            self.console.line(min(number, 1))
-            self.console.print(grid)
+        for number, part in enumerate(split(least, table.naming, room)):
+            widths = _fitted(part, columns, room)
+            header, *body = ([self._cell(row[n], w) for n, w in widths.items()] for row in rows)
+            lines = [""] * bool(number) + header_lines(header, widths, table.figures)
+            lines.append("-" * span(widths.values()))
+            lines += (line for row in body for line in row_lines(row, widths, table.figures))
+            self.console.file.write("\n".join(lines) + "\n")
+
+    def _cell(self, text: str, width: int) -> list[str]:
+        if cell_len(text) <= width:
+            return [text]
+        return [line.plain.rstrip() for line in Text(text).wrap(self.console, width)]
 
 
 def _styled(words: Words) -> Text:
@@ -116,23 +111,15 @@ def _least_width(column: Sequence[str]) -> int:
     return max([longest_word, *(min(_KEPT_WHOLE, cell_len(cell)) for cell in column[1:])])
 
 
-def _widened(widths: dict[int, int], columns: Sequence[Sequence[str]], room: int) -> dict[int, int]:
+def _fitted(widths: dict[int, int], columns: Sequence[Sequence[str]], room: int) -> dict[int, int]:
     """Hands out the spare room, each time to the column that has the most cells to wrap."""
     lengths = {n: [cell_len(cell) for cell in columns[n]] for n in widths}
-    for _ in range(room + _GAP - sum(width + _GAP for width in widths.values())):
+    for _ in range(room - span(widths.values())):
         wrapped = {n: sum(length > widths[n] for length in lengths[n]) for n in widths}
         if not any(wrapped.values()):
             break
         widths[max(wrapped, key=wrapped.__getitem__)] += 1
+    # Many columns that name a row can be too wide before any figure is added.
+    while span(widths.values()) > room and max(widths.values()) > _NARROWEST:
+        widths[max(widths, key=widths.__getitem__)] -= 1
     return widths
-
-
-def _split(widths: Sequence[int], naming: int, room: int) -> Iterator[list[int]]:
-    """The columns of each part of a table, as many to a part as fit."""
-    shown = list(range(naming))
-    for column in range(naming, len(widths)):
-        if len(shown) > naming and sum(widths[n] + _GAP for n in shown) + widths[column] > room:
-            yield shown
-            shown = list(range(naming))
-        shown.append(column)
-    yield shown

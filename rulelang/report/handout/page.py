@@ -17,9 +17,9 @@ from rulelang.report.document.blocks import (
     say,
     series,
 )
-from rulelang.report.handout.steps import sentence, step_sections
+from rulelang.report.handout.steps import step_sections
 from rulelang.report.handout.tables import in_words, kind_section, lookup_section
-from rulelang.report.handout.wording import Wording
+from rulelang.report.handout.wording import Wording, sentence
 from rulelang.syntax import tree
 
 #: For each sort of port: its heading, and its default as a column and as a sentence.

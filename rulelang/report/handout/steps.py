@@ -17,16 +17,10 @@ from rulelang.report.document.blocks import (
     say,
 )
 from rulelang.report.handout.in_force import verdict
-from rulelang.report.handout.wording import Wording
+from rulelang.report.handout.wording import Wording, sentence
 from rulelang.syntax import tree
 
 _CHANGES = {"+=": "add {} to {}", "-=": "take {} from {}"}
-
-
-def sentence(text: str) -> str:
-    """A description, which authors write without a full stop."""
-    text = text.strip()
-    return text if not text or text.endswith((".", "!", "?", ":", "。")) else text + "."
 
 
 def step_sections(rules: Ruleset, key: str, wording: Wording) -> list[Block]:

@@ -10,7 +10,7 @@ from rulelang.check.checked import Axis, KeyRange, Kind
 from rulelang.check.checked import Table as Lookup
 from rulelang.check.types import FLAG, Type
 from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.values import display, exact_text
+from rulelang.engine.values import brief, bulk, display, exact_text
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -21,21 +21,27 @@ from rulelang.report.document.blocks import (
     Table,
     say,
 )
-from rulelang.report.handout.steps import sentence
-from rulelang.report.handout.wording import Wording
-from rulelang.report.markup import short_number
+from rulelang.report.handout.wording import Wording, sentence
+from rulelang.report.numbers import short_number
 from rulelang.syntax import tree
 
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _PLACES = 6
 _MOST_ITEMS = 100
+#: In characters, for the items that would be shown.
+_LONGEST_LIST = 5_000
 
 
 def in_words(value: Any, found: Type, wording: Wording, written: Iterable[str] = ()) -> str:
     """A value. A number takes after the way that it, or the rest of its column, is `written`."""
-    written = tuple(written)
+    return wording.paid_for(_value(value, found, wording, tuple(written)))
+
+
+def _value(value: Any, found: Type, wording: Wording, written: Sequence[str]) -> str:
     if found.is_sequence:
-        items = [in_words(item, found.inner, wording, written) for item in value[:_MOST_ITEMS]]
+        if bulk(value[:_MOST_ITEMS], _LONGEST_LIST) > _LONGEST_LIST:
+            return brief(value, found)
+        items = [_value(item, found.inner, wording, written) for item in value[:_MOST_ITEMS]]
         items = [f"({item})" for item in items] if found.inner.is_sequence else items
         if found.keys:
             names = (wording.name(member.spelling) for member in found.keys.members)

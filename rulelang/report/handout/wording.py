@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rulelang.analysis.parts import value_text
 from rulelang.engine.ruleset import Ruleset
+from rulelang.limits import Meter, OverLimit
 from rulelang.report.document.blocks import Run, Words, say, series
 from rulelang.report.handout.in_force import InForce
 from rulelang.syntax import tree
@@ -79,7 +80,14 @@ _FUNCTIONS = {
     ("rolls", 1): "the separate dice of a roll of {}",
     ("chance", 1): "a chance of {} comes up",
 }
+_WORK_A_CHARACTER = 50
 _QUOTED = re.compile(r'"([^"\n]*)"')
+
+
+def sentence(text: str) -> str:
+    """A description, which authors write without a full stop."""
+    text = text.strip()
+    return text if not text or text.endswith((".", "!", "?", ":", "。")) else text + "."
 
 
 def _capitals(rules: Ruleset) -> set[str]:
@@ -98,12 +106,22 @@ class Wording:
         #: The key and role of each name that has been put into words.
         self.mentioned: dict[tuple[str, str], None] = {}
         self._capitals = _capitals(rules)
+        self._meter = Meter(rules.limits)
 
     def for_draft(self) -> "Wording":
         """One whose words don't count as mentions."""
         draft = copy.copy(self)
         draft.mentioned = {}
         return draft
+
+    def paid_for(self, value: str) -> str:
+        """A value is written wherever it is used, which may be far more text than the file has."""
+        try:
+            self._meter.spend(len(value) * _WORK_A_CHARACTER)
+        except OverLimit as fault:
+            fault.hint = "Show one procedure with `-p`, or raise it, as in `--limit work=...`."
+            raise fault.at(None) from None
+        return value
 
     def name(self, spelling: str) -> str:
         return spelling if self.as_typed else self._spaced(spelling)
@@ -211,7 +229,7 @@ class Wording:
             option = rules.program.values[node.key]
             value = value_text(rules.setting.values[option], option.type)
             value = self.name(value) if option.type.is_named else value
-            return say("{} ({})", self.term(use.declared), value)
+            return say("{} ({})", self.term(use.declared), self.paid_for(value))
         return say("{}", self.term(use.declared))
 
     def _unary(self, node: tree.Unary) -> _Phrase:

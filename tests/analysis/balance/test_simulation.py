@@ -5,8 +5,9 @@ import pytest
 from balance_rules import BLOW, GAMBLE
 
 import rulelang
+from rulelang.analysis.balance.figures import fight_figure
 from rulelang.analysis.balance.simulation import Simulation, chance_margin, mean_margin
-from rulelang.analysis.balance.statistics import MEAN, fight_figure
+from rulelang.analysis.balance.statistics import MEAN
 
 
 def meter(**limits):

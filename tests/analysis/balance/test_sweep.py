@@ -82,17 +82,37 @@ def test_rulesets_are_the_first_axis_and_may_lack_an_entry():
     assert means(sweep) == [*quarters[:3], "missing", *quarters[3:]]
 
 
-@pytest.mark.parametrize(
-    ("by", "settings", "what"),
-    [
-        ({"luck": "1,2"}, {}, "input `luck`"),
-        ({}, {"luck": 1}, "input `luck`"),
-        ({}, {"armor": "Bark"}, "armor `bark`"),
-    ],
-)
-def test_a_name_that_only_some_have(by, settings, what):
-    with pytest.raises(rulelang.RuleError, match=f"Only `variant` has the {what}; `blow` does not"):
-        Sweep(BOTH, by, settings)
+def test_a_value_that_only_some_have_cant_be_compared():
+    with pytest.raises(
+        rulelang.RuleError, match="Only `variant` has the armor `bark`; `blow` does"
+    ):
+        Sweep(BOTH, {}, {"armor": "Bark"})
+
+
+def test_a_slip_for_a_name_that_only_some_have():
+    with pytest.raises(rulelang.RuleError, match="Did you mean `luck`"):
+        Sweep(BOTH, {}, {"luk": 1})
+
+
+COSTLY = "sum([sum([a * b for a in 1 to 100]) for b in 1 to 100])"
+
+
+def test_switching_an_option_pays_for_the_constants():
+    # Each switch multiplies 10,000 times.
+    limits = rulelang.Limits(work=1_000_000)
+    rules = rulelang.loads(f"{BLOW}\ndefine costly = {COSTLY}\n", limits=limits)
+    cheap = rulelang.loads(f"{BLOW}\n# define costly = {COSTLY}\n", limits=limits)
+    assert len(means(Sweep([cheap], {"least": "1..70"}))) == 70
+    with pytest.raises(rulelang.LimitError, match="`work` limit"):
+        means(Sweep([rules], {"least": "1..70"}))
+
+
+@pytest.mark.parametrize("shape", ["{0}+{1}", "{0}+{1}..{0}+{1}"])
+def test_the_values_of_an_axis_share_the_work_of_one_run(shape):
+    words = [shape.format(COSTLY, n) for n in range(400)]
+    assert Sweep([RULES], {"bonus": words[0]}).axes[0].values == (5050**2,)
+    with pytest.raises(rulelang.LimitError, match="`run_work` limit"):
+        Sweep([RULES], {"bonus": ",".join(words)})
 
 
 @pytest.mark.parametrize("name", ["bonus", "least"])

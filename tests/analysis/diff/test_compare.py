@@ -387,3 +387,17 @@ def test_an_example_stays_with_its_procedure_when_another_comes_first():
         ('2":', '2" of attack:'),
     )
     assert (found.examples.total, broken(found)) == (2, [])
+
+
+def test_huge_values_are_told_apart_without_being_written_out():
+    def rules(last):
+        return rulelang.loads(
+            f'define word = "{"x" * 9000}"\n'
+            "define row = [word for a in 1 to 900]\n"
+            f'define rows = [row for b in 1 to 9] + [["{last}"]]\n'
+            "define copy = rows\n"
+        )
+
+    assert changes_between(rules("a"), rules("a")) == []
+    _, copy = changes_between(rules("a"), rules("b"))
+    assert [(d.new, d.follows) for d in copy.details] == [("rows (= a long list of 10)", True)]

@@ -123,4 +123,4 @@ def test_without_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     result = CliRunner().invoke(cli, "odds blow.rules --plot a.png")
     assert (result.exit_code, result.stdout) == (1, "")
-    assert 'pip install "matplotlib' in result.stderr
+    assert 'pip install ".[plot]"' in result.stderr

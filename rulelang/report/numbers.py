@@ -1,0 +1,59 @@
+"""Exact numbers made short."""
+
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+
+from rulelang.engine.values import exact_text
+
+Number = int | Fraction | float
+_SPREADSHEET_DIGITS = 12
+_LARGEST_IN_FULL = 10**12
+
+
+def short_number(
+    value: Number, *, chance: bool = False, places: int = 2, trim: bool = False
+) -> str:
+    """Such as `17.67`, or for a chance `52.64%`. `trim` drops zeros after the point.
+
+    Only 0 is shown as zero, and only a certainty as 100%.
+    """
+    top, bottom = value.as_integer_ratio()
+    sign, top = "-" * (top < 0), abs(top) * (100 if chance else 1)
+    unit = 10**places
+    units = (2 * top * unit + bottom) // (2 * bottom)
+    if chance:
+        if top in (0, 100 * bottom):
+            return f"{sign}{top // bottom}%"
+        if units == 0:
+            return f"{'>-' if sign else '<'}{_fixed(1, places, trim)}%"
+        if units == 100 * unit:
+            return f"{'<-' if sign else '>'}{_fixed(units - 1, places, trim)}%"
+        return f"{sign}{_fixed(units, places, trim)}%"
+    if top and not 0 < units < _LARGEST_IN_FULL * unit:
+        near = _rounded(top, bottom, 3 if units else 1)
+        return sign + format(near, "f" if -5 < near.adjusted() < 0 else "e")
+    return sign + _fixed(units, places, trim)
+
+
+def decimal_text(value: Number) -> str:
+    """For a spreadsheet. Only a certainty is written as 1."""
+    top, bottom = value.as_integer_ratio()
+    if bottom == 1:
+        return exact_text(top)
+    near = _rounded(top, bottom, _SPREADSHEET_DIGITS)
+    if near == 1 and top < bottom:
+        return "0." + "9" * _SPREADSHEET_DIGITS
+    return format(near, "f" if -10 < near.adjusted() < 20 else "e")
+
+
+def _fixed(units: int, places: int, trim: bool) -> str:
+    whole, rest = divmod(units, 10**places)
+    tail = f"{rest:0{places}}" if places else ""
+    tail = tail.rstrip("0") if trim else tail
+    return f"{exact_text(whole)}.{tail}" if tail else exact_text(whole)
+
+
+def _rounded(top: int, bottom: int, digits: int) -> Decimal:
+    """To so many significant digits. A float can't hold the smallest chances."""
+    context = Context(prec=digits, rounding=ROUND_HALF_UP, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return context.divide(Decimal(top), Decimal(bottom)).normalize(context)

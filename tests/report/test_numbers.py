@@ -1,0 +1,31 @@
+from fractions import Fraction
+
+import pytest
+
+from rulelang.report.numbers import short_number
+
+
+@pytest.mark.parametrize(
+    ("value", "number", "chance"),
+    [
+        (0, "0.00", "0%"),
+        (1, "1.00", "100%"),
+        (Fraction(5, 8), "0.63", "62.50%"),
+        (Fraction(1, 20_000), "5e-5", "0.01%"),
+        (Fraction(1, 300), "0.003", "0.33%"),
+        (Fraction(1, 7**6000), "3e-5071", "<0.01%"),
+        (1 - Fraction(1, 20_000), "1.00", ">99.99%"),
+        (Fraction(-1, 10**6), "-1e-6", ">-0.01%"),
+    ],
+    ids=range(8),
+)
+def test_short_numbers_never_hide_a_chance(value, number, chance):
+    assert short_number(value) == number
+    assert short_number(value, chance=True) == chance
+
+
+def test_short_numbers_can_be_trimmed_or_huge():
+    assert short_number(Fraction(5, 2), trim=True) == "2.5"
+    assert short_number(100, trim=True) == "100"
+    assert short_number(Fraction(999, 1000), chance=True, places=0) == ">99%"
+    assert short_number(1234 * 10**5000) == "1.23e+5003"
