@@ -25,7 +25,7 @@ from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter, OverLimit
-from rulelang.names import name_key
+from rulelang.names import listing, name_key
 
 if TYPE_CHECKING:
     from rulelang.engine.fighting.rounds import Rounds
@@ -35,7 +35,7 @@ _MOST_ROLLS_TOLD = 20
 _NOWHERE: Mapping[str, Span] = {}
 
 
-def read_pins(variants: Variants, rolled: Any) -> tuple[Pin, ...]:
+def read_pins(variants: Variants, rolled: Any, payer: Meter | None = None) -> tuple[Pin, ...]:
     """In the order of their names. A list, or text with `then`, gives one result a pass."""
     reader, procedure = variants.setting.reader, variants.procedure
     pins = []
@@ -48,7 +48,9 @@ def read_pins(variants: Variants, rolled: Any) -> tuple[Pin, ...]:
         except Fault as fault:
             raise fault.at(procedure.name.span) from None
         among = len(fixed) * len(results)
-        values = [reader.read_as(roll.type, result, name, roll.span, among) for result in results]
+        values = [
+            reader.read_as(roll.type, result, name, roll.span, among, payer) for result in results
+        ]
         pins.append(pin_results(name, roll.name, roll.type, values))
     return tuple(pins)
 
@@ -218,7 +220,8 @@ class Case:
                 return (
                     f"`{port.name.spelling}` had gone from {first} to {brief(last, port.type)}, "
                     "and no `until` held. If a track can step past its ending, test it with `<=` "
-                    "or `>=` and not `==`. If it can grow for ever, cap it with `min`.\n"
+                    "or `>=` and not `==`. If it can grow for ever, cap it with `min`, or keep "
+                    "damage from healing with `max(0, ...)`.\n"
                 )
         return ""
 
@@ -229,7 +232,11 @@ class Case:
     def _rounds(self) -> Rounds:
         procedure = self.variants.procedure
         if not procedure.endings:
-            raise fight_without_until(procedure.name.spelling).at(procedure.name.span)
+            fault = fight_without_until(procedure.name.spelling)
+            others = self.variants.setting.program.procedures
+            if fights := [key for key, other in others.items() if other.endings]:
+                fault.hint = f"The procedures that have one are {listing(fights)}."
+            raise fault.at(procedure.name.span)
         return self.variants.rounds(self.fixed, self.given)
 
     def _move_to(self, plan: Rounds, state: Any) -> None:

@@ -76,16 +76,31 @@ class Reader:
             found[key] = value
         return found
 
-    def read(self, slot: Slot, value: Any, among: int = 1) -> Any:
+    def read(self, slot: Slot, value: Any, among: int = 1, payer: Meter | None = None) -> Any:
         """The value as the engine holds it. Bounds are tested later, as they may read others."""
-        return self.read_as(slot.type, value, slot.key, slot.name.span, among)
+        return self.read_as(slot.type, value, slot.key, slot.name.span, among, payer)
 
-    def read_as(self, wanted: Type, value: Any, name: str, span: Span, among: int = 1) -> Any:
-        """It is one of `among` values, which have the work of one run between them."""
+    def read_as(
+        self,
+        wanted: Type,
+        value: Any,
+        name: str,
+        span: Span,
+        among: int = 1,
+        payer: Meter | None = None,
+    ) -> Any:
+        """It is one of `among` values, which have the work of one run between them.
+
+        A question's meter pays as well, since a sweep reads its inputs again for each cell.
+        """
         if type(value) is str and (known := self.remembered(wanted).get(value)) is not None:
             return known
         try:
-            return _Reading(self, name, among).value(wanted, value)
+            reading = _Reading(self, name, among)
+            found = reading.value(wanted, value)
+            if payer and payer.limit == "work":
+                payer.spend(self.limits.run_work // among - reading.meter.left)
+            return found
         except Fault as fault:
             raise fault.at(span) from None
 
@@ -127,7 +142,9 @@ class Reader:
         if key in program.options:
             hint = "It is an option, so it goes in `options` when the rules are loaded."
         elif key in program.procedures[owner.key].fixable:
-            hint = f"It is a roll. Fix it with `rolled`, as in `--rolled {key}=...`."
+            hint = (
+                f"It is a roll, so it goes in `rolled`. In a command, write `--rolled {key}=...`."
+            )
         elif not suggestion(key, slots) and suggestion(key, program.options):
             hint = f"{suggestion(key, program.options)} {has}"
         return Diagnostic(

@@ -25,7 +25,7 @@ from rulelang.engine.schema import input_schema
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import Record, brief, export
 from rulelang.engine.variants import Variants
-from rulelang.limits import Meter
+from rulelang.limits import SHORT, Meter, OverLimit
 from rulelang.names import name_key, printable, shorten
 
 if TYPE_CHECKING:
@@ -148,7 +148,11 @@ class Pipeline:
             query.left = meter.left
         try:
             table, total = self.case(inputs, rolled, query).count(query, results)
+            if total >= SHORT:  # putting each chance in its lowest terms is still to come
+                query.spend(3 * len(table) * query.weigh(total) ** 2)
             return Odds(types, table, total, self._limits)
+        except OverLimit as fault:
+            raise fault.at(self.procedure.name.span) from None
         finally:
             if meter:
                 meter.left = query.left
@@ -209,7 +213,7 @@ class Pipeline:
         return input_schema(self.ruleset.setting, self.procedure)
 
     def case(self, inputs: Values, rolled: Values = None, meter: Meter | None = None) -> Case:
-        pins = read_pins(self.variants, rolled) if rolled else ()
+        pins = read_pins(self.variants, rolled, meter) if rolled else ()
         return Case(self.variants, inputs, pins, meter or Meter(self._limits, "run_work"))
 
     def _results(self, of: Any) -> tuple[dict[str, Type], tuple[Expr, ...]]:

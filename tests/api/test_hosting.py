@@ -42,6 +42,21 @@ def test_dice_come_from_the_one_method_that_python_keeps_stable(seed):
     assert pipeline.explain(rng=random.Random(seed)).outputs == expected
 
 
+def test_a_seed_in_place_of_a_generator_is_explained(dented):
+    for run in (dented["attack"].resolve, dented["attack"].explain):
+        with pytest.raises(rulelang.RuleError, match=r"random\.Random"):
+            run(rng=3)
+
+
+def test_a_shared_meter_pays_for_reading_inputs(dented):
+    spent = []
+    for hp in ("12", f"sum([0 for n in 1 to 5000]) + {' ' * 80} 12"):
+        meter = rulelang.Meter(dented.limits)
+        dented["attack"].odds({"hp": hp}, meter=meter)
+        spent.append(dented.limits.work - meter.left)
+    assert spent[1] > spent[0] + 5000
+
+
 def test_the_global_generator_is_left_alone(dented):
     before = random.getstate()
     dented["attack"].resolve()

@@ -47,6 +47,12 @@ def test_each_modifier_that_acted_is_named_with_the_value_before_and_after():
     assert "dice_total (4) + 1" in str(trace)
 
 
+def test_a_negated_flag_and_each_pass_read_plainly():
+    assert "when not angry (angry is no)" in " ".join(str(RULES["twice"].explain().trace).split())
+    passes = [event.text for event in RULES["twice"].explain().trace if event.kind == "pass"]
+    assert passes == ["repeat: pass 1", "repeat: pass 2"]
+
+
 def test_each_die_is_shown():
     number = random.Random(5).random
     faces = [int(number() * 6) + 1 for _ in range(2)]

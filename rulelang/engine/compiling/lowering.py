@@ -119,7 +119,10 @@ class Lowering:
             case Loop(item, over, body, span, note):
                 counted = over if item else Op("times", WHOLE, (over,), span)
                 items = self._pure(fold(counted), out)
-                told = self._told(note, item) if item else self._told(note)
+                told = self._told(note, item or (passes := Var(WHOLE)))
+                if told and not item:
+                    out.append(Set(passes, Const(WHOLE, 0)))
+                    told = (Set(passes, Op("+", WHOLE, (passes, Const(WHOLE, 1)), span)), *told)
                 out.append(Loop(item, items, told + self._block(body), span))
             case Stop(note):
                 out += (*self._told(note), Stop())

@@ -28,7 +28,7 @@ def compile_binder(setting: Setting, procedure: Procedure) -> Callable[..., tupl
     module.slack = SLACK
     with module.block("def bind(m, inputs)"):
         _write_fetching(module, setting, procedure, "bind(m, inputs)")
-        _write_ports(module, setting, procedure)
+        _write_ports(module, setting, procedure, "m")
         ports = procedure.with_role("input", "track")
         module.line(f"return ({''.join(f'{module.expression(port.var)}, ' for port in ports)})")
     binder: Callable[..., tuple[Any, ...]] = module.compile()["bind"]
@@ -54,7 +54,7 @@ def compile_resolve(setting: Setting, procedure: Procedure, routine: Routine, pi
         meter_line = len(module.lines)
         with module.block("try"):
             spend_line = len(module.lines)
-            cost = _write_ports(module, setting, procedure) + cost_of(routine)
+            cost = _write_ports(module, setting, procedure, "None") + cost_of(routine)
             writer.write_body(routine)
             _write_return(module, procedure.with_role("output", "track"))
         # Rules that never loop, roll or build a list are bounded by their size, and need no meter.
@@ -120,7 +120,7 @@ def _tidy(setting: Setting, procedure: Procedure, inputs: Any) -> dict[str, Any]
     return found
 
 
-def _write_ports(module: Module, setting: Setting, procedure: Procedure) -> int:
+def _write_ports(module: Module, setting: Setting, procedure: Procedure, payer: str) -> int:
     """Gives their cost. The commonest values are taken on the spot, and the reader has the rest."""
     cost, ports = 0, procedure.with_role("input", "track")
     for port in ports:
@@ -129,9 +129,8 @@ def _write_ports(module: Module, setting: Setting, procedure: Procedure) -> int:
         usual, taken, is_in_bounds = _usual_case(module, setting, port)
         module.line(f"if {usual}: {taken}")
         with module.block("else"):
-            read = (
-                f"{module.constant(partial(setting.reader.read, port, among=len(ports)))}({name})"
-            )
+            reader = module.constant(partial(setting.reader.read, port))
+            read = f"{reader}({name}, {len(ports)}, {payer})"
             if port.default:
                 default = setting.fold(port.default)
                 read = f"{module.expression(default)} if {name} is absent else {read}"

@@ -100,19 +100,19 @@ def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _M
     _, _, pieces, types = _wording(note)
     rest = values[len(types) :]
     worked = "".join(
-        text if n is None else f"{text} ({_shown(values[n], types[n])})" for text, n in pieces
+        text if n is None else _with_value(text, _shown(values[n], types[n])) for text, n in pieces
     )
     if note.kind == "step":
         return make(note.name)
     if note.kind == "call":
         called = f"{note.name} = " * bool(note.name) + f"{note.rule}(...)"
-        return make(called, why=worked.partition("(")[2].removesuffix(")"), rule=note.rule)
+        return make(called, why=worked.partition("(")[2].removesuffix(")").strip(), rule=note.rule)
     if note.kind == "if":
         return make(f"if {worked}: {'yes' if rest[0] else 'no'}", after=rest[0])
     if note.kind == "stop":
         return make("stop", why=worked[len("stop") :].lstrip())
     if not note.subject:
-        return make("repeat")
+        return make(f"repeat: pass {rest[0]}")
     found = note.subject.type
     if note.kind == "pass":
         return make(f"for {note.name} = {_shown(rest[0], found)}")
@@ -125,6 +125,13 @@ def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _M
     )
     why = "" if worked == _shown(after, found) else worked
     return _change(name, note.rule, before, after, found, why, make)
+
+
+def _with_value(text: str, value: str) -> str:
+    """`not hit (no)` would read as the opposite of what it means."""
+    *earlier, name = text.split()
+    is_negated = value in ("yes", "no") and earlier and earlier[-1].lower().lstrip("(") == "not"
+    return f"{text} ({name} is {value})" if is_negated else f"{text} ({value})"
 
 
 def _change(

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from rulelang.check.checked import Draw, Loop, Statement, Stop
+from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.dice.values import Dice, Shown
 from rulelang.engine.compiling.code import Module
 from rulelang.engine.compiling.operations import units
@@ -34,7 +35,11 @@ class Run(Meter):
         self.limits = limits
         self.limit = "run_work"
         self.left = limits.run_work
-        self.random = (rng or _own_generator).random
+        try:
+            self.random = (_own_generator if rng is None else rng).random
+        except AttributeError:
+            hint = "For a seed, pass `rng=random.Random(7)`."
+            raise RuleError(Diagnostic("`rng` must be a random generator.", hint=hint)) from None
         #: Every result so far, so that a failed run can be replayed and explained.
         self.drawn: list[Any] = []
 
