@@ -22,7 +22,7 @@ def command(limits: Limits) -> None:
     list, schema, check, resolve, odds, fight, sweep and highlight. No request can read a file.
 
     \b
-      echo '{"id": 1, "method": "resolve", "ruleset": "armor-value"}' | rulelang serve
+      echo '{"method": "resolve", "ruleset": "armor-value"}' | rulelang serve
     """
     service = Service(limits)
     replies = sys.stdout.buffer

@@ -13,6 +13,8 @@ import {
 import { baselineGap, headline, showCard } from "./parts.js";
 
 const MOST_BARS = 120;
+/** The most that all the values which count as rare can come to. */
+const RARE_SHARE = 0.01;
 const NUMERIC = ["whole", "number"];
 
 export const isNumeric = (slot) => NUMERIC.includes(slot["x-type"]);
@@ -88,9 +90,18 @@ function grouped(rows, slot) {
     rows.sort((a, b) => b.chances[0] - a.chances[0]);
     return [...rows.slice(0, MOST_BARS), merged("all others", rows.slice(MOST_BARS))];
   }
-  const size = Math.ceil(rows.length / MOST_BARS);
-  return Array.from({ length: Math.ceil(rows.length / size) }, (_, n) => {
-    const some = rows.slice(n * size, (n + 1) * size);
+  // Each long, thin tail is one range, and a miss stays apart from the hits.
+  const isRare = (row) => Math.max(...row.chances) < RARE_SHARE / rows.length;
+  const size = Math.ceil(rows.filter((row) => !isRare(row)).length / MOST_BARS);
+  const ranges = [];
+  for (const row of rows) {
+    const range = ranges.at(-1);
+    const isAlike =
+      range && isRare(range[0]) === isRare(row) && ![range[0].label, row.label].includes("0");
+    if (isAlike && (isRare(row) || range.length < size)) range.push(row);
+    else ranges.push([row]);
+  }
+  return ranges.map((some) => {
     const [first, last] = [some[0].label, some.at(-1).label];
     return { ...merged(first === last ? first : `${first} to ${last}`, some), first, last };
   });
