@@ -4,9 +4,9 @@ A line's node is built only once the next line begins, so only parts of a line m
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from attrs import evolve
+from attrs import define, evolve
 
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
@@ -15,16 +15,22 @@ from rulelang.syntax.tokens import Token
 
 Block = tuple[Any, ...]
 _LAYOUT = frozenset({"_NL", "_INDENT", "_DEDENT"})
+#: Well past any `depth` limit. Freeing a far taller tree would overflow a browser's stack.
+_TALLEST = 200
 
 
-class Piece(NamedTuple):
+@define
+class Piece:
     """A rule's result on the parser's stack."""
 
     value: Any
     span: Span | None
+    #: No fewer than the levels of nodes in the value, and at most a few more.
+    height: int
 
 
-class Match(NamedTuple):
+@define
+class Match:
     """What a rule matched, apart from its sub-rules' values."""
 
     span: Span
@@ -38,21 +44,27 @@ class TreeBuilder:
 def _builds(*rules: str) -> Callable[[Callable[..., Any]], None]:
     def register(build: Callable[..., Any]) -> None:
         def reduce(children: list[Piece | Token]) -> Piece:
-            values, tokens = [], []
+            values, tokens, height = [], [], 0
             first = last = None
             for child in children:
                 if isinstance(child, Piece):
                     values.append(child.value)
+                    if child.height > height:
+                        height = child.height
                 elif child.type in _LAYOUT:
                     continue
                 else:
                     tokens.append(child)
                 if child.span:
                     first, last = first or child.span, child.span
-            span = first
+            span: Any = first
             if first and last and last is not first:
                 span = Span(first.source, first.start, last.end)
-            return Piece(build(Match(span, tokens), *values), span)  # type: ignore[arg-type]
+            if height > _TALLEST:
+                raise mistakes.TooDeep(span)
+            value = build(Match(span, tokens), *values)
+            is_new = isinstance(value, tree.Node) and not (values and value is values[0])
+            return Piece(value, span, height + is_new)
 
         for rule in rules or (build.__name__.lstrip("_"),):
             setattr(TreeBuilder, rule, staticmethod(reduce))

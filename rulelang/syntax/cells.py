@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
 from rulelang.syntax import literals, mistakes, tree
-from rulelang.syntax.feeder import Feeder, Unexpected, check_depth
+from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.slips import explain_cell
 from rulelang.syntax.tokens import RESERVED, Allowance, tokenize
 
@@ -104,10 +104,9 @@ def _parse(span: Span, allowance: Allowance) -> tree.Expression:
     if not tokens:
         return tree.Unreadable(span, span.text, mistakes.empty_part(span))
     try:
-        formula: tree.Expression = Feeder("cell", allowance.limits).feed(tokens, "$END").value
+        formula: tree.Expression = Feeder("cell", allowance.limits).feed(tokens, "$END")
     except Unexpected as unexpected:
         return tree.Unreadable(span, span.text, explain_cell(tokens, unexpected.position))
     except mistakes.Miswritten as error:
         return tree.Unreadable(span, span.text, error.diagnostics[0])
-    check_depth(formula, allowance.limits)
     return formula

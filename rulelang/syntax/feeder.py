@@ -8,6 +8,7 @@ from rulelang.diagnostics import Span
 from rulelang.limits import Limits, OverLimit
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
+from rulelang.syntax.mistakes import TooDeep
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token, keywords
 
 
@@ -40,9 +41,19 @@ class Feeder:
             return self.feed_layout(closing, tokens[-1].span)
         except UnexpectedToken:
             raise Unexpected(position) from None
+        except TooDeep as tall:
+            raise OverLimit(self._limits, "depth").at(tall.span) from None
 
     def feed_layout(self, terminal: str, span: Span) -> Any:
-        return self._parser.feed_token(Token(terminal, "", span))
+        """At `$END`, gives what was parsed."""
+        try:
+            piece = self._parser.feed_token(Token(terminal, "", span))
+        except TooDeep as tall:
+            raise OverLimit(self._limits, "depth").at(tall.span) from None
+        if piece and piece.height > self._limits.depth:
+            for root in piece.value if isinstance(piece.value, tuple) else [piece.value]:
+                _check_depth(root, self._limits)
+        return piece and piece.value
 
     def accepts(self, terminal: str) -> bool:
         """Unlike Lark's `accepts`, this builds no nodes and looks at one terminal only."""
@@ -76,7 +87,7 @@ class Feeder:
         return not self.accepts(token.type)
 
 
-def check_depth(root: tree.Node, limits: Limits) -> None:
+def _check_depth(root: tree.Node, limits: Limits) -> None:
     """Everything after the parser recurses over the tree, so its depth is bounded here."""
     level = [root]
     for _ in range(limits.depth):

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import resources
 
 import lark
+from lark.lexer import Lexer
 
 from rulelang.diagnostics import Diagnostic, RuleError
 
@@ -16,6 +17,16 @@ class _KeepEveryToken:
 
     def process(self, stream: Iterator[lark.Token]) -> Iterator[lark.Token]:
         return stream
+
+
+class _NoLexer(Lexer):
+    """`tokens.tokenize` matches the terminals, at a third of the cost of Lark's own lexer."""
+
+    def __init__(self, settings: object) -> None:
+        pass
+
+    def lex(self, *state: object) -> Iterator[lark.Token]:
+        return iter(())
 
 
 @cache
@@ -35,7 +46,7 @@ def lark_parser() -> lark.Lark:
     return lark.Lark(
         resources.files("rulelang.grammar").joinpath("rules.lark").read_text("utf-8"),
         parser="lalr",
-        lexer="basic",
+        lexer=_NoLexer,
         start=["file", "cell"],
         postlex=_KeepEveryToken(),
         transformer=TreeBuilder(),

@@ -8,6 +8,13 @@ class Miswritten(RuleError):
     """Text that the grammar lets through so that it can get a message of its own."""
 
 
+class TooDeep(Exception):
+    """The tree is too tall to go on building, whatever the limits are."""
+
+    def __init__(self, span: Span) -> None:
+        self.span = span
+
+
 def rich_text(span: Span) -> Diagnostic:
     return Diagnostic(
         "This file is saved as rich text, and rules must be plain text.",

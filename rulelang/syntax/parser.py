@@ -7,7 +7,7 @@ from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 from rulelang.syntax import mistakes, tree
 from rulelang.syntax.cells import read_rows
-from rulelang.syntax.feeder import Feeder, Unexpected, check_depth
+from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.layout import Line, nest_lines
 from rulelang.syntax.slips import SHAPES, STARTERS, Slip, explain, explain_indent, hidden_slip
 from rulelang.syntax.slips.rows import unpiped_row
@@ -29,9 +29,7 @@ def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
         return tree.Document(whole, (), (mistakes.rich_text(Span(source, 0, len(_RICH_TEXT))),))
     reader = _Reader(limits)
     reader.read_block(nest_lines(list(tokenize(whole, allowance)), limits), ())
-    declarations = reader.feeder.feed_layout("$END", whole).value
-    for declaration in declarations:
-        check_depth(declaration, limits)
+    declarations = reader.feeder.feed_layout("$END", whole)
     return tree.Document(
         whole,
         tuple(_with_cells(declaration, allowance) for declaration in declarations),

@@ -1,8 +1,8 @@
 """Text to tokens, comments and line breaks included."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 from attrs import define
 from lark.lexer import PatternStr
@@ -64,12 +64,30 @@ def keywords() -> dict[str, str]:
     }
 
 
+@cache
+def _keyword_terminals() -> dict[str, str]:
+    return {word: terminal for terminal, word in keywords().items()}
+
+
+@cache
+def _scanner() -> re.Pattern[str]:
+    """The grammar's terminals as one pattern, by priority and then longest first, as in Lark."""
+    terminals = sorted(
+        (terminal for terminal in lark_parser().terminals if terminal.name not in keywords()),
+        key=lambda terminal: (-terminal.priority, -terminal.pattern.max_width),
+    )
+    return re.compile("|".join(f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals))
+
+
 def tokenize(span: Span, allowance: Allowance) -> Iterator[Token]:
     """The tokens in a span. It never fails on bad text: that becomes a `STRAY` token."""
     source, offset = span.source, span.start
-    lexer: Any = lark_parser().parse_interactive(span.text, "cell").lexer_thread
-    for found in lexer.lex(None):
-        start = offset + found.start_pos
-        place = Span(source, start, start + len(found))
+    terminal_of = _keyword_terminals()
+    for found in _scanner().finditer(span.text):
+        terminal = found.lastgroup or ""
+        if terminal == "SPACE":
+            continue
+        word = _PLAIN_SIGN.get(terminal) or found.group().lower()
+        place = Span(source, offset + found.start(), offset + found.end())
         allowance.take_token(place)
-        yield Token(found.type, _PLAIN_SIGN.get(found.type) or found.lower(), place)
+        yield Token(terminal_of.get(word, terminal), word, place)
