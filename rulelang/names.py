@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _APOSTROPHES = re.compile("['’‘ʼ]")
 _SEPARATORS = re.compile(r"[\s\-−–—‐‑]+")
@@ -69,3 +69,8 @@ def counted(count: int, noun: str) -> str:
 def suggestion(key: str, known: Iterable[str], otherwise: str = "") -> str:
     close = nearest(key, known)
     return f"Did you mean {listing(close, 'or')}?" if close else otherwise
+
+
+def choices(key: str, known: Collection[str], lead: str) -> str:
+    """The nearest names, or failing that, all of them."""
+    return suggestion(key, known, f"{lead} {listing(known, most=12)}." if known else "")

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rulelang.check import book, collections, slots
+from rulelang.check import book, slots
+from rulelang.check.cells import cell_value
 from rulelang.check.checked import Constant, Expr, Formula, Kind, Op, Slot, Var, walk
 from rulelang.check.mistakes import entries as mistakes
 from rulelang.check.mistakes.declarations import field_bound_reads_field
@@ -131,7 +132,7 @@ class Entries:
             scope, what = _FieldScope(self, kind, key, position), f"`{slot.name.spelling}`"
             source = written and written.value
             if isinstance(source, tree.Cell):
-                value = collections.cell_value(scope, source, slot.type, what)
+                value = cell_value(scope, source, slot.type, what)
             elif source:
                 value = scope.expect(source, slot.type, what)
             elif slot.default:

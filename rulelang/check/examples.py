@@ -19,7 +19,7 @@ from rulelang.check.checked import (
     walk,
 )
 from rulelang.check.locals import Local, LocalScope
-from rulelang.check.mistakes import procedures as mistakes
+from rulelang.check.mistakes import examples as mistakes
 from rulelang.check.mistakes.calls import argument_count, unknown_port
 from rulelang.check.mistakes.lists import always_empty, given_twice
 from rulelang.check.mistakes.values import wrong_type

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulelang.check import collections, types
+from rulelang.check.cells import cell_value
 from rulelang.check.checked import Const, Expr, Op, Site
 from rulelang.check.mistakes import calls as mistakes
 from rulelang.check.mistakes.lists import always_empty
@@ -231,7 +232,7 @@ def _reroll(call: Arguments) -> Expr:
     pool = call.dice(0)
     faces = tree.Cell(call.span(1), (call.nodes[1],))
     wanted = types.list_of(pool.type.inner)
-    return call.op(pool.type, pool, collections.cell_value(call.scope, faces, wanted, ""))
+    return call.op(pool.type, pool, cell_value(call.scope, faces, wanted, ""))
 
 
 @_function(explode="pool, times?: Each member's top result rolls again and adds, up to 10 times.")

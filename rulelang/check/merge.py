@@ -1,7 +1,6 @@
 """Lays one file's declarations over its base."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
@@ -10,7 +9,6 @@ from rulelang.check import book, types
 from rulelang.check.book import Book
 from rulelang.check.checked import Program
 from rulelang.check.merge_procedure import merge_procedure, restated
-from rulelang.check.mistakes import entries as mistakes
 from rulelang.check.mistakes.declarations import (
     DECLARED_WITH,
     built_in_type_name,
@@ -27,16 +25,11 @@ from rulelang.check.mistakes.house_rules import (
     wrong_role,
 )
 from rulelang.check.mistakes.idle import rows_dropped
-from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
-from rulelang.diagnostics import Diagnostic
-from rulelang.names import name_key, nearest
+from rulelang.check.written_entries import EntryReader
 from rulelang.syntax import tree
-from rulelang.syntax.cells import is_label
+from rulelang.syntax.slips.slip import HEADINGS
 
-#: What follows the last cell of a row whose closing pipe has ended up in a comment.
-_CUT_SHORT = re.compile(r"\s*#.*\|\s*")
-_HEADINGS = ("ruleset", "about", "source", "extends")
 #: A kind with one of these names couldn't start a line.
 _DECLARING_WORDS = frozenset(
     {"change", "remove", "choice", "option", "kind", "define", "procedure", "example"}
@@ -64,24 +57,17 @@ class _Merger:
     def __init__(self, base: Program | None, session: Session) -> None:
         self.base = base
         self.book = base.book.copy() if base else Book()
-        self.report, self.lose, self.warn = session.report, session.lose, session.warnings.append
-        #: Each kind's fields that have no default.
-        self._required: dict[str, dict[str, tree.Slot]] = {}
+        self.entries = EntryReader(self.book, session)
+        self.report, self.lose, self.drop = session.report, session.lose, session.drop
+        self.warn = session.warnings.append
         self.changed: dict[tuple[str, ...], tree.Name] = {}
 
-    def drop(self, node: tree.Node, problem: Diagnostic) -> None:
-        """Leaves a declaration out, with no further complaints that what it has is missing."""
-        self.report(problem)
-        parts = list(tree.walk(node))
-        self.lose(part.key for part in parts if isinstance(part, tree.Name))
-        self.lose(name_key(part.span.text) for part in parts if isinstance(part, tree.Cell))
-
     def read_headings(self, headings: list[tree.Heading]) -> None:
-        texts: dict[str, list[str]] = {word: [] for word in _HEADINGS}
+        texts: dict[str, list[str]] = {word: [] for word in HEADINGS}
         for heading in headings:
             word = heading.word.key
             if word not in texts:
-                self.report(unknown_heading(heading.word, _HEADINGS))
+                self.report(unknown_heading(heading.word, HEADINGS))
             elif texts[word] and word in ("ruleset", "extends"):
                 self.report(second_heading(heading.word))
             else:
@@ -122,7 +108,7 @@ class _Merger:
             ):
                 merged.procedures[name.key] = merge_procedure(None, node, self.report)
             case tree.Entry() | tree.EntryTable():
-                for entry in self._entries(node):
+                for entry in self.entries.read(node):
                     if self._is_new(entry.name, merged.entries[node.kind.key]):
                         merged.entries[node.kind.key][entry.name.key] = entry
 
@@ -154,7 +140,7 @@ class _Merger:
                     if new.ports[key] is not old.ports[key]:
                         merged.kept_types[f"procedure {name.key}", key] = port.type
             case tree.Entry() | tree.EntryTable():
-                for entry in self._entries(node, is_change=True):
+                for entry in self.entries.read(node, is_change=True):
                     self._change_entry(node.kind.key, entry)
 
     def _replace_declaration(self, node: Any, shelf: dict[str, Any]) -> bool:
@@ -200,76 +186,6 @@ class _Merger:
                 if known:
                     self.book.kept_types[f"kind {old.name.key}", key] = known.type
         return book.Kind(old.name, node.description or old.description, fields)
-
-    def _entries(
-        self, node: tree.Entry | tree.EntryTable, is_change: bool = False
-    ) -> Iterator[book.Entry]:
-        if node.kind.key not in self.book.kinds:
-            self.drop(node, mistakes.unknown_kind(node, self.book))
-        elif isinstance(node, tree.Entry):
-            yield self._block_entry(node)
-        elif node.rows:
-            yield from self._row_entries(node, is_change)
-
-    def _block_entry(self, node: tree.Entry) -> book.Entry:
-        written: dict[str, book.Written] = {}
-        for line in node.body:
-            match line:
-                case tree.Assignment(positions=(), type=None, operator="=", when=None):
-                    if line.target.key in written:
-                        self.report(repeated(line.target, written[line.target.key].field))
-                    written[line.target.key] = book.Written(line.target, line.value)
-                case _:
-                    self.drop(line, mistakes.statement_in_entry(line.span))
-        return book.Entry(node.name, node.like, node.description, written)
-
-    def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[book.Entry]:
-        header, *rows = node.rows
-        columns = [_cell_name(cell) for cell in header.cells]
-        fields = self.book.kinds[node.kind.key].fields
-        if columns[0].key in fields and columns[0].key != "name":
-            self.drop(node, mistakes.no_name_column(columns[0]))
-            return
-        if not is_label(columns[-1].spelling) and columns[0].key != "name" and columns[-1].key:
-            self.drop(node, mistakes.no_header(header, ["name", *fields]))
-            return
-        self._check_columns(node.kind.key, columns, is_change)
-        for row in rows:
-            if _CUT_SHORT.fullmatch(row.span.text, row.cells[-1].span.end - row.span.start):
-                self.drop(row, mistakes.hash_in_cell(row.cells[-1].span))
-                continue
-            if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
-                self.drop(row, ragged_row(row, len(columns)))
-                continue
-            if not is_label(row.cells[0].span.text):
-                self.drop(row, mistakes.bad_entry_name(row.cells[0].span))
-                continue
-            written, description = {}, ""
-            for column, cell in zip(columns, row.cells, strict=False):
-                if column.key in fields and (cell.parts or cell.dash):
-                    name = evolve(column, span=cell.span)
-                    written[column.key] = book.Written(name, cell if cell.parts else None)
-                elif column.key == "description" and cell.parts:
-                    description = cell_text(cell)
-            yield book.Entry(_cell_name(row.cells[0]), None, description, written)
-
-    def _check_columns(self, kind: str, columns: list[tree.Name], is_change: bool) -> None:
-        fields = self.book.kinds[kind].fields
-        seen: dict[str, tree.Name] = {}
-        for column in columns[1:]:
-            if seen.setdefault(column.key, column) is not column and column.key:
-                self.report(mistakes.column_twice(column))
-            elif column.key not in fields and column.key != "description":
-                self.report(mistakes.unknown_column(column, kind, fields))
-                self.lose(nearest(column.key, fields))
-        if is_change:
-            return
-        if kind not in self._required:
-            self._required[kind] = {key: slot for key, slot in fields.items() if not slot.default}
-        for key, field in self._required[kind].items():
-            if key not in seen and key != columns[0].key:
-                self.report(mistakes.column_missing(columns[0].span, field.name))
-                self.lose([key])
 
     def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
         members: dict[str, tree.Name] = {}
@@ -319,24 +235,3 @@ def _dropped_keys(old: tree.Node | None, new: tree.Table) -> list[tree.Cell]:
     if are_members or has_else or not kept < set(had):
         return []
     return [cell for cell in had if cell not in kept]
-
-
-def cell_text(cell: tree.Cell) -> str:
-    """A cell read as plain words, with or without quotes."""
-    match cell.parts:
-        case (tree.Literal(type="text", value=str(text)),):
-            return text
-    return cell.span.text
-
-
-def _cell_name(cell: tree.Cell) -> tree.Name:
-    return tree.Name(cell.span, name_key(cell.span.text), " ".join(cell.span.text.split()))
-
-
-def _lost_last_cell(row: tree.Row, header: tree.Row) -> bool:
-    """In a table written without closing pipes, an empty last cell leaves no trace."""
-    return (
-        len(row.cells) == len(header.cells) - 1
-        and header.cells[-1].span.end
-        == len(header.span.text.partition("#")[0].rstrip()) + header.span.start
-    )

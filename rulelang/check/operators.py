@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulelang.check import types
+from rulelang.check.cells import looks_like_range
 from rulelang.check.checked import Const, Expr, Op
-from rulelang.check.collections import looks_like_range
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.mistakes.lists import in_needs_list, list_plus_item
 from rulelang.check.session import Abandoned

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
-from rulelang.check import collections
 from rulelang.check.blame import blame
 from rulelang.check.book import Book
 from rulelang.check.catalog import Catalog, vocabulary_of
+from rulelang.check.cells import cell_value
 from rulelang.check.checked import Expr, Program, Vocabulary
 from rulelang.check.examples import check_example
 from rulelang.check.idle import report_unread, warnings_of
@@ -43,7 +43,7 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
     """A value that a caller typed. It may name members, but no define, table or option."""
     session = Session(limits)
     try:
-        return collections.cell_value(Scope(Catalog(Book(), names, session)), cell, wanted, what)
+        return cell_value(Scope(Catalog(Book(), names, session)), cell, wanted, what)
     except (Abandoned, TooManyProblems):
         raise RuleError(session.problems) from None
 

@@ -9,8 +9,8 @@ from rulelang.check.mistakes import declarations as mistakes
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits, Meter, OverLimit
 from rulelang.names import name_key
+from rulelang.syntax import tree
 from rulelang.syntax.parser import MOST_PROBLEMS
-from rulelang.syntax.tree import Name
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -40,7 +40,7 @@ class Session:
         self.depth = 0
         self._parts = 0
         self._done: dict[Hashable, Any] = {}
-        self._under_way: dict[Hashable, Name] = {}
+        self._under_way: dict[Hashable, tree.Name] = {}
 
     def report(self, problem: Diagnostic) -> None:
         self.found += 1
@@ -52,6 +52,13 @@ class Session:
     def lose(self, keys: Iterable[str]) -> None:
         """Notes the names that a mistake, already reported, has left undeclared."""
         self._lost.update(keys)
+
+    def drop(self, node: tree.Node, problem: Diagnostic) -> None:
+        """Leaves a declaration out, with no further complaints that what it has is missing."""
+        self.report(problem)
+        parts = list(tree.walk(node))
+        self.lose(part.key for part in parts if isinstance(part, tree.Name))
+        self.lose(name_key(part.span.text) for part in parts if isinstance(part, tree.Cell))
 
     def _is_fallout(self, problem: Diagnostic) -> bool:
         if not isinstance(problem, Missing) or not problem.span:
@@ -86,7 +93,9 @@ class Session:
             raise Abandoned
         return results
 
-    def once(self, key: Hashable, name: Name, check: Callable[[], R], variant: Hashable = ()) -> R:
+    def once(
+        self, key: Hashable, name: tree.Name, check: Callable[[], R], variant: Hashable = ()
+    ) -> R:
         """Checks a declaration the first time that it is needed, so their order doesn't matter."""
         result: Any = self._done.get((key, variant))
         if result is None:

@@ -3,13 +3,12 @@
 import click
 
 from rulelang.analysis.diff.compare import compare
-from rulelang.check.mistakes.values import choices
 from rulelang.cli import arguments, terminal
 from rulelang.cli.documents import print_document
 from rulelang.cli.revisions import load_side
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
-from rulelang.names import shorten
+from rulelang.names import choices, shorten
 from rulelang.report.diff.data import diff_data
 from rulelang.report.diff.page import diff_document
 

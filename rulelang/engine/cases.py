@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulelang.check.checked import Expr, Op, Var
 from rulelang.check.examples import fixed_draws
-from rulelang.check.mistakes.procedures import fight_without_until
+from rulelang.check.mistakes.examples import fight_without_until
 from rulelang.diagnostics import Fault, LimitError, RuleError, Span
 from rulelang.engine.compiling.code import locate
 from rulelang.engine.counting.query import Query, Share

@@ -11,7 +11,6 @@ from numbers import Rational
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from rulelang.check.checked import Const, Expr, Slot, Var
-from rulelang.check.mistakes.values import choices
 from rulelang.check.program import check_cell
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
@@ -21,7 +20,7 @@ from rulelang.engine.compiling.folding import LoadMeter
 from rulelang.engine.compiling.operations import list_depth
 from rulelang.engine.values import Entry, bulk
 from rulelang.limits import Meter, OverLimit
-from rulelang.names import listing, name_key, shorten, suggestion
+from rulelang.names import choices, listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
 from rulelang.syntax.cells import read_cell
 from rulelang.syntax.tokens import Allowance

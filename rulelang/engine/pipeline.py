@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 from attrs import field, frozen
 
 from rulelang.check.checked import Expr, Procedure, Slot
-from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Span
 from rulelang.engine.cases import Case, read_pins
@@ -26,7 +25,7 @@ from rulelang.engine.trace import Trace
 from rulelang.engine.values import Record, brief, export
 from rulelang.engine.variants import Variants
 from rulelang.limits import SHORT, Meter, OverLimit
-from rulelang.names import name_key, printable, shorten
+from rulelang.names import choices, name_key, printable, shorten
 
 if TYPE_CHECKING:
     from rulelang.engine.ruleset import Ruleset

@@ -6,14 +6,13 @@ from typing import Any
 
 from rulelang.check.blame import blame
 from rulelang.check.checked import Program
-from rulelang.check.mistakes.values import choices
 from rulelang.check.program import check_document
 from rulelang.diagnostics import Diagnostic, RuleError, Source
 from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.setting import Setting
 from rulelang.engine.values import Record, export
 from rulelang.limits import Limits, OverLimit
-from rulelang.names import name_key, shorten
+from rulelang.names import choices, name_key, shorten
 from rulelang.syntax import tree
 from rulelang.syntax.parser import parse
 from rulelang.syntax.tokens import Allowance

@@ -302,6 +302,14 @@ class Cell(Node):
     parts: tuple[Expression | Binding, ...]
     dash: bool = False
 
+    @property
+    def text(self) -> str:
+        """The cell read as plain words, with or without quotes."""
+        match self.parts:
+            case (Literal(type="text", value=str(text)),):
+                return text
+        return self.span.text
+
 
 @frozen
 class Row(Node):

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from rulelang.check.checked import Const, Expr, Slot
 from rulelang.check.mistakes import Missing
-from rulelang.check.mistakes.values import choices
 from rulelang.check.types import FLAG, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, suggestion
+from rulelang.names import choices, counted, listing, suggestion
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def argument_count(node: tree.Call, shape: str) -> Diagnostic:
     elif re.search("[0-9],[0-9]", node.span.text):
         hint += " A decimal has a dot, as in `1.5`."
     return Diagnostic(
-        f"`{node.name.spelling}` can't take {count} value{'s' * (count != 1)}.", node.span, hint
+        f"`{node.name.spelling}` can't take {counted(count, 'value')}.", node.span, hint
     )
 
 

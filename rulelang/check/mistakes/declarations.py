@@ -9,10 +9,9 @@ from attrs import evolve
 
 from rulelang.check import types
 from rulelang.check.mistakes import Missing, where
-from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, suggestion
+from rulelang.names import choices, listing, suggestion
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:

@@ -6,9 +6,8 @@ from collections.abc import Collection, Sequence
 
 from rulelang.check.book import Book
 from rulelang.check.mistakes import ANYTHING, Missing, where
-from rulelang.check.mistakes.values import choices
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import shorten, suggestion
+from rulelang.names import choices, shorten, suggestion
 from rulelang.syntax import tree
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.mistakes import Missing
-from rulelang.check.mistakes.values import choices
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, nearest, suggestion
+from rulelang.names import choices, listing, nearest, suggestion
 from rulelang.syntax import tree
 
 _TO_ADD_ONE = "To add one, leave out `change`."

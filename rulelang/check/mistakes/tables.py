@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.mistakes import ANYTHING, Missing, where
-from rulelang.check.mistakes.values import choices
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, name_key, shorten, suggestion
+from rulelang.names import choices, counted, listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
 
 
 def ragged_row(row: tree.Row, width: int) -> Diagnostic:
     count = len(row.cells)
     return Diagnostic(
-        f"This row has {count} cell{'s' * (count != 1)}, but the header has {width}.",
+        f"This row has {counted(count, 'cell')}, but the header has {width}.",
         row.span,
         "Put a `|` after every cell, even an empty one."
         if count < width

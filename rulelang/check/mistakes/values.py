@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING
 from rulelang.check.mistakes import Missing, Unrolled, where
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, name_key, shorten, suggestion
+from rulelang.names import choices, listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
-
-
-def choices(key: str, known: Collection[str], lead: str) -> str:
-    """The nearest names, or failing that, all of them."""
-    return suggestion(key, known, f"{lead} {listing(known, most=12)}." if known else "")
 
 
 def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnostic:

@@ -1,0 +1,188 @@
+"""The keys of a lookup table's rows or columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from math import inf
+from typing import TYPE_CHECKING
+
+from rulelang.check import types
+from rulelang.check.checked import Axis, Const, Expr, KeyRange
+from rulelang.check.mistakes import tables as mistakes
+from rulelang.check.types import DICE, NUMBER, WHOLE, Type
+from rulelang.diagnostics import Span
+from rulelang.dice import building
+from rulelang.names import nearest
+from rulelang.syntax import tree
+from rulelang.syntax.parser import MOST_PROBLEMS
+
+if TYPE_CHECKING:
+    from rulelang.check.scope import Scope
+
+
+Number = int | Fraction
+_THOUSANDS = re.compile(r'^[^"“]*?[0-9],(?!100)[0-9]{3}(?![0-9])')
+
+
+def are_undeclared(scope: Scope, nodes: Sequence[tree.Node]) -> bool:
+    """Whether these are all words that the file says nothing about."""
+    owners = scope.catalog.vocabulary.owners
+    return bool(nodes) and all(
+        isinstance(node, tree.Name)
+        and not node.key[0].isdigit()
+        and (node.formula is None or isinstance(node.formula, tree.Unreadable))
+        and not (node.key in owners or scope.has_value(node.key) or nearest(node.key, owners))
+        for node in nodes[:8]
+    )
+
+
+def _number(node: tree.Node) -> Number | None:
+    match node:
+        case tree.Literal(type="whole" | "number", value=int() | Fraction() as value):
+            return 100 if node.span.text == "00" else value
+        case tree.Unary(operator="+" | "-" as sign) if (size := _number(node.operand)) is not None:
+            return -size if sign == "-" else size
+        case tree.Binary(operator="/"):
+            top, bottom = _number(node.left), _number(node.right)
+            return Fraction(top, bottom) if top is not None and bottom else None
+    return None
+
+
+def key_range(node: tree.Node) -> KeyRange | None:
+    match node:
+        case tree.Binary(operator="-" | "to"):
+            low, high = _number(node.left), _number(node.right)
+            return None if low is None or high is None else KeyRange(low, high)
+        case (
+            tree.OpenKey(start=tree.Node() as start)
+            | tree.Binary(left=start, operator="or", right=tree.Name(key="more" | "higher"))
+        ):
+            return None if (low := _number(start)) is None else KeyRange(low, None)
+        case tree.Binary(operator="or", right=tree.Name(key="less" | "lower")):
+            return None if (high := _number(node.left)) is None else KeyRange(None, high)
+    return None if (value := _number(node)) is None else KeyRange(value, value)
+
+
+class AxisReader:
+    def __init__(self, scope: Scope, table: tree.Name, line: str) -> None:
+        self.scope, self.table, self.line = scope, table, line
+        self.fail = scope.session.fail
+
+    def read(self, cells: Sequence[tree.Cell], hint: Type | None) -> Axis:
+        owners = self.scope.catalog.vocabulary.owners
+        keys: list[tuple[tree.Node, int]] = []
+        otherwise = None
+        for position, cell in enumerate(cells):
+            if not cell.parts:
+                self.fail(mistakes.bad_key(cell.span))
+            if _THOUSANDS.search(cell.span.text):
+                self.fail(mistakes.comma_in_key(cell.span))
+            for part in cell.parts:
+                if not isinstance(part, tree.OpenKey) or part.start:
+                    is_formula = isinstance(part, tree.Name) and part.key not in owners
+                    formula = part.formula if isinstance(part, tree.Name) and is_formula else None
+                    readable = formula and (key_range(formula) or _has_dice(formula))
+                    keys.append((formula if formula and readable else part, position))
+                elif otherwise is None:
+                    otherwise = position
+                else:
+                    self.fail(mistakes.key_twice(part.span, cells[otherwise].span))
+        ranges = [key_range(node) for node, _ in keys]
+        if keys and all(ranges):
+            return self._numbers(keys, [found for found in ranges if found], otherwise)
+        others = [node for (node, _), found in zip(keys, ranges, strict=True) if not found]
+        if any(ranges) and not any(map(_has_dice, others)):
+            self.scope.session.each(lambda node: self.fail(mistakes.bad_key(node.span)), others)
+        if not hint and are_undeclared(self.scope, others):
+            self.fail(mistakes.undeclared_keys(others, self.line))
+        return self._values(keys, hint, otherwise)
+
+    def _numbers(
+        self, keys: list[tuple[tree.Node, int]], ranges: list[KeyRange], otherwise: int | None
+    ) -> Axis:
+        ends = [end for found in ranges for end in (found.low, found.high)]
+        whole = not any(isinstance(end, Fraction) for end in ends)
+        spans: list[tuple[Number | float, Number | float, Span]] = [
+            (-inf if key.low is None else key.low, inf if key.high is None else key.high, node.span)
+            for key, (node, _) in zip(ranges, keys, strict=True)
+        ]
+        for low, high, span in spans:
+            if low > high:
+                self.fail(mistakes.backward_range(span))
+        spans.sort(key=lambda found: found[:2])
+        _, high, before = spans[0]
+        for low, end, span in spans[1:]:
+            if low <= high:
+                self.scope.session.report(
+                    mistakes.overlap(span, before, f"{max(low, high) if low == -inf else low}")
+                )
+            elif whole and otherwise is None and low > high + 1:
+                self.scope.session.report(mistakes.gap(span, self.line, high + 1, low - 1))
+            if end > high:
+                high, before = end, span
+        placed = tuple((key, position) for key, (_, position) in zip(ranges, keys, strict=True))
+        return Axis(WHOLE if whole else NUMBER, placed, otherwise)
+
+    def _values(
+        self, keys: list[tuple[tree.Node, int]], hint: Type | None, otherwise: int | None
+    ) -> Axis:
+        nodes = [node for node, _ in keys]
+        if any(map(_has_dice, nodes)):
+            values = self.scope.session.each(self._dice, nodes)
+        else:
+            values = self.scope.alike(nodes, hint or self._covered_type(nodes), self._key)
+        seen: dict[Hashable, Span] = {}
+        for node, value in zip(nodes, values, strict=True):
+            identity = value.value if isinstance(value, Const) else getattr(value, "data", None)
+            if seen.setdefault(identity, node.span) is not node.span:
+                self.fail(mistakes.key_twice(node.span, seen[identity]))
+        found = values[0].type if values else types.NOTHING
+        warnings = self.scope.session.warnings
+        if len(seen) < len(found.members) and otherwise is None and len(warnings) < MOST_PROBLEMS:
+            missing = [member.key for n, member in enumerate(found.members) if n not in seen]
+            warnings.append(mistakes.keys_missing(self.table, self.line, missing))
+        placed = tuple((value, position) for value, (_, position) in zip(values, keys, strict=True))
+        return Axis(found, placed, otherwise)
+
+    def _covered_type(self, nodes: list[tree.Node]) -> Type | None:
+        """The choice or kind that has the most of these names, and the fewest others."""
+        owners = self.scope.catalog.vocabulary.owners
+        names = [node.key for node in nodes if isinstance(node, tree.Name)]
+        scores: dict[Type, int] = {}
+        for owner in (owner for name in names for owner in owners.get(name, ())):
+            scores[owner] = scores.get(owner, 0) + 1
+        ranks = {o: (score, score == len(o.members)) for o, score in scores.items()}
+        highest = max(ranks.values(), default=None)
+        best = [owner for owner, rank in ranks.items() if rank == highest]
+        if len(best) > 1:
+            self.fail(mistakes.unclear_keys(nodes[0].span, best))
+        return best[0] if best else None
+
+    def _key(self, node: tree.Node, hint: Type | None) -> Expr:
+        if isinstance(node, tree.Name) and (hint or not node.formula):
+            if not hint or node.key not in hint.positions:
+                self.fail(mistakes.unknown_key(node, hint, self.scope.catalog.vocabulary.owners))
+            return self.scope.member(hint, hint.positions[node.key], node.span)
+        if not isinstance(node, tree.Literal) or node.type not in ("flag", "text"):
+            self.fail(mistakes.bad_key(node.span))
+        return self.scope.check(node)
+
+    def _dice(self, node: tree.Node) -> Expr:
+        meter, bonus = self.scope.session.meter, _number(node)
+        match node:
+            case tree.DiceLiteral():
+                return self.scope.check(node)
+            case tree.Binary(operator="+" | "-"):
+                left, right = self._dice(node.left), self._dice(node.right)
+                assert isinstance(left, Const) and isinstance(right, Const)
+                signed = building.scale(meter, right.value, -1 if node.operator == "-" else 1)
+                return Const(DICE, building.add(meter, left.value, signed))
+        if not isinstance(bonus, int):
+            self.fail(mistakes.bad_key(node.span))
+        return Const(DICE, building.constant(meter, bonus))
+
+
+def _has_dice(node: tree.Node) -> bool:
+    return any(isinstance(part, tree.DiceLiteral) for part in tree.walk(node))

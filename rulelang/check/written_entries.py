@@ -1,0 +1,116 @@
+"""Reads blocks and tables of entries into the fields that each entry writes out."""
+
+import re
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from rulelang.check import book
+from rulelang.check.book import Book
+from rulelang.check.mistakes import entries as mistakes
+from rulelang.check.mistakes.declarations import (
+    repeated,
+)
+from rulelang.check.mistakes.tables import ragged_row
+from rulelang.check.session import Session
+from rulelang.names import name_key, nearest
+from rulelang.syntax import tree
+from rulelang.syntax.cells import is_label
+
+#: What follows the last cell of a row whose closing pipe has ended up in a comment.
+_CUT_SHORT = re.compile(r"\s*#.*\|\s*")
+
+
+class EntryReader:
+    def __init__(self, merged: Book, session: Session) -> None:
+        self.book, self.report, self.lose, self.drop = (
+            merged,
+            session.report,
+            session.lose,
+            session.drop,
+        )
+        #: Each kind's fields that have no default.
+        self._required: dict[str, dict[str, tree.Slot]] = {}
+
+    def read(
+        self, node: tree.Entry | tree.EntryTable, is_change: bool = False
+    ) -> Iterator[book.Entry]:
+        if node.kind.key not in self.book.kinds:
+            self.drop(node, mistakes.unknown_kind(node, self.book))
+        elif isinstance(node, tree.Entry):
+            yield self._block_entry(node)
+        elif node.rows:
+            yield from self._row_entries(node, is_change)
+
+    def _block_entry(self, node: tree.Entry) -> book.Entry:
+        written: dict[str, book.Written] = {}
+        for line in node.body:
+            match line:
+                case tree.Assignment(positions=(), type=None, operator="=", when=None):
+                    if line.target.key in written:
+                        self.report(repeated(line.target, written[line.target.key].field))
+                    written[line.target.key] = book.Written(line.target, line.value)
+                case _:
+                    self.drop(line, mistakes.statement_in_entry(line.span))
+        return book.Entry(node.name, node.like, node.description, written)
+
+    def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[book.Entry]:
+        header, *rows = node.rows
+        columns = [_cell_name(cell) for cell in header.cells]
+        fields = self.book.kinds[node.kind.key].fields
+        if columns[0].key in fields and columns[0].key != "name":
+            self.drop(node, mistakes.no_name_column(columns[0]))
+            return
+        if not is_label(columns[-1].spelling) and columns[0].key != "name" and columns[-1].key:
+            self.drop(node, mistakes.no_header(header, ["name", *fields]))
+            return
+        self._check_columns(node.kind.key, columns, is_change)
+        for row in rows:
+            if _CUT_SHORT.fullmatch(row.span.text, row.cells[-1].span.end - row.span.start):
+                self.drop(row, mistakes.hash_in_cell(row.cells[-1].span))
+                continue
+            if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
+                self.drop(row, ragged_row(row, len(columns)))
+                continue
+            if not is_label(row.cells[0].span.text):
+                self.drop(row, mistakes.bad_entry_name(row.cells[0].span))
+                continue
+            written, description = {}, ""
+            for column, cell in zip(columns, row.cells, strict=False):
+                if column.key in fields and (cell.parts or cell.dash):
+                    name = evolve(column, span=cell.span)
+                    written[column.key] = book.Written(name, cell if cell.parts else None)
+                elif column.key == "description" and cell.parts:
+                    description = cell.text
+            yield book.Entry(_cell_name(row.cells[0]), None, description, written)
+
+    def _check_columns(self, kind: str, columns: list[tree.Name], is_change: bool) -> None:
+        fields = self.book.kinds[kind].fields
+        seen: dict[str, tree.Name] = {}
+        for column in columns[1:]:
+            if seen.setdefault(column.key, column) is not column and column.key:
+                self.report(mistakes.column_twice(column))
+            elif column.key not in fields and column.key != "description":
+                self.report(mistakes.unknown_column(column, kind, fields))
+                self.lose(nearest(column.key, fields))
+        if is_change:
+            return
+        if kind not in self._required:
+            self._required[kind] = {key: slot for key, slot in fields.items() if not slot.default}
+        for key, field in self._required[kind].items():
+            if key not in seen and key != columns[0].key:
+                self.report(mistakes.column_missing(columns[0].span, field.name))
+                self.lose([key])
+
+
+def _cell_name(cell: tree.Cell) -> tree.Name:
+    return tree.Name(cell.span, name_key(cell.span.text), " ".join(cell.span.text.split()))
+
+
+def _lost_last_cell(row: tree.Row, header: tree.Row) -> bool:
+    """In a table written without closing pipes, an empty last cell leaves no trace."""
+    return (
+        len(row.cells) == len(header.cells) - 1
+        and header.cells[-1].span.end
+        == len(header.span.text.partition("#")[0].rstrip()) + header.span.start
+    )
