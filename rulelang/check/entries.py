@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rulelang.check import book, slots
+from rulelang.check import book, percentages, slots
 from rulelang.check.cells import cell_value
 from rulelang.check.checked import Constant, Expr, Formula, Kind, Op, Slot, Var, walk
 from rulelang.check.mistakes import entries as mistakes
@@ -131,6 +131,8 @@ class Entries:
             slot = self.field(kind, key)
             scope, what = _FieldScope(self, kind, key, position), f"`{slot.name.spelling}`"
             source = written and written.value
+            if source:
+                percentages.note_value(self.session, slot.name, source)
             if isinstance(source, tree.Cell):
                 value = cell_value(scope, source, slot.type, what)
             elif source:

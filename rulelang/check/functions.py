@@ -11,6 +11,7 @@ from rulelang.check.checked import Const, Expr, Op, Site
 from rulelang.check.mistakes import calls as mistakes
 from rulelang.check.mistakes.lists import always_empty
 from rulelang.check.mistakes.values import unordered, wrong_type
+from rulelang.check.operators import COMPARISONS
 from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.syntax import tree
@@ -162,6 +163,13 @@ def _length(call: Arguments) -> Expr:
     all="flags: Whether every one in a list is yes.",
 )
 def _flags(call: Arguments) -> Expr:
+    test = call.nodes[0]
+    if (
+        isinstance(test, tree.Binary)
+        and test.operator in COMPARISONS
+        and call.scope.peek(test.left).is_sequence
+    ):
+        call.fail(mistakes.whole_list_compared(call.node, test))
     items, counts = call.items(0), call.node.name.key == "count"
     if not types.fits(items.type.inner, FLAG):
         call.fail(mistakes.flags_needed(call.node, items.type))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulelang.check import types
+from rulelang.check import percentages, types
 from rulelang.check.cells import looks_like_range
 from rulelang.check.checked import Const, Expr, Op
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.mistakes.lists import in_needs_list, list_plus_item
+from rulelang.check.mistakes.percentages import compared_with_whole
 from rulelang.check.session import Abandoned
 from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
@@ -58,6 +59,7 @@ def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
     else:
         inner = hint if hint and hint.is_sequence else NUMBER
         left, right = each(lambda side: scope.check(side, inner), sides)
+        percentages.check_sum(scope.session, node, left)
     return arithmetic(scope, operator, (left, node.left.span), (right, node.right.span), span)
 
 
@@ -154,9 +156,15 @@ def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> 
 def _comparison(scope: Scope, node: tree.Binary) -> Expr:
     ordering = node.operator not in ("==", "!=")
     refused: set[str] = set()
+    amounts: list[Span] = []
+    shares: list[Span] = []
 
     def check(side: tree.Node, hint: Type | None) -> Expr:
         expr = scope.check(side, hint)
+        if percentages.is_held(scope.session, side):
+            shares.append(side.span)
+        elif percentages.is_amount(expr):
+            amounts.append(side.span)
         if ordering and not (expr.type.is_numeric or expr.type.form == "choice"):
             if expr.type.form in refused - {"dice"}:
                 raise Abandoned
@@ -165,6 +173,8 @@ def _comparison(scope: Scope, node: tree.Binary) -> Expr:
         return expr
 
     left, right = scope.alike([node.left, node.right], None, check)
+    if amounts and shares:
+        scope.session.warnings.append(compared_with_whole(amounts[0], shares[0]))
     # `d20 == 20` would quietly be no. Only dice held in a name are worth comparing with a number.
     for side, other in ((node.left, right), (node.right, left)):
         is_number = isinstance(other, Op) and other.name == "as_dice"

@@ -37,6 +37,8 @@ class Session:
         self.problems: list[Diagnostic] = []
         self.warnings: list[Diagnostic] = []
         self.uses: list[Use] = []
+        #: Where the names that hold a percentage are declared.
+        self.percentages: set[Span] = set()
         self.depth = 0
         self._parts = 0
         self._done: dict[Hashable, Any] = {}

@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from rulelang.check import percentages
 from rulelang.check.checked import Expr, Slot, Var
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.check.scope import Scope
@@ -25,6 +26,7 @@ def stated_type(scope: Scope, node: tree.Slot | tree.Define, owner: str) -> Type
 
 def first_value(scope: Scope, name: tree.Name, value: tree.Node, stated: Type | None) -> Expr:
     """A value that also settles its name's type, if none is stated."""
+    percentages.note_value(scope.session, name, value)
     if stated:
         return scope.expect(value, stated, f"`{name.spelling}`")
     found = scope.check(value)

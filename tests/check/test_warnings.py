@@ -77,3 +77,18 @@ def test_a_changed_table_with_only_some_of_the_old_rows():
 @pytest.mark.parametrize("rows", [("1-3", "4-5", "6"), ("6", "else"), ("1-5", "6")])
 def test_a_table_that_is_written_anew(rows):
     assert not changed_table(*rows).warnings
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "n * (1 + 50%)",
+        "n / 2 - 10%",
+        "n / 9 <= 30%",
+        "n + 50/100",
+        "n <= skill * 100",
+        "n / 9 <= skill",
+    ],
+)
+def test_a_percentage_among_fractions(formula):
+    assert not load(procedure(f"input n = 3\ninput skill = 45%\noutput out = {formula}")).warnings

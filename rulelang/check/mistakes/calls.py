@@ -46,8 +46,11 @@ def unknown_function(name: tree.Name, scope: Scope, built_in: Iterable[str]) -> 
 def argument_count(node: tree.Call, shape: str) -> Diagnostic:
     count = len(node.arguments)
     hint = f"It is written `{shape}`."
+    if node.name.key == "count" and count == 2:
+        items, wanted = (argument.span.brief for argument in node.arguments)
+        hint += f" To count one value in a list, write `count([x == {wanted} for x in {items}])`."
     if node.name.key in ("sum", "count", "any", "all", "length", "die") and count > 1:
-        hint += f" Put the values in a list: `{node.name.key}([a, b])`."
+        hint += f" Put several values in a list: `{node.name.key}([a, b])`."
     elif re.search("[0-9],[0-9]", node.span.text):
         hint += " A decimal has a dot, as in `1.5`."
     return Diagnostic(
@@ -143,6 +146,16 @@ def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
         items,
         f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`."
         + " For the number of items, use `length`." * (name == "count"),
+    )
+
+
+def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
+    items = test.left.span.brief
+    each = f"[x {test.operator} {test.right.span.brief} for x in {items}]"
+    return Diagnostic(
+        f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item.",
+        test.span,
+        f"Write `{node.name.key}({each})`.",
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from rulelang.check.mistakes import Missing, Unrolled, where
+from rulelang.check.mistakes.percentages import as_scaling
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import choices, listing, name_key, shorten, suggestion
@@ -33,6 +34,10 @@ def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnost
         message, hint = f"`{shown}` needs dice, in brackets.", f"Write `{key}(d6)`, for example."
     elif re.fullmatch("[wtkд][0-9]+", key):
         hint = f"Dice are written with a `d`: `d{key[1:]}`."
+    elif (pool := re.fullmatch("(.+?)_?(d[0-9]+)", key)) and (
+        len(pool[1]) == 1 or pool[1] in values
+    ):
+        hint = f"For a number of dice that varies, write `dice({pool[1]}, {pool[2]})`."
     elif kinds:
         hint = f"It is a field of `{kinds[0]}`, so say whose: `{kinds[0]}.{shown}`."
     elif key in catalog.vocabulary.types:
@@ -90,6 +95,12 @@ def wrong_type(
             hint = "Round each value with `round_down`, `round_up` or `round_nearest`."
         elif is_literal:
             hint = "Write a whole number."
+            if text.endswith("%"):
+                hint = "For a number to roll percentile dice against, leave out the `%`."
+        elif scaled := as_scaling(text):
+            hint = "A percentage is only a fraction of 1. To change a value by a share of itself, "
+            hint += f"multiply and round, as in `round_down({scaled})`."
+            return Diagnostic(message, span, hint)
         if what.startswith("`") and wanted.leaf == WHOLE:
             kept = str(wanted).replace("whole", "number", 1)
             hint += f" To keep fractions, give {what} the type `{kept}` where it first appears."
@@ -249,10 +260,12 @@ def division_by_zero(span: Span) -> Diagnostic:
 
 
 def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
+    owner = node.owner.span.brief
+    hint = "Only the entries of a `kind`, and the result of a procedure, have fields."
+    if found.is_sequence and found.inner.form == "kind":
+        hint = f"To read it from each entry, write `[x.{node.name.key} for x in {owner}]`."
     return Diagnostic(
-        f"`{node.owner.span.brief}` is {found.in_words()}, which has no fields.",
-        node.name.span,
-        "Only the entries of a `kind`, and the result of a procedure, have fields.",
+        f"`{owner}` is {found.in_words()}, which has no fields.", node.name.span, hint
     )
 
 

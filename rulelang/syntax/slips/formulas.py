@@ -155,6 +155,8 @@ def _two_values(slip: Slip) -> Diagnostic | None:
     if token.type == "DICE" and before.type == "RPAR" and touch(before, token):
         return slip.say("The number of dice can't be a formula here.", f"Write `dice(n, {right})`.")
     if token.type == "DICE" and before.type in ("NUMBER", "NAME") and in_formula:
+        if slip.near(-2).word == "." and slip.near(-3).type == "NAME":
+            left = across(slip.near(-3), before).brief
         joined = f"{left}{right}" if before.type == "NUMBER" else f"dice({left}, {right})"
         return slip.say("There is a gap in these dice.", f"Write `{joined}`.")
     if token.word == "of" and before.type == slip.near(1).type == "NAME" and in_formula:
