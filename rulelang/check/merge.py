@@ -28,7 +28,7 @@ from rulelang.check.mistakes.idle import rows_dropped
 from rulelang.check.session import Session
 from rulelang.check.written_entries import EntryReader
 from rulelang.syntax import tree
-from rulelang.syntax.slips.slip import HEADINGS
+from rulelang.syntax.tokens import HEADINGS
 
 #: A kind with one of these names couldn't start a line.
 _DECLARING_WORDS = frozenset(

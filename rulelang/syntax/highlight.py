@@ -10,7 +10,15 @@ from rulelang.limits import Limits
 from rulelang.syntax import tree
 from rulelang.syntax.cells import cell_spans, is_label, is_rule_row
 from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Allowance, Token, keywords, tokenize
+from rulelang.syntax.tokens import (
+    ASSIGNMENTS,
+    HEADINGS,
+    RESERVED,
+    Allowance,
+    Token,
+    keywords,
+    tokenize,
+)
 
 #: `pipe` is a table's frame, `column` a cell of its header, and `cell` a name in any other cell.
 Category = Literal[
@@ -18,7 +26,6 @@ Category = Literal[
     "pipe", "column", "cell",
 ]  # fmt: skip
 
-HEADINGS = ("ruleset", "about", "source", "extends")
 _BY_TERMINAL: dict[str, Category] = {
     "NUMBER": "number",
     "NUMBER_AND_LETTERS": "number",

@@ -16,6 +16,8 @@ RESERVED = frozenset(
     {"and", "or", "not", "if", "then", "else", "for", "in", "is", "to", "when"}
     | {"yes", "no", "true", "false"}
 )
+#: The names that stand before quoted text at the left margin.
+HEADINGS = ("ruleset", "about", "source", "extends")
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*="})
 CLOSER_OF = {"(": ")", "[": "]"}
 

@@ -16,7 +16,6 @@ class Missing(Diagnostic):
     needs: str | None = None
 
 
-@frozen
 class Unrolled(Diagnostic):
     """Dice stand where their result is needed. An earlier line may be the one to mend."""
 

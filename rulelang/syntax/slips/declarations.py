@@ -1,7 +1,8 @@
 """Slips in the form of one sort of declaration or statement."""
 
 from rulelang.diagnostics import Diagnostic
-from rulelang.syntax.slips.slip import HEADINGS, SHAPES, SLOTS, TYPES, Slip, across
+from rulelang.syntax.slips.slip import SHAPES, SLOTS, TYPES, Slip, across
+from rulelang.syntax.tokens import HEADINGS
 
 
 def _model(opener: str) -> str:

@@ -2,8 +2,8 @@
 
 from rulelang.diagnostics import Diagnostic
 from rulelang.names import listing, nearest
-from rulelang.syntax.slips.slip import HEADINGS, OPERATORS, SHAPES, SLOTS, STARTERS, Slip, touch
-from rulelang.syntax.tokens import ASSIGNMENTS
+from rulelang.syntax.slips.slip import OPERATORS, SHAPES, SLOTS, STARTERS, Slip, touch
+from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS
 
 _HOMES = {
     "file": "at the left margin, outside any block",

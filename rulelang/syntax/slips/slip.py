@@ -5,7 +5,7 @@ from attrs import frozen
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.syntax.feeder import Feeder
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, Token
+from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, HEADINGS, Token
 
 #: A model of each line, by its first word.
 SHAPES = {
@@ -39,7 +39,6 @@ SHAPES = {
     "every": "every bonus in 0 to 5",
     "expect": "expect taken == 4",
 }
-HEADINGS = ("ruleset", "about", "source", "extends")
 SLOTS = ("input", "track", "output", "option")
 TYPES = ("whole", "number", "flag", "text", "dice", "list")
 #: The words that start a line in each sort of block.
