@@ -4,13 +4,16 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from rulelang.cli.terminal import print_diagnostics
-from rulelang.diagnostics import RuleError
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.names import listing, shorten, suggestion
 
 _COMMANDS = (
     *("resolve", "odds", "fight", "show", "check"),
@@ -31,17 +34,53 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"rulelang.cli.{cmd_name}").command
         return command
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["help"]:
+            args = [*args[1:2], "--help"]
         if os.environ.get("NO_COLOR"):
             ctx.color = False
-        try:
+        with _reporting(ctx):
+            return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            known = f"The commands are {listing(_COMMANDS)}."
+            hint = suggestion(args[0], _COMMANDS, known)
+            raise click.UsageError(f"There is no command called `{shorten(args[0])}`. {hint}", ctx)
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _reporting(ctx):
             return super().invoke(ctx)
-        except RuleError as error:
-            print_diagnostics(error.diagnostics)
-            ctx.exit(1)
-        except KeyboardInterrupt:
-            click.echo("\nStopped.", err=True)
-            ctx.exit(_INTERRUPTED)
+
+
+@contextmanager
+def _reporting(ctx: click.Context) -> Iterator[None]:
+    """Click's errors are shown in the same shape as all others."""
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except RuleError as error:
+        print_diagnostics(error.diagnostics)
+        ctx.exit(1)
+    except click.ClickException as error:
+        print_diagnostics([_diagnostic(error)])
+        ctx.exit(error.exit_code)
+    except KeyboardInterrupt:
+        click.echo("\nStopped.", err=True)
+        ctx.exit(_INTERRUPTED)
+
+
+def _diagnostic(error: click.ClickException) -> Diagnostic:
+    message, *hints = error.format_message().split("\n")
+    if isinstance(error, click.UsageError) and error.ctx:
+        takes_settings = "=VALUE" in error.ctx.get_usage()
+        if isinstance(error, click.NoSuchOption) and takes_settings:
+            name = shorten(error.option_name.lstrip("-"))
+            hints.append(f"An input or option of the rules takes no dashes, as in `{name}=VALUE`.")
+        hints.append(f"`{error.ctx.command_path} --help` says how to use it.")
+    return Diagnostic(message, hint="\n".join(hints))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -13,7 +13,7 @@ from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled
-from rulelang.names import name_key, printable
+from rulelang.names import name_key
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,13 +25,11 @@ def settings_from(words: Iterable[str]) -> dict[str, str]:
         name, equals, value = word.partition("=")
         if not equals or not name.strip():
             raise click.UsageError(
-                printable(
-                    f"Expected name=value, but got '{word}'. Put no spaces around the =, and quote "
-                    'a value that has spaces, as in armor="chain mail".'
-                )
+                f"Expected name=value, but got '{word}'. Put no spaces around the =, and quote "
+                'a value that has spaces, as in armor="chain mail".'
             )
         if (key := name_key(name)) in found:
-            raise click.UsageError(printable(f"{key} is given twice."))
+            raise click.UsageError(f"{key} is given twice.")
         found[key] = value
     return found
 
@@ -82,7 +80,7 @@ def _limits_from(ctx: click.Context, param: click.Parameter, words: tuple[str, .
     known, raised = fields_dict(Limits), {}
     for name, value in settings_from(words).items():
         if name not in known:
-            raise click.BadParameter(printable(f"{name} isn't one of {', '.join(known)}."))
+            raise click.BadParameter(f"{name} isn't one of {', '.join(known)}.")
         raised[name] = click.INT(value.replace(",", ""), param, ctx)
     try:
         return Limits(**raised)

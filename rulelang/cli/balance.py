@@ -14,6 +14,7 @@ from rulelang.cli import arguments, terminal
 from rulelang.cli.failures import writing
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
 from rulelang.names import name_key, printable, shorten
@@ -59,10 +60,13 @@ class Request:
             self.stats = list(dict.fromkeys(read_stat(s, of_fight=of_fight) for s in stats))
         except RuleError as error:
             found = error.diagnostics[0]
-            raise click.UsageError(printable(f"{found.message} {found.hint}".strip())) from None
+            raise click.UsageError(f"{found.message} {found.hint}".strip()) from None
         names, settings = _rules_and_settings(words)
         varied = _varied(by)
-        rulesets = [load(name, limits=limits) for name in names]
+        rulesets = [load(names[0], limits=limits)]
+        for name in names[1:]:
+            _refuse_bare_name(name, rulesets[0], procedure, of_fight)
+            rulesets.append(load(name, limits=limits))
         self.sweep = Sweep(rulesets, varied, settings, procedure, rolled)
         self.form, self.plot, self.trials = form, plot, trials
         self.exact, self.every_row = exact, every_row
@@ -136,6 +140,18 @@ def _rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]
     return list(dict.fromkeys(names)), given
 
 
+def _refuse_bare_name(word: str, rules: Ruleset, procedure: str | None, of_fight: bool) -> None:
+    """An input or output with nothing around it would be taken for more rules."""
+    if word in bundled() or os.path.lexists(word):
+        return
+    pipeline, key = rules[procedure] if procedure else rules.default, name_key(word)
+    ways = [f"`--of {key}`"] * (key in pipeline.outputs and not of_fight)
+    if key in pipeline.inputs or key in rules.program.options:
+        ways += [f"`{key}=VALUE`", f"`--by {key}`"]
+    if ways:
+        raise click.UsageError(f"`{key}` can't stand alone. Write {' or '.join(ways)}.")
+
+
 def _varied(words: Sequence[str]) -> dict[str, str | None]:
     varied: dict[str, str | None] = {}
     for word in words:
@@ -143,10 +159,8 @@ def _varied(words: Sequence[str]) -> dict[str, str | None]:
         # `--by weapon,armor` can only mean two names.
         for key in map(name_key, [name] if equals else name.split(",")):
             if not key or (equals and not values.strip()):
-                raise click.UsageError(
-                    printable(f"Expected --by NAME or --by NAME=VALUES, but got '{word}'.")
-                )
+                raise click.UsageError(f"Expected --by NAME or --by NAME=VALUES, but got '{word}'.")
             if key in varied:
-                raise click.UsageError(printable(f"--by {key} is given twice."))
+                raise click.UsageError(f"--by {key} is given twice.")
             varied[key] = values if equals else None
     return varied

@@ -7,14 +7,21 @@ import click
 from attrs import evolve
 
 from rulelang.analysis.balance.figures import TOO_LARGE
-from rulelang.analysis.balance.measures import Measure, check_fight_stats, fight_measures
+from rulelang.analysis.balance.measures import (
+    Measure,
+    check_fight_stats,
+    ending_labels,
+    fight_measures,
+)
 from rulelang.analysis.balance.questions import FightAnswer, answer_all, ask_fight
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN
+from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
 from rulelang.engine.pipeline import DEFAULT_ROUNDS
+from rulelang.names import listing
 from rulelang.report.balance import distributions, grids, results
 
 
@@ -80,7 +87,9 @@ def command(rounds: int | None, **shared: Any) -> None:
         assert followed
         request.print_csv(distributions.round_sheet(followed, trials, every_row=True), notes)
     elif request.compares:
-        request.print_report(request.report(grids.comparison_sheets(sweep, measures), notes))
+        sheets = grids.comparison_sheets(sweep, measures)
+        hints = _ending_hint(sweep) if form == "text" and not request.stats else []
+        request.print_report(request.report(sheets, notes + hints))
     else:
         every_row = request.every_row or rounds is not None
         sheets = distributions.fight_sheets(first, followed, trials, every_row)
@@ -111,3 +120,12 @@ def _endless_notes(answers: Sequence[FightAnswer], measures: Sequence[Measure]) 
             "is unknown. A larger --rounds follows them further."
         ]
     return ["endless: the fight may never end, so it has no mean length."]
+
+
+def _ending_hint(sweep: Sweep) -> list[str]:
+    """A grid has only the mean, and in a duel what matters is who wins."""
+    each = [{ending.label for ending in p.procedure.endings} for p in sweep.pipelines]
+    shared = [label for label in ending_labels(sweep) if all(label in own for own in each)]
+    if len(sweep.axes) < 2 or len(shared) < 2:
+        return []
+    return [f"For the chance of {listing(shared, 'or', 6)}, add --stat ending=LABEL."]

@@ -73,7 +73,7 @@ def _read(path: str, limits: Limits) -> Source:
     try:
         if path in bundled() and not os.path.isfile(path):
             raise Fault(
-                f"`{path}` is a bundled ruleset, and those are already formatted.",
+                f"`{path}` is a bundled ruleset, and `fmt` takes only files and folders.",
                 f"For a folder of that name, write `./{path}`.",
             )
         return read_source(path, limits)

@@ -113,9 +113,14 @@ def _house_rules(path: str, heading: str, base: str, limits: Limits) -> str:
         for node in document.declarations
         if isinstance(node, tree.Example)
     ]
-    if example := next(filter(works, examples[:_MOST_EXAMPLES_TRIED]), None):
-        note = "# This example comes from the base. Change it to say what your rules should do.\n"
+    passing = list(filter(works, examples[:_MOST_EXAMPLES_TRIED]))
+    lasting = (example for example in passing if works("".join(changes) + example))
+    note = "# This example comes from the base. Change it to say what your rules should do.\n"
+    if example := next(lasting, None):
         parts.append(note + example)
+    elif passing:
+        warning = "# The changes above alter its figures, and `rulelang check` will then say so.\n"
+        parts.append(note + warning + passing[0])
     return "\n".join(parts)
 
 

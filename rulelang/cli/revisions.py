@@ -49,6 +49,11 @@ class _Revision:
         # From here on, git is given only the id that it answers with.
         commit = _git(self.top, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
         if commit.returncode or not commit.stdout.strip().isalnum():
+            if not _git(self.top, "rev-list", "--max-count=1", "--all").stdout:
+                raise Fault(
+                    "Nothing has been committed here yet, so there is no revision to compare.",
+                    "Save one with `git add` and `git commit`, or compare two files.",
+                )
             raise Fault(
                 f"Git has no revision called `{shorten(name)}`.",
                 "`git log --oneline` lists the commits, and `git branch --all` the branches. "

@@ -4,6 +4,7 @@ import click
 
 from rulelang.cli import arguments
 from rulelang.cli.documents import print_document
+from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
 from rulelang.loader import bundled, load
 from rulelang.report.handout.page import catalog, handout
@@ -31,5 +32,11 @@ def command(
             raise click.UsageError("-p needs RULES to pick from.")
         print_document(catalog(load(name) for name in bundled()), form)
         return
-    ruleset = load(rules, options=arguments.settings_from(settings), limits=limits)
+    options = arguments.settings_from(settings)
+    ruleset = load(rules, limits=limits)
+    for key in options:
+        if key not in ruleset.program.options and any(key in p.inputs for p in ruleset.values()):
+            message = f"`{key}` is an input or track, and `show` can set only options."
+            raise RuleError(Diagnostic(message, hint="`resolve`, `odds` and `fight` take it."))
+    ruleset = ruleset.with_options(options)
     print_document(handout(ruleset, procedure, as_typed=form == "text"), form)

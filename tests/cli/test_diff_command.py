@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from balance_rules import GAMBLE
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
@@ -242,3 +243,49 @@ def test_in_markdown_authors_text_stays_text():
     assert "<img" not in html and "<a " not in html
     assert "<td>refused: ``` &lt;img src=x&gt; [a](b) | `</td>" in html
     assert html.count("<pre>") == 1 and "<h3>Old examples" in html
+
+
+def changed(text, old, new, *words):
+    Path("a.rules").write_text(text)
+    Path("b.rules").write_text(text.replace(old, new))
+    return " ".join(run("diff", "a.rules", "b.rules", *words).stdout.split())
+
+
+def test_a_removed_row_is_not_taken_for_a_value():
+    text = "choice hurt: none, sore\ntable t:\n  | x | y |\n  | 1 | none |\n  | 2 | sore |\n"
+    assert "row 2 sore -> (removed)" in changed(text, "  | 2 | sore |\n", "")
+
+
+def test_who_wins_is_in_the_main_table():
+    # A 1 against a 2 or 3, and then against a 2 alone.
+    told = changed(GAMBLE, "in [2, 3]", "in [2]")
+    assert 'chance to end "won" mean rounds' in told
+    assert "33.33% -> 50.00% 1.33 -> 2.00" in told
+
+
+def test_a_figure_outside_the_main_table_has_one_row():
+    # Only Leather lets damage through, so the three others move in `worn` alone.
+    text = BASE.replace("|2|", "|8|\n  |Hide|9|\n  |Plate|10|") + "  output worn = [armor.soak]\n"
+    told = changed(text, "armor.soak", "(armor.soak + 1)")
+    assert told.count("chance that worn is") == 1
+    assert re.search("[23] more combinations moved only in these figures", told)
+    assert changed(text, "armor.soak", "(armor.soak + 1)", "--all").count("that worn is") == 4
+
+
+def test_a_change_that_shows_does_not_hide_one_that_waits_on_a_flag():
+    text = BASE + "  input aimed = no\n  modifier aim: taken += 2 when aimed\n"
+    Path("a.rules").write_text(text)
+    Path("b.rules").write_text(text.replace("+= 2", "+= 3").replace("|2|", "|3|"))
+    assert "Set aimed=... to see more" in " ".join(run("diff", "a.rules", "b.rules").stdout.split())
+    assert "to see more" not in run("diff", "a.rules", "b.rules", "aimed=yes").stdout
+
+
+def test_before_the_first_commit(monkeypatch):
+    git("init", "../fresh")
+    monkeypatch.chdir("../fresh")
+    assert "Nothing has been committed" in run("diff", "HEAD:a.rules", "armor-die").stderr
+
+
+def test_of_takes_commas_as_it_does_for_odds():
+    text = BASE + "  output twice = 0\n  step again: twice = 2 * taken\n"
+    assert "mean twice mean taken" in changed(text, "|2|", "|3|", "--of", "twice,taken")

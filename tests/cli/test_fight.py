@@ -190,3 +190,9 @@ def test_labels_stay_text():
 )
 def test_mistakes(line, status, message):
     assert message in fight(line, status).stderr
+
+
+def test_a_grid_says_how_to_ask_who_wins():
+    grid = "gamble.rules --by pace=1,1/2 --by state=0,4"
+    assert "For the chance of `won` or `lost`, add --stat ending=LABEL." in rows(grid)
+    assert "add --stat" not in fight(f"{grid} --stat ending=won").stdout

@@ -85,3 +85,12 @@ def test_a_mistake_writes_nothing(words, status, says):
     result = run("new", *words)
     assert (result.exit_code, os.listdir()) == (status, [])
     assert says in result.stderr
+
+
+@pytest.mark.parametrize("base", [*bundled(), "base.rules"])
+def test_the_example_outlasts_the_suggestions_or_says_that_it_will_not(base):
+    run("new", "base")
+    run("new", "house", "--extends", base)
+    text = Path("house.rules").read_text("utf-8")
+    Path("house.rules").write_text(re.sub(r"(?m)^# (?=change|  )", "", text), "utf-8")
+    assert run("check", "house.rules").exit_code == ("alter its figures" in text)

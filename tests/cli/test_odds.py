@@ -137,6 +137,11 @@ def test_a_wide_grid_fits_80_columns_and_loses_nothing():
     [
         ("blow.rules --of takn --by armor", 1, "Did you mean `taken`"),
         ("blow.rules --of felt --stat mean", 1, "so it has no mean"),
+        ("blow.rules --stat at-least=larg", 1, "Did you mean `large`"),
+        ("blow.rules --of taken --stat at-least=large", 1, "Give a number"),
+        ("blow.rules taken", 2, "Write `--of taken`"),
+        ("blow.rules armor", 2, "`--by armor`"),
+        ("blow.rules --armor plate", 2, "`armor=VALUE`"),
         ("blow.rules --of felt --stat is=tiny", 1, "no size called `tiny`"),
         ("blow.rules variant.rules --of lucky", 1, "Only `variant.rules` has the output"),
         ("blow.rules armor=plate charge=yes", 1, "No charging in plate"),
@@ -295,3 +300,18 @@ def test_files_are_utf_8_whatever_the_locale(tmp_path, form):
         check=True,
     )
     assert "Голый" in done.stdout.decode("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("stat", "chance"),
+    [
+        ("at-least=medium", "1/2"),
+        ("at-least=small", "1"),
+        ("at-most=medium", "1/2"),
+        ("at-most=large", "1"),
+    ],
+)
+def test_a_choice_is_ordered(stat, chance):
+    # It is large on a 3 or 4, and small otherwise.
+    (result,) = results(f"blow.rules --of felt --stat {stat}")
+    assert result["stats"][0]["value"] == chance

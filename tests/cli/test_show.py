@@ -74,3 +74,15 @@ def test_a_long_default_is_paid_for_in_every_row(tmp_path):
     result = show(str(path))
     assert (result.exit_code, result.stdout) == (1, "")
     assert "--limit work=" in result.stderr
+
+
+def test_an_input_is_told_apart_from_an_option():
+    result = show("armor-die", "armor=leather")
+    assert result.exit_code == 1 and "`armor` is an input or track" in result.stderr
+
+
+def test_a_value_for_each_member_is_labelled(tmp_path):
+    text = "choice place: head, body\n"
+    text += "procedure p:\n  track hp: whole per place = [head = 4, body = 6]\n"
+    (tmp_path / "a.rules").write_text(text, "utf-8")
+    assert "[head: 4, body: 6]" in show(str(tmp_path / "a.rules")).stdout

@@ -54,7 +54,7 @@ def value_label(value: Any, found: Type) -> str:
 
 
 def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None) -> Figure:
-    """For `is`, the argument must already be a value as callers get it."""
+    """An argument that names a value must already be a value as callers get it."""
     if stat.kind == "mean":
         if found.form == "flag":
             return chance_figure(odds.mean, trials)
@@ -69,6 +69,11 @@ def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None)
         if found.form == "flag":
             return Figure(value_label(value, found))
         return Figure(value, margin=_percentile_margin(odds, stat.argument, trials))
+    if found.form == "choice" and stat.kind != "is":
+        members, at = list(found.positions), found.positions[stat.argument]
+        wanted = members[at:] if stat.kind == "atleast" else members[: at + 1]
+        weight = sum(odds.weights.get(member, 0) for member in wanted)
+        return chance_figure(Fraction(weight, odds.total), trials)
     read = {"atleast": odds.at_least, "atmost": odds.at_most}.get(stat.kind, odds.__getitem__)
     return chance_figure(read(stat.argument), trials)
 

@@ -73,14 +73,19 @@ def odds_measures(
     trials: int | None,
 ) -> list[Measure]:
     """Without `stats`, those that suit each output. A statistic that suits none is an error."""
-    measures, misfits = [], []
+    measures = []
+    misfits: list[tuple[Stat, RuleError]] = []
     for key in of:
         is_alone = len(of) == 1 and len(sweep.axes) < 2
         for stat in stats or _usual_stats(sweep, cells, key, is_alone):
             try:
                 measures.append(_odds_measure(sweep, cells, key, stat, trials))
             except RuleError as error:
-                misfits.append((stat, error))
+                # If a member was misspelled, a choice has the most to say about it.
+                is_choice = sweep.pipelines[0].outputs[key].type.form == "choice"
+                misfits.insert(
+                    0 if is_choice and stat.names_a_value else len(misfits), (stat, error)
+                )
     for stat, misfit in misfits:
         if all(measure.stat != stat for measure in measures):
             raise misfit
@@ -161,7 +166,7 @@ def _odds_measure(
         return odds_figure(own, answer[key], slots[which].type, trials) if own else NOT_APPLICABLE
 
     slot, named = next((slot, own) for slot, own in zip(slots, read, strict=True) if own)
-    if named.kind == "is":
+    if named.names_a_value:
         named = evolve(named, argument=value_label(named.argument, slot.type))
     return Measure(key, stat, slot.name.spelling, stat_title(named), _figures(cells, figure))
 
@@ -175,10 +180,17 @@ def _for_each_ruleset(sweep: Sweep, key: str, stat: Stat) -> list[Stat | None]:
                 Diagnostic(
                     f"`{key}` is {slot.type.in_words()}, so it has no {stat_title(stat)}.",
                     slot.name.span,
-                    "Ask for the chance of one value with `--stat is=VALUE`, or for `--stat mode`.",
+                    "Ask for the chance of one value with `--stat is=VALUE`, or for `--stat mode`."
+                    + " `--stat at-least=VALUE` works too." * (slot.type.form == "choice"),
                 )
             )
-    if stat.kind != "is":
+        if stat.names_a_value and stat.kind != "is" and slot.type.form != "choice":
+            message = (
+                f"`{key}` is {slot.type.in_words()}, so it can't be {shorten(stat_title(stat))}."
+            )
+            hint = "Give a number, as in `at-least=5`. Only a choice's members have an order."
+            raise RuleError(Diagnostic(message, slot.name.span, hint))
+    if not stat.names_a_value:
         return [stat] * len(slots)
     having = [has_member(slot, stat.argument) for slot in slots]
     return [

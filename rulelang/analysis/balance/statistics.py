@@ -36,7 +36,13 @@ class Stat:
 
     @property
     def needs_numbers(self) -> bool:
-        return self == ZERO or self.kind not in ("is", "mode")
+        return self == ZERO or not (self.names_a_value or self.kind == "mode")
+
+    @property
+    def names_a_value(self) -> bool:
+        """Whether its argument is to be read as a value of the output."""
+        is_bound = self.kind in ("atleast", "atmost")
+        return self.kind == "is" or (is_bound and isinstance(self.argument, str))
 
 
 MEAN, SPREAD, MODE, NEVER = map(Stat, ("mean", "spread", "mode", "never"))
@@ -65,6 +71,8 @@ def read_stat(text: str, *, of_fight: bool) -> Stat:
         if of_fight and not re.fullmatch("[0-9]{1,9}", value):
             _refuse(f"`{shorten(text)}` needs a number of rounds, as in `by=3`.")
         if kind != "ending":
+            if value[:1].isalpha():  # a member of a choice
+                return Stat(kind, value)
             if not re.fullmatch(_NUMBER, value):
                 _refuse(f"`{shorten(text)}` needs a number, as in `at-least=5`.")
             return Stat(kind, Fraction(value))

@@ -10,11 +10,10 @@ from rulelang.analysis.diff.changes import Change, changes_between
 from rulelang.analysis.diff.effects import Comparison, Effects
 from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
 from rulelang.analysis.work import allowance
-from rulelang.check.mistakes.values import choices
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Meter
-from rulelang.names import shorten
+from rulelang.names import choices, shorten
 
 
 @frozen
@@ -65,8 +64,9 @@ def compare(
     effects = [comparison.effects for comparison in comparisons]
     is_quiet = not any(each.cases for each in effects)
     for comparison in comparisons:
-        is_edited = any(change.owner == comparison.new.name for change in playing)
-        if not comparison.effects.cases and (is_quiet or is_edited):
+        edits = [change for change in playing if change.owner == comparison.new.name]
+        comparison.note_defaults(line for edit in edits for line in edit.lines if line[0] in "+-")
+        if not comparison.effects.cases and (is_quiet or edits):
             with allowance(meter, meter.left // 4):
                 comparison.look_further(meter)
     return Diff(old.name, new.name, settings, changes, effects, examples)

@@ -1,7 +1,8 @@
 """What a change does to one procedure's odds and fights."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from math import prod
@@ -23,7 +24,7 @@ from rulelang.diagnostics import LimitError, RefusedError, RuleError
 from rulelang.engine.fight import Fight
 from rulelang.engine.pipeline import Pipeline
 from rulelang.limits import Meter
-from rulelang.names import counted, listing
+from rulelang.names import counted, listing, name_key
 
 T = TypeVar("T")
 #: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
@@ -34,6 +35,7 @@ _CASE_WORK = 1_500
 _TRIAL_WORK = 500_000
 _MOST_SETTINGS_TRIED = 40
 _MOST_CASES_TRIED = 50
+_WORD = re.compile(r'"[^"]*"|\w+')
 
 
 class Trouble(NamedTuple):
@@ -76,6 +78,8 @@ class Effects:
     not_compared: list[str] = Factory(list)
     #: Settings, as `name=value`, under which results move when they don't by default.
     moves_with: list[str] = Factory(list)
+    #: The flags and choices that the changed lines read, and that nothing set or varied.
+    at_default: list[str] = Factory(list)
 
 
 class _OutOfWork(Exception):
@@ -140,6 +144,12 @@ class Comparison:
                     if trial.moves or trial.old_trouble or trial.new_trouble:
                         self.effects.moves_with.append(f"{key}={value}")
                         break
+
+    def note_defaults(self, lines: Iterable[str]) -> None:
+        """One change that shows can hide another that waits on a flag or choice."""
+        read = {name_key(word) for line in lines for word in _WORD.findall(line)}
+        keys = dict.fromkeys(key for key, _ in self._other_settings())
+        self.effects.at_default = [key for key in keys if key in read]
 
     def _other_settings(self) -> Iterator[tuple[str, str]]:
         fixed = {*self.settings, *(each.key for each in self.varied)}

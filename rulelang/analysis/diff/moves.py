@@ -28,6 +28,11 @@ class Move:
     same_mean: bool = False
 
     @property
+    def subject(self) -> str:
+        """What it is a figure of. Each ending counts as a thing of its own."""
+        return f"{ENDING} {self.value}" if self.of == ENDING else self.of
+
+    @property
     def size(self) -> Fraction | float:
         if self.old is None or self.new is None:
             return float("inf")
@@ -51,14 +56,10 @@ def fight_moves(old: Fight, new: Fight) -> Iterator[Move]:
         number, was, now = _largest_shift(old.ends_on, new.ends_on)
         yield Move(FIGHT, "chance", f"{number}", was, now, same_mean=True)
     # An ending that only one side has is told among the declarations.
-    before, after = (
-        {label: chance for label, chance in side.endings.items() if label in shared}
-        | {"": side.never}
-        for shared in [old.endings.keys() & new.endings.keys()]
-        for side in (old, new)
-    )
-    if before != after:
-        yield Move(ENDING, "chance", *_largest_shift(before, after))
+    chances = {k: (chance, new.endings[k]) for k, chance in old.endings.items() if k in new.endings}
+    for label, (was, now) in (chances | {"": (old.never, new.never)}).items():
+        if was != now:
+            yield Move(ENDING, "chance", label, was, now)
 
 
 def figures(odds: Odds) -> Iterator[Move]:

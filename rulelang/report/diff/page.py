@@ -87,7 +87,10 @@ def _change(change: Change, most: int | None) -> Item:
 
 
 def _detail(detail: Detail, action: str) -> Words:
-    old, new = (Run(text, "code") if text else Run("none") for text in (detail.old, detail.new))
+    # In brackets, since `none` and the like may be values.
+    old, new = (Run(t, "code") if t else Run("(nothing)") for t in (detail.old, detail.new))
+    if detail.old and not detail.new:
+        new = Run("(removed)")
     if action == "added":
         return say("{} {}", detail.part, new)
     return say("{} {} -> {}", detail.part, old, new)

@@ -10,13 +10,18 @@ from rulelang.report.document.blocks import Block, Paragraph, Run, Table, say, s
 from rulelang.report.numbers import short_number
 
 _MOST_PLACES = 8
+#: An ending has a column if its chance moves in most cases, and somewhere by this much.
+_TELLING_SHIFT = Fraction(1, 20)
 
 
-def headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[str]:
-    """The figures to sort by: those asked for, or the output that says most; then the fight."""
+def _headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[str]:
+    """The figures to sort by: those asked for, or the output that says most; then the fight.
+
+    Where a fight can end in several ways, who wins says more than one round's tracks do.
+    """
     moves: dict[str, list[Move]] = {}
     for move in (move for case in cases for move in case.moves if _is_overall(move)):
-        moves.setdefault(move.of, []).append(move)
+        moves.setdefault(move.subject, []).append(move)
 
     widest = max(map(len, moves.values()), default=0)
 
@@ -30,15 +35,24 @@ def headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) ->
 
     # Among equals the last, since rules tend to list the parts before the total.
     ranked = sorted((name for name in effects.results if name in moves), key=worth)
-    chosen = [name for name in of if name in effects.results] or ranked[-1:]
-    return chosen + [FIGHT] * (FIGHT in moves)
+    endings = [
+        name
+        for name, found in moves.items()
+        if found[0].of == ENDING
+        and 2 * len(found) > widest
+        and max(move.size for move in found) >= _TELLING_SHIFT
+    ]
+    ending = sorted(endings, key=lambda name: -sum(move.size for move in moves[name]))[:1]
+    best = [name for name in ranked[-1:] if not ending or effects.results[name][1] == "output"]
+    chosen = [name for name in of if name in effects.results] or best
+    return chosen + ending + [FIGHT] * (FIGHT in moves)
 
 
 def largest_first(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[Case]:
-    names = headline(effects, cases, of)
+    names = _headline(effects, cases, of)
 
     def sizes(case: Case) -> list[Fraction | float]:
-        found = {m.of: m for m in case.moves if not m.same_mean}
+        found = {m.subject: m for m in case.moves if not m.same_mean}
         if case.is_new:
             return [found[name].new or 0 if name in found else 0 for name in names]
         rest = max((move.size for move in case.moves), default=0)
@@ -76,20 +90,26 @@ class _Tables:
             yield from self._moved(largest_first(effects, moved, self.of))
         if added:
             yield Paragraph(say("New, in {}:", counted(len(added), "combination")))
-            names = headline(effects, added, self.of)
+            names = _headline(effects, added, self.of)
             if not self.most or (len(added) == 1 and not self.of):
                 names = [*effects.results, FIGHT]
             yield from self._main(largest_first(effects, added, self.of), names)
         if effects.cases and effects.refused:
             refused = counted(effects.refused, "combination")
             yield Paragraph(say("Both sides refuse {}.", refused), is_note=True)
+        if moved and effects.at_default:
+            read = series([Run(key, "code") for key in effects.at_default])
+            hint = "The lines that changed read {}, which the figures leave at the default."
+            yield Paragraph(
+                say(hint + " Set {} to see more.", read, f"{effects.at_default[0]}=...")
+            )
         if effects.moves_with:
             settings = series([Run(setting, "code") for setting in effects.moves_with], "or")
             hint = "Nothing moves here, but results do with {}. Add that to the command to see how."
             yield Paragraph(say(hint, settings))
 
     def _moved(self, cases: Sequence[Case]) -> Iterator[Block]:
-        names = headline(self.effects, cases, self.of)
+        names = _headline(self.effects, cases, self.of)
         if self.titles:
             share = f"{len(cases):,} of {counted(self.effects.total, 'combination')}"
             yield Paragraph(say("{} moved, largest first:", share))
@@ -100,11 +120,10 @@ class _Tables:
         others.sort(key=lambda pair: pair[1].size, reverse=True)
         shown = others
         if self.most:
-            # Each other figure where it moved most, and each case that the main table lacks.
-            listed = {case.values for case in in_main}
-            largest = {move.of: (case, move) for case, move in reversed(others)}
-            unlisted = {c.values: (c, m) for c, m in reversed(others) if c.values not in listed}
-            wanted = {id(move) for _, move in (*largest.values(), *unlisted.values())}
+            # Each other figure where it moved most. With no main table, each case has a row too.
+            largest = {move.of: move for _, move in reversed(others)}
+            each_case = {case.values: move for case, move in reversed(others) if not in_main}
+            wanted = {id(move) for move in (*largest.values(), *each_case.values())}
             shown = [(case, move) for case, move in others if id(move) in wanted]
         if shown and in_main:
             is_part = len(shown) < len(others)
@@ -112,9 +131,13 @@ class _Tables:
         if shown:
             rows = [[*self._labels(c), self._figure(m), _shift(m)] for c, m in shown]
             yield from self._table(["figure", "old -> new"], rows, figures=1)
+        listed = {case.values for case in in_main} | {case.values for case, _ in shown}
+        if unlisted := len(cases) - len(listed):
+            more = counted(unlisted, "more combination")
+            yield Paragraph(say("{} moved only in these figures. --all lists them.", more))
 
     def _main(self, cases: Sequence[Case], names: Sequence[str]) -> Iterator[Block]:
-        found = [{m.of: m for m in case.moves if _is_main(m, names)} for case in cases]
+        found = [{m.subject: m for m in case.moves if _is_main(m, names)} for case in cases]
         titles = {name: self._figure(move) for moves in found for name, move in moves.items()}
         names = [name for name in names if name in titles]
         rows = [
@@ -159,16 +182,16 @@ class _Tables:
 
 
 def _is_overall(move: Move) -> bool:
-    """Whether it is a mean, or the chance of a flag, and not the chance of one value of many."""
-    return move.statistic == "mean" or (move.value == "yes" and move.of != ENDING)
+    """Whether it is a mean, or the chance of a flag or ending, and not of one value of many."""
+    return move.statistic == "mean" or move.value == "yes" or move.of == ENDING
 
 
 def _is_main(move: Move, names: Sequence[str]) -> bool:
-    return move.of in names and _is_overall(move)
+    return move.subject in names and _is_overall(move)
 
 
 def _unmoved(case: Case, name: str) -> str:
-    return "same" if case.was_fought or name != FIGHT else "not compared"
+    return "same" if case.was_fought or not name.startswith((FIGHT, ENDING)) else "not compared"
 
 
 def _state(trouble: Trouble | None) -> str:

@@ -179,7 +179,9 @@ class Wording:
 
     def _phrase(self, node: tree.Node) -> _Phrase:
         if isinstance(node, tree.Binding):
-            return _Phrase(say("{} {}", self._name(node.name), self.operand(node.value)), _Grip.SUM)
+            return _Phrase(
+                say("{}: {}", self._name(node.name), self.operand(node.value)), _Grip.SUM
+            )
         assert isinstance(node, tree.Expression)
         match node := self.in_force.settled(node):
             case tree.Name():

@@ -287,7 +287,10 @@ def test_a_fight_that_ends_another_way_is_an_effect():
     text = 'procedure p:\n  track n = 0\n  until n > {} "won"\n  until n > 0 "lost"\n'
     text += "  step s: n = roll(d4)\n"
     found = one_case(text.format(1), text.format(3))
-    assert found == [(ENDING, "chance", "won", Fraction(3, 4), Fraction(1, 4), False)]
+    assert found == [
+        (ENDING, "chance", "won", Fraction(3, 4), Fraction(1, 4), False),
+        (ENDING, "chance", "lost", Fraction(1, 4), Fraction(3, 4), False),
+    ]
 
 
 def test_an_added_entry_has_figures_and_a_removed_one_has_none():
