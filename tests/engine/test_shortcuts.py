@@ -1,0 +1,73 @@
+"""Each question here is far past this `work` limit unless its shortcut applies."""
+
+from fractions import Fraction
+from functools import cache
+from math import comb
+
+import rulelang
+
+LIMITS = rulelang.Limits(work=3_000_000)
+
+
+def pipeline(text):
+    return rulelang.loads(text, limits=LIMITS).default
+
+
+def odds(*lines):
+    body = "".join(f"    {line}\n" for line in lines)
+    return pipeline(f"procedure p:\n  output x = 0\n  step s:\n{body}").odds()["x"]
+
+
+def test_a_roll_that_is_only_compared():
+    found = odds("mine = roll(d5000)", "theirs = roll(d5000)", "x = 1 when mine > theirs + 1")
+    assert found[1] == Fraction(comb(4999, 2), 5000**2)
+
+
+def test_a_loop_that_only_adds():
+    found = odds("repeat 2000 times:", "  x += 1 when roll(d20) > 10 and roll(d6) > 3")
+    assert found[500] == Fraction(comb(2000, 500) * 3**1500, 4**2000)
+
+
+def test_named_rolls_that_meet_in_one_sum():
+    rolls = [f"{name} = roll(d400)" for name in "abc"]
+    found = odds(*rolls, "x = round_down(a / 2) + max(0, b - 200) + c")
+    assert found.mean == 100 + Fraction(200 * 201, 2 * 400) + Fraction(401, 2)
+
+
+def test_a_pool_that_is_only_counted():
+    sixes, ones = (f"count([face == {n} for face in faces])" for n in (6, 1))
+    found = odds("faces = rolls(60d6)", f"x = {sixes} - {ones}")
+    assert (found[60], found.mean, found.variance) == (Fraction(1, 6**60), 0, 20)
+
+
+def test_a_round_whose_rolls_do_not_read_the_track():
+    fight = pipeline("""
+procedure p:
+  track hp = 1000
+  until hp <= 0
+  step s: hp -= 1 when mod(roll(d5000), 4) == 0
+""").fight()
+    assert fight.mean == 4000
+
+
+def test_locations_that_are_struck_alike():
+    fight = pipeline("""
+choice place: p1, p2, p3, p4, p5, p6, p7, p8, p9
+procedure p:
+  track hp: whole per place = 5
+  until min(hp) <= 0
+  step s:
+    struck = roll(die(place))
+    hp[struck] -= 1
+""").fight()
+
+    @cache
+    def unbroken(places, blows):
+        """The orders of blows that give no place five."""
+        if not places:
+            return int(not blows)
+        return sum(
+            comb(blows, n) * unbroken(places - 1, blows - n) for n in range(min(4, blows) + 1)
+        )
+
+    assert fight.mean == sum(Fraction(unbroken(9, blows), 9**blows) for blows in range(37))
