@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from rulelang.check.checked import Branch, Draw, Expr, Loop, Op, Set, Statement, Stop, Var, walk
+from rulelang.check.operators import COMPARISONS
 from rulelang.check.types import WHOLE
 from rulelang.engine.compiling.routine import (
     Body,
@@ -67,12 +68,22 @@ class _Separator:
             last = args.pop(rolled[-1])
             args, rolled = [evolve(expr, args=tuple(args)), last], [0, 1]
         for position in rolled:
-            called = self._as_call(args[position], out) if len(rolled) > 1 else None
+            # A plain roll that is compared is better left for `thresholds`.
+            is_compared = expr.name in COMPARISONS and self._is_one_roll_shifted(args[position])
+            called = self._as_call(args[position], out) if rolled[1:] and not is_compared else None
             args[position] = called or self._separated(args[position], out)
         expr = evolve(expr, args=tuple(args))
         if expr.name in ("+", "-") and expr.type == WHOLE and len(rolled) == 2:
             return self._straight_after_its_draw(expr, out, is_whole_value)
         return expr
+
+    def _is_one_roll_shifted(self, expr: Expr) -> bool:
+        while isinstance(expr, Op) and expr.name in ("+", "-"):
+            rolled = [arg for arg in expr.args if not self.rolled.isdisjoint(reads(arg))]
+            if len(rolled) != 1:
+                return False
+            (expr,) = rolled
+        return isinstance(expr, Var)
 
     def _straight_after_its_draw(self, op: Op, out: list[Statement], is_whole_value: bool) -> Expr:
         """A sum of a value and the draw just before it is one that `counting` can convolve."""

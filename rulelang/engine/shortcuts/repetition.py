@@ -72,7 +72,8 @@ class _Splitter:
             )
             if newly_read and splits < _MOST_SPLITS and contains(head, Draw):
                 rest[-1] = _with_parts_moved_up(rest[-1], unread, head)
-                if _is_worth_a_call(head):
+                # `symmetry` looks for a member that comes from a call.
+                if _is_worth_a_call(head) or any(var.type.keys for var in newly_read):
                     head = self._as_call(head, tuple(reversed(rest)), unread, after)
                     splits += 1
             unread -= newly_read
