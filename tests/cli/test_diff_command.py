@@ -289,3 +289,19 @@ def test_before_the_first_commit(monkeypatch):
 def test_of_takes_commas_as_it_does_for_odds():
     text = BASE + "  output twice = 0\n  step again: twice = 2 * taken\n"
     assert "mean twice mean taken" in changed(text, "|2|", "|3|", "--of", "twice,taken")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        # A d6 less 4 is 1 or 2, once each in six.
+        ("|Mail|2|", "|Mail|2|\n  |Plate|4|", "New, in 1 combination: armor mean taken"),
+        ("|Mail|2|", "|Mail|2|\n  |Plate|4|", "Plate 0.50"),
+        ("step hit:", 'step hit "Ouch":', "None of this can affect play."),
+        ("one, two", "two, one", "members one, two -> two, one"),
+        ('"x" when taken > 3', '"x" when taken > 9', 'chance that word is "" 66.67% -> 100%'),
+    ],
+)
+def test_each_sort_of_change_is_put_into_words(old, new, says):
+    text = f'choice n: one, two\n{BASE}  output word = ""\n  step say: word = "x" when taken > 3\n'
+    assert says in changed(text, old, new)

@@ -109,4 +109,6 @@ def _text(value: Any) -> str:
         return exact_text(value)
     if isinstance(value, dict):
         return f"[{', '.join(f'{key} = {_text(each)}' for key, each in value.items())}]"
-    return f"[{', '.join(map(_text, value))}]" if isinstance(value, tuple) else str(value)
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_text, value))}]"
+    return str(value) or '""'

@@ -11,6 +11,7 @@ from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Meter, OverLimit
 from rulelang.report.document.blocks import Run, Words, say, series
 from rulelang.report.handout.in_force import InForce
+from rulelang.report.handout.phrases import FUNCTIONS, OPPOSITES, PRINTED_SIGNS, TESTS
 from rulelang.syntax import tree
 
 
@@ -32,54 +33,6 @@ class _Phrase(NamedTuple):
     grip: _Grip
 
 
-_TESTS = {
-    "==": "is",
-    "!=": "isn't",
-    "<": "is less than",
-    "<=": "is at most",
-    ">": "is more than",
-    ">=": "is at least",
-    "in": "is among",
-    "not in": "isn't among",
-}
-_OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in"}
-_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
-_PRINTED_SIGNS = {"-": "−", "*": "×", "/": "÷"}
-#: How each built-in function is said, by its name and number of arguments.
-_FUNCTIONS = {
-    ("round_down", 1): "{}, rounded down",
-    ("round_up", 1): "{}, rounded up",
-    ("round_nearest", 1): "{}, rounded to the nearest (halves go up)",
-    ("abs", 1): "{} without its sign",
-    ("mod", 2): "the remainder of {} divided by {}",
-    ("clamp", 3): "{}, but at least {} and at most {}",
-    ("min", 1): "the lowest of {}",
-    ("max", 1): "the highest of {}",
-    ("sum", 1): "the total of {}",
-    ("length", 1): "the number of items in {}",
-    ("count", 1): "the number of yeses in {}",
-    ("any", 1): "any of {} is yes",
-    ("all", 1): "each of {} is yes",
-    ("highest", 2): "{}, keeping the highest {}",
-    ("lowest", 2): "{}, keeping the lowest {}",
-    ("replace", 3): "{} with item {} changed to {}",
-    ("without", 2): "{} without one {}",
-    ("rank", 1): "the rank of {}",
-    ("dice", 2): "{} dice, each {}",
-    ("die", 1): "a die with the faces {}",
-    ("keep_highest", 2): "{}, keeping the highest {}",
-    ("keep_lowest", 2): "{}, keeping the lowest {}",
-    ("reroll", 2): "{}, rerolling {} once",
-    ("explode", 1): "{}, exploding",
-    ("explode", 2): "{}, exploding at most {} times",
-    ("successes", 2): "{}, counting the dice that show at least {}",
-    ("average", 1): "the average of {}",
-    ("dice_of", 1): "the dice of {}",
-    ("bonus_of", 1): "the flat bonus of {}",
-    ("roll", 1): "a roll of {}",
-    ("rolls", 1): "the separate dice of a roll of {}",
-    ("chance", 1): "a chance of {} comes up",
-}
 _WORK_A_CHARACTER = 50
 _QUOTED = re.compile(r'"([^"\n]*)"')
 
@@ -134,7 +87,7 @@ class Wording:
         return Run(self.name(name.spelling), "term")
 
     def figure(self, text: str) -> str:
-        return text if self.as_typed else text.replace("-", _PRINTED_SIGNS["-"])
+        return text if self.as_typed else text.replace("-", PRINTED_SIGNS["-"])
 
     def value(self, node: tree.Node) -> Words:
         return self._phrase(node).words
@@ -150,7 +103,7 @@ class Wording:
         """Whether it is said as a clause, which is true or false, and not as a thing."""
         match self.in_force.settled(node):
             case tree.Binary(operator=operator):
-                return operator in _TESTS or operator in ("and", "or")
+                return operator in TESTS or operator in ("and", "or")
             case tree.Call() as call:
                 return self.built_in(call) in ("any", "all", "chance")
             case tree.Unary(operator=operator):
@@ -239,8 +192,8 @@ class Wording:
         if node.operator != "not":
             sign = self.figure(node.operator)
             return _Phrase(say("{}{}", sign, self._at(inner, _Grip.WORD)), _Grip.SIGNED)
-        if isinstance(inner, tree.Binary) and inner.operator in _OPPOSITES:
-            opposite = _OPPOSITES[inner.operator]
+        if isinstance(inner, tree.Binary) and inner.operator in OPPOSITES:
+            opposite = OPPOSITES[inner.operator]
             return self._binary(tree.Binary(node.span, inner.left, opposite, inner.right))
         if self.is_test(inner):
             return _Phrase(say("it isn't so that ({})", self.value(inner)), _Grip.TEST)
@@ -254,13 +207,13 @@ class Wording:
             return _Phrase(
                 say("{} {} {}", first, operator, self._test(right, _Grip.TEST)), _Grip.LOGIC
             )
-        if operator in _TESTS:
+        if operator in TESTS:
             return self._comparison(node)
         if operator == "to":
             ends = (self._at(end, _Grip.SUM) for end in (left, right))
             return _Phrase(say("{} to {}", *ends), _Grip.WORDY)
         grip = _Grip.SUM if operator in "+-" else _Grip.PRODUCT
-        sign = operator if self.as_typed else _PRINTED_SIGNS.get(operator, operator)
+        sign = operator if self.as_typed else PRINTED_SIGNS.get(operator, operator)
         sides = self._at(left, grip), sign, self._at(right, _Grip(grip + 1))
         return _Phrase(say("{} {} {}", *sides), grip)
 
@@ -274,9 +227,7 @@ class Wording:
             if isinstance(right, tree.Binary) and right.operator == "to":
                 verb = "is from" if is_in else "isn't from"
                 return _Phrase(say("{} {} {}", left, verb, self.value(right)), _Grip.TEST)
-        return _Phrase(
-            say("{} {} {}", left, _TESTS[node.operator], self.operand(right)), _Grip.TEST
-        )
+        return _Phrase(say("{} {} {}", left, TESTS[node.operator], self.operand(right)), _Grip.TEST)
 
     def _clauses(self, node: tree.Comprehension, each: str = "each") -> Words:
         parts = [
@@ -301,12 +252,12 @@ class Wording:
                 return _Phrase(words, _Grip.CLAUSES)
             if key in ("sum", "min", "max"):
                 items = say("{} {}", self.operand(built.item), self._clauses(built))
-                return _Phrase(say(_FUNCTIONS[key, 1], items), _Grip.CLAUSES)
+                return _Phrase(say(FUNCTIONS[key, 1], items), _Grip.CLAUSES)
         if key in ("min", "max") and len(args) > 1:
             return self._extreme(key, args)
-        if (key, len(args)) not in _FUNCTIONS:
+        if (key, len(args)) not in FUNCTIONS:
             return self._own_call(node)
-        template = _FUNCTIONS[key, len(args)]
+        template = FUNCTIONS[key, len(args)]
         words = say(template, *(self._at(arg, self._room_for(template, arg)) for arg in args))
         if key in ("any", "all", "chance"):
             return _Phrase(words, _Grip.TEST)

@@ -13,7 +13,7 @@ from rulelang.report.document.html import as_html
 from rulelang.report.document.markdown import as_markdown
 from rulelang.report.document.text import as_text
 from rulelang.report.handout.page import handout
-from rulelang.report.handout.wording import _FUNCTIONS
+from rulelang.report.handout.phrases import FUNCTIONS
 
 COOKBOOK = [f for f in resources.files("rulelang.cookbook").iterdir() if f.name.endswith(".rules")]
 
@@ -94,7 +94,7 @@ example "Reads it":
 
 
 def test_every_built_in_function_has_words():
-    assert {name for name, _ in _FUNCTIONS} == set(BUILT_IN)
+    assert {name for name, _ in FUNCTIONS} == set(BUILT_IN)
 
 
 def test_modifiers_stand_where_they_apply():
