@@ -145,6 +145,9 @@ def _groups(meter: Meter, pool: Dice) -> pools.Groups | None:
 def scored(meter: Meter, pool: Dice, start: int, stop: int, score: Callable[[Any], Any]) -> Weights:
     groups = _groups(meter, pool)
     if groups is None:
+        (_, unit, count), *others = pool.terms
+        if isinstance(unit, Kept) and count == 1 and not others:
+            return scored(meter, unit.pool, unit.start + start, unit.start + stop, score)
         outcomes, total = _window(meter, pool, start, stop)
         meter.spend(len(outcomes) * (stop - start + 3))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)

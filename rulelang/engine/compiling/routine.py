@@ -142,14 +142,27 @@ def substituted(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     return evolve(expr, args=tuple(substituted(arg, replacements) for arg in expr.args))
 
 
-def rewritten(
-    body: Body, expressions: Mapping[Expr, Expr], statements: Mapping[Statement, Statement]
+def with_replacements(
+    routine: Routine, expressions: Mapping[Expr, Expr], statements: Mapping[Statement, Body]
+) -> Routine:
+    """The routine with some expressions and statements, at any depth, replaced."""
+    if not (expressions or statements):
+        return routine
+    return evolve(
+        routine,
+        body=_rewritten(routine.body, expressions, statements),
+        finish=_rewritten(routine.finish, expressions, statements),
+        results=tuple(substituted(result, expressions) for result in routine.results),
+    )
+
+
+def _rewritten(
+    body: Body, expressions: Mapping[Expr, Expr], statements: Mapping[Statement, Body]
 ) -> Body:
-    """The body with some expressions and statements, at any depth, replaced."""
     out: list[Statement] = []
-    for statement in (statements.get(statement, statement) for statement in body):
+    for statement in (new for old in body for new in statements.get(old, (old,))):
         exprs = tuple(substituted(expr, expressions) for expr in expressions_of(statement))
-        blocks = [rewritten(block, expressions, statements) for block in blocks_of(statement)]
+        blocks = [_rewritten(block, expressions, statements) for block in blocks_of(statement)]
         match statement:
             case Set(var):
                 statement = Set(var, exprs[0])

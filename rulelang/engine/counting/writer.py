@@ -6,7 +6,7 @@ that it leads to. A situation holds only what is still to be read, so equal ones
 
 from collections.abc import Callable, Sequence
 
-from rulelang.check.checked import Expr, Op, Set, Statement, Var
+from rulelang.check.checked import Draw, Expr, Op, Set, Statement, Var
 from rulelang.check.types import WHOLE, Type
 from rulelang.diagnostics import Fault
 from rulelang.engine.compiling.code import Module
@@ -22,7 +22,9 @@ from rulelang.engine.compiling.statements import StatementWriter
 from rulelang.engine.counting.draws import Callee, DrawWriter
 from rulelang.engine.counting.query import Share
 from rulelang.engine.counting.stages import Goto, Stage, cut_into_stages, values_carried
+from rulelang.engine.shortcuts.ends import keep_only_ends
 from rulelang.engine.shortcuts.independence import separate_rolls
+from rulelang.engine.shortcuts.loops_as_sums import sum_loops_over_pools
 from rulelang.engine.shortcuts.repetition import speed_up_loops
 from rulelang.engine.shortcuts.tallies import tally_pools
 from rulelang.engine.shortcuts.thresholds import find_thresholds
@@ -68,8 +70,7 @@ class _Writer(StatementWriter):
         self.numbered, self.witness = numbered, witness
         routine = callee.routine
         if not witness:
-            routine = speed_up_loops(tally_pools(routine, Uses(routine)))
-            routine = separate_rolls(routine, Uses(routine))
+            routine = _with_shortcuts(routine)
         self.routine, self.uses = routine, Uses(routine)
         thresholds = {} if witness else find_thresholds(self.uses)
         steady = callee.steady.difference(all_targets(routine.body))
@@ -323,6 +324,14 @@ class _Writer(StatementWriter):
 
     def _outbox(self, stage: Stage | None) -> str:
         return self.module.fresh("out", ("outbox", stage))
+
+
+def _with_shortcuts(routine: Routine) -> Routine:
+    if any(isinstance(s, Draw) and s.how == "rolls" for s in statements_in(routine.body)):
+        for rewrite in (sum_loops_over_pools, keep_only_ends, tally_pools):
+            routine = rewrite(routine, Uses(routine))
+    routine = speed_up_loops(routine)
+    return separate_rolls(routine, Uses(routine))
 
 
 def _flattened(stages: Sequence[Stage]) -> list[Stage]:

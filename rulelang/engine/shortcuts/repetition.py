@@ -68,7 +68,7 @@ class _Splitter:
         rest = list(reversed(body))
         while rest:
             newly_read = unread.intersection(_touched(rest[-1:])).difference(
-                _totals(rest[-1:], unread)
+                totals_of(rest[-1:], unread)
             )
             if newly_read and splits < _MOST_SPLITS and contains(head, Draw):
                 rest[-1] = _with_parts_moved_up(rest[-1], unread, head)
@@ -168,7 +168,7 @@ def _loop(loop: Loop, live: set[Var], at_stop: set[Var]) -> Body:
     """`live` is what may be read after any one pass."""
     carried = [var for var in all_targets(loop.body) if var in live]
     is_alike = not contains(loop.body, Stop) and loop.item not in all_reads(loop.body)
-    if not (carried and is_alike and len(_totals(loop.body, carried)) == len(carried)):
+    if not (carried and is_alike and len(totals_of(loop.body, carried)) == len(carried)):
         body = _Splitter((), at_stop, loop.span).split(loop.body, carried, live)
         return (evolve(loop, body=_loops(body, live, at_stop)),)
     # Each pass adds the same odds to the totals, so one pass is worked out and raised to a power.
@@ -182,7 +182,7 @@ def _loop(loop: Loop, live: set[Var], at_stop: set[Var]) -> Body:
     return (draw, *_added(gains, loop.span))
 
 
-def _totals(body: Sequence[Statement], candidates: Collection[Var]) -> list[Var]:
+def totals_of(body: Sequence[Statement], candidates: Collection[Var]) -> list[Var]:
     """The whole numbers that the body adds to or takes from, and otherwise never reads."""
     statements = list(statements_in(body))
     reading = Counter(walk(*(expr for inner in statements for expr in expressions_of(inner))))

@@ -1,11 +1,9 @@
 """Finds pools that are only counted, as for their sixes, so that their rolls needn't be listed."""
 
-from attrs import evolve
-
 from rulelang.check.checked import Const, Draw, Expr, Op, Statement, Var
 from rulelang.check.types import FLAG, WHOLE, list_of
 from rulelang.engine.compiling import operations
-from rulelang.engine.compiling.routine import Routine, reads, rewritten, substituted
+from rulelang.engine.compiling.routine import Body, Routine, reads, substituted, with_replacements
 from rulelang.engine.shortcuts.uses import Uses
 
 _ZERO, _ONE = Const(WHOLE, 0), Const(WHOLE, 1)
@@ -14,7 +12,7 @@ _ZERO, _ONE = Const(WHOLE, 0), Const(WHOLE, 1)
 def tally_pools(routine: Routine, uses: Uses) -> Routine:
     """Such a pool becomes a draw of just its totals, each the sum of a score for every die."""
     totals: dict[Expr, Expr] = {}
-    draws: dict[Statement, Statement] = {}
+    draws: dict[Statement, Body] = {}
     for draw in uses.draws("rolls"):
         (pool,), face = draw.targets, Var(draw.targets[0].type.inner)
         scores = [_score(user, pool, face, uses) for user in uses.users.get(pool, ())]
@@ -27,18 +25,11 @@ def tally_pools(routine: Routine, uses: Uses) -> Routine:
         known = tuple(var for var in reads(each) if var is not face)
         scoring = operations.Function((*known, face), each, operations.ticks(each), False)
         targets = tuple(Var(WHOLE) for _ in found)
-        draws[draw] = Draw(targets, "tally", (*draw.args, *known), draw.span, scoring)
+        draws[draw] = (Draw(targets, "tally", (*draw.args, *known), draw.span, scoring),)
         for reducer, total in zip(found, targets, strict=True):
             sign = {"any": ">", "all": "=="}.get(reducer.name)
             totals[reducer] = Op(sign, FLAG, (total, _ZERO), reducer.span) if sign else total
-    if not draws:
-        return routine
-    return evolve(
-        routine,
-        body=rewritten(routine.body, totals, draws),
-        finish=rewritten(routine.finish, totals, draws),
-        results=tuple(substituted(result, totals) for result in routine.results),
-    )
+    return with_replacements(routine, totals, draws)
 
 
 def _score(user: object, pool: Var, face: Var, uses: Uses) -> tuple[Op, Expr] | None:
