@@ -67,6 +67,7 @@ class Request:
         for name in names[1:]:
             _refuse_bare_name(name, rulesets[0], procedure, of_fight)
             rulesets.append(load(name, limits=limits))
+        terminal.print_warnings(*rulesets)
         self.sweep = Sweep(rulesets, varied, settings, procedure, rolled)
         self.form, self.plot, self.trials = form, plot, trials
         self.exact, self.every_row = exact, every_row

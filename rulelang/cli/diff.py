@@ -43,6 +43,7 @@ def command(
     """
     given = arguments.settings_from(settings)
     before, after = load_side(old, limits), load_side(new, limits)
+    terminal.print_warnings(after)
     pipelines = [after[procedure]] if procedure else after.values()
     known = {key: None for pipeline in pipelines for key in pipeline.outputs}
     for key in of:

@@ -40,7 +40,9 @@ def command(
       rulelang resolve armor-value armor="chain mail" damage=2d6+1
     """
     given = arguments.settings_from(settings)
-    pipeline, inputs = arguments.pick_pipeline(load(rules, limits=limits), procedure, given)
+    ruleset = load(rules, limits=limits)
+    terminal.print_warnings(ruleset)
+    pipeline, inputs = arguments.pick_pipeline(ruleset, procedure, given)
     seed = data.new_seed() if seed is None else seed
     explanation = pipeline.explain(inputs, rolled, random.Random(seed))
     if form == "json":

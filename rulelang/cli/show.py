@@ -2,7 +2,7 @@
 
 import click
 
-from rulelang.cli import arguments
+from rulelang.cli import arguments, terminal
 from rulelang.cli.documents import print_document
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
@@ -38,5 +38,6 @@ def command(
         if key not in ruleset.program.options and any(key in p.inputs for p in ruleset.values()):
             message = f"`{key}` is an input or track, and `show` can set only options."
             raise RuleError(Diagnostic(message, hint="`resolve`, `odds` and `fight` take it."))
+    terminal.print_warnings(ruleset)
     ruleset = ruleset.with_options(options)
     print_document(handout(ruleset, procedure, as_typed=form == "text"), form)

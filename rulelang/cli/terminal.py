@@ -9,8 +9,11 @@ from typing import Any
 import click
 
 from rulelang.diagnostics import Diagnostic
+from rulelang.engine.ruleset import Ruleset
+from rulelang.names import counted
 
 _WIDEST = 100
+_MOST_WARNINGS = 3
 
 
 def width() -> int:
@@ -40,3 +43,11 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
         ]
         heading = click.style(diagnostic.severity, fg=colour, bold=True)
         click.echo(heading + "\n".join(lines) + "\n", err=True)
+
+
+def print_warnings(*rulesets: Ruleset) -> None:
+    """A warning may be why an answer is wrong, so it comes before the answer."""
+    found = list({str(each): each for rules in rulesets for each in rules.warnings}.values())
+    print_diagnostics(found[:_MOST_WARNINGS])
+    if rest := len(found[_MOST_WARNINGS:]):
+        click.echo(f"`rulelang check` lists {counted(rest, 'more warning')}.\n", err=True)
