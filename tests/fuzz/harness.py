@@ -17,6 +17,7 @@ with atheris.instrument_imports(include=["rulelang"]):
     from fuzz import exercise
     from fuzz.mutations import mutated
     from generated.programs import make_program
+    from generated.shapes import make_shaped
     from generated.trees import file_of
 
 _kinds = set()
@@ -51,9 +52,14 @@ def main():
     for path in exercise.SHIPPED:
         (corpus / path.name).write_bytes(path.read_bytes())
     for seed in range(30):
-        text = file_of(make_program(seed, fight=seed % 3 == 0))
+        text = file_of((make_program, make_shaped)[seed % 2](seed, fight=seed % 3 == 0))
         (corpus / f"generated-{seed}.rules").write_text(text, "utf-8")
-    atheris.Setup([*sys.argv, "-timeout=30"], try_text, custom_mutator=mutate)
+    # The second setting favors inputs that run quickly.
+    atheris.Setup(
+        [*sys.argv, "-timeout=30", "-entropic_scale_per_exec_time=1"],
+        try_text,
+        custom_mutator=mutate,
+    )
     atheris.Fuzz()
 
 

@@ -2,14 +2,20 @@
 
 from decimal import Decimal
 
-from limits.trials import LIMIT, MISTAKE, Trial, case, each, explaining, procedure, resolving
+from limits.trials import (
+    LIMIT,
+    MISTAKE,
+    Trial,
+    case,
+    each,
+    explaining,
+    looped,
+    procedure,
+    resolving,
+)
 
 #: Text for an input that takes most of one run's work to work out.
 COSTLY = "length([1 for a in 1 to {0} for b in 1 to {0} if a + b < {{n}} - 9999])"
-
-
-def looped(body, times):
-    return f"repeat {times} times:\n  {body}"
 
 
 @case("run", 10**15, quick=10**15)

@@ -62,6 +62,10 @@ def procedure(body, ports="", top="", out="output out = 0", name="main"):
     return f"procedure {name}:\n{head}\n  step act:\n{indented(body, 2)}\n{top}\n"
 
 
+def looped(body, times):
+    return f"repeat {times} times:\n  {body}"
+
+
 def resolving(inputs=None, rolled=None):
     return lambda rules: rules.default.resolve(inputs, rolled)["out"]
 

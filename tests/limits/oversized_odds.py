@@ -1,18 +1,16 @@
-"""Files whose odds, fights or examples are hard to work out."""
+"""Files whose odds are hard to work out."""
 
 from fractions import Fraction
 
-from limits.oversized_runs import looped
 from limits.trials import (
     LIMIT,
     MISTAKE,
     Trial,
     case,
     each,
-    fight_length,
+    looped,
     mean,
     procedure,
-    verdicts,
 )
 
 HALF = Fraction(1, 2)
@@ -171,101 +169,56 @@ def failure_in_one_of_many_situations(n):
     return Trial(procedure(body), MISTAKE, mean)
 
 
-def fight(body, ports, answer, ask=fight_length):
-    return Trial(procedure(body, ports, out=""), answer, ask)
-
-
-@case("odds", 1, quick=1)
-def fight_that_counts_forever(n):
-    return fight("hp += 1", "track hp = 1\nuntil hp < 0", None)
-
-
-@case("odds", 1, quick=1)
-def fight_with_a_growing_list(n):
-    return fight("scars += [roll(d2)]", "track scars = [1]\nuntil length(scars) < 0", None)
-
-
-@case("odds", 100_000)
-def fight_with_long_fractions(n):
-    ask = lambda rules: n / 51 < fight_length(rules) < n / 50 + 2  # noqa: E731
-    return fight("hp -= roll(d100)", f"track hp = {n}\nuntil hp <= 0", True, ask)
-
-
-@case("odds", 5000)
-def fight_that_wanders(n):
-    ports = f"track x = 0\nuntil abs(x) >= {n}"
-    return fight("x += 2 * roll(d2) - 3", ports, n * n)
-
-
-@case("odds", 60, quick=6)
-def fight_that_wanders_in_three_ways(n):
-    ports = f"track x = 0\ntrack y = 0\ntrack z = 0\nuntil abs(x) + abs(y) + abs(z) > {n}"
-    ask = lambda rules: fight_length(rules) > n / 3  # noqa: E731
-    return fight("x += roll(dF)\ny += roll(dF)\nz += roll(dF)", ports, True, ask)
-
-
-@case("odds", 2000)
-def fight_where_every_state_leads_to_every_other(n):
-    return fight(f"x = mod(x + roll(d{n}), {n})", "track x = 1\nuntil x == 0", n)
-
-
-@case("odds", 5000)
-def fight_with_many_endings(n):
-    ports = f"track x = 0\ntrack hp = 100\n{each('until x == {n}', n)}"
-    return fight(f"hp -= 1\nx = roll(d{n}) when hp == 0", ports, 100)
-
-
-@case("odds", 10**12, quick=10**12)
-def listing_endless_rounds(n):
-    ask = lambda rules: len(rules.default.fight(rounds=n).ends_on)  # noqa: E731
-    return fight("hp -= 1 when chance(50%)", "track hp = 1\nuntil hp <= 0", n, ask)
-
-
-@case("odds", 10**12, quick=10**12)
-def listing_rounds_of_a_fight_that_goes_in_circles(n):
-    ask = lambda rules: rules.default.fight(rounds=n).unfinished  # noqa: E731
-    return fight("hp = 3 - hp", "track hp = 1\nuntil hp <= 0", 1, ask)
-
-
-@case("odds", 10**12, quick=10**12)
-def median_of_a_very_long_fight(n):
-    ask = lambda rules: n // 2 < rules.default.fight().median < n  # noqa: E731
-    return fight(f"hp -= 1 when chance(1 / {n})", "track hp = 1\nuntil hp <= 0", True, ask)
-
-
-def examples(lines, count=1, answer=True, body="out = x + roll(d6)", top="", form=""):
-    text = procedure(body, "input x = 0\ninput y = 0\ntrack hp = 1\nuntil hp <= 0", top)
-    return Trial(text + each(f'example "e" of main{form}:\n  {lines}', count), {answer}, verdicts)
-
-
-@case("odds", 10_000, quick=10_000)
-def example_with_too_many_combinations(n):
-    return examples(f"every x in 1 to {n}\n  every y in 1 to {n}\n  expect out > x")
-
-
 @case("odds", 3000)
-def many_examples_with_many_combinations(n):
-    return examples(f"every x in 1 to {3 * n}\n  expect out > x", n)
+def pool_that_is_counted_in_many_ways(n):
+    body = f"xs = rolls(3d{n})\n" + each("out += count([x == {n} for x in xs])", n)
+    return Trial(procedure(body), 3, mean)
 
 
-@case("odds", 3000)
-def many_examples_of_a_long_procedure(n):
-    return examples("expect out >= 0", n, body=each("out = roll(d2) + x + {n}", n))
+@case("odds", 4000)
+def many_counted_pools(n):
+    return Trial(procedure(each("out = sum(rolls(2d2)) - {n}", n)), 3 - n, mean)
 
 
-@case("odds", 3000)
-def many_failing_examples(n):
-    return examples("expect out < 0", n, False, looped("out += roll(d1)", n // 2))
+@case("odds", 90, quick=30)
+def independent_rolls_in_a_deep_formula(n):
+    formula = f"{'max(0, roll(d1) + ' * (n // 2)}0{')' * (n // 2)}"
+    return Trial(procedure(each(f"out += {formula}", n * 2)), n * 2 * (n // 2), mean)
 
 
-@case("odds", 3000)
-def example_over_an_option_of_costly_rules(n):
-    top = f"option level = 0\ndefine total = sum([level for a in 1 to {n // 6} for b in 1 to 10])"
-    top += "\n" + each(f"define c{{n}} = sum([level for a in 1 to {n}])", 100)
-    return examples(f"every level in 1 to {3 * n}\n  expect out >= 0", body="out = total", top=top)
+@case("odds", 12, quick=8)
+def nested_loops_of_rolls_with_many_totals(n):
+    heads = (
+        f"{' ' * depth}repeat 1 times:\n{' ' * depth} x{depth + 1} *= roll(d1)"
+        for depth in range(n)
+    )
+    body = "\n".join(heads) + "\n" + each(" " * n + "out += roll(d1)", n**3)
+    return Trial(procedure(body, each("output x{n} = 1", n)), 1, outcomes)
 
 
-@case("odds", 10**12, quick=10**12)
-def example_about_a_distant_round(n):
-    lines = f"expect odds(rounds <= {n}) > 0"
-    return examples(lines, body="hp -= 1 when chance(50%)", form=" as a fight")
+@case("odds", 2000, quick=60)
+def many_calls_that_want_other_results(n):
+    callee = procedure(
+        each("r{n} = roll(d1)", n // 20), each("output r{n} = 0", n // 20), name="other"
+    )
+    calls = "\n".join(f"out += other().r{1 + number % (n // 20)}" for number in range(n // 4))
+    return Trial(procedure(calls, top=callee), n // 4, mean)
+
+
+@case("odds", 900)
+def variance_of_many_long_weights(n):
+    text = procedure(f"out = roll({n}d50)")
+    return Trial(text, Fraction(n * (50**2 - 1), 12), lambda r: r.default.odds()["out"].variance)
+
+
+@case("odds", 900)
+def every_chance_of_many_long_weights(n):
+    ask = lambda rules: len(dict(rules.default.odds()["out"]))  # noqa: E731
+    return Trial(procedure(f"out = roll({3 * n}d20)"), 3 * n * 19 + 1, ask)
+
+
+@case("odds", 2500)
+def every_chance_of_very_long_weights(n):
+    flips = looped(f"out = 1 - out when chance({3**600} / {7**340})", n // 16)
+    ask = lambda rules: len(dict(rules.default.odds()["out"]))  # noqa: E731
+    return Trial(procedure(f"{flips}\nout += 2 * roll(d{n})"), 2 * n, ask)
