@@ -182,15 +182,16 @@ def _no_such_base(target: str, advice: str) -> Fault:
 def _no_such_file(path: str) -> Fault:
     folder, name = os.path.split(path)
     try:
-        beside_it = [found for found in os.listdir(folder or ".") if SUFFIX in found]
+        files = [found for found in sorted(os.listdir(folder or ".")) if SUFFIX in found]
     except (OSError, ValueError):
-        beside_it = []
-    close = [
-        os.path.join(folder, found)
-        for found in nearest(name + SUFFIX * (SUFFIX not in name), beside_it)
-    ]
-    if name + SUFFIX in beside_it:
-        close = [path + SUFFIX]
-    hint = f"Did you mean {listing(close, 'or')}?" if close else ""
+        files = []
+    # Only what comes before `.rules` is compared, which also finds an editor's `.rules.txt`.
+    by_stem, stem = (
+        {found.partition(SUFFIX)[0]: found for found in files},
+        name.partition(SUFFIX)[0],
+    )
+    close = [stem] if stem in by_stem else nearest(stem, by_stem)
+    paths = [os.path.join(folder, by_stem[found]) for found in close]
+    hint = f"Did you mean {listing(paths, 'or')}?" if paths else ""
     hint = hint or suggestion(path, bundled(), f"The bundled rulesets are {listing(bundled())}.")
     return Fault(f"There is no file or bundled ruleset called `{shorten(path, 200)}`.", hint)

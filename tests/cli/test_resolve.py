@@ -59,7 +59,8 @@ def test_faults(words, status, message):
 @pytest.mark.parametrize("saved", ["bronze.rules", "bronse.rules.txt"])
 def test_a_file_with_a_near_name_is_suggested(tmp_path, monkeypatch, saved):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / saved).touch()
+    for name in (saved, "x.rules"):
+        (tmp_path / name).touch()
     assert f"Did you mean `{saved}`?" in resolve("bronse.rules").stderr
 
 
