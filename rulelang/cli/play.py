@@ -5,12 +5,12 @@ import shlex
 import threading
 import webbrowser
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from rulelang.cli import arguments
+from rulelang.cli.failures import require_extra, writing
 from rulelang.limits import Limits
 from rulelang.loader import bundled
 from rulelang.names import printable
@@ -67,12 +67,8 @@ def _export(
 ) -> None:
     from rulelang.play.export import export
 
-    try:
+    with writing(folder):
         export(folder, start, opened, limits, pyodide)
-    except OSError as error:
-        raise click.ClickException(
-            printable(f"I can't write {folder}: {error.strerror}.")
-        ) from None
     click.echo(printable(f"Wrote the workbench to {folder}. Put it on any file host, or try it:"))
     click.echo(printable(f"  python -m http.server -b 127.0.0.1 -d {shlex.quote(str(folder))}"))
 
@@ -80,11 +76,7 @@ def _export(
 def _serve(
     port: int | None, start: str, opened: OpenedFile | None, limits: Limits, no_browser: bool
 ) -> None:
-    if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise click.ClickException(
-            "The workbench needs the `play` extra. In rulelang's folder, run:\n"
-            '  pip install ".[play]"'
-        )
+    require_extra("The workbench", "play", "starlette", "uvicorn")
     from rulelang.play import server
 
     try:

@@ -4,7 +4,6 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution, Odds
 from rulelang.engine.pipeline import Explanation, Pipeline
 from rulelang.engine.values import to_json
@@ -44,14 +43,3 @@ def distribution_data(distribution: Distribution) -> Data:
 
 def odds_data(odds: Odds) -> Data:
     return {"outputs": {name: distribution_data(found) for name, found in odds.items()}}
-
-
-def fight_data(fight: Fight) -> Data:
-    return {
-        "mean": to_json(fight.mean),
-        "rounds": fight.rounds,
-        "ends_on": to_json(list(fight.ends_on.items())),
-        "unfinished": to_json(fight.unfinished),
-        "endings": to_json(fight.endings),
-        "never": to_json(fight.never),
-    }

@@ -3,10 +3,11 @@
 import random
 from fractions import Fraction
 
+from rulelang.analysis.balance.questions import FightAnswer
 from rulelang.analysis.balance.sweep import Sweep
-from rulelang.analysis.examples import run_examples
+from rulelang.analysis.review import review
 from rulelang.analysis.work import spend
-from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
+from rulelang.diagnostics import Source, Span
 from rulelang.engine.pipeline import DEFAULT_ROUNDS, Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.schema import slots_schema
@@ -14,7 +15,9 @@ from rulelang.engine.values import to_json
 from rulelang.limits import Meter
 from rulelang.loader import SUFFIX, bundled, bundled_source
 from rulelang.report import data
+from rulelang.report.balance.results import fight_answer_data
 from rulelang.report.data import Data
+from rulelang.report.review import review_data
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.service.shelf import Shelf, base_name
 from rulelang.syntax.highlight import highlight
@@ -71,30 +74,7 @@ def _is_bundled(source: Source) -> bool:
 
 def _check(shelf: Shelf, request: Data) -> Data:
     """Mistakes in the rules are what was asked for, so they are a result and not an error."""
-    diagnostics: list[Diagnostic] = []
-    examples = []
-    try:
-        ruleset = shelf.ruleset(request)
-        diagnostics += ruleset.warnings
-        for verdict in run_examples(ruleset):
-            diagnostics += verdict.diagnostics
-            examples.append(
-                {
-                    "title": verdict.title,
-                    "line": verdict.span.line,
-                    "passed": verdict.passed,
-                    "diagnostics": [diagnostic.to_data() for diagnostic in verdict.diagnostics],
-                }
-            )
-    except RequestError:
-        raise
-    except RuleError as error:
-        diagnostics += error.diagnostics
-    return {
-        "passed": all(diagnostic.severity != "error" for diagnostic in diagnostics),
-        "diagnostics": [diagnostic.to_data() for diagnostic in diagnostics],
-        "examples": examples,
-    }
+    return review_data(review(lambda: shelf.ruleset(request), (RequestError,)))
 
 
 def _resolve(shelf: Shelf, request: Data) -> Data:
@@ -123,15 +103,19 @@ def _fight(shelf: Shelf, request: Data) -> Data:
     pipeline, inputs = _pipeline(shelf, request), request.get("inputs")
     rounds = DEFAULT_ROUNDS if request.get("rounds") is None else request["rounds"]
     fight = pipeline.fight(inputs, rounds, request.get("rolled"))
-    return {"results": [data.question_data(pipeline, inputs) | data.fight_data(fight)]}
+    _ = fight.ends_on, fight.unfinished  # these were asked for, so a limit on them is an error
+    found = fight_answer_data(FightAnswer(fight), rounds)
+    return {"results": [data.question_data(pipeline, inputs) | found]}
 
 
 def _sweep(shelf: Shelf, request: Data) -> Data:
     pipeline, by = _pipeline(shelf, request), request.get("by")
     figure, of = request.get("figure") or "mean", request.get("of") or []
-    if not by or figure not in _FIGURES or len(of) != (figure != "rounds"):
+    if not by:
+        raise bad_request("`sweep` needs `by`, to say what varies.")
+    if figure not in _FIGURES or len(of) != (figure != "rounds"):
         raise bad_request(
-            "`sweep` needs `by`, and says what to work out with `figure` and `of`.",
+            "`sweep` says what to work out with `figure` and `of`.",
             "The figures `mean` and `chance_of_zero` take one name in `of`; `rounds` takes none.",
         )
 

@@ -91,5 +91,5 @@ def _fits(field: str, value: object) -> bool:
     if isinstance(value, dict) and field == "bases":
         return all(isinstance(text, str) for text in value.values())
     if isinstance(value, dict) and field == "by":
-        return all(isinstance(values, str | None) for values in value.values())
+        return all(isinstance(values, str | list | None) for values in value.values())
     return not isinstance(value, int) or value >= 0

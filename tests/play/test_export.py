@@ -70,6 +70,6 @@ def test_a_bad_export_writes_nothing(tmp_path, monkeypatch, arguments, status, s
 
 
 def test_serving_without_the_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("rulelang.cli.play.find_spec", lambda name: None)
+    monkeypatch.setattr("rulelang.cli.failures.find_spec", lambda name: None)
     done = play()
     assert done.exit_code == 1 and 'pip install ".[play]"' in done.stderr

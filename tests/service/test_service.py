@@ -83,7 +83,7 @@ def test_odds_and_options():
 
 def test_fight():
     (found,) = ask(method="fight", text=SOAK, rounds=2)["result"]["results"]
-    assert found["mean"] == "4/3"
+    assert (found["mean"], found["median"]) == ("4/3", 1)
     assert found["ends_on"] == [[1, "3/4"], [2, "3/16"]]
     assert Fraction(found["unfinished"]) == Fraction(1, 16)
 
@@ -226,6 +226,11 @@ def test_sweep_gives_one_figure_a_cell():
     assert figures(of=["taken"]) == ["3/8", "1/8", "0"]
     assert figures(of=["taken"], figure="chance_of_zero") == ["3/4", "7/8", "1"]
     assert figures(figure="rounds") == ["4", "8", None]
+    listed = ask(method="sweep", text=SOAK, by={"soak": [6, "8"]}, of=["taken"])["result"]
+    assert [cell["figure"] for cell in listed["cells"]] == ["3/8", "0"]
+    assert (
+        ask(method="sweep", text=SOAK, by={"soak": [{}]}, of=["taken"])["error"]["kind"] == "rules"
+    )
     charges = ask(method="sweep", ruleset="armor-value", by={"charge": None}, of=["hit"])
     assert ["refused" in cell for cell in charges["result"]["cells"]] == [False, True]
 
