@@ -6,9 +6,9 @@ from generated.compare import check_seed
 
 
 def test_generated_programs_agree_with_the_naive_evaluator():
-    tally = sum(map(check_seed, range(60)), Counter())
+    tally = sum(map(check_seed, range(150)), Counter())
     # Guards against a generator that drifts into programs that show nothing.
-    assert tally["odds"] >= 20 and tally["fights"] >= 4, tally
+    assert tally["odds"] >= 60 and tally["fights"] >= 12, tally
     for sort in (
         "odds that fail",
         "with a series",

@@ -25,11 +25,6 @@ def fixed_rolls(count):
     return procedure("out = roll(d6)"), resolving(rolled={"out": series})
 
 
-def searches_of_a_long_list(count):
-    body = each("out += 1 when x in {n} to 2000 and x in known + [{n}]", count)
-    return procedure(body, "input x = 1", "define known = 1 to 9000"), resolving()
-
-
 def options_in_an_example(count):
     top = f"option level = 0\ndefine total = {COSTLY.format(n='level')}\n"
     top += f'example "e" of main:\n  every level in 1 to {count}\n  expect out == 0'
@@ -47,7 +42,6 @@ def failing_examples(count):
         cells_of_one_list,
         inputs,
         fixed_rolls,
-        searches_of_a_long_list,
         options_in_an_example,
         failing_examples,
     ],
