@@ -37,6 +37,7 @@ def unmet(
     choices: Sequence[tuple[Var, Any]],
     case: Case,
     trace: Trace | None,
+    holds_sometimes: bool,
 ) -> Diagnostic:
     """`choices` are the values of `every` that aren't among the inputs."""
     actual = [f"`{label}` is {_readable(value, expr.type)}" for (label, expr), value in found]
@@ -50,15 +51,17 @@ def unmet(
         )
         lines[_MOST_TRACE_LINES:] = ["  ..."] * (len(lines) > _MOST_TRACE_LINES)
         notes += ["How it went:", *lines]
-    hint = expected.description or _likely_slip(expected, [value for _, value in found], trace)
+    hint = expected.description or _likely_slip(
+        expected, [value for _, value in found], holds_sometimes
+    )
     return Diagnostic(message, expected.span, hint, tuple(notes))
 
 
-def _likely_slip(expected: Expectation, values: list[Any], trace: Trace | None) -> str:
+def _likely_slip(expected: Expectation, values: list[Any], holds_sometimes: bool) -> str:
     condition = expected.condition
     if not isinstance(condition, Op) or condition.name != "==":
         return ""
-    if any(event.kind == "roll" and not event.fixed for event in trace or ()):
+    if holds_sometimes:
         return (
             "An `expect` must hold however the dice fall. Fix the rolls with `rolled`, or ask for "
             "`mean(...)` or `odds(...)`."

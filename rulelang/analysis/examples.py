@@ -237,12 +237,12 @@ class _Trial:
         condition = expected.condition
         known = self.known | {probe.var: answers[probe.var] for probe in expected.probes}
         shown = worth_showing(condition)
-        values, trace = list[Any](), None
+        values, trace, verdicts = list[Any](), None, dict[bool, int]()
         if known.keys() >= reads(condition).keys():
             if self._value(condition, expected.span, known):
                 return None
             values = [self._value(expr, expected.span, known) for _, expr in shown]
-        elif False not in self._count(query, condition, known)[0]:
+        elif False not in (verdicts := self._count(query, condition, known)[0]):
             return None
         else:
             asked = (condition, Const(FLAG, True), *(expr for _, expr in shown))
@@ -255,7 +255,14 @@ class _Trial:
         choices = [
             (var, self.known[var]) for key, var, _ in self.example.sweeps if key not in ports
         ]
-        return unmet(expected, list(zip(shown, values, strict=False)), choices, self.case, trace)
+        return unmet(
+            expected,
+            list(zip(shown, values, strict=False)),
+            choices,
+            self.case,
+            trace,
+            True in verdicts,
+        )
 
     def _count(self, query: Query, expr: Expr, known: dict[Var, Any]) -> Share:
         figures: dict[Var, Any] = {}

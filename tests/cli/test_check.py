@@ -43,6 +43,12 @@ def test_a_failure_shows_the_inputs_and_rolls_and_the_other_files_go_on(tmp_path
         assert words in result.stderr
 
 
+def test_the_dice_are_blamed_only_when_other_rolls_would_pass(tmp_path):
+    for expected, is_blamed in (("total == 3", True), ("bonus == 9", False)):
+        (tmp_path / "a.rules").write_text(RULES.replace("total <= {}", expected))
+        assert ("however the dice fall" in check(tmp_path).stderr) == is_blamed
+
+
 def test_a_warning_does_not_fail(tmp_path):
     (tmp_path / "a.rules").write_text("option spare = 1\n")
     result = check(tmp_path, "--format", "json")
