@@ -72,9 +72,7 @@ class Variants:
                 routine, self.limits, steady=frozenset(whole.parameters), slack=SLACK
             )
 
-        return self._kept.get(("odds", fixed, results)) or self._made(
-            ("odds", fixed, results), make
-        )
+        return self._made(("odds", fixed, results, extra), make)
 
     def witness(
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
@@ -83,7 +81,7 @@ class Variants:
         from rulelang.engine.counting.writer import compile_counting
 
         return self._made(
-            ("witness", fixed, results),
+            ("witness", fixed, results, extra),
             lambda: compile_counting(
                 self._asking(fixed, results, extra), self.limits, witness=True
             ),

@@ -49,6 +49,16 @@ def test_the_dice_are_blamed_only_when_other_rolls_would_pass(tmp_path):
         assert ("however the dice fall" in check(tmp_path).stderr) == is_blamed
 
 
+def test_a_failed_run_under_every_and_mean_is_reported(tmp_path):
+    """The same output is then asked for twice: with the swept value, and without it."""
+    rules = RULES.replace("face + bonus", "round_down(face / bonus)")
+    (tmp_path / "a.rules").write_text(rules.replace("total <= {}", "mean(total) > 0"))
+    result = check(tmp_path)
+    assert result.exit_code == 1
+    assert "divides by zero" in result.stderr
+    assert "bonus = 0" in result.stderr
+
+
 def test_a_warning_does_not_fail(tmp_path):
     (tmp_path / "a.rules").write_text("option spare = 1\n")
     result = check(tmp_path, "--format", "json")
