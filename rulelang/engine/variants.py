@@ -13,8 +13,7 @@ from attrs import evolve
 
 from rulelang.check.checked import Expr, Procedure, Var
 from rulelang.check.examples import fixed_draws
-from rulelang.engine.compiling.lowering import Lowering
-from rulelang.engine.compiling.lowering import Path as SitePath
+from rulelang.engine.compiling.lowering import Lowering, Path
 from rulelang.engine.compiling.routine import Routine, reads
 from rulelang.engine.rolling import binding
 from rulelang.engine.rolling.run import SLACK, compile_rolling
@@ -122,7 +121,7 @@ class Variants:
                 found.append(port.key)
         return tuple(found)
 
-    def _paths(self, fixed: Fixed) -> list[SitePath]:
+    def _paths(self, fixed: Fixed) -> list[Path]:
         return [
             tuple(op.data for op in fixed_draws(self.procedure, name.split("."))) for name in fixed
         ]

@@ -27,12 +27,8 @@ class DrawWriter:
     def __init__(
         self, module: Module, thresholds: dict[Draw, Lines], steady: frozenset[Var], witness: bool
     ) -> None:
-        self.module, self.thresholds, self.steady, self.witness = (
-            module,
-            thresholds,
-            steady,
-            witness,
-        )
+        self.module, self.thresholds = module, thresholds
+        self.steady, self.witness = steady, witness
         self.callees: list[Callee] = []
 
     def reads(self, draw: Draw) -> dict[Var, None]:

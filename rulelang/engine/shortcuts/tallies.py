@@ -36,8 +36,8 @@ def _score(user: object, pool: Var, face: Var, uses: Uses) -> tuple[Op, Expr] | 
     """The `sum` or the like that this use of the pool is part of, and what one die adds to it."""
     if not isinstance(user, Op):
         return None
-    reducer, item, conditions = user, face, list[Expr]()
-    value: Expr = item
+    reducer, conditions = user, list[Expr]()
+    value: Expr = face
     if user.name == "build":
         outer = uses.users[user]
         if (
