@@ -1,6 +1,6 @@
 """A language for tabletop armor and damage rules."""
 
-from rulelang.diagnostics import Diagnostic, LimitError, RefusedError, RuleError
+from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution, Odds
 from rulelang.engine.pipeline import Explanation, Pipeline, Step
@@ -15,6 +15,7 @@ __all__ = [
     "Event",
     "Explanation",
     "Fight",
+    "Fix",
     "LimitError",
     "Limits",
     "Meter",

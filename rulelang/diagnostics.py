@@ -6,13 +6,17 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from rulelang.names import printable, shorten
+from rulelang.names import listing, name_key, nearest, printable, shorten
 
 _WIDTH = 80
+_PLACE = ("file", "line", "column", "end_line", "end_column")
+_UPGRADE_NOTE = (
+    "An earlier release accepted this. `rulelang upgrade` keeps the figures that it gave."
+)
 LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -62,20 +66,83 @@ class Span:
         """The text, short enough to quote in a sentence."""
         return shorten(" ".join(self.text[:400].split()), 50)
 
+    def to_data(self) -> dict[str, Any]:
+        place = (self.source.name, self.line, self.column, *self.source.position(self.end))
+        return dict(zip(_PLACE, place, strict=True))
+
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
+
+
+@frozen
+class Edit:
+    """New text for a span. An empty span inserts it."""
+
+    span: Span
+    text: str
+
+
+@frozen
+class Fix:
+    """One way to mend a mistake. Its edits don't overlap."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    #: For text that an earlier release accepted: this gives the figures that it gave then.
+    keeps_figures: bool = False
+
+    @classmethod
+    def replacing(cls, span: Span, text: str, keeps_figures: bool = False) -> Self:
+        title = f"Write `{shorten(' '.join(text.split()))}`" if text else f"Take out `{span.brief}`"
+        return cls(title, (Edit(span, text),), keeps_figures)
+
+    def to_data(self) -> dict[str, Any]:
+        edits = [edit.span.to_data() | {"text": edit.text} for edit in self.edits]
+        return {"title": self.title, "keeps_figures": self.keeps_figures, "edits": edits}
+
+
+def edited(source: Source, edits: Iterable[Edit]) -> Source:
+    """Makes those edits that are in this source. Insertions at one place keep their order."""
+    pieces: list[str] = []
+    done = 0
+    own = (edit for edit in edits if edit.span.source is source)
+    for edit in sorted(own, key=lambda edit: (edit.span.start, edit.span.end)):
+        pieces += source.text[done : edit.span.start], edit.text
+        done = edit.span.end
+    return Source(source.name, "".join(pieces) + source.text[done:])
 
 
 @frozen
 class Diagnostic:
     """What is wrong, where, and what to write instead."""
 
+    #: Names the kind of mistake. Wording may change between releases, but a code doesn't.
+    code: str
     message: str
     span: Span | None = None
     hint: str = ""
     #: Lines shown as they are, such as the inputs and rolls that led here.
     notes: tuple[str, ...] = ()
     severity: Literal["error", "warning"] = "error"
+    #: The likeliest first.
+    fixes: tuple[Fix, ...] = ()
+
+    def suggesting(self, known: Iterable[str]) -> Self:
+        """If the marked name looks like a slip for known ones, offers those as the hint."""
+        span = self.span
+        if not span or not (close := nearest(name_key(span.text), known)):
+            return self
+        fixes = tuple(Fix.replacing(span, name) for name in close)
+        return evolve(self, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
+
+    @property
+    def upgrade(self) -> Fix | None:
+        return next((fix for fix in self.fixes if fix.keeps_figures), None)
+
+    @property
+    def advice(self) -> str:
+        """The hint, and the command that mends an older file."""
+        return f"{self.hint}\n{_UPGRADE_NOTE}" if self.upgrade else self.hint
 
     @property
     def file(self) -> str | None:
@@ -90,24 +157,21 @@ class Diagnostic:
         return self.span.column if self.span else None
 
     def to_data(self) -> dict[str, Any]:
-        end = self.span.source.position(self.span.end) if self.span else (None, None)
         return {
             "severity": self.severity,
+            "code": self.code,
             "message": self.message,
-            "hint": self.hint,
+            "hint": self.advice,
             "notes": list(self.notes),
-            "file": self.file,
-            "line": self.line,
-            "column": self.column,
-            "end_line": end[0],
-            "end_column": end[1],
+            **(self.span.to_data() if self.span else dict.fromkeys(_PLACE)),
+            "fixes": [fix.to_data() for fix in self.fixes],
         }
 
     def __str__(self) -> str:
         lines = _wrap(f"{self.severity}: {self.message}", later="  ")
         if self.span:
             lines += _excerpt(self.span)
-        for paragraph in self.hint.splitlines():
+        for paragraph in self.advice.splitlines():
             # An indented line of a hint is something to type, so it stays whole.
             lines += (
                 ["  " + paragraph] if paragraph.startswith(" ") else _wrap(paragraph, "  ", "  ")
@@ -179,13 +243,14 @@ class RefusedError(RuleError):
 class Fault(Exception):
     """A failure in code that doesn't know its place in the file. Its caller locates it."""
 
-    def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message, hint)
+    def __init__(self, code: str, message: str, hint: str = "") -> None:
+        super().__init__(code, message, hint)
+        self.code = code
         self.message = message
         self.hint = hint
 
     def at(self, span: Span | None, notes: Iterable[str] = ()) -> RuleError:
-        return self._error(Diagnostic(self.message, span, self.hint, tuple(notes)))
+        return self._error(Diagnostic(self.code, self.message, span, self.hint, tuple(notes)))
 
     def _error(self, diagnostic: Diagnostic) -> RuleError:
         return RuleError(diagnostic)

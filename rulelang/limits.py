@@ -56,7 +56,9 @@ class OverLimit(Fault):
         elif limit in ("states", "work", "weight_digits"):
             hint += " For odds and fights, `--trials 10000` gives an estimate instead."
         super().__init__(
-            f"This goes past the `{limit}` limit of {getattr(limits, limit):,} {counts}.", hint
+            "over-limit",
+            f"This goes past the `{limit}` limit of {getattr(limits, limit):,} {counts}.",
+            hint,
         )
         self.limit = limit
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import cache
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
 from rulelang.engine.ruleset import Ruleset, build_ruleset
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import listing, nearest, shorten, suggestion
+from rulelang.shipped import RULESETS
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.parser import parse
@@ -58,7 +58,9 @@ def loads(
         return Source(target, found)
 
     if not isinstance(text, str):
-        raise RuleError(Diagnostic("Rules must be given as text.", hint="Decode them as UTF-8."))
+        raise RuleError(
+            Diagnostic("bad-argument", "Rules must be given as text.", hint="Decode them as UTF-8.")
+        )
     return load_source(name, Source(name, text), find_base, limits or Limits()).with_options(
         options
     )
@@ -76,12 +78,12 @@ def load_source(name: str, source: Source, find_base: FindBase, limits: Limits) 
 @cache
 def bundled() -> tuple[str, ...]:
     """The names of the rulesets that ship with rulelang."""
-    names = (file.name for file in resources.files("rulelang.rulesets").iterdir())
+    names = (file.name for file in RULESETS.iterdir())
     return tuple(sorted(name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX)))
 
 
 def bundled_source(name: str) -> Source:
-    file = resources.files("rulelang.rulesets").joinpath(name + SUFFIX)
+    file = RULESETS / (name + SUFFIX)
     return Source(name + SUFFIX, file.read_text("utf-8"))
 
 
@@ -90,13 +92,13 @@ def read_source(path: str, limits: Limits) -> Source:
     most = limits.file_size * MOST_BYTES_A_CHARACTER
     try:
         if os.path.isdir(path):
-            raise Fault(f"`{path}` is a folder.", f"Name a `{SUFFIX}` file in it.")
+            raise Fault("not-a-file", f"`{path}` is a folder.", f"Name a `{SUFFIX}` file in it.")
         with open(path, "rb") as file:
             data = file.read(most + 1)
     except (FileNotFoundError, ValueError):
         raise _no_such_file(path) from None
     except OSError as error:
-        raise Fault(f"I can't read `{shorten(path)}`: {error.strerror}.") from None
+        raise Fault("cannot-read", f"I can't read `{shorten(path)}`: {error.strerror}.") from None
     if len(data) > most:
         raise OverLimit(limits, "file_size").at(Span(Source(path, ""), 0, 0))
     return decode(path, data)
@@ -110,6 +112,7 @@ def decode(name: str, data: bytes) -> Source:
         span = Span(Source(name, data.decode("utf-8", "replace")), start, start + 1)
         raise RuleError(
             Diagnostic(
+                "not-utf-8",
                 "This file isn't saved as UTF-8, so I can't read this character.",
                 span,
                 "In your editor, choose Save As, and pick the encoding UTF-8.",
@@ -126,7 +129,7 @@ def beside(limits: Limits) -> FindBase:
         if os.path.lexists(path) and not (
             os.path.isfile(path) and os.path.realpath(path).endswith(SUFFIX)
         ):
-            raise Fault(f"`{shorten(target)}` isn't a `{SUFFIX}` file.")
+            raise Fault("not-a-rule-file", f"`{shorten(target)}` isn't a `{SUFFIX}` file.")
         return read_source(path, limits)
 
     return find_base
@@ -156,7 +159,9 @@ def _with_bases(source: Source, find_base: FindBase, limits: Limits) -> list[tre
                     base.text,
                 ):
                     circle = " -> ".join(each.name for each in (*sources[position:], earlier))
-                    raise Fault(f"These files extend one another in a circle: {circle}.")
+                    raise Fault(
+                        "circular-extends", f"These files extend one another in a circle: {circle}."
+                    )
         except Fault as fault:
             raise fault.at(line.span) from None
         documents.append(parse(base, allowance))
@@ -174,6 +179,7 @@ def _extends_line(document: tree.Document) -> tree.Heading | None:
 def _no_such_base(target: str, advice: str) -> Fault:
     known = f"The bundled rulesets are {listing(bundled())}. {advice}".strip()
     return Fault(
+        "no-such-base",
         f"There are no rules called `{shorten(target)}` to extend.",
         suggestion(target, bundled(), known),
     )
@@ -194,4 +200,6 @@ def _no_such_file(path: str) -> Fault:
     paths = [os.path.join(folder, by_stem[found]) for found in close]
     hint = f"Did you mean {listing(paths, 'or')}?" if paths else ""
     hint = hint or suggestion(path, bundled(), f"The bundled rulesets are {listing(bundled())}.")
-    return Fault(f"There is no file or bundled ruleset called `{shorten(path, 200)}`.", hint)
+    return Fault(
+        "no-such-file", f"There is no file or bundled ruleset called `{shorten(path, 200)}`.", hint
+    )

@@ -7,7 +7,18 @@ import pytest
 
 SOURCE = Path(__file__).parents[1] / "rulelang"
 ROOMS = [
-    *("names", "diagnostics", "limits", "dice", "syntax", "check", "engine", "loader", "files"),
+    *(
+        "names",
+        "shipped",
+        "diagnostics",
+        "limits",
+        "dice",
+        "syntax",
+        "check",
+        "engine",
+        "loader",
+        "files",
+    ),
     *("analysis", "report", "service", "play", "lsp", "cli"),
 ]
 FILES = sorted(p for p in SOURCE.rglob("*.py") if p.parent != SOURCE or not p.name.startswith("__"))

@@ -54,7 +54,7 @@ def unmet(
     hint = expected.description or _likely_slip(
         expected, [value for _, value in found], holds_sometimes
     )
-    return Diagnostic(message, expected.span, hint, tuple(notes))
+    return Diagnostic("expectation-failed", message, expected.span, hint, tuple(notes))
 
 
 def _likely_slip(expected: Expectation, values: list[Any], holds_sometimes: bool) -> str:

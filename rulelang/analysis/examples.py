@@ -76,7 +76,13 @@ class _Runner:
         ]
         self.ruleset.limits.check("cases", prod(map(len, lists)))
         if not all(lists):
-            yield [Diagnostic("An `every` here has no values, so nothing is tested.", example.span)]
+            yield [
+                Diagnostic(
+                    "empty-every",
+                    "An `every` here has no values, so nothing is tested.",
+                    example.span,
+                )
+            ]
         asked = sum(1 + len(expectation.probes) for expectation in example.expectations)
         reached: set[str] = set()
         for values in product(*lists):
@@ -90,6 +96,7 @@ class _Runner:
             reached.update(pin.name for pin in trial.case.pins if pin.was_reached)
         yield [
             Diagnostic(
+                "fixed-roll-unused",
                 f"`{name}` is fixed, but it is never rolled.",
                 span,
                 "The run stops, or takes another branch, before that roll. Take it out, or fix the "
@@ -174,7 +181,13 @@ class _Trial:
         if self.example.refusal:
             message = "Expected a `require` to refuse this, but none does."
             failures.append(
-                Diagnostic(message, self.example.refusal, "", tuple(self.case.circumstances(None)))
+                Diagnostic(
+                    "not-refused",
+                    message,
+                    self.example.refusal,
+                    "",
+                    tuple(self.case.circumstances(None)),
+                )
             )
         return failures
 
@@ -226,7 +239,9 @@ class _Trial:
                     and self._value(probe.subject, probe.span, {rounds: number, ending: label})
                 )
             elif fight.mean is None:
-                raise Fault("This fight may never end, so its length has no mean.").at(probe.span)
+                raise Fault(
+                    "endless-fight", "This fight may never end, so its length has no mean."
+                ).at(probe.span)
             else:
                 answers[probe.var] = fight.mean
         return answers

@@ -213,6 +213,8 @@ class Slot:
     description: str
     #: What formulas read it through.
     var: Var
+    #: Whether a fight works out this input's default anew for each round, if no value is given.
+    each_round: bool = False
 
     @property
     def key(self) -> str:

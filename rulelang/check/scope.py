@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from rulelang.check import calls, collections, operators, types
 from rulelang.check.checked import Const, Expr, Op, Use
+from rulelang.check.dice import dice_literal
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.session import Abandoned
-from rulelang.check.types import DICE, FLAG, TEXT, Type
+from rulelang.check.types import FLAG, TEXT, Type
 from rulelang.diagnostics import Span
-from rulelang.dice import building
-from rulelang.limits import OverLimit
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ class Scope:
                 case tree.FieldAccess():
                     return self.own_field(node) or self._field(node)
                 case tree.DiceLiteral():
-                    return self._dice(node)
+                    return dice_literal(self.session, node)
                 case tree.Unary():
                     return operators.unary(self, node)
                 case tree.Conditional():
@@ -268,17 +267,3 @@ class Scope:
         condition = self.condition(node.condition)
         then, otherwise = self.alike([node.then, node.otherwise], hint)
         return Op("if", then.type, (condition, then, otherwise), node.span)
-
-    def _dice(self, node: tree.DiceLiteral) -> Expr:
-        meter = self.session.meter
-        try:
-            dice = building.standard(meter, node.count, node.sides)
-            if any(suffix == "!" for suffix, _ in node.suffixes):
-                dice = building.explode(meter, dice)
-            for suffix, amount in node.suffixes:
-                if suffix != "!":
-                    select = building.keep if suffix[0] == "k" else building.drop
-                    dice = select(meter, dice, amount, highest=suffix[1] == "h")
-        except OverLimit as fault:
-            raise fault.at(node.span) from None
-        return Const(DICE, dice)

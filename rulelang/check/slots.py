@@ -5,6 +5,7 @@ from attrs import evolve
 from rulelang.check import percentages
 from rulelang.check.checked import Expr, Slot, Var
 from rulelang.check.mistakes import declarations as mistakes
+from rulelang.check.mistakes.procedures import timing_misplaced
 from rulelang.check.scope import Scope
 from rulelang.check.types import NUMBER, Type
 from rulelang.syntax import tree
@@ -41,7 +42,10 @@ def check_slot(scope: Scope, node: tree.Slot, owner: str) -> Slot:
     found = default.type if default else stated
     assert found, "stated_type fails on a slot with neither"
     var = Var(found, node.name.spelling)
-    slot = Slot(node.role, node.name, found, default, None, None, node.description, var)
+    if node.timing and not (node.role == "input" and default):
+        scope.session.fail(timing_misplaced(node))
+    each_round = node.timing == "each round"
+    slot = Slot(node.role, node.name, found, default, None, None, node.description, var, each_round)
     return with_bounds(scope, slot, node.type)
 
 

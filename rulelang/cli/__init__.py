@@ -80,7 +80,7 @@ def _diagnostic(error: click.ClickException) -> Diagnostic:
             name = shorten(error.option_name.lstrip("-"))
             hints.append(f"An input or option of the rules takes no dashes, as in `{name}=VALUE`.")
         hints.append(f"`{error.ctx.command_path} --help` says how to use it.")
-    return Diagnostic(message, hint="\n".join(hints))
+    return Diagnostic("usage", message, hint="\n".join(hints))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

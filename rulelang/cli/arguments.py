@@ -56,7 +56,9 @@ def rule_files(paths: Iterable[str]) -> Iterator[str]:
             if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
         )
         if not found:
-            raise RuleError(Diagnostic(f"There are no `{SUFFIX}` files in `{path}`."))
+            raise RuleError(
+                Diagnostic("no-rule-files", f"There are no `{SUFFIX}` files in `{path}`.")
+            )
         yield from found
 
 

@@ -121,7 +121,9 @@ class Request:
         assert self.plot
         notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *notes]
         drawn, complaints = picture(self.report([], notes), charts, self.plot.suffix.lower()[1:])
-        terminal.print_diagnostics(Diagnostic(text, severity="warning") for text in complaints)
+        terminal.print_diagnostics(
+            Diagnostic("plot-warning", text, severity="warning") for text in complaints
+        )
         with writing(self.plot):
             write_atomically(self.plot, drawn)
 

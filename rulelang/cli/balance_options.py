@@ -22,7 +22,11 @@ def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None)
         raise click.BadParameter("The file's name must end in .png, .svg or .pdf.")
     require_extra("`--plot`", "plot", "matplotlib")
     if not os.path.isdir(path.parent):
-        raise RuleError(Diagnostic(f"There is no folder `{path.parent}` to put the picture in."))
+        raise RuleError(
+            Diagnostic(
+                "no-such-folder", f"There is no folder `{path.parent}` to put the picture in."
+            )
+        )
     return path
 
 

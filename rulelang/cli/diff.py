@@ -49,7 +49,9 @@ def command(
     for key in of:
         if key not in known:
             message = f"There is no output or track called `{shorten(key)}`."
-            raise RuleError(Diagnostic(message, hint=choices(key, known, "The new rules have")))
+            raise RuleError(
+                Diagnostic("usage", message, hint=choices(key, known, "The new rules have"))
+            )
     diff = compare(before, after, given, procedure)
     if form == "json":
         terminal.print_json(diff_data(diff, of))

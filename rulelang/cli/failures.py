@@ -12,6 +12,7 @@ def require_extra(what: str, extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise RuleError(
             Diagnostic(
+                "extra-missing",
                 f"{what} needs the `{extra}` extra, which isn't installed.",
                 hint="In the folder that you installed rulelang from, run:\n"
                 f'  pip install ".[{extra}]"',
@@ -25,7 +26,9 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except FileExistsError:
         raise RuleError(
-            Diagnostic(f"`{path}` already exists.", hint="Pick another name.")
+            Diagnostic("file-exists", f"`{path}` already exists.", hint="Pick another name.")
         ) from None
     except OSError as error:
-        raise RuleError(Diagnostic(f"I can't write `{path}`: {error.strerror}.")) from None
+        raise RuleError(
+            Diagnostic("cannot-write", f"I can't write `{path}`: {error.strerror}.")
+        ) from None

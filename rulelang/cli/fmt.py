@@ -73,6 +73,7 @@ def _read(path: str, limits: Limits) -> Source:
     try:
         if path in bundled() and not os.path.isfile(path):
             raise Fault(
+                "not-a-file",
                 f"`{path}` is a bundled ruleset, and `fmt` takes only files and folders.",
                 f"For a folder of that name, write `./{path}`.",
             )

@@ -127,7 +127,9 @@ def _house_rules(path: str, heading: str, base: str, limits: Limits) -> str:
 def _path_from(path: str, base: str) -> str:
     """An `extends` line names its base from the folder of its own file."""
     if not base.endswith(SUFFIX):
-        raise Fault(f"`{base}` can't be extended, as its name doesn't end in `{SUFFIX}`.").at(None)
+        raise Fault(
+            "not-a-rule-file", f"`{base}` can't be extended, as its name doesn't end in `{SUFFIX}`."
+        ).at(None)
     real = Path(base).parent.resolve() / Path(base).name
     relative = Path(os.path.relpath(real, Path(path).parent.resolve())).as_posix()
     return relative if relative.startswith("../") else f"./{relative}"

@@ -34,6 +34,7 @@ class _Revision:
     def __init__(self, name: str, path: str, limits: Limits) -> None:
         if not name or not path or name.startswith("-") or "\0" in name + path:
             raise Fault(
+                "no-such-file",
                 f"`{shorten(name)}:{shorten(path)}` is neither a file nor REVISION:PATH.",
                 "Name a commit, branch or tag and then a file, as in `HEAD:house.rules`.",
             )
@@ -44,17 +45,21 @@ class _Revision:
         folder = next(parent for parent in written.parents if os.path.isdir(parent))
         top = _git(folder, "rev-parse", "--show-toplevel")
         if top.returncode:
-            raise Fault(f"I can't read `{shorten(name)}` from git here.", _complaint(top))
+            raise Fault(
+                "git-failed", f"I can't read `{shorten(name)}` from git here.", _complaint(top)
+            )
         self.top = Path(os.fsdecode(top.stdout).removesuffix("\n")).resolve()
         # From here on, git is given only the id that it answers with.
         commit = _git(self.top, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
         if commit.returncode or not commit.stdout.strip().isalnum():
             if not _git(self.top, "rev-list", "--max-count=1", "--all").stdout:
                 raise Fault(
+                    "no-such-revision",
                     "Nothing has been committed here yet, so there is no revision to compare.",
                     "Save one with `git add` and `git commit`, or compare two files.",
                 )
             raise Fault(
+                "no-such-revision",
                 f"Git has no revision called `{shorten(name)}`.",
                 "`git log --oneline` lists the commits, and `git branch --all` the branches. "
                 "If you meant a file, there is none of that name.",
@@ -72,17 +77,22 @@ class _Revision:
 
     def read(self, path: Path) -> Source:
         if not path.is_relative_to(self.top):
-            raise Fault(f"`{shorten(str(path), 200)}` is outside the repository, so git lacks it.")
+            raise Fault(
+                "outside-repository",
+                f"`{shorten(str(path), 200)}` is outside the repository, so git lacks it.",
+            )
         shown = path.relative_to(self.top).as_posix()
         listed = self._listed(path)
         if not listed:
             raise Fault(
+                "no-such-file",
                 f"There is no file `{shorten(shown, 200)}` in `{shorten(self.name)}`.",
                 "It may not have been committed by then, or had another name.",
             )
         mode, _, blob, size = listed
         if not mode.startswith("100"):
             raise Fault(
+                "not-a-file",
                 f"In `{shorten(self.name)}`, `{shorten(shown, 200)}` is a folder or a link.",
                 "Name the `.rules` file itself.",
             )
@@ -90,7 +100,9 @@ class _Revision:
             raise OverLimit(self.limits, "file_size")
         content = _git(self.top, "cat-file", "blob", blob)
         if content.returncode:
-            raise Fault(f"Git couldn't read `{shorten(shown, 200)}`.", _complaint(content))
+            raise Fault(
+                "git-failed", f"Git couldn't read `{shorten(shown, 200)}`.", _complaint(content)
+            )
         source = decode(f"{self.name}:{shown}", content.stdout)
         self._paths[source] = path
         return source
@@ -114,6 +126,7 @@ def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         )
     except OSError as error:
         raise Fault(
+            "git-failed",
             f"REVISION:PATH needs git, which I can't run: {error.strerror}.",
             "Install git, or compare two files.",
         ) from None

@@ -37,7 +37,9 @@ def command(
     for key in options:
         if key not in ruleset.program.options and any(key in p.inputs for p in ruleset.values()):
             message = f"`{key}` is an input or track, and `show` can set only options."
-            raise RuleError(Diagnostic(message, hint="`resolve`, `odds` and `fight` take it."))
+            raise RuleError(
+                Diagnostic("usage", message, hint="`resolve`, `odds` and `fight` take it.")
+            )
     terminal.print_warnings(ruleset)
     ruleset = ruleset.with_options(options)
     print_document(handout(ruleset, procedure, as_typed=form == "text"), form)

@@ -62,7 +62,7 @@ def standard(meter: Meter, count: int, sides: int | None) -> Dice:
 def die(meter: Meter, faces: Sequence[Any], describe: Describe | None = None) -> Dice:
     """`describe` writes a face that isn't a number."""
     if not faces:
-        raise Fault("A die needs at least one face.")
+        raise Fault("die-without-faces", "A die needs at least one face.")
     meter.limits.check("faces", len(faces))
     meter.spend(20 * len(faces))
     if describe:
@@ -113,7 +113,11 @@ def multiply(meter: Meter, left: Dice, right: Dice) -> Dice:
 
 def copies(meter: Meter, count: int, dice: Dice) -> Dice:
     if count < 0:
-        raise Fault(f"There can't be {count} dice.", "Use `max(0, ...)` for the number of dice.")
+        raise Fault(
+            "negative-count",
+            f"There can't be {count} dice.",
+            "Use `max(0, ...)` for the number of dice.",
+        )
     is_member = dice.is_pool and dice.members == 1 and not isinstance(dice.terms[0][1], Kept)
     return _dice(meter, [(1, dice.terms[0][1] if is_member else Grouped(dice), count)])
 
@@ -126,6 +130,7 @@ def require_pool(dice: Dice) -> Dice:
     if not dice.is_pool:
         extra = "flat bonus" if dice.bonus else "subtraction or product"
         raise Fault(
+            "not-a-pool",
             f"`{shorten(str(dice))}` isn't a pool of dice: no one die owns its {extra}.",
             "`dice_of(...)` gives the dice alone, and `bonus_of(...)` the flat bonus."
             if dice.bonus
@@ -138,6 +143,7 @@ def require_total(dice: Dice) -> Dice:
     """For dice whose faces aren't numbers."""
     if dice.members != 1:
         raise Fault(
+            "faces-have-no-total",
             f"These faces aren't numbers, so {dice.members} such dice have no total.",
             "Use `rolls(...)` for a list of each die's result.",
         )
@@ -146,7 +152,11 @@ def require_total(dice: Dice) -> Dice:
 
 def keep(meter: Meter, pool: Dice, count: int, highest: bool) -> Dice:
     if count < 0:
-        raise Fault(f"You can't keep {count} dice.", "Use `max(0, ...)` for the number to keep.")
+        raise Fault(
+            "negative-count",
+            f"You can't keep {count} dice.",
+            "Use `max(0, ...)` for the number to keep.",
+        )
     size = require_pool(pool).members
     if count >= size:
         return pool
@@ -168,6 +178,7 @@ def _each_member(meter: Meter, pool: Dice, verb: str, wrap: Callable[[Member], M
     for _, unit, count in require_pool(pool).terms:
         if isinstance(unit, Kept | Product):
             raise Fault(
+                "already-dropped",
                 f"`{shorten(str(pool))}` has already dropped some dice, so it is too late to "
                 f"{verb} them.",
                 f"Use `{verb}` first, and keep dice afterwards.",
@@ -185,7 +196,7 @@ def reroll(meter: Meter, pool: Dice, faces: Sequence[Any], describe: Describe = 
 
 def explode(meter: Meter, pool: Dice, times: int = EXPLOSIONS) -> Dice:
     if times < 0:
-        raise Fault(f"A die can't explode {times} times.")
+        raise Fault("negative-count", f"A die can't explode {times} times.")
     meter.limits.check("dice", times)
 
     def exploded(member: Member) -> Member:

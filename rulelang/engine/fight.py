@@ -60,7 +60,7 @@ class Fight:
     def percentile(self, percent: int | Fraction) -> int | None:
         """The first round by which this share of fights is over, or None if that never comes."""
         if not 0 <= percent <= 100:
-            raise RuleError(Diagnostic("A percentile runs from 0 to 100."))
+            raise RuleError(Diagnostic("bad-percentile", "A percentile runs from 0 to 100."))
         if not self._chain:
             return 0
         share = Fraction(percent) / 100

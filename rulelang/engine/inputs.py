@@ -67,11 +67,15 @@ class Reader:
         if given is None:
             return {}
         if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
-            raise RuleError(Diagnostic(f"The {what} must be a mapping from names to values."))
+            raise RuleError(
+                Diagnostic("not-a-mapping", f"The {what} must be a mapping from names to values.")
+            )
         found: dict[str, Any] = {}
         for name, value in given.items():
             if (key := name_key(name)) in found:
-                raise RuleError(Diagnostic(f"`{shorten(key)}` is given twice, in two spellings."))
+                raise RuleError(
+                    Diagnostic("given-twice", f"`{shorten(key)}` is given twice, in two spellings.")
+                )
             found[key] = value
         return found
 
@@ -137,7 +141,7 @@ class Reader:
         has = f"{'Its inputs and tracks' if owner else 'The options'} are {listing(slots)}."
         hint = f"{suggestion(key, slots)} {has}".strip() if slots else "There are none."
         if not owner:
-            return Diagnostic(f"There is no option called `{shown}`.", None, hint)
+            return Diagnostic("unknown-option", f"There is no option called `{shown}`.", None, hint)
         if key in program.options:
             hint = "It is an option, so it goes in `options` when the rules are loaded."
         elif key in program.procedures[owner.key].fixable:
@@ -147,7 +151,10 @@ class Reader:
         elif not suggestion(key, slots) and suggestion(key, program.options):
             hint = f"{suggestion(key, program.options)} {has}"
         return Diagnostic(
-            f"`{owner.spelling}` has no input or track called `{shown}`.", owner.span, hint
+            "unknown-input",
+            f"`{owner.spelling}` has no input or track called `{shown}`.",
+            owner.span,
+            hint,
         )
 
 
@@ -203,11 +210,14 @@ class _Reading:
         given = self.reader.by_key(value, f"values of `{self.name}`")
         for key in given.keys() - keys.positions.keys():
             raise Fault(
+                "unknown-name",
                 f"There is no {keys.name} called `{shorten(key)}`.",
                 choices(key, keys.positions, "The choices are"),
             )
         if missing := [key for key in keys.positions if key not in given]:
-            raise Fault(f"`{self.name}` has no value for {listing(missing, 'or')}.")
+            raise Fault(
+                "members-missing", f"`{self.name}` has no value for {listing(missing, 'or')}."
+            )
         return tuple(self.value(wanted.inner, given[key]) for key in keys.positions)
 
     def _entry(self, wanted: Type, value: Mapping[Any, Any]) -> Entry:
@@ -219,11 +229,14 @@ class _Reading:
         label = given.get("name") if "name" in kind.fields else given.pop("name", None)
         for key in given.keys() - kind.fields.keys():
             raise Fault(
+                "unknown-field",
                 f"The kind `{wanted.name}` has no field called `{shorten(key)}`.",
                 choices(key, kind.fields, "Its fields are"),
             )
         if missing := [key for key in kind.fields if key not in given and key not in kind.defaults]:
-            raise Fault(f"This {wanted.name} needs a value for {listing(missing)}.")
+            raise Fault(
+                "field-missing", f"This {wanted.name} needs a value for {listing(missing)}."
+            )
         folder, known = self.setting.folder(self.meter), dict[str, Expr]()
         for key in (*given, *(key for key in kind.defaults if key not in given)):
             slot, self.name = kind.fields[key], f"{outer}.{key}"
@@ -255,4 +268,8 @@ class _Reading:
             given = "a mapping" if isinstance(value, Mapping) else "a list"
         else:
             given = str(value) if isinstance(value, Fraction) else reprlib.repr(value)
-        raise Fault(f"`{self.name}` must be {wanted.in_words()}, but it was given {given}.", hint)
+        raise Fault(
+            "wrong-type",
+            f"`{self.name}` must be {wanted.in_words()}, but it was given {given}.",
+            hint,
+        )

@@ -88,7 +88,7 @@ class Distribution(Mapping[Any, Fraction]):
             below += weight
             if below * 100 >= Fraction(percent) * self.total:
                 return value
-        raise RuleError(Diagnostic("A percentile runs from 0 to 100."))
+        raise RuleError(Diagnostic("bad-percentile", "A percentile runs from 0 to 100."))
 
     def at_least(self, least: Number) -> Fraction:
         return Fraction(sum(self.weights[v] for v in self._numbers() if v >= least), self.total)
@@ -98,7 +98,11 @@ class Distribution(Mapping[Any, Fraction]):
 
     def _numbers(self) -> Any:
         if not self.is_numeric:
-            raise RuleError(Diagnostic("These results aren't numbers, so they have only chances."))
+            raise RuleError(
+                Diagnostic(
+                    "not-numeric", "These results aren't numbers, so they have only chances."
+                )
+            )
         return self.weights
 
     def _mean_of(self, values: Collection[Any]) -> Fraction:

@@ -15,7 +15,7 @@ class PinFault(Fault):
     """The fixed result is at fault, and not the rules."""
 
     def __init__(self, name: str, message: str, hint: str) -> None:
-        super().__init__(message, hint)
+        super().__init__("bad-fixed-roll", message, hint)
         self.name = name
 
 

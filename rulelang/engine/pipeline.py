@@ -227,11 +227,14 @@ class Pipeline:
         for name in names:
             if not isinstance(name, str):
                 raise RuleError(
-                    Diagnostic("`of` must be a list of the names of outputs or tracks.")
+                    Diagnostic(
+                        "bad-argument", "`of` must be a list of the names of outputs or tracks."
+                    )
                 )
             if (key := name_key(name)) not in self.outputs:
                 raise RuleError(
                     Diagnostic(
+                        "unknown-output",
                         f"`{self.name}` has no output or track called `{shorten(name)}`.",
                         self.procedure.name.span,
                         choices(key, self.outputs, "It has")
@@ -262,5 +265,7 @@ class Pipeline:
 
 def _round_count(rounds: Any) -> int:
     if type(rounds) is not int or rounds < 0:
-        raise RuleError(Diagnostic("The number of rounds must be a whole number, 0 or more."))
+        raise RuleError(
+            Diagnostic("bad-argument", "The number of rounds must be a whole number, 0 or more.")
+        )
     return rounds

@@ -49,6 +49,7 @@ class Ruleset(Mapping[str, Pipeline]):
         if key not in self._pipelines:
             raise UnknownProcedure(
                 Diagnostic(
+                    "unknown-procedure",
                     f"`{self.name}` has no procedure called `{shorten(str(name))}`.",
                     hint=choices(key, self._pipelines, "Its procedures are"),
                 )
@@ -76,6 +77,7 @@ class Ruleset(Mapping[str, Pipeline]):
         if not self._pipelines:
             raise RuleError(
                 Diagnostic(
+                    "no-procedure",
                     f"`{self.name}` has no procedure to run.",
                     hint="Add one, such as `procedure attack:`.",
                 )

@@ -3,7 +3,6 @@
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
-from importlib import resources
 from itertools import accumulate
 
 from lsprotocol import types as lsp
@@ -12,6 +11,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from rulelang.diagnostics import Fault, Source, Span
 from rulelang.limits import Limits
 from rulelang.loader import base_path, beside
+from rulelang.shipped import RULESETS
 
 
 def name_of(uri: str) -> str:
@@ -31,7 +31,11 @@ class Buffers:
     def find_base(self, target: str, extender: Source) -> Source:
         path = base_path(target, extender)
         if not os.path.isabs(extender.name):
-            raise Fault("I can't tell where this base is, as this file has no folder.", "Save it.")
+            raise Fault(
+                "no-such-base",
+                "I can't tell where this base is, as this file has no folder.",
+                "Save it.",
+            )
         real = os.path.realpath(path)
         self.asked_for.add(real)
         if real in self._open:
@@ -43,7 +47,7 @@ class Buffers:
         if path in self._open:
             return self._open[path][0]
         if not os.path.isabs(source.name):
-            path = str(resources.files("rulelang.rulesets").joinpath(source.name))
+            path = str(RULESETS / source.name)
         return from_fs_path(path) or path
 
 

@@ -25,7 +25,11 @@ async def failures_of(ruleset: Ruleset) -> list[Diagnostic]:
             await process.wait()
     if process.returncode:
         hint = "`rulelang check` may say why."
-        return [Diagnostic("The examples couldn't be run.", hint=hint, severity="warning")]
+        return [
+            Diagnostic(
+                "examples-not-run", "The examples couldn't be run.", hint=hint, severity="warning"
+            )
+        ]
     return list(pickle.loads(reply))
 
 

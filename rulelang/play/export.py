@@ -16,6 +16,7 @@ from rulelang.limits import Limits
 from rulelang.names import listing
 from rulelang.play import site
 from rulelang.play.opened import OpenedFile
+from rulelang.shipped import GRAMMAR, RULESETS
 
 PYODIDE_VERSION = "314.0.8"
 PYODIDE_ADDRESS = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
@@ -23,7 +24,7 @@ _PYODIDE_FILES = (
     *("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"),
     *("python_stdlib.zip", "pyodide-lock.json"),
 )
-_PACKAGES = ("rulelang", "rulelang.grammar", "rulelang.rulesets", "lark", "attr", "attrs")
+_PACKAGES = ("rulelang", "lark", "attr", "attrs")
 #: Front ends, and folders that a wheel has inside `rulelang` but a checkout has beside it.
 _LEFT_OUT = {
     f"rulelang/{name}" for name in ("cli", "lsp", "play", "cookbook", "grammar", "rulesets")
@@ -45,6 +46,7 @@ def export(
     if taken and not _holds_an_export(folder):
         raise RuleError(
             Diagnostic(
+                "file-exists",
                 f"`{folder}` already has {listing(taken, most=3)}, which I won't overwrite.",
                 hint="Name a new folder, or one that holds an earlier export.",
             )
@@ -66,6 +68,7 @@ def _pyodide_files(folder: Path) -> dict[str, bytes]:
     if missing := [name for name in _PYODIDE_FILES if not (folder / name).is_file()]:
         raise RuleError(
             Diagnostic(
+                "pyodide-missing",
                 f"`{folder}` doesn't hold Pyodide: it has no {listing(missing, 'or')}.",
                 hint=f"`npm install pyodide@{PYODIDE_VERSION}` puts it in node_modules/pyodide.",
             )
@@ -77,7 +80,9 @@ def _code() -> bytes:
     """The same bytes each time, so that a site kept in git changes only when the code does."""
     files = dict(_licences())
     for package in _PACKAGES:
-        files.update(_sources(resources.files(package), package.replace(".", "/")))
+        files.update(_sources(resources.files(package), package))
+    for data in (GRAMMAR, RULESETS):
+        files.update(_sources(data, f"rulelang/{data.name}"))
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
         for name in sorted(files):

@@ -8,6 +8,7 @@ from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, bundled_source
 from rulelang.play.opened import plain_lines
 from rulelang.report.data import Data
+from rulelang.shipped import COOKBOOK
 from rulelang.syntax import tree
 from rulelang.syntax.parser import parse
 from rulelang.syntax.tokens import Allowance
@@ -30,7 +31,7 @@ def manifest(start: str, file: Data | None) -> Data:
 def _library() -> Data:
     recipes = (
         Source(file.name, file.read_text("utf-8"))
-        for file in resources.files("rulelang.cookbook").iterdir()
+        for file in COOKBOOK.iterdir()
         if file.name.endswith(SUFFIX)
     )
     systems = sorted(bundled(), key=lambda name: name != FIRST_SYSTEM)

@@ -41,6 +41,7 @@ class Service:
             failure = _error_data(error)
         except Exception as error:  # one request's bad luck mustn't end the host's session
             diagnostic = Diagnostic(
+                "internal-error",
                 "Something went wrong inside rulelang.",
                 hint="Please report it, with these rules and inputs.",
                 notes=(shorten(f"{type(error).__name__}: {error}", 300),),

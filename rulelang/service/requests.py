@@ -43,7 +43,7 @@ class Method:
 
 
 def bad_request(message: str, hint: str = "") -> RequestError:
-    return RequestError(Diagnostic(message, hint=hint))
+    return RequestError(Diagnostic("bad-request", message, hint=hint))
 
 
 def request_id(request: Data) -> str | int | float | None:

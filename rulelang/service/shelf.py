@@ -116,6 +116,7 @@ def _among(bases: Mapping[str, str]) -> FindBase:
             return Source(name, texts[name])
         known = f"The rules that can be extended here are {listing((*bundled(), *texts))}."
         raise Fault(
+            "no-such-base",
             f"There are no rules called `{shorten(target)}` to extend.",
             suggestion(target, (*bundled(), *texts), known),
         )

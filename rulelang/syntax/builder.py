@@ -160,6 +160,11 @@ def _slot(match: Match, *parts: Any) -> tree.Slot:
 
 
 @_builds()
+def _timing(match: Match) -> str:
+    return " ".join(token.word for token in match.tokens)
+
+
+@_builds()
 def _parameter(match: Match, name: tree.Name, written: tree.TypeName | None) -> tree.Slot:
     return tree.Slot(match.span, "parameter", name, written)
 

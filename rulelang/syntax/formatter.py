@@ -36,6 +36,7 @@ def format_source(source: Source, limits: Limits | None = None) -> str:
         if formatted.problems or _content(formatted, again) != _content(document, tokens):
             raise RuleError(
                 Diagnostic(
+                    "cannot-format",
                     "Formatting this file would change what it says, so I have left it alone.",
                     Span(source, 0, 0),
                     "That is a fault in rulelang, not in the file. Please report it.",

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cache
-from importlib import resources
 
 import lark
 from lark.lexer import Lexer
 
 from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.shipped import GRAMMAR
 
 
 class _KeepEveryToken:
@@ -35,6 +35,7 @@ def lark_parser() -> lark.Lark:
     if lark.__version__.startswith("0."):
         raise RuleError(
             Diagnostic(
+                "lark-too-old",
                 f"The installed Lark is version {lark.__version__}, which is too old.",
                 hint="The `d20` package installs `lark-parser` over Lark's files, and `pip check` "
                 "doesn't notice. Reinstalling Lark mends both:\n"
@@ -44,7 +45,7 @@ def lark_parser() -> lark.Lark:
     from rulelang.syntax.builder import TreeBuilder  # needs a current Lark
 
     return lark.Lark(
-        resources.files("rulelang.grammar").joinpath("rules.lark").read_text("utf-8"),
+        (GRAMMAR / "rules.lark").read_text("utf-8"),
         parser="lalr",
         lexer=_NoLexer,
         start=["file", "cell"],

@@ -225,6 +225,8 @@ class Slot(Node):
     name: Name
     type: TypeName | None
     default: Expression | None = None
+    #: When a fight works out the default: "at start", "each round", or "" if it isn't said.
+    timing: str = ""
     description: str = ""
 
 

@@ -3,20 +3,20 @@
 import json
 import sys
 from fractions import Fraction
-from importlib import resources
 
 import tables
 from commands import RULELANG, Shell, scratch_shell
 from timing import Failed, Plan
 
 import rulelang
+from rulelang import shipped
 
 PARSER_ONLY = """
 import sys, lark
 with open(sys.argv[1], encoding="utf-8") as file:
     lark.Lark(file.read(), parser="lalr", lexer="basic", start=["file", "cell"])
 """
-GRAMMAR = str(resources.files("rulelang.grammar") / "rules.lark")
+GRAMMAR = str(shipped.GRAMMAR / "rules.lark")
 GRID = ("armor-value", "--by", "weapon", "--by", "armor")
 FLOOR, RESOLVE = "Lark and our grammar alone", "cold resolve"
 ODDS, FIGHTS = "cold grid of odds", "cold grid of fights"

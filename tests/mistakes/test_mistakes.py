@@ -16,6 +16,7 @@ import pytest
 
 import rulelang
 from rulelang.analysis.examples import run_examples
+from rulelang.diagnostics import edited
 from rulelang.loader import decode
 
 HERE = Path(__file__).parent
@@ -27,9 +28,9 @@ JARGON = re.compile(
 
 
 @cache
-def diagnostics_of(path):
+def diagnostics_of(path, source=None):
     try:
-        source = decode(path.name, path.read_bytes())
+        source = source or decode(path.name, path.read_bytes())
         rules = rulelang.loads(source.text, name=source.name, resolver={"./base.rules": BASE}.get)
         if path.parent.name == "running":
             rules.default.resolve(rng=random.Random(1))
@@ -61,6 +62,16 @@ def test_message(path):
         assert not JARGON.search(f"{found.message} {found.hint}")
         assert found.hint or found.notes, "a message says what to do, or how it came about"
     assert all(len(line) <= 80 for line in message.splitlines())
+
+
+@pytest.mark.parametrize("path", MISTAKES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_each_fix_gets_past_its_mistake(path):
+    before = diagnostics_of(path)
+    for found in before:
+        for fix in found.fixes:
+            after = diagnostics_of(path, edited(found.span.source, fix.edits))
+            codes = [[each.code for each in group].count(found.code) for group in (before, after)]
+            assert codes[1] < codes[0], fix.title
 
 
 def test_every_snapshot_has_its_file():

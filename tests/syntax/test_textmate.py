@@ -1,13 +1,13 @@
 import json
 import re
-from importlib import resources
 
+from rulelang import shipped
 from rulelang.lsp.glossary import KEYWORDS
 from rulelang.syntax.tokens import keywords
 
 
 def test_editors_know_every_keyword_of_the_grammar():
-    file = resources.files("rulelang.grammar").joinpath("rules.tmLanguage.json")
+    file = shipped.GRAMMAR / "rules.tmLanguage.json"
     rules = json.loads(file.read_text("utf-8"))["repository"]
     patterns = [
         pattern.get("match", "") for rule in rules.values() for pattern in rule.get("patterns", ())

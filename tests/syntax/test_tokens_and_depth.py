@@ -1,12 +1,11 @@
 """The two places where parsing takes a shortcut past Lark."""
 
 import random
-from importlib import resources
 
 import lark
 import pytest
 
-from rulelang import Limits, RuleError
+from rulelang import Limits, RuleError, shipped
 from rulelang.diagnostics import Source, Span
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
@@ -21,7 +20,7 @@ FRAGMENTS = [
 
 def test_tokens_are_those_of_larks_own_lexer():
     reference = lark.Lark(
-        resources.files("rulelang.grammar").joinpath("rules.lark").read_text("utf-8"),
+        (shipped.GRAMMAR / "rules.lark").read_text("utf-8"),
         parser="lalr",
         lexer="basic",
         start=["file", "cell"],

@@ -104,7 +104,7 @@ def on_command_line(kind, text, tmp_path):
     path.write_text(procedure(f"input x: {kind}\noutput y = {READ[kind]}"))
     result = command("resolve", path, f"x={text}", "--format", "json")
     if result.exit_code == 1:
-        raise rulelang.RuleError(rulelang.Diagnostic(result.stderr))
+        raise rulelang.RuleError(rulelang.Diagnostic("failed", result.stderr))
     found = json.loads(result.stdout)["outputs"]["y"]
     return Fraction(found) if isinstance(found, str) else found
 

@@ -59,7 +59,7 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
         value, label = read_value(owners, given, len(listed))
         found.setdefault(value if isinstance(value, str) else repr(value), (value, label))
     if not found:
-        raise RuleError(Diagnostic(f"There are no values of `{slot.key}` to try."))
+        raise RuleError(Diagnostic("empty-sweep", f"There are no values of `{slot.key}` to try."))
     values, labels = zip(*found.values(), strict=True)
     return Axis(slot.key, slot.name.spelling, values, labels)
 
@@ -101,6 +101,7 @@ def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
     sample = "0..10" if slot.type.is_numeric else samples.get(slot.type.form, "1,2,3")
     raise RuleError(
         Diagnostic(
+            "sweep-needs-values",
             f"`{slot.key}` is {slot.type.in_words()}, so I can't try every value.",
             slot.name.span,
             f"Say which to try, as in `--by {slot.key}={sample}`.",
@@ -147,6 +148,7 @@ def _expand(owner: Owned, word: str, among: int) -> Iterable[Any]:
                 return _steps(start, end, stride=abs(step))
     raise RuleError(
         Diagnostic(
+            "bad-sweep-values",
             f"I can't read `{shorten(word)}` as values of `{slot.key}`.",
             hint="A range is written `0..10`, or `0..100:10` to go in tens, or `small..huge`. "
             "List other values with commas, as in `d4,d6,d8`.",

@@ -97,7 +97,9 @@ def check_fight_stats(sweep: Sweep, stats: Sequence[Stat]) -> None:
     for stat in stats if labels else ():
         if stat.kind == "ending" and name_key(stat.argument) not in map(name_key, labels):
             message = f"No `until` has the label `{shorten(stat.argument)}`."
-            raise RuleError(Diagnostic(message, hint=f"The endings are {listing(labels)}."))
+            raise RuleError(
+                Diagnostic("unknown-statistic", message, hint=f"The endings are {listing(labels)}.")
+            )
 
 
 def fight_measures(
@@ -178,6 +180,7 @@ def _for_each_ruleset(sweep: Sweep, key: str, stat: Stat) -> list[Stat | None]:
         if stat.needs_numbers and not (slot.type.is_numeric or slot.type.form == "flag"):
             raise RuleError(
                 Diagnostic(
+                    "not-numeric",
                     f"`{key}` is {slot.type.in_words()}, so it has no {stat_title(stat)}.",
                     slot.name.span,
                     "Ask for the chance of one value with `--stat is=VALUE`, or for `--stat mode`."
@@ -189,7 +192,7 @@ def _for_each_ruleset(sweep: Sweep, key: str, stat: Stat) -> list[Stat | None]:
                 f"`{key}` is {slot.type.in_words()}, so it can't be {shorten(stat_title(stat))}."
             )
             hint = "Give a number, as in `at-least=5`. Only a choice's members have an order."
-            raise RuleError(Diagnostic(message, slot.name.span, hint))
+            raise RuleError(Diagnostic("unknown-output", message, slot.name.span, hint))
     if not stat.names_a_value:
         return [stat] * len(slots)
     having = [has_member(slot, stat.argument) for slot in slots]

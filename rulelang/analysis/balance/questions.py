@@ -34,11 +34,15 @@ def chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
         require_everywhere(key, "output", [(p.ruleset, p.outputs) for p in sweep.pipelines])
     keys = keys or [key for key in known[0] if all(key in outputs for outputs in known)]
     if not keys and len(known) > 1:
-        raise RuleError(Diagnostic("These rulesets have no output or track in common to compare."))
+        raise RuleError(
+            Diagnostic("no-outputs", "These rulesets have no output or track in common to compare.")
+        )
     if not keys:
         name = sweep.pipelines[0].procedure.name
         hint = "Add one, such as `output taken = 0`."
-        raise RuleError(Diagnostic(f"`{name.spelling}` has no output or track.", name.span, hint))
+        raise RuleError(
+            Diagnostic("no-outputs", f"`{name.spelling}` has no output or track.", name.span, hint)
+        )
     return keys
 
 

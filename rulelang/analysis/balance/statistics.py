@@ -96,4 +96,4 @@ def stat_title(stat: Stat, *, of_fight: bool = False) -> str:
 
 
 def _refuse(message: str, hint: str = "") -> NoReturn:
-    raise RuleError(Diagnostic(message, hint=hint))
+    raise RuleError(Diagnostic("bad-statistic", message, hint=hint))

@@ -65,7 +65,7 @@ class Sweep:
         rolled: Mapping[str, Any] | None = None,
     ) -> None:
         if not rulesets:
-            raise RuleError(Diagnostic("A sweep needs at least one ruleset."))
+            raise RuleError(Diagnostic("empty-sweep", "A sweep needs at least one ruleset."))
         self.limits = rulesets[0].limits
         #: One for each ruleset, before any option is switched.
         self.pipelines = [rules[procedure] if procedure else rules.default for rules in rulesets]
@@ -75,7 +75,11 @@ class Sweep:
         self._known_rolls = {k for k in self.rolled for p in self.pipelines if _has_roll(p, k)}
         for key in varied.keys() & self.settings.keys():
             raise RuleError(
-                Diagnostic(f"`{shorten(key)}` is both set and varied.", hint="Keep one of the two.")
+                Diagnostic(
+                    "set-and-varied",
+                    f"`{shorten(key)}` is both set and varied.",
+                    hint="Keep one of the two.",
+                )
             )
         #: Each setting as `name = value`, in the author's spelling.
         self.setting_labels = [self._checked(key, value) for key, value in self.settings.items()]
@@ -154,7 +158,7 @@ class Sweep:
             value = inputs[axis.key] = axis.values[position]
             if slot.type.is_named and isinstance(value, str) and not has_member(slot, value):
                 message = f"{ruleset.name} has no {slot.type.name} called {value}."
-                gap = gap or Gap("missing", RuleError(Diagnostic(message)))
+                gap = gap or Gap("missing", RuleError(Diagnostic("unknown-input", message)))
             variant += [position] if slot.role == "option" else []
         if gap:
             return Cell(at, pipeline, inputs, gap=gap)
@@ -189,6 +193,7 @@ def require_everywhere(
         shared = [name for name in known[0][1] if all(name in keys for _, keys in known)]
         raise RuleError(
             Diagnostic(
+                "not-in-every-ruleset",
                 f"Only {listing(having)} {'has' if len(having) == 1 else 'have'} the {what} "
                 f"`{shorten(key)}`; {listing(lacking)} {'does' if len(lacking) == 1 else 'do'} "
                 "not.",

@@ -86,7 +86,9 @@ def _check_settings(
         if not owners:
             known = {slot.key: None for _, slot in owned}
             message = f"Neither side has an input, track or option called `{shorten(key)}`."
-            raise RuleError(Diagnostic(message, hint=choices(key, known, "They have")))
+            raise RuleError(
+                Diagnostic("unknown-input", message, hint=choices(key, known, "They have"))
+            )
         # Two procedures may each have an input of this name, with different types.
         errors = []
         for rules, slot in owners:

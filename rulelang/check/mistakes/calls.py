@@ -37,6 +37,7 @@ def unknown_function(name: tree.Name, scope: Scope, built_in: Iterable[str]) -> 
     if scope.has_value(name.key):
         hint = "It is a value. To multiply, write `*`; to pick from a list, write `[1]`."
     return Missing(
+        "unknown-function",
         f"There is no function or table called `{name.spelling}`.",
         name.span,
         hint or suggestion(name.key, known, "Declare it as a `table` or with `define`."),
@@ -54,12 +55,16 @@ def argument_count(node: tree.Call, shape: str) -> Diagnostic:
     elif re.search("[0-9],[0-9]", node.span.text):
         hint += " A decimal has a dot, as in `1.5`."
     return Diagnostic(
-        f"`{node.name.spelling}` can't take {counted(count, 'value')}.", node.span, hint
+        "argument-count",
+        f"`{node.name.spelling}` can't take {counted(count, 'value')}.",
+        node.span,
+        hint,
     )
 
 
 def named_argument(argument: tree.Binding, function: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "named-argument",
         f"`{function.spelling}` takes its values in order, without names.",
         argument.span,
         f"Leave out `{argument.name.spelling} =`. To compare, write `==`.",
@@ -68,6 +73,7 @@ def named_argument(argument: tree.Binding, function: tree.Name) -> Diagnostic:
 
 def unnamed_argument(span: Span, procedure: tree.Name, inputs: Collection[str]) -> Diagnostic:
     return Diagnostic(
+        "unnamed-argument",
         f"Each value for the procedure `{procedure.spelling}` needs the name of its input.",
         span,
         f"Write it like this: `{next(iter(inputs), 'name')} = {span.brief}`.",
@@ -78,6 +84,7 @@ def unknown_port(
     name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]
 ) -> Diagnostic:
     return Missing(
+        "unknown-port",
         f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
         name.span,
         choices(name.key, known, "It has") or f"Declare it there with `{role}`.",
@@ -89,6 +96,7 @@ def arguments_missing(node: tree.Call, ports: Sequence[Slot]) -> Diagnostic:
     if any(port.role == "track" for port in ports):
         hint += " A call passes every track, or the track would start afresh each time."
     return Diagnostic(
+        "arguments-missing",
         f"This call to `{node.name.spelling}` leaves out {listing(port.key for port in ports)}.",
         node.name.span,
         hint,
@@ -99,6 +107,7 @@ def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagn
     name = node.name.spelling
     output = next((port.name.key for port in ports if port.role == "output"), "hp")
     return Diagnostic(
+        "call-used-whole",
         f"The procedure `{name}` gives all its outputs at once, and not a single value.",
         node.name.span,
         f"Say which one you want, as in `{name}(...).{output}`. For several, give the call a new "
@@ -108,6 +117,7 @@ def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagn
 
 def cannot_call_here(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "cannot-call-here",
         f"`{name.spelling}` is a procedure, so only a step or a modifier can call it.",
         name.span,
         "Move the call into a step.",
@@ -116,6 +126,7 @@ def cannot_call_here(name: tree.Name) -> Diagnostic:
 
 def cannot_roll_here(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "cannot-roll-here",
         f"`{name.spelling}` can be used only in a step or a modifier.",
         name.span,
         "Keep the dice themselves here, such as `d6`, and roll them in a step.",
@@ -128,11 +139,14 @@ def number_for_dice(node: tree.Node, value: Expr) -> Diagnostic:
     hint += f"type `dice`. For a die with that many sides, write `die(1 to {text})`."
     if isinstance(value, Const) and value.type == WHOLE:
         hint = f"Did you mean `d{text}`?"
-    return Diagnostic(f"`{text}` is a number, but dice are needed here.", node.span, hint)
+    return Diagnostic(
+        "number-for-dice", f"`{text}` is a number, but dice are needed here.", node.span, hint
+    )
 
 
 def cannot_sum(span: Span, found: Type) -> Diagnostic:
     return Diagnostic(
+        "cannot-sum",
         f"`sum` adds up numbers, but this is {found.in_words()}.",
         span,
         "To find how many are yes, use `count`." if found.inner == FLAG else "",
@@ -142,6 +156,7 @@ def cannot_sum(span: Span, found: Type) -> Diagnostic:
 def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
     name, items = node.name.key, node.arguments[0].span
     return Diagnostic(
+        "flags-needed",
         f"`{name}` needs a list of yes and no, but this is {found.in_words()}.",
         items,
         f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`."
@@ -153,6 +168,7 @@ def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
     items = test.left.span.brief
     each = f"[x {test.operator} {test.right.span.brief} for x in {items}]"
     return Diagnostic(
+        "whole-list-compared",
         f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item.",
         test.span,
         f"Write `{node.name.key}({each})`.",
@@ -161,6 +177,7 @@ def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
 
 def no_rank(span: Span, found: Type) -> Diagnostic:
     return Diagnostic(
+        "no-rank",
         f"`{span.brief}` is {found.in_words()}, which has no rank.",
         span,
         "`rank` gives the place of a member in its `choice`.",
@@ -169,6 +186,7 @@ def no_rank(span: Span, found: Type) -> Diagnostic:
 
 def impossible_chance(span: Span) -> Diagnostic:
     return Diagnostic(
+        "impossible-chance",
         "A chance runs from 0 to 1, which is 100%.",
         span,
         f"Did you mean `{span.brief}%`?"
@@ -179,6 +197,7 @@ def impossible_chance(span: Span) -> Diagnostic:
 
 def maybe_decimal_comma(node: tree.Call) -> Diagnostic:
     return Diagnostic(
+        "maybe-decimal-comma",
         f"Each comma here starts another value, so `{node.name.key}` gets {len(node.arguments)}.",
         node.span,
         "For a decimal, write a dot, as in `1.5`. Otherwise put a space after the comma.",

@@ -31,6 +31,7 @@ _TYPES_FROM_ELSEWHERE = {
 def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
     in_base = first.span.source is not name.span.source
     return Diagnostic(
+        "repeated",
         f"`{name.spelling}` is already declared, on {where(first.span, name.span)}.",
         name.span,
         "To alter it, start the declaration with `change`."
@@ -42,6 +43,7 @@ def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
 def cycle(names: Sequence[tree.Name]) -> Diagnostic:
     path = [name.spelling for name in (*names, names[0])]
     return Diagnostic(
+        "cycle",
         f"`{path[0]}` depends on itself" + (f": {' -> '.join(path)}." if names[1:] else "."),
         names[0].span,
         "Break the circle: work one of them out without the others."
@@ -52,6 +54,7 @@ def cycle(names: Sequence[tree.Name]) -> Diagnostic:
 
 def unknown_heading(word: tree.Name, known: Collection[str]) -> Diagnostic:
     return Diagnostic(
+        "unknown-heading",
         f"A line can't start with `{word.spelling}` here.",
         word.span,
         suggestion(word.key, known, f"Before quoted text, write {listing(known, 'or')}."),
@@ -61,6 +64,7 @@ def unknown_heading(word: tree.Name, known: Collection[str]) -> Diagnostic:
 def second_heading(word: tree.Name) -> Diagnostic:
     hint = "To build on two files, have one of them extend the other."
     return Diagnostic(
+        "second-heading",
         f"A file has only one `{word.key}` line.",
         word.span,
         hint if word.key == "extends" else "Take one out.",
@@ -69,12 +73,16 @@ def second_heading(word: tree.Name) -> Diagnostic:
 
 def built_in_type_name(name: tree.Name) -> Diagnostic:
     return Diagnostic(
-        f"`{name.key}` is already a built-in type.", name.span, "Choose another name."
+        "built-in-type-name",
+        f"`{name.key}` is already a built-in type.",
+        name.span,
+        "Choose another name.",
     )
 
 
 def kind_named_like_keyword(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "kind-named-like-keyword",
         f"A kind can't be called `{name.key}`, since that word starts a declaration.",
         name.span,
         "Choose another name.",
@@ -92,6 +100,7 @@ def unknown_type(written: tree.TypeName, catalog: Catalog) -> Diagnostic:
     else:
         hint = choices(name.key, known, "Declare it with `choice` or `kind`. The types so far are")
     return Missing(
+        "unknown-type",
         f"There is no type called `{written.span.brief if written.of else name.spelling}`.",
         name.span,
         hint,
@@ -100,6 +109,7 @@ def unknown_type(written: tree.TypeName, catalog: Catalog) -> Diagnostic:
 
 def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
     return Missing(
+        "per-needs-choice",
         f"`per` needs a choice or a kind, and there is none called `{name.spelling}`.",
         name.span,
         suggestion(name.key, known, f"Declare it like this:\n  choice {name.key}: first, second"),
@@ -109,6 +119,7 @@ def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
 def slot_needs_type(node: tree.Slot) -> Diagnostic:
     name = node.name.spelling
     return Missing(
+        "slot-needs-type",
         f"`{name}` needs a type or a starting value.",
         node.name.span,
         f"Write `{name}: whole` or `{name} = 0`, for example.",
@@ -117,6 +128,7 @@ def slot_needs_type(node: tree.Slot) -> Diagnostic:
 
 def option_needs_value(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "option-needs-value",
         f"The option `{name.spelling}` needs a value.",
         name.span,
         "Add `=` and the value that it has unless someone switches it.",
@@ -125,6 +137,7 @@ def option_needs_value(name: tree.Name) -> Diagnostic:
 
 def empty_list_needs_type(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "empty-list-needs-type",
         f"I can't tell what the list `{name.spelling}` will hold.",
         name.span,
         f"Give it a type, as in `{name.spelling}: list of whole = []`.",
@@ -133,6 +146,7 @@ def empty_list_needs_type(name: tree.Name) -> Diagnostic:
 
 def bounds_on_non_number(span: Span, found: Type) -> Diagnostic:
     return Diagnostic(
+        "bounds-on-non-number",
         f"`from` and `to` are for numbers, but this is {found.in_words()}.",
         span,
         "Leave them out. A `require` in a step can refuse other values.",
@@ -141,6 +155,7 @@ def bounds_on_non_number(span: Span, found: Type) -> Diagnostic:
 
 def field_bound_reads_field(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "field-bound-reads-field",
         f"The bounds of the field `{name.spelling}` can't depend on another field.",
         name.span,
         "Use a number, a define or an option.",

@@ -19,6 +19,7 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, book: Book) -> Diagnostic:
         hint = "Indent it under a `procedure`, or in a house rule, under `change procedure NAME:`."
     elif name.key == "table":
         return Missing(
+            "unknown-kind",
             "A table needs a name, and rows that start with `|`.",
             name.span,
             "Write it like this:\n  table wounds:\n    | roll | wounds |\n    | 1-2  | 0      |",
@@ -34,11 +35,12 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, book: Book) -> Diagnostic:
             [*book.kinds, *(openers if isinstance(node, tree.Entry) else ())],
             first,
         )
-    return Missing(message, name.span, hint)
+    return Missing("unknown-kind", message, name.span, hint)
 
 
 def statement_in_entry(span: Span) -> Diagnostic:
     return Diagnostic(
+        "statement-in-entry",
         "An entry can only give its fields values, with `=`.",
         span,
         "Write `soak = 3`. A value can be a formula, such as `leather.soak + 1` or "
@@ -48,6 +50,7 @@ def statement_in_entry(span: Span) -> Diagnostic:
 
 def no_name_column(column: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "no-name-column",
         f"The first column holds each entry's name, so it can't be the field `{column.spelling}`.",
         column.span,
         "Put a `name` column first.",
@@ -56,6 +59,7 @@ def no_name_column(column: tree.Name) -> Diagnostic:
 
 def bad_entry_name(span: Span) -> Diagnostic:
     return Diagnostic(
+        "bad-entry-name",
         f"`{span.brief}` can't be the name of an entry." if span.text else "This row has no name.",
         span,
         "A name is made of letters, digits, spaces, hyphens and apostrophes, such as `Full Plate` "
@@ -65,6 +69,7 @@ def bad_entry_name(span: Span) -> Diagnostic:
 
 def hash_in_cell(span: Span) -> Diagnostic:
     return Diagnostic(
+        "hash-in-cell",
         "A `#` starts a comment, which cuts this cell short.",
         span,
         "Put text that has a `#` in double quotes. A comment goes after the row's last `|`.",
@@ -73,6 +78,7 @@ def hash_in_cell(span: Span) -> Diagnostic:
 
 def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
     return Diagnostic(
+        "no-header",
         "The first row is the header, but this one looks like data.",
         row.span,
         f"Add a row above it that names the columns:\n  | {shorten(' | '.join(columns), 70)} |",
@@ -80,14 +86,19 @@ def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
 
 
 def column_twice(column: tree.Name) -> Diagnostic:
-    return Diagnostic(f"There are two `{column.spelling}` columns.", column.span, "Take one out.")
+    return Diagnostic(
+        "column-twice", f"There are two `{column.spelling}` columns.", column.span, "Take one out."
+    )
 
 
 def unknown_column(column: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
     if not column.key:
-        return Diagnostic("This column has no heading.", column.span, "Name its field here.")
+        return Diagnostic(
+            "unknown-column", "This column has no heading.", column.span, "Name its field here."
+        )
     declare = f"Take the column out, or add a line such as `{column.key}: whole` under the kind."
     return Missing(
+        "unknown-column",
         f"The kind `{kind}` has no field called `{column.spelling}`.",
         column.span,
         suggestion(column.key, fields, declare),
@@ -96,6 +107,7 @@ def unknown_column(column: tree.Name, kind: str, fields: Collection[str]) -> Dia
 
 def column_missing(header: Span, field: tree.Name) -> Diagnostic:
     return Missing(
+        "column-missing",
         f"This table has no `{field.spelling}` column.",
         header,
         f"Add one, or give the field a default on {where(field.span, header)}.",
@@ -105,6 +117,7 @@ def column_missing(header: Span, field: tree.Name) -> Diagnostic:
 
 def field_reads_itself(name: tree.Name, like: tree.Name | None) -> Diagnostic:
     return Diagnostic(
+        "field-reads-itself",
         f"`{name.spelling}` can't be worked out from itself.",
         name.span,
         f"To build on the other entry's value, write `{like.key}.{name.key}`."
@@ -116,6 +129,7 @@ def field_reads_itself(name: tree.Name, like: tree.Name | None) -> Diagnostic:
 def like_cycle(names: Sequence[tree.Name]) -> Diagnostic:
     path = " -> ".join(name.spelling for name in (*names, names[0]))
     return Diagnostic(
+        "like-cycle",
         f"`{names[0].spelling}` is like itself: {path}.",
         names[0].span,
         "Write out the fields of one of them, with no `like`.",
@@ -124,6 +138,7 @@ def like_cycle(names: Sequence[tree.Name]) -> Diagnostic:
 
 def field_missing(entry: tree.Name, field: tree.Name) -> Diagnostic:
     return Missing(
+        "field-missing",
         f"`{entry.spelling}` has no `{field.spelling}`.",
         entry.span,
         f"Give it one, or give the field a default, with `=`, on {where(field.span, entry.span)}.",
@@ -133,6 +148,7 @@ def field_missing(entry: tree.Name, field: tree.Name) -> Diagnostic:
 
 def unknown_like(name: tree.Name, kind: str, known: Collection[str]) -> Diagnostic:
     return Missing(
+        "unknown-like",
         f"There is no {kind} called `{name.spelling}` for this to be like.",
         name.span,
         choices(name.key, known, "The choices are"),

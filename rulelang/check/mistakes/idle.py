@@ -10,6 +10,7 @@ from rulelang.syntax import tree
 def unused(node: tree.Slot | tree.Define | tree.Table) -> Diagnostic:
     what = DECLARED_WITH[type(node)]
     return Diagnostic(
+        "unused",
         f"Nothing uses the {what} `{node.name.spelling}`.",
         node.name.span,
         "Use it in a rule, or take it out.",
@@ -19,6 +20,7 @@ def unused(node: tree.Slot | tree.Define | tree.Table) -> Diagnostic:
 
 def until_reads_changed_input(until: tree.Until, name: tree.Name, change: Span) -> Diagnostic:
     return Diagnostic(
+        "until-reads-changed-input",
         f"`{name.spelling}` is an input, so it starts each round afresh, and this `until` never "
         f"sees the change on {where(change, until.span)}.",
         until.condition.span,
@@ -31,6 +33,7 @@ def until_reads_changed_input(until: tree.Until, name: tree.Name, change: Span) 
 def until_never_changes(until: tree.Until, track: tree.Name | None) -> Diagnostic:
     why = f"No step changes `{track.spelling}`" if track else "This reads no track"
     return Diagnostic(
+        "until-never-changes",
         f"{why}, so this `until` is true from the start or never.",
         until.condition.span,
         f"Add a line to a step, such as `{track.spelling} -= 1`."
@@ -43,6 +46,7 @@ def until_never_changes(until: tree.Until, track: tree.Name | None) -> Diagnosti
 
 def only_the_default(name: tree.Name, first_set: Span) -> Diagnostic:
     return Diagnostic(
+        "only-the-default",
         f"This modifier applies before {where(first_set, name.span)} sets `{name.spelling}`, so it "
         "reads only the default.",
         name.span,
@@ -54,6 +58,7 @@ def only_the_default(name: tree.Name, first_set: Span) -> Diagnostic:
 
 def rows_dropped(table: tree.Name, dropped: list[tree.Cell]) -> Diagnostic:
     return Diagnostic(
+        "rows-dropped",
         f"`change table` replaces the whole table, so `{table.spelling}` no longer has a row for "
         f"{listing((cell.span.brief for cell in dropped), 'or', most=8)}.",
         table.span,

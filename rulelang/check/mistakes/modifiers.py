@@ -12,6 +12,7 @@ from rulelang.syntax import tree
 def statement_in_modifier(span: Span) -> Diagnostic:
     first_line = Span(span.source, span.start, span.start + len(span.text.splitlines()[0]))
     return Diagnostic(
+        "statement-in-modifier",
         "A modifier can only set values.",
         first_line,
         "For a condition, end the line with `when`, as in `damage += 2 when angry`. Anything more "
@@ -21,6 +22,7 @@ def statement_in_modifier(span: Span) -> Diagnostic:
 
 def modifies_nothing(name: tree.Name, known: Iterable[str]) -> Diagnostic:
     return Missing(
+        "modifies-nothing",
         f"There is no value called `{name.spelling}` for this modifier to change.",
         name.span,
         suggestion(name.key, known, "A modifier changes an input, or a value that a step sets."),
@@ -41,6 +43,7 @@ def place_needed(
         for step, line in setters[:8]
     )
     return Diagnostic(
+        "place-needed",
         f"`{target.spelling}` {why}, so I can't tell when this modifier applies.",
         target.span,
         f"Give it a place, as in `modifier {modifier.name.spelling} after {step}:`, or `before`.",
@@ -50,6 +53,7 @@ def place_needed(
 
 def group_only_adds(span: Span, group: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "group-only-adds",
         "A modifier in a group can only add to a plain value or take from it.",
         span,
         f"Write `+=` or `-=`, or leave out `as {group.spelling}`.",
@@ -58,6 +62,7 @@ def group_only_adds(span: Span, group: tree.Name) -> Diagnostic:
 
 def group_needs_number(name: tree.Name, found: Type) -> Diagnostic:
     return Diagnostic(
+        "group-needs-number",
         f"A group keeps its largest bonus, but `{name.spelling}` is {found.in_words()}.",
         name.span,
         "Use a group only on numbers.",
@@ -68,6 +73,7 @@ def group_in_two_places(
     modifier: tree.Modifier, first: tree.Modifier, target: tree.Name
 ) -> Diagnostic:
     return Diagnostic(
+        "group-in-two-places",
         f"`{modifier.name.spelling}` and `{first.name.spelling}` are in one group, but change "
         f"`{target.spelling}` at different places.",
         modifier.name.span,

@@ -24,6 +24,7 @@ def compared_with_whole(whole: Span, percentage: Span) -> Diagnostic:
     amount = _amount(percentage)
     if amount == percentage.brief:
         return Diagnostic(
+            "compared-with-whole",
             f"`{whole.brief}` is a whole number, but `{amount}` holds a percentage, and `45%` is "
             "only 45/100.",
             percentage,
@@ -31,6 +32,7 @@ def compared_with_whole(whole: Span, percentage: Span) -> Diagnostic:
             severity="warning",
         )
     return Diagnostic(
+        "compared-with-whole",
         f"`{whole.brief}` is a whole number, and `{percentage.brief}` is only {amount}/100.",
         percentage,
         f"For a roll of percentile dice, write `{amount}`, or let `chance({amount}%)` do the "
@@ -43,6 +45,7 @@ def added_to_whole(formula: Span, whole: Span, percentage: Span) -> Diagnostic:
     amount = _amount(percentage)
     meant = as_scaling(formula.brief) or "damage * 150%"
     return Diagnostic(
+        "added-to-whole",
         f"`{percentage.brief}` is only {amount}/100 here, and not a share of `{whole.brief}`.",
         formula,
         f"To change it by a share, multiply, as in `{meant}`. If you do mean the fraction, write "

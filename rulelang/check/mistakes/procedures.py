@@ -18,6 +18,7 @@ def _starter(name: str, found: Type) -> str:
 
 def port_named_like_option(node: tree.Slot) -> Diagnostic:
     return Diagnostic(
+        "port-named-like-option",
         f"There is already an option called `{node.name.spelling}`.",
         node.name.span,
         f"Give the {node.role} another name, so that `{node.name.key}=...` means only one thing.",
@@ -26,6 +27,7 @@ def port_named_like_option(node: tree.Slot) -> Diagnostic:
 
 def only_inputs_here(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "only-inputs-here",
         f"`{name.spelling}` is an output, but only inputs and tracks can be read here.",
         name.span,
         "To keep it from one round to the next, declare it with `track`.",
@@ -36,6 +38,7 @@ def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: boo
     hint = f"a starting value first, such as {_starter(name.spelling, found)}, outside any "
     hint += "`if`, `when` or loop."
     return Missing(
+        "maybe-unset",
         f"`{name.spelling}` doesn't always have a value here.",
         name.span,
         f"{_PLACE_IT_LATER} Or give it {hint}" if in_modifier else f"Give it {hint}",
@@ -55,11 +58,12 @@ def not_set_yet(
     elif is_own:
         message = f"`{name.spelling}` has no value yet."
         hint = f"Give it a starting value first, such as `{name.spelling} = 0`."
-    return Missing(message, name.span, _PLACE_IT_LATER if in_modifier else hint)
+    return Missing("not-set-yet", message, name.span, _PLACE_IT_LATER if in_modifier else hint)
 
 
 def read_before_steps(name: tree.Name) -> Diagnostic:
     return Missing(
+        "read-before-steps",
         f"`{name.spelling}` is set by a step, so it can't be read in a default or an `until`.",
         name.span,
         "Those read only inputs and tracks. Have a step copy it to the output, or to a `track`.",
@@ -68,6 +72,7 @@ def read_before_steps(name: tree.Name) -> Diagnostic:
 
 def outside_its_loop(name: tree.Name, item: tree.Name) -> Diagnostic:
     return Missing(
+        "outside-its-loop",
         f"`{name.spelling}` exists only inside the loop on {where(item.span, name.span)}.",
         name.span,
         "Indent this line under the loop, or keep what you need in another value.",
@@ -79,8 +84,11 @@ def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagn
     default = f"give it a default, as in `output {_starter(name, port.type)[1:]}."
     if stop:
         message = f"The output `{name}` may have no value when this stops."
-        return Missing(message, stop, f"Set it earlier, or {default}", needs=port.key)
+        return Missing(
+            "output-unset", message, stop, f"Set it earlier, or {default}", needs=port.key
+        )
     return Missing(
+        "output-unset",
         f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set.",
         port.name.span,
         f"Set it {'however the steps go' if is_set_somewhere else 'in a step'}, or {default}",
@@ -89,6 +97,7 @@ def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagn
 
 def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
     return Missing(
+        "never-read",
         f"`{name.spelling}` is set, but nothing ever reads it.",
         name.span,
         suggestion(
@@ -99,6 +108,7 @@ def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
 
 def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
     return Missing(
+        "nothing-to-change",
         f"There is nothing called `{name.spelling}` to change.",
         name.span,
         suggestion(name.key, known, f"Give it a starting value first: `{name.spelling} = 0`."),
@@ -108,6 +118,7 @@ def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
 def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
     what = "an option" if is_option else "a define"
     return Diagnostic(
+        "constant-set",
         f"`{name.spelling}` is {what}, so a step can't change it.",
         name.span,
         f"Copy it to a value of your own, as in `my_{name.key} = {name.key}`, and change that.",
@@ -116,6 +127,7 @@ def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
 
 def loop_item_set(name: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "loop-item-set",
         f"`{name.spelling}` is the loop's current item, and setting it wouldn't change the list.",
         name.span,
         f"Use a value of your own, or build a new list: `[{name.key} + 1 for {name.key} in ...]`.",
@@ -124,6 +136,7 @@ def loop_item_set(name: tree.Name) -> Diagnostic:
 
 def hides_result(name: tree.Name, role: str) -> Diagnostic:
     return Diagnostic(
+        "hides-result",
         f"A type makes a new value, which would hide the {role} `{name.spelling}`.",
         name.span,
         f"To set the {role}, leave the type out.",
@@ -132,7 +145,10 @@ def hides_result(name: tree.Name, role: str) -> Diagnostic:
 
 def type_on_change(span: Span) -> Diagnostic:
     return Diagnostic(
-        "A type goes only where a value is first set, with `=`.", span, "Leave it out here."
+        "type-on-change",
+        "A type goes only where a value is first set, with `=`.",
+        span,
+        "Leave it out here.",
     )
 
 
@@ -145,6 +161,7 @@ def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
         factor = f"({amount})" if isinstance(node.value, tree.Binary) else amount
         rounded = f"{name} = round_down({name} * {factor})"
     return Diagnostic(
+        "change-needs-rounding",
         f"`{name}` must be a whole number, but this may make it a fraction.",
         node.value.span,
         f"Say how to round, as in `{rounded}`. There are also `round_up` and `round_nearest`. To "
@@ -156,6 +173,7 @@ def per_needs_member(node: tree.Assignment, found: Type) -> Diagnostic:
     assert found.keys
     member = found.keys.members[0].key if found.keys.members else "..."
     return Diagnostic(
+        "per-needs-member",
         f"`{node.target.spelling}` has one value for each {found.keys.name}.",
         node.target.span,
         f"Say which one changes, as in `{node.target.spelling}[{member}] {node.operator} ...`.",
@@ -164,6 +182,7 @@ def per_needs_member(node: tree.Assignment, found: Type) -> Diagnostic:
 
 def result_used_whole(name: tree.Name, fields: Collection[str]) -> Diagnostic:
     return Diagnostic(
+        "result-used-whole",
         f"`{name.spelling}` holds all the results of a call.",
         name.span,
         f"Read one of them: {listing((f'{name.spelling}.{key}' for key in fields), 'or', 6)}.",
@@ -172,7 +191,17 @@ def result_used_whole(name: tree.Name, fields: Collection[str]) -> Diagnostic:
 
 def result_replaced(name: tree.Name, procedure: tree.Name) -> Diagnostic:
     return Diagnostic(
+        "result-replaced",
         f"`{name.spelling}` holds the results of `{procedure.spelling}`, so it can't be reused.",
         name.span,
         "Use another name.",
+    )
+
+
+def timing_misplaced(node: tree.Slot) -> Diagnostic:
+    return Diagnostic(
+        "timing-misplaced",
+        f"Only the default of an input can say `{node.timing}`.",
+        node.name.span,
+        "A track is set once, at the start, and an output is set anew each round.",
     )

@@ -24,7 +24,10 @@ def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnost
         members = f"The choices are {listing(wanted.positions)}." if wanted.members else ""
         close = suggestion(key, [*wanted.positions, *values])
         return Missing(
-            f"There is no {wanted.name} called `{shown}`.", name.span, f"{close} {members}".strip()
+            "unknown-name",
+            f"There is no {wanted.name} called `{shown}`.",
+            name.span,
+            f"{close} {members}".strip(),
         )
     message = f"There is nothing called `{shown}`."
     kinds = [kind for kind, declared in catalog.book.kinds.items() if key in declared.fields]
@@ -54,11 +57,12 @@ def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnost
         elif scope.is_fixed:
             otherwise = "Check its spelling, or declare it as an `option` or with `define`."
         hint = suggestion(key, [*values, *catalog.vocabulary.owners], otherwise)
-    return Missing(message, name.span, hint)
+    return Missing("unknown-name", message, name.span, hint)
 
 
 def ambiguous(name: tree.Name, owners: Sequence[Type]) -> Diagnostic:
     return Diagnostic(
+        "ambiguous",
         f"`{name.spelling}` could belong to {listing((owner.name for owner in owners), 'or')}.",
         name.span,
         f"Say which, by giving a type to the name that it is for, as in `NAME: {owners[0].name} = "
@@ -68,6 +72,7 @@ def ambiguous(name: tree.Name, owners: Sequence[Type]) -> Diagnostic:
 
 def value_or_member(name: tree.Name, owner: Type) -> Diagnostic:
     return Diagnostic(
+        "value-or-member",
         f"`{name.spelling}` is both a member of `{owner.name}` and a value that holds one.",
         name.span,
         "Give the value another name.",
@@ -100,14 +105,14 @@ def wrong_type(
         elif scaled := as_scaling(text):
             hint = "A percentage is only a fraction of 1. To change a value by a share of itself, "
             hint += f"multiply and round, as in `round_down({scaled})`."
-            return Diagnostic(message, span, hint)
+            return Diagnostic("wrong-type", message, span, hint)
         if what.startswith("`") and wanted.leaf == WHOLE:
             kept = str(wanted).replace("whole", "number", 1)
             hint += f" To keep fractions, give {what} the type `{kept}` where it first appears."
     elif found.form == "dice" and wanted.form != "dice":
         if may_roll or not what.startswith("`"):
             hint = f"Dice are only a recipe. To get a result from them, write `roll({text})`."
-            return Unrolled(message, span, hint)
+            return Unrolled("wrong-type", message, span, hint)
         hint = f"Only a step can roll. To keep dice here, give {what} the type `{found}` where it "
         hint += f"is declared, and roll it in a step. Otherwise write {need}."
     elif wanted == FLAG and found.is_numeric:
@@ -141,7 +146,7 @@ def wrong_type(
         hint += f"`{found.name}[rank({text}) - 1]`. For other numbers, use a table."
     elif wanted.is_named and wanted.members:
         hint = f"The choices are {listing(wanted.positions)}."
-    return Diagnostic(message, span, hint or f"Write {need} here.")
+    return Diagnostic("wrong-type", message, span, hint or f"Write {need} here.")
 
 
 def roll_left_out(problem: Diagnostic, cause: tree.Assignment) -> Diagnostic:
@@ -160,6 +165,7 @@ def roll_left_out(problem: Diagnostic, cause: tree.Assignment) -> Diagnostic:
         is_plain = len(bare) == 1 and isinstance(value, tree.Binary)
         mended = f"{name} = {_with_roll(bare[0].span, value.span)}" if is_plain else "roll(...)"
     return Diagnostic(
+        "roll-left-out",
         problem.message,
         problem.span,
         f"Dice are only a recipe, and {where(cause.span, problem.span)} leaves some unrolled. Roll "
@@ -176,6 +182,7 @@ def _with_roll(dice: Span, formula: Span) -> str:
 def fraction_of_dice(dice: Span, formula: Span) -> Diagnostic:
     rolled = _with_roll(dice, formula)
     return Diagnostic(
+        "fraction-of-dice",
         f"`{dice.brief}` is dice, which can't be divided or mixed with a fraction.",
         dice,
         f"Roll them first, and round the result, as in `round_down({shorten(rolled)})`.",
@@ -185,6 +192,7 @@ def fraction_of_dice(dice: Span, formula: Span) -> Diagnostic:
 def half_comparison(first: tree.Binary, both: tree.Binary) -> Diagnostic:
     value, members = first.left.span.brief, f"[{first.right.span.brief}, {both.right.span.brief}]"
     return Diagnostic(
+        "half-comparison",
         f"Each side of `{both.operator}` must be a whole comparison.",
         both.right.span,
         f"Write `{value} {'in' if first.operator == '==' else 'not in'} {members}`.",
@@ -194,6 +202,7 @@ def half_comparison(first: tree.Binary, both: tree.Binary) -> Diagnostic:
 def maybe_range(node: tree.Binary) -> Diagnostic:
     low, high = node.left.span.brief, node.right.span.brief
     return Diagnostic(
+        "maybe-range",
         f"In a formula, `{node.span.brief}` is a subtraction, and not a range.",
         node.span,
         f"To test for a range, write `x in {low} to {high}`. To subtract, write `{low} - {high}`.",
@@ -203,7 +212,10 @@ def maybe_range(node: tree.Binary) -> Diagnostic:
 
 def hyphenated_name(span: Span) -> Diagnostic:
     return Diagnostic(
-        "In a formula, `-` always subtracts.", span, f"Write `{name_key(span.brief)}`."
+        "hyphenated-name",
+        "In a formula, `-` always subtracts.",
+        span,
+        f"Write `{name_key(span.brief)}`.",
     )
 
 
@@ -221,6 +233,7 @@ def unlike(span: Span, found: Type, other: Span, wanted: Type) -> Diagnostic:
     elif {found.form, wanted.form} & {"list", "per"}:
         hint += " To ask whether a list has a value, write `in`."
     return Diagnostic(
+        "unlike",
         f"`{span.brief}` is {found.in_words()}, but `{other.brief}` is {wanted.in_words()}.",
         span,
         hint,
@@ -230,6 +243,7 @@ def unlike(span: Span, found: Type, other: Span, wanted: Type) -> Diagnostic:
 def unordered(span: Span, found: Type) -> Diagnostic:
     if found.form == "kind":
         return Diagnostic(
+            "unordered",
             f"The entries of `{found.name}` have no larger or smaller.",
             span,
             "Compare one of their fields, as in `armor.soak >= 4`, or test for one with `is`.",
@@ -237,6 +251,7 @@ def unordered(span: Span, found: Type) -> Diagnostic:
     if found.form in ("dice", "list", "per"):
         return wrong_type(span, found, NUMBER)
     return Diagnostic(
+        "unordered",
         f"`{span.brief}` is {found.in_words()}, which has no larger or smaller.",
         span,
         "Only numbers and the members of a choice have an order. To test this, write `is`.",
@@ -246,9 +261,13 @@ def unordered(span: Span, found: Type) -> Diagnostic:
 def not_a_value(node: tree.Node) -> Diagnostic:
     if isinstance(node, tree.Binding):
         return Diagnostic(
-            "A single `=` sets a value.", node.span, "To compare, write `==` or `is`."
+            "not-a-value",
+            "A single `=` sets a value.",
+            node.span,
+            "To compare, write `==` or `is`.",
         )
     return Diagnostic(
+        "not-a-value",
         f"`{node.span.brief}` can only be the key of a row or column.",
         node.span,
         "Write a plain value here.",
@@ -256,7 +275,9 @@ def not_a_value(node: tree.Node) -> Diagnostic:
 
 
 def division_by_zero(span: Span) -> Diagnostic:
-    return Diagnostic("This divides by zero.", span, "Divide by any other number.")
+    return Diagnostic(
+        "division-by-zero", "This divides by zero.", span, "Divide by any other number."
+    )
 
 
 def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
@@ -265,13 +286,14 @@ def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
     if found.is_sequence and found.inner.form == "kind":
         hint = f"To read it from each entry, write `[x.{node.name.key} for x in {owner}]`."
     return Diagnostic(
-        f"`{owner}` is {found.in_words()}, which has no fields.", node.name.span, hint
+        "no-fields", f"`{owner}` is {found.in_words()}, which has no fields.", node.name.span, hint
     )
 
 
 def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
     hint = choices(name.key, fields, "Its fields are")
     return Missing(
+        "unknown-field",
         f"The kind `{kind}` has no field called `{name.spelling}`.",
         name.span,
         hint or f"Add it under `kind {kind}:`.",

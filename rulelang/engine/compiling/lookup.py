@@ -45,6 +45,7 @@ class Lookup(dict[Any, Any]):
         if self._axis.otherwise is not None:
             return self._cells[self._axis.otherwise]
         raise Fault(
+            "no-such-row",
             f"The table `{self._name}` has nothing for {brief(key, self._axis.type)}.",
             "Add that key to the table, or an `else` for all the rest.",
         )

@@ -40,13 +40,14 @@ def digit_guards(limits: Limits) -> dict[str, Callable[[Any], Any]]:
 
 def nonzero(divisor: Number) -> Number:
     if not divisor:
-        raise Fault("This divides by zero.", "Test for zero first, with `if`.")
+        raise Fault("division-by-zero", "This divides by zero.", "Test for zero first, with `if`.")
     return divisor
 
 
 def clamp(value: Any, low: Any, high: Any) -> Any:
     if low > high:
         raise Fault(
+            "backward-clamp",
             "The low end of this `clamp` is above its high end.",
             "It is written `clamp(x, low, high)`. If the ends can cross, use `min` and `max`.",
         )
@@ -61,6 +62,7 @@ def bounded(value: Any, low: Number | None, high: Number | None, slot: Slot) -> 
         if (low is not None and number < low) or (high is not None and number > high):
             allowed = f"at most {high}" if low is None else f"from {low} to {high}"
             raise Fault(
+                "out-of-bounds",
                 f"`{slot.name.spelling}` must be {f'at least {low}' if high is None else allowed}, "
                 f"but it is {number}.",
                 "Keep it in range with `max`, `min` or `clamp`, or widen its bounds."
@@ -72,13 +74,20 @@ def bounded(value: Any, low: Number | None, high: Number | None, slot: Slot) -> 
 
 def times(count: int) -> int:
     if count < 0:
-        raise Fault(f"Nothing can be repeated {count} times.", "Use `max(0, ...)` for the number.")
+        raise Fault(
+            "negative-count",
+            f"Nothing can be repeated {count} times.",
+            "Use `max(0, ...)` for the number.",
+        )
     return count
 
 
 def checked_chance(chance: Number) -> Number:
     if not 0 <= chance <= 1:
-        raise Fault(f"A chance runs from 0 to 1, which is 100%, but this one is {chance}.")
+        raise Fault(
+            "impossible-chance",
+            f"A chance runs from 0 to 1, which is 100%, but this one is {chance}.",
+        )
     return chance
 
 
@@ -144,6 +153,7 @@ def item(items: Items, position: int) -> Any:
     if not 1 <= position <= len(items):
         count = len(items)
         raise Fault(
+            "no-such-position",
             f"There is no position {position} in a list of {count} value{'s' * (count != 1)}.",
             "Positions run from 1 to the list's `length`.",
         )
@@ -170,13 +180,16 @@ def without(items: Items, value: Any) -> Items:
 
 def selected(items: Items, count: int, highest: bool) -> Items:
     if count < 0:
-        raise Fault(f"You can't pick {count} values.", "Use `max(0, ...)` for the number.")
+        raise Fault(
+            "negative-count", f"You can't pick {count} values.", "Use `max(0, ...)` for the number."
+        )
     return tuple(sorted(items, reverse=highest)[:count])
 
 
 def filled(items: Items) -> Items:
     if not items:
         raise Fault(
+            "empty-list",
             "An empty list has no smallest or largest value.",
             "Test for it first, as in `if length(xs) > 0 then ... else 0`.",
         )
@@ -209,7 +222,8 @@ def sum_dice(m: Meter, items: Sequence[Dice]) -> Dice:
 def entry_position(entry: Entry) -> int:
     if entry.position < 0:
         raise Fault(
-            f"`{shorten(entry.spelling)}` isn't one of the file's own entries, so it has no place."
+            "entry-not-in-file",
+            f"`{shorten(entry.spelling)}` isn't one of the file's own entries, so it has no place.",
         )
     return entry.position
 
@@ -217,6 +231,7 @@ def entry_position(entry: Entry) -> int:
 def known(value: Any, name: str) -> Any:
     if value is None:
         raise Fault(
+            "maybe-unset",
             f"`{name}` isn't set on every path, so this can't be tested.",
             "Guard it with the condition that it depends on, as in `not hit or ...`.",
         )
@@ -224,4 +239,4 @@ def known(value: Any, name: str) -> Any:
 
 
 def refuse(message: str) -> NoReturn:
-    raise Refusal(message)
+    raise Refusal("refused", message)

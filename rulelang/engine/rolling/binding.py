@@ -175,6 +175,7 @@ def _missing(port: Slot, procedure: Procedure) -> Diagnostic:
     if port.type.is_named:
         hint = f"The choices are {listing(port.type.positions)}."
     return Diagnostic(
+        "input-missing",
         f"`{procedure.name.spelling}` needs a value for `{port.name.spelling}`, which has no "
         "default.",
         port.name.span,

@@ -39,7 +39,9 @@ class Run(Meter):
             self.random = (_own_generator if rng is None else rng).random
         except AttributeError:
             hint = "For a seed, pass `rng=random.Random(7)`."
-            raise RuleError(Diagnostic("`rng` must be a random generator.", hint=hint)) from None
+            raise RuleError(
+                Diagnostic("bad-argument", "`rng` must be a random generator.", hint=hint)
+            ) from None
         #: Every result so far, so that a failed run can be replayed and explained.
         self.drawn: list[Any] = []
 

@@ -166,6 +166,7 @@ def _few(charts: list[Chart]) -> list[Chart]:
     if len(charts) > _MOST_CHARTS:
         raise RuleError(
             Diagnostic(
+                "too-many-charts",
                 f"That would be {len(charts):,} charts, and a picture holds {_MOST_CHARTS}.",
                 hint="Choose what to draw with `--of` or `--stat`.",
             )

@@ -38,8 +38,8 @@ def explain(slip: Slip) -> Diagnostic:
     shape = SHAPES.get(slip.opener, "damage = roll(d6) + 1")
     hint = hint or f"A line like this is written:\n  {shape}"
     if slip.at_end:
-        return slip.say("This ends too soon.", hint)
-    return slip.say(f"I didn't expect `{slip.token.span.brief}` here.", hint)
+        return slip.say("unexpected", "This ends too soon.", hint)
+    return slip.say("unexpected", f"I didn't expect `{slip.token.span.brief}` here.", hint)
 
 
 def explain_cell(tokens: list[Token], position: int) -> Diagnostic:
@@ -55,6 +55,7 @@ def explain_indent(above: Line) -> Diagnostic:
         hint = "To list members on several lines, put all of them below the colon, indented."
     row = rows.unpiped_row(line) if above.tokens[-1].type == "ROW" else None
     return row or Diagnostic(
+        "unexpected-indent",
         "This line is indented further than the one above, which doesn't start a block.",
         line.first.span,
         hint,

@@ -17,16 +17,19 @@ def _equals_signs(slip: Slip) -> Diagnostic | None:
     word = slip.token.word
     if word in ("==", "is") and slip.accepts("EQUAL"):
         return slip.say(
-            f"`{word}` asks whether two things are equal.", "To set a value, write `=`."
+            "equals-signs",
+            f"`{word}` asks whether two things are equal.",
+            "To set a value, write `=`.",
         )
     if word != "=" or not (slip.accepts("IS") or slip.inside == "cell"):
         return None
     if not slip.position:
         return slip.say(
+            "equals-signs",
             "A formula in a cell doesn't start with `=`.",
             "Leave it out, and use names in place of cell addresses, as in `soak + 1`.",
         )
-    return slip.say("A single `=` sets a value.", "To compare, write `==` or `is`.")
+    return slip.say("equals-signs", "A single `=` sets a value.", "To compare, write `==` or `is`.")
 
 
 def _comma(slip: Slip) -> Diagnostic | None:
@@ -35,19 +38,22 @@ def _comma(slip: Slip) -> Diagnostic | None:
         return None
     if re.search(r"\bif \(", " ".join(slip.words)) and slip.open_bracket is not None:
         return slip.say(
+            "comma",
             "`if` isn't a function, as it is in a spreadsheet.",
             "Write it like this: `if hit then 2 else 0`.",
         )
     if before.type == after.type == "NUMBER" and touch(slip.token, after):
         return slip.say(
+            "comma",
             "A number can't have a comma in it.",
             f"Write `{before.word}.{after.word}` for a decimal, `{before.word}{after.word}` for "
             f"thousands, or `[{before.word}, {after.word}]` for a list.",
         )
     is_condition = slip.opener in ("expect", "until", "if", "require") or "when" in slip.words
     if is_condition and slip.open_bracket is None and "in" not in slip.words:
-        return slip.say("A comma can't join conditions.", "Write `and` or `or`.")
+        return slip.say("comma", "A comma can't join conditions.", "Write `and` or `or`.")
     return slip.say(
+        "comma",
         "A list needs square brackets.",
         f"Write it like this: `[{before.span.brief}, {after.span.brief}]`.",
     )
@@ -58,6 +64,7 @@ def _comparisons(slip: Slip) -> Diagnostic | None:
     worded = token if token.word in _COMPARISON_WORDS else before
     if worded.word in _COMPARISON_WORDS and token.type in _VALUES and slip.accepts("PLUS"):
         return slip.say(
+            "comparisons",
             "A comparison is written with a sign.",
             "Write `>`, `>=`, `<`, `<=` or `==`, with no `is`, as in `damage >= 5`.",
             worded.span,
@@ -66,15 +73,18 @@ def _comparisons(slip: Slip) -> Diagnostic | None:
         return None
     if before.word in ("and", "or"):
         return slip.say(
+            "comparisons",
             f"Each side of `{before.word}` must be a whole comparison.",
             "Name the value again, as in `x > 1 and x < 5`.",
         )
     if "is" in (before.word, slip.near(-2).word if before.word == "not" else ""):
-        return slip.say("This is one comparison too many.", "Leave out the `is`.")
+        return slip.say("comparisons", "This is one comparison too many.", "Leave out the `is`.")
     if COMPARISONS.isdisjoint(slip.words[: slip.position]):
         return None
     return slip.say(
-        "Comparisons can't be chained.", "Write `1 < x and x < 5`, or `x in 2 to 4` for a range."
+        "comparisons",
+        "Comparisons can't be chained.",
+        "Write `1 < x and x < 5`, or `x in 2 to 4` for a range.",
     )
 
 
@@ -82,13 +92,20 @@ def _brackets(slip: Slip) -> Diagnostic | None:
     word, position = slip.token.word, slip.open_bracket
     if position is None:
         hint = "Take it out, or add its opening bracket."
-        return slip.say(f"This `{word}` closes nothing.", hint) if word in (")", "]") else None
+        return (
+            slip.say("brackets", f"This `{word}` closes nothing.", hint)
+            if word in (")", "]")
+            else None
+        )
     opener = slip.line.tokens[position]
     closer = CLOSER_OF[opener.word]
     if word in (")", "]", "") and word != closer:
-        return slip.say(f"The `{opener.word}` before this is still open.", f"Write `{closer}`.")
+        return slip.say(
+            "brackets", f"The `{opener.word}` before this is still open.", f"Write `{closer}`."
+        )
     if slip.token.span.line > slip.before.span.line and word != closer:
         return slip.say(
+            "brackets",
             f"This `{opener.word}` is still open on line {slip.token.span.line}.",
             f"Add a `{closer}` where it should end, or a comma if the list goes on.",
             opener.span,
@@ -100,26 +117,33 @@ def _conditions(slip: Slip) -> Diagnostic | None:
     word = slip.token.word
     if word == "then" and slip.opener in ("if", "else") and slip.accepts("COLON"):
         return slip.say(
-            "An `if` that starts a line takes a colon.", "Write `:` in place of `then`."
+            "conditions",
+            "An `if` that starts a line takes a colon.",
+            "Write `:` in place of `then`.",
         )
     is_backward = "else" in slip.words[slip.position :] and "then" not in slip.words
     if is_backward and slip.before.type in _VALUES | {"RPAR"} and slip.opener != "if":
         return slip.say(
+            "conditions",
             "To pick between two values, put the condition first.",
             "Write it like this: `if hit then 2 else 0`.",
         )
     if word in ("if", "unless") and slip.accepts("WHEN"):
         hint = "Write `when not (...)`." if word == "unless" else "Write `when` in place of `if`."
-        return slip.say("A condition at the end of a line starts with `when`.", hint)
+        return slip.say("conditions", "A condition at the end of a line starts with `when`.", hint)
     if word == "when" and slip.position == 0:
-        return slip.say("`when` goes at the end of a line.", "To start a block, write `if`.")
+        return slip.say(
+            "conditions", "`when` goes at the end of a line.", "To start a block, write `if`."
+        )
     if word == "if" and slip.accepts("NUMBER"):
         return slip.say(
+            "conditions",
             "An `if` inside a longer formula needs brackets.",
             "Write it like this: `2 + (if hit then 1 else 0)`.",
         )
     if (slip.accepts("THEN") and "if" in slip.words) or (slip.accepts("ELSE") and slip.position):
         return slip.say(
+            "conditions",
             "An `if` in a formula needs both a `then` and an `else`.",
             "Write it like this: `if hit then 2 else 0`.",
         )
@@ -135,7 +159,10 @@ def _missing_value(slip: Slip) -> Diagnostic | None:
     elif slip.before.word == "=":
         hint = "Add one after it."
     return slip.say(
-        f"`{slip.before.span.text}` needs a value on its right.", hint, slip.before.span
+        "missing-value",
+        f"`{slip.before.span.text}` needs a value on its right.",
+        hint,
+        slip.before.span,
     )
 
 
@@ -149,24 +176,32 @@ def _two_values(slip: Slip) -> Diagnostic | None:
     left, right = before.span.brief, token.span.brief
     in_formula = slip.accepts("PLUS") or slip.inside == "cell"
     if before.word == "roll" and token.type in ("DICE", "NAME") and in_formula:
-        return slip.say("`roll` needs brackets around its dice.", f"Write `roll({right})`.")
+        return slip.say(
+            "two-values", "`roll` needs brackets around its dice.", f"Write `roll({right})`."
+        )
     if re.fullmatch("x[0-9]*", token.word) and in_formula:
-        return slip.say("`x` doesn't multiply.", "Write `*`.")
+        return slip.say("two-values", "`x` doesn't multiply.", "Write `*`.")
     if token.type == "DICE" and before.type == "RPAR" and touch(before, token):
-        return slip.say("The number of dice can't be a formula here.", f"Write `dice(n, {right})`.")
+        return slip.say(
+            "two-values",
+            "The number of dice can't be a formula here.",
+            f"Write `dice(n, {right})`.",
+        )
     if token.type == "DICE" and before.type in ("NUMBER", "NAME") and in_formula:
         if slip.near(-2).word == "." and slip.near(-3).type == "NAME":
             left = across(slip.near(-3), before).brief
         joined = f"{left}{right}" if before.type == "NUMBER" else f"dice({left}, {right})"
-        return slip.say("There is a gap in these dice.", f"Write `{joined}`.")
+        return slip.say("two-values", "There is a gap in these dice.", f"Write `{joined}`.")
     if token.word == "of" and before.type == slip.near(1).type == "NAME" and in_formula:
         return slip.say(
+            "two-values",
             "A field is read with a dot.",
             f"Write `{slip.near(1).span.brief}.{left}`.",
             across(before, slip.near(1)),
         )
     if before.type == "NAME" and is_word:
         return slip.say(
+            "two-values",
             "Here are two names with nothing between them.",
             f"If they are one name, join them: `{left}_{right}`. Otherwise a comma, a colon or a "
             "sign such as `+` or `=` is missing.",
@@ -177,13 +212,15 @@ def _two_values(slip: Slip) -> Diagnostic | None:
     hint = "Add a sign such as `+` or `*`."
     if before.type in ("NUMBER", "DICE") and token.type == "NAME":
         hint = f"If `{right}` is a unit or a label, leave it out. Otherwise add a sign such as `+`."
-    return slip.say(f"Something is missing between `{left}` and `{right}`.", hint)
+    return slip.say("two-values", f"Something is missing between `{left}` and `{right}`.", hint)
 
 
 def _hyphen_in_name(slip: Slip) -> Diagnostic | None:
     if slip.token.word != "-" or slip.before.type != "NAME" or slip.inside == "cell":
         return None
-    return slip.say("Outside a table, a name can't have a hyphen.", "Write `_` in its place.")
+    return slip.say(
+        "hyphen-in-name", "Outside a table, a name can't have a hyphen.", "Write `_` in its place."
+    )
 
 
 RECOGNISERS = (

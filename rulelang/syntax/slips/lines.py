@@ -42,6 +42,7 @@ def _misspelt_heading(slip: Slip) -> Diagnostic | None:
     if first.word in STARTERS["procedure"]:
         return None
     return slip.say(
+        "misspelt-heading",
         f"A line can't start with `{first.span.brief}` here.",
         f"Did you mean `{meant}`?" if is_like else "Above inputs and steps, write `procedure`.",
         first.span,
@@ -55,7 +56,10 @@ def _borrowed_word(slip: Slip) -> Diagnostic | None:
     if slip.inside not in STARTERS:
         return None
     return slip.say(
-        f"`{first.word}` isn't a word of this language.", _BORROWED_WORDS[first.word], first.span
+        "borrowed-word",
+        f"`{first.word}` isn't a word of this language.",
+        _BORROWED_WORDS[first.word],
+        first.span,
     )
 
 
@@ -63,6 +67,7 @@ def _lonely_else(slip: Slip) -> Diagnostic | None:
     if slip.position or slip.token.word != "else" or slip.inside != "step":
         return None
     return slip.say(
+        "lonely-else",
         "This `else` has no `if` just above it.",
         "Line it up exactly under its `if`. A line that ends in `when` can't have an `else`.",
     )
@@ -74,6 +79,7 @@ def _wrong_block(slip: Slip) -> Diagnostic | None:
     in_house_rule = slip.words[0] == "change" and slip.home == "procedure"
     where = "inside `change procedure NAME:`" if in_house_rule else _HOMES[slip.home]
     return slip.say(
+        "wrong-block",
         f"`{slip.opener}` can't go here.",
         f"It belongs {where}. Check how far the line is indented.",
         slip.line.first.span,
@@ -91,7 +97,7 @@ def _set_outside_step(slip: Slip) -> Diagnostic | None:
         "example": "Start it with `given` to set an input, or `rolled` to fix a roll. To test a "
         f"result, write `expect {name.brief} == ...`.",
     }.get(slip.inside)
-    return slip.say("A value can't be set here.", hint, name) if hint else None
+    return slip.say("set-outside-step", "A value can't be set here.", hint, name) if hint else None
 
 
 def _no_colon(slip: Slip) -> Diagnostic | None:
@@ -99,7 +105,9 @@ def _no_colon(slip: Slip) -> Diagnostic | None:
     if not slip.accepts("COLON") or slip.opener in takes_none:
         return None
     if slip.opener == "else" and slip.position == 1 and ":" in slip.words:
-        return slip.say("An `else` takes no condition.", "For another case, write `else if`.")
+        return slip.say(
+            "no-colon", "An `else` takes no condition.", "For another case, write `else if`."
+        )
     ended = slip.at_end and (slip.line.block or slip.opener in SHAPES)
     inline = slip.opener in ("if", "else", "modifier", "step") and ":" not in slip.words
     inline = inline and slip.token.type == "NAME" and slip.near(1).word in ASSIGNMENTS
@@ -114,6 +122,7 @@ def _prose(slip: Slip) -> Diagnostic | None:
     if slip.inside == "choice" or not {":", "==", *ASSIGNMENTS}.isdisjoint(slip.words):
         return None
     return slip.say(
+        "prose",
         "I can't read this line as a rule.",
         "If it is a note for people, start it with `#`.",
         slip.line.span,
@@ -132,7 +141,9 @@ def _unknown_opener(slip: Slip) -> Diagnostic | None:
         hint = f"Each line here starts with {listing(starters, 'or')}."
     else:
         return None
-    return slip.say(f"A line can't start with `{first.span.brief}` here.", hint, first.span)
+    return slip.say(
+        "unknown-opener", f"A line can't start with `{first.span.brief}` here.", hint, first.span
+    )
 
 
 def _field_set(slip: Slip) -> Diagnostic | None:
@@ -140,6 +151,7 @@ def _field_set(slip: Slip) -> Diagnostic | None:
         return None
     owner, field = slip.before.span.brief, slip.near(1).span.brief
     return slip.say(
+        "field-set",
         "A step can't change a field.",
         f"Copy it to a value of your own, as in `{field} = {owner}.{field}`, and change that. To "
         "keep a change from round to round, use a `track`.",
@@ -158,7 +170,7 @@ def _idle_formula(slip: Slip) -> Diagnostic | None:
         hint = f"To change `{slip.before.span.brief}`, write `{slip.token.word}=`."
     elif not ASSIGNMENTS.isdisjoint(slip.words):
         return None
-    return slip.say("This line doesn't set anything.", hint, slip.line.span)
+    return slip.say("idle-formula", "This line doesn't set anything.", hint, slip.line.span)
 
 
 RECOGNISERS = (

@@ -25,7 +25,7 @@ def unpiped_row(line: Line) -> Diagnostic | None:
         if len(cells) > 1:
             model = shorten(f"| {' | '.join(cells)} |", 76)
             hint = f"Put a `|` before and after each cell, in every row:\n  {model}"
-            return Diagnostic(message, line.span, hint)
+            return Diagnostic("unpiped-row", message, line.span, hint)
     return None
 
 
@@ -39,6 +39,7 @@ def two_word_heading(line: Line) -> Diagnostic | None:
     if len(heading) < 2 or heading[0].word in SHAPES:
         return None
     return Diagnostic(
+        "two-word-heading",
         "Rows can't go under this heading.",
         across(heading[0], heading[-1]),
         "Above entries, write only the name of their kind, as in `armor:`. Above a lookup table, "
@@ -63,6 +64,7 @@ def _heading_without_rows(slip: Slip) -> Diagnostic | None:
     if slip.opener in SHAPES:
         return None
     return slip.say(
+        "heading-without-rows",
         "A heading of one word needs the rows of a table under it.",
         "Put a `|` before and after each cell, in place of any tabs or commas. For a list of "
         f"steps, write `procedure {slip.line.first.span.brief}:`.",
@@ -76,6 +78,7 @@ def _misplaced_row(slip: Slip) -> Diagnostic | None:
     span = slip.token.span
     if slip.position and span.line == slip.before.span.line:
         return slip.say(
+            "misplaced-row",
             "`|` is only for the rows of a table.",
             "In a condition, write `or`.",
             Span(span.source, span.start, span.start + 1),
@@ -86,11 +89,13 @@ def _misplaced_row(slip: Slip) -> Diagnostic | None:
             return slip.colon_needed()
     if slip.opener == "kind" or slip.inside == "kind":
         return slip.say(
+            "misplaced-row",
             "A `kind` lists only its fields, such as `soak: whole`.",
             "Put the rows below it, under a heading of their own at the left margin: the kind's "
             "name and a colon, as in `armor:`.",
         )
     return slip.say(
+        "misplaced-row",
         "These rows don't belong to a table.",
         "Rows go under a heading at the left margin: `armor:` for the entries of a kind, or "
         "`table hit_location:` for a lookup.",

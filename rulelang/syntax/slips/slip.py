@@ -129,13 +129,16 @@ class Slip:
     def accepts(self, terminal: str) -> bool:
         return bool(self.feeder and self.feeder.accepts(terminal))
 
-    def say(self, message: str, hint: str, span: Span | None = None) -> Diagnostic:
-        return Diagnostic(message, span or self.token.span, hint)
+    def say(self, code: str, message: str, hint: str, span: Span | None = None) -> Diagnostic:
+        return Diagnostic(code, message, span or self.token.span, hint)
 
     def colon_needed(self) -> Diagnostic:
         end = Span(self.before.span.source, self.before.span.end, self.before.span.end)
         return self.say(
-            "A colon is missing here.", f"Put a `:` after `{self.before.span.brief}`.", end
+            "colon-needed",
+            "A colon is missing here.",
+            f"Put a `:` after `{self.before.span.brief}`.",
+            end,
         )
 
 

@@ -49,6 +49,7 @@ def backward_change(line: Line) -> Diagnostic | None:
         is_pair = equals.word == "=" and sign.word in ("+", "-") and touch(equals, sign)
         if is_pair and not touch(sign, value):
             return Diagnostic(
+                "backward-change",
                 f"`={sign.word}` has its signs the wrong way round.",
                 across(equals, sign),
                 f"To {'add to' if sign.word == '+' else 'take from'} a value, write "
@@ -62,7 +63,7 @@ def _borrowed_operator(slip: Slip) -> Diagnostic | None:
         first, second = slip.near(offset), slip.near(offset + 1)
         if touch(first, second) and (hint := _BORROWED_PAIRS.get(first.word + second.word)):
             span = across(first, second)
-            return slip.say(f"`{span.text}` has no meaning here.", hint, span)
+            return slip.say("borrowed-operator", f"`{span.text}` has no meaning here.", hint, span)
     return None
 
 
@@ -71,6 +72,7 @@ def _dotted_range(slip: Slip) -> Diagnostic | None:
         return None
     dot = slip.before.span
     return slip.say(
+        "dotted-range",
         "A range is written with `to`.",
         "Write it like this: `1 to 6`.",
         Span(dot.source, dot.start, slip.token.span.start + 1),
@@ -82,7 +84,9 @@ def _stray_sign(slip: Slip) -> Diagnostic | None:
     if slip.token.type != "STRAY":
         return None
     if sign in '"“”„':
-        return slip.say("This text has no closing quote.", 'End it with a `"` on the same line.')
+        return slip.say(
+            "stray-sign", "This text has no closing quote.", 'End it with a `"` on the same line.'
+        )
     hint = _BORROWED_SIGNS.get("'" if sign in "‘’`«»" else sign)
     if sign == ";" and slip.line.block and slip.accepts("COLON"):
         hint = "Write a colon, `:`, in its place."
@@ -93,7 +97,9 @@ def _stray_sign(slip: Slip) -> Diagnostic | None:
         hint = f"Write the plain `{plain}`."
     shown = f"`{sign}`" if sign.isprintable() else f"The invisible character U+{ord(sign):04X}"
     return slip.say(
-        f"{shown} has no meaning here.", hint or "Take it out, or put it inside quoted text."
+        "stray-sign",
+        f"{shown} has no meaning here.",
+        hint or "Take it out, or put it inside quoted text.",
     )
 
 
@@ -106,23 +112,36 @@ def _number_run_into_letters(slip: Slip) -> Diagnostic | None:
         hint = f"Give the number of sides, as in `{count}d6`."
         if slip.near(1).word == "(":
             hint += " Keep what is in the brackets, such as an armor divisor, as a separate value."
-        return slip.say(f"`{typed}` doesn't say which dice to roll.", hint)
+        return slip.say(
+            "number-run-into-letters", f"`{typed}` doesn't say which dice to roll.", hint
+        )
     if re.fullmatch(r"[wtkкд][0-9]+", rest):
-        return slip.say("Dice are written with a `d`.", f"Write `{count}d{rest[1:]}`.")
+        return slip.say(
+            "number-run-into-letters",
+            "Dice are written with a `d`.",
+            f"Write `{count}d{rest[1:]}`.",
+        )
     if re.match(r"d[0-9]", rest):
         return slip.say(
+            "number-run-into-letters",
             f"I can't read the dice `{typed}`.",
             "Dice look like `2d6`, `2d6 * 10`, `4d6kh3` (keep the highest 3), `2d20kl1`, `4d6dl1` "
             "(drop the lowest) or `d6!` (exploding). For more, there are `reroll` and `successes`.",
         )
     if not rest[0].isalpha():
         return slip.say(
+            "number-run-into-letters",
             f"I can't read the number `{typed}`.",
             "Write only digits, or for a fraction, `2.5` or `5/2`.",
         )
     if slip.feeder and not slip.accepts("NUMBER"):
-        return slip.say("A name can't start with a digit.", "Spell the number out, or put it last.")
+        return slip.say(
+            "number-run-into-letters",
+            "A name can't start with a digit.",
+            "Spell the number out, or put it last.",
+        )
     return slip.say(
+        "number-run-into-letters",
         f"`{typed}` runs a number into a word.",
         f"Numbers have no units, so write only the number. To multiply, write `{count} * ...`.",
     )
@@ -136,6 +155,7 @@ def _block_after_colon(slip: Slip) -> Diagnostic | None:
     if slip.token.word not in ("if", "for") or slip.before.word != ":" or slip.opener == "choice":
         return None
     return slip.say(
+        "block-after-colon",
         f"`{slip.token.word}` starts a block, so it needs a line of its own.",
         "Move it to the next line, indented. For a condition on one line, end it with `when`.",
     )
@@ -155,6 +175,7 @@ def _name_with_spaces(slip: Slip) -> Diagnostic | None:
     if after.word not in (":", "(", "before", "after", "as", *ASSIGNMENTS) and after.type != "TEXT":
         return None
     return slip.say(
+        "name-with-spaces",
         "A name can't have spaces in it.",
         f"Join its words: `{shorten('_'.join(words))}`.",
         across(name[0], name[-1]),
@@ -178,7 +199,12 @@ def _reserved_word(slip: Slip) -> Diagnostic | None:
         hint = "Choose another name, or join its words with `_`."
     elif token.word in ("yes", "no") and "choice" in (slip.opener, slip.inside):
         hint = "Choose another name, such as `none`. For a plain yes or no, use the type `flag`."
-    return slip.say(f"`{token.word}` is a reserved word, so it can't be a name.", hint, token.span)
+    return slip.say(
+        "reserved-word",
+        f"`{token.word}` is a reserved word, so it can't be a name.",
+        hint,
+        token.span,
+    )
 
 
 def _dice_for_name(slip: Slip) -> Diagnostic | None:
@@ -191,7 +217,7 @@ def _dice_for_name(slip: Slip) -> Diagnostic | None:
     if slip.opener == "rolled":
         hint = f"Name the value that the roll sets. For `damage = roll({dice})`, write "
         hint += "`rolled damage = ...`."
-    return slip.say(f"`{dice}` means dice, so it can't be a name.", hint)
+    return slip.say("dice-for-name", f"`{dice}` means dice, so it can't be a name.", hint)
 
 
 RECOGNISERS = (

@@ -1,5 +1,4 @@
 from html.parser import HTMLParser
-from importlib import resources
 
 import click
 import pytest
@@ -7,6 +6,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import rulelang
+from rulelang import shipped
 from rulelang.check.functions import BUILT_IN
 from rulelang.report.document.blocks import Bullets, Section, Table, plain
 from rulelang.report.document.html import as_html
@@ -15,7 +15,7 @@ from rulelang.report.document.text import as_text
 from rulelang.report.handout.page import handout
 from rulelang.report.handout.phrases import FUNCTIONS
 
-COOKBOOK = [f for f in resources.files("rulelang.cookbook").iterdir() if f.name.endswith(".rules")]
+COOKBOOK = sorted(shipped.COOKBOOK.glob("*.rules"))
 
 
 def blocks(section, sort):
