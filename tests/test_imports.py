@@ -17,6 +17,7 @@ ROOMS = [
         "check",
         "engine",
         "loader",
+        "upgrade",
         "files",
     ),
     *("analysis", "report", "service", "play", "lsp", "cli"),

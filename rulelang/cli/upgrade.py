@@ -1,0 +1,94 @@
+"""`rulelang upgrade`"""
+
+import os
+import textwrap
+
+import click
+
+from rulelang.cli import arguments, terminal
+from rulelang.cli.failures import writing
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
+from rulelang.files import write_atomically
+from rulelang.limits import Limits
+from rulelang.loader import beside, read_source
+from rulelang.names import counted, printable
+from rulelang.upgrade import upgrade
+
+
+@click.command("upgrade")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--check", is_flag=True, help="Write nothing, and fail if a file would change.")
+@arguments.limit_option
+@click.pass_context
+def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Limits) -> None:
+    """Rewrite files from an earlier release, so that they load with the figures that they gave.
+
+    Each PATH is a file or a folder of files. For each place, it says what was more likely meant.
+    """
+    files = {os.path.realpath(path): path for path in arguments.rule_files(paths)}
+    texts: dict[str, str] = {}
+    #: By the file that is edited, which may be a base of the one being upgraded.
+    mended: dict[str, list[Diagnostic]] = {real: [] for real in files}
+    failed = set()
+    for real, path in files.items():
+        try:
+            _upgrade_file(path, texts, mended, limits)
+        except RuleError as error:
+            terminal.print_diagnostics(error.diagnostics)
+            failed.add(real)
+    for real, path in files.items():
+        verdict = "left as it is" if real in failed else "needs no upgrade"
+        if real in texts and real not in failed:
+            for problem in mended[real]:
+                _print_change(problem)
+            verdict = (
+                f"{counted(len(mended[real]), 'place')} {'to rewrite' if check else 'rewritten'}"
+            )
+            if not check:
+                with writing(path):
+                    write_atomically(path, texts[real].encode())
+        click.echo(f"{printable(path)}: {verdict}")
+    for real in sorted(texts.keys() - files.keys()):
+        shown = printable(os.path.relpath(real))
+        click.echo(f"{shown}: a base that needs upgrading too, but wasn't named")
+    ctx.exit(1 if failed or texts.keys() - files.keys() or (check and texts) else 0)
+
+
+def _upgrade_file(
+    path: str, texts: dict[str, str], mended: dict[str, list[Diagnostic]], limits: Limits
+) -> None:
+    """Starts from the new `texts` so far, and adds to them."""
+    on_disk = beside(limits)
+
+    def newest(source: Source) -> Source:
+        return Source(source.name, texts.get(os.path.realpath(source.name), source.text))
+
+    try:
+        source = newest(read_source(path, limits))
+    except Fault as fault:
+        raise fault.at(None) from None
+    done = upgrade(path, source, lambda *asked: newest(on_disk(*asked)), limits)
+    if isinstance(done.outcome, RuleError):
+        raise done.outcome
+    new = done.bases | {path: done.source}
+    for problem in done.mended:
+        assert problem.upgrade
+        name = problem.upgrade.edits[0].span.source.name
+        texts[os.path.realpath(name)] = new[name].text
+        mended.setdefault(os.path.realpath(name), []).append(problem)
+
+
+def _print_change(problem: Diagnostic) -> None:
+    assert problem.upgrade
+    lines = [problem.message, f"Done, to keep the figures: {problem.upgrade.title}."]
+    likeliest = problem.fixes[0]
+    lines.append(
+        problem.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
+    )
+    click.echo(printable(str(problem.span)))
+    for line in lines:
+        wrapped = textwrap.wrap(
+            printable(line), terminal.width(), initial_indent="  ", subsequent_indent="    "
+        )
+        click.echo("\n".join(wrapped))
+    click.echo()
