@@ -1,8 +1,10 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -146,7 +148,7 @@ def test_a_file_with_a_colon_in_its_name_is_a_file(name):
         ("--output=made:base.rules", "REVISION:PATH"),
         ("HEAD..HEAD:base.rules", "no revision"),
         ("^HEAD:base.rules", "no revision"),
-        ("HEAD:../base.rules", "Git says"),
+        ("HEAD:../base.rules", "outside the repository"),
         ("C:\\rules\\base.rules", "no file or bundled ruleset"),
         ("C:/rules/base.rules", "no file or bundled ruleset"),
     ],
@@ -174,6 +176,116 @@ def test_a_mistake_in_a_revision_is_located_there(text, told):
     result = run("diff", "HEAD:bad.rules", "base.rules")
     assert result.exit_code == 1
     assert told in " ".join(result.stderr.split()) and "HEAD:bad.rules:1" in result.stderr
+
+
+def soak_of_mail(side):
+    """As that side has it, read off a diff with rules in which it is 99."""
+    other = Path(os.environ["GIT_CEILING_DIRECTORIES"], "other.rules")
+    other.write_text(BASE.replace("|2|", "|99|"))
+    (change,) = data(side, str(other))["changes"]
+    return int(change["details"][0]["old"])
+
+
+def with_mail(soak):
+    return BASE.replace("|2|", f"|{soak}|")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the hook is a shell script")
+def test_in_a_linked_worktrees_hook_the_file_is_the_one_that_git_shows(monkeypatch):
+    commit({"house.rules": with_mail(3), "rules/house.rules": with_mail(4)})
+    git("worktree", "add", "../linked")
+    monkeypatch.chdir("../linked")
+    commit({"rules/house.rules": with_mail(5)})
+    hook = Path("../table/.git/hooks/pre-commit")
+    hook.parent.mkdir(exist_ok=True)
+    words = "diff HEAD:rules/house.rules rules/house.rules"
+    hook.write_text(f"#!/bin/sh\n{shlex.quote(sys.executable)} -m rulelang {words} > ../told\n")
+    hook.chmod(0o755)
+    commit({"rules/house.rules": with_mail(6)})
+    assert "soak 5 -> 6" in Path("../told").read_text()
+
+
+@pytest.mark.parametrize(
+    ("folder", "variables"),
+    [
+        ("table", {"GIT_DIR": ".git"}),
+        ("table", {"GIT_DIR": "{}/table/.git"}),
+        ("table", {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}),
+        ("table/ours", {"GIT_DIR": "../.git", "GIT_WORK_TREE": ".."}),
+        (".", {"GIT_DIR": "table/.git", "GIT_WORK_TREE": "table"}),
+        ("bare.git", {"GIT_DIR": "."}),
+        ("bare.git", {}),
+    ],
+)
+def test_gits_own_variables_are_heeded(folder, variables, tmp_path, monkeypatch):
+    commit({"house.rules": with_mail(3), "rules/base.rules": with_mail(4)})
+    commit({"rules/house.rules": 'extends "./base.rules"\n'})
+    git("clone", "--bare", ".", "../bare.git")
+    monkeypatch.chdir(tmp_path / folder)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value.format(tmp_path))
+    assert soak_of_mail("HEAD:rules/house.rules") == 4
+
+
+@pytest.fixture
+def submodule(monkeypatch):
+    """The table has `club` as it was when mail stopped 3. Its own last commit says 4."""
+    git("clone", ".", "club")
+    with monkeypatch.context() as inside:
+        inside.chdir("club")
+        git("config", "user.name", "Test")
+        git("config", "user.email", "test@example.invalid")
+        commit({"base.rules": with_mail(3)})
+    git("submodule", "add", "./club", "club")
+    git("submodule", "absorbgitdirs")
+    commit({"house.rules": 'extends "./club/base.rules"\n'})
+    with monkeypatch.context() as inside:
+        inside.chdir("club")
+        commit({"base.rules": with_mail(4)})
+
+
+@pytest.mark.parametrize("side", ["HEAD:club/base.rules", "HEAD:house.rules"])
+def test_a_revision_of_the_table_is_not_taken_for_one_of_its_submodule(submodule, side):
+    result = run("diff", side, "base.rules")
+    assert (result.exit_code, result.stdout) == (1, "")
+    (recorded,) = re.findall(r"submodule.*Its commit in `HEAD` is (\w+)", result.stderr, re.DOTALL)
+    os.chdir("club")
+    assert soak_of_mail(f"{recorded}:base.rules") == 3
+
+
+def test_in_a_submodule_revisions_are_its_own(submodule):
+    os.chdir("club")
+    assert soak_of_mail("HEAD:base.rules") == 4
+    assert "outside the repository" in run("diff", "HEAD:../base.rules", "base.rules").stderr
+
+
+def test_a_repository_inside_another_is_not_read_from_the_outer_one():
+    git("clone", ".", "inner")
+    result = run("diff", "HEAD:inner/base.rules", "base.rules")
+    assert result.exit_code == 1 and "another repository" in " ".join(result.stderr.split())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges there")
+def test_a_link_on_disk_does_not_redirect_a_revisions_path():
+    commit({"rules/base.rules": with_mail(3), "old/base.rules": with_mail(4)})
+    shutil.rmtree("rules")
+    os.symlink("old", "rules")
+    assert soak_of_mail("HEAD:rules/base.rules") == 3
+    os.symlink("table", "../shortcut")
+    assert soak_of_mail(f"HEAD:{Path('..').resolve()}/shortcut/rules/base.rules") == 3
+
+
+def test_a_path_that_fits_two_files_is_named_in_full(monkeypatch):
+    commit({"ours/base.rules": with_mail(3)})
+    monkeypatch.chdir("ours")
+    assert data("HEAD:base.rules", "base.rules")["old"] == "HEAD:ours/base.rules"
+    assert (soak_of_mail("HEAD:base.rules"), soak_of_mail("HEAD:../base.rules")) == (3, 2)
+
+
+def test_outside_any_repository_git_is_quoted(monkeypatch):
+    (Path("..") / "empty").mkdir()
+    monkeypatch.chdir("../empty")
+    assert "Git says" in run("diff", "HEAD:a.rules", "armor-die").stderr
 
 
 def test_a_revision_is_held_to_the_size_limit():
