@@ -1,19 +1,13 @@
 """`rulelang fight`"""
 
-from collections.abc import Sequence
 from typing import Any
 
 import click
 from attrs import evolve
 
-from rulelang.analysis.balance.figures import TOO_LARGE
-from rulelang.analysis.balance.measures import (
-    Measure,
-    check_fight_stats,
-    ending_labels,
-    fight_measures,
-)
-from rulelang.analysis.balance.questions import FightAnswer, answer_all, ask_fight
+from rulelang.analysis.balance.answers import FightAnswer
+from rulelang.analysis.balance.measures import ending_labels
+from rulelang.analysis.balance.questions import Answers, FightQuestion, shortfall
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN
 from rulelang.analysis.balance.sweep import Sweep
@@ -50,32 +44,22 @@ def command(rounds: int | None, **shared: Any) -> None:
     """
     request = Request(of_fight=True, **shared)
     sweep, trials, form = request.sweep, request.trials, request.form
-    check_fight_stats(sweep, request.stats)
+    in_full = form == "json" and not request.plot
+    question = FightQuestion(rounds, request.stats, request.simulation, in_full)
     # All of the work is done before anything is printed, so that the bar has the terminal.
     with request.progress as progress:
-        ask = ask_fight(sweep, rounds, request.stats, request.simulation)
-        cells = answer_all(sweep, ask, progress.reach)
-        answers = [cell.answer for cell in cells if cell.answer]
-        first, measures, followed, found, charts = answers[0], [], None, None, []
-        if request.stats or (sweep.axes and (form != "json" or request.plot)):
-            measures = fight_measures(sweep, cells, request.stats, rounds, trials)
+        answers = question.over(sweep, progress.reach)
+        first, measures, followed, found, charts = answers.first(), answers.measures, None, None, []
         if form == "json":
-            listed = DEFAULT_ROUNDS if rounds is None else rounds
-            found = results.results_data(
-                sweep,
-                cells,
-                lambda answer: results.fight_answer_data(answer, listed),
-                measures if request.stats else [],
-                request.simulation,
-            )
+            found = results.fight_data(answers, rounds)
         elif not request.compares:
             followed = first.by_round(first.natural_length() if rounds is None else rounds)
             first.figure(MEDIAN)
         if request.plot:
             from rulelang.report.balance.charts import fight_charts
 
-            charts = fight_charts(sweep, cells, measures, bool(request.stats), rounds)
-    notes = grids.sweep_notes(sweep, cells) + _endless_notes(answers, measures)
+            charts = fight_charts(answers, rounds)
+    notes = grids.sweep_notes(sweep, answers.cells) + _endless_notes(answers)
 
     if found:
         terminal.print_json(found)
@@ -97,20 +81,19 @@ def command(rounds: int | None, **shared: Any) -> None:
     if request.plot:
         request.draw(charts, notes)
 
-    if shortfall := next((answer.shortfall for answer in answers if answer.shortfall), None):
-        lacks_stats = request.stats and any(TOO_LARGE in measure.figures for measure in measures)
-        lacks_rounds = rounds is not None and not request.compares and not first.by_round(rounds)
-        if lacks_stats or lacks_rounds:
-            raise shortfall
+    if answers.unmet:
+        raise answers.unmet
+    if limit := shortfall(answers):
         lead = "The mean and the endings are exact, but some round-by-round figures are left out."
         terminal.print_diagnostics(
             evolve(problem, message=f"{lead} {problem.message}", severity="warning")
-            for problem in shortfall.diagnostics
+            for problem in limit.diagnostics
         )
 
 
-def _endless_notes(answers: Sequence[FightAnswer], measures: Sequence[Measure]) -> list[str]:
-    fight = next((answer.fight for answer in answers if answer.fight.never), None)
+def _endless_notes(answers: Answers[FightAnswer]) -> list[str]:
+    fight = next((each.fight for _, each in answers.answered() if each.fight.never), None)
+    measures = answers.measures
     is_shown = not measures or any(m.stat == MEAN or m.stat.kind == "percentile" for m in measures)
     if not fight or not is_shown or (not measures and fight.never == 1):
         return []

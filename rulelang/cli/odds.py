@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from rulelang.analysis.balance.measures import check_odds_stats, odds_measures
-from rulelang.analysis.balance.questions import answer_all, ask_odds, chosen_outputs
+from rulelang.analysis.balance.questions import OddsQuestion
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import arguments, terminal
 from rulelang.cli.balance import Request
@@ -32,29 +31,20 @@ def command(of: list[str], **shared: Any) -> None:
     """
     request = Request(of_fight=False, **shared)
     sweep, trials, form = request.sweep, request.trials, request.form
-    keys = chosen_outputs(sweep, of)
-    if of:
-        check_odds_stats(sweep, keys, request.stats)
-    elif sweep.axes and form != "json":
-        keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
-    in_full = form == "json" or (not request.compares and (form == "csv" or request.every_row))
-    ask = ask_odds(sweep, keys, request.simulation, in_full=in_full)
+    question = OddsQuestion(
+        of or None,
+        request.stats,
+        request.simulation,
+        in_full=form == "json" or (not request.compares and (form == "csv" or request.every_row)),
+        with_tracks=form == "json" or not sweep.axes,
+    )
     with request.progress as progress:
-        cells = answer_all(sweep, ask, progress.reach)
-    notes = grids.sweep_notes(sweep, cells) + ([] if of else _left_out(sweep))
-    measures = odds_measures(sweep, cells, keys, request.stats, trials) if request.compares else []
-    pipeline, answer = cells[0].pipeline, cells[0].answer or {}
+        answers = question.over(sweep, progress.reach)
+    answer, pipeline, measures = answers.first(), answers.cells[0].pipeline, answers.measures
+    notes = grids.sweep_notes(sweep, answers.cells) + ([] if of else _left_out(sweep))
 
     if form == "json":
-        terminal.print_json(
-            results.results_data(
-                sweep,
-                cells,
-                lambda outputs: results.outputs_data(outputs, trials),
-                measures if request.stats else [],
-                request.simulation,
-            )
-        )
+        terminal.print_json(results.odds_data(answers))
     elif form == "csv" and request.compares:
         request.print_csv(grids.comparison_csv_sheet(sweep, measures), notes)
     elif form == "csv":
@@ -70,7 +60,7 @@ def command(of: list[str], **shared: Any) -> None:
     if request.plot:
         from rulelang.report.balance.charts import odds_charts
 
-        request.draw(odds_charts(sweep, cells, measures, bool(request.stats)), notes)
+        request.draw(odds_charts(answers), notes)
 
 
 def _left_out(sweep: Sweep) -> list[str]:

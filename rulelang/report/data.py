@@ -4,7 +4,6 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-from rulelang.engine.odds import Distribution, Odds
 from rulelang.engine.pipeline import Explanation, Pipeline
 from rulelang.engine.values import to_json
 
@@ -12,8 +11,8 @@ Data = dict[str, Any]
 
 
 def new_seed() -> int:
-    """Small enough to pass through JavaScript unchanged."""
-    return random.SystemRandom().getrandbits(53)
+    """A spreadsheet shows a longer number rounded, and saves it to CSV as it is shown."""
+    return random.SystemRandom().randrange(10**11)
 
 
 def question_data(pipeline: Pipeline, inputs: Mapping[str, Any] | None) -> Data:
@@ -32,14 +31,3 @@ def explanation_data(explanation: Explanation, seed: int) -> Data:
         "trace": explanation.trace.to_data(),
         "seed": seed,
     }
-
-
-def distribution_data(distribution: Distribution) -> Data:
-    return {
-        "mean": to_json(distribution.mean) if distribution.is_numeric else None,
-        "distribution": to_json(list(distribution.items())),
-    }
-
-
-def odds_data(odds: Odds) -> Data:
-    return {"outputs": {name: distribution_data(found) for name, found in odds.items()}}

@@ -1,6 +1,7 @@
 """Requests to replies, with no I/O: the one way in for `serve` and for both workbench pages."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from rulelang.diagnostics import Diagnostic, LimitError, RefusedError, RuleError
@@ -9,7 +10,7 @@ from rulelang.loader import FindBase
 from rulelang.names import shorten
 from rulelang.report.data import Data
 from rulelang.service.methods import METHODS
-from rulelang.service.requests import RequestError, bad_request, request_id, validated
+from rulelang.service.requests import Method, RequestError, bad_request, request_id, validated
 from rulelang.service.shelf import Shelf
 
 #: JSON may write one character as two `\u` escapes.
@@ -23,9 +24,14 @@ class Service:
     No request can reach a file, unless the host passes a `find_base` that does.
     """
 
-    def __init__(self, limits: Limits | None = None, find_base: FindBase | None = None) -> None:
+    def __init__(
+        self,
+        limits: Limits | None = None,
+        find_base: FindBase | None = None,
+        methods: Mapping[str, Method] = METHODS,
+    ) -> None:
         limits = limits or Limits()
-        self._shelf = Shelf(limits, find_base)
+        self._shelf, self._methods = Shelf(limits, find_base), methods
         #: In bytes. A reader needn't keep more of a line than this and one byte.
         self.longest_line = limits.file_size * _MOST_BYTES_A_CHARACTER + _ROOM_FOR_INPUTS
 
@@ -35,7 +41,7 @@ class Service:
         try:
             request = self._parsed(line)
             identity = request_id(request)
-            method = validated(request, METHODS)
+            method = validated(request, self._methods)
             return json.dumps({"id": identity, "result": method.run(self._shelf, request)})
         except RuleError as error:
             failure = _error_data(error)

@@ -1,28 +1,25 @@
 """What each method answers."""
 
 import random
-from fractions import Fraction
 
-from rulelang.analysis.balance.questions import FightAnswer
+from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.statistics import MEAN, ZERO
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.review import review
-from rulelang.analysis.work import spend
 from rulelang.diagnostics import Source, Span
-from rulelang.engine.pipeline import DEFAULT_ROUNDS, Pipeline
+from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.schema import slots_schema
-from rulelang.engine.values import to_json
-from rulelang.limits import Meter
 from rulelang.loader import SUFFIX, bundled, bundled_source
 from rulelang.report import data
-from rulelang.report.balance.results import fight_answer_data
+from rulelang.report.balance import results
 from rulelang.report.data import Data
 from rulelang.report.review import review_data
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.service.shelf import Shelf, base_name
 from rulelang.syntax.highlight import highlight
 
-_FIGURES = ("mean", "chance_of_zero", "rounds")
+_FIGURES = {"mean": MEAN, "chance_of_zero": ZERO, "rounds": MEAN}
 
 
 def _list(shelf: Shelf, request: Data) -> Data:
@@ -88,55 +85,39 @@ def _resolve(shelf: Shelf, request: Data) -> Data:
     )
 
 
+def _cases(shelf: Shelf, request: Data) -> Sweep:
+    pipeline, inputs, by = _pipeline(shelf, request), request.get("inputs"), request.get("by")
+    if not by:  # a command mixes options with its inputs, but a request keeps them apart
+        pipeline.ruleset.setting.reader.tidy(inputs, pipeline.inputs, pipeline.procedure.name)
+    return Sweep([pipeline.ruleset], by, inputs, pipeline.name, request.get("rolled"))
+
+
 def _odds(shelf: Shelf, request: Data) -> Data:
-    pipeline, inputs = _pipeline(shelf, request), request.get("inputs")
-    meter = Meter(shelf.limits)
-    odds = pipeline.odds(inputs, request.get("of") or None, request.get("rolled"), meter=meter)
-    for found in odds.values():
-        # Writing out long chances can take more time and memory than finding them did.
-        each = 40 + found.total.bit_length() + 10 * meter.weigh(found.total) ** 2
-        spend(meter, len(found) * each, pipeline)
-    return {"results": [data.question_data(pipeline, inputs) | data.odds_data(odds)]}
+    answers = OddsQuestion(request.get("of"), in_full=True).over(_cases(shelf, request))
+    answers.first()
+    return results.odds_data(answers)
 
 
 def _fight(shelf: Shelf, request: Data) -> Data:
-    pipeline, inputs = _pipeline(shelf, request), request.get("inputs")
-    rounds = DEFAULT_ROUNDS if request.get("rounds") is None else request["rounds"]
-    fight = pipeline.fight(inputs, rounds, request.get("rolled"))
-    _ = fight.ends_on, fight.unfinished  # these were asked for, so a limit on them is an error
-    found = fight_answer_data(FightAnswer(fight), rounds)
-    return {"results": [data.question_data(pipeline, inputs) | found]}
+    answers = FightQuestion(request.get("rounds")).over(_cases(shelf, request))
+    answers.first()
+    if answers.unmet:
+        raise answers.unmet
+    return results.fight_data(answers, request.get("rounds"))
 
 
 def _sweep(shelf: Shelf, request: Data) -> Data:
-    pipeline, by = _pipeline(shelf, request), request.get("by")
     figure, of = request.get("figure") or "mean", request.get("of") or []
-    if not by:
+    if not request.get("by"):
         raise bad_request("`sweep` needs `by`, to say what varies.")
     if figure not in _FIGURES or len(of) != (figure != "rounds"):
         raise bad_request(
             "`sweep` says what to work out with `figure` and `of`.",
             "The figures `mean` and `chance_of_zero` take one name in `of`; `rounds` takes none.",
         )
-
-    def ask(pipeline: Pipeline, inputs: Data, meter: Meter) -> Fraction | None:
-        if figure == "rounds":
-            return pipeline.fight(inputs, 0, request.get("rolled"), meter=meter).mean
-        (found,) = pipeline.odds(inputs, of, request.get("rolled"), meter=meter).values()
-        return found.mean if figure == "mean" else found.at_most(0) + found.at_least(0) - 1
-
-    sweep = Sweep([pipeline.ruleset], by, request.get("inputs"), pipeline.name)
-    return {
-        "axes": [
-            {"name": axis.key, "values": to_json(axis.values), "labels": axis.labels}
-            for axis in sweep.axes
-        ],
-        "cells": [
-            {"at": cell.at, "figure": to_json(cell.answer)}
-            | ({"refused": cell.gap.message} if cell.gap else {})
-            for cell in sweep.run(ask)
-        ],
-    }
+    stats = [_FIGURES[figure]]
+    question = OddsQuestion(of, stats) if of else FightQuestion(None, stats)
+    return results.sweep_data(question.over(_cases(shelf, request)))
 
 
 def _highlight(shelf: Shelf, request: Data) -> Data:

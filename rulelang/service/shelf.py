@@ -52,8 +52,7 @@ class Shelf:
                 suggestion(str(bundled_name), bundled(), known),
             )
         name = bundled_name or request.get("name") or UNNAMED
-        bases = request.get("bases")
-        find_base = self._find_base if bases is None and self._find_base else _among(bases or {})
+        find_base = self.finder(request)
         plain = self._take((name, text), find_base) or self._load(name, text, find_base)
         self._keep((name, text), plain)
         if not (options := request.get("options")):
@@ -67,6 +66,11 @@ class Shelf:
         )
         self._keep(key, switched)
         return switched.ruleset
+
+    def finder(self, request: Data) -> FindBase:
+        """Where a request's bases come from."""
+        bases = request.get("bases")
+        return self._find_base if bases is None and self._find_base else _among(bases or {})
 
     def _take(self, key: Hashable, find_base: FindBase) -> _Kept | None:
         """What was loaded before, unless one of its bases has changed since."""

@@ -236,6 +236,7 @@ def test_sweep_gives_one_figure_a_cell():
 
 
 def test_writing_out_the_odds_counts_as_work():
-    text, limits = SOAK.replace("d8", "300d6"), rulelang.Limits(work=1_000_000)
-    assert len(rulelang.loads(text, limits=limits).default.odds(of="taken")["taken"]) == 1501
+    text, meter = SOAK.replace("d8", "300d6"), rulelang.Meter(rulelang.Limits())
+    assert len(rulelang.loads(text).default.odds(of="taken", meter=meter)["taken"]) == 1501
+    limits = rulelang.Limits(work=meter.limits.work - meter.left + 100 * 1501)
     assert ask(Service(limits), method="odds", text=text, of=["taken"])["error"]["limit"] == "work"

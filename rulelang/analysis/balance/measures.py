@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.axes import has_member
 from rulelang.analysis.balance.figures import NOT_APPLICABLE, Figure, odds_figure, value_label
-from rulelang.analysis.balance.questions import FightAnswer, Outputs
 from rulelang.analysis.balance.statistics import (
     MEAN,
     MEDIAN,
@@ -98,7 +98,7 @@ def check_fight_stats(sweep: Sweep, stats: Sequence[Stat]) -> None:
         if stat.kind == "ending" and name_key(stat.argument) not in map(name_key, labels):
             message = f"No `until` has the label `{shorten(stat.argument)}`."
             raise RuleError(
-                Diagnostic("unknown-statistic", message, hint=f"The endings are {listing(labels)}.")
+                Diagnostic("unknown-ending", message, hint=f"The endings are {listing(labels)}.")
             )
 
 
@@ -192,7 +192,7 @@ def _for_each_ruleset(sweep: Sweep, key: str, stat: Stat) -> list[Stat | None]:
                 f"`{key}` is {slot.type.in_words()}, so it can't be {shorten(stat_title(stat))}."
             )
             hint = "Give a number, as in `at-least=5`. Only a choice's members have an order."
-            raise RuleError(Diagnostic("unknown-output", message, slot.name.span, hint))
+            raise RuleError(Diagnostic("not-ordered", message, slot.name.span, hint))
     if not stat.names_a_value:
         return [stat] * len(slots)
     having = [has_member(slot, stat.argument) for slot in slots]

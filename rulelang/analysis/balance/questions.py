@@ -1,32 +1,171 @@
-"""The two balance questions, odds and fights, answered for every cell of a sweep."""
+"""The one way to ask for odds or a fight. The commands, `serve`, the page and `diff` all use it.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from fractions import Fraction
-from math import ceil
-from typing import Any
+`ask` answers one case, and `over` answers every case of a sweep, which may have only one.
+"""
 
-from attrs import define, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Generic
 
-from rulelang.analysis.balance.figures import TOO_LARGE, Figure, fight_figure
-from rulelang.analysis.balance.simulation import SampledFight, Simulation
+from attrs import evolve, frozen
+
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.figures import TOO_LARGE
+from rulelang.analysis.balance.measures import (
+    Measure,
+    check_fight_stats,
+    check_odds_stats,
+    fight_measures,
+    odds_measures,
+)
+from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import Stat
-from rulelang.analysis.balance.sweep import Ask, Cell, Sweep, T, require_everywhere
+from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
 from rulelang.analysis.work import allowance, spend
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution
-from rulelang.engine.pipeline import DEFAULT_ROUNDS, Pipeline, Values
+from rulelang.engine.pipeline import Pipeline, Values
 from rulelang.limits import Meter
 from rulelang.names import name_key
 
-Outputs = Mapping[str, Distribution]
+#: Called with the number of cases that are done.
+OnProgress = Callable[[int], None]
 _SMALL_QUESTION = 50_000
-#: Unless told how far to go, a fight is followed until this share of those that end has ended.
-_NEARLY_ALL = Fraction(99)
 
 
-def chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
+@frozen
+class Answers(Generic[T]):
+    sweep: Sweep
+    cells: Sequence[Cell[T]]
+    #: The statistics that were asked for, or else those that suit a comparison.
+    measures: Sequence[Measure]
+    has_stats: bool
+    simulation: Simulation | None
+    #: The limit that kept back a figure that was asked for by name. The rest still stand.
+    unmet: LimitError | None = None
+
+    @property
+    def trials(self) -> int | None:
+        return self.simulation.trials if self.simulation else None
+
+    def answered(self) -> Iterator[tuple[Cell[T], T]]:
+        return ((cell, cell.answer) for cell in self.cells if cell.answer)
+
+    def first(self) -> T:
+        """The first answer that there is. If there is none, it fails with the reason."""
+        for _, answer in self.answered():
+            return answer
+        raise next(cell.gap.error for cell in self.cells if cell.gap)
+
+
+@frozen
+class OddsQuestion:
+    """The odds of one run."""
+
+    #: Outputs and tracks. None is all of them.
+    of: Sequence[str] | None = None
+    stats: Sequence[Stat] = ()
+    simulation: Simulation | None = None
+    #: Whether every chance will be written out, which is work too.
+    in_full: bool = False
+    #: Whether "all of them" includes the tracks, where there are outputs as well.
+    with_tracks: bool = True
+    #: The work that may go on finding `Outputs.joint`.
+    joint_work: int = 0
+
+    def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> Outputs:
+        of = list(pipeline.outputs if self.of is None else self.of)
+        if not set(of) <= pipeline.outputs.keys():
+            pipeline.odds(inputs, of)  # fails, naming the outputs that there are
+        if self.simulation:
+            return Outputs(self.simulation.odds(pipeline, inputs, of, rolled, meter))
+        found = self._exact(pipeline, inputs, of, rolled, meter)
+        for odds in found.values():
+            # Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic.
+            length = 1 + (odds.total.bit_length() >> 8)
+            spend(meter, len(odds) * (20 * length + self.in_full * (60 + 3 * length**2)), pipeline)
+        return found
+
+    def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
+        keys = _chosen_outputs(sweep, self.of or ())
+        if self.of:
+            check_odds_stats(sweep, keys, self.stats)
+        elif not self.with_tracks:
+            keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
+        cells = sweep.run(evolve(self, of=keys).ask, on_progress)
+        found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
+        if (self.stats or sweep.axes) and any(found.answered()):
+            return evolve(
+                found, measures=odds_measures(sweep, cells, keys, self.stats, found.trials)
+            )
+        return found
+
+    def _exact(
+        self, pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
+    ) -> Outputs:
+        """Each output's distribution, even where the joint table of them all is too large.
+
+        Outputs that share their dice are cheapest together, and independent ones are cheapest
+        apart. So they are tried together, for no more than the first suggests they cost apart.
+        """
+        found = Outputs()
+
+        def add(names: Sequence[str]) -> Outputs:
+            odds = pipeline.odds(inputs, names, rolled, meter=meter)
+            found.update(odds)
+            if self.joint_work and len(names) == len(of):
+                found.joint = odds.joint
+            return found
+
+        budget = max(_SMALL_QUESTION, self.joint_work)
+        for done, name in enumerate(of):
+            rest = of[done:]
+            if done < 2 and len(rest) > 1:
+                with suppress(LimitError), allowance(meter, budget):
+                    return add(rest)
+            before = meter.left
+            add([name])
+            budget = (before - meter.left) * len(rest)
+        # With nothing asked for, the run may still be refused, or fail.
+        return found or add(())
+
+
+@frozen
+class FightQuestion:
+    """How long a fight lasts, and how it ends."""
+
+    #: How many rounds to list. None leaves that until the answer is written.
+    rounds: int | None = None
+    stats: Sequence[Stat] = ()
+    simulation: Simulation | None = None
+    #: Whether a sweep without `stats` is wanted in full, and not as the usual figures.
+    in_full: bool = False
+
+    def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> FightAnswer:
+        furthest = max([self.rounds or 0, *(stat.last_round for stat in self.stats)])
+        if self.simulation:
+            return FightAnswer(self.simulation.fight(pipeline, inputs, furthest, rolled, meter))
+        return FightAnswer(pipeline.fight(inputs, furthest, rolled, meter=meter))
+
+    def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[FightAnswer]:
+        check_fight_stats(sweep, self.stats)
+        cells = sweep.run(self.ask, on_progress)
+        found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
+        is_short = False
+        if self.stats or (sweep.axes and not self.in_full):
+            measures = fight_measures(sweep, cells, self.stats, self.rounds, found.trials)
+            found = evolve(found, measures=measures)
+            is_short = found.has_stats and any(TOO_LARGE in each.figures for each in measures)
+        elif self.rounds is not None and not sweep.axes:
+            is_short = not found.first().by_round(self.rounds)
+        return evolve(found, unmet=shortfall(found)) if is_short else found
+
+
+def shortfall(answers: Answers[FightAnswer]) -> LimitError | None:
+    """The first limit that has kept a figure from being worked out."""
+    return next((each.shortfall for _, each in answers.answered() if each.shortfall), None)
+
+
+def _chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
     """Those named, or else all the outputs and tracks that every ruleset has."""
     known = [pipeline.outputs for pipeline in sweep.pipelines]
     keys = list(dict.fromkeys(map(name_key, of)))
@@ -44,125 +183,3 @@ def chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
             Diagnostic("no-outputs", f"`{name.spelling}` has no output or track.", name.span, hint)
         )
     return keys
-
-
-def ask_odds(
-    sweep: Sweep, of: Sequence[str], simulation: Simulation | None, *, in_full: bool = False
-) -> Ask[Outputs]:
-    """`in_full` says that every chance will be written out, which is work too."""
-
-    def ask(pipeline: Pipeline, inputs: dict[str, Any], meter: Meter) -> Outputs:
-        if not set(of) <= pipeline.outputs.keys():
-            pipeline.odds(inputs, of)  # fails, naming the outputs that there are
-        rolled = sweep.rolled_for(pipeline)
-        if simulation:
-            return simulation.odds(pipeline, inputs, of, rolled, meter)
-        found = separate_odds(pipeline, inputs, of, rolled, meter)
-        for odds in found.values():
-            # Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic.
-            length = 1 + (odds.total.bit_length() >> 8)
-            spend(meter, len(odds) * (20 * length + in_full * (60 + 3 * length**2)), pipeline)
-        return found
-
-    return ask
-
-
-def separate_odds(
-    pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
-) -> Outputs:
-    """Each output's distribution, even where the joint table of them all is too large.
-
-    Outputs that share their dice are cheapest together, and independent ones are cheapest apart.
-    So they are tried together, for no more work than the first alone suggests they cost apart.
-    """
-    found: dict[str, Distribution] = {}
-    budget = _SMALL_QUESTION
-    for done, name in enumerate(of):
-        rest = of[done:]
-        if done < 2 and len(rest) > 1:
-            with suppress(LimitError), allowance(meter, budget):
-                return found | dict(pipeline.odds(inputs, rest, rolled, meter=meter))
-        before = meter.left
-        found |= pipeline.odds(inputs, name, rolled, meter=meter)
-        budget = (before - meter.left) * len(rest)
-    return found
-
-
-def ask_fight(
-    sweep: Sweep, rounds: int | None, stats: Sequence[Stat], simulation: Simulation | None
-) -> Ask["FightAnswer"]:
-    furthest = max(rounds or 0, _furthest(stats))
-
-    def ask(pipeline: Pipeline, inputs: dict[str, Any], meter: Meter) -> FightAnswer:
-        rolled = sweep.rolled_for(pipeline)
-        if simulation:
-            return FightAnswer(simulation.fight(pipeline, inputs, furthest, rolled, meter))
-        return FightAnswer(pipeline.fight(inputs, furthest, rolled, meter=meter))
-
-    return ask
-
-
-@define
-class FightAnswer:
-    """A fight whose dearer figures may each hit a limit without losing the others.
-
-    Ask for those only once the whole sweep has run, as they draw on the same meter.
-    """
-
-    fight: Fight | SampledFight
-    #: The first limit that was hit.
-    shortfall: LimitError | None = None
-    _figures: dict[Stat, Figure] = field(factory=dict)
-
-    def figure(self, stat: Stat) -> Figure:
-        if stat not in self._figures:
-            self._figures[stat] = TOO_LARGE
-            with self._trying():
-                if rounds := _furthest([stat]):
-                    self.fight = self.fight.up_to(rounds)
-                self._figures[stat] = fight_figure(stat, self.fight)
-        return self._figures[stat]
-
-    def by_round(self, rounds: int) -> Fight | SampledFight | None:
-        """The fight with `ends_on` and `unfinished` worked out for so many rounds."""
-        with self._trying():
-            fight = self.fight.up_to(rounds)
-            _ = fight.ends_on, fight.unfinished
-            return fight
-        return None
-
-    def natural_length(self) -> int:
-        """How many rounds show nearly all that happens."""
-        if self.fight.never == 1:
-            return 0
-        meter = self.fight.meter if isinstance(self.fight, Fight) else None
-        with suppress(LimitError), allowance(meter, meter.left // 3) if meter else nullcontext():
-            # Following it far enough at once is cheaper than the percentile's own search.
-            if mean := self.fight.mean:
-                self.fight = self.fight.up_to(min(ceil(4 * mean), ceil(mean) + 50, 1000))
-                _ = self.fight.unfinished
-            return self.fight.percentile(_NEARLY_ALL * (1 - self.fight.never)) or 0
-        return DEFAULT_ROUNDS
-
-    @contextmanager
-    def _trying(self) -> Iterator[None]:
-        try:
-            yield
-        except LimitError as error:
-            self.shortfall = self.shortfall or error.with_traceback(None)
-
-
-def answer_all(sweep: Sweep, ask: Ask[T], on_cell: Callable[[int], None]) -> list[Cell[T]]:
-    """Fails if no cell at all has an answer."""
-    cells = []
-    for cell in sweep.run(ask):
-        cells.append(cell)
-        on_cell(len(cells))
-    if all(cell.gap for cell in cells) and cells[0].gap:
-        raise cells[0].gap.error
-    return cells
-
-
-def _furthest(stats: Sequence[Stat]) -> int:
-    counts = [stat.argument for stat in stats if stat.kind in ("atleast", "atmost", "is")]
-    return int(max(counts, default=0))

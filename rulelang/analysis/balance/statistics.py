@@ -44,6 +44,11 @@ class Stat:
         is_bound = self.kind in ("atleast", "atmost")
         return self.kind == "is" or (is_bound and isinstance(self.argument, str))
 
+    @property
+    def last_round(self) -> int:
+        """How far a fight must be listed, round by round, to read this from it."""
+        return int(self.argument) if self.kind in ("atleast", "atmost", "is") else 0
+
 
 MEAN, SPREAD, MODE, NEVER = map(Stat, ("mean", "spread", "mode", "never"))
 MEDIAN, ZERO = Stat("percentile", 50), Stat("is", 0)

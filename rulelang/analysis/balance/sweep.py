@@ -1,11 +1,6 @@
-"""One question, put to every combination of some rulesets, inputs and options.
+"""One question, put to every combination of some rulesets, inputs and options."""
 
-sweep = Sweep([rules], by={"weapon": None, "armor": "leather,plate_mail"}, settings={"hp": 9})
-for cell in sweep.run(lambda p, inputs, meter: p.odds(inputs, "taken", meter=meter)):
-    print(sweep.labels(cell.at), cell.answer["taken"].mean if cell.answer else cell.gap)
-"""
-
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any, Generic, Literal, TypeVar
@@ -23,8 +18,8 @@ from rulelang.limits import Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
 
 T = TypeVar("T")
-#: A question for one cell. It must pass the meter on to `odds` or `fight`.
-Ask = Callable[[Pipeline, dict[str, Any], Meter], T]
+#: A question for one cell, given its inputs, its fixed rolls and the meter that all cells share.
+Ask = Callable[[Pipeline, dict[str, Any], dict[str, Any], Meter], T]
 
 
 @frozen
@@ -98,16 +93,19 @@ class Sweep:
     def labels(self, at: Sequence[int]) -> list[str]:
         return [axis.labels[position] for axis, position in zip(self.axes, at, strict=True)]
 
-    def run(self, ask: Ask[T], meter: Meter | None = None) -> Iterator[Cell[T]]:
-        """Each cell as it is answered, the last axis changing fastest. All share one meter."""
-        meter = meter or Meter(self.limits)
+    def run(self, ask: Ask[T], on_progress: Callable[[int], None] | None = None) -> list[Cell[T]]:
+        """Every cell, the last axis changing fastest. All share one meter."""
+        meter, cells = Meter(self.limits), list[Cell[T]]()
         switched: dict[tuple[int, ...], Pipeline] = {}
-        for number, at in enumerate(product(*(range(len(axis.values)) for axis in self.axes))):
+        for at in product(*(range(len(axis.values)) for axis in self.axes)):
             try:
-                yield self._cell(at, ask, meter, switched)
+                cells.append(self._cell(at, ask, meter, switched))
             except RuleError as error:
-                self._add_place(error, number, at)
+                self._add_place(error, len(cells), at)
                 raise
+            if on_progress:
+                on_progress(len(cells))
+        return cells
 
     def ignored(self, pipeline: Pipeline) -> list[str]:
         """The names that are set, varied or rolled for other rulesets, and that this one lacks."""
@@ -118,7 +116,7 @@ class Sweep:
         ]
 
     def rolled_for(self, pipeline: Pipeline) -> dict[str, Any]:
-        """For a question to pass on. A roll that no ruleset has is kept, so that it is reported."""
+        """A roll that no ruleset has is kept, so that it is reported."""
         return {
             key: result
             for key, result in self.rolled.items()
@@ -158,7 +156,7 @@ class Sweep:
             value = inputs[axis.key] = axis.values[position]
             if slot.type.is_named and isinstance(value, str) and not has_member(slot, value):
                 message = f"{ruleset.name} has no {slot.type.name} called {value}."
-                gap = gap or Gap("missing", RuleError(Diagnostic("unknown-input", message)))
+                gap = gap or Gap("missing", RuleError(Diagnostic("not-in-every-ruleset", message)))
             variant += [position] if slot.role == "option" else []
         if gap:
             return Cell(at, pipeline, inputs, gap=gap)
@@ -168,7 +166,9 @@ class Sweep:
                 switched[known] = switch(meter, pipeline, options)
             pipeline = switched[known]
         try:
-            return Cell(at, pipeline, inputs, ask(pipeline, inputs, meter))
+            return Cell(
+                at, pipeline, inputs, ask(pipeline, inputs, self.rolled_for(pipeline), meter)
+            )
         except RefusedError as error:
             return Cell(at, pipeline, inputs, gap=Gap("refused", error.with_traceback(None)))
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from attrs import frozen
 
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure
 from rulelang.analysis.balance.measures import Measure
-from rulelang.analysis.balance.questions import FightAnswer, Outputs
+from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.statistics import MEAN
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.check.checked import Slot
@@ -75,10 +76,9 @@ class HeatMap:
 Chart = Histogram | Curves | Bars | HeatMap
 
 
-def odds_charts(
-    sweep: Sweep, cells: Sequence[Cell[Outputs]], measures: Sequence[Measure], has_stats: bool
-) -> list[Chart]:
-    answered = [(cell, cell.answer) for cell in cells if cell.answer]
+def odds_charts(answers: Answers[Outputs]) -> list[Chart]:
+    sweep, measures, has_stats = answers.sweep, answers.measures, answers.has_stats
+    answered = list(answers.answered())
     outputs, first = answered[0][0].pipeline.outputs, answered[0][1]
     if not sweep.axes:
         varying = [key for key, odds in first.items() if len(odds) > 1] or list(first)
@@ -103,16 +103,11 @@ def odds_charts(
     return [Curves(title, output_title(outputs[key]), "chance", lines, by, is_stepped=not is_dense)]
 
 
-def fight_charts(
-    sweep: Sweep,
-    cells: Sequence[Cell[FightAnswer]],
-    measures: Sequence[Measure],
-    has_stats: bool,
-    rounds: int | None,
-) -> list[Chart]:
+def fight_charts(found: Answers[FightAnswer], rounds: int | None) -> list[Chart]:
+    sweep, measures, has_stats = found.sweep, found.measures, found.has_stats
     if sweep.axes and not _suits_curves(sweep, has_stats):
         return _few([_comparison(sweep, m) for m in (measures if has_stats else measures[:1])])
-    answers = [(cell, cell.answer) for cell in cells if cell.answer]
+    answers = list(found.answered())
     if rounds is None:
         rounds = max(5, *(answer.natural_length() for _, answer in answers))
     fights = [fight for _, answer in answers if (fight := answer.by_round(rounds))]

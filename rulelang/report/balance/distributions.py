@@ -6,8 +6,8 @@ from itertools import accumulate, groupby
 from math import floor, log10
 from typing import Any
 
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
-from rulelang.analysis.balance.questions import FightAnswer, Outputs
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
 from rulelang.check.checked import Slot

@@ -1,35 +1,59 @@
-"""A sweep of odds or fights as JSON data: one result a cell, built on the shapes in `data`."""
+"""Odds and fights as JSON data, with one result a cell: what the commands and `serve` both give."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from rulelang.analysis.balance.figures import Figure
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.measures import Measure
-from rulelang.analysis.balance.questions import FightAnswer, Outputs
-from rulelang.analysis.balance.simulation import (
-    SampledFight,
-    Simulation,
-    chance_margin,
-    mean_margin,
-)
+from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.simulation import SampledFight, chance_margin, mean_margin
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN
-from rulelang.analysis.balance.sweep import Cell, Sweep, T
+from rulelang.analysis.balance.sweep import Cell, T
 from rulelang.engine.odds import Distribution
+from rulelang.engine.pipeline import DEFAULT_ROUNDS
 from rulelang.engine.values import to_json
-from rulelang.report import data
-from rulelang.report.data import Data
+from rulelang.report.data import Data, question_data
 
 
-def results_data(
-    sweep: Sweep,
-    cells: Sequence[Cell[T]],
-    answer_data: Callable[[T], Data],
-    measures: Sequence[Measure],
-    simulation: Simulation | None,
-) -> Data:
+def odds_data(answers: Answers[Outputs]) -> Data:
+    def output(odds: Distribution) -> Data:
+        mean = to_json(odds.mean) if odds.is_numeric else None
+        found = {"mean": mean, "distribution": to_json(list(odds.items()))}
+        return found | ({"margin": _margin(odds)} if answers.trials else {})
+
+    return results_data(
+        answers, lambda answer: {"outputs": {key: output(odds) for key, odds in answer.items()}}
+    )
+
+
+def fight_data(answers: Answers[FightAnswer], rounds: int | None) -> Data:
+    listed = DEFAULT_ROUNDS if rounds is None else rounds
+    return results_data(answers, lambda answer: _fight(answer, listed))
+
+
+def sweep_data(answers: Answers[Any]) -> Data:
+    """Only the first statistic of each cell."""
+    cells = []
+    for number, cell in enumerate(answers.cells):
+        if cell.gap:
+            cells.append({"at": cell.at, "figure": None, cell.gap.kind: cell.gap.message})
+        else:
+            measure = answers.measures[0]
+            cells.append({"at": cell.at, "figure": _stat(measure, number)["value"]})
+    return {
+        "axes": [
+            {"name": axis.key, "values": to_json(axis.values), "labels": axis.labels}
+            for axis in answers.sweep.axes
+        ],
+        "cells": cells,
+    }
+
+
+def results_data(answers: Answers[T], answer_data: Callable[[T], Data]) -> Data:
+    sweep, simulation = answers.sweep, answers.simulation
     results = []
-    for number, cell in enumerate(cells):
+    for number, cell in enumerate(answers.cells):
         result = _question(cell)
         if rolled := sweep.rolled_for(cell.pipeline):
             result["rolled"] = rolled
@@ -41,8 +65,8 @@ def results_data(
             result[cell.gap.kind] = cell.gap.message
         elif cell.answer:
             result |= answer_data(cell.answer)
-            if measures:
-                result["stats"] = [_stat(measure, measure.figures[number]) for measure in measures]
+            if answers.has_stats:
+                result["stats"] = [_stat(each, number) for each in answers.measures]
             if simulation:
                 result["simulation"] = {"trials": simulation.trials, "seed": simulation.seed}
         results.append(result)
@@ -50,14 +74,7 @@ def results_data(
     return {"results": results} | ({"axes": axes} if axes else {})
 
 
-def outputs_data(answer: Outputs, trials: int | None) -> Data:
-    found = {key: data.distribution_data(odds) for key, odds in answer.items()}
-    for key, odds in answer.items() if trials else ():
-        found[key]["margin"] = _margin(odds)
-    return {"outputs": found}
-
-
-def fight_answer_data(answer: FightAnswer, rounds: int) -> Data:
+def _fight(answer: FightAnswer, rounds: int) -> Data:
     """What a limit kept from being worked out is null, and `incomplete` says why."""
     fight, followed, median = answer.fight, answer.by_round(rounds), answer.figure(MEDIAN).value
     found: Data = {
@@ -79,7 +96,7 @@ def fight_answer_data(answer: FightAnswer, rounds: int) -> Data:
 def _question(cell: Cell[Any]) -> Data:
     pipeline = cell.pipeline
     if not (cell.gap and cell.gap.kind == "missing"):
-        return data.question_data(pipeline, cell.inputs)
+        return question_data(pipeline, cell.inputs)
     # With a name that the ruleset lacks, the defaults can't be filled in.
     options = pipeline.ruleset.options
     given = {key: value for key, value in cell.inputs.items() if key in options}
@@ -91,7 +108,8 @@ def _question(cell: Cell[Any]) -> Data:
     }
 
 
-def _stat(measure: Measure, figure: Figure) -> Data:
+def _stat(measure: Measure, cell: int) -> Data:
+    figure = measure.figures[cell]
     value = figure.value
     is_word = isinstance(value, str) and measure.stat.kind != "mode"
     found = {"stat": measure.label, "value": None if is_word else to_json(value)}

@@ -4,14 +4,14 @@ import pytest
 from balance_rules import BLOW, VARIANT
 
 import rulelang
-from rulelang.analysis.balance.questions import separate_odds
+from rulelang.analysis.balance.questions import OddsQuestion
 from rulelang.analysis.balance.sweep import Sweep
 
 RULES = rulelang.loads(BLOW, name="blow")
 BOTH = [RULES, rulelang.loads(VARIANT, name="variant")]
 
 
-def mean_taken(pipeline, inputs, meter):
+def mean_taken(pipeline, inputs, rolled, meter):
     return pipeline.odds(inputs, "taken", meter=meter)["taken"].mean
 
 
@@ -129,7 +129,7 @@ def test_independent_outputs_need_no_joint_table():
     rolls = "".join(f"    {name} = roll(d20) + {n}\n" for n, name in enumerate(names))
     rules = rulelang.loads(f"procedure p:\n{outputs}  step s:\n{rolls}")
     meter = rulelang.Meter(rulelang.Limits(work=200_000))
-    found = separate_odds(rules.default, {}, names, {}, meter)
+    found = OddsQuestion(names).ask(rules.default, {}, {}, meter)
     assert [found[name].mean for name in names] == [Fraction(21, 2) + n for n in range(12)]
 
 
@@ -141,7 +141,7 @@ def test_outputs_that_share_dear_dice_are_not_each_paid_for():
     pipeline = rulelang.loads(f"procedure p:\n{outputs}  step s:\n{dear}{sums}").default
     limits, spent = rulelang.Limits(), []
     for of in (names[:1], names):
-        found = separate_odds(pipeline, {}, of, {}, meter := rulelang.Meter(limits))
+        found = OddsQuestion(of).ask(pipeline, {}, {}, meter := rulelang.Meter(limits))
         spent.append(limits.work - meter.left)
     assert found["x11"].mean == 11 + Fraction(1, 4)
     assert spent[1] < 6 * spent[0]
