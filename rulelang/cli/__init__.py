@@ -17,7 +17,7 @@ from rulelang.names import listing, shorten, suggestion
 
 _COMMANDS = (
     *("resolve", "odds", "fight", "show", "check"),
-    *("fmt", "diff", "new", "play", "serve", "lsp"),
+    *("fmt", "upgrade", "diff", "new", "play", "serve", "lsp"),
 )
 _INTERRUPTED = 130
 

@@ -1,104 +1,123 @@
-"""Settles the conditions that the options decide, so a handout has only the rules in force."""
+"""The rules in force, as their author wrote them: from the checked program back to its syntax."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
 from rulelang.analysis.parts import all_expressions, uses_by_span
-from rulelang.check.checked import Const, Op
-from rulelang.check.operators import COMPARISONS
+from rulelang.analysis.reachability import Reachability
+from rulelang.check.checked import Expr, Op, Program, Set
 from rulelang.check.types import FLAG
 from rulelang.diagnostics import Span
+from rulelang.engine.compiling.routine import Body, statements_in
 from rulelang.engine.ruleset import Ruleset
 from rulelang.syntax import tree
-
-_FIXED_ROLES = frozenset({"option", "define", "member", "entry"})
-
-
-def verdict(node: tree.Expression | None) -> bool | None:
-    """Whether a settled condition always holds or never does. None if it depends."""
-    if node is None:
-        return True
-    return bool(node.value) if isinstance(node, tree.Literal) and node.type == "flag" else None
 
 
 class InForce:
     def __init__(self, rules: Ruleset) -> None:
-        self.rules = rules
-        self.uses = uses_by_span(rules.program)
-        self._tests = {
-            part.span: part
-            for part in all_expressions(rules.program)
-            if isinstance(part, Op) and part.name in (*COMPARISONS, "in", "between")
+        self.rules, program = rules, rules.program
+        self.uses = uses_by_span(program)
+        #: Each statement, under the span that its checked form keeps.
+        self.written = dict(_statements(program))
+        #: The modifier that each line of one belongs to.
+        self.modifiers = {
+            line.span: modifier.declaration
+            for procedure in program.book.procedures.values()
+            for modifier in procedure.modifiers.values()
+            for line in modifier.declaration.body
         }
-        #: Whether any option has settled a condition yet.
+        #: Whether any test has been found to go only one way.
         self.has_settled = False
-        #: The flags and members that a value can be, by where it is declared. None stands for any.
-        self._possible: dict[Span, set[bool | str | None]] = {}
+        self._reachability = Reachability(rules.setting)
+        self._tests, self._named = _gathered(_tests(program)), _gathered(self._named_flags())
 
-    def narrow(self, settings: Iterable[tuple[tree.Name, tree.Expression]]) -> None:
-        """Takes all the settings of a procedure's values that are in force.
+    def body(self, procedure: str) -> Body:
+        """The statements that can run, with each modifier where it applies."""
+        whole = self.rules.program.procedures[procedure].body
+        body = self._reachability.pruned(whole)
+        self.has_settled |= len([*statements_in(body)]) < len([*statements_in(whole)])
+        return body
 
-        If an option switches off the only way to a result, the rules for that result go too.
-        """
-        possible: dict[Span, set[bool | str | None]] = {}
-        for name, value in settings:
-            use = self.uses.get(name.span)
-            if not use or use.role in ("output", "value"):
-                declared = use.declared if use else name
-                possible.setdefault(declared.span, set()).add(self._constant(self.settled(value)))
-        self._possible |= possible
-
-    def settled(self, node: tree.Expression) -> tree.Expression:
-        """The expression, less the parts of its logic that the options rule out."""
-        match node:
-            case tree.Conditional():
-                condition = self.settled(node.condition)
-                if (holds := verdict(condition)) is None:
-                    return evolve(node, condition=condition)
-                return self.settled(node.then if holds else node.otherwise)
-            case tree.Unary(operator="not"):
-                operand = self.settled(node.operand)
-                if (holds := verdict(operand)) is None:
-                    return evolve(node, operand=operand)
-                return tree.Literal(node.span, "flag", not holds)
-            case tree.Binary(operator="and" | "or"):
-                left, right = self.settled(node.left), self.settled(node.right)
-                for side, other in ((left, right), (right, left)):
-                    if (holds := verdict(side)) is not None:
-                        return other if holds == (node.operator == "and") else side
-                return evolve(node, left=left, right=right)
-        if self._is_impossible(node):
-            return tree.Literal(node.span, "flag", False)
-        if (holds := self._decided(node)) is None:
-            return node
-        self.has_settled = True
-        return tree.Literal(node.span, "flag", holds)
-
-    def _constant(self, node: tree.Expression) -> bool | str | None:
-        use = self.uses.get(node.span) if isinstance(node, tree.Name) else None
-        return use.declared.key if use and use.role == "member" else verdict(node)
-
-    def _is_impossible(self, node: tree.Expression) -> bool:
-        wanted: bool | str | None = True
-        if isinstance(node, tree.Binary) and node.operator == "==":
-            wanted, node = self._constant(node.right), node.left
-        use = self.uses.get(node.span) if isinstance(node, tree.Name) else None
-        if not use or wanted is None or (use.type == FLAG) != isinstance(wanted, bool):
-            return False
-        return self._possible.get(use.declared.span, {None}).isdisjoint({None, wanted})
-
-    def _decided(self, node: tree.Expression) -> bool | None:
-        setting = self.rules.setting
+    def verdict(self, node: tree.Node) -> bool | None:
+        """Whether a flag is always yes or always no. None if it depends, or is no flag."""
+        if isinstance(node, tree.Literal):
+            return bool(node.value) if node.type == "flag" else None
+        flags = self._tests.get(node.span)
         if isinstance(node, tree.Name):
             use = self.uses.get(node.span)
-            if use and use.role in _FIXED_ROLES and use.type == FLAG:
-                return bool(setting.values[self.rules.program.values[node.key]])
-        elif isinstance(node, tree.Binary) and node.span in self._tests:
-            uses = (self.uses.get(part.span) for part in tree.walk(node))
-            roles = {use.role for use in uses if use}
-            if "option" in roles and roles <= _FIXED_ROLES:
-                found = setting.fold(self._tests[node.span])
-                if isinstance(found, Const):
-                    return bool(found.value) != (node.operator == "not in")
-        return None
+            flags = self._named.get(use.declared.span) if use else None
+        verdicts = set(map(self._reachability.verdict, flags or ()))
+        holds = verdicts.pop() if len(verdicts) == 1 else None
+        self.has_settled |= holds is not None
+        return holds
+
+    def settled(self, node: tree.Expression) -> tree.Expression:
+        """The expression, less the parts of its outermost logic that make no difference."""
+        if (holds := self.verdict(node)) is not None:
+            return tree.Literal(node.span, "flag", holds)
+        match node:
+            case tree.Conditional() if (holds := self.verdict(node.condition)) is not None:
+                return self.settled(node.then if holds else node.otherwise)
+            case tree.Unary(operator="not"):
+                return evolve(node, operand=self.settled(node.operand))
+            case tree.Binary(operator="and" | "or"):
+                for side, other in ((node.left, node.right), (node.right, node.left)):
+                    if self.verdict(side) == (node.operator == "and"):
+                        return self.settled(other)
+                return evolve(node, left=self.settled(node.left), right=self.settled(node.right))
+            case tree.Comprehension():
+                verdicts = [None if c.name else self.verdict(c.value) for c in node.clauses]
+                if False in verdicts:
+                    return tree.Collection(node.span, ())
+                kept = (c for c, holds in zip(node.clauses, verdicts, strict=True) if not holds)
+                return evolve(node, clauses=tuple(kept))
+        return node
+
+    def _named_flags(self) -> Iterator[tuple[Span, Expr]]:
+        """Each option, define and value that is a flag, under the name that declares it."""
+        program = self.rules.program
+        named: list[tuple[tree.Name, Expr]] = [
+            (program.book.values[key].name, constant) for key, constant in program.values.items()
+        ]
+        for procedure in program.procedures.values():
+            named += [(port.name, port.var) for port in procedure.ports.values()]
+            named += [
+                (node.target, each.var)
+                for each in statements_in(procedure.body)
+                if isinstance(each, Set) and each.note
+                if isinstance(node := self.written[each.note.span], tree.Assignment)
+            ]
+        return ((name.span, value) for name, value in named if value.type == FLAG)
+
+
+def _gathered(flags: Iterable[tuple[Span, Expr]]) -> dict[Span, set[Expr]]:
+    """One place may be checked several times, as a formula is for each type of argument."""
+    found: dict[Span, set[Expr]] = {}
+    for span, flag in flags:
+        found.setdefault(span, set()).add(flag)
+    return found
+
+
+def _statements(program: Program) -> Iterator[tuple[Span, tree.Statement]]:
+    for procedure in program.book.procedures.values():
+        modifiers = (modifier.declaration for modifier in procedure.modifiers.values())
+        for node in tree.walk(*procedure.steps, *modifiers):
+            match node:
+                case tree.If(condition=part) | tree.Loop(over=part):
+                    yield part.span, node
+                case tree.Assignment():
+                    yield node.span, node
+                    yield node.value.span, node  # all that a call keeps
+                case tree.Stop() | tree.Require():
+                    yield node.span, node
+
+
+def _tests(program: Program) -> Iterator[tuple[Span, Expr]]:
+    """Each operation that gives a flag. Where one piece of syntax makes several, the outermost."""
+    inner: set[Expr] = set()
+    for part in all_expressions(program):
+        if isinstance(part, Op) and part.type == FLAG:
+            inner.update(a for a in part.args if isinstance(a, Op) and a.span == part.span)
+            if part not in inner:
+                yield part.span, part

@@ -28,6 +28,7 @@ _PORTS = {
     "track": ("What to keep track of", "starts at", "Starts at {}"),
     "output": ("What comes of it", "starts at", "Starts at {}"),
 }
+_TIMINGS = {"": "", "at start": ", at the start of the fight", "each round": ", anew each round"}
 
 
 def handout(rules: Ruleset, procedure: str | None = None, *, as_typed: bool = False) -> Section:
@@ -169,7 +170,7 @@ class _Handout:
         if wording.as_typed and key != self.rules.default.name:
             blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
         given = [*self._ports(key, "input"), *self._ports(key, "track")]
-        steps = step_sections(self.rules, key, wording)
+        steps = step_sections(key, wording)
         # Someone at a terminal looks for what to type, and a player for what to do.
         blocks += [*given, Section("Steps", steps)] if wording.as_typed else [*steps, *given]
         blocks += self._ports(key, "output")
@@ -180,6 +181,7 @@ class _Handout:
                 else say("When {}.", test)
             )
             for until in procedure.untils
+            if wording.in_force.verdict(until.condition) is not False
             for test in [wording.condition(until.condition)]
         ]
         if endings:
@@ -193,6 +195,7 @@ class _Handout:
         for port in self.program.procedures[key].with_role(role):
             node = self.book.procedures[key].ports[port.key]
             default = plain(self.wording.value(node.default)) if node.default else ""
+            default += _TIMINGS[node.timing]
             rows.append((self.wording.name(port.name.spelling), self._meaning(port, node), default))
         if rows and self.wording.as_typed:
             missing = "" if role == "output" else "must be given"

@@ -1,11 +1,9 @@
-"""A procedure's steps in plain words, with each modifier where it applies."""
+"""A procedure's checked statements in plain words, so each modifier stands where it applies."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rulelang.analysis.parts import placement_of
-from rulelang.check.placement import Adjustment, Place
-from rulelang.engine.ruleset import Ruleset
+from rulelang.check.checked import Branch, Check, Loop, Note, Op, Set, Statement, Stop, Tell, Unpack
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -16,19 +14,16 @@ from rulelang.report.document.blocks import (
     Words,
     say,
 )
-from rulelang.report.handout.in_force import verdict
 from rulelang.report.handout.wording import Wording, sentence
 from rulelang.syntax import tree
 
 _CHANGES = {"+=": "add {} to {}", "-=": "take {} from {}"}
+#: What was written as one line, which may end in `when`.
+_Line = tree.Assignment | tree.Stop | tree.Require
 
 
-def step_sections(rules: Ruleset, key: str, wording: Wording) -> list[Block]:
-    draft = _Steps(rules, key, wording.for_draft())
-    list(draft.sections())
-    if wording.in_force.has_settled:
-        wording.in_force.narrow(draft.settings)
-    return list(_Steps(rules, key, wording).sections())
+def step_sections(key: str, wording: Wording) -> list[Block]:
+    return list(_Steps(key, wording).sections())
 
 
 def _headed(heading: Words, items: Sequence[Item]) -> Item:
@@ -38,105 +33,157 @@ def _headed(heading: Words, items: Sequence[Item]) -> Item:
     return Item(heading, items)
 
 
+def _by_step(body: Sequence[Statement]) -> list[tuple[Note | None, list[Statement]]]:
+    """The first part has no note. It is all that a procedure without steps has."""
+    steps: list[tuple[Note | None, list[Statement]]] = [(None, [])]
+    for statement in body:
+        if isinstance(statement, Tell):
+            steps.append((statement.note, []))
+        else:
+            steps[-1][1].append(statement)
+    return steps
+
+
+def _shown(body: Sequence[Statement]) -> list[Statement]:
+    """Without the values that only the compiler knows of."""
+    return [each for each in body if not isinstance(each, Set) or each.note]
+
+
 class _Steps:
-    def __init__(self, rules: Ruleset, key: str, wording: Wording) -> None:
-        self.procedure = rules.program.book.procedures[key]
-        self.placement = placement_of(rules, key)
-        self.wording, self.settled = wording, wording.in_force.settled
+    def __init__(self, key: str, wording: Wording) -> None:
+        self.wording, self.in_force = wording, wording.in_force
+        self.body = self.in_force.body(key)
+        ports = wording.book.procedures[key].ports
         #: The names that have a value by this point, however it was reached.
-        self.known = {k for k, port in self.procedure.ports.items() if port.role != "output"}
-        #: Each value that the words so far give to a name.
-        self.settings = [
-            (port.name, port.default)
-            for port in self.procedure.ports.values()
-            if port.role == "output" and port.default
-        ]
+        self.known = {name for name, port in ports.items() if port.role != "output"}
 
     def sections(self) -> Iterator[Block]:
-        if not self.procedure.steps and (items := self._modifiers(self.placement.start)):
-            yield Bullets(items)
         number = 0
-        for step in self.procedure.steps:
-            items = self._modifiers(("before", step.name.key))
-            items += self._block(step.body or ())
-            items += self._modifiers(("after", step.name.key))
-            if items:
+        for step, body in _by_step(self.body):
+            items = self._block(body)
+            if items and step:
                 number += 1
                 lead = [Paragraph(say("{}", sentence(step.description)))] * bool(step.description)
-                title = f"{number}. {self.wording.title(step.name.spelling)}"
+                title = f"{number}. {self.wording.title(step.name)}"
                 yield Section(title, [*lead, Bullets(items)], "step")
+            elif items:
+                yield Bullets(items)
 
-    def _block(self, statements: Sequence[tree.Statement]) -> list[Item]:
-        return [item for statement in statements for item in self._statement(statement)]
+    def _written(self, statement: Statement) -> tree.Statement | None:
+        """What the author wrote. None for a `require` that always holds."""
+        match statement:
+            case Set(note=Note(span=span)) | Branch(note=Note(span=span)):
+                return self.in_force.written[span]
+            case Stop(note=Note(span=span)) | Loop(span=span):
+                return self.in_force.written[span]
+            case Unpack(call=Op(span=span)) | Check(test=Op(span=span)):
+                return self.in_force.written[span]
+            case Branch(then=then, otherwise=otherwise):
+                inside = _shown((*then, *otherwise))
+                return self._written(inside[0]) if inside else None
+        raise AssertionError(f"no words for {statement}")
 
-    def _statement(self, node: tree.Statement) -> list[Item]:
-        wording = self.wording
-        if isinstance(node, tree.If):
-            return self._branches(node, "If")
-        if isinstance(node, tree.Loop):
-            over = wording.operand(node.over)
-            words = say("Do this {} times:", over)
-            if node.name:
-                words = say("For each {} in {}:", wording.term(node.name), over)
-            body = self._block(node.body)
-            return [Item(words, body)] if body else []
-        if not self._applies(node):
-            return []
-        if isinstance(node, tree.Require):
-            if verdict(self.settled(node.condition)):
-                return []
-            check = say("check that {}", wording.condition(node.condition))
-            return [Item(say('{} ("{}")', self._guarded(node, check), node.message))]
-        if isinstance(node, tree.Stop):
-            return [Item(self._described(node, say("stop here")))]
-        return [Item(self._assignment(node)), *self._modifiers(id(node))]
+    def _block(self, body: Sequence[Statement]) -> list[Item]:
+        def modifier(pair: tuple[Statement, tree.Statement]) -> tree.Modifier | None:
+            found = self.in_force.modifiers.get(pair[1].span)
+            return None if found and found.group else found
 
-    def _branches(self, node: tree.If, start: str) -> list[Item]:
-        condition = self.settled(node.condition)
-        if (holds := verdict(condition)) is not None:
-            taken = node.then if holds else node.otherwise
-            return self._block(taken) if start == "If" else self._otherwise(taken)
+        items: list[Item] = []
+        pairs = [(each, node) for each in _shown(body) if (node := self._written(each))]
+        for owner, run in groupby(pairs, modifier):
+            found = [item for pair in run for item in self._statement(*pair)]
+            items += [self._rule(owner, found)] if owner else found
+        return items
+
+    def _statement(self, statement: Statement, node: tree.Statement) -> list[Item]:
+        match statement, node:
+            case Set(note=Note(kind="group", members=members)), _:
+                return self._group(members)
+            case Branch() as branch, tree.If():
+                return self._branches(branch, node, "If")
+            case Loop(body=body), tree.Loop():
+                return self._loop(node, body)
+            case Branch(then=then), tree.Assignment() if following := _shown(then)[1:]:
+                # The modifiers that follow a line apply only when it does.
+                if not any(map(self._has_effect, following)):
+                    return [self._line(node)]
+                assert node.when
+                lead = say("If {}:", self.wording.condition(node.when))
+                return [Item(lead, [self._line(node, guarded=False), *self._block(following)])]
+        assert isinstance(node, _Line)
+        return [self._line(node)]
+
+    def _has_effect(self, statement: Statement) -> bool:
+        """Only a group can be left with nothing to say, when none of its members applies."""
+        note = statement.note if isinstance(statement, Set) else None
+        return not (note and note.members) or bool(self._applying(note.members))
+
+    def _branches(self, branch: Branch, node: tree.If, start: str) -> list[Item]:
         before = set(self.known)
-        then = self._block(node.then) or [Item(say("Nothing happens."))]
+        then = self._block(branch.then)
         set_then, self.known = self.known, before
-        otherwise = self._otherwise(node.otherwise)
+        otherwise = self._otherwise(branch.otherwise)
         self.known |= set_then
-        return [_headed(say("{} {}:", start, self.wording.condition(condition)), then), *otherwise]
+        if not (then or otherwise):
+            return []
+        heading = say("{} {}:", start, self.wording.condition(node.condition))
+        return [_headed(heading, then or [Item(say("Nothing happens."))]), *otherwise]
 
-    def _otherwise(self, statements: Sequence[tree.Statement]) -> list[Item]:
-        if len(statements) == 1 and isinstance(statements[0], tree.If):
-            return self._branches(statements[0], "Otherwise, if")
-        items = self._block(statements)
+    def _otherwise(self, body: Sequence[Statement]) -> list[Item]:
+        match body:
+            case [Branch() as only] if isinstance(node := self._written(only), tree.If):
+                return self._branches(only, node, "Otherwise, if")
+        items = self._block(body)
         return [_headed(say("Otherwise:"), items)] if items else []
 
-    def _modifiers(self, place: Place) -> list[Item]:
-        items: list[Item] = []
-        lists = self.placement.at.get(place, ())
-        for is_group, run in groupby(lists, lambda together: bool(together[0].modifier.group)):
-            if not is_group:
-                items += self._rules([together[0] for together in run])
-                continue
-            for together in run:
-                rules = self._rules(together)
-                lead = say("Of these, only the largest bonus and the largest penalty count:")
-                items += [Item(lead, rules)] if sum(len(r.inside) for r in rules) > 1 else rules
-        return items
+    def _loop(self, node: tree.Loop, body: Sequence[Statement]) -> list[Item]:
+        if not (items := self._block(body)):
+            return []
+        over = self.wording.operand(node.over)
+        if node.name:
+            return [Item(say("For each {} in {}:", self.wording.term(node.name), over), items)]
+        return [Item(say("Do this {} times:", over), items)]
 
-    def _rules(self, adjustments: Sequence[Adjustment]) -> list[Item]:
-        items = []
-        applying = (each for each in adjustments if self._applies(each.assignment))
-        for modifier, run in groupby(applying, lambda each: each.modifier):
-            name = Run(self.wording.title(modifier.name.spelling) + ".", "strong")
-            about = sentence(modifier.description)
-            effects = [Item(self._assignment(each.assignment)) for each in run]
-            items.append(Item(say("{}{}", name, about and " " + about), effects, is_rule=True))
-        return items
+    def _applying(self, members: Sequence[Note]) -> list[tree.Assignment]:
+        lines = (self.in_force.written[member.span] for member in members)
+        return [
+            line
+            for line in lines
+            if isinstance(line, tree.Assignment)
+            and not (line.when and self.in_force.verdict(line.when) is False)
+        ]
 
-    def _applies(self, node: tree.Assignment | tree.Stop | tree.Require) -> bool:
-        return verdict(node.when and self.settled(node.when)) is not False
+    def _group(self, members: Sequence[Note]) -> list[Item]:
+        lines = self._applying(members)
+        rules = [
+            self._rule(modifier, [self._line(line) for line in run])
+            for modifier, run in groupby(lines, lambda line: self.in_force.modifiers[line.span])
+        ]
+        lead = say("Of these, only the largest bonus and the largest penalty count:")
+        return [Item(lead, rules)] if len(lines) > 1 else rules
+
+    def _rule(self, modifier: tree.Modifier, effects: Sequence[Item]) -> Item:
+        name = Run(self.wording.title(modifier.name.spelling) + ".", "strong")
+        about = sentence(modifier.description)
+        return Item(say("{}{}", name, about and " " + about), effects, is_rule=True)
+
+    def _line(self, node: _Line, guarded: bool = True) -> Item:
+        if isinstance(node, tree.Require):
+            words, about = say("this isn't allowed"), f'("{node.message}")'
+            if self.in_force.verdict(node.condition) is None:
+                words = say("check that {}", self.wording.condition(node.condition))
+        else:
+            words = say("stop here") if isinstance(node, tree.Stop) else self._assignment(node)
+            about = sentence(node.description)
+        first, *rest = words
+        if guarded and node.when and self.in_force.verdict(node.when) is None:
+            words = say("If {}, {}", self.wording.condition(node.when), words)
+        elif first.style == "plain" or not self.wording.as_typed:
+            words = (Run(first.text[0].upper() + first.text[1:], first.style), *rest)
+        return Item(say("{}.{}", words, about and " " + about))
 
     def _assignment(self, node: tree.Assignment) -> Words:
-        wording, value = self.wording, self.settled(node.value)
+        wording, value = self.wording, self.in_force.settled(node.value)
         target = say("{}", wording.term(node.target))
         for position in node.positions:
             target = say("{}[{}]", target, wording.value(position))
@@ -152,18 +199,4 @@ class _Steps:
             template = "{} {} yes if {}, otherwise no" if wording.is_test(value) else "{} {} {}"
             words = say(template, target, verb, wording.value(value))
         self.known.add(node.target.key)
-        self.settings.append((node.target, value))
-        return self._described(node, words)
-
-    def _described(self, node: tree.Assignment | tree.Stop, words: Words) -> Words:
-        about = sentence(node.description)
-        return say("{}{}", self._guarded(node, words), about and " " + about)
-
-    def _guarded(self, node: tree.Assignment | tree.Stop | tree.Require, words: Words) -> Words:
-        when = node.when and self.settled(node.when)
-        if when and not verdict(when):
-            return say("If {}, {}.", self.wording.condition(when), words)
-        first, *rest = words
-        if first.style == "plain" or not self.wording.as_typed:
-            first = Run(first.text[0].upper() + first.text[1:], first.style)
-        return say("{}.", (first, *rest))
+        return words

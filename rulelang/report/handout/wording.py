@@ -1,6 +1,5 @@
 """Formulas in plain words."""
 
-import copy
 import re
 from collections.abc import Sequence
 from enum import IntEnum
@@ -11,7 +10,7 @@ from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Meter, OverLimit
 from rulelang.report.document.blocks import Run, Words, say, series
 from rulelang.report.handout.in_force import InForce
-from rulelang.report.handout.phrases import FUNCTIONS, OPPOSITES, PRINTED_SIGNS, TESTS
+from rulelang.report.handout.phrases import FUNCTIONS, ON_FACES, OPPOSITES, PRINTED_SIGNS, TESTS
 from rulelang.syntax import tree
 
 
@@ -61,12 +60,6 @@ class Wording:
         self._capitals = _capitals(rules)
         self._meter = Meter(rules.limits)
 
-    def for_draft(self) -> "Wording":
-        """One whose words don't count as mentions."""
-        draft = copy.copy(self)
-        draft.mentioned = {}
-        return draft
-
     def paid_for(self, value: str) -> str:
         """A value is written wherever it is used, which may be far more text than the file has."""
         try:
@@ -112,10 +105,11 @@ class Wording:
 
     def built_in(self, node: tree.Node) -> str:
         """The name of the built-in function that this calls, if it does."""
-        if not isinstance(node, tree.Call):
+        if not isinstance(node, tree.Call) or node.name.span in self.in_force.uses:
             return ""
         key = node.name.key
-        return "" if key in self.book.functions or key in self.book.procedures else key
+        # A formula that nothing calls has no uses noted. Only `roll` can be both.
+        return "" if key in self.book.functions and key != "roll" else key
 
     def _spaced(self, spelling: str) -> str:
         words = spelling.replace("_", " ").split() or [spelling]
@@ -221,13 +215,17 @@ class Wording:
         left, right, is_in = self.operand(node.left), node.right, node.operator == "in"
         if node.operator in ("in", "not in"):
             if isinstance(right, tree.Collection) and right.items:
-                items = series([self._at(item, _Grip.SUM) for item in right.items], "or")
                 verb = "is" if is_in else "isn't"
-                return _Phrase(say("{} {} {}", left, verb, items), _Grip.LOGIC)
+                return _Phrase(say("{} {} {}", left, verb, self._one_of(right)), _Grip.LOGIC)
             if isinstance(right, tree.Binary) and right.operator == "to":
                 verb = "is from" if is_in else "isn't from"
                 return _Phrase(say("{} {} {}", left, verb, self.value(right)), _Grip.TEST)
         return _Phrase(say("{} {} {}", left, TESTS[node.operator], self.operand(right)), _Grip.TEST)
+
+    def _one_of(self, node: tree.Expression) -> Words:
+        if isinstance(node, tree.Collection) and node.items:
+            return series([self._at(item, _Grip.SUM) for item in node.items], "or")
+        return self.operand(node)
 
     def _clauses(self, node: tree.Comprehension, each: str = "each") -> Words:
         parts = [
@@ -242,7 +240,8 @@ class Wording:
         key, args = self.built_in(node), node.arguments
         if not key:
             return self._own_call(node)
-        if len(args) == 1 and isinstance(built := args[0], tree.Comprehension):
+        only = args[0] if len(args) == 1 and isinstance(args[0], tree.Comprehension) else None
+        if only and isinstance(built := self.in_force.settled(only), tree.Comprehension):
             if key in ("any", "all", "count"):
                 start = "the number of times that " * (key == "count")
                 each = {"any": "some", "all": "every", "count": "each"}[key]
@@ -255,9 +254,12 @@ class Wording:
                 return _Phrase(say(FUNCTIONS[key, 1], items), _Grip.CLAUSES)
         if key in ("min", "max") and len(args) > 1:
             return self._extreme(key, args)
-        if (key, len(args)) not in FUNCTIONS:
+        is_on = bool(args) and isinstance(args[-1], tree.Binding)
+        if not (template := (ON_FACES if is_on else FUNCTIONS).get((key, len(args)))):
             return self._own_call(node)
-        template = FUNCTIONS[key, len(args)]
+        if isinstance(on := args[-1], tree.Binding):
+            dice, *times = (self._at(arg, _Grip.SUM) for arg in args[:-1])
+            return _Phrase(say(template, dice, self._one_of(on.value), *times), _Grip.CLAUSES)
         words = say(template, *(self._at(arg, self._room_for(template, arg)) for arg in args))
         if key in ("any", "all", "chance"):
             return _Phrase(words, _Grip.TEST)

@@ -94,7 +94,7 @@ example "Reads it":
 
 
 def test_every_built_in_function_has_words():
-    assert {name for name, _ in FUNCTIONS} == set(BUILT_IN)
+    assert {name for name, _ in FUNCTIONS} >= set(BUILT_IN)
 
 
 def test_modifiers_stand_where_they_apply():
@@ -158,6 +158,138 @@ def test_a_value_that_the_caller_or_a_modifier_can_set_is_not_ruled_out():
     doubling = "If critical is yes, multiply taken by 2."
     assert doubling in steps(SWITCHED.replace("output critical", "track critical"))
     assert doubling in steps(SWITCHED + "  modifier fate before finish: critical = yes\n")
+
+
+def test_a_modifier_of_a_guarded_line_applies_only_when_the_line_does():
+    text = """option keen = no
+procedure p:
+  input hit = yes
+  output damage = 0
+  modifier strong: damage += 2
+  modifier edge as magic: damage += 1 when keen
+  step strike: damage = roll(d6) when hit
+"""
+    strong = ["If hit is yes:", "  Roll d6 for damage.", "  Strong.", "    Add 2 to damage."]
+    assert steps(text) == strong
+    assert steps(text, keen=True) == [*strong, "  Edge.", "    Add 1 to damage."]
+    assert steps(text.replace("+= 2", "+= 2 when keen")) == ["If hit is yes, roll d6 for damage."]
+    assert steps(text.replace("when hit", "when keen")) == []
+
+
+def test_a_modifier_of_a_guarded_call_applies_only_when_the_call_is_made():
+    text = """procedure p:
+  input hit = yes
+  output total = 0
+  modifier strong: total += 2
+  step strike: total = q().dealt when hit
+procedure q:
+  output dealt = 1
+"""
+    assert steps(text) == [
+        "If hit is yes:",
+        "  total is (the result of Q)'s dealt.",
+        "  Strong.",
+        "    Add 2 to total.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "if armored:\n      harm: severity = scratch\n    else:\n      harm: severity = wound",
+        "harm = if armored then scratch else wound",
+        "harm = scratch\n    repeat 2 times: harm = roll(die([scratch, wound]))",
+        "harm = scratch\n    for each level in severity: harm = level when not armored",
+        "other = wound\n    harm = scratch\n    harm = other when not armored",
+    ],
+)
+def test_a_rule_for_a_result_that_can_come_about_is_shown(setting):
+    text = f"""choice severity: scratch, wound
+option gritty = yes
+procedure p:
+  input armored = no
+  output taken = 0
+  step strike:
+    {setting}
+    taken = 5 when harm is wound
+    taken += 1 when gritty
+"""
+    assert steps(text)[-2:] == ["If harm is wound, taken is 5.", "Add 1 to taken."]
+
+
+@pytest.mark.parametrize(
+    "test", ["over(2)", "bands(level) == 9", "level * 2 > 4", "luck > 0 and over(2)", "mail.heavy"]
+)
+def test_whatever_the_engine_works_out_on_load_is_settled(test):
+    text = f"""option level = 1
+define over(n) = level > n
+kind armor:
+  heavy: flag
+armor mail: heavy = level > 2
+table bands:
+  | level | band |
+  | 1-2   | 0    |
+  | 3+    | 9    |
+procedure p:
+  input luck = 1
+  output taken = 0
+  step s: taken = luck when {test}
+"""
+    assert steps(text) == []
+    assert steps(text, level=3)[0].endswith("taken is luck.")
+
+
+def test_what_follows_a_certain_stop_or_refusal_is_left_out():
+    text = """option simple = yes
+procedure p:
+  input magic = no
+  output taken = 0
+  step first:
+    require not simple else "No magic here." when magic
+    stop when simple
+  step second: taken = 1
+"""
+    assert steps(text) == ['If magic is yes, this isn\'t allowed. ("No magic here.")', "Stop here."]
+    assert steps(text, simple=False) == ["taken is 1."]
+
+
+def test_an_ending_or_a_filter_that_an_option_switches_off_is_left_out():
+    text = """option morale = no
+procedure p:
+  input xs = [1, 2]
+  track hp = 9
+  until hp <= 0 "down"
+  until hp <= 3 and morale "flees"
+  step s: hp -= sum([x for x in xs if not morale])
+"""
+    assert steps(text) == ["Take (the total of x for each x in xs) from hp."]
+    assert "Flees" not in text_of(handout(rulelang.loads(text)))
+    assert "Flees when hp is at most 3" in text_of(
+        handout(rulelang.loads(text, options={"morale": True}))
+    )
+
+
+def test_dice_are_still_rolled_beside_a_table_called_roll():
+    text = """table roll:
+  | face | harm |
+  | 1+   | 2    |
+procedure p:
+  output taken = 0
+  step s: taken = roll(roll(d6))
+"""
+    assert steps(text) == ["taken is the Roll table's value for (a roll of d6)."]
+
+
+def test_a_default_that_reads_a_track_says_when():
+    text = """procedure p:
+  track hp = 9
+  input most = hp at start
+  input left = hp each round
+  step s: hp -= min(most, left)
+"""
+    shown = text_of(handout(rulelang.loads(text)))
+    assert "most: Unless stated, hp, at the start of the fight." in shown
+    assert "left: Unless stated, hp, anew each round." in shown
 
 
 def test_tables_have_their_values_worked_out_and_written_as_the_author_would():
