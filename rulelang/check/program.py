@@ -59,7 +59,7 @@ def check_book(document: tree.Document, book: Book, session: Session) -> Program
     examples = _each(lambda n: check_example(catalog, book.examples[n]), range(len(book.examples)))
     _each(catalog.check_function, book.functions)
     report_unread(catalog, document)
-    return Program(
+    program = Program(
         book,
         catalog.vocabulary,
         {key: catalog.options[key] for key in book.values if key in catalog.options},
@@ -72,6 +72,9 @@ def check_book(document: tree.Document, book: Book, session: Session) -> Program
         tuple(_in_order(warnings_of(catalog, document))),
         tuple(session.uses),
     )
+    for check in session.afterwards:
+        check(program, session)
+    return program
 
 
 def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:

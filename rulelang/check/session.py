@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NoReturn, TypeVar
 
-from rulelang.check.checked import Use
+from rulelang.check.checked import Program, Use
 from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.diagnostics import Diagnostic, Span
@@ -39,6 +39,8 @@ class Session:
         self.uses: list[Use] = []
         #: Where the names that hold a percentage are declared.
         self.percentages: set[Span] = set()
+        #: Checks of the whole program that some part of it has asked for, in order.
+        self.afterwards: dict[Callable[[Program, Session], None], None] = {}
         self.depth = 0
         self._parts = 0
         self._done: dict[Hashable, Any] = {}
