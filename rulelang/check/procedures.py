@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rulelang.check import book, collections, slots
@@ -104,6 +105,22 @@ class ProcedureScope(LocalScope):
 
     def guarded(self, when: tree.Expression | None) -> Expr | None:
         return self.count(self.condition(when), when.span) if when else None
+
+    def origins(self, key: str) -> Sequence[tree.Slot | tree.Assignment]:
+        local = self.locals.get(key)
+        if not local or local.role == "item" or key in self.bound:
+            return ()
+        return self._origins.get(key, ())
+
+    @cached_property
+    def _origins(self) -> dict[str, list[tree.Slot | tree.Assignment]]:
+        node = self.node
+        found: dict[str, list[tree.Slot | tree.Assignment]]
+        found = {key: [port] for key, port in node.ports.items()}
+        for part in tree.walk(*node.steps, *(m.declaration for m in node.modifiers.values())):
+            if isinstance(part, tree.Assignment):
+                found.setdefault(part.target.key, []).append(part)
+        return found
 
     def own_value(self, name: tree.Name) -> Expr:
         found = super().own_value(name)

@@ -27,12 +27,10 @@ def stated_type(scope: Scope, node: tree.Slot | tree.Define, owner: str) -> Type
 
 def first_value(scope: Scope, name: tree.Name, value: tree.Node, stated: Type | None) -> Expr:
     """A value that also settles its name's type, if none is stated."""
-    percentages.note_value(scope.session, name, value)
-    if stated:
-        return scope.expect(value, stated, f"`{name.spelling}`")
-    found = scope.check(value)
+    found = scope.expect(value, stated, f"`{name.spelling}`") if stated else scope.check(value)
     if not found.type.is_settled:
         scope.session.fail(mistakes.empty_list_needs_type(name))
+    percentages.note_value(scope.session, name, value)
     return found
 
 
