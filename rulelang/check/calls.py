@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rulelang.check import functions, tables, types
@@ -11,6 +10,7 @@ from rulelang.check.mistakes import calls as mistakes
 from rulelang.check.mistakes.lists import given_twice
 from rulelang.check.types import Type
 from rulelang.syntax import tree
+from rulelang.syntax.commas import doubtful_numbers
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
@@ -25,15 +25,20 @@ def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     # The file's own names win, so that a new built-in function never changes an old file.
     declared = scope.catalog.book.functions.get(key)
     if not declared and key not in functions.BUILT_IN:
-        session.fail(mistakes.unknown_function(node.name, scope, functions.BUILT_IN))
-    for argument in node.arguments:
-        if isinstance(argument, tree.Binding):
-            session.fail(mistakes.named_argument(argument, node.name))
-    if key in ("min", "max", "clamp") and _has_decimal_comma(node):
-        session.warnings.append(mistakes.maybe_decimal_comma(node))
-    if not declared or (key == "roll" and _is_given_dice(scope, node)):
-        return functions.check_call(scope, node, hint)
+        session.fail(mistakes.unknown_function(node.name, scope, functions.BUILT_IN, node))
+    is_built_in = not declared or (key == "roll" and _is_given_dice(scope, node))
+    found = functions.check_call(scope, node, hint) if is_built_in else _own_call(scope, node)
+    for number in doubtful_numbers(node):
+        session.report(mistakes.comma_in_number(number))
+    return found
+
+
+def _own_call(scope: Scope, node: tree.Call) -> Expr:
+    key = node.name.key
+    declared = scope.catalog.book.functions[key]
     scope.catalog.used.add(("function", key))
+    parameters = declared.parameters if isinstance(declared, tree.Define) else ()
+    functions.check_names(scope, node, [parameter.name.key for parameter in parameters or ()])
     if isinstance(declared, tree.Table):
         found = tables.lookup(scope, node, scope.catalog.table(key))
     else:
@@ -43,19 +48,12 @@ def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     return found
 
 
-def _has_decimal_comma(node: tree.Call) -> bool:
-    """As in `max(0, damage * 1,5)`, where the other commas have a space after them."""
-    text = node.span.source.text
-    joints = [text[a.span.end - 1 : b.span.start + 1] for a, b in pairwise(node.arguments)]
-    tight = [len(joint) == 3 and joint[::2].isdigit() for joint in joints]
-    return any(tight) and any(len(joint) > 3 for joint in joints)
-
-
 def _is_given_dice(scope: Scope, node: tree.Call) -> bool:
     """A table or formula may be called `roll`, and dice can still be rolled."""
-    if len(node.arguments) != 1 or scope.is_unclear(node.arguments[0]):
-        return False
-    return scope.peek(node.arguments[0]).form == "dice"
+    match node.arguments:
+        case [only] if not isinstance(only, tree.Binding) and not scope.is_unclear(only):
+            return scope.peek(only).form == "dice"
+    return False
 
 
 def _formula_call(scope: Scope, node: tree.Call, define: tree.Define) -> Expr:
@@ -91,9 +89,8 @@ def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = Non
     scope.note_use(node.name, procedure.name, "procedure", None)
     inputs = {port.key: port for port in procedure.with_role("input", "track")}
     passed: list[str] = []
-    for position, item in enumerate(node.arguments):
-        if not isinstance(item, tree.Binding):
-            session.fail(mistakes.unnamed_argument(item.span, node.name, list(inputs)[position:]))
+    if not all(isinstance(item, tree.Binding) for item in node.arguments):
+        session.fail(mistakes.unnamed_argument(node, inputs))
 
     def argument(item: tree.Node) -> Expr:
         assert isinstance(item, tree.Binding)
@@ -113,7 +110,7 @@ def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = Non
         if port.key not in passed and (port.role == "track" or not port.default)
     ]
     if missing:
-        session.fail(mistakes.arguments_missing(node, missing))
+        session.fail(mistakes.arguments_missing(node, missing, scope.has_value))
     result = types.NOTHING
     if picked:
         results = {port.key: port for port in procedure.with_role("output", "track")}

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulelang.check import collections, types
 from rulelang.check.cells import cell_value
 from rulelang.check.checked import Const, Expr, Op, Site
+from rulelang.check.dice import never_shows
 from rulelang.check.mistakes import calls as mistakes
+from rulelang.check.mistakes import dice as dice_mistakes
 from rulelang.check.mistakes.lists import always_empty
 from rulelang.check.mistakes.values import unordered, wrong_type
 from rulelang.check.operators import COMPARISONS
 from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
+from rulelang.dice.values import EXPLOSIONS
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -25,7 +28,8 @@ class Arguments:
 
     def __init__(self, scope: Scope, node: tree.Call, hint: Type | None) -> None:
         self.scope, self.node, self.hint = scope, node, hint
-        self.nodes = node.arguments
+        self.nodes = [part for part in node.arguments if not isinstance(part, tree.Binding)]
+        self.named = {p.name.key: p.value for p in node.arguments if isinstance(p, tree.Binding)}
         self.fail = scope.session.fail
 
     def op(self, result: Type, *args: Expr, name: str = "", data: object = None) -> Op:
@@ -44,8 +48,8 @@ class Arguments:
             self.fail(wrong_type(self.span(position), value.type, NUMBER))
         return value
 
-    def items(self, position: int, hint: Type | None = None, caller: str = "") -> Expr:
-        return collections.items_of(self.scope, self.nodes[position], hint, caller)
+    def items(self, position: int, hint: Type | None = None) -> Expr:
+        return collections.items_of(self.scope, self.nodes[position], hint)
 
     def ordered(self, value: Expr, item: Type, position: int) -> Expr:
         if item == types.NOTHING:
@@ -57,10 +61,16 @@ class Arguments:
     def dice(self, position: int, numeric: bool = False) -> Expr:
         value = self.scope.check(self.nodes[position], DICE)
         if value.type.is_numeric:
-            self.fail(mistakes.number_for_dice(self.nodes[position], value))
+            faces = self.scope.session.limits.faces
+            self.fail(dice_mistakes.number_for_dice(self.node, self.nodes[position], value, faces))
         if value.type.form != "dice" or (numeric and not value.type.inner.is_numeric):
             self.fail(wrong_type(self.span(position), value.type, DICE))
         return value
+
+    def faces(self, node: tree.Expression, pool: Expr) -> Expr:
+        """A list of the pool's faces, or just one."""
+        wanted = types.list_of(pool.type.inner)
+        return cell_value(self.scope, tree.Cell(node.span, (node,)), wanted, "")
 
     def draw(self, result: Type, operand: Expr) -> Op:
         if not self.scope.may_roll:
@@ -70,6 +80,7 @@ class Arguments:
 
 class Function(NamedTuple):
     #: Such as `clamp(x, low, high)`. A `?` marks an optional argument, and `...` any number more.
+    #: One that is written `on = faces` is given by its name.
     shape: str
     summary: str
     check: Callable[[Arguments], Expr]
@@ -80,11 +91,29 @@ BUILT_IN: dict[str, Function] = {}
 
 def check_call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     shape, _, check = BUILT_IN[node.name.key]
-    most = shape.count(",") + 1
-    least = most - shape.count("?") - 2 * ("..." in shape)
-    if len(node.arguments) < least or (len(node.arguments) > most and "..." not in shape):
-        scope.session.fail(mistakes.argument_count(node, shape.replace("?", "")))
-    return check(Arguments(scope, node, hint))
+    call, parameters = Arguments(scope, node, hint), shape.partition("(")[2][:-1].split(", ")
+    in_order = [part for part in parameters if "=" not in part]
+    names = [part.split()[0] for part in parameters if "=" in part]
+    check_names(scope, node, [part.rstrip("?") for part in in_order], names)
+    least = sum("?" not in part for part in in_order) - 2 * ("..." in shape)
+    if len(call.nodes) < least or (len(call.nodes) > len(in_order) and "..." not in shape):
+        call.fail(mistakes.argument_count(node, shape.replace("?", "")))
+    return check(call)
+
+
+def check_names(
+    scope: Scope, node: tree.Call, in_order: Sequence[str], names: Sequence[str] = ()
+) -> None:
+    """The arguments that go `in_order` have no names. Those that have one come last."""
+    for position, argument in enumerate(node.arguments):
+        if isinstance(argument, tree.Binding):
+            if argument.name.key not in names:
+                is_value = scope.has_value(argument.name.key)
+                scope.session.fail(
+                    mistakes.named_argument(argument, node, in_order, names, is_value)
+                )
+            if position < len(node.arguments) - len(names):
+                scope.session.fail(mistakes.name_not_last(argument, node))
 
 
 def _function(**summaries: str) -> Callable[[Callable[[Arguments], Expr]], None]:
@@ -127,7 +156,7 @@ def _mod(call: Arguments) -> Expr:
 )
 def _extreme(call: Arguments) -> Expr:
     if len(call.nodes) == 1:
-        items = call.items(0, caller=call.node.name.key)
+        items = _only_argument(call)
         item = items.type.inner
         return call.op(item, call.ordered(items, item, 0), name=f"{call.node.name.key}_item")
 
@@ -141,6 +170,19 @@ def _extreme(call: Arguments) -> Expr:
     return call.op(values[0].type, *values)
 
 
+def _only_argument(call: Arguments) -> Expr:
+    """The list in `max(xs)`. Dice or a number there is a mistake of its own."""
+    (node,), scope = call.nodes, call.scope
+    if isinstance(node, tree.Name) and node.key in scope.catalog.vocabulary.types:
+        return call.items(0)
+    found = scope.check(node)
+    if found.type.form == "dice" and found.type.inner.is_numeric:
+        call.fail(dice_mistakes.extreme_of_dice(call.node, scope.may_roll))
+    if found.type.is_numeric:
+        call.fail(mistakes.extreme_of_one(call.node))
+    return found if found.type.is_sequence else call.items(0)
+
+
 @_function(sum="list: The total of a list. An empty list gives 0.")
 def _sum(call: Arguments) -> Expr:
     items = call.items(0)
@@ -148,7 +190,7 @@ def _sum(call: Arguments) -> Expr:
     if item.form == "dice" and item.inner.is_numeric:
         return call.op(item, items, name="sum_dice")
     if not types.fits(item, NUMBER):
-        call.fail(mistakes.cannot_sum(call.span(0), items.type))
+        call.fail(mistakes.cannot_sum(call.node, items.type))
     return call.op(NUMBER if item == NUMBER else WHOLE, items)
 
 
@@ -210,6 +252,22 @@ def _rank(call: Arguments) -> Expr:
     return call.op(WHOLE, collections.ordinal(member, call.node.span), Const(WHOLE, 1), name="+")
 
 
+@_function(
+    copy_of="x: x itself. Passed to a call, it says that the call's changes to this track are "
+    "meant to be dropped."
+)
+def _copy_of(call: Arguments) -> Expr:
+    return call.scope.check(call.nodes[0], call.hint)
+
+
+@_function(as_dice="x: x as dice, so that a comparison tests the dice and not a roll of them.")
+def _as_dice(call: Arguments) -> Expr:
+    value = call.scope.check(call.nodes[0], DICE)
+    if value.type.leaf.form == "dice":
+        return value
+    return call.scope.convert(value, DICE, call.span(0))
+
+
 @_function(dice="n, d: A pool of n members, each a whole d.")
 def _dice(call: Arguments) -> Expr:
     count, dice = call.typed(0, WHOLE), call.dice(1)
@@ -229,6 +287,8 @@ def _die(call: Arguments) -> Expr:
 @_function(
     keep_highest="pool, n: The n highest members of a pool.",
     keep_lowest="pool, n: The n lowest members of a pool.",
+    drop_highest="pool, n: A pool without its n highest members.",
+    drop_lowest="pool, n: A pool without its n lowest members.",
 )
 def _keep(call: Arguments) -> Expr:
     pool = call.dice(0)
@@ -238,15 +298,28 @@ def _keep(call: Arguments) -> Expr:
 @_function(reroll="pool, faces: Each member that shows one of the faces rolls again, once.")
 def _reroll(call: Arguments) -> Expr:
     pool = call.dice(0)
-    faces = tree.Cell(call.span(1), (call.nodes[1],))
-    wanted = types.list_of(pool.type.inner)
-    return call.op(pool.type, pool, cell_value(call.scope, faces, wanted, ""))
+    return call.op(pool.type, pool, call.faces(call.nodes[1], pool))
 
 
-@_function(explode="pool, times?: Each member's top result rolls again and adds, up to 10 times.")
+@_function(
+    explode="pool, times?, on = faces?: A member that shows its top face, or one of the faces, "
+    "rolls again and adds to its result, up to 10 times.",
+    extra_dice="pool, times?, on = faces?: A member that shows its top face, or one of the faces, "
+    "adds another member to the pool, up to 10 times.",
+)
 def _explode(call: Arguments) -> Expr:
-    pool = call.dice(0, numeric=True)
-    return call.op(pool.type, pool, *([call.typed(1, WHOLE)] if call.nodes[1:] else []))
+    pool, on = call.dice(0, numeric=True), call.named.get("on")
+    times = call.scope.check(call.nodes[1], WHOLE) if call.nodes[1:] else Const(WHOLE, EXPLOSIONS)
+    if call.nodes[1:]:
+        if times.type.is_sequence and not on:
+            call.fail(dice_mistakes.faces_need_name(call.span(1)))
+        times = call.scope.convert(times, WHOLE, call.span(1))
+    if not on:
+        return call.op(pool.type, pool, times)
+    faces = call.faces(on, pool)
+    if never_shows(call.scope.session, pool, faces):
+        call.fail(dice_mistakes.no_such_face(call.span(0), on.span))
+    return call.op(pool.type, pool, times, faces)
 
 
 @_function(successes="pool, at_least: Dice that count the members showing at least so much.")
@@ -257,6 +330,15 @@ def _successes(call: Arguments) -> Expr:
 @_function(average="d: The exact mean of the dice.")
 def _average(call: Arguments) -> Expr:
     return call.op(NUMBER, call.dice(0, numeric=True))
+
+
+@_function(
+    highest_roll="d: The highest total that the dice can give.",
+    lowest_roll="d: The lowest total that the dice can give.",
+)
+def _extreme_roll(call: Arguments) -> Expr:
+    dice = call.dice(0, numeric=True)
+    return call.op(dice.type.inner, dice)
 
 
 @_function(
@@ -284,5 +366,5 @@ def _rolls(call: Arguments) -> Expr:
 def _chance(call: Arguments) -> Expr:
     chance = call.number(0)
     if isinstance(chance, Const) and not 0 <= chance.value <= 1:
-        call.fail(mistakes.impossible_chance(call.span(0)))
+        call.fail(mistakes.impossible_chance(call.span(0), chance.value))
     return call.draw(FLAG, chance)

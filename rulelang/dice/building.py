@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from attrs import evolve
+
 from rulelang.diagnostics import Fault
+from rulelang.dice.extremes import unit_extremes
 from rulelang.dice.values import (
     EXPLOSIONS,
     Dice,
     Die,
     Exploded,
+    Extra,
     Grouped,
     Kept,
     Member,
@@ -116,10 +120,12 @@ def copies(meter: Meter, count: int, dice: Dice) -> Dice:
         raise Fault(
             "negative-count",
             f"There can't be {count} dice.",
-            "Use `max(0, ...)` for the number of dice.",
+            "Hold the number of dice at 0 or more, with `max`.",
         )
-    is_member = dice.is_pool and dice.members == 1 and not isinstance(dice.terms[0][1], Kept)
-    return _dice(meter, [(1, dice.terms[0][1] if is_member else Grouped(dice), count)])
+    match dice.terms:
+        case [(_, unit, 1)] if dice.is_pool and not isinstance(unit, Kept):
+            return _dice(meter, [(1, unit, count)])
+    return _dice(meter, [(1, Grouped(dice), count)])
 
 
 def dice_of(meter: Meter, dice: Dice) -> Dice:
@@ -150,38 +156,50 @@ def require_total(dice: Dice) -> Dice:
     return dice
 
 
-def keep(meter: Meter, pool: Dice, count: int, highest: bool) -> Dice:
+def _require_count(count: int, verb: str) -> None:
     if count < 0:
         raise Fault(
             "negative-count",
-            f"You can't keep {count} dice.",
-            "Use `max(0, ...)` for the number to keep.",
+            f"You can't {verb} {count} dice.",
+            f"Hold the number to {verb} at 0 or more, with `max`.",
         )
+
+
+def keep(meter: Meter, pool: Dice, count: int, highest: bool) -> Dice:
+    _require_count(count, "keep")
     size = require_pool(pool).members
     if count >= size:
         return pool
     if not count:
         return _dice(meter, [])
+    if pool.fewest < size:
+        return _single(meter, Kept(pool, 0, count) if highest else Kept(pool, -count, None))
     start = 0 if highest else size - count
-    (_, unit, repeats), *others = pool.terms
-    if isinstance(unit, Kept) and repeats == 1 and not others:
-        pool, start = unit.pool, start + unit.start
+    match pool.terms:
+        case [(_, Kept(inner, first), 1)] if inner.fewest == inner.members:
+            pool, start = inner, start + first
     return _single(meter, Kept(pool, start, start + count))
 
 
 def drop(meter: Meter, pool: Dice, count: int, highest: bool) -> Dice:
-    return keep(meter, pool, max(0, pool.members - count), not highest)
+    _require_count(count, "drop")
+    size = require_pool(pool).members
+    if pool.fewest < size and 0 < count < size:
+        return _single(meter, Kept(pool, count, None) if highest else Kept(pool, 0, -count))
+    return keep(meter, pool, max(0, size - count), not highest)
 
 
-def _each_member(meter: Meter, pool: Dice, verb: str, wrap: Callable[[Member], Member]) -> Dice:
+def _each_member(
+    meter: Meter, pool: Dice, function: str, wrap: Callable[[Member | Extra], Unit]
+) -> Dice:
     terms: list[Term] = []
     for _, unit, count in require_pool(pool).terms:
         if isinstance(unit, Kept | Product):
             raise Fault(
                 "already-dropped",
-                f"`{shorten(str(pool))}` has already dropped some dice, so it is too late to "
-                f"{verb} them.",
-                f"Use `{verb}` first, and keep dice afterwards.",
+                f"`{shorten(str(pool))}` has already dropped some dice, so it is too late for "
+                f"`{function}`.",
+                f"Use `{function}` first, and keep dice afterwards.",
             )
         terms.append((1, wrap(unit), count))
     return _dice(meter, terms)
@@ -191,20 +209,64 @@ def reroll(meter: Meter, pool: Dice, faces: Sequence[Any], describe: Describe = 
     meter.spend(10 * len(faces))
     unwanted = frozenset(faces)
     written = f"[{', '.join(_written(meter, sorted(unwanted), describe))}]"
-    return _each_member(meter, pool, "reroll", lambda member: Rerolled(member, unwanted, written))
+
+    def rerolled(unit: Member | Extra) -> Unit:
+        if isinstance(unit, Extra):  # the added dice are rerolled too
+            return evolve(unit, member=Rerolled(unit.member, unwanted, written))
+        return Rerolled(unit, unwanted, written)
+
+    return _each_member(meter, pool, "reroll", rerolled)
 
 
-def explode(meter: Meter, pool: Dice, times: int = EXPLOSIONS) -> Dice:
+def explode(
+    meter: Meter, pool: Dice, times: int = EXPLOSIONS, on: Sequence[Any] | None = None
+) -> Dice:
+    return _chained(meter, pool, times, on, "explode", Exploded)
+
+
+def extra_dice(
+    meter: Meter, pool: Dice, times: int = EXPLOSIONS, on: Sequence[Any] | None = None
+) -> Dice:
+    return _chained(meter, pool, times, on, "extra_dice", Extra)
+
+
+def _chained(
+    meter: Meter,
+    pool: Dice,
+    times: int,
+    on: Sequence[Any] | None,
+    function: str,
+    chain: type[Exploded | Extra],
+) -> Dice:
     if times < 0:
         raise Fault("negative-count", f"A die can't explode {times} times.")
     meter.limits.check("dice", times)
+    meter.spend(10 * len(on or ()))
+    named = frozenset(on or ())
 
-    def exploded(member: Member) -> Member:
-        if isinstance(member, Die):
-            return Exploded(member, member.faces[-1], times)
-        return Exploded(member, unit_weights(meter, member).outcomes[-1][0], times)
+    def chained(unit: Member | Extra) -> Unit:
+        if isinstance(unit, Extra):
+            raise Fault(
+                "already-adds-dice",
+                f"`{shorten(str(pool))}` already adds dice, so it is too late for `{function}`.",
+                "Use only one of them, and give it all the faces, as in `on = 5 to 6`.",
+            )
+        top = unit_extremes(meter, unit)[1]
+        if on is None:
+            return chain(unit, frozenset([top]), times, "")
+        faces = [face for face, _ in unit_weights(meter, unit).outcomes if face in named]
+        written = "" if faces == [top] else _run_or_list(meter, faces)
+        return chain(unit, frozenset(faces), times, written) if faces else unit
 
-    return _each_member(meter, pool, "explode", exploded)
+    return _each_member(meter, pool, function, chained)
+
+
+def _run_or_list(meter: Meter, faces: Sequence[Any]) -> str:
+    """Distinct numbers, low to high, as a formula would have them."""
+    is_whole = all(face.denominator == 1 for face in faces)
+    if is_whole and 0 < faces[-1] - faces[0] == len(faces) - 1:
+        return f"{faces[0]} to {faces[-1]}"
+    return f"[{', '.join(_written(meter, faces, str))}]"
 
 
 def successes(meter: Meter, pool: Dice, at_least: int | Fraction) -> Dice:

@@ -8,7 +8,10 @@ from rulelang.limits import Meter
 
 
 class Packing:
-    """For sums of exactly `count` rows, each one of `rows`."""
+    """For sums of exactly `count` rows, each one of `rows`.
+
+    A row of zeros packs to 0, so with that among `rows`, a sum may have fewer.
+    """
 
     def __init__(self, meter: Meter, rows: Iterable[Sequence[int]], count: int) -> None:
         self._meter, self._count = meter, count
@@ -18,14 +21,15 @@ class Packing:
             self._bases.append((max(column) - self._lows[-1]) * count + 1)
             self._places.append(self._places[-1] * self._bases[-1])
             meter.spend(len(column) * (3 + 4 * meter.weigh(self._places[-1])))
-        self._zero = sum(map(mul, self._lows, self._places))
+        self._least = count * self.pack(self._lows)
 
     def pack(self, row: Sequence[int]) -> int:
-        return sum(map(mul, row, self._places)) - self._zero
+        return sum(map(mul, row, self._places))
 
     def unpack(self, packed: Weights) -> Weights:
         """A row of one total comes back as that total alone."""
-        numbers, weights = zip(*packed.outcomes, strict=True)
+        numbers = [number - self._least for number, _ in packed.outcomes]
+        weights = [weight for _, weight in packed.outcomes]
         self._meter.spend(
             len(numbers) * len(self._lows) * (3 + 4 * self._meter.weigh(self._places[-1]))
         )

@@ -27,6 +27,25 @@ def tally(pairs: Iterable[tuple[Any, int]], total: int) -> Weights:
     return Weights(sorted(weights.items()), total)
 
 
+def mixture(meter: Meter, parts: Iterable[tuple[Weights, int]], total: int) -> Weights:
+    """The weights of a result of one of the parts, each picked by its weight out of `total`."""
+    found: dict[Any, int] = {}
+    common = 1
+    for (outcomes, size), share in parts:
+        if common % size:
+            factor = size // gcd(common, size)
+            common *= factor
+            afford(meter, len(found), len(found), common * total)
+            found = {value: weight * factor for value, weight in found.items()}
+        afford(meter, 20 + 3 * len(outcomes), len(found) + len(outcomes), common * total)
+        share *= common // size
+        for value, weight in outcomes:
+            found[value] = found.get(value, 0) + weight * share
+    divisor = gcd(*found.values())
+    lowest = ((value, weight // divisor) for value, weight in found.items())
+    return Weights(sorted(lowest), common * total // divisor)
+
+
 def exact_mean(
     values: Collection[Any], weights: Iterable[int], total: int, limits: Limits
 ) -> Fraction:

@@ -60,28 +60,53 @@ class Rerolled:
 
 
 @frozen(cache_hash=True)
-class Exploded:
+class Chain:
+    """A member that is rolled again each time it shows a trigger, at most `times` times."""
+
     member: Member
-    top: Any
+    triggers: frozenset[Any]
     times: int
+    #: The triggers as they follow `on =`. Empty for the top face alone.
+    written_triggers: str = field(eq=False)
+
+    def sample_each(self, random: Random, shown: Shown) -> list[Any]:
+        results = [self.member.sample(random, shown)]
+        while results[-1] in self.triggers and len(results) <= self.times:
+            results.append(self.member.sample(random, shown))
+        return results
+
+    def call(self, function: str, pool: str) -> str:
+        times = f", {self.times}" * (self.times != EXPLOSIONS)
+        on = self.written_triggers and f", on = {self.written_triggers}"
+        return f"{function}({pool}{times}{on})"
+
+
+@frozen(cache_hash=True)
+class Exploded(Chain):
+    """The rolls add up to one member of the pool."""
 
     def sample(self, random: Random, shown: Shown) -> Any:
         start = len(shown) if shown else 0
-        total = 0
-        for _ in range(self.times + 1):
-            result = self.member.sample(random, shown)
-            total += result
-            if result != self.top:
-                break
+        total = sum(self.sample_each(random, shown))
         if shown is not None:
             shown[start:] = ["+".join(shown[start:])]
         return total
 
     def notation(self, count: str) -> str:
         inner = self.member.notation(count)
-        if self.times != EXPLOSIONS:
-            return f"explode({inner}, {self.times})"
-        return f"{inner}!" if inner.isalnum() else f"explode({inner})"
+        is_usual = self.times == EXPLOSIONS and not self.written_triggers
+        return f"{inner}!!" if is_usual and inner.isalnum() else self.call("explode", inner)
+
+
+@frozen(cache_hash=True)
+class Extra(Chain):
+    """Each of the rolls is a member of the pool, whose size therefore varies."""
+
+    def sample(self, random: Random, shown: Shown) -> Any:
+        return sum(self.sample_each(random, shown))
+
+    def notation(self, count: str) -> str:
+        return self.call("extra_dice", self.member.notation(count))
 
 
 @frozen(cache_hash=True)
@@ -115,11 +140,18 @@ class Successes:
 
 @frozen(cache_hash=True)
 class Kept:
-    """The members of a pool from `start` up to `stop`, counting from its highest."""
+    """A slice of a pool's members, high to low.
+
+    It counts from the low end, or leaves `stop` open, only if the pool's size varies.
+    """
 
     pool: Dice
     start: int
-    stop: int
+    stop: int | None
+
+    @property
+    def cut(self) -> slice:
+        return slice(self.start, self.stop)
 
     def sample_each(self, random: Random, shown: Shown) -> tuple[Any, ...]:
         return self.pool.sample_each(random, shown)[self.start : self.stop]
@@ -128,13 +160,18 @@ class Kept:
         return sum(self.sample_each(random, shown))
 
     def notation(self, count: str) -> str:
-        text, size = str(self.pool), self.pool.members
-        short = text.rstrip("!").isalnum()
-        if self.stop < size:
-            text = f"{text}kh{self.stop}" if short else f"keep_highest({text}, {self.stop})"
-        if self.start:
-            kept = self.stop - self.start
-            text = f"{text}kl{kept}" if short else f"keep_lowest({text}, {kept})"
+        text, start, stop = str(self.pool), self.start, self.stop
+        if stop is None:
+            text = f"{'keep_lowest' if start < 0 else 'drop_highest'}({text}, {abs(start)})"
+        elif stop < 0:
+            text = f"drop_lowest({text}, {-stop})"
+        else:
+            short = text.rstrip("!").isalnum()
+            if stop < self.pool.members:
+                text = f"{text}kh{stop}" if short else f"keep_highest({text}, {stop})"
+            if start:
+                kept = stop - start
+                text = f"{text}kl{kept}" if short else f"keep_lowest({text}, {kept})"
         return " + ".join([text] * int(count or 1))
 
 
@@ -151,9 +188,11 @@ class Product:
 
 
 Member = Die | Rerolled | Exploded | Grouped | Successes
-Unit = Member | Kept | Product
+Unit = Member | Extra | Kept | Product
 #: `(factor, unit, count)`: the sum of `count` separate rolls of the unit, times the factor.
 Term = tuple[int, Unit, int]
+
+_SEVERAL = (Kept, Extra)
 
 #: How often an exploding die may roll again, unless the rules say otherwise.
 EXPLOSIONS = 10
@@ -164,7 +203,7 @@ class Dice:
 
     __slots__ = (
         *("_fingerprint", "_hash", "_text", "bonus", "size", "cost", "count", "depth", "is_pool"),
-        *("members", "numeric", "reach", "sides", "terms"),
+        *("fewest", "members", "numeric", "reach", "sides", "terms"),
     )
 
     def __init__(self, terms: tuple[Term, ...], bonus: Any = 0) -> None:
@@ -175,7 +214,9 @@ class Dice:
         self._fingerprint, self._text = b"", ""
         #: About how many characters it takes to write.
         self.size: int = 1 + abs(bonus).bit_length() // 3
-        self.count = self.depth = self.members = 0
+        self.count = self.depth = 0
+        #: The most members that it can have as a pool, and the fewest.
+        self.members = self.fewest = 0
         #: The most work that one roll can take.
         self.cost = 4
         #: No total is further from zero than this.
@@ -193,7 +234,9 @@ class Dice:
             self.depth = max(self.depth, depth)
             self.reach += abs(factor) * count * reach
             self.numeric &= numeric
-            self.members += count * (unit.stop - unit.start if isinstance(unit, Kept) else 1)
+            fewest, most = (1, 1) if isinstance(unit, Die) else _members(unit)
+            self.fewest += count * fewest
+            self.members += count * most
             self.is_pool &= factor == 1 and not isinstance(unit, Product)
         #: For one ordinary die plus a bonus, its sides; otherwise 0.
         self.sides = 0
@@ -216,7 +259,7 @@ class Dice:
         results: list[Any] = []
         for _, unit, count in self.terms:
             for _ in range(count):
-                if isinstance(unit, Kept):
+                if isinstance(unit, _SEVERAL):
                     results += unit.sample_each(random, shown)
                 else:
                     results.append(unit.sample(random, shown))
@@ -276,14 +319,18 @@ def _operand(dice: Dice) -> str:
     return str(dice) if dice.terms else f"0d6 + {dice.bonus}".removesuffix(" + 0")
 
 
+def _members(unit: Unit) -> tuple[int, int]:
+    if isinstance(unit, Kept):
+        return len(range(unit.pool.fewest)[unit.cut]), len(range(unit.pool.members)[unit.cut])
+    return 1, unit.times + 1 if isinstance(unit, Extra) else 1
+
+
 def _size(unit: Unit) -> int:
     if isinstance(unit, Die):
         return 6 + unit.size
     match unit:
-        case Rerolled(member, _, written):
+        case Rerolled(member, _, written) | Chain(member, _, _, written):
             return 10 + _size(member) + len(written)
-        case Exploded(member):
-            return 10 + _size(member)
         case Product(left, right):
             return 10 + left.size + right.size
         case Grouped(inner) | Kept(inner) | Successes(inner):
@@ -296,8 +343,8 @@ def _identity(unit: Unit) -> str:
             return unit.notation("")
         case Rerolled(member, _, written):
             return f"reroll({_identity(member)}, {written})"
-        case Exploded(member, _, times):
-            return f"explode({_identity(member)}, {times})"
+        case Chain(member):
+            return unit.call(type(unit).__name__, _identity(member))
         case Product(left, right):
             return f"product{left.fingerprint(), right.fingerprint()}"
         case Grouped(inner):
@@ -316,8 +363,9 @@ def _measure(unit: Unit) -> tuple[int, int, int, Any, bool]:
         case Rerolled(member):
             dice, cost, depth, reach, numeric = _measure(member)
             return dice, 2 * cost + 3, depth + 1, reach, numeric
-        case Exploded(member, _, times):
+        case Chain(member, _, times):
             dice, cost, depth, reach, numeric = _measure(member)
+            dice *= _members(unit)[1]
             return dice, (times + 1) * (cost + 1) + 3, depth + 1, (times + 1) * reach, numeric
         case Product(left, right):
             depth = max(left.depth, right.depth) + 1

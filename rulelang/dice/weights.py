@@ -1,23 +1,30 @@
 """The exact weights of any dice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial, reduce
+from operator import getitem
 from typing import Any
 
-from rulelang.dice import pools, sums
-from rulelang.dice.sums import Weights, afford, raised, tally
+from rulelang.dice import chains, pools, sums
+from rulelang.dice.sums import Weights, afford, tally
 from rulelang.dice.values import (
+    Chain,
     Dice,
     Die,
-    Exploded,
+    Extra,
     Grouped,
     Kept,
     Product,
     Rerolled,
     Successes,
+    Term,
     Unit,
 )
 from rulelang.limits import Meter
+
+#: Slices of a pool's members, high to low, each taken from what the one before it leaves.
+Cuts = tuple[slice, ...]
 
 
 def total_weights(meter: Meter, dice: Dice) -> Weights:
@@ -45,11 +52,6 @@ def total_weights(meter: Meter, dice: Dice) -> Weights:
     return result
 
 
-def member_weights(meter: Meter, pool: Dice) -> Weights:
-    """The weights of `rolls(pool)`: tuples, each high to low."""
-    return _window(meter, pool, 0, pool.members)
-
-
 def unit_weights(meter: Meter, unit: Unit) -> Weights:
     if isinstance(unit, Die):
         meter.spend(10 + 3 * len(faces := unit.faces))
@@ -64,14 +66,14 @@ def unit_weights(meter: Meter, unit: Unit) -> Weights:
                 [(face, w * (again + total * (face not in unwanted))) for face, w in outcomes],
                 total * total,
             )
-        case Exploded(member, top, times):
-            return _exploded(meter, unit_weights(meter, member), top, times)
+        case Chain(member):
+            return chains.total(meter, unit, unit_weights(meter, member), lambda face: face)
         case Grouped(dice):
             return total_weights(meter, dice)
-        case Kept(pool, start, stop):
-            return scored(meter, pool, start, stop, lambda face: face)
+        case Kept(pool):
+            return scored(meter, pool, lambda face: face, (unit.cut,))
         case Successes(pool, at_least):
-            return scored(meter, pool, 0, pool.members, lambda face: int(face >= at_least))
+            return scored(meter, pool, lambda face: int(face >= at_least))
         case Product(left, right):
             (a, first), (b, second) = total_weights(meter, left), total_weights(meter, right)
             afford(meter, 5 * len(a) * len(b), len(a) * len(b), first * second)
@@ -85,7 +87,7 @@ def possible_faces(meter: Meter, pool: Dice) -> set[Any]:
         if isinstance(unit, Kept):
             faces |= possible_faces(meter, unit.pool)
         else:
-            faces.update(dict(unit_weights(meter, unit).outcomes))
+            faces.update(dict(_one_roll(meter, unit).outcomes))
     return faces
 
 
@@ -112,64 +114,43 @@ def can_total(meter: Meter, dice: Dice, result: Any) -> bool:
 
 def can_show(meter: Meter, pool: Dice, results: tuple[Any, ...]) -> bool:
     """Whether `rolls(pool)` can give these results, which are high to low."""
-    if len(results) != pool.members:
+    if not pool.fewest <= len(results) <= pool.members:
         return False
-    if len(pool.terms) == 1 and not isinstance(unit := pool.terms[0][1], Kept):
-        return {face for face, _ in unit_weights(meter, unit).outcomes}.issuperset(results)
+    match pool.terms:
+        case [(_, unit, count)] if not isinstance(unit, Kept):
+            if isinstance(unit, Extra) and not chains.can_show(unit, count, results):
+                return False
+            return possible_faces(meter, pool).issuperset(results)
     return any(members == results for members, _ in member_weights(meter, pool).outcomes)
 
 
-def _exploded(meter: Meter, one: Weights, top: Any, times: int) -> Weights:
-    outcomes, size = one
-    total = raised(meter, size, times + 1)
-    results = len(outcomes) * (times + 1)
-    afford(meter, 4 * results, results, total)
-    pairs = []
-    for again in range(times + 1):
-        ways = outcomes[-1][1] ** again * size ** (times - again)
-        last = outcomes if again == times else outcomes[:-1]
-        pairs += [(top * again + face, weight * ways) for face, weight in last]
-    return tally(pairs, total)
-
-
-def _groups(meter: Meter, pool: Dice) -> pools.Groups | None:
-    """The pool as independent dice, unless some of them were kept from a larger pool."""
-    groups = []
-    for _, unit, count in pool.terms:
-        if isinstance(unit, Kept):
-            return None
-        groups.append((unit_weights(meter, unit), count))
-    return groups
-
-
-def scored(meter: Meter, pool: Dice, start: int, stop: int, score: Callable[[Any], Any]) -> Weights:
-    groups = _groups(meter, pool)
-    if groups is None:
-        (_, unit, count), *others = pool.terms
-        if isinstance(unit, Kept) and count == 1 and not others:
-            return scored(meter, unit.pool, unit.start + start, unit.start + stop, score)
-        outcomes, total = _window(meter, pool, start, stop)
-        meter.spend(len(outcomes) * (stop - start + 3))
+def scored(meter: Meter, pool: Dice, score: Callable[[Any], Any], cuts: Cuts = ()) -> Weights:
+    """The weights of the sum of a score for each member."""
+    if not cuts:
+        result = None
+        for _, unit, count in pool.terms:
+            term = sums.repeat(meter, _unit_scored(meter, unit, score), count)
+            result = term if result is None else sums.add(meter, result, term)
+        return result or Weights([(0, 1)], 1)
+    pool, cuts = _uncut(pool, cuts)
+    if _has_kept(pool):
+        outcomes, total = member_weights(meter, pool, cuts)
+        meter.spend(sum(len(members) + 3 for members, _ in outcomes))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
-    if stop - start < pool.members:
-        return pools.kept_total(meter, groups, start, stop, score)
-    result = None
-    for one, count in groups:
-        scores = tally([(score(face), weight) for face, weight in one.outcomes], one.total)
-        term = sums.repeat(meter, scores, count)
-        result = term if result is None else sums.add(meter, result, term)
-    return result or Weights([(0, 1)], 1)
+    return _of_kept(meter, pool.terms, cuts, partial(pools.kept_total, score=score), 0)
 
 
-def _window(meter: Meter, pool: Dice, start: int, stop: int) -> Weights:
-    if groups := _groups(meter, pool):
-        return pools.kept_members(meter, groups, start, stop)
+def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
+    """The weights of `rolls(pool)`: tuples, each high to low."""
+    pool, cuts = _uncut(pool, cuts)
+    if not _has_kept(pool):
+        return _of_kept(meter, pool.terms, cuts, pools.kept_members, ())
     joined = Weights([((), 1)], 1)
-    for _, unit, count in pool.terms:
+    for factor, unit, count in pool.terms:
         if isinstance(unit, Kept):
-            parts = [_window(meter, unit.pool, unit.start, unit.stop)] * count
+            parts = [member_weights(meter, unit.pool, (unit.cut,))] * count
         else:
-            parts = [pools.kept_members(meter, [(unit_weights(meter, unit), count)], 0, count)]
+            parts = [_of_kept(meter, [(factor, unit, count)], (), pools.kept_members, ())]
         for outcomes, size in parts:
             pairs = len(joined.outcomes) * len(outcomes)
             afford(meter, pairs * (5 + pool.members), pairs, joined.total * size)
@@ -181,4 +162,70 @@ def _window(meter: Meter, pool: Dice, start: int, stop: int) -> Weights:
                 ),
                 joined.total * size,
             )
-    return tally(((members[start:stop], w) for members, w in joined.outcomes), joined.total)
+    kept = ((reduce(getitem, cuts, members), w) for members, w in joined.outcomes)
+    return tally(kept, joined.total)
+
+
+def _one_roll(meter: Meter, unit: Unit) -> Weights:
+    """The weights of one of the members that the unit gives a pool."""
+    return unit_weights(meter, unit.member if isinstance(unit, Extra) else unit)
+
+
+def _unit_scored(meter: Meter, unit: Unit, score: Callable[[Any], Any]) -> Weights:
+    if isinstance(unit, Kept):
+        return scored(meter, unit.pool, score, (unit.cut,))
+    one = _one_roll(meter, unit)
+    if isinstance(unit, Extra):
+        return chains.total(meter, unit, one, score)
+    return tally([(score(face), weight) for face, weight in one.outcomes], one.total)
+
+
+def _has_kept(pool: Dice) -> bool:
+    """Dice that were kept from a larger pool aren't independent."""
+    return any(isinstance(unit, Kept) for _, unit, _ in pool.terms)
+
+
+def _uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
+    match pool.terms:
+        case [(_, Kept() as kept, 1)]:
+            return _uncut(kept.pool, (kept.cut, *cuts))
+    return pool, cuts
+
+
+def _of_kept(
+    meter: Meter,
+    terms: Sequence[Term],
+    cuts: Cuts,
+    weigh: Callable[[Meter, pools.Groups, int, int], Weights],
+    nothing: Any,
+) -> Weights:
+    """Weighs the members that the cuts leave, for each size that the pool may have."""
+
+    def weighed(groups: pools.Groups) -> Weights:
+        kept = reduce(getitem, cuts, range(sum(count for _, count in groups)))
+        groups = [group for group in groups if group[1]]
+        return weigh(meter, groups, kept.start, kept.stop) if kept else Weights([(nothing, 1)], 1)
+
+    fixed = [(unit_weights(meter, u), count) for _, u, count in terms if not isinstance(u, Extra)]
+    if len(fixed) == len(terms):
+        return weighed(fixed)
+    # Past the number that is kept from one end, more dice that are all alike change nothing.
+    enough = _kept_from_an_end(cuts[0]) if cuts else None
+    groups, counts = [one for one, _ in fixed], Weights([(tuple(n for _, n in fixed), 1)], 1)
+    for _, unit, count in terms:
+        if isinstance(unit, Extra):
+            one = _one_roll(meter, unit)
+            groups += chains.split(unit, one)
+            most = enough if len(unit.triggers) == 1 else None
+            more, ways = chains.counts(meter, unit, one, count, most)
+            pairs, total = len(counts.outcomes) * len(more), counts.total * ways
+            afford(meter, pairs * (20 + len(groups)), pairs, total)
+            counts = Weights([(a + b, v * w) for a, v in counts.outcomes for b, w in more], total)
+    parts = ((weighed(list(zip(groups, n, strict=True))), w) for n, w in counts.outcomes)
+    return sums.mixture(meter, parts, counts.total)
+
+
+def _kept_from_an_end(cut: slice) -> int | None:
+    start: int = cut.start
+    stop: int | None = cut.stop
+    return -start if start < 0 else stop if stop and stop > 0 else None

@@ -8,7 +8,8 @@ from rulelang.names import composed
 from rulelang.syntax import mistakes, tree
 
 _DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
-_SUFFIX = re.compile(r"(!|k[hl]?|d[hl]?)([0-9]*)")
+_SUFFIX = re.compile(r"(!+|k[hl]?|d[hl]?)([0-9]*)")
+_IN_FULL = {"k": "kh", "d": "dl"}
 _ESCAPE = re.compile(r'\\(["“”\\])')
 
 
@@ -30,7 +31,7 @@ def dice(span: Span) -> tree.DiceLiteral:
     if sides == 0:
         raise mistakes.die_without_sides(span)
     suffixes = tuple(
-        ({"k": "kh", "d": "dl"}.get(suffix, suffix), int(amount or 1))
+        ("!", len(suffix)) if "!" in suffix else (_IN_FULL.get(suffix, suffix), int(amount or 1))
         for suffix, amount in _SUFFIX.findall(rest)
     )
     return tree.DiceLiteral(span, int(count or 1), sides, suffixes)

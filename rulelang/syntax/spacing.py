@@ -3,6 +3,7 @@
 import re
 
 from rulelang.syntax import tree
+from rulelang.syntax.commas import doubtful_numbers
 from rulelang.syntax.tokens import Token
 
 _VALUE_TERMINALS = frozenset({"NUMBER", "DICE", "TEXT"})
@@ -23,11 +24,11 @@ class Spacing:
         self._tokens = tokens
         self._positions = {token.span.start: at for at, token in enumerate(tokens)}
         self._names = {n.span.start for n in tree.walk(document) if isinstance(n, tree.Name)}
-        self._as_typed = {
-            offset
-            for condition in naming_conditions(document)
-            for offset in range(condition.span.start + 1, condition.span.end)
-        }
+        kept = [condition.span for condition in naming_conditions(document)]
+        # A space after its comma would settle what `damage * 1,5` means, and hide the mistake.
+        lists = (n for n in tree.walk(document) if isinstance(n, tree.Call | tree.Collection))
+        kept += (number.span for node in lists for number in doubtful_numbers(node))
+        self._as_typed = {offset for span in kept for offset in range(span.start + 1, span.end)}
 
     def between(self, left: Token, right: Token) -> str:
         if right.span.start in self._as_typed:

@@ -58,7 +58,7 @@ class DiceLiteral(Node):
     count: int
     #: None for Fate dice.
     sides: int | None
-    #: Such as `("kh", 3)` and `("!", 1)`, in the order written.
+    #: Such as `("kh", 3)`, and `("!", 2)` for `!!`, in the order written.
     suffixes: tuple[tuple[str, int], ...]
 
 
@@ -179,6 +179,8 @@ class Assignment(Node):
     type: TypeName | None
     operator: str
     value: Expression
+    #: Whether the value's modifiers follow this statement. None leaves that to their own rules.
+    modified: bool | None
     when: Expression | None
     description: str
 

@@ -144,7 +144,7 @@ def test_dice_for_a_number_suggests_roll(formula):
 
 @pytest.mark.parametrize("formula", ["roll(20)", "roll(dice(3, 20))", "sum(rolls(20))"])
 def test_a_whole_for_dice_asks_if_dice_were_meant(formula):
-    assert "`d20`?" in refusal(odds, formula)
+    assert "write `d20`" in refusal(odds, formula)
 
 
 def test_dice_can_be_compared_and_be_keys():

@@ -2,82 +2,219 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from fractions import Fraction
+from itertools import count
 from typing import TYPE_CHECKING
 
-from rulelang.check.checked import Const, Expr, Slot
+from rulelang.check.checked import Slot
 from rulelang.check.mistakes import Missing
-from rulelang.check.types import FLAG, WHOLE, Type
-from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import choices, counted, listing, suggestion
+from rulelang.check.types import FLAG, Type
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
+from rulelang.names import counted, listing, shorten
 from rulelang.syntax import tree
+from rulelang.syntax.advice import Advice, across, advised, end_of, mistake, write
+from rulelang.syntax.commas import SplitNumber, split_numbers
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
 
-
-_FUNCTIONS_FROM_ELSEWHERE = {
-    **dict.fromkeys(("floor", "int", "trunc", "rounddown"), "Write `round_down`."),
-    **dict.fromkeys(("ceil", "ceiling", "roundup"), "Write `round_up`."),
-    **dict.fromkeys(("random", "rand", "randint", "randbetween"), "Roll dice: `roll(d6)`."),
-    **dict.fromkeys(("len", "size"), "Write `length`."),
-    **dict.fromkeys(("mean", "odds"), "It belongs in an `expect`. For dice, write `average`."),
-    "round": "Say which way: `round_down`, `round_up` or `round_nearest`.",
-    "avg": "Write `average`.",
-    "range": "Write a range as `1 to 6`.",
-    "d": "For a die with a varying number of sides, write `die(1 to sides)`.",
+#: What spreadsheets and other languages call a function, to its names here.
+_OTHER_NAMES = {
+    **dict.fromkeys(("floor", "int", "trunc", "rounddown"), ("round_down",)),
+    **dict.fromkeys(("ceil", "ceiling", "roundup"), ("round_up",)),
+    **dict.fromkeys(("len", "size"), ("length",)),
+    **dict.fromkeys(("avg", "mean"), ("average",)),
+    **dict.fromkeys(("max_roll", "maximize", "maximise"), ("highest_roll",)),
+    **dict.fromkeys(("min_roll", "minimize", "minimise"), ("lowest_roll",)),
+    "round": ("round_nearest", "round_down", "round_up"),
 }
+_ILLUSTRATIONS = {
+    **dict.fromkeys(("random", "rand", "randint", "randbetween"), "Roll dice, as in `roll(d6)`."),
+    **dict.fromkeys(("mean", "odds"), "The odds and means of results belong in an `expect`."),
+    "range": "A range has `to` between its ends, as in `1 to 6`.",
+}
+_TAKE_A_LIST = ("sum", "count", "any", "all", "length", "die")
 
 
-def unknown_function(name: tree.Name, scope: Scope, built_in: Iterable[str]) -> Diagnostic:
-    book = scope.catalog.book
-    known = [*built_in, *book.functions, *book.procedures]
-    hint = _FUNCTIONS_FROM_ELSEWHERE.get(name.key)
-    if scope.has_value(name.key):
-        hint = "It is a value. To multiply, write `*`; to pick from a list, write `[1]`."
-    return Missing(
-        "unknown-function",
-        f"There is no function or table called `{name.spelling}`.",
-        name.span,
-        hint or suggestion(name.key, known, "Declare it as a `table` or with `define`."),
-    )
+def operand(node: tree.Node) -> str:
+    """The node's text, fit to stand beside any operator."""
+    is_loose = isinstance(node, tree.Binary | tree.Conditional)
+    is_loose |= isinstance(node, tree.Unary) and node.operator == "not"
+    return f"({node.span.text})" if is_loose else node.span.text
+
+
+def brackets_of(node: tree.Call) -> Span:
+    return across(end_of(node.name.span), node.span)
+
+
+def unused_name(*nodes: tree.Node) -> str:
+    """A name for each item of a list, which hides none that these nodes read."""
+    taken = {part.key for part in tree.walk(*nodes) if isinstance(part, tree.Name)}
+    return next(name for n in count(1) if (name := "x" if n == 1 else f"x{n}") not in taken)
+
+
+def unknown_function(
+    name: tree.Name, scope: Scope, built_in: Iterable[str], node: tree.Call | None = None
+) -> Diagnostic:
+    book, key = scope.catalog.book, name.key
+    message = f"There is no function or table called `{name.spelling}`."
+    problem = Missing("unknown-function", message, name.span)
+    only = brackets_of(node) if node and len(node.arguments) == 1 else None
+    if scope.has_value(key):
+        if not only:
+            return advised(problem, "It is a value, which needs no brackets after it.")
+        inside = only.text.strip()[1:-1]
+        fix = write(only, f"[{inside}]", "To pick an item from it, write {}")
+        if not scope.peek(name).is_sequence:
+            fix = write(only, f" * ({inside})", "To multiply by it, write {}")
+        return advised(problem, "It is a value.", fix)
+    if key == "d" and node and only:
+        sides = f"die(1 to {operand(node.arguments[0])})"
+        return advised(problem, write(node.span, sides, "For a die with so many sides, write {}"))
+    if key in _OTHER_NAMES or key in _ILLUSTRATIONS:
+        others = enumerate(_OTHER_NAMES.get(key, ()))
+        fixes = (write(name.span, other, "Or write {}" if n else "Write {}") for n, other in others)
+        return advised(problem, *fixes, _ILLUSTRATIONS.get(key))
+    problem = advised(problem, "Declare it as a `table` or with `define`.")
+    return problem.suggesting([*built_in, *book.functions, *book.procedures])
 
 
 def argument_count(node: tree.Call, shape: str) -> Diagnostic:
-    count = len(node.arguments)
-    hint = f"It is written `{shape}`."
-    if node.name.key == "count" and count == 2:
-        items, wanted = (argument.span.brief for argument in node.arguments)
-        hint += f" To count one value in a list, write `count([x == {wanted} for x in {items}])`."
-    if node.name.key in ("sum", "count", "any", "all", "length", "die") and count > 1:
-        hint += f" Put several values in a list: `{node.name.key}([a, b])`."
-    elif re.search("[0-9],[0-9]", node.span.text):
-        hint += " A decimal has a dot, as in `1.5`."
-    return Diagnostic(
+    key, given = node.name.key, [a for a in node.arguments if not isinstance(a, tree.Binding)]
+    most = shape.count(",") + 1 - shape.count("=")
+    advice: list[Advice] = []
+    if key == "count" and len(given) == 2 and not isinstance(given[0], tree.Binary):
+        item = unused_name(node)
+        test = f"count([{item} == {operand(given[1])} for {item} in {operand(given[0])}])"
+        advice.append(write(node.span, test, "To count one value in a list, write {}"))
+    elif key in _TAKE_A_LIST and len(given) > most == 1:
+        listed = f"{node.name.spelling}([{brackets_of(node).text.strip()[1:-1]}])"
+        advice.append(write(node.span, listed, "To put the values in a list, write {}"))
+    else:
+        fitting = (n for n in split_numbers(given) if len(given) - n.commas == most)
+        advice += (fix for number in fitting for fix in _as_one_number(number))
+    return mistake(
         "argument-count",
-        f"`{node.name.spelling}` can't take {counted(count, 'value')}.",
+        f"`{node.name.spelling}` can't take {counted(len(given), 'value')}.",
         node.span,
-        hint,
+        f"It is written `{shape}`.",
+        *advice,
     )
 
 
-def named_argument(argument: tree.Binding, function: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "named-argument",
-        f"`{function.spelling}` takes its values in order, without names.",
-        argument.span,
-        f"Leave out `{argument.name.spelling} =`. To compare, write `==`.",
-    )
+def _as_one_number(number: SplitNumber) -> list[Fix]:
+    readings = number.readings.items()
+    return [write(number.span, text, f"For {what}, write {{}}") for what, text in readings]
 
 
-def unnamed_argument(span: Span, procedure: tree.Name, inputs: Collection[str]) -> Diagnostic:
-    return Diagnostic(
-        "unnamed-argument",
-        f"Each value for the procedure `{procedure.spelling}` needs the name of its input.",
+def comma_in_number(number: SplitNumber) -> Diagnostic:
+    span = number.span
+    apart = span.text.replace(",", ", ")
+    title = f"For separate values, write `{shorten(apart)}`"
+    return mistake(
+        "comma-in-number",
+        f"`{span.brief}` looks like one number, but each comma starts another value.",
         span,
-        f"Write it like this: `{next(iter(inputs), 'name')} = {span.brief}`.",
+        *_as_one_number(number),
+        Fix(title, (Edit(span, apart),), keeps_figures=True),
     )
+
+
+def extreme_of_one(node: tree.Call) -> Diagnostic:
+    (only,), key = node.arguments, node.name.key
+    floor = write(
+        node.span, f"{node.name.spelling}(0, {only.span.text})", "For at least 0, write {}"
+    )
+    return mistake(
+        "nothing-to-compare",
+        f"`{key}` needs a list or several values, but `{only.span.brief}` is one number.",
+        only.span,
+        floor if key == "max" else f"Give it a limit, as in `min(10, {only.span.brief})`.",
+    )
+
+
+def named_argument(
+    argument: tree.Binding,
+    node: tree.Call,
+    in_order: Sequence[str],
+    names: Sequence[str],
+    is_value: bool,
+) -> Diagnostic:
+    name, values = argument.name, _unnamed(node, in_order, names)
+    advice: Advice = f"Their order is {listing(in_order)}." if in_order[1:] else None
+    if names and name.key not in in_order:
+        advice = write(name.span, names[0], "For the faces that roll again, write {}")
+    elif is_value and name.key not in in_order:
+        comparison = f"{name.spelling} == {operand(argument.value)}"
+        advice = write(argument.span, comparison, "To compare, write {}")
+    elif values:
+        advice = write(node.span, f"{node.name.spelling}({', '.join(values)})")
+    return mistake(
+        "named-argument",
+        f"`{node.name.spelling}` takes its values in order, without names"
+        + (f", apart from {listing(names)}." if names else "."),
+        argument.span,
+        advice or "Leave out the name.",
+    )
+
+
+def _unnamed(node: tree.Call, in_order: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The arguments' texts, each at the place that its name says. Empty if two want one place."""
+    placed = {}
+    for position, part in enumerate(node.arguments):
+        if isinstance(part, tree.Binding) and part.name.key not in names:
+            position = in_order.index(part.name.key) if part.name.key in in_order else position
+            part = part.value
+        placed[position] = part.span.text
+    is_whole = sorted(placed) == list(range(len(node.arguments)))
+    return [text for _, text in sorted(placed.items())] if is_whole else []
+
+
+def name_not_last(argument: tree.Binding, node: tree.Call) -> Diagnostic:
+    others = [part for part in node.arguments if part is not argument]
+    moved = ", ".join(part.span.text for part in (*others, argument))
+    return mistake(
+        "name-not-last",
+        f"`{argument.name.spelling} =` is given once, after the other values.",
+        argument.span,
+        "Put all the faces in one list, as in `on = [1, 6]`."
+        if any(isinstance(part, tree.Binding) for part in others)
+        else write(node.span, f"{node.name.spelling}({moved})"),
+    )
+
+
+def unnamed_argument(node: tree.Call, inputs: Collection[str]) -> Diagnostic:
+    bare = [part for part in node.arguments if not isinstance(part, tree.Binding)]
+    named = {part.name.key for part in node.arguments if isinstance(part, tree.Binding)}
+    # A value that is called what an input is called is for that input, wherever it stands.
+    alike = {part.key for part in bare if isinstance(part, tree.Name)} & set(inputs) - named
+    free = iter(key for key in inputs if key not in named | alike)
+    keys = [p.key if isinstance(p, tree.Name) and p.key in alike else next(free, "") for p in bare]
+    advice: list[Advice] = [f"Its inputs and tracks are {listing(inputs)}." if inputs else None]
+    if numbers := split_numbers(node.arguments) if named else []:
+        advice = [*_as_one_number(numbers[0])]
+    elif all(keys):
+        pairs = list(zip(keys, bare, strict=True))
+        shown = shorten(", ".join(f"{key} = {part.span.brief}" for key, part in pairs))
+        edits = tuple(Edit(_start_of_argument(part, node), f"{key} = ") for key, part in pairs)
+        advice = [Fix(f"Write `{shown}`", edits)]
+    return mistake(
+        "unnamed-argument",
+        f"Each value for the procedure `{node.name.spelling}` needs the name of its input.",
+        bare[0].span,
+        *advice,
+        None if inputs else "It has none, so leave the brackets empty.",
+    )
+
+
+def _start_of_argument(argument: tree.Node, node: tree.Call) -> Span:
+    """Before any brackets that are round it, which its span leaves out."""
+    source = node.span.source
+    first = source.text.index("(", node.name.span.end) + 1
+    before = source.text[first : argument.span.start]
+    start = argument.span.start - len(before[len(before.rstrip("( ")) :].lstrip())
+    return Span(source, start, start)
 
 
 def unknown_port(
@@ -87,31 +224,44 @@ def unknown_port(
         "unknown-port",
         f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
         name.span,
-        choices(name.key, known, "It has") or f"Declare it there with `{role}`.",
-    )
+        f"It has {listing(known, most=12)}." if known else f"Declare it there with `{role}`.",
+    ).suggesting(known)
 
 
-def arguments_missing(node: tree.Call, ports: Sequence[Slot]) -> Diagnostic:
-    hint = f"Add `{ports[0].key} = ...`."
-    if any(port.role == "track" for port in ports):
-        hint += " A call passes every track, or the track would start afresh each time."
-    return Diagnostic(
+def arguments_missing(
+    node: tree.Call, ports: Sequence[Slot], has_value: Callable[[str], bool]
+) -> Diagnostic:
+    advice: Advice = f"Give each by name, as in `{ports[0].key} = ...`."
+    if all(has_value(port.key) for port in ports):
+        passed = ", ".join(f"{port.key} = {port.key}" for port in ports)
+        after = end_of(node.arguments[-1].span) if node.arguments else None
+        inside = Span(node.span.source, node.span.end - 1, node.span.end - 1)
+        edit = Edit(after, f", {passed}") if after else Edit(inside, passed)
+        advice = Fix(f"Add `{shorten(passed)}`", (edit,))
+    return mistake(
         "arguments-missing",
         f"This call to `{node.name.spelling}` leaves out {listing(port.key for port in ports)}.",
         node.name.span,
-        hint,
+        advice,
+        "A call passes every track, or the track would start afresh each time."
+        * any(port.role == "track" for port in ports),
     )
 
 
 def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagnostic:
     name = node.name.spelling
-    output = next((port.name.key for port in ports if port.role == "output"), "hp")
-    return Diagnostic(
+    results = sorted((p for p in ports if p.role != "input"), key=lambda p: p.role != "output")
+    keys = [port.name.key for port in results[:3]]
+    return mistake(
         "call-used-whole",
         f"The procedure `{name}` gives all its outputs at once, and not a single value.",
         node.name.span,
-        f"Say which one you want, as in `{name}(...).{output}`. For several, give the call a new "
-        f"name, as in `result = {name}(...)`, and then read `result.{output}`.",
+        *(
+            write(end_of(node.span), f".{key}", "Or add {}" if n else "To say which, add {}")
+            for n, key in enumerate(keys)
+        ),
+        f"For several, give the call a new name, as in `result = {name}(...)`, and read the "
+        "fields of that.",
     )
 
 
@@ -133,45 +283,37 @@ def cannot_roll_here(name: tree.Name) -> Diagnostic:
     )
 
 
-def number_for_dice(node: tree.Node, value: Expr) -> Diagnostic:
-    text = node.span.brief
-    hint = "If it has been rolled already, use it as it is. If it should hold dice, give it the "
-    hint += f"type `dice`. For a die with that many sides, write `die(1 to {text})`."
-    if isinstance(value, Const) and value.type == WHOLE:
-        hint = f"Did you mean `d{text}`?"
-    return Diagnostic(
-        "number-for-dice", f"`{text}` is a number, but dice are needed here.", node.span, hint
-    )
-
-
-def cannot_sum(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
+def cannot_sum(node: tree.Call, found: Type) -> Diagnostic:
+    return mistake(
         "cannot-sum",
         f"`sum` adds up numbers, but this is {found.in_words()}.",
-        span,
-        "To find how many are yes, use `count`." if found.inner == FLAG else "",
+        node.arguments[0].span,
+        write(node.name.span, "count", "To find how many are yes, write {}")
+        if found.inner == FLAG
+        else "Add up a number for each item, as in `sum([x.weight for x in gear])`.",
     )
 
 
 def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
     name, items = node.name.key, node.arguments[0].span
-    return Diagnostic(
+    length = write(node.name.span, "length", "For the number of items, write {}")
+    return mistake(
         "flags-needed",
         f"`{name}` needs a list of yes and no, but this is {found.in_words()}.",
         items,
-        f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`."
-        + " For the number of items, use `length`." * (name == "count"),
+        f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`.",
+        length if name == "count" else None,
     )
 
 
 def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
-    items = test.left.span.brief
-    each = f"[x {test.operator} {test.right.span.brief} for x in {items}]"
-    return Diagnostic(
+    item, items = unused_name(test), test.left.span.brief
+    each = f"[{item} {test.operator} {operand(test.right)} for {item} in {operand(test.left)}]"
+    return mistake(
         "whole-list-compared",
         f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item.",
         test.span,
-        f"Write `{node.name.key}({each})`.",
+        write(node.span, f"{node.name.spelling}({each})"),
     )
 
 
@@ -184,22 +326,13 @@ def no_rank(span: Span, found: Type) -> Diagnostic:
     )
 
 
-def impossible_chance(span: Span) -> Diagnostic:
-    return Diagnostic(
+def impossible_chance(span: Span, chance: int | Fraction) -> Diagnostic:
+    is_percentage = chance <= 100 and span.text.replace(".", "").isdigit()
+    return mistake(
         "impossible-chance",
         "A chance runs from 0 to 1, which is 100%.",
         span,
-        f"Did you mean `{span.brief}%`?"
-        if span.text.isdigit()
-        else "Write it like `30%` or `1/3`.",
-    )
-
-
-def maybe_decimal_comma(node: tree.Call) -> Diagnostic:
-    return Diagnostic(
-        "maybe-decimal-comma",
-        f"Each comma here starts another value, so `{node.name.key}` gets {len(node.arguments)}.",
-        node.span,
-        "For a decimal, write a dot, as in `1.5`. Otherwise put a space after the comma.",
-        severity="warning",
+        write(span, f"{span.text}%", "For a percentage, write {}")
+        if is_percentage
+        else "Give a percentage or a fraction, such as `30%` or `1/3`.",
     )

@@ -16,6 +16,7 @@ from attrs import Factory, define
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.types import Type
 from rulelang.dice import building, weights
+from rulelang.dice.extremes import extremes
 from rulelang.engine import pins
 from rulelang.engine.compiling import runtime
 from rulelang.engine.values import display
@@ -96,10 +97,15 @@ _OPERATIONS = {
     "die": Operation("building.die(@m, {0}, {data})", True),
     "keep_highest": Operation("building.keep(@m, {0}, {1}, True)", True),
     "keep_lowest": Operation("building.keep(@m, {0}, {1}, False)", True),
+    "drop_highest": Operation("building.drop(@m, {0}, {1}, True)", True),
+    "drop_lowest": Operation("building.drop(@m, {0}, {1}, False)", True),
     "reroll": Operation("building.reroll(@m, {0}, {1}, {data} or str)", True),
     "explode": Operation("building.explode(@m, {all})", True),
+    "extra_dice": Operation("building.extra_dice(@m, {all})", True),
     "successes": Operation("building.successes(@m, {0}, {1})", True),
     "average": Operation("fit_number(@average(@m, {0}))"),
+    "lowest_roll": Operation("fit_number(@extremes(@m, {0})[0])"),
+    "highest_roll": Operation("fit_number(@extremes(@m, {0})[1])"),
     "dice_of": Operation("building.dice_of(@m, {0})"),
     "bonus_of": Operation("{0}.bonus"),
     # What each sort of draw asks of its operand
@@ -123,6 +129,7 @@ NAMESPACE: dict[str, Any] = {
     **{known.__name__: known for known in (abs, all, any, len, max, min, range, str, sum, type)},
     "building": building,
     "average": weights.average,
+    "extremes": extremes,
     "Fraction": Fraction,
     "getitem": getitem,
     "pinned": pins.pinned,

@@ -77,7 +77,7 @@ def times(count: int) -> int:
         raise Fault(
             "negative-count",
             f"Nothing can be repeated {count} times.",
-            "Use `max(0, ...)` for the number.",
+            "Hold the number at 0 or more, with `max`.",
         )
     return count
 
@@ -181,7 +181,9 @@ def without(items: Items, value: Any) -> Items:
 def selected(items: Items, count: int, highest: bool) -> Items:
     if count < 0:
         raise Fault(
-            "negative-count", f"You can't pick {count} values.", "Use `max(0, ...)` for the number."
+            "negative-count",
+            f"You can't pick {count} values.",
+            "Hold the number at 0 or more, with `max`.",
         )
     return tuple(sorted(items, reverse=highest)[:count])
 

@@ -143,9 +143,10 @@ class Query(Meter):
         faces = weights.possible_faces(self, pool)
         self.spend(len(faces) * (10 + ticks))
         scores = {face: scoring(self, *known, face) for face in faces}
-        packing = Packing(self, scores.values(), pool.members)
+        absent = [(0,) * totals] * (pool.fewest < pool.members)
+        packing = Packing(self, [*scores.values(), *absent], pool.members)
         packed = {face: packing.pack(row) for face, row in scores.items()}
-        return packing.unpack(weights.scored(self, pool, 0, pool.members, packed.__getitem__))
+        return packing.unpack(weights.scored(self, pool, packed.__getitem__))
 
     def _running(self, dice: Dice) -> tuple[tuple[Any, ...], int, list[int]]:
         outcomes, total = self.roll(dice)

@@ -1,0 +1,68 @@
+"""Mistakes with dice."""
+
+from rulelang.check.checked import Const, Expr
+from rulelang.check.mistakes.calls import operand
+from rulelang.check.types import WHOLE
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.syntax import tree
+from rulelang.syntax.advice import Advice, mistake, write
+
+
+def number_for_dice(call: tree.Call, node: tree.Node, value: Expr, most_sides: int) -> Diagnostic:
+    span, function = node.span, call.name.key
+    advice: list[Advice] = []
+    sides = value.value if isinstance(value, Const) else None
+    if function == "roll":
+        when = "If it is rolled already" if sides is None else "For that number itself"
+        advice.append(write(call.span, operand(node), when + ", write {}"))
+    if sides == 0:
+        advice.append(write(span, "0d6", "For no dice, write {}"))
+    elif value.type == WHOLE and (sides is None or 1 < sides <= most_sides):
+        die = f"die(1 to {operand(node)})" if sides in (None, 66, 666) else f"d{sides}"
+        fix = write(span, die, "For a die with that many sides, write {}")
+        advice.insert(len(advice) if sides is None else 0, fix)
+    if sides is None and isinstance(node, tree.Name | tree.FieldAccess):
+        advice.append("If it should hold dice, give it the type `dice`.")
+    return mistake(
+        "number-for-dice",
+        f"`{span.brief}` is a number, but dice are needed here.",
+        span,
+        *advice or ["Give it dice, such as `d6`."],
+    )
+
+
+def extreme_of_dice(call: tree.Call, may_roll: bool) -> Diagnostic:
+    dice, name = call.arguments[0].span, call.name
+    end = "highest" if name.key == "max" else "lowest"
+    one_die = f"{name.spelling}(rolls({dice.text}))"
+    return mistake(
+        "extreme-of-dice",
+        f"`{name.key}` needs a list or several values, but `{dice.brief}` is dice.",
+        dice,
+        write(call.span, f"{end}_roll({dice.text})", f"For their {end} total, write {{}}"),
+        write(call.span, one_die, f"To roll them and take the {end} die, write {{}}")
+        if may_roll and _is_several(call.arguments[0])
+        else None,
+    )
+
+
+def _is_several(node: tree.Node) -> bool:
+    return isinstance(node, tree.DiceLiteral) and node.count > 1
+
+
+def faces_need_name(span: Span) -> Diagnostic:
+    return mistake(
+        "faces-need-name",
+        "The value in this place is how many times a die may roll again.",
+        span,
+        write(span, f"on = {span.text}", "For the faces that make it do so, write {}"),
+    )
+
+
+def no_such_face(pool: Span, faces: Span) -> Diagnostic:
+    return mistake(
+        "no-such-face",
+        f"No die of `{pool.brief}` can show `{faces.brief}`, so none would roll again.",
+        faces,
+        "Name faces that the dice have, as in `explode(d100, on = 96 to 100)`.",
+    )

@@ -1,0 +1,78 @@
+"""Finds commas between values that may be meant as part of a number, as in `damage * 1,5`."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rulelang.diagnostics import Span
+from rulelang.syntax import tree
+from rulelang.syntax.advice import across
+
+_DECIMAL = re.compile(r"[0-9]+,[0-9]+\s?%?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
+
+
+class SplitNumber(NamedTuple):
+    """Digits with commas and no spaces between them, which are read as several values."""
+
+    span: Span
+    #: Whether it starts with a factor of 0 or 1, or goes on as `05` does. No one means those.
+    is_telling: bool
+
+    @property
+    def commas(self) -> int:
+        return self.span.text.count(",")
+
+    @property
+    def readings(self) -> dict[str, str]:
+        """What the commas may stand for, the likelier first, to the one number that it then is."""
+        text = self.span.text
+        return {
+            what: text.replace(",", mark)
+            for what, shape, mark in (("thousands", _THOUSANDS, ""), ("a decimal", _DECIMAL, "."))
+            if shape.fullmatch(text)
+        }
+
+
+def split_numbers(values: Sequence[tree.Node]) -> list[SplitNumber]:
+    return [number for number in _runs(values) if number.readings]
+
+
+def doubtful_numbers(node: tree.Call | tree.Collection) -> list[SplitNumber]:
+    """Those that a reader would take for one number, though the values fit as they are."""
+    values = node.arguments if isinstance(node, tree.Call) else node.items
+    found = split_numbers(values)
+    # These take any number of values, so only the spacing of the other commas tells.
+    if found and isinstance(node, tree.Call) and node.name.key in ("min", "max"):
+        text = node.span.source.text
+        if any(text[value.span.start - 1].isspace() for value in values[1:]):
+            return found
+    return [number for number in found if number.is_telling]
+
+
+def _runs(values: Sequence[tree.Node]) -> list[SplitNumber]:
+    runs: list[SplitNumber] = []
+    for before, after in pairwise(values):
+        if after.span.start != before.span.end + 1:
+            continue
+        (left, sign), (right, _) = _edge(before, -1), _edge(after, 0)
+        if not (left and right and right.start == left.end + 1):
+            continue
+        if runs and runs[-1].span.end == left.end:
+            runs[-1] = runs[-1]._replace(span=across(runs[-1].span, right))
+        else:
+            is_idle = sign in ("*", "/") and left.text in ("0", "1")
+            is_padded = bool(re.match("0[0-9]", right.text)) and not re.match("0[0-9]", left.text)
+            runs.append(SplitNumber(across(left, right), is_idle or is_padded))
+    return runs
+
+
+def _edge(node: tree.Node, side: int) -> tuple[Span | None, str]:
+    """The number at one end of a value, if there is one, and the operator beside it."""
+    sign = ""
+    while isinstance(node, tree.Binary | tree.Unary | tree.Conditional | tree.Binding):
+        sign = node.operator if isinstance(node, tree.Binary) else sign
+        node = tree.children(node)[side]
+    is_number = isinstance(node, tree.Literal) and node.type in ("whole", "number")
+    return node.span if is_number else None, sign
