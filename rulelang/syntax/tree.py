@@ -182,6 +182,8 @@ class Assignment(Node):
     #: Whether the value's modifiers follow this statement. None leaves that to their own rules.
     modified: bool | None
     when: Expression | None
+    #: The author knows that nothing reads the result, and wants the line only in traces.
+    for_the_record: bool
     description: str
 
 
