@@ -21,6 +21,9 @@ def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None)
     if path.suffix.lower()[1:] not in _PICTURES:
         raise click.BadParameter("The file's name must end in .png, .svg or .pdf.")
     require_extra("`--plot`", "plot", "matplotlib")
+    # A notebook's commands inherit its backend, which matplotlib refuses unless it is installed
+    # here too. Writing a file needs none.
+    os.environ.pop("MPLBACKEND", None)
     if not os.path.isdir(path.parent):
         raise RuleError(
             Diagnostic(

@@ -2,12 +2,8 @@
 
 import random
 
-from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
-from rulelang.analysis.balance.statistics import MEAN, ZERO
-from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
-from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.schema import slots_schema
 from rulelang.loader import SUFFIX, bundled, bundled_source
@@ -15,11 +11,10 @@ from rulelang.report import data
 from rulelang.report.balance import results
 from rulelang.report.data import Data
 from rulelang.report.review import review_data
+from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.service.shelf import Shelf, base_name
 from rulelang.syntax.highlight import highlight
-
-_FIGURES = {"mean": MEAN, "chance_of_zero": ZERO, "rounds": MEAN}
 
 
 def _list(shelf: Shelf, request: Data) -> Data:
@@ -35,13 +30,8 @@ def _summary(ruleset: Ruleset) -> Data:
     }
 
 
-def _pipeline(shelf: Shelf, request: Data) -> Pipeline:
-    ruleset, name = shelf.ruleset(request), request.get("procedure")
-    return ruleset.default if name is None else ruleset[name]
-
-
 def _schema(shelf: Shelf, request: Data) -> Data:
-    pipeline = _pipeline(shelf, request)
+    pipeline = shelf.pipeline(request)
     ruleset, procedure = pipeline.ruleset, pipeline.procedure
     bases = (document.span.source for document in ruleset.documents[:-1])
     return _summary(ruleset) | {
@@ -75,7 +65,7 @@ def _check(shelf: Shelf, request: Data) -> Data:
 
 
 def _resolve(shelf: Shelf, request: Data) -> Data:
-    pipeline, inputs = _pipeline(shelf, request), request.get("inputs")
+    pipeline, inputs = shelf.pipeline(request), request.get("inputs")
     seed = data.new_seed() if request.get("seed") is None else request["seed"]
     explanation = pipeline.explain(inputs, request.get("rolled"), random.Random(seed))
     return (
@@ -85,39 +75,16 @@ def _resolve(shelf: Shelf, request: Data) -> Data:
     )
 
 
-def _cases(shelf: Shelf, request: Data) -> Sweep:
-    pipeline, inputs, by = _pipeline(shelf, request), request.get("inputs"), request.get("by")
-    if not by:  # a command mixes options with its inputs, but a request keeps them apart
-        pipeline.ruleset.setting.reader.tidy(inputs, pipeline.inputs, pipeline.procedure.name)
-    return Sweep([pipeline.ruleset], by, inputs, pipeline.name, request.get("rolled"))
-
-
 def _odds(shelf: Shelf, request: Data) -> Data:
-    answers = OddsQuestion(request.get("of"), in_full=True).over(_cases(shelf, request))
-    answers.first()
-    return results.odds_data(answers)
+    return results.odds_data(ask_odds(shelf, request, in_full=True))
 
 
 def _fight(shelf: Shelf, request: Data) -> Data:
-    answers = FightQuestion(request.get("rounds")).over(_cases(shelf, request))
-    answers.first()
-    if answers.unmet:
-        raise answers.unmet
-    return results.fight_data(answers, request.get("rounds"))
+    return results.fight_data(ask_fight(shelf, request), request.get("rounds"))
 
 
 def _sweep(shelf: Shelf, request: Data) -> Data:
-    figure, of = request.get("figure") or "mean", request.get("of") or []
-    if not request.get("by"):
-        raise bad_request("`sweep` needs `by`, to say what varies.")
-    if figure not in _FIGURES or len(of) != (figure != "rounds"):
-        raise bad_request(
-            "`sweep` says what to work out with `figure` and `of`.",
-            "The figures `mean` and `chance_of_zero` take one name in `of`; `rounds` takes none.",
-        )
-    stats = [_FIGURES[figure]]
-    question = OddsQuestion(of, stats) if of else FightQuestion(None, stats)
-    return results.sweep_data(question.over(_cases(shelf, request)))
+    return results.sweep_data(ask_sweep(shelf, request))
 
 
 def _highlight(shelf: Shelf, request: Data) -> Data:

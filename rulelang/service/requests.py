@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import Any
 
 from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.names import listing, shorten, suggestion
 from rulelang.report.data import Data
-
-if TYPE_CHECKING:
-    from rulelang.service.shelf import Shelf
 
 _LONGEST_NAME = 1000
 _FIELDS: dict[str, tuple[type, str]] = {
@@ -27,6 +24,7 @@ _FIELDS: dict[str, tuple[type, str]] = {
     "rounds": (int, "a whole number, 0 or more"),
     "of": (list, "a list of the names of outputs or tracks"),
     "by": (dict, 'an object such as {"weapon": null, "attack_bonus": "0..5"}'),
+    "baseline": (dict, "a question, as `odds` takes it"),
     "figure": (str, "`mean`, `chance_of_zero` or `rounds`"),
 }
 
@@ -37,7 +35,8 @@ class RequestError(RuleError):
 
 @frozen
 class Method:
-    run: "Callable[[Shelf, Data], Data]"
+    #: Takes the service's `Shelf` and the request.
+    run: Callable[[Any, Data], Data]
     #: The fields that it takes, besides `id` and `method`.
     fields: tuple[str, ...]
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from attrs import frozen
 
 from rulelang.diagnostics import Fault, Source
+from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import FindBase, bundled, bundled_source, load_source
@@ -66,6 +67,10 @@ class Shelf:
         )
         self._keep(key, switched)
         return switched.ruleset
+
+    def pipeline(self, request: Data) -> Pipeline:
+        ruleset, name = self.ruleset(request), request.get("procedure")
+        return ruleset.default if name is None else ruleset[name]
 
     def finder(self, request: Data) -> FindBase:
         """Where a request's bases come from."""

@@ -170,6 +170,8 @@ class Sweep:
                 at, pipeline, inputs, ask(pipeline, inputs, self.rolled_for(pipeline), meter)
             )
         except RefusedError as error:
+            if not self.axes:
+                raise
             return Cell(at, pipeline, inputs, gap=Gap("refused", error.with_traceback(None)))
 
     def _add_place(self, error: RuleError, number: int, at: tuple[int, ...]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, product
+from math import nextafter
 from typing import Any
 
 from attrs import frozen
@@ -11,14 +12,17 @@ from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.check.checked import Slot
 from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution
-from rulelang.names import shorten
-from rulelang.report.balance.distributions import ending_chances, named_weights, output_title
+from rulelang.report.balance.bins import binned
+from rulelang.report.balance.distributions import ending_chances, output_title
 from rulelang.report.balance.sheets import Notation
+from rulelang.report.labels import abridged
 from rulelang.report.numbers import short_number
 
 #: More lines than this can't be told apart.
@@ -59,6 +63,8 @@ class Bars:
     x_label: str
     labels: Sequence[str]
     figures: Sequence[Figure]
+    #: How to read the labels.
+    caption: str = ""
 
 
 @frozen
@@ -114,24 +120,37 @@ def fight_charts(found: Answers[FightAnswer], rounds: int | None) -> list[Chart]
     if len(fights) < len(answers):
         return [_comparison(sweep, measures[0]) if sweep.axes else _endings(answers[0][1])]
     last = min(rounds, max(_MOST_COLUMNS, *(max(fight.ends_on, default=0) for fight in fights)))
-    ends = [[float(fight.ends_on.get(n, 0)) for n in range(last + 1)] for fight in fights]
     lines = [
         (
             _key_label(sweep, cell, answer.figure(MEAN)) if sweep.axes else "",
-            [(float(n), max(0.0, 1 - over)) for n, over in enumerate(accumulate(chances))],
+            [(float(n), chance) for n, chance in enumerate(still_going(fight, last))],
         )
-        for (cell, answer), chances in zip(answers, ends, strict=True)
+        for (cell, answer), fight in zip(answers, fights, strict=True)
     ]
     title, by = "Chance that the fight is still going", sweep.axes[0].title if sweep.axes else ""
     charts: list[Chart] = [
         Curves(f"{title}, by {by}" if by else title, "rounds fought", "chance", lines, by)
     ]
-    if not by and any(ends[0][1:]):
-        points = [(float(number), chance) for number, chance in enumerate(ends[0])]
+    if not by and any(fights[0].ends_on):
+        points = [(float(n), float(fights[0].ends_on.get(n, 0))) for n in range(last + 1)]
         charts.append(Histogram("The round that ends it", "round", points, fights[0].mean))
     if not by and 1 not in (*fights[0].endings.values(), fights[0].never):
         charts.append(_endings(answers[0][1]))
     return charts
+
+
+def still_going(fight: Fight | SampledFight, last: int | None = None) -> list[float]:
+    """The chance that it goes on after each round from 0. None may end after round `last`."""
+    ends_on, last = fight.ends_on, fight.rounds if last is None else last
+    later = (float(ends_on.get(number, 0)) for number in range(last, 0, -1))
+    chances = list(accumulate(later, initial=float(fight.unfinished)))[::-1]
+    first, over = min(ends_on, default=last + 1), last + 1 if fight.unfinished else max(ends_on)
+    return [1 if n < first else 0 if n >= over else rough_chance(c) for n, c in enumerate(chances)]
+
+
+def rough_chance(chance: float) -> float:
+    """For what is neither impossible nor certain, whatever rounding has made of it."""
+    return min(max(chance, nextafter(0, 1)), nextafter(1, 0))
 
 
 def margin_notes(charts: Sequence[Chart], trials: int) -> list[str]:
@@ -176,9 +195,9 @@ def _distribution(slot: Slot, odds: Distribution) -> Chart:
             tallest = max(chance for _, chance in points)
             points = [point for point in points if point[1] > tallest / 10_000]
         return Histogram(output_title(slot), slot.name.spelling, points, odds.mean)
-    labels, weights = zip(*named_weights(slot, odds, _MOST_NAMED_BARS), strict=True)
-    figures = [chance_figure(Fraction(weight, odds.total), None) for weight in weights]
-    return Bars(output_title(slot), "chance", labels, figures)
+    bins, caption = binned([(slot.type, odds)], _MOST_NAMED_BARS)
+    figures = [chance_figure(Fraction(each.weight(odds), odds.total), None) for each in bins]
+    return Bars(output_title(slot), "chance", [each.label for each in bins], figures, caption)
 
 
 def _at_least(odds: Distribution, places: Sequence[Any]) -> list[tuple[float, float]]:
@@ -188,7 +207,7 @@ def _at_least(odds: Distribution, places: Sequence[Any]) -> list[tuple[float, fl
 
 def _key_label(sweep: Sweep, cell: Cell[Any], mean: Figure) -> str:
     lead = "" if isinstance(mean.value, str) else "mean "
-    return f"{shorten(sweep.labels(cell.at)[0], 40)} ({lead}{Notation()(mean)})"
+    return f"{abridged(sweep.axes[0].labels, 40)[cell.at[0]]} ({lead}{Notation()(mean)})"
 
 
 def _endings(answer: FightAnswer) -> Bars:

@@ -11,11 +11,14 @@ from rulelang.engine.trace import wrap_parts
 from rulelang.names import printable, shorten
 from rulelang.report.balance.sheets import Notation, Report, Row, Sheet
 from rulelang.report.columns import GAP, header_lines, row_lines, span, split
+from rulelang.report.labels import abridged
 
 #: The characters that a terminal must be able to write to get smooth bars.
 BLOCKS = "▏▎▍▌▋▊▉█"
 _SHORTEST_BAR, _LONGEST_BAR = 8, 40
 _LONGEST_WORD = 24
+#: A label is wrapped, and is abridged only if it would take more lines than about this many.
+_MOST_LINES = 4
 
 #: A sort for styling, and the text.
 Line = tuple[str, str]
@@ -36,6 +39,8 @@ def text_lines(report: Report, write: Notation, width: int, has_blocks: bool) ->
         # A long fraction stays whole, so that it can be copied.
         fits = len(", ".join(summary)) <= width
         yield from (("", line) for line in ([", ".join(summary)] if fits else summary) if line)
+        caption = wrap_parts("", shorten(printable(sheet.caption), 2000).split(", "), "", width)
+        yield from (("", line) for line in caption if sheet.caption)
         if sheet.rows:
             yield from _table(sheet, write, width, has_blocks)
     if report.notes:
@@ -53,15 +58,17 @@ def _paragraph(sort: str, text: str, width: int, later: str = "") -> Iterator[Li
 
 def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Iterator[Line]:
     width -= len(GAP)
-    header = [printable(shorten(heading)) for heading in sheet.header]
-    rows = [[printable(write(cell)) for cell in row] for row in sheet.rows]
+    header = abridged(sheet.header, _MOST_LINES * _LONGEST_WORD)
+    columns = [[write(cell) for cell in column] for column in zip(*sheet.rows, strict=True)]
     right = set(range(sheet.labels, len(header)))
-    for n in range(sheet.labels):
-        for row in rows:
-            row[n] = _fitted(row[n], max(8, (width + len(GAP)) * 5 // 8 // sheet.labels))
-        if all(row[n].lstrip("-")[:1].isdigit() for row in rows):
+    most = max(8, (width + len(GAP)) * 5 // 8 // sheet.labels)
+    cells = [[[printable(text)] for text in column] for column in columns]
+    for n, labels in enumerate(columns[: sheet.labels]):
+        cells[n] = [_label(label, most) for label in abridged(labels, _MOST_LINES * most)]
+        if all(len(lines) == 1 and lines[0].lstrip("-")[:1].isdigit() for lines in cells[n]):
             right.add(n)
-    widths = _widths(header, rows, width - (0 if sheet.bars is None else _SHORTEST_BAR + len(GAP)))
+    rows = list(zip(*cells, strict=True))
+    widths = _widths(header, cells, width - (0 if sheet.bars is None else _SHORTEST_BAR + len(GAP)))
     room = min(_LONGEST_BAR, width - span(widths) - len(GAP))
     bars = [""] * len(rows)
     if sheet.bars is not None and room >= _SHORTEST_BAR:
@@ -71,18 +78,22 @@ def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Itera
             yield "", ""
         lines = header_lines([_heading(header[n], w) for n, w in part.items()], part, right)
         if sheet.bars is not None and any(bars) and len(part) > sheet.labels + 1:
-            lines[-1] += GAP + _fitted(header[sheet.bars], room)
+            lines[-1] += GAP + chop_cells(shorten(header[sheet.bars], room), room)[0]
         yield from (("heading", (GAP + line).rstrip()) for line in lines)
         for row, bar in zip(rows, bars, strict=True):
-            (line,) = row_lines([[row[n]] for n in part], part, right)
-            yield "", f"{GAP}{line}{GAP}{bar}".rstrip()
+            first, *rest = row_lines([row[n] for n in part], part, right)
+            yield from (("", (GAP + line).rstrip()) for line in (first + GAP + bar, *rest))
 
 
-def _widths(header: Sequence[str], rows: Sequence[Sequence[str]], room: int) -> list[int]:
+def _widths(header: Sequence[str], columns: Sequence[Sequence[list[str]]], room: int) -> list[int]:
     """A figure is never cut. Headings get the room that is left, the least needy first."""
     widths = [
-        max(1, *(min(cell_len(w), _LONGEST_WORD) for w in heading.split()), *map(cell_len, texts))
-        for heading, *texts in zip(header, *rows, strict=True)
+        max(
+            1,
+            *(min(cell_len(word), _LONGEST_WORD) for word in heading.split()),
+            *(cell_len(line) for lines in column for line in lines),
+        )
+        for heading, column in zip(header, columns, strict=True)
     ]
     spare = room - span(widths)
     for wanted, n in sorted((cell_len(h) - widths[n], n) for n, h in enumerate(header)):
@@ -96,12 +107,12 @@ def _heading(text: str, width: int) -> list[str]:
     return [part for line in lines for part in chop_cells(line, width)]
 
 
-def _fitted(text: str, most: int) -> str:
-    """Cut in the middle, since paths and lists often differ only at the end."""
-    if cell_len(text) <= most:
-        return text
-    half = (most - 3) // 2
-    return f"{chop_cells(text[:most], half)[0]}...{chop_cells(text[:-most:-1], half)[0][::-1]}"
+def _label(text: str, width: int) -> list[str]:
+    """Its lines. A list breaks between its items."""
+    if cell_len(text) <= width:
+        return [text]
+    lines = wrap_parts("", text.split(", "), "", width)
+    return [part for line in lines for part in chop_cells(line, width)]
 
 
 def _bars(rows: Sequence[Row], column: int, room: int, has_blocks: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """Draws charts with matplotlib. Nothing else imports it, as it is optional and slow to load."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -16,9 +17,11 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from rulelang.analysis.balance.figures import Figure
-from rulelang.names import printable, shorten
+from rulelang.names import listing, printable, shorten
 from rulelang.report.balance.charts import Bars, Chart, Curves, HeatMap, Histogram, plotted
+from rulelang.report.balance.fonts import fonts_with
 from rulelang.report.balance.sheets import Notation, Report
+from rulelang.report.labels import abridged
 from rulelang.report.numbers import short_number
 
 # Okabe and Ito's colours, which stay apart under each sort of colour blindness.
@@ -56,17 +59,26 @@ _MARGIN, _LINE = 0.15, 0.2
 
 def picture(report: Report, charts: Sequence[Chart], form: str) -> tuple[bytes, list[str]]:
     """The file, as `png`, `svg` or `pdf`, and anything that its reader should be warned of."""
-    with (
-        matplotlib.style.context(["default", _STYLE]),
-        warnings.catch_warnings(record=True) as seen,
-    ):
+    drawn, lacking = _draw(report, charts, form, [])
+    if lacking and (families := fonts_with(lacking)):
+        drawn, lacking = _draw(report, charts, form, families)
+    if not lacking:
+        return drawn, []
+    letters = listing(sorted(map(chr, lacking)), most=6)
+    return drawn, [f"The picture has boxes for {letters}, which no installed font has."]
+
+
+def _draw(
+    report: Report, charts: Sequence[Chart], form: str, families: Sequence[str]
+) -> tuple[bytes, set[int]]:
+    """The file, and the letters that neither the usual font nor these families have."""
+    style = _STYLE | {"font.family": ["sans-serif", *families]}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")
         file = io.BytesIO()
         _lay_out(report, charts).savefig(file, format=form, dpi=150, metadata=_NO_DATE[form])
-    lacks_letters = any("missing from" in str(warning.message) for warning in seen)
-    return file.getvalue(), [
-        "The picture's font lacks some letters, drawn as boxes."
-    ] * lacks_letters
+    missing = (re.match(r"Glyph (\d+) .*missing from", str(each.message)) for each in seen)
+    return file.getvalue(), {int(found[1]) for found in missing if found}
 
 
 def _lay_out(report: Report, charts: Sequence[Chart]) -> Canvas:
@@ -79,7 +91,8 @@ def _lay_out(report: Report, charts: Sequence[Chart]) -> Canvas:
     # A chart that stands alone gives the picture its headline.
     title, *about = [charts[0].title] * (len(charts) == 1) + [report.title]
     above = _wrapped([". ".join(filter(None, [*about, ", ".join(report.settings)]))], width * 12)
-    below = _wrapped([report.method, *report.notes], width * 14)
+    captions = [chart.caption for chart in charts if isinstance(chart, Bars)]
+    below = _wrapped([*captions, report.method, *report.notes], width * 14)
     top, bottom = 0.5 + _LINE * len(above), _LINE * len(below) * 0.85 + 0.1
     height = rows * each_height + top + bottom
     scale = min(1, 60 / height)
@@ -256,7 +269,7 @@ def _brief(figure: Figure, places: int) -> str:
 
 def _ticks(labels: Sequence[str]) -> tuple[list[int], list[str]]:
     places = list(range(0, len(labels), ceil(len(labels) / _MOST_LABELS)))
-    return places, [_text(labels[place]) for place in places]
+    return places, abridged((labels[place] for place in places), 40)
 
 
 def _text(text: str, most: int = 40) -> str:

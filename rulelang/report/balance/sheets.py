@@ -24,6 +24,8 @@ class Sheet:
     summary: Sequence[tuple[str, Figure]] = ()
     #: The column to draw as bars.
     bars: int | None = None
+    #: How to read the rows.
+    caption: str = ""
 
 
 @frozen
@@ -67,6 +69,8 @@ def markdown_lines(report: Report, write: Notation) -> Iterator[str]:
         if sheet.summary:
             summary = ", ".join(f"{name} {write(figure)}" for name, figure in sheet.summary)
             yield from ("", markdown_text(summary))
+        if sheet.caption:
+            yield from ("", markdown_text(sheet.caption))
         if sheet.rows:
             header = sheet.header
             rows = ([write(cell) for cell in row] for row in sheet.rows)

@@ -1,0 +1,120 @@
+"""Answers laid out for the workbench's cards, so that the page has nothing to work out.
+
+A figure is its `text`, its `size` for drawing, and its `exact` fraction if that is short.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any
+
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.figures import ENDLESS, Figure, odds_figure
+from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
+from rulelang.check.types import Type
+from rulelang.engine.odds import Distribution
+from rulelang.engine.pipeline import DEFAULT_ROUNDS
+from rulelang.engine.values import exact_text
+from rulelang.report.balance.bins import binned
+from rulelang.report.balance.charts import plotted, rough_chance, still_going
+from rulelang.report.balance.results import sweep_data
+from rulelang.report.data import Data
+from rulelang.report.labels import abridged
+from rulelang.report.numbers import short_number
+
+_MOST_BARS = 120
+_LONGEST_LABEL = 200
+_LARGEST_EXACT = 10**40
+
+
+def odds_card(answers: Sequence[Answers[Outputs]]) -> Data:
+    """One output, and then its baseline if there is one. Each list of figures is in that order."""
+    sides = [
+        (cell.pipeline.outputs[key].type, odds)
+        for each in answers
+        for cell, outputs in each.answered()
+        for key, odds in outputs.items()
+    ]
+    bins, caption = binned(sides, _MOST_BARS)
+    labels = abridged((each.label for each in bins), _LONGEST_LABEL)
+    weights = [[each.weight(odds) for each in bins] for _, odds in sides]
+
+    def rows(labels: Sequence[str], weights: Sequence[Sequence[int]]) -> list[Data]:
+        return [
+            {
+                "label": label,
+                "chances": [_share(w, odds.total) for w, (_, odds) in zip(row, sides, strict=True)],
+            }
+            for label, *row in zip(labels, *weights, strict=True)
+        ]
+
+    bars = {"exactly": rows(labels, weights)}
+    if sides[0][0].is_numeric:
+        above = [list(accumulate(reversed(side)))[::-1] for side in weights]
+        bars["at least"] = rows([f"≥ {each.low}" for each in bins], above)
+        below = [list(accumulate(side)) for side in weights]
+        bars["at most"] = rows([f"≤ {each.high}" for each in bins], below)
+    return {"headlines": _headlines(sides), "bars": bars, "caption": caption}
+
+
+def fight_card(answer: FightAnswer) -> Data:
+    """`rounds` show nearly all that happens. `going` may go further, to lie beside a baseline."""
+    rounds = answer.natural_length()
+    followed = answer.by_round(max(rounds, DEFAULT_ROUNDS))
+    mean, median, fight = answer.figure(MEAN), answer.figure(MEDIAN), answer.fight
+    half = {"?": "?", "endless": "never", "unbounded": "never"}.get(str(median.value))
+    return {
+        "mean": _figure(Figure("no end") if mean == ENDLESS else mean),
+        "median": _figure(median) | {"text": half or f"round {median.value}"},
+        "rounds": rounds,
+        "going": [_figure(Figure(c, True), 1) for c in still_going(followed)] if followed else [],
+        "endings": [[label, _figure(Figure(c, True), 1)] for label, c in fight.endings.items()],
+        "never": _figure(Figure(fight.never, True), 1),
+        "incomplete": answer.shortfall and answer.shortfall.diagnostics[0].message,
+    }
+
+
+def grid_card(answers: Answers[Any]) -> Data:
+    found = sweep_data(answers)
+    for axis in found["axes"]:
+        axis["labels"] = abridged(axis["labels"], 40)
+    for number, cell in enumerate(found["cells"]):
+        figure = Figure("–") if "refused" in cell else answers.measures[0].figures[number]
+        size = abs(plotted(figure.value) or 0)
+        places = 0 if figure.is_chance or not 0 < size < 99.95 else 1 if size >= 9.995 else 2
+        cell["figure"] = _figure(Figure("∞") if figure == ENDLESS else figure, places)
+    return found
+
+
+def _headlines(sides: Sequence[tuple[Type, Distribution]]) -> list[Data]:
+    stats = {"Chance of yes": MEAN} if sides[0][0].form == "flag" else {}
+    if sides[0][0].is_numeric:
+        stats = {"Mean": MEAN, "Spread": SPREAD}
+        stats |= {"Chance of 0": ZERO} if any(0 in odds for _, odds in sides) else {}
+    headlines = []
+    for label, stat in stats.items():
+        figures = (odds_figure(stat, odds, found, None) for found, odds in sides)
+        sign = "±" * (stat == SPREAD)
+        written = [_figure(each, 1 if each.is_chance else 2, sign) for each in figures]
+        headlines.append({"label": label, "figures": written})
+    return headlines
+
+
+def _share(weight: int, total: int) -> Data:
+    """Putting a long fraction in its lowest terms is slow, and nobody would read it."""
+    if total < _LARGEST_EXACT or weight in (0, total):
+        return _figure(Figure(Fraction(weight, total), True), 1)
+    return _figure(Figure(rough_chance(weight / total), True), 1)
+
+
+def _figure(figure: Figure, places: int = 2, sign: str = "") -> Data:
+    value = figure.value
+    if isinstance(value, str):
+        return {"text": value, "size": None, "exact": None}
+    is_short = isinstance(value, Fraction) and 1 < value.denominator < _LARGEST_EXACT
+    return {
+        "text": sign + short_number(value, chance=figure.is_chance, places=places),
+        "size": plotted(value),
+        "exact": exact_text(Fraction(value)) if is_short else None,
+    }
