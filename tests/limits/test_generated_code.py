@@ -2,12 +2,15 @@
 
 import ast
 import re
+import symtable
+from fractions import Fraction
 
 import pytest
 from fuzz import exercise
 from generated.programs import make_program
 from generated.trees import file_of
 
+import rulelang
 from rulelang.engine.compiling import code, operations
 
 MARK = "zq"
@@ -82,13 +85,20 @@ def test_no_text_of_a_rule_file_is_in_the_source(compiled):
     assert not [source for source, _ in compiled if MARK in source.lower()]
 
 
+def global_names(table):
+    yield from (symbol.get_name() for symbol in table.get_symbols() if symbol.is_global())
+    for inner in table.get_children():
+        yield from global_names(inner)
+
+
 def test_the_source_uses_only_known_names_and_attributes(compiled):
     generated = [file_of(make_program(seed, fight=seed % 2)) for seed in range(12)]
     for text in (MARKED, *generated):
         exercise.ask_everything(exercise.load(text))
     assert len(compiled) >= 100
     for source, namespace in compiled:
-        assert namespace["__builtins__"] == {}
+        assert namespace["__builtins__"].keys() == {"__import__"}
+        assert set(global_names(symtable.symtable(source, "<rules>", "exec"))) <= namespace.keys()
         nodes = list(ast.walk(ast.parse(source)))
         names = {node.id for node in nodes if isinstance(node, ast.Name)}
         reached = {
@@ -100,3 +110,33 @@ def test_the_source_uses_only_known_names_and_attributes(compiled):
         constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
         assert all(value is None or isinstance(value, int) for value in constants)
         assert not [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+# From Python 3.12, dividing integers of thousands of digits imports a module.
+
+
+def test_odds_with_very_long_weights():
+    rules = rulelang.loads("""
+procedure volley:
+  output best = 0
+  step shoot:
+    fled = roll(die([0, 150]))
+    best = roll(keep_highest(dice(400 - fled, explode(d10)), 1))
+""")
+
+    def at_most(total):
+        tens, rest = divmod(total, 10)
+        return 1 - Fraction(10 - rest, 10 ** (tens + 1))
+
+    mean = sum(1 - at_most(total) ** dice for total in range(110) for dice in (400, 250)) / 2
+    assert rules.default.odds()["best"].mean == mean
+
+
+@pytest.mark.parametrize("formula", ["round_down(a / b)", "round_up(a / b)", "mod(a, b)"])
+def test_rules_that_divide_very_long_numbers(formula):
+    a, b = 7**4700, 3**4000
+    text = f"procedure p:\n  input a: whole\n  input b: whole\n  output c = {formula}"
+    pipeline = rulelang.loads(text, limits=rulelang.Limits(digits=4000)).default
+    expected = {"round_down": a // b, "round_up": a // b + 1, "mod": a % b}[formula.split("(")[0]]
+    assert pipeline.resolve({"a": a, "b": b})["c"] == expected
+    assert list(pipeline.odds({"a": a, "b": b})["c"]) == [expected]

@@ -1,7 +1,7 @@
 """Writes and compiles Python for checked expressions.
 
 No text from a rule file enters the source. Values are named `v1`, `v2`..., everything but a whole
-number is passed in as a constant `k1`, `k2`..., and the code sees no builtins.
+number is passed in as a constant `k1`, `k2`..., and the code names nothing outside its namespace.
 """
 
 from collections.abc import Iterator
@@ -215,7 +215,10 @@ def _performer(template: str, limits: Limits) -> Any:
 
 
 def _namespace(limits: Limits) -> dict[str, Any]:
-    return {"__builtins__": {}, **operations.NAMESPACE, **runtime.digit_guards(limits)}
+    # The interpreter imports through the running frame's builtins. From 3.12 it does so to divide
+    # long integers.
+    builtins = {"__import__": __import__}
+    return {"__builtins__": builtins, **operations.NAMESPACE, **runtime.digit_guards(limits)}
 
 
 def locate(traceback: TracebackType | None) -> Span | None:
