@@ -1,12 +1,15 @@
 """Finds and reads rule files, and follows their `extends` lines."""
 
 import os
+import posixpath
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from attrs import evolve
+
+from rulelang.diagnostics import Diagnostic, Fault, Fix, RuleError, Source, Span
 from rulelang.engine.ruleset import Ruleset, build_ruleset
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import listing, nearest, shorten, suggestion
@@ -17,7 +20,7 @@ from rulelang.syntax.parser import parse
 from rulelang.syntax.tokens import Allowance
 
 SUFFIX = ".rules"
-#: Gives the text for what an `extends` line names, or None if there is none.
+#: Gives a base's text, or None if there is none. A path starts from the first file's folder.
 Resolver = Callable[[str], str | None]
 #: Gives the base that a file names. It is asked only for names that aren't bundled.
 FindBase = Callable[[str, Source], Source]
@@ -51,19 +54,26 @@ def loads(
 ) -> Ruleset:
     """Loads rules from text. It reads no file: a base is bundled, or comes from `resolver`."""
 
-    def find_base(target: str, extender: Source) -> Source:
-        found = resolver(target) if resolver else None
-        if found is None:
-            raise _no_such_base(target, "" if resolver else "Only those can be extended here.")
-        return Source(target, found)
-
     if not isinstance(text, str):
-        raise RuleError(
-            Diagnostic("bad-argument", "Rules must be given as text.", hint="Decode them as UTF-8.")
-        )
-    return load_source(name, Source(name, text), find_base, limits or Limits()).with_options(
-        options
-    )
+        raise _not_text("Rules").at(None)
+    top = Source(name, text)
+
+    def find_base(target: str, extender: Source) -> Source:
+        if not resolver:
+            raise _no_such_base(target, "Only those can be extended here.")
+        is_path = target.endswith(SUFFIX) or target.replace("\\", "/").startswith(("./", "../"))
+        is_nested = is_path and posixpath.dirname(base_name(extender.name))
+        paths = [path_from(extender, target) if is_nested else target]
+        if extender is top:  # its name may be only a label, and no path that the resolver knows
+            paths.append(target)
+        for path in dict.fromkeys(paths):
+            if isinstance(found := resolver(path), str):
+                return Source(path, found)
+            if found is not None:
+                raise _not_text(f"The rules for `{shorten(path)}`")
+        raise _no_such_base(paths[0], "")
+
+    return load_source(name, top, find_base, limits or Limits()).with_options(options)
 
 
 def load_source(name: str, source: Source, find_base: FindBase, limits: Limits) -> Ruleset:
@@ -138,8 +148,22 @@ def beside(limits: Limits) -> FindBase:
 def base_path(target: str, extender: Source) -> str:
     if not target.endswith(SUFFIX) or "\0" in target:
         file = target if target.replace("-", "_").isidentifier() else "base"
-        raise _no_such_base(target, f'For a file, write its path: `extends "./{file}{SUFFIX}"`.')
+        raise _no_such_base(
+            target, f'For a file, write its path, as in `extends "./{file}{SUFFIX}"`.'
+        )
     return str(Path(extender.name).parent / target.replace("\\", "/"))
+
+
+def base_name(path: str) -> str:
+    """The one spelling that `./base.rules` and `base.rules` share."""
+    scheme, mark, rest = path.replace("\\", "/").rpartition("://")
+    return scheme + mark + posixpath.normpath(rest)
+
+
+def path_from(extender: Source, target: str) -> str:
+    """As `base_path`, for files that aren't on this disk: it is the same on every system."""
+    folder = "" if "://" in target else posixpath.dirname(base_name(extender.name))
+    return base_name(posixpath.join(folder, base_name(target)))
 
 
 def _with_bases(source: Source, find_base: FindBase, limits: Limits) -> list[tree.Document]:
@@ -163,9 +187,18 @@ def _with_bases(source: Source, find_base: FindBase, limits: Limits) -> list[tre
                         "circular-extends", f"These files extend one another in a circle: {circle}."
                     )
         except Fault as fault:
-            raise fault.at(line.span) from None
+            raise _located(fault, line) from None
         documents.append(parse(base, allowance))
     return documents[::-1]
+
+
+def _located(fault: Fault, line: tree.Heading) -> RuleError:
+    error = fault.at(line.span)
+    if fault.code == "no-such-base":
+        near = nearest(line.text, bundled())
+        fixes = tuple(Fix.replacing(line.span, f'extends "{name}"') for name in near)
+        error.diagnostics = tuple(evolve(found, fixes=fixes) for found in error.diagnostics)
+    return error
 
 
 def _extends_line(document: tree.Document) -> tree.Heading | None:
@@ -174,6 +207,10 @@ def _extends_line(document: tree.Document) -> tree.Heading | None:
     if not found and "extends" in document.lost_names:
         raise RuleError(document.problems)
     return found
+
+
+def _not_text(what: str) -> Fault:
+    return Fault("bad-argument", f"{what} must be given as text.", "Decode them as UTF-8.")
 
 
 def _no_such_base(target: str, advice: str) -> Fault:
