@@ -12,7 +12,7 @@ from rulelang.diagnostics import Diagnostic
 from rulelang.engine.cases import Case
 from rulelang.engine.compiling.routine import reads
 from rulelang.engine.trace import Trace
-from rulelang.engine.values import brief
+from rulelang.engine.values import brief, exact_text
 from rulelang.names import shorten
 
 #: A part of an expectation, with what to call it.
@@ -90,5 +90,5 @@ def _readable(value: Any, found: Type) -> str:
     if value is None:
         return "not set"
     if isinstance(value, Fraction) and value.denominator > 1 and abs(value) < 1e15:
-        return f"{brief(value, found, 80)} (about {float(value):.6g})"
+        return f"{shorten(exact_text(value), 80)} (about {float(value):.6g})"
     return brief(value, found, 80)

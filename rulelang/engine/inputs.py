@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -18,7 +19,7 @@ from rulelang.dice import building
 from rulelang.engine.compiling import runtime
 from rulelang.engine.compiling.folding import LoadMeter
 from rulelang.engine.compiling.operations import list_depth
-from rulelang.engine.values import Entry, bulk
+from rulelang.engine.values import EntryName, HostEntry, bulk, display
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import choices, listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from rulelang.engine.setting import Setting
 
 _MOST_REMEMBERED = 512
+_RATIO = re.compile(r"[+-]?([0-9]+)/([1-9][0-9]*)")
 
 
 class Reader:
@@ -170,6 +172,8 @@ class _Reading:
     def value(self, wanted: Type, value: Any) -> Any:
         self.meter.spend(8)
         form = wanted.form
+        if isinstance(value, EntryName):
+            value = value.fields if wanted.leaf.form == "kind" else str(value)
         if isinstance(value, str):
             return self._text(wanted, value)
         if form == "flag" and isinstance(value, bool):
@@ -202,12 +206,18 @@ class _Reading:
             return self.setting.members[wanted.name][position]
         if wanted.form == "dice" and text == "0":  # how no dice come back, whatever their faces
             return building.constant(self.meter, 0)
+        if wanted.form == "number" and (ratio := _RATIO.fullmatch(text)):  # how it comes back
+            self.reader.limits.check("digits", max(map(len, ratio.groups())))
+            self.meter.spend(20 + len(text))
+            return self.value(wanted, Fraction(text))
         return self.reader.cell(wanted, text, self.name, self.meter)
 
     def _per(self, wanted: Type, keys: Type, value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, Mapping):
+        is_mapping = isinstance(value, Mapping)
+        given = self.reader.by_key(value, f"values of `{self.name}`") if is_mapping else {}
+        is_each = given.keys() == keys.positions.keys()
+        if not is_mapping or (not is_each and self._could_be(wanted.inner, given.keys())):
             return (self.value(wanted.inner, value),) * len(keys.members)
-        given = self.reader.by_key(value, f"values of `{self.name}`")
         for key in given.keys() - keys.positions.keys():
             raise Fault(
                 "unknown-name",
@@ -220,13 +230,20 @@ class _Reading:
             )
         return tuple(self.value(wanted.inner, given[key]) for key in keys.positions)
 
-    def _entry(self, wanted: Type, value: Mapping[Any, Any]) -> Entry:
+    def _could_be(self, wanted: Type, keys: Set[str]) -> bool:
+        """Whether a mapping with these keys could be one value of the type."""
+        if wanted.keys:
+            return keys == wanted.keys.positions.keys() or self._could_be(wanted.inner, keys)
+        kind = self.setting.program.kinds.get(wanted.name)
+        return bool(kind and keys <= {"name", *kind.fields})
+
+    def _entry(self, wanted: Type, value: Mapping[Any, Any]) -> HostEntry:
         """A host's own item. Its missing fields take their defaults."""
         self._entries_deep += 1
         self.reader.limits.check("nesting", self._entries_deep)
         kind, outer = self.setting.program.kinds[wanted.name], self.name
         given = self.reader.by_key(value, f"fields of `{outer}`")
-        label = given.get("name") if "name" in kind.fields else given.pop("name", None)
+        label = None if "name" in kind.fields else given.pop("name", None)
         for key in given.keys() - kind.fields.keys():
             raise Fault(
                 "unknown-field",
@@ -254,9 +271,14 @@ class _Reading:
             )
         self.name = outer
         self._entries_deep -= 1
+        if isinstance(named := known.get("name"), Const):
+            label = display(named.value, named.type) if named.type.is_named else named.value
         spelling = shorten(label, 100) if isinstance(label, str) and label else "custom"
         values = [found.value for key in kind.fields if isinstance(found := known[key], Const)]
-        return Entry(name_key(spelling), spelling, -1, values)
+        entry = HostEntry(kind, spelling, values, self.reader.limits.file_size)
+        self.reader.limits.check("file_size", entry.size)
+        self.meter.spend(entry.size // 2)
+        return entry
 
     def _refuse(self, wanted: Type, value: Any) -> NoReturn:
         hint = f"The choices are {listing(wanted.positions)}." if wanted.is_named else ""

@@ -1,5 +1,6 @@
 """JSON Schema for a procedure's inputs and for a ruleset's options."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
@@ -13,6 +14,7 @@ from rulelang.limits import OverLimit
 Schema = dict[str, Any]
 #: A default that takes more characters than this is left out.
 _LONGEST = 10_000
+_FLOATS_ARE_WHOLE = 1 << 52
 
 
 def input_schema(setting: Setting, procedure: Procedure) -> Schema:
@@ -56,12 +58,9 @@ class _Writer:
 
     def _slot(self, slot: Slot) -> Schema:
         bounds = {
-            word: float(bound.value) if isinstance(bound.value, Fraction) else bound.value
-            for word, bound in (
-                ("minimum", self._fixed(slot.low)),
-                ("maximum", self._fixed(slot.high)),
-            )
-            if bound
+            word: _nearest_within(bound.value, inward, slot.type.leaf.form == "whole")
+            for word, inward, end in (("minimum", 1, slot.low), ("maximum", -1, slot.high))
+            if (bound := self._fixed(end))
         }
         try:
             schema = {"title": slot.name.spelling, **self._type(slot.type, bounds)}
@@ -79,19 +78,20 @@ class _Writer:
         return folded if isinstance(folded, Const) else None
 
     def _type(self, found: Type, bounds: Schema) -> Schema:
+        longest = self.setting.limits.list_length
         if found.form == "list":
-            return {"type": "array", "items": self._type(found.inner, bounds)}
+            return {"type": "array", "items": self._type(found.inner, bounds), "maxItems": longest}
+        if found.form == "text":
+            return {"type": "string", "maxLength": longest}
         self._names += len((found.keys or found).members)
         self.setting.limits.check("expansion", self._names)
         if found.keys:
             each, keys = self._type(found.inner, bounds), list(found.keys.positions)
             named = {"type": "object", "propertyNames": {"enum": keys}, "required": keys}
-            return {
-                "anyOf": [
-                    named | {"additionalProperties": each},
-                    *([each] if found.inner.form != "per" else []),
-                ]
-            }
+            # One value can stand for them all. Repeating a whole `per` here would double the
+            # schema at each level, so only its innermost value is offered.
+            one = each["anyOf"][-1] if found.inner.keys else each
+            return {"anyOf": [named | {"additionalProperties": each}, one]}
         if found.is_named:
             names = {"enum": list(found.positions), "x-labels": [m.spelling for m in found.members]}
             if found.form == "choice":
@@ -103,7 +103,16 @@ class _Writer:
             "whole": "integer",
             "number": ["number", "string"],
             "flag": "boolean",
-            "text": "string",
-            "dice": ["string", "integer"],
+            "dice": ["string", "integer"] if found.item and found.item.is_numeric else "string",
         }
         return {"type": json_types[found.form], **bounds}
+
+
+def _nearest_within(bound: int | Fraction, inward: int, is_whole: bool) -> int | float:
+    """The JSON number at a bound, or else the first one past it towards `inward`, 1 or -1."""
+    if is_whole or bound.denominator == 1 or abs(bound) >= _FLOATS_ARE_WHOLE:
+        return inward * math.ceil(inward * bound)
+    near = float(bound)
+    while inward * (Fraction(repr(near)) - bound) < 0:  # a float counts as what it prints as
+        near = math.nextafter(near, inward * math.inf)
+    return near

@@ -7,17 +7,24 @@ entry an `Entry`, and a list or `per` a tuple.
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NoReturn
+from functools import cached_property
+from hashlib import blake2b
+from operator import attrgetter
+from typing import Any, NoReturn, Self
 
+from rulelang.check.checked import Kind
 from rulelang.check.types import Type
 from rulelang.dice.values import Dice
-from rulelang.names import shorten
+from rulelang.names import name_key, shorten
+
+#: A number with more decimal places than this is written as a fraction.
+_MOST_PLACES = 6
 
 
 class Entry:
-    """One armor, say. Entries compare by identity."""
+    """One armor, say. The file's own entries compare by identity."""
 
-    __slots__ = ("key", "position", "spelling", "values")
+    __slots__ = ("key", "position", "size", "spelling", "values")
 
     def __init__(self, key: str, spelling: str, position: int, values: list[Any]) -> None:
         self.key = key
@@ -25,13 +32,69 @@ class Entry:
         #: Its place in its kind from 0, or -1 if a host brought it.
         self.position = position
         self.values = values
+        #: About how many characters it takes to write.
+        self.size = len(spelling)
 
     def __lt__(self, other: "Entry") -> bool:
         return (self.position, self.key) < (other.position, other.key)
 
+    @property
+    def exported(self) -> Any:
+        return self.key
+
+
+class HostEntry(Entry):
+    """An entry that a host brought. Two with the same name and fields are the same item."""
+
+    def __init__(self, kind: Kind, spelling: str, values: list[Any], most: int) -> None:
+        super().__init__(name_key(spelling), spelling, -1, values)
+        self._kind = kind
+        self.size += sum(map(len, kind.fields)) + bulk(tuple(values), most)
+
+    @cached_property
+    def exported(self) -> Any:
+        """Its name; or its fields, if that name is taken by one of the file's entries."""
+        pairs = zip(self._kind.fields.values(), self.values, strict=True)
+        values = {slot.key: export(value, slot.type) for slot, value in pairs}
+        fields = Record({"name": self.spelling} | values)
+        return fields if self.key in self._kind.type.positions else EntryName(self.key, fields)
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        """Lets even the largest be compared at a fixed cost."""
+        return blake2b(ascii(to_json(self.exported)).encode()).digest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HostEntry) and self._fingerprint == other._fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self._fingerprint)
+
+
+class EntryName(str):
+    """The name of a host's own entry. It keeps the `fields`, so that it can be passed back."""
+
+    fields: "Record"
+
+    def __new__(cls, name: str, fields: "Record") -> Self:
+        self = super().__new__(cls, name)
+        self.fields = fields
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, EntryName) and self.fields != other.fields:
+            return False
+        return super().__eq__(other)
+
+    # Not `str`'s own, which would ignore the fields.
+    __ne__, __hash__ = object.__ne__, str.__hash__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EntryName, (str(self), self.fields)
+
 
 class Record(dict[str, Any]):
-    """A read-only, hashable mapping: a run's outputs and tracks, or a value `per` member."""
+    """A read-only, hashable mapping: a run's results, a `per`, or an entry's fields."""
 
     __slots__ = ()
 
@@ -60,7 +123,7 @@ def exporter(found: Type) -> Callable[[Any], Any] | None:
         members = found.members
         return lambda position: members[position].key
     if found.form == "kind":
-        return lambda entry: entry.key
+        return attrgetter("exported")
     inner = found.item and exporter(found.item)
     if found.keys:
         keys = found.keys.positions
@@ -81,10 +144,21 @@ def exact_text(number: int | Fraction) -> str:
     return top if bottom == "1" else f"{top}/{bottom}"
 
 
+def number_text(number: int | Fraction) -> str:
+    """Exact: `0.25` where a short decimal is, and else `1/3`."""
+    unit = 10**_MOST_PLACES
+    if number.denominator == 1 or unit % number.denominator:
+        return exact_text(number)
+    whole, rest = divmod(int(abs(number) * unit), unit)
+    return f"{'-' * (number < 0)}{exact_text(whole)}.{rest:0{_MOST_PLACES}}".rstrip("0")
+
+
 def to_json(value: Any) -> Any:
     """A caller's value as JSON data. A `number` is always a `Fraction`, so its type shows."""
     if isinstance(value, Fraction):
         return exact_text(value)
+    if isinstance(value, EntryName):
+        return to_json(value.fields)
     if isinstance(value, dict):
         return {key: to_json(inner) for key, inner in value.items()}
     if isinstance(value, tuple | list):
@@ -100,10 +174,12 @@ def bulk(value: Any, most: int) -> int:
         if isinstance(value, tuple):
             total += 2 * len(value)
             pending += value
-        elif isinstance(value, str | Entry):
-            total += len(value if isinstance(value, str) else value.spelling)
+        elif isinstance(value, str):
+            total += len(value)
+        elif isinstance(value, Entry | Dice):
+            total += value.size
         else:
-            total += value.size if isinstance(value, Dice) else value.numerator.bit_length() // 3
+            total += value.numerator.bit_length() // 3
     return total
 
 
@@ -117,18 +193,30 @@ def brief(value: Any, found: Type, most: int = 60) -> str:
 
 
 def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
-    """An engine value for people to read, in the author's spelling; or as a formula has it."""
+    """An engine's or a caller's value, in the author's spelling; or as a formula has it."""
     if found.form == "flag":
         return "yes" if value else "no"
     if found.form == "text":
         return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
     if found.is_named:
-        name = value if found.form == "kind" else found.members[value]
-        return str(name.key if as_formula else name.spelling)
+        return _name(value, found, as_formula)
     if not found.is_sequence:
-        return exact_text(value) if found.is_numeric else str(value)
-    items = [display(inner, found.inner, as_formula=as_formula) for inner in value]
+        return number_text(value) if found.is_numeric else str(value)
+    values = value.values() if isinstance(value, dict) else value
+    items = [display(inner, found.inner, as_formula=as_formula) for inner in values]
     if found.keys:
         names = (member.key if as_formula else member.spelling for member in found.keys.members)
         items = [f"{name} = {text}" for name, text in zip(names, items, strict=True)]
     return f"[{', '.join(items)}]"
+
+
+def _name(value: Any, found: Type, as_formula: bool) -> str:
+    if isinstance(value, HostEntry):
+        # No formula can name it, and its bare name might be read as one of the file's entries.
+        return f"custom({value.key})" if as_formula else value.spelling
+    if isinstance(value, EntryName | dict):
+        return str((value.fields if isinstance(value, EntryName) else value)["name"])
+    name = value
+    if not isinstance(value, Entry):
+        name = found.members[found.positions[value] if isinstance(value, str) else value]
+    return str(name.key if as_formula else name.spelling)
