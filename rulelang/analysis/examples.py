@@ -1,6 +1,7 @@
 """Runs a file's examples."""
 
-from collections.abc import Hashable, Iterator, Mapping
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import product
 from math import ceil, prod
 from typing import Any
@@ -17,8 +18,9 @@ from rulelang.engine.cases import Case
 from rulelang.engine.compiling.routine import reads
 from rulelang.engine.counting.query import Query, Share
 from rulelang.engine.counting.search import results_along
+from rulelang.engine.pins import Pin, surplus
 from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.values import export
+from rulelang.engine.values import export, to_json
 from rulelang.engine.variants import MOST_KEPT
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import shorten
@@ -26,6 +28,8 @@ from rulelang.names import shorten
 #: What setting up one combination costs, and what working out other options or new code does.
 _CASE_WORK = 2_000
 _WORK_A_PART = 250
+#: Bare figures with a `00` among them, which would lose its meaning as a number.
+_PERCENTILE_RESULTS = re.compile(r"^[^=]*=(?=.*\b00\b)((?:[0-9 ,\[\]]|then)+)$")
 
 
 @frozen
@@ -84,7 +88,7 @@ class _Runner:
                 )
             ]
         asked = sum(1 + len(expectation.probes) for expectation in example.expectations)
-        reached: set[str] = set()
+        furthest: dict[str, Pin] = {}
         for values in product(*lists):
             self.meter.spend(_CASE_WORK * (1 + asked) + len(example.procedure.ports) * 20)
             trial = _Trial(
@@ -93,17 +97,13 @@ class _Runner:
                 {var: v for (_, var, _), v in zip(example.sweeps, values, strict=True)},
             )
             yield trial.failures()
-            reached.update(pin.name for pin in trial.case.pins if pin.was_reached)
+            for pin in trial.case.pins:
+                furthest[pin.name] = max(furthest.get(pin.name, pin), pin, key=lambda p: p.reached)
         yield [
-            Diagnostic(
-                "fixed-roll-unused",
-                f"`{name}` is fixed, but it is never rolled.",
-                span,
-                "The run stops, or takes another branch, before that roll. Take it out, or fix the "
-                "rolls that lead to it.",
-            )
+            diagnostic
             for name, _, span in example.rolled
-            if name not in reached
+            if (fault := _unused(furthest[name], is_cut_short=bool(example.refusal)))
+            for diagnostic in fault.at(span).diagnostics
         ]
 
     def pay_for_code(self, case: Case, asked: Hashable) -> None:
@@ -116,7 +116,7 @@ class _Runner:
             self.meter.spend(_CASE_WORK * 10 + _WORK_A_PART * case.variants.procedure.size)
 
     def with_options(self, options: Mapping[str, Any]) -> Ruleset:
-        key = repr(sorted(options.items()))
+        key = repr(to_json(sorted(options.items())))
         if options and key not in self._variants:
             program = self.ruleset.program
             parts = len(program.constants) + sum(p.size for p in program.procedures.values())
@@ -138,6 +138,18 @@ class _Runner:
             self.meter.spend(rules.limits.run_work - folder.meter.left)
 
 
+def _unused(pin: Pin, is_cut_short: bool) -> Fault | None:
+    """A refusal cuts the odds short, so that there is no telling how far a series could go."""
+    if pin.reached:
+        return None if is_cut_short else surplus(pin)
+    return Fault(
+        "fixed-roll-unused",
+        f"`{pin.name}` is fixed, but it is never rolled.",
+        "The run stops, or takes another branch, before that roll. Take it out, or fix the "
+        "rolls that lead to it.",
+    )
+
+
 class _Trial:
     """An example with one value chosen for each `every`."""
 
@@ -155,10 +167,7 @@ class _Trial:
             }
         pipeline = self.rules[example.procedure.name.key]
         inputs = {key: value for key, value in self._given().items() if key in pipeline.inputs}
-        rolled = {
-            name: [export(self._value(result, span), result.type) for result in results]
-            for name, results, span in example.rolled
-        }
+        rolled = {name: self._rolled(results, span) for name, results, span in example.rolled}
         self.case: Case = pipeline.case(inputs, rolled, runner.meter)
         runner.meter.spend(20 * (len(repr(inputs)) + len(repr(rolled))))
         self.case.fixed_at = {name: span for name, _, span in example.rolled}
@@ -197,6 +206,11 @@ class _Trial:
         return swept | {
             name.key: export(self._value(v, name.span), v.type) for name, v in example.given
         }
+
+    def _rolled(self, results: Sequence[Expr], span: Span) -> Any:
+        if as_read := _PERCENTILE_RESULTS.search(span.text):
+            return as_read[1]
+        return [export(self._value(result, span), result.type) for result in results]
 
     def _value(self, expr: Expr, span: Span, more: Mapping[Var, Any] | None = None) -> Any:
         return self.runner.value(self.rules, expr, span, {**self.known, **(more or {})})

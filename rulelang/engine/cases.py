@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import random
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from rulelang.check.checked import Expr, Op, Var
-from rulelang.check.examples import fixed_draws
+from rulelang.check.checked import Expr, Var
 from rulelang.check.mistakes.examples import fight_without_until
 from rulelang.diagnostics import Fault, LimitError, RuleError, Span
 from rulelang.engine.compiling.code import locate
@@ -17,7 +15,7 @@ from rulelang.engine.counting.query import Query, Share
 from rulelang.engine.counting.search import Search, results_along
 from rulelang.engine.fight import Fight
 from rulelang.engine.fighting.exploring import Explorer
-from rulelang.engine.pins import Pin, PinFault, pin_results
+from rulelang.engine.pins import Pin, PinFault
 from rulelang.engine.rolling.events import build_trace
 from rulelang.engine.rolling.run import Run
 from rulelang.engine.rolling.telling import Replay, Teller
@@ -30,40 +28,8 @@ from rulelang.names import listing, name_key
 if TYPE_CHECKING:
     from rulelang.engine.fighting.rounds import Rounds
 
-_THEN = re.compile(r"\sthen\s", re.IGNORECASE)
 _MOST_ROLLS_TOLD = 20
 _NOWHERE: Mapping[str, Span] = {}
-
-
-def read_pins(variants: Variants, rolled: Any, payer: Meter | None = None) -> tuple[Pin, ...]:
-    """In the order of their names. A list, or text with `then`, gives one result a pass."""
-    reader, procedure = variants.setting.reader, variants.procedure
-    pins = []
-    fixed = reader.by_key(rolled, "fixed rolls")
-    for name, given in sorted(fixed.items()):
-        try:
-            roll = fixed_draws(procedure, name.split("."))[-1]
-            results = _series(roll, given)
-            variants.limits.check("list_length", len(results))
-        except Fault as fault:
-            raise fault.at(procedure.name.span) from None
-        among = len(fixed) * len(results)
-        values = [
-            reader.read_as(roll.type, result, name, roll.span, among, payer) for result in results
-        ]
-        pins.append(pin_results(name, roll.name, roll.type, values))
-    return tuple(pins)
-
-
-def _series(roll: Op, given: Any) -> Sequence[Any]:
-    if isinstance(given, str) and roll.type.form != "text":
-        return _THEN.split(given)
-    if not isinstance(given, list | tuple) or not given:
-        return [given]
-    depth, inner = 0, given
-    while isinstance(inner, list | tuple) and depth <= roll.type.depth:
-        depth, inner = depth + 1, inner[0] if inner else None
-    return given if depth > roll.type.depth or not roll.type.is_sequence else [given]
 
 
 class Case:

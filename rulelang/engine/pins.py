@@ -1,9 +1,10 @@
 """Rolls whose results the caller has fixed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-from rulelang.check.types import Type
+from rulelang.check.checked import Op
 from rulelang.diagnostics import Fault
 from rulelang.dice import weights
 from rulelang.engine.values import brief
@@ -20,62 +21,88 @@ class PinFault(Fault):
 
 
 class Pin:
-    """The next result of a fixed roll. It is part of a run's state, like a track."""
+    """The next result of a fixed roll. It is part of a run's state, as a value is."""
 
-    __slots__ = ("how", "name", "next", "possible_with", "type", "value")
+    __slots__ = ("length", "name", "next", "readings", "roll", "taken")
 
-    def __init__(self, name: str, how: str, found: Type, value: Any) -> None:
-        self.name, self.how, self.type = name, how, found
-        #: None once a series of results has run out.
-        self.value = value
+    def __init__(self, name: str, roll: Op, readings: Sequence[Any], length: int) -> None:
+        self.name, self.roll = name, roll
+        #: The result, and then what it may mean instead. There is none once a series has run out.
+        self.readings = readings
+        #: How many results there are from this one on.
+        self.length = length
         self.next = self
-        #: The dice, or chances, that it has been checked against.
-        self.possible_with: set[Any] = set()
+        #: What it has stood for, by the dice or chance that it was checked against.
+        self.taken: dict[Any, Any] = {}
 
     @property
-    def was_reached(self) -> bool:
-        return bool(self.possible_with)
+    def reached(self) -> int:
+        """The most results, from this one on, that any run has used."""
+        pin, count = self, 0
+        while count < self.length and pin.taken:
+            pin, count = pin.next, count + 1
+        return count
 
 
-def pin_results(name: str, how: str, found: Type, results: Sequence[Any]) -> Pin:
+def pin_results(name: str, roll: Op, results: Sequence[Sequence[Any]]) -> Pin:
     """One result stands for every pass. Several give one a pass."""
-    if how == "rolls":
-        results = [tuple(sorted(result, reverse=True)) for result in results]
-    chain = [Pin(name, how, found, result) for result in results]
+    if roll.name == "rolls":
+        results = [[tuple(sorted(faces, reverse=True)) for faces in each] for each in results]
+    chain = [Pin(name, roll, readings, len(results) - n) for n, readings in enumerate(results)]
     if len(chain) > 1:
-        for pin, following in zip(chain, [*chain[1:], Pin(name, how, found, None)], strict=True):
+        for pin, following in pairwise([*chain, Pin(name, roll, (), 0)]):
             pin.next = following
     return chain[0]
 
 
+def surplus(pin: Pin) -> Fault | None:
+    """A roll that is never reached is ignored, but one that is mustn't lose some of its results."""
+    if (reached := pin.reached) in (0, pin.length):
+        return None
+    hint = "Give one result for each time that it is rolled. A fight starts them again each round."
+    if pin.roll.name == "roll" and pin.roll.type.is_numeric:
+        hint += " A result is the total of the dice, such as 11 for a 5 and a 6."
+    return Fault(
+        "too-many-results",
+        f"`{pin.name}` has {pin.length:,} fixed results, but it is rolled at most "
+        f"{'once' if reached == 1 else f'{reached:,} times'}.",
+        hint,
+    )
+
+
 def pinned(m: Meter, pin: Pin, operand: Any) -> Any:
-    value = pin.value
-    if operand in pin.possible_with:
-        return value
-    if value is None:
+    if operand in pin.taken:
+        return pin.taken[operand]
+    if not pin.readings:
         raise PinFault(
             pin.name,
             f"`{pin.name}` is rolled more often than there are fixed results for it.",
             "Give one result for each pass, joined by `then`, or a single result for them all.",
         )
     m.spend(20)
-    if pin.how == "chance":
+    how, value = pin.roll.name, pin.readings[0]
+    if how == "chance":
         source, possible = f"A chance of {operand}", operand != (0 if value else 1)
     else:
-        can_give = weights.can_show if pin.how == "rolls" else weights.can_total
+        can_give = weights.can_show if how == "rolls" else weights.can_total
         source, possible = f"`{shorten(str(operand))}`", can_give(m, operand, value)
+        # With a flat bonus the result is a total, and not what the dice show.
+        if not (possible or operand.bonus) and len(pin.readings) > 1:
+            value = pin.readings[1]
+            possible = can_give(m, operand, value)
     if not possible:
         hint = "Fix a result that the dice can give."
-        if pin.how == "rolls":
+        if how == "rolls":
             hint = "Fix one result for each die."
-        elif pin.how == "roll" and operand.bonus and operand.terms:
+        elif how == "roll" and operand.bonus and operand.terms:
             hint = "The fixed result is the whole total, with the flat bonus counted in."
-        elif pin.how == "roll" and operand.sides:
+        elif how == "roll" and operand.sides:
             hint = f"Fix a result from 1 to {operand.sides}."
+        shown = brief(value, pin.roll.type)
         raise PinFault(
             pin.name,
-            f"{source} can't give {brief(value, pin.type)}, the result fixed for `{pin.name}`.",
+            f"{source} can't give {shown}, the result fixed for `{pin.name}`.",
             hint,
         )
-    pin.possible_with.add(operand)
+    pin.taken[operand] = value
     return value

@@ -13,16 +13,22 @@ from attrs import field, frozen
 from rulelang.check.checked import Expr, Procedure, Slot
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Span
-from rulelang.engine.cases import Case, read_pins
+from rulelang.engine.cases import Case
 from rulelang.engine.counting.query import Query
 from rulelang.engine.fight import Fight
+from rulelang.engine.fixed_rolls import (
+    has_unused_results,
+    look_for_surplus,
+    read_pins,
+    refuse_surplus,
+)
 from rulelang.engine.odds import Odds
 from rulelang.engine.pins import Pin
 from rulelang.engine.rolling.events import build_trace
 from rulelang.engine.rolling.telling import Teller
 from rulelang.engine.schema import input_schema
 from rulelang.engine.trace import Trace
-from rulelang.engine.values import Record, brief, export
+from rulelang.engine.values import Record, brief, bulk, export
 from rulelang.engine.variants import Variants
 from rulelang.limits import SHORT, Meter, OverLimit
 from rulelang.names import choices, name_key, printable, shorten
@@ -124,6 +130,7 @@ class Pipeline:
             found = list(zip(self.outputs.values(), case.tell(teller), strict=True))
         except Fault as fault:
             raise case.failure(fault, teller.drawn) from None
+        look_for_surplus(case)
         return Explanation(
             Record({port.key: export(value, port.type) for port, value in found}),
             tuple(
@@ -146,7 +153,9 @@ class Pipeline:
         if meter:
             query.left = meter.left
         try:
-            table, total = self.case(inputs, rolled, query).count(query, results)
+            case = self.case(inputs, rolled, query)
+            table, total = case.count(query, results)
+            refuse_surplus(case.pins)
             if total >= SHORT:  # putting each chance in its lowest terms is still to come
                 query.spend(3 * len(table) * query.weigh(total) ** 2)
             return Odds(types, table, total, self._limits)
@@ -169,7 +178,9 @@ class Pipeline:
         if meter:
             query.left = meter.left
         try:
-            fight = self.case(inputs, rolled, query).fight(query, _round_count(rounds))
+            case = self.case(inputs, rolled, query)
+            fight = case.fight(query, _round_count(rounds))
+            refuse_surplus(case.pins)
         finally:
             if meter:
                 meter.left = query.left
@@ -186,8 +197,9 @@ class Pipeline:
         meter: Meter | None = None,
     ) -> Iterator[tuple[Any, ...]]:
         """Rolled rows of `of` as the engine holds them, until the work runs out."""
-        results = self._results(of)[1]
-        return self.case(inputs, rolled).sample(rng, results, meter or Meter(self._limits))
+        results, case = self._results(of)[1], self.case(inputs, rolled)
+        look_for_surplus(case, payer=meter)
+        return case.sample(rng, results, meter or Meter(self._limits))
 
     def sample_fights(
         self,
@@ -200,12 +212,22 @@ class Pipeline:
     ) -> Iterator[tuple[int, str | None]]:
         """Rolled fights, until work runs out: each one's length, and its ending if it had one."""
         case = self.case(inputs, rolled)
+        look_for_surplus(case, is_fight=True, payer=meter)
         return case.sample_fights(rng, _round_count(rounds), meter or Meter(self._limits))
 
     def filled(self, inputs: Values = None) -> Mapping[str, Any]:
-        """Every input and track as a run would take it: checked, and with defaults filled in."""
-        pairs = zip(self.inputs.values(), self.case(inputs).values, strict=True)
-        return Record({port.key: export(value, port.type) for port, value in pairs})
+        """The inputs and tracks, checked and with defaults filled in. They give the same answers.
+
+        So an `each round` default is left out: any one value would hold it still in a fight.
+        """
+        case = self.case(inputs)
+        renewed = self.variants.renewed(case.given)
+        pairs = zip(self.inputs.values(), case.values, strict=True)
+        found = {port: value for port, value in pairs if port.key not in renewed}
+        for port, value in found.items():
+            if port.type.is_sequence and bulk(value, most := self._limits.file_size) > most:
+                raise OverLimit(self._limits, "file_size").at(port.name.span)
+        return Record({port.key: export(value, port.type) for port, value in found.items()})
 
     def schema(self) -> dict[str, Any]:
         """A JSON Schema of the inputs and tracks, for forms and validation."""
@@ -254,7 +276,10 @@ class Pipeline:
 
     def _resolve_with_pins(self, inputs: Values, rolled: Values, rng: random.Random | None) -> Any:
         pins = read_pins(self.variants, rolled)
-        return self.variants.resolve(tuple([pin.name for pin in pins]))(self, inputs, pins, rng)
+        found = self.variants.resolve(tuple([pin.name for pin in pins]))(self, inputs, pins, rng)
+        if has_unused_results(pins):
+            look_for_surplus(Case(self.variants, inputs, pins, Meter(self._limits, "run_work")))
+        return found
 
     def _failed(
         self, fault: Fault, inputs: Values, pins: tuple[Pin, ...], drawn: Sequence[Any]

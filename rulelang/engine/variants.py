@@ -14,7 +14,7 @@ from attrs import evolve
 from rulelang.check.checked import Expr, Procedure, Var
 from rulelang.check.examples import fixed_draws
 from rulelang.engine.compiling.lowering import Lowering, Path
-from rulelang.engine.compiling.routine import Routine, reads
+from rulelang.engine.compiling.routine import Routine
 from rulelang.engine.rolling import binding
 from rulelang.engine.rolling.run import SLACK, compile_rolling
 from rulelang.engine.setting import Setting
@@ -37,6 +37,7 @@ class Variants:
     def __init__(self, setting: Setting, procedure: Procedure) -> None:
         self.setting, self.procedure, self.limits = setting, procedure, setting.limits
         self._kept: dict[Hashable, Any] = {}
+        self._each_round = [key for key, port in procedure.ports.items() if port.each_round]
 
     @cached_property
     def bind(self) -> Callable[..., tuple[Any, ...]]:
@@ -94,7 +95,7 @@ class Variants:
 
     def rounds(self, fixed: Fixed, given: Iterable[str]) -> Rounds:
         """`given` names the inputs that the caller set, in any spelling."""
-        renewed = self._following_tracks(given) if self._following_tracks_by_default else ()
+        renewed = self.renewed(given)
 
         def make() -> Rounds:
             from rulelang.engine.fighting.rounds import Rounds
@@ -103,23 +104,12 @@ class Variants:
 
         return self._made(("rounds", fixed, renewed), make)
 
-    @cached_property
-    def _following_tracks_by_default(self) -> tuple[str, ...]:
-        return self._following_tracks(())
-
-    def _following_tracks(self, given: Iterable[str]) -> tuple[str, ...]:
-        """The inputs left to a default that reads a track. Each round works them out anew."""
-        keys, found = set(map(name_key, given)), []
-        changing = {port.var for port in self.procedure.with_role("track")}
-        for port in self.procedure.with_role("input"):
-            if (
-                port.default
-                and port.key not in keys
-                and not changing.isdisjoint(reads(port.default))
-            ):
-                changing.add(port.var)
-                found.append(port.key)
-        return tuple(found)
+    def renewed(self, given: Iterable[str]) -> tuple[str, ...]:
+        """The inputs that are left to an `each round` default."""
+        if not self._each_round:
+            return ()
+        keys = set(map(name_key, given))
+        return tuple(key for key in self._each_round if key not in keys)
 
     def _paths(self, fixed: Fixed) -> list[Path]:
         return [

@@ -50,10 +50,31 @@ def test_a_track_that_cannot_affect_the_end_may_grow_for_ever():
     assert fight(body + "  step s:\n    tally += 1\n    up = chance(50%)").mean == 2
 
 
-def test_a_default_that_reads_a_track_is_worked_out_each_round():
-    body = "  track hp = 8\n  input blow = round_up(hp / 2)\n  until hp <= 0\n  step s: hp -= blow"
-    assert fight(body).mean == 4  # 8, 4, 2, 1, 0
-    assert fight(body, blow=4).mean == 2
+HALVING = """
+  track hp = 8
+  input blow = round_up(hp / 2) {}
+  until hp <= 0
+  step s:
+    require blow != 3 else "Three"
+    hp -= blow
+"""
+
+
+@pytest.mark.parametrize(
+    ("timing", "inputs", "rounds"),
+    [("each round", {}, 4), ("each round", {"Blow": 4}, 2), ("at start", {}, 2)],
+)
+def test_a_default_follows_a_track_only_if_it_says_so(timing, inputs, rounds):
+    pipeline = rulelang.loads("procedure p:" + HALVING.format(timing)).default
+    for given in (inputs, pipeline.filled(inputs)):
+        assert pipeline.fight(given).mean == rounds  # 8, 4, 2, 1, 0; or 8, 4, 0
+        assert next(pipeline.sample_fights(given))[0] == rounds
+        assert pipeline.resolve(given)["hp"] == 4
+
+
+def test_a_failure_gives_the_default_of_its_own_round():
+    with pytest.raises(rulelang.RefusedError, match="hp = 6, blow = 3"):
+        fight(HALVING.format("each round"), hp=12)
 
 
 def test_a_failure_in_a_later_round_fails_the_fight():

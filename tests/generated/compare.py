@@ -2,8 +2,9 @@
 
 import random
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 
 from generated import naive_fight
 from generated.expressions import ITEMS, Expressions
@@ -140,10 +141,17 @@ def check(program, rules, question, tally):
         },
     }
     outcomes = naive.run("main", inputs)
+    fails = FAILED in outcomes or REFUSED in outcomes
+    if not fails and (surplus := naive_fight.surplus_series(naive, outcomes)):
+        for ask in (rules["main"].odds, rules["main"].resolve, rules["main"].explain):
+            if (found := _attempt(partial(ask, **asked))) != FAILED:
+                raise Disagreement("more fixed results than rolls", found, FAILED)
+        tally["with too long a series"] += 1
+        cut = {n: each[: surplus.get(rolls[n][0])] for n, each in question.rolled.items()}
+        return check(program, rules, replace(question, rolled=cut), tally)
     for names in question.subsets[question.is_fight :]:
         _check_odds(rules["main"], asked, outcomes, {name: types[name] for name in names})
     _check_runs(rules["main"], asked, outcomes, {name: types[name] for name in question.subsets[0]})
-    fails = FAILED in outcomes or REFUSED in outcomes
     tally["odds that fail" if fails else "odds" if len(outcomes) > 1 else "certain odds"] += 1
     tally["with fixed rolls"] += bool(question.rolled)
     tally["with a series"] += any(len(results) > 1 for results in question.rolled.values())

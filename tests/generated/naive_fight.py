@@ -1,6 +1,6 @@
 """A fight as one equation for each state of all the tracks, solved by plain elimination."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
 from itertools import islice
 
@@ -43,26 +43,37 @@ def fight(naive, given, rounds):
 def _explored(naive, procedure, given):
     tracks = [port.name for port in procedure.with_role("track")]
     first = naive.entered(procedure, given)
-    start = tuple((name, first[name]) for name in tracks), ()
-    moves, endings, waiting = {}, {}, [start]
+    start = tuple((name, first[name]) for name in tracks)
+    moves, endings, waiting, seen = {}, {}, [start], []
     for state in waiting:
         if len(moves) > _MOST_STATES:
             raise TooBig
-        inputs = given | dict(state[0])
+        inputs = given | dict(state)
         values = naive.entered(procedure, inputs)
         true = (label for label, test in procedure.untils.items() if naive.value(test, values))
         if label := next(true, None):
             endings[state] = label
             continue
         moves[state] = defaultdict(Fraction)
-        for outcome, chance in naive.run("main", inputs, state[1]).items():
+        for outcome, chance in naive.run("main", inputs).items():
             if outcome in (FAILED, REFUSED):
                 raise Failure
-            following = tuple(pair for pair in outcome[0] if pair[0] in tracks), outcome[1]
+            seen.append(outcome)
+            following = tuple(pair for pair in outcome[0] if pair[0] in tracks)
             moves[state][following] += chance
             if following not in waiting:
                 waiting.append(following)
+    if surplus_series(naive, seen):
+        raise Failure
     return start, moves, endings
+
+
+def surplus_series(naive, outcomes):
+    """Each series of fixed rolls that no outcome uses up, to the most of it that one does use."""
+    most = Counter()
+    for _, used in outcomes:
+        most |= Counter(used)
+    return {path: count for path, count in most.items() if count < len(naive.fixed[path])}
 
 
 def _solved(rows):

@@ -60,7 +60,4 @@ class Explorer(dict[Any, int]):
     def _sorted_numbers(self) -> list[int]:
         states: list[Any] = [None] * self.endings + self.waiting
         numbers, self.waiting = range(self.endings, len(states)), []
-        try:
-            return sorted(numbers, key=states.__getitem__)
-        except TypeError:  # fixed rolls have no order
-            return list(reversed(numbers))
+        return sorted(numbers, key=states.__getitem__)

@@ -1,6 +1,7 @@
 """A procedure as the rounds of a fight: what one round does to the tracks, and when it is over."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from attrs import evolve
 
 from rulelang.check.checked import Branch, Const, Expr, Procedure, Set, Statement, Stop, Var
 from rulelang.check.types import WHOLE
+from rulelang.diagnostics import RuleError
 from rulelang.engine.compiling.lowering import Lowering, Path
 from rulelang.engine.compiling.pruning import Pruner
 from rulelang.engine.compiling.routine import Routine, reads
@@ -21,7 +23,10 @@ from rulelang.limits import Meter
 
 
 class Rounds:
-    """A situation is a `Module.row` of just those tracks that can affect how the fight ends."""
+    """A situation is a `Module.row` of just those tracks that can affect how the fight ends.
+
+    Inputs and fixed rolls start each round afresh, and the `renewed` inputs from their defaults.
+    """
 
     def __init__(
         self,
@@ -32,8 +37,7 @@ class Rounds:
     ) -> None:
         self.limits = setting.limits
         lowering, ports = Lowering(setting, procedure, fixed), procedure.with_role("input", "track")
-        carried = [*(port.var for port in procedure.with_role("track")), *lowering.pins.values()]
-        changing = {*carried, *(procedure.ports[key].var for key in renewed)}
+        changing = {port.var for port in ports if port.role == "track" or port.key in renewed}
         checked = [
             port.key
             for port in procedure.with_role("input")
@@ -43,6 +47,7 @@ class Rounds:
         whole = lowering.routine(renewed, checked)
         #: What the caller's values stand for: each input and track, and then each pin.
         self.given = (*(port.var for port in ports), *lowering.pins.values())
+        self._renewed, self._folder = [procedure.ports[key] for key in renewed], setting.folder
         pruner = Pruner()
         until = pruner.prune(_until(setting, procedure, renewed, whole))
         one_round = pruner.prune(evolve(whole, results=()), until.parameters)
@@ -97,9 +102,16 @@ class Rounds:
         return bound if len(self.state) == 1 else lambda state: bound(*state)
 
     def values_in(self, state: Any, values: Sequence[Any]) -> tuple[Any, ...]:
-        """The caller's values, with the tracks as they are in this situation."""
+        """The caller's values, as they are when a round starts in this situation."""
         now = dict(zip(self.state, (state,) if len(self.state) == 1 else state, strict=True))
-        return tuple(now.get(var, value) for var, value in zip(self.given, values, strict=True))
+        known = {var: now.get(var, value) for var, value in zip(self.given, values, strict=True)}
+        # A default that fails is what is being explained.
+        with suppress(RuleError):
+            for port in self._renewed:
+                assert port.default
+                given = {var: Const(var.type, value) for var, value in known.items()}
+                known[port.var] = self._folder().evaluate(port.default, port.name.span, given)
+        return tuple(known.values())
 
 
 def _until(
