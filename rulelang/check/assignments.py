@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rulelang.check import calls, collections, operators, slots
 from rulelang.check.checked import (
@@ -32,11 +32,23 @@ if TYPE_CHECKING:
     from rulelang.check.procedures import ProcedureScope
 
 
+class Line(NamedTuple):
+    """An assignment as it was written, and as it was checked."""
+
+    node: tree.Assignment
+    modifier: tree.Modifier | None
+    store: Set | Unpack
+    #: What stands after the `=` or `+=`.
+    value: Expr
+    was_set: bool
+
+
 class Assignments:
     def __init__(self, scope: ProcedureScope) -> None:
         self.scope, self.session = scope, scope.session
         #: The rolls and calls in the `name = ...` statements of steps.
         self._draws: dict[str, list[Op]] = {}
+        self.lines: list[Line] = []
 
     def rolls(self) -> tuple[dict[str, Op], dict[str, int]]:
         """The names that `rolled` can fix, and those with too many rolls for it."""
@@ -99,7 +111,7 @@ class Assignments:
         subject: Expr
         if node.operator == "=" and not node.positions:
             local, var, value = self._whole_value(node)
-            subject, written = var, value
+            subject, written, operand = var, value, value
         else:
             local, var = self._changeable(node.target)
             owners: list[Expr] = [var]
@@ -112,7 +124,8 @@ class Assignments:
                 positions.append(found)
                 owners.append(collections.item_at(owners[-1], found, node.span))
             subject = owners.pop()
-            written = value = self._changed(node, subject)
+            value, operand = self._changed(node, subject)
+            written = value
             for owner, position in zip(reversed(owners), reversed(positions), strict=True):
                 value = collections.with_item(owner, position, value, node.span)
         self._record_draws(node, scope.count(value, node.span), modifier)
@@ -127,8 +140,9 @@ class Assignments:
             tuple(positions),
             scope.is_set(local),
         )
-        self._mark(local, node.target)
-        return [*body, Set(var, value, note)]
+        store = Set(var, value, note)
+        self._add(Line(node, modifier, store, operand, scope.is_set(local)), local)
+        return [*body, store]
 
     def _whole_value(self, node: tree.Assignment) -> tuple[Local, Var, Expr]:
         scope, target = self.scope, node.target
@@ -150,17 +164,19 @@ class Assignments:
         var = Var(value.type, target.spelling)
         return scope.declare(target, "value", var), var, value
 
-    def _changed(self, node: tree.Assignment, current: Expr) -> Expr:
+    def _changed(self, node: tree.Assignment, current: Expr) -> tuple[Expr, Expr]:
+        """The new value, and the formula that is written for it."""
         scope, what = self.scope, f"`{node.target.spelling}`"
         if node.operator == "=":
-            return scope.expect(node.value, current.type, what)
+            value = scope.expect(node.value, current.type, what)
+            return value, value
         if current.type.form == "per":
             self.session.fail(mistakes.per_needs_member(node, current.type))
         operand = scope.check(node.value, current.type if current.type.is_sequence else NUMBER)
         sides = (current, node.target.span), (operand, node.value.span)
         result = operators.arithmetic(scope, node.operator[0], *sides, node.span)
         self._require_fit(node, result.type, current.type)
-        return scope.convert(result, current.type, node.value.span, what)
+        return scope.convert(result, current.type, node.value.span, what), operand
 
     def _require_fit(self, node: tree.Assignment, result: Type, wanted: Type) -> None:
         if (result, wanted) == (NUMBER, WHOLE):
@@ -191,10 +207,11 @@ class Assignments:
         if constant := self.scope.catalog.book.values.get(target.key):
             self.session.fail(mistakes.constant_set(target, isinstance(constant, tree.Slot)))
 
-    def _mark(self, local: Local, target: tree.Name) -> None:
+    def _add(self, line: Line, local: Local) -> None:
+        self.lines.append(line)
         local.is_changed = True
         self.scope.mark_set(local)
-        self.scope.settings.append((local, target))
+        self.scope.settings.append((local, line.node.target))
 
     def _record_draws(
         self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
@@ -224,8 +241,9 @@ class Assignments:
             }
             local = scope.declare(target, "value", held := Result(procedure, fields))
         self._record_draws(node, scope.count(invoke, node.span), modifier)
-        self._mark(local, target)
-        return Unpack(held.fields, invoke)
+        store = Unpack(held.fields, invoke)
+        self._add(Line(node, modifier, store, invoke, scope.is_set(local)), local)
+        return store
 
     def _group(self, group: tree.Name, together: list[Adjustment]) -> list[Statement]:
         """Each member offers an amount. Only the largest bonus and the largest penalty count."""
@@ -260,5 +278,7 @@ class Assignments:
             )
         members = tuple(note for _, note in offers)
         note = Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)
-        self._mark(local, first.target)
-        return [*(statement for statement, _ in offers), Set(var, total, note)]
+        store = Set(var, total, note)
+        for (modifier, node), (offered, _) in zip(together, offers, strict=True):
+            self._add(Line(node, modifier, store, offered.value, True), local)
+        return [*(statement for statement, _ in offers), store]

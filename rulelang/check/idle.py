@@ -16,7 +16,7 @@ def report_unread(catalog: Catalog, document: tree.Document) -> None:
     is_sound = _is_sound(catalog, document)
     excused = set() if is_sound else _names_read(catalog.book.examples)
     for problem in catalog.session.problems:  # what a misspelt name was meant to read
-        excused.update(problem.hint.split("`")[1::2] if "you mean" in problem.hint else ())
+        excused.update(edit.text for fix in problem.fixes for edit in fix.edits)
     for scope in catalog.procedure_scopes.values():
         unread = {
             local: name

@@ -36,12 +36,16 @@ class Local:
     #: Its place in `LocalScope.assigned`.
     bit: int
     is_read: bool = False
+    #: Whether an example reads it at the procedure's end.
+    is_expected: bool = False
     #: Whether a statement so far may have set it.
     is_changed: bool = False
 
 
 class LocalScope(Scope):
     is_fixed = False
+    #: Whether values are read as they stand at the procedure's end, as in an example.
+    is_at_end = True
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
@@ -104,6 +108,7 @@ class LocalScope(Scope):
     def read(self, local: Local, name: tree.Name, var: Var | None) -> Expr:
         if var is None:
             raise Abandoned
+        local.is_expected |= self.is_at_end
         self.note_use(name, local.name, local.role, var.type if local.holds is var else None)
         if self.only_inputs and local.role == "output":
             self.session.fail(mistakes.only_inputs_here(name))

@@ -48,7 +48,9 @@ class Placement:
         self._setters_then: dict[int, dict[str, list[Setter]]] = {}
         #: What applies at each place, in order. A group's members for one value make one list.
         self.at: dict[Place, list[list[Adjustment]]] = {}
-        self._groups: dict[tuple[str, str], tuple[Place, list[Adjustment]]] = {}
+        self._groups: dict[tuple[str, str], tuple[list[Place], list[Adjustment]]] = {}
+        #: By the `id` of a house rule's statement, the base's modifiers that don't follow it.
+        self.bypassed: dict[int, dict[str, tree.Name]] = {}
         for modifier in procedure.modifiers.values():
             for statement in modifier.declaration.body:
                 try:
@@ -60,46 +62,58 @@ class Placement:
         declaration, fail = modifier.declaration, self.session.fail
         if not isinstance(statement, tree.Assignment):
             fail(mistakes.statement_in_modifier(statement.span))
-        place = self._place(modifier, statement.target)
+        places = self._places(modifier, statement.target)
         together = [Adjustment(declaration, statement)]
         if declaration.group:
             if statement.operator not in ("+=", "-=") or statement.positions:
                 fail(mistakes.group_only_adds(statement.span, declaration.group))
             key = declaration.group.key, statement.target.key
-            first_place, members = self._groups.setdefault(key, (place, together))
-            if first_place != place:
+            first_places, members = self._groups.setdefault(key, (places, together))
+            if first_places != places:
                 fail(
                     mistakes.group_in_two_places(declaration, members[0].modifier, statement.target)
                 )
             if members is not together:
                 members += together
                 return
-        self.at.setdefault(place, []).append(together)
+        for place in places:
+            self.at.setdefault(place, []).append(together)
 
-    def _place(self, modifier: book.Modifier, target: tree.Name) -> Place:
+    def _places(self, modifier: book.Modifier, target: tree.Name) -> list[Place]:
         declaration, fail = modifier.declaration, self.session.fail
         if declaration.place:
             if declaration.place.step.key not in self._steps:
                 fail(no_such_step(declaration.place.step, self._steps))
-            return declaration.place.side, declaration.place.step.key
-        port, now = self.procedure.ports.get(target.key), self.setters.get(target.key, [])
-        if not port and not now:
+            return [(declaration.place.side, declaration.place.step.key)]
+        port, setters = self.procedure.ports.get(target.key), self.setters.get(target.key, [])
+        if not port and not setters:
             fail(mistakes.modifies_nothing(target, [*self.procedure.ports, *self.setters]))
         if not self._steps and port:
-            return self.start
+            return [self.start]
         if port and port.role == "track":
-            fail(mistakes.place_needed(declaration, target, True, now, self.procedure.steps))
+            fail(mistakes.place_needed(declaration, target, True, setters, self.procedure.steps))
         if id(modifier.steps_then) not in self._setters_then:
             self._setters_then[id(modifier.steps_then)] = setters_in(modifier.steps_then)
         then = self._setters_then[id(modifier.steps_then)].get(target.key, [])
-        if not then and port:
-            return self.start
-        candidates = _successors(then[0], now) if len(then) == 1 else now
-        if len(candidates) > 1:
-            fail(
-                mistakes.place_needed(declaration, target, False, candidates, self.procedure.steps)
-            )
-        return id(candidates[0].statement) if candidates else self.start
+        asking: list[Place] = [id(s.statement) for s in setters if s.statement.modified]
+        at_start = port and all(setter.statement.modified is False for setter in then)
+        then, now = _unmarked(then), _unmarked(setters)
+        homes = _successors(then[0], now) if len(then) == 1 else now if then else []
+        if len(homes) > 1:
+            fail(mistakes.place_needed(declaration, target, False, homes, self.procedure.steps))
+        if not homes or homes[0].statement.operator == "=":
+            self._note_bypasses(declaration, [s for s in now if not homes or s is not homes[0]])
+        places = [id(home.statement) for home in homes] + asking
+        return [self.start, *places] if at_start or not places else places
+
+    def _note_bypasses(self, modifier: tree.Modifier, setters: list[Setter]) -> None:
+        for _, statement in setters:
+            if statement.operator == "=" and not statement.positions:
+                self.bypassed.setdefault(id(statement), {})[modifier.name.key] = modifier.name
+
+
+def _unmarked(setters: list[Setter]) -> list[Setter]:
+    return [setter for setter in setters if setter.statement.modified is None]
 
 
 def _successors(original: Setter, now: list[Setter]) -> list[Setter]:

@@ -47,6 +47,8 @@ _UNREACHABLE = -1
 
 
 class ProcedureScope(LocalScope):
+    is_at_end = False
+
     def __init__(self, catalog: Catalog, node: book.Procedure) -> None:
         super().__init__(catalog)
         self.node = node
@@ -55,6 +57,7 @@ class ProcedureScope(LocalScope):
         self.ports: dict[str, Slot] = {}
         #: The values that are set however the procedure ends.
         self.set_at_end = _UNREACHABLE
+        self.calls: dict[Op, None] = {}
         self._size = 0
         self._call_depth = 1
 
@@ -97,6 +100,7 @@ class ProcedureScope(LocalScope):
         self._size += measure(expr)[0]
         for part in walk(expr):
             if isinstance(part, Op) and part.name == "invoke":
+                self.calls[part] = None
                 self._size += part.data.procedure.size
                 self._call_depth = max(self._call_depth, part.data.procedure.call_depth + 1)
         self.session.limit("expansion", self._size, span)

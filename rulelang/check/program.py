@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import TypeVar
+
+from attrs import evolve
 
 from rulelang.check.blame import blame
 from rulelang.check.book import Book
@@ -11,9 +14,11 @@ from rulelang.check.cells import cell_value
 from rulelang.check.checked import Expr, Program, Vocabulary
 from rulelang.check.examples import check_example
 from rulelang.check.idle import report_unread, warnings_of
+from rulelang.check.lost_effects import LostEffects
 from rulelang.check.merge import merge
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned, Session, TooManyProblems
+from rulelang.check.timing import untimed_defaults
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
@@ -28,7 +33,7 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
     session = Session(limits, document.lost_names if document.problems else None)
     program = None
     try:
-        program = check_book(document, merge(document, base, session), session)
+        program = check_book(document, merge(document, base, session), session, base)
     except TooManyProblems:
         pass
     except OverLimit as fault:
@@ -42,13 +47,20 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
 def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:
     """A value that a caller typed. It may name members, but no define, table or option."""
     session = Session(limits)
-    try:
-        return cell_value(Scope(Catalog(Book(), names, session)), cell, wanted, what)
-    except (Abandoned, TooManyProblems):
-        raise RuleError(session.problems) from None
+    with suppress(Abandoned, TooManyProblems):
+        value = cell_value(Scope(Catalog(Book(), names, session)), cell, wanted, what)
+        if not session.problems:
+            return value
+    # The value is in no file, so there is nothing for `upgrade` to rewrite.
+    raise RuleError(
+        evolve(problem, fixes=tuple(evolve(fix, keeps_figures=False) for fix in problem.fixes))
+        for problem in session.problems
+    )
 
 
-def check_book(document: tree.Document, book: Book, session: Session) -> Program:
+def check_book(
+    document: tree.Document, book: Book, session: Session, base: Program | None = None
+) -> Program:
     """As much of the program as is sound. The session has the mistakes."""
     catalog = Catalog(book, vocabulary_of(book), session)
     values = _each(catalog.value, book.values)
@@ -59,6 +71,11 @@ def check_book(document: tree.Document, book: Book, session: Session) -> Program
     examples = _each(lambda n: check_example(catalog, book.examples[n]), range(len(book.examples)))
     _each(catalog.check_function, book.functions)
     report_unread(catalog, document)
+    for key, procedure in () if document.problems or session.found else checked_procedures.items():
+        scope, earlier = catalog.procedure_scopes[key], base.procedures.get(key) if base else None
+        lost = LostEffects(scope, procedure, earlier, document)
+        for problem in chain(untimed_defaults(scope, procedure), lost):
+            session.report(problem)
     program = Program(
         book,
         catalog.vocabulary,

@@ -7,7 +7,7 @@ import click
 
 from rulelang.cli import arguments, terminal
 from rulelang.cli.failures import writing
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, edited
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
 from rulelang.loader import beside, read_source
@@ -80,15 +80,17 @@ def _upgrade_file(
 
 def _print_change(problem: Diagnostic) -> None:
     assert problem.upgrade
-    lines = [problem.message, f"Done, to keep the figures: {problem.upgrade.title}."]
-    likeliest = problem.fixes[0]
-    lines.append(
-        problem.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
-    )
-    click.echo(printable(str(problem.span)))
-    for line in lines:
-        wrapped = textwrap.wrap(
-            printable(line), terminal.width(), initial_indent="  ", subsequent_indent="    "
-        )
-        click.echo("\n".join(wrapped))
+    edits, likeliest = problem.upgrade.edits, problem.fixes[0]
+    place = edits[-1].span
+    advice = problem.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
+    click.echo(printable(str(place)))
+    _print_wrapped(problem.message)
+    click.echo("  To keep the figures, it now reads:")
+    click.echo("    " + printable(edited(place.source, edits).line(place.line).strip()))
+    _print_wrapped(advice)
     click.echo()
+
+
+def _print_wrapped(text: str) -> None:
+    wrapped = textwrap.fill(printable(text), terminal.width() - 2, break_on_hyphens=False)
+    click.echo(textwrap.indent(wrapped, "  "))

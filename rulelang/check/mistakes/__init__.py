@@ -1,11 +1,14 @@
 """One function for each mistake, so that wording stays out of the checker's logic."""
 
-from attrs import frozen
+import re
 
-from rulelang.diagnostics import Diagnostic, Span
+from attrs import evolve, frozen
+
+from rulelang.diagnostics import Diagnostic, Fix, Span
 
 #: For something that any skipped line might have supplied.
 ANYTHING = ""
+_CLOSERS = re.compile(r"(?:(?:\s|#[^\r\n]*+)*+\))*")
 
 
 @frozen
@@ -24,3 +27,14 @@ def where(other: Span, here: Span) -> str:
     return f"line {other.line}" + (
         "" if other.source is here.source else f" of {other.source.name}"
     )
+
+
+def keeping(fix: Fix) -> Fix:
+    return evolve(fix, keeps_figures=True)
+
+
+def after_formula(span: Span) -> Span:
+    """The place after a line's formula. Its span leaves out any brackets around the whole."""
+    closers = _CLOSERS.match(span.source.text, span.end)
+    end = closers.end() if closers else span.end
+    return Span(span.source, end, end)

@@ -24,8 +24,7 @@ def until_reads_changed_input(until: tree.Until, name: tree.Name, change: Span) 
         f"`{name.spelling}` is an input, so it starts each round afresh, and this `until` never "
         f"sees the change on {where(change, until.span)}.",
         until.condition.span,
-        f"To carry it from round to round, write `track` in place of `input`, on "
-        f"{where(name.span, until.span)}.",
+        f"To carry it from round to round, make it a `track`, on {where(name.span, until.span)}.",
         severity="warning",
     )
 

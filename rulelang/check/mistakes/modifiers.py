@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rulelang.check.mistakes import Missing, where
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, suggestion
+from rulelang.names import listing
 from rulelang.syntax import tree
 
 
@@ -25,8 +25,8 @@ def modifies_nothing(name: tree.Name, known: Iterable[str]) -> Diagnostic:
         "modifies-nothing",
         f"There is no value called `{name.spelling}` for this modifier to change.",
         name.span,
-        suggestion(name.key, known, "A modifier changes an input, or a value that a step sets."),
-    )
+        "A modifier changes an input, or a value that a step sets.",
+    ).suggesting(known)
 
 
 def place_needed(
@@ -56,7 +56,7 @@ def group_only_adds(span: Span, group: tree.Name) -> Diagnostic:
         "group-only-adds",
         "A modifier in a group can only add to a plain value or take from it.",
         span,
-        f"Write `+=` or `-=`, or leave out `as {group.spelling}`.",
+        f"Use `+=` or `-=`, or leave out `as {group.spelling}`.",
     )
 
 

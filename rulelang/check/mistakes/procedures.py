@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable
 
 from rulelang.check.checked import Slot
-from rulelang.check.mistakes import Missing, where
+from rulelang.check.mistakes import Missing, after_formula, keeping, where
 from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, suggestion
+from rulelang.names import listing
 from rulelang.syntax import tree
+from rulelang.syntax.advice import mistake, write
 
 _PLACE_IT_LATER = "Give the modifier a later place, as in `modifier NAME after STEP:`."
 
@@ -100,10 +101,8 @@ def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
         "never-read",
         f"`{name.spelling}` is set, but nothing ever reads it.",
         name.span,
-        suggestion(
-            name.key, known, "Use it in a later line, declare it as an `output`, or take it out."
-        ),
-    )
+        "Use it in a later line, declare it as an `output`, or take it out.",
+    ).suggesting(known)
 
 
 def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
@@ -111,8 +110,8 @@ def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
         "nothing-to-change",
         f"There is nothing called `{name.spelling}` to change.",
         name.span,
-        suggestion(name.key, known, f"Give it a starting value first: `{name.spelling} = 0`."),
-    )
+        f"Give it a starting value first: `{name.spelling} = 0`.",
+    ).suggesting(known)
 
 
 def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
@@ -204,4 +203,18 @@ def timing_misplaced(node: tree.Slot) -> Diagnostic:
         f"Only the default of an input can say `{node.timing}`.",
         node.name.span,
         "A track is set once, at the start, and an output is set anew each round.",
+    )
+
+
+def timing_needed(node: tree.Slot, track: tree.Name, is_copy: bool) -> Diagnostic:
+    assert node.default
+    end = after_formula(node.default.span)
+    start = write(end, " at start", "To work it out once, add {}")
+    each_round = keeping(write(end, " each round", "To have it follow, add {}"))
+    return mistake(
+        "timing-needed",
+        f"`{track.spelling}` changes during a fight, and I can't tell whether "
+        f"`{node.name.spelling}` should follow it.",
+        node.default.span,
+        *((start, each_round) if is_copy else (each_round, start)),
     )
