@@ -1,6 +1,8 @@
 """Dice written in notation, such as `4d6kh3`."""
 
 from rulelang.check.checked import Const, Expr, Op
+from rulelang.check.explosions import BareDice, report_bare_explosions
+from rulelang.check.mistakes.dice import SELECTIONS, bare_explosion
 from rulelang.check.session import Session
 from rulelang.check.types import DICE
 from rulelang.dice import building
@@ -11,17 +13,24 @@ from rulelang.syntax import tree
 
 def dice_literal(session: Session, node: tree.DiceLiteral) -> Expr:
     meter = session.meter
+    marks = [amount for suffix, amount in node.suffixes if suffix == "!"]
+    selections = [(suffix, amount) for suffix, amount in node.suffixes if suffix != "!"]
     try:
         dice = building.standard(meter, node.count, node.sides)
-        if any(suffix == "!" for suffix, _ in node.suffixes):
+        if marks:
             dice = building.explode(meter, dice)
-        for suffix, amount in node.suffixes:
-            if suffix != "!":
-                select = building.keep if suffix[0] == "k" else building.drop
-                dice = select(meter, dice, amount, highest=suffix[1] == "h")
+        for suffix, amount in selections:
+            select = building.keep if suffix[0] == "k" else building.drop
+            dice = select(meter, dice, amount, highest=suffix[1] == "h")
     except OverLimit as fault:
         raise fault.at(node.span) from None
-    return Const(DICE, dice)
+    if max(marks, default=0) != 1 or not node.count:
+        return Const(DICE, dice)
+    if selections:
+        session.report(bare_explosion(node, SELECTIONS[selections[0][0]], node.span))
+        return Const(DICE, dice)
+    session.afterwards[report_bare_explosions] = None
+    return BareDice(DICE, dice, node)
 
 
 def never_shows(session: Session, pool: Expr, faces: Expr) -> bool:

@@ -9,6 +9,7 @@ from rulelang.check import collections, types
 from rulelang.check.cells import cell_value
 from rulelang.check.checked import Const, Expr, Op, Site
 from rulelang.check.dice import never_shows
+from rulelang.check.lengths import check_length
 from rulelang.check.mistakes import calls as mistakes
 from rulelang.check.mistakes import dice as dice_mistakes
 from rulelang.check.mistakes.lists import always_empty
@@ -196,7 +197,9 @@ def _sum(call: Arguments) -> Expr:
 
 @_function(length="list: How many values a list has.")
 def _length(call: Arguments) -> Expr:
-    return call.op(WHOLE, call.items(0))
+    items = call.items(0)
+    check_length(call.scope.session, call.node, items)
+    return call.op(WHOLE, items, data=call.node)
 
 
 @_function(

@@ -255,8 +255,10 @@ def _chained(
         if on is None:
             return chain(unit, frozenset([top]), times, "")
         faces = [face for face, _ in unit_weights(meter, unit).outcomes if face in named]
+        if not faces:
+            return unit
         written = "" if faces == [top] else _run_or_list(meter, faces)
-        return chain(unit, frozenset(faces), times, written) if faces else unit
+        return chain(unit, frozenset(faces), times, written)
 
     return _each_member(meter, pool, function, chained)
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial, reduce
-from operator import getitem
+from functools import partial
 from typing import Any
 
 from rulelang.dice import chains, pools, sums
@@ -162,7 +161,7 @@ def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
                 ),
                 joined.total * size,
             )
-    kept = ((reduce(getitem, cuts, members), w) for members, w in joined.outcomes)
+    kept = ((_cut(members, cuts), w) for members, w in joined.outcomes)
     return tally(kept, joined.total)
 
 
@@ -185,6 +184,12 @@ def _has_kept(pool: Dice) -> bool:
     return any(isinstance(unit, Kept) for _, unit, _ in pool.terms)
 
 
+def _cut(members: Any, cuts: Cuts) -> Any:
+    for cut in cuts:
+        members = members[cut]
+    return members
+
+
 def _uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
     match pool.terms:
         case [(_, Kept() as kept, 1)]:
@@ -202,7 +207,7 @@ def _of_kept(
     """Weighs the members that the cuts leave, for each size that the pool may have."""
 
     def weighed(groups: pools.Groups) -> Weights:
-        kept = reduce(getitem, cuts, range(sum(count for _, count in groups)))
+        kept = _cut(range(sum(count for _, count in groups)), cuts)
         groups = [group for group in groups if group[1]]
         return weigh(meter, groups, kept.start, kept.stop) if kept else Weights([(nothing, 1)], 1)
 

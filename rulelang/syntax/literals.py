@@ -6,6 +6,7 @@ from fractions import Fraction
 from rulelang.diagnostics import Span
 from rulelang.names import composed
 from rulelang.syntax import mistakes, tree
+from rulelang.syntax.advice import mistake
 
 _DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
 _SUFFIX = re.compile(r"(!+|k[hl]?|d[hl]?)([0-9]*)")
@@ -30,11 +31,27 @@ def dice(span: Span) -> tree.DiceLiteral:
     sides = None if faces == "f" else 100 if faces in ("%", "00") else int(faces)
     if sides == 0:
         raise mistakes.die_without_sides(span)
+    if (inner := re.fullmatch(r"d([0-9]+)", rest)) and int(inner[1]) >= int(count):
+        raise _drops_every_die(span, len(rest))
     suffixes = tuple(
         ("!", len(suffix)) if "!" in suffix else (_IN_FULL.get(suffix, suffix), int(amount or 1))
         for suffix, amount in _SUFFIX.findall(rest)
     )
     return tree.DiceLiteral(span, int(count or 1), sides, suffixes)
+
+
+def _drops_every_die(span: Span, suffix: int) -> mistakes.Miswritten:
+    """Some rollers read `1d4d6` as a d4's worth of d6s."""
+    number, die = span.text[:-suffix], span.text[-suffix:]
+    return mistakes.Miswritten(
+        mistake(
+            "drops-every-die",
+            f"The second `d` of `{span.brief}` drops the lowest dice, which here is all of them.",
+            span,
+            f"Drop fewer, as in `4d6d1`. A rolled number of dice is made in a step, as in "
+            f"`dice(roll({number}), {die})`.",
+        )
+    )
 
 
 def text(span: Span) -> tree.Literal:

@@ -9,6 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rulelang.dice import building, sums, weights
+from rulelang.dice.extremes import extremes
 from rulelang.limits import Limits, Meter
 
 
@@ -62,14 +63,24 @@ unkept = st.one_of(
     plain,
     custom,
     st.builds(lambda d, f: building.reroll(meter(), d, f), plain | custom, faces),
-    st.builds(lambda d, n: building.explode(meter(), d, n), plain | custom, st.integers(0, 2)),
+    st.builds(
+        lambda chain, d, n, on: chain(meter(), d, n, on),
+        st.sampled_from([building.explode, building.extra_dice, building.extra_dice]),
+        plain | custom,
+        st.integers(0, 2),
+        st.none() | faces,
+    ),
 )
 pools = st.recursive(
     unkept,
     lambda inner: st.one_of(
         st.builds(lambda a, b: building.add(meter(), a, b), inner, inner),
         st.builds(
-            lambda d, n, high: building.keep(meter(), d, n, high), inner, small, st.booleans()
+            lambda select, d, n, high: select(meter(), d, n, high),
+            st.sampled_from([building.keep, building.drop]),
+            inner,
+            small,
+            st.booleans(),
         ),
         st.builds(lambda n, d: building.copies(meter(), n, d), st.integers(0, 2), inner),
         st.builds(lambda d, n: building.successes(meter(), d, n), inner, small),
@@ -92,6 +103,7 @@ def test_totals(dice):
     assert chances(found) == expected
     assert list(found.outcomes) == sorted(found.outcomes)
     assert weights.average(meter(), dice) == sum(v * p for v, p in expected.items())
+    assert extremes(meter(), dice) == (min(expected), max(expected))
     for result in range(-4, 8):
         assert weights.can_total(meter(), dice, result) == (result in expected)
 
@@ -102,7 +114,11 @@ def test_members(pool):
     expected = every_roll(pool.sample_each)
     assert chances(weights.member_weights(meter(), pool)) == expected
     assert all(weights.can_show(meter(), pool, members) for members in list(expected)[:5])
-    assert not weights.can_show(meter(), pool, (77, *next(iter(expected))[1:]))
+    some = next(iter(expected))
+    for members in ((77, *some[1:]), some[1:], some[:1] + some):
+        assert weights.can_show(meter(), pool, members) == (members in expected)
+    sizes = set(map(len, expected))
+    assert pool.fewest <= min(sizes) and max(sizes) <= pool.members
 
 
 @pytest.mark.parametrize(("count", "sides"), [(100, 6), (7, 20), (31, 2), (2, 100)])

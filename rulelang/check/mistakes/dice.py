@@ -1,11 +1,51 @@
 """Mistakes with dice."""
 
+import re
+
 from rulelang.check.checked import Const, Expr
+from rulelang.check.mistakes import where
 from rulelang.check.mistakes.calls import operand
 from rulelang.check.types import WHOLE
-from rulelang.diagnostics import Diagnostic, Span
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
+from rulelang.names import shorten
 from rulelang.syntax import tree
 from rulelang.syntax.advice import Advice, mistake, write
+
+_PLAIN_DICE = re.compile(r"([0-9]*d(?:[0-9]+|%|f)).*", re.IGNORECASE)
+#: The function that each suffix of dice stands for.
+SELECTIONS = {"kh": "keep_highest", "kl": "keep_lowest", "dh": "drop_highest", "dl": "drop_lowest"}
+
+
+def bare_explosion(
+    node: tree.DiceLiteral, function: str, use: Span, in_file: bool = True
+) -> Diagnostic:
+    """`use` is the call of `function` that tells the dice apart."""
+    span, mark = node.span, node.span.text.index("!")
+    marked = Span(span.source, span.start + mark, span.start + mark + 1)
+    doubled = span.text.replace("!", "!!", 1)
+    compounding = Fix(
+        f"To add the new roll to the same die, write `{shorten(doubled)}`",
+        (Edit(marked, "!!"),),
+        keeps_figures=in_file,
+    )
+    added = _PLAIN_DICE.sub(r"extra_dice(\1)", span.text)
+    for suffix, amount in node.suffixes:
+        added = f"{SELECTIONS[suffix]}({added}, {amount})" if suffix in SELECTIONS else added
+    adding = write(span, added, "To count it as another die, write {}")
+    fixes = [adding, compounding]
+    if function in ("explode", "extra_dice"):
+        fixes = [compounding]
+    elif function == "keep_highest":  # games that keep the best dice let each die grow
+        fixes.reverse()
+    is_near = use.source is span.source and use.line == span.line
+    place = "" if is_near else f" on {where(use, span)}"
+    return mistake(
+        "bare-explosion",
+        f"`{span.brief}` can be read two ways, which differ "
+        + ("once dice are kept or dropped." if use == span else f"under `{function}`{place}."),
+        span,
+        *fixes,
+    )
 
 
 def number_for_dice(call: tree.Call, node: tree.Node, value: Expr, most_sides: int) -> Diagnostic:

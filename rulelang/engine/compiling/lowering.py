@@ -259,7 +259,7 @@ class Lowering:
 
 
 def _may_be_bulky(port: Slot) -> bool:
-    return port.type.is_sequence and port.type.leaf.form in ("text", "dice")
+    return port.type.is_sequence and port.type.leaf.form in ("text", "dice", "kind")
 
 
 def _writable(port: Slot) -> Check:
