@@ -110,7 +110,7 @@ class _Writer:
 
 def _nearest_within(bound: int | Fraction, inward: int, is_whole: bool) -> int | float:
     """The JSON number at a bound, or else the first one past it towards `inward`, 1 or -1."""
-    if is_whole or bound.denominator == 1 or abs(bound) >= _FLOATS_ARE_WHOLE:
+    if is_whole or bound.denominator == 1 or max(bound, -bound) >= _FLOATS_ARE_WHOLE:
         return inward * math.ceil(inward * bound)
     near = float(bound)
     while inward * (Fraction(repr(near)) - bound) < 0:  # a float counts as what it prints as
