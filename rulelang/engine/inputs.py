@@ -12,6 +12,7 @@ from numbers import Rational
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from rulelang.check.checked import Const, Expr, Slot, Var
+from rulelang.check.explosions import refuse_bare_explosions
 from rulelang.check.program import check_cell
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
@@ -37,12 +38,13 @@ class Reader:
     def __init__(self, setting: Setting) -> None:
         self.setting, self.limits = setting, setting.limits
         self._too_large = 10**self.limits.digits
-        self._cells: dict[Type, dict[str, Any]] = {}
+        self._cells: dict[tuple[Type, Slot | None], dict[str, Any]] = {}
         self._spellings: dict[str, dict[str, Any]] = {}
 
-    def remembered(self, wanted: Type) -> dict[str, Any]:
+    def remembered(self, wanted: Type, slot: Slot | None) -> dict[str, Any]:
         """Some of the texts that were read as this type, with their values."""
-        return self._cells.setdefault(wanted, {})
+        # Whether `d6!` is allowed depends on what the rules do with the slot's dice.
+        return self._cells.setdefault((wanted, slot if wanted.leaf.form == "dice" else None), {})
 
     def spellings(self, wanted: Type) -> dict[str, Any]:
         """Each member of a choice or kind, under the ways that it is most often written."""
@@ -83,7 +85,7 @@ class Reader:
 
     def read(self, slot: Slot, value: Any, among: int = 1, payer: Meter | None = None) -> Any:
         """The value as the engine holds it. Bounds are tested later, as they may read others."""
-        return self.read_as(slot.type, value, slot.key, slot.name.span, among, payer)
+        return self.read_as(slot.type, value, slot.key, slot.name.span, among, payer, slot)
 
     def read_as(
         self,
@@ -93,15 +95,16 @@ class Reader:
         span: Span,
         among: int = 1,
         payer: Meter | None = None,
+        slot: Slot | None = None,
     ) -> Any:
         """It is one of `among` values, which have the work of one run between them.
 
         A question's meter pays as well, since a sweep reads its inputs again for each cell.
         """
-        if type(value) is str and (known := self.remembered(wanted).get(value)) is not None:
+        if type(value) is str and (known := self.remembered(wanted, slot).get(value)) is not None:
             return known
         try:
-            reading = _Reading(self, name, among)
+            reading = _Reading(self, name, among, slot)
             found = reading.value(wanted, value)
             if payer and payer.limit == "work":
                 payer.spend(self.limits.run_work // among - reading.meter.left)
@@ -109,16 +112,17 @@ class Reader:
         except Fault as fault:
             raise fault.at(span) from None
 
-    def cell(self, wanted: Type, text: str, name: str, meter: Meter) -> Any:
+    def cell(self, wanted: Type, text: str, name: str, meter: Meter, slot: Slot | None) -> Any:
         self.limits.check("file_size", len(text))
         meter.spend(100 + 40 * len(text))
         text = text.strip()
         source = Source("input", f"{name}={text}")
         cell = read_cell(Span(source, len(name) + 1, len(source.text)), Allowance(self.limits))
         expr = check_cell(cell, wanted, f"`{name}`", self.setting.program.vocabulary, self.limits)
+        refuse_bare_explosions(expr, slot, self.setting.program, self.limits)
         value = self.setting.folder(meter).evaluate(expr, cell.span)
         if len(text) < 80 and bulk(value, 200) <= 200:
-            known = self.remembered(wanted)
+            known = self.remembered(wanted, slot)
             if len(known) >= _MOST_REMEMBERED:
                 known.clear()
             known[text] = value
@@ -163,7 +167,9 @@ class Reader:
 class _Reading:
     """One value, with all that is inside it."""
 
-    def __init__(self, reader: Reader, name: str, among: int) -> None:
+    def __init__(self, reader: Reader, name: str, among: int, slot: Slot | None) -> None:
+        #: The input, option or field that is being read.
+        self.slot = slot
         self.reader, self.name, self.setting = reader, name, reader.setting
         self.meter = LoadMeter(reader.limits, "run_work")
         self.meter.left //= among
@@ -210,7 +216,7 @@ class _Reading:
             self.reader.limits.check("digits", max(map(len, ratio.groups())))
             self.meter.spend(20 + len(text))
             return self.value(wanted, Fraction(text))
-        return self.reader.cell(wanted, text, self.name, self.meter)
+        return self.reader.cell(wanted, text, self.name, self.meter, self.slot)
 
     def _per(self, wanted: Type, keys: Type, value: Any) -> tuple[Any, ...]:
         is_mapping = isinstance(value, Mapping)
@@ -257,6 +263,7 @@ class _Reading:
         folder, known = self.setting.folder(self.meter), dict[str, Expr]()
         for key in (*given, *(key for key in kind.defaults if key not in given)):
             slot, self.name = kind.fields[key], f"{outer}.{key}"
+            self.slot = slot
             arguments: dict[Var, Expr] = {}
             if key in given:
                 expr: Expr = Const(slot.type, self.value(slot.type, given[key]))

@@ -153,7 +153,7 @@ def _usual_case(module: Module, setting: Setting, port: Slot) -> tuple[str, str,
     if port.type.form == "flag":
         return f"{name} is False or {name} is True", "pass", False
     if not port.type.is_numeric:
-        known = module.constant(setting.reader.remembered(port.type))
+        known = module.constant(setting.reader.remembered(port.type, port))
         return (
             f"type({name}) is str and (t := {known}.get({name})) is not None",
             f"{name} = t",
