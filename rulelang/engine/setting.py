@@ -13,11 +13,11 @@ from rulelang.check.checked import (
     Program,
     Table,
 )
+from rulelang.check.statements import expressions_of, statements_in
 from rulelang.diagnostics import RuleError
 from rulelang.engine.compiling.folding import Folder, LoadMeter
 from rulelang.engine.compiling.lookup import Lookup
 from rulelang.engine.compiling.operations import Function
-from rulelang.engine.compiling.routine import expressions_of, statements_in
 from rulelang.engine.inputs import Reader
 from rulelang.engine.values import Entry
 from rulelang.limits import Limits, Meter

@@ -1,6 +1,6 @@
 """A procedure lowered for the drivers, and what can be asked about its statements."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
@@ -15,10 +15,10 @@ from rulelang.check.checked import (
     Statement,
     Stop,
     Tell,
-    Unpack,
     Var,
     walk,
 )
+from rulelang.check.statements import blocks_of, expressions_of, statements_in, targets_of
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
 from rulelang.engine.compiling import operations
@@ -38,43 +38,6 @@ class Routine:
     finish: Body
     results: tuple[Expr, ...]
     span: Span
-
-
-def blocks_of(statement: Statement) -> tuple[Body, ...]:
-    if isinstance(statement, Branch):
-        return statement.then, statement.otherwise
-    return (statement.body,) if isinstance(statement, Loop) else ()
-
-
-def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
-    """At any depth, in the order written."""
-    pending = list(reversed(body))
-    while pending:
-        statement = pending.pop()
-        yield statement
-        for block in reversed(blocks_of(statement)):
-            pending += reversed(block)
-
-
-def expressions_of(statement: Statement) -> tuple[Expr, ...]:
-    """Its own, and not those of its blocks."""
-    match statement:
-        case Set(value=expr) | Check(test=expr) | Branch(condition=expr) | Loop(over=expr):
-            return (expr,)
-        case Unpack(call=expr):
-            return (expr,)
-        case Draw(args=exprs) | Tell(values=exprs):
-            return exprs
-    return ()
-
-
-def targets_of(statement: Statement) -> tuple[Var, ...]:
-    match statement:
-        case Set(var=var) | Loop(item=Var() as var):
-            return (var,)
-        case Draw(targets=targets):
-            return targets
-    return ()
 
 
 def reads(*exprs: Expr) -> dict[Var, None]:

@@ -7,11 +7,12 @@ from fractions import Fraction
 from typing import Any
 
 from rulelang.check.checked import Draw, Loop, Statement, Stop
+from rulelang.check.statements import statements_in
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.dice.values import Dice, Shown
 from rulelang.engine.compiling.code import Module
 from rulelang.engine.compiling.operations import units
-from rulelang.engine.compiling.routine import Routine, contains, fixed_ticks, statements_in
+from rulelang.engine.compiling.routine import Routine, contains, fixed_ticks
 from rulelang.engine.compiling.statements import StatementWriter
 from rulelang.limits import Limits, Meter
 
