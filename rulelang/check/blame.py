@@ -37,9 +37,16 @@ def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diag
     culprit = next((touched[word] for word in words if word in touched), None)
     note = f"This change breaks {span}:", f"  {shorten(line.strip(), 74)}"
     culprit, hint = culprit or _likeliest(document), problem.hint
+    fixes = problem.fixes
     if isinstance(problem, Missing) and culprit.text.lower().startswith("remove"):
         hint = "The base still needs what this removes. Keep it, or also change what needs it."
-    return evolve(problem, span=culprit, hint=hint, notes=note + problem.notes)
+        fixes = ()
+    elif not problem.upgrade and any(
+        edit.span.source is not culprit.source for fix in fixes for edit in fix.edits
+    ):
+        # The base is sound by itself, and other files may extend it.
+        hint, fixes = "Make this fit the base's line, or also `change` what has that line.", ()
+    return evolve(problem, span=culprit, hint=hint, notes=note + problem.notes, fixes=fixes)
 
 
 def _touched(nodes: Iterable[tree.Node]) -> Iterator[_Touched]:

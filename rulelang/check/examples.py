@@ -28,6 +28,7 @@ from rulelang.check.scope import Scope
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.diagnostics import Fault, Span
 from rulelang.syntax import tree
+from rulelang.syntax.tokens import Allowance, tokenize
 
 if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog
@@ -62,10 +63,14 @@ class _ExpectScope(LocalScope):
     """Reads the procedure's values as they stand at its end."""
 
     def __init__(
-        self, catalog: Catalog, procedure: Procedure, fight: tuple[Var, Var] | None
+        self,
+        catalog: Catalog,
+        procedure: Procedure,
+        example: tree.Example,
+        fight: tuple[Var, Var] | None,
     ) -> None:
         super().__init__(catalog)
-        self.procedure, self.fight = procedure, fight
+        self.procedure, self.example, self.fight = procedure, example, fight
         self.probes: list[Probe] = []
         self._probing = False
         if not fight:
@@ -80,7 +85,9 @@ class _ExpectScope(LocalScope):
         if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
             self.session.fail(mistakes.fight_expectation(name.span))
         if name.key in ("rounds", "ending"):
-            self.session.fail(mistakes.not_a_fight(name, self.procedure.name))
+            tokens = tokenize(self.example.span, Allowance(self.session.limits))
+            colon = next(token.span for token in tokens if token.word == ":")
+            self.session.fail(mistakes.not_a_fight(name, colon))
         super().explain_unknown(name)
 
     def own_call(self, node: tree.Call) -> Expr | None:
@@ -260,11 +267,12 @@ class _ExampleChecker:
                 if path in self.settable:
                     self.session.fail(mistakes.rolled_input(node.path[0]))
                 lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
-                self.session.fail(mistakes.located(fault, lacking.span, lacking.key))
+                fixable = _fixable_names(self.procedure)
+                self.session.fail(mistakes.unknown_roll(fault, node.path, lacking, fixable))
             results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
             self.rolled.append((path, tuple(results), node.span))
         elif isinstance(node, tree.Expectation):
-            scope = _ExpectScope(self.catalog, self.procedure, self.fight)
+            scope = _ExpectScope(self.catalog, self.procedure, self.node, self.fight)
             scope.bound = {
                 key: bound
                 for key, bound in self.setup.bound.items()

@@ -83,7 +83,7 @@ class _Merger:
         elif what.key not in self.book.kinds or not isinstance(target, tree.Name):
             self.report(cannot_remove(what, self.book.kinds))
         elif target.key not in self.book.entries[what.key]:
-            self.report(not_in_base(target, what.key, self.book.entries[what.key], ""))
+            self.report(not_in_base(target, what.key, self.book.entries[what.key], is_removal=True))
         else:
             del self.book.entries[what.key][target.key]
 

@@ -17,8 +17,8 @@ def restated(old: Any, new: Any) -> Any:
     new = evolve(new, description=new.description or old.description)
     if isinstance(new, tree.Slot | tree.Define):
         new = evolve(new, type=_restated_type(old.type, new.type))
-    if isinstance(new, tree.Slot):
-        return evolve(new, default=new.default or old.default)
+    if isinstance(new, tree.Slot) and not new.default:
+        return evolve(new, default=old.default, timing=new.timing or old.timing)
     if isinstance(new, tree.Define) and new.parameters:
         known = {parameter.name.key: parameter for parameter in old.parameters}
         return evolve(
@@ -77,9 +77,9 @@ class _Merger:
         elif what in ("step", "modifier") and isinstance(target, tree.Name):
             shelf: dict[str, Any] = self.steps if what == "step" else self.modifiers
             if shelf.pop(target.key, None) is None:
-                self.report(mistakes.not_in_base(target, what, shelf, ""))
+                self.report(mistakes.not_in_base(target, what, shelf, is_removal=True))
         else:
-            self.report(mistakes.cannot_remove(removal.what, ()))
+            self.report(mistakes.cannot_remove(removal.what, {"step", "modifier"}))
 
     def add(self, part: tree.Node) -> None:
         match part:
@@ -92,7 +92,9 @@ class _Merger:
             case tree.Until():
                 self.untils[book.ending_label(part)] = part
             case tree.Step(body=None):
-                self.report(mistakes.step_without_body(part.name))
+                self.report(
+                    mistakes.step_without_body(part, self.is_change and part.name.key in self.steps)
+                )
             case tree.Step() if self._add_to(self.steps, part):
                 if part.place:
                     self.moves.append((part.name, part.place))

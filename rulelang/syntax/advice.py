@@ -1,11 +1,13 @@
 """Hints that are made of their fixes, so that the text to write is said once."""
 
+import re
+from collections.abc import Iterable
 from typing import TypeVar
 
 from attrs import evolve
 
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, Edit, Fix, Span
-from rulelang.names import shorten
+from rulelang.names import listing, nearest, shorten
 
 D = TypeVar("D", bound=Diagnostic)
 #: A sentence of a hint, or a fix, whose title is its sentence. None says nothing.
@@ -45,6 +47,24 @@ def take_out(span: Span, title: str = "Take it out") -> Fix:
     elif text[start - 1 : start] == " " and text[end : end + 1] in "\r\n),:":
         start -= 1
     return write(Span(span.source, start, end), "", title)
+
+
+def suggesting_label(problem: D, label: str, known: Iterable[str]) -> D:
+    """As `Diagnostic.suggesting`, for quoted text that stands somewhere in the marked span."""
+    span, close = problem.span, nearest(label, known)
+    found = span and re.search(f'(?<=["“„]){re.escape(label)}(?=["“”])', span.text)
+    if not span or not found or not close:
+        return problem
+    inside = Span(span.source, span.start + found.start(), span.start + found.end())
+    fixes = tuple(write(inside, re.sub(r'["“”\\]', r"\\\g<0>", text)) for text in close)
+    return evolve(problem, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
+
+
+def word_before(span: Span) -> Span | None:
+    """The word that stands just before a span on its line, as a keyword does before a name."""
+    start = span.start - min(span.column - 1, 200)
+    found = re.search(r"(\w+)[^\S\r\n]+$", span.source.text[start : span.start])
+    return found and Span(span.source, start + found.start(), start + found.end(1))
 
 
 def start_of(span: Span) -> Span:

@@ -1,7 +1,15 @@
 """Wording for the syntax mistakes that are found outside the parser proper."""
 
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+
 from rulelang.diagnostics import Diagnostic, RuleError, Span
+from rulelang.syntax.advice import Advice, mistake, write
 from rulelang.syntax.tokens import CLOSER_OF, Token
+
+NO_POWERS = "There is no power sign. Give the value a name, and multiply, as in `x * x`."
 
 
 class Miswritten(RuleError):
@@ -74,43 +82,56 @@ def indented_start(span: Span) -> Diagnostic:
 
 def empty_part(span: Span) -> Diagnostic:
     return Diagnostic(
-        "empty-part", "A value is missing here.", span, "Add it, or take out the extra comma."
+        "missing-value", "A value is missing here.", span, "Add it, or take out the extra comma."
     )
 
 
 def digit_dice(span: Span, faces: str) -> Miswritten:
     digits = "10 * d6 + d6" if faces == "66" else "100 * d6 + 10 * d6 + d6"
-    return Miswritten(
-        Diagnostic(
-            "digit-dice",
-            f"`{span.brief}` means different things in different games.",
-            span,
-            f"For one d6 a digit, write `{digits}`. For a die with {faces} sides, write "
-            f"`die(1 to {faces})`.",
-        )
+    count, _, rest = span.text.lower().partition(f"d{faces}")
+    around = (
+        span.source.text[span.start - 1 : span.start] + span.source.text[span.end : span.end + 1]
     )
+    readings = [digits if around == "()" else f"({digits})", f"die(1 to {faces})"]
+    if count not in ("", "1"):
+        readings = [f"dice({count}, {die})" for die in (digits, readings[1])]
+    advice: list[Advice] = [
+        write(span, readings[0], "For one d6 a digit, write {}"),
+        write(span, readings[1], f"For a die with {faces} sides, write {{}}"),
+    ]
+    if rest:
+        advice = [f"Say which, as in `{digits}` or `die(1 to {faces})`."]
+    message = f"`{span.brief}` means different things in different games."
+    return Miswritten(mistake("digit-dice", message, span, *advice))
 
 
 def die_without_sides(span: Span) -> Miswritten:
-    return Miswritten(
-        Diagnostic(
-            "die-without-sides",
-            "A die needs at least one side.",
-            span,
-            "For no dice at all, write `0`.",
-        )
-    )
+    fix = write(span, "0d6", "For no dice at all, write {}")
+    return Miswritten(mistake("dice-without-sides", "A die needs at least one side.", span, fix))
 
 
 def odd_name(span: Span) -> Miswritten:
-    return Miswritten(
-        Diagnostic(
-            "odd-name",
-            f"I can't read `{span.brief}` as a name or a number.",
-            span,
-            "A name is made of letters, digits and `_`. A fraction is written `1/2` or `0.5`.",
-        )
-    )
+    advice: Advice = "A name is made of letters, digits and `_`."
+    if plain := with_fraction_sign(span.text):
+        advice = write(span, plain)
+    elif span.text[-1] in "²³":
+        advice = NO_POWERS
+    message = f"I can't read `{span.brief}` as a name or a number."
+    return Miswritten(mistake("unreadable-name", message, span, advice))
+
+
+def with_fraction_sign(text: str) -> str | None:
+    """`2½` or `⅓`, as a formula has it."""
+    whole, parts = text[:-1] or "0", unicodedata.normalize("NFKC", text[-1]).split("⁄")
+    if len(parts) != 2 or not parts[1] or not re.fullmatch("[0-9]{1,9}", whole):
+        return None
+    return as_operand(int(whole) + Fraction(int(parts[0]), int(parts[1])))
+
+
+def as_operand(number: Fraction) -> str:
+    if 10**6 % number.denominator:
+        return f"({number})"
+    return str(Decimal(number.numerator) / number.denominator)
 
 
 def bound_given_twice(span: Span) -> Miswritten:

@@ -10,7 +10,7 @@ from rulelang.syntax.cells import read_rows
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.layout import Line, nest_lines
 from rulelang.syntax.slips import SHAPES, STARTERS, Slip, explain, explain_indent, hidden_slip
-from rulelang.syntax.slips.rows import unpiped_row
+from rulelang.syntax.slips.rows import lacks_pipes
 from rulelang.syntax.tokens import Allowance, Token, tokenize
 
 MOST_PROBLEMS = 50
@@ -82,7 +82,7 @@ class _Reader:
         feeder, saved = self.feeder, self.feeder.save()
         if line.is_uneven and failed and failed.is_uneven and failed.indent == line.indent:
             return False
-        problem, lacks_colon = line.problem or hidden_slip(line), False
+        problem, lacks_colon = line.problem or hidden_slip(Slip(line, 0, parents, feeder)), False
         try:
             if not problem:
                 feeder.feed(line.tokens, "_NL")
@@ -142,10 +142,10 @@ class _Reader:
         for length in (1, 2, 3):
             self.lost_names.update("_".join(words[n : n + length]) for n in range(len(words)))
         for token in line.tokens:
-            if token.type == "ROW":
-                parts = token.word.split("|") + token.word.split()
+            if token.type in ("ROW", "TEXT"):
+                parts = token.word.strip('"').split("|") + token.word.split()
                 self.lost_names.update(map(name_key, parts))
 
 
 def _are_rows(*lines: Line) -> bool:
-    return all(line.first.word not in SHAPES and unpiped_row(line) for line in lines)
+    return all(line.first.word not in SHAPES and lacks_pipes(line) for line in lines)

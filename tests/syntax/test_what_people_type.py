@@ -160,7 +160,7 @@ def test_a_value_reads_as_expected(typed, kind, text, expected, tmp_path):
         ("number", "1,5", "`1.5`"),
         ("whole", "1,000", "`1000`"),
         ("number", "2½", "`2.5`"),
-        ("number", "1 1/2", "`+`"),
+        ("number", "1 1/2", "`1.5`"),
         ("whole", "2²", "can't read"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,9 @@ from rulelang.check import types
 from rulelang.check.mistakes import Missing, where
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import choices, listing, suggestion
+from rulelang.names import listing
 from rulelang.syntax import tree
+from rulelang.syntax.advice import Advice, advised, mistake, word_before, write
 
 if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog
@@ -20,30 +22,31 @@ if TYPE_CHECKING:
 DECLARED_WITH = {tree.Slot: "option", tree.Define: "define", tree.Table: "table"}
 _TYPES_FROM_ELSEWHERE = {
     **dict.fromkeys(("int", "integer"), "whole"),
-    **dict.fromkeys(("float", "decimal", "fraction", "percent", "percentage"), "number"),
+    **dict.fromkeys(("float", "decimal", "fraction"), "number"),
     **dict.fromkeys(("bool", "boolean"), "flag"),
     **dict.fromkeys(("str", "string"), "text"),
     **dict.fromkeys(("die", "roll"), "dice"),
-    **dict.fromkeys(("list", "array"), "list of whole"),
 }
 
 
 def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
-    in_base = first.span.source is not name.span.source
-    return Diagnostic(
-        "repeated",
-        f"`{name.spelling}` is already declared, on {where(first.span, name.span)}.",
-        name.span,
-        "To alter it, start the declaration with `change`."
-        if in_base
-        else "Take one out, or give it another name.",
-    )
+    advice: Advice = "Take one out, or give it another name."
+    if first.span.source is not name.span.source:
+        keyword, old = word_before(name.span), word_before(first.span)
+        if not keyword:
+            advice = "To alter it, move its row under a heading that starts with `change`."
+        elif not old or old.text.lower() == keyword.text.lower():
+            advice = write(keyword, f"change {keyword.text}", "To alter it, write {}")
+        else:
+            advice = f"Give this another name, or alter that one with `change {old.brief}`."
+    message = f"`{name.spelling}` is already declared, on {where(first.span, name.span)}."
+    return mistake("declared-twice", message, name.span, advice)
 
 
 def cycle(names: Sequence[tree.Name]) -> Diagnostic:
     path = [name.spelling for name in (*names, names[0])]
     return Diagnostic(
-        "cycle",
+        "circular-definition",
         f"`{path[0]}` depends on itself" + (f": {' -> '.join(path)}." if names[1:] else "."),
         names[0].span,
         "Break the circle: work one of them out without the others."
@@ -54,11 +57,11 @@ def cycle(names: Sequence[tree.Name]) -> Diagnostic:
 
 def unknown_heading(word: tree.Name, known: Collection[str]) -> Diagnostic:
     return Diagnostic(
-        "unknown-heading",
+        "unknown-keyword",
         f"A line can't start with `{word.spelling}` here.",
         word.span,
-        suggestion(word.key, known, f"Before quoted text, write {listing(known, 'or')}."),
-    )
+        f"The words that go before quoted text are {listing(known)}.",
+    ).suggesting(known)
 
 
 def second_heading(word: tree.Name) -> Diagnostic:
@@ -91,20 +94,35 @@ def kind_named_like_keyword(name: tree.Name) -> Diagnostic:
 
 def unknown_type(written: tree.TypeName, catalog: Catalog) -> Diagnostic:
     name, known = written.name, [*types.BUILT_IN, *catalog.vocabulary.types]
-    if written.of:
-        hint = "Only `list` and `dice` are followed by `of`."
+    message = f"There is no type called `{written.span.brief if written.of else name.spelling}`."
+    problem = Missing("unknown-type", message, name.span)
+    advice: Advice
+    if written.of and name.key != "array":
+        advice = "Only `list` and `dice` are followed by `of`."
+    elif name.key in ("list", "array"):
+        advice = "Say what the list holds, as in `list of whole`."
+    elif name.key in ("percent", "percentage"):
+        advice = write(name.span, "number", "Write {}, and give its values their `%` sign")
     elif name.key in _TYPES_FROM_ELSEWHERE:
-        hint = f"Write `{_TYPES_FROM_ELSEWHERE[name.key]}`."
-    elif name.key in catalog.vocabulary.owners:
-        hint = f"To give a value, write `= {name.spelling}` in place of the colon."
+        advice = write(name.span, _TYPES_FROM_ELSEWHERE[name.key])
+    elif name.key in catalog.vocabulary.owners and (colon := _colon_before(name.span)):
+        advice = write(
+            colon, f" = {name.spelling}", "To give a value, write {} in place of the colon"
+        )
     else:
-        hint = choices(name.key, known, "Declare it with `choice` or `kind`. The types so far are")
-    return Missing(
-        "unknown-type",
-        f"There is no type called `{written.span.brief if written.of else name.spelling}`.",
-        name.span,
-        hint,
-    )
+        hint = (
+            f"Declare it with `choice` or `kind`. The types so far are {listing(known, most=12)}."
+        )
+        return advised(problem, hint).suggesting(known)
+    return advised(problem, advice)
+
+
+def _colon_before(name: Span) -> Span | None:
+    """The name with its colon, if nothing but a description follows."""
+    line, column = name.source.line(name.line), name.column - 1
+    colon = re.search(r" ?: *$", line[max(0, column - 20) : column])
+    is_last = line[column + len(name.text) :].lstrip()[:1] in '"“#'
+    return Span(name.source, name.start - len(colon[0]), name.end) if colon and is_last else None
 
 
 def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
@@ -112,17 +130,17 @@ def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
         "per-needs-choice",
         f"`per` needs a choice or a kind, and there is none called `{name.spelling}`.",
         name.span,
-        suggestion(name.key, known, f"Declare it like this:\n  choice {name.key}: first, second"),
-    )
+        f"Declare it, as in:\n  choice {name.key}: first, second",
+    ).suggesting(known)
 
 
 def slot_needs_type(node: tree.Slot) -> Diagnostic:
     name = node.name.spelling
     return Missing(
-        "slot-needs-type",
+        "missing-type",
         f"`{name}` needs a type or a starting value.",
         node.name.span,
-        f"Write `{name}: whole` or `{name} = 0`, for example.",
+        f"Give it one, as in `{name}: whole` or `{name} = 0`.",
     )
 
 
@@ -137,7 +155,7 @@ def option_needs_value(name: tree.Name) -> Diagnostic:
 
 def empty_list_needs_type(name: tree.Name) -> Diagnostic:
     return Diagnostic(
-        "empty-list-needs-type",
+        "missing-type",
         f"I can't tell what the list `{name.spelling}` will hold.",
         name.span,
         f"Give it a type, as in `{name.spelling}: list of whole = []`.",

@@ -6,10 +6,17 @@ from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.mistakes import Missing
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import choices, listing, nearest, suggestion
+from rulelang.names import listing
 from rulelang.syntax import tree
-
-_TO_ADD_ONE = "To add one, leave out `change`."
+from rulelang.syntax.advice import (
+    Advice,
+    across,
+    mistake,
+    suggesting_label,
+    take_out,
+    word_before,
+    write,
+)
 
 
 def nothing_extended(span: Span, word: str) -> Diagnostic:
@@ -31,18 +38,24 @@ def change_in_new_procedure(span: Span, name: tree.Name) -> Diagnostic:
 
 
 def not_in_base(
-    name: tree.Name, what: str, known: Collection[str], advice: str = _TO_ADD_ONE
+    name: tree.Name, what: str, known: Collection[str], is_removal: bool = False
 ) -> Diagnostic:
-    close = nearest(name.key, known)
-    has = f"It has {listing(known, most=12)}. " if known else ""
-    return Diagnostic(
+    keyword = word_before(name.span)
+    change = keyword if what == "field" else keyword and word_before(keyword)
+    advice: Advice = "To add one, leave out `change`."
+    if is_removal:
+        advice = None if known else "Take this line out."
+    elif what == "step":
+        advice = "To add one, leave out `change`, and say which step it comes `before` or `after`."
+    elif change:
+        advice = take_out(change, "To add one, leave out `change`")
+    return mistake(
         "not-in-base",
         f"The base has no {what} called `{name.spelling}`.",
         name.span,
-        f"Did you mean {listing(close, 'or')}?"
-        if close
-        else f"{has}{advice}".strip() or "Take this line out.",
-    )
+        f"It has {listing(known, most=12)}." if known else None,
+        advice,
+    ).suggesting(known)
 
 
 def changed_twice(name: tree.Name, first: tree.Name) -> Diagnostic:
@@ -55,72 +68,73 @@ def changed_twice(name: tree.Name, first: tree.Name) -> Diagnostic:
 
 
 def wrong_role(name: tree.Name, role: str) -> Diagnostic:
-    return Diagnostic(
-        "wrong-role",
-        f"In the base, `{name.spelling}` is declared with `{role}`.",
-        name.span,
-        f"Write `change {role} {name.spelling}`.",
-    )
+    keyword = word_before(name.span)
+    advice: Advice = f"Alter it with `change {role}`, or add this under another name."
+    if keyword and "table" not in (role, keyword.text.lower()):
+        advice = write(keyword, role, f"Write {{}} in place of `{keyword.text}`")
+    message = f"In the base, `{name.spelling}` is declared with `{role}`."
+    return mistake("wrong-sort", message, name.span, advice)
 
 
-def cannot_remove(what: tree.Name, kinds: Iterable[str]) -> Diagnostic:
+def cannot_remove(what: tree.Name, known: Iterable[str]) -> Diagnostic:
     return Diagnostic(
         "cannot-remove",
         f"`remove {what.spelling}` can't be used like this.",
         what.span,
-        suggestion(
-            what.key,
-            kinds,
-            "At the left margin, `remove armor leather` drops an entry. Inside `change procedure`, "
-            'write `remove step NAME`, `remove modifier NAME` or `remove until "label"`.',
-        ),
-    )
+        "At the left margin it drops an entry, as in `remove armor leather`. Inside `change "
+        "procedure` it drops a part, as in `remove step NAME`, `remove modifier NAME` or `remove "
+        'until "label"`.',
+    ).suggesting(known)
 
 
 def no_such_until(label: tree.Literal, known: Collection[str]) -> Diagnostic:
-    return Diagnostic(
-        "no-such-until",
+    problem = Diagnostic(
+        "not-in-base",
         f"The base has no `until` labelled `{label.value}`.",
         label.span,
-        choices(str(label.value), known, "Its labels are") or "It has no `until` at all.",
+        f"Its labels are {listing(known, most=12)}." if known else "It has no `until` at all.",
     )
+    return suggesting_label(problem, str(label.value), known)
 
 
 def repeated_until(node: tree.Until, label: str) -> Diagnostic:
     return Diagnostic(
-        "repeated-until",
+        "declared-twice",
         f"Another `until` is already labelled `{label}`.",
         node.span,
         "Give this one another label, or join the two conditions with `or`.",
     )
 
 
-def step_without_body(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "step-without-body",
-        f"The step `{name.spelling}` has nothing in it.",
-        name.span,
-        "Add a colon and its lines. To move a step of the base, write `change step`.",
-    )
+def step_without_body(step: tree.Step, in_base: bool) -> Diagnostic:
+    name = step.name
+    advice: Advice = "Add a colon and its lines."
+    if in_base:
+        heading = across(step.span, name.span)
+        advice = write(heading, f"change {heading.text}", "To move the base's step, write {}")
+    message = f"The step `{name.spelling}` has nothing in it."
+    return mistake("step-without-body", message, name.span, advice)
 
 
 def step_needs_place(name: tree.Name, steps: Sequence[tree.Step]) -> Diagnostic:
+    """No place is offered: after the last step, most changes to damage would come too late."""
+    names = [step.name.spelling for step in steps]
     return Diagnostic(
         "step-needs-place",
         f"The new step `{name.spelling}` needs a place among the others.",
         name.span,
-        f"Write `step {name.spelling} after {steps[-1].name.spelling}:`, or `before`. The steps "
-        f"are {listing(step.name.spelling for step in steps)}.",
+        f"Say which it comes `before` or `after`, as in `step {name.spelling} before "
+        f"{names[-1]}:`. The steps are {listing(names)}.",
     )
 
 
 def no_such_step(name: tree.Name, known: Collection[str]) -> Diagnostic:
     return Missing(
-        "no-such-step",
+        "unknown-step",
         f"There is no other step called `{name.spelling}`.",
         name.span,
-        choices(name.key, sorted(known), "The steps are") or "Leave the place out.",
-    )
+        f"The steps are {listing(sorted(known), most=12)}." if known else "Leave the place out.",
+    ).suggesting(known)
 
 
 def circular_place(name: tree.Name, place: tree.Place) -> Diagnostic:

@@ -5,7 +5,17 @@ Each function in the modules here recognises one slip. The first that does gives
 
 from rulelang.diagnostics import Diagnostic
 from rulelang.syntax.layout import Line
-from rulelang.syntax.slips import declarations, formulas, lines, rows, spelling
+from rulelang.syntax.slips import (
+    conditions,
+    declarations,
+    dice,
+    figures,
+    formulas,
+    lines,
+    names,
+    rows,
+    signs,
+)
 from rulelang.syntax.slips.slip import SHAPES, STARTERS, Slip, opener_of
 from rulelang.syntax.tokens import Token
 
@@ -13,10 +23,16 @@ __all__ = ["SHAPES", "STARTERS", "Slip", "explain", "explain_cell", "explain_ind
 
 _RECOGNISERS = (
     *rows.RECOGNISERS,
-    *spelling.RECOGNISERS,
+    *dice.RECOGNISERS,
+    *figures.RECOGNISERS,
+    *signs.RECOGNISERS,
+    lines.block_after_colon,
+    *names.RECOGNISERS,
     *lines.RECOGNISERS,
     *declarations.RECOGNISERS,
-    *formulas.RECOGNISERS,
+    *formulas.PUNCTUATION,
+    *conditions.RECOGNISERS,
+    *formulas.GAPS,
 )
 
 
@@ -38,8 +54,8 @@ def explain(slip: Slip) -> Diagnostic:
     shape = SHAPES.get(slip.opener, "damage = roll(d6) + 1")
     hint = hint or f"A line like this is written:\n  {shape}"
     if slip.at_end:
-        return slip.say("unexpected", "This ends too soon.", hint)
-    return slip.say("unexpected", f"I didn't expect `{slip.token.span.brief}` here.", hint)
+        return slip.say("unexpected-end", "This ends too soon.", hint)
+    return slip.say("unexpected-word", f"I didn't expect `{slip.token.span.brief}` here.", hint)
 
 
 def explain_cell(tokens: list[Token], position: int) -> Diagnostic:
@@ -62,6 +78,6 @@ def explain_indent(above: Line) -> Diagnostic:
     )
 
 
-def hidden_slip(line: Line) -> Diagnostic | None:
+def hidden_slip(start: Slip) -> Diagnostic | None:
     """A slip that the grammar would take for something that wasn't meant."""
-    return rows.two_word_heading(line) or spelling.backward_change(line)
+    return rows.two_word_heading(start.line) or signs.backward_change(start)

@@ -1,156 +1,95 @@
-"""Slips inside a formula or a condition."""
+"""Slips in the punctuation of a formula, and gaps in one."""
 
 import re
 
-from rulelang.diagnostics import Diagnostic
-from rulelang.syntax.slips.slip import COMPARISONS, OPERATORS, SHAPES, Slip, across, touch
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.syntax.advice import Advice, across, take_out, write, write_word
+from rulelang.syntax.slips.figures import ONE_UNIT
+from rulelang.syntax.slips.slip import (
+    ENDS_FORMULA,
+    ENDS_OPERAND,
+    OPERATORS,
+    SHAPES,
+    VALUES,
+    Slip,
+    touch,
+)
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
 
-_VALUES = frozenset({"NAME", "NUMBER", "DICE", "TEXT"})
-_COMPARISON_WORDS = frozenset(
-    {"greater", "more", "less", "fewer", "higher", "lower", "above", "below", "over", "under"}
-    | {"at", "equal", "equals", "exceeds", "between"}
-)
+_SIGN_FOR = {"plus": "+", "minus": "-", "times": "*", "x": "*"}
+#: After a number these change its worth, so they can't be left out as a unit can.
+_NOT_UNITS = frozenset({"twice", "doubled", "halved", "squared", "hundred", "thousand", "dozen"})
 
 
 def _equals_signs(slip: Slip) -> Diagnostic | None:
-    word = slip.token.word
+    word, span = slip.token.word, slip.token.span
     if word in ("==", "is") and slip.accepts("EQUAL"):
+        message = f"`{word}` asks whether two things are equal."
         return slip.say(
-            "equals-signs",
-            f"`{word}` asks whether two things are equal.",
-            "To set a value, write `=`.",
+            "comparison-for-equals", message, write(span, "=", "To set a value, write {}")
         )
     if word != "=" or not (slip.accepts("IS") or slip.inside == "cell"):
         return None
     if not slip.position:
         return slip.say(
-            "equals-signs",
+            "spreadsheet-formula",
             "A formula in a cell doesn't start with `=`.",
             "Leave it out, and use names in place of cell addresses, as in `soak + 1`.",
         )
-    return slip.say("equals-signs", "A single `=` sets a value.", "To compare, write `==` or `is`.")
-
-
-def _comma(slip: Slip) -> Diagnostic | None:
-    before, after = slip.before, slip.near(1)
-    if slip.token.word != "," or slip.opener in ("given", "rolled") or after.type == "END":
-        return None
-    if re.search(r"\bif \(", " ".join(slip.words)) and slip.open_bracket is not None:
-        return slip.say(
-            "comma",
-            "`if` isn't a function, as it is in a spreadsheet.",
-            "Write it like this: `if hit then 2 else 0`.",
-        )
-    if before.type == after.type == "NUMBER" and touch(slip.token, after):
-        return slip.say(
-            "comma",
-            "A number can't have a comma in it.",
-            f"Write `{before.word}.{after.word}` for a decimal, `{before.word}{after.word}` for "
-            f"thousands, or `[{before.word}, {after.word}]` for a list.",
-        )
-    is_condition = slip.opener in ("expect", "until", "if", "require") or "when" in slip.words
-    if is_condition and slip.open_bracket is None and "in" not in slip.words:
-        return slip.say("comma", "A comma can't join conditions.", "Write `and` or `or`.")
-    return slip.say(
-        "comma",
-        "A list needs square brackets.",
-        f"Write it like this: `[{before.span.brief}, {after.span.brief}]`.",
-    )
-
-
-def _comparisons(slip: Slip) -> Diagnostic | None:
-    before, token = slip.before, slip.token
-    worded = token if token.word in _COMPARISON_WORDS else before
-    if worded.word in _COMPARISON_WORDS and token.type in _VALUES and slip.accepts("PLUS"):
-        return slip.say(
-            "comparisons",
-            "A comparison is written with a sign.",
-            "Write `>`, `>=`, `<`, `<=` or `==`, with no `is`, as in `damage >= 5`.",
-            worded.span,
-        )
-    if token.word not in COMPARISONS | {"in"} or not slip.position:
-        return None
-    if before.word in ("and", "or"):
-        return slip.say(
-            "comparisons",
-            f"Each side of `{before.word}` must be a whole comparison.",
-            "Name the value again, as in `x > 1 and x < 5`.",
-        )
-    if "is" in (before.word, slip.near(-2).word if before.word == "not" else ""):
-        return slip.say("comparisons", "This is one comparison too many.", "Leave out the `is`.")
-    if COMPARISONS.isdisjoint(slip.words[: slip.position]):
-        return None
-    return slip.say(
-        "comparisons",
-        "Comparisons can't be chained.",
-        "Write `1 < x and x < 5`, or `x in 2 to 4` for a range.",
-    )
+    advice: list[Advice] = [write(span, "==", "To compare, write {}")]
+    if slip.opener == "until" and slip.near(1).type == "NUMBER":
+        advice = [
+            write(span, "<=", "To end there or below, write {}"),
+            write(span, ">=", "To end there or above, write {}"),
+            write(span, "==", "To end only on exactly that, which a round may jump over, write {}"),
+        ]
+    return slip.say("equals-for-comparison", "A single `=` sets a value.", *advice)
 
 
 def _brackets(slip: Slip) -> Diagnostic | None:
-    word, position = slip.token.word, slip.open_bracket
+    word, span, position = slip.token.word, slip.token.span, slip.open_bracket
     if position is None:
-        hint = "Take it out, or add its opening bracket."
-        return (
-            slip.say("brackets", f"This `{word}` closes nothing.", hint)
-            if word in (")", "]")
-            else None
-        )
+        if word not in (")", "]"):
+            return None
+        spare = take_out(span, "If it is spare, take it out")
+        hint = "Otherwise add its opening bracket."
+        return slip.say("unopened-bracket", f"This `{word}` closes nothing.", spare, hint)
     opener = slip.line.tokens[position]
     closer = CLOSER_OF[opener.word]
     if word in (")", "]", "") and word != closer:
+        message = f"The `{opener.word}` before this is still open."
+        advice = write(span, closer) if word else f"Add a `{closer}` where it should end."
+        return slip.say("unclosed-bracket", message, advice)
+    if span.line > slip.before.span.line and word != closer:
         return slip.say(
-            "brackets", f"The `{opener.word}` before this is still open.", f"Write `{closer}`."
-        )
-    if slip.token.span.line > slip.before.span.line and word != closer:
-        return slip.say(
-            "brackets",
-            f"This `{opener.word}` is still open on line {slip.token.span.line}.",
+            "unclosed-bracket",
+            f"This `{opener.word}` is still open on line {span.line}.",
             f"Add a `{closer}` where it should end, or a comma if the list goes on.",
-            opener.span,
+            at=opener.span,
         )
     return None
 
 
-def _conditions(slip: Slip) -> Diagnostic | None:
-    word = slip.token.word
-    if word == "then" and slip.opener in ("if", "else") and slip.accepts("COLON"):
-        return slip.say(
-            "conditions",
-            "An `if` that starts a line takes a colon.",
-            "Write `:` in place of `then`.",
-        )
-    is_backward = "else" in slip.words[slip.position :] and "then" not in slip.words
-    if is_backward and slip.before.type in _VALUES | {"RPAR"} and slip.opener != "if":
-        return slip.say(
-            "conditions",
-            "To pick between two values, put the condition first.",
-            "Write it like this: `if hit then 2 else 0`.",
-        )
-    if word in ("if", "unless") and slip.accepts("WHEN"):
-        hint = "Write `when not (...)`." if word == "unless" else "Write `when` in place of `if`."
-        return slip.say("conditions", "A condition at the end of a line starts with `when`.", hint)
-    if word == "when" and slip.position == 0:
-        return slip.say(
-            "conditions", "`when` goes at the end of a line.", "To start a block, write `if`."
-        )
-    if word == "if" and slip.accepts("NUMBER"):
-        return slip.say(
-            "conditions",
-            "An `if` inside a longer formula needs brackets.",
-            "Write it like this: `2 + (if hit then 1 else 0)`.",
-        )
-    if (slip.accepts("THEN") and "if" in slip.words) or (slip.accepts("ELSE") and slip.position):
-        return slip.say(
-            "conditions",
-            "An `if` in a formula needs both a `then` and an `else`.",
-            "Write it like this: `if hit then 2 else 0`.",
-        )
-    return None
+def _list_without_brackets(slip: Slip) -> Diagnostic | None:
+    if slip.token.word != "," or slip.opener in ("given", "rolled") or slip.near(1).type == "END":
+        return None
+    first = slip.stretch(-1, ENDS_FORMULA | {"in"}, -1)
+    rest = slip.stretch(1, ENDS_FORMULA - {","})
+    advice: Advice = "Here is an example: `[1, 2]`."
+    if first and rest and slip.near(len(slip.words_in(rest)) + 1).word != "=":
+        whole = across(first, rest)
+        if slip.open_bracket is not None and slip.at(slip.open_bracket).word == "(":
+            bracket = slip.open_bracket - slip.position
+            whole, first = (
+                slip.between(bracket, len(slip.words_in(rest)) + 1),
+                slip.near(bracket + 1).span,
+            )
+        advice = write(whole, f"[{across(first, rest).text}]")
+    return slip.say("list-without-brackets", "A list needs square brackets.", advice)
 
 
 def _missing_value(slip: Slip) -> Diagnostic | None:
+    sign = slip.before.span
     if slip.before.word not in OPERATORS | {"when", "then", "to"}:
         return None
     hint = "Add one after it, or take it out."
@@ -158,78 +97,109 @@ def _missing_value(slip: Slip) -> Diagnostic | None:
         hint = "To carry a formula on to the next line, put brackets around all of it."
     elif slip.before.word == "=":
         hint = "Add one after it."
-    return slip.say(
-        "missing-value",
-        f"`{slip.before.span.text}` needs a value on its right.",
-        hint,
-        slip.before.span,
-    )
+    return slip.say("missing-value", f"`{sign.text}` needs a value on its right.", hint, at=sign)
 
 
 def _two_values(slip: Slip) -> Diagnostic | None:
     before, token = slip.before, slip.token
     is_word = token.type == "NAME" or (token.word in RESERVED and slip.near(1).word in (":", "="))
-    if not (is_word or token.type in _VALUES | {"LPAR"}) or before.type not in _VALUES | {"RPAR"}:
+    if not (is_word or token.type in VALUES | {"LPAR"}) or before.type not in VALUES | {"RPAR"}:
         return None
     if (slip.position == 1 and before.word in SHAPES) or "TEXT" in (before.type, token.type):
         return None
-    left, right = before.span.brief, token.span.brief
     in_formula = slip.accepts("PLUS") or slip.inside == "cell"
-    if before.word == "roll" and token.type in ("DICE", "NAME") and in_formula:
-        return slip.say(
-            "two-values", "`roll` needs brackets around its dice.", f"Write `roll({right})`."
-        )
-    if re.fullmatch("x[0-9]*", token.word) and in_formula:
-        return slip.say("two-values", "`x` doesn't multiply.", "Write `*`.")
-    if token.type == "DICE" and before.type == "RPAR" and touch(before, token):
-        return slip.say(
-            "two-values",
-            "The number of dice can't be a formula here.",
-            f"Write `dice(n, {right})`.",
-        )
-    if token.type == "DICE" and before.type in ("NUMBER", "NAME") and in_formula:
-        if slip.near(-2).word == "." and slip.near(-3).type == "NAME":
-            left = across(slip.near(-3), before).brief
-        joined = f"{left}{right}" if before.type == "NUMBER" else f"dice({left}, {right})"
-        return slip.say("two-values", "There is a gap in these dice.", f"Write `{joined}`.")
-    if token.word == "of" and before.type == slip.near(1).type == "NAME" and in_formula:
-        return slip.say(
-            "two-values",
-            "A field is read with a dot.",
-            f"Write `{slip.near(1).span.brief}.{left}`.",
-            across(before, slip.near(1)),
-        )
+    if in_formula and (found := _gap_before_dice(slip) or _word_for_sign(slip)):
+        return found
     if before.type == "NAME" and is_word:
-        return slip.say(
-            "two-values",
-            "Here are two names with nothing between them.",
-            f"If they are one name, join them: `{left}_{right}`. Otherwise a comma, a colon or a "
-            "sign such as `+` or `=` is missing.",
-            across(before, token),
-        )
+        return _two_names(slip)
     if not in_formula:
         return None
-    hint = "Add a sign such as `+` or `*`."
-    if before.type in ("NUMBER", "DICE") and token.type == "NAME":
-        hint = f"If `{right}` is a unit or a label, leave it out. Otherwise add a sign such as `+`."
-    return slip.say("two-values", f"Something is missing between `{left}` and `{right}`.", hint)
+    advice: list[Advice] = ["Add a sign such as `+` or `*`."]
+    is_last = slip.near(1).word in ("", ")", "]", ".", *OPERATORS, *ENDS_FORMULA)
+    is_label = token.type == "NAME" and token.word not in _NOT_UNITS
+    if before.type in ("NUMBER", "DICE") and is_label and (is_last or slip.near(1).type == "TEXT"):
+        label = slip.between(0, slip.near(1).word == "." and slip.near(2).type != "NAME")
+        advice = [
+            take_out(label, f"If `{label.brief}` is a unit or a label, leave it out"),
+            ONE_UNIT if before.type == "NUMBER" else None,
+            "Otherwise add a sign such as `+`.",
+        ]
+    message = f"Something is missing between `{before.span.brief}` and `{token.span.brief}`."
+    return slip.say("missing-sign", message, *advice)
+
+
+def _gap_before_dice(slip: Slip) -> Diagnostic | None:
+    token = slip.token
+    if slip.before.word == "roll" and token.type in ("DICE", "NAME"):
+        dice = slip.stretch(0, ENDS_OPERAND) or token.span
+        after = len(slip.words_in(dice))
+        while slip.near(after).word in ("+", "-") and slip.near(after + 1).type == "DICE":
+            after += 2
+        fix = write(slip.between(-1, after - 1), f"roll({slip.between(0, after - 1).text})")
+        return slip.say("roll-without-brackets", "`roll` needs brackets around its dice.", fix)
+    count = slip.stretch(-1, ENDS_OPERAND, -1)
+    if token.type != "DICE" or slip.before.type == "DICE" or not count:
+        return None
+    whole, words = across(count, token.span), slip.words_in(count)
+    advice: Advice = "Give the number of dice and one die, as in `dice(level, d6)`."
+    # A count on the dice, a suffix, or a product before them can each be meant in two ways.
+    if re.fullmatch("d[0-9f%]+", token.word) and slip.near(-len(words) - 1).word not in ("*", "/"):
+        if count.text.isdigit():
+            advice = write(whole, count.text + token.span.text)
+        elif slip.before.type != "NUMBER":
+            inside = count.text[1:-1] if words[0] == "(" else count.text
+            advice = write(whole, f"dice({inside}, {token.span.text})")
+    if touch(slip.before, token):
+        return slip.say("gap-in-dice", "The number of dice can't be a formula here.", advice)
+    return slip.say("gap-in-dice", "There is a gap in these dice.", advice)
+
+
+def _word_for_sign(slip: Slip) -> Diagnostic | None:
+    word, span, after = slip.token.word, slip.token.span, slip.near(1)
+    if re.fullmatch("x[0-9]+", word):
+        fix = write_word(Span(span.source, span.start, span.start + 1), "*")
+    elif word in _SIGN_FOR and after.type in VALUES | {"LPAR"}:
+        fix = write_word(span, _SIGN_FOR[word])
+    elif word in ("divided", "multiplied") and after.word == "by":
+        fix = write(slip.between(0, 1), "/" if word == "divided" else "*")
+    elif word == "percent" and slip.before.type == "NUMBER":
+        fix = write(slip.between(-1, 0), f"{slip.before.word}%")
+    elif word == "of" and slip.before.word.endswith("%"):
+        fix = write(span, "*")
+    elif word == "of" and slip.before.type == after.type == "NAME" and slip.before.word != "half":
+        whole, owner = slip.between(-1, 1), after.span
+        fix = write(whole, f"{owner.text}.{slip.before.span.text}")
+        return slip.say("of-for-dot", "A field is read with a dot.", fix, at=whole)
+    else:
+        return None
+    return slip.say("word-for-sign", f"`{span.brief}` isn't a sign of this language.", fix)
+
+
+def _two_names(slip: Slip) -> Diagnostic:
+    last = 0
+    while slip.near(last + 1).type == "NAME":
+        last += 1
+    span = slip.between(-1, last)
+    return slip.say(
+        "name-with-spaces",
+        "Here are names with nothing between them.",
+        write(span, "_".join(span.text.split()), "If they are one name, join them: {}"),
+        "Otherwise a comma, a colon or a sign such as `+` or `=` is missing.",
+        at=span,
+    )
 
 
 def _hyphen_in_name(slip: Slip) -> Diagnostic | None:
     if slip.token.word != "-" or slip.before.type != "NAME" or slip.inside == "cell":
         return None
-    return slip.say(
-        "hyphen-in-name", "Outside a table, a name can't have a hyphen.", "Write `_` in its place."
-    )
+    last = -1
+    while slip.near(last + 1).word == "-" and slip.near(last + 2).word.isalnum():
+        last += 2
+    span = slip.between(-1, last)
+    joined = "_".join(slip.near(n).span.text for n in range(-1, last + 1, 2))
+    advice = write(span, joined) if last > 0 else "Join a name's words with `_`."
+    return slip.say("hyphen-in-name", "Outside a table, a name can't have a hyphen.", advice)
 
 
-RECOGNISERS = (
-    _equals_signs,
-    _comma,
-    _comparisons,
-    _brackets,
-    _conditions,
-    _missing_value,
-    _two_values,
-    _hyphen_in_name,
-)
+PUNCTUATION = (_equals_signs, _brackets)
+GAPS = (_list_without_brackets, _missing_value, _two_values, _hyphen_in_name)

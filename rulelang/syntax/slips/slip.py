@@ -1,8 +1,11 @@
 """The place where the parser stopped, and what is known of the lines that could stand there."""
 
+from collections.abc import Collection
+
 from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, Span
+from rulelang.syntax.advice import Advice, across, end_of, mistake, write
 from rulelang.syntax.feeder import Feeder
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, HEADINGS, Token
@@ -52,8 +55,17 @@ STARTERS = {
     "step": ("if", "else", "repeat", "for", "stop", "require"),
     "example": ("given", "rolled", "every", "expect"),
 }
+VALUES = frozenset({"NAME", "NUMBER", "DICE", "TEXT"})
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 OPERATORS = COMPARISONS | ASSIGNMENTS | {"+", "-", "*", "/", "and", "or", "not", "is", "in"}
+#: The words that a formula, one side of a comparison, a product and one operand stop short of.
+ENDS_FORMULA = ASSIGNMENTS | {",", ":", "if", "then", "else", "when", "unless", "for"}
+ENDS_SIDE = ENDS_FORMULA | COMPARISONS | {"and", "or", "not", "is", "in"}
+ENDS_PRODUCT = ENDS_SIDE | {"+", "-", "to"}
+ENDS_OPERAND = ENDS_PRODUCT | {"*", "/"}
+_BEFORE_VALUE = ENDS_OPERAND | {"(", "["}
+_CLAUSES = {("at", "start"), ("each", "round"), ("with", "modifiers"), ("without", "modifiers")}
+_ROLLS = frozenset({"roll", "rolls", "chance"})
 
 
 @frozen
@@ -70,8 +82,39 @@ class Slip:
         """A token counted from the one at fault. Past either end of the line it is an empty one."""
         if 0 <= self.position + offset < len(self.line.tokens):
             return self.line.tokens[self.position + offset]
-        last = self.line.tokens[-1].span
-        return Token("END", "", Span(last.source, last.end, last.end))
+        return Token("END", "", end_of(self.line.tokens[-1].span))
+
+    def at(self, position: int) -> Token:
+        """A token counted from the start of the line."""
+        return self.near(position - self.position)
+
+    def between(self, first: int, last: int) -> Span:
+        """From one token to another, both counted from the one at fault."""
+        return across(self.near(first).span, self.near(last).span)
+
+    def stretch(self, offset: int, ends: Collection[str], step: int = 1) -> Span | None:
+        """The text from a token on, or back, as far as one of `ends` or an enclosing bracket."""
+        inward, outward = (("(", "["), (")", "]"))[::step]
+        depth, edge = 0, offset
+        while (token := self.near(edge)).type not in ("END", "ROW"):
+            depth += (token.word in inward) - (token.word in outward)
+            is_opener = not self.position + edge and token.word in SHAPES and step < 0
+            is_description = token.type == "TEXT" and self.near(edge - 1).word not in _BEFORE_VALUE
+            is_clause = (token.word, self.near(edge + 1).word) in _CLAUSES
+            is_end = token.word in ends or is_opener or is_description or is_clause
+            if depth < 0 or (is_end and not depth):
+                break
+            edge += step
+        return self.between(*(offset, edge - step)[::step]) if edge != offset else None
+
+    def words_in(self, span: Span) -> list[str]:
+        return [
+            token.word for token in self.line.tokens if span.start <= token.span.start < span.end
+        ]
+
+    def rolls_in(self, span: Span) -> bool:
+        """Text that rolls can't be written twice, since that would be two rolls."""
+        return not _ROLLS.isdisjoint(self.words_in(span))
 
     @property
     def token(self) -> Token:
@@ -95,7 +138,7 @@ class Slip:
 
     @property
     def second(self) -> str:
-        return self.near(1 - self.position).word
+        return self.at(1).word
 
     @property
     def inside(self) -> str:
@@ -129,26 +172,26 @@ class Slip:
     def accepts(self, terminal: str) -> bool:
         return bool(self.feeder and self.feeder.accepts(terminal))
 
-    def say(self, code: str, message: str, hint: str, span: Span | None = None) -> Diagnostic:
-        return Diagnostic(code, message, span or self.token.span, hint)
+    @property
+    def wants_name(self) -> bool:
+        return self.accepts("NAME") and not self.accepts("NUMBER")
+
+    def say(self, code: str, message: str, *advice: Advice, at: Span | None = None) -> Diagnostic:
+        return mistake(code, message, at or self.token.span, *advice)
 
     def colon_needed(self) -> Diagnostic:
-        end = Span(self.before.span.source, self.before.span.end, self.before.span.end)
-        return self.say(
-            "colon-needed",
-            "A colon is missing here.",
-            f"Put a `:` after `{self.before.span.brief}`.",
-            end,
-        )
+        end = end_of(self.before.span)
+        fix = write(end, ":", f"Put a {{}} after `{self.before.span.brief}`")
+        return self.say("missing-colon", "A colon is missing here.", fix, at=end)
+
+
+def model(opener: str) -> str:
+    return f"Here is an example:\n  {SHAPES[opener]}"
 
 
 def opener_of(line: Line) -> str:
     first, *rest = (token.word for token in line.tokens[:2])
     return rest[0] if first == "change" and rest else first
-
-
-def across(first: Token, last: Token) -> Span:
-    return Span(first.span.source, first.span.start, last.span.end)
 
 
 def touch(first: Token, second: Token) -> bool:
