@@ -19,7 +19,8 @@ def command(limits: Limits) -> None:
     """
     require_extra("The language server", "lsp", "pygls")
     from rulelang.lsp.server import create_server
+    from rulelang.lsp.stdio import serve
 
     if sys.stdin.isatty():
-        click.echo("Waiting for an editor, which should start this itself. Ctrl+D stops.", err=True)
-    create_server(limits).start_io()
+        click.echo("Waiting for an editor, which should start this itself. Ctrl+C stops.", err=True)
+    serve(create_server(limits))

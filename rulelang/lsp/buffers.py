@@ -19,6 +19,14 @@ def name_of(uri: str) -> str:
     return to_fs_path(uri) or uri
 
 
+def _stamp(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 class Buffers:
     """The open files at one moment, so that a thread can read them while typing goes on."""
 
@@ -27,6 +35,8 @@ class Buffers:
         self._open = {os.path.realpath(s.name): (uri, s) for uri, s in sources.items()}
         #: The real path of each base that has been asked for, found or not.
         self.asked_for: set[str] = set()
+        #: How each base that isn't open stood on disk, just before it was read.
+        self._stamps: dict[str, tuple[int, ...]] = {}
 
     def find_base(self, target: str, extender: Source) -> Source:
         path = base_path(target, extender)
@@ -40,7 +50,14 @@ class Buffers:
         self.asked_for.add(real)
         if real in self._open:
             return Source(path, self._open[real][1].text)
-        return beside(self.limits)(target, extender)
+        self._stamps.setdefault(path, _stamp(path))
+        base = beside(self.limits)(target, extender)
+        # An editor drops the byte-order mark when it opens a file, and counts columns without it.
+        return Source(base.name, base.text.removeprefix("\ufeff"))
+
+    def is_stale(self) -> bool:
+        """Whether a base has changed on disk since it was read."""
+        return any(_stamp(path) != stamp for path, stamp in self._stamps.copy().items())
 
     def uri_of(self, source: Source) -> str:
         path = os.path.realpath(source.name)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from attrs import Factory, define
 
+from rulelang.check.functions import BUILT_IN
 from rulelang.check.types import FLAG, Type
 from rulelang.lsp import glossary
 from rulelang.lsp.cursor import CellPlace, Cursor
@@ -188,13 +189,18 @@ class _Finder:
         is_leading = last in RESERVED - {"yes", "no", "true", "false"} or (
             last in _OPENERS and not self._named(last)
         )
+        if last in ("for", "each") and (endings := self._endings()):
+            return Candidates(words=endings)
         if last and not is_leading and (last[-1].isalnum() or last[-1] in '_)]"”%'):
-            return Candidates(words=glossary.CONNECTIVES)
+            return Candidates(words=self._endings() or glossary.CONNECTIVES)
         bracket = self._open_bracket()
+        named: dict[str, str] = {}
         if bracket and last in ("(", ","):
             called = self.before[bracket - 1]
             if ports := self.having("input", "track", owner=called):
                 return Candidates(ports)
+            if last == "," and called in BUILT_IN and "on =" in BUILT_IN[called].shape:
+                named = glossary.FACES
         wanted = self._wanted_type(bracket)
         likely = self.having(*_MEMBERS, owner=wanted.leaf.name) if wanted else []
         rest = self._values() + self.having("formula", "table")
@@ -202,9 +208,29 @@ class _Finder:
         rest += self.having("choice", "kind") * (last == "in")
         return Candidates(
             likely + rest + ([] if likely else self.having(*_MEMBERS)),
-            glossary.VALUES | dict.fromkeys(self._bound_names(), "Named on this line."),
+            named | glossary.VALUES | dict.fromkeys(self._bound_names(), "Named on this line."),
             built_in_functions=True,
         )
+
+    def _endings(self) -> dict[str, str]:
+        """What may follow a whole value, on a line that can end in a phrase."""
+        words = _unchanged(self.before)
+        if (
+            self.top != "procedure"
+            or self._open_bracket() is not None
+            or ASSIGNMENTS.isdisjoint(words)
+        ):
+            return {}
+        phrases = glossary.CLAUSES
+        if len(self.headers) == 1:
+            phrases = glossary.TIMINGS if words[0] == "input" else {}
+        rests = {
+            phrase.removeprefix(start): meaning
+            for phrase, meaning in phrases.items()
+            for start in (f"{' '.join(words[-length:])} " for length in (1, 2))
+            if phrase.startswith(start)
+        }
+        return rests or glossary.CONNECTIVES | phrases
 
     def _values(self) -> list[Symbol]:
         own = self.having(*_LOCALS, owner=self.procedure)
@@ -239,6 +265,9 @@ class _Finder:
     def _wanted_type(self, bracket: int | None) -> Type | None:
         """The type of what stands on the other side of the `=`, `is` or `in` before the cursor."""
         end = len(self.before) - 1
+        if end > 0 and self.before[end] == "to":
+            start = self._type_ending_at(end - 1)
+            return start if start and start.is_named else None
         if bracket is not None and self.before[bracket] == "[" and self.before[end] == ",":
             end = bracket
         if end < 0 or self.before[end] not in _COMPARING:

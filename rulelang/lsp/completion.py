@@ -59,7 +59,11 @@ def _names(analysis: Analysis, cursor: Cursor) -> Iterator[lsp.CompletionItem]:
             kind = _KINDS.get(symbol.role, Kind.Variable)
             yield _item(symbol.name.key, kind, detail, symbol.signature, symbol.description)
     for word, meaning in found.words.items():
-        is_known = word in glossary.KEYWORDS or word in glossary.TYPES
+        is_known = (
+            word in glossary.KEYWORDS
+            or word in glossary.TYPES
+            or meaning in glossary.PHRASES.values()
+        )
         yield lsp.CompletionItem(
             word, kind=Kind.Keyword if is_known else Kind.Variable, documentation=meaning
         )

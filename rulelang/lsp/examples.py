@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import signal
 import sys
 from contextlib import suppress
 
@@ -41,4 +42,5 @@ def _failures(ruleset: Ruleset) -> list[Diagnostic]:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a terminal sends its Ctrl-C here too
     sys.stdout.buffer.write(pickle.dumps(_failures(pickle.load(sys.stdin.buffer))))

@@ -49,7 +49,7 @@ CONNECTIVES = {
     "or": "At least one holds.",
     "is": "Equals.",
     "in": "Is one of.",
-    "to": "The whole numbers from one to the other, or an upper bound.",
+    "to": "The whole numbers or members from one to the other, or an upper bound.",
     "not": "The opposite.",
 }
 VALUES = {
@@ -75,6 +75,27 @@ QUALIFIERS = {
     "to": CONNECTIVES["to"],
     "per": "One value for each member of a choice.",
 }
+#: What may follow an input's default.
+TIMINGS = {
+    "at start": "Works out this default once, from the tracks as the fight begins.",
+    "each round": "Works out this default afresh, from the tracks as each round begins.",
+}
+#: What may follow the value that a step sets.
+CLAUSES = {
+    "with modifiers": "The value's modifiers that have no place of their own follow this line.",
+    "without modifiers": "The value's modifiers that have no place of their own skip this line.",
+    "for the record": "Keeps this line for the trace, though no rule reads what it sets.",
+}
+PHRASES = TIMINGS | CLAUSES
+DICE_MARKS = {
+    "!": "The top face rolls again, and adds to the total.",
+    "!!": "The top face rolls again, and adds to the same die.",
+    "kh": "Keeps the highest dice.",
+    "kl": "Keeps the lowest dice.",
+    "dh": "Drops the highest dice.",
+    "dl": "Drops the lowest dice.",
+}
+FACES = {"on": "The faces that roll again, as in: explode(d100, on = 96 to 100)"}
 LIKE = {"like": "Starts from the fields that another entry has."}
 #: What only an `expect` may use.
 PROBES = {

@@ -1,9 +1,12 @@
 """What the word at a place means, and where it was declared."""
 
+from contextlib import suppress
+
 from attrs import evolve, frozen
 
 from rulelang.check.functions import BUILT_IN
-from rulelang.diagnostics import Span
+from rulelang.diagnostics import RuleError, Span
+from rulelang.limits import Limits
 from rulelang.lsp import glossary
 from rulelang.lsp.analysis import Analysis
 from rulelang.lsp.candidates import candidates_at
@@ -11,6 +14,8 @@ from rulelang.lsp.cursor import Cursor, cursor_at
 from rulelang.lsp.symbols import Symbol
 from rulelang.names import name_key
 from rulelang.report.markup import markdown_block, markdown_text
+from rulelang.syntax import literals
+from rulelang.syntax.tokens import Allowance, tokenize
 
 
 @frozen
@@ -81,12 +86,30 @@ def _declaration(analysis: Analysis, symbol: Symbol, asked: Span) -> Span:
     return symbol.name.span
 
 
+def _dice_marks(word: Span) -> str:
+    """What each mark does, on dice such as `4d6!!kh3`."""
+    with suppress(RuleError):
+        if [token.type for token in tokenize(word, Allowance(Limits()))] == ["DICE"]:
+            marks = (mark * n if mark == "!" else mark for mark, n in literals.dice(word).suffixes)
+            return " ".join(glossary.DICE_MARKS.get(mark, "") for mark in marks)
+    return ""
+
+
 def _built_in(cursor: Cursor) -> Meaning | None:
     word = cursor.word
     key = word.text.lower()
     if key in BUILT_IN and word.source.text[word.end : word.end + 1] == "(":
         return Meaning(word, markdown(function_shape(key), BUILT_IN[key].summary))
+    at, line = len(cursor.before), cursor.line
+    for phrase, meaning in glossary.PHRASES.items():
+        words = phrase.split()
+        if key in words and line[at - words.index(key) :][: len(words)] == words:
+            return Meaning(word, markdown(phrase, meaning))
+    if notation := _dice_marks(word):
+        return Meaning(word, markdown(word.text, notation))
     known = glossary.KEYWORDS | glossary.TYPES
+    if cursor.before[-1:] == [","] and line[at + 1 : at + 2] == ["="]:
+        known |= glossary.FACES
     if "expect" in cursor.before:
         known |= glossary.PROBES | glossary.FIGHT
     return Meaning(word, markdown(key, known[key])) if key in known else None

@@ -4,7 +4,7 @@ from lsprotocol import types as lsp
 
 from rulelang.diagnostics import RuleError, Span
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX
+from rulelang.lsp.actions import KINDS, code_actions
 from rulelang.lsp.analysis import Analysis
 from rulelang.lsp.completion import completions
 from rulelang.lsp.lookup import Meaning, meaning_at
@@ -16,11 +16,11 @@ from rulelang.syntax.formatter import format_source
 def create_server(limits: Limits) -> Session:
     server = Session(limits)
     feature = server.feature
-    feature(lsp.INITIALIZED)(_watch_files)
+    feature(lsp.INITIALIZED)(_started)
     feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
     feature(lsp.TEXT_DOCUMENT_DID_CHANGE)(_edited)
     feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(_closed)
-    feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)(_changed_on_disk)
+    feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(KINDS))(code_actions)
     feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions([".", '"']))(_complete)
     feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
     feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
@@ -29,14 +29,8 @@ def create_server(limits: Limits) -> Session:
     return server
 
 
-def _watch_files(ls: Session, params: lsp.InitializedParams) -> None:
-    """A base that isn't open can change too, as it does in a `git pull`."""
-    workspace = ls.client_capabilities.workspace
-    watching = workspace.did_change_watched_files if workspace else None
-    if watching and watching.dynamic_registration:
-        options = {"watchers": [{"globPattern": f"**/*{SUFFIX}"}]}
-        request = lsp.Registration("bases", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-        ls.client_register_capability(lsp.RegistrationParams([request]))
+def _started(ls: Session, params: lsp.InitializedParams) -> None:
+    ls.watch_bases()
 
 
 def _opened(ls: Session, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -49,11 +43,6 @@ def _edited(ls: Session, params: lsp.DidChangeTextDocumentParams) -> None:
 
 def _closed(ls: Session, params: lsp.DidCloseTextDocumentParams) -> None:
     ls.closed(params.text_document.uri)
-
-
-def _changed_on_disk(ls: Session, params: lsp.DidChangeWatchedFilesParams) -> None:
-    for change in params.changes:
-        ls.base_changed(change.uri)
 
 
 async def _complete(ls: Session, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:

@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import TypeVar
 
-from attrs import Factory, define
+from attrs import define, frozen
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
 from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
+from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import load_source
 from rulelang.lsp.analysis import Analysis
@@ -22,19 +23,38 @@ from rulelang.names import printable
 
 T = TypeVar("T")
 _PAUSE_IN_TYPING = 0.15
+_PAUSE_IN_WATCHING = 0.5
 _EXTENDS = re.compile(r'(?im)^\ufeff?[ \t]*(extends[ \t]*["“”„][^\r\n]*)')
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
+
+
+@frozen
+class Checked:
+    """What loading one version of a file found."""
+
+    source: Source
+    buffers: Buffers
+    #: The version of each file that was open.
+    versions: dict[str, int]
+    #: Each problem, and how the editor is shown it.
+    problems: list[tuple[Diagnostic, lsp.Diagnostic]]
 
 
 @define
 class _OpenFile:
     source: Source
     version: int
-    #: The real paths of its bases, as far as the last check got.
-    bases: set[str] = Factory(set)
-    is_loading: bool = True
-    checking: asyncio.Task[None] | None = None
+    #: None from a change until the file has been loaded again.
+    checked: Checked | None = None
+    loading: asyncio.Task[None] | None = None
+    examples: asyncio.Task[None] | None = None
     analysis: asyncio.Future[Analysis] | None = None
+
+    def forget(self) -> None:
+        for task in (self.loading, self.examples):
+            if task:
+                task.cancel()
+        self.checked = self.loading = self.examples = self.analysis = None
 
 
 class Session(LanguageServer):
@@ -66,26 +86,42 @@ class Session(LanguageServer):
         # Other requests may be waiting for it too, so cancelling this one mustn't cancel it.
         return asyncio.shield(file.analysis)
 
+    async def checked(self, uri: str) -> Checked | None:
+        """Waits for the check of the latest text, over the bases as they are now."""
+        self._check_stale()
+        while (file := self._files.get(uri)) and file.loading and not file.loading.done():
+            await asyncio.wait([file.loading])
+        return file.checked if file else None
+
     def edited(self, uri: str) -> None:
         document = self.workspace.get_text_document(uri)
         source = Source(name_of(uri), document.source)
         file = self._files.setdefault(uri, _OpenFile(source, 0))
         file.source, file.version = source, document.version or 0
         self._check_again(uri)
-        self.base_changed(uri)
+        self._base_changed(uri)
 
     def closed(self, uri: str) -> None:
-        file = self._files.pop(uri, None)
-        if file and file.checking:
-            file.checking.cancel()
+        if file := self._files.pop(uri, None):
+            file.forget()
         self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
-        self.base_changed(uri)
+        self._base_changed(uri)
 
-    def base_changed(self, uri: str) -> None:
+    def watch_bases(self) -> None:
+        """A base can change on disk, as in a `git pull`. Not every editor says so."""
+        self._check_stale()
+        asyncio.get_running_loop().call_later(_PAUSE_IN_WATCHING, self.watch_bases)
+
+    def _check_stale(self) -> None:
+        for uri, file in self._files.items():
+            if file.checked and file.checked.buffers.is_stale():
+                self._check_again(uri)
+
+    def _base_changed(self, uri: str) -> None:
         path = os.path.realpath(name_of(uri))
         for other, file in self._files.items():
             # A check under way may not have got as far as this base yet.
-            if other != uri and (path in file.bases or file.is_loading):
+            if other != uri and (not file.checked or path in file.checked.buffers.asked_for):
                 self._check_again(other)
 
     def _buffers(self) -> Buffers:
@@ -93,35 +129,37 @@ class Session(LanguageServer):
 
     def _check_again(self, uri: str) -> None:
         file = self._files[uri]
-        if file.checking:
-            file.checking.cancel()
-        file.analysis, file.is_loading = None, True
-        file.checking = asyncio.create_task(self._check(uri, file))
+        file.forget()
+        file.loading = asyncio.create_task(self._load(uri, file))
 
-    async def _check(self, uri: str, file: _OpenFile) -> None:
+    async def _load(self, uri: str, file: _OpenFile) -> None:
         await asyncio.sleep(_PAUSE_IN_TYPING)
         source, buffers = file.source, self._buffers()
+        versions = {address: each.version for address, each in self._files.items()}
         ruleset = None
         try:
             ruleset = await self.in_background(
                 lambda: load_source(source.name, source, buffers.find_base, self.limits)
             )
-            found = list(ruleset.warnings)
+            found = ruleset.warnings
         except RuleError as error:
-            found = list(error.diagnostics)
-        file.bases, file.is_loading = buffers.asked_for, False
-        self._publish(uri, file, found, buffers)
+            found = error.diagnostics
+        file.checked = checked = Checked(source, buffers, versions, [])
+        self._publish(uri, checked, found)
         if ruleset is not None and ruleset.program.examples:
-            async with self._example_runs:
-                self._publish(uri, file, found + await failures_of(ruleset), buffers)
+            file.examples = asyncio.create_task(self._run_examples(uri, checked, ruleset))
 
-    def _publish(
-        self, uri: str, file: _OpenFile, found: Iterable[Diagnostic], buffers: Buffers
-    ) -> None:
-        positions = self.positions(file.source)
-        shown = [self._shown(each, file.source, positions, buffers) for each in found]
+    async def _run_examples(self, uri: str, checked: Checked, ruleset: Ruleset) -> None:
+        async with self._example_runs:
+            self._publish(uri, checked, await failures_of(ruleset))
+
+    def _publish(self, uri: str, checked: Checked, more: Iterable[Diagnostic]) -> None:
+        source, positions = checked.source, self.positions(checked.source)
+        for found in more:
+            checked.problems.append((found, self._shown(found, source, positions, checked.buffers)))
+        shown = [shown for _, shown in checked.problems]
         self.text_document_publish_diagnostics(
-            lsp.PublishDiagnosticsParams(uri, shown, file.version)
+            lsp.PublishDiagnosticsParams(uri, shown, checked.versions[uri])
         )
 
     def _shown(
@@ -133,11 +171,12 @@ class Session(LanguageServer):
             related = [lsp.DiagnosticRelatedInformation(self.location(span, buffers), message)]
             message = f"In {os.path.basename(span.source.name)}, line {span.line}: {message}"
             span = _extends_line(source)
-        lines = [message, *found.hint.splitlines(), *found.notes]
+        lines = [message, *found.advice.splitlines(), *found.notes]
         return lsp.Diagnostic(
             positions.range(span),
             "\n".join(map(printable, lines)),
             _SEVERITIES[found.severity],
+            code=found.code,
             source="rulelang",
             related_information=related,
         )

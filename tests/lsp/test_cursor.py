@@ -59,6 +59,10 @@ def offered(marked):
         ("option ‸", ""),
         (PART + "step ‸", ""),
         (STEP + "hp = 2‸", ""),
+        (PART + "input x = hp at ‸", "start"),
+        (PART + "input x = hp each ‸", "round"),
+        (STEP + "damage = 2 without ‸", "modifiers"),
+        (STEP + "x = 2 for the ‸", "record"),
         (STEP + "hp = 2 # ‸", ""),
         ('about "un‸', ""),
         ("armor:\n  | name | # ‸", ""),
@@ -76,6 +80,9 @@ def test_exactly_these_are_offered(marked, expected):
         (STEP + "‸", "armor", "hp attack_roll stop", "input half"),
         (STEP + "hp -= ‸", "armor", "taken half roll least_damage", "mean step"),
         (STEP + "hp -= 1 ‸", "when", "and", "hp"),
+        (STEP + "stop when place in head to ‸", "head", "limb", "blunt"),
+        (STEP + "x = roll(explode(d6, ‸", "armor", "on extra_dice highest_roll", "mean"),
+        (STEP + "x = max(1, ‸", "armor", "lowest_roll", "on"),
         (STEP + "if weapon.type is not ‸", "slashing", "hp", "head"),
         (STEP + "stop when place in [head, ‸", "head", "hp", "blunt"),
         (PART + "modifier m: ‸", "armor", "damage soak", "input"),
@@ -127,11 +134,32 @@ def test_a_name_leads_to_its_declaration(marked, says, declared_on):
     [
         ("define x = cla‸mp(1, 2, 3)", "clamp(x, low, high)"),
         (PART + "tra‸ck x = 1", "from round to round"),
+        (PART + "input x = hp at st‸art", "as the fight begins"),
+        (PART + "input x = hp ea‸ch round", "as each round begins"),
+        (STEP + "damage = 1 with‸out modifiers", "skip this line"),
+        (STEP + "x = 1 f‸or the record", "for the trace"),
+        ("define x = extra_‸dice(d6)", "extra_dice(pool, times, on = faces)"),
+        ("define x = explode(d6, o‸n = 5)", "faces that roll again"),
+        ("define x = 4d‸6!!d1", "adds to the same die. Drops the lowest"),
         ("define f(n: whole) = n‸ + 1", "parameter n: whole"),
     ],
 )
 def test_other_words_are_explained(marked, says):
     assert says in meaning_at(*analysed(marked)).markdown
+
+
+@pytest.mark.parametrize(
+    ("marked", "phrases"),
+    [
+        (PART + "input x = hp ‸", {"at start", "each round"}),
+        (PART + "track x = hp ‸", set()),
+        (STEP + "x = hp ‸", {"with modifiers", "without modifiers", "for the record"}),
+        (STEP + "x = max(hp ‸", set()),
+        (STEP + "if hp > 0 ‸", set()),
+    ],
+)
+def test_phrases_are_offered_where_they_can_end_a_line(marked, phrases):
+    assert {label for label in offered(marked) if " " in label} == phrases
 
 
 def test_the_extends_line_leads_to_the_base():

@@ -1,6 +1,10 @@
 """Drives `rulelang lsp` with pygls's client, over standard input and output."""
 
 import asyncio
+import os
+import re
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,7 +36,7 @@ PATIENCE = 60
 
 
 class Editor:
-    def __init__(self, runner, folder, *words, encoding="utf-16"):
+    def __init__(self, runner, folder, *words, encoding="utf-16", versioned=True):
         self.runner, self.folder, self.encoding = runner, folder, encoding
         self.client = LanguageClient("tests", "1")
         self.published, self.versions, self.complaints = {}, {}, []
@@ -42,7 +46,10 @@ class Editor:
         command = (sys.executable, "-P", "-m", "rulelang", "lsp", "--stdio", *words)
         runner.run(self.client.start_io(*command, cwd=folder))
         general = lsp.GeneralClientCapabilities(position_encodings=[encoding])
-        hello = lsp.InitializeParams(lsp.ClientCapabilities(general=general))
+        workspace = lsp.WorkspaceClientCapabilities(
+            workspace_edit=lsp.WorkspaceEditClientCapabilities(document_changes=versioned)
+        )
+        hello = lsp.InitializeParams(lsp.ClientCapabilities(workspace, general=general))
         self.capabilities = self.wait(self.client.initialize_async(hello)).capabilities
         self.tell(self.client.initialized, lsp.InitializedParams())
 
@@ -106,6 +113,26 @@ class Editor:
         position = lsp.Position(len(above), len(before.encode("utf-16-le")) // 2)
         params = getattr(lsp, f"{method.title()}Params")(self.document(name), position)
         return self.wait(getattr(self.client, f"text_document_{method}_async")(params))
+
+    def actions(self, name, line, only=None):
+        cursor, context = lsp.Position(line, 0), lsp.CodeActionContext([], only)
+        params = lsp.CodeActionParams(self.document(name), lsp.Range(cursor, cursor), context)
+        return list(self.wait(self.client.text_document_code_action_async(params)))
+
+    def applied(self, action, name, text):
+        """The text after an action, which must be for the latest version of that file alone."""
+        (change,) = action.edit.document_changes
+        target = change.text_document
+        assert (target.uri, target.version) == (self.uri(name), self.versions.get(self.uri(name)))
+        lines = [line.encode("utf-16-le") for line in re.findall(r"[^\n]*\n?", text)]
+        data = b"".join(lines)
+        for edit in sorted(change.edits, key=place)[::-1]:
+            start, end = (
+                len(b"".join(lines[: at.line])) + 2 * at.character
+                for at in (edit.range.start, edit.range.end)
+            )
+            data = data[:start] + edit.new_text.encode("utf-16-le") + data[end:]
+        return data.decode("utf-16-le")
 
     def formatting(self, name):
         params = lsp.DocumentFormattingParams(self.document(name), lsp.FormattingOptions(8, False))
@@ -173,15 +200,99 @@ def test_an_open_base_counts_before_it_is_saved(editor):
     editor.diagnostics("house.rules", 0)
 
 
-def test_a_base_that_appears_on_disk_is_noticed(editor):
-    editor.write("house.rules", 'extends "./later.rules"\n')
-    editor.diagnostics("house.rules", 1)
-    (editor.folder / "later.rules").write_text(BASE, "utf-8")
-    event = lsp.FileEvent(editor.uri("later.rules"), lsp.FileChangeType.Created)
-    editor.tell(
-        editor.client.workspace_did_change_watched_files, lsp.DidChangeWatchedFilesParams([event])
-    )
+def test_bases_on_disk_are_followed_with_no_word_from_the_editor(editor):
+    middle, far = editor.folder / "middle.rules", editor.folder.parent / "far.rules"
+    editor.write("house.rules", 'extends "./middle.rules"\nchange option bonus = 2\n')
+    assert "middle.rules" in editor.diagnostics("house.rules", 1)[0].message
+    far.write_text(BASE, "utf-8")
+    middle.write_text('extends "../far.rules"\n', "utf-8")
     editor.diagnostics("house.rules", 0)
+
+    # The same size and time, as `cp -p` or an unpacked archive can leave it.
+    before = far.stat()
+    far.write_text(BASE.replace("+ bonus", "+ bonsu"), "utf-8")
+    os.utime(far, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "`bonsu`" in editor.diagnostics("house.rules", 1)[0].message
+    far.with_name("new").write_text(BASE, "utf-8")
+    far.with_name("new").replace(far)
+    editor.diagnostics("house.rules", 0)
+    far.unlink()
+    editor.diagnostics("house.rules", 1)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["LF", "CRLF"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["plain", "BOM"])
+def test_quick_fixes_mend_the_text(editor, mark, ending):
+    lines = [
+        'define a = ["🎲"] <> []',
+        "procedure p:",
+        "  output x = a",
+        "  step s: if a: x = no",
+        "",
+    ]
+    text = mark + ending.join(lines)
+    editor.write("a.rules", text)
+    first, _ = editor.diagnostics("a.rules", 2)
+    action, *_ = editor.actions("a.rules", 0)
+    assert (action.title, action.kind) == ("Write `!=`", "quickfix")
+    assert (first.code, *action.diagnostics) == ("borrowed-sign", first)
+    assert editor.actions("a.rules", 1) == []
+    for line in (0, 3):
+        text = editor.applied(editor.actions("a.rules", line)[0], "a.rules", text)
+        editor.write("a.rules", text)
+    lines[0], lines[3:4] = 'define a = ["🎲"] != []', ["  step s:", "    if a: x = no"]
+    assert text == mark + ending.join(lines)
+
+
+def test_each_near_name_is_a_fix_and_neither_is_preferred(editor):
+    editor.write(
+        "a.rules", BASE + 'procedure attach:\n  output x = 1\nexample "e" of attac:\n  expect yes\n'
+    )
+    offered = {(action.title, action.is_preferred) for action in editor.actions("a.rules", 10)}
+    assert offered == {("Write `attack`", False), ("Write `attach`", False)}
+    assert editor.actions("a.rules", 10, only=["refactor"]) == []
+
+
+def test_fixes_are_for_the_latest_text_before_its_diagnostics_are_out(editor):
+    editor.write("a.rules", "option a := 1\n")
+    editor.diagnostics("a.rules", 1)
+    editor.write("a.rules", "option longer := 1\n")
+    (action,) = editor.actions("a.rules", 0)
+    assert editor.applied(action, "a.rules", "option longer := 1\n") == "option longer = 1\n"
+    editor.write("a.rules", "option longer = 1\n")
+    assert editor.actions("a.rules", 0) == []
+    assert editor.actions("never-opened.rules", 0) == []
+
+
+def test_a_fix_for_a_base_edits_the_base(editor):
+    broken, base = BASE.replace("choice", "choise"), editor.folder / "base.rules"
+    base.write_text(broken, "utf-8-sig")
+    editor.write("house.rules", 'extends "./base.rules"\n')
+    (action,) = editor.actions("house.rules", 0)
+    assert action.title == "In base.rules: Write `choice`"
+    assert editor.applied(action, "base.rules", broken) == BASE
+
+    base.write_text("# moved down\n" + broken, "utf-8")
+    (action,) = editor.actions("house.rules", 0)
+    assert (
+        editor.applied(action, "base.rules", "# moved down\n" + broken) == "# moved down\n" + BASE
+    )
+    editor.write("base.rules", "\n\n" + broken)
+    (action,) = editor.actions("house.rules", 0)
+    assert editor.applied(action, "base.rules", "\n\n" + broken) == "\n\n" + BASE
+
+
+def test_one_action_upgrades_the_whole_file(editor):
+    old = "\ufeffdefine a = 4d6!kh3  # 🎲\r\ndefine b = 2d6!kl1\r\ndefine c = nothing\r\n"
+    editor.write("a.rules", old)
+    first, *_ = editor.diagnostics("a.rules", 3)
+    assert "`rulelang upgrade`" in first.message
+    kept = [each for each in editor.actions("a.rules", 0) if "earlier figures" in each.title]
+    assert [editor.applied(each, "a.rules", old) for each in kept] == [old.replace("!", "!!", 1)]
+    (action,) = editor.actions("a.rules", 2, only=["source"])
+    assert editor.applied(action, "a.rules", old) == old.replace("!", "!!")
+    editor.write("a.rules", old.replace("!", "!!"))
+    assert editor.actions("a.rules", 2, only=["source"]) == []
 
 
 def test_an_unsaved_file_extends_only_bundled_rules(editor):
@@ -245,9 +356,12 @@ def test_semantic_tokens(editor):
 def test_another_encoding_and_other_limits(runner, tmp_path):
     # The examples' process must not import what lies in the editor's folder.
     (tmp_path / "lark.py").write_text("raise SystemExit(1)")
-    editor = Editor(runner, tmp_path, "--limit", "work=1000", encoding="utf-8")
+    editor = Editor(runner, tmp_path, "--limit", "work=1000", encoding="utf-8", versioned=False)
     editor.write("a.rules", 'about "🎲é" ?')
     assert place(editor.diagnostics("a.rules", 1)[0]) == (0, 15, 0, 16)
+    editor.write("a.rules", 'define a = "🎲é" <> ""')
+    (edit,) = editor.actions("a.rules", 0)[0].edit.changes[editor.uri("a.rules")]
+    assert (place(edit), edit.new_text) == ((0, 20, 0, 22), "!=")
     editor.write("a.rules", ENDLESS)
     assert "`work` limit of 1,000" in editor.diagnostics("a.rules", 1)[0].message
     editor.quit()
@@ -264,3 +378,23 @@ def test_an_example_that_would_never_end_holds_nothing_up(runner, tmp_path):
     editor.write("house.rules", ENDLESS)
     editor.diagnostics("house.rules", 0)
     editor.quit()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.parametrize("unfinished", [b"", b"Content-Le", b"Content-Length: 99\r\n\r\n{"])
+def test_ctrl_c_stops_it_while_its_input_is_open(unfinished):
+    hello = b'{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}'
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        (sys.executable, "-P", "-m", "rulelang", "lsp"),
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        # A test run in the background would pass on that it ignores the signal.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as server:
+        server.stdin.write(b"Content-Length: %d\r\n\r\n%s%s" % (len(hello), hello, unfinished))
+        server.stdin.flush()
+        assert server.stdout.readline().startswith(b"Content-Length")
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(PATIENCE), server.stderr.read().strip()) == (130, b"Stopped.")
