@@ -208,12 +208,20 @@ def _each_member(
 def reroll(meter: Meter, pool: Dice, faces: Sequence[Any], describe: Describe = str) -> Dice:
     meter.spend(10 * len(faces))
     unwanted = frozenset(faces)
-    written = f"[{', '.join(_written(meter, sorted(unwanted), describe))}]"
+    written = _listed(meter, unwanted, describe)
+    has_fractions = any(isinstance(face, Fraction) for face in unwanted)
 
     def rerolled(unit: Member | Extra) -> Unit:
         if isinstance(unit, Extra):  # the added dice are rerolled too
-            return evolve(unit, member=Rerolled(unit.member, unwanted, written))
-        return Rerolled(unit, unwanted, written)
+            return evolve(unit, member=once_more(unit.member))
+        return once_more(unit)
+
+    def once_more(member: Member) -> Member:
+        if not has_fractions:
+            return Rerolled(member, unwanted, written)
+        # A die that happens to have only whole faces couldn't be read back beside a fraction.
+        shown = unwanted.intersection(dict(unit_weights(meter, member).outcomes))
+        return Rerolled(member, shown, _listed(meter, shown, describe))
 
     return _each_member(meter, pool, "reroll", rerolled)
 
@@ -268,7 +276,11 @@ def _run_or_list(meter: Meter, faces: Sequence[Any]) -> str:
     is_whole = all(face.denominator == 1 for face in faces)
     if is_whole and 0 < faces[-1] - faces[0] == len(faces) - 1:
         return f"{faces[0]} to {faces[-1]}"
-    return f"[{', '.join(_written(meter, faces, str))}]"
+    return _listed(meter, faces, str)
+
+
+def _listed(meter: Meter, faces: Iterable[Any], describe: Describe) -> str:
+    return f"[{', '.join(_written(meter, sorted(faces), describe))}]"
 
 
 def successes(meter: Meter, pool: Dice, at_least: int | Fraction) -> Dice:

@@ -17,19 +17,25 @@ def total(meter: Meter, chain: Chain, one: Weights, score: Callable[[Any], Any])
         tally([(score(face), weight) for face, weight in part.outcomes], part.total)
         for part in (*split(chain, one), one)
     )
-    pairs: list[tuple[Any, int]] = []
+    afford(meter, 0, len(ending.outcomes) * (times + 1), ways)
+    found: dict[Any, int] = {}
     # The score of the triggers so far, and the ways for the rolls that will never be made.
-    carried, unrolled = Weights([(0, 1)], 1), ways
+    carried, unmade = Weights([(0, 1)], 1), ways
     for again in range(times + 1):
-        last = (either if again == times else ending).outcomes
-        made, unrolled = len(carried.outcomes) * len(last), unrolled // size
-        afford(meter, 4 * made, len(pairs) + made, ways)
-        for so_far, weight in carried.outcomes:
-            weight *= unrolled
-            pairs += [(so_far + value, weight * w) for value, w in last]
+        last, unmade = either if again == times else ending, unmade // size
+        if len(carried.outcomes) == 1:
+            (so_far, share), ended = carried.outcomes[0], last.outcomes
+        else:
+            so_far, share = 0, 1
+            ended = sums.add(meter, carried, last).outcomes if last.total else ()
+        afford(meter, 4 * len(ended), len(found) + len(ended), ways)
+        share *= unmade
+        for value, weight in ended:
+            value += so_far
+            found[value] = found.get(value, 0) + weight * share
         if again < times:
             carried = sums.add(meter, carried, going)
-    return tally(pairs, ways)
+    return Weights(sorted(found.items()), ways)
 
 
 def counts(meter: Meter, chain: Chain, one: Weights, count: int, most: int | None) -> Weights:

@@ -52,6 +52,33 @@ ODDS = {
         "x = roll(keep_highest(explode(4d10, 2), 2))",
         lambda: d10.explode(depth=2).highest(4, 2),
     ),
+    "open-ended": (
+        "x = roll(explode(d100, 3, on = 96 to 100))",
+        lambda: icepool.d100.explode(range(96, 101), depth=3),
+    ),
+    "nine again": (
+        "x = roll(successes(extra_dice(7d10, on = 9 to 10), 8))",
+        lambda: (
+            7
+            @ d10.map(
+                lambda n: (n >= 8) + icepool.Again if n >= 9 else int(n >= 8),
+                again_depth=10,
+                again_end=0,
+            )
+        ),
+    ),
+    "the best of added dice": (
+        "x = roll(keep_highest(extra_dice(4d6, 3), 3))",
+        lambda: d6.explode_to_pool(4, depth=3).highest(3).sum(),
+    ),
+    "the worst of added dice": (
+        "x = sum(lowest(rolls(extra_dice(3d8, 2, on = [1, 8])), 4))",
+        lambda: d8.explode_to_pool(3, [1, 8], depth=2).lowest(4).sum(),
+    ),
+    "added dice less the lowest": (
+        "x = roll(drop_lowest(extra_dice(4d6, 2), 1))",
+        lambda: d6.explode_to_pool(4, depth=2).lowest(drop=1).sum(),
+    ),
     "reroll once": ("x = roll(reroll(2d6, [1, 2]))", lambda: 2 @ d6.reroll([1, 2], depth=1)),
     "successes": ("x = roll(successes(9d10, 8))", lambda: 9 @ d10.map(lambda n: int(n >= 8))),
     "fudge dice": ("x = roll(4dF) + 2", lambda: 4 @ Die([-1, 0, 1]) + 2),

@@ -5,11 +5,12 @@ from fractions import Fraction
 from itertools import count
 
 from generated import naive_dice
-from generated.pieces import binary, call, literal, member, plain_dice
+from generated.pieces import binary, call, literal, member, percentage, plain_dice
 from generated.trees import SIZES, parts_of
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 ITEMS = {"wholes": "whole", "numbers": "number", "flags": "flag", "sizes": "size", "grid": "wholes"}
+_ENDS = ("highest", "lowest")
 #: What else may stand for a type. A `pool` is dice with no bonus, and none dropped.
 _FITS = {"number": ("whole",), "dice": ("pool",)}
 
@@ -51,7 +52,7 @@ class Expressions:
             return ("name", self.rng.choice(names[-6:] if self.sometimes(0.5) else names))
         if scope.may_roll and type in ("whole", "flag") and self.sometimes(0.25):
             if type == "flag":
-                return self.draw("chance", literal(Fraction(self.rng.randint(1, 3), 4)), type)
+                return self.draw("chance", percentage(25 * self.rng.randint(1, 3)), type)
             return self.draw("roll", plain_dice(1, self.rng.choice((2, 2, 3, "F"))), type)
         return self.constant(type)
 
@@ -79,7 +80,8 @@ class Expressions:
                 ("literal", naive_dice.keep_highest(pool, kept), f"{text}kh{kept}"),
                 ("literal", naive_dice.keep_lowest(pool, kept), f"{text}kl{kept}"),
                 ("literal", naive_dice.keep_highest(pool, number - 1), f"{text}dl1"),
-                ("literal", naive_dice.explode(naive_dice.die((1, 2))), "d2!"),
+                ("literal", naive_dice.explode(naive_dice.die((1, 2))), "d2!!"),
+                ("literal", naive_dice.keep_highest(pool, number - 1), f"{text}d1"),
                 *(plain_dice(1, sides) for sides in (2, 3, 4)),
             ]
         )
@@ -166,7 +168,7 @@ class Expressions:
             lambda: ("negative", of()),
             lambda: call(rounding, of("number")),
             lambda: call(rounding, binary("/", of("number"), self._divisor("number", scope, of))),
-            lambda: call(rounding, binary("*", of("number"), self.constant("number"))),
+            lambda: call(rounding, binary("*", of("number"), percentage(5 * rng.randint(-9, 45)))),
             lambda: call("abs", of()),
             lambda: call("mod", of(), self._divisor("whole", scope, of)),
             lambda: call(rng.choice(("min", "max")), *(of() for _ in range(rng.randint(2, 3)))),
@@ -176,7 +178,7 @@ class Expressions:
             lambda: self._best_built("whole", scope),
             lambda: call("count", of("flags")),
             lambda: call("rank", of("size")),
-            lambda: call("bonus_of", of("dice")),
+            lambda: call(rng.choice(("bonus_of", "highest_roll", "lowest_roll")), of("dice")),
             lambda: ("item", self.filled("wholes", scope, of), position()),
             lambda: ("member", of("per"), of("size")),
             lambda: self.lookup("band", key),
@@ -264,7 +266,10 @@ class Expressions:
         return binary(rng.choice(COMPARISONS), *rng.sample([side, other()], 2))
 
     def _range(self, scope, of):
-        return binary("to", self.between(-1, 2, scope, of), self.between(0, 3, scope, of))
+        ends = self.between(-1, 2, scope, of), self.between(0, 3, scope, of)
+        # The one way to write out a range that is always empty.
+        is_backward = ends[0][0] == ends[1][0] == "literal" and ends[0][1] > ends[1][1]
+        return binary("to", *((literal(1), literal(0)) if is_backward else ends))
 
     def _size(self, scope, of):
         faces = call("die", self.constant("sizes"))
@@ -288,16 +293,26 @@ class Expressions:
             *[lambda: call("dice", self.between(0, 2, scope, of), of("dice"))] * 2,
             lambda: call("die", self.filled("wholes", scope, of)),
             lambda: call("reroll", of(), of("wholes")),
-            lambda: call("explode", of(), self.between(0, 2, scope, of)),
+            lambda: self._chained("explode", of(), scope, of),
             lambda: call("dice_of", binary("+", of(), of("whole"))),
             lambda: self.lookup("by_size", lambda: of("size")),
         )
 
+    def _chained(self, function, pool, scope, of):
+        # Joined lists, since plain faces that plain dice can't show are a mistake.
+        faces = binary("+", of("wholes"), ("list", literal(self.rng.randint(1, 3))))
+        on = [("named", "on", faces)] * self.sometimes(0.5)
+        return call(function, pool, self.between(0, 2, scope, of), *on)
+
     def kept(self, scope, of):
-        """A pool, maybe with some members dropped."""
+        """A pool, maybe with some members added or dropped."""
         pool = of("pool")
+        if self.sometimes(0.25):
+            # Several dice, as the naive `dice(n, d)` always totals its `d`.
+            pool = binary("+", self.rng.choice((pool, plain_dice(1, 3))), plain_dice(2, 2))
+            pool = self._chained("extra_dice", pool, scope, of)
         while self.sometimes(0.45):
-            function = self.rng.choice(("keep_highest", "keep_lowest"))
+            function = f"{self.rng.choice(('keep', 'keep', 'drop'))}_{self.rng.choice(_ENDS)}"
             pool = call(function, pool, self.between(0, 3, scope, of))
             pool = binary("+", pool, self.constant("pool")) if self.sometimes(0.3) else pool
         return pool
@@ -322,7 +337,7 @@ class Expressions:
             *[lambda: self._built(item, scope, depth)] * 3,
         ]
         if type in ("wholes", "sizes"):
-            selecting = rng.choice(("highest", "lowest"))
+            selecting = rng.choice(_ENDS)
             makers += [
                 lambda: call(selecting, of(), self.between(0, 3, scope, of)),
                 lambda: call("without", of(), of(item)),

@@ -113,6 +113,9 @@ class Naive:
         values.pop(name, None)
         return _modest(tuple(built))
 
+    def _named(self, values, name, argument):
+        return self.value(argument, values)
+
     def _call(self, values, function, *arguments):
         given = self._list(values, *arguments)
         if formula := self.program.formulas.get(function):

@@ -147,18 +147,37 @@ def reroll(pool, faces):
     return Dice(tuple(combined(again, part, part) for part in _pool(pool)))
 
 
+def drop_highest(pool, count):
+    count = _count(count)
+    return Dice((mapped(lambda results: results[count:], members(pool)),))
+
+
+def drop_lowest(pool, count):
+    count = _count(count)
+    return Dice((mapped(lambda results: results[::-1][count:][::-1], members(pool)),))
+
+
 @cache
-def explode(pool, times=10):
-    def exploded(part, left):
-        top = max(part)[0]
-        pairs = [(face, chance) for face, chance in part if face != top or not left]
-        if left:
-            later = exploded(part, left - 1)
-            pairs += [((top[0] + face[0],), dict(part)[top] * chance) for face, chance in later]
-        return tallied(pairs)
+def extra_dice(pool, times=10, on=None):
+    def chain(part, left):
+        triggers = max(part)[0] if on is None else on
+        later = chain(part, left - 1) if left else certain(())
+        if len(part) * len(later) > 1500:
+            raise TooBig
+        return tallied(
+            (_merged(face, more), chance * further)
+            for face, chance in part
+            for more, further in (later if face[0] in triggers else certain(()))
+        )
 
     times = _count(times)
-    return Dice(tuple(exploded(part, times) for part in _pool(pool)))
+    return Dice(tuple(chain(part, times) for part in _pool(pool)))
+
+
+@cache
+def explode(pool, times=10, on=None):
+    chains = extra_dice(pool, times, on).parts
+    return Dice(tuple(mapped(lambda results: (sum(results),), part) for part in chains))
 
 
 def successes(pool, least):
@@ -181,12 +200,15 @@ FUNCTIONS = {
     "dice": copies,
     "dice_of": lambda dice: Dice(as_dice(dice).parts),
     "bonus_of": lambda dice: as_dice(dice).bonus,
-    **{f.__name__: f for f in (keep_highest, keep_lowest, reroll, explode, successes, average)},
+    "highest_roll": lambda dice: max(totals(dice))[0],
+    "lowest_roll": lambda dice: min(totals(dice))[0],
+    **{f.__name__: f for f in (keep_highest, keep_lowest, drop_highest, drop_lowest)},
+    **{f.__name__: f for f in (reroll, explode, extra_dice, successes, average)},
 }
 DRAWS = {"roll": totals, "rolls": members, "chance": coin}
 
 
 def forget():
     """Keeps a long run's memory flat."""
-    for function in (combined, one_member, die, totals, members, copies, explode, coin):
+    for function in (combined, one_member, die, totals, members, copies, explode, extra_dice, coin):
         function.cache_clear()

@@ -11,8 +11,12 @@ def literal(value):
     if isinstance(value, bool):
         return ("literal", value, "yes" if value else "no")
     if isinstance(value, Fraction):
-        return ("literal", value, str(float(value)) if value.denominator < 4 else f"{value * 100}%")
+        return ("literal", value, str(float(value)))
     return ("literal", value, f'"{value}"' if isinstance(value, str) else str(value))
+
+
+def percentage(amount):
+    return ("literal", Fraction(amount, 100), f"{amount}%")
 
 
 def member(position):

@@ -50,9 +50,14 @@ def test_generated_dice_read_back():
 @pytest.mark.parametrize(
     ("dice", "face"),
     [
-        *((dice, "whole") for dice in ("-d4", "0", "-3", "d%", "4dF", "die(1 to 66)", "d6!kh1")),
+        *((dice, "whole") for dice in ("-d4", "0", "-3", "d%", "4dF", "die(1 to 66)", "d6!!kh1")),
         ("dice(2, die(1 to 666))", "whole"),
-        ("keep_lowest(keep_highest(4d6!, 3), 2)", "whole"),
+        ("keep_lowest(keep_highest(4d6!!, 3), 2)", "whole"),
+        ("keep_lowest(keep_highest(extra_dice(3d6), 3), 2)", "whole"),
+        ("drop_highest(keep_lowest(extra_dice(d6, on = 1 to 2), 3), 1)", "whole"),
+        ("explode(die([1 / 2, 3 / 2, 2]), on = [3 / 2, 2])", "number"),
+        ("reroll(die([0 / 1, 7 / 1]) + die([1 / 2, 1]), [1 / 2, 7])", "number"),
+        ("explode(4dF, on = -1 to 0)", "whole"),
         ("keep_highest(dice(3, die(0 to 9)), 2)", "whole"),
         ("explode(explode(d2))", "whole"),
         ("explode(4dF)", "whole"),

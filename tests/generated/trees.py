@@ -6,7 +6,7 @@ An expression is a tuple that starts with its form:
     ("binary", sign, left, right)   ("not", a)                  ("negative", a)
     ("call", function, *arguments)  ("list", *items)            ("per", *items)
     ("item", list, position)        ("member", per, member)     ("field", entry, name)
-    ("build", item, *(name or None, list or test))
+    ("build", item, *(name or None, list or test))              ("named", name, argument)
     ("draw", function, argument, type, serial number)
     ("invoke", procedure, field or None, serial number, *(input, argument))
 """
@@ -175,6 +175,8 @@ def _written(expression):
             return 8, f"-{text_of(operand, 9)}"
         case ("call", function, *arguments):
             return 9, f"{function}({_listed(arguments)})"
+        case ("named", name, argument):
+            return 9, f"{name} = {text_of(argument)}"
         case ("draw", function, argument, _, _):
             return 9, f"{function}({text_of(argument)})"
         case ("list", *items):
@@ -200,7 +202,7 @@ def file_of(program):
     if program.entries:
         lines += ["kind gear:", *_indented(map(_slot, program.fields)), *_entries(program)]
     for name, table in program.tables.items():
-        rows = [[_key(key), *map(text_of, cells)] for key, cells in table.rows]
+        rows = [[_key(key), *map(_cell, cells)] for key, cells in table.rows]
         lines += [f"table {name}:", *_rows([["key", *(table.columns or ["value"])], *rows])]
     for name, formula in program.formulas.items():
         typed = [n if t == "whole" else _typed(n, t) for n, t in (formula.parameters or {}).items()]
@@ -230,6 +232,11 @@ def _rows(rows):
     return [f"  | {' | '.join(row)} |" for row in rows]
 
 
+def _cell(expression):
+    """Without brackets, `1 + 2` would be a book's notation."""
+    return text_of(expression, 8)
+
+
 def _key(key):
     if isinstance(key, str):
         return key
@@ -245,7 +252,7 @@ def _entries(program):
             blocks.append(f"gear {name} like {like}:")
             blocks += _indented(f"{key} = {text_of(value)}" for key, value in written.items())
         else:
-            rows.append([name, *(text_of(written[n]) if n in written else "" for n in names)])
+            rows.append([name, *(_cell(written[n]) if n in written else "" for n in names)])
     return ["gear:", *_rows(rows), *blocks]
 
 

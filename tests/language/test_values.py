@@ -67,7 +67,7 @@ def test_dice(dice, expected):
 
 
 def test_an_exploded_die_is_one_member():
-    assert odds("length(rolls(2d2!))") == {2: 1}
+    assert odds("length(rolls(2d2!!))") == {2: 1}
     assert odds("roll(d6!)")[7] == Fraction(1, 36)
 
 
