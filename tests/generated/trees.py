@@ -23,6 +23,8 @@ WRITTEN_TYPES = {
     "grid": "list of list of whole",
     "per": "whole per size",
 }
+#: A line whose result is never read is a mistake unless it says so, and such lines need testing.
+_KEPT = "for the record"
 _LOOSEST_FIRST = (["or"], ["and"], [], ["==", "!=", "<", "<=", ">", ">=", "is", "is not", "in"])
 _LEVELS = {sign: level for level, signs in enumerate(_LOOSEST_FIRST, 1) for sign in signs}
 _LEVELS |= {"not in": 4, "to": 5, "+": 6, "-": 6, "*": 7, "/": 7}
@@ -157,6 +159,12 @@ def _listed(items):
     return ", ".join(map(text_of, items))
 
 
+def _passed(expression):
+    """A track that a call changes must be updated from it, unless the call gets a copy."""
+    is_place = expression[0] in ("name", "item", "member")
+    return f"copy_of({text_of(expression)})" if is_place else text_of(expression)
+
+
 def _written(expression):
     match expression:
         case ("literal", _, text):
@@ -192,7 +200,7 @@ def _written(expression):
             words = (f"{f'for {n} in' if n else 'if'} {text_of(e, 1)}" for n, e in clauses)
             return 9, f"[{text_of(item)} {' '.join(words)}]"
         case ("invoke", procedure, picked, _, *arguments):
-            passed = ", ".join(f"{name} = {text_of(value)}" for name, value in arguments)
+            passed = ", ".join(f"{name} = {_passed(value)}" for name, value in arguments)
             return 9, f"{procedure}({passed})" + (f".{picked}" if picked else "")
     raise ValueError(expression)
 
@@ -257,7 +265,10 @@ def _entries(program):
 
 
 def _procedure(procedure):
-    lines = [*map(_slot, procedure.ports)]
+    timing = {"input": " each round"} if procedure.untils else {}
+    lines = [
+        _slot(port) + timing.get(port.role, "") * bool(port.default) for port in procedure.ports
+    ]
     lines += [f'until {text_of(test)} "{label}"' for label, test in procedure.untils.items()]
     for modifier in procedure.modifiers:
         group = ("as", modifier.group) if modifier.group else ()
@@ -286,7 +297,7 @@ def _statement(statement):
     match statement:
         case Assign(name, sign, value, _, type, place):
             position = f"[{text_of(place[1])}]" if place else ""
-            return [f"{_typed(name + position, type)} {sign} {text_of(value)}{when}"]
+            return [f"{_typed(name + position, type)} {sign} {text_of(value)}{when} {_KEPT}"]
         case If(test, body, otherwise):
             lines = [f"if {text_of(test, 1)}:", *_block(body)]
             if len(otherwise) == 1 and isinstance(otherwise[0], If):

@@ -6,15 +6,9 @@ from typing import TypeGuard
 from attrs import evolve
 
 from rulelang.check.checked import Branch, Check, Draw, Loop, Statement, Stop, Var
+from rulelang.check.statements import blocks_of, expressions_of, targets_of
 from rulelang.engine.compiling.operations import can_fail
-from rulelang.engine.compiling.routine import (
-    Body,
-    Routine,
-    blocks_of,
-    expressions_of,
-    reads,
-    targets_of,
-)
+from rulelang.engine.compiling.routine import Body, Routine, reads
 
 
 def _is_call(statement: Statement) -> TypeGuard[Draw]:

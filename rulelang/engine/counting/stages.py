@@ -6,6 +6,7 @@ from itertools import accumulate, takewhile
 from attrs import Factory, define
 
 from rulelang.check.checked import Branch, Const, Draw, Expr, Loop, Op, Set, Statement, Stop, Var
+from rulelang.check.statements import expressions_of, statements_in, targets_of
 from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import Span
 from rulelang.engine.compiling.routine import (
@@ -13,13 +14,10 @@ from rulelang.engine.compiling.routine import (
     Routine,
     all_targets,
     contains,
-    expressions_of,
     fixed_ticks,
     live_at_stop,
     live_before,
     reads,
-    statements_in,
-    targets_of,
 )
 
 #: Code this short is copied to each path that reaches it, which saves a stage.

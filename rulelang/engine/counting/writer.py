@@ -7,17 +7,12 @@ that it leads to. A situation holds only what is still to be read, so equal ones
 from collections.abc import Callable, Sequence
 
 from rulelang.check.checked import Draw, Expr, Op, Set, Statement, Var
+from rulelang.check.statements import statements_in
 from rulelang.check.types import WHOLE, Type
 from rulelang.diagnostics import Fault
 from rulelang.engine.compiling.code import Module
 from rulelang.engine.compiling.operations import units
-from rulelang.engine.compiling.routine import (
-    Routine,
-    all_targets,
-    fixed_ticks,
-    reads,
-    statements_in,
-)
+from rulelang.engine.compiling.routine import Routine, all_targets, fixed_ticks, reads
 from rulelang.engine.compiling.statements import StatementWriter
 from rulelang.engine.counting.draws import Callee, DrawWriter
 from rulelang.engine.counting.query import Share

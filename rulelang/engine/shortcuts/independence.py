@@ -11,6 +11,7 @@ from attrs import evolve
 
 from rulelang.check.checked import Branch, Draw, Expr, Loop, Op, Set, Statement, Stop, Var, walk
 from rulelang.check.operators import COMPARISONS
+from rulelang.check.statements import expressions_of, statements_in, targets_of
 from rulelang.check.types import WHOLE
 from rulelang.engine.compiling.routine import (
     Body,
@@ -18,11 +19,8 @@ from rulelang.engine.compiling.routine import (
     all_reads,
     all_targets,
     contains,
-    expressions_of,
     live_before,
     reads,
-    statements_in,
-    targets_of,
 )
 from rulelang.engine.shortcuts.uses import Uses
 

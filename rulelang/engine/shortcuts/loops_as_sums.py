@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from rulelang.check.checked import Branch, Const, Expr, Loop, Op, Set, Statement, Var, walk
+from rulelang.check.statements import statements_in
 from rulelang.check.types import WHOLE, list_of
 from rulelang.engine.compiling.operations import can_fail
 from rulelang.engine.compiling.routine import (
@@ -11,7 +12,6 @@ from rulelang.engine.compiling.routine import (
     Routine,
     all_targets,
     live_before,
-    statements_in,
     substituted,
     with_replacements,
 )

@@ -23,6 +23,7 @@ from rulelang.check.checked import (
     Var,
     walk,
 )
+from rulelang.check.statements import blocks_of, expressions_of, statements_in, targets_of
 from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import Span
 from rulelang.engine.compiling.operations import CANNOT_GROW_FAR, can_fail
@@ -31,15 +32,11 @@ from rulelang.engine.compiling.routine import (
     Routine,
     all_reads,
     all_targets,
-    blocks_of,
     contains,
-    expressions_of,
     live_at_stop,
     live_before,
     reads,
-    statements_in,
     substituted,
-    targets_of,
 )
 
 #: Each split adds a level of calls when it runs.

@@ -3,14 +3,9 @@
 from functools import cached_property
 
 from rulelang.check.checked import Draw, Expr, Op, Statement, Var, walk
+from rulelang.check.statements import expressions_of, statements_in, targets_of
 from rulelang.engine.compiling.operations import can_fail
-from rulelang.engine.compiling.routine import (
-    Routine,
-    expressions_of,
-    reads,
-    statements_in,
-    targets_of,
-)
+from rulelang.engine.compiling.routine import Routine, reads
 
 
 class Uses:
