@@ -6,14 +6,14 @@ from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
 from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.schema import slots_schema
-from rulelang.loader import SUFFIX, bundled, bundled_source
+from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
 from rulelang.report import data
 from rulelang.report.balance import results
 from rulelang.report.data import Data
 from rulelang.report.review import review_data
 from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, RequestError, bad_request
-from rulelang.service.shelf import Shelf, base_name
+from rulelang.service.shelf import Shelf
 from rulelang.syntax.highlight import highlight
 
 

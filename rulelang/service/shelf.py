@@ -1,6 +1,5 @@
 """The rulesets that requests have lately asked for, kept loaded."""
 
-import posixpath
 from collections.abc import Hashable, Mapping
 
 from attrs import frozen
@@ -9,7 +8,7 @@ from rulelang.diagnostics import Fault, Source
 from rulelang.engine.pipeline import Pipeline
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
-from rulelang.loader import FindBase, bundled, bundled_source, load_source
+from rulelang.loader import FindBase, base_name, bundled, bundled_source, load_source, path_from
 from rulelang.names import listing, shorten, suggestion
 from rulelang.report.data import Data
 from rulelang.service.requests import bad_request
@@ -111,16 +110,10 @@ class Shelf:
             del kept[next(iter(kept))]
 
 
-def base_name(path: str) -> str:
-    """The one spelling that `./base.rules` and `base.rules` share."""
-    return posixpath.normpath(path.replace("\\", "/"))
-
-
 def _among(bases: Mapping[str, str]) -> FindBase:
     def find_base(target: str, extender: Source) -> Source:
         texts = {base_name(name): text for name, text in bases.items()}
-        folder = posixpath.dirname(base_name(extender.name))
-        name = base_name(posixpath.join(folder, base_name(target)))
+        name = path_from(extender, target)
         if name in texts:
             return Source(name, texts[name])
         known = f"The rules that can be extended here are {listing((*bundled(), *texts))}."

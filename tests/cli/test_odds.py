@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from balance_rules import BLOW, HOSTILE, VARIANT
@@ -315,3 +316,29 @@ def test_a_choice_is_ordered(stat, chance):
     # It is large on a 3 or 4, and small otherwise.
     (result,) = results(f"blow.rules --of felt --stat {stat}")
     assert result["stats"][0]["value"] == chance
+
+
+def test_a_value_for_each_member_is_shown_by_how_it_differs():
+    path = Path(__file__).parents[2] / "docs/cookbook/hit-locations.rules"
+    Path("places.rules").write_bytes(path.read_bytes())
+    for form in ("text", "markdown"):
+        said = " ".join(odds(f"places.rules --of hp --format {form}").stdout.split())
+        assert "left_leg = 5, abdomen = 6" in said.replace("\\", "")
+    # The head is 2 faces of the d20, and one face of the d8 leaves 4 of its 5 hit points.
+    assert {"head = 4 1.25%", "the likeliest 37.50%"} <= set(rows("places.rules --of hp"))
+    assert table("places.rules --of hp")[1][1].startswith("[right_leg = 0, left_leg = 5, abdomen")
+
+
+@pytest.mark.parametrize("axes", ["--by {}", "--by {} --by charge", "--by charge --by {}"])
+@pytest.mark.parametrize("length", [12, 60])
+def test_long_labels_keep_the_part_that_differs(axes, length):
+    lists = ",".join(f"[{'0,' * length}{n}{',0' * length}]" for n in (777, 888))
+    lines = odds(f"blow.rules --of hurt {axes.format(f'extra={lists}')}").stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert all(any(n in line for line in lines) for n in ("777", "888"))
+
+
+def test_a_drawn_seed_survives_a_spreadsheet():
+    for _ in range(20):
+        seed = table("blow.rules --of taken --trials 2")[1][-1]
+        assert f"{float(seed):.11g}" == seed

@@ -240,3 +240,20 @@ def test_writing_out_the_odds_counts_as_work():
     assert len(rulelang.loads(text).default.odds(of="taken", meter=meter)["taken"]) == 1501
     limits = rulelang.Limits(work=meter.limits.work - meter.left + 100 * 1501)
     assert ask(Service(limits), method="odds", text=text, of=["taken"])["error"]["limit"] == "work"
+
+
+def test_an_error_has_a_code_and_the_edits_that_mend_it():
+    text = SOAK.replace("max(", "maxx(")
+    (found,) = ask(method="odds", text=text)["error"]["diagnostics"]
+    (edit,) = found["fixes"][0]["edits"]
+    lines = text.split("\n")
+    line = lines[edit["line"] - 1]
+    lines[edit["line"] - 1] = (
+        line[: edit["column"] - 1] + edit["text"] + line[edit["end_column"] - 1 :]
+    )
+    assert (found["code"], "\n".join(lines)) == ("unknown-function", SOAK)
+
+
+def test_an_option_among_the_inputs_is_refused():
+    reply = ask(method="odds", text=SOAK, options={"least": 1}, inputs={"least": 2})
+    assert reply["error"]["diagnostics"][0]["code"] == "unknown-input"

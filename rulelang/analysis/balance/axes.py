@@ -12,7 +12,7 @@ from rulelang.check.checked import Const, Slot
 from rulelang.check.types import NUMBER, Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.values import brief, exact_text, export
+from rulelang.engine.values import brief, export, number_text
 from rulelang.limits import OverLimit
 from rulelang.names import name_key, shorten
 
@@ -22,7 +22,6 @@ Owned = tuple[Ruleset, Slot]
 Choices = str | Iterable[Any] | None
 
 _PIECES = re.compile(r'"[^"]*"|.', re.DOTALL)
-_MOST_LABEL_PLACES = 6
 _LONGEST_LABEL = 400
 #: An axis's values share the work of one run, but none has a smaller share than one in this many.
 _MOST_SHARES = 1000
@@ -61,6 +60,8 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
     if not found:
         raise RuleError(Diagnostic("empty-sweep", f"There are no values of `{slot.key}` to try."))
     values, labels = zip(*found.values(), strict=True)
+    if len(set(labels)) < len(labels):  # cut short, or a host's entries of one name
+        labels = tuple(f"{number}: {label}" for number, label in enumerate(labels, 1))
     return Axis(slot.key, slot.name.spelling, values, labels)
 
 
@@ -69,7 +70,7 @@ def read_value(owners: Sequence[Owned], given: Any, among: int = 1) -> tuple[Any
     ruleset, slot = next((owner for owner in owners if has_member(owner[1], given)), owners[0])
     value = ruleset.setting.reader.read(slot, given, min(among, _MOST_SHARES))
     if slot.type.is_numeric:
-        return value, number_label(value)
+        return value, number_text(value)
     label = value if slot.type.form == "text" else brief(value, slot.type, _LONGEST_LABEL)
     is_plain = slot.type.form == "flag" or (slot.type.is_named and isinstance(given, str))
     return export(value, slot.type) if is_plain else given, label
@@ -77,15 +78,6 @@ def read_value(owners: Sequence[Owned], given: Any, among: int = 1) -> tuple[Any
 
 def has_member(slot: Slot, value: Any) -> bool:
     return slot.type.is_named and isinstance(value, str) and name_key(value) in slot.type.positions
-
-
-def number_label(value: int | Fraction) -> str:
-    """Exact: `0.25` where a short decimal is, and else `1/3`."""
-    scaled = value * 10**_MOST_LABEL_PLACES
-    if value.denominator == 1 or scaled.denominator != 1:
-        return exact_text(value)
-    whole, rest = divmod(abs(int(scaled)), 10**_MOST_LABEL_PLACES)
-    return f"{'-' * (value < 0)}{exact_text(whole)}.{rest:0{_MOST_LABEL_PLACES}}".rstrip("0")
 
 
 def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.balance.axes import number_label
 from rulelang.analysis.balance.simulation import (
     SURE,
     SampledFight,
@@ -18,6 +17,7 @@ from rulelang.analysis.balance.statistics import Stat
 from rulelang.check.types import Type
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution
+from rulelang.engine.values import display
 from rulelang.names import name_key
 
 
@@ -37,20 +37,8 @@ TOO_LARGE = Figure("?")
 
 
 def value_label(value: Any, found: Type) -> str:
-    """A value as callers get it, in the author's spelling."""
-    if found.form == "flag":
-        return "yes" if value else "no"
-    if found.is_numeric:
-        return number_label(value)
-    if found.is_named:
-        return found.members[found.positions[value]].spelling
-    if found.keys:
-        names = (member.spelling for member in found.keys.members)
-        items = (value_label(inner, found.inner) for inner in value.values())
-        return f"[{', '.join(map('{} = {}'.format, names, items))}]"
-    if found.is_sequence:
-        return f"[{', '.join(value_label(inner, found.inner) for inner in value)}]"
-    return str(value)
+    """A value as a row's label, where text needs no quotes."""
+    return str(value) if found.form == "text" else display(value, found)
 
 
 def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None) -> Figure:

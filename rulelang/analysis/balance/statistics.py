@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 
 from attrs import frozen
 
-from rulelang.analysis.balance.axes import number_label
 from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.values import number_text
 from rulelang.names import listing, shorten, suggestion
 
 _NUMBER = r"[+-]?\d{1,300}(?:\.\d{1,30}|/0*[1-9]\d{0,30})?"
@@ -88,7 +88,7 @@ def read_stat(text: str, *, of_fight: bool) -> Stat:
 def stat_title(stat: Stat, *, of_fight: bool = False) -> str:
     """Such as `median` or `at least 5`."""
     kind, argument = stat.kind, stat.argument
-    text = number_label(argument) if isinstance(argument, int | Fraction) else str(argument)
+    text = number_text(argument) if isinstance(argument, int | Fraction) else str(argument)
     if kind == "percentile":
         return {"0": "min", "50": "median", "100": "max"}.get(text, f"p{text}")
     if kind == "ending":

@@ -14,7 +14,6 @@ from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
 from rulelang.check.types import Type
 from rulelang.engine.odds import Distribution
-from rulelang.engine.pipeline import DEFAULT_ROUNDS
 from rulelang.engine.values import exact_text
 from rulelang.report.balance.bins import binned
 from rulelang.report.balance.charts import plotted, rough_chance, still_going
@@ -24,6 +23,7 @@ from rulelang.report.labels import abridged
 from rulelang.report.numbers import short_number
 
 _MOST_BARS = 120
+_FEWEST_ROUNDS = 4
 _LONGEST_LABEL = 200
 _LARGEST_EXACT = 10**40
 
@@ -59,15 +59,13 @@ def odds_card(answers: Sequence[Answers[Outputs]]) -> Data:
 
 
 def fight_card(answer: FightAnswer) -> Data:
-    """`rounds` show nearly all that happens. `going` may go further, to lie beside a baseline."""
-    rounds = answer.natural_length()
-    followed = answer.by_round(max(rounds, DEFAULT_ROUNDS))
+    """`going` has the chance that it goes on after each round from 0, until nearly all are over."""
+    followed = answer.by_round(max(answer.natural_length(), _FEWEST_ROUNDS))
     mean, median, fight = answer.figure(MEAN), answer.figure(MEDIAN), answer.fight
     half = {"?": "?", "endless": "never", "unbounded": "never"}.get(str(median.value))
     return {
         "mean": _figure(Figure("no end") if mean == ENDLESS else mean),
         "median": _figure(median) | {"text": half or f"round {median.value}"},
-        "rounds": rounds,
         "going": [_figure(Figure(c, True), 1) for c in still_going(followed)] if followed else [],
         "endings": [[label, _figure(Figure(c, True), 1)] for label, c in fight.endings.items()],
         "never": _figure(Figure(fight.never, True), 1),

@@ -1,6 +1,5 @@
 """Finds installed fonts for the letters that matplotlib's own font lacks."""
 
-import logging
 from collections.abc import Set
 
 from matplotlib import font_manager
@@ -8,27 +7,33 @@ from matplotlib.ft2font import FT2Font
 
 
 def fonts_with(letters: Set[int]) -> list[str]:
-    """The few families that between them have as many of these code points as can be had."""
-    # Many such fonts have no bold, and matplotlib would say so for each title.
-    logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)
-    # Its own list is kept on disk, and misses fonts that were installed since.
+    """Names for the few fonts that between them have as many of these code points as can be had."""
+    # Matplotlib's own list is kept on disk, and misses fonts that were installed since.
     having = {path: _among(path, letters) for path in sorted(font_manager.findSystemFonts())}
-    families, lacking = [], set(letters)
+    paths, lacking = [], set(letters)
     while having := {path: own & lacking for path, own in having.items() if own & lacking}:
-        best = max(having, key=lambda path: (len(having[path]), "sans" in path.lower()))
-        lacking -= having[best]
-        font_manager.fontManager.addfont(best)
-        families.append(FT2Font(best).family_name)
-    return families
+        paths.append(max(having, key=lambda path: (len(having[path]), *_plainness(path))))
+        lacking -= having[paths[-1]]
+    # Each file is a family of its own, since its real family's bold may lack the letters.
+    font_manager.fontManager.ttflist += [
+        font_manager.FontEntry(path, name=path, weight=weight, size="scalable")
+        for path in paths
+        for weight in ("normal", "bold")
+    ]
+    return paths
 
 
 def _among(path: str, letters: Set[int]) -> set[int]:
     try:
         font = FT2Font(path)
-        entry = font_manager.ttfFontProperty(font)  # fails for bitmap fonts, such as colour emoji
     except (OSError, RuntimeError, ValueError):
         return set()
-    # This one has a box for every letter.
-    if entry.name.replace(" ", "").lstrip(".").startswith("LastResort"):
+    # Colour emoji are bitmaps, which matplotlib can't draw. Last Resort has only boxes.
+    if not font.scalable or "LastResort" in font.family_name.replace(" ", ""):
         return set()
     return {letter for letter in letters if font.get_char_index(letter)}
+
+
+def _plainness(path: str) -> tuple[bool, bool]:
+    font = FT2Font(path)
+    return font.style_name in ("Regular", "Book"), "Sans" in font.family_name

@@ -34,6 +34,7 @@ def means(sweep):
         ("damage", "d4,dice(2, d6),3", ["d4", "2d6", "3"]),
         ("extra", "[1,2],[]", ["[1, 2]", "[]"]),
         ("least", "0..1", ["0", "1"]),
+        ("armor", [{"soak": 1}, {"soak": 2}], ["1: custom", "2: custom"]),
     ],
 )
 def test_ways_to_write_values(name, choices, labels):

@@ -1,6 +1,10 @@
+import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib
 import pytest
 from balance_rules import BLOW, GAMBLE, HOSTILE
 from click.testing import CliRunner
@@ -124,3 +128,41 @@ def test_without_matplotlib(monkeypatch):
     result = CliRunner().invoke(cli, "odds blow.rules --plot a.png")
     assert (result.exit_code, result.stdout) == (1, "")
     assert 'pip install ".[plot]"' in result.stderr
+
+
+@pytest.mark.parametrize(
+    "others", ["--of taken", "--of taken --stat mean", "--by charge --of hurt"]
+)
+def test_long_labels_keep_the_part_that_differs(draw, others):
+    lists = ",".join(f"[{'0,' * 30}{n}{',0' * 30}]" for n in (7, 8))
+    axes = draw(f"odds blow.rules --by extra={lists} {others}").axes[0]
+    labels = texts(axes.get_legend().texts if axes.get_legend() else axes.get_yticklabels())
+    assert ", 7," in labels[0] and ", 8," in labels[1]
+
+
+def plot_afresh(text, **variables):
+    """In a process of its own, as matplotlib reads its surroundings only once."""
+    Path("mine.rules").write_text(text, "utf-8")
+    line = [sys.executable, "-m", "rulelang", "odds", "mine.rules", "--plot", "out.svg"]
+    done = subprocess.run(line, capture_output=True, encoding="utf-8", env=os.environ | variables)
+    assert done.returncode == 0, done.stderr
+    return done.stderr, Path("out.svg").read_text("utf-8")
+
+
+def test_a_notebooks_backend_is_ignored():
+    errors, picture = plot_afresh(BLOW, MPLBACKEND="module://matplotlib_inline.backend_inline")
+    assert not errors and "<svg" in picture
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="installs a font in Linux's way")
+def test_letters_come_from_any_installed_font(tmp_path):
+    # Of matplotlib's own fonts, this one has a watch and the usual one doesn't.
+    fonts = tmp_path / "share" / "fonts"
+    fonts.mkdir(parents=True)
+    shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf/STIXGeneral.ttf"), fonts)
+    (fonts / "broken.ttf").write_text("not a font")
+    text = BLOW.replace('"Blow"', '"\N{WATCH} \U0010fffd"')
+    errors, _ = plot_afresh(text, XDG_DATA_HOME=str(fonts.parent), PYTHONIOENCODING="utf-8")
+    assert errors.strip().splitlines() == [
+        "warning: The picture has boxes for `\U0010fffd`, which no installed font has."
+    ]
