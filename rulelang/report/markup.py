@@ -9,7 +9,21 @@ from rulelang.names import printable
 from rulelang.report.numbers import Number, decimal_text
 
 # An underscore inside a word, and the sign in "<0.01%", mean nothing to Markdown.
-_INLINE_MARK = re.compile(r"[\\`*\[\]|&~$]|<(?![\d.]+%(?:\s|$))|(?<![^\W_])_|_(?![^\W_])")
+_MARK = r"[\\`*\[\]|&~$]|<(?![\d.]+%(?:\s|$))|(?<![^\W_])_|_(?![^\W_])"
+# GitHub links a bare address with any backslashes in it, so an address is made a link outright.
+_ADDRESS = r"(?:(?<![a-z])(?:https?|ftp)://|(?<![^\W_])www\.)[^\W_][^\s<>]*"
+#: What would start one of GitHub's links, or make a picture of one of these.
+_NEAR_ADDRESS = r":(?=//)|(?<=www)\.|!(?=https?:|ftp:|www\.)"
+# It finds `@name`, `#12` and `GH-12` after it has read the escapes, except in code.
+_TAG = r"@[a-z0-9][a-z0-9-]*|gh-[0-9]+|#[0-9]+"
+_REFERENCE = rf"(?:(?<![a-z0-9])|(?=#))(?:{_TAG})+"
+_INLINE = re.compile(
+    rf"(?P<address>{_ADDRESS})|(?P<reference>{_REFERENCE})|{_MARK}|{_NEAR_ADDRESS}",
+    re.IGNORECASE,
+)
+#: At the end of an address, these belong to the sentence.
+_PUNCTUATION = "?!.,:;*_~'\"’”»。，"
+_OPENERS = {")": "(", "]": "["}
 _BLOCK_MARK = re.compile(r"^[#>=:+-]|(?<=\s)#(?=#*$)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 # Where the comma is the decimal sign, spreadsheets also start a new cell at a semicolon.
@@ -64,7 +78,35 @@ def csv_table(rows: Iterable[Iterable[str | Number | None]]) -> str:
 
 
 def _inline(text: str) -> str:
-    return _INLINE_MARK.sub(r"\\\g<0>", printable(text.replace("\n", " ")).strip())
+    return _INLINE.sub(_defused, printable(text.replace("\n", " ")).strip())
+
+
+def _defused(found: re.Match[str]) -> str:
+    if found["reference"]:
+        return f"`{found[0]}`"
+    if not found["address"]:
+        return "\\" + found[0]
+    address = _without_punctuation(found[0])
+    after = _escaped(found[0][len(address) :])
+    is_whole = address[:4].lower() != "www."
+    if is_whole and not re.search(r"[\\`|]|&#?\w+;", address):
+        return f"<{address}>{after}"
+    target = _escaped(address if is_whole else f"http://{address}").replace("\\&", "&amp;")
+    return f"[{_escaped(address)}](<{target}>){after}"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(_MARK, r"\\\g<0>", text)
+
+
+def _without_punctuation(address: str) -> str:
+    """A closing bracket belongs to the address only if it closes one that the address opened."""
+    spare = {close: address.count(close) - address.count(open) for close, open in _OPENERS.items()}
+    end = len(address)
+    while (last := address[end - 1]) in _PUNCTUATION or spare.get(last, 0) > 0:
+        spare[last] = spare.get(last, 0) - 1
+        end -= 1
+    return address[:end]
 
 
 def _fence(text: str, least: int) -> str:

@@ -1,13 +1,19 @@
 import csv
 import io
+import re
 from fractions import Fraction
+from html import unescape
+from urllib.parse import unquote
 
+import cmarkgfm
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from rulelang.report import markup
+from rulelang.report.document.blocks import Paragraph, Run, Section, say
+from rulelang.report.document.markdown import as_markdown
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>|&~$#!+-=:.;% a1", "&amp;", "<b>", "<1%", "1.", "---", "[a](b)", "é"]
@@ -36,6 +42,59 @@ def test_no_text_breaks_a_markdown_table(first, second):
 def test_markdown_code_shows_as_written(text):
     (span,) = MARKDOWN.parse("x " + markup.markdown_code(text))[1].children[1:]
     assert (span.type, span.content) == ("code_inline", text.strip())
+
+
+GITHUB_PIECES = [*PIECES, *"@/w", "https://", "www.", "a.org", "GH-", "@a", "#1", "_(a)"]
+GITHUB_TEXTS = st.lists(st.sampled_from(GITHUB_PIECES), min_size=1, max_size=8).map("".join)
+#: What GitHub's documentation says that it goes on to link, in the rendered text.
+LIVE = re.compile(r"(?<!\w)(@[a-z0-9]|GH-\d)|#\d", re.IGNORECASE)
+
+
+def on_github(markdown):
+    """The text that shows, and each link's target and text. Nothing else may be live."""
+    html = cmarkgfm.github_flavored_markdown_to_html(markdown)
+    for text in re.split(r"<code>.*?</code>|<a .*?</a>|<[^>]*>", html):
+        assert not LIVE.search(unescape(text)), html
+    assert "<img" not in html
+    links = re.findall(r'<a href="(.*?)">(.*?)</a>', html)
+    shows = unescape(re.sub(r"<[^>]*>", "", html))
+    return shows.split(), [(unquote(unescape(to)), unescape(text)) for to, text in links]
+
+
+@settings(max_examples=800)
+@given(GITHUB_TEXTS.filter(str.strip))
+def test_on_github_text_shows_as_written_and_a_link_leads_where_it_says(text):
+    for markdown in (markup.markdown_text(text), "\n".join(markup.markdown_table([text], []))):
+        shows, links = on_github(markdown)
+        assert shows == text.split()
+        for target, words in links:
+            assert target in [start + unquote(words) for start in ("", "http://", "mailto:")]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://en.wikipedia.org/wiki/Mail_(armour)",
+        "https://example.org/~gm/rules?armor=1&page=2#12",
+        "https://example.org/@gm/_notes_/a*b$c[1]",
+        "https://example.org/a|b?x&amp;y",
+        "www.example.org/Plate_(armour)",
+    ],
+)
+@pytest.mark.parametrize("around", ["{}", "See {}.", "(from {}), page 2", "Look!{} now", "*{}*"])
+def test_an_address_leads_to_itself_on_github(address, around):
+    text, target = around.format(address), "http://" * address.startswith("www") + address
+    page = as_markdown(Section("T", [Paragraph(say("{}: {}", Run(text, "strong"), text))]))
+    assert on_github(page) == (f"T {text}: {text}".split(), [(target, address)] * 2)
+    assert on_github("\n".join(markup.markdown_table([text], [])))[1] == [(target, address)]
+
+
+@pytest.mark.parametrize(
+    "text", ["Ask @gm", "Rule #12", "#12", "@club/refs", "club/rules#3", "gh-7", "#1@gm"]
+)
+def test_nobody_is_mentioned_and_no_issue_is_cited_on_github(text):
+    assert LIVE.search(text)
+    assert on_github(markup.markdown_text(text)) == (text.split(), [])
 
 
 def test_ordinary_markdown_stays_readable():
