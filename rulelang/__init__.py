@@ -1,13 +1,31 @@
 """A language for tabletop armor and damage rules."""
 
-from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution, Odds
-from rulelang.engine.pipeline import Explanation, Pipeline, Step
-from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.trace import Event, Trace
-from rulelang.limits import Limits, Meter
-from rulelang.loader import bundled, load, loads
+# Python runs this before the command can catch Ctrl-C, so nothing is imported until it is used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
+    from rulelang.engine.fight import Fight
+    from rulelang.engine.odds import Distribution, Odds
+    from rulelang.engine.pipeline import Explanation, Pipeline, Step
+    from rulelang.engine.ruleset import Ruleset
+    from rulelang.engine.trace import Event, Trace
+    from rulelang.limits import Limits, Meter
+    from rulelang.loader import bundled, load, loads
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'rulelang' has no attribute {name!r}")
+        from rulelang import diagnostics, limits, loader
+        from rulelang.engine import fight, odds, pipeline, ruleset, trace
+
+        for module in (diagnostics, limits, loader, fight, odds, pipeline, ruleset, trace):
+            globals().update({key: value for key, value in vars(module).items() if key in __all__})
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*globals().keys() | __all__]
+
 
 __all__ = [
     "Diagnostic",

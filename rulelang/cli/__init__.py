@@ -1,109 +1,32 @@
-"""The `rulelang` command. Each subcommand is the `command` of the module of its name."""
+"""The `rulelang` command. This imports next to nothing, so that it can catch Ctrl-C at once."""
 
 import gc
-import io
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Any
-
-import click
-
-from rulelang.cli.terminal import print_diagnostics
-from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.names import listing, shorten, suggestion
-
-_COMMANDS = (
-    *("resolve", "odds", "fight", "show", "check"),
-    *("fmt", "upgrade", "diff", "new", "play", "serve", "lsp"),
-)
-_INTERRUPTED = 130
-
-
-class _Commands(click.Group):
-    """Imports only the subcommand that runs, so that each starts quickly."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = import_module(f"rulelang.cli.{cmd_name}").command
-        return command
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args[:1] == ["help"]:
-            args = [*args[1:2], "--help"]
-        if os.environ.get("NO_COLOR"):
-            ctx.color = False
-        with _reporting(ctx):
-            return super().parse_args(ctx, args)
-
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
-            known = f"The commands are {listing(_COMMANDS)}."
-            hint = suggestion(args[0], _COMMANDS, known)
-            raise click.UsageError(f"There is no command called `{shorten(args[0])}`. {hint}", ctx)
-        return super().resolve_command(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        with _reporting(ctx):
-            return super().invoke(ctx)
-
-
-@contextmanager
-def _reporting(ctx: click.Context) -> Iterator[None]:
-    """Click's errors are shown in the same shape as all others."""
-    try:
-        yield
-    except click.exceptions.NoArgsIsHelpError:
-        raise
-    except RuleError as error:
-        print_diagnostics(error.diagnostics)
-        ctx.exit(1)
-    except click.ClickException as error:
-        print_diagnostics([_diagnostic(error)])
-        ctx.exit(error.exit_code)
-    except KeyboardInterrupt:
-        click.echo("\nStopped.", err=True)
-        ctx.exit(_INTERRUPTED)
-
-
-def _diagnostic(error: click.ClickException) -> Diagnostic:
-    message, *hints = error.format_message().split("\n")
-    if isinstance(error, click.UsageError) and error.ctx:
-        takes_settings = "=VALUE" in error.ctx.get_usage()
-        if isinstance(error, click.NoSuchOption) and takes_settings:
-            name = shorten(error.option_name.lstrip("-"))
-            hints.append(f"An input or option of the rules takes no dashes, as in `{name}=VALUE`.")
-        hints.append(f"`{error.ctx.command_path} --help` says how to use it.")
-    return Diagnostic("usage", message, hint="\n".join(hints))
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="rulelang")
-def cli() -> None:
-    """Write tabletop armor and damage rules, see why a blow did what it did, and get exact odds.
-
-    RULES is a bundled name, such as armor-value, or the path of a .rules file. To begin, try:
-
-    \b
-      rulelang show
-      rulelang resolve armor-value armor=leather weapon=mace
-    """
 
 
 def main() -> None:
-    # Authors' text may have letters that the locale can't write.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     # Nearly all that a command makes lasts until it ends, so looking for garbage is mostly wasted.
     gc.set_threshold(200_000)
     try:
-        cli(prog_name="rulelang")
+        from rulelang.cli import process
+
+        with process.guarded_streams():
+            with process.stopping_at_once():
+                from rulelang.cli.group import cli
+
+            cli(prog_name="rulelang")
+    except KeyboardInterrupt:
+        from rulelang.cli.process import say_stopped
+
+        sys.exit(say_stopped())
     finally:
         gc.freeze()
+
+
+def __getattr__(name: str) -> object:
+    """`cli` is the click group."""
+    if name != "cli":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from rulelang.cli.group import cli
+
+    return cli
