@@ -1,5 +1,8 @@
 import os
+import signal
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -67,3 +70,52 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         write_atomically(tmp_path / "a.rules", b"new")
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"a.rules": b"old"}
+
+
+KILLED = """import os, signal, sys
+from rulelang.files import write_atomically
+step, sign, system = sys.argv[1:]
+if system != "linux":
+    vars(os).pop("O_TMPFILE", None)
+usual = getattr(os, step)
+setattr(os, step, lambda *given: (os.kill(os.getpid(), getattr(signal, sign)), usual(*given)))
+write_atomically("a.rules", b"new")
+"""
+
+
+def left_after_a_kill(folder, step, sign, system):
+    (folder / "a.rules").write_bytes(b"old")
+    command = [sys.executable, "-c", KILLED, step, sign, system]
+    assert subprocess.run(command, cwd=folder).returncode == -getattr(signal, sign)
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@posix_only
+@pytest.mark.parametrize("system", ["linux", "other"])
+@pytest.mark.parametrize(("step", "sign"), [("fsync", "SIGTERM"), ("replace", "SIGHUP")])
+def test_a_request_to_end_waits_for_the_file(tmp_path, step, sign, system):
+    assert left_after_a_kill(tmp_path, step, sign, system) == {"a.rules": b"new"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs files without names")
+def test_a_crash_while_writing_leaves_no_draft(tmp_path):
+    assert left_after_a_kill(tmp_path, "fsync", "SIGKILL", "linux") == {"a.rules": b"old"}
+
+
+@posix_only
+@pytest.mark.parametrize(("step", "system"), [("replace", "linux"), ("fsync", "other")])
+def test_the_next_write_clears_a_draft_that_a_crash_left(tmp_path, step, system):
+    assert len(left_after_a_kill(tmp_path, step, "SIGKILL", system)) == 2
+    write_atomically(tmp_path / "b.rules", b"")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.rules", "b.rules"]
+
+
+def test_two_writers_in_one_folder_keep_to_their_own_drafts(tmp_path, monkeypatch):
+    def after_another_write(draft, target):
+        monkeypatch.undo()
+        write_atomically(tmp_path / "b", b"second")
+        os.replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", after_another_write)
+    write_atomically(tmp_path / "a", b"first")
+    assert {f.name: f.read_bytes() for f in tmp_path.iterdir()} == {"a": b"first", "b": b"second"}

@@ -1,6 +1,5 @@
 """`rulelang fmt`"""
 
-import difflib
 import os
 import sys
 
@@ -13,6 +12,7 @@ from rulelang.files import write_atomically
 from rulelang.limits import Limits
 from rulelang.loader import bundled, decode, read_source
 from rulelang.names import counted, printable
+from rulelang.report.layout_diff import layout_diff
 from rulelang.syntax.formatter import format_source
 
 _STANDARD_INPUT = "-"
@@ -83,6 +83,7 @@ def _read(path: str, limits: Limits) -> Source:
 
 
 def _print_diff(old: str, new: str) -> None:
-    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))
-    for line in lines[2:] or ["Only line endings would change."]:
-        click.secho(printable(line.expandtabs()), fg={"-": "red", "+": "green"}.get(line[0]))
+    colours = {"-": "red", "+": "green"}
+    lines = list(layout_diff(old, new)) or ["Only line endings would change."]
+    styled = (click.style(printable(line.expandtabs()), fg=colours.get(line[0])) for line in lines)
+    click.echo("\n".join(styled))

@@ -1,11 +1,14 @@
 import errno
 import os
+import random
+import re
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from rulelang.cli import cli
+from rulelang.loader import bundled, bundled_source
 
 UNTIDY, TIDY = "\ufeffoption é=1\r\n".encode(), "\ufeffoption é = 1\r\n".encode()
 
@@ -81,3 +84,37 @@ def test_a_failed_write_is_explained(monkeypatch):
     result = fmt("a.rules")
     assert (result.exit_code, Path("a.rules").read_bytes()) == (1, UNTIDY)
     assert "I can't write `a.rules`: No space left on device." in result.stderr
+
+
+def patched(text, shown):
+    """The text, once the hunks that `--diff` showed are applied where they say."""
+    old, new, at = text.split("\n"), [], 0
+    for line in shown.split("\n")[1:-2]:
+        if hunk := re.match(r"@@ -(\d+)\S* \+(\d+)", line):
+            new, at = new + old[at : int(hunk[1]) - 1], int(hunk[1]) - 1
+            assert len(new) == int(hunk[2]) - 1
+            continue
+        if line[0] != "+":
+            assert old[at] == line[1:]
+            at += 1
+        new += [line[1:]] * (line[0] != "-")
+    return "\n".join(new + old[at:])
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_the_diff_leads_to_the_formatted_text_and_has_only_the_untidy_lines(name):
+    rng, lines = random.Random(name), bundled_source(name).text.splitlines()
+    untidy = [line + rng.choice(("", "", " ", " \n" * (not line))) for line in lines]
+    untidy = [re.sub(r" +\|$", "|", line) if rng.random() < 0.3 else line for line in untidy]
+    text = "\n".join(untidy) + "\n"
+    shown = fmt("--diff", "-", stdin=text).stdout
+    assert patched(text, shown) == fmt("-", stdin=text).stdout
+    removed = [line[1:] for line in shown.splitlines() if line[0] == "-" and line[1:].strip()]
+    assert removed == [new for new, old in zip(untidy, lines, strict=True) if old and new != old]
+
+
+@pytest.mark.parametrize("tidy", ["# note {}", "# the same note"])
+def test_a_long_file_with_every_other_line_untidy_is_compared_line_for_line(tidy):
+    text = "".join(f"{tidy}\n{tidy} \n".format(n, n) for n in range(6_000))
+    signs = "".join(line[0] for line in fmt("--diff", "-", stdin=text).stdout.splitlines()[2:-1])
+    assert signs == " -+" * 6_000
