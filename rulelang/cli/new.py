@@ -3,22 +3,22 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import click
 
 from rulelang.analysis.examples import run_examples
-from rulelang.check.checked import Program
-from rulelang.check.types import FLAG, TEXT, WHOLE
+from rulelang.analysis.suggestions import suggested_changes
+from rulelang.check.types import TEXT
 from rulelang.cli import arguments
 from rulelang.cli.failures import writing
 from rulelang.diagnostics import LINE_BREAK, Fault, RuleError, Source
+from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import display
+from rulelang.files import write_new
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, beside, bundled, load, load_source
-from rulelang.names import name_key, printable
+from rulelang.names import printable
 from rulelang.syntax import tree
 from rulelang.syntax.formatter import format_source
 
@@ -78,8 +78,8 @@ def command(name: str, base: str | None, limits: Limits) -> None:
     text = f"ruleset {_quoted(title)}\n"
     text = text + _STARTER if base is None else _house_rules(path, text, base, limits)
     text = format_source(Source(path, text), limits)
-    with writing(path), open(path, "xb") as file:
-        file.write(text.encode())
+    with writing(path):
+        write_new(path, text.encode())
     typed = shlex.quote(f"./{path}" if path.startswith("-") else path)
     click.echo(printable(f"Wrote {path}. Open it in any text editor, then try:"))
     for subcommand in ("check", "resolve", "odds"):
@@ -94,17 +94,18 @@ def _house_rules(path: str, heading: str, base: str, limits: Limits) -> str:
     """Every suggestion is tried first, since the base may be any file."""
     ruleset = load(base, limits=limits)
     heading += f"extends {_quoted(base if base in bundled() else _path_from(path, base))}\n"
-    load_source(path, Source(path, heading), beside(limits), limits)
+
+    def extended(addition: str) -> Ruleset:
+        return load_source(path, Source(path, heading + addition), beside(limits), limits)
 
     def works(addition: str) -> bool:
         try:
-            tried = load_source(path, Source(path, heading + addition), beside(limits), limits)
-            return all(verdict.passed for verdict in run_examples(tried))
+            return all(verdict.passed for verdict in run_examples(extended(addition)))
         except RuleError:
             return False
 
     parts = [heading]
-    if changes := list(filter(works, _suggested_changes(ruleset.program))):
+    if changes := suggested_changes(extended(""), extended):
         parts.append("# Write only what differs. To try one of these, take away its # signs.\n")
         parts += [re.sub(r"(?m)^(?=.)", "# ", change) for change in changes]
     examples = [
@@ -131,40 +132,12 @@ def _path_from(path: str, base: str) -> str:
             "not-a-rule-file", f"`{base}` can't be extended, as its name doesn't end in `{SUFFIX}`."
         ).at(None)
     real = Path(base).parent.resolve() / Path(base).name
-    relative = Path(os.path.relpath(real, Path(path).parent.resolve())).as_posix()
+    try:
+        relative = Path(os.path.relpath(real, Path(path).parent.resolve())).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return real.as_posix()
     return relative if relative.startswith("../") else f"./{relative}"
 
 
 def _own_lines(node: tree.Node) -> str:
     return LINE_BREAK.sub("\n", node.span.text) + "\n"
-
-
-def _suggested_changes(program: Program) -> Iterator[str]:
-    yield from islice(_option_changes(program), 1)
-    yield from islice(_entry_changes(program), 1)
-    for key, procedure in list(program.procedures.items())[:1]:
-        wholes = [port.key for port in procedure.with_role("output") if port.type == WHOLE]
-        if wholes and (steps := program.book.procedures[key].steps):
-            yield (
-                f"change procedure {key}:\n"
-                f"  step house_rule after {steps[-1].name.key}:\n"
-                f"    {wholes[0]} += 1\n"
-            )
-
-
-def _option_changes(program: Program) -> Iterator[str]:
-    for key, option in program.options.items():
-        members = [member.key for member in option.type.members]
-        values = {FLAG: ["no", "yes"], WHOLE: ["1", "0"]}.get(option.type, members)
-        now = program.book.values[key]
-        written = now.default.span.text if isinstance(now, tree.Slot) and now.default else ""
-        yield from (f"change option {key} = {v}\n" for v in values if v != name_key(written))
-
-
-def _entry_changes(program: Program) -> Iterator[str]:
-    for kind, entries in program.book.entries.items():
-        for key, entry in entries.items():
-            for field, written in entry.written.items():
-                amount = written.value.span.text if written.value else ""
-                if re.fullmatch(r"[-+]?[1-9][0-9]?", amount):
-                    yield f"change {kind} {key}:\n  {field} = {int(amount) + 1}\n"

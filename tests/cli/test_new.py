@@ -1,3 +1,5 @@
+import errno
+import ntpath
 import os
 import re
 import shlex
@@ -37,9 +39,88 @@ def test_house_rules_pass_and_so_does_each_suggestion(base):
     run("new", "house", "--extends", base)
     assert run("check", "house.rules").stdout == "house.rules: ok, 1 example passed\n"
     text = Path("house.rules").read_text("utf-8")
-    switched_on = rulelang.loads(re.sub(r"(?m)^# (?=change|  )", "", text))
-    assert switched_on.default.steps[-1].name == "house_rule"
-    assert switched_on.options != rulelang.load(base).options
+    usual, tried = odds_of("hp", text), list(with_each_suggestion(text))
+    assert len(tried) == 3
+    assert all(odds_of("hp", each) != usual for each in tried)
+
+
+def odds_of(name, text, **inputs):
+    Path("tried.rules").write_text(text, "utf-8")
+    return dict(rulelang.load("tried.rules").default.odds(inputs, name)[name])
+
+
+def with_each_suggestion(text):
+    for change in re.findall(r"(?m)^# change .*\n(?:#  .*\n)*", text):
+        yield text.replace(change, re.sub(r"(?m)^# ", "", change))
+
+
+OWN = """option decorated = no
+option brutal = no
+kind armor:
+  cost: whole
+  soak: whole
+armor:
+  | name | cost | soak |
+  | Rags | 1    | 0    |
+  | Mail | 30   | 3    |
+procedure attack:
+  input armor = mail
+  input bonus = 0
+  track hp = 10
+  output fee = 0
+  output taken = 0
+  until hp <= 0
+  step strike:
+    taken = max(0, roll(d8) + bonus - armor.soak)
+    taken += 2 when brutal
+    fee = armor.cost + 1 when decorated
+  step wound: hp -= taken
+"""
+
+
+@pytest.mark.parametrize(
+    ("base", "watched", "inputs"),
+    [
+        (OWN, "hp", {}),
+        (OWN.replace("= mail", "").replace("bonus = 0", "bonus: whole to 2"), "hp", {"bonus": 0}),
+        (OWN + "  step tally: taken = 0\n", "hp", {}),
+        (OWN + "  modifier house_rule after wound: hp += 1\n", "hp", {}),
+        (OWN.replace("track hp = 10", "output hp = 10").replace("until hp <= 0", ""), None, {}),
+    ],
+    ids=["idle option and field", "required inputs", "a later step", "name taken", "no track"],
+)
+def test_each_suggestion_changes_play_in_a_users_own_rules(base, watched, inputs):
+    Path("own.rules").write_text(base, "utf-8")
+    assert run("new", "house", "--extends", "own.rules").exit_code == 0
+    text = Path("house.rules").read_text("utf-8")
+
+    def play(text):
+        names = [watched] if watched else ["hp", "fee", "taken"]
+        return [odds_of(n, text, armor=a, **inputs) for n in names for a in ("rags", "mail")]
+
+    tried = list(with_each_suggestion(text))
+    assert len(tried) == 3
+    assert all(play(each) != play(text) for each in tried)
+
+
+def test_a_base_on_another_drive_is_named_by_its_whole_path(monkeypatch):
+    run("new", "base")
+    # What Windows says, from its own module, when asked the way from one drive to another.
+    monkeypatch.setattr(os.path, "relpath", lambda *_: ntpath.relpath("D:/base", "C:/house"))
+    assert run("new", "house", "--extends", "base.rules").exit_code == 0
+    whole = Path("base.rules").resolve().as_posix()
+    assert f'extends "{whole}"\n' in Path("house.rules").read_text("utf-8")
+    assert run("check", "house.rules").exit_code == 0
+
+
+def test_a_full_disk_leaves_no_file_to_be_in_the_way_of_the_next_try(monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    result = run("new", "mine")
+    assert (result.exit_code, os.listdir()) == (1, [])
+    assert "No space left" in result.stderr
 
 
 def test_a_base_is_named_from_the_new_files_folder():
