@@ -22,9 +22,10 @@ from rulelang.check.checked import (
     Statement,
     Stop,
     Var,
+    statements_in,
 )
 from rulelang.check.types import FLAG, Type
-from rulelang.engine.compiling.routine import Body, statements_in
+from rulelang.engine.compiling.routine import Body
 from rulelang.engine.setting import Setting
 
 #: Every value that something may have, as constants; or one `Var`, which stands for any.

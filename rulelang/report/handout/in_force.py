@@ -6,10 +6,10 @@ from attrs import evolve
 
 from rulelang.analysis.parts import all_expressions, uses_by_span
 from rulelang.analysis.reachability import Reachability
-from rulelang.check.checked import Expr, Op, Program, Set
+from rulelang.check.checked import Expr, Op, Program, Set, statements_in
 from rulelang.check.types import FLAG
 from rulelang.diagnostics import Span
-from rulelang.engine.compiling.routine import Body, statements_in
+from rulelang.engine.compiling.routine import Body
 from rulelang.engine.ruleset import Ruleset
 from rulelang.syntax import tree
 

@@ -33,6 +33,8 @@ class _Phrase(NamedTuple):
 
 
 _WORK_A_CHARACTER = 50
+#: The second `d` of `4d6d1`, which doesn't say which dice go.
+_BARE_DROP = re.compile(r"(d[^d]+d)(?=[0-9])")
 _QUOTED = re.compile(r'"([^"\n]*)"')
 
 
@@ -161,7 +163,11 @@ class Wording:
             case tree.Comprehension():
                 item = self._at(node.item, _Grip.WORDY)
                 return _Phrase(say("a list of {} {}", item, self._clauses(node)), _Grip.CLAUSES)
-        return _Phrase(say("{}", node.span.text.replace("D", "d")), _Grip.WORD)
+            case tree.DiceLiteral():
+                return _Phrase(
+                    say("{}", _BARE_DROP.sub(r"\1l", node.span.text.replace("D", "d"))), _Grip.WORD
+                )
+        return _Phrase(say("{}", node.span.text), _Grip.WORD)
 
     def _stated(self, node: tree.Expression) -> Words:
         return say("({})", self.value(node)) if self.is_test(node) else self.value(node)
@@ -257,6 +263,8 @@ class Wording:
         is_on = bool(args) and isinstance(args[-1], tree.Binding)
         if not (template := (ON_FACES if is_on else FUNCTIONS).get((key, len(args)))):
             return self._own_call(node)
+        if template == "{}":
+            return self._phrase(args[0])
         if isinstance(on := args[-1], tree.Binding):
             dice, *times = (self._at(arg, _Grip.SUM) for arg in args[:-1])
             return _Phrase(say(template, dice, self._one_of(on.value), *times), _Grip.CLAUSES)

@@ -70,6 +70,18 @@ class Page(HTMLParser):
         ("round_up(a / 2) * 3", "(a / 2, rounded up) * 3"),
         ("sum(xs + xs)", "the total of (xs + xs)"),
         ("sum([n for n in xs if n > a])", "the total of n for each n in xs where n is more than a"),
+        ("explode(d100, on = 96 to 100)", "d100, exploding on 96 to 100"),
+        ("explode(d6, 2, on = [5, 6])", "d6, exploding on 5 or 6 at most 2 times"),
+        ("extra_dice(3d6, on = 1)", "3d6, with an extra die for each that shows 1"),
+        (
+            "drop_lowest(extra_dice(4d6), 1)",
+            "(4d6, with an extra die for each top face), dropping the lowest 1",
+        ),
+        ("highest_roll(d8) - 1", "(the highest possible roll of d8) - 1"),
+        ("copy_of(a) * 2", "a * 2"),
+        ("copy_of(a + b) * 2", "(a + b) * 2"),
+        ("4d6d1", "4d6dl1"),
+        ("2d6!!", "2d6!!"),
         ("if f then a else b", "a if f is yes; otherwise b"),
         ("not a < b", "yes if a is at least b, otherwise no"),
         ("not f", "yes if f is no, otherwise no"),
@@ -94,7 +106,7 @@ example "Reads it":
 
 
 def test_every_built_in_function_has_words():
-    assert {name for name, _ in FUNCTIONS} >= set(BUILT_IN)
+    assert {name for name, _ in FUNCTIONS} == set(BUILT_IN)
 
 
 def test_modifiers_stand_where_they_apply():
