@@ -27,7 +27,7 @@ _TRIES = 200
 def read_pins(variants: Variants, rolled: Any, payer: Meter | None = None) -> tuple[Pin, ...]:
     """In the order of their names. A list, or text with `then`, gives one result a pass."""
     fixed = variants.setting.reader.by_key(rolled, "fixed rolls")
-    return tuple(_pin(variants, name, fixed[name], len(fixed), payer) for name in sorted(fixed))
+    return tuple([_pin(variants, name, fixed[name], len(fixed), payer) for name in sorted(fixed)])
 
 
 def _pin(variants: Variants, name: str, given: Any, among: int, payer: Meter | None) -> Pin:
@@ -38,10 +38,12 @@ def _pin(variants: Variants, name: str, given: Any, among: int, payer: Meter | N
     except Fault as fault:
         raise fault.at(variants.procedure.name.span) from None
     read, among = variants.setting.reader.read_as, among * len(results)
-    readings = [
-        [read(roll.type, each, name, roll.span, among, payer) for each in _readings(roll, result)]
-        for result in results
-    ]
+    readings = []
+    for result in results:
+        if type(result) is not int and (meanings := _double_zero_meanings(roll, result)):
+            readings.append([read(roll.type, m, name, roll.span, among, payer) for m in meanings])
+        else:
+            readings.append([read(roll.type, result, name, roll.span, among, payer)])
     return pin_results(name, roll, readings)
 
 
@@ -57,25 +59,21 @@ def _series(roll: Op, given: Any) -> Sequence[Any]:
     return given if depth > roll.type.depth or not roll.type.is_sequence else [given]
 
 
-def _readings(roll: Op, result: Any) -> list[Any]:
-    """Only the dice can tell whether `00` is 0 or 100."""
-    if isinstance(result, str | list | tuple) and roll.type.leaf.is_numeric:
-        zero, hundred = (_with_double_zero(result, figure) for figure in ("0", "100"))
-        if zero != hundred:
-            return [zero, hundred]
-    return [result]
-
-
-def _with_double_zero(result: Any, figure: str) -> Any:
+def _double_zero_meanings(roll: Op, result: Any) -> list[Any]:
+    """With each `00` as 0, and as 100. Only the dice can tell which it is."""
+    if not isinstance(result, str | list | tuple) or "00" not in result:
+        return []
+    if not roll.type.leaf.is_numeric:
+        return []
     if isinstance(result, str):
-        return _DOUBLE_ZERO.sub(figure, result)
-    return [figure if item == "00" else item for item in result]
+        return [_DOUBLE_ZERO.sub(figure, result) for figure in ("0", "100")]
+    return [[figure if item == "00" else item for item in result] for figure in (0, 100)]
 
 
 def refuse_surplus(pins: Sequence[Pin]) -> None:
     """After a question that has followed every way that the dice can fall."""
     for pin in pins:
-        if fault := surplus(pin):
+        if pin.length > 1 and (fault := surplus(pin)):
             raise fault.at(pin.roll.span)
 
 
@@ -108,4 +106,4 @@ def look_for_surplus(case: Case, is_fight: bool = False, payer: Meter | None = N
 
 
 def has_unused_results(pins: Sequence[Pin]) -> bool:
-    return any(pin.length > 1 and pin.reached < pin.length for pin in pins)
+    return any(pin.reached < pin.length for pin in pins if pin.length > 1)

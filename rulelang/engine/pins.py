@@ -1,7 +1,6 @@
 """Rolls whose results the caller has fixed."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 from rulelang.check.checked import Op
@@ -48,11 +47,13 @@ def pin_results(name: str, roll: Op, results: Sequence[Sequence[Any]]) -> Pin:
     """One result stands for every pass. Several give one a pass."""
     if roll.name == "rolls":
         results = [[tuple(sorted(faces, reverse=True)) for faces in each] for each in results]
-    chain = [Pin(name, roll, readings, len(results) - n) for n, readings in enumerate(results)]
-    if len(chain) > 1:
-        for pin, following in pairwise([*chain, Pin(name, roll, (), 0)]):
-            pin.next = following
-    return chain[0]
+    if len(results) == 1:
+        return Pin(name, roll, results[0], 1)
+    first = Pin(name, roll, (), 0)
+    for readings in reversed(results):
+        first, following = Pin(name, roll, readings, first.length + 1), first
+        first.next = following
+    return first
 
 
 def surplus(pin: Pin) -> Fault | None:
