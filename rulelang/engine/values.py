@@ -4,6 +4,7 @@ Inside, a whole is an `int`, a number an `int` or `Fraction`, a choice's member 
 entry an `Entry`, and a list or `per` a tuple.
 """
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -16,9 +17,12 @@ from rulelang.check.checked import Kind
 from rulelang.check.types import Type
 from rulelang.dice.values import Dice
 from rulelang.names import name_key, shorten
+from rulelang.syntax.tokens import RESERVED
 
 #: A number with more decimal places than this is written as a fraction.
 _MOST_PLACES = 6
+#: A formula reads these as numbers or dice.
+_NOT_A_NAME = re.compile(r"d?[0-9]|df$")
 
 
 class Entry:
@@ -208,6 +212,14 @@ def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
         names = (member.key if as_formula else member.spelling for member in found.keys.members)
         items = [f"{name} = {text}" for name, text in zip(names, items, strict=True)]
     return f"[{', '.join(items)}]"
+
+
+def face_text(value: Any, found: Type) -> str:
+    """A face in the notation for dice. An entry such as `2-Handed` has to go by its place."""
+    text = display(value, found, as_formula=True)
+    if text in found.positions and (text in RESERVED or _NOT_A_NAME.match(text)):
+        return f"{found.name}[{found.positions[text] + 1}]"
+    return text
 
 
 def _name(value: Any, found: Type, as_formula: bool) -> str:
