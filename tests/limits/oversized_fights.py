@@ -90,7 +90,7 @@ def many_examples_with_many_combinations(n):
 
 @case("odds", 3000)
 def many_examples_of_a_long_procedure(n):
-    return examples("expect out >= 0", n, body=each("out = roll(d2) + x + {n}", n))
+    return examples("expect out >= 0", n, body=each("out = roll(d2) + x + {n} for the record", n))
 
 
 @case("odds", 3000)
@@ -127,5 +127,6 @@ def fight_with_many_tracks(n):
 
 @case("odds", 10_000, quick=300)
 def fight_with_a_long_series_of_fixed_rolls(n):
-    text = procedure("out = roll(d6)\nhp -= out", f"track hp = {n}\nuntil hp <= 0")
-    return Trial(text, n, lambda rules: rules.default.fight(rolled={"out": [1] * n}).mean)
+    body = f"repeat {n} times:\n  out = roll(d6)\n  hp -= out"
+    text = procedure(body, f"track hp = {n * 3}\nuntil hp <= 0")
+    return Trial(text, 3, lambda rules: rules.default.fight(rolled={"out": [1] * n}).mean)

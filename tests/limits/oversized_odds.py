@@ -177,7 +177,7 @@ def pool_that_is_counted_in_many_ways(n):
 
 @case("odds", 4000)
 def many_counted_pools(n):
-    return Trial(procedure(each("out = sum(rolls(2d2)) - {n}", n)), 3 - n, mean)
+    return Trial(procedure(each("out = sum(rolls(2d2)) - {n} for the record", n)), 3 - n, mean)
 
 
 @case("odds", 90, quick=30)
