@@ -22,8 +22,8 @@ from rulelang.check.checked import (
     Statement,
     Stop,
     Var,
-    statements_in,
 )
+from rulelang.check.statements import statements_in
 from rulelang.check.types import FLAG, Type
 from rulelang.engine.compiling.routine import Body
 from rulelang.engine.setting import Setting

@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rulelang.check.checked import Procedure, Set, Slot, statements_in
+from rulelang.check.checked import Procedure, Set, Slot
+from rulelang.check.statements import statements_in
 from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import RuleError
 from rulelang.engine.compiling.routine import reads

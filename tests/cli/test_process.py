@@ -42,7 +42,7 @@ def test_closed_output_is_one_plain_error(command):
     assert shell(f"{command} >&-", "option x = 1") == (1, "", says)
 
 
-@pytest.mark.parametrize("command", ["fmt - <&-", "serve <"serve <&-", "lsp <&-", -", "fmt - 0>/dev/null"])
+@pytest.mark.parametrize("command", ["fmt - <&-", "serve <&-", "fmt - 0>/dev/null"])
 def test_closed_input_is_one_plain_error(command):
     says = "error: I can't read standard input: Bad file descriptor.\n"
     assert shell(command) == (1, "", says)

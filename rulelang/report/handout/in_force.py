@@ -6,7 +6,8 @@ from attrs import evolve
 
 from rulelang.analysis.parts import all_expressions, uses_by_span
 from rulelang.analysis.reachability import Reachability
-from rulelang.check.checked import Expr, Op, Program, Set, statements_in
+from rulelang.check.checked import Expr, Op, Program, Set
+from rulelang.check.statements import statements_in
 from rulelang.check.types import FLAG
 from rulelang.diagnostics import Span
 from rulelang.engine.compiling.routine import Body
