@@ -1,4 +1,4 @@
-"""Starts the workbench in its two forms, and a browser for it. The benchmark uses these too."""
+"""Starts the workbench in its two forms, and browsers for it. The benchmark uses these too."""
 
 import os
 import shutil
@@ -6,18 +6,20 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 PLAY = [sys.executable, "-m", "rulelang", "play"]
 #: The folder of the npm package. The browser tests run only if it is set, and then never skip.
 PYODIDE = os.environ.get("RULELANG_PYODIDE")
+BROWSERS = ("chromium", "firefox")
+MEAN = "#odds[aria-busy=false] .headline:first-child strong"
 
 
 @contextmanager
-def local(*arguments):
+def local(*arguments, port=0):
     """Gives the address of a running `rulelang play`."""
-    command = [*PLAY, "--no-browser", "--port", "0", *arguments]
+    command = [*PLAY, "--no-browser", "--port", str(port), *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().split()[-1]
@@ -30,13 +32,17 @@ class _QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
-@contextmanager
-def exported(folder, *arguments, pyodide=PYODIDE):
-    """Gives the address of an export, in a subfolder of a file host that sets no headers."""
+def export(folder, *arguments, pyodide=PYODIDE):
     own_copy = ["--pyodide", pyodide] if pyodide else []
     subprocess.run(
         [*PLAY, "--export", folder / "site", *own_copy, *arguments], check=True, capture_output=True
     )
+
+
+@contextmanager
+def exported(folder, *arguments, pyodide=PYODIDE):
+    """Gives the address of an export, in a subfolder of a file host that sets no headers."""
+    export(folder, *arguments, pyodide=pyodide)
     handler = partial(_QuietHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()
@@ -47,15 +53,33 @@ def exported(folder, *arguments, pyodide=PYODIDE):
 
 
 @contextmanager
-def chromium():
-    """A headless browser that can reach nothing but loopback."""
+def browsers():
+    """Gives a function from "chromium" or "firefox" to that browser, which it starts once."""
     from playwright.sync_api import sync_playwright
 
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert path, "Put chromium on PATH, or set CHROMIUM to it."
-    offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=offline)
+        yield cache(lambda name: {"chromium": _chromium, "firefox": _firefox}[name](driver))
+
+
+def _program(variable, *names):
+    path = os.environ.get(variable) or next(filter(None, map(shutil.which, names)), None)
+    assert path, f"Put {names[0]} on PATH, or set {variable} to it."
+    return path
+
+
+def _chromium(driver):
+    """Headless, and able to reach nothing but loopback."""
+    offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    return driver.chromium.launch(executable_path=_program("CHROMIUM", "chromium"), args=offline)
+
+
+def _firefox(driver):
+    """The stock browser, through WebDriver BiDi. Playwright's usual Firefox is a patched build."""
+    return driver.firefox.launch(
+        channel="moz-firefox",
+        executable_path=_program("FIREFOX", "firefox-esr", "firefox"),
+        firefox_user_prefs={"network.proxy.type": 0, "network.dns.disabled": True},
+    )
 
 
 def select(page, old, after=""):

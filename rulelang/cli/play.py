@@ -2,9 +2,8 @@
 
 import os
 import shlex
-import threading
-import webbrowser
-from contextlib import suppress
+import signal
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -14,6 +13,7 @@ from rulelang.cli.failures import require_extra, writing
 from rulelang.limits import Limits
 from rulelang.loader import bundled
 from rulelang.names import printable
+from rulelang.play.browser import browsing
 from rulelang.play.opened import OpenedFile
 from rulelang.play.site import FIRST_SYSTEM
 
@@ -91,8 +91,11 @@ def _serve(
         click.echo(f"The workbench is at {address}")
         click.echo("Press Ctrl+C to stop it.", err=True)
         if not no_browser:
-            # Some browsers' commands don't return until their window is closed.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            with suppress(OSError):  # the printed address still works
+                until_stopped.enter_context(browsing(address, is_secret=opened is not None))
 
-    with suppress(KeyboardInterrupt):
-        server.serve(listener, start, opened, limits, announce)
+    with ExitStack() as until_stopped:
+        try:
+            server.serve(listener, start, opened, limits, announce)
+        except KeyboardInterrupt:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # the key may be held down

@@ -81,6 +81,8 @@ def _code() -> bytes:
     files = dict(_licences())
     for package in _PACKAGES:
         files.update(_sources(resources.files(package), package))
+    for name in ("__init__.py", "methods.py", "cards.py"):
+        files[f"rulelang/play/{name}"] = Path(__file__).with_name(name).read_bytes()
     for data in (GRAMMAR, RULESETS):
         files.update(_sources(data, f"rulelang/{data.name}"))
     archive = io.BytesIO()

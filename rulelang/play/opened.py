@@ -2,18 +2,14 @@
 
 import hashlib
 import os
-import re
 from pathlib import Path
 
 from rulelang.diagnostics import Fault, Source
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
-from rulelang.loader import beside, load_source, read_source
+from rulelang.loader import beside, load_source, path_from, read_source
+from rulelang.play.line_endings import plain_lines, with_endings_of
 from rulelang.report.data import Data
-from rulelang.service.shelf import base_name
-
-_BYTE_ORDER_MARK = "\ufeff"
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class ChangedOnDisk(Exception):
@@ -21,13 +17,11 @@ class ChangedOnDisk(Exception):
 
 
 class OpenedFile:
-    """A page edits plain lines. The file keeps its own line endings and byte-order mark."""
-
     def __init__(self, path: str, limits: Limits) -> None:
         self.path, self.limits = Path(path), limits
         self.name = self.path.name
         #: What a browser files its draft under.
-        self.identity = _digest(os.fsencode(os.path.realpath(path)))
+        self.identity = digest(os.fsencode(os.path.realpath(path)))
         self._read()
 
     def snapshot(self) -> Data:
@@ -35,26 +29,24 @@ class OpenedFile:
         if not self.path.exists():
             return {"text": None, "version": None}
         text = self._read()
-        return {"text": plain_lines(text), "version": _digest(text.encode())}
+        return {"text": plain_lines(text), "version": digest(text.encode())}
 
     def save(self, text: str, version: str | None) -> str:
         """Writes the text over that version and no other, and gives the new version."""
         old = self._read() if self.path.exists() else None
         if old is not None and plain_lines(old) == text:
-            return _digest(old.encode())
-        if old is not None and _digest(old.encode()) != version:
+            return digest(old.encode())
+        if old is not None and digest(old.encode()) != version:
             raise ChangedOnDisk
-        mark = _BYTE_ORDER_MARK if old and old.startswith(_BYTE_ORDER_MARK) else ""
-        line_break = _LINE_BREAK.search(old or "")
-        content = mark + plain_lines(text).replace("\n", line_break[0] if line_break else "\n")
+        content = with_endings_of(old or "", text)
         write_atomically(self.path, content.encode())
-        return _digest(content.encode())
+        return digest(content.encode())
 
     def find_base(self, target: str, extender: Source) -> Source:
         """Bases are named from this file's folder, so no link or site says where that is."""
         on_disk = Source(str(self.path.parent / extender.name), extender.text)
         text = beside(self.limits)(target, on_disk).text
-        return Source(base_name(os.path.join(os.path.dirname(extender.name), target)), text)
+        return Source(path_from(extender, target), text)
 
     def bases(self) -> dict[str, str]:
         """The files that it extends. Raises `RuleError` if it doesn't load."""
@@ -75,9 +67,5 @@ class OpenedFile:
             raise fault.at(None) from None
 
 
-def plain_lines(text: str) -> str:
-    return _LINE_BREAK.sub("\n", text.removeprefix(_BYTE_ORDER_MARK))
-
-
-def _digest(data: bytes) -> str:
+def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]

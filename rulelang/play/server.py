@@ -26,6 +26,7 @@ from rulelang.diagnostics import RuleError
 from rulelang.limits import Limits
 from rulelang.play import site
 from rulelang.play.desk import Desk
+from rulelang.play.methods import PAGE_METHODS
 from rulelang.play.opened import ChangedOnDisk, OpenedFile
 from rulelang.service import Service
 
@@ -112,7 +113,7 @@ class _OwnPagesOnly:
 class _Workbench:
     def __init__(self, desk: Desk, start: str, opened: OpenedFile | None, limits: Limits) -> None:
         self.desk, self.start, self.opened = desk, start, opened
-        self.service = Service(limits, opened.find_base if opened else None)
+        self.service = Service(limits, opened.find_base if opened else None, PAGE_METHODS)
         self.files = site.page_files()
 
     def routes(self) -> list[BaseRoute]:
@@ -123,6 +124,7 @@ class _Workbench:
             Route(f"/{site.MANIFEST}", self.manifest),
             Route("/{name}", self.page_file),
             Route("/{earlier}/", self.out_of_date),
+            Route("/{earlier}/file", self.out_of_date, methods=["GET", "PUT"]),
         ]
 
     async def page_file(self, request: Request) -> Response:

@@ -6,7 +6,8 @@ from importlib import resources
 from rulelang.diagnostics import Source
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, bundled_source
-from rulelang.play.opened import plain_lines
+from rulelang.play.line_endings import plain_lines
+from rulelang.play.opened import digest
 from rulelang.report.data import Data
 from rulelang.shipped import COOKBOOK
 from rulelang.syntax import tree
@@ -44,10 +45,12 @@ def _library() -> Data:
 def _listed(source: Source) -> Data:
     declarations = parse(source, Allowance(Limits())).declarations
     first = {n.word.key: n.text for n in reversed(declarations) if isinstance(n, tree.Heading)}
+    text = plain_lines(source.text)
     return {
         "id": source.name.removesuffix(SUFFIX),
         "name": source.name,
         "title": first.get("ruleset", source.name),
         "about": first.get("about", ""),
-        "text": plain_lines(source.text),
+        "text": text,
+        "version": digest(text.encode()),
     }

@@ -60,11 +60,11 @@ def main():
     if not workbenches.PYODIDE:
         sys.exit(__doc__)
     print("| Page | First odds | Keystroke, median | Slowest | Target |\n" + "| --- " * 5 + "|")
-    with workbenches.chromium() as browser, tempfile.TemporaryDirectory() as folder:
+    with workbenches.browsers() as named, tempfile.TemporaryDirectory() as folder:
         forms = {"local": workbenches.local(), "exported": workbenches.exported(Path(folder))}
         for name, form in forms.items():
             with form as address:
-                loading, times = measure(browser, address)
+                loading, times = measure(named("chromium"), address)
             print(
                 f"| {name} | {loading:.1f} s | {statistics.median(times):.0f} ms "
                 f"| {max(times):.0f} ms | {TARGETS[name]} ms |"

@@ -51,14 +51,20 @@ def running():
 
 
 @pytest.fixture(scope="package")
-def browser():
+def browsers():
     if not workbenches.PYODIDE:
         pytest.skip("the browser tests are run by .ci/browser")
-    with workbenches.chromium() as found:
+    with workbenches.browsers() as named:
         from playwright.sync_api import expect
 
         expect.set_options(timeout=120_000)
-        yield found
+        yield named
+
+
+@pytest.fixture
+def browser(request, browsers):
+    """Chromium, unless a test has the names of browsers as this fixture's parameters."""
+    return browsers(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
@@ -89,6 +95,31 @@ def visit(browser):
     for profile in profiles:
         profile.close()
     assert not errors
+
+
+@pytest.fixture
+def edit(visit, expect, running):
+    """Plays a file, and gives its page once that has odds."""
+
+    def open_file(path, prepare=None, **options):
+        page = visit(running(workbenches.local(path)), prepare, **options)
+        expect(page.locator(workbenches.MEAN)).to_be_visible()
+        return page
+
+    return open_file
+
+
+@pytest.fixture
+def tab(expect):
+    """Opens another tab beside a page, on its address or the one given."""
+
+    def open_tab(page, address=None):
+        other = page.context.new_page()
+        other.goto(address or page.url)
+        expect(other.locator("textarea")).to_be_editable()
+        return other
+
+    return open_tab
 
 
 @pytest.fixture(params=["local", "exported"])

@@ -1,20 +1,9 @@
-"""Typing, pasting and saving, in a real browser. Only the local page has a file to save."""
+"""Typing, pasting and undoing, in real browsers."""
 
 import pytest
-import workbenches
-from workbenches import select
+from workbenches import BROWSERS, MEAN, select
 
-MEAN = "#odds[aria-busy=false] .headline:first-child strong"
-
-
-@pytest.fixture
-def edit(visit, expect, running):
-    def open_file(path, prepare=None, **options):
-        page = visit(running(workbenches.local(path)), prepare, **options)
-        expect(page.locator(MEAN)).to_be_visible()
-        return page
-
-    return open_file
+pytestmark = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
 
 
 def paste(page, text):
@@ -22,69 +11,113 @@ def paste(page, text):
     page.keyboard.press("Control+v")
 
 
-def test_save_keeps_the_files_own_line_endings(edit, expect, soak):
-    before = b"\xef\xbb\xbf" + soak.read_bytes().replace(b"\n", b"\r\n")
-    soak.write_bytes(before)
+def test_undo_stays_within_one_set_of_rules(edit, expect, soak):
+    before = soak.read_text()
     page = edit(soak)
-    for old, new in ("23", "34"):
-        select(page, old, after="Leather | ")
-        page.keyboard.type(new)
-        page.keyboard.press("Control+s")
-        expect(page.locator("#edited")).to_have_text("Saved")
-    assert soak.read_bytes() == before.replace(b"Leather | 2", b"Leather | 4")
-
-
-def test_save_never_overwrites_a_change_on_disk_unasked(edit, expect, soak):
-    page = edit(soak)
-    select(page, "2", after="Leather | ")
-    page.keyboard.type("3")
-    mine, theirs = page.input_value("textarea"), soak.read_text() + "# theirs\n"
-    soak.write_text(theirs)
-    for _ in range(2):
-        page.click("#save")
-        expect(page.locator("#notices")).to_contain_text("changed on disk")
-        page.reload()
-        expect(page.locator("textarea")).to_have_value(mine)
-    assert soak.read_text() == theirs
-
-    page.get_by_role("button", name="Save mine over it").click()
+    area = page.locator("textarea")
+    page.get_by_role("link", name="Armor Die").click()
+    expect(page.locator("#name")).to_have_text("armor-die.rules")
+    armor_die = area.input_value()
+    area.press("Control+a")
+    area.press("Control+x")
+    expect(area).to_have_value("")
+    page.evaluate("history.back()")
+    expect(area).to_have_value(before)
+    area.press_sequentially("#")
+    area.press("Control+z")
+    area.press("Control+z")
+    # The browser's own history, which its menus can reach, still has the cut.
+    page.evaluate("for (let n = 0; n < 3; n++) document.execCommand('undo')")
+    page.click("#save")
     expect(page.locator("#edited")).to_have_text("Saved")
-    assert soak.read_text() == mine
+    assert soak.read_text() == before == area.input_value()
+
+    page.evaluate("history.forward()")
+    expect(area).to_have_value("")
+    area.press("Control+z")
+    expect(area).to_have_value(armor_die)
 
 
-def test_a_page_without_edits_follows_the_disk_and_its_bases(edit, expect, soak, house):
-    page = edit(house)
-    house.write_text(house.read_text().replace("4", "0"))
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(page.locator(MEAN)).to_have_text("4.50")
-    soak.write_text(soak.read_text().replace("d8", "d4"))
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(page.locator(MEAN)).to_have_text("2.50")
+def test_undo_in_the_form_leaves_the_rules_alone(edit, expect, soak):
+    page = edit(soak)
+    page.locator("textarea").press_sequentially("# mine\n")
+    field = page.locator("[name=field-damage]")
+    field.press_sequentially("d4")
+    for _ in range(4):
+        field.press("Control+z")
+    assert page.input_value("textarea") == "# mine\n" + soak.read_text()
 
 
-def test_two_tabs_share_one_draft(edit, expect, soak):
-    first = edit(soak)
-    second = first.context.new_page()
-    second.goto(first.url)
-    expect(second.locator(MEAN)).to_be_visible()
-    first.locator("textarea").press_sequentially("# one\n")
-    expect(second.locator("textarea")).to_have_value("# one\n" + soak.read_text())
-    second.locator("textarea").press_sequentially("# two\n")
-    first.reload()
-    expect(first.locator("textarea")).to_have_value("# two\n# one\n" + soak.read_text())
+def test_undo_takes_back_a_run_of_typing_and_redo_returns_it(edit, expect, soak):
+    page = edit(soak)
+    area, before = page.locator("textarea"), soak.read_text()
+    area.press_sequentially("# one\n")
+    select(page, "2", after="Leather | ")
+    page.keyboard.type("345")
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Backspace")
+    steps = [before, "# one" + before, "# one\n" + before]
+    steps += [steps[-1].replace("| 2", f"| {soaks}") for soaks in ("345", "3")]
+    for text in steps[-2::-1]:
+        page.keyboard.press("Control+z")
+        expect(area).to_have_value(text)
+    for text, key in zip(steps[1:], ["Control+y", "Control+Shift+Z"] * 2, strict=True):
+        page.keyboard.press(key)
+        expect(area).to_have_value(text)
+    page.keyboard.type("0")
+    expect(area).to_have_value(steps[-1].replace("| 3", "| 30"))
+
+
+def test_a_reverted_draft_outlasts_a_reload(edit, expect, soak):
+    page = edit(soak)
+    area, before = page.locator("textarea"), soak.read_text()
+    area.press_sequentially("# first\n")
+    page.click("#revert")
+    page.reload()
+    expect(area).to_have_value(before)
+    area.press_sequentially("# second\n")
+    for restored in ("# first\n", "# second\n"):
+        page.click("#earlier-button")
+        page.get_by_role("button", name="Restore").first.click()
+        expect(area).to_have_value(restored + before)
+        page.reload()
+
+    page.click("#earlier-button")
+    for _ in range(2):
+        page.get_by_role("button", name="Forget").first.click()
+    expect(page.locator("#earlier-button")).to_be_hidden()
+
+
+def test_a_draft_that_is_typed_over_outlasts_a_reload(edit, expect, soak):
+    page = edit(soak)
+    area = page.locator("textarea")
+    area.press_sequentially("# mine\n")
+    area.press("Control+a")
+    area.press_sequentially("oops")
+    page.reload()
+    expect(area).to_have_value("oops")
+    page.click("#earlier-button")
+    page.get_by_role("button", name="Restore").click()
+    expect(area).to_have_value("# mine\n" + soak.read_text())
 
 
 def test_a_browser_that_keeps_nothing_says_so(edit, expect, soak):
     refuse = (
         "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }"
     )
+    holds_back = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
     page = edit(soak, lambda profile: profile.add_init_script(refuse))
+    assert not page.evaluate(holds_back)
     page.locator("textarea").press_sequentially("# mine\n")
     expect(page.locator("#notices")).to_contain_text("won't keep your draft")
-    with page.expect_event("dialog") as asked:
-        page.evaluate("setTimeout(() => (location.hash = '#open=duel'))")
-    asked.value.dismiss()
-    assert page.input_value("textarea").startswith("# mine\n")
+    page.get_by_role("link", name="Armor Die").click()
+    expect(page.locator("#name")).to_have_text("armor-die.rules")
+    assert page.evaluate(holds_back)
+    page.evaluate("history.back()")
+    expect(page.locator("textarea")).to_have_value("# mine\n" + soak.read_text())
+    page.click("#revert")
+    expect(page.locator("#notices")).to_contain_text("won't keep your earlier drafts")
+    assert page.evaluate(holds_back)
 
 
 def test_a_late_answer_to_older_rules_is_dropped(edit, expect, soak):
@@ -170,42 +203,3 @@ def test_colours_and_marks_land_right_after_wide_letters(edit, expect, soak):
     page.keyboard.insert_text('define a = ["🛡🛡" is "é", 2d6 is oops]\n')
     expect(page.locator(".painted .error")).to_have_text("oops")
     expect(page.locator(".painted .dice")).to_have_text(["2d6", "d8"])
-
-
-def test_a_file_from_this_computer_opens(edit, expect, soak, house):
-    page = edit(house)
-    other = {"name": "other.rules", "mimeType": "text/plain", "buffer": b"caf\xe9"}
-    page.set_input_files("#chosen", other)
-    expect(page.locator("#notices")).to_contain_text("UTF-8")
-    page.set_input_files("#chosen", other | {"buffer": b'extends "./soak.rules"\r\n'})
-    expect(page.locator(MEAN)).to_have_text("2.63")
-    expect(page.locator("#save")).to_have_text("Download")
-
-
-def test_a_phone_in_the_dark(edit, expect):
-    phone = {"viewport": {"width": 340, "height": 700}, "has_touch": True, "color_scheme": "dark"}
-    page = edit("armor-value", **phone)
-    page.click("#roll")
-    page.click("#pin")
-    page.click("#more summary")
-    expect(page.locator(".card[aria-busy=true]")).to_have_count(0)
-    assert page.evaluate("document.documentElement.scrollWidth") == 340
-    expect(page.locator("#glance")).to_have_text("Mean taken: 0.49")
-
-    lightness = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
-    assert page.evaluate(lightness) < 50
-    page.click("#theme")
-    page.reload()
-    expect(page.locator(MEAN)).to_be_visible()
-    assert page.evaluate(lightness) > 200
-
-
-def test_many_values_become_ranges_that_lose_no_chance(edit, expect, soak):
-    page = edit(soak)
-    page.fill("[name=field-damage]", "d1000 - 498")
-    labels, chances = page.locator("#odds[aria-busy=false] th"), page.locator("#odds .chance")
-    expect(labels.last).to_have_text("496 to 500")
-    assert labels.all_text_contents()[:2] == ["0", "1 to 5"]
-    assert chances.all_text_contents() == ["50.0%"] + ["0.5%"] * 100
-    page.select_option("#cumulative", "at least")
-    expect(page.locator("#odds tr").nth(2)).to_have_text("≥ 649.5%")

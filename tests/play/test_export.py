@@ -25,7 +25,10 @@ def test_the_site_carries_all_the_code_and_only_the_rules_that_it_needs(house, t
         code.extractall(tmp_path / "code")
     file = json.loads((site / "workbench.json").read_text())["file"]
     request = {"method": "odds"} | {field: file[field] for field in ("name", "text", "bases")}
-    script = "from rulelang.service import Service; print(Service().answer(input().encode()))"
+    script = (
+        "from rulelang.play.methods import PAGE_METHODS; from rulelang.service import Service;"
+        "print(Service(methods=PAGE_METHODS).answer(input().encode()))"
+    )
     # -S hides every installed package, as Pyodide has none.
     done = subprocess.run(
         [sys.executable, "-S", "-E", "-c", script],

@@ -1,16 +1,22 @@
 import json
+import os
 import signal
 import socket
 import subprocess
 import sys
+import time
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 import workbenches
 
 pytest.importorskip("starlette")
 
+sends_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+UNLIMITED = ("--limit", f"work={10**15}", "--limit", f"weight_digits={10**9}")
 ENDLESS = """
 procedure spin:
   output x = 0
@@ -93,8 +99,7 @@ def test_a_save_that_cannot_be_done_says_why_and_changes_nothing(running, soak):
 
 
 def test_a_newer_question_overtakes_an_endless_one(running):
-    limits = ("--limit", f"work={10**15}", "--limit", f"weight_digits={10**9}")
-    call = Client(running(workbenches.local(*limits)))
+    call = Client(running(workbenches.local(*UNLIMITED)))
     endless = call.send("POST", "ask", json.dumps({"method": "odds", "text": ENDLESS}))
     light = json.dumps({"method": "resolve", "ruleset": "armor-die"})
     for _ in range(3):
@@ -106,19 +111,50 @@ def test_a_newer_question_overtakes_an_endless_one(running):
     assert "result" in json.loads(call("POST", "ask", light)[1])
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
-def test_ctrl_c_stops_it_quietly():
-    with subprocess.Popen(
-        [*workbenches.PLAY, "--no-browser", "--port", "0"],
+def interruptible(*arguments, **environment):
+    return subprocess.Popen(
+        [*workbenches.PLAY, "--port", "0", *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        env=os.environ | environment,
         # A shell starts its background jobs with this signal ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as server:
-        assert Client(server.stdout.readline().split()[-1])("GET", "main.js")[0] == 200
+    )
+
+
+@sends_signals
+@pytest.mark.parametrize("state", ["just started", "idle", "busy", "busy, with the key held down"])
+def test_ctrl_c_stops_it_quietly(state):
+    with interruptible("--no-browser", *UNLIMITED) as server:
+        call = Client(server.stdout.readline().split()[-1])
+        assert server.stderr.readline() == "Press Ctrl+C to stop it.\n"
+        if state != "just started":
+            assert call("GET", "main.js")[0] == 200
+        if "busy" in state:
+            endless = call.send("POST", "ask", json.dumps({"method": "odds", "text": ENDLESS}))
+            endless.sock.settimeout(0.5)
+            with pytest.raises(TimeoutError):
+                endless.sock.recv(1)
         server.send_signal(signal.SIGINT)
-        assert (server.wait(60), server.stderr.read()) == (0, "Press Ctrl+C to stop it.\n")
+        while "held" in state and server.poll() is None:
+            time.sleep(0.002)
+            server.send_signal(signal.SIGINT)
+        assert (server.wait(60), server.stderr.read()) == (0, "")
+
+
+@sends_signals
+def test_the_secret_address_is_not_on_the_browsers_command_line(soak):
+    with interruptible(soak, BROWSER="echo %s") as server:
+        address, given = (server.stdout.readline().split()[-1] for _ in range(2))
+        page = Path(url2pathname(urlsplit(given).path))
+        try:
+            assert urlsplit(address).path.strip("/") not in given
+            assert f"url={address}" in page.read_text()
+            assert page.parent.stat().st_mode & 0o077 == 0
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert not page.parent.exists()
 
 
 def test_a_taken_port_is_passed_over_unless_it_was_asked_for(monkeypatch):

@@ -49,14 +49,22 @@ export function redraw(parent, sources, draw) {
 export const prose = (text) =>
   text.split("`").map((part, n) => (n % 2 ? element("code", part) : part));
 
-/** Shows a bar at the top, in place of any on the same topic. `actions` maps labels to handlers. */
-export function notify(topic, message, actions = {}) {
+/** The letter of a Ctrl key, whatever the case. A keyboard without Latin letters goes by place. */
+export const shortcutLetter = ({ key = "", code = "" }) =>
+  (/^[ -~]+$/.test(key) ? key : code.replace("Key", "")).toLowerCase();
+
+/**
+ * Shows a bar at the top, in place of any on the same topic. `actions` maps labels to handlers,
+ * and `details` are listed beneath.
+ */
+export function notify(topic, message, actions = {}, details = []) {
   dismiss(topic);
   const buttons = Object.entries({ ...actions, Dismiss: () => {} }).map(([label, act]) =>
     element("button", { onclick: () => (dismiss(topic), act()) }, label),
   );
-  const bar = element(".notice", { id: `notice-${topic}` }, element("p", prose(message)), buttons);
-  byId("notices").append(bar);
+  const items = details.map((detail) => element("li", prose(detail)));
+  const parts = [element("p", prose(message)), buttons, items.length > 0 && element("ul", items)];
+  byId("notices").append(element(".notice", { id: `notice-${topic}` }, parts));
 }
 
 export const dismiss = (topic) => byId(`notice-${topic}`)?.remove();

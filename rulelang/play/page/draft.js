@@ -1,151 +1,185 @@
-// The rules being edited: keeping them through a reload, and saving them.
+// The edits to one set of rules, which the browser keeps and every tab shares.
+//
+// The stored record has two clocks, so that older news never replaces newer. `stamp` is when
+// someone last edited the text, and `source.readAt` is when the original was last read. A tab that
+// only saves, or looks at the disk, leaves `stamp` as it is.
 
-import { byId, dismiss, element, notify } from "./dom.js";
+import { EarlierDrafts, timeInWords } from "./earlier.js";
+import { History } from "./history.js";
+
+/** The time now, or just after `time` if the computer's clock has been put back. */
+export const timeAfter = (time) => Math.max(Date.now(), time + 1);
+
+const isSame = (a, b) => a.text === b.text && JSON.stringify(a.bases) === JSON.stringify(b.bases);
 
 export class Draft {
-  /** The rules as they were opened or last saved, with their `name` and, on disk, `version`. */
-  original = null;
-  /** The version on disk that the edits were made to. */
-  #basis = null;
-  #isKept = true;
-  #isSaving = false;
+  isKept = true;
+  /** A few words on what was just done, until the text next changes. */
+  remark = "";
+  #history;
+  #stamp = 0;
 
-  /** `onFollow` is told when the text is changed from elsewhere. */
-  constructor(editor, storage, onFollow) {
-    Object.assign(this, { editor, storage, onFollow });
-    // Two tabs on the same rules share one draft, so neither overwrites the other's.
-    storage.watch((key) => key === this.#key && this.#followOtherTab());
-    addEventListener("focus", () => this.lookAtDisk());
-    addEventListener("beforeunload", (event) => this.isAtRisk && event.preventDefault());
-    byId("revert").onclick = () => this.#revert();
+  /** `original` is the rules as they were sent, published or last seen on disk. */
+  constructor(original, storage, onChange) {
+    Object.assign(this, { original, storage, onChange });
+    this.key = `draft ${original.key}`;
+    this.earlier = new EarlierDrafts(original.key, storage);
+    const kept = storage.get(this.key);
+    this.#stamp = kept?.stamp ?? 0;
+    this.#history = new History(this.#revisionIn(kept));
+    this.#settle();
   }
 
-  get #key() {
-    return `draft ${this.original?.key}`;
+  get revision() {
+    return this.#history.present;
+  }
+
+  /** The `text`, `name` and `bases` of a request. */
+  get rules() {
+    const { text, bases } = this.revision;
+    return { text, name: this.original.name, bases: bases ?? this.original.bases };
   }
 
   get isEdited() {
-    return this.original !== null && this.editor.text !== this.original.text;
+    return !isSame(this.revision, this.#unedited);
+  }
+
+  /** Whether the original has changed since these edits were begun. */
+  get isOutdated() {
+    const { text, version } = this.original;
+    return this.isEdited && text !== null && this.revision.basis !== version;
   }
 
   /** Whether leaving now would lose something. */
   get isAtRisk() {
-    return this.isEdited && !this.#isKept;
+    return (this.isEdited && !this.isKept) || this.earlier.isAtRisk;
   }
 
-  open(original) {
-    this.original = original;
-    const kept = this.storage.get(this.#key);
-    this.#basis = kept ? kept.basis : original.version;
-    this.#isKept = true;
-    this.editor.open(kept?.text ?? original.text ?? "");
-    dismiss("disk");
-    this.#show();
-    this.lookAtDisk();
+  get #unedited() {
+    return { text: this.original.text ?? "", basis: this.original.version };
   }
 
-  keep() {
-    if (!this.isEdited) this.#basis = this.original.version;
-    const { href, name } = this.original;
-    const when = new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const draft = { text: this.editor.text, basis: this.#basis, href, name, when };
-    const wasKept = this.#isKept;
-    this.#isKept = this.storage.set(this.#key, this.isEdited ? draft : null);
-    if (this.#isKept) dismiss("storage");
-    else if (wasKept) {
-      notify("storage", "This browser won't keep your draft, so save it before you leave.", {
-        Download: () => this.download(),
-      });
-    }
-    this.#show();
+  /** `changes` has a new `text`, and perhaps new `bases`. */
+  edit(changes, joins = false) {
+    this.#act(() => this.#history.record({ ...this.revision, ...changes }, joins));
   }
 
-  async save() {
-    if (!this.original.isOnDisk) return this.download();
-    if (this.#isSaving) return;
-    const [original, text] = [this.original, this.editor.text];
-    const headers = { "If-Match": this.#basis ?? "" };
-    this.#isSaving = true;
-    try {
-      const response = await fetch("file", { method: "PUT", headers, body: text });
-      if (!response.ok && response.status !== 412) throw new Error(await response.text());
-      Object.assign(original, { text }, await response.json());
-      if (original !== this.original) return;
-      if (!response.ok) return this.#reportConflict();
-      this.#basis = original.version;
-      dismiss("disk");
-      this.keep();
-      if (!this.isEdited) byId("edited").textContent = "Saved";
-    } catch (error) {
-      const why = error instanceof TypeError ? "The workbench has stopped." : error.message;
-      notify("disk", `\`${original.name}\` wasn't saved. ${why}`, {
-        Download: () => this.download(),
-      });
-    } finally {
-      this.#isSaving = false;
-    }
+  undo() {
+    this.#act(() => this.#history.undo());
   }
 
-  download() {
-    const href = URL.createObjectURL(new Blob([this.editor.text]));
-    // A link names its own rules, but doesn't get to choose what sort of file they become.
-    const download = `${this.original.name.replace(/\.rules$/, "")}.rules`;
-    element("a", { href, download }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  redo() {
+    this.#act(() => this.#history.redo());
   }
 
-  /** Follows a change that another program made, unless there are edits here too. */
-  async lookAtDisk() {
-    const original = this.original;
-    if (!original?.isOnDisk) return;
-    const known = original.version;
-    const response = await fetch("file").catch(() => null);
-    const now = response?.ok && (await response.json());
-    if (!now || original !== this.original || original.version !== known || this.#isSaving) return;
-    const wasEdited = this.isEdited;
-    Object.assign(original, now);
-    if (!wasEdited && now.text !== null && this.isEdited) this.editor.follow(now.text);
-    if (this.isEdited && now.text !== null && now.version !== this.#basis) this.#reportConflict();
-    this.keep();
-    this.onFollow();
-  }
-
-  #reportConflict() {
-    const { name, version } = this.original;
-    this.#show();
-    notify("disk", `\`${name}\` has changed on disk, so your edits aren't saved over it.`, {
-      "Download mine": () => this.download(),
-      "Load the one on disk": () => this.#revert(),
-      "Save mine over it": () => ((this.#basis = version), this.save()),
+  /** Puts another revision in place of the whole text. `why` labels the edits that it displaces. */
+  replace({ text, basis, bases }, why) {
+    this.#act(() => {
+      this.setAside(why);
+      this.#history.record({ text, basis, bases });
     });
   }
 
-  #revert() {
-    dismiss("disk");
-    this.editor.rewrite(this.original.text ?? "");
-    this.keep();
-    byId("edited").textContent = "Ctrl+Z brings your edits back";
+  revert() {
+    this.catchUp();
+    this.replace(this.#unedited, "Before Revert");
   }
 
-  async #followOtherTab() {
-    if (this.isAtRisk) return;
-    const kept = this.storage.get(this.#key);
-    this.#basis = kept ? kept.basis : this.original.version;
-    this.editor.follow(kept?.text ?? this.original.text ?? "");
-    this.#show();
-    this.onFollow();
-    if (!kept) this.lookAtDisk();
+  /** Keeps the edits, as though they had been made to the original as it is now. */
+  rebase() {
+    this.#act(() => this.#history.rebase(this.revision.basis, this.original.version));
   }
 
-  #show() {
-    const { name, isOnDisk } = this.original;
-    const state = isOnDisk ? "Not saved" : "Edited";
-    const kept = this.#isKept ? " · kept in this browser" : "";
-    const words = this.isEdited ? state + kept : "Change a number, and watch the odds move.";
-    if (byId("edited").textContent !== words) byId("edited").textContent = words;
-    byId("name").textContent = name;
-    byId("revert").hidden = !this.isEdited;
-    byId("save").textContent = isOnDisk ? "Save" : "Download";
-    document.title = `${this.isEdited ? "• " : ""}${name} – rulelang`;
+  setAside(why) {
+    if (this.isEdited) this.earlier.add(this.revision, why);
+  }
+
+  /** Takes the file's `text` and `version` as of `readAt`. `over` is the basis of our own save. */
+  read(source) {
+    this.catchUp();
+    const before = [this.original.version, this.revision.basis];
+    this.#learn(source);
+    this.#settle();
+    if (this.original.version !== before[0] || this.revision.basis !== before[1]) this.#keep();
+    this.onChange(this);
+  }
+
+  /** Takes what other tabs have done. It comes before anything that this one does. */
+  catchUp() {
+    const kept = this.storage.get(this.key);
+    const state = () => [this.revision, this.revision.basis, this.original.version, this.isKept];
+    const before = state();
+    if (kept?.source) this.#learn(kept.source);
+    if (!kept || kept.stamp < this.#stamp) {
+      if (kept || this.isEdited) this.#keep();
+    } else if (this.isKept || kept.stamp > this.#stamp) {
+      if (!this.isKept) this.setAside("Before another tab's edit");
+      this.#follow(this.#revisionIn(kept));
+      this.#stamp = kept.stamp ?? this.#stamp;
+      this.isKept = true;
+    }
+    this.#settle();
+    if (state().some((each, n) => each !== before[n])) this.onChange(this);
+  }
+
+  #act(change) {
+    this.catchUp();
+    const before = this.revision;
+    const wasEdited = this.isEdited;
+    change();
+    // The history doesn't outlast the page, so a slip after Ctrl+A mustn't depend on it.
+    if (wasEdited && this.revision.text.length < before.text.length / 2) {
+      this.earlier.add(before, "Before most of it was deleted");
+    }
+    this.remark = "";
+    this.#stamp = timeAfter(this.#stamp);
+    this.#settle();
+    this.#keep();
+    this.onChange(this);
+  }
+
+  #learn({ text, version, bases = this.original.bases, readAt, over }) {
+    if (readAt <= this.original.readAt) return;
+    const [wasEdited, known] = [this.isEdited, this.original.version];
+    Object.assign(this.original, { text, version, bases, readAt });
+    if (version === known && over === undefined) return;
+    this.original.over = over;
+    if (over !== undefined) this.#history.rebase(over, version);
+    else if (!wasEdited && text !== null) this.#follow(this.#unedited);
+  }
+
+  #follow(revision) {
+    if (isSame(revision, this.revision)) {
+      this.revision.basis = revision.basis;
+    } else {
+      this.#history.record(revision);
+      this.remark = "";
+    }
+  }
+
+  #settle() {
+    const { version, over } = this.original;
+    const isSavedSince = over !== undefined && this.revision.basis === over;
+    if (!this.isEdited || isSavedSince) this.revision.basis = version;
+  }
+
+  #revisionIn(kept) {
+    if (typeof kept?.text !== "string") return this.#unedited;
+    return { text: kept.text, basis: kept.basis, bases: kept.bases };
+  }
+
+  /** A record without `text` says that there are no edits. A missing one says nothing. */
+  #keep() {
+    const { href, name, text, version, bases, readAt, over, isLink } = this.original;
+    const record = {
+      stamp: this.#stamp,
+      source: isLink ? undefined : { text, version, bases, readAt, over },
+      ...(this.isEdited && this.revision),
+      ...((this.isEdited || this.earlier.all.length > 0) && { href, name, when: timeInWords() }),
+    };
+    this.isKept = this.storage.set(this.key, record);
+    // Edits that have since been saved or reverted mustn't come back with the next reload.
+    if (!this.isKept && !this.isEdited) this.storage.set(this.key, null);
+    this.earlier.keep();
   }
 }

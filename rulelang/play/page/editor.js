@@ -1,12 +1,15 @@
-// A plain textarea, so that undo, selection, input methods and screen readers are the browser's
-// own. Its text is transparent, and the lines in view are painted in colour beneath it.
+// A plain textarea, so that selection, input methods and screen readers are the browser's own.
+// Its text is transparent, and the lines in view are painted in colour beneath it.
 
-import { element, redraw } from "./dom.js";
+import { element, redraw, shortcutLetter } from "./dom.js";
 import { Lines, sharedEnds, unitsIn } from "./lines.js";
 import { pipeRows, spreadsheetRows } from "./spreadsheet.js";
 
 const INDENT = "  ";
 const LONGEST_PAINTED = 2000;
+const HISTORY_INPUTS = { historyUndo: "undo", historyRedo: "redo" };
+/** A run of one of these, with no move of the caret between, is undone in one step. */
+const TYPING = /^(insertText|insertCompositionText|deleteContent(Back|For)ward)$/;
 const indentOf = (line) => line.match(/^[ \t]*/)[0];
 const opensBlock = (line) => /^[^#]*:\s*(#.*)?$/.test(line);
 
@@ -14,18 +17,21 @@ export class Editor {
   lines = new Lines();
   #tabLeaves = true;
   #frame = null;
+  /** The last edit's `inputType`, and where it left the `caret`. */
+  #last = null;
+  #joins = false;
+  #isReplacing = false;
+  #shown = "";
 
-  constructor(root, onEdit) {
+  /** `owner` has the text and its history: it is told `beforeEdit`, `edit`, `undo` and `redo`. */
+  constructor(root, owner) {
     this.root = root;
+    this.owner = owner;
     this.area = root.querySelector("textarea");
     this.painted = root.querySelector(".painted");
     this.gutter = root.querySelector(".gutter > div");
-    this.area.oninput = () => {
-      this.#tabLeaves = false;
-      this.lines.update(this.text);
-      this.paint();
-      onEdit();
-    };
+    this.area.onbeforeinput = (event) => this.#beforeInput(event);
+    this.area.oninput = (event) => this.#input(event);
     this.area.onscroll = this.area.onselectionchange = () => this.paint();
     this.area.onkeydown = (event) => this.#key(event);
     this.area.onpaste = (event) => this.#paste(event);
@@ -39,33 +45,33 @@ export class Editor {
     return this.area.value;
   }
 
-  /** Shows other rules, with no history to undo. */
+  /** Shows other rules. */
   open(text) {
     this.lines = new Lines();
     this.area.readOnly = false;
-    this.follow(text);
+    this.area.value = text;
+    this.#last = null;
+    this.#update();
     this.area.setSelectionRange(0, 0);
     this.area.scrollTo(0, 0);
   }
 
-  /** Takes a change that was made elsewhere, without taking the focus. */
-  follow(text) {
-    const { selectionStart, selectionEnd } = this.area;
+  /** Takes a change that wasn't typed here. The caret stays by the same words. */
+  show(text) {
+    const old = this.text;
+    if (text === old) return;
+    const [head, tail] = sharedEnds(old, text);
+    const moved = (at) => (at <= head ? at : text.length - Math.min(tail, old.length - at));
+    const { selectionStart, selectionEnd, scrollTop, scrollLeft } = this.area;
     this.area.value = text;
-    this.area.setSelectionRange(selectionStart, selectionEnd);
-    this.lines.update(this.text);
-    this.paint();
+    this.area.setSelectionRange(moved(selectionStart), moved(selectionEnd));
+    this.area.scrollTo(scrollLeft, scrollTop);
+    this.#last = null;
+    this.#update();
   }
 
-  /** Changes the whole text, in one step that can be undone. */
-  rewrite(text) {
-    const [old, lines] = [this.text, text.split("\n")];
-    if (old === text) return;
-    const [head] = sharedEnds(old.split("\n"), lines);
-    const start = Math.max(0, lines.slice(0, head).join("\n").length);
-    let [, tail] = sharedEnds(`<${old.slice(start)}`, `>${text.slice(start)}`);
-    if (/[\udc00-\udfff]/.test(text[text.length - tail] ?? "")) tail -= 1;
-    this.#replace(start, old.length - tail, text.slice(start, text.length - tail));
+  focus() {
+    this.area.focus();
   }
 
   goTo(line, column = 1) {
@@ -116,11 +122,67 @@ export class Editor {
     this.painted.style.translate = `${-scrollLeft}px ${first * height - scrollTop}px`;
   }
 
+  #update() {
+    this.#shown = this.text;
+    this.lines.update(this.text);
+    this.paint();
+  }
+
+  #beforeInput(event) {
+    if (this.#isReplacing) return;
+    const { inputType } = event;
+    if (inputType in HISTORY_INPUTS) {
+      event.preventDefault();
+      // Chromium goes on to this field once another has nothing more to undo.
+      if (document.activeElement === this.area) this.#travel(HISTORY_INPUTS[inputType]);
+      return;
+    }
+    this.owner.beforeEdit();
+    const { selectionStart, selectionEnd } = this.area;
+    const isAtCaret = selectionStart === selectionEnd && selectionEnd === this.#last?.caret;
+    this.#joins =
+      TYPING.test(inputType) &&
+      inputType === this.#last?.inputType &&
+      (isAtCaret || event.isComposing);
+  }
+
+  #input({ inputType }) {
+    if (this.#isReplacing) return;
+    // The browser's own undo has got through, and its history may be of other rules.
+    if (inputType in HISTORY_INPUTS) return this.show(this.#shown);
+    const joins = this.#joins;
+    this.#joins = this.#tabLeaves = false;
+    if (this.text === this.#shown) return;
+    this.#last = { inputType, caret: this.area.selectionEnd };
+    this.#update();
+    this.owner.edit(this.text, joins);
+  }
+
+  /** Undoes or redoes, and shows where. */
+  #travel(way) {
+    this.owner.beforeEdit();
+    const old = this.text;
+    this.#last = null;
+    this.owner[way]();
+    if (this.text === old) return;
+    const caret = this.text.length - sharedEnds(old, this.text)[1];
+    this.area.setSelectionRange(caret, caret);
+    const { scrollTop, clientHeight } = this.area;
+    const top = (this.text.slice(0, caret).split("\n").length - 1) * this.#lineHeight;
+    if (top < scrollTop || top + 2 * this.#lineHeight > scrollTop + clientHeight) {
+      this.area.scrollTop = top - clientHeight / 3;
+    }
+  }
+
+  /** One edit, however many events the browser makes of it. */
   #replace(start, end, text) {
     this.area.focus();
     this.area.setSelectionRange(start, end);
-    // No newer call puts a change on a textarea's undo stack.
+    this.#isReplacing = true;
+    // Unlike `setRangeText`, this scrolls to the caret as typing does.
     if (text || end > start) document.execCommand(text ? "insertText" : "delete", false, text);
+    this.#isReplacing = this.#joins = false;
+    this.#input({ inputType: "insertReplacementText" });
   }
 
   #lineAround(at) {
@@ -130,13 +192,22 @@ export class Editor {
   }
 
   #key(event) {
-    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.isComposing || event.altKey || this.area.readOnly) return;
+    if (event.ctrlKey || event.metaKey) return this.#shortcut(event);
+    this.owner.beforeEdit();
     if (event.key === "Shift" || (event.key === "Tab" && this.#tabLeaves)) return;
     this.#tabLeaves = event.key === "Escape";
     if (event.key === "Tab") this.#indent(event.shiftKey);
     else if (event.key === "Enter") this.#newLine();
     else return;
     event.preventDefault();
+  }
+
+  #shortcut(event) {
+    const way = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[shortcutLetter(event)];
+    if (!way) return;
+    event.preventDefault();
+    this.#travel(way);
   }
 
   #newLine() {
@@ -166,6 +237,7 @@ export class Editor {
     const rows = spreadsheetRows(event.clipboardData.getData("text/plain"));
     if (!rows) return;
     event.preventDefault();
+    this.owner.beforeEdit();
     const { selectionStart: from, selectionEnd: to } = this.area;
     const [[start], [, end]] = [this.#lineAround(from), this.#lineAround(to)];
     const [before, after] = [this.text.slice(start, from), this.text.slice(to, end)];

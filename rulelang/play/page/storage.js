@@ -34,10 +34,11 @@ export class Storage {
     }
   }
 
-  /** Calls back with each key that another tab changes. */
+  /** Calls back with each key that another tab changes, or with null if it clears them all. */
   watch(onChange) {
     addEventListener("storage", ({ key }) => {
-      if (key?.startsWith(this.prefix)) onChange(key.slice(this.prefix.length));
+      if (key === null) onChange(null);
+      else if (key.startsWith(this.prefix)) onChange(key.slice(this.prefix.length));
     });
   }
 }

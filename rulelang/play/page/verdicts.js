@@ -5,14 +5,41 @@ import { counted } from "./figures.js";
 import { place, problem, showCard } from "./parts.js";
 
 const MOST_LISTED = 50;
+/** Mistakes that a button can mend. */
+const REMEDIES = [
+  {
+    mends: ({ code, message, fixes }) =>
+      code === "no-such-base" && (message.includes(".rules") || !fixes.length),
+    words: "These rules extend a file that isn't open here.",
+    id: "find-base",
+    label: "Open the base…",
+    isForDisk: false,
+  },
+  {
+    mends: ({ fixes }) => fixes?.some((fix) => fix.keeps_figures),
+    words: "If these rules were written for an earlier rulelang, they can keep the odds they had.",
+    id: "upgrade",
+    label: "Upgrade",
+    isForDisk: true,
+  },
+];
 
 /** `loaded` is the reply that says whether the rules load, and `checked` the examples' reply. */
 export function showVerdict(loaded, checked, view) {
   const found = loaded.error?.diagnostics ?? loaded.result.warnings;
   const listed = found.slice(0, MOST_LISTED);
-  redraw(byId("problems"), [JSON.stringify(listed)], () =>
-    listed.map((each) => problem(each, view)),
+  const remedy = REMEDIES.find(
+    ({ mends, isForDisk }) => found.some(mends) && (isForDisk || !view.isOnDisk),
   );
+  redraw(byId("problems"), [JSON.stringify(listed), remedy], () => [
+    remedy &&
+      element(
+        ".remedy",
+        element("p", remedy.words),
+        element("button", { id: remedy.id }, remedy.label),
+      ),
+    listed.map((each) => problem(each, view)),
+  ]);
 
   const errors = found.filter((each) => each.severity === "error").length;
   const examples = checked?.result?.examples ?? [];

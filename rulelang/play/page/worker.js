@@ -3,9 +3,10 @@
 const SETUP = `
 import json
 from rulelang import Limits
+from rulelang.play.methods import PAGE_METHODS
 from rulelang.service import Service
 
-service = Service(Limits(**json.loads(limits)))
+service = Service(Limits(**json.loads(limits)), methods=PAGE_METHODS)
 service.answer(b'{"method": "highlight", "text": ""}')  # builds the parser before anyone waits on it
 
 lambda line: service.answer(line.encode())
@@ -42,7 +43,7 @@ const interruptBuffer = {
 };
 
 async function start({ pyodide: indexURL, limits }) {
-  const code = fetch("rulelang.zip").then((response) => response.arrayBuffer());
+  const code = fetch("rulelang.zip", { cache: "no-cache" }).then((reply) => reply.arrayBuffer());
   const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
   const pyodide = await loadPyodide({ indexURL });
   pyodide.unpackArchive(await code, "zip");

@@ -1,0 +1,40 @@
+// The file that `play` was started on. Requests go one at a time, so replies can't cross.
+
+import { timeAfter } from "./draft.js";
+
+let last = Promise.resolve();
+
+function inTurn(request) {
+  const reply = last.then(request);
+  last = reply.catch(() => {});
+  return reply;
+}
+
+/** Tells the draft what another program has done to the file. */
+export function lookAtDisk(draft) {
+  return inTurn(async () => {
+    const readAt = timeAfter(draft.original.readAt);
+    const response = await fetch("file").catch(() => null);
+    if (response?.ok) draft.read({ ...(await response.json()), readAt });
+  });
+}
+
+/**
+ * Saves over the version that the draft was made from, or else over `version`.
+ * Gives false if the file is another by now, and throws if it can't be written.
+ */
+export function saveToDisk(draft, version) {
+  return inTurn(async () => {
+    draft.catchUp();
+    const { text, basis } = draft.revision;
+    const headers = { "If-Match": version ?? basis ?? "" };
+    const response = await fetch("file", { method: "PUT", headers, body: text }).catch(() => {
+      throw new Error("The workbench has stopped.");
+    });
+    if (!response.ok && response.status !== 412) throw new Error(await response.text());
+    const source = { ...(response.ok && { text, over: basis }), ...(await response.json()) };
+    draft.catchUp();
+    draft.read({ ...source, readAt: timeAfter(draft.original.readAt) });
+    return response.ok;
+  });
+}

@@ -1,0 +1,176 @@
+// The drafts that this tab has opened, and the editor, bar and notices that show the current one.
+
+import { lookAtDisk, saveToDisk } from "./disk.js";
+import { byId, dismiss, element, fill, notify } from "./dom.js";
+import { Draft } from "./draft.js";
+import { Editor } from "./editor.js";
+import { counted } from "./figures.js";
+
+export class Workspace {
+  draft = null;
+  #drafts = new Map();
+  /** What each notice was last raised for, so that one that is dismissed stays so. */
+  #raised = new Map();
+
+  /** `onChange` is told whenever the current rules may have changed. */
+  constructor(storage, onChange) {
+    Object.assign(this, { storage, onChange });
+    this.editor = new Editor(byId("editor"), {
+      beforeEdit: () => this.draft?.catchUp(),
+      edit: (text, joins) => this.draft.edit({ text }, joins),
+      undo: () => this.draft?.undo(),
+      redo: () => this.draft?.redo(),
+    });
+    storage.watch((key) => {
+      for (const draft of this.#drafts.values()) {
+        if (key === null || key === draft.key) draft.catchUp();
+      }
+      if (key === this.draft?.earlier.key) this.#showBar();
+    });
+    for (const event of ["focus", "pageshow"]) addEventListener(event, () => this.#refresh());
+    addEventListener("beforeunload", (event) => {
+      if ([...this.#drafts.values()].some((draft) => draft.isAtRisk)) event.preventDefault();
+    });
+    byId("earlier").addEventListener("beforetoggle", () => this.#listEarlier());
+  }
+
+  open(original) {
+    const changed = (draft) => draft === this.draft && this.#show();
+    if (!this.#drafts.has(original.key)) {
+      this.#drafts.set(original.key, new Draft(original, this.storage, changed));
+    }
+    this.draft = this.#drafts.get(original.key);
+    for (const topic of ["outdated", "save", "upgrade"]) dismiss(topic);
+    this.#raised.delete("outdated");
+    byId("earlier").hidePopover();
+    this.editor.open(this.draft.revision.text);
+    this.#show();
+    this.#refresh();
+  }
+
+  /** `version` is one on disk that the user has chosen to overwrite. */
+  async save(version) {
+    const { draft } = this;
+    if (!draft) return;
+    if (!draft.original.isOnDisk) return this.download();
+    const { name } = draft.original;
+    try {
+      const isSaved = await saveToDisk(draft, version);
+      dismiss("save");
+      if (isSaved && !draft.isEdited) draft.remark = "Saved";
+      if (draft === this.draft) this.#raised.delete("outdated");
+      else if (draft.isOutdated) throw new Error("It has changed on disk.");
+      this.#showBar();
+    } catch (error) {
+      notify("save", `\`${name}\` wasn't saved. ${error.message}`, {
+        Download: () => this.download(draft),
+      });
+    }
+  }
+
+  download({ rules: { name, text } } = this.draft) {
+    const href = URL.createObjectURL(new Blob([text]));
+    // A link names its own rules, but doesn't get to choose what sort of file they become.
+    element("a", { href, download: `${name.replace(/\.rules$/, "")}.rules` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  revert() {
+    this.draft.revert();
+    this.draft.remark = "Ctrl+Z brings your edits back";
+    this.#showBar();
+    this.editor.focus();
+  }
+
+  /** A tab that was asleep, or in the back button's cache, has heard of nothing since. */
+  #refresh() {
+    this.draft?.catchUp();
+    if (this.draft?.original.isOnDisk) lookAtDisk(this.draft);
+  }
+
+  #show() {
+    this.editor.show(this.draft.revision.text);
+    this.#showBar();
+    this.onChange();
+  }
+
+  #showBar() {
+    const { original, isEdited, isKept, isOutdated, isAtRisk, remark, earlier } = this.draft;
+    const { name, isOnDisk, version } = original;
+    const state = (isOnDisk ? "Not saved" : "Edited") + (isKept ? " · kept in this browser" : "");
+    const words = isEdited ? state : remark || "Change a number, and watch the odds move.";
+    if (byId("edited").textContent !== words) byId("edited").textContent = words;
+    byId("name").textContent = name;
+    byId("revert").hidden = !isEdited;
+    byId("earlier-button").hidden = !earlier.all.length;
+    byId("save").textContent = isOnDisk ? "Save" : "Download";
+    document.title = `${isEdited ? "• " : ""}${name} – rulelang`;
+    this.#raise("outdated", isOutdated && version, () =>
+      isOnDisk ? this.#conflict() : this.#newerVersion(),
+    );
+    this.#raise("storage", isAtRisk && `${isEdited} ${original.key}`, () => [
+      isEdited
+        ? "This browser won't keep your draft, so save it before you leave."
+        : "This browser won't keep your earlier drafts once you leave.",
+      isEdited ? { Download: () => this.download() } : {},
+    ]);
+  }
+
+  /** Shows a notice for as long as there is a `cause`. */
+  #raise(topic, cause, notice) {
+    if (!cause) dismiss(topic);
+    else if (cause !== this.#raised.get(topic)) notify(topic, ...notice());
+    this.#raised.set(topic, cause);
+  }
+
+  #conflict() {
+    const { original, earlier } = this.draft;
+    const { name, text, version } = original;
+    const overwrite = () => {
+      earlier.add({ text, basis: version }, "On disk before you saved over it");
+      this.save(version);
+    };
+    return [
+      `\`${name}\` has changed on disk, so your edits aren't saved over it.`,
+      {
+        "Download mine": () => (this.download(), this.#raised.clear(), this.#showBar()),
+        "Load the one on disk": () => this.revert(),
+        "Save mine over it": overwrite,
+      },
+    ];
+  }
+
+  #newerVersion() {
+    return [
+      `This is your own draft, made from an earlier version of \`${this.draft.original.name}\`.`,
+      { "Load the new version": () => this.revert(), "Keep my draft": () => this.draft.rebase() },
+    ];
+  }
+
+  #listEarlier() {
+    const { draft } = this;
+    const restore = (revision) => {
+      byId("earlier").hidePopover();
+      draft.replace(revision, "Before an earlier draft was restored");
+      this.editor.focus();
+    };
+    const forget = (revision) => {
+      draft.earlier.forget(revision);
+      this.#showBar();
+      if (draft.earlier.all.length > 0) this.#listEarlier();
+      else byId("earlier").hidePopover();
+    };
+    const item = (revision) =>
+      element(
+        "li",
+        element(
+          "p",
+          revision.why,
+          element("small", `${revision.when}, ${counted(revision.text.split("\n").length, "line")}`),
+        ),
+        element("button", { onclick: () => restore(revision) }, "Restore"),
+        element("button.quiet", { onclick: () => forget(revision) }, "Forget"),
+      );
+    fill(byId("earlier").querySelector("ul"), draft.earlier.all.map(item));
+  }
+}

@@ -1,0 +1,32 @@
+"""How the page fits a small screen, and many values."""
+
+from workbenches import MEAN
+
+
+def test_a_phone_in_the_dark(edit, expect):
+    phone = {"viewport": {"width": 340, "height": 700}, "has_touch": True, "color_scheme": "dark"}
+    page = edit("armor-value", **phone)
+    page.click("#roll")
+    page.click("#pin")
+    page.click("#more summary")
+    expect(page.locator(".card[aria-busy=true]")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+    expect(page.locator("#glance")).to_have_text("Mean taken: 0.49")
+
+    lightness = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
+    assert page.evaluate(lightness) < 50
+    page.click("#theme")
+    page.reload()
+    expect(page.locator(MEAN)).to_be_visible()
+    assert page.evaluate(lightness) > 200
+
+
+def test_many_values_become_ranges_that_lose_no_chance(edit, expect, soak):
+    page = edit(soak)
+    page.fill("[name=field-damage]", "d1000 - 498")
+    labels, chances = page.locator("#odds[aria-busy=false] th"), page.locator("#odds .chance")
+    expect(labels.last).to_have_text("496 to 500")
+    assert labels.all_text_contents()[:2] == ["0", "1 to 5"]
+    assert chances.all_text_contents() == ["50.0%"] + ["0.5%"] * 100
+    page.select_option("#cumulative", "at least")
+    expect(page.locator("#odds tr").nth(2)).to_have_text("≥ 649.5%")
