@@ -60,13 +60,10 @@ class InForce:
         match node:
             case tree.Conditional() if (holds := self.verdict(node.condition)) is not None:
                 return self.settled(node.then if holds else node.otherwise)
-            case tree.Unary(operator="not"):
-                return evolve(node, operand=self.settled(node.operand))
             case tree.Binary(operator="and" | "or"):
                 for side, other in ((node.left, node.right), (node.right, node.left)):
                     if self.verdict(side) == (node.operator == "and"):
                         return self.settled(other)
-                return evolve(node, left=self.settled(node.left), right=self.settled(node.right))
             case tree.Comprehension():
                 verdicts = [None if c.name else self.verdict(c.value) for c in node.clauses]
                 if False in verdicts:

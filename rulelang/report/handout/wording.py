@@ -188,7 +188,7 @@ class Wording:
         return say("{}", self.term(use.declared))
 
     def _unary(self, node: tree.Unary) -> _Phrase:
-        inner = node.operand
+        inner = self.in_force.settled(node.operand)
         if node.operator != "not":
             sign = self.figure(node.operator)
             return _Phrase(say("{}{}", sign, self._at(inner, _Grip.WORD)), _Grip.SIGNED)
@@ -200,7 +200,7 @@ class Wording:
         return _Phrase(say("{} is no", self._at(inner, _Grip.WORD)), _Grip.TEST)
 
     def _binary(self, node: tree.Binary) -> _Phrase:
-        left, operator, right = node.left, node.operator, node.right
+        left, operator, right = self.in_force.settled(node.left), node.operator, node.right
         if operator in ("and", "or"):
             is_chain = isinstance(left, tree.Binary) and left.operator == operator
             first = self._test(left, _Grip.LOGIC if is_chain else _Grip.TEST)
