@@ -11,6 +11,9 @@ from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.mistakes import TooDeep
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token, keywords
 
+#: The parser's stacks at one moment.
+Saved = tuple[list[int], list[Any]]
+
 
 class Unexpected(Exception):
     """The parser can't take the token at `position`, or the line's end if that is past them."""
@@ -23,7 +26,7 @@ class Feeder:
     def __init__(self, start: str, limits: Limits) -> None:
         self._parser: Any = lark_parser().parse_interactive("", start)
         self._state: Any = self._parser.parser_state
-        self._limits = limits
+        self.limits = limits
         self._keywords = keywords()
 
     def feed(self, tokens: list[Token], closing: str) -> Any:
@@ -34,25 +37,25 @@ class Feeder:
                 if token.type in self._keywords:
                     if self._is_name(tokens, position):
                         token.type = "NAME"
-                elif len(token.word) > self._limits.digits and token.type in ("NUMBER", "DICE"):
-                    raise OverLimit(self._limits, "digits").at(token.span)
+                elif len(token.word) > self.limits.digits and token.type in ("NUMBER", "DICE"):
+                    raise OverLimit(self.limits, "digits").at(token.span)
                 self._state.feed_token(token)
             position = len(tokens)
             return self.feed_layout(closing, tokens[-1].span)
         except UnexpectedToken:
             raise Unexpected(position) from None
         except TooDeep as tall:
-            raise OverLimit(self._limits, "depth").at(tall.span) from None
+            raise OverLimit(self.limits, "depth").at(tall.span) from None
 
     def feed_layout(self, terminal: str, span: Span) -> Any:
         """At `$END`, gives what was parsed."""
         try:
             piece = self._parser.feed_token(Token(terminal, "", span))
         except TooDeep as tall:
-            raise OverLimit(self._limits, "depth").at(tall.span) from None
-        if piece and piece.height > self._limits.depth:
+            raise OverLimit(self.limits, "depth").at(tall.span) from None
+        if piece and piece.height > self.limits.depth:
             for root in piece.value if isinstance(piece.value, tuple) else [piece.value]:
-                _check_depth(root, self._limits)
+                _check_depth(root, self.limits)
         return piece and piece.value
 
     def accepts(self, terminal: str) -> bool:
@@ -66,10 +69,10 @@ class Feeder:
             stack.append(table[stack[-1]][rule.origin.name][1])
         return False
 
-    def save(self) -> tuple[list[int], list[Any]]:
+    def save(self) -> Saved:
         return list(self._state.state_stack), list(self._state.value_stack)
 
-    def restore(self, saved: tuple[list[int], list[Any]]) -> None:
+    def restore(self, saved: Saved) -> None:
         self._state.state_stack[:], self._state.value_stack[:] = saved
 
     def _is_name(self, tokens: list[Token], position: int) -> bool:

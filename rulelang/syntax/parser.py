@@ -88,7 +88,7 @@ class _Reader:
                 feeder.feed(line.tokens, "_NL")
                 problem = self._read_body(line, parents)
         except Unexpected as unexpected:
-            slip = Slip(line, unexpected.position, parents, feeder)
+            slip = Slip(line, unexpected.position, parents, feeder, saved)
             # A line that can't start here, just after a bad one, is most likely its fallout.
             if failed and (
                 not slip.position or slip.home != slip.inside or _are_rows(line, failed)

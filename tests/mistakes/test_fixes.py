@@ -158,6 +158,9 @@ def in_step(lines):
         ("x = 50% of n", [Fraction(7, 2)]),
         ("x = 2·3", [6]),
         ("x = 2x3", [6]),
+        ("x = 2n", [14]),
+        ("x = 1/2 n", [Fraction(7, 2)]),
+        ("x = 3 feet", [3]),
         ("x = 3 plus n", [10]),
         ("x = n divided by 2", [Fraction(7, 2)]),
         ("x = 1 + 2 * n % 4 + 1", [4]),
@@ -188,6 +191,7 @@ def in_step(lines):
         ("x = roll((n - 5)d6)", [7]),
         ("x = roll(max(1, n)d4)", [Fraction(35, 2)]),
         ("if n > 9 {\n  x = 1\n}", [10]),
+        ("if n > 9 {\n  x = 1\n} else:\n  x = 2", [2]),
         ("if n > 9: x = 1\nelse when n > 8: x = 2", [10]),
     ],
 )
@@ -279,10 +283,22 @@ SCRAPS = (
     st.lists(st.sampled_from(SCRAPS.split(" ")), max_size=4),
     st.booleans(),
 )
-def test_any_fix_changes_the_text_with_edits_that_lie_apart(start, length, scraps, spaced):
+def test_any_fix_takes_the_parser_further(start, length, scraps, spaced):
     text = BASE[:start] + (" " * spaced).join(scraps) + BASE[start + length :]
     for found in parse(Source("a.rules", text)).problems:
         for fix in found.fixes:
             ends = [end for edit in fix.edits for end in (edit.span.start, edit.span.end)]
             assert [0, *ends, len(text)] == sorted([0, *ends, len(text)])
-            assert edited(found.span.source, fix.edits).text != text
+            after = parse(edited(found.span.source, fix.edits)).problems
+            again = [each for each in after if each.span.start == found.span.start]
+            assert found.message not in [each.message for each in again]
+
+
+def test_a_fix_is_offered_though_its_line_has_a_later_slip():
+    (once,) = fixed(in_step("x = 1 when n > 1 && n > 2 && n > 3"))
+    assert means(once) == [1]
+
+
+@pytest.mark.parametrize("typed", ["x = & 2", "x = 1 … ", "x = over 2"])
+def test_a_fix_that_the_parser_would_turn_down_is_not_offered(typed):
+    assert fixed(in_step(typed)) == []

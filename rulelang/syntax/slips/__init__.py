@@ -1,9 +1,11 @@
 """Works out which slip made the parser stop, and says what to write instead.
 
-Each function in the modules here recognises one slip. The first that does gives the message.
+Each function in the modules here recognises one slip. The first that does gives the message,
+unless the parser turns down all of its fixes.
 """
 
 from rulelang.diagnostics import Diagnostic
+from rulelang.syntax.advice import without
 from rulelang.syntax.layout import Line
 from rulelang.syntax.slips import (
     conditions,
@@ -17,6 +19,7 @@ from rulelang.syntax.slips import (
     signs,
 )
 from rulelang.syntax.slips.slip import SHAPES, STARTERS, Slip, opener_of
+from rulelang.syntax.slips.trial import gets_past
 from rulelang.syntax.tokens import Token
 
 __all__ = ["SHAPES", "STARTERS", "Slip", "explain", "explain_cell", "explain_indent", "hidden_slip"]
@@ -38,7 +41,7 @@ _RECOGNISERS = (
 
 def explain(slip: Slip) -> Diagnostic:
     for recognise in _RECOGNISERS:
-        if found := recognise(slip):
+        if (found := recognise(slip)) and (found := _with_working_fixes(slip, found)):
             return found
     hint = {
         "kind": "A field is written:\n  soak: whole = 0",
@@ -56,6 +59,12 @@ def explain(slip: Slip) -> Diagnostic:
     if slip.at_end:
         return slip.say("unexpected-end", "This ends too soon.", hint)
     return slip.say("unexpected-word", f"I didn't expect `{slip.token.span.brief}` here.", hint)
+
+
+def _with_working_fixes(slip: Slip, found: Diagnostic) -> Diagnostic | None:
+    """If none of its fixes works, this wasn't the slip."""
+    failing = [fix for fix in found.fixes if not gets_past(slip, fix)]
+    return None if failing and len(failing) == len(found.fixes) else without(found, failing)
 
 
 def explain_cell(tokens: list[Token], position: int) -> Diagnostic:

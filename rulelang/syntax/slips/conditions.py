@@ -87,7 +87,7 @@ def _spreadsheet_if(slip: Slip) -> Diagnostic | None:
     if slip.token.word != "," or not bracket or slip.at(bracket - 1).word != "if":
         return None
     parts, offset = [], bracket + 1 - slip.position
-    while part := slip.stretch(offset, (",",)):
+    while len(parts) < 4 and (part := slip.stretch(offset, (",",))):
         parts.append(part.text)
         offset += len(slip.words_in(part)) + 1
         if slip.near(offset - 1).word != ",":

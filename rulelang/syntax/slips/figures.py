@@ -94,6 +94,8 @@ def _number_run_into_letters(slip: Slip) -> Diagnostic | None:
         advice = [write(span, f"{count} * {rest[1:]}", "To multiply, write {}")]
     elif rest == "x" and slip.near(1).type in ("NAME", "NUMBER", "DICE", "LPAR"):
         advice = [write(span, f"{count} *", "To multiply, write {}")]
+    elif slip.is_declared(rest):
+        advice = [write(span, f"{count} * {rest}", "To multiply, write {}")]
     elif rest.isalpha():
         advice[:0] = write(span, count, "If that is a unit or a label, write only {}"), ONE_UNIT
     return slip.say("number-with-unit", f"`{span.brief}` runs a number into a word.", *advice)

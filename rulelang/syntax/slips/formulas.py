@@ -117,7 +117,13 @@ def _two_values(slip: Slip) -> Diagnostic | None:
     advice: list[Advice] = ["Add a sign such as `+` or `*`."]
     is_last = slip.near(1).word in ("", ")", "]", ".", *OPERATORS, *ENDS_FORMULA)
     is_label = token.type == "NAME" and token.word not in _NOT_UNITS
-    if before.type in ("NUMBER", "DICE") and is_label and (is_last or slip.near(1).type == "TEXT"):
+    if is_label and slip.is_declared(token.word):
+        if before.type == "NUMBER":
+            times = write(token.span, f"* {token.span.text}", "To multiply, write {}")
+            advice = [times, "Otherwise add a sign such as `+`."]
+    elif (
+        before.type in ("NUMBER", "DICE") and is_label and (is_last or slip.near(1).type == "TEXT")
+    ):
         label = slip.between(0, slip.near(1).word == "." and slip.near(2).type != "NAME")
         advice = [
             take_out(label, f"If `{label.brief}` is a unit or a label, leave it out"),

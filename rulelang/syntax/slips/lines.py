@@ -183,7 +183,10 @@ def _prose(slip: Slip) -> Diagnostic | None:
         return None
     span = slip.line.span
     fix = write(start_of(span), "# ", "If it is a note for people, start it with {}")
-    return slip.say("prose", "I can't read this line as a rule.", fix, at=span)
+    as_rule = (
+        "A rule is a formula, as in `hp -= damage when hit`." if slip.inside == "step" else None
+    )
+    return slip.say("prose", "I can't read this line as a rule.", as_rule, fix, at=span)
 
 
 def _unknown_opener(slip: Slip) -> Diagnostic | None:

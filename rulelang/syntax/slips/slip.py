@@ -1,12 +1,13 @@
 """The place where the parser stopped, and what is known of the lines that could stand there."""
 
+import re
 from collections.abc import Collection
 
 from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.syntax.advice import Advice, across, end_of, mistake, write
-from rulelang.syntax.feeder import Feeder
+from rulelang.syntax.feeder import Feeder, Saved
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, HEADINGS, Token
 
@@ -77,6 +78,8 @@ class Slip:
     parents: tuple[Line, ...] = ()
     #: None in a table cell.
     feeder: Feeder | None = None
+    #: The feeder as it stood before this line.
+    line_start: Saved | None = None
 
     def near(self, offset: int) -> Token:
         """A token counted from the one at fault. Past either end of the line it is an empty one."""
@@ -168,6 +171,11 @@ class Slip:
             elif token.word in (")", "]") and opened:
                 opened.pop()
         return opened[-1] if opened else None
+
+    def is_declared(self, word: str) -> bool:
+        """A guess from the text alone. It isn't made for cells, of which there may be thousands."""
+        declaration = rf"(?i)\b{re.escape(word)}[ \t]*[=:]"
+        return bool(self.feeder and re.search(declaration, self.token.span.source.text))
 
     def accepts(self, terminal: str) -> bool:
         return bool(self.feeder and self.feeder.accepts(terminal))
