@@ -17,7 +17,7 @@ _KEEP = (
     rf"(?: ?{_FIGURE})?|d{_FIGURE}"
 )
 _NOTATION = re.compile(
-    rf"""(?P<count>(?:[1-9][0-9]?)?)d(?P<sides>100|[1-9][0-9]|[2-9])
+    rf"""(?P<count>(?:[1-9][0-9]?)?)d(?P<sides>%|100|[1-9][0-9]|[2-9])
     (?P<edge>(?:[ _]|\ with\ )?(?:adv(?:antage)?|dis(?:adv(?:antage)?)?))?
     (?P<early_keep>(?-x:{_KEEP}))?
     (?P<rerolls>(?:r[or]?{_TEST}){{1,4}})?
@@ -73,7 +73,7 @@ class _Notation:
 
     def __init__(self, found: re.Match[str]) -> None:
         self.marks = {name: text.lower() for name, text in found.groupdict("").items()}
-        self.count, self.sides = int(found["count"] or 1), int(found["sides"])
+        self.count, self.sides = int(found["count"] or 1), int(found["sides"].replace("%", "100"))
         self.plain = f"{found['count']}d{self.sides}"
 
     def readings(self) -> list[Reading]:

@@ -4,6 +4,7 @@ import re
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.syntax.advice import Advice, across, take_out, write, write_word
+from rulelang.syntax.mistakes import NO_POWERS
 from rulelang.syntax.slips.figures import ONE_UNIT
 from rulelang.syntax.slips.slip import (
     ENDS_FORMULA,
@@ -17,8 +18,25 @@ from rulelang.syntax.slips.slip import (
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
 
 _SIGN_FOR = {"plus": "+", "minus": "-", "times": "*", "x": "*"}
-#: After a number these change its worth, so they can't be left out as a unit can.
-_NOT_UNITS = frozenset({"twice", "doubled", "halved", "squared", "hundred", "thousand", "dozen"})
+#: A rulebook's words that change a figure, and so can't be left out as a unit can.
+_RULEBOOK_WORDS = {
+    word: hint
+    for words, hint in {
+        "twice doubled": "Multiply, as in `2 * damage`. Twice the dice are `2d6`.",
+        "half halved": "Divide, and say how to round, as in `round_down(damage / 2)`.",
+        "round rounded rounding": "Rounding is a function, as in `round_up(damage / 2)`.",
+        "min minimum": "For a least value, take the larger, as in `max(1, damage)`.",
+        "max maximum": "For a greatest value, take the smaller, as in `min(10, damage)`.",
+        "adv advantage dis disadvantage": "Roll two dice and keep one, as in `2d20kh1 + 5` for "
+        "advantage, or `2d20kl1 + 5`.",
+        "reroll rerolling": "Rerolling is a function, as in `reroll(2d6, [1, 2])`.",
+        "averaged": "The mean of dice is a function, as in `average(3d6)`.",
+        "per": "Multiply, as in `2 * level`. For so many dice, count them, as in `dice(level, d6)`.",
+        "squared": NO_POWERS,
+        "dozen hundred thousand": "A number has only digits, as in `5000`.",
+    }.items()
+    for word in words.split()
+}
 
 
 def _equals_signs(slip: Slip) -> Diagnostic | None:
@@ -110,13 +128,15 @@ def _two_values(slip: Slip) -> Diagnostic | None:
     in_formula = slip.accepts("PLUS") or slip.inside == "cell"
     if in_formula and (found := _gap_before_dice(slip) or _word_for_sign(slip)):
         return found
+    if in_formula and (found := _rulebook_word(slip)):
+        return found
     if before.type == "NAME" and is_word:
         return _two_names(slip)
     if not in_formula:
         return None
     advice: list[Advice] = ["Add a sign such as `+` or `*`."]
     is_last = slip.near(1).word in ("", ")", "]", ".", *OPERATORS, *ENDS_FORMULA)
-    is_label = token.type == "NAME" and token.word not in _NOT_UNITS
+    is_label = token.type == "NAME"
     if is_label and slip.is_declared(token.word):
         if before.type == "NUMBER":
             times = write(token.span, f"* {token.span.text}", "To multiply, write {}")
@@ -179,6 +199,15 @@ def _word_for_sign(slip: Slip) -> Diagnostic | None:
     else:
         return None
     return slip.say("word-for-sign", f"`{span.brief}` isn't a sign of this language.", fix)
+
+
+def _rulebook_word(slip: Slip) -> Diagnostic | None:
+    word = next((t for t in (slip.token, slip.before) if t.word in _RULEBOOK_WORDS), None)
+    # `max hp` may be one name with a space in it.
+    if not word or slip.is_declared(f"{slip.before.word}_{slip.token.word}"):
+        return None
+    message = f"`{word.span.brief}` can't be used like this in a formula."
+    return slip.say("word-for-function", message, _RULEBOOK_WORDS[word.word], at=word.span)
 
 
 def _two_names(slip: Slip) -> Diagnostic:

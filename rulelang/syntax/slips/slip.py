@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 
 from attrs import frozen
 
@@ -69,7 +70,7 @@ _CLAUSES = {("at", "start"), ("each", "round"), ("with", "modifiers"), ("without
 _ROLLS = frozenset({"roll", "rolls", "chance"})
 
 
-@frozen
+@frozen(slots=False)
 class Slip:
     """Where the parser stopped: at `line.tokens[position]`, or at the end of the line."""
 
@@ -119,31 +120,31 @@ class Slip:
         """Text that rolls can't be written twice, since that would be two rolls."""
         return not _ROLLS.isdisjoint(self.words_in(span))
 
-    @property
+    @cached_property
     def token(self) -> Token:
         return self.near(0)
 
-    @property
+    @cached_property
     def before(self) -> Token:
         return self.near(-1)
 
-    @property
+    @cached_property
     def at_end(self) -> bool:
         return self.position >= len(self.line.tokens)
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return [token.word for token in self.line.tokens]
 
-    @property
+    @cached_property
     def opener(self) -> str:
         return opener_of(self.line)
 
-    @property
+    @cached_property
     def second(self) -> str:
         return self.at(1).word
 
-    @property
+    @cached_property
     def inside(self) -> str:
         """The sort of block that the line is in."""
         if not self.parents:
@@ -153,7 +154,7 @@ class Slip:
             return "step" if len(self.parents) > 1 else outer
         return outer if outer in ("example", "kind", "choice") else "entry"
 
-    @property
+    @cached_property
     def home(self) -> str:
         """The sort of block that the line's first word belongs in."""
         homes = (block for block, starters in STARTERS.items() if self.opener in starters)
@@ -161,7 +162,7 @@ class Slip:
         is_edit = self.opener == "remove" and self.inside == "procedure"
         return self.inside if is_name or is_edit else next(homes, self.inside)
 
-    @property
+    @cached_property
     def open_bracket(self) -> int | None:
         """The position of the innermost bracket that is still open."""
         opened: list[int] = []
@@ -180,7 +181,7 @@ class Slip:
     def accepts(self, terminal: str) -> bool:
         return bool(self.feeder and self.feeder.accepts(terminal))
 
-    @property
+    @cached_property
     def wants_name(self) -> bool:
         return self.accepts("NAME") and not self.accepts("NUMBER")
 
