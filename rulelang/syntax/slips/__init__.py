@@ -24,23 +24,22 @@ from rulelang.syntax.tokens import Token
 
 __all__ = ["SHAPES", "STARTERS", "Slip", "explain", "explain_cell", "explain_indent", "hidden_slip"]
 
-_RECOGNISERS = (
+_SPELLING = (*dice.RECOGNISERS, *figures.RECOGNISERS, *signs.RECOGNISERS)
+_FORMULAS = (*formulas.PUNCTUATION, *conditions.RECOGNISERS, *formulas.GAPS)
+_IN_LINES = (
     *rows.RECOGNISERS,
-    *dice.RECOGNISERS,
-    *figures.RECOGNISERS,
-    *signs.RECOGNISERS,
+    *_SPELLING,
     lines.block_after_colon,
     *names.RECOGNISERS,
     *lines.RECOGNISERS,
     *declarations.RECOGNISERS,
-    *formulas.PUNCTUATION,
-    *conditions.RECOGNISERS,
-    *formulas.GAPS,
+    *_FORMULAS,
 )
+_IN_CELLS = (*_SPELLING, declarations.loose_end, declarations.colon_for_equals, *_FORMULAS)
 
 
 def explain(slip: Slip) -> Diagnostic:
-    for recognise in _RECOGNISERS:
+    for recognise in _IN_CELLS if slip.inside == "cell" else _IN_LINES:
         if (found := recognise(slip)) and (found := _with_working_fixes(slip, found)):
             return found
     hint = {

@@ -121,7 +121,7 @@ def _no_equals(slip: Slip) -> Diagnostic | None:
     return slip.say("missing-equals", "An `=` is missing here.", fix)
 
 
-def _loose_end(slip: Slip) -> Diagnostic | None:
+def loose_end(slip: Slip) -> Diagnostic | None:
     last = slip.line.tokens[-1]
     if slip.before.type == "TEXT" and slip.token.type in ("NAME", "NUMBER"):
         return slip.say(
@@ -140,7 +140,7 @@ def _loose_end(slip: Slip) -> Diagnostic | None:
     return None
 
 
-def _colon_for_equals(slip: Slip) -> Diagnostic | None:
+def colon_for_equals(slip: Slip) -> Diagnostic | None:
     if slip.words[0] == "define" and "=" not in slip.words and ":" in slip.words:
         colon = slip.line.tokens[len(slip.words) - 1 - slip.words[::-1].index(":")]
     elif slip.opener in ("given", "rolled") or slip.open_bracket is not None:
@@ -240,8 +240,8 @@ RECOGNISERS = (
     _choice_members,
     _slot,
     _no_equals,
-    _loose_end,
-    _colon_for_equals,
+    loose_end,
+    colon_for_equals,
     _procedure_with_brackets,
     _modifier,
     _loops,

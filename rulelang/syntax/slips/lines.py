@@ -177,7 +177,7 @@ def _no_colon(slip: Slip) -> Diagnostic | None:
 
 def _prose(slip: Slip) -> Diagnostic | None:
     starts_with_words = [word.isalpha() for word in slip.words[:3]] == [True] * 3
-    if slip.inside == "cell" or slip.opener in SHAPES or not starts_with_words:
+    if slip.opener in SHAPES or not starts_with_words:
         return None
     if slip.inside == "choice" or not {":", "==", *ASSIGNMENTS}.isdisjoint(slip.words):
         return None
