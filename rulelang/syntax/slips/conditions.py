@@ -86,7 +86,8 @@ def _spreadsheet_if(slip: Slip) -> Diagnostic | None:
     bracket = slip.open_bracket
     if slip.token.word != "," or not bracket or slip.at(bracket - 1).word != "if":
         return None
-    parts, offset = [], bracket + 1 - slip.position
+    parts: list[str] = []
+    offset = bracket + 1 - slip.position
     while len(parts) < 4 and (part := slip.stretch(offset, (",",))):
         parts.append(part.text)
         offset += len(slip.words_in(part)) + 1

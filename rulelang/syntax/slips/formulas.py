@@ -31,7 +31,7 @@ _RULEBOOK_WORDS = {
         "advantage, or `2d20kl1 + 5`.",
         "reroll rerolling": "Rerolling is a function, as in `reroll(2d6, [1, 2])`.",
         "averaged": "The mean of dice is a function, as in `average(3d6)`.",
-        "per": "Multiply, as in `2 * level`. For so many dice, count them, as in `dice(level, d6)`.",
+        "per": "Multiply a number, as in `2 * level`. Count dice, as in `dice(level, d6)`.",
         "squared": NO_POWERS,
         "dozen hundred thousand": "A number has only digits, as in `5000`.",
     }.items()
