@@ -258,7 +258,7 @@ class _Slice:
         """What is newly reached without leaving the formula or procedure that `start` is in."""
         found, stack = [], [start]
         while stack:
-            self._meter.spend(2)
+            self._meter.spend(8)
             source, if_lone = demand = stack.pop()
             if demand in seen or (if_lone and source.operation in _ARITHMETIC):
                 continue

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rulelang.check import collections, types
 from rulelang.check.cells import cell_value
-from rulelang.check.checked import Const, Expr, Op, Site
+from rulelang.check.checked import DRAWS, Const, Expr, Op, Site
 from rulelang.check.dice import never_shows
 from rulelang.check.lengths import check_length
 from rulelang.check.mistakes import calls as mistakes
@@ -60,7 +60,11 @@ class Arguments:
         return value
 
     def dice(self, position: int, numeric: bool = False) -> Expr:
-        value = self.scope.check(self.nodes[position], DICE)
+        node, hint = self.nodes[position], self.hint
+        # The faces in `dice(2, die([head, none]))` are those that the whole pool must have.
+        has_faces = hint and hint.form == "dice" and isinstance(node, tree.Call | tree.Binary)
+        is_same = has_faces and not numeric and self.node.name.key not in DRAWS
+        value = self.scope.check(node, hint if is_same else DICE)
         if value.type.is_numeric:
             faces = self.scope.session.limits.faces
             self.fail(dice_mistakes.number_for_dice(self.node, self.nodes[position], value, faces))

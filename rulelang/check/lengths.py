@@ -11,17 +11,16 @@ from rulelang.syntax import tree
 
 
 def check_length(session: Session, node: tree.Call, items: Expr) -> None:
-    if items.type.inner != FLAG:
-        return
-    if isinstance(items, Var):
+    if isinstance(items, Var) and items.type.inner == FLAG:
         session.afterwards[_report_named_tests] = None
-    elif _has_tests(items):
+    elif _has_tests(session, items):
         session.report(length_of_tests(node))
 
 
-def _has_tests(flags: Expr) -> bool:
-    if not isinstance(flags, Op):
+def _has_tests(session: Session, flags: Expr) -> bool:
+    if not (isinstance(flags, Op) and flags.type.is_sequence and flags.type.inner == FLAG):
         return False
+    session.count_part(flags.span)
     match flags.name, flags.args:
         case "build", (*clauses, Op() as test):
             # A test that also picks the items is yes for them all.
@@ -30,9 +29,9 @@ def _has_tests(flags: Expr) -> bool:
         case "list", items:
             return not all(isinstance(item, Const) for item in items)
         case "apply", _:
-            return _has_tests(flags.data.body)
+            return _has_tests(session, flags.data.body)
         case (("same" | "join" | "if"), parts):
-            return any(part.type.is_sequence and _has_tests(part) for part in parts)
+            return any(_has_tests(session, part) for part in parts)
     return False
 
 
@@ -52,9 +51,7 @@ def _report_named_tests(program: Program, session: Session) -> None:
     reads.subtract(each.var for each in sets for part in walk(each.value) if part is each.var)
     reads.update(port.var for each in program.procedures.values() for port in each.ports.values())
     ignored = {
-        each.var
-        for each in sets
-        if reads[each.var] <= 0 and each.value.type.is_sequence and _has_tests(each.value)
+        each.var for each in sets if reads[each.var] <= 0 and _has_tests(session, each.value)
     }
     for length in lengths:
         if length.args[0] in ignored:

@@ -20,6 +20,8 @@ from rulelang.limits import Meter
 
 #: The least, and the most.
 Extremes = tuple[Any, Any]
+#: Each member of a pool at its least, and each at its most.
+_Members = tuple[list[Any], list[Any]]
 
 
 def extremes(meter: Meter, dice: Dice) -> Extremes:
@@ -85,8 +87,8 @@ def _of_scores(meter: Meter, pool: Dice, score: Callable[[Any], Any]) -> Extreme
     return low, high
 
 
-def _of_members(meter: Meter, unit: Unit) -> tuple[list[Any], list[Any]] | None:
-    """Each member at its least, and each at its most. None if dice may be added to them."""
+def _of_members(meter: Meter, unit: Unit) -> _Members | None:
+    """None if there is no one roll that has them all so, as when dice may be added."""
     if isinstance(unit, Extra):
         return None
     if not isinstance(unit, Kept):
@@ -95,8 +97,21 @@ def _of_members(meter: Meter, unit: Unit) -> tuple[list[Any], list[Any]] | None:
     meter.spend(unit.pool.members)
     lows, highs = [], []
     for _, inner, count in unit.pool.terms:
-        if not (ends := _of_members(meter, inner)):
+        is_best = not unit.start and 0 < (unit.stop or 0) <= unit.pool.fewest
+        if is_best and isinstance(inner, Extra):
+            ends = _of_best(meter, inner)
+        else:
+            ends = _of_members(meter, inner)
+        if not ends:
             return None
         lows += ends[0] * count
         highs += ends[1] * count
     return sorted(lows, reverse=True)[unit.cut], sorted(highs, reverse=True)[unit.cut]
+
+
+def _of_best(meter: Meter, chain: Extra) -> _Members | None:
+    """Where only the best few are kept, an added die can only help."""
+    least, most = unit_extremes(meter, chain.member)
+    if least in chain.triggers or most not in chain.triggers:
+        return None
+    return [least], [most] * (chain.times + 1)

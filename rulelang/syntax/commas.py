@@ -10,6 +10,7 @@ from rulelang.syntax import tree
 from rulelang.syntax.advice import across
 
 _DECIMAL = re.compile(r"[0-9]+,[0-9]+\s?%?")
+_PADDED = re.compile("0[0-9]")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
 
 
@@ -17,8 +18,15 @@ class SplitNumber(NamedTuple):
     """Digits with commas and no spaces between them, which are read as several values."""
 
     span: Span
-    #: Whether it starts with a factor of 0 or 1, or goes on as `05` does. No one means those.
-    is_telling: bool
+    #: Whether it follows a `*` or a `/`.
+    is_factor: bool
+
+    @property
+    def is_telling(self) -> bool:
+        """No one multiplies by 0 or 1 on purpose, nor follows a plain number with `05`."""
+        first, second, *_ = self.span.text.split(",")
+        is_padded = _PADDED.match(second) and not _PADDED.match(first)
+        return bool(is_padded) or (self.is_factor and first in ("0", "1"))
 
     @property
     def commas(self) -> int:
@@ -28,11 +36,10 @@ class SplitNumber(NamedTuple):
     def readings(self) -> dict[str, str]:
         """What the commas may stand for, the likelier first, to the one number that it then is."""
         text = self.span.text
-        return {
-            what: text.replace(",", mark)
-            for what, shape, mark in (("thousands", _THOUSANDS, ""), ("a decimal", _DECIMAL, "."))
-            if shape.fullmatch(text)
-        }
+        found = {"thousands": text.replace(",", "")} if _THOUSANDS.fullmatch(text) else {}
+        if _DECIMAL.fullmatch(text) and (self.is_factor or not found):
+            found["a decimal"] = text.replace(",", ".")
+        return found
 
 
 def split_numbers(values: Sequence[tree.Node]) -> list[SplitNumber]:
@@ -62,9 +69,7 @@ def _runs(values: Sequence[tree.Node]) -> list[SplitNumber]:
         if runs and runs[-1].span.end == left.end:
             runs[-1] = runs[-1]._replace(span=across(runs[-1].span, right))
         else:
-            is_idle = sign in ("*", "/") and left.text in ("0", "1")
-            is_padded = bool(re.match("0[0-9]", right.text)) and not re.match("0[0-9]", left.text)
-            runs.append(SplitNumber(across(left, right), is_idle or is_padded))
+            runs.append(SplitNumber(across(left, right), sign in ("*", "/")))
     return runs
 
 

@@ -14,6 +14,8 @@ import rulelang
 
 RULES = """
 choice size: small, medium, large
+choice place: head, none
+choice decoy: head, none
 procedure echo:
   input given: {type} = {dice}
   output made: {type} = {dice}
@@ -71,6 +73,7 @@ def test_generated_dice_read_back():
         ("die([1 / 2, 1]) * die([1 / 3, 2])", "number"),
         ("reroll(dice(2, die(size)), [small])", "size"),
         ("keep_highest(dice(3, die([small, large])), 1)", "size"),
+        ("keep_lowest(reroll(dice(2, die([head, none])), [head]), 1)", "place"),
         ("die([yes, no, no])", "flag"),
         (r'die(["a, b", "say \"hi\"", "back\\slash", "a | b # c", "“curly”", ""])', "text"),
         ("die([d4, 2d6 + 1])", "dice"),

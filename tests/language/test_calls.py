@@ -36,6 +36,7 @@ def mean_after(problem, fix):
         ("10000d100000", 10_000, 1_000_000_000),
         ("5000d1000kh2500", 2500, 2_500_000),
         ("successes(extra_dice(900d10), 8)", 0, 9900),
+        ("keep_highest(extra_dice(900d6), 3)", 3, 18),
         ("explode(dice(1, 5000d6kl1), 1)", 1, 12),
         ("die([1/2, 3])", Fraction(1, 2), 3),
     ],

@@ -58,6 +58,36 @@ def exploding_a_huge_die(n):
     return Trial(procedure(f"out = roll(explode(d{n}, 100))"), 101 * (n - 1) + 1, outcomes)
 
 
+@case("odds", 10_000)
+def a_die_that_nearly_always_explodes(n):
+    return Trial(procedure(f"out = roll(explode(d{n}, 100, on = 2 to {n}))"), LIMIT, mean)
+
+
+@case("odds", 900, quick=30)
+def keeping_the_best_of_added_dice(n):
+    return Trial(procedure(f"out = roll(keep_highest(extra_dice({n}d6), 3))"), 16, outcomes)
+
+
+@case("odds", 200, quick=40)
+def dropping_one_of_added_dice(n):
+    dice = f"drop_lowest(extra_dice({n}d10, on = 8 to 10), 1)"
+    return Trial(procedure(f"out = roll({dice})"), LIMIT, mean)
+
+
+@case("run", 9000)
+def the_ends_of_large_pools_again_and_again(n):
+    body = looped(f"out += lowest_roll(keep_highest(dice({n} - mod(out, 2), d6), 1))", n)
+    return Trial(procedure(body), n)
+
+
+@case("load", 3000)
+def a_bare_explosion_through_many_outputs(n):
+    ports = "input o0: dice\n" + each("output o{n} = o{m}", n)
+    helper = procedure("out = 1", ports, name="helper")
+    body = "got = helper(o0 = d1!)\n" + each("out += max(rolls(got.o{n}))", n)
+    return Trial(procedure(body, top=helper), MISTAKE)
+
+
 @case("odds", 100_000)
 def product_of_huge_dice(n):
     return Trial(procedure(f"out = roll(d{n}) * roll(d{n})"), ((n + 1) * HALF) ** 2, mean)

@@ -147,7 +147,7 @@ def named_argument(
         advice = write(name.span, names[0], "For the faces that roll again, write {}")
     elif is_value and name.key not in in_order:
         comparison = f"{name.spelling} == {operand(argument.value)}"
-        advice = write(argument.span, comparison, "To compare, write {}")
+        advice = f"Leave out the name. A comparison has two signs, as in `{shorten(comparison)}`."
     elif values:
         advice = write(node.span, f"{node.name.spelling}({', '.join(values)})")
     return mistake(
@@ -210,10 +210,10 @@ def unnamed_argument(node: tree.Call, inputs: Collection[str]) -> Diagnostic:
 
 def _start_of_argument(argument: tree.Node, node: tree.Call) -> Span:
     """Before any brackets that are round it, which its span leaves out."""
-    source = node.span.source
+    source, start = argument.span.source, argument.span.start
     first = source.text.index("(", node.name.span.end) + 1
-    before = source.text[first : argument.span.start]
-    start = argument.span.start - len(before[len(before.rstrip("( ")) :].lstrip())
+    while start > first and source.text[start - 1] == "(":
+        start -= 1
     return Span(source, start, start)
 
 

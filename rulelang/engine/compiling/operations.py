@@ -19,7 +19,7 @@ from rulelang.dice import building, weights
 from rulelang.dice.extremes import extremes
 from rulelang.engine import pins
 from rulelang.engine.compiling import runtime
-from rulelang.engine.values import display
+from rulelang.engine.values import face_text
 from rulelang.limits import Limits
 
 
@@ -192,7 +192,7 @@ def constant_of(op: Op) -> Any:
         return len(op.type.keys.members)
     if op.name in ("die", "reroll"):
         face = op.type.inner
-        return None if face.is_numeric else partial(display, found=face, as_formula=True)
+        return None if face.is_numeric else partial(face_text, found=face)
     return op.data
 
 
