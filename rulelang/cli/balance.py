@@ -86,7 +86,7 @@ class Request:
         rules = shorten(pipelines[0].ruleset.title)
         title = f"{rules if len(pipelines) == 1 else f'{len(pipelines)} rulesets'}: {title}"
         rolls = [f"{name} rolled {result}" for name, result in self.sweep.rolled.items()]
-        settings = [shorten(text, 200) for text in (*self.sweep.setting_labels, *rolls)]
+        settings = [shorten(text, 200) for text in (*self.sweep.setting_labels(), *rolls)]
         if self.simulation:
             method = (
                 f"Simulation, not exact: {self.simulation.trials:,} trials"

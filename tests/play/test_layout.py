@@ -25,8 +25,8 @@ def test_many_values_become_ranges_that_lose_no_chance(edit, expect, soak):
     page = edit(soak)
     page.fill("[name=field-damage]", "d1000 - 498")
     labels, chances = page.locator("#odds[aria-busy=false] th"), page.locator("#odds .chance")
-    expect(labels.last).to_have_text("496 to 500")
-    assert labels.all_text_contents()[:2] == ["0", "1 to 5"]
-    assert chances.all_text_contents() == ["50.0%"] + ["0.5%"] * 100
+    expect(labels.last).to_have_text("500")
+    assert labels.all_text_contents()[:3] == ["0", "1 to 4", "5 to 9"]
+    assert chances.all_text_contents() == ["50.0%", "0.4%", *["0.5%"] * 99, "0.1%"]
     page.select_option("#cumulative", "at least")
-    expect(page.locator("#odds tr").nth(2)).to_have_text("≥ 649.5%")
+    expect(page.locator("#odds tr").nth(2)).to_have_text("≥ 549.6%")

@@ -1,6 +1,9 @@
 """The local and the exported page, in a real browser."""
 
+import json
 import re
+from fractions import Fraction
+from math import comb
 from pathlib import Path
 
 import workbenches
@@ -10,6 +13,8 @@ from rulelang.play.export import PYODIDE_ADDRESS
 
 MEAN = "#odds[aria-busy=false] .headline:first-child strong"
 ROUNDS = "#fight[aria-busy=false] .headline:first-child strong"
+MEDIAN = "#fight[aria-busy=false] .headline:last-child strong"
+FIRST_HEADLINE = "#odds[aria-busy=false] .headline:first-child"
 BUSY = ".card[aria-busy=true]:visible"
 #: Under this limit the heavy questions below would take hours.
 UNLIMITED = ("--limit", "work=1000000000000000")
@@ -203,3 +208,97 @@ def test_an_export_takes_pyodide_from_its_pinned_address(visit, expect, running,
     is_up = True
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(MEAN)).to_have_text("0.49")
+
+
+def test_the_median_of_a_long_fight(start, visit, expect):
+    page = visit(start())
+    page.select_option("[name=field-armor]", "plate_mail")
+    page.fill("[name=field-hp]", "40")
+    # Only an 8 gets through, for 1 point, and 14 faces hit: 40 successes at 7/80 a round.
+    going = {
+        n: sum(comb(n, k) * Fraction(7, 80) ** k * Fraction(73, 80) ** (n - k) for k in range(40))
+        for n in (453, 454)
+    }
+    assert going[453] > 0.5 > going[454]
+    expect(page.locator(MEDIAN)).to_have_text("round 454")
+    expect(page.locator("#fight figcaption")).to_have_text(
+        f"{float(going[454]):.1%} still going after round 454"
+    )
+
+
+def test_a_baseline_is_the_same_question_asked_of_the_pinned_rules(start, visit, expect):
+    page = visit(start())
+    expect(page.locator(MEAN)).to_have_text("0.49")
+    page.click("#pin")
+    select(page, "3", after="| Plate Mail      | ")
+    page.keyboard.type("4")
+    page.select_option("[name=field-armor]", "plate_mail")
+    # AV 6 lets 3/8 through on 13 faces, and AV 7 let 1/8 through on 14.
+    expect(page.locator(FIRST_HEADLINE)).to_have_text("Mean0.24was 0.09")
+    expect(page.locator("#fight .headline").first).to_contain_text("was 228.57")
+    expect(page.locator("#grid .current small")).to_have_text("0.09")
+    expect(page.locator("#differences")).to_be_empty()
+
+    page.select_option("#compared", "inputs")
+    for _ in range(2):
+        expect(page.locator(FIRST_HEADLINE)).to_have_text("Mean0.240.49 with the pinned inputs")
+        expect(page.locator("#differences")).to_contain_text("armor = chain mail")
+        page.reload()
+
+
+def test_while_the_rules_are_the_pinned_ones_the_inputs_are_compared(start, visit, expect, soak):
+    page = visit(start(soak))
+    page.click("#pin")
+    page.select_option("[name=field-armor]", "plate")
+    expect(page.locator(FIRST_HEADLINE)).to_have_text("Mean0.382.63 with the pinned inputs")
+    expect(page.locator("#fight .headline").first).to_contain_text("1.33 with the pinned inputs")
+    expect(page.locator("#differences")).to_have_text("There, armor = leather.")
+    select(page, "6", after="Plate   | ")
+    page.keyboard.type("7")
+    expect(page.locator(FIRST_HEADLINE)).to_have_text("Mean0.13was 0.38")
+
+
+def test_a_baseline_says_what_the_pinned_rules_lack(start, visit, expect, soak):
+    page = visit(start(soak))
+    page.click("#pin")
+    select(page, "procedure attack:\n")
+    page.keyboard.insert_text("armor mail:\n  soak = 4\nprocedure attack:\n  input luck = 0\n")
+    page.fill("[name=field-luck]", "1")
+    expect(page.locator("#differences")).to_have_text("There, luck isn't used.")
+    page.select_option("[name=field-armor]", "mail")
+    expect(page.locator(FIRST_HEADLINE)).to_have_text("Mean1.25")
+    for card in ("#odds", "#fight"):
+        expect(page.locator(card)).to_contain_text("No baseline: There is no armor called mail")
+
+
+def test_a_baseline_that_the_first_release_stored_opens(start, visit, expect, soak):
+    page = visit(start(soak))
+    page.click("#pin")
+    stored = {
+        "rules": {"text": soak.read_text().replace("| 2 ", "| 4 "), "name": "s.rules", "bases": {}},
+        "situation": {"procedure": "attack", "inputs": {"hp": "3"}, "options": {}, "rolled": {}},
+        "label": "Soak as of Jan 1, 2027, 9:00 AM, attack, hp = 3",
+    }
+    page.evaluate(
+        """(text) => {
+            const key = Object.keys(localStorage).find((key) => key.endsWith(" baseline"));
+            localStorage.setItem(key, text);
+        }""",
+        json.dumps(stored),
+    )
+    page.reload()
+    expect(page.locator(FIRST_HEADLINE)).to_have_text("Mean2.63was 1.25")
+    expect(page.locator("#baseline span")).to_have_text("Baseline: Soak as of Jan 1, 2027, 9:00 AM")
+
+
+def test_the_first_output_and_grid_come_from_the_rules_shape(start, visit, expect, soak):
+    text = soak.read_text().replace("armor", "ward").replace("damage", "taken_by")
+    text = text.replace("taken = 0", "harm: whole from 0 = 0\n  output taken = 1")
+    soak.write_text(text.replace("    taken =", "    harm ="))
+    page = visit(start(soak))
+    expect(page.locator(MEAN)).to_have_text("2.63")
+    for chooser, name in {"#output": "harm", "#rows": "taken_by", "#columns": "ward"}.items():
+        expect(page.locator(chooser)).to_have_value(name)
+    page.get_by_role("link", name="Armor Value").click()
+    for chooser, name in {"#output": "taken", "#rows": "weapon", "#columns": "armor"}.items():
+        expect(page.locator(chooser)).to_have_value(name)

@@ -76,8 +76,11 @@ class Sweep:
                     hint="Keep one of the two.",
                 )
             )
-        #: Each setting as `name = value`, in the author's spelling.
-        self.setting_labels = [self._checked(key, value) for key, value in self.settings.items()]
+        for key, value in self.settings.items():
+            owners = self._owners(key)
+            # One case reads its own values. Among several, a bad one is no one case's fault.
+            if varied or len(rulesets) > 1:
+                _check_setting(owners, value)
         axes = [make_axis(self._owners(key), choices) for key, choices in varied.items()]
         if len(rulesets) > 1:
             names = tuple(rules.name for rules in rulesets)
@@ -89,6 +92,11 @@ class Sweep:
 
     def __len__(self) -> int:
         return self._size
+
+    def setting_labels(self) -> list[str]:
+        """Each setting as `name = value`, in the author's spelling."""
+        found = ((self._owners(key), value) for key, value in self.settings.items())
+        return [f"{own[0][1].name.spelling} = {read_value(own, value)[1]}" for own, value in found]
 
     def labels(self, at: Sequence[int]) -> list[str]:
         return [axis.labels[position] for axis, position in zip(self.axes, at, strict=True)]
@@ -131,13 +139,6 @@ class Sweep:
             first = next(near, self.pipelines[0])
             first.ruleset.setting.reader.tidy({key: None}, first.inputs, first.procedure.name)
         return owners
-
-    def _checked(self, key: str, value: Any) -> str:
-        owners = self._owners(key)
-        if isinstance(value, str) and all(slot.type.is_named for _, slot in owners):
-            members = [(rules, slot.type.positions) for rules, slot in owners]
-            require_everywhere(name_key(value), owners[0][1].type.name, members)
-        return f"{owners[0][1].name.spelling} = {read_value(owners, value)[1]}"
 
     def _cell(
         self,
@@ -203,6 +204,13 @@ def require_everywhere(
                 + (f", or use what they all have: {listing(shared)}." if shared else "."),
             )
         )
+
+
+def _check_setting(owners: Sequence[Owned], value: Any) -> None:
+    if isinstance(value, str) and all(slot.type.is_named for _, slot in owners):
+        members = [(rules, slot.type.positions) for rules, slot in owners]
+        require_everywhere(name_key(value), owners[0][1].type.name, members)
+    read_value(owners, value)
 
 
 def _slot(pipeline: Pipeline, key: str) -> Slot | None:

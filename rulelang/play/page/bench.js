@@ -1,7 +1,8 @@
 // From the rules and settings to the questions worth asking, and from their replies to the cards.
 
+import { Baseline } from "./baseline.js";
 import { byId, offer, redraw } from "./dom.js";
-import { USUAL_ROUNDS, roundsToShow, showFight } from "./fight.js";
+import { showFight } from "./fight.js";
 import { own, spaced } from "./figures.js";
 import { Form, fieldsOf, situation } from "./form.js";
 import { gridQuestion, planGrid, showGrid } from "./grid.js";
@@ -10,22 +11,23 @@ import { Questions } from "./questions.js";
 import { showTrace } from "./trace.js";
 import { showExamples, showVerdict } from "./verdicts.js";
 
-const withBaselines = (...names) => names.flatMap((name) => [name, `pinned ${name}`]);
-const CARD_SLOTS = ["roll", ...withBaselines("odds", "fight", "grid", "long fight"), "check"];
+const CARD_SLOTS = ["roll", "odds", "fight", "pinned fight", "grid", "pinned grid", "check"];
 
+/** Unless one is wanted, the last amount that can't be below 0: a total comes after its parts. */
 function chosenOutput(schema, wanted) {
   const slots = schema.outputs.properties;
   const names = Object.keys(slots);
-  const amount = names.find((name) => slots[name]["x-role"] === "output" && isNumeric(slots[name]));
-  return [wanted, "taken", amount, names[0]].find((name) => name && own(slots, name));
+  const amounts = names.filter(
+    (name) => slots[name]["x-role"] === "output" && isNumeric(slots[name]),
+  );
+  const total = amounts.findLast((name) => slots[name].minimum === 0) ?? amounts.at(-1);
+  return [wanted, total, names[0]].find((name) => name && own(slots, name));
 }
 
 export class Bench {
   /** The `text`, `name` and `bases` of a request; null while someone is in the middle of typing. */
   rules = null;
   settings = {};
-  /** The `rules`, `situation` and `label` of the baseline, if one is pinned. */
-  pinned = null;
   /** The seed of the roll on show, if there is one. */
   seed = null;
   /** The `situation` and `title` that the results are for, while the rules load. */
@@ -36,13 +38,19 @@ export class Bench {
   filled = null;
   #colouring = null;
 
-  constructor(engine, editor, { onSet, onAnswer, onFailure }) {
-    const order = ["highlight", "load", "schema", ...CARD_SLOTS];
+  constructor(engine, editor, { storage, onSet, onAnswer, onFailure }) {
+    const order = ["highlight", "load", "schema", "pinned schema", ...CARD_SLOTS];
     const answered = () => (onAnswer(), this.#refresh());
     this.editor = editor;
     this.questions = new Questions(engine, order, answered, onFailure);
     this.view = { fileName: "", set: onSet, goTo: (line, column) => editor.goTo(line, column) };
     this.form = new Form(this.view);
+    const current = () => ({ ...this.shown, rules: this.#wholeRules() });
+    this.baseline = new Baseline(storage, current, () => this.change());
+  }
+
+  #wholeRules() {
+    return { ...this.rules, bases: this.lastBases };
   }
 
   /** For other rules altogether: nothing on show may pass for a result of theirs. */
@@ -80,6 +88,9 @@ export class Bench {
     this.view.fileName = this.rules?.name ?? this.view.fileName;
     if (loaded) this.#judge(loaded, checked);
     this.shown = null;
+    this.lastBases = schema?.bases ?? this.lastBases;
+    this.baseline.show(schema && this.#wholeRules());
+    this.view.was = this.baseline.was;
     if (schema) this.#fillCards(schema, checked);
     else {
       for (const slot of CARD_SLOTS) if (!/^pinned|check/.test(slot)) ask(slot, null);
@@ -87,8 +98,6 @@ export class Bench {
     }
     byId("glance").ariaBusy = byId("odds").ariaBusy;
     byId("pin").disabled = !schema;
-    byId("baseline").hidden = !this.pinned;
-    byId("baseline").firstElementChild.textContent = `Baseline: ${this.pinned?.label}`;
     this.questions.proceed();
   }
 
@@ -112,17 +121,12 @@ export class Bench {
     byId("cards").classList.toggle("held", Boolean(loaded.error));
   }
 
-  /** The replies to one question, put to the rules as they are and to the baseline. */
-  #askBoth(slot, question, pinnedQuestion = question) {
-    const { pinned } = this;
-    return [
-      this.questions.ask(slot, this.rules, question && question(this.shown.situation)),
-      this.questions.ask(
-        `pinned ${slot}`,
-        pinned?.rules,
-        pinned && pinnedQuestion && pinnedQuestion(pinned.situation),
-      ),
-    ];
+  /** What to ask the pinned rules, once they have said what they take; or else nothing. */
+  #pinnedSituation(now) {
+    const { baseline } = this;
+    const question = baseline.pinned && { method: "schema", procedure: baseline.procedure(now) };
+    const reply = this.questions.ask("pinned schema", baseline.pinned?.rules, question);
+    return reply && baseline.situation(now, reply.result);
   }
 
   #fillCards(schema, checked) {
@@ -131,16 +135,21 @@ export class Bench {
     const now = { procedure: schema.procedure, ...situation(fields, settings) };
     const output = chosenOutput(schema, settings.output);
     this.shown = { situation: now, title: schema.title };
-    this.lastBases = schema.bases;
     byId("cards").hidden = false;
 
-    const odds = this.#askBoth(
-      "odds",
-      output && ((of) => ({ ...of, method: "odds", of: [output] })),
-    );
-    const filled = odds[0]?.result?.results[0];
+    const [pinned, then] = [this.baseline.pinned?.rules, this.#pinnedSituation(now)];
+    const askBoth = (slot, question) => [
+      this.questions.ask(slot, this.rules, question && question(now)),
+      this.questions.ask(`pinned ${slot}`, pinned, question && then && question(then)),
+    ];
+
+    const baseline = then && { ...pinned, ...then };
+    const question = output && { ...now, method: "odds_card", of: [output], baseline };
+    const odds = this.questions.ask("odds", this.rules, question);
+    const asked = odds?.result?.asked ?? [];
+    if (odds) this.baseline.tell(now, then, asked);
     // Until the reply says what the defaults come to, the form keeps those that it shows.
-    this.filled = odds[0] ? filled : this.filled;
+    this.filled = odds ? asked[0] : this.filled;
     this.form.show(schema, settings, this.filled?.procedure === now.procedure ? this.filled : null);
     byId("odds").hidden = !output;
     if (output) {
@@ -155,22 +164,17 @@ export class Bench {
       );
       byId("output").title = slot.description ?? "";
       Object.assign(byId("cumulative"), { hidden: !isNumeric(slot), value: cumulative });
-      showOdds(...odds, { output, slot, cumulative }, view);
+      showOdds(odds, { output, slot, cumulative }, view);
     }
 
-    const fightOf = (rounds) => rounds && ((of) => ({ ...of, method: "fight", rounds }));
-    const fights = this.#askBoth("fight", schema.endings.length && fightOf(USUAL_ROUNDS));
-    const longer = this.#askBoth(
-      "long fight",
-      ...fights.map((each) => fightOf(roundsToShow(each)) ?? null),
-    );
-    byId("fight").hidden = !schema.endings.length;
-    showFight(...fights.map((each, side) => (longer[side]?.result ? longer[side] : each)), view);
+    const fight = schema.endings.length > 0 && ((of) => ({ ...of, method: "fight_card" }));
+    byId("fight").hidden = !fight;
+    showFight(...askBoth("fight", fight), view);
 
     const plan = output && planGrid(schema, fields, settings, output);
-    const grids = this.#askBoth("grid", plan && ((of) => gridQuestion(plan, of)));
+    const grids = askBoth("grid", plan && ((of) => gridQuestion(plan, of)));
     byId("grid").hidden = !plan;
-    if (plan) showGrid(...grids, plan, filled, view);
+    if (plan) showGrid(...grids, plan, asked[0], view);
 
     const roll = this.seed !== null && { ...now, method: "resolve", seed: this.seed };
     byId("trace").hidden = !roll;

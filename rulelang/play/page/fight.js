@@ -1,66 +1,36 @@
 // A fight's length, its survival curve and its endings.
 
-import { byId, element, fill } from "./dom.js";
-import { NEARLY_CERTAIN, approximate, chanceOf, decimal, own, percent } from "./figures.js";
-import { baselineGap, headline, showCard } from "./parts.js";
+import { byId, element, fill, prose } from "./dom.js";
+import { baselineGap, earlier, exactly, headline, showCard, whyNot } from "./parts.js";
 
-export const USUAL_ROUNDS = 50;
-const MOST_ROUNDS = 400;
-const NEGLIGIBLE = 0.01;
-
-/** How many rounds show the shape of a fight that the usual number doesn't; or else undefined. */
-export function roundsToShow(reply) {
-  const fight = reply?.result?.results[0];
-  if (!fight?.mean || chanceOf(fight.unfinished) < 0.1) return undefined;
-  return Math.min(MOST_ROUNDS, USUAL_ROUNDS * Math.ceil(approximate(fight.mean) / 20 + 1));
-}
+const MOST_TICKS = 6;
 
 export function showFight(reply, baseline, view) {
-  showCard(byId("fight"), reply, [baseline], view, (result) => {
-    const both = [result, baseline?.result].filter(Boolean).map((each) => each.results[0]);
-    const curves = both.map(stillGoing);
-    const means = both.map(({ mean }) => (mean === null ? "no end" : decimal(approximate(mean))));
-    const medians = both.map((fight, side) => median(fight, curves[side]));
+  showCard(byId("fight"), reply, [baseline, view.was], view, (fight) => {
+    const both = [fight, baseline?.result].filter(Boolean);
+    const figures = (key) => both.map((each) => each[key]);
     return [
       element(
         ".headlines",
-        headline("Mean rounds", means[0], means[1], both[0].mean ?? ""),
-        headline("Half are over by", medians[0], medians[1]),
+        headline("Mean rounds", figures("mean"), view),
+        headline("Half are over by", figures("median"), view),
       ),
-      chart(curves),
-      endings(both),
-      baselineGap(baseline),
+      fight.going.length > 0 && chart(both, view),
+      endings(both, view),
+      fight.incomplete &&
+        element("p.caption", "Some rounds are left out. ", prose(fight.incomplete)),
+      baselineGap(whyNot(baseline)),
     ];
   });
 }
 
-/** The chance that it goes on after each round, from round 0. */
-function stillGoing({ ends_on: endsOn, unfinished, rounds }) {
-  const ends = new Map(endsOn);
-  const first = endsOn[0]?.[0] ?? Infinity;
-  const curve = [];
-  for (let round = rounds, left = chanceOf(unfinished); round >= 0; round -= 1) {
-    curve[round] = round < first ? 1 : Math.min(left, NEARLY_CERTAIN);
-    left += chanceOf(ends.get(round) ?? "0");
-  }
-  return curve;
-}
-
-function median({ never, rounds }, curve) {
-  const round = curve.findIndex((chance) => chance <= 0.5 + 1e-12);
-  if (round >= 0) return `round ${round}`;
-  return chanceOf(never) > 0.5 ? "never" : `past ${rounds}`;
-}
-
-function chart(curves) {
-  const settled = (curve) => {
-    const round = curve.findIndex((chance) => chance < NEGLIGIBLE);
-    return round < 0 ? curve.length - 1 : round;
-  };
-  const needed = Math.max(4, ...curves.map(settled));
-  const step = [1, 2, 5, 10, 20, 50, 100].find((size) => needed / size <= 6);
-  const last = Math.ceil(needed / step) * step;
-  const ticks = Array.from({ length: last / step + 1 }, (_, n) => n * step);
+/** Each curve has the chance that the fight goes on after each round, from round 0. */
+function chart(both, view) {
+  const curves = both.map((fight) => fight.going).filter((curve) => curve.length);
+  const last = Math.max(...curves.map((curve) => curve.length - 1));
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, last / MOST_TICKS)));
+  const step = power * [1, 2, 5, 10].find((times) => last / (power * times) <= MOST_TICKS);
+  const ticks = Array.from({ length: Math.floor(last / step) + 1 }, (_, n) => n * step);
 
   const caption = element("figcaption");
   const plot = element(
@@ -76,12 +46,12 @@ function chart(curves) {
     chosen = Math.max(0, Math.min(round, last, curves[0].length - 1));
     const [now, before] = curves.map((curve) => curve[chosen]);
     plot.style.setProperty("--round", chosen / last);
-    plot.style.setProperty("--chance", now);
+    plot.style.setProperty("--chance", now.size);
     fill(
       caption,
-      element("strong", percent(now)),
+      element("strong", now.text),
       ` still going after round ${chosen}`,
-      before !== undefined && element("span.before", ` was ${percent(before)}`),
+      before && before.text !== now.text && [" ", earlier(now, before, view)],
     );
     Object.assign(plot, { ariaValueNow: chosen, ariaValueText: caption.textContent });
   };
@@ -93,7 +63,7 @@ function chart(curves) {
     const move = { ArrowLeft: -1, ArrowRight: 1, Home: -last, End: last }[event.key];
     if (move) (event.preventDefault(), choose(chosen + move));
   };
-  choose(curves[0].findIndex((chance) => chance <= 0.5) >>> 0);
+  choose(both[0].median.size ?? last);
   return element("figure", plot, caption);
 }
 
@@ -104,11 +74,7 @@ function drawing(curves, last) {
     return made;
   };
   const [now, before] = curves.map(
-    (curve) =>
-      `M${curve
-        .slice(0, last + 1)
-        .map((chance, round) => `${round} ${1 - chance}`)
-        .join("L")}`,
+    (curve) => `M${curve.map((chance, round) => `${round} ${1 - chance.size}`).join("L")}`,
   );
   return fill(
     shape("svg", { viewBox: `0 0 ${last} 1`, preserveAspectRatio: "none", "aria-hidden": true }),
@@ -118,21 +84,16 @@ function drawing(curves, last) {
   );
 }
 
-function endings([now, before]) {
-  const rows = Object.entries(now.endings).map(([label, exact]) => [
-    label,
-    exact,
-    own(before?.endings, label),
-  ]);
-  if (now.never !== "0") rows.push(["never ends", now.never, before?.never]);
-  const row = ([label, exact, earlier]) =>
+function endings([now, before], view) {
+  const then = new Map(before?.endings);
+  const rows = now.endings.map(([label, chance]) => [label, chance, then.get(label)]);
+  if (now.never.size || before?.never.size) rows.push(["never ends", now.never, before?.never]);
+  const row = ([label, chance, other]) =>
     element(
       "li",
       element("span", label),
-      element("strong", percent(chanceOf(exact))),
-      earlier !== undefined &&
-        earlier !== exact &&
-        element("span.before", `was ${percent(chanceOf(earlier))}`),
+      element("strong", exactly(chance), chance.text),
+      earlier(chance, other, view),
     );
   return element("ul.endings", { ariaLabel: "How it ends" }, rows.map(row));
 }

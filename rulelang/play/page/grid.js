@@ -1,9 +1,9 @@
 // The heat map: one figure for each pair of values of two inputs.
 
 import { byId, element, offer } from "./dom.js";
-import { approximate, cellText, chanceOf, decimal, percent, spaced } from "./figures.js";
+import { cellText, own, spaced } from "./figures.js";
 import { isNumeric } from "./odds.js";
-import { baselineGap, showCard } from "./parts.js";
+import { baselineGap, showCard, whyNot } from "./parts.js";
 
 const COMMON_DICE = "d4,d6,d8,d10,d12,2d6";
 const NUMBERS_TRIED = 8;
@@ -24,13 +24,18 @@ function valuesOf({ group, members, slot }) {
 /** The axes and figure to show, and the choices for each; or null if there is nothing to vary. */
 export function planGrid(schema, fields, settings, output) {
   const varied = fields.filter((field) => valuesOf(field) !== undefined);
-  const pick = (wanted, among) =>
-    wanted.map((name) => among.find((field) => field.name === name)).find(Boolean) ?? among[0];
-  const spare = varied.filter((field) => field.name !== "armor");
-  const rows = pick([settings.rows, "weapon", "damage", spare[0]?.name], varied);
-  const columns = pick(
-    [settings.columns, "armor"],
-    varied.filter((field) => field !== rows),
+  const named = (name) => varied.find((field) => field.name === name);
+  const inputs = varied.filter((field) => field.group === "inputs");
+  const entries = inputs.filter((field) => own(schema.entries, field.slot["x-type"]));
+  const dice = inputs.filter((field) => field.slot["x-type"] === "dice");
+  // The first kind of entry goes across, and is set against the next, or else against dice.
+  const rows =
+    named(settings.rows) ??
+    entries[1] ??
+    [...dice, ...varied].find((field) => field !== entries[0]) ??
+    entries[0];
+  const columns = [named(settings.columns), ...entries, ...varied].find(
+    (field) => field && field !== rows,
   );
   const slot = schema.outputs.properties[output];
   const figures = [
@@ -43,15 +48,14 @@ export function planGrid(schema, fields, settings, output) {
   // What is left of a track after one round says less than how long it lasts.
   const wanted = settings.figure ?? (slot["x-role"] === "track" && "rounds");
   const [figure] = figures.find(([name]) => name === wanted) ?? figures[0];
-  const isChance = figure === "chance_of_zero" || (figure === "mean" && slot.type === "boolean");
-  return { varied, axes: [rows, columns].filter(Boolean), figures, figure, isChance, output };
+  return { varied, axes: [rows, columns].filter(Boolean), figures, figure, output };
 }
 
 export function gridQuestion({ axes, figure, output }, situation) {
   const isSteady = ([name]) => !axes.some((axis) => axis.name === name);
   return {
     ...situation,
-    method: "sweep",
+    method: "grid_card",
     inputs: Object.fromEntries(Object.entries(situation.inputs).filter(isSteady)),
     by: Object.fromEntries(axes.map((axis) => [axis.name, valuesOf(axis)])),
     figure,
@@ -76,7 +80,7 @@ export function showGrid(reply, baseline, plan, filled, view) {
       { tabIndex: 0, role: "group", ariaLabel: "The comparison" },
       table(result, baseline?.result, plan, current, view),
     ),
-    baselineGap(baseline),
+    baselineGap(whyNot(baseline)),
   ]);
 }
 
@@ -84,29 +88,19 @@ const valuesAt = (result, cell) => cell.at.map((n, axis) => cellText(result.axes
 
 function table(result, baseline, plan, current, view) {
   const earlier = new Map(baseline?.cells.map((cell) => [`${valuesAt(baseline, cell)}`, cell]));
-  const figures = result.cells
-    .filter((cell) => cell.figure)
-    .map((cell) => approximate(cell.figure));
+  const sizes = result.cells.map((cell) => cell.figure.size).filter((size) => size !== null);
   // Fights run from a few rounds to thousands, so their colours go by ratio.
-  const scale = plan.figure === "rounds" ? Math.log1p : (figure) => figure;
-  const [least, most] = [Math.min(...figures), Math.max(...figures)].map(scale);
-  const written = ({ figure, refused }) => {
-    if (refused !== undefined) return "–";
-    if (figure === null) return "∞";
-    const number = approximate(figure);
-    if (plan.isChance) return percent(chanceOf(figure), 0);
-    if (figure === "0") return "0";
-    const size = Math.abs(number);
-    return decimal(number, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
-  };
+  const scale = plan.figure === "rounds" ? Math.log1p : (size) => size;
+  const [least, most] = [Math.min(...sizes), Math.max(...sizes)].map(scale);
 
   const drawn = (cell) => {
+    const { size, text } = cell.figure;
     const values = valuesAt(result, cell);
-    const before = earlier.get(`${values}`);
-    const hasMoved = before && written(before) !== written(cell);
-    const heat = cell.figure ? (scale(approximate(cell.figure)) - least) / (most - least || 1) : 0;
+    const before = earlier.get(`${values}`)?.figure.text;
+    const hasMoved = before && before !== text;
+    const heat = size === null ? 0 : (scale(size) - least) / (most - least || 1);
     const labels = cell.at.map((n, axis) => result.axes[axis].labels[n]).join(", ");
-    const said = cell.refused ?? (cell.figure === null ? "may never end" : written(cell));
+    const said = cell.refused ?? (text === "∞" ? "may never end" : text);
     const classes = [
       heat > 0.6 && "hot",
       hasMoved && "moved",
@@ -120,8 +114,8 @@ function table(result, baseline, plan, current, view) {
         onclick: () =>
           view.set(Object.fromEntries(plan.axes.map(({ key }, n) => [key, values[n]]))),
       },
-      written(cell),
-      hasMoved && element("small", { title: "Baseline" }, written(before)),
+      text,
+      hasMoved && element("small", { title: "Baseline" }, before),
     );
   };
 

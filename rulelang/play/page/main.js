@@ -3,7 +3,6 @@
 import { Bench } from "./bench.js";
 import { byId, dismiss, element, fill, notify, shortcutLetter } from "./dom.js";
 import { localEngine, pyodideEngine } from "./engines.js";
-import { spaced } from "./figures.js";
 import { setUpDivider, setUpTheme } from "./frame.js";
 import { Library } from "./library.js";
 import { fragmentFor } from "./links.js";
@@ -121,23 +120,6 @@ function roll() {
   bench.change({ seed: crypto.getRandomValues(new Uint32Array(1))[0] });
 }
 
-function pin(pinned) {
-  bench.change({ pinned });
-  storage.set("baseline", pinned);
-}
-
-function pinWhatIsShown() {
-  const { situation, title } = bench.shown;
-  const given = Object.entries({ ...situation.options, ...situation.inputs, ...situation.rolled });
-  const time = new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const label = [
-    `${title} as of ${time}`,
-    spaced(situation.procedure),
-    ...given.map((pair) => spaced(pair.join(" = "))),
-  ];
-  pin({ rules: { ...bench.rules, bases: bench.lastBases }, situation, label: label.join(", ") });
-}
-
 async function share() {
   const { rules } = workspace.draft;
   const { settings, lastBases } = bench;
@@ -190,8 +172,6 @@ function resetInputs() {
 const clicks = {
   roll,
   share,
-  pin: pinWhatIsShown,
-  unpin: () => (pin(null), byId("pin").focus()),
   reset: resetInputs,
   save: () => workspace.save(),
   revert: () => workspace.revert(),
@@ -223,5 +203,4 @@ fill(
   "Starting the interpreter…",
   isExported && element("small", "It runs in your browser, and takes a few seconds to arrive."),
 );
-bench.pinned = storage.get("baseline");
 await openAddress();

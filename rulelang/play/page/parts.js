@@ -37,17 +37,22 @@ export function problem(diagnostic, view) {
   );
 }
 
-/** A headline figure, over the baseline's if that differs. */
-export function headline(label, now, before, exact = "") {
-  const title = exact.includes("/") && exact.length < 80 ? `Exactly ${exact}` : "";
-  return element(
+/** The properties that give a figure's fraction to whoever points at it. */
+export const exactly = ({ exact }) => ({ title: exact ? `Exactly ${exact}` : "" });
+
+/** The baseline's figure, if there is one and it reads differently. */
+export const earlier = (now, before, view) =>
+  before && before.text !== now.text && element("span.before", view.was(before.text));
+
+export const headline = (label, [now, before], view) =>
+  element(
     ".headline",
     element("span", label),
-    element("strong", { title }, now),
-    before !== undefined && before !== now && element("span.before", `was ${before}`),
+    element("strong", exactly(now), now.text),
+    earlier(now, before, view),
   );
-}
 
 /** Says why the baseline has nothing to show here. */
-export const baselineGap = (reply) =>
-  reply?.error && element("p.before", "No baseline: ", prose(reply.error.diagnostics[0].message));
+export const baselineGap = (why) => why && element("p.before", "No baseline: ", prose(why));
+
+export const whyNot = (reply) => reply?.error?.diagnostics[0].message;
