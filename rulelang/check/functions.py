@@ -102,7 +102,9 @@ def check_call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     check_names(scope, node, [part.rstrip("?") for part in in_order], names)
     least = sum("?" not in part for part in in_order) - 2 * ("..." in shape)
     if len(call.nodes) < least or (len(call.nodes) > len(in_order) and "..." not in shape):
-        call.fail(mistakes.argument_count(node, shape.replace("?", "")))
+        first = call.nodes[:1] if node.name.key in mistakes.TAKE_A_LIST else []
+        is_list = any(not scope.is_unclear(n) and scope.peek(n).is_sequence for n in first)
+        call.fail(mistakes.argument_count(node, shape.replace("?", ""), is_list))
     return check(call)
 
 

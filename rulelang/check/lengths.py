@@ -3,7 +3,7 @@
 from collections import Counter
 
 from rulelang.check.checked import Const, Expr, Op, Program, Set, Var, walk
-from rulelang.check.mistakes.calls import length_of_tests
+from rulelang.check.mistakes.lengths import length_of_tests
 from rulelang.check.session import Session
 from rulelang.check.statements import expressions_of, statements_in
 from rulelang.check.types import FLAG

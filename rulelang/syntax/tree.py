@@ -397,3 +397,10 @@ class Document(Node):
     problems: tuple[Diagnostic, ...] = field(default=(), eq=False, repr=False)
     #: The names on those lines.
     lost_names: frozenset[str] = field(default=frozenset(), eq=False, repr=False)
+
+
+def as_operand(node: Node) -> str:
+    """The node's text, fit to stand beside any operator."""
+    is_negation = isinstance(node, Unary) and node.operator == "not"
+    is_loose = is_negation or isinstance(node, Binary | Conditional)
+    return f"({node.span.text})" if is_loose else node.span.text

@@ -63,6 +63,8 @@ def test_the_ends_of_a_roll(dice, lowest, highest):
         ("abs(damage * 1,5)", 6),
         ("abs(1,200)", 1200),
         ("sum(1, 2, damage)", 7),
+        ("count(yes, no)", 1),
+        ("roll(successes(die(1, 4), 2))", Fraction(3, 4)),
         ("count([4, 4, 1], damage)", 2),
         ("count([4, 4, 1] >= damage - 1)", 2),
         ("clamp(high = 3, low = 1, x = damage)", 3),

@@ -13,8 +13,9 @@ from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import counted, listing, shorten
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, across, advised, end_of, mistake, start_of, write
+from rulelang.syntax.advice import Advice, across, advised, end_of, mistake, write
 from rulelang.syntax.commas import SplitNumber, split_numbers
+from rulelang.syntax.tree import as_operand
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
@@ -24,31 +25,24 @@ _OTHER_NAMES = {
     **dict.fromkeys(("floor", "int", "trunc", "rounddown"), ("round_down",)),
     **dict.fromkeys(("ceil", "ceiling", "roundup"), ("round_up",)),
     **dict.fromkeys(("len", "size"), ("length",)),
-    **dict.fromkeys(("avg", "mean"), ("average",)),
+    "avg": ("average",),
     **dict.fromkeys(("max_roll", "maximize", "maximise"), ("highest_roll",)),
     **dict.fromkeys(("min_roll", "minimize", "minimise"), ("lowest_roll",)),
     "round": ("round_nearest", "round_down", "round_up"),
 }
 _ILLUSTRATIONS = {
     **dict.fromkeys(("random", "rand", "randint", "randbetween"), "Roll dice, as in `roll(d6)`."),
-    **dict.fromkeys(("mean", "odds"), "The odds and means of results belong in an `expect`."),
+    **dict.fromkeys(("mean", "odds"), "It belongs in an `expect`. For dice, there is `average`."),
     "range": "A range has `to` between its ends, as in `1 to 6`.",
 }
-_TAKE_A_LIST = ("sum", "count", "any", "all", "length", "die")
+TAKE_A_LIST = ("sum", "count", "any", "all", "length", "die")
 
 
-def operand(node: tree.Node) -> str:
-    """The node's text, fit to stand beside any operator."""
-    is_loose = isinstance(node, tree.Binary | tree.Conditional)
-    is_loose |= isinstance(node, tree.Unary) and node.operator == "not"
-    return f"({node.span.text})" if is_loose else node.span.text
-
-
-def brackets_of(node: tree.Call) -> Span:
+def _brackets_of(node: tree.Call) -> Span:
     return across(end_of(node.name.span), node.span)
 
 
-def unused_name(*nodes: tree.Node) -> str:
+def _unused_name(*nodes: tree.Node) -> str:
     """A name for each item of a list, which hides none that these nodes read."""
     taken = {part.key for part in tree.walk(*nodes) if isinstance(part, tree.Name)}
     return next(name for n in count(1) if (name := "x" if n == 1 else f"x{n}") not in taken)
@@ -60,17 +54,19 @@ def unknown_function(
     book, key = scope.catalog.book, name.key
     message = f"There is no function or table called `{name.spelling}`."
     problem = Missing("unknown-function", message, name.span)
-    only = brackets_of(node) if node and len(node.arguments) == 1 else None
+    only = _brackets_of(node) if node and len(node.arguments) == 1 else None
+    inside = only.text.strip()[1:-1] if only else ""
+    if only and key in scope.catalog.vocabulary.types and not scope.has_value(key):
+        return advised(problem, write(only, f"[{inside}]", "For its member at a place, write {}"))
     if scope.has_value(key):
         if not only:
             return advised(problem, "It is a value, which needs no brackets after it.")
-        inside = only.text.strip()[1:-1]
         fix = write(only, f"[{inside}]", "To pick an item from it, write {}")
         if not scope.peek(name).is_sequence:
             fix = write(only, f" * ({inside})", "To multiply by it, write {}")
         return advised(problem, "It is a value.", fix)
     if key == "d" and node and only:
-        sides = f"die(1 to {operand(node.arguments[0])})"
+        sides = f"die(1 to {as_operand(node.arguments[0])})"
         return advised(problem, write(node.span, sides, "For a die with so many sides, write {}"))
     if key in _OTHER_NAMES or key in _ILLUSTRATIONS:
         others = enumerate(_OTHER_NAMES.get(key, ()))
@@ -80,16 +76,19 @@ def unknown_function(
     return problem.suggesting([*built_in, *book.functions, *book.procedures])
 
 
-def argument_count(node: tree.Call, shape: str) -> Diagnostic:
+def argument_count(node: tree.Call, shape: str, starts_with_list: bool = False) -> Diagnostic:
     key, given = node.name.key, [a for a in node.arguments if not isinstance(a, tree.Binding)]
     most = shape.count(",") + 1 - shape.count("=")
     advice: list[Advice] = []
-    if key == "count" and len(given) == 2 and not isinstance(given[0], tree.Binary):
-        item = unused_name(node)
-        test = f"count([{item} == {operand(given[1])} for {item} in {operand(given[0])}])"
+    if key == "count" and len(given) == 2 and starts_with_list:
+        item = _unused_name(node)
+        test = f"count([{item} == {as_operand(given[1])} for {item} in {as_operand(given[0])}])"
         advice.append(write(node.span, test, "To count one value in a list, write {}"))
-    elif key in _TAKE_A_LIST and len(given) > most == 1:
-        listed = f"{node.name.spelling}([{brackets_of(node).text.strip()[1:-1]}])"
+    elif key in TAKE_A_LIST and len(given) > most == 1 and not starts_with_list:
+        if key == "die" and len(given) == 2:
+            faces = f"die({' to '.join(map(as_operand, given))})"
+            advice.append(write(node.span, faces, "For every face between, write {}"))
+        listed = f"{node.name.spelling}([{_brackets_of(node).text.strip()[1:-1]}])"
         advice.append(write(node.span, listed, "To put the values in a list, write {}"))
     else:
         fitting = (n for n in split_numbers(given) if len(given) - n.commas == most)
@@ -146,7 +145,7 @@ def named_argument(
     if names and name.key not in in_order:
         advice = write(name.span, names[0], "For the faces that roll again, write {}")
     elif is_value and name.key not in in_order:
-        comparison = f"{name.spelling} == {operand(argument.value)}"
+        comparison = f"{name.spelling} == {as_operand(argument.value)}"
         advice = f"Leave out the name. A comparison has two signs, as in `{shorten(comparison)}`."
     elif values:
         advice = write(node.span, f"{node.name.spelling}({', '.join(values)})")
@@ -294,48 +293,6 @@ def cannot_sum(node: tree.Call, found: Type) -> Diagnostic:
     )
 
 
-def length_of_tests(node: tree.Call) -> Diagnostic:
-    return mistake(
-        "length-of-tests",
-        "`length` counts every item of this list, whether it is yes or no.",
-        node.span,
-        write(node.name.span, "count", "For how many are yes, write {}"),
-        _length_regardless(node),
-    )
-
-
-def _length_regardless(node: tree.Call) -> Fix:
-    """The tests stay, unless they plainly can't roll, fail, or be all that reads some value."""
-    (items,) = node.arguments
-    kept, before, after = items.span, "[1 for each flag in ", "]"
-    if isinstance(items, tree.Conditional):
-        before, after = f"{before}(", f"){after}"
-    replaced = start_of(kept), end_of(kept)
-    match items:
-        case tree.Comprehension(
-            item=test, clauses=[tree.Clause(name=tree.Name() as name) as only]
-        ) if _reads_only(test, name) and "#" not in items.span.text:
-            kept, before, after = only.value.span, "", ""
-            replaced = across(replaced[0], start_of(kept)), across(end_of(kept), replaced[1])
-        case tree.Comprehension(item=test):
-            kept, before, after = test.span, "if ", " then 1 else 0"
-            replaced = start_of(kept), end_of(kept)
-    edits = Edit(replaced[0], before), Edit(replaced[1], after)
-    text = node.span.source.text
-    start, end = text[node.span.start : replaced[0].start], text[replaced[1].end : node.span.end]
-    shown = shorten(" ".join(f"{start}{before}{kept.brief}{after}{end}"[:400].split()), 80)
-    return Fix(f"For how many there are in all, write `{shown}`", edits, keeps_figures=True)
-
-
-def _reads_only(test: tree.Node, name: tree.Name) -> bool:
-    return all(
-        part == name
-        or isinstance(part, tree.Literal | tree.Unary)
-        or (isinstance(part, tree.Binary) and part.operator != "/")
-        for part in tree.walk(test)
-    )
-
-
 def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
     name, items = node.name.key, node.arguments[0].span
     length = write(node.name.span, "length", "For the number of items, write {}")
@@ -349,8 +306,10 @@ def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
 
 
 def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
-    item, items = unused_name(test), test.left.span.brief
-    each = f"[{item} {test.operator} {operand(test.right)} for {item} in {operand(test.left)}]"
+    item, items = _unused_name(test), test.left.span.brief
+    each = (
+        f"[{item} {test.operator} {as_operand(test.right)} for {item} in {as_operand(test.left)}]"
+    )
     return mistake(
         "whole-list-compared",
         f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item.",

@@ -4,12 +4,12 @@ import re
 
 from rulelang.check.checked import Const, Expr
 from rulelang.check.mistakes import where
-from rulelang.check.mistakes.calls import operand
 from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import shorten
 from rulelang.syntax import tree
 from rulelang.syntax.advice import Advice, mistake, write
+from rulelang.syntax.tree import as_operand
 
 _PLAIN_DICE = re.compile(r"([0-9]*d(?:[0-9]+|%|f)).*", re.IGNORECASE)
 #: The function that each suffix of dice stands for.
@@ -54,11 +54,11 @@ def number_for_dice(call: tree.Call, node: tree.Node, value: Expr, most_sides: i
     sides = value.value if isinstance(value, Const) else None
     if function == "roll":
         when = "If it is rolled already" if sides is None else "For that number itself"
-        advice.append(write(call.span, operand(node), when + ", write {}"))
+        advice.append(write(call.span, as_operand(node), when + ", write {}"))
     if sides == 0:
         advice.append(write(span, "0d6", "For no dice, write {}"))
     elif value.type == WHOLE and (sides is None or 1 < sides <= most_sides):
-        die = f"die(1 to {operand(node)})" if sides in (None, 66, 666) else f"d{sides}"
+        die = f"die(1 to {as_operand(node)})" if sides in (None, 66, 666) else f"d{sides}"
         fix = write(span, die, "For a die with that many sides, write {}")
         advice.insert(len(advice) if sides is None else 0, fix)
     if sides is None and isinstance(node, tree.Name | tree.FieldAccess):
