@@ -2,19 +2,80 @@
 
 from __future__ import annotations
 
+import re
+from operator import is_
 from typing import TYPE_CHECKING
 
-from rulelang.check import types
+from rulelang.check import notation, types
 from rulelang.check.checked import Expr
-from rulelang.check.collections import make_list
+from rulelang.check.collections import joined, make_list
 from rulelang.check.mistakes import lists as mistakes
 from rulelang.check.mistakes.values import unknown_name
 from rulelang.check.types import TEXT, Type
+from rulelang.diagnostics import Span
 from rulelang.names import name_key
 from rulelang.syntax import tree
+from rulelang.syntax.cells import read_with_labels
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
+
+
+def written_value(
+    scope: Scope, cell: tree.Cell, wanted: Type, what: str, is_typed: bool = False
+) -> Expr:
+    """A cell of a table of entries, or what `is_typed` by a host or on the command line."""
+    cell = with_labels(scope, cell, wanted)
+    refuse_notation(scope, cell, wanted, is_typed)
+    return cell_value(scope, cell, wanted, what)
+
+
+def refuse_notation(
+    scope: Scope, cell: tree.Cell, wanted: Type | None, is_typed: bool = False
+) -> None:
+    owners = scope.catalog.vocabulary.owners
+    scope.session.each(scope.session.fail, notation.problems_in(cell, wanted, owners, is_typed))
+
+
+def with_labels(scope: Scope, cell: tree.Cell, wanted: Type | None) -> tree.Cell:
+    """Finds the names with spaces in `[Chain Mail, Hide]` and `Left Arm to Right Leg`."""
+    has_names = wanted is not None and wanted.leaf.is_named
+    if wanted and not wanted.keys and (wanted.leaf == TEXT or not wanted.is_sequence):
+        return cell
+
+    def reread(part: tree.Expression | tree.Binding) -> tree.Expression | tree.Binding:
+        is_parsed = isinstance(part, tree.Collection | tree.Binding)
+        may_have_labels = part.span.text.startswith("[") or (wanted and wanted.keys)
+        if may_have_labels and (isinstance(part, tree.Unreadable) or (is_parsed and has_names)):
+            return read_with_labels(part.span, scope.session.limits, wanted.depth if wanted else 1)
+        return member_run(scope, part) or part
+
+    parts = tuple(map(reread, cell.parts))
+    return cell if all(map(is_, parts, cell.parts)) else tree.Cell(cell.span, parts)
+
+
+def member_run(scope: Scope, part: tree.Node) -> tree.Binary | None:
+    """`Left Arm to Right Leg`, unless that is all one name."""
+    if not isinstance(part, tree.Name) or "_to_" not in part.key or _is_known(scope, part):
+        return None
+    span, owners = part.span, scope.catalog.vocabulary.owners
+    for word in re.finditer(r"(?<=\S)\s+to\s+", span.text[:200], re.IGNORECASE):
+        low, high = (
+            tree.Name(end, name_key(end.text), end.text)
+            for end in (
+                Span(span.source, span.start, span.start + word.start()),
+                Span(span.source, span.start + word.end(), span.end),
+            )
+        )
+        if low.key in owners and high.key in owners:
+            return tree.Binary(span, low, "to", high)
+    return None
+
+
+def is_run(scope: Scope, part: tree.Node) -> bool:
+    if isinstance(part, tree.Name) and not _is_known(scope, part):
+        part = part.formula or part
+    return isinstance(part, tree.Binary) and part.operator == "to"
 
 
 def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
@@ -32,11 +93,14 @@ def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
         return scope.convert(value, wanted, cell.span, what)
     if wanted.form == "per":
         return scope.expect(tree.Collection(cell.span, cell.parts), wanted, what)
+    is_flat = wanted.inner.form in ("whole", "number", "choice", "kind")
+    has_runs = is_flat and any(is_run(scope, part) for part in cell.parts)
+    each = wanted if has_runs else wanted.inner
     items = scope.session.each(
-        lambda part: cell_value(scope, tree.Cell(part.span, (part,)), wanted.inner, what),
-        cell.parts,
+        lambda part: cell_value(scope, tree.Cell(part.span, (part,)), each, what), cell.parts
     )
-    return scope.convert(make_list(scope, items, cell.span), wanted, cell.span, what)
+    made = joined(items, cell.span) if has_runs else make_list(scope, items, cell.span)
+    return scope.convert(made, wanted, cell.span, what)
 
 
 def cell_part(scope: Scope, part: tree.Node, hint: Type | None) -> Expr:
@@ -44,29 +108,18 @@ def cell_part(scope: Scope, part: tree.Node, hint: Type | None) -> Expr:
     formula = part.formula or part if isinstance(part, tree.Name) else part
     if isinstance(formula, tree.Binary) and not _is_known(scope, part):
         leaves = [node for node in tree.walk(formula) if not isinstance(node, tree.Binary)]
-        names = [leaf.key for leaf in leaves if isinstance(leaf, tree.Name)]
-        wanted = hint.leaf if hint else None
-        if looks_like_range(formula, spaced=bool(wanted and wanted.form == "dice")):
-            scope.session.fail(mistakes.range_for_value(part.span, hint))
-        if len(names) == len(leaves) and not any(map(scope.has_value, names)):
-            if wanted and all(name in wanted.positions for name in names):
-                scope.session.fail(mistakes.list_without_commas(part.span, names))
-            if not any(name in scope.catalog.vocabulary.owners for name in names):
+        names = [leaf for leaf in leaves if isinstance(leaf, tree.Name)]
+        keys = [name.key for name in names]
+        wanted, owners = hint.leaf if hint else None, scope.catalog.vocabulary.owners
+        if len(names) == len(leaves) and not any(map(scope.has_value, keys)):
+            if wanted and formula.operator != "to" and set(keys) <= wanted.positions.keys():
+                scope.session.fail(mistakes.list_without_commas(formula, names, wanted))
+            if not any(key in owners for key in keys):
                 whole = tree.Name(part.span, name_key(part.span.text), part.span.text)
                 scope.session.fail(unknown_name(whole, wanted, scope))
+        if formula.operator == "to":
+            return scope.check(formula, hint)
     return scope.check(part, hint)
-
-
-def looks_like_range(node: tree.Binary, spaced: bool = False) -> bool:
-    """Whether a subtraction is written as `1-6`, with the smaller number first."""
-    match node:
-        case tree.Binary(
-            left=tree.Literal(type="whole", value=int(low)),
-            operator="-",
-            right=tree.Literal(type="whole", value=int(high)),
-        ):
-            return low < high and (spaced or len(node.span.text.split()) == 1)
-    return False
 
 
 def _is_known(scope: Scope, node: tree.Node) -> bool:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from rulelang.check import types
 from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.mistakes import lists as mistakes
+from rulelang.check.mistakes.calls import comma_in_number
 from rulelang.check.mistakes.values import ambiguous, unknown_name
 from rulelang.check.types import WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.syntax import tree
+from rulelang.syntax.commas import doubtful_numbers
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
@@ -24,6 +26,8 @@ def make_list(scope: Scope, items: list[Expr], span: Span) -> Expr:
 
 
 def collection(scope: Scope, node: tree.Collection, hint: Type | None) -> Expr:
+    for number in doubtful_numbers(node):
+        scope.session.report(comma_in_number(number))
     bindings = [item for item in node.items if isinstance(item, tree.Binding)]
     inner = hint.item if hint and hint.is_sequence else hint
     if not bindings:
@@ -67,11 +71,40 @@ def members_of(scope: Scope, owner: Type, span: Span) -> Expr:
     return Op("members", types.list_of(owner), (), span)
 
 
+def run(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
+    """`1 to 6`, or `thorax to hip`."""
+
+    def check(side: tree.Node, hint: Type | None) -> Expr:
+        end = scope.check(side, hint or WHOLE)
+        return end if end.type.is_named else scope.convert(end, WHOLE, side.span)
+
+    owner = hint.leaf if hint and hint.leaf.is_named else None
+    low, high = scope.alike((node.left, node.right), owner, check)
+    item = low.type
+    if item.form == "kind":
+        scope.session.fail(mistakes.run_of_entries(node.span, item))
+    if isinstance(low, Const) and isinstance(high, Const) and low.value > high.value:
+        if item.is_named:
+            scope.session.fail(mistakes.backward_run(node, item))
+        if (node.left.span.text, node.right.span.text) != ("1", "0"):
+            scope.session.fail(mistakes.empty_range(node))
+    ends = (ordinal(end, node.span) if item.is_named else end for end in (low, high))
+    return Op("range", types.list_of(item), tuple(ends), node.span)
+
+
+def joined(lists: list[Expr], span: Span) -> Expr:
+    """The lists already share a type. Halving keeps a long row of them shallow."""
+    if len(lists) == 1:
+        return lists[0]
+    halves = lists[: len(lists) // 2], lists[len(lists) // 2 :]
+    return Op("join", lists[0].type, tuple(joined(half, span) for half in halves), span)
+
+
 def _type_named(scope: Scope, node: tree.Node) -> Type | None:
     return scope.catalog.vocabulary.types.get(node.key) if isinstance(node, tree.Name) else None
 
 
-def items_of(scope: Scope, node: tree.Node, hint: Type | None = None, caller: str = "") -> Expr:
+def items_of(scope: Scope, node: tree.Node, hint: Type | None = None) -> Expr:
     """A list to go through. Here the name of a choice or kind is the list of its members."""
     named = _type_named(scope, node)
     if named and not scope.has_value(named.name):
@@ -81,7 +114,7 @@ def items_of(scope: Scope, node: tree.Node, hint: Type | None = None, caller: st
         return items
     if named:
         return members_of(scope, named, node.span)
-    scope.session.fail(mistakes.not_a_list(node.span, items.type, caller))
+    scope.session.fail(mistakes.not_a_list(node.span, items.type, scope.may_roll))
 
 
 def comprehension(scope: Scope, node: tree.Comprehension, hint: Type | None) -> Expr:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rulelang.check import book, percentages, slots
-from rulelang.check.cells import cell_value
+from rulelang.check.cells import written_value
 from rulelang.check.checked import Constant, Expr, Formula, Kind, Op, Slot, Var, walk
 from rulelang.check.mistakes import entries as mistakes
 from rulelang.check.mistakes.declarations import field_bound_reads_field
@@ -131,10 +131,8 @@ class Entries:
             slot = self.field(kind, key)
             scope, what = _FieldScope(self, kind, key, position), f"`{slot.name.spelling}`"
             source = written and written.value
-            if source:
-                percentages.note_value(self.session, slot.name, source)
             if isinstance(source, tree.Cell):
-                value = cell_value(scope, source, slot.type, what)
+                value = written_value(scope, source, slot.type, what)
             elif source:
                 value = scope.expect(source, slot.type, what)
             elif slot.default:
@@ -143,6 +141,8 @@ class Entries:
                 value = Op("apply", slot.type, args, name.span, formula)
             else:
                 self.session.fail(mistakes.field_missing(entry, slot.name))
+            if source:
+                percentages.note_value(self.session, slot.name, source)
             span = source.span if source else entry.span
             constant = Constant(slot.type, label, slot.bounded(value, span), span, "field")
             self.catalog.constants.append(constant)

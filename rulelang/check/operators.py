@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulelang.check import percentages, types
-from rulelang.check.cells import looks_like_range
+from rulelang.check import collections, notation, percentages, types, unrolled
 from rulelang.check.checked import Const, Expr, Op
+from rulelang.check.mistakes import lists
 from rulelang.check.mistakes import values as mistakes
-from rulelang.check.mistakes.lists import in_needs_list, list_plus_item
-from rulelang.check.mistakes.percentages import compared_with_whole
+from rulelang.check.mistakes.unrolled import pool_against_target
 from rulelang.check.session import Abandoned
-from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
+from rulelang.check.types import FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
 from rulelang.syntax import tree
@@ -44,22 +43,22 @@ def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
         return Op(operator, FLAG, tuple(each(lambda side: _side(scope, node, side), sides)), span)
     if operator == "-" and _is_hyphenated_name(scope, node):
         scope.session.fail(mistakes.hyphenated_name(span))
-    if looks_like_range(node):
-        scope.session.warnings.append(mistakes.maybe_range(node))
+    if notation.is_dashed_range(node) and not notation.is_bracketed(span):
+        scope.session.fail(lists.dashed_range(node, None, hint))
     if operator in COMPARISONS:
-        return _comparison(scope, node)
+        return _comparison(scope, node, hint)
     if operator in ("in", "not in"):
         found = _membership(scope, node)
         return found if operator == "in" else Op("not", FLAG, (found,), span)
     if operator == "to":
-        ends = each(lambda side: scope.expect(side, WHOLE), sides)
-        return Op("range", types.list_of(WHOLE), tuple(ends), span)
+        return collections.run(scope, node, hint)
     if operator == "+" and any(isinstance(side, tree.Collection) for side in sides):
         left, right = _list_operands(scope, node, hint)
     else:
-        inner = hint if hint and hint.is_sequence else NUMBER
+        is_telling = hint and (hint.is_sequence or hint.is_dice_of_words)
+        inner = hint if is_telling else NUMBER
         left, right = each(lambda side: scope.check(side, inner), sides)
-        percentages.check_sum(scope.session, node, left)
+        percentages.check_sum(scope.session, node, left, right, hint)
     return arithmetic(scope, operator, (left, node.left.span), (right, node.right.span), span)
 
 
@@ -97,7 +96,7 @@ def arithmetic(scope: Scope, operator: str, first: Operand, second: Operand, spa
 def _require_number(scope: Scope, operand: Operand) -> None:
     expr, span = operand
     if not expr.type.is_numeric:
-        scope.session.fail(mistakes.wrong_type(span, expr.type, NUMBER))
+        scope.session.fail(mistakes.wrong_type(span, expr.type, NUMBER, may_roll=scope.may_roll))
 
 
 def _is_numeric_dice(found: Type) -> bool:
@@ -122,7 +121,7 @@ def _dice_arithmetic(
             scope.session.fail(mistakes.wrong_type(place, expr.type, NUMBER))
     if operator == "/" or shared is None:
         _, place = first if left.type.form == "dice" else second
-        scope.session.fail(mistakes.fraction_of_dice(place, span))
+        scope.session.fail(mistakes.fraction_of_dice(place, span, scope.may_roll))
     if operator == "-":
         right = _negated(right, span)
     if left.type == WHOLE:
@@ -143,7 +142,7 @@ def _list_operands(scope: Scope, node: tree.Binary, hint: Type | None) -> tuple[
 def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> Expr:
     (left, left_span), (right, right_span) = first, second
     if not (left.type.is_sequence and right.type.is_sequence):
-        scope.session.fail(list_plus_item(right_span if left.type.is_sequence else left_span))
+        scope.session.fail(lists.list_plus_item(right_span if left.type.is_sequence else left_span))
     item = types.common(left.type.inner, right.type.inner)
     if item is None:
         scope.session.fail(mistakes.unlike(right_span, right.type, left_span, left.type))
@@ -153,37 +152,47 @@ def _joined_lists(scope: Scope, first: Operand, second: Operand, span: Span) -> 
     )
 
 
-def _comparison(scope: Scope, node: tree.Binary) -> Expr:
-    ordering = node.operator not in ("==", "!=")
+def _refuse_book_figures(scope: Scope, test: tree.Binary) -> None:
+    """`x is 1-3` and `x in [99, 00]` would quietly test for other numbers."""
+    is_ordering = test.operator in ("<", "<=", ">", ">=")
+    right = test.right
+    for figure in right.items if isinstance(right, tree.Collection) else (right,):
+        is_spaced = figure is right and test.operator in ("in", "not in")
+        if isinstance(figure, tree.Binary) and notation.is_dashed_range(figure, is_spaced):
+            scope.session.fail(lists.dashed_range(figure, None if is_ordering else test, None))
+        if isinstance(figure, tree.Literal) and figure.span.text == "00":
+            scope.session.fail(lists.double_zero(figure.span))
+
+
+def _comparison(scope: Scope, node: tree.Binary, wanted: Type | None) -> Expr:
+    session, ordering = scope.session, node.operator not in ("==", "!=")
     refused: set[str] = set()
-    amounts: list[Span] = []
-    shares: list[Span] = []
+    written: dict[bool, Expr] = {}
+    _refuse_book_figures(scope, node)
+    if wanted != FLAG and unrolled.is_pool_against_target(node):
+        session.fail(pool_against_target(node, wanted, scope.may_roll))
 
     def check(side: tree.Node, hint: Type | None) -> Expr:
-        expr = scope.check(side, hint)
-        if percentages.is_held(scope.session, side):
-            shares.append(side.span)
-        elif percentages.is_amount(expr):
-            amounts.append(side.span)
+        expr = written[side is node.left] = scope.check(side, hint)
         if ordering and not (expr.type.is_numeric or expr.type.form == "choice"):
             if expr.type.form in refused - {"dice"}:
                 raise Abandoned
             refused.add(expr.type.form)
-            scope.session.fail(mistakes.unordered(side.span, expr.type))
+            session.fail(mistakes.unordered(side.span, expr.type, scope.may_roll))
+        is_item = len(written) == 2 and not written[True].type.is_sequence
+        if is_item and not ordering and written[False].type == types.list_of(written[True].type):
+            session.fail(lists.is_for_in(node, written[True].type))
         return expr
 
     left, right = scope.alike([node.left, node.right], None, check)
-    if amounts and shares:
-        scope.session.warnings.append(compared_with_whole(amounts[0], shares[0]))
-    # `d20 == 20` would quietly be no. Only dice held in a name are worth comparing with a number.
-    for side, other in ((node.left, right), (node.right, left)):
-        is_number = isinstance(other, Op) and other.name == "as_dice"
-        if is_number and isinstance(side, tree.DiceLiteral):
-            scope.session.fail(mistakes.wrong_type(side.span, DICE, NUMBER))
+    percentages.check_comparison(session, node, written[True], written[False])
+    unrolled.check_test(scope, node, written[True], written[False])
     return Op(node.operator, FLAG, (left, right), node.span)
 
 
 def _membership(scope: Scope, node: tree.Binary) -> Expr:
+    session = scope.session
+    _refuse_book_figures(scope, node)
     if scope.is_unclear(node.left):
         items = scope.check(node.right)
         item = scope.check(node.left, items.type.item)
@@ -191,12 +200,13 @@ def _membership(scope: Scope, node: tree.Binary) -> Expr:
         item = scope.check(node.left)
         items = scope.check(node.right, types.list_of(item.type))
     if not items.type.is_sequence:
-        scope.session.fail(in_needs_list(node.right.span, items.type))
+        session.fail(lists.in_needs_list(node, items.type))
     shared = types.common(item.type, items.type.inner)
     if item.type.form == "dice" and items.type.inner.is_numeric:
-        scope.session.fail(mistakes.wrong_type(node.left.span, item.type, NUMBER))
+        session.fail(mistakes.wrong_type(node.left.span, item.type, NUMBER, "", scope.may_roll))
     if shared is None:
-        scope.session.fail(mistakes.wrong_type(node.left.span, item.type, items.type.inner))
+        session.fail(mistakes.wrong_type(node.left.span, item.type, items.type.inner))
+    unrolled.check_test(scope, node, item, items)
     if isinstance(items, Op) and items.name == "range" and shared == WHOLE:
         return Op("between", FLAG, (item, *items.args), node.span)
     item, items = (

@@ -1,4 +1,4 @@
-"""Warns where a percentage meets a whole number, as it does in a rulebook but can't here."""
+"""Refuses a percentage that meets a whole number, as it does in a rulebook but can't here."""
 
 from __future__ import annotations
 
@@ -6,37 +6,68 @@ from typing import TYPE_CHECKING
 
 from rulelang.check.checked import Const, Expr
 from rulelang.check.mistakes import percentages as mistakes
-from rulelang.check.types import WHOLE
+from rulelang.check.types import WHOLE, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
+    from rulelang.check.scope import Scope
     from rulelang.check.session import Session
 
 
 def note_value(session: Session, name: tree.Name, value: tree.Node) -> None:
     """Remembers a name that is declared with a percentage, as in `input skill = 45%`."""
-    if _is_percentage(value):
+    if _is_share(session, value):
         session.percentages.add(name.span)
 
 
-def is_held(session: Session, node: tree.Node) -> bool:
-    """Whether what has just been checked is a percentage, or a name for one."""
-    if isinstance(node, tree.Name | tree.FieldAccess) and session.percentages and session.uses:
-        return session.uses[-1].declared.span in session.percentages
-    return _is_percentage(node)
+def note_use(scope: Scope, name: tree.Name, declared: tree.Name) -> None:
+    """A name no longer holds a percentage once a line may have made an amount of it."""
+    session = scope.session
+    if declared.span in session.percentages:
+        origins = scope.origins(name.key)
+        session.count_part(name.span, len(origins))
+        lines = [line for line in origins if isinstance(line, tree.Assignment)]
+        if all(_is_share(session, line.value) for line in lines):
+            session.percentages.add(name.span)
 
 
-def is_amount(value: Expr) -> bool:
+def check_comparison(session: Session, node: tree.Binary, left: Expr, right: Expr) -> None:
+    for whole, value, share in ((node.left, left, node.right), (node.right, right, node.left)):
+        if _is_amount(value) and _is_share(session, share):
+            session.fail(mistakes.compared_with_whole(whole, share))
+
+
+def check_sum(
+    session: Session, node: tree.Binary, left: Expr, right: Expr, wanted: Type | None
+) -> None:
+    if node.operator not in ("+", "-") or left.type == right.type:
+        return
+    if _is_amount(left) and _is_share(session, node.right):
+        session.fail(mistakes.added_to_whole(node, wanted == WHOLE))
+    if _is_amount(right) and _is_share(session, node.left):
+        session.fail(mistakes.whole_added_to_share(node))
+
+
+def _is_amount(value: Expr) -> bool:
     """A plain number is left out, since `1 + 50%` is a fair way to write a factor."""
     return value.type == WHOLE and not isinstance(value, Const)
 
 
-def check_sum(session: Session, node: tree.Binary, left: Expr) -> None:
-    if node.operator in ("+", "-") and _is_percentage(node.right) and is_amount(left):
-        session.warnings.append(mistakes.added_to_whole(node.span, node.left.span, node.right.span))
-
-
-def _is_percentage(node: tree.Node) -> bool:
-    if isinstance(node, tree.Cell) and node.parts:
-        node = node.parts[0]
-    return isinstance(node, tree.Literal) and node.type == "number" and node.span.text[-1] == "%"
+def _is_share(session: Session, node: tree.Node) -> bool:
+    """Whether this is a percentage. The names in it must have been checked."""
+    match node:
+        case tree.Literal():
+            return node.type == "number" and node.span.text.endswith("%")
+        case tree.Cell(parts=(part, *_)) | tree.Unary(operand=part):
+            return _is_share(session, part)
+        case tree.Binary(operator="/", right=tree.Literal(type="whole")):
+            return _is_share(session, node.left)
+        case tree.Binary(operator="+" | "-" | "*"):
+            return _is_share(session, node.left) and _is_share(session, node.right)
+        case tree.Conditional():
+            return _is_share(session, node.then) and _is_share(session, node.otherwise)
+        case tree.Call(name=tree.Name(key="min" | "max" | "clamp")):
+            return all(_is_share(session, argument) for argument in node.arguments)
+        case tree.Call(name=name) | tree.FieldAccess(name=name) | (tree.Name() as name):
+            return name.span in session.percentages
+    return False

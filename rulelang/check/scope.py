@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from rulelang.check import calls, collections, operators, types
+from rulelang.check import calls, collections, operators, percentages, types
 from rulelang.check.checked import Const, Expr, Op, Use
 from rulelang.check.dice import dice_literal
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.session import Abandoned
 from rulelang.check.types import FLAG, TEXT, Type
 from rulelang.diagnostics import Span
+from rulelang.dice import building
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -54,6 +55,10 @@ class Scope:
     def explain_unknown(self, name: tree.Name) -> None:
         """Fails with a better message than "unknown", if there is one."""
 
+    def origins(self, key: str) -> Sequence[tree.Slot | tree.Assignment]:
+        """Where a procedure's value is declared, and each line that sets it."""
+        return ()
+
     # Checking
 
     def check(self, node: tree.Node, hint: Type | None = None) -> Expr:
@@ -67,6 +72,9 @@ class Scope:
                 case tree.Literal(value=str(text)):
                     session.limit("list_length", len(text), node.span)
                     return Const(TEXT, text)
+                case tree.Literal(type="whole", value=0) if hint and hint.leaf.is_dice_of_words:
+                    # No number fits such dice, but `0` still means none at all.
+                    return Const(hint.leaf, building.constant(session.meter, 0))
                 case tree.Literal():
                     return Const(types.BUILT_IN[node.type], node.value)
                 case tree.Name():
@@ -183,6 +191,8 @@ class Scope:
 
     def note_use(self, name: tree.Name, declared: tree.Name, role: str, found: Type | None) -> None:
         self.session.uses.append(Use(name.span, declared, role, found))
+        if self.session.percentages:
+            percentages.note_use(self, name, declared)
 
     def _name(self, name: tree.Name, hint: Type | None) -> Expr:
         key, catalog = name.key, self.catalog

@@ -8,15 +8,16 @@ from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING
 
-from rulelang.check import types
+from rulelang.check import notation, types
+from rulelang.check.cells import member_run
 from rulelang.check.checked import Axis, Const, Expr, KeyRange
 from rulelang.check.mistakes import tables as mistakes
+from rulelang.check.mistakes.lists import backward_run, run_of_entries
 from rulelang.check.types import DICE, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.dice import building
 from rulelang.names import nearest
 from rulelang.syntax import tree
-from rulelang.syntax.parser import MOST_PROBLEMS
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
@@ -36,6 +37,10 @@ def are_undeclared(scope: Scope, nodes: Sequence[tree.Node]) -> bool:
         and not (node.key in owners or scope.has_value(node.key) or nearest(node.key, owners))
         for node in nodes[:8]
     )
+
+
+def type_names(scope: Scope) -> list[str]:
+    return [*types.BUILT_IN, "list", *scope.catalog.vocabulary.types]
 
 
 def _number(node: tree.Node) -> Number | None:
@@ -66,7 +71,7 @@ def key_range(node: tree.Node) -> KeyRange | None:
 
 
 class AxisReader:
-    def __init__(self, scope: Scope, table: tree.Name, line: str) -> None:
+    def __init__(self, scope: Scope, table: tree.Table, line: str) -> None:
         self.scope, self.table, self.line = scope, table, line
         self.fail = scope.session.fail
 
@@ -80,7 +85,9 @@ class AxisReader:
             if _THOUSANDS.search(cell.span.text):
                 self.fail(mistakes.comma_in_key(cell.span))
             for part in cell.parts:
-                if not isinstance(part, tree.OpenKey) or part.start:
+                if run := member_run(self.scope, part):
+                    keys.append((run, position))
+                elif not isinstance(part, tree.OpenKey) or part.start:
                     is_formula = isinstance(part, tree.Name) and part.key not in owners
                     formula = part.formula if isinstance(part, tree.Name) and is_formula else None
                     readable = formula and (key_range(formula) or _has_dice(formula))
@@ -88,16 +95,32 @@ class AxisReader:
                 elif otherwise is None:
                     otherwise = position
                 else:
-                    self.fail(mistakes.key_twice(part.span, cells[otherwise].span))
+                    self.fail(mistakes.key_twice(part, cells[otherwise].span))
         ranges = [key_range(node) for node, _ in keys]
+        has_dice = any(_has_dice(node) for node, _ in keys)
+        self.scope.session.each(lambda key: self._refuse_notation(key[0], has_dice), keys)
         if keys and all(ranges):
             return self._numbers(keys, [found for found in ranges if found], otherwise)
         others = [node for (node, _), found in zip(keys, ranges, strict=True) if not found]
-        if any(ranges) and not any(map(_has_dice, others)):
+        if any(ranges) and not has_dice:
             self.scope.session.each(lambda node: self.fail(mistakes.bad_key(node.span)), others)
         if not hint and are_undeclared(self.scope, others):
-            self.fail(mistakes.undeclared_keys(others, self.line))
+            self.fail(
+                mistakes.undeclared_keys(others, self.line, self.table, type_names(self.scope))
+            )
         return self._values(keys, hint, otherwise)
+
+    def _refuse_notation(self, node: tree.Node, among_dice: bool) -> None:
+        """A key may be a range too, so it is each of its ends that must be one figure."""
+        figures = [node]
+        if not among_dice:
+            if not key_range(node):
+                return
+            if not (isinstance(node, tree.Binary) and node.operator == "/"):
+                figures = tree.children(node)
+        for figure in figures:
+            if notation.is_notation(figure):
+                self.fail(notation.key_problem(figure, DICE if among_dice else NUMBER))
 
     def _numbers(
         self, keys: list[tuple[tree.Node, int]], ranges: list[KeyRange], otherwise: int | None
@@ -108,9 +131,9 @@ class AxisReader:
             (-inf if key.low is None else key.low, inf if key.high is None else key.high, node.span)
             for key, (node, _) in zip(ranges, keys, strict=True)
         ]
-        for low, high, span in spans:
+        for (low, high, _), (node, _) in zip(spans, keys, strict=True):
             if low > high:
-                self.fail(mistakes.backward_range(span))
+                self.fail(mistakes.backward_range(node))
         spans.sort(key=lambda found: found[:2])
         _, high, before = spans[0]
         for low, end, span in spans[1:]:
@@ -132,24 +155,40 @@ class AxisReader:
         if any(map(_has_dice, nodes)):
             values = self.scope.session.each(self._dice, nodes)
         else:
-            values = self.scope.alike(nodes, hint or self._covered_type(nodes), self._key)
+            owner = hint or self._covered_type(nodes)
+            keys = [(each, at) for node, at in keys for each in self._members(node, owner)]
+            nodes = [node for node, _ in keys]
+            values = self.scope.alike(nodes, owner, self._key)
         seen: dict[Hashable, Span] = {}
         for node, value in zip(nodes, values, strict=True):
             identity = value.value if isinstance(value, Const) else getattr(value, "data", None)
             if seen.setdefault(identity, node.span) is not node.span:
-                self.fail(mistakes.key_twice(node.span, seen[identity]))
+                self.fail(mistakes.key_twice(node, seen[identity]))
         found = values[0].type if values else types.NOTHING
-        warnings = self.scope.session.warnings
-        if len(seen) < len(found.members) and otherwise is None and len(warnings) < MOST_PROBLEMS:
-            missing = [member.key for n, member in enumerate(found.members) if n not in seen]
-            warnings.append(mistakes.keys_missing(self.table, self.line, missing))
         placed = tuple((value, position) for value, (_, position) in zip(values, keys, strict=True))
         return Axis(found, placed, otherwise)
+
+    def _members(self, node: tree.Node, owner: Type | None) -> list[tree.Node]:
+        """`thorax to hip` as a key for each member. Any other key stands for itself."""
+        if not (owner and isinstance(node, tree.Binary) and node.operator == "to"):
+            return [node]
+        if owner.form == "kind":
+            self.fail(run_of_entries(node.span, owner))
+        low, high = (self._key(end, owner) for end in (node.left, node.right))
+        assert isinstance(low, Const) and isinstance(high, Const)
+        if low.value > high.value:
+            self.fail(backward_run(node, owner))
+        members = owner.members[low.value : high.value + 1]
+        self.scope.session.count_part(node.span, len(members))
+        return [tree.Name(node.span, member.key, member.spelling) for member in members]
 
     def _covered_type(self, nodes: list[tree.Node]) -> Type | None:
         """The choice or kind that has the most of these names, and the fewest others."""
         owners = self.scope.catalog.vocabulary.owners
-        names = [node.key for node in nodes if isinstance(node, tree.Name)]
+        ends = [
+            end for node in nodes if isinstance(node, tree.Binary) for end in tree.children(node)
+        ]
+        names = [node.key for node in (*nodes, *ends) if isinstance(node, tree.Name)]
         scores: dict[Type, int] = {}
         for owner in (owner for name in names for owner in owners.get(name, ())):
             scores[owner] = scores.get(owner, 0) + 1
@@ -157,7 +196,8 @@ class AxisReader:
         highest = max(ranks.values(), default=None)
         best = [owner for owner, rank in ranks.items() if rank == highest]
         if len(best) > 1:
-            self.fail(mistakes.unclear_keys(nodes[0].span, best))
+            corner = self.table.rows[0].cells[0].span
+            self.fail(mistakes.unclear_keys(nodes[0].span, best, self.line, corner))
         return best[0] if best else None
 
     def _key(self, node: tree.Node, hint: Type | None) -> Expr:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rulelang.check import collections
-from rulelang.check.cells import cell_part
+from rulelang.check import collections, notation, percentages, types, unrolled
+from rulelang.check.cells import cell_part, is_run, member_run, refuse_notation, with_labels
 from rulelang.check.checked import Axis, Expr, Op, Table
 from rulelang.check.mistakes import tables as mistakes
 from rulelang.check.mistakes.calls import argument_count
 from rulelang.check.mistakes.entries import no_header
-from rulelang.check.mistakes.lists import one_value_needed
+from rulelang.check.mistakes.notation import comma_in_number
 from rulelang.check.session import Abandoned
-from rulelang.check.table_keys import AxisReader, are_undeclared, key_range
-from rulelang.check.types import NUMBER, Type
+from rulelang.check.table_keys import AxisReader, are_undeclared, key_range, type_names
+from rulelang.check.types import Type
 from rulelang.names import name_key
 from rulelang.syntax import tree
 
@@ -35,7 +35,7 @@ def check_table(scope: Scope, node: tree.Table) -> Table:
 
     session.each(check_width, rows)
     if _is_data_row(scope, header, rows):
-        session.fail(no_header(header, ["key", "value"]))
+        session.fail(no_header(header, ["key", "value"] if width == 2 else []))
     corner = header.cells[0].span.text.replace("/", "\\").split("\\")
     hints = [scope.catalog.vocabulary.types.get(name_key(word)) for word in corner]
     sides = [([row.cells[0] for row in rows], hints[0], "row")]
@@ -46,11 +46,14 @@ def check_table(scope: Scope, node: tree.Table) -> Table:
         value_hint = scope.catalog.vocabulary.types.get(name_key(header.cells[1].span.text))
     axes = []
     with suppress(Abandoned):  # the values may have mistakes of their own
-        axes = session.each(lambda s: AxisReader(scope, node.name, s[2]).read(*s[:2]), sides)
+        axes = session.each(lambda s: AxisReader(scope, node, s[2]).read(*s[:2]), sides)
     body = [cell for row in rows for cell in row.cells[1:]]
-    if not value_hint and are_undeclared(scope, [part for cell in body for part in cell.parts]):
-        session.fail(mistakes.undeclared_values(body, header.cells[1]))
+    parts = [part for cell in body for part in cell.parts]
+    if not value_hint and are_undeclared(scope, parts):
+        session.fail(mistakes.undeclared_values(parts, node, type_names(scope)))
     values = _cell_values(scope, body, value_hint)
+    for cell in body:
+        percentages.note_value(session, node.name, cell)
     if not axes:
         raise Abandoned
     cells = tuple(tuple(values[n : n + width - 1]) for n in range(0, len(values), width - 1))
@@ -65,7 +68,11 @@ def lookup(scope: Scope, node: tree.Call, table: Table) -> Expr:
 
     def key(pair: tuple[tree.Node, Axis]) -> Expr:
         argument, axis = pair
-        return scope.expect(argument, axis.type, what) if axis.keys else scope.check(argument)
+        if not axis.keys:
+            return scope.check(argument)
+        found = scope.check(argument, axis.type)
+        unrolled.check_key(scope, argument, found, axis, table.name)
+        return scope.convert(found, axis.type, argument.span, what)
 
     args = scope.session.each(key, zip(node.arguments, table.axes, strict=True))
     return Op("lookup", table.type, tuple(args), node.span, table)
@@ -81,6 +88,8 @@ def _is_data_row(scope: Scope, header: tree.Row, rows: list[tree.Row]) -> bool:
                 not owner.positions.keys().isdisjoint(others)
                 for owner in vocabulary.owners.get(key, ())
             )
+        case (first,) if member_run(scope, first):
+            return True
         case (tree.Name(formula=tree.Node() as first),) | (first,):
             return key_range(first) is not None
     return False
@@ -88,24 +97,38 @@ def _is_data_row(scope: Scope, header: tree.Row, rows: list[tree.Row]) -> bool:
 
 def _cell_values(scope: Scope, cells: list[tree.Cell], hint: Type | None) -> list[Expr]:
     several = [cell for cell in cells if len(cell.parts) > 1]
+    # `1,5` among plain numbers is a decimal comma far more often than a list.
+    if several and all(map(notation.is_decimal_comma, several)):
+        scope.session.each(lambda cell: scope.session.fail(comma_in_number(cell.span)), several)
+    cells = [with_labels(scope, cell, hint and types.list_of(hint)) for cell in cells]
+    are_lists = several or any(is_run(scope, part) for cell in cells for part in cell.parts)
 
     def check(cell: tree.Node, hint: Type | None) -> Expr:
         assert isinstance(cell, tree.Cell)
-        if not several:
-            if not cell.parts:
-                scope.session.fail(mistakes.empty_cell(cell.span))
-            return cell_part(scope, cell.parts[0], hint)
-        if len(cell.parts) == 1:
-            value = cell_part(scope, cell.parts[0], hint)
-            is_list = value.type.is_sequence
-            return value if is_list else collections.make_list(scope, [value], cell.span)
-        return scope.check(tree.Collection(cell.span, cell.parts), hint)
+        is_dice = hint is not None and hint.leaf.form == "dice"
+        refuse_notation(scope, cell, hint if is_dice and not are_lists else None)
+        if are_lists:
+            return _list_in(scope, cell, hint)
+        if not cell.parts:
+            scope.session.fail(mistakes.empty_cell(cell.span))
+        return cell_part(scope, cell.parts[0], hint)
 
-    # `1,5` among plain numbers is a decimal comma far more often than a list.
-    if several and all(_is_decimal_comma(cell) for cell in several):
-        scope.session.fail(one_value_needed(several[0], NUMBER, ""))
     return scope.alike(cells, hint, check)
 
 
-def _is_decimal_comma(cell: tree.Cell) -> bool:
-    return len(cell.parts) == 2 and cell.span.text.lstrip("+-−").replace(",", "").isdigit()
+def _list_in(scope: Scope, cell: tree.Cell, hint: Type | None) -> Expr:
+    def as_list(value: Expr) -> Expr:
+        return value if value.type.is_sequence else collections.make_list(scope, [value], cell.span)
+
+    parts = cell.parts
+    if len(parts) == 1:
+        return as_list(cell_part(scope, parts[0], hint))
+    if any(is_run(scope, part) for part in parts):
+        found = scope.session.each(lambda part: cell_part(scope, part, hint), parts)
+        # Ranges of numbers alone, as in `1 to 2, 3 to 4`, are a list of lists.
+        if not all(each.type.is_sequence and not each.type.leaf.is_named for each in found):
+            lists = {id(part): as_list(each) for part, each in zip(parts, found, strict=True)}
+            return collections.joined(
+                scope.alike(parts, None, lambda p, _: lists[id(p)]), cell.span
+            )
+    return scope.check(tree.Collection(cell.span, parts), hint)

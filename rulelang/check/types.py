@@ -41,6 +41,11 @@ class Type:
         return self.form in ("list", "per")
 
     @property
+    def is_dice_of_words(self) -> bool:
+        """Dice whose faces aren't numbers."""
+        return self.form == "dice" and not self.inner.is_numeric
+
+    @property
     def leaf(self) -> Type:
         """What is left once lists and pers are unwrapped."""
         return self.inner.leaf if self.is_sequence else self

@@ -13,12 +13,14 @@ from rulelang.check.mistakes.declarations import (
 )
 from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
-from rulelang.names import name_key, nearest
+from rulelang.names import name_key
 from rulelang.syntax import tree
 from rulelang.syntax.cells import is_label
 
 #: What follows the last cell of a row whose closing pipe has ended up in a comment.
 _CUT_SHORT = re.compile(r"\s*#.*\|\s*")
+#: A heading that is no name, such as `A.R.` or `Cost (gp)`. A value has digits or commas.
+_HEADING = re.compile(r"[^\W\d][^\d,]*")
 
 
 class EntryReader:
@@ -51,7 +53,7 @@ class EntryReader:
                         self.report(repeated(line.target, written[line.target.key].field))
                     written[line.target.key] = book.Written(line.target, line.value)
                 case _:
-                    self.drop(line, mistakes.statement_in_entry(line.span))
+                    self.drop(line, mistakes.statement_in_entry(line, node.like))
         return book.Entry(node.name, node.like, node.description, written)
 
     def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[book.Entry]:
@@ -61,10 +63,12 @@ class EntryReader:
         if columns[0].key in fields and columns[0].key != "name":
             self.drop(node, mistakes.no_name_column(columns[0]))
             return
-        if not is_label(columns[-1].spelling) and columns[0].key != "name" and columns[-1].key:
+        last = columns[-1].spelling
+        is_heading = is_label(last) or _HEADING.fullmatch(last)
+        if last and not is_heading and columns[0].key != "name":
             self.drop(node, mistakes.no_header(header, ["name", *fields]))
             return
-        self._check_columns(node.kind.key, columns, is_change)
+        self._check_columns(node, columns, is_change)
         for row in rows:
             if _CUT_SHORT.fullmatch(row.span.text, row.cells[-1].span.end - row.span.start):
                 self.drop(row, mistakes.hash_in_cell(row.cells[-1].span))
@@ -84,15 +88,18 @@ class EntryReader:
                     description = cell.text
             yield book.Entry(_cell_name(row.cells[0]), None, description, written)
 
-    def _check_columns(self, kind: str, columns: list[tree.Name], is_change: bool) -> None:
+    def _check_columns(
+        self, node: tree.EntryTable, columns: list[tree.Name], is_change: bool
+    ) -> None:
+        kind = node.kind.key
         fields = self.book.kinds[kind].fields
         seen: dict[str, tree.Name] = {}
-        for column in columns[1:]:
+        for position, column in enumerate(columns[1:], 1):
             if seen.setdefault(column.key, column) is not column and column.key:
                 self.report(mistakes.column_twice(column))
             elif column.key not in fields and column.key != "description":
-                self.report(mistakes.unknown_column(column, kind, fields))
-                self.lose(nearest(column.key, fields))
+                self.report(mistakes.unknown_column(node, position, self.book.kinds[kind]))
+                self.lose(mistakes.meant_fields(column.span, fields))
         if is_change:
             return
         if kind not in self._required:

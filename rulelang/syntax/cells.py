@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rulelang.diagnostics import Span
+from rulelang.limits import Limits
 from rulelang.names import name_key
 from rulelang.syntax import literals, mistakes, tree
 from rulelang.syntax.feeder import Feeder, Unexpected
@@ -15,6 +16,7 @@ _ROW_MARK = re.compile(rf"{_QUOTED}|[|#]")
 _CELL_MARK = re.compile(rf"{_QUOTED}|[,()\[\]]")
 _RULE_CELL = re.compile(r":?[-–—]+:?")
 _DASHES = frozenset("-−–—‐‑")
+_SOME_LOOP = re.compile(r"\bfor\s+(?:each\s+)?\w+\s+in\b", re.IGNORECASE)
 _STARTS_LIKE_DICE = re.compile(r"[0-9]*d(?:[0-9]|f)", re.IGNORECASE)
 
 
@@ -53,6 +55,39 @@ def read_cell(span: Span, allowance: Allowance) -> tree.Cell:
     if not span.text or span.text in _DASHES:
         return tree.Cell(span, (), dash=bool(span.text))
     return tree.Cell(span, tuple(_read_part(part, allowance) for part in _comma_separated(span)))
+
+
+def read_with_labels(span: Span, limits: Limits, depth: int) -> tree.Expression | tree.Binding:
+    """One part of a cell, where names inside `[...]` and beside `=` may have spaces too."""
+    allowance = Allowance(limits)
+
+    def value(span: Span, depth: int) -> tree.Expression:
+        size = span.end - span.start
+        if depth and _is_one_list(span.text) and not _SOME_LOOP.search(span.text):
+            inside = _trimmed(span, 1, size - 1)
+            items = [item(each, depth - 1) for each in _comma_separated(inside) if inside.text]
+            return tree.Collection(span, tuple(items))
+        return _read_part(span, allowance)
+
+    def item(span: Span, depth: int) -> tree.Expression | tree.Binding:
+        label, sign, rest = span.text.partition("=")
+        if not sign or rest.startswith("=") or not is_label(label.strip()):
+            return value(span, depth)
+        name = _trimmed(span, 0, len(label))
+        given = value(_trimmed(span, len(label) + 1, span.end - span.start), depth)
+        return tree.Binding(span, tree.Name(name, name_key(name.text), name.text), given)
+
+    return item(span, depth)
+
+
+def _is_one_list(text: str) -> bool:
+    """Whether a square bracket opens the text, and closes only at its end."""
+    brackets = 0
+    for mark in _CELL_MARK.finditer(text) if text.startswith("[") else ():
+        brackets += (mark.group() in "([") - (mark.group() in ")]")
+        if not brackets:
+            return mark.end() == len(text) and mark.group() == "]"
+    return False
 
 
 def is_label(text: str) -> bool:

@@ -21,7 +21,7 @@ ARMOR = """
       |---------|----------:|-----------------|:-------:|--------------------|
       | Leather | 2         |                 | -       | Thick              |
       | Mail    | 6         | piercing, blunt |         | Loud, and it's 5%! |
-      | Plate   | 2 * 4 + 1 | slashing        | 0       | "a | b"            |
+      | Plate   | (2 * 4 + 1) | slashing        | 0       | "a | b"            |
     armor mithral like mail:
       soak = 9
     armor gilded like plate

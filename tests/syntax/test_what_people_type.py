@@ -24,7 +24,7 @@ weapon:
 table factor:
   | roll | factor |
   | 1-2  | -1     |
-  | 3-4  | 2 * 2  |
+  | 3-4  | (2 * 2) |
 procedure attack:
   input weapon = épée
   input harm = percé
@@ -121,7 +121,7 @@ everywhere = pytest.mark.parametrize("typed", [in_formula, in_cell, in_api, on_c
         ("whole", "+10", 10),
         ("whole", "007", 7),
         ("whole", "\u00a03\u00a0", 3),
-        ("whole", "2×3", 6),
+        ("whole", "(2×3)", 6),
         ("number", "−1.5", Fraction(-3, 2)),
         ("number", ".5", Fraction(1, 2)),
         ("number", "50\u00a0%", Fraction(1, 2)),

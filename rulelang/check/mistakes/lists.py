@@ -1,53 +1,140 @@
-"""Mistakes in lists, and in the cells that hold them."""
+"""Mistakes in lists and ranges, and in the cells that hold them."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
-from rulelang.check.types import WHOLE, Type
-from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import listing, shorten
+from rulelang.check.mistakes.fixes import called, keeping, operand
+from rulelang.check.mistakes.notation import dice_for_range
+from rulelang.check.types import DICE, WHOLE, Type
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
+from rulelang.names import listing
 from rulelang.syntax import tree
+from rulelang.syntax.advice import Advice, mistake, write
 
 
 def list_plus_item(span: Span) -> Diagnostic:
-    return Diagnostic(
+    return mistake(
         "list-plus-item",
         f"`+` joins a list only to another list, and `{span.brief}` isn't one.",
         span,
-        f"To add it as an item, write `[{span.brief}]`. For the list's total, use `sum(...)`.",
+        write(span, f"[{span.text}]", "To add it as an item, write {}"),
+        "For the list's total, use `sum(...)`.",
     )
 
 
-def in_needs_list(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
+def in_needs_list(test: tree.Binary, found: Type) -> Diagnostic:
+    span = test.right.span
+    return mistake(
         "in-needs-list",
         f"`in` looks through a list, but `{span.brief}` is {found.in_words()}.",
         span,
-        "To compare with one value, write `is`. A range is written `1 to 3`.",
+        _retested(test, "is" if test.operator == "in" else "is not", "To compare with one value"),
+        "Several go in a list or a range, such as `[1, 5]` or `1 to 3`.",
     )
 
 
-def not_a_list(span: Span, found: Type, caller: str) -> Diagnostic:
-    hint = "A list is written `[1, 2, 3]` or `1 to 3`."
-    if caller and found.is_numeric:
-        hint = f"Give it something to compare with, as in `{caller}(0, {span.brief})`."
-    elif found.form == "dice":
-        hint = f"For each die's result, write `rolls({span.brief})`."
-    elif found == WHOLE:
-        hint = f"To count up to it, write `1 to {span.brief}`."
-    return Diagnostic(
-        "not-a-list",
-        f"`{span.brief}` is {found.in_words()}, but a list is needed here.",
+def is_for_in(test: tree.Binary, found: Type) -> Diagnostic:
+    return mistake(
+        "is-for-in",
+        f"`{test.right.span.brief}` is a list, but `{test.left.span.brief}` is {found.in_words()}.",
+        test.right.span,
+        _retested(test, _membership(test), "To ask whether the list has it"),
+    )
+
+
+def _membership(test: tree.Binary) -> str:
+    return "in" if test.operator in ("==", "in") else "not in"
+
+
+def _retested(test: tree.Binary, operator: str, lead: str, right: str = "") -> Fix:
+    left = test.left.span
+    is_loose = isinstance(test.left, tree.Conditional) or left.start > test.span.start
+    text = f"{operand(left) if is_loose else left.text} {operator} {right or test.right.span.text}"
+    return write(test.span, text, f"{lead}, write {{}}")
+
+
+def dashed_range(node: tree.Binary, test: tree.Binary | None, wanted: Type | None) -> Diagnostic:
+    """`test` is the `is` or `in` that has it on the right, or in a list on the right."""
+    low, high = int(node.left.span.text), int(node.right.span.text) or 100
+    numbers = f"{low} to {high}"
+    advice: list[Advice] = [f"A range is tested with `in`, as in `x in {numbers}`."]
+    if test and isinstance(test.right, tree.Collection) and test.right.items[1:]:
+        if high - low < 20:
+            each = ", ".join(map(str, range(low, high + 1)))
+            advice = [write(node.span, each, "For every number in it, write {}")]
+    elif test:
+        advice = [_retested(test, _membership(test), "To test for a range", numbers)]
+    elif wanted and wanted.form == "list":
+        advice = [write(node.span, numbers, "For every number in it, write {}")]
+    elif wanted == DICE:
+        advice = [write(node.span, dice_for_range(low, high), "For a roll in that range, write {}")]
+    if not (test and test.right is node and test.operator in ("in", "not in")):
+        spaced = f"{node.left.span.text} - {int(node.right.span.text)}"
+        advice.append(keeping(node.span, spaced, "To subtract, write {}"))
+    message = f"In a formula, `{node.span.brief}` is a subtraction, and not a range."
+    return mistake("dash-for-range", message, node.span, *advice)
+
+
+def empty_range(node: tree.Binary) -> Diagnostic:
+    high = node.right.span
+    meant = _turned(node)
+    if high.text == "00":
+        meant = write(high, "100", "For the top of percentile dice, write {}")
+    return mistake(
+        "empty-range",
+        f"`{node.span.brief}` is always empty, since "
+        + ("`00` is zero here." if high.text == "00" else "a range only counts upward."),
+        node.span,
+        meant,
+        keeping(node.span, "1 to 0", "For an empty list, write {}"),
+    )
+
+
+def double_zero(span: Span) -> Diagnostic:
+    return mistake(
+        "double-zero",
+        "`00` is zero here, though percentile dice show it for 100.",
         span,
-        hint,
+        write(span, "100", "For the top of percentile dice, write {}"),
+        keeping(span, "0", "For zero, write {}"),
     )
+
+
+def backward_run(node: tree.Binary, owner: Type) -> Diagnostic:
+    first, last = node.left.span.brief, node.right.span.brief
+    message = f"`{first}` comes after `{last}` in `{owner.name}`, so this is always empty."
+    return mistake("empty-range", message, node.span, _turned(node))
+
+
+def _turned(node: tree.Binary) -> Fix:
+    low, high = node.right.span, node.left.span
+    title = f"Put the ends the other way round: `{low.brief} to {high.brief}`"
+    return Fix(title, (Edit(high, low.text), Edit(low, high.text)))
+
+
+def run_of_entries(span: Span, owner: Type) -> Diagnostic:
+    return Diagnostic(
+        "no-order",
+        f"The entries of `{owner.name}` have no order, so `to` can't run between them.",
+        span,
+        "Name each one, with commas between them. Only the members of a `choice` have an order.",
+    )
+
+
+def not_a_list(span: Span, found: Type, may_roll: bool) -> Diagnostic:
+    advice: list[Advice] = ["Use a list, such as `[1, 2, 3]` or `1 to 3`."]
+    if found.form == "dice" and may_roll:
+        advice = [called("rolls", span, "For each die's result, write {}")]
+    elif found == WHOLE:
+        advice = [write(span, f"1 to {operand(span)}", "To count up to it, write {}")]
+    message = f"`{span.brief}` is {found.in_words()}, but a list is needed here."
+    return mistake("not-a-list", message, span, *advice)
 
 
 def always_empty(span: Span) -> Diagnostic:
     return Diagnostic(
-        "always-empty", "This list is always empty.", span, "Put at least one value in it."
+        "empty-list", "This list is always empty.", span, "Put at least one value in it."
     )
 
 
@@ -56,7 +143,7 @@ def half_named_list(span: Span) -> Diagnostic:
         "half-named-list",
         "Only some of these values have a name.",
         span,
-        "Name all of them, as in `[head = 4, body = 6]`, or none. To compare, write `==`.",
+        "Name all of them, as in `[head = 4, body = 6]`, or none. A comparison has `==`.",
     )
 
 
@@ -85,55 +172,34 @@ def no_positions(span: Span, found: Type) -> Diagnostic:
 
 
 def position_below_one(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "position-below-one",
-        "Positions count from 1.",
-        span,
-        "The first item is `xs[1]`, and the last `xs[length(xs)]`.",
-    )
+    first = write(span, "1", "For the first item, write {}") if span.text == "0" else None
+    last = "The last is at the list's length, as in `xs[length(xs)]`."
+    return mistake("position-below-one", "Positions count from 1.", span, first, last)
 
 
 def one_value_needed(cell: tree.Cell, wanted: Type, what: str) -> Diagnostic:
-    text = cell.span.brief
     if not cell.parts:
-        return Diagnostic(
-            "one-value-needed", f"{what} has no value.", cell.span, f"Give {wanted.in_words()}."
-        )
-    if text.lstrip("+-−").rstrip("%").replace(",", "").isdigit():
-        return Diagnostic(
-            "one-value-needed",
-            "A number can't have a comma in it.",
-            cell.span,
-            f"Write `{text.replace(',', '.', 1)}` for a decimal, or `{text.replace(',', '')}` for "
-            "thousands. In a list, put a space after each comma.",
-        )
+        hint = f"Give {wanted.in_words()}."
+        return Diagnostic("no-value", f"{what} has no value.", cell.span, hint)
     return Diagnostic(
-        "one-value-needed",
+        "several-values",
         f"{what} takes one value, but here are {len(cell.parts)}.",
         cell.span,
         f"Keep one of them. To allow several, its type must be `list of {wanted}`.",
     )
 
 
-def range_for_value(span: Span, wanted: Type | None) -> Diagnostic:
-    low, high = re.findall("[0-9]+", span.brief + " 0")[:2]
-    hint = "Write one number. To subtract, put spaces around the `-`."
-    if wanted and wanted.form == "list":
-        hint = f"For every number in it, write `{low} to {high}`."
-    elif not wanted or wanted.form == "dice":
-        hint = f"For a roll in that range, write dice such as `d6`, or `die({low} to {high})`."
-    return Diagnostic(
-        "range-for-value",
-        f"`{span.brief}` is a range, which only a table's key can be.",
-        span,
-        hint,
-    )
-
-
-def list_without_commas(span: Span, names: Sequence[str]) -> Diagnostic:
-    return Diagnostic(
+def list_without_commas(node: tree.Binary, names: Sequence[tree.Name], owner: Type) -> Diagnostic:
+    """`thorax-hip` may be a run of members, as `1-3` is of numbers."""
+    span, words = node.span, [name.span.text for name in names]
+    places = [owner.positions[name.key] for name in names]
+    is_run = node.operator == "-" and len(names) == 2 and places[0] + 1 < places[1]
+    return mistake(
         "list-without-commas",
         "Several names in a cell are separated by commas.",
         span,
-        f"Write `{shorten(', '.join(names))}`.",
+        write(span, " to ".join(words), "For these and all between them, write {}")
+        if is_run and owner.form == "choice"
+        else None,
+        write(span, ", ".join(words), "For just these, write {}" if is_run else "Write {}"),
     )

@@ -2,13 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.mistakes import ANYTHING, Missing, where
+from rulelang.check.mistakes.fixes import is_free_name, quoted
 from rulelang.check.types import Type
-from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import choices, counted, listing, name_key, shorten, suggestion
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
+from rulelang.names import counted, listing, name_key
 from rulelang.syntax import tree
+from rulelang.syntax.advice import Advice, advised, mistake, new_line, write
+
+_NUMBER = r"\s*(-?[0-9]{1,9})"
+#: How books write a key with one open end, to how far inside it the first number is, and our words.
+_OPEN_KEYS = {
+    f"(?:<|under|below|less than){_NUMBER}": (-1, " or less"),
+    f"(?:<=|≤|up to|at most){_NUMBER}": (0, " or less"),
+    f"{_NUMBER} (?:and|or) (?:under|below|fewer)": (0, " or less"),
+    f"(?:>|over|above|more than){_NUMBER}": (1, "+"),
+    f"(?:>=|≥|at least){_NUMBER}": (0, "+"),
+    f"{_NUMBER} (?:and|or) (?:up|over|above|greater)": (0, "+"),
+}
+_WORDS_FOR_ELSE = ("other", "others", "otherwise", "default", "any", "rest", "*")
 
 
 def ragged_row(row: tree.Row, width: int) -> Diagnostic:
@@ -43,104 +58,140 @@ def empty_cell(span: Span) -> Diagnostic:
 
 
 def bad_key(span: Span) -> Diagnostic:
-    hint = "Keys are all names, all dice, or all numbers, such as `4`, `1-3`, `27+` or `0 or less`."
-    return Diagnostic(
-        "bad-key",
-        f"`{span.brief}` can't be a key of this table." if span.text else "A key is missing here.",
-        span,
-        f"{hint} For all the rest, write `else`.",
+    words = span.brief.lower()
+    advice: Advice = (
+        "Keys are all names, all dice, or all numbers, such as `4`, `1-3`, `27+` or `0 or less`. "
+        "The key `else` covers all the rest."
     )
+    if words in _WORDS_FOR_ELSE:
+        advice = write(span, "else", "For all the rest, write {}")
+    for shape, (inside, ending) in _OPEN_KEYS.items():
+        if found := re.fullmatch(shape, words):
+            advice = write(span, f"{int(found[1]) + inside}{ending}")
+    message = f"`{span.brief}` can't be a key of this table." if words else "A key is missing here."
+    return mistake("bad-key", message, span, advice)
 
 
 def comma_in_key(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "comma-in-key",
+    return mistake(
+        "comma-in-number",
         "A comma separates one key from the next.",
         span,
-        f"For one number, write `{span.brief.replace(',', '')}`. For several, add a space after "
-        "each comma.",
+        write(span, re.sub(",(?=[0-9]{3})", "", span.text), "For thousands, write {}"),
+        "For several keys, put a space after each comma.",
     )
 
 
 def unknown_key(name: tree.Name, owner: Type | None, members: Collection[str]) -> Diagnostic:
-    if owner and owner.is_named:
-        hint = choices(name.key, owner.positions, "Write `else` for all the rest, or one of")
-        return Missing(
-            "unknown-key", f"There is no {owner.name} called `{name.spelling}`.", name.span, hint
-        )
-    return Missing(
-        "unknown-key",
-        f"`{name.spelling}` isn't a member of any choice, or an entry of any kind.",
-        name.span,
-        suggestion(name.key, members, "A key of text goes in double quotes."),
+    span = name.span
+    if not (owner and owner.is_named):
+        message = f"`{name.spelling}` isn't a member of any choice, or an entry of any kind."
+        hint = "A key of text goes in double quotes."
+        return Missing("unknown-key", message, span, hint).suggesting(members)
+    problem = Missing("unknown-key", f"There is no {owner.name} called `{name.spelling}`.", span)
+    if name.key in _WORDS_FOR_ELSE:
+        return advised(problem, write(span, "else", "For all the rest, write {}"))
+    ends = [end.strip() for end in re.split("[-−–—‐‑]", span.text)]
+    places = [owner.positions.get(name_key(end), -1) for end in ends]
+    if owner.form == "choice" and len(ends) == 2 and 0 <= places[0] < places[1]:
+        run = write(span, " to ".join(ends), "For these and all between them, write {}")
+        return advised(problem, run)
+    known = f"The keys can be {listing([*owner.positions, 'else'], 'or', most=12)}."
+    return advised(problem, known).suggesting(owner.positions)
+
+
+def undeclared_keys(
+    keys: Sequence[tree.Node], line: str, table: tree.Table, taken: Collection[str]
+) -> Diagnostic:
+    message = f"The names of these {line}s aren't declared anywhere."
+    problem = Missing("undeclared-keys", message, keys[0].span)
+    if line == "row":
+        caption = table.rows[0].cells[0]
+        return advised(problem, _declaring(keys, caption, table, taken, "Declare them"))
+    return advised(
+        problem,
+        "With more than two columns, the header holds a second key, and each cell is one answer. "
+        "For columns that each mean something else, write a table for each, or use a `kind`.",
+        _declaring(keys, None, table, taken, "If these are keys, declare them"),
     )
 
 
-def undeclared_keys(keys: Sequence[tree.Node], line: str) -> Diagnostic:
-    hint = f"Declare them first:\n{_choice_of('NAME', keys)}"
-    if line == "column":
-        hint = "With more than two columns, the header holds a second key, and each cell is one "
-        hint += "answer. For columns that each mean something else, write a table for each, or "
-        hint += f"use a `kind`. If these are keys, declare them:\n{_choice_of('NAME', keys)}"
-    return Missing(
-        "undeclared-keys",
-        f"The names of these {line}s aren't declared anywhere.",
-        keys[0].span,
-        hint,
-    )
+def undeclared_values(
+    parts: Sequence[tree.Node], table: tree.Table, taken: Collection[str]
+) -> Diagnostic:
+    message = "The words in this table aren't declared anywhere."
+    caption = table.rows[0].cells[1] if len(table.rows[0].cells) == 2 else None
+    words = [part.span for part in parts if isinstance(part, tree.Name)]
+    quoting = tuple(Edit(word, quoted(word.text)) for word in words)
+    advice = [
+        _declaring(parts, caption, table, taken, "If rules test them, declare them"),
+        Fix("If they are only to be read, put each in double quotes", quoting),
+    ]
+    are_phrases = any(" " in word.text for word in words)
+    problem = Missing("undeclared-values", message, parts[0].span)
+    return advised(problem, *(reversed(advice) if are_phrases else advice))
 
 
-def undeclared_values(cells: Sequence[tree.Cell], heading: tree.Cell) -> Diagnostic:
-    parts = [part for cell in cells for part in cell.parts]
-    return Missing(
-        "undeclared-values",
-        "The words in this table aren't declared anywhere.",
-        parts[0].span,
-        "If they are only to be read, put each in double quotes. If rules test them, declare "
-        f"them:\n{_choice_of(name_key(heading.span.brief), parts)}",
-    )
-
-
-def _choice_of(name: str, members: Sequence[tree.Node]) -> str:
+def _declaring(
+    members: Sequence[tree.Node],
+    caption: tree.Cell | None,
+    table: tree.Table,
+    taken: Collection[str],
+    lead: str,
+) -> Advice:
+    """Puts a choice above the table. `taken` has the names of the types that there are."""
     keys = dict.fromkeys(name_key(member.span.text) for member in members)
-    return shorten(f"  choice {name}: {', '.join(keys)}", 76)
+    names = [name_key(caption.span.text)] if caption else []
+    names += [f"{table.name.key}_key", f"{table.name.key}_value"]
+    name = next((name for name in names if is_free_name(name) and name not in taken), None)
+    source = table.span.source
+    margin = source.line_starts[table.span.line - 1]
+    if not name or not all(map(is_free_name, keys)):
+        return f"{lead} in a `choice`."
+    declaration = f"choice {name}: {', '.join(keys)}{new_line(table.span) * 2}"
+    return write(Span(source, margin, margin), declaration, f"{lead}: {{}}")
 
 
-def unclear_keys(span: Span, owners: Sequence[Type]) -> Diagnostic:
-    return Diagnostic(
+def unclear_keys(span: Span, owners: Sequence[Type], line: str, corner: Span) -> Diagnostic:
+    def caption(owner: Type) -> str:
+        rows, slash, columns = corner.text.replace("\\", "/").partition("/")
+        if line == "row":
+            return f"{owner.name} / {columns.strip()}" if slash else owner.name
+        return f"{rows.strip() or 'row'} / {owner.name}"
+
+    return mistake(
         "unclear-keys",
         f"These keys could be {listing((owner.name for owner in owners), 'or')}.",
         span,
-        f"Say which in the header's first cell: `{owners[0].name}` for the rows, or "
-        f"`rows / {owners[0].name}` for the columns.",
+        "Say which in the header's first cell.",
+        *(write(corner, caption(each), f"For `{each.name}`, write {{}}") for each in owners[:3]),
     )
 
 
-def backward_range(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "backward-range",
-        f"The range `{span.brief}` runs backward.",
-        span,
-        "`00` means 100, as on percentile dice. For zero, write `0`."
-        if span.text.startswith("00")
-        else "Put the smaller number first.",
-    )
+def backward_range(node: tree.Node) -> Diagnostic:
+    assert isinstance(node, tree.Binary), "only a range with two ends can run backward"
+    span, low, high = node.span, node.left.span, node.right.span
+    advice = write(span, f"{high.text} to {low.text}", "Put the smaller number first: {}")
+    if low.text == "00":
+        advice = write(low, "0", "`00` means 100, as on percentile dice. For zero, write {}")
+    return mistake("backward-range", f"The range `{span.brief}` runs backward.", span, advice)
 
 
 def overlap(span: Span, other: Span, shared: str) -> Diagnostic:
     return Diagnostic(
-        "overlap",
+        "keys-overlap",
         f"This key and `{other.brief}`, on {where(other, span)}, both cover {shared}.",
         span,
         "Change one of them, so that each key has only one answer.",
     )
 
 
-def key_twice(span: Span, other: Span) -> Diagnostic:
+def key_twice(key: tree.Node, other: Span) -> Diagnostic:
+    shown = key.spelling if isinstance(key, tree.Name) else key.span.brief
     return Diagnostic(
         "key-twice",
-        f"`{span.brief}` is already a key, on {where(other, span)}.",
-        span,
+        f"`{shown}` is already a key, on {where(other, key.span)}.",
+        key.span,
         "Take one out, so that each key has only one answer.",
     )
 
@@ -148,18 +199,24 @@ def key_twice(span: Span, other: Span) -> Diagnostic:
 def gap(span: Span, line: str, low: object, high: object) -> Diagnostic:
     missing = f"{low}" if low == high else f"{low} to {high}"
     return Diagnostic(
-        "gap",
+        "gap-in-keys",
         f"No {line} covers {missing}.",
         span,
         f"Widen a range, add a {line}, or add an `else` {line} for all the rest.",
     )
 
 
-def keys_missing(table: tree.Name, line: str, missing: Iterable[str]) -> Diagnostic:
+def keys_missing(
+    table: tree.Name, line: str, missing: Iterable[str], lookup: Span | None
+) -> Diagnostic:
+    """`lookup` is one that nothing guards. In a house rule, the warning goes there."""
+    hint = f"Looking that up will be an error. Add the {line}, or an `else` {line}"
+    is_elsewhere = lookup and lookup.source is not table.span.source
+    span = lookup if lookup and is_elsewhere else table.span
     return Diagnostic(
         "keys-missing",
         f"The table `{table.spelling}` has no {line} for {listing(missing, 'or', most=8)}.",
-        table.span,
-        f"Looking that up will be an error. Add the {line}, or an `else` {line}.",
+        span,
+        f"{hint}, or guard the lookup on {where(lookup, span)}." if lookup else f"{hint}.",
         severity="warning",
     )

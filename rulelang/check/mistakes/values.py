@@ -6,63 +6,82 @@ import re
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from rulelang.check.mistakes import Missing, Unrolled, where
-from rulelang.check.mistakes.percentages import as_scaling
+from attrs import evolve
+
+from rulelang.check.mistakes import Missing, Unrolled
+from rulelang.check.mistakes.fixes import called, operand, quoted
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
-from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import choices, listing, name_key, shorten, suggestion
+from rulelang.diagnostics import Diagnostic, Fix, Span
+from rulelang.names import listing, name_key
 from rulelang.syntax import tree
+from rulelang.syntax.advice import Advice, advised, mistake, write
+from rulelang.syntax.slips.dice import foreign_dice
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
 
+_FLAG_WORDS = dict.fromkeys(("y", "on", "x", "ja", "1"), "yes")
+_FLAG_WORDS |= dict.fromkeys(("n", "off", "nein", "0"), "no")
+_LITERAL = re.compile(r"[-+]?[0-9.]+ ?%?")
+_CHANGE_SIGN = re.compile(r"\s*[-−–+*×]=")
+_SQUARE_BRACKETS = re.compile(r"\[([^\[\]\r\n]+)\]")
+
 
 def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnostic:
-    key, shown, catalog = name.key, name.span.brief, scope.catalog
+    key, span, shown, catalog = name.key, name.span, name.span.brief, scope.catalog
     values = [*scope.bound, *scope.own_names(), *catalog.book.values]
     if wanted and wanted.is_named and key not in catalog.vocabulary.types:
+        problem = Missing("unknown-name", f"There is no {wanted.name} called `{shown}`.", span)
+        problem = problem.suggesting([*wanted.positions, *values])
         members = f"The choices are {listing(wanted.positions)}." if wanted.members else ""
-        close = suggestion(key, [*wanted.positions, *values])
-        return Missing(
-            "unknown-name",
-            f"There is no {wanted.name} called `{shown}`.",
-            name.span,
-            f"{close} {members}".strip(),
-        )
-    message = f"There is nothing called `{shown}`."
+        return evolve(problem, hint=f"{problem.hint} {members}".strip())
+    if dice := foreign_dice(span):
+        return dice
+    problem = Missing("unknown-name", f"There is nothing called `{shown}`.", span)
     kinds = [kind for kind, declared in catalog.book.kinds.items() if key in declared.fields]
     if key in catalog.book.functions or key in catalog.book.procedures:
-        message, hint = f"`{shown}` needs round brackets after it.", f"Write `{shown}(...)`."
-    elif key in ("roll", "rolls"):
-        message, hint = f"`{shown}` needs dice, in brackets.", f"Write `{key}(d6)`, for example."
-    elif re.fullmatch("[wtkд][0-9]+", key):
-        hint = f"Dice are written with a `d`: `d{key[1:]}`."
-    elif (pool := re.fullmatch("(.+?)_?(d[0-9]+)", key)) and (
-        len(pool[1]) == 1 or pool[1] in values
-    ):
-        hint = f"For a number of dice that varies, write `dice({pool[1]}, {pool[2]})`."
-    elif kinds:
-        hint = f"It is a field of `{kinds[0]}`, so say whose: `{kinds[0]}.{shown}`."
-    elif key in catalog.vocabulary.types:
+        return _needs_brackets(name, f"`{shown}` needs round brackets after it.", "...")
+    if key in ("roll", "rolls"):
+        return _needs_brackets(name, f"`{shown}` needs dice, in brackets.", "d6")
+    if re.fullmatch("[wtkд][0-9]+", key):
+        return advised(problem, write(span, f"d{key[1:]}", "Dice are written with a `d`: {}"))
+    if (pool := re.fullmatch("(.+?)_?(d[0-9]+)", key)) and (len(pool[1]) == 1 or pool[1] in values):
+        count, lead = pool[1], "For a number of dice that varies, write"
+        if count in values:
+            return advised(problem, write(span, f"dice({count}, {pool[2]})", f"{lead} {{}}"))
+        return advised(problem, f"{lead} its name in `dice`, as in `dice(level, {pool[2]})`.")
+    if kinds:
+        lead = f"It is a field of `{kinds[0]}`, so say whose"
+        if kinds[0] in values:
+            return advised(problem, write(span, f"{kinds[0]}.{key}", f"{lead}: {{}}"))
+        return advised(problem, f"{lead}, as in `{kinds[0]}.{shown}`.")
+    if key in catalog.vocabulary.types:
         message = f"`{shown}` is the name of a type, and there is no value called that."
-        hint = f"To let the caller pick one, add this to the procedure:\n  input {key}: {key}"
-    elif wanted == FLAG and key in ("y", "n", "on", "off", "x", "ja", "nein"):
-        hint = "Write `yes` or `no`."
-    else:
-        otherwise = "Check its spelling, or declare it as an `input`, `option` or `define`."
-        if wanted == TEXT:
-            otherwise = f'Text goes in double quotes: "{shown}".'
-        elif wanted and scope.is_fixed and not scope.bound and wanted != NUMBER:
-            otherwise = f"Write {wanted.in_words()} here, or the name of an `option` or `define`."
-        elif scope.is_fixed:
-            otherwise = "Check its spelling, or declare it as an `option` or with `define`."
-        hint = suggestion(key, [*values, *catalog.vocabulary.owners], otherwise)
-    return Missing("unknown-name", message, name.span, hint)
+        hint = f"To let the caller pick one, give the procedure an input, as in `input {key}`."
+        return Missing("type-for-value", message, span, hint)
+    if wanted == FLAG and key in _FLAG_WORDS:
+        return advised(problem, write(span, _FLAG_WORDS[key]))
+    advice: Advice = "Check its spelling, or declare it as an `input`, `option` or `define`."
+    if wanted == TEXT:
+        advice = write(span, quoted(span.text), "Text goes in double quotes: {}")
+    elif wanted and scope.is_fixed and not scope.bound and wanted != NUMBER:
+        advice = f"Write {wanted.in_words()} here, or the name of an `option` or `define`."
+    elif scope.is_fixed:
+        advice = "Check its spelling, or declare it as an `option` or with `define`."
+    return advised(problem, advice).suggesting([*values, *catalog.vocabulary.owners])
+
+
+def _needs_brackets(name: tree.Name, message: str, sample: str) -> Diagnostic:
+    span = name.span
+    advice: Advice = f"Call it, as in `{span.brief}({sample})`."
+    if square := _SQUARE_BRACKETS.match(span.source.text, span.end):
+        advice = write(Span(span.source, span.start, square.end()), f"{span.text}({square[1]})")
+    return advised(Missing("call-needs-brackets", message, span), advice)
 
 
 def ambiguous(name: tree.Name, owners: Sequence[Type]) -> Diagnostic:
     return Diagnostic(
-        "ambiguous",
+        "ambiguous-name",
         f"`{name.spelling}` could belong to {listing((owner.name for owner in owners), 'or')}.",
         name.span,
         f"Say which, by giving a type to the name that it is for, as in `NAME: {owners[0].name} = "
@@ -85,193 +104,195 @@ def wrong_type(
     text = span.brief
     need = "a number" if wanted == NUMBER else wanted.in_words()
     verb = "are" if wanted.form == "dice" else "is"
-    is_literal = bool(re.fullmatch(r"[-+]?[0-9.]+ ?%?", text))
-    message = (
-        f"`{text}` is {'a fraction' if is_literal and found == NUMBER else found.in_words()}, but "
-    )
+    is_fraction = found == NUMBER and _LITERAL.fullmatch(text)
+    message = f"`{text}` is {'a fraction' if is_fraction else found.in_words()}, but "
     message += (
         f"{what[0].lower()}{what[1:]} must be {need}." if what else f"{need} {verb} needed here."
     )
-    hint = ""
+    name = what if what.startswith("`") else ""
     if found.leaf == NUMBER and wanted.leaf.form in ("whole", "dice"):
-        hint = f"Say how to round it, as in `round_down({text})`. There are also `round_up` and "
-        hint += "`round_nearest`."
-        if found.is_sequence:
-            hint = "Round each value with `round_down`, `round_up` or `round_nearest`."
-        elif is_literal:
-            hint = "Write a whole number."
-            if text.endswith("%"):
-                hint = "For a number to roll percentile dice against, leave out the `%`."
-        elif scaled := as_scaling(text):
-            hint = "A percentage is only a fraction of 1. To change a value by a share of itself, "
-            hint += f"multiply and round, as in `round_down({scaled})`."
-            return Diagnostic("wrong-type", message, span, hint)
-        if what.startswith("`") and wanted.leaf == WHOLE:
-            kept = str(wanted).replace("whole", "number", 1)
-            hint += f" To keep fractions, give {what} the type `{kept}` where it first appears."
-    elif found.form == "dice" and wanted.form != "dice":
-        if may_roll or not what.startswith("`"):
-            hint = f"Dice are only a recipe. To get a result from them, write `roll({text})`."
-            return Unrolled("wrong-type", message, span, hint)
-        hint = f"Only a step can roll. To keep dice here, give {what} the type `{found}` where it "
-        hint += f"is declared, and roll it in a step. Otherwise write {need}."
-    elif wanted == FLAG and found.is_numeric:
-        hint = "Write `yes` or `no`." if text.isdigit() else f"Compare it, as in `{text} > 0`."
-    elif wanted == FLAG and found.is_named:
-        hint = "Compare two of them with `is`, as in `place is head`."
-    elif found == FLAG and wanted.is_numeric:
-        hint = f"To count it as a number, write `(if {text} then 1 else 0)`."
-        if text.lower() in ("yes", "no", "true", "false"):
-            hint = "Write a number."
-        if what.startswith("`"):
-            hint += f" If {what} should be a yes or no, make it a `flag` where it first appears."
-    elif found == TEXT and wanted.is_numeric and not re.search("[0-9]", text):
-        hint = "Text can't be added up or joined. Keep numbers in values of their own."
-    elif found == TEXT and not wanted.is_sequence:
-        hint = "Leave out the quotes."
-    elif wanted == TEXT:
-        hint = f'For text, write it in double quotes: "{text}".'
-    elif found.form == "per" and wanted.is_numeric and found.keys and found.keys.members:
-        hint = f"Pick one, as in `{text}[{found.keys.members[0].key}]`, or use `sum` or `min`."
-    elif found.form == "list" and not wanted.is_sequence:
-        hint = f"Pick one item, as in `{text}[1]`, or use a function such as `sum` or `max`."
-    elif wanted.form == "list" and not found.is_sequence:
-        hint = f"For a list of one, write `[{text}]`."
-    elif wanted.form == "per" and wanted.keys:
-        hint = f"Name each {wanted.keys.name}, as in `[{_mapping(wanted.keys)}]`."
-    elif found.form == "kind" and not wanted.is_named:
-        hint = f"Read one of its fields, by writing `{text}.` and the field's name."
-    elif found.form == "choice" and wanted.is_numeric:
-        hint = f"For its place in the order, write `rank({text})`, and for the member before it, "
-        hint += f"`{found.name}[rank({text}) - 1]`. For other numbers, use a table."
-    elif wanted.is_named and wanted.members:
-        hint = f"The choices are {listing(wanted.positions)}."
-    return Diagnostic("wrong-type", message, span, hint or f"Write {need} here.")
+        kept = str(wanted).replace("whole", "number", 1)
+        retyped = f"To keep fractions, give {name} the type `{kept}` where it first appears."
+        also = retyped if name and wanted.leaf == WHOLE else None
+        return mistake("needs-rounding", message, span, *_rounding(span, found), also)
+    if found.form == "dice" and wanted.form != "dice":
+        if may_roll:
+            rolling = called("roll", span, "To get a result from them, write {}")
+            problem = Unrolled("unrolled-dice", message, span)
+            return advised(problem, "Dice are only a recipe.", rolling)
+        hint = f"Only a step can roll. Write {need} here."
+        if name:
+            hint = f"Only a step can roll. To keep dice here, give {name} the type `{found}` "
+            hint += f"where it is declared, and roll it in a step. Otherwise write {need}."
+        return Diagnostic("unrolled-dice", message, span, hint)
+    advice = _conversion(span, found, wanted, name) or [f"Write {need} here."]
+    if _CHANGE_SIGN.match(span.source.text, span.end):  # no formula can stand left of `+=`
+        advice = [f"Only numbers, dice and lists can be changed so. Set `{text}` with `=`."]
+        if found.form == "choice":
+            advice.append(f"Step along it by rank, as in `{found.name}[rank({text}) - 1]`.")
+    return mistake("wrong-type", message, span, *advice)
 
 
-def roll_left_out(problem: Diagnostic, cause: tree.Assignment) -> Diagnostic:
-    assert problem.span
-    name, value = cause.target.spelling, cause.value
-    parts = list(tree.walk(value))
-    rolls = [part for part in parts if isinstance(part, tree.Call) and part.name.key == "roll"]
-    bare = [
-        part
-        for part in parts
-        if isinstance(part, tree.DiceLiteral)
-        and not any(roll.span.start < part.span.start < roll.span.end for roll in rolls[:9])
+def _rounding(span: Span, found: Type) -> list[Advice]:
+    text = span.text
+    if found.is_sequence:
+        return ["Round each value with `round_down`, `round_up` or `round_nearest`."]
+    if re.fullmatch("[-+]?[0-9]+ ?%", text):
+        title = "For a number to roll percentile dice against, write {}"
+        return [write(span, text.rstrip("% "), title)]
+    if _LITERAL.fullmatch(text):
+        return ["Write a whole number."]
+    return [
+        called("round_down", span, "Say how to round it: {}"),
+        "There are also `round_up` and `round_nearest`.",
     ]
-    mended = f"{name} = roll({value.span.text})"
-    if rolls:
-        is_plain = len(bare) == 1 and isinstance(value, tree.Binary)
-        mended = f"{name} = {_with_roll(bare[0].span, value.span)}" if is_plain else "roll(...)"
-    return Diagnostic(
-        "roll-left-out",
-        problem.message,
-        problem.span,
-        f"Dice are only a recipe, and {where(cause.span, problem.span)} leaves some unrolled. Roll "
-        f"them there, as in `{shorten(' '.join(mended.split()))}`. If `{name}` is meant to hold "
-        f"dice, write `roll({problem.span.brief})` here.",
-    )
 
 
-def _with_roll(dice: Span, formula: Span) -> str:
+def _conversion(span: Span, found: Type, wanted: Type, name: str) -> list[Advice]:
+    """How to get the wanted type from this value. `name` is what it is for, in backticks."""
+    text, whole = span.text, operand(span)
+    is_literal = _LITERAL.fullmatch(text) or text.lower() in ("yes", "no", "true", "false")
+    if wanted == FLAG and found.is_numeric:
+        if text in _FLAG_WORDS:
+            return [write(span, _FLAG_WORDS[text])]
+        return [] if is_literal else [write(span, f"{whole} > 0", "Compare it: {}")]
+    if wanted == FLAG and found.is_named:
+        return ["Compare two of them with `is`, as in `place is head`."]
+    if found == FLAG and wanted.is_numeric:
+        counted = write(span, f"(if {text} then 1 else 0)", "To count it as a number, write {}")
+        retyped = f"If {name} should be a yes or no, make it a `flag` where it first appears."
+        return ["Write a number." if is_literal else counted, retyped if name else None]
+    if found == TEXT and not wanted.is_sequence:
+        if unquoted := _unquoted(span, wanted):
+            return [unquoted]
+        if wanted.is_numeric:
+            return ["Text can't be added up or joined. Keep numbers in values of their own."]
+    elif wanted == TEXT:
+        return [write(span, quoted(text), "For text, write {}")] if is_literal else []
+    elif found.form == "per" and wanted.is_numeric and found.keys and found.keys.members:
+        return [f"Pick one, as in `{whole}[{found.keys.members[0].key}]`, or use `sum` or `min`."]
+    elif found.form == "list" and not wanted.is_sequence:
+        picking = f"Pick one item, as in `{whole}[1]`."
+        if found.inner.is_numeric and wanted.is_numeric:
+            return [called("sum", span, "For its total, write {}"), picking]
+        return [picking]
+    elif wanted.form == "list" and not found.is_sequence and found == wanted.inner:
+        return [write(span, f"[{text}]", "For a list of one, write {}")]
+    elif wanted.keys:
+        return [_naming(span, wanted.keys)]
+    elif found.form == "kind" and not wanted.is_named:
+        return [f"Read one of its fields, as in `{whole}.NAME`."]
+    elif found.form == "choice" and wanted.is_numeric:
+        rank = called("rank", span, "For its place in the order, write {}")
+        return [rank, "For other numbers, use a table."]
+    elif found == WHOLE and wanted.form == "choice" and not is_literal:
+        return [write(span, f"{wanted.name}[{text}]", "For the member at that place, write {}")]
+    members = wanted.leaf.positions
+    return [f"The choices are {listing(members)}."] if members else []
+
+
+def _unquoted(span: Span, wanted: Type) -> Fix | None:
+    """If what is inside the quotes is a value of the wanted type."""
+    inside = span.text[1:-1]
+    shapes = {
+        "whole": "-?[0-9]+",
+        "number": r"-?[0-9]+(\.[0-9]+)?%?",
+        "flag": "yes|no|true|false",
+        "dice": r"[0-9]*d[0-9]+( ?[-+] ?[0-9]+)?",
+    }
+    if span.text[0] not in '"“”„':
+        return None
+    if name_key(inside) in wanted.positions:
+        return write(span, name_key(inside), "Leave out the quotes: {}")
+    is_value = wanted.form in shapes and re.fullmatch(shapes[wanted.form], inside, re.IGNORECASE)
+    return write(span, inside, "Leave out the quotes: {}") if is_value else None
+
+
+def _naming(span: Span, keys: Type) -> Advice:
+    """For `[4, 6, 5]` where each value needs the name of its member."""
+    flat = re.fullmatch(r'\[([^\[\]()="#]+)\]', span.text)
+    values = [value.strip() for value in flat[1].split(",")] if flat else []
+    if values and len(values) == len(keys.members):
+        pairs = [f"{m.key} = {value}" for m, value in zip(keys.members, values, strict=True)]
+        return write(span, f"[{', '.join(pairs)}]", f"Name each {keys.name}: {{}}")
+    pairs = [f"{member.key} = 1" for member in keys.members[:3]] + ["..."] * bool(keys.members[3:])
+    return f"Name each {keys.name}, as in `[{', '.join(pairs)}]`."
+
+
+def fraction_of_dice(dice: Span, formula: Span, may_roll: bool) -> Diagnostic:
+    message = f"`{dice.brief}` is dice, which can't be divided or mixed with a fraction."
     text = formula.source.text
-    return f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"
-
-
-def fraction_of_dice(dice: Span, formula: Span) -> Diagnostic:
-    rolled = _with_roll(dice, formula)
-    return Diagnostic(
-        "fraction-of-dice",
-        f"`{dice.brief}` is dice, which can't be divided or mixed with a fraction.",
-        dice,
-        f"Roll them first, and round the result, as in `round_down({shorten(rolled)})`.",
-    )
+    mended = f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"
+    advice: Advice = "Keep the dice whole here. In a step, roll them and round the result."
+    if may_roll and not _CHANGE_SIGN.search(formula.text):
+        place = Span(formula.source, formula.start - len("roll("), formula.end + 1)
+        if place.text.lower() != f"roll({formula.text})".lower():
+            place = formula
+        advice = write(place, f"round_down({mended})", "Roll them first, and round the result: {}")
+    return mistake("fraction-of-dice", message, dice, advice)
 
 
 def half_comparison(first: tree.Binary, both: tree.Binary) -> Diagnostic:
-    value, members = first.left.span.brief, f"[{first.right.span.brief}, {both.right.span.brief}]"
-    return Diagnostic(
+    members = f"[{first.right.span.text}, {both.right.span.text}]"
+    test = "in" if first.operator == "==" else "not in"
+    return mistake(
         "half-comparison",
         f"Each side of `{both.operator}` must be a whole comparison.",
         both.right.span,
-        f"Write `{value} {'in' if first.operator == '==' else 'not in'} {members}`.",
-    )
-
-
-def maybe_range(node: tree.Binary) -> Diagnostic:
-    low, high = node.left.span.brief, node.right.span.brief
-    return Diagnostic(
-        "maybe-range",
-        f"In a formula, `{node.span.brief}` is a subtraction, and not a range.",
-        node.span,
-        f"To test for a range, write `x in {low} to {high}`. To subtract, write `{low} - {high}`.",
-        severity="warning",
+        write(both.span, f"{first.left.span.text} {test} {members}"),
     )
 
 
 def hyphenated_name(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "hyphenated-name",
-        "In a formula, `-` always subtracts.",
-        span,
-        f"Write `{name_key(span.brief)}`.",
-    )
-
-
-def _mapping(keys: Type) -> str:
-    pairs = [f"{member.key} = 1" for member in keys.members[:3]]
-    return ", ".join(pairs + ["..."] * (len(keys.members) > 3))
+    message = "In a formula, `-` always subtracts."
+    return mistake("hyphenated-name", message, span, write(span, name_key(span.text)))
 
 
 def unlike(span: Span, found: Type, other: Span, wanted: Type) -> Diagnostic:
-    hint = "Both must be the same sort of value."
+    advice: Advice = "Both must be the same sort of value."
     if TEXT in (found, wanted) and (found.is_named or wanted.is_named):
-        hint = "The names of members and entries have no quotes."
+        unquoted = _unquoted(span, wanted) or _unquoted(other, found)
+        advice = unquoted or "The names of members and entries have no quotes."
     elif "dice" in (found.form, wanted.form):
-        hint = "Dice are only a recipe. To get a result from them, write `roll(...)`."
-    elif {found.form, wanted.form} & {"list", "per"}:
-        hint += " To ask whether a list has a value, write `in`."
-    return Diagnostic(
-        "unlike",
+        dice = span if found.form == "dice" else other
+        advice = f"Dice are only a recipe, until a step rolls them, as in `roll({dice.brief})`."
+    return mistake(
+        "unlike-types",
         f"`{span.brief}` is {found.in_words()}, but `{other.brief}` is {wanted.in_words()}.",
         span,
-        hint,
+        advice,
     )
 
 
-def unordered(span: Span, found: Type) -> Diagnostic:
+def unordered(span: Span, found: Type, may_roll: bool = True) -> Diagnostic:
     if found.form == "kind":
         return Diagnostic(
-            "unordered",
+            "no-order",
             f"The entries of `{found.name}` have no larger or smaller.",
             span,
             "Compare one of their fields, as in `armor.soak >= 4`, or test for one with `is`.",
         )
     if found.form in ("dice", "list", "per"):
-        return wrong_type(span, found, NUMBER)
+        return wrong_type(span, found, NUMBER, may_roll=may_roll)
     return Diagnostic(
-        "unordered",
+        "no-order",
         f"`{span.brief}` is {found.in_words()}, which has no larger or smaller.",
         span,
-        "Only numbers and the members of a choice have an order. To test this, write `is`.",
+        "Only numbers and the members of a choice have an order. Anything can be tested with `is`.",
     )
 
 
 def not_a_value(node: tree.Node) -> Diagnostic:
     if isinstance(node, tree.Binding):
-        return Diagnostic(
-            "not-a-value",
-            "A single `=` sets a value.",
-            node.span,
-            "To compare, write `==` or `is`.",
-        )
-    return Diagnostic(
-        "not-a-value",
-        f"`{node.span.brief}` can only be the key of a row or column.",
-        node.span,
-        "Write a plain value here.",
-    )
+        name = node.name.span
+        sign = name.source.text.index("=", name.end)
+        compare = write(Span(name.source, sign, sign + 1), "==", "To compare, write {}")
+        return mistake("single-equals", "A single `=` sets a value.", node.span, compare)
+    advice: Advice = "Write a plain value here."
+    if isinstance(node, tree.OpenKey) and node.start:
+        advice = write(node.span, node.start.span.text, "For the least that will do, write {}")
+    message = f"`{node.span.brief}` can only be the key of a row or column."
+    return mistake("key-for-value", message, node.span, advice)
 
 
 def division_by_zero(span: Span) -> Diagnostic:
@@ -281,20 +302,20 @@ def division_by_zero(span: Span) -> Diagnostic:
 
 
 def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
-    owner = node.owner.span.brief
-    hint = "Only the entries of a `kind`, and the result of a procedure, have fields."
+    owner = node.owner.span
+    advice: Advice = "Only the entries of a `kind`, and the result of a procedure, have fields."
     if found.is_sequence and found.inner.form == "kind":
-        hint = f"To read it from each entry, write `[x.{node.name.key} for x in {owner}]`."
-    return Diagnostic(
-        "no-fields", f"`{owner}` is {found.in_words()}, which has no fields.", node.name.span, hint
-    )
+        each = f"[x.{node.name.key} for x in {owner.text}]"
+        advice = write(node.span, each, "To read it from each entry, write {}")
+    message = f"`{owner.brief}` is {found.in_words()}, which has no fields."
+    return mistake("no-fields", message, node.name.span, advice)
 
 
 def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
-    hint = choices(name.key, fields, "Its fields are")
+    hint = f"Its fields are {listing(fields, most=12)}." if fields else ""
     return Missing(
         "unknown-field",
         f"The kind `{kind}` has no field called `{name.spelling}`.",
         name.span,
         hint or f"Add it under `kind {kind}:`.",
-    )
+    ).suggesting(fields)
