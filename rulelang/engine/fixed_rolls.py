@@ -14,6 +14,7 @@ from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.cases import Case
 from rulelang.engine.counting.query import Query
 from rulelang.engine.pins import Pin, pin_results, surplus
+from rulelang.engine.values import EntryName
 from rulelang.engine.variants import Variants
 from rulelang.limits import Meter
 from rulelang.names import name_key
@@ -48,7 +49,7 @@ def _pin(variants: Variants, name: str, given: Any, among: int, payer: Meter | N
 
 
 def _series(roll: Op, given: Any) -> Sequence[Any]:
-    if type(given) is str and roll.type.form != "text":
+    if isinstance(given, str) and not isinstance(given, EntryName) and roll.type.form != "text":
         is_name = roll.type.is_named and name_key(given) in roll.type.positions
         return [given] if is_name else _THEN.split(given)
     if not isinstance(given, list | tuple) or not given:

@@ -104,3 +104,12 @@ def test_one_that_would_take_too_long_to_write_is_refused():
         own = {"lining": [own], "layers": 1000}
     with pytest.raises(rulelang.LimitError):
         ATTACK.filled({"worn": own})
+
+
+def test_one_can_be_the_result_of_a_fixed_roll():
+    pipeline = rulelang.loads(
+        TEXT.replace("spare when chance(1/4)", "roll(die([worn, spare]))")
+    ).default
+    inputs = {"worn": "leather", "spare": OWN[1]}
+    spare = pipeline.filled(inputs)["spare"]
+    assert to_json(pipeline.resolve(inputs, {"picked": spare})["picked"])["soak"] == 5
