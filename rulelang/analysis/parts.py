@@ -4,11 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rulelang.check.checked import Constant, Expr, Formula, KeyRange, Op, Program, Use, walk
-from rulelang.check.placement import Placement
-from rulelang.check.session import Session
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.setting import expressions_in
 from rulelang.engine.values import bulk, display, exact_text
 
@@ -28,28 +25,9 @@ def all_expressions(program: Program) -> Iterator[Expr]:
                 pending.append(part.data.body)
 
 
-def ordered_kinds(program: Program) -> set[str]:
-    """The kinds whose entries are ranked or gone through, so that their order counts."""
-    found = [port.type for each in program.procedures.values() for port in each.ports.values()]
-    kinds = set()
-    for part in all_expressions(program):
-        found.append(part.type)
-        if isinstance(part, Op) and part.name in ("members", "entry_position"):
-            kinds.add((part.args[0].type if part.args else part.type.inner).name)
-    while found:
-        each = found.pop()
-        kinds |= {each.keys.name} if each.keys else set()
-        found += [each.item] if each.item else []
-    return kinds & program.kinds.keys()
-
-
 def uses_by_span(program: Program) -> dict[Span, Use]:
     """What each name in a formula stands for."""
     return {use.span: use for use in program.uses}
-
-
-def placement_of(rules: Ruleset, procedure: str) -> Placement:
-    return Placement(Session(rules.limits), rules.program.book.procedures[procedure])
 
 
 def value_text(value: Any, found: Type) -> str:

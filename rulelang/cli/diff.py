@@ -1,6 +1,7 @@
 """`rulelang diff`"""
 
 import click
+from attrs import evolve
 
 from rulelang.analysis.diff.compare import compare
 from rulelang.cli import arguments, terminal
@@ -42,17 +43,16 @@ def command(
       rulelang diff HEAD:house.rules house.rules aim=head
     """
     given = arguments.settings_from(settings)
-    before, after = load_side(old, limits), load_side(new, limits)
+    (before, mended), (after, more) = load_side(old, limits), load_side(new, limits)
     terminal.print_warnings(after)
     pipelines = [after[procedure]] if procedure else after.values()
     known = {key: None for pipeline in pipelines for key in pipeline.outputs}
     for key in of:
         if key not in known:
             message = f"There is no output or track called `{shorten(key)}`."
-            raise RuleError(
-                Diagnostic("usage", message, hint=choices(key, known, "The new rules have"))
-            )
-    diff = compare(before, after, given, procedure)
+            hint = choices(key, known, "The new rules have")
+            raise RuleError(Diagnostic("unknown-output", message, hint=hint))
+    diff = evolve(compare(before, after, given, procedure), upgraded=mended + more)
     if form == "json":
         terminal.print_json(diff_data(diff, of))
     else:

@@ -5,30 +5,37 @@ import re
 import subprocess
 from pathlib import Path
 
-from rulelang.diagnostics import Fault, Source
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits, OverLimit
-from rulelang.loader import MOST_BYTES_A_CHARACTER, base_path, decode, load, load_source
+from rulelang.loader import MOST_BYTES_A_CHARACTER, base_path, decode, load
 from rulelang.names import shorten
+from rulelang.upgrade import upgrade
 
 #: A colon inside braces belongs to the revision, as in `main@{2026-01-31 18:00}`.
 _REVISION_AND_PATH = re.compile(r"((?:[^:{]|\{[^}]*\})*):(.*)", re.DOTALL)
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 
 
-def load_side(name: str, limits: Limits) -> Ruleset:
-    """Loads `RULES` or `REVISION:PATH`. A file that exists is that file, whatever its name."""
+def load_side(name: str, limits: Limits) -> tuple[Ruleset, tuple[Diagnostic, ...]]:
+    """Loads `RULES` or `REVISION:PATH`. A file that exists is that file, whatever its name.
+
+    A commit can't be rewritten, so a revision is upgraded in memory. It gives what that mended.
+    """
     found = _REVISION_AND_PATH.fullmatch(name)
     is_path = os.path.lexists(name) or _DRIVE.match(name) or name.startswith(("/", "\\", "."))
     if not found or is_path:
-        return load(name, limits=limits)
+        return load(name, limits=limits), ()
     try:
         revision = _Revision(found[1], found[2], limits)
         source = revision.read(revision.path)
     except Fault as fault:
         raise fault.at(None) from None
     name = source.name if revision.is_ambiguous else name
-    return load_source(name, source, revision.find_base, limits)
+    upgraded = upgrade(name, source, revision.find_base, limits)
+    if isinstance(upgraded.outcome, RuleError):
+        raise upgraded.outcome
+    return upgraded.outcome, upgraded.mended
 
 
 class _Repository:
@@ -99,7 +106,7 @@ class _Revision:
                 "Name a commit, branch or tag and then a file, as in `HEAD:house.rules`.",
             )
         self.name, self.limits = name, limits
-        self._paths: dict[Source, Path] = {}
+        self._paths: dict[str, Path] = {}
         path = path.replace("\\", "/")
         from_here = Path(os.path.abspath(path))
         self.repository = _Repository(from_here)
@@ -117,7 +124,7 @@ class _Revision:
             self.path = self.path if self.is_ambiguous else from_top
 
     def find_base(self, target: str, extender: Source) -> Source:
-        beside = Source(str(self._paths[extender]), "")
+        beside = Source(str(self._paths[extender.name]), "")
         return self.read(Path(os.path.normpath(base_path(target, beside))))
 
     def read(self, path: Path) -> Source:
@@ -145,7 +152,7 @@ class _Revision:
                 "git-failed", f"Git couldn't read `{shorten(shown, 200)}`.", _complaint(content)
             )
         source = decode(f"{self.name}:{shown}", content.stdout)
-        self._paths[source] = path
+        self._paths[source.name] = path
         return source
 
     def _missing(self, path: Path, shown: str) -> Fault:

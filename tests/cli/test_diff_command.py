@@ -288,6 +288,41 @@ def test_outside_any_repository_git_is_quoted(monkeypatch):
     assert "Git says" in run("diff", "HEAD:a.rules", "armor-die").stderr
 
 
+def upgrade(*paths):
+    assert run("check", *paths).exit_code == 1
+    assert run("upgrade", *paths).exit_code == 0
+
+
+def test_a_revision_that_needs_upgrading_is_read_as_upgraded():
+    commit({"base.rules": BASE.replace("d6", "2d6!kh1")})
+    upgrade("base.rules")
+    told = " ".join(run("diff", "HEAD:base.rules", "base.rules").stdout.split())
+    assert "No change" in told and "as rulelang upgrade would rewrite line 10" in told
+    (place,) = data("HEAD:base.rules", "base.rules")["upgraded"]
+    assert (place["file"], place["line"]) == ("HEAD:base.rules", 10)
+    assert data("base.rules", "base.rules")["upgraded"] == []
+
+
+def test_a_revisions_bases_are_upgraded_too_and_the_change_is_still_shown():
+    base, house = BASE.replace("d6", "2d6!kh1"), HOUSE + "define lucky = 3d4!kh2\n"
+    commit({"base.rules": base, "ours/house.rules": house})
+    upgrade("base.rules", "ours/house.rules")
+    Path("base.rules").write_text(Path("base.rules").read_text().replace("|2|", "|3|"))
+    found = data("HEAD:ours/house.rules", "ours/house.rules")
+    assert {each["file"] for each in found["upgraded"]} == {
+        "HEAD:base.rules",
+        "HEAD:ours/house.rules",
+    }
+    assert [(c["name"], c["details"][0]["old"]) for c in found["changes"]] == [("mail", "2")]
+    assert len(data("ours/house.rules", "HEAD:ours/house.rules")["upgraded"]) == 2
+
+
+def test_a_file_on_disk_is_not_upgraded_behind_its_authors_back():
+    Path("base.rules").write_text(BASE.replace("d6", "2d6!kh1"))
+    result = run("diff", "HEAD:base.rules", "base.rules")
+    assert result.exit_code == 1 and "rulelang upgrade" in " ".join(result.stderr.split())
+
+
 def test_a_revision_is_held_to_the_size_limit():
     result = run("diff", "HEAD:base.rules", "base.rules", "--limit", "file_size=10")
     assert result.exit_code == 1 and "`file_size`" in result.stderr

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from rulelang.analysis.diff.meanings import Part
+from rulelang.analysis.diff.normalize import Part
 from rulelang.analysis.diff.outline import Declaration, Key, Outline
+from rulelang.analysis.diff.terms import Terms
 from rulelang.diagnostics import Span
-from rulelang.engine.ruleset import Ruleset
 
 #: What owns each sort of declaration that is listed with its owner alone when that comes or goes.
 _OWNER = dict.fromkeys(("input", "track", "output", "until", "step", "modifier"), "procedure") | {
@@ -49,7 +49,8 @@ class Change:
     span: Span | None = None
 
 
-def changes_between(old: Ruleset, new: Ruleset) -> list[Change]:
+def changes_between(old: Terms, new: Terms) -> list[Change]:
+    """None affects play if the checked programs are the same, and at least one does if not."""
     before, after = Outline(old), Outline(new)
     olds, news = before.declarations, after.declarations
     changes: list[Change] = []
@@ -60,7 +61,20 @@ def changes_between(old: Ruleset, new: Ruleset) -> list[Change]:
             changes += _compared(key, olds.get(key), news.get(key))
     for key, order in after.orders.items():
         changes += _reordered(key, before.orders.get(key, {}), order)
+    if before.terms == after.terms:
+        # A formula that nothing calls is never checked in full, but an old example may call it.
+        changes = [evolve(c, affects_play=c.affects_play and c.sort == "formula") for c in changes]
+    elif not any(change.affects_play for change in changes):
+        changes += _unexplained(before, after)
     return sorted(changes, key=lambda change: not change.affects_play)
+
+
+def _unexplained(old: Outline, new: Outline) -> Iterator[Change]:
+    """The declarations that read as they did, and yet were checked into something else."""
+    for sort, key in {**new.terms, **old.terms}:
+        if old.terms.get((sort, key)) is not new.terms.get((sort, key)):
+            found = new.declarations.get((sort, "", key)) or old.declarations[sort, "", key]
+            yield Change("changed", sort, "", key, found.name, span=found.span)
 
 
 def _compared(key: Key, old: Declaration | None, new: Declaration | None) -> Iterator[Change]:

@@ -5,10 +5,11 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.diff.cases import reaches_only_its_entries, touched_entries
 from rulelang.analysis.diff.changes import Change, changes_between
+from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.effects import Comparison, Effects
 from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
+from rulelang.analysis.diff.terms import Interner, Terms
 from rulelang.analysis.work import allowance
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.ruleset import Ruleset
@@ -27,6 +28,8 @@ class Diff:
     effects: Sequence[Effects]
     #: None if no change could affect play.
     examples: ExampleReport | None
+    #: The places in a revision that were read as `rulelang upgrade` would rewrite them.
+    upgraded: Sequence[Diagnostic] = ()
 
 
 def compare(
@@ -41,9 +44,10 @@ def compare(
     if procedure:
         names = [old[procedure].name and new[procedure].name]
     _check_settings(old, new, names, settings)
-    changes = changes_between(old, new)
-    playing = [change for change in changes if change.affects_play]
-    if not playing:
+    interner = Interner()
+    terms = Terms(old, interner), Terms(new, interner)
+    changes = changes_between(*terms)
+    if not any(change.affects_play for change in changes):
         return Diff(old.name, new.name, settings, changes, (), None)
 
     meter = Meter(new.limits)
@@ -54,21 +58,15 @@ def compare(
         rules.with_options({k: v for k, v in settings.items() if k in rules.program.options})
         for rules in (old, new)
     )
-    touched = touched_entries(changes)
-    only_touched = not settings and reaches_only_its_entries(changes, old, new)
-    comparisons = [Comparison(before[key], after[key], settings, touched) for key in names]
+    reach = Reach(*terms)
+    comparisons = [Comparison(before[key], after[key], settings, reach) for key in names]
     # The smallest go first, so that what they leave of their shares goes to the largest.
-    for done, comparison in enumerate(sorted(comparisons, key=lambda each: each.effects.total)):
-        with allowance(meter, meter.left // (len(names) - done)):
-            comparison.run(meter, only_touched)
+    by_size = sorted(comparisons, key=lambda each: (not each.effects.is_same, each.effects.total))
+    for part in (Comparison.run, Comparison.look_further):
+        for done, comparison in enumerate(by_size):
+            with allowance(meter, meter.left // (len(names) - done)):
+                part(comparison, meter)
     effects = [comparison.effects for comparison in comparisons]
-    is_quiet = not any(each.cases for each in effects)
-    for comparison in comparisons:
-        edits = [change for change in playing if change.owner == comparison.new.name]
-        comparison.note_defaults(line for edit in edits for line in edit.lines if line[0] in "+-")
-        if not comparison.effects.cases and (is_quiet or edits):
-            with allowance(meter, meter.left // 4):
-                comparison.look_further(meter)
     return Diff(old.name, new.name, settings, changes, effects, examples)
 
 

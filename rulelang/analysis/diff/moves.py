@@ -6,12 +6,15 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution, Odds
-from rulelang.engine.values import exact_text
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.check.types import Type
+from rulelang.engine.odds import Distribution
+from rulelang.engine.values import display
 
 #: The `of` of figures that belong to no one output. None of these can be an author's name.
 FIGHT, ENDING, TOGETHER = "fight length", "fight ending", "all results"
+#: An output's new type and its old one. A value whose chance fell may be of the old alone.
+Types = tuple[Type, Type]
 
 
 @frozen
@@ -39,17 +42,19 @@ class Move:
         return abs(self.new - self.old)
 
 
-def odds_moves(old: Odds, new: Odds) -> list[Move]:
-    """Both are the odds of the same names, in the same order."""
-    moves = [move for name in new for move in _distribution_moves(name, old[name], new[name])]
-    if not moves and len(new) > 1 and not _alike(old.joint, new.joint):
+def odds_moves(old: Outputs, new: Outputs, types: Mapping[str, Types]) -> list[Move]:
+    """`types` has the outputs that were asked for, in order."""
+    moves = [m for key in types for m in _distribution_moves(key, old[key], new[key], types[key])]
+    if not moves and old.joint and new.joint and not _alike(old.joint, new.joint):
         row, was, now = _largest_shift(old.joint, new.joint)
-        value = ", ".join(f"{name} = {_text(each)}" for name, each in zip(new, row, strict=True))
+        pairs = zip(types, row, strict=True)
+        value = ", ".join(f"{key} = {_text(each, types[key], was > now)}" for key, each in pairs)
         moves.append(Move(TOGETHER, "chance", value, was, now))
     return moves
 
 
-def fight_moves(old: Fight, new: Fight) -> Iterator[Move]:
+def fight_moves(before: FightAnswer, after: FightAnswer) -> Iterator[Move]:
+    old, new = before.fight, after.fight
     if old.mean != new.mean:
         yield Move(FIGHT, "mean", "", old.mean, new.mean)
     elif old.ends_on != new.ends_on:
@@ -62,7 +67,7 @@ def fight_moves(old: Fight, new: Fight) -> Iterator[Move]:
             yield Move(ENDING, "chance", label, was, now)
 
 
-def figures(odds: Odds) -> Iterator[Move]:
+def figures(odds: Outputs) -> Iterator[Move]:
     """What a new entry gives, which has nothing to be compared with."""
     for name, found in odds.items():
         if _is_flag(found):
@@ -71,7 +76,9 @@ def figures(odds: Odds) -> Iterator[Move]:
             yield Move(name, "mean", "", None, found.mean)
 
 
-def _distribution_moves(name: str, old: Distribution, new: Distribution) -> Iterator[Move]:
+def _distribution_moves(
+    name: str, old: Distribution, new: Distribution, types: Types
+) -> Iterator[Move]:
     if _alike(old, new):
         return
     has_mean = old.is_numeric and new.is_numeric
@@ -81,7 +88,7 @@ def _distribution_moves(name: str, old: Distribution, new: Distribution) -> Iter
         yield Move(name, "mean", "", old.mean, new.mean)
     else:
         value, was, now = _largest_shift(old, new)
-        yield Move(name, "chance", _text(value), was, now, same_mean=has_mean)
+        yield Move(name, "chance", _text(value, types, was > now), was, now, same_mean=has_mean)
 
 
 def _is_flag(found: Distribution) -> bool:
@@ -102,13 +109,5 @@ def _largest_shift(
     return max(chances, key=lambda found: abs(found[1] - found[2]))
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | Fraction):
-        return exact_text(value)
-    if isinstance(value, dict):
-        return f"[{', '.join(f'{key} = {_text(each)}' for key, each in value.items())}]"
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_text, value))}]"
-    return str(value) or '""'
+def _text(value: Any, types: Types, fell: bool) -> str:
+    return display(value, types[fell], as_formula=True)

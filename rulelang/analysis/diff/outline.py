@@ -1,12 +1,12 @@
-"""Merged rules as a flat set of declarations, with nothing left of their layout or spelling."""
+"""Merged rules as a flat set of declarations, by which a difference is put into words."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from attrs import Factory, frozen
 
-from rulelang.analysis.diff.meanings import (
-    Fingerprints,
+from rulelang.analysis.diff.normalize import (
     Part,
     meaning,
     prose_part,
@@ -14,21 +14,15 @@ from rulelang.analysis.diff.meanings import (
     statement_parts,
     syntax_part,
 )
-from rulelang.analysis.parts import (
-    ordered_kinds,
-    placement_of,
-    range_text,
-    uses_by_span,
-    value_text,
-)
+from rulelang.analysis.diff.terms import Term, Terms, subterms
+from rulelang.analysis.parts import range_text, uses_by_span, value_text
 from rulelang.check import book
-from rulelang.check.checked import Axis, KeyRange, Slot, Table
-from rulelang.check.placement import Place
+from rulelang.check.checked import Axis, KeyRange, Note, Set, Slot, Table, Tell
+from rulelang.check.statements import statements_in
 from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import display
-from rulelang.names import shorten
+from rulelang.names import name_key, shorten
 from rulelang.syntax import tree
 
 #: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
@@ -47,20 +41,23 @@ class Declaration:
 
 
 class Outline:
-    def __init__(self, rules: Ruleset) -> None:
-        self.rules, self.program, self.book = rules, rules.program, rules.program.book
+    def __init__(self, terms: Terms) -> None:
+        self.rules, self.program, self.book = terms.rules, terms.program, terms.program.book
+        self.terms = terms.declarations()
         self.uses = uses_by_span(self.program)
         self.declarations: dict[Key, Declaration] = {}
         #: Each list whose order counts, as its keys and their spellings.
         self.orders: dict[Key, dict[str, str]] = {}
-        self._fingerprints = Fingerprints()
-        self._texts: dict[tuple[str, Type], str] = {}
+        self._interner = terms.interner
+        self._texts: dict[tuple[Term, Type], str] = {}
         self._headings()
         self._values()
         for key in self.book.kinds:
             self._kind(key)
-        for key in ordered_kinds(self.program):
-            self._order("entries", key, "", [each.name for each in self.book.entries[key].values()])
+        for term in subterms(self.terms.values()):
+            if term.sort == "in order" and term.detail[0] == "kind":
+                key = term.detail[1]
+                self._order("entries", key, "", self.program.kinds[key].type.members)
         for key in self.book.procedures:
             self._procedure(key)
         self._examples()
@@ -114,7 +111,7 @@ class Outline:
     def _value(self, value: Any, found: Type, written: tree.Node | None) -> Part:
         """A value that is fixed on load. Its formula counts only if that reads something."""
         # Thousands of entries may share one long list, so each is written out only once.
-        exact = self._fingerprints.of(value, found)
+        exact = self._interner.value(value, found)
         if (exact, found) not in self._texts:
             self._texts[exact, found] = shorten(value_text(value, found), _LONGEST_VALUE)
         text = self._texts[exact, found]
@@ -167,7 +164,11 @@ class Outline:
 
     def _slot(self, owner: str, node: tree.Slot, slot: Slot) -> None:
         found = self._type(slot.type, node.type)
-        self._add(node.role, owner, node, type=found, default=syntax_part(node.default))
+        default = syntax_part(node.default)
+        if node.timing:
+            default = default._replace(text=f"{default.text} {node.timing}")
+        default = default._replace(meaning=default.meaning and (default.meaning, slot.each_round))
+        self._add(node.role, owner, node, type=found, default=default)
 
     def _kind(self, key: str) -> None:
         declared, kind = self.book.kinds[key], self.program.kinds[key]
@@ -213,28 +214,36 @@ class Outline:
         self._modifiers(key, procedure)
 
     def _modifiers(self, key: str, procedure: book.Procedure) -> None:
-        placement = placement_of(self.rules, key)
-        names: dict[Place, str] = {placement.start: "at the start"}
-        for step in procedure.steps:
-            for side in ("before", "after"):
-                names.setdefault((side, step.name.key), f"{side} step {step.name.key}")
-        for target, setters in placement.setters.items():
-            for step, statement in setters:
-                names[id(statement)] = f"after step {step.name.key} sets {target}"
+        """Where each applies, and in what order, is read off the checked statements."""
         places: dict[str, set[str]] = {}
-        for place, lists in placement.at.items():
-            # A group acts as one, so the order inside it doesn't count.
-            firsts = [together[0].modifier for together in lists]
-            order = self.orders.setdefault(("modifiers", key, names[place]), {})
-            for first in firsts:
-                called = first.group or first.name
-                order[f"{'group ' * bool(first.group)}{called.key}"] = called.spelling
-            for adjustment in (each for together in lists for each in together):
-                places.setdefault(adjustment.modifier.name.key, set()).add(names[place])
+        times: Counter[tuple[str, str, str]] = Counter()
+        for step, has_set, note in self._modifications(key):
+            name, target = name_key(note.rule), name_key(note.name)
+            place = f"after step {step} sets {target}" if has_set else "at the start"
+            stated = procedure.modifiers[name].declaration.place
+            if stated and (stated.side, stated.step) != ("before", procedure.steps[0].name):
+                place = f"{stated.side} step {stated.step.key}"
+            places.setdefault(name, set()).add(place)
+            times[place, name, target] += 1
+            order = self.orders.setdefault(("modifiers", key, place), {})
+            order[f"{name} {target} {times[place, name, target]}"] = note.rule
         for name, modifier in procedure.modifiers.items():
             node, where = modifier.declaration, "; ".join(sorted(places.get(name, ())))
             parts = {"applies": Part(where, where), "group": syntax_part(node.group)}
             self._add("modifier", key, node, list(statement_parts(node.body)), **parts)
+
+    def _modifications(self, key: str) -> Iterator[tuple[str, bool, Note]]:
+        """In the order run, each with its step and whether that has set any value by then."""
+        step, has_set = "", False
+        for statement in statements_in(self.program.procedures[key].body):
+            if not (isinstance(statement, Set | Tell) and (note := statement.note)):
+                continue
+            if note.kind == "step":
+                step, has_set = name_key(note.name), False
+            elif note.rule:
+                yield from ((step, has_set, member) for member in note.members or (note,))
+            else:
+                has_set = True
 
     def _examples(self) -> None:
         """Those of the bases too, since a file that extends another takes none of them away."""

@@ -10,6 +10,7 @@ from rulelang.analysis.diff.effects import Case, Effects
 from rulelang.analysis.diff.examples import ExampleReport
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data
+from rulelang.report.diff.coverage import typed
 from rulelang.report.diff.tables import largest_first
 
 
@@ -21,6 +22,7 @@ def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
         "changes": [_change(change) for change in diff.changes],
         "effects": [_effects(effects, of) for effects in diff.effects],
         "examples": diff.examples and _examples(diff.examples),
+        "upgraded": [each.to_data() for each in diff.upgraded],
     }
 
 
@@ -48,7 +50,10 @@ def _effects(effects: Effects, of: Sequence[str]) -> Data:
         "combinations": effects.total,
         "moved": [_case(effects, case) for case in moved],
         "added": [_case(effects, case) for case in added],
-        "moves_with": effects.moves_with,
+        "is_same": effects.is_same,
+        "moves_with": [typed(settings) for settings in effects.findings.witnesses],
+        "settings_tried": effects.findings.tried,
+        "at_default": effects.at_default,
         "not_compared": effects.not_compared,
     }
 

@@ -6,6 +6,7 @@ from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.examples import ExampleReport
 from rulelang.names import counted, shorten
+from rulelang.report.diff.coverage import hidden_effects, summary
 from rulelang.report.diff.tables import effect_blocks
 from rulelang.report.document.blocks import (
     Block,
@@ -30,16 +31,17 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
     """`of` names the outputs to put in the main tables."""
     most = None if show_all else DEFAULT_ROWS
     title = f"From {diff.old} to {diff.new}"
+    blocks = list(_upgrades(diff))
     if not diff.changes:
-        return Section(title, [Paragraph(say("No change: the rules mean the same."))])
-    blocks: list[Block] = [Section("What changed", _changes(diff.changes, most))]
+        return Section(title, [*blocks, Paragraph(say("No change: the rules mean the same."))])
+    blocks.append(Section("What changed", _changes(diff.changes, most)))
     if diff.examples is None:
         blocks.append(Paragraph(say("None of this can affect play.")))
         return Section(title, blocks)
     for effects in diff.effects:
-        if found := effect_blocks(effects, of, most):
+        if found := [*effect_blocks(effects, of, most), *hidden_effects(effects)]:
             blocks.append(Section(f"Effect on {effects.procedure}", found))
-    blocks += _summary(diff)
+    blocks += summary(diff)
     blocks += _examples(diff.examples)
     blocks += _not_compared(diff, diff.examples)
     return Section(title, blocks)
@@ -79,6 +81,8 @@ def _change(change: Change, most: int | None) -> Item:
     own = [_detail(d, change.action) for d in change.details if not d.follows]
     following = [_detail(d, change.action) for d in change.details if d.follows]
     lines = own + [say("{}, as a result", words) for words in following]
+    if change.action == "changed" and not (lines or change.lines):
+        lines = [say("its lines read as they did, but it works out differently")]
     if len(lines) == 1:
         return Item(say("{}: {}", heading, lines[0]))
     if most and len(lines) > most:
@@ -96,18 +100,15 @@ def _detail(detail: Detail, action: str) -> Words:
     return say("{} {} -> {}", detail.part, old, new)
 
 
-def _summary(diff: Diff) -> Iterator[Block]:
-    if not diff.effects:
-        return
-    fixed = series([Run(f"{key}={value}", "code") for key, value in diff.settings.items()])
-    basis = say("other inputs and options at their defaults")
-    basis = say("{}, and {}", fixed, basis) if fixed else basis
-    if any(each.cases for each in diff.effects):
-        yield Paragraph(say("Figures are exact, then rounded, with {}.", basis), is_note=True)
-    elif any(each.not_compared for each in diff.effects):
-        yield Paragraph(say("Of what was compared, nothing moved, with {}.", basis))
-    else:
-        yield Paragraph(say("No odds or fights moved, with {}.", basis))
+def _upgrades(diff: Diff) -> Iterator[Block]:
+    lines: dict[str, dict[int, None]] = {}
+    for span in (each.span for each in diff.upgraded if each.span):
+        lines.setdefault(span.source.name, {})[span.line] = None
+    for name, numbers in lines.items():
+        where = say(f"line{'s' * (len(numbers) > 1)} {{}}", series(list(map(str, sorted(numbers)))))
+        note = "{} was written for an earlier rulelang. It is read as {} would rewrite {}, which "
+        note += "keeps the figures that it gave."
+        yield Paragraph(say(note, name, Run("rulelang upgrade", "code"), where), is_note=True)
 
 
 def _examples(report: ExampleReport) -> Iterator[Block]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from rulelang.analysis.diff.effects import Case, Effects, Trouble
+from rulelang.analysis.diff.effects import Case, Effects
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER, Move
+from rulelang.analysis.diff.outcomes import Trouble
 from rulelang.names import counted, shorten
-from rulelang.report.document.blocks import Block, Paragraph, Run, Table, say, series
+from rulelang.report.document.blocks import Block, Paragraph, Table, say
 from rulelang.report.numbers import short_number
 
 _MOST_PLACES = 8
@@ -97,16 +98,6 @@ class _Tables:
         if effects.cases and effects.refused:
             refused = counted(effects.refused, "combination")
             yield Paragraph(say("Both sides refuse {}.", refused), is_note=True)
-        if moved and effects.at_default:
-            read = series([Run(key, "code") for key in effects.at_default])
-            hint = "The lines that changed read {}, which the figures leave at the default."
-            yield Paragraph(
-                say(hint + " Set {} to see more.", read, f"{effects.at_default[0]}=...")
-            )
-        if effects.moves_with:
-            settings = series([Run(setting, "code") for setting in effects.moves_with], "or")
-            hint = "Nothing moves here, but results do with {}. Add that to the command to see how."
-            yield Paragraph(say(hint, settings))
 
     def _moved(self, cases: Sequence[Case]) -> Iterator[Block]:
         names = _headline(self.effects, cases, self.of)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import rulelang
 from rulelang import Limits
-from rulelang.analysis.diff.changes import changes_between
 from rulelang.analysis.diff.compare import compare
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER
+from rulelang.analysis.diff.outline import Outline
 
 BASE = """
 choice type: edge, point, blunt
@@ -81,6 +81,10 @@ def diff(*pairs, old=BASE, limits=None, **settings):
     return compare(*sides, settings)
 
 
+def changes_between(old, new):
+    return compare(old, new).changes
+
+
 def moves(effects):
     return {
         (case.values, move.of): (move.old, move.new)
@@ -135,11 +139,14 @@ def test_a_house_rule_and_the_same_edit_to_the_base_are_alike():
         ([("round_down", "round_up")], ("changed", "formula", "half")),
         ([("| 4+   | 1", "| 4+   | 2")], ("changed", "table", "luck")),
         ([("edge, point", "point, edge")], ("changed", "choice", "type")),
-        ([("spare+2", "3")], ("changed", "entry", "plate")),
+        ([("spare+2", "4")], ("changed", "entry", "plate")),
         ([("aimed = no", "aimed = yes")], ("changed", "input", "aimed")),
         ([("hp <= 0", "hp < 0")], ("changed", "until", "down")),
         ([("hp -= taken", "hp -= taken + 1")], ("changed", "step", "wound")),
-        ([("modifier aim:", "modifier aim after absorb:")], ("changed", "modifier", "aim")),
+        (
+            [("modifier aim:", "modifier aim as aiming:"), ("= 0 when", "-= 9 when")],
+            ("changed", "modifier", "aim"),
+        ),
         ([("  soak = 0\n", "  soak = 0\n  cost = 1\n")], ("added", "field", "cost")),
         ([(FORTUNE, "")], ("removed", "procedure", "fortune")),
         (
@@ -163,6 +170,135 @@ def test_each_change_is_named_once(pairs, expected):
     old = BASE.replace('2":', '2" of attack:')
     changes = diff(*pairs, old=old).changes
     assert [(c.action, c.sort, c.key, c.affects_play) for c in changes] == [(*expected, True)]
+
+
+MODIFIERS = {
+    "bless": "  modifier bless as morale: bonus += 1\n",
+    "song": "  modifier song as morale: damage += 2\n",
+    "rage": "  modifier rage: damage *= 2\n",
+    "both": "  modifier both:\n    bonus += 1\n    damage += 2\n",
+    "late": "  modifier late before strike: damage += 2\n",
+    "blessed": "  modifier blessed as morale: damage += 1\n",
+}
+
+
+def with_modifiers(names):
+    lines = "".join(MODIFIERS[name] for name in names.split())
+    return rulelang.loads(
+        f"procedure attack:\n  input bonus = 0\n  input damage = 4\n  output taken = 0\n{lines}"
+        "  step strike:\n    taken = damage when roll(d20) + bonus >= 11\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hits"),
+    [
+        ("bless song rage", "bless rage song", 11),
+        ("both rage", "rage both", 11),
+        ("late rage", "rage late", 10),
+        ("blessed rage song", "rage song blessed", 10),
+    ],
+)
+def test_the_order_in_which_modifiers_run_is_a_change(old, new, hits):
+    found = compare(with_modifiers(old), with_modifiers(new))
+    assert {(change.action, change.sort) for change in found.changes} == {
+        ("reordered", "modifiers")
+    }
+    # (4 + 2) * 2 becomes 4 * 2 + 2.
+    assert moves(found.effects[0]) == {((), "taken"): (Fraction(12 * hits, 20), Fraction(hits, 2))}
+
+
+def test_modifiers_that_run_in_the_same_order_are_no_change():
+    # A group acts where its first member stands.
+    assert not changes_between(*map(with_modifiers, ("song rage blessed", "song blessed rage")))
+
+
+def test_the_verdict_is_the_checked_programs_even_where_the_outline_misses_it(monkeypatch):
+    monkeypatch.setattr(Outline, "_modifiers", lambda *_: None)
+    found = compare(with_modifiers("song rage"), with_modifiers("rage song"))
+    assert [(c.sort, c.key, c.affects_play) for c in found.changes] == [
+        ("procedure", "attack", True)
+    ]
+    assert moves(found.effects[0]) == {((), "taken"): (6, 5)}
+
+
+@pytest.mark.parametrize("pairs", [[("spare+2", "3")], [("step wound", "step hurt")]])
+def test_what_is_checked_into_the_same_program_cannot_affect_play(pairs):
+    found = diff(*pairs)
+    assert found.changes and not any(change.affects_play for change in found.changes)
+
+
+def test_dice_of_entries_make_their_order_count():
+    old = edited(("hp -= taken", "hp -= rolls(dice(2, die([leather, chain_mail])))[1].soak"))
+    found = diff((MAIL, ""), ("  | Leather", MAIL + "  | Leather"), old=old)
+    assert [(c.action, c.sort) for c in found.changes] == [("reordered", "entries")]
+    # The first is the later entry, unless both dice show the other.
+    assert moves(found.effects[0])[("plate", "sword"), "hp"] == (Fraction(9, 4), Fraction(11, 4))
+
+
+def test_an_added_entry_that_only_an_option_shows_is_not_called_harmless():
+    old = "option wet = 0\nkind gear:\n  load = 0\ngear bag: load = 1\n"
+    old += "define total = sum([each.load for each in gear])\n"
+    old += "procedure p:\n  output x = total + wet\n"
+    (effects,) = diff(("define", "gear cloak: load = wet\ndefine"), old=old).effects
+    assert (effects.cases, effects.findings.witnesses) == ([], [{"wet": "1"}])
+
+
+FEATURES = """
+choice part: head, thorax, belly, hip
+table cover:
+  | part          | bonus |
+  | thorax, belly | 1     |
+  | else          | 0     |
+procedure p:
+  track hp = 6
+  input vigor = hp at start
+  output x = 0
+  until hp <= 0
+  step s:
+    x = roll(d4) + cover(hip)
+    hp -= 1 + round_down(vigor / 3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("roll(2d4!!kh1)", "roll(keep_highest(extra_dice(2d4), 1))"),
+        ("roll(explode(d4, on = 4 to 4))", "roll(explode(d4, on = 3 to 4))"),
+        ("roll(extra_dice(2d4))", "roll(extra_dice(2d4, on = 3 to 4))"),
+        ("highest_roll(2d4)", "lowest_roll(2d4)"),
+        ("roll(4d4d1)", "roll(4d4d2)"),
+    ],
+)
+def test_newer_expressions_are_noticed(old, new):
+    found = diff((old, new), old=edited(("roll(d4)", old), text=FEATURES))
+    assert [change.lines[:2] for change in found.changes] == [
+        (f"- x = {old} + cover(hip)", f"+ x = {new} + cover(hip)")
+    ]
+    assert ((), "x") in moves(found.effects[0])
+
+
+def test_when_a_default_is_worked_out_is_a_change_to_fights():
+    found = diff(("at start", "each round"), old=FEATURES)
+    assert [(d.old, d.new) for d in found.changes[0].details] == [("hp at start", "hp each round")]
+    # 6, 3, 0 becomes 6, 3, 1, 0.
+    assert moves(found.effects[0]) == {((), FIGHT): (2, 3)}
+
+
+FOUR = "procedure p:\n" + "".join(f"  output {name} = 0\n" for name in "abce")
+FOUR += "  step s:\n    a = roll(d100)\n    b = roll(d100)\n    c = roll(d100)\n    e = roll(d20)\n"
+
+
+def test_results_too_many_to_list_together_are_compared_apart():
+    (effects,) = diff(("d20", "d12"), old=FOUR).effects
+    assert moves(effects) == {((), "e"): (Fraction(21, 2), Fraction(13, 2))}
+    assert not effects.not_compared
+
+
+def test_results_compared_only_apart_are_not_called_the_same():
+    (effects,) = diff(("roll(d20)", "21 - roll(d20)"), old=FOUR, limits=Limits(work=10**6)).effects
+    assert not effects.cases and "together" in effects.not_compared[0]
 
 
 def test_moving_a_step_is_a_change_with_an_effect():
@@ -327,7 +463,7 @@ def test_a_required_input_is_asked_for_unless_its_values_can_be_listed():
 def test_a_change_that_the_defaults_hide_is_pointed_to():
     edit = ("soak = 0 when", "soak = 1 when")
     attack = diff(edit).effects[0]
-    assert (attack.cases, attack.moves_with) == ([], ["aimed=yes"])
+    assert (attack.cases, attack.findings.witnesses) == ([], [{"aimed": "yes"}])
     found = moves(diff(edit, aimed=True).effects[0])
     assert found[("plate", "sword"), "taken"] == (Fraction(21, 6), Fraction(15, 6))
 
@@ -344,7 +480,7 @@ def test_a_bad_setting_is_an_error_even_when_nothing_changed(settings):
 
 
 def test_what_a_limit_leaves_out_is_told_and_touched_entries_go_first():
-    edits = ("spare+2", "4"), ("4+   | 1", "4+ | 2")
+    edits = ("spare+2", "4"), ("4+   | 1", "4+ | 2"), ("round_down", "round_up")
     attack = diff(*edits, limits=Limits(cases=2)).effects[0]
     assert [case.values[0] for case in attack.cases] == ["plate", "plate"]
     assert "`cases`" in attack.not_compared[0]

@@ -1,19 +1,15 @@
-"""What a piece of syntax or a value means, apart from how it was written."""
+"""Syntax in a normal form, apart from how it was laid out, with its text to show."""
 
-import hashlib
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from attrs import fields
 
-from rulelang.check.types import Type
-from rulelang.engine.values import display
 from rulelang.limits import Limits
 from rulelang.syntax import tree
 from rulelang.syntax.tokens import Allowance, tokenize
 
 _PROSE = ("description", "message")
-_LONGEST_UNHASHED = 64
 
 
 class Part(NamedTuple):
@@ -81,28 +77,3 @@ def statement_parts(statements: Sequence[tree.Statement], indent: str = "") -> I
             yield from statement_parts(node.body, indent + "  ")
         else:
             yield Part(indent + source_text(node), (indent, meaning(node)), meaning(node, True))
-
-
-class Fingerprints:
-    """Stand-ins for values, equal when the values are.
-
-    Rules that load quickly can hold gigabytes of text by sharing, so each part is read only once.
-    """
-
-    def __init__(self) -> None:
-        #: Each value is kept too, so that its id stays its own.
-        self._known: dict[tuple[int, Type], tuple[Any, str]] = {}
-
-    def of(self, value: Any, found: Type) -> str:
-        if (key := (id(value), found)) not in self._known:
-            if found.is_sequence:
-                parts = {id(item): item for item in value}
-                prints = {at: self.of(item, found.inner) for at, item in parts.items()}
-                names = list(found.keys.positions) if found.keys and value else []
-                text = f"[{','.join([*names, *(prints[id(item)] for item in value)])}]"
-            else:
-                text = display(value, found, as_formula=True)
-            if len(text) > _LONGEST_UNHASHED:
-                text = "#" + hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
-            self._known[key] = value, text
-        return self._known[key][1]

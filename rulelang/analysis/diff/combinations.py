@@ -1,0 +1,105 @@
+"""The combinations of entries that a diff tries, and which of them a change can reach."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+from attrs import frozen
+
+from rulelang.analysis.diff.terms import EntryKey, Terms, subterms
+from rulelang.check.checked import Slot
+from rulelang.check.types import FLAG, Type
+from rulelang.engine.pipeline import Pipeline
+
+Combination = tuple[str, ...]
+
+
+@frozen
+class Varied:
+    """An input that takes each of its values in turn."""
+
+    key: str
+    title: str
+    #: The name of its kind or choice.
+    owner: str
+    #: Each value's key, to its spelling.
+    values: dict[str, str]
+    #: The values that the old rules lack.
+    added: frozenset[str]
+
+
+def members(found: Type) -> dict[str, str]:
+    """The values of a flag, choice or kind. Other types have none that can be listed."""
+    if found == FLAG:
+        return {"no": "no", "yes": "yes"}
+    return {member.key: member.spelling for member in found.members}
+
+
+def varied_inputs(old: Pipeline, new: Pipeline, settings: Mapping[str, Any]) -> list[Varied]:
+    """Those that take an entry, and the flags and choices that have no default."""
+    found = []
+    for key, slot in {**old.inputs, **new.inputs}.items():
+        sides: list[Slot] = [side.inputs[key] for side in (old, new) if key in side.inputs]
+        is_wanted = slot.type.form == "kind" or not all(side.default for side in sides)
+        if key not in settings and is_wanted and all(members(side.type) for side in sides):
+            before, after = members(sides[0].type), members(slot.type)
+            added = frozenset(after.keys() - before)
+            found.append(Varied(key, slot.name.spelling, slot.type.name, after, added))
+    return found
+
+
+def combinations(
+    varied: Sequence[Varied], touched: set[EntryKey], only_touched: bool
+) -> Iterator[Combination]:
+    """Those with a touched entry come first, in case a limit leaves no time for the rest."""
+    everything = [list(each.values) for each in varied]
+    others: list[list[str]] = []
+    for position, each in enumerate(varied):
+        first = [value for value in each.values if (each.owner, value) in touched]
+        yield from product(*others, first, *everything[position + 1 :])
+        others.append([value for value in each.values if (each.owner, value) not in touched])
+    if not only_touched:
+        yield from product(*others)
+
+
+class Reach:
+    """How far the differences between two programs can reach."""
+
+    def __init__(self, old: Terms, new: Terms) -> None:
+        before, after = (
+            {
+                (kind, key): set(fields)
+                for kind in side.program.kinds
+                for key, fields in side.entries(kind).items()
+            }
+            for side in (old, new)
+        )
+        #: The entries that only one side has.
+        self.unshared = before.keys() ^ after.keys()
+        #: Those, and the entries whose fields differ.
+        self.touched = self.unshared | {key for key in after if before.get(key) != after[key]}
+        #: Both sides' terms, as they are for the entries that both have.
+        self.shared = [side.without(self.unshared) for side in (old, new)]
+        self._untouched = [side.without(self.touched) for side in (old, new)]
+
+    def misses(self, procedure: str) -> bool:
+        """Whether it is sure to give what it gave before, for all that both sides can be given."""
+        old, new = (side.of(side.program.procedures[procedure]) for side in self.shared)
+        return old is new
+
+    def offers_other_entries(self, procedure: str) -> bool:
+        """Whether one side could be given an entry that the other lacks."""
+        new = self.shared[1]
+        parts = subterms([new.of(new.program.procedures[procedure])])
+        kinds = {term.detail[1] for term in parts if term.sort == "type"}
+        return any(kind in kinds for kind, _ in self.unshared)
+
+    def needs_touched_entry(self, procedure: str, varied: Sequence[Varied]) -> bool:
+        """Whether a combination without a touched entry is sure to give what it gave before."""
+        old, new = (
+            (side.run(found, [each.key for each in varied]), side.endings(found))
+            for side in self._untouched
+            for found in [side.program.procedures[procedure]]
+        )
+        named = (term.detail for term in subterms(new) if term.sort == "entry")
+        return old == new and self.touched.isdisjoint(named)

@@ -1,0 +1,138 @@
+"""One question, put to both sides."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from attrs import Factory, define
+
+from rulelang.analysis.balance.answers import Outputs
+from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds_moves
+from rulelang.analysis.work import spend
+from rulelang.diagnostics import LimitError, RefusedError, RuleError
+from rulelang.engine.pipeline import Pipeline
+from rulelang.limits import Meter
+
+T = TypeVar("T")
+Inputs = Mapping[str, Any]
+#: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
+ROUNDS_COMPARED = 20
+#: What asking one question costs, beyond the engine's own count.
+_CASE_WORK = 1_500
+
+
+class Trouble(NamedTuple):
+    """Why one side has no answer."""
+
+    #: "refused", "fails" or "over a limit"
+    sort: str
+    message: str
+
+
+class OutOfWork(Exception):
+    pass
+
+
+@define
+class Outcome:
+    #: Whether each side that was asked had an answer.
+    is_answered: bool = False
+    moves: list[Move] = Factory(list)
+    #: Set where the sides differ in having an answer, or in why they have none.
+    old_trouble: Trouble | None = None
+    new_trouble: Trouble | None = None
+    #: Whether a `require` refuses it on both sides.
+    is_refused: bool = False
+    #: Why it wasn't compared, or not in full.
+    left_out: str = ""
+    #: The outputs and tracks that depend on the dice.
+    random: set[str] = Factory(set)
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.moves or self.old_trouble or self.new_trouble)
+
+
+class Pair:
+    """A procedure on each side; with no old one, the new one's figures stand alone.
+
+    An input that a side lacks isn't given to it. Only running out of `work` raises anything.
+    """
+
+    def __init__(self, old: Pipeline | None, new: Pipeline, meter: Meter) -> None:
+        self.sides, self.meter = [old, new] if old else [new], meter
+        before = self.sides[0].outputs
+        self.shared = {k: (p.type, before[k].type) for k, p in new.outputs.items() if k in before}
+
+    def round(self, inputs: Inputs, joint_work: int = 0) -> Outcome:
+        """`joint_work` may go on how the outputs go together, if each alone is as it was."""
+
+        def ask(work: int) -> tuple[Outcome, list[Outputs]]:
+            return self._ask(OddsQuestion(list(self.shared), joint_work=work).ask, inputs)
+
+        # Any work at all gets the joint odds of a small question.
+        outcome, answers = ask(1)
+        if not answers:
+            return outcome
+        outcome.random = {key for odds in answers for key in odds if len(odds[key]) > 1}
+        if len(answers) == 1:
+            outcome.moves = list(figures(*answers))
+            return outcome
+        outcome.moves = odds_moves(answers[0], answers[1], self.shared)
+        if outcome.moves or len(outcome.random) < 2 or _are_joint(answers):
+            return outcome
+        answers = ask(joint_work)[1] if joint_work else []
+        if _are_joint(answers):
+            outcome.moves = odds_moves(answers[0], answers[1], self.shared)
+        else:
+            outcome.left_out = "each result alone is as it was, but together they are too many."
+        return outcome
+
+    def fight(self, inputs: Inputs) -> Outcome:
+        outcome, answers = self._ask(FightQuestion(ROUNDS_COMPARED).ask, inputs)
+        try:
+            if len(answers) == 1:
+                outcome.moves = [Move(FIGHT, "mean", "", None, answers[0].fight.mean)]
+            elif answers:
+                outcome.moves = list(fight_moves(*answers))
+        except LimitError as error:
+            outcome.left_out = self._trouble(error).message
+        return outcome
+
+    def _ask(
+        self, ask: Callable[[Pipeline, Inputs, None, Meter], T], inputs: Inputs
+    ) -> tuple[Outcome, list[T]]:
+        """Each side's answer. If one has none, the outcome says why, and there are none at all."""
+        answers: list[T] = []
+        troubles: list[Trouble | None] = [None] * (2 - len(self.sides))
+        for side in self.sides:
+            given = {key: value for key, value in inputs.items() if key in side.inputs}
+            try:
+                spend(self.meter, _CASE_WORK, side)
+                answers.append(ask(side, given, None, self.meter))
+                troubles.append(None)
+            except RuleError as error:
+                troubles.append(self._trouble(error))
+        old, new = troubles
+        if not (old or new):
+            return Outcome(is_answered=True), answers
+        if too_large := next((t for t in troubles if t and t.sort == "over a limit"), None):
+            return Outcome(left_out=too_large.message), []
+        if not (old and new and old.sort == new.sort):
+            return Outcome(old_trouble=old, new_trouble=new), []
+        why = f"neither side has an answer. {new.message}"
+        return Outcome(is_refused=new.sort == "refused", left_out=why), []
+
+    def _trouble(self, error: RuleError) -> Trouble:
+        message = error.diagnostics[0].message
+        if not isinstance(error, LimitError):
+            return Trouble("refused" if isinstance(error, RefusedError) else "fails", message)
+        # A run that broke another limit did work that the meter never saw.
+        self.meter.left -= self.meter.limits.run_work * (error.limit == "run_work")
+        if error.limit == "work":
+            raise OutOfWork
+        return Trouble("over a limit", message)
+
+
+def _are_joint(answers: list[Outputs]) -> bool:
+    return bool(answers) and all(odds.joint is not None for odds in answers)
