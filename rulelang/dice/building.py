@@ -209,7 +209,7 @@ def reroll(meter: Meter, pool: Dice, faces: Sequence[Any], describe: Describe = 
     meter.spend(10 * len(faces))
     unwanted = frozenset(faces)
     written = _listed(meter, unwanted, describe)
-    has_fractions = any(isinstance(face, Fraction) for face in unwanted)
+    has_fractions = Fraction in map(type, unwanted)
 
     def rerolled(unit: Member | Extra) -> Unit:
         if isinstance(unit, Extra):  # the added dice are rerolled too
@@ -259,7 +259,7 @@ def _chained(
                 f"`{shorten(str(pool))}` already adds dice, so it is too late for `{function}`.",
                 "Use only one of them, and give it all the faces, as in `on = 5 to 6`.",
             )
-        top = unit_extremes(meter, unit)[1]
+        top = unit.faces[-1] if isinstance(unit, Die) else unit_extremes(meter, unit)[1]
         if on is None:
             return chain(unit, frozenset([top]), times, "")
         faces = [face for face, _ in unit_weights(meter, unit).outcomes if face in named]

@@ -234,7 +234,7 @@ class Dice:
             self.depth = max(self.depth, depth)
             self.reach += abs(factor) * count * reach
             self.numeric &= numeric
-            fewest, most = (1, 1) if isinstance(unit, Die) else _members(unit)
+            fewest, most = _members(unit) if isinstance(unit, _SEVERAL) else (1, 1)
             self.fewest += count * fewest
             self.members += count * most
             self.is_pool &= factor == 1 and not isinstance(unit, Product)
@@ -319,10 +319,11 @@ def _operand(dice: Dice) -> str:
     return str(dice) if dice.terms else f"0d6 + {dice.bonus}".removesuffix(" + 0")
 
 
-def _members(unit: Unit) -> tuple[int, int]:
-    if isinstance(unit, Kept):
-        return len(range(unit.pool.fewest)[unit.cut]), len(range(unit.pool.members)[unit.cut])
-    return 1, unit.times + 1 if isinstance(unit, Extra) else 1
+def _members(unit: Kept | Extra) -> tuple[int, int]:
+    if isinstance(unit, Extra):
+        return 1, unit.times + 1
+    cut = unit.cut
+    return len(range(unit.pool.fewest)[cut]), len(range(unit.pool.members)[cut])
 
 
 def _size(unit: Unit) -> int:
@@ -365,7 +366,7 @@ def _measure(unit: Unit) -> tuple[int, int, int, Any, bool]:
             return dice, 2 * cost + 3, depth + 1, reach, numeric
         case Chain(member, _, times):
             dice, cost, depth, reach, numeric = _measure(member)
-            dice *= _members(unit)[1]
+            dice *= times + 1 if isinstance(unit, Extra) else 1
             return dice, (times + 1) * (cost + 1) + 3, depth + 1, (times + 1) * reach, numeric
         case Product(left, right):
             depth = max(left.depth, right.depth) + 1
