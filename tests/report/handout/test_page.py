@@ -292,6 +292,23 @@ procedure p:
     assert steps(text) == ["taken is the Roll table's value for (a roll of d6)."]
 
 
+def test_a_modifier_follows_each_line_that_takes_it_and_a_run_of_members_has_words():
+    text = """choice part: head, thorax, belly, hip
+procedure p:
+  input struck: part = head
+  output taken = 0
+  modifier strong: taken += 2
+  step s:
+    if struck in thorax to hip: taken = 1 with modifiers
+    else: taken = 3 with modifiers
+"""
+    strong = ["  Strong.", "    Add 2 to taken."]
+    assert steps(text) == [
+        *("If struck is from thorax to hip:", "  taken is 1.", *strong),
+        *("Otherwise:", "  taken is 3.", *strong),
+    ]
+
+
 def test_a_default_that_reads_a_track_says_when():
     text = """procedure p:
   track hp = 9
