@@ -50,7 +50,7 @@ example "zq example" of zq_main:
 """
 #: What compiled code may find outside itself, besides the operations' own namespace.
 OUTSIDE = {"fit", "fit_number", "Fault", "Record", "Run", "limits", "absent", "dict", "int", "bool"}
-OUTSIDE |= {"KeyError", "bind", "resolve"}
+OUTSIDE |= {"KeyError", "bind", "resolve", "run"}
 ATTRIBUTES = set(
     """
     roll rolls chance spend left tell drawn begin held take give crowded rescale split known
