@@ -18,14 +18,11 @@ from rulelang.check.checked import (
     Var,
     walk,
 )
+from rulelang.check.statements import targets_of
 
 Store = Set | Unpack
 #: A value, a call of a procedure, or a statement that decides whether others run.
 Origin = Var | Op | Branch | Loop
-
-
-def stored(store: Store) -> Iterable[Var]:
-    return (store.var,) if isinstance(store, Set) else store.targets.values()
 
 
 def origins(*roots: Expr) -> Iterator[Origin]:
@@ -61,7 +58,7 @@ class Liveness:
         for statement in reversed(body):
             match statement:
                 case Set(value=read) | Unpack(call=read):
-                    written = self._mask(stored(statement))
+                    written = self._mask(targets_of(statement))
                     if record and not written & live:
                         (self.overwritten if written & ahead else self.too_late).add(statement)
                     live &= ~written

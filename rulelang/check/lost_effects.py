@@ -5,10 +5,11 @@ from functools import cached_property
 
 from rulelang.check.assignments import Line
 from rulelang.check.checked import DRAWS, Const, Op, Procedure, Set, Slot, Var, walk
-from rulelang.check.dataflow import Dependencies, Liveness, Origin, origins, stored
+from rulelang.check.dataflow import Dependencies, Liveness, Origin, origins
 from rulelang.check.locals import Result
 from rulelang.check.mistakes import lost_effects as mistakes
 from rulelang.check.procedures import ProcedureScope
+from rulelang.check.statements import targets_of
 from rulelang.diagnostics import Diagnostic
 from rulelang.syntax import tree
 
@@ -75,7 +76,7 @@ class LostEffects:
         """A step may give a starting value, or keep a running total to the end, harmlessly."""
         if line.node.operator != "=":
             running = self._dependencies.behind(origins(line.value))
-            return is_overwritten or running.isdisjoint(stored(line.store))
+            return is_overwritten or running.isdisjoint(targets_of(line.store))
         if is_overwritten:
             rolls = any(isinstance(part, Op) and part.name in DRAWS for part in walk(line.value))
             return rolls and line.node.target.key not in self._modified

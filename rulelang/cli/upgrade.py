@@ -21,7 +21,7 @@ from rulelang.upgrade import upgrade
 @arguments.limit_option
 @click.pass_context
 def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Limits) -> None:
-    """Rewrite files from an earlier release, so that they load with the figures that they gave.
+    """Rewrite files from an earlier release, keeping their figures.
 
     Each PATH is a file or a folder of files. For each place, it says what was more likely meant.
     """
@@ -49,8 +49,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Lim
                     write_atomically(path, texts[real].encode())
         click.echo(f"{printable(path)}: {verdict}")
     for real in sorted(texts.keys() - files.keys()):
-        shown = printable(os.path.relpath(real))
-        click.echo(f"{shown}: a base that needs upgrading too, but wasn't named")
+        click.echo(f"{printable(real)}: a base that needs upgrading too, but wasn't named")
     ctx.exit(1 if failed or texts.keys() - files.keys() or (check and texts) else 0)
 
 
