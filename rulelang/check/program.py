@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 from attrs import evolve
@@ -10,8 +10,9 @@ from attrs import evolve
 from rulelang.check.blame import blame
 from rulelang.check.book import Book
 from rulelang.check.catalog import Catalog, vocabulary_of
-from rulelang.check.cells import cell_value
+from rulelang.check.cells import written_value
 from rulelang.check.checked import Expr, Program, Vocabulary
+from rulelang.check.coverage import missing_keys
 from rulelang.check.examples import check_example
 from rulelang.check.idle import report_unread, warnings_of
 from rulelang.check.lost_effects import LostEffects
@@ -23,6 +24,7 @@ from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
 from rulelang.syntax import tree
+from rulelang.syntax.parser import MOST_PROBLEMS
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -48,7 +50,9 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
     """A value that a caller typed. It may name members, but no define, table or option."""
     session = Session(limits)
     with suppress(Abandoned, TooManyProblems):
-        value = cell_value(Scope(Catalog(Book(), names, session)), cell, wanted, what)
+        value = written_value(
+            Scope(Catalog(Book(), names, session)), cell, wanted, what, is_typed=True
+        )
         if not session.problems:
             return value
     # The value is in no file, so there is nothing for `upgrade` to rewrite.
@@ -76,6 +80,11 @@ def check_book(
         lost = LostEffects(scope, procedure, earlier, document)
         for problem in chain(untimed_defaults(scope, procedure), lost):
             session.report(problem)
+    if not (document.problems or session.found):
+        gaps = missing_keys(
+            catalog.constants, kinds.values(), checked_procedures.values(), session.limits
+        )
+        session.warnings += islice(gaps, MOST_PROBLEMS)
     program = Program(
         book,
         catalog.vocabulary,
