@@ -175,7 +175,7 @@ def test_a_simulation():
 
 def test_labels_stay_text():
     assert "\x1b" not in fight("hostile.rules").stdout
-    assert "@down \\| \\$" in fight("hostile.rules --format markdown").stdout
+    assert "`@down` \\| \\$" in fight("hostile.rules --format markdown").stdout
 
 
 @pytest.mark.parametrize(

@@ -326,6 +326,9 @@ def test_a_value_for_each_member_is_shown_by_how_it_differs():
         assert "left_leg = 5, abdomen = 6" in said.replace("\\", "")
     # The head is 2 faces of the d20, and one face of the d8 leaves 4 of its 5 hit points.
     assert {"head = 4 1.25%", "the likeliest 37.50%"} <= set(rows("places.rules --of hp"))
+    grid = odds("places.rules --of hp --by armor=0,3 --by damage=4,8").stdout.splitlines()
+    assert max(map(len, grid)) <= 80
+    assert [line.split()[0] for line in grid if "right_leg" in line] == ["0", "3"]
     assert table("places.rules --of hp")[1][1].startswith("[right_leg = 0, left_leg = 5, abdomen")
 
 

@@ -71,6 +71,8 @@ def read_value(owners: Sequence[Owned], given: Any, among: int = 1) -> tuple[Any
     value = ruleset.setting.reader.read(slot, given, min(among, _MOST_SHARES))
     if slot.type.is_numeric:
         return value, number_text(value)
+    if slot.type.keys and not slot.type.inner.is_sequence and len(set(value)) == 1:
+        return given, brief(value[0], slot.type.inner, _LONGEST_LABEL)  # one value sets them all
     label = value if slot.type.form == "text" else brief(value, slot.type, _LONGEST_LABEL)
     is_plain = slot.type.form == "flag" or (slot.type.is_named and isinstance(given, str))
     return export(value, slot.type) if is_plain else given, label

@@ -67,6 +67,11 @@ def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Itera
         cells[n] = [_label(label, most) for label in abridged(labels, _MOST_LINES * most)]
         if all(len(lines) == 1 and lines[0].lstrip("-")[:1].isdigit() for lines in cells[n]):
             right.add(n)
+    rest = max(8, width - sheet.labels * (most + len(GAP)))
+    for n in range(sheet.labels, len(header)):
+        # A list, as the likeliest value, is wrapped too. A long fraction stays whole.
+        cells[n] = [_label(text, rest) if ", " in text else [text] for (text,) in cells[n]]
+        right -= {n} if any(len(lines) > 1 for lines in cells[n]) else set()
     rows = list(zip(*cells, strict=True))
     widths = _widths(header, cells, width - (0 if sheet.bars is None else _SHORTEST_BAR + len(GAP)))
     room = min(_LONGEST_BAR, width - span(widths) - len(GAP))
@@ -81,8 +86,8 @@ def _table(sheet: Sheet, write: Notation, width: int, has_blocks: bool) -> Itera
             lines[-1] += GAP + chop_cells(shorten(header[sheet.bars], room), room)[0]
         yield from (("heading", (GAP + line).rstrip()) for line in lines)
         for row, bar in zip(rows, bars, strict=True):
-            first, *rest = row_lines([row[n] for n in part], part, right)
-            yield from (("", (GAP + line).rstrip()) for line in (first + GAP + bar, *rest))
+            first, *later = row_lines([row[n] for n in part], part, right)
+            yield from (("", (GAP + line).rstrip()) for line in (first + GAP + bar, *later))
 
 
 def _widths(header: Sequence[str], columns: Sequence[Sequence[list[str]]], room: int) -> list[int]:

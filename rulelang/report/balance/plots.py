@@ -128,7 +128,9 @@ def _size(chart: Chart) -> tuple[float, float]:
     if isinstance(chart, HeatMap):
         rows, columns = (min(len(labels), _MOST_LABELS) for labels in (chart.rows, chart.columns))
         longest = max(len(_text(label)) for label in chart.rows)
-        return max(8, 2.2 + 0.085 * longest + 0.56 * columns), max(3.8, 2 + 0.3 * rows)
+        words = (len(each.value) for each in chart.figures if isinstance(each.value, str))
+        cell = max(0.56, 0.08 * min(max(words, default=0), 24))
+        return max(8, 2.2 + 0.085 * longest + min(cell * columns, 40)), max(3.8, 2 + 0.3 * rows)
     if isinstance(chart, Bars):
         return 8, max(2.2, 1.2 + 0.28 * min(len(chart.labels), _MOST_LABELS))
     return 8, 4.4
@@ -181,7 +183,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
     lengths = [plotted(figure.value) or 0 for figure in chart.figures]
     bars = axes.barh(range(len(lengths)), lengths, color=_COLOURS[0], height=0.7)
     if len(lengths) <= _MOST_LABELS:
-        axes.bar_label(bars, [_text(Notation()(figure)) for figure in chart.figures], padding=4)
+        axes.bar_label(bars, abridged(map(Notation(), chart.figures), 40), padding=4)
     axes.set_yticks(*_ticks(chart.labels))
     axes.set_ylim(len(lengths) - 0.4, -0.6)
     axes.margins(x=0.22 if any(figure.margin for figure in chart.figures) else 0.14)
@@ -210,12 +212,14 @@ def _heat_map(canvas: Canvas, axes: Axes, chart: HeatMap) -> None:
     is_small = max(count, len(grid)) <= _MOST_LABELS
     mesh = axes.pcolormesh(grid, cmap=shades, norm=scale, ec="white", linewidth=0.8 * is_small)
     digits = 0 if is_chance else 2 if max(high, -low) < 10 else 1
-    for number, value in enumerate(values if is_small else ()):
+    shown = chart.figures if is_small else ()
+    for number, text in enumerate(abridged((_brief(figure, digits) for figure in shown), 24)):
+        value = values[number]
         row, column = divmod(number, count)
         axes.text(
             column + 0.5,
             row + 0.5,
-            _brief(chart.figures[number], digits),
+            text,
             ha="center",
             va="center_baseline",
             color=_FAINT if value is None else "white" if scale(value) > 0.58 else "black",
@@ -260,10 +264,10 @@ def _percent(share: float, position: float | None) -> str:
 
 
 def _brief(figure: Figure, places: int) -> str:
-    """Short enough for a heat map's cell."""
+    """For a heat map's cell."""
     value = figure.value
     if isinstance(value, str):
-        return _text(value, 12)
+        return value
     return short_number(value, chance=figure.is_chance, places=places, trim=isinstance(value, int))
 
 

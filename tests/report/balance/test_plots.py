@@ -166,3 +166,12 @@ def test_letters_come_from_any_installed_font(tmp_path):
     assert errors.strip().splitlines() == [
         "warning: The picture has boxes for `\U0010fffd`, which no installed font has."
     ]
+
+
+def test_likeliest_values_in_a_heat_map_keep_the_part_that_differs(draw):
+    Path("lists.rules").write_text(
+        "procedure p:\n  input a = 1\n  input b = no\n  output all: list of whole\n"
+        f"  step s:\n    all = [{'0, ' * 20}a{', 0' * 20}]\n"
+    )
+    cells = texts(draw("odds lists.rules --by b --by a=7,8").axes[0].texts)
+    assert ["7" in cell for cell in cells] == [True, False] * 2
