@@ -196,3 +196,11 @@ def test_a_grid_says_how_to_ask_who_wins():
     grid = "gamble.rules --by pace=1,1/2 --by state=0,4"
     assert "For the chance of `won` or `lost`, add --stat ending=LABEL." in rows(grid)
     assert "add --stat" not in fight(f"{grid} --stat ending=won").stdout
+
+
+def test_long_endings_that_differ_in_the_middle_are_both_readable(tmp_path):
+    label = "after a long struggle on the bridge the {} falls into the river and is swept away"
+    text = GAMBLE.replace("won", label.format("ogre")).replace("lost", label.format("knight"))
+    (tmp_path / "bridge.rules").write_text(text)
+    lines = fight("bridge.rules").stdout.splitlines()
+    assert [sum(word in line for line in lines) for word in ("ogre", "knight", "away")] == [1, 1, 2]

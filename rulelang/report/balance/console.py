@@ -17,6 +17,7 @@ from rulelang.report.labels import abridged
 BLOCKS = "▏▎▍▌▋▊▉█"
 _SHORTEST_BAR, _LONGEST_BAR = 8, 40
 _LONGEST_WORD = 24
+_GLUE = "\N{NO-BREAK SPACE}"
 #: A label is wrapped, and is abridged only if it would take more lines than about this many.
 _MOST_LINES = 4
 
@@ -39,7 +40,7 @@ def text_lines(report: Report, write: Notation, width: int, has_blocks: bool) ->
         # A long fraction stays whole, so that it can be copied.
         fits = len(", ".join(summary)) <= width
         yield from (("", line) for line in ([", ".join(summary)] if fits else summary) if line)
-        caption = wrap_parts("", shorten(printable(sheet.caption), 2000).split(", "), "", width)
+        caption = _label(shorten(printable(sheet.caption), 2000), width)
         yield from (("", line) for line in caption if sheet.caption)
         if sheet.rows:
             yield from _table(sheet, write, width, has_blocks)
@@ -116,8 +117,10 @@ def _label(text: str, width: int) -> list[str]:
     """Its lines. A list breaks between its items."""
     if cell_len(text) <= width:
         return [text]
-    lines = wrap_parts("", text.split(", "), "", width)
-    return [part for line in lines for part in chop_cells(line, width)]
+    items = text.split(", ")
+    glued = ", ".join(each.replace(" ", _GLUE) if len(each) < width - 2 else each for each in items)
+    lines = textwrap.wrap(glued, width, subsequent_indent=" ", break_on_hyphens=False)
+    return [part for line in lines for part in chop_cells(line.replace(_GLUE, " "), width)] or [""]
 
 
 def _bars(rows: Sequence[Row], column: int, room: int, has_blocks: bool) -> list[str]:
