@@ -210,9 +210,8 @@ class _Reading:
             return text
         if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
             return self.setting.members[wanted.name][position]
-        if wanted.form == "dice" and text == "0":  # how no dice come back, whatever their faces
-            return building.constant(self.meter, 0)
-        if wanted.form == "number" and (ratio := _RATIO.fullmatch(text)):  # how it comes back
+        # A program's exact number, which needn't be in lowest terms as a cell's must.
+        if wanted.form == "number" and (ratio := _RATIO.fullmatch(text)):
             self.reader.limits.check("digits", max(map(len, ratio.groups())))
             self.meter.spend(20 + len(text))
             return self.value(wanted, Fraction(text))

@@ -47,6 +47,7 @@ procedure echo:
         ("share", Decimal("0.25"), Fraction(1, 4)),
         ("share", "30%", Fraction(3, 10)),
         ("share", "53/3", Fraction(53, 3)),
+        ("share", "50/100", Fraction(1, 2)),
         ("on", True, True),
         ("on", "Yes", True),
         ("label", "a, b | # c", "a, b | # c"),
