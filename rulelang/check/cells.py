@@ -67,7 +67,8 @@ def member_run(scope: Scope, part: tree.Node) -> tree.Binary | None:
                 Span(span.source, span.start + word.end(), span.end),
             )
         )
-        if low.key in owners and high.key in owners:
+        keys = [end.key for end in (low, high) if end.key in owners or end.key.isalpha()]
+        if len(keys) == 2 and any(key in owners for key in keys):
             return tree.Binary(span, low, "to", high)
     return None
 

@@ -76,7 +76,7 @@ def is_dashed_range(node: tree.Node, spaced: bool = False) -> bool:
             left=tree.Literal(type="whole", value=int(low)),
             operator="-",
             right=tree.Literal(type="whole", value=int(high), span=end),
-        ):
+        ) if "(" not in node.span.text:
             is_plain_minus = re.search(r"\s[-−]|[-−]\s", node.span.text)
             return low < (100 if end.text == "00" else high) and (spaced or not is_plain_minus)
     return False
@@ -101,6 +101,8 @@ def _commas(cell: tree.Cell, wanted: Type | None, is_typed: bool) -> Iterator[Di
 
 def _problem(node: tree.Node, wanted: Type | None, stands_alone: bool) -> Diagnostic:
     is_sound = _is_sound(node, wanted)
+    if not wanted and not stands_alone:
+        wanted = types.list_of(NUMBER)
     if isinstance(node, tree.Binary) and is_dashed_range(node, spaced=True):
         is_tight = len(node.span.text.split()) == 1 or bool(wanted and wanted.leaf == DICE)
         was_refused = stands_alone and is_tight and node.right.span.text != "00"

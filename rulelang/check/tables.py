@@ -80,16 +80,17 @@ def lookup(scope: Scope, node: tree.Call, table: Table) -> Expr:
 
 def _is_data_row(scope: Scope, header: tree.Row, rows: list[tree.Row]) -> bool:
     """Whether the header was left out, which would quietly lose the first row."""
+    vocabulary = scope.catalog.vocabulary
+    others = {name_key(row.cells[0].span.text) for row in rows}
     match header.cells[0].parts:
         case (tree.Name(key=key, formula=None),):
-            vocabulary = scope.catalog.vocabulary
-            others = {name_key(row.cells[0].span.text) for row in rows}
             return key not in {*vocabulary.types, *others} and any(
                 not owner.positions.keys().isdisjoint(others)
                 for owner in vocabulary.owners.get(key, ())
             )
-        case (first,) if member_run(scope, first):
-            return True
+        case (first,) if run := member_run(scope, first):
+            ends = {name_key(end.span.text) for end in (run.left, run.right)}
+            return ends <= vocabulary.owners.keys() and ends.isdisjoint(others)
         case (tree.Name(formula=tree.Node() as first),) | (first,):
             return key_range(first) is not None
     return False

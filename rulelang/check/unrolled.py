@@ -134,10 +134,11 @@ def _may_be_no_dice(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bo
             if not declared and key in _REWORKED:
                 return any(may(*node.arguments[: _REWORKED[key] + 1]))
             return bool(declared) or key not in _FRESH
-        case tree.Name() if hops and (lines := _lines(scope, node)):
-            starts = [line.value for line in lines if line.operator == "="]
-            is_reduced = any(line.operator == "-=" for line in lines)
-            return not is_reduced and any(may(*starts, hops=hops - 1))
+        case tree.Name(key=key) if hops:
+            starts = [line.value for line in _lines(scope, node) if line.operator == "="]
+            if any(getattr(line, "operator", "") == "-=" for line in scope.origins(key)):
+                return False
+            return not starts or any(may(*starts, hops=hops - 1))
     return True
 
 

@@ -3,9 +3,11 @@
 import re
 from fractions import Fraction
 
+from attrs import evolve
+
 from rulelang.check.mistakes.fixes import keeping
 from rulelang.check.types import Type
-from rulelang.diagnostics import Diagnostic, Fix, Span
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.syntax import tree
 from rulelang.syntax.advice import Advice, mistake, write
 
@@ -120,7 +122,13 @@ def _first(node: tree.Binary, lead: str) -> Fix:
     while isinstance(first, tree.Binary) and (node.operator != "/" or first.operator == "/"):
         first = first.left
     title = f"{lead}, write {{}}, and give the rest a column of its own"
-    return write(node.span, first.span.text, title)
+    span, source = node.span, node.span.source
+    fix, row = write(span, first.span.text, title), source.line(span.line).rstrip()
+    if not row.lstrip().startswith("|"):
+        return fix
+    # The rest goes in a comment, so that it isn't lost.
+    end = source.line_starts[span.line - 1] + len(row)
+    return evolve(fix, edits=(*fix.edits, Edit(Span(source, end, end), f"  # {span.text}")))
 
 
 def _each_size(node: tree.Binary) -> Fix:

@@ -101,7 +101,7 @@ def _rolling(culprits: Sequence[tree.Node]) -> Fix | None:
         edit = edits[formula.span] = Edit(formula.span, _rolled(formula))
         lead = culprit.span.source.text[culprit.span.start : formula.span.start] * is_line
         shown.append(f"`{shorten(' '.join((lead + edit.text)[:400].split()))}`")
-    title = f"To roll them, write {' and '.join(list(dict.fromkeys(shown))[:3])}"
+    title = f"To roll them, write {' and '.join(shown[:3])}"
     return Fix(title, tuple(edits.values())) if edits else None
 
 
