@@ -110,8 +110,9 @@ def _problem(node: tree.Node, wanted: Type | None, stands_alone: bool) -> Diagno
     return mistakes.book_notation(node, wanted, is_sound)
 
 
-def key_problem(node: tree.Node, wanted: Type) -> Diagnostic:
-    return mistakes.book_notation(node, wanted, _is_sound(node, wanted), is_key=True)
+def key_problem(node: tree.Node, among_dice: bool) -> Diagnostic:
+    wanted = types.list_of(DICE) if among_dice else NUMBER
+    return mistakes.book_notation(node, wanted, _is_sound(node, wanted))
 
 
 def _is_sound(node: tree.Node, wanted: Type | None) -> bool:

@@ -120,7 +120,7 @@ class AxisReader:
                 figures = tree.children(node)
         for figure in figures:
             if notation.is_notation(figure):
-                self.fail(notation.key_problem(figure, DICE if among_dice else NUMBER))
+                self.fail(notation.key_problem(figure, among_dice))
 
     def _numbers(
         self, keys: list[tuple[tree.Node, int]], ranges: list[KeyRange], otherwise: int | None

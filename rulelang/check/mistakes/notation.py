@@ -51,11 +51,9 @@ def range_for_value(node: tree.Binary, wanted: Type | None, was_accepted: bool) 
     )
 
 
-def book_notation(
-    node: tree.Node, wanted: Type | None, is_sound: bool, is_key: bool = False
-) -> Diagnostic:
+def book_notation(node: tree.Node, wanted: Type | None, is_sound: bool) -> Diagnostic:
     """`is_sound` says that as arithmetic, it has a value of the wanted type."""
-    span, may_list = node.span, is_key or bool(wanted and wanted.form == "list")
+    span, may_list = node.span, bool(wanted and wanted.form == "list")
     looks, advice = "a rulebook's notation", list[Advice]()
     match node:
         case tree.Binary(
