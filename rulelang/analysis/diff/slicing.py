@@ -118,8 +118,11 @@ class _Graph:
                 yield _Node(whole, expressions_of(each), guards, targets_of(each), halts)
 
     def rings(self, changed: Sequence[_Node]) -> Iterator[list[str]]:
-        yield self._names(self._conditions(changed))
-        near = [*changed, *(node for node in self.nodes if node.halts)]
+        yield self._names(conditions := self._conditions(changed))
+        # Setting one of those may set off a `require` or a `stop`, unless something else is set.
+        tested, halting = reads(*conditions).keys(), [node for node in self.nodes if node.halts]
+        yield self._names(_formulas(n for n in halting if not tested.isdisjoint(reads(*n.guards))))
+        near = [*changed, *halting]
         affected = {var for node in changed for var in node.sets}
         for _ in range(_DISTANCES):
             yield self._names(formulas := _formulas(near))
@@ -148,7 +151,7 @@ class _Graph:
 
     def _names(self, formulas: Sequence[Expr]) -> list[str]:
         inputs = [self.inputs[var] for var in reads(*formulas) if var in self.inputs]
-        parts = subterms(map(self.terms.of, formulas))
+        parts = subterms(map(self.terms.of, formulas), toward_options=True)
         return inputs + [term.detail for term in parts if term.sort == "option"]
 
 

@@ -86,12 +86,12 @@ class Interner:
         return self.term(found.form, display(value, found, as_formula=True))
 
 
-def subterms(roots: Iterable[Term], seen: set[Term] | None = None) -> Iterator[Term]:
-    """Each once, and none that is in `seen`, which is added to."""
-    seen = set() if seen is None else seen
+def subterms(roots: Iterable[Term], toward_options: bool = False) -> Iterator[Term]:
+    """Each once, a term before its parts."""
+    seen: set[Term] = set()
     pending = list(roots)[::-1]
     while pending:
-        if (term := pending.pop()) not in seen:
+        if (term := pending.pop()) not in seen and (term.reads_option or not toward_options):
             seen.add(term)
             yield term
             pending += reversed(term.parts)

@@ -5,7 +5,7 @@ departures from the defaults first, then random ones, and shrinks what it finds.
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, combinations, islice, product
@@ -28,8 +28,8 @@ from rulelang.limits import Meter
 
 #: Inputs and options that depart from their defaults, each to a value as it would be typed.
 Departures = dict[str, str]
-#: For the first ring of a slice. Each further ring gets half as many as the last.
-_MOST_TRIALS = 2_048
+#: For each of the two nearest rings of a slice, and for each of the rest.
+_MOST_TRIALS_NEAR, _MOST_TRIALS_FAR = 2_048, 512
 _MOST_WITNESSES = 4
 #: How many of the procedure's constants an input is tried at, or beside.
 _MOST_CONSTANTS = 8
@@ -75,19 +75,19 @@ class Search:
         values: dict[str, list[str]] = {}
         for number, ring in enumerate(found.rings):
             more = [(key, each) for key in ring if (each := self._values(key, found, touched))]
-            if not more:
-                continue
             values |= sorted(more, key=lambda pair: len(pair[1]))
+            if not more or values.keys() <= self.varied.keys():
+                continue
             # Each ring may have half of what is left, so that a costly one can't starve the rest.
             with suppress(LimitError), allowance(self.meter, self.meter.left // 2):
-                self._try(values, _MOST_TRIALS >> number)
+                self._try(values, _MOST_TRIALS_NEAR if number < 2 else _MOST_TRIALS_FAR)
             if self.findings.witnesses:
                 break
         return self.findings
 
     def _try(self, values: Mapping[str, Sequence[str]], most: int) -> None:
         witnesses = self.findings.witnesses
-        for trial in _trials(values, most):
+        for trial in _trials(values, self.varied.keys(), most):
             if witnesses and (len(trial) > len(witnesses[0]) or len(witnesses) >= _MOST_WITNESSES):
                 return
             if not any(self._repeats(trial, known) for known in witnesses) and self._shows(trial):
@@ -174,6 +174,18 @@ class Search:
                 found.add(_typed(value) if isinstance(value, Const) and is_plain else None)
         return found.pop() if len(found) == 1 else None
 
+    def _is_in_bounds(self, key: str, value: Fraction) -> bool:
+        """On either side. A bound that reads another input might allow anything."""
+        for side in self.sides:
+            if slot := _slot(side, key):
+                low, high = (
+                    end and side.ruleset.setting.fold(end) for end in (slot.low, slot.high)
+                )
+                is_low = isinstance(low, Const) and value < low.value
+                if not (is_low or (isinstance(high, Const) and value > high.value)):
+                    return True
+        return False
+
     def _values(self, key: str, found: Slice, touched: set[EntryKey]) -> list[str]:
         """Those worth trying that both sides can take, apart from the default."""
         wanted, *others = (slot.type for slot in self._slots(key))
@@ -183,6 +195,8 @@ class Search:
         values = list(dict.fromkeys(_candidates(leaf, default, found.constants)))
         for other in others if leaf.is_named else ():
             values = [value for value in values if value in other.leaf.positions]
+        if leaf.is_numeric:
+            values = [value for value in values if self._is_in_bounds(key, Fraction(value))]
         values.sort(key=lambda value: (leaf.name, value) not in touched)
         if wanted.form == "list":
             # All at once stands for any few of them together, such as two conditions.
@@ -217,12 +231,18 @@ def _candidates(found: Type, default: str | None, constants: Sequence[Term]) -> 
         yield from map(exact_text, (0, far, -far))
 
 
-def _trials(values: Mapping[str, Sequence[str]], most: int) -> Iterator[Departures]:
-    """All of them if there are at most `most`; otherwise the smallest, and then random ones."""
+def _trials(
+    values: Mapping[str, Sequence[str]], covered: Set[str], most: int
+) -> Iterator[Departures]:
+    """All of them if there are at most `most`; otherwise the smallest, and then random ones.
+
+    The inputs in `covered` have been tried together already, though with no others.
+    """
     smallest_first = (
         dict(zip(keys, chosen, strict=True))
         for size in range(1, len(values) + 1)
         for keys in combinations(values, size)
+        if not covered >= set(keys)
         for chosen in product(*(values[key] for key in keys))
     )
     if prod(len(each) + 1 for each in values.values()) <= most:

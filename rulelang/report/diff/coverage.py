@@ -25,7 +25,8 @@ def hidden_effects(effects: Effects) -> Iterator[Block]:
         yield Paragraph(say(hint, settings))
     elif found.tried:
         tried, names = counted(found.tried, "other setting"), _names(found.varied)
-        yield Paragraph(say("Nothing moved in {} of {}. No others were tried.", tried, names))
+        told = "Nothing moved at the defaults, or in {} of {}. No others were tried."
+        yield Paragraph(say(told, tried, names))
     named = {key for each in found.witnesses for key in each}
     if gates := [key for key in effects.at_default if key not in named]:
         hint = "What changed depends on {}, which the figures leave at the default."

@@ -7,6 +7,8 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
+import rulelang
+from rulelang.analysis.diff.compare import compare
 from rulelang.cli import cli
 
 RULES = """
@@ -145,6 +147,26 @@ def test_an_entry_and_a_flag_are_found_together(diff, line, edit, expected):
     assert " ".join(sorted(found.split())) == expected
 
 
+def test_a_flag_that_needs_a_certain_weapon_is_found_among_a_real_systems_inputs():
+    house = rulelang.loads(
+        'extends "armor-value"\nchange procedure attack:\n'
+        "  modifier joust: needed -= 3 when charge and two_hands and aim is head and plus > 2\n"
+    )
+    (effects,) = compare(rulelang.load("armor-value"), house, procedure="attack").effects
+    found = effects.findings.witnesses[0]
+    assert found.pop("weapon") in ("lance", "spear", "pike")
+    assert found == {"charge": "yes", "two_hands": "yes", "aim": "head", "plus": "3"}
+
+
+def test_the_one_changed_entry_is_found_among_thousands():
+    text = "kind gear:\n  load = 0\ngear:\n  | name | load |\n"
+    text += "".join(f"  | item_{n} | {n} |\n" for n in range(2000))
+    text += "procedure p:\n  input gear = item_1\n  input wet = no\n"
+    text += "  output x = if wet then gear.load else 0\n"
+    (effects,) = compare(*map(rulelang.loads, (text, text.replace("| 1777 |", "| 0 |")))).effects
+    assert effects.findings.witnesses == [{"wet": "yes", "gear": "item_1777"}]
+
+
 def test_the_page_names_the_flags_and_does_not_say_that_nothing_moved(diff):
     told = diff("taken += 77 when a and b", MORE, *FEW)
     assert "Results move with a=yes b=yes." in told
@@ -164,7 +186,10 @@ def test_what_is_already_set_is_not_named_or_undone(diff):
 
 def test_a_search_that_finds_nothing_says_what_it_covered(diff):
     told = diff("taken += 77 when a and level * level == 1369", MORE, *FEW)
-    assert re.search(r"Nothing moved in [\d,]+ other settings of a, level.* No others were", told)
+    assert re.search(
+        r"Nothing moved at the defaults, or in [\d,]+ other settings of a, level.* No others were",
+        told,
+    )
     assert "depends on a and level, which the figures leave at the default" in told
 
 
