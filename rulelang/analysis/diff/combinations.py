@@ -12,6 +12,8 @@ from rulelang.check.types import FLAG, Type
 from rulelang.engine.pipeline import Pipeline
 
 Combination = tuple[str, ...]
+#: A further value of an input whose default changed, for which each side takes its own.
+DEFAULT = ""
 
 
 @frozen
@@ -26,40 +28,6 @@ class Varied:
     values: dict[str, str]
     #: The values that the old rules lack.
     added: frozenset[str]
-
-
-def members(found: Type) -> dict[str, str]:
-    """The values of a flag, choice or kind. Other types have none that can be listed."""
-    if found == FLAG:
-        return {"no": "no", "yes": "yes"}
-    return {member.key: member.spelling for member in found.members}
-
-
-def varied_inputs(old: Pipeline, new: Pipeline, settings: Mapping[str, Any]) -> list[Varied]:
-    """Those that take an entry, and the flags and choices that have no default."""
-    found = []
-    for key, slot in {**old.inputs, **new.inputs}.items():
-        sides: list[Slot] = [side.inputs[key] for side in (old, new) if key in side.inputs]
-        is_wanted = slot.type.form == "kind" or not all(side.default for side in sides)
-        if key not in settings and is_wanted and all(members(side.type) for side in sides):
-            before, after = members(sides[0].type), members(slot.type)
-            added = frozenset(after.keys() - before)
-            found.append(Varied(key, slot.name.spelling, slot.type.name, after, added))
-    return found
-
-
-def combinations(
-    varied: Sequence[Varied], touched: set[EntryKey], only_touched: bool
-) -> Iterator[Combination]:
-    """Those with a touched entry come first, in case a limit leaves no time for the rest."""
-    everything = [list(each.values) for each in varied]
-    others: list[list[str]] = []
-    for position, each in enumerate(varied):
-        first = [value for value in each.values if (each.owner, value) in touched]
-        yield from product(*others, first, *everything[position + 1 :])
-        others.append([value for value in each.values if (each.owner, value) not in touched])
-    if not only_touched:
-        yield from product(*others)
 
 
 class Reach:
@@ -87,6 +55,12 @@ class Reach:
         old, new = (side.of(side.program.procedures[procedure]) for side in self.shared)
         return old is new
 
+    def changes_default(self, old: Slot, new: Slot) -> bool:
+        before, after = self.shared
+        return bool(old.default and new.default) and before.of(old.default) is not after.of(
+            new.default
+        )
+
     def offers_other_entries(self, procedure: str) -> bool:
         """Whether one side could be given an entry that the other lacks."""
         new = self.shared[1]
@@ -97,9 +71,54 @@ class Reach:
     def needs_touched_entry(self, procedure: str, varied: Sequence[Varied]) -> bool:
         """Whether a combination without a touched entry is sure to give what it gave before."""
         old, new = (
-            (side.run(found, [each.key for each in varied]), side.endings(found))
+            (
+                side.run(found, [each.key for each in varied if DEFAULT not in each.values]),
+                side.endings(found),
+            )
             for side in self._untouched
             for found in [side.program.procedures[procedure]]
         )
         named = (term.detail for term in subterms(new) if term.sort == "entry")
         return old == new and self.touched.isdisjoint(named)
+
+
+def members(found: Type) -> dict[str, str]:
+    """The values of a flag, choice or kind. Other types have none that can be listed."""
+    if found == FLAG:
+        return {"no": "no", "yes": "yes"}
+    return {member.key: member.spelling for member in found.members}
+
+
+def varied_inputs(
+    old: Pipeline, new: Pipeline, settings: Mapping[str, Any], reach: Reach
+) -> list[Varied]:
+    """Those that take an entry, and the flags and choices that have no default."""
+    found = []
+    for key, slot in {**old.inputs, **new.inputs}.items():
+        sides = [side.inputs[key] for side in (old, new) if key in side.inputs]
+        is_wanted = slot.type.form == "kind" or not all(side.default for side in sides)
+        if key not in settings and is_wanted and all(members(side.type) for side in sides):
+            before, after = members(sides[0].type), members(slot.type)
+            added = frozenset(after.keys() - before)
+            if len(sides) == 2 and reach.changes_default(*sides):
+                after = {DEFAULT: "(its default)", **after}
+            found.append(Varied(key, slot.name.spelling, slot.type.name, after, added))
+    return found
+
+
+def as_inputs(varied: Sequence[Varied], values: Combination) -> dict[str, str]:
+    return {each.key: v for each, v in zip(varied, values, strict=True) if v != DEFAULT}
+
+
+def combinations(
+    varied: Sequence[Varied], touched: set[EntryKey], only_touched: bool
+) -> Iterator[Combination]:
+    """Those with a touched entry come first, in case a limit leaves no time for the rest."""
+    everything = [list(each.values) for each in varied]
+    others: list[list[str]] = []
+    for position, each in enumerate(varied):
+        first = [value for value in each.values if (each.owner, value) in touched]
+        yield from product(*others, first, *everything[position + 1 :])
+        others.append([value for value in each.values if (each.owner, value) not in touched])
+    if not only_touched:
+        yield from product(*others)

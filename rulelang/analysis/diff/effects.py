@@ -12,6 +12,7 @@ from rulelang.analysis.diff.combinations import (
     Combination,
     Reach,
     Varied,
+    as_inputs,
     combinations,
     varied_inputs,
 )
@@ -69,7 +70,7 @@ class Comparison:
         self, old: Pipeline, new: Pipeline, settings: Mapping[str, Any], reach: Reach
     ) -> None:
         self.old, self.new, self.settings, self.reach = old, new, settings, reach
-        self.varied = varied_inputs(old, new, settings)
+        self.varied = varied_inputs(old, new, settings, reach)
         self._given = {*settings, *(each.key for each in self.varied)}
         self._missing = [
             key
@@ -150,8 +151,7 @@ class Comparison:
         return any(value in each.added for each, value in zip(self.varied, values, strict=True))
 
     def _inputs(self, case: Case) -> dict[str, Any]:
-        keys = (each.key for each in self.varied)
-        return {**dict(zip(keys, case.values, strict=True)), **self.settings}
+        return {**as_inputs(self.varied, case.values), **self.settings}
 
     def _each(
         self, what: str, compare: Callable[[Case, int], Outcome], cases: list[Case]

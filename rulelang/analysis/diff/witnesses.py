@@ -14,7 +14,7 @@ from typing import Any
 
 from attrs import Factory, define
 
-from rulelang.analysis.diff.combinations import Varied, members
+from rulelang.analysis.diff.combinations import DEFAULT, Varied, members
 from rulelang.analysis.diff.outcomes import OutOfWork, Pair
 from rulelang.analysis.diff.slicing import Slice
 from rulelang.analysis.diff.terms import EntryKey, Term
@@ -58,7 +58,7 @@ class Search:
         meter: Meter,
     ) -> None:
         self.sides, self.settings, self.meter = (old, new), settings, meter
-        #: The inputs that the diff has varied already, and that so must always be given.
+        #: The inputs that the diff has varied already, without setting any other.
         self.varied = {each.key: each for each in varied}
         self.findings = Findings()
         self._given: Departures = {}
@@ -70,7 +70,9 @@ class Search:
         for key, varied in self.varied.items():
             if not (shared := [value for value in varied.values if value not in varied.added]):
                 return self.findings
-            self._given[key] = default if (default := self._default(key)) in shared else shared[0]
+            if DEFAULT not in shared:
+                default = self._default(key)
+                self._given[key] = default if default in shared else shared[0]
         self._fights = found.needs_fights and all(side.procedure.endings for side in self.sides)
         values: dict[str, list[str]] = {}
         for number, ring in enumerate(found.rings):

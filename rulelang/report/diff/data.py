@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from attrs import asdict
 
 from rulelang.analysis.diff.changes import Change
+from rulelang.analysis.diff.combinations import as_inputs
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Case, Effects
 from rulelang.analysis.diff.examples import ExampleReport
@@ -59,10 +60,9 @@ def _effects(effects: Effects, of: Sequence[str]) -> Data:
 
 
 def _case(effects: Effects, case: Case) -> Data:
-    keys = [each.key for each in effects.varied]
     troubles = {"old": case.old_trouble, "new": case.new_trouble}
     return {
-        "inputs": dict(zip(keys, case.values, strict=True)),
+        "inputs": as_inputs(effects.varied, case.values),
         "figures": [
             {
                 name: to_json(v)

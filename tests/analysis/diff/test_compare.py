@@ -269,6 +269,7 @@ procedure p:
         ("roll(extra_dice(2d4))", "roll(extra_dice(2d4, on = 3 to 4))"),
         ("highest_roll(2d4)", "lowest_roll(2d4)"),
         ("roll(4d4d1)", "roll(4d4d2)"),
+        ("length(thorax to belly)", "length(thorax to hip)"),
     ],
 )
 def test_newer_expressions_are_noticed(old, new):
@@ -277,6 +278,13 @@ def test_newer_expressions_are_noticed(old, new):
         (f"- x = {old} + cover(hip)", f"+ x = {new} + cover(hip)")
     ]
     assert ((), "x") in moves(found.effects[0])
+
+
+def test_a_run_of_members_as_a_key_is_each_of_them():
+    found = diff(("| thorax, belly", "| thorax to hip"), old=FEATURES)
+    assert [(d.part, d.new) for d in found.changes[0].details] == [("row hip", "1")]
+    assert moves(found.effects[0]) == {((), "x"): (Fraction(5, 2), Fraction(7, 2))}
+    assert not diff(("| thorax, belly", "| thorax to belly"), old=FEATURES).changes
 
 
 def test_when_a_default_is_worked_out_is_a_change_to_fights():
@@ -427,6 +435,14 @@ def test_a_fight_that_ends_another_way_is_an_effect():
         (ENDING, "chance", "won", Fraction(3, 4), Fraction(1, 4), False),
         (ENDING, "chance", "lost", Fraction(1, 4), Fraction(3, 4), False),
     ]
+
+
+def test_another_default_entry_moves_the_figures_of_the_default():
+    attack = diff(("input armor = leather", "input armor = plate"), weapon="sword").effects[0]
+    (case,) = attack.cases
+    old, new = (expected_figures(soak, False, 6) for soak in (1, 3))
+    assert moves(attack)[case.values, "taken"] == (old["taken"], new["taken"])
+    assert attack.varied[0].values[case.values[0]] == "(its default)"
 
 
 def test_an_added_entry_has_figures_and_a_removed_one_has_none():
