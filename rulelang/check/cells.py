@@ -6,6 +6,8 @@ import re
 from operator import is_
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from rulelang.check import notation, types
 from rulelang.check.checked import Expr
 from rulelang.check.collections import joined, make_list
@@ -39,16 +41,20 @@ def refuse_notation(
 
 def with_labels(scope: Scope, cell: tree.Cell, wanted: Type | None) -> tree.Cell:
     """Finds the names with spaces in `[Chain Mail, Hide]` and `Left Arm to Right Leg`."""
-    has_names = wanted is not None and wanted.leaf.is_named
-    if wanted and not wanted.keys and (wanted.leaf == TEXT or not wanted.is_sequence):
+    if wanted and not wanted.keys and (not wanted.is_sequence or wanted.leaf == TEXT):
         return cell
+    has_names = wanted is not None and wanted.leaf.is_named
 
     def reread(part: tree.Expression | tree.Binding) -> tree.Expression | tree.Binding:
+        if isinstance(part, tree.Name):
+            return member_run(scope, part) or part
         is_parsed = isinstance(part, tree.Collection | tree.Binding)
         may_have_labels = part.span.text.startswith("[") or (wanted and wanted.keys)
         if may_have_labels and (isinstance(part, tree.Unreadable) or (is_parsed and has_names)):
-            return read_with_labels(part.span, scope.session.limits, wanted.depth if wanted else 1)
-        return member_run(scope, part) or part
+            part = read_with_labels(part.span, scope.session.limits, wanted.depth if wanted else 1)
+        if isinstance(part, tree.Collection) and has_names:
+            return evolve(part, items=tuple(member_run(scope, item) or item for item in part.items))
+        return part
 
     parts = tuple(map(reread, cell.parts))
     return cell if all(map(is_, parts, cell.parts)) else tree.Cell(cell.span, parts)
@@ -85,6 +91,10 @@ def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
         return scope.check(tree.Literal(cell.span, "text", cell.text))
     if len(cell.parts) != 1 and not wanted.is_sequence:
         scope.session.fail(mistakes.one_value_needed(cell, wanted, what))
+    is_flat = wanted.form == "list" and wanted.inner.form in ("whole", "number", "choice", "kind")
+    match cell.parts:
+        case (tree.Collection(items=inside),) if is_flat and any(is_run(scope, p) for p in inside):
+            cell = tree.Cell(cell.span, inside)
     is_one = len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys)
     if is_one and (wanted != types.list_of(TEXT) or _is_text_formula(scope, cell)):
         value = cell_part(scope, cell.parts[0], wanted)
@@ -94,7 +104,6 @@ def cell_value(scope: Scope, cell: tree.Cell, wanted: Type, what: str) -> Expr:
         return scope.convert(value, wanted, cell.span, what)
     if wanted.form == "per":
         return scope.expect(tree.Collection(cell.span, cell.parts), wanted, what)
-    is_flat = wanted.inner.form in ("whole", "number", "choice", "kind")
     has_runs = is_flat and any(is_run(scope, part) for part in cell.parts)
     each = wanted if has_runs else wanted.inner
     items = scope.session.each(

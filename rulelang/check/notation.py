@@ -13,6 +13,8 @@ from rulelang.syntax import tree
 from rulelang.syntax.commas import split_numbers
 
 _DIGITS_AND_COMMAS = re.compile(r"[-−+]?[0-9]+(,[0-9]+)+(\.[0-9]+)?%?")
+#: Most cells with a sign are this, which needs no closer look.
+_DICE_AND_BONUS = re.compile("[0-9]*d[0-9]+ ?[-+] ?[0-9]+")
 _SIGNS = ("+", "-", "*", "/")
 
 
@@ -21,6 +23,8 @@ def problems_in(
 ) -> Iterator[Diagnostic]:
     """`is_typed` says that it comes from a host or the command line, and not from a file."""
     if wanted and wanted.leaf.form not in ("whole", "number", "dice"):
+        return
+    if len(cell.parts) == 1 and isinstance(cell.parts[0], tree.Literal):
         return
     if len(cell.parts) > 1:
         yield from _commas(cell, wanted, is_typed)
@@ -43,8 +47,10 @@ def is_notation(node: tree.Node) -> bool:
     """Whether these are bare figures and signs, but not one figure, fraction or set of dice."""
     if not isinstance(node, tree.Unary | tree.Binary) or is_bracketed(node.span):
         return False
+    if "(" in node.span.text or _DICE_AND_BONUS.fullmatch(node.span.text):
+        return False
     parts = list(tree.walk(node))
-    if "(" in node.span.text or not all(map(_is_figure_or_sign, parts)):
+    if not all(map(_is_figure_or_sign, parts)):
         return False
     if any(isinstance(part, tree.DiceLiteral) for part in parts):
         return not _is_ordinary_dice(node)

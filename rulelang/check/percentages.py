@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from rulelang.check.checked import Const, Expr
@@ -12,6 +13,9 @@ from rulelang.syntax import tree
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
     from rulelang.check.session import Session
+
+#: A value that more lines than this set isn't followed.
+_MOST_LINES = 20
 
 
 def note_value(session: Session, name: tree.Name, value: tree.Node) -> None:
@@ -24,10 +28,9 @@ def note_use(scope: Scope, name: tree.Name, declared: tree.Name) -> None:
     """A name no longer holds a percentage once a line may have made an amount of it."""
     session = scope.session
     if declared.span in session.percentages:
-        origins = scope.origins(name.key)
-        session.count_part(name.span, len(origins))
+        origins = scope.origins(name.key)[: _MOST_LINES + 1]
         lines = [line for line in origins if isinstance(line, tree.Assignment)]
-        if all(_is_share(session, line.value) for line in lines):
+        if len(origins) <= _MOST_LINES and all(_is_share(session, line.value) for line in lines):
             session.percentages.add(name.span)
 
 
@@ -42,10 +45,20 @@ def check_sum(
 ) -> None:
     if node.operator not in ("+", "-") or left.type == right.type:
         return
+    if _is_factor(node) and not isinstance(node.right, tree.Literal):
+        return
     if _is_amount(left) and _is_share(session, node.right):
         session.fail(mistakes.added_to_whole(node, wanted == WHOLE))
     if _is_amount(right) and _is_share(session, node.left):
         session.fail(mistakes.whole_added_to_share(node))
+
+
+def _is_factor(node: tree.Node) -> bool:
+    """As the sum is in `damage * (multiplier + bonus)`."""
+    span = node.span
+    before = span.source.text[max(0, span.start - 20) : span.start]
+    after = span.source.text[span.end : span.end + 20]
+    return bool(re.search(r"[*×]=?\s*\(\s*$", before) or re.match(r"\s*\)\s*[*×]", after))
 
 
 def _is_amount(value: Expr) -> bool:

@@ -112,6 +112,8 @@ class AxisReader:
 
     def _refuse_notation(self, node: tree.Node, among_dice: bool) -> None:
         """A key may be a range too, so it is each of its ends that must be one figure."""
+        if not among_dice and not {"/", "÷"} & set(node.span.text):
+            return
         figures = [node]
         if not among_dice:
             if not key_range(node):

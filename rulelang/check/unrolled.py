@@ -27,6 +27,8 @@ _REWORKED = {"dice": 1} | dict.fromkeys(
 )
 #: How many names, one set from another, are followed back.
 _MOST_HOPS = 3
+#: A value that more lines than this set is taken to hold any dice.
+_MOST_LINES = 20
 
 
 def check_test(scope: Scope, test: tree.Binary, left: Expr, right: Expr) -> None:
@@ -97,10 +99,9 @@ def _is_zero(value: Expr) -> bool:
 
 def _lines(scope: Scope, node: tree.Node) -> list[tree.Assignment]:
     """The lines that set a step's value. One that is declared to be dice has none to blame."""
-    origins = scope.origins(node.key) if isinstance(node, tree.Name) else ()
-    scope.session.count_part(node.span, len(origins))
+    origins = scope.origins(node.key)[: _MOST_LINES + 1] if isinstance(node, tree.Name) else ()
     lines = [line for line in origins if isinstance(line, tree.Assignment) and not line.type]
-    return lines if len(lines) == len(origins) else []
+    return lines if len(lines) == len(origins) <= _MOST_LINES else []
 
 
 def _only_line(scope: Scope, node: tree.Node) -> tree.Assignment | None:
@@ -136,7 +137,9 @@ def _may_be_no_dice(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bo
             return bool(declared) or key not in _FRESH
         case tree.Name(key=key) if hops:
             starts = [line.value for line in _lines(scope, node) if line.operator == "="]
-            if any(getattr(line, "operator", "") == "-=" for line in scope.origins(key)):
+            if any(
+                getattr(line, "operator", "") == "-=" for line in scope.origins(key)[:_MOST_LINES]
+            ):
                 return False
             return not starts or any(may(*starts, hops=hops - 1))
     return True

@@ -235,6 +235,7 @@ def test_a_range_of_damage_is_the_dice_that_books_mean(written, dice):
         ("bonus - 2 is 1 - 3", 1),
         ("2 * (1-3) == -4", 1),
         ("4 * (1 + 50%) == 6", 1),
+        ("times = 2; 20 * (times + skill) == 49", 1),
         ("bonus / 9 <= 30% and bonus / 9 <= skill", 1),
         ("bonus + 45 == skill * 100", 1),
         ("half = 50%; half *= 12; bonus < half", 1),

@@ -79,6 +79,7 @@ def test_a_run_takes_in_a_house_rules_new_member():
             "skull to thorax, left-leg to right-leg",
             ("skull", "thorax", "left_leg", "right_leg"),
         ),
+        ("list of location", "[Skull, Hip to Left Leg]", ("skull", "hip", "left_leg")),
         ("list of location", "[Left Leg, Hip]", ("left_leg", "hip")),
         ("list of armor", "[Chain Mail, Hide]", ("chain_mail", "hide")),
         ("list of armor", "[Half-Plate, Sword and Board]", ("half_plate", "sword_and_board")),
