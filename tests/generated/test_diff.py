@@ -11,6 +11,7 @@ from generated.trees import text_of
 import rulelang
 from rulelang.analysis.diff.changes import changes_between
 from rulelang.analysis.diff.combinations import Reach
+from rulelang.analysis.diff.compare import compare
 from rulelang.analysis.diff.terms import Interner, Terms
 
 LIMITS = rulelang.Limits(work=400_000)
@@ -42,13 +43,18 @@ def settings_for(program, seed):
     )
 
 
+def loaded(texts):
+    try:
+        return [
+            rulelang.loads(t, limits=LIMITS, resolver={"base": texts[0]}.get) for t in texts or ()
+        ]
+    except rulelang.RuleError:
+        return []
+
+
 def check_pair(program, name, seed):
     """The verdict, and whether the odds differ; or None if the edit makes no sound program."""
-    if not (texts := mutated(program, name, seed)):
-        return None
-    try:
-        sides = [rulelang.loads(t, limits=LIMITS, resolver={"base": texts[0]}.get) for t in texts]
-    except rulelang.RuleError:
+    if not (sides := loaded(texts := mutated(program, name, seed))):
         return None
     interner = Interner()
     terms = [Terms(side, interner) for side in sides]
@@ -87,3 +93,19 @@ def test_no_change_implies_equal_odds():
     assert tally["out of reach", False] >= 5, tally
     assert tally["modifiers_reordered", "changed", True] >= 2, tally
     assert sum(bool(tally[name, "changed", True]) for name in MUTATIONS) >= 12, tally
+
+
+def test_the_settings_that_a_diff_names_do_move_the_odds():
+    named = 0
+    for seed in range(60):
+        name = ("literal_changed", "bound_changed", "steps_reordered")[seed % 3]
+        if not (sides := loaded(mutated(make_program(seed), name, seed))):
+            continue
+        for effects in compare(*sides, procedure="main").effects:
+            for settings in effects.findings.witnesses:
+                options = {k: v for k, v in settings.items() if k in sides[0].options}
+                inputs = {k: v for k, v in settings.items() if k not in options}
+                old, new = (answer(side, options, inputs) for side in sides)
+                assert old != new, (name, seed, settings)
+                named += 1
+    assert named >= 5
