@@ -143,7 +143,7 @@ def _rounding(span: Span, found: Type) -> list[Advice]:
     if _LITERAL.fullmatch(text):
         return ["Write a whole number."]
     return [
-        called("round_down", span, "Say how to round it: {}"),
+        called("round_down", span, "Say how to round it, as in {}"),
         "There are also `round_up` and `round_nearest`.",
     ]
 
