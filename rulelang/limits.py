@@ -1,10 +1,12 @@
 """The bounds that keep a stranger's file from hurting its host."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Final, Generic, Self, TypeVar
 
 from attrs import field, frozen, validators
 
-from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError
+from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Span
 
 #: A weight below this costs no more to work with than a small one.
 SHORT = 1 << 512
@@ -66,25 +68,80 @@ class OverLimit(Fault):
         return LimitError(diagnostic, self.limit)
 
 
+class Cost:
+    """The prices of whole jobs, in units of work. An algorithm prices its own inner steps."""
+
+    #: Folding one operation.
+    FOLD: Final = 20
+    #: Compiling code for one expression, beyond what its length adds.
+    COMPILE_EXPRESSION: Final = 500
+    #: Compiling a procedure for a new sort of question, and what each of its parts adds.
+    COMPILE_PROCEDURE: Final = 20_000
+    COMPILE_PART: Final = 250
+    #: Setting up one question among many, beyond what the engine counts.
+    QUESTION: Final = 2_000
+    #: Choosing the inputs for one trial of a search.
+    TRIAL: Final = 500
+    #: Keeping one event of a trace.
+    EVENT: Final = 100
+    #: Putting one character of a value into words.
+    CHARACTER: Final = 50
+
+
 class Meter:
     """Counts work against one limit. A unit is about one simple operation.
 
     Passing one meter to several questions bounds their total, as sweeps and examples do.
+    Only hot loops change `left` themselves.
     """
 
-    __slots__ = ("left", "limit", "limits")
+    __slots__ = ("granted", "left", "limit", "limits")
     #: What each value of a new list costs.
     item_cost = 0.125
 
-    def __init__(self, limits: Limits, limit: str = "work") -> None:
+    def __init__(self, limits: Limits, limit: str = "work", units: int | None = None) -> None:
+        """It has the whole of the limit, unless it is given some other number of `units`."""
         self.limits = limits
         self.limit = limit
-        self.left: int = getattr(limits, limit)
+        self.granted: int = getattr(limits, limit) if units is None else units
+        self.left = self.granted
 
-    def spend(self, units: int) -> None:
+    @property
+    def spent(self) -> int:
+        """What was refused was never done, so it doesn't count."""
+        return self.granted - max(0, self.left)
+
+    def spend(self, units: int, at: Span | None = None) -> None:
+        """Past the limit it raises `OverLimit`, or given a place, the `LimitError` there."""
         self.left -= units
         if self.left < 0:
-            raise OverLimit(self.limits, self.limit)
+            fault = OverLimit(self.limits, self.limit)
+            raise fault.at(at) if at else fault
+
+    def charge(self, units: int) -> None:
+        """Pays without failing. If that was too much, the next `spend` fails."""
+        self.left -= units
+
+    def under(
+        self, parent: "Meter | None", most: int | None = None, rate: int = 1
+    ) -> "_Child[Self]":
+        """For a `with` block, this new meter draws on what its parent has left, up to `most`.
+
+        Each of its units costs the parent `rate`. With no parent, it keeps its own limit.
+        """
+        units = max(0, (parent or self).left)
+        self.left = self.granted = (units if most is None else min(units, most)) // rate
+        return _Child(self, parent, rate)
+
+    @contextmanager
+    def capped(self, units: int) -> Iterator[None]:
+        """Work inside may spend only this much, so that if it fails, the rest is still there."""
+        kept = max(0, self.left - units)
+        self.left -= kept
+        try:
+            yield
+        finally:
+            self.left = max(0, self.left) + kept
 
     def weigh(self, weight: int) -> int:
         """The extra cost of one addition to a weight this long, if it is allowed at all."""
@@ -96,3 +153,22 @@ class Meter:
     def room(self, weight: int, columns: int = 1) -> int:
         """How many situations may be kept. Wide ones, and long weights, count as several."""
         return self.limits.states // (1 + (columns >> 4) + (weight.bit_length() >> 10))
+
+
+M = TypeVar("M", bound=Meter)
+
+
+class _Child(Generic[M]):
+    """Every question opens one, so it is a class: a `contextmanager` is slower."""
+
+    __slots__ = ("_meter", "_parent", "_rate")
+
+    def __init__(self, meter: M, parent: Meter | None, rate: int) -> None:
+        self._meter, self._parent, self._rate = meter, parent, rate
+
+    def __enter__(self) -> M:
+        return self._meter
+
+    def __exit__(self, *failure: object) -> None:
+        if self._parent:
+            self._parent.left -= self._meter.spent * self._rate
