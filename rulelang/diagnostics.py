@@ -128,7 +128,7 @@ class Diagnostic:
     fixes: tuple[Fix, ...] = ()
 
     def suggesting(self, known: Iterable[str]) -> Self:
-        """If the marked name looks like a slip for known ones, offers those as the hint."""
+        """If the marked name looks like a misspelling of known ones, offers those as the hint."""
         span = self.span
         if not span or not (close := nearest(name_key(span.text), known)):
             return self

@@ -16,8 +16,8 @@ from rulelang.names import listing, nearest, shorten, suggestion
 from rulelang.shipped import RULESETS
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
-from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import Allowance
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.parser import parse
 
 SUFFIX = ".rules"
 #: Gives a base's text, or None if there is none. A path starts from the first file's folder.

@@ -38,7 +38,7 @@ def shorten(text: str, most: int = 60) -> str:
 
 
 def nearest(key: str, known: Iterable[str]) -> list[str]:
-    """Up to three known names that look like a slip for `key`."""
+    """Up to three known names that look like a misspelling of `key`."""
     import difflib  # only mistakes need it
 
     key = key[:40]

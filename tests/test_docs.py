@@ -21,7 +21,7 @@ import pytest
 import rulelang
 from rulelang.analysis.examples import run_examples
 from rulelang.diagnostics import Source
-from rulelang.syntax.parser import parse
+from rulelang.syntax.parsing.parser import parse
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -17,7 +17,7 @@ from rulelang.check.types import TEXT, Type
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
 from rulelang.syntax import tree
-from rulelang.syntax.cells import read_with_labels
+from rulelang.syntax.parsing.cells import read_with_labels
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope

@@ -28,7 +28,7 @@ from rulelang.check.scope import Scope
 from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.diagnostics import Fault, Span
 from rulelang.syntax import tree
-from rulelang.syntax.tokens import Allowance, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
 
 if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog

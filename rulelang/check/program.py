@@ -24,7 +24,7 @@ from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
 from rulelang.syntax import tree
-from rulelang.syntax.parser import MOST_PROBLEMS
+from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -98,7 +98,7 @@ class Scope:
                 case tree.Comprehension():
                     return collections.comprehension(self, node, hint)
                 case tree.Unreadable():
-                    session.fail(node.problem)
+                    session.fail(node.problem())
             session.fail(mistakes.not_a_value(node))
         finally:
             session.depth -= 1

@@ -10,7 +10,7 @@ from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits, Meter, OverLimit
 from rulelang.names import name_key
 from rulelang.syntax import tree
-from rulelang.syntax.parser import MOST_PROBLEMS
+from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 
 T = TypeVar("T")
 R = TypeVar("R")

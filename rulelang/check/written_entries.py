@@ -15,7 +15,7 @@ from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
 from rulelang.names import name_key
 from rulelang.syntax import tree
-from rulelang.syntax.cells import is_label
+from rulelang.syntax.parsing.cells import is_label
 
 #: What follows the last cell of a row whose closing pipe has ended up in a comment.
 _CUT_SHORT = re.compile(r"\s*#.*\|\s*")

@@ -13,7 +13,7 @@ from rulelang.limits import Limits
 from rulelang.loader import bundled, decode, read_source
 from rulelang.names import counted, printable
 from rulelang.report.layout_diff import layout_diff
-from rulelang.syntax.formatter import format_source
+from rulelang.syntax.style.formatter import format_source
 
 _STANDARD_INPUT = "-"
 

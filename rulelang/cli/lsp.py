@@ -18,7 +18,7 @@ def command(limits: Limits) -> None:
     The editor starts it, and talks to it over standard input and output.
     """
     require_extra("The language server", "lsp", "pygls")
-    from rulelang.lsp.server import create_server
+    from rulelang.lsp.handlers import create_server
     from rulelang.lsp.stdio import serve
 
     if sys.stdin.isatty():

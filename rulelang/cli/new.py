@@ -20,7 +20,7 @@ from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, beside, bundled, load, load_source
 from rulelang.names import printable
 from rulelang.syntax import tree
-from rulelang.syntax.formatter import format_source
+from rulelang.syntax.style.formatter import format_source
 
 _STARTER = """\
 about "Roll to hit, roll damage, and take off what the armor soaks."

@@ -24,8 +24,8 @@ from rulelang.engine.values import EntryName, HostEntry, bulk, display
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import choices, listing, name_key, shorten, suggestion
 from rulelang.syntax import tree
-from rulelang.syntax.cells import read_cell
-from rulelang.syntax.tokens import Allowance
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.cells import read_cell
 
 if TYPE_CHECKING:
     from rulelang.engine.setting import Setting

@@ -14,8 +14,8 @@ from rulelang.engine.values import Record, export
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.syntax import tree
-from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import Allowance
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.parser import parse
 
 
 class UnknownProcedure(RuleError, KeyError):

@@ -21,7 +21,7 @@ from rulelang.engine.compiling.operations import Function
 from rulelang.engine.inputs import Reader
 from rulelang.engine.values import Entry
 from rulelang.limits import Limits, Meter
-from rulelang.syntax.parser import MOST_PROBLEMS
+from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 
 
 class Setting:

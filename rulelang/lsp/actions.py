@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from lsprotocol import types as lsp
 
 from rulelang.diagnostics import Edit, Source, Span
-from rulelang.lsp.session import Checked, Session
+from rulelang.lsp.server import Checked, Server
 from rulelang.names import printable
 from rulelang.upgrade import upgrade
 
@@ -15,7 +15,7 @@ UPGRADE = "source.upgrade"
 KINDS = [QUICK_FIX, UPGRADE]
 
 
-async def code_actions(ls: Session, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+async def code_actions(ls: Server, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     checked = await ls.checked(params.text_document.uri)
     if not checked:
         return []
@@ -39,7 +39,7 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
     return not context.only or any(f"{kind}.".startswith(f"{only}.") for only in context.only)
 
 
-def _quick_fixes(ls: Session, checked: Checked, asked: lsp.Range) -> Iterator[lsp.CodeAction]:
+def _quick_fixes(ls: Server, checked: Checked, asked: lsp.Range) -> Iterator[lsp.CodeAction]:
     """Anywhere on a mistake's line will do, since many marks are one character wide."""
     for found, shown in checked.problems:
         if shown.range.start.line > asked.end.line or shown.range.end.line < asked.start.line:
@@ -54,7 +54,7 @@ def _quick_fixes(ls: Session, checked: Checked, asked: lsp.Range) -> Iterator[ls
 
 
 def _workspace_edit(
-    ls: Session, checked: Checked, edits: Iterable[Edit]
+    ls: Server, checked: Checked, edits: Iterable[Edit]
 ) -> lsp.WorkspaceEdit | None:
     """None if an edit is in a bundled ruleset, which isn't the author's to change."""
     buffers = checked.buffers

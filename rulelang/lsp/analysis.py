@@ -14,8 +14,9 @@ from rulelang.lsp.buffers import Buffers
 from rulelang.lsp.symbols import Symbol, symbols_of
 from rulelang.syntax import tree
 from rulelang.syntax.layout import Line, nest_lines
-from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import Allowance, Token, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.tokens import Token
 
 
 class Analysis:

@@ -5,9 +5,10 @@ from attrs import evolve, frozen
 from rulelang.diagnostics import Span
 from rulelang.lsp.analysis import Analysis
 from rulelang.names import name_key
-from rulelang.syntax.cells import cell_spans, is_label, is_rule_row
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import Allowance, Token, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.parsing.cells import cell_spans, is_label, is_rule_row
+from rulelang.syntax.tokens import Token
 
 
 @frozen

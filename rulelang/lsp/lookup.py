@@ -15,7 +15,7 @@ from rulelang.lsp.symbols import Symbol
 from rulelang.names import name_key
 from rulelang.report.markup import markdown_block, markdown_text
 from rulelang.syntax import literals
-from rulelang.syntax.tokens import Allowance, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
 
 
 @frozen

@@ -1,87 +1,187 @@
-"""The protocol's messages, and what answers each."""
+"""The server's state: the open files, and the checks that follow each change to them."""
 
+import asyncio
+import os
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import TypeVar
+
+from attrs import define, frozen
 from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
 
-from rulelang.diagnostics import RuleError, Span
+from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
+from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
-from rulelang.lsp.actions import KINDS, code_actions
+from rulelang.loader import load_source
 from rulelang.lsp.analysis import Analysis
-from rulelang.lsp.completion import completions
-from rulelang.lsp.lookup import Meaning, meaning_at
-from rulelang.lsp.painting import LEGEND, semantic_tokens
-from rulelang.lsp.session import Session
-from rulelang.syntax.formatter import format_source
+from rulelang.lsp.buffers import Buffers, Positions, name_of
+from rulelang.lsp.examples import failures_of
+from rulelang.names import printable
+
+T = TypeVar("T")
+_PAUSE_IN_TYPING = 0.15
+_PAUSE_IN_WATCHING = 0.5
+_EXTENDS = re.compile(r'(?im)^\ufeff?[ \t]*(extends[ \t]*["“”„][^\r\n]*)')
+_SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
 
 
-def create_server(limits: Limits) -> Session:
-    server = Session(limits)
-    feature = server.feature
-    feature(lsp.INITIALIZED)(_started)
-    feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
-    feature(lsp.TEXT_DOCUMENT_DID_CHANGE)(_edited)
-    feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(_closed)
-    feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(KINDS))(code_actions)
-    feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions([".", '"']))(_complete)
-    feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
-    feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
-    feature(lsp.TEXT_DOCUMENT_FORMATTING)(_format)
-    feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)(_paint)
-    return server
+@frozen
+class Checked:
+    """What loading one version of a file found."""
+
+    source: Source
+    buffers: Buffers
+    #: The version of each file that was open.
+    versions: dict[str, int]
+    #: Each problem, and how the editor is shown it.
+    problems: list[tuple[Diagnostic, lsp.Diagnostic]]
 
 
-def _started(ls: Session, params: lsp.InitializedParams) -> None:
-    ls.watch_bases()
+@define
+class _OpenFile:
+    source: Source
+    version: int
+    #: None from a change until the file has been loaded again.
+    checked: Checked | None = None
+    loading: asyncio.Task[None] | None = None
+    examples: asyncio.Task[None] | None = None
+    analysis: asyncio.Future[Analysis] | None = None
+
+    def forget(self) -> None:
+        for task in (self.loading, self.examples):
+            if task:
+                task.cancel()
+        self.checked = self.loading = self.examples = self.analysis = None
 
 
-def _opened(ls: Session, params: lsp.DidOpenTextDocumentParams) -> None:
-    ls.edited(params.text_document.uri)
+class Server(LanguageServer):
+    """Its event loop only passes messages. Checks run in a thread, and examples in a process."""
+
+    def __init__(self, limits: Limits) -> None:
+        super().__init__("rulelang", version("rulelang"), lsp.TextDocumentSyncKind.Full)
+        self.limits = limits
+        self._files: dict[str, _OpenFile] = {}
+        self._worker = ThreadPoolExecutor(1)
+        self._example_runs = asyncio.Semaphore(2)
+
+    def source(self, uri: str) -> Source:
+        return self._files[uri].source if uri in self._files else Source(name_of(uri), "")
+
+    def positions(self, source: Source) -> Positions:
+        return Positions(source, self.workspace.position_codec.client_num_units)
+
+    def location(self, span: Span, buffers: Buffers) -> lsp.Location:
+        return lsp.Location(buffers.uri_of(span.source), self.positions(span.source).range(span))
+
+    def in_background(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._worker, work)
+
+    def analysis(self, uri: str) -> asyncio.Future[Analysis]:
+        file, buffers = self._files.get(uri) or _OpenFile(self.source(uri), 0), self._buffers()
+        source = file.source
+        file.analysis = file.analysis or self.in_background(lambda: Analysis(source, buffers))
+        # Other requests may be waiting for it too, so cancelling this one mustn't cancel it.
+        return asyncio.shield(file.analysis)
+
+    async def checked(self, uri: str) -> Checked | None:
+        """Waits for the check of the latest text, over the bases as they are now."""
+        self._check_stale()
+        while (file := self._files.get(uri)) and file.loading and not file.loading.done():
+            await asyncio.wait([file.loading])
+        return file.checked if file else None
+
+    def edited(self, uri: str) -> None:
+        document = self.workspace.get_text_document(uri)
+        source = Source(name_of(uri), document.source)
+        file = self._files.setdefault(uri, _OpenFile(source, 0))
+        file.source, file.version = source, document.version or 0
+        self._check_again(uri)
+        self._base_changed(uri)
+
+    def closed(self, uri: str) -> None:
+        if file := self._files.pop(uri, None):
+            file.forget()
+        self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
+        self._base_changed(uri)
+
+    def watch_bases(self) -> None:
+        """A base can change on disk, as in a `git pull`. Not every editor says so."""
+        self._check_stale()
+        asyncio.get_running_loop().call_later(_PAUSE_IN_WATCHING, self.watch_bases)
+
+    def _check_stale(self) -> None:
+        for uri, file in self._files.items():
+            if file.checked and file.checked.buffers.is_stale():
+                self._check_again(uri)
+
+    def _base_changed(self, uri: str) -> None:
+        path = os.path.realpath(name_of(uri))
+        for other, file in self._files.items():
+            # A check under way may not have got as far as this base yet.
+            if other != uri and (not file.checked or path in file.checked.buffers.asked_for):
+                self._check_again(other)
+
+    def _buffers(self) -> Buffers:
+        return Buffers({uri: file.source for uri, file in self._files.items()}, self.limits)
+
+    def _check_again(self, uri: str) -> None:
+        file = self._files[uri]
+        file.forget()
+        file.loading = asyncio.create_task(self._load(uri, file))
+
+    async def _load(self, uri: str, file: _OpenFile) -> None:
+        await asyncio.sleep(_PAUSE_IN_TYPING)
+        source, buffers = file.source, self._buffers()
+        versions = {address: each.version for address, each in self._files.items()}
+        ruleset = None
+        try:
+            ruleset = await self.in_background(
+                lambda: load_source(source.name, source, buffers.find_base, self.limits)
+            )
+            found = ruleset.warnings
+        except RuleError as error:
+            found = error.diagnostics
+        file.checked = checked = Checked(source, buffers, versions, [])
+        self._publish(uri, checked, found)
+        if ruleset is not None and ruleset.program.examples:
+            file.examples = asyncio.create_task(self._run_examples(uri, checked, ruleset))
+
+    async def _run_examples(self, uri: str, checked: Checked, ruleset: Ruleset) -> None:
+        async with self._example_runs:
+            self._publish(uri, checked, await failures_of(ruleset))
+
+    def _publish(self, uri: str, checked: Checked, more: Iterable[Diagnostic]) -> None:
+        source, positions = checked.source, self.positions(checked.source)
+        for found in more:
+            checked.problems.append((found, self._shown(found, source, positions, checked.buffers)))
+        shown = [shown for _, shown in checked.problems]
+        self.text_document_publish_diagnostics(
+            lsp.PublishDiagnosticsParams(uri, shown, checked.versions[uri])
+        )
+
+    def _shown(
+        self, found: Diagnostic, source: Source, positions: Positions, buffers: Buffers
+    ) -> lsp.Diagnostic:
+        """What lies in a base is marked on the `extends` line, with a link to its own place."""
+        span, message, related = found.span or Span(source, 0, 0), found.message, None
+        if span.source.name != source.name:
+            related = [lsp.DiagnosticRelatedInformation(self.location(span, buffers), message)]
+            message = f"In {os.path.basename(span.source.name)}, line {span.line}: {message}"
+            span = _extends_line(source)
+        lines = [message, *found.advice.splitlines(), *found.notes]
+        return lsp.Diagnostic(
+            positions.range(span),
+            "\n".join(map(printable, lines)),
+            _SEVERITIES[found.severity],
+            code=found.code,
+            source="rulelang",
+            related_information=related,
+        )
 
 
-def _edited(ls: Session, params: lsp.DidChangeTextDocumentParams) -> None:
-    ls.edited(params.text_document.uri)
-
-
-def _closed(ls: Session, params: lsp.DidCloseTextDocumentParams) -> None:
-    ls.closed(params.text_document.uri)
-
-
-async def _complete(ls: Session, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
-    analysis = await ls.analysis(params.text_document.uri)
-    positions = ls.positions(analysis.source)
-    offset = positions.offset(params.position)
-    return await ls.in_background(lambda: completions(analysis, offset, positions))
-
-
-async def _meaning(ls: Session, analysis: Analysis, position: lsp.Position) -> Meaning | None:
-    offset = ls.positions(analysis.source).offset(position)
-    return await ls.in_background(lambda: meaning_at(analysis, offset))
-
-
-async def _hover(ls: Session, params: lsp.HoverParams) -> lsp.Hover | None:
-    analysis = await ls.analysis(params.text_document.uri)
-    meaning = await _meaning(ls, analysis, params.position)
-    if not meaning or not meaning.markdown:
-        return None
-    text = lsp.MarkupContent(lsp.MarkupKind.Markdown, meaning.markdown)
-    return lsp.Hover(text, ls.positions(analysis.source).range(meaning.span))
-
-
-async def _definition(ls: Session, params: lsp.DefinitionParams) -> lsp.Location | None:
-    analysis = await ls.analysis(params.text_document.uri)
-    meaning = await _meaning(ls, analysis, params.position)
-    return ls.location(meaning.declared, analysis.buffers) if meaning and meaning.declared else None
-
-
-async def _format(ls: Session, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
-    source = ls.source(params.text_document.uri)
-    try:
-        text = await ls.in_background(lambda: format_source(source, ls.limits))
-    except RuleError:  # the file's diagnostics say why
-        return None
-    whole = ls.positions(source).range(Span(source, 0, len(source.text)))
-    return [] if text == source.text else [lsp.TextEdit(whole, text)]
-
-
-async def _paint(ls: Session, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
-    source = ls.source(params.text_document.uri)
-    return await ls.in_background(lambda: semantic_tokens(source, ls.positions(source), ls.limits))
+def _extends_line(source: Source) -> Span:
+    found = _EXTENDS.search(source.text)
+    return Span(source, *found.span(1)) if found else Span(source, 0, 0)

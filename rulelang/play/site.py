@@ -11,8 +11,8 @@ from rulelang.play.opened import digest
 from rulelang.report.data import Data
 from rulelang.shipped import COOKBOOK
 from rulelang.syntax import tree
-from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import Allowance
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.parser import parse
 
 FIRST_SYSTEM = "armor-value"
 MANIFEST = "workbench.json"

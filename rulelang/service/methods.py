@@ -14,7 +14,7 @@ from rulelang.report.review import review_data
 from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.service.shelf import Shelf
-from rulelang.syntax.highlight import highlight
+from rulelang.syntax.style.highlight import highlight
 
 
 def _list(shelf: Shelf, request: Data) -> Data:

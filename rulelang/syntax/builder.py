@@ -10,7 +10,7 @@ from attrs import define, evolve
 
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
-from rulelang.syntax import literals, mistakes, tree
+from rulelang.syntax import literals, messages, tree
 from rulelang.syntax.tokens import Token
 
 Block = tuple[Any, ...]
@@ -61,7 +61,7 @@ def _builds(*rules: str) -> Callable[[Callable[..., Any]], None]:
             if first and last and last is not first:
                 span = Span(first.source, first.start, last.end)
             if height > _TALLEST:
-                raise mistakes.TooDeep(span)
+                raise messages.TooDeep(span)
             value = build(Match(span, tokens), *values)
             is_new = isinstance(value, tree.Node) and not (values and value is values[0])
             return Piece(value, span, height + is_new)
@@ -134,7 +134,7 @@ def _joined_lines(match: Match, *lines: Any) -> Block:
 def _name(match: Match) -> tree.Name:
     spelling = " ".join(token.span.text for token in match.tokens)
     if not spelling.isascii() and not spelling.replace(" ", "_").isidentifier():
-        raise mistakes.odd_name(match.span)
+        raise messages.odd_name(match.span)
     return tree.Name(match.span, name_key(spelling), spelling)
 
 
@@ -184,7 +184,7 @@ def _base_type(match: Match, name: tree.Name, of: tree.TypeName | None = None) -
 def _type(match: Match, base: tree.TypeName, *qualifiers: tuple[str, Any]) -> tree.TypeName:
     words = [word for word, _ in qualifiers]
     if words.count("from") > 1 or words.count("to") > 1:
-        raise mistakes.bound_given_twice(match.span)
+        raise messages.bound_given_twice(match.span)
     bounds = dict(qualifiers)
     per = tuple(value for word, value in qualifiers if word == "per")
     return evolve(base, span=match.span, low=bounds.get("from"), high=bounds.get("to"), per=per)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rulelang.diagnostics import Span
 from rulelang.syntax import tree
-from rulelang.syntax.advice import across
+from rulelang.syntax.fixes import across
 
 _DECIMAL = re.compile(r"[0-9]+,[0-9]+\s?%?")
 _PADDED = re.compile("0[0-9]")

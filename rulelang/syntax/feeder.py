@@ -8,8 +8,9 @@ from rulelang.diagnostics import Span
 from rulelang.limits import Limits, OverLimit
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
-from rulelang.syntax.mistakes import TooDeep
-from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token, keywords
+from rulelang.syntax.lexer import keywords
+from rulelang.syntax.messages import TooDeep
+from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
 #: The parser's stacks at one moment.
 Saved = tuple[list[int], list[Any]]

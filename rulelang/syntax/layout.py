@@ -8,7 +8,7 @@ from attrs import Factory, define
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits, OverLimit
-from rulelang.syntax import mistakes
+from rulelang.syntax import messages
 from rulelang.syntax.tokens import CLOSER_OF, Token
 
 _INVISIBLE = re.compile("[\ufeff\u200b]")
@@ -41,7 +41,7 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
     logical = list(_logical_lines(tokens))
     margin = min((line.indent for line in logical), key=len, default="")
     for line in takewhile(lambda line: len(line.indent) > len(margin), logical):
-        line.problem, line.is_uneven = mistakes.indented_start(line.first.span), True
+        line.problem, line.is_uneven = messages.indented_start(line.first.span), True
         line.indent = margin
     for line in logical:
         block = open_blocks[-1]
@@ -55,7 +55,7 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
                 del open_blocks[depths[0] + 1 :]
             else:
                 indents = [lines[0].indent for lines in open_blocks]
-                line.problem = mistakes.uneven_indent(line.first.span, line.indent, indents)
+                line.problem = messages.uneven_indent(line.first.span, line.indent, indents)
                 line.is_uneven = True
         open_blocks[-1].append(line)
     return top
@@ -84,7 +84,7 @@ def _logical_lines(tokens: list[Token]) -> Iterator[Line]:
         margin = None
         line.tokens.append(token)
         if position in unclosed:
-            line.problem = line.problem or mistakes.unclosed_bracket(token)
+            line.problem = line.problem or messages.unclosed_bracket(token)
         elif token.word in CLOSER_OF:
             brackets += 1
         elif token.word in (")", "]") and brackets:
@@ -94,7 +94,7 @@ def _logical_lines(tokens: list[Token]) -> Iterator[Line]:
 
 
 def _unclosed_brackets(tokens: list[Token]) -> set[int]:
-    """Knowing these first keeps one slip from swallowing the rest of the file."""
+    """Knowing these first keeps one mistake from swallowing the rest of the file."""
     opened: list[int] = []
     for position, token in enumerate(tokens):
         if token.word in CLOSER_OF:

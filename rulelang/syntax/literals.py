@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from rulelang.diagnostics import Span
 from rulelang.names import composed
-from rulelang.syntax import mistakes, tree
-from rulelang.syntax.advice import mistake
+from rulelang.syntax import messages, tree
+from rulelang.syntax.fixes import mistake
 
 _DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
 _SUFFIX = re.compile(r"(!+|k[hl]?|d[hl]?)([0-9]*)")
@@ -27,10 +27,10 @@ def dice(span: Span) -> tree.DiceLiteral:
     assert found, "the grammar's DICE terminal has this shape"
     count, faces, rest = found.groups()
     if faces in ("66", "666"):
-        raise mistakes.digit_dice(span, faces)
+        raise messages.digit_dice(span, faces)
     sides = None if faces == "f" else 100 if faces in ("%", "00") else int(faces)
     if sides == 0:
-        raise mistakes.die_without_sides(span)
+        raise messages.die_without_sides(span)
     if (inner := re.fullmatch(r"d([0-9]+)", rest)) and int(inner[1]) >= int(count):
         raise _drops_every_die(span, len(rest))
     suffixes = tuple(
@@ -40,10 +40,10 @@ def dice(span: Span) -> tree.DiceLiteral:
     return tree.DiceLiteral(span, int(count or 1), sides, suffixes)
 
 
-def _drops_every_die(span: Span, suffix: int) -> mistakes.Miswritten:
+def _drops_every_die(span: Span, suffix: int) -> messages.Miswritten:
     """Some rollers read `1d4d6` as a d4's worth of d6s."""
     number, die = span.text[:-suffix], span.text[-suffix:]
-    return mistakes.Miswritten(
+    return messages.Miswritten(
         mistake(
             "drops-every-die",
             f"The second `d` of `{span.brief}` drops the lowest dice, which here is all of them.",

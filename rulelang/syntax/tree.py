@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from attrs import field, frozen
@@ -140,7 +140,8 @@ class Unreadable(Node):
     """Part of a cell that is no formula. A column of text allows that, so the checker decides."""
 
     text: str
-    problem: Diagnostic = field(eq=False, repr=False)
+    #: Worded only on demand, since most such cells are prose.
+    problem: Callable[[], Diagnostic] = field(eq=False, repr=False)
 
 
 Expression = (

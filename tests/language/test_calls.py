@@ -7,7 +7,7 @@ from small_rules import load, procedure, value
 
 import rulelang
 from rulelang.diagnostics import Source, edited
-from rulelang.syntax.formatter import format_source
+from rulelang.syntax.style.formatter import format_source
 
 
 def out(formula, lines=""):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import rulelang
 from rulelang.diagnostics import Source, edited
-from rulelang.syntax.parser import parse
+from rulelang.syntax.parsing.parser import parse
 
 BASE = (Path(__file__).parent / "base.rules").read_text("utf-8")
 

@@ -7,7 +7,7 @@ import pytest
 import rulelang
 from rulelang.analysis.examples import run_examples
 from rulelang.diagnostics import Source
-from rulelang.syntax.formatter import format_source
+from rulelang.syntax.style.formatter import format_source
 
 HERE = Path(__file__).parent
 each_system = pytest.mark.parametrize("name", ["ablative-armor", "armor-slots", "opposed-pools"])

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from rulelang import LimitError, Limits, RuleError, loads
 from rulelang.diagnostics import Source
-from rulelang.syntax.formatter import format_source
-from rulelang.syntax.parser import parse
-from rulelang.syntax.spacing import Spacing
+from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.style.formatter import format_source
+from rulelang.syntax.style.spacing import Spacing
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ("rulesets", "docs/cookbook", "tests/published", "tests/examples")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulelang.limits import Limits
-from rulelang.syntax.highlight import highlight
+from rulelang.syntax.style.highlight import highlight
 
 DENTED = (Path(__file__).parents[1] / "examples/dented-armor.rules").read_text("utf-8")
 

@@ -3,7 +3,7 @@ import re
 
 from rulelang import shipped
 from rulelang.lsp.glossary import KEYWORDS
-from rulelang.syntax.tokens import keywords
+from rulelang.syntax.lexer import keywords
 
 
 def test_editors_know_every_keyword_of_the_grammar():

@@ -9,8 +9,8 @@ from rulelang import Limits, RuleError, shipped
 from rulelang.diagnostics import Source, Span
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
-from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import Allowance, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.parsing.parser import parse
 
 FRAGMENTS = [
     *'dDfF%!kKhl019.,=<>+-*/()[]|#"“„”\\ \t\n\r_:≠≤×é\u0301\ufeff\u00a0½\x00',

@@ -7,7 +7,7 @@ from attrs import fields
 
 from rulelang.limits import Limits
 from rulelang.syntax import tree
-from rulelang.syntax.tokens import Allowance, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
 
 _PROSE = ("description", "message")
 

@@ -13,8 +13,8 @@ from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import counted, listing, shorten
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, across, advised, end_of, mistake, write
 from rulelang.syntax.commas import SplitNumber, split_numbers
+from rulelang.syntax.fixes import Advice, across, advised, end_of, mistake, write
 from rulelang.syntax.tree import as_operand
 
 if TYPE_CHECKING:

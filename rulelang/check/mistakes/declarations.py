@@ -14,7 +14,7 @@ from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, advised, mistake, word_before, write
+from rulelang.syntax.fixes import Advice, advised, mistake, word_before, write
 
 if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog

@@ -8,7 +8,7 @@ from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import shorten
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, mistake, write
+from rulelang.syntax.fixes import Advice, mistake, write
 from rulelang.syntax.tree import as_operand
 
 _PLAIN_DICE = re.compile(r"([0-9]*d(?:[0-9]+|%|f)).*", re.IGNORECASE)

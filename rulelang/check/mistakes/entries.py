@@ -13,8 +13,8 @@ from rulelang.check.mistakes.fixes import is_free_name, operand
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import listing, name_key, nearest, shorten
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, advised, mistake, new_line, start_of, write
-from rulelang.syntax.cells import is_label
+from rulelang.syntax.fixes import Advice, advised, mistake, new_line, start_of, write
+from rulelang.syntax.parsing.cells import is_label
 
 #: The narrowest types first, each with what its cells look like and a default.
 _COLUMN_TYPES = {

@@ -8,7 +8,7 @@ from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.diagnostics import Diagnostic, Fault, Span
 from rulelang.names import listing, shorten, suggestion
 from rulelang.syntax import tree
-from rulelang.syntax.advice import (
+from rulelang.syntax.fixes import (
     Advice,
     across,
     advised,

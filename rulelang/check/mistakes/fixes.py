@@ -5,7 +5,7 @@ import re
 from attrs import evolve
 
 from rulelang.diagnostics import Fix, Span
-from rulelang.syntax.advice import write
+from rulelang.syntax.fixes import write
 from rulelang.syntax.tokens import RESERVED
 
 _INNERMOST = re.compile(r"[(\[][^()\[\]]*[)\]]")

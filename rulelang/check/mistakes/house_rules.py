@@ -8,7 +8,7 @@ from rulelang.check.mistakes import Missing
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
 from rulelang.syntax import tree
-from rulelang.syntax.advice import (
+from rulelang.syntax.fixes import (
     Advice,
     across,
     mistake,

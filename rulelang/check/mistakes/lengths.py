@@ -3,7 +3,7 @@
 from rulelang.diagnostics import Diagnostic, Edit, Fix
 from rulelang.names import shorten
 from rulelang.syntax import tree
-from rulelang.syntax.advice import across, end_of, mistake, start_of, write
+from rulelang.syntax.fixes import across, end_of, mistake, start_of, write
 
 
 def length_of_tests(node: tree.Call) -> Diagnostic:

@@ -10,7 +10,7 @@ from rulelang.check.types import DICE, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import listing
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, mistake, write
+from rulelang.syntax.fixes import Advice, mistake, write
 
 
 def list_plus_item(span: Span) -> Diagnostic:

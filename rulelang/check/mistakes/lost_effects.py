@@ -9,7 +9,7 @@ from rulelang.check.placement import Placement
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import listing
 from rulelang.syntax import tree
-from rulelang.syntax.advice import mistake, new_line, start_of, take_out, write
+from rulelang.syntax.fixes import mistake, new_line, start_of, take_out, write
 
 _MODIFIED = re.compile(r"[^\S\r\n]*with(?:out)?\s+modifiers", re.IGNORECASE)
 

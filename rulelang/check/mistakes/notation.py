@@ -9,7 +9,7 @@ from rulelang.check.mistakes.fixes import keeping
 from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, mistake, write
+from rulelang.syntax.fixes import Advice, mistake, write
 
 _USUAL_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _PLUS_OR_MINUS = re.compile(r"(?<=[\w%!])\s*([-−–—‐‑+])\s*")

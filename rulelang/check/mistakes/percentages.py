@@ -6,7 +6,7 @@ from decimal import Decimal
 from rulelang.check.mistakes.fixes import keeping, operand
 from rulelang.diagnostics import Diagnostic, Fix
 from rulelang.syntax import tree
-from rulelang.syntax.advice import mistake, write
+from rulelang.syntax.fixes import mistake, write
 
 
 def compared_with_whole(whole: tree.Node, share: tree.Node) -> Diagnostic:

@@ -8,7 +8,7 @@ from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
 from rulelang.syntax import tree
-from rulelang.syntax.advice import mistake, write
+from rulelang.syntax.fixes import mistake, write
 
 _PLACE_IT_LATER = "Give the modifier a later place, as in `modifier NAME after STEP:`."
 

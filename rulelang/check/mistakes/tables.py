@@ -11,7 +11,7 @@ from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import counted, listing, name_key
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, advised, mistake, new_line, write
+from rulelang.syntax.fixes import Advice, advised, mistake, new_line, write
 
 _NUMBER = r"\s*(-?[0-9]{1,9})"
 #: How books write a key with one open end, to how far inside it the first number is, and our words.

@@ -8,7 +8,7 @@ from rulelang.check.types import DICE, FLAG, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import shorten
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, advised, mistake, write
+from rulelang.syntax.fixes import Advice, advised, mistake, write
 
 _USUAL_SIDES = (4, 6, 8, 10, 12, 20)
 _RECIPE = "Dice are only a recipe until a step rolls them."

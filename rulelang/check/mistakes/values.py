@@ -14,8 +14,8 @@ from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Fix, Span
 from rulelang.names import listing, name_key
 from rulelang.syntax import tree
-from rulelang.syntax.advice import Advice, advised, mistake, write
-from rulelang.syntax.slips.dice import foreign_dice
+from rulelang.syntax.errors.dice import foreign_dice
+from rulelang.syntax.fixes import Advice, advised, mistake, write
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope

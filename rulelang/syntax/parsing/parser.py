@@ -1,17 +1,21 @@
-"""A file to a `Document`. A bad line is reported and skipped, so one slip hides no other."""
+"""A file to a `Document`. A bad line is reported and skipped, so one mistake hides no other.
+
+What only explains an error is imported once there is one.
+"""
 
 from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Source, Span
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
-from rulelang.syntax import mistakes, tree
-from rulelang.syntax.cells import read_rows
+from rulelang.syntax import messages, tree
+from rulelang.syntax.errors.misreadings import misreading
+from rulelang.syntax.errors.site import SHAPES, STARTERS, ErrorSite
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.layout import Line, nest_lines
-from rulelang.syntax.slips import SHAPES, STARTERS, Slip, explain, explain_indent, hidden_slip
-from rulelang.syntax.slips.rows import lacks_pipes
-from rulelang.syntax.tokens import Allowance, Token, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.parsing.cells import read_rows
+from rulelang.syntax.tokens import Token
 
 MOST_PROBLEMS = 50
 _RICH_TEXT = "{\\rtf"
@@ -26,7 +30,7 @@ def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
         raise OverLimit(limits, "file_size").at(Span(source, 0, 0))
     whole = Span(source, 0, len(source.text))
     if source.text.startswith(_RICH_TEXT):
-        return tree.Document(whole, (), (mistakes.rich_text(Span(source, 0, len(_RICH_TEXT))),))
+        return tree.Document(whole, (), (messages.rich_text(Span(source, 0, len(_RICH_TEXT))),))
     reader = _Reader(limits)
     reader.read_block(nest_lines(list(tokenize(whole, allowance)), limits), ())
     declarations = reader.feeder.feed_layout("$END", whole)
@@ -68,13 +72,13 @@ class _Reader:
             orphaned = orphaned or (line.tokens[-1].word == ":" and not line.block)
 
     def _report(self, problem: Diagnostic) -> None:
-        """Several lines of a block may each show the same slip in its heading."""
+        """Several lines of a block may each show the same mistake in its heading."""
         self._reported += 1
         if problem not in self.problems:
             self.problems.append(problem)
 
     def _belongs(self, line: Line, parents: tuple[Line, ...]) -> bool:
-        inside = Slip(line, 0, parents, self.feeder).inside
+        inside = ErrorSite(line, 0, parents, self.feeder).inside
         return inside not in ("file", "procedure") or line.first.word in STARTERS[inside]
 
     def _read(self, line: Line, parents: tuple[Line, ...], failed: Line | None) -> bool:
@@ -82,22 +86,27 @@ class _Reader:
         feeder, saved = self.feeder, self.feeder.save()
         if line.is_uneven and failed and failed.is_uneven and failed.indent == line.indent:
             return False
-        problem, lacks_colon = line.problem or hidden_slip(Slip(line, 0, parents, feeder)), False
+        problem, lacks_colon = (
+            line.problem or misreading(ErrorSite(line, 0, parents, feeder)),
+            False,
+        )
         try:
             if not problem:
                 feeder.feed(line.tokens, "_NL")
                 problem = self._read_body(line, parents)
         except Unexpected as unexpected:
-            slip = Slip(line, unexpected.position, parents, feeder, saved)
+            from rulelang.syntax.errors.explain import explain
+
+            site = ErrorSite(line, unexpected.position, parents, feeder, saved)
             # A line that can't start here, just after a bad one, is most likely its fallout.
             if failed and (
-                not slip.position or slip.home != slip.inside or _are_rows(line, failed)
+                not site.position or site.home != site.inside or _are_rows(line, failed)
             ):
                 feeder.restore(saved)
                 return False
-            problem = explain(slip)
-            lacks_colon = bool(line.block) and slip.at_end and problem == slip.colon_needed()
-        except mistakes.Miswritten as error:
+            problem = explain(site)
+            lacks_colon = bool(line.block) and site.at_end and problem == site.colon_needed()
+        except messages.Miswritten as error:
             problem = error.diagnostics[0]
         if not problem:
             return True
@@ -121,11 +130,13 @@ class _Reader:
         end = line.tokens[-1].span
         if self.feeder.accepts("_INDENT"):
             if not line.block:
-                return mistakes.missing_block(line.span)
+                return messages.missing_block(line.span)
             self.feeder.feed_layout("_INDENT", end)
             self.read_block(line.block, (*parents, line))
             self.feeder.feed_layout("_DEDENT", end)
         elif line.block:
+            from rulelang.syntax.errors.explain import explain_indent
+
             self._report(explain_indent(line))
             for extra in line.block:
                 self._lose(extra)
@@ -148,4 +159,6 @@ class _Reader:
 
 
 def _are_rows(*lines: Line) -> bool:
+    from rulelang.syntax.errors.rows import lacks_pipes
+
     return all(line.first.word not in SHAPES and lacks_pipes(line) for line in lines)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from rulelang.diagnostics import Diagnostic, RuleError, Span
-from rulelang.syntax.advice import Advice, mistake, write
+from rulelang.syntax.fixes import Advice, mistake, write
 from rulelang.syntax.tokens import CLOSER_OF, Token
 
 NO_POWERS = "There is no power sign. Give the value a name, and multiply, as in `x * x`."

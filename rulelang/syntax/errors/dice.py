@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.syntax.advice import Advice, mistake, write
-from rulelang.syntax.slips.slip import Slip, touch
+from rulelang.syntax.errors.site import ErrorSite, touch
+from rulelang.syntax.fixes import Advice, mistake, write
 
 #: What one way of reading the dice does, and how that is written here.
 Reading = tuple[str, str]
@@ -193,32 +193,32 @@ def _in_words(faces: list[int]) -> str:
     return _listed(faces) if len(faces) > 2 and _is_run(faces) else " or ".join(map(str, faces))
 
 
-def _other_notation(slip: Slip) -> Diagnostic | None:
+def _other_notation(site: ErrorSite) -> Diagnostic | None:
     """The parser stops somewhere within such dice, since their marks are several tokens."""
-    for offset in range(-min(slip.position, 8), 1):
-        token = slip.near(offset)
+    for offset in range(-min(site.position, 8), 1):
+        token = site.near(offset)
         is_dice = token.type in ("DICE", "NUMBER_AND_LETTERS") or token.word[:1] == "d"
         found = foreign_dice(token.span) if is_dice else None
-        if found and found.span and found.span.end > slip.token.span.start:
-            return None if not offset and slip.wants_name else found
-    if slip.before.type == "DICE" and slip.token.word == "!" and touch(slip.before, slip.token):
-        return _unreadable(slip.between(-1, touch(slip.token, slip.near(1))), _OUR_NOTATION)
-    if slip.token.type == "NUMBER_AND_LETTERS" and re.match("[0-9]+d[0-9]", slip.token.word):
-        return _unreadable(slip.token.span, _OUR_NOTATION)
+        if found and found.span and found.span.end > site.token.span.start:
+            return None if not offset and site.wants_name else found
+    if site.before.type == "DICE" and site.token.word == "!" and touch(site.before, site.token):
+        return _unreadable(site.between(-1, touch(site.token, site.near(1))), _OUR_NOTATION)
+    if site.token.type == "NUMBER_AND_LETTERS" and re.match("[0-9]+d[0-9]", site.token.word):
+        return _unreadable(site.token.span, _OUR_NOTATION)
     return None
 
 
-def _no_sides(slip: Slip) -> Diagnostic | None:
-    if not re.fullmatch("[0-9]+d", slip.token.word) or slip.wants_name:
+def _no_sides(site: ErrorSite) -> Diagnostic | None:
+    if not re.fullmatch("[0-9]+d", site.token.word) or site.wants_name:
         return None
-    span, after = slip.token.span, slip.near(1)
-    advice: Advice = write(span, f"{slip.token.word}6", "For six-sided dice, write {}")
+    span, after = site.token.span, site.near(1)
+    advice: Advice = write(span, f"{site.token.word}6", "For six-sided dice, write {}")
     if after.type == "NUMBER" and after.word.isdigit():
-        advice = write(slip.between(0, 1), slip.token.word + after.word)
+        advice = write(site.between(0, 1), site.token.word + after.word)
     elif after.word == "(":
         advice = f"Give the number of sides, as in `{span.brief}6`. Keep what is in the brackets, "
         advice += "such as an armor divisor, as a separate value."
-    return slip.say("dice-without-sides", f"`{span.brief}` doesn't say which dice to roll.", advice)
+    return site.say("dice-without-sides", f"`{span.brief}` doesn't say which dice to roll.", advice)
 
 
 RECOGNISERS = (_other_notation, _no_sides)

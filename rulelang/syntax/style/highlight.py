@@ -8,17 +8,10 @@ from typing import Literal, NamedTuple
 from rulelang.diagnostics import LimitError, Source, Span
 from rulelang.limits import Limits
 from rulelang.syntax import tree
-from rulelang.syntax.cells import cell_spans, is_label, is_rule_row
-from rulelang.syntax.parser import parse
-from rulelang.syntax.tokens import (
-    ASSIGNMENTS,
-    HEADINGS,
-    RESERVED,
-    Allowance,
-    Token,
-    keywords,
-    tokenize,
-)
+from rulelang.syntax.lexer import Allowance, keywords, tokenize
+from rulelang.syntax.parsing.cells import cell_spans, is_label, is_rule_row
+from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS, RESERVED, Token
 
 #: `pipe` is a table's frame, `column` a cell of its header, and `cell` a name in any other cell.
 Category = Literal[

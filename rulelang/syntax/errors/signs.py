@@ -6,10 +6,10 @@ import unicodedata
 from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Edit, Span
-from rulelang.syntax.advice import Advice, across, end_of, new_line, take_out, write, write_word
-from rulelang.syntax.mistakes import NO_POWERS
-from rulelang.syntax.slips.figures import ONE_UNIT
-from rulelang.syntax.slips.slip import ENDS_FORMULA, ENDS_OPERAND, ENDS_PRODUCT, Slip, touch
+from rulelang.syntax.errors.figures import ONE_UNIT
+from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_OPERAND, ENDS_PRODUCT, ErrorSite, touch
+from rulelang.syntax.fixes import Advice, across, end_of, new_line, take_out, write, write_word
+from rulelang.syntax.messages import NO_POWERS
 from rulelang.syntax.tokens import RESERVED
 
 _OUR_SIGN = {
@@ -46,70 +46,46 @@ _CLOSING_BRACE = re.compile(
 _SINGLY_QUOTED = re.compile(rf'[{_SINGLE_QUOTES}]([^"\\\r\n|]*?)[{_SINGLE_QUOTES}](?!\w)')
 
 
-def backward_change(start: Slip) -> Diagnostic | None:
-    """`hp =- 2` would set `hp` to -2."""
-    tokens = start.line.tokens
-    for equals, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        is_pair = equals.word == "=" and sign.word in ("+", "-") and touch(equals, sign)
-        if is_pair and not touch(sign, value):
-            pair, verb = (
-                across(equals.span, sign.span),
-                {"+": "add to", "-": "take from"}[sign.word],
-            )
-            can_change = start.inside == "step" or start.opener in ("step", "modifier")
-            gap = Span(pair.source, pair.start, value.span.start)
-            return start.say(
-                "signs-reversed",
-                f"`={sign.word}` has its signs the wrong way round.",
-                write(pair, f"{sign.word}=", f"To {verb} a value, write {{}}")
-                if can_change
-                else None,
-                write(gap, f"= {sign.word}", "To set it afresh, write {}"),
-                at=pair,
-            )
-    return None
-
-
-def _borrowed_pair(slip: Slip) -> Diagnostic | None:
+def _borrowed_pair(site: ErrorSite) -> Diagnostic | None:
     for offset in (-1, 0, -2):
-        first, second = slip.near(offset), slip.near(offset + 1)
+        first, second = site.near(offset), site.near(offset + 1)
         sign = first.word + second.word
         if touch(first, second) and (sign in _OUR_SIGN or sign in _NO_SUCH_SIGN):
-            return _borrowed(evolve(slip, position=slip.position + offset), sign, 2)
+            return _borrowed(evolve(site, position=site.position + offset), sign, 2)
     return None
 
 
-def _borrowed(slip: Slip, sign: str, length: int) -> Diagnostic:
-    """The slip stands at the first of the sign's tokens."""
-    span = slip.between(0, length - 1)
-    advice = _instead_of(slip, sign, span, length) or [_NO_SUCH_SIGN[sign]]
+def _borrowed(site: ErrorSite, sign: str, length: int) -> Diagnostic:
+    """The site stands at the first of the sign's tokens."""
+    span = site.between(0, length - 1)
+    advice = _instead_of(site, sign, span, length) or [_NO_SUCH_SIGN[sign]]
     shown = f"`{span.text}`" if sign.isprintable() else "The invisible character U+0000"
-    return slip.say("borrowed-sign", f"{shown} has no meaning here.", *advice, at=span)
+    return site.say("borrowed-sign", f"{shown} has no meaning here.", *advice, at=span)
 
 
-def _instead_of(slip: Slip, sign: str, span: Span, length: int) -> list[Advice]:
-    before, after = slip.before, slip.near(length)
-    spaced = Span(span.source, before.span.end, span.end) if slip.position else span
-    lists_names = slip.inside in ("cell", "choice") and RESERVED.isdisjoint(slip.words)
+def _instead_of(site: ErrorSite, sign: str, span: Span, length: int) -> list[Advice]:
+    before, after = site.before, site.near(length)
+    spaced = Span(span.source, before.span.end, span.end) if site.position else span
+    lists_names = site.inside in ("cell", "choice") and RESERVED.isdisjoint(site.words)
     if sign in ("&", ";") and lists_names and "END" not in (before.type, after.type):
         return [write(spaced, ",", "Between the values of a list, write {}")]
     if sign in _OUR_SIGN:
         return [write_word(span, _OUR_SIGN[sign])]
-    starts_note = not slip.position or (after.word.isalpha() and slip.near(3).type == "NAME")
+    starts_note = not site.position or (after.word.isalpha() and site.near(3).type == "NAME")
     if sign in ("//", "--") and starts_note:
         return [write(span, "#", "To start a comment, write {}")]
-    if sign in ("++", "--") and slip.position == 1 and after.type == "END":
+    if sign in ("++", "--") and site.position == 1 and after.type == "END":
         return [write(spaced, f" {sign[0]}= 1")]
     if sign in ("//", "/=", "%"):
-        return _division(slip, sign, length)
-    if sign == "!" and slip.accepts("NOT") and slip.accepts("NUMBER"):
+        return _division(site, sign, length)
+    if sign == "!" and site.accepts("NOT") and site.accepts("NUMBER"):
         return [write_word(span, "not")]
-    if sign in (";", "{") and after.type == "END" and slip.line.block and slip.accepts("COLON"):
+    if sign in (";", "{") and after.type == "END" and site.line.block and site.accepts("COLON"):
         colon = write(spaced, ":", "To start a block, write {} in its place")
-        return [evolve(colon, edits=colon.edits + _without_closing_brace(slip))]
-    if sign in (";", "}") and after.type == "END" and (sign == ";" or not slip.position):
+        return [evolve(colon, edits=colon.edits + _without_closing_brace(site))]
+    if sign in (";", "}") and after.type == "END" and (sign == ";" or not site.position):
         return [take_out(span)]
-    if sign == ";" and slip.inside == "step" and ":" not in slip.words and slip.accepts("_NL"):
+    if sign == ";" and site.inside == "step" and ":" not in site.words and site.accepts("_NL"):
         gap = across(end_of(before.span), Span(span.source, after.span.start, after.span.start))
         return [write(gap, new_line(span), "Put each statement on a line of its own, with no `;`")]
     if sign == "'" and (quoted := _SINGLY_QUOTED.match(span.source.text, span.start)):
@@ -118,21 +94,21 @@ def _instead_of(slip: Slip, sign: str, span: Span, length: int) -> list[Advice]:
     return []
 
 
-def _without_closing_brace(slip: Slip) -> tuple[Edit, ...]:
-    last = slip.line
+def _without_closing_brace(site: ErrorSite) -> tuple[Edit, ...]:
+    last = site.line
     while last.block:
         last = last.block[-1]
     source = last.span.source
     found = _CLOSING_BRACE.match(source.text, last.span.end)
-    if slip.token.word != "{" or not found:
+    if site.token.word != "{" or not found:
         return ()
     return (Edit(Span(source, *found.span("line" if found["line"] else "brace")), ""),)
 
 
-def _division(slip: Slip, sign: str, length: int) -> list[Advice]:
-    left = slip.stretch(-1, ENDS_PRODUCT, -1)
-    right = slip.stretch(length, ENDS_FORMULA if sign == "/=" else ENDS_OPERAND)
-    if not left or not right or slip.near(length).word in ("-", "+"):
+def _division(site: ErrorSite, sign: str, length: int) -> list[Advice]:
+    left = site.stretch(-1, ENDS_PRODUCT, -1)
+    right = site.stretch(length, ENDS_FORMULA if sign == "/=" else ENDS_OPERAND)
+    if not left or not right or site.near(length).word in ("-", "+"):
         return []
     whole = across(left, right)
     if sign == "%":
@@ -143,7 +119,7 @@ def _division(slip: Slip, sign: str, length: int) -> list[Advice]:
             write(whole, quotient, "To divide and round, write {}"),
             "A comment starts with `#`.",
         ]
-    is_one = ENDS_OPERAND.isdisjoint(slip.words_in(right))
+    is_one = ENDS_OPERAND.isdisjoint(site.words_in(right))
     quotient = f"{left.text} / {right.text if is_one else f'({right.text})'}"
     return [
         write(whole, f"{left.text} = round_{way}({quotient})", f"To round {way}, write {{}}")
@@ -151,14 +127,14 @@ def _division(slip: Slip, sign: str, length: int) -> list[Advice]:
     ]
 
 
-def _stray_sign(slip: Slip) -> Diagnostic | None:
-    sign, span = slip.token.word, slip.token.span
-    if slip.token.type != "STRAY":
+def _stray_sign(site: ErrorSite) -> Diagnostic | None:
+    sign, span = site.token.word, site.token.span
+    if site.token.type != "STRAY":
         return None
     if sign in '"“”„':
         hint = 'End it with a `"` on the same line.'
-        return slip.say("unclosed-quote", "This text has no closing quote.", hint)
-    follows = slip.before.type if slip.position and touch(slip.before, slip.token) else ""
+        return site.say("unclosed-quote", "This text has no closing quote.", hint)
+    follows = site.before.type if site.position and touch(site.before, site.token) else ""
     plain, category = unicodedata.normalize("NFKC", sign), unicodedata.category(sign[0])
     advice: list[Advice] = ["It can stand only in quoted text, or in a comment."]
     if sign in "'’" and follows == "NAME":
@@ -167,16 +143,16 @@ def _stray_sign(slip: Slip) -> Diagnostic | None:
             "Outside a table, leave the apostrophes out of names.",
         ]
     elif category == "Sc" or (sign in "'’′″°" and follows == "NUMBER"):
-        is_joining = follows and slip.near(1).type == "NUMBER"
+        is_joining = follows and site.near(1).type == "NUMBER"
         advice = [None if is_joining else take_out(span), ONE_UNIT]
     elif (known := "'" if sign in _SINGLE_QUOTES else sign) in _OUR_SIGN | _NO_SUCH_SIGN:
-        return _borrowed(slip, known, 1)
+        return _borrowed(site, known, 1)
     elif plain != sign and plain.isascii() and plain.strip() and category[0] != "N":
         advice = [write(span, plain, "Write the plain {}")]
     elif category in ("Cc", "Cf") or sign in "†‡":
         advice = [take_out(span)]
     shown = f"`{sign}`" if sign.isprintable() else f"The invisible character U+{ord(sign):04X}"
-    return slip.say("stray-character", f"{shown} has no meaning here.", *advice)
+    return site.say("stray-character", f"{shown} has no meaning here.", *advice)
 
 
 RECOGNISERS = (_borrowed_pair, _stray_sign)

@@ -5,7 +5,7 @@ from lsprotocol import types as lsp
 from rulelang.diagnostics import Source
 from rulelang.limits import Limits
 from rulelang.lsp.buffers import Positions
-from rulelang.syntax.highlight import Category, highlight
+from rulelang.syntax.style.highlight import Category, highlight
 
 #: Only the protocol's standard types, so that every colour scheme knows them.
 _TOKEN_TYPES: dict[Category, str] = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from rulelang.diagnostics import Span, text_width
-from rulelang.syntax.cells import cell_spans, is_rule_row
+from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 
 #: A longer cell juts out, so that it doesn't push every other row off the screen.
 _WIDEST_COLUMN = 100

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from rulelang.diagnostics import Span
+from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
 from rulelang.names import name_key
-from rulelang.syntax import literals, mistakes, tree
+from rulelang.syntax import literals, messages, tree
 from rulelang.syntax.feeder import Feeder, Unexpected
-from rulelang.syntax.slips import explain_cell
-from rulelang.syntax.tokens import RESERVED, Allowance, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.tokens import RESERVED, Token
 
 _QUOTED = r'(?<!\\)(?:"(?:[^"\\]|\\.)*"|[“„](?:[^“”"„\\]|\\.)*["“”])'
 _ROW_MARK = re.compile(rf"{_QUOTED}|[|#]")
@@ -137,11 +138,18 @@ def _read_part(span: Span, allowance: Allowance) -> tree.Expression:
 def _parse(span: Span, allowance: Allowance) -> tree.Expression:
     tokens = [token for token in tokenize(span, allowance) if token.type != "_NL"]
     if not tokens:
-        return tree.Unreadable(span, span.text, mistakes.empty_part(span))
+        return tree.Unreadable(span, span.text, partial(messages.empty_part, span))
     try:
         formula: tree.Expression = Feeder("cell", allowance.limits).feed(tokens, "$END")
     except Unexpected as unexpected:
-        return tree.Unreadable(span, span.text, explain_cell(tokens, unexpected.position))
-    except mistakes.Miswritten as error:
-        return tree.Unreadable(span, span.text, error.diagnostics[0])
+        return tree.Unreadable(span, span.text, partial(_explain, tokens, unexpected.position))
+    except messages.Miswritten as error:
+        problem = error.diagnostics[0]
+        return tree.Unreadable(span, span.text, lambda: problem)
     return formula
+
+
+def _explain(tokens: list[Token], position: int) -> Diagnostic:
+    from rulelang.syntax.errors.explain import explain_cell
+
+    return explain_cell(tokens, position)

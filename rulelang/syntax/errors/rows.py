@@ -1,13 +1,13 @@
-"""Slips in the rows of a table, and in the heading above them."""
+"""Mistakes in the rows of a table, and in the heading above them."""
 
 import csv
 import re
 
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import shorten
-from rulelang.syntax.advice import Advice, across, mistake, write, write_word
+from rulelang.syntax.errors.site import SHAPES, ErrorSite
+from rulelang.syntax.fixes import Advice, mistake, write, write_word
 from rulelang.syntax.layout import Line
-from rulelang.syntax.slips.slip import SHAPES, Slip
 
 #: What may stand between cells in place of pipes, and what to say of it.
 _SEPARATORS = {
@@ -69,76 +69,54 @@ def _cells(text: str, separator: str) -> list[str]:
     return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
 
 
-def two_word_heading(line: Line) -> Diagnostic | None:
-    """The grammar takes any word where `table` belongs, so that `table` stays a free name."""
-    if line.tokens[-1].type != "ROW":
+def _rows_without_pipes(site: ErrorSite) -> Diagnostic | None:
+    if site.inside == "entry":
+        return unpiped_row(site.line)
+    if site.inside != "file":
         return None
-    tokens = [token for token in line.tokens if token.type != "TEXT"]
-    words = [token.word for token in tokens]
-    heading = tokens[words[0] == "change" : words.index(":")] if ":" in words else []
-    if len(heading) < 2 or heading[0].word in SHAPES:
-        return None
-    message = "Rows can't go under this heading."
-    misspelt = mistake("misplaced-rows", message, heading[0].span).suggesting(["table"])
-    if misspelt.fixes:
-        return misspelt
-    return mistake(
-        "misplaced-rows",
-        message,
-        across(heading[0].span, heading[-1].span),
-        "Above entries goes only the name of their kind, as in `armor:`. Above a lookup table go "
-        f"`table` and its name, as in:\n  table {shorten(heading[-1].word)}:",
-    )
+    if site.at_end and site.before.word == ":" and site.line.block:
+        return unpiped_row(site.line.block[0])
+    has_pipe = site.token.type == "ROW" and site.token.span.line == site.line.first.span.line
+    return unpiped_row(site.line) if has_pipe else None
 
 
-def _rows_without_pipes(slip: Slip) -> Diagnostic | None:
-    if slip.inside == "entry":
-        return unpiped_row(slip.line)
-    if slip.inside != "file":
+def _heading_without_rows(site: ErrorSite) -> Diagnostic | None:
+    if site.inside != "file" or not site.at_end or site.words != [site.opener, ":"]:
         return None
-    if slip.at_end and slip.before.word == ":" and slip.line.block:
-        return unpiped_row(slip.line.block[0])
-    has_pipe = slip.token.type == "ROW" and slip.token.span.line == slip.line.first.span.line
-    return unpiped_row(slip.line) if has_pipe else None
-
-
-def _heading_without_rows(slip: Slip) -> Diagnostic | None:
-    if slip.inside != "file" or not slip.at_end or slip.words != [slip.opener, ":"]:
+    if site.opener in SHAPES:
         return None
-    if slip.opener in SHAPES:
-        return None
-    name, block = slip.line.first.span, slip.line.block
+    name, block = site.line.first.span, site.line.block
     advice: Advice = "Put a `|` before and after each cell, in place of any tabs or commas."
     if block and block[0].first.word in SHAPES:
         advice = write(name, f"procedure {name.text}", "For a list of steps, write {}")
     message = "A heading of one word needs the rows of a table under it."
-    return slip.say("heading-without-rows", message, advice, at=slip.line.span)
+    return site.say("heading-without-rows", message, advice, at=site.line.span)
 
 
-def _misplaced_row(slip: Slip) -> Diagnostic | None:
-    if slip.token.type != "ROW":
+def _misplaced_row(site: ErrorSite) -> Diagnostic | None:
+    if site.token.type != "ROW":
         return None
-    span = slip.token.span
-    if slip.position and span.line == slip.before.span.line:
+    span = site.token.span
+    if site.position and span.line == site.before.span.line:
         pipes = Span(span.source, span.start, span.end - len(span.text.lstrip("|")))
         advice: Advice = "Each row goes on a line of its own, below its heading."
-        if slip.accepts("OR"):
+        if site.accepts("OR"):
             advice = write_word(pipes, "or", "In a condition, write {}")
-        elif "choice" in (slip.opener, slip.inside):
+        elif "choice" in (site.opener, site.inside):
             advice = "The members of a choice have commas between them."
-        return slip.say("borrowed-sign", "`|` is only for the rows of a table.", advice, at=pipes)
-    if slip.position and slip.inside == "file" and {":", "="}.isdisjoint(slip.words):
-        is_heading = slip.accepts("COLON") and slip.opener not in ("ruleset", "about", "source")
+        return site.say("borrowed-sign", "`|` is only for the rows of a table.", advice, at=pipes)
+    if site.position and site.inside == "file" and {":", "="}.isdisjoint(site.words):
+        is_heading = site.accepts("COLON") and site.opener not in ("ruleset", "about", "source")
         if is_heading:
-            return slip.colon_needed()
-    if slip.opener == "kind" or slip.inside == "kind":
-        return slip.say(
+            return site.colon_needed()
+    if site.opener == "kind" or site.inside == "kind":
+        return site.say(
             "misplaced-rows",
             "A `kind` lists only its fields, such as `soak: whole`.",
             "Put the rows below it, under a heading of their own at the left margin: the kind's "
             "name and a colon, as in `armor:`.",
         )
-    return slip.say(
+    return site.say(
         "misplaced-rows",
         "These rows don't belong to a table.",
         "Rows go under a heading at the left margin: `armor:` for the entries of a kind, or "

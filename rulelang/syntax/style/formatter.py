@@ -8,12 +8,13 @@ from attrs import define
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.syntax import tree
-from rulelang.syntax.alignment import align_rows
-from rulelang.syntax.cells import cell_spans
 from rulelang.syntax.layout import Line, nest_lines
-from rulelang.syntax.parser import parse
-from rulelang.syntax.spacing import Spacing, naming_conditions
-from rulelang.syntax.tokens import CLOSER_OF, Allowance, Token, tokenize
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.parsing.cells import cell_spans
+from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.style.alignment import align_rows
+from rulelang.syntax.style.spacing import Spacing, naming_conditions
+from rulelang.syntax.tokens import CLOSER_OF, Token
 
 _INDENT = "  "
 _BYTE_ORDER_MARK = "\ufeff"

@@ -7,8 +7,8 @@ from functools import cached_property
 from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.syntax.advice import Advice, across, end_of, mistake, write
 from rulelang.syntax.feeder import Feeder, Saved
+from rulelang.syntax.fixes import Advice, across, end_of, mistake, write
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, HEADINGS, Token
 
@@ -71,7 +71,7 @@ _ROLLS = frozenset({"roll", "rolls", "chance"})
 
 
 @frozen(slots=False)
-class Slip:
+class ErrorSite:
     """Where the parser stopped: at `line.tokens[position]`, or at the end of the line."""
 
     line: Line

@@ -1,0 +1,76 @@
+"""Text to tokens, comments and line breaks included."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from lark.lexer import PatternStr
+
+from rulelang.diagnostics import Span
+from rulelang.limits import Limits, OverLimit
+from rulelang.syntax.grammar import lark_parser
+from rulelang.syntax.tokens import Token
+
+_PLAIN_SIGN = {
+    "MINUS": "-",
+    "MINUS_EQUAL": "-=",
+    "TIMES": "*",
+    "TIMES_EQUAL": "*=",
+    "DIVIDE": "/",
+    "NOT_EQUAL": "!=",
+    "AT_MOST": "<=",
+    "AT_LEAST": ">=",
+}
+
+
+class Allowance:
+    """What is left of the limits while one file, with its cells and bases, is read."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.characters = limits.file_size
+        self.tokens = limits.tokens
+
+    def take_token(self, span: Span) -> None:
+        self.tokens -= 1
+        if self.tokens < 0:
+            raise OverLimit(self.limits, "tokens").at(span)
+
+
+@cache
+def keywords() -> dict[str, str]:
+    """Each keyword's terminal, to the word."""
+    return {
+        terminal.name: terminal.pattern.value
+        for terminal in lark_parser().terminals
+        if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha()
+    }
+
+
+@cache
+def _keyword_terminals() -> dict[str, str]:
+    return {word: terminal for terminal, word in keywords().items()}
+
+
+@cache
+def _scanner() -> re.Pattern[str]:
+    """The grammar's terminals as one pattern, by priority and then longest first, as in Lark."""
+    terminals = sorted(
+        (terminal for terminal in lark_parser().terminals if terminal.name not in keywords()),
+        key=lambda terminal: (-terminal.priority, -terminal.pattern.max_width),
+    )
+    return re.compile("|".join(f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals))
+
+
+def tokenize(span: Span, allowance: Allowance) -> Iterator[Token]:
+    """The tokens in a span. It never fails on bad text: that becomes a `STRAY` token."""
+    source, offset = span.source, span.start
+    terminal_of = _keyword_terminals()
+    for found in _scanner().finditer(span.text):
+        terminal = found.lastgroup or ""
+        if terminal == "SPACE":
+            continue
+        word = _PLAIN_SIGN.get(terminal) or found.group().lower()
+        place = Span(source, offset + found.start(), offset + found.end())
+        allowance.take_token(place)
+        yield Token(terminal_of.get(word, terminal), word, place)

@@ -1,0 +1,1 @@
+"""How source looks: the formatter and the highlighter."""
