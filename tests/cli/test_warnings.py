@@ -11,8 +11,10 @@ RULES = """procedure attack:
   step strike:
     hp -= 1
 """
-#: A whole number is never as low as 30%, which is 0.3.
-SLIP = "    hp -= 1 when roll(d100) <= 30%\n"
+
+
+def unused(count):
+    return "".join(f"define spare_{n} = 1\n" for n in range(count))
 
 
 def run(line, text, folder):
@@ -25,12 +27,12 @@ def run(line, text, folder):
 
 @pytest.mark.parametrize("command", ["resolve", "odds", "fight", "show", "diff a.rules"])
 def test_every_answer_comes_with_the_warnings(command, tmp_path):
-    result = run(f"{command} a.rules", RULES + SLIP, tmp_path)
+    result = run(f"{command} a.rules", RULES + unused(1), tmp_path)
     assert result.stderr.count("warning:") == 1 and "warning" not in result.stdout.split()
     assert not run(f"{command} a.rules", RULES, tmp_path).stderr
 
 
 def test_many_warnings_are_counted_and_leave_the_data_alone(tmp_path):
-    result = run("odds a.rules --format json", RULES + SLIP * 5, tmp_path)
+    result = run("odds a.rules --format json", RULES + unused(5), tmp_path)
     assert result.stderr.count("warning:") == 3 and "2 more warnings" in result.stderr
     assert json.loads(result.stdout)["results"][0]["outputs"]["hp"]["mean"] == "0"

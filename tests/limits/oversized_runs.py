@@ -116,7 +116,7 @@ def adding_equal_large_dice(n):
 @case("run", 10_000)
 def searching_among_equal_large_dice(n):
     made = f"die([i * 2 for i in x to {n}])"
-    body = f"a = {made}\nb = {made}\n{looped('out += 1 when a is b', 10 * n)}"
+    body = f"a = {made}\nb = {made}\n{looped('out += 1 when as_dice(a) is b', 10 * n)}"
     return Trial(procedure(body, "input x = 1"), 10 * n)
 
 
