@@ -7,29 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import arguments, terminal
+from rulelang.cli.documents import print_document
 from rulelang.cli.failures import writing
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
-from rulelang.names import name_key, printable, shorten
+from rulelang.names import name_key, printable
 from rulelang.report import data
-from rulelang.report.balance.console import BLOCKS, text_lines
-from rulelang.report.balance.sheets import Notation, Report, Sheet, csv_text, markdown_lines
+from rulelang.report.balance.page import answer_document
+from rulelang.report.document.blocks import Section, Table
+from rulelang.report.document.csv import as_csv
 
 if TYPE_CHECKING:
     from rulelang.report.balance.charts import Chart
-
-_STYLES: dict[str, dict[str, Any]] = {
-    "title": {"bold": True},
-    "heading": {"dim": True},
-    "method": {"fg": "yellow"},
-}
 
 
 class Request:
@@ -80,47 +77,23 @@ class Request:
         """Whether it asks for statistics side by side, and not one answer in full."""
         return bool(self.sweep.axes or self.stats)
 
-    def report(self, sheets: Sequence[Sheet], notes: Sequence[str] = ()) -> Report:
-        pipelines, method = self.sweep.pipelines, ""
-        title = ", ".join(dict.fromkeys(p.procedure.name.spelling for p in pipelines))
-        rules = shorten(pipelines[0].ruleset.title)
-        title = f"{rules if len(pipelines) == 1 else f'{len(pipelines)} rulesets'}: {title}"
-        rolls = [f"{name} rolled {result}" for name, result in self.sweep.rolled.items()]
-        settings = [shorten(text, 200) for text in (*self.sweep.setting_labels(), *rolls)]
-        if self.simulation:
-            method = (
-                f"Simulation, not exact: {self.simulation.trials:,} trials"
-                f"{' a case' * bool(self.sweep.axes)}, --seed {self.simulation.seed}. "
-                "Each margin of error holds 19 times in 20."
-            )
-        return Report(title, settings, sheets, notes, method)
+    def print_document(self, document: Section) -> None:
+        print_document(document, self.form, level=2, exact=self.exact)
 
-    def print_report(self, report: Report) -> None:
-        if self.form == "markdown":
-            terminal.print_file("\n".join(markdown_lines(report, Notation(self.exact))) + "\n")
-            return
-        write = Notation(self.exact, "±" if terminal.can_write("±") else "+/-")
-        lines = text_lines(report, write, terminal.width(), terminal.can_write(BLOCKS))
-        click.echo(
-            "\n".join(
-                click.style(t, **_STYLES[sort]) if sort in _STYLES else t for sort, t in lines
-            )
-        )
-
-    def print_csv(self, sheet: Sheet, notes: Sequence[str]) -> None:
-        simulated = (self.simulation.trials, self.simulation.seed) if self.simulation else None
-        terminal.print_file(csv_text(sheet, self.exact, simulated))
+    def print_csv(self, table: Table, notes: Sequence[str]) -> None:
+        terminal.print_file(as_csv(table, self.exact, self.simulation))
         for note in notes:
             click.echo(printable(note), err=True)
 
-    def draw(self, charts: Sequence["Chart"], notes: Sequence[str]) -> None:
+    def draw(self, answers: Answers[Any], charts: Sequence["Chart"], notes: Sequence[str]) -> None:
         from rulelang.files import write_atomically
         from rulelang.report.balance.charts import margin_notes
         from rulelang.report.balance.plots import picture
 
         assert self.plot
         notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *notes]
-        drawn, complaints = picture(self.report([], notes), charts, self.plot.suffix.lower()[1:])
+        document = answer_document(answers, [], notes)
+        drawn, complaints = picture(document, charts, self.plot.suffix.lower()[1:])
         terminal.print_diagnostics(
             Diagnostic("plot-warning", text, severity="warning") for text in complaints
         )

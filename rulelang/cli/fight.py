@@ -5,18 +5,13 @@ from typing import Any
 import click
 from attrs import evolve
 
-from rulelang.analysis.balance.answers import FightAnswer
-from rulelang.analysis.balance.measures import ending_labels
-from rulelang.analysis.balance.questions import Answers, FightQuestion, shortfall
-from rulelang.analysis.balance.simulation import SampledFight
-from rulelang.analysis.balance.statistics import MEAN, MEDIAN
-from rulelang.analysis.balance.sweep import Sweep
+from rulelang.analysis.balance.questions import FightQuestion, shortfall
+from rulelang.analysis.balance.statistics import MEDIAN
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
 from rulelang.engine.pipeline import DEFAULT_ROUNDS
-from rulelang.names import listing
-from rulelang.report.balance import distributions, grids, results
+from rulelang.report.balance import distributions, grids, page, results
 
 
 @click.command("fight")
@@ -59,27 +54,27 @@ def command(rounds: int | None, **shared: Any) -> None:
             from rulelang.report.balance.charts import fight_charts
 
             charts = fight_charts(answers, rounds)
-    notes = grids.sweep_notes(sweep, answers.cells) + _endless_notes(answers)
+    notes = page.fight_notes(answers)
 
     if found:
         terminal.print_json(found)
     elif form == "csv" and request.compares:
-        request.print_csv(grids.comparison_csv_sheet(sweep, measures), notes)
+        request.print_csv(grids.comparison_table(sweep, measures), notes)
     elif form == "csv":
         if first.shortfall and not followed:
             raise first.shortfall
         assert followed
-        request.print_csv(distributions.round_sheet(followed, trials, every_row=True), notes)
+        request.print_csv(distributions.round_table(followed, trials, every_row=True), notes)
     elif request.compares:
-        sheets = grids.comparison_sheets(sweep, measures)
-        hints = _ending_hint(sweep) if form == "text" and not request.stats else []
-        request.print_report(request.report(sheets, notes + hints))
+        sections = grids.comparison_sections(sweep, measures)
+        hints = page.ending_hint(sweep) if form == "text" and not request.stats else []
+        request.print_document(page.answer_document(answers, sections, notes + hints))
     else:
         every_row = request.every_row or rounds is not None
-        sheets = distributions.fight_sheets(first, followed, trials, every_row)
-        request.print_report(request.report(sheets, notes))
+        sections = distributions.fight_sections(first, followed, trials, every_row)
+        request.print_document(page.answer_document(answers, sections, notes))
     if request.plot:
-        request.draw(charts, notes)
+        request.draw(answers, charts, notes)
 
     if answers.unmet:
         raise answers.unmet
@@ -89,26 +84,3 @@ def command(rounds: int | None, **shared: Any) -> None:
             evolve(problem, message=f"{lead} {problem.message}", severity="warning")
             for problem in limit.diagnostics
         )
-
-
-def _endless_notes(answers: Answers[FightAnswer]) -> list[str]:
-    fight = next((each.fight for _, each in answers.answered() if each.fight.never), None)
-    measures = answers.measures
-    is_shown = not measures or any(m.stat == MEAN or m.stat.kind == "percentile" for m in measures)
-    if not fight or not is_shown or (not measures and fight.never == 1):
-        return []
-    if isinstance(fight, SampledFight):
-        return [
-            f"unfinished: some fights were still going after {fight.longest:,} rounds, so the mean "
-            "is unknown. A larger --rounds follows them further."
-        ]
-    return ["endless: the fight may never end, so it has no mean length."]
-
-
-def _ending_hint(sweep: Sweep) -> list[str]:
-    """A grid has only the mean, and in a duel what matters is who wins."""
-    each = [{ending.label for ending in p.procedure.endings} for p in sweep.pipelines]
-    shared = [label for label in ending_labels(sweep) if all(label in own for own in each)]
-    if len(sweep.axes) < 2 or len(shared) < 2:
-        return []
-    return [f"For the chance of {listing(shared, 'or', 6)}, add --stat ending=LABEL."]

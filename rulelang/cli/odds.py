@@ -5,12 +5,10 @@ from typing import Any
 import click
 
 from rulelang.analysis.balance.questions import OddsQuestion
-from rulelang.analysis.balance.sweep import Sweep
 from rulelang.cli import arguments, terminal
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
-from rulelang.names import listing
-from rulelang.report.balance import distributions, grids, results
+from rulelang.report.balance import distributions, grids, page, results
 
 
 @click.command("odds")
@@ -41,29 +39,22 @@ def command(of: list[str], **shared: Any) -> None:
     with request.progress as progress:
         answers = question.over(sweep, progress.reach)
     answer, pipeline, measures = answers.first(), answers.cells[0].pipeline, answers.measures
-    notes = grids.sweep_notes(sweep, answers.cells) + ([] if of else _left_out(sweep))
+    notes = page.odds_notes(answers, of)
 
     if form == "json":
         terminal.print_json(results.odds_data(answers))
     elif form == "csv" and request.compares:
-        request.print_csv(grids.comparison_csv_sheet(sweep, measures), notes)
+        request.print_csv(grids.comparison_table(sweep, measures), notes)
     elif form == "csv":
-        request.print_csv(
-            distributions.odds_csv_sheet(pipeline, answer, trials, request.exact), notes
-        )
+        request.print_csv(distributions.odds_table(pipeline, answer, trials, request.exact), notes)
     elif request.compares:
-        request.print_report(request.report(grids.comparison_sheets(sweep, measures), notes))
+        sections = grids.comparison_sections(sweep, measures)
+        request.print_document(page.answer_document(answers, sections, notes))
     else:
-        sheets = distributions.odds_sheets(pipeline, answer, trials, request.every_row)
-        request.print_report(request.report(sheets))
+        sections = distributions.odds_sections(pipeline, answer, trials, request.every_row)
+        request.print_document(page.answer_document(answers, sections, ()))
 
     if request.plot:
         from rulelang.report.balance.charts import odds_charts
 
-        request.draw(odds_charts(answers), notes)
-
-
-def _left_out(sweep: Sweep) -> list[str]:
-    known = [pipeline.outputs for pipeline in sweep.pipelines]
-    names = dict.fromkeys(key for keys in known for key in keys if any(key not in k for k in known))
-    return [f"Left out, as only some of the rulesets have them: {listing(names)}."] * bool(names)
+        request.draw(answers, odds_charts(answers), notes)

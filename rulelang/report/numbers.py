@@ -2,7 +2,11 @@
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import partial
 
+from attrs import frozen
+
+from rulelang.analysis.balance.figures import Figure
 from rulelang.engine.values import exact_text
 
 Number = int | Fraction | float
@@ -33,6 +37,30 @@ def short_number(
         near = _rounded(top, bottom, 3 if units else 1)
         return sign + format(near, "f" if -5 < near.adjusted() < 0 else "e")
     return sign + _fixed(units, places, trim)
+
+
+@frozen
+class Notation:
+    """How figures are written."""
+
+    exact: bool = False
+    plus_minus: str = "±"
+
+    def __call__(self, cell: str | Figure, places: int = 2) -> str:
+        if isinstance(cell, str):
+            return cell
+        value, margin = cell.value, cell.margin
+        if isinstance(value, str):
+            return value
+        if self.exact and not isinstance(value, float):
+            return exact_text(value)
+        short = partial(
+            short_number, chance=cell.is_chance, places=places, trim=isinstance(value, int)
+        )
+        return short(value) + ("" if margin is None else f" {self.plus_minus}{short(margin)}")
+
+
+ROUNDED = Notation()
 
 
 def decimal_text(value: Number) -> str:

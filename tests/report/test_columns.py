@@ -1,5 +1,7 @@
-from rulelang.report.columns import header_lines, row_lines, split
+from click import unstyle
+
 from rulelang.report.document.blocks import Section, Table
+from rulelang.report.document.columns import header_lines, row_lines, split
 from rulelang.report.document.text import as_text
 
 
@@ -17,6 +19,6 @@ def test_cells_hang_from_the_top_and_headings_stand_at_the_bottom():
 
 def test_many_naming_columns_still_fit():
     table = Table([*"abcdef", "figure"], [["word " * 4] * 6 + ["1.00"]], frozenset({6}), naming=6)
-    lines = as_text(Section("", [table]), 60).splitlines()
+    lines = unstyle(as_text(Section("", [table]), 60)).splitlines()
     assert max(map(len, lines)) <= 60
     assert "".join(lines).count("word") == 24

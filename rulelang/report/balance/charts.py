@@ -21,9 +21,8 @@ from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution
 from rulelang.report.balance.bins import binned
 from rulelang.report.balance.distributions import ending_chances, output_title
-from rulelang.report.balance.sheets import Notation
 from rulelang.report.labels import abridged
-from rulelang.report.numbers import short_number
+from rulelang.report.numbers import ROUNDED, short_number
 
 #: More lines than this can't be told apart.
 MOST_CURVES = 8
@@ -207,7 +206,7 @@ def _at_least(odds: Distribution, places: Sequence[Any]) -> list[tuple[float, fl
 
 def _key_label(sweep: Sweep, cell: Cell[Any], mean: Figure) -> str:
     lead = "" if isinstance(mean.value, str) else "mean "
-    return f"{abridged(sweep.axes[0].labels, 40)[cell.at[0]]} ({lead}{Notation()(mean)})"
+    return f"{abridged(sweep.axes[0].labels, 40)[cell.at[0]]} ({lead}{ROUNDED(mean)})"
 
 
 def _endings(answer: FightAnswer) -> Bars:

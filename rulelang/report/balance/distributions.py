@@ -1,7 +1,9 @@
-"""One question's answer in full, as sheets: an output's distribution, or a fight round by round."""
+"""One question's answer in full: an output's distribution, or a fight round by round."""
 
 from fractions import Fraction
 from itertools import accumulate
+
+from attrs import evolve
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
@@ -11,8 +13,9 @@ from rulelang.check.checked import Slot
 from rulelang.engine.fight import Fight
 from rulelang.engine.odds import Distribution
 from rulelang.engine.pipeline import Pipeline
+from rulelang.names import shorten
 from rulelang.report.balance.bins import Bin, binned, runs
-from rulelang.report.balance.sheets import Row, Sheet
+from rulelang.report.document.blocks import Block, Cell, InlineList, Paragraph, Section, Table, say
 from rulelang.report.markup import csv_cell
 
 #: Longer tables are shortened, unless every row is asked for.
@@ -23,24 +26,24 @@ def output_title(slot: Slot) -> str:
     return slot.name.spelling + (f": {slot.description}" if slot.description else "")
 
 
-def odds_sheets(
+def odds_sections(
     pipeline: Pipeline, answer: Outputs, trials: int | None, every_row: bool
-) -> list[Sheet]:
+) -> list[Section]:
     """The outputs that vary, and then a line for each that doesn't."""
-    sheets = []
-    for key, odds in sorted(answer.items(), key=lambda pair: len(pair[1]) == 1):
+    sections, fixed = [], []
+    for key, odds in answer.items():
         slot = pipeline.outputs[key]
         if len(odds) == 1:
             value = value_label(next(iter(odds)), slot.type)
             how_often = f"{value} in every trial" if trials else f"always {value}"
-            sheets.append(Sheet(f"{slot.name.spelling} is {how_often}"))
+            fixed.append(f"{slot.name.spelling} is {how_often}")
         else:
-            sheets.append(_odds_sheet(slot, odds, trials, None if every_row else MOST_ROWS))
-    return sheets
+            sections.append(_odds_section(slot, odds, trials, None if every_row else MOST_ROWS))
+    return sections + [_statements(*fixed)] * bool(fixed)
 
 
-def odds_csv_sheet(pipeline: Pipeline, answer: Outputs, trials: int | None, exact: bool) -> Sheet:
-    rows: list[Row] = []
+def odds_table(pipeline: Pipeline, answer: Outputs, trials: int | None, exact: bool) -> Table:
+    rows: list[list[Cell]] = []
     for key, odds in answer.items():
         slot, left = pipeline.outputs[key], odds.total
         for value, weight in odds.weights.items():
@@ -52,25 +55,27 @@ def odds_csv_sheet(pipeline: Pipeline, answer: Outputs, trials: int | None, exac
             label = csv_cell(value) if is_decimal else value_label(value, slot.type)
             rows.append([key, label, chance, at_least if slot.type.is_numeric else Figure("")])
             left -= weight
-    return Sheet("", ["output", "value", "chance", "at least"], rows, labels=2)
+    return Table(["output", "value", "chance", "at least"], rows, naming=2)
 
 
-def fight_sheets(
+def fight_sections(
     answer: FightAnswer, followed: Fight | SampledFight | None, trials: int | None, every_row: bool
-) -> list[Sheet]:
+) -> list[Section]:
     fight = answer.fight
     endings = list(ending_chances(answer).items())
-    how = Sheet("How it ends", ["ending", "chance"], endings, bars=1 if len(endings) > 1 else None)
+    table = Table(["ending", "chance"], endings, bars=1 if len(endings) > 1 else None)
+    how = Section("How it ends", [table], "answer")
     if fight.mean == 0:
-        return [Sheet("The fight is over before it starts: it lasts 0 rounds."), how]
+        return [_statements("The fight is over before it starts: it lasts 0 rounds."), how]
     if fight.never == 1:
-        return [Sheet("No rolled fight ended." if trials else "The fight never ends."), how]
+        return [_statements("No rolled fight ended." if trials else "The fight never ends."), how]
     summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
-    rows = round_sheet(followed, trials, every_row).rows if followed else []
-    if followed and followed.unfinished:
-        rows = [*rows, [f"{followed.rounds + 1}+", chance_figure(followed.unfinished, trials), ""]]
-    header = ["round", "ends", "over by then"]
-    return [Sheet("Rounds until the end", header, rows, summary=summary, bars=1), how]
+    blocks: list[Block] = [InlineList(summary)]
+    if followed:
+        table = round_table(followed, trials, every_row)
+        later = f"{followed.rounds + 1}+", chance_figure(followed.unfinished, trials), ""
+        blocks.append(evolve(table, rows=[*table.rows, later]) if followed.unfinished else table)
+    return [Section("Rounds until the end", blocks, "answer"), how]
 
 
 def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
@@ -82,21 +87,21 @@ def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
     return chances
 
 
-def round_sheet(fight: Fight | SampledFight, trials: int | None, every_row: bool) -> Sheet:
+def round_table(fight: Fight | SampledFight, trials: int | None, every_row: bool) -> Table:
     chances = fight.ends_on
     groups = runs(chances, 1, None if every_row else MOST_ROWS, first=1)
     sums = [sum((chances[number] for number in group), Fraction(0)) for group in groups]
-    rows: list[Row] = [
+    rows: list[list[Cell]] = [
         [Bin(g, str(g[0]), str(g[-1])).label, *(chance_figure(c, trials) for c in both)]
         for g, *both in zip(groups, sums, accumulate(sums), strict=True)
     ]
-    return Sheet("", ["round", "ends", "over by then"], rows)
+    return Table(["round", "ends", "over by then"], rows, bars=1)
 
 
-def _odds_sheet(slot: Slot, odds: Distribution, trials: int | None, most: int | None) -> Sheet:
+def _odds_section(slot: Slot, odds: Distribution, trials: int | None, most: int | None) -> Section:
     bins, caption = binned([(slot.type, odds)], most)
     header = ["value", "chance", *["at least"] * slot.type.is_numeric]
-    rows: list[Row] = []
+    rows: list[list[Cell]] = []
     left = odds.total
     for each in bins:
         weights = (weight := each.weight(odds), left)[: len(header) - 1]
@@ -106,4 +111,11 @@ def _odds_sheet(slot: Slot, odds: Distribution, trials: int | None, most: int | 
         left -= weight
     stats = {"mean": MEAN, "spread": SPREAD, "median": MEDIAN} if slot.type.is_numeric else {}
     summary = [(name, odds_figure(stat, odds, slot.type, trials)) for name, stat in stats.items()]
-    return Sheet(output_title(slot), header, rows, summary=summary, bars=1, caption=caption)
+    blocks: list[Block] = [InlineList(summary)] if summary else []
+    blocks += [InlineList([[shorten(caption, 2000)]])] if caption else []
+    title = shorten(output_title(slot), 1000)
+    return Section(title, [*blocks, Table(header, rows, bars=1)], "answer")
+
+
+def _statements(*texts: str) -> Section:
+    return Section("", [Paragraph(say("{}", shorten(text, 1000))) for text in texts], "answer")

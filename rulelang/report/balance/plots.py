@@ -4,7 +4,7 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import ceil, nan
 from typing import Any
@@ -20,9 +20,9 @@ from rulelang.analysis.balance.figures import Figure
 from rulelang.names import listing, printable, shorten
 from rulelang.report.balance.charts import Bars, Chart, Curves, HeatMap, Histogram, plotted
 from rulelang.report.balance.fonts import fonts_with
-from rulelang.report.balance.sheets import Notation, Report
+from rulelang.report.document.blocks import InlineList, Paragraph, Section, plain
 from rulelang.report.labels import abridged
-from rulelang.report.numbers import short_number
+from rulelang.report.numbers import ROUNDED, short_number
 
 # Okabe and Ito's colours, which stay apart under each sort of colour blindness.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -57,11 +57,14 @@ _MOST_LABELS = 40
 _MARGIN, _LINE = 0.15, 0.2
 
 
-def picture(report: Report, charts: Sequence[Chart], form: str) -> tuple[bytes, list[str]]:
-    """The file, as `png`, `svg` or `pdf`, and anything that its reader should be warned of."""
-    drawn, lacking = _draw(report, charts, form, [])
+def picture(document: Section, charts: Sequence[Chart], form: str) -> tuple[bytes, list[str]]:
+    """The file, as `png`, `svg` or `pdf`, and anything that its reader should be warned of.
+
+    The document's title and settings go above the charts, and its paragraphs below.
+    """
+    drawn, lacking = _draw(document, charts, form, [])
     if lacking and (families := fonts_with(lacking)):
-        drawn, lacking = _draw(report, charts, form, families)
+        drawn, lacking = _draw(document, charts, form, families)
     if not lacking:
         return drawn, []
     letters = listing(sorted(map(chr, lacking)), most=6)
@@ -69,19 +72,19 @@ def picture(report: Report, charts: Sequence[Chart], form: str) -> tuple[bytes, 
 
 
 def _draw(
-    report: Report, charts: Sequence[Chart], form: str, families: Sequence[str]
+    document: Section, charts: Sequence[Chart], form: str, families: Sequence[str]
 ) -> tuple[bytes, set[int]]:
     """The file, and the letters that neither the usual font nor these families have."""
     style = _STYLE | {"font.family": ["sans-serif", *families]}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")
         file = io.BytesIO()
-        _lay_out(report, charts).savefig(file, format=form, dpi=150, metadata=_NO_DATE[form])
+        _lay_out(document, charts).savefig(file, format=form, dpi=150, metadata=_NO_DATE[form])
     missing = (re.match(r"Glyph (\d+) .*missing from", str(each.message)) for each in seen)
     return file.getvalue(), {int(found[1]) for found in missing if found}
 
 
-def _lay_out(report: Report, charts: Sequence[Chart]) -> Canvas:
+def _lay_out(document: Section, charts: Sequence[Chart]) -> Canvas:
     """Sizes are in inches."""
     each_width, each_height = map(max, zip(*map(_size, charts), strict=True))
     columns = 2 if len(charts) > 3 and each_width <= 9 else 1
@@ -89,10 +92,11 @@ def _lay_out(report: Report, charts: Sequence[Chart]) -> Canvas:
         each_width, each_height = (6 if columns > 1 else each_width), max(2.8, each_height - 1.4)
     rows, width = ceil(len(charts) / columns), columns * each_width
     # A chart that stands alone gives the picture its headline.
-    title, *about = [charts[0].title] * (len(charts) == 1) + [report.title]
-    above = _wrapped([". ".join(filter(None, [*about, ", ".join(report.settings)]))], width * 12)
+    title, *about = [charts[0].title] * (len(charts) == 1) + [document.title]
+    about += [each.text(ROUNDED) for each in document.blocks if isinstance(each, InlineList)]
+    above = _wrapped([". ".join(about)], width * 12)
     captions = [chart.caption for chart in charts if isinstance(chart, Bars)]
-    below = _wrapped([*captions, report.method, *report.notes], width * 14)
+    below = _wrapped([*captions, *_paragraphs(document)], width * 14)
     top, bottom = 0.5 + _LINE * len(above), _LINE * len(below) * 0.85 + 0.1
     height = rows * each_height + top + bottom
     scale = min(1, 60 / height)
@@ -183,7 +187,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
     lengths = [plotted(figure.value) or 0 for figure in chart.figures]
     bars = axes.barh(range(len(lengths)), lengths, color=_COLOURS[0], height=0.7)
     if len(lengths) <= _MOST_LABELS:
-        axes.bar_label(bars, abridged(map(Notation(), chart.figures), 40), padding=4)
+        axes.bar_label(bars, abridged(map(ROUNDED, chart.figures), 40), padding=4)
     axes.set_yticks(*_ticks(chart.labels))
     axes.set_ylim(len(lengths) - 0.4, -0.6)
     axes.margins(x=0.22 if any(figure.margin for figure in chart.figures) else 0.14)
@@ -263,12 +267,17 @@ def _percent(share: float, position: float | None) -> str:
     return f"{share * 100:g}%"
 
 
+def _paragraphs(section: Section) -> Iterator[str]:
+    for block in section.blocks:
+        if isinstance(block, Section):
+            yield from _paragraphs(block)
+        elif isinstance(block, Paragraph):
+            yield plain(block.words)
+
+
 def _brief(figure: Figure, places: int) -> str:
-    """For a heat map's cell."""
-    value = figure.value
-    if isinstance(value, str):
-        return value
-    return short_number(value, chance=figure.is_chance, places=places, trim=isinstance(value, int))
+    """Without its margin."""
+    return ROUNDED(Figure(figure.value, figure.is_chance), places)
 
 
 def _ticks(labels: Sequence[str]) -> tuple[list[int], list[str]]:

@@ -1,1 +1,1 @@
-"""Prose and tables as `blocks`, with a writer for each of text, Markdown and HTML."""
+"""Prose and tables as `blocks`, with a writer for each of text, Markdown, HTML and CSV."""

@@ -7,13 +7,18 @@ from typing import Literal, NamedTuple
 
 from attrs import frozen
 
+from rulelang.analysis.balance.figures import Figure
+from rulelang.report.numbers import Notation
+
 
 class Run(NamedTuple):
     text: str
-    style: Literal["plain", "strong", "term", "code"] = "plain"
+    style: Literal["plain", "strong", "term", "code", "caution"] = "plain"
 
 
 Words = tuple[Run, ...]
+#: A figure is rounded, or not, only as it is written.
+Cell = str | Figure
 
 
 def say(template: str, *parts: Words | Run | str) -> Words:
@@ -45,13 +50,32 @@ class Paragraph:
 
 
 @frozen
+class InlineList:
+    """Short items with commas between, such as `mean 3.50, median 3`."""
+
+    items: Sequence[Sequence[Cell]]
+
+    def text(self, notation: Notation) -> str:
+        return ", ".join(" ".join(map(notation, item)) for item in self.items)
+
+
+@frozen
 class Table:
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    #: The columns of figures, from 0.
+    rows: Sequence[Sequence[Cell]]
+    #: The columns of text that line up as figures do, from 0.
     figures: frozenset[int] = frozenset()
     #: How many columns name a row. They are repeated when a table is too wide and is split.
     naming: int = 1
+    #: The column of figures to draw as bars.
+    bars: int | None = None
+
+    @property
+    def has_figures(self) -> bool:
+        return any(isinstance(cell, Figure) for row in self.rows[:1] for cell in row)
+
+    def is_right(self, column: int) -> bool:
+        return column in self.figures or any(isinstance(r[column], Figure) for r in self.rows[:1])
 
 
 @frozen
@@ -78,12 +102,12 @@ class Patch:
 
 @frozen
 class Section:
-    """A whole document is one too."""
+    """A whole document is one too. One with no title only keeps its blocks together."""
 
     title: str
     blocks: Sequence[Block]
-    #: Lets a page lay it out.
-    role: Literal["part", "step", "table"] = "part"
+    #: Lets a writer lay it out. An answer is set close in a terminal.
+    role: Literal["part", "step", "table", "answer"] = "part"
 
 
-Block = Paragraph | Table | Bullets | Patch | Section
+Block = Paragraph | InlineList | Table | Bullets | Patch | Section

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from html import escape
+from typing import assert_never
 
 from rulelang.names import printable
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
+    InlineList,
     Item,
     Paragraph,
     Patch,
@@ -14,6 +16,7 @@ from rulelang.report.document.blocks import (
     Table,
     Words,
 )
+from rulelang.report.numbers import ROUNDED
 
 _TAGS = {"strong": "strong", "term": "var", "code": "code"}
 #: Paper can't scroll, so a table with more columns than this is split.
@@ -112,7 +115,7 @@ def _block(block: Block, level: int) -> str:
             inside = "\n".join(_block(inner, level + 1) for inner in block.blocks)
             rows = sum(len(inner.rows) for inner in block.blocks if isinstance(inner, Table))
             rows += sum(len(inner.items) for inner in block.blocks if isinstance(inner, Bullets))
-            together = block.role != "part" and rows <= _ROWS_KEPT_TOGETHER[block.role]
+            together = rows <= _ROWS_KEPT_TOGETHER.get(block.role, -1)
             heading = f"h{min(level, 6)}"
             return (
                 f"<section{_classes(**{block.role: True}, together=together)}>"
@@ -121,14 +124,16 @@ def _block(block: Block, level: int) -> str:
             )
         case Paragraph():
             return f"<p{_classes(note=block.is_note)}>{_line(block.words)}</p>"
+        case InlineList():
+            return f"<p>{_text(block.text(ROUNDED))}</p>"
         case Bullets():
             return _items(block.items, block.is_note)
         case Patch():
             return "<pre>" + "\n".join(map(_text, block.lines)) + "</pre>"
-    naming, rest = range(block.naming), range(block.naming, len(block.header))
-    each = max(1, _MOST_COLUMNS - block.naming)
-    starts = range(0, max(1, len(rest)), each)
-    return "\n".join(_table(block, [*naming, *rest[start : start + each]]) for start in starts)
+        case Table():
+            return "\n".join(_table(block, columns) for columns in _parts(block))
+        case _:
+            assert_never(block)
 
 
 def _items(items: Sequence[Item], is_note: bool = False) -> str:
@@ -139,22 +144,29 @@ def _items(items: Sequence[Item], is_note: bool = False) -> str:
     return f"<ul{_classes(note=is_note)}>" + "\n".join(lines) + "</ul>" if items else ""
 
 
+def _parts(table: Table) -> list[list[int]]:
+    naming, rest = range(table.naming), range(table.naming, len(table.header))
+    each = max(1, _MOST_COLUMNS - table.naming)
+    return [[*naming, *rest[start : start + each]] for start in range(0, max(1, len(rest)), each)]
+
+
 def _table(table: Table, columns: Sequence[int]) -> str:
     def cell(tag: str, column: int, text: str, scope: str = "") -> str:
         short = scope != "col" and " " in text and len(text) <= 18
-        start = tag + _classes(figure=column in table.figures, short=short)
+        start = tag + _classes(figure=table.is_right(column), short=short)
         return f"<{start}{f' scope={scope}' if scope else ''}>{_text(text)}</{tag}>"
 
+    texts = [list(map(ROUNDED, row)) for row in table.rows]
     header = "".join(cell("th", n, table.header[n], "col") for n in columns)
     rows = (
         "".join(
             cell("th", n, row[n], "row") if n < table.naming else cell("td", n, row[n])
             for n in columns
         )
-        for row in table.rows
+        for row in texts
     )
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
-    full = len(columns) > 4 or any(len(row[n]) > 24 for row in table.rows for n in columns)
+    full = len(columns) > 4 or any(len(row[n]) > 24 for row in texts for n in columns)
     return (
         f'<div class="wide"><table{_classes(full=full)}><thead><tr>{header}</tr></thead>\n'
         f"<tbody>{body}</tbody></table></div>"

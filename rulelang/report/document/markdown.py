@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import assert_never
 
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
+    InlineList,
     Item,
     Paragraph,
     Patch,
@@ -14,27 +16,35 @@ from rulelang.report.document.blocks import (
     Words,
 )
 from rulelang.report.markup import markdown_block, markdown_code, markdown_table, markdown_text
+from rulelang.report.numbers import ROUNDED, Notation
 
 
-def as_markdown(document: Section, level: int = 1) -> str:
+def as_markdown(document: Section, level: int = 1, notation: Notation = ROUNDED) -> str:
     """`level` is that of the document's own title."""
-    return "\n\n".join(_chunks(document, level))
+    return "\n\n".join(_chunks(document, level, notation))
 
 
-def _chunks(block: Block, level: int) -> Iterator[str]:
+def _chunks(block: Block, level: int, notation: Notation) -> Iterator[str]:
     match block:
         case Section():
-            yield f"{'#' * min(level, 6)} {markdown_text(block.title)}"
+            if block.title:
+                yield f"{'#' * min(level, 6)} {markdown_text(block.title)}"
             for inner in block.blocks:
-                yield from _chunks(inner, level + 1)
+                yield from _chunks(inner, level + 1, notation)
         case Paragraph():
             yield _line(block.words)
+        case InlineList():
+            yield markdown_text(block.text(notation))
         case Bullets():
             yield "\n".join(_items(block.items, ""))
         case Table():
-            yield "\n".join(markdown_table(block.header, block.rows, block.figures))
+            rows = (list(map(notation, row)) for row in block.rows)
+            right = set(filter(block.is_right, range(len(block.header))))
+            yield "\n".join(markdown_table(block.header, rows, right))
         case Patch():
             yield markdown_block(block.lines, "diff")
+        case _:
+            assert_never(block)
 
 
 def _items(items: Sequence[Item], margin: str) -> Iterator[str]:
@@ -49,8 +59,7 @@ def _line(words: Words) -> str:
         text = "".join(run.text for run in runs)
         if style == "code":
             line += markdown_code(text)
-        elif style != "plain":
-            mark = "**" if style == "strong" else "*"
+        elif mark := {"strong": "**", "term": "*"}.get(style):
             line += f"{mark}{markdown_text(text)}{mark}"
         elif line:
             # Between full stops it keeps its spaces, and isn't taken for the start of a line.
