@@ -4,10 +4,10 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
-    from rulelang.engine.fight import Fight
-    from rulelang.engine.odds import Distribution, Odds
-    from rulelang.engine.pipeline import Explanation, Pipeline, Step
-    from rulelang.engine.ruleset import Ruleset
+    from rulelang.engine.api.fight import Fight
+    from rulelang.engine.api.odds import Distribution, Odds
+    from rulelang.engine.api.pipeline import Explanation, Pipeline, Step
+    from rulelang.engine.api.ruleset import Ruleset
     from rulelang.engine.trace import Event, Trace
     from rulelang.limits import Limits, Meter
     from rulelang.loader import bundled, load, loads
@@ -17,7 +17,8 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'rulelang' has no attribute {name!r}")
         from rulelang import diagnostics, limits, loader
-        from rulelang.engine import fight, odds, pipeline, ruleset, trace
+        from rulelang.engine import trace
+        from rulelang.engine.api import fight, odds, pipeline, ruleset
 
         for module in (diagnostics, limits, loader, fight, odds, pipeline, ruleset, trace):
             globals().update({key: value for key, value in vars(module).items() if key in __all__})

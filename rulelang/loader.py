@@ -10,7 +10,7 @@ from typing import Any
 from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Fault, Fix, RuleError, Source, Span
-from rulelang.engine.ruleset import Ruleset, build_ruleset
+from rulelang.engine.api.ruleset import Ruleset, build_ruleset
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import listing, nearest, shorten, suggestion
 from rulelang.shipped import RULESETS

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, Edit, RuleError, Source, edited
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import FindBase, load_source
 

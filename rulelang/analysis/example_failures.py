@@ -5,15 +5,16 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from rulelang.check.checked import Const, Constant, Expectation, Expr, Op, Var, walk
-from rulelang.check.operators import COMPARISONS
-from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic
-from rulelang.engine.cases import Case
-from rulelang.engine.compiling.routine import reads
+from rulelang.engine.api.cases import Case
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief, exact_text
 from rulelang.names import shorten
+from rulelang.program.declarations import Expectation
+from rulelang.program.nodes import Const, Constant, Expr, Op, Var
+from rulelang.program.opcodes import COMPARISONS
+from rulelang.program.traversal import reads, walk
+from rulelang.program.types import Type
 
 #: A part of an expectation, with what to call it.
 Shown = tuple[str, Expr]

@@ -3,9 +3,8 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from attrs import evolve
-
-from rulelang.check.checked import Const, Expr, Op, Var
+from rulelang.program.nodes import Const, Expr, Op, Var
+from rulelang.program.traversal import attributes
 
 
 def shape_of(
@@ -19,5 +18,5 @@ def shape_of(
     if not isinstance(expr, Op):
         return expr, expr
     parts = [shape_of(arg, known, figures) for arg in expr.args]
-    key = expr.name, expr.type, expr.data, tuple(key for key, _ in parts)
-    return key, evolve(expr, args=tuple(arg for _, arg in parts))
+    key = expr.name, expr.type, attributes(expr), tuple(key for key, _ in parts)
+    return key, expr.with_args(tuple(arg for _, arg in parts))

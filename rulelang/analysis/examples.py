@@ -10,20 +10,21 @@ from attrs import evolve, frozen
 
 from rulelang.analysis.example_failures import unmet, worth_showing
 from rulelang.analysis.example_shapes import shape_of
-from rulelang.check.checked import Const, Example, Expectation, Expr, Probe, Var
-from rulelang.check.types import FLAG
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError, Span
 from rulelang.dice.sums import exact_mean
-from rulelang.engine.cases import Case
-from rulelang.engine.compiling.routine import reads
-from rulelang.engine.counting.query import Query, Share
-from rulelang.engine.counting.search import results_along
+from rulelang.engine.api.cases import Case
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.api.variants import MOST_KEPT
+from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.search import results_along
 from rulelang.engine.pins import Pin, surplus
-from rulelang.engine.ruleset import Ruleset
 from rulelang.engine.values import export, to_json
-from rulelang.engine.variants import MOST_KEPT
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import shorten
+from rulelang.program.declarations import Example, Expectation, Probe
+from rulelang.program.nodes import Const, Expr, Var
+from rulelang.program.traversal import reads
+from rulelang.program.types import FLAG
 
 #: What setting up one combination costs, and what working out other options or new code does.
 _CASE_WORK = 2_000
@@ -125,11 +126,11 @@ class _Runner:
                 self._variants.clear()
                 self._paid_for.clear()
             self._variants[key] = self.ruleset.with_options(options)
-            self.meter.spend(self._variants[key].setting.work_done)
+            self.meter.spend(self._variants[key].instance.work_done)
         return self._variants[key] if options else self.ruleset
 
     def value(self, rules: Ruleset, expr: Expr, span: Span, known: Mapping[Var, Any]) -> Any:
-        folder = rules.setting.folder(Meter(self._exact_limits, "run_work"))
+        folder = rules.instance.folder(Meter(self._exact_limits, "run_work"))
         try:
             return folder.evaluate(
                 expr, span, {var: Const(var.type, v) for var, v in known.items()}
@@ -160,7 +161,7 @@ class _Trial:
         self.options = {key: v for key, v in self._given().items() if key in options}
         self.rules = runner.with_options(self.options)
         if self.options:  # its entries are other objects, with other fields
-            read = self.rules.setting.reader.read_as
+            read = self.rules.instance.reader.read_as
             self.known = {
                 var: read(var.type, export(v, var.type), var.name, example.span)
                 for var, v in swept.items()

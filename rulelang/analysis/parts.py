@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from rulelang.check.checked import Constant, Expr, Formula, KeyRange, Op, Program, Use, walk
-from rulelang.check.types import Type
 from rulelang.diagnostics import Span
-from rulelang.engine.setting import expressions_in
 from rulelang.engine.values import bulk, display, exact_text
+from rulelang.program.declarations import Program, Use
+from rulelang.program.nodes import Apply, Constant, Expr, Formula, KeyRange
+from rulelang.program.traversal import expressions_in, walk
+from rulelang.program.types import Type
 
 #: In characters. A list can hold one long text a million times at little cost, until it is written.
 _LONGEST_LIST = 50_000
@@ -20,9 +21,9 @@ def all_expressions(program: Program) -> Iterator[Expr]:
     while pending:
         for part in walk(pending.pop()):
             yield part
-            if isinstance(part, Op) and part.name == "apply" and part.data not in seen:
-                seen.add(part.data)
-                pending.append(part.data.body)
+            if isinstance(part, Apply) and part.formula not in seen:
+                seen.add(part.formula)
+                pending.append(part.formula.body)
 
 
 def uses_by_span(program: Program) -> dict[Span, Use]:

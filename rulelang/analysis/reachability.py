@@ -10,7 +10,9 @@ from math import prod
 
 from attrs import evolve
 
-from rulelang.check.checked import (
+from rulelang.engine.instance.instance import Instance
+from rulelang.program.nodes import (
+    Body,
     Branch,
     Check,
     Const,
@@ -18,15 +20,14 @@ from rulelang.check.checked import (
     Loop,
     Op,
     Procedure,
+    Refuse,
     Set,
     Statement,
     Stop,
     Var,
 )
-from rulelang.check.statements import statements_in
-from rulelang.check.types import FLAG, Type
-from rulelang.engine.compiling.routine import Body
-from rulelang.engine.setting import Setting
+from rulelang.program.traversal import statements_in
+from rulelang.program.types import FLAG, Type
 
 #: Every value that something may have, as constants; or one `Var`, which stands for any.
 _Values = tuple[Expr, ...]
@@ -36,12 +37,12 @@ _MOST_PASSES = 8
 
 
 class Reachability:
-    def __init__(self, setting: Setting) -> None:
-        self._folder = setting.folder()
+    def __init__(self, instance: Instance) -> None:
+        self._folder = instance.folder()
         #: The flags and choices that only their procedure sets, with all that it can set them to.
         self._assigned: dict[Var, _Values] = {}
         self._known: dict[Expr, _Values] = {}
-        procedures = setting.program.procedures.values()
+        procedures = instance.program.procedures.values()
         for _ in range(_MOST_PASSES):
             assigned = {var: found for each in procedures for var, found in self._assigns(each)}
             if _sizes(assigned) == _sizes(self._assigned):
@@ -97,7 +98,7 @@ class Reachability:
         operands = [self._values(arg) for arg in expr.args]
         if prod(map(len, operands)) > _MOST_COMBINATIONS:
             return [Var(expr.type)]
-        return [evolve(expr, args=args) for args in product(*operands)]
+        return [expr.with_args(args) for args in product(*operands)]
 
 
 def _is_listable(found: Type) -> bool:
@@ -127,7 +128,7 @@ def _sizes(assigned: dict[Var, _Values]) -> dict[Var, int]:
 def _always_ends(body: Sequence[Statement]) -> bool:
     """Whether nothing can run after a pruned block."""
     match body:
-        case [*_, Stop() | Check(test=Op(name="refuse"))]:
+        case [*_, Stop() | Check(test=Refuse())]:
             return True
         case [*_, Branch(then=then, otherwise=otherwise)]:
             return _always_ends(then) and _always_ends(otherwise)

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from rulelang.analysis.examples import Verdict, run_examples
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 
 
 @frozen

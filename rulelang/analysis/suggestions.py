@@ -6,13 +6,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rulelang.check.checked import Procedure, Set, Slot
-from rulelang.check.statements import statements_in
-from rulelang.check.types import FLAG, WHOLE
 from rulelang.diagnostics import RuleError
-from rulelang.engine.compiling.routine import reads
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import display
+from rulelang.program.nodes import Procedure, Set, Slot
+from rulelang.program.traversal import reads, statements_in
+from rulelang.program.types import FLAG, WHOLE
 from rulelang.syntax import tree
 
 #: For each sort of change, since every try loads the rules again.
@@ -82,8 +81,8 @@ def _needed_inputs(base: Ruleset) -> dict[str, Any] | None:
 def _option_changes(base: Ruleset) -> Iterator[_Change]:
     program = base.program
     for key, option in program.options.items():
-        now = base.setting.values[program.values[key]]
-        others: Iterable[Any] = base.setting.members.get(option.type.name, ())
+        now = base.instance.values[program.values[key]]
+        others: Iterable[Any] = base.instance.members.get(option.type.name, ())
         if option.type in (FLAG, WHOLE):
             others = [not now] if option.type == FLAG else [now + 1, now - 1]
         for value in (value for value in others if value != now):

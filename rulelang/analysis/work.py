@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.api.pipeline import Pipeline
 from rulelang.limits import Meter, OverLimit
 
 #: The work of switching an option, for each character of the rules: they are compiled anew.
@@ -35,5 +35,5 @@ def switch(meter: Meter, pipeline: Pipeline, options: Mapping[str, Any]) -> Pipe
     size = sum(len(document.span.source.text) for document in pipeline.ruleset.documents)
     spend(meter, size * _SWITCH_COST, pipeline)
     switched = pipeline.ruleset.with_options(options)
-    spend(meter, switched.setting.work_done, pipeline)
+    spend(meter, switched.instance.work_done, pipeline)
     return switched[pipeline.name]

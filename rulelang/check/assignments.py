@@ -6,26 +6,28 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulelang.check import calls, collections, operators, slots
-from rulelang.check.checked import (
-    DRAWS,
-    Branch,
-    Const,
-    Expr,
-    Note,
-    Op,
-    Set,
-    Statement,
-    Unpack,
-    Var,
-    walk,
-)
 from rulelang.check.locals import Local, Result
 from rulelang.check.mistakes import procedures as mistakes
 from rulelang.check.mistakes.calls import call_used_whole
 from rulelang.check.mistakes.modifiers import group_needs_number
 from rulelang.check.placement import Adjustment
 from rulelang.check.session import Abandoned
-from rulelang.check.types import NUMBER, WHOLE, Type
+from rulelang.program.nodes import (
+    Branch,
+    Const,
+    Expr,
+    Invoke,
+    Note,
+    Op,
+    Roll,
+    Set,
+    Statement,
+    Unpack,
+    Var,
+)
+from rulelang.program.opcodes import OPCODES
+from rulelang.program.traversal import walk
+from rulelang.program.types import NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -47,10 +49,10 @@ class Assignments:
     def __init__(self, scope: ProcedureScope) -> None:
         self.scope, self.session = scope, scope.session
         #: The rolls and calls in the `name = ...` statements of steps.
-        self._draws: dict[str, list[Op]] = {}
+        self._draws: dict[str, list[Roll | Invoke]] = {}
         self.lines: list[Line] = []
 
-    def rolls(self) -> tuple[dict[str, Op], dict[str, int]]:
+    def rolls(self) -> tuple[dict[str, Roll | Invoke], dict[str, int]]:
         """The names that `rolled` can fix, and those with too many rolls for it."""
         return (
             {key: draws[0] for key, draws in self._draws.items() if len(draws) == 1},
@@ -216,9 +218,9 @@ class Assignments:
     def _record_draws(
         self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
     ) -> None:
-        draws = [part for part in walk(value) if isinstance(part, Op) and part.name in DRAWS]
+        draws = [part for part in walk(value) if isinstance(part, Roll | Invoke)]
         for draw in draws:
-            draw.data.label = node.target.spelling
+            draw.site.label = node.target.spelling
         if not modifier and node.operator == "=" and not node.positions:
             self._draws.setdefault(node.target.key, []).extend(draws)
 
@@ -227,7 +229,7 @@ class Assignments:
     ) -> Statement:
         scope, target = self.scope, node.target
         invoke = calls.procedure_call(scope, call)
-        procedure = invoke.data.procedure
+        procedure = invoke.procedure
         local = scope.locals.get(target.key)
         held = local and local.holds
         is_same = isinstance(held, Result) and held.procedure is procedure
@@ -274,7 +276,10 @@ class Assignments:
         total: Expr = var
         for extreme in ("max", "min"):
             total = Op(
-                "+", var.type, (total, Op(extreme, var.type, amounts, first.span)), first.span
+                "+",
+                var.type,
+                (total, Op(OPCODES[extreme], var.type, amounts, first.span)),
+                first.span,
             )
         members = tuple(note for _, note in offers)
         note = Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)

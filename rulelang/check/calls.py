@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulelang.check import functions, tables, types
-from rulelang.check.checked import Expr, Op, Site
+from rulelang.check import functions, tables
 from rulelang.check.mistakes import calls as mistakes
 from rulelang.check.mistakes.lists import given_twice
-from rulelang.check.types import Type
+from rulelang.program import types
+from rulelang.program.nodes import Apply, Expr, Invoke, Role
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import doubtful_numbers
 
@@ -43,7 +44,7 @@ def _own_call(scope: Scope, node: tree.Call) -> Expr:
         found = tables.lookup(scope, node, scope.catalog.table(key))
     else:
         found = _formula_call(scope, node, declared)
-    role = "table" if isinstance(declared, tree.Table) else "formula"
+    role: Role = "table" if isinstance(declared, tree.Table) else "formula"
     scope.note_use(node.name, declared.name, role, found.type)
     return found
 
@@ -71,7 +72,7 @@ def _formula_call(scope: Scope, node: tree.Call, define: tree.Define) -> Expr:
 
     args = scope.session.each(argument, zip(parameters, node.arguments, strict=True))
     formula = scope.catalog.formula(define, tuple(arg.type for arg in args), node.span)
-    return Op("apply", formula.body.type, tuple(args), node.span, formula)
+    return Apply(formula.body.type, tuple(args), node.span, formula)
 
 
 def is_procedure_call(scope: Scope, node: tree.Call) -> bool:
@@ -80,7 +81,7 @@ def is_procedure_call(scope: Scope, node: tree.Call) -> bool:
     return key in scope.catalog.book.procedures and (named or key not in functions.BUILT_IN)
 
 
-def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = None) -> Op:
+def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = None) -> Invoke:
     """`picked` is the field in `attack(...).taken`."""
     session = scope.session
     if not scope.may_roll:
@@ -117,5 +118,6 @@ def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = Non
         if picked.key not in results:
             session.fail(mistakes.unknown_port(picked, node.name, "output", results))
         result = results[picked.key].type
-    site = Site("", procedure, tuple(passed), picked.key if picked else "")
-    return Op("invoke", result, tuple(args), node.span, site)
+    return Invoke(
+        result, tuple(args), node.span, procedure, tuple(passed), picked.key if picked else ""
+    )

@@ -3,22 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Literal
 
 from attrs import evolve
 
-from rulelang.check import functions, slots, tables, types
-from rulelang.check.book import Book
-from rulelang.check.checked import (
-    Constant,
-    Expr,
-    Formula,
-    Procedure,
-    Slot,
-    Table,
-    Var,
-    Vocabulary,
-    measure,
-)
+from rulelang.check import functions, slots, tables
 from rulelang.check.entries import Entries
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.check.mistakes.calls import unknown_function
@@ -27,8 +16,13 @@ from rulelang.check.mistakes.values import unknown_name
 from rulelang.check.procedures import ProcedureScope
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned, Session
-from rulelang.check.types import Type
 from rulelang.diagnostics import Span
+from rulelang.program import types
+from rulelang.program.declarations import Vocabulary
+from rulelang.program.merged import Book
+from rulelang.program.nodes import Constant, Expr, Formula, Procedure, Slot, Table, Var
+from rulelang.program.traversal import measure
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 
@@ -55,7 +49,7 @@ class Catalog:
     def resolve_type(self, written: tree.TypeName) -> Type:
         key = written.name.key
         if written.of and key in ("list", "dice"):
-            found = Type(key, self.resolve_type(written.of))
+            found = Type("list" if key == "list" else "dice", self.resolve_type(written.of))
         else:
             known = types.BUILT_IN.get(key) or self.vocabulary.types.get(key)
             if written.of or not known:
@@ -83,6 +77,7 @@ class Catalog:
 
         def check() -> Constant:
             scope = Scope(self)
+            role: Literal["define", "option"]
             if isinstance(node, tree.Define):
                 stated = slots.stated_type(scope, node, "")
                 value = slots.first_value(scope, node.name, node.value, stated)

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from rulelang.check import notation, types
-from rulelang.check.checked import Expr
+from rulelang.check import notation
 from rulelang.check.collections import joined, make_list
 from rulelang.check.mistakes import lists as mistakes
 from rulelang.check.mistakes.values import unknown_name
-from rulelang.check.types import TEXT, Type
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
+from rulelang.program import types
+from rulelang.program.nodes import Expr
+from rulelang.program.types import TEXT, Type
 from rulelang.syntax import tree
 from rulelang.syntax.parsing.cells import read_with_labels
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulelang.check import types
-from rulelang.check.checked import Const, Expr, Op, Var
 from rulelang.check.mistakes import lists as mistakes
 from rulelang.check.mistakes.calls import comma_in_number
 from rulelang.check.mistakes.values import ambiguous, unknown_name
-from rulelang.check.types import WHOLE, Type
 from rulelang.diagnostics import Span
+from rulelang.program import types
+from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
+from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import doubtful_numbers
 
@@ -139,7 +139,7 @@ def comprehension(scope: Scope, node: tree.Comprehension, hint: Type | None) -> 
     finally:
         scope.bound, scope.loops = outer, loops
     made = _list_type(scope, result.type, node.span)
-    return Op("build", made, (*args, result), node.span, tuple(named))
+    return Comprehension(made, (*args, result), node.span, tuple(named))
 
 
 def position_in(scope: Scope, owner: Type, node: tree.Node, span: Span) -> Expr:

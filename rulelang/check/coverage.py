@@ -10,18 +10,27 @@ from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
-from rulelang.check.checked import (
+from rulelang.check.mistakes.tables import keys_missing
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.limits import Limits
+from rulelang.program.declarations import Kind
+from rulelang.program.nodes import (
+    Apply,
     Axis,
     Branch,
     Check,
+    Comprehension,
     Const,
     Constant,
+    EntryRef,
     Expr,
+    FieldRef,
     Formula,
-    Kind,
+    Lookup,
     Loop,
     Op,
     Procedure,
+    Refuse,
     Set,
     Statement,
     Stop,
@@ -29,10 +38,7 @@ from rulelang.check.checked import (
     Unpack,
     Var,
 )
-from rulelang.check.mistakes.tables import keys_missing
-from rulelang.check.statements import statements_in, targets_of
-from rulelang.diagnostics import Diagnostic, Span
-from rulelang.limits import Limits
+from rulelang.program.traversal import attributes, statements_in, targets_of
 
 #: A value and the steps from it, as in `armor.weight`. Equal paths give equal members.
 Path = tuple[Hashable, ...]
@@ -92,7 +98,7 @@ def _gap(axis: Axis) -> int:
 def _member(expr: Expr) -> int:
     """The member or entry that this names, if it does."""
     match _bare(expr):
-        case Const(type=found, value=position) | Op(name="entry", type=found, data=position):
+        case Const(type=found, value=position) | EntryRef(type=found, position=position):
             return 1 << position if found.is_named else 0
     return 0
 
@@ -112,7 +118,7 @@ def _path(expr: Expr) -> Path | None:
     first, *rest = [_path(arg) for arg in expr.args] or [("entry",)]
     if first is None or None in rest:
         return None
-    return (*first, expr.name, expr.data, *(step for path in rest for step in path or ()))
+    return (*first, expr.name, *attributes(expr), *(step for path in rest for step in path or ()))
 
 
 def _both(first: Facts | None, second: Facts | None) -> Facts:
@@ -212,7 +218,7 @@ class _Reach:
                     inner = statements_in(statement.body)
                     facts = _forgetting(facts, chain(*map(targets_of, inner)))
                     self._block(statement.body, _both(facts, {(statement.item,): members}))
-                case Stop() | Check(test=Op(name="refuse")):
+                case Stop() | Check(test=Refuse()):
                     return None
         return facts
 
@@ -233,8 +239,8 @@ class _Reach:
         name = op.name
         if name in ("and", "or", "if"):
             return self._conditional(op, facts)
-        if name == "build":
-            for named, clause in zip(op.data, op.args, strict=False):
+        if isinstance(op, Comprehension):
+            for named, clause in zip(op.variables, op.args, strict=False):
                 known = self._expression(clause, facts)
                 facts = _both(facts, {(named,): known.members} if named else known.yes)
             return _Known(self._expression(op.args[-1], facts).members)
@@ -262,13 +268,14 @@ class _Reach:
                 return _comparison(name, left, right, certain[1])
             case "in" if op.args[0].type.is_named:
                 return _test(op.args[0], members[1], ~certain[1])
-            case "apply":
-                return self._formula(op.data, op.args, members, facts)
-            case "lookup":
+        match op:
+            case Apply():
+                return self._formula(op.formula, op.args, members, facts)
+            case Lookup():
                 return self._lookup(op, members)
-            case "field" if members[0] != _ANY and op.type.is_named:
+            case FieldRef(position=at) if members[0] != _ANY and op.type.is_named:
                 entries = self.kinds[op.args[0].type].entries
-                held = (row[op.data].value for n, row in enumerate(entries) if members[0] >> n & 1)
+                held = (row[at].value for n, row in enumerate(entries) if members[0] >> n & 1)
                 return self._any_of(list(held))
         return _Known()
 
@@ -300,8 +307,8 @@ class _Reach:
         )
         return _Known(known.members, yes, no)
 
-    def _lookup(self, op: Op, members: Sequence[int]) -> _Known:
-        table: Table = op.data
+    def _lookup(self, op: Lookup, members: Sequence[int]) -> _Known:
+        table = op.table
         for axis, key, held in zip(table.axes, op.args, members, strict=True):
             if reached := held & self.gaps.get(axis, 0):
                 before, span = self.unguarded.get(axis, (0, op.span))

@@ -3,32 +3,30 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import assert_never
 
-from rulelang.check.checked import (
+from rulelang.program.nodes import (
     Branch,
     Check,
-    Draw,
     Expr,
+    Invoke,
     Loop,
-    Op,
     Set,
     Statement,
     Stop,
     Tell,
     Unpack,
     Var,
-    walk,
 )
-from rulelang.check.statements import targets_of
+from rulelang.program.traversal import targets_of, walk
 
 Store = Set | Unpack
 #: A value, a call of a procedure, or a statement that decides whether others run.
-Origin = Var | Op | Branch | Loop
+Origin = Var | Invoke | Branch | Loop
 
 
 def origins(*roots: Expr) -> Iterator[Origin]:
     """The values that the expressions read, and the calls that they make."""
     for part in walk(*roots):
-        if isinstance(part, Var) or (isinstance(part, Op) and part.name == "invoke"):
+        if isinstance(part, Var | Invoke):
             yield part
 
 
@@ -78,7 +76,7 @@ class Liveness:
                 case Stop():
                     live = ahead = self._at_end
                     continue
-                case Tell() | Draw():
+                case Tell():
                     continue
                 case _:
                     assert_never(statement)
@@ -114,7 +112,7 @@ class Dependencies:
                 case Set():
                     self._add(statement.var, *origins(statement.value), *control)
                 case Unpack(call=call):
-                    passed = dict(zip(call.data.passed, call.args, strict=True))
+                    passed = dict(zip(call.passed, call.args, strict=True))
                     for key, target in statement.targets.items():
                         # A track comes back as what it was, changed by this call.
                         read = origins(passed[key]) if key in passed else origins(*call.args)
@@ -127,7 +125,7 @@ class Dependencies:
                     if statement.item:
                         self._add(statement.item, statement)
                     self._block(statement.body, (statement,))
-                case Check() | Stop() | Tell() | Draw():
+                case Check() | Stop() | Tell():
                     pass
                 case _:
                     assert_never(statement)

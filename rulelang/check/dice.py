@@ -1,13 +1,13 @@
 """Dice written in notation, such as `4d6kh3`."""
 
-from rulelang.check.checked import Const, Expr, Op
 from rulelang.check.explosions import BareDice, report_bare_explosions
 from rulelang.check.mistakes.dice import SELECTIONS, bare_explosion
 from rulelang.check.session import Session
-from rulelang.check.types import DICE
 from rulelang.dice import building
 from rulelang.dice.weights import possible_faces
 from rulelang.limits import OverLimit
+from rulelang.program.nodes import Const, Expr, Op
+from rulelang.program.types import DICE
 from rulelang.syntax import tree
 
 

@@ -6,16 +6,19 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rulelang.check import book, percentages, slots
+from rulelang.check import percentages, slots
 from rulelang.check.cells import written_value
-from rulelang.check.checked import Constant, Expr, Formula, Kind, Op, Slot, Var, walk
 from rulelang.check.mistakes import entries as mistakes
 from rulelang.check.mistakes.declarations import field_bound_reads_field
 from rulelang.check.mistakes.values import unknown_field
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned
-from rulelang.check.types import Type
 from rulelang.diagnostics import Span
+from rulelang.program import merged
+from rulelang.program.declarations import Kind
+from rulelang.program.nodes import Apply, Constant, EntryRef, Expr, FieldRef, Formula, Slot, Var
+from rulelang.program.traversal import walk
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -65,7 +68,7 @@ class Entries:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.session, self.book = catalog, catalog.session, catalog.book
         self._defaults: dict[str, dict[str, tuple[Formula, tuple[str, ...]]]] = {}
-        self._written: dict[tuple[str, str], dict[str, book.Written]] = {}
+        self._written: dict[tuple[str, str], dict[str, merged.Written]] = {}
         #: The entries whose `like` leads nowhere, which has been reported.
         self._unlike: set[tuple[str, str]] = set()
         self._field_positions = {
@@ -107,8 +110,8 @@ class Entries:
 
     def read_field(self, owner: Expr, key: str, span: Span) -> Expr:
         kind = owner.type.name
-        if isinstance(owner, Op) and owner.name == "entry":
-            return self.value(kind, owner.data, key)
+        if isinstance(owner, EntryRef):
+            return self.value(kind, owner.position, key)
         slot = self.field(kind, key)
         # It could be any entry, so each one's value must be worked out first.
         self.session.once(
@@ -118,7 +121,7 @@ class Entries:
                 lambda position: self.value(kind, position, key), range(len(owner.type.members))
             ),
         )
-        return Op("field", slot.type, (owner,), span, self._field_positions[kind][key])
+        return FieldRef(slot.type, (owner,), span, self._field_positions[kind][key])
 
     def value(self, kind: str, position: int, key: str) -> Constant:
         entry = self._type(kind).members[position]
@@ -138,7 +141,7 @@ class Entries:
             elif slot.default:
                 formula, needs = self._defaults[kind][key]
                 args = tuple(self.value(kind, position, other) for other in needs)
-                value = Op("apply", slot.type, args, name.span, formula)
+                value = Apply(slot.type, args, name.span, formula)
             else:
                 self.session.fail(mistakes.field_missing(entry, slot.name))
             if source:
@@ -160,10 +163,10 @@ class Entries:
             if written.field.key not in fields:
                 self.session.fail(unknown_field(written.field, kind, fields))
 
-    def _written_fields(self, kind: str, key: str) -> dict[str, book.Written]:
+    def _written_fields(self, kind: str, key: str) -> dict[str, merged.Written]:
         """An entry's own fields, over those of the entries that it is `like`."""
         entries, known = self.book.entries[kind], self._written
-        chain: dict[str, book.Entry] = {}
+        chain: dict[str, merged.Entry] = {}
         link: str | None = key
         while link and (kind, link) not in known:
             if (kind, link) in self._unlike:

@@ -3,30 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from rulelang.check import collections, types
-from rulelang.check.checked import (
-    Const,
-    Example,
-    Expectation,
-    Expr,
-    Op,
-    Probe,
-    Procedure,
-    Slot,
-    Var,
-    walk,
-)
+from rulelang.check import collections
 from rulelang.check.locals import Local, LocalScope
 from rulelang.check.mistakes import examples as mistakes
 from rulelang.check.mistakes.calls import argument_count, unknown_port
 from rulelang.check.mistakes.lists import always_empty, given_twice
 from rulelang.check.mistakes.values import wrong_type
-from rulelang.check.operators import COMPARISONS
 from rulelang.check.scope import Scope
-from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.diagnostics import Fault, Span
+from rulelang.program import types
+from rulelang.program.declarations import Example, Expectation, Probe
+from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Slot, Var
+from rulelang.program.opcodes import COMPARISONS
+from rulelang.program.traversal import walk
+from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance, tokenize
 
@@ -34,9 +26,9 @@ if TYPE_CHECKING:
     from rulelang.check.catalog import Catalog
 
 
-def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Op]:
+def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Roll | Invoke]:
     """The calls that a `rolled` name leads through, and last the roll that it fixes."""
-    found: list[Op] = []
+    found: list[Roll | Invoke] = []
     inside: Procedure | None = procedure
     for key in path:
         draw = inside and inside.fixable.get(key)
@@ -44,7 +36,7 @@ def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Op]:
             several = inside.unfixable.get(key, 0) if inside else 0
             raise mistakes.unfixable(".".join(path), several, _fixable_names(procedure))
         found.append(draw)
-        inside = draw.data.procedure
+        inside = draw.procedure if isinstance(draw, Invoke) else None
     if inside or not found:
         raise mistakes.unfixable(".".join(path), 0, _fixable_names(procedure))
     return found
@@ -54,7 +46,7 @@ def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:
     names: list[str] = []
     for key, draw in procedure.fixable.items():
         if len(names) < most:
-            called = draw.data.procedure
+            called = draw.procedure if isinstance(draw, Invoke) else None
             names += [f"{key}.{name}" for name in _fixable_names(called, most)] if called else [key]
     return names
 
@@ -79,7 +71,7 @@ class _ExpectScope(LocalScope):
             self.loop_items = ended.loop_items
 
     def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
-        return Op("known", var.type, (var,), name.span, var.name)
+        return Known(var.type, (var,), name.span, var.name)
 
     def explain_unknown(self, name: tree.Name) -> None:
         if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
@@ -121,7 +113,8 @@ class _ExpectScope(LocalScope):
         elif not subject.type.is_numeric:
             self.session.fail(wrong_type(span, subject.type, NUMBER))
         horizons = self._horizons(node, subject, *self.fight) if self.fight else ()
-        self.probes.append(Probe(Var(NUMBER, node.span.brief), how, subject, node.span, horizons))
+        kind: Literal["mean", "odds"] = "mean" if how == "mean" else "odds"
+        self.probes.append(Probe(Var(NUMBER, node.span.brief), kind, subject, node.span, horizons))
         return self.probes[-1].var
 
     def _horizons(

@@ -14,32 +14,34 @@ from weakref import WeakKeyDictionary
 
 from attrs import Factory, define
 
-from rulelang.check.checked import (
+from rulelang.check.mistakes.dice import bare_explosion
+from rulelang.check.session import Session
+from rulelang.diagnostics import RuleError
+from rulelang.limits import Limits, Meter
+from rulelang.program.declarations import Example, Kind, Program
+from rulelang.program.nodes import (
+    Apply,
     Branch,
     Check,
+    Comprehension,
     Const,
     Constant,
-    Example,
     Expr,
+    FieldRef,
     Formula,
-    Kind,
+    Invoke,
+    Lookup,
     Loop,
     Op,
     Procedure,
-    Program,
     Set,
     Slot,
     Statement,
     Table,
     Unpack,
     Var,
-    walk,
 )
-from rulelang.check.mistakes.dice import bare_explosion
-from rulelang.check.session import Session
-from rulelang.check.statements import statements_in, targets_of
-from rulelang.diagnostics import RuleError
-from rulelang.limits import Limits, Meter
+from rulelang.program.traversal import statements_in, targets_of, walk
 from rulelang.syntax import tree
 
 _TELL_APART = frozenset(
@@ -122,18 +124,18 @@ class _Graph:
         return [found for expr in exprs if expr and (found := self.source(expr))]
 
     def _operation(self, op: Op) -> _Source | None:
-        if op.name == "build":
-            for item, items in zip(op.data, op.args, strict=False):
+        if isinstance(op, Comprehension):
+            for item, items in zip(op.variables, op.args, strict=False):
                 self._named[item].parts += self._sources(items)
             return self.source(op.args[-1])
-        if op.name == "apply":
-            return self._apply(op.data, [self.source(arg) for arg in op.args])
-        if op.name == "invoke":
-            picked = op.data.procedure.ports[op.data.picked]
+        if isinstance(op, Apply):
+            return self._apply(op.formula, [self.source(arg) for arg in op.args])
+        if isinstance(op, Invoke):
+            picked = op.procedure.ports[op.picked]
             return _Source(call=(self._named[picked.var], self._invoke(op)))
         parts = self._sources(*op.args)
-        if op.name in ("lookup", "field"):
-            key = op.data if op.name == "lookup" else (op.args[0].type.name, op.data)
+        if isinstance(op, Lookup | FieldRef):
+            key = op.table if isinstance(op, Lookup) else (op.args[0].type.name, op.position)
             return _Source(shared=self._named[key])
         if op.name in _TELL_APART and op.args[0].type.inner.is_numeric:
             self.pools += ((pool, op) for pool in parts)
@@ -146,8 +148,8 @@ class _Graph:
         passed, result = self._pass(formula.parameters, args), self._formulas[formula]
         return result and _Source(call=(result, passed))
 
-    def _invoke(self, op: Op) -> dict[_Source, _Source]:
-        ports = [op.data.procedure.ports[key] for key in op.data.passed]
+    def _invoke(self, op: Invoke) -> dict[_Source, _Source]:
+        ports = [op.procedure.ports[key] for key in op.passed]
         return self._pass(ports, [self.source(arg) for arg in op.args])
 
     def _pass(
@@ -186,7 +188,7 @@ class _Graph:
                 case Set(var, value):
                     self._store(var, self._sources(value))
                 case Unpack(targets, call):
-                    passed, ports = self._invoke(call), call.data.procedure.ports
+                    passed, ports = self._invoke(call), call.procedure.ports
                     for key, var in targets.items():
                         self._store(var, [_Source(call=(self._named[ports[key].var], passed))])
                 case Check(test):

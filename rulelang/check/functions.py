@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from rulelang.check import collections, types
+from rulelang.check import collections
 from rulelang.check.cells import cell_value
-from rulelang.check.checked import DRAWS, Const, Expr, Op, Site
 from rulelang.check.dice import never_shows
 from rulelang.check.lengths import check_length
 from rulelang.check.mistakes import calls as mistakes
 from rulelang.check.mistakes import dice as dice_mistakes
 from rulelang.check.mistakes.lists import always_empty
 from rulelang.check.mistakes.values import unordered, wrong_type
-from rulelang.check.operators import COMPARISONS
-from rulelang.check.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.dice.values import EXPLOSIONS
+from rulelang.program import types
+from rulelang.program.nodes import Const, Expr, Length, Op, Roll
+from rulelang.program.opcodes import COMPARISONS, OPCODES, Opcode, RollKind
+from rulelang.program.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ class Arguments:
         self.named = {p.name.key: p.value for p in node.arguments if isinstance(p, tree.Binding)}
         self.fail = scope.session.fail
 
-    def op(self, result: Type, *args: Expr, name: str = "", data: object = None) -> Op:
-        return Op(name or self.node.name.key, result, args, self.node.span, data)
+    def op(self, result: Type, *args: Expr, name: Opcode | None = None) -> Op:
+        return Op(name or OPCODES[self.node.name.key], result, args, self.node.span)
 
     def span(self, position: int) -> Span:
         return self.nodes[position].span
@@ -63,7 +64,7 @@ class Arguments:
         node, hint = self.nodes[position], self.hint
         # The faces in `dice(2, die([head, none]))` are those that the whole pool must have.
         has_faces = hint and hint.form == "dice" and isinstance(node, tree.Call | tree.Binary)
-        is_same = has_faces and not numeric and self.node.name.key not in DRAWS
+        is_same = has_faces and not numeric and self.node.name.key not in ("roll", "rolls")
         value = self.scope.check(node, hint if is_same else DICE)
         if value.type.is_numeric:
             faces = self.scope.session.limits.faces
@@ -77,10 +78,10 @@ class Arguments:
         wanted = types.list_of(pool.type.inner)
         return cell_value(self.scope, tree.Cell(node.span, (node,)), wanted, "")
 
-    def draw(self, result: Type, operand: Expr) -> Op:
+    def draw(self, kind: RollKind, result: Type, operand: Expr) -> Op:
         if not self.scope.may_roll:
             self.fail(mistakes.cannot_roll_here(self.node.name))
-        return self.op(result, operand, data=Site())
+        return Roll(result, (operand,), self.node.span, kind)
 
 
 class Function(NamedTuple):
@@ -165,7 +166,9 @@ def _extreme(call: Arguments) -> Expr:
     if len(call.nodes) == 1:
         items = _only_argument(call)
         item = items.type.inner
-        return call.op(item, call.ordered(items, item, 0), name=f"{call.node.name.key}_item")
+        return call.op(
+            item, call.ordered(items, item, 0), name=OPCODES[f"{call.node.name.key}_item"]
+        )
 
     def check(node: tree.Node, hint: Type | None) -> Expr:
         value = call.scope.check(node, hint)
@@ -205,7 +208,7 @@ def _sum(call: Arguments) -> Expr:
 def _length(call: Arguments) -> Expr:
     items = call.items(0)
     check_length(call.scope.session, call.node, items)
-    return call.op(WHOLE, items, data=call.node)
+    return Length(WHOLE, (items,), call.node.span, call.node)
 
 
 @_function(
@@ -362,13 +365,13 @@ def _part_of(call: Arguments) -> Expr:
 @_function(roll="d: Rolls the dice and gives their total.")
 def _roll(call: Arguments) -> Expr:
     dice = call.dice(0)
-    return call.draw(dice.type.inner, dice)
+    return call.draw("roll", dice.type.inner, dice)
 
 
 @_function(rolls="pool: Rolls the pool and gives each member's result, high to low.")
 def _rolls(call: Arguments) -> Expr:
     pool = call.dice(0)
-    return call.draw(types.list_of(pool.type.inner), pool)
+    return call.draw("rolls", types.list_of(pool.type.inner), pool)
 
 
 @_function(chance="p: Yes with this chance, as in `chance(30%)`.")
@@ -376,4 +379,4 @@ def _chance(call: Arguments) -> Expr:
     chance = call.number(0)
     if isinstance(chance, Const) and not 0 <= chance.value <= 1:
         call.fail(mistakes.impossible_chance(call.span(0), chance.value))
-    return call.draw(FLAG, chance)
+    return call.draw("chance", FLAG, chance)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from rulelang.check.catalog import Catalog
-from rulelang.check.checked import Procedure, Slot, walk
 from rulelang.check.mistakes import idle as mistakes
 from rulelang.check.mistakes.procedures import never_read
 from rulelang.check.procedures import ProcedureScope
 from rulelang.diagnostics import Diagnostic
+from rulelang.program.nodes import Procedure, Slot
+from rulelang.program.traversal import walk
 from rulelang.syntax import tree
 
 

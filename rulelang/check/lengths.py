@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from rulelang.check.checked import Const, Expr, Op, Program, Set, Var, walk
 from rulelang.check.mistakes.lengths import length_of_tests
 from rulelang.check.session import Session
-from rulelang.check.statements import expressions_of, statements_in
-from rulelang.check.types import FLAG
+from rulelang.program.declarations import Program
+from rulelang.program.nodes import Apply, Const, Expr, Length, Op, Set, Var
+from rulelang.program.traversal import expressions_of, statements_in, walk
+from rulelang.program.types import FLAG
 from rulelang.syntax import tree
 
 
@@ -21,6 +22,8 @@ def _has_tests(session: Session, flags: Expr) -> bool:
     if not (isinstance(flags, Op) and flags.type.is_sequence and flags.type.inner == FLAG):
         return False
     session.count_part(flags.span)
+    if isinstance(flags, Apply):
+        return _has_tests(session, flags.formula.body)
     match flags.name, flags.args:
         case "build", (*clauses, Op() as test):
             # A test that also picks the items is yes for them all.
@@ -28,8 +31,6 @@ def _has_tests(session: Session, flags: Expr) -> bool:
             return test.span.text not in picks
         case "list", items:
             return not all(isinstance(item, Const) for item in items)
-        case "apply", _:
-            return _has_tests(session, flags.data.body)
         case (("same" | "join" | "if"), parts):
             return any(_has_tests(session, part) for part in parts)
     return False
@@ -45,7 +46,7 @@ def _report_named_tests(program: Program, session: Session) -> None:
         for expected in example.expectations:
             roots += expected.condition, *(probe.subject for probe in expected.probes)
     parts = list(walk(*roots))
-    lengths = [part for part in parts if isinstance(part, Op) and part.name == "length"]
+    lengths = [part for part in parts if isinstance(part, Length)]
     reads = Counter(parts)
     reads.subtract(length.args[0] for length in lengths)
     reads.subtract(each.var for each in sets for part in walk(each.value) if part is each.var)
@@ -55,4 +56,4 @@ def _report_named_tests(program: Program, session: Session) -> None:
     }
     for length in lengths:
         if length.args[0] in ignored:
-            session.report(length_of_tests(length.data))
+            session.report(length_of_tests(length.call))

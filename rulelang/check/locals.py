@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from attrs import define
 
-from rulelang.check.checked import Expr, Procedure, Var
 from rulelang.check.mistakes import procedures as mistakes
 from rulelang.check.mistakes.calls import unknown_port
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned
+from rulelang.program.nodes import Expr, Procedure, Role, Var
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -29,8 +29,7 @@ class Result:
 @define(eq=False)
 class Local:
     name: tree.Name
-    #: "input", "track", "output", "value" or "item"
-    role: str
+    role: Role
     #: None if the line that made it has a mistake.
     holds: Var | Result | None
     #: Its place in `LocalScope.assigned`.
@@ -63,7 +62,7 @@ class LocalScope(Scope):
         self.modifying: tree.Assignment | None = None
         self._declared = 0
 
-    def declare(self, name: tree.Name, role: str, holds: Var | Result | None) -> Local:
+    def declare(self, name: tree.Name, role: Role, holds: Var | Result | None) -> Local:
         local = self.locals[name.key] = Local(name, role, holds, 1 << self._declared)
         self._declared += 1
         if isinstance(holds, Var):

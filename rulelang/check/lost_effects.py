@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rulelang.check.assignments import Line
-from rulelang.check.checked import DRAWS, Const, Op, Procedure, Set, Slot, Var, walk
 from rulelang.check.dataflow import Dependencies, Liveness, Origin, origins
 from rulelang.check.locals import Result
 from rulelang.check.mistakes import lost_effects as mistakes
 from rulelang.check.procedures import ProcedureScope
-from rulelang.check.statements import targets_of
 from rulelang.diagnostics import Diagnostic
+from rulelang.program.nodes import Const, EntryRef, Op, Procedure, RandomOp, Set, Slot, Var
+from rulelang.program.traversal import targets_of, walk
 from rulelang.syntax import tree
 
 
@@ -78,7 +78,7 @@ class LostEffects:
             running = self._dependencies.behind(origins(line.value))
             return is_overwritten or running.isdisjoint(targets_of(line.store))
         if is_overwritten:
-            rolls = any(isinstance(part, Op) and part.name in DRAWS for part in walk(line.value))
+            rolls = any(isinstance(part, RandomOp) for part in walk(line.value))
             return rolls and line.node.target.key not in self._modified
         return line.was_set and not line.node.type
 
@@ -118,7 +118,7 @@ class LostEffects:
 
     def _lost_tracks(self) -> Iterator[Diagnostic]:
         for call in self.scope.calls if self.tracks else ():
-            called = self.scope.catalog.procedure_scopes[call.data.procedure.name.key]
+            called = self.scope.catalog.procedure_scopes[call.procedure.name.key]
             node, lost = self._written_calls[call.span], []
             for written, value in zip(node.arguments, call.args, strict=True):
                 assert isinstance(written, tree.Binding)
@@ -156,7 +156,7 @@ def _is_override(line: Line) -> bool:
         value = value.args[0]
     if isinstance(value, Const):
         return value.type.form != "dice" and not (value.type.is_numeric and value.value)
-    return isinstance(value, Op) and value.name == "entry"
+    return isinstance(value, EntryRef)
 
 
 def _root(node: tree.Node) -> str:

@@ -5,9 +5,6 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.check import book, types
-from rulelang.check.book import Book
-from rulelang.check.checked import Program
 from rulelang.check.merge_procedure import merge_procedure, restated
 from rulelang.check.mistakes.declarations import (
     DECLARED_WITH,
@@ -27,6 +24,9 @@ from rulelang.check.mistakes.house_rules import (
 from rulelang.check.mistakes.idle import rows_dropped
 from rulelang.check.session import Session
 from rulelang.check.written_entries import EntryReader
+from rulelang.program import types
+from rulelang.program.declarations import Program
+from rulelang.program.merged import Book, Entry, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.tokens import HEADINGS
 
@@ -95,7 +95,7 @@ class _Merger:
             case tree.Kind(name=name) if name.key in _DECLARING_WORDS:
                 self.drop(node, kind_named_like_keyword(name))
             case tree.Kind(name=name) if self._is_new_type(name):
-                merged.kinds[name.key] = self._merge_kind(book.Kind(name, "", {}), node)
+                merged.kinds[name.key] = self._merge_kind(Kind(name, "", {}), node)
                 merged.entries[name.key] = {}
             case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
                 if self._is_new(name, merged.values):
@@ -155,21 +155,21 @@ class _Merger:
         shelf[node.name.key] = restated(shelf[node.name.key], node)
         return True
 
-    def _change_entry(self, kind: str, entry: book.Entry) -> None:
+    def _change_entry(self, kind: str, entry: Entry) -> None:
         entries = self.book.entries[kind]
         if not self._exists(entry.name, kind, entries):
             return
         old = entries[entry.name.key]
         for key, written in entry.written.items():
             self._changes_once((kind, entry.name.key, key), written.field)
-        entries[entry.name.key] = book.Entry(
+        entries[entry.name.key] = Entry(
             old.name,
             entry.like or old.like,
             entry.description or old.description,
             old.written | entry.written,
         )
 
-    def _merge_kind(self, old: book.Kind, node: tree.Kind) -> book.Kind:
+    def _merge_kind(self, old: Kind, node: tree.Kind) -> Kind:
         fields = dict(old.fields)
         seen: dict[str, tree.Slot] = {}
         for line in node.fields:
@@ -185,7 +185,7 @@ class _Merger:
                 known = self.base.kinds[old.name.key].fields.get(key)
                 if known:
                     self.book.kept_types[f"kind {old.name.key}", key] = known.type
-        return book.Kind(old.name, node.description or old.description, fields)
+        return Kind(old.name, node.description or old.description, fields)
 
     def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
         members: dict[str, tree.Name] = {}

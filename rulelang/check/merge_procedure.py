@@ -5,10 +5,10 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.check import book
 from rulelang.check.mistakes import house_rules as mistakes
 from rulelang.check.mistakes.declarations import repeated
 from rulelang.diagnostics import Diagnostic
+from rulelang.program import merged
 from rulelang.syntax import tree
 
 
@@ -39,9 +39,9 @@ def _restated_type(old: tree.TypeName | None, new: tree.TypeName | None) -> tree
 
 
 def merge_procedure(
-    old: book.Procedure | None, node: tree.Procedure, report: Callable[[Diagnostic], None]
-) -> book.Procedure:
-    merger = _Merger(old or book.Procedure(node.name), old is not None, report)
+    old: merged.Procedure | None, node: tree.Procedure, report: Callable[[Diagnostic], None]
+) -> merged.Procedure:
+    merger = _Merger(old or merged.Procedure(node.name), old is not None, report)
     for part in node.parts:
         if not isinstance(part, tree.Change | tree.Removal):
             continue
@@ -59,11 +59,11 @@ def merge_procedure(
 
 class _Merger:
     def __init__(
-        self, old: book.Procedure, is_change: bool, report: Callable[[Diagnostic], None]
+        self, old: merged.Procedure, is_change: bool, report: Callable[[Diagnostic], None]
     ) -> None:
         self.old, self.is_change, self.report = old, is_change, report
         self.ports = dict(old.ports)
-        self.untils = {book.ending_label(until): until for until in old.untils}
+        self.untils = {merged.ending_label(until): until for until in old.untils}
         self.steps = {step.name.key: step for step in old.steps}
         self.modifiers = {key: known.declaration for key, known in old.modifiers.items()}
         #: Steps to put in a place once all of them are known.
@@ -87,10 +87,10 @@ class _Merger:
                 self._add_to(self.ports, part)
             case tree.Modifier():
                 self._add_to(self.modifiers, part)
-            case tree.Until() if book.ending_label(part) in self.untils:
-                self.report(mistakes.repeated_until(part, book.ending_label(part)))
+            case tree.Until() if merged.ending_label(part) in self.untils:
+                self.report(mistakes.repeated_until(part, merged.ending_label(part)))
             case tree.Until():
-                self.untils[book.ending_label(part)] = part
+                self.untils[merged.ending_label(part)] = part
             case tree.Step(body=None):
                 self.report(
                     mistakes.step_without_body(part, self.is_change and part.name.key in self.steps)
@@ -103,13 +103,14 @@ class _Merger:
 
     def change(self, part: tree.Node) -> None:
         if isinstance(part, tree.Until):
-            if book.ending_label(part) not in self.untils:
-                label = tree.Literal(part.span, "text", book.ending_label(part))
+            if merged.ending_label(part) not in self.untils:
+                label = tree.Literal(part.span, "text", merged.ending_label(part))
                 self.report(mistakes.no_such_until(label, self.untils))
-            self.untils[book.ending_label(part)] = part
+            self.untils[merged.ending_label(part)] = part
             return
         assert isinstance(part, tree.Slot | tree.Step | tree.Modifier)
         key = part.name.key
+        what: str
         shelf: dict[str, Any]
         if isinstance(part, tree.Slot):
             what, shelf = part.role, self.ports
@@ -132,14 +133,14 @@ class _Merger:
         else:
             shelf[key] = restated(old, part)
 
-    def finish(self, description: str) -> book.Procedure:
+    def finish(self, description: str) -> merged.Procedure:
         steps = tuple(evolve(self.steps[key], place=None) for key in self._step_order())
         modifiers = {}
         for key, declaration in self.modifiers.items():
             known = self.old.modifiers.get(key)
             unchanged = known and known.declaration is declaration
-            modifiers[key] = known if known and unchanged else book.Modifier(declaration, steps)
-        return book.Procedure(
+            modifiers[key] = known if known and unchanged else merged.Modifier(declaration, steps)
+        return merged.Procedure(
             self.old.name,
             description or self.old.description,
             self._ports_in_order(),

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 from fractions import Fraction
 from math import gcd
 
-from rulelang.check import types
 from rulelang.check.mistakes import notation as mistakes
-from rulelang.check.types import DICE, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Span
+from rulelang.program import types
+from rulelang.program.types import DICE, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import split_numbers
 

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulelang.check import collections, notation, percentages, types, unrolled
-from rulelang.check.checked import Const, Expr, Op
+from rulelang.check import collections, notation, percentages, unrolled
 from rulelang.check.mistakes import lists
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.mistakes.unrolled import pool_against_target
 from rulelang.check.session import Abandoned
-from rulelang.check.types import FLAG, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
+from rulelang.program import types
+from rulelang.program.nodes import Const, Expr, Op
+from rulelang.program.opcodes import COMPARISONS, OPCODES
+from rulelang.program.types import FLAG, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
     from rulelang.check.scope import Scope
 
-COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 #: A checked operand, with where it was written.
 Operand = tuple[Expr, Span]
 
@@ -40,7 +41,9 @@ def binary(scope: Scope, node: tree.Binary, hint: Type | None) -> Expr:
     operator, sides, span = node.operator, (node.left, node.right), node.span
     each = scope.session.each
     if operator in ("and", "or"):
-        return Op(operator, FLAG, tuple(each(lambda side: _side(scope, node, side), sides)), span)
+        return Op(
+            OPCODES[operator], FLAG, tuple(each(lambda side: _side(scope, node, side), sides)), span
+        )
     if operator == "-" and _is_hyphenated_name(scope, node):
         scope.session.fail(mistakes.hyphenated_name(span))
     if notation.is_dashed_range(node) and not notation.is_bracketed(span):
@@ -90,7 +93,7 @@ def arithmetic(scope: Scope, operator: str, first: Operand, second: Operand, spa
     if operator == "/" and isinstance(right, Const) and not right.value:
         scope.session.fail(mistakes.division_by_zero(second[1]))
     whole = operator != "/" and left.type == right.type == WHOLE
-    return Op(operator, WHOLE if whole else NUMBER, (left, right), span)
+    return Op(OPCODES[operator], WHOLE if whole else NUMBER, (left, right), span)
 
 
 def _require_number(scope: Scope, operand: Operand) -> None:
@@ -187,7 +190,7 @@ def _comparison(scope: Scope, node: tree.Binary, wanted: Type | None) -> Expr:
     left, right = scope.alike([node.left, node.right], None, check)
     percentages.check_comparison(session, node, written[True], written[False])
     unrolled.check_test(scope, node, written[True], written[False])
-    return Op(node.operator, FLAG, (left, right), node.span)
+    return Op(OPCODES[node.operator], FLAG, (left, right), node.span)
 
 
 def _membership(scope: Scope, node: tree.Binary) -> Expr:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from rulelang.check.checked import Const, Expr
 from rulelang.check.mistakes import percentages as mistakes
-from rulelang.check.types import WHOLE, Type
+from rulelang.program.nodes import Const, Expr
+from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from rulelang.check import book
 from rulelang.check.mistakes import modifiers as mistakes
 from rulelang.check.mistakes.house_rules import no_such_step
 from rulelang.check.session import Abandoned, Session
+from rulelang.program import merged
 from rulelang.syntax import tree
 
 #: `("before", step)`, `("after", step)`, or the `id` of the statement that it follows.
@@ -39,7 +39,7 @@ def setters_in(steps: Iterable[tree.Step]) -> dict[str, list[Setter]]:
 
 
 class Placement:
-    def __init__(self, session: Session, procedure: book.Procedure) -> None:
+    def __init__(self, session: Session, procedure: merged.Procedure) -> None:
         self.session, self.procedure = session, procedure
         self.setters = setters_in(procedure.steps)
         #: Before the first step, or with no steps, the only place.
@@ -58,7 +58,7 @@ class Placement:
                 except Abandoned:
                     continue
 
-    def _add(self, modifier: book.Modifier, statement: tree.Statement) -> None:
+    def _add(self, modifier: merged.Modifier, statement: tree.Statement) -> None:
         declaration, fail = modifier.declaration, self.session.fail
         if not isinstance(statement, tree.Assignment):
             fail(mistakes.statement_in_modifier(statement.span))
@@ -79,7 +79,7 @@ class Placement:
         for place in places:
             self.at.setdefault(place, []).append(together)
 
-    def _places(self, modifier: book.Modifier, target: tree.Name) -> list[Place]:
+    def _places(self, modifier: merged.Modifier, target: tree.Name) -> list[Place]:
         declaration, fail = modifier.declaration, self.session.fail
         if declaration.place:
             if declaration.place.step.key not in self._steps:

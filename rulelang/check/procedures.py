@@ -7,26 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rulelang.check import book, collections, slots
+from rulelang.check import collections, slots
 from rulelang.check.assignments import Assignments
-from rulelang.check.checked import (
-    Branch,
-    Check,
-    Const,
-    Ending,
-    Expr,
-    Loop,
-    Note,
-    Op,
-    Procedure,
-    Slot,
-    Statement,
-    Stop,
-    Tell,
-    Var,
-    measure,
-    walk,
-)
 from rulelang.check.locals import LocalScope
 from rulelang.check.mistakes import ANYTHING
 from rulelang.check.mistakes import procedures as mistakes
@@ -34,9 +16,29 @@ from rulelang.check.mistakes.idle import only_the_default
 from rulelang.check.mistakes.lists import always_empty
 from rulelang.check.placement import Place, Placement
 from rulelang.check.session import Abandoned
-from rulelang.check.types import FLAG, WHOLE
 from rulelang.check.unrolled import trace_unrolled
 from rulelang.diagnostics import Span
+from rulelang.program import merged
+from rulelang.program.nodes import (
+    Branch,
+    Check,
+    Const,
+    Ending,
+    Expr,
+    Invoke,
+    Loop,
+    Note,
+    Op,
+    Procedure,
+    Refuse,
+    Slot,
+    Statement,
+    Stop,
+    Tell,
+    Var,
+)
+from rulelang.program.traversal import measure, walk
+from rulelang.program.types import FLAG, WHOLE
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ _UNREACHABLE = -1
 class ProcedureScope(LocalScope):
     is_at_end = False
 
-    def __init__(self, catalog: Catalog, node: book.Procedure) -> None:
+    def __init__(self, catalog: Catalog, node: merged.Procedure) -> None:
         super().__init__(catalog)
         self.node = node
         self.placement = Placement(self.session, node)
@@ -57,7 +59,7 @@ class ProcedureScope(LocalScope):
         self.ports: dict[str, Slot] = {}
         #: The values that are set however the procedure ends.
         self.set_at_end = _UNREACHABLE
-        self.calls: dict[Op, None] = {}
+        self.calls: dict[Invoke, None] = {}
         self._size = 0
         self._call_depth = 1
 
@@ -99,10 +101,10 @@ class ProcedureScope(LocalScope):
         """Adds an expression to the procedure's size."""
         self._size += measure(expr)[0]
         for part in walk(expr):
-            if isinstance(part, Op) and part.name == "invoke":
+            if isinstance(part, Invoke):
                 self.calls[part] = None
-                self._size += part.data.procedure.size
-                self._call_depth = max(self._call_depth, part.data.procedure.call_depth + 1)
+                self._size += part.procedure.size
+                self._call_depth = max(self._call_depth, part.procedure.call_depth + 1)
         self.session.limit("expansion", self._size, span)
         self.session.limit("nesting", self._call_depth, span)
         return expr
@@ -171,7 +173,7 @@ class ProcedureScope(LocalScope):
         except Abandoned:
             self.session.lose([ANYTHING])
             return None
-        return Ending(book.ending_label(until), condition)
+        return Ending(merged.ending_label(until), condition)
 
     def _modifiers(self, place: Place) -> list[Statement]:
         found: list[Statement] = []
@@ -206,7 +208,7 @@ class ProcedureScope(LocalScope):
             case tree.Require():
                 when = self.guarded(node.when)
                 condition = self.count(self.condition(node.condition), node.span)
-                refuse = Check(Op("refuse", FLAG, (), node.span, node.message))
+                refuse = Check(Refuse(FLAG, (), node.span, node.message))
                 tested = Branch(condition, (), (refuse,))
                 return [Branch(when, (tested,)) if when else tested]
         when = self.guarded(node.when)

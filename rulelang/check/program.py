@@ -8,10 +8,8 @@ from typing import TypeVar
 from attrs import evolve
 
 from rulelang.check.blame import blame
-from rulelang.check.book import Book
 from rulelang.check.catalog import Catalog, vocabulary_of
 from rulelang.check.cells import written_value
-from rulelang.check.checked import Expr, Program, Vocabulary
 from rulelang.check.coverage import missing_keys
 from rulelang.check.examples import check_example
 from rulelang.check.idle import report_unread, warnings_of
@@ -20,9 +18,12 @@ from rulelang.check.merge import merge
 from rulelang.check.scope import Scope
 from rulelang.check.session import Abandoned, Session, TooManyProblems
 from rulelang.check.timing import untimed_defaults
-from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
+from rulelang.program.declarations import Program, Vocabulary
+from rulelang.program.merged import Book
+from rulelang.program.nodes import Expr
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 

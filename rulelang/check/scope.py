@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from rulelang.check import calls, collections, operators, percentages, types
-from rulelang.check.checked import Const, Expr, Op, Use
+from rulelang.check import calls, collections, operators, percentages
 from rulelang.check.dice import dice_literal
 from rulelang.check.mistakes import values as mistakes
 from rulelang.check.session import Abandoned
-from rulelang.check.types import FLAG, TEXT, Type
 from rulelang.diagnostics import Span
 from rulelang.dice import building
+from rulelang.program import types
+from rulelang.program.declarations import Use
+from rulelang.program.nodes import Const, EntryRef, Expr, Op, Role
+from rulelang.program.types import FLAG, TEXT, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -187,9 +189,11 @@ class Scope:
     def member(self, owner: Type, position: int, span: Span) -> Expr:
         if owner.form == "choice":
             return Const(owner, position)
-        return Op("entry", owner, (), span, position)
+        return EntryRef(owner, (), span, position)
 
-    def note_use(self, name: tree.Name, declared: tree.Name, role: str, found: Type | None) -> None:
+    def note_use(
+        self, name: tree.Name, declared: tree.Name, role: Role, found: Type | None
+    ) -> None:
         self.session.uses.append(Use(name.span, declared, role, found))
         if self.session.percentages:
             percentages.note_use(self, name, declared)
@@ -211,7 +215,7 @@ class Scope:
         if len(owners) == 1 and (not wanted or not name.formula or wanted == owners[0]):
             (owner,) = owners
             position = owner.positions[key]
-            role = "member" if owner.form == "choice" else "entry"
+            role: Role = "member" if owner.form == "choice" else "entry"
             self.note_use(name, owner.members[position], role, owner)
             return self.member(owner, position, name.span)
         wants_name = wanted is not None and wanted.is_named

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NoReturn, TypeVar
 
-from rulelang.check.checked import Program, Use
 from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits, Meter, OverLimit
 from rulelang.names import name_key
+from rulelang.program.declarations import Program, Use
 from rulelang.syntax import tree
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 

@@ -3,11 +3,11 @@
 from attrs import evolve
 
 from rulelang.check import percentages
-from rulelang.check.checked import Expr, Slot, Var
 from rulelang.check.mistakes import declarations as mistakes
 from rulelang.check.mistakes.procedures import timing_misplaced
 from rulelang.check.scope import Scope
-from rulelang.check.types import NUMBER, Type
+from rulelang.program.nodes import Expr, Slot, Var
+from rulelang.program.types import NUMBER, Type
 from rulelang.syntax import tree
 
 

@@ -8,15 +8,16 @@ from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING
 
-from rulelang.check import notation, types
+from rulelang.check import notation
 from rulelang.check.cells import member_run
-from rulelang.check.checked import Axis, Const, Expr, KeyRange
 from rulelang.check.mistakes import tables as mistakes
 from rulelang.check.mistakes.lists import backward_run, run_of_entries
-from rulelang.check.types import DICE, NUMBER, WHOLE, Type
 from rulelang.diagnostics import Span
 from rulelang.dice import building
 from rulelang.names import nearest
+from rulelang.program import types
+from rulelang.program.nodes import Axis, Const, EntryRef, Expr, KeyRange
+from rulelang.program.types import DICE, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -163,7 +164,8 @@ class AxisReader:
             values = self.scope.alike(nodes, owner, self._key)
         seen: dict[Hashable, Span] = {}
         for node, value in zip(nodes, values, strict=True):
-            identity = value.value if isinstance(value, Const) else getattr(value, "data", None)
+            identity = value.position if isinstance(value, EntryRef) else None
+            identity = value.value if isinstance(value, Const) else identity
             if seen.setdefault(identity, node.span) is not node.span:
                 self.fail(mistakes.key_twice(node, seen[identity]))
         found = values[0].type if values else types.NOTHING

@@ -5,17 +5,18 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from rulelang.check import collections, notation, percentages, types, unrolled
+from rulelang.check import collections, notation, percentages, unrolled
 from rulelang.check.cells import cell_part, is_run, member_run, refuse_notation, with_labels
-from rulelang.check.checked import Axis, Expr, Op, Table
 from rulelang.check.mistakes import tables as mistakes
 from rulelang.check.mistakes.calls import argument_count
 from rulelang.check.mistakes.entries import no_header
 from rulelang.check.mistakes.notation import comma_in_number
 from rulelang.check.session import Abandoned
 from rulelang.check.table_keys import AxisReader, are_undeclared, key_range, type_names
-from rulelang.check.types import Type
 from rulelang.names import name_key
+from rulelang.program import types
+from rulelang.program.nodes import Axis, Expr, Lookup, Table
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def lookup(scope: Scope, node: tree.Call, table: Table) -> Expr:
         return scope.convert(found, axis.type, argument.span, what)
 
     args = scope.session.each(key, zip(node.arguments, table.axes, strict=True))
-    return Op("lookup", table.type, tuple(args), node.span, table)
+    return Lookup(table.type, tuple(args), node.span, table)
 
 
 def _is_data_row(scope: Scope, header: tree.Row, rows: list[tree.Row]) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from rulelang.check.checked import Expr, Procedure, Slot, walk
 from rulelang.check.mistakes.procedures import timing_needed
 from rulelang.check.procedures import ProcedureScope
 from rulelang.diagnostics import Diagnostic
+from rulelang.program.nodes import Expr, Procedure, Slot
+from rulelang.program.traversal import walk
 
 
 def untimed_defaults(scope: ProcedureScope, procedure: Procedure) -> Iterator[Diagnostic]:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from rulelang.check.checked import Axis, Const, Constant, Expr, Op, Var
 from rulelang.check.mistakes import Unrolled
 from rulelang.check.mistakes import unrolled as mistakes
-from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Diagnostic
 from rulelang.names import name_key
+from rulelang.program.nodes import Axis, Const, Constant, Expr, Op, Var
+from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
 
 if TYPE_CHECKING:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from rulelang.check import book
-from rulelang.check.book import Book
 from rulelang.check.mistakes import entries as mistakes
 from rulelang.check.mistakes.declarations import (
     repeated,
@@ -14,6 +12,8 @@ from rulelang.check.mistakes.declarations import (
 from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
 from rulelang.names import name_key
+from rulelang.program import merged
+from rulelang.program.merged import Book
 from rulelang.syntax import tree
 from rulelang.syntax.parsing.cells import is_label
 
@@ -36,7 +36,7 @@ class EntryReader:
 
     def read(
         self, node: tree.Entry | tree.EntryTable, is_change: bool = False
-    ) -> Iterator[book.Entry]:
+    ) -> Iterator[merged.Entry]:
         if node.kind.key not in self.book.kinds:
             self.drop(node, mistakes.unknown_kind(node, self.book))
         elif isinstance(node, tree.Entry):
@@ -44,19 +44,19 @@ class EntryReader:
         elif node.rows:
             yield from self._row_entries(node, is_change)
 
-    def _block_entry(self, node: tree.Entry) -> book.Entry:
-        written: dict[str, book.Written] = {}
+    def _block_entry(self, node: tree.Entry) -> merged.Entry:
+        written: dict[str, merged.Written] = {}
         for line in node.body:
             match line:
                 case tree.Assignment(positions=(), type=None, operator="=", when=None):
                     if line.target.key in written:
                         self.report(repeated(line.target, written[line.target.key].field))
-                    written[line.target.key] = book.Written(line.target, line.value)
+                    written[line.target.key] = merged.Written(line.target, line.value)
                 case _:
                     self.drop(line, mistakes.statement_in_entry(line, node.like))
-        return book.Entry(node.name, node.like, node.description, written)
+        return merged.Entry(node.name, node.like, node.description, written)
 
-    def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[book.Entry]:
+    def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[merged.Entry]:
         header, *rows = node.rows
         columns = [_cell_name(cell) for cell in header.cells]
         fields = self.book.kinds[node.kind.key].fields
@@ -83,10 +83,10 @@ class EntryReader:
             for column, cell in zip(columns, row.cells, strict=False):
                 if column.key in fields and (cell.parts or cell.dash):
                     name = evolve(column, span=cell.span)
-                    written[column.key] = book.Written(name, cell if cell.parts else None)
+                    written[column.key] = merged.Written(name, cell if cell.parts else None)
                 elif column.key == "description" and cell.parts:
                     description = cell.text
-            yield book.Entry(_cell_name(row.cells[0]), None, description, written)
+            yield merged.Entry(_cell_name(row.cells[0]), None, description, written)
 
     def _check_columns(
         self, node: tree.EntryTable, columns: list[tree.Name], is_change: bool

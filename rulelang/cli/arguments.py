@@ -9,8 +9,8 @@ import click
 from attrs import fields_dict
 
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.pipeline import Pipeline
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled
 from rulelang.names import name_key

@@ -16,7 +16,7 @@ from rulelang.cli.documents import print_document
 from rulelang.cli.failures import writing
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
 from rulelang.names import name_key, printable

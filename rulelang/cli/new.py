@@ -9,16 +9,16 @@ import click
 
 from rulelang.analysis.examples import run_examples
 from rulelang.analysis.suggestions import suggested_changes
-from rulelang.check.types import TEXT
 from rulelang.cli import arguments
 from rulelang.cli.failures import writing
 from rulelang.diagnostics import LINE_BREAK, Fault, RuleError, Source
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import display
 from rulelang.files import write_new
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, beside, bundled, load, load_source
 from rulelang.names import printable
+from rulelang.program.types import TEXT
 from rulelang.syntax import tree
 from rulelang.syntax.style.formatter import format_source
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits, OverLimit
 from rulelang.loader import MOST_BYTES_A_CHARACTER, base_path, decode, load
 from rulelang.names import shorten

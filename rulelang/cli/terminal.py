@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from rulelang.diagnostics import Diagnostic
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.names import counted
 
 _WIDEST = 100

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rulelang.check.checked import Op
 from rulelang.diagnostics import Fault
 from rulelang.dice import weights
 from rulelang.engine.values import brief
 from rulelang.limits import Meter
 from rulelang.names import shorten
+from rulelang.program.nodes import Op
 
 
 class PinFault(Fault):

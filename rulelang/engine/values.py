@@ -13,10 +13,10 @@ from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, NoReturn, Self
 
-from rulelang.check.checked import Kind
-from rulelang.check.types import Type
 from rulelang.dice.values import Dice
 from rulelang.names import name_key, shorten
+from rulelang.program.declarations import Kind
+from rulelang.program.types import Type
 from rulelang.syntax.tokens import RESERVED
 
 #: A number with more decimal places than this is written as a fraction.

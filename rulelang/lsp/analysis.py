@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import cached_property
 
-from rulelang.check.checked import Program, Use
 from rulelang.check.merge import merge
 from rulelang.check.program import check_book
 from rulelang.check.session import Session, TooManyProblems
@@ -12,6 +11,7 @@ from rulelang.limits import Limits
 from rulelang.loader import load_source
 from rulelang.lsp.buffers import Buffers
 from rulelang.lsp.symbols import Symbol, symbols_of
+from rulelang.program.declarations import Program, Use
 from rulelang.syntax import tree
 from rulelang.syntax.layout import Line, nest_lines
 from rulelang.syntax.lexer import Allowance, tokenize

@@ -6,10 +6,10 @@ from itertools import pairwise
 from attrs import Factory, define
 
 from rulelang.check.functions import BUILT_IN
-from rulelang.check.types import FLAG, Type
 from rulelang.lsp import glossary
 from rulelang.lsp.cursor import CellPlace, Cursor
 from rulelang.lsp.symbols import PORTS, Symbol
+from rulelang.program.types import FLAG, Type
 from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, RESERVED
 
 _LOCALS = (*PORTS, "value")

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from rulelang.analysis.examples import run_examples
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 
 
 async def failures_of(ruleset: Ruleset) -> list[Diagnostic]:

@@ -13,7 +13,7 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
 from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import load_source
 from rulelang.lsp.analysis import Analysis

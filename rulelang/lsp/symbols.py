@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from rulelang.check import book
-from rulelang.check.checked import Program
-from rulelang.check.types import BUILT_IN, Type, list_of
 from rulelang.diagnostics import Span
 from rulelang.names import shorten
+from rulelang.program import merged
+from rulelang.program.declarations import Program
+from rulelang.program.types import BUILT_IN, Type, list_of
 from rulelang.syntax import tree
 
 PORTS = ("input", "track", "output")
@@ -95,7 +95,7 @@ class _Lister:
         role = "define" if node.parameters is None else "formula"
         return Symbol(node.name, role, "", found, node.description, line)
 
-    def _procedure(self, procedure: book.Procedure) -> Iterator[Symbol]:
+    def _procedure(self, procedure: merged.Procedure) -> Iterator[Symbol]:
         owner = procedure.name.key
         ports = [self._slot(slot, owner) for slot in procedure.ports.values()]
         lines = _block(f"procedure {owner}", [port.signature for port in ports])
@@ -121,7 +121,7 @@ class _Lister:
         return None
 
 
-def _entry(kind: str, entry: book.Entry, found: Type | None) -> Symbol:
+def _entry(kind: str, entry: merged.Entry, found: Type | None) -> Symbol:
     heading = f"{kind} {entry.name.key}" + (f" like {entry.like.key}" if entry.like else "")
     fields = [f"{key} = {w.value.span.brief}" for key, w in entry.written.items() if w.value]
     return Symbol(entry.name, "entry", kind, found, entry.description, _block(heading, fields))

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from rulelang.analysis.balance.answers import Outputs
 from rulelang.analysis.balance.questions import Answers
-from rulelang.check.checked import Slot
 from rulelang.diagnostics import RuleError
+from rulelang.program.nodes import Slot
 from rulelang.report.balance.cards import fight_card, grid_card, odds_card
 from rulelang.report.data import Data, question_data
 from rulelang.service.methods import METHODS

@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-from rulelang.engine.pipeline import Explanation, Pipeline
+from rulelang.engine.api.pipeline import Explanation, Pipeline
 from rulelang.engine.values import to_json
 
 Data = dict[str, Any]

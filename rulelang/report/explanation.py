@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from rulelang.engine.pipeline import Explanation, Pipeline
+from rulelang.engine.api.pipeline import Explanation, Pipeline
 from rulelang.engine.trace import wrap_parts
 from rulelang.engine.values import display
 from rulelang.names import printable, shorten
@@ -15,7 +15,7 @@ def explanation_lines(
     ruleset = pipeline.ruleset
     yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}"), ""
     slots = {**ruleset.program.options, **pipeline.inputs}
-    read = ruleset.setting.reader.read
+    read = ruleset.instance.reader.read
     settings = [
         f"{slots[key].name.spelling} = {display(read(slots[key], value), slots[key].type)}"
         for key, value in given.items()

@@ -4,8 +4,8 @@ import random
 
 from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
-from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.schema import slots_schema
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.api.schema import slots_schema
 from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
 from rulelang.report import data
 from rulelang.report.balance import results
@@ -37,8 +37,8 @@ def _schema(shelf: Shelf, request: Data) -> Data:
     return _summary(ruleset) | {
         "procedure": pipeline.name,
         "inputs": pipeline.schema(),
-        "options": slots_schema(ruleset.setting, ruleset.program.options.values(), "options"),
-        "outputs": slots_schema(ruleset.setting, pipeline.outputs.values(), "outputs"),
+        "options": slots_schema(ruleset.instance, ruleset.program.options.values(), "options"),
+        "outputs": slots_schema(ruleset.instance, pipeline.outputs.values(), "outputs"),
         "rolls": [name for name, roll in procedure.fixable.items() if roll.name != "invoke"],
         "endings": [ending.label for ending in procedure.endings],
         "entries": {

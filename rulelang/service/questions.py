@@ -41,5 +41,5 @@ def ask_sweep(shelf: Shelf, request: Data) -> Answers[Any]:
 def _cases(shelf: Shelf, request: Data) -> Sweep:
     pipeline, inputs, by = shelf.pipeline(request), request.get("inputs"), request.get("by")
     if not by:  # a command mixes options with its inputs, but a request keeps them apart
-        pipeline.ruleset.setting.reader.tidy(inputs, pipeline.inputs, pipeline.procedure.name)
+        pipeline.ruleset.instance.reader.tidy(inputs, pipeline.inputs, pipeline.procedure.name)
     return Sweep([pipeline.ruleset], by, inputs, pipeline.name, request.get("rolled"))

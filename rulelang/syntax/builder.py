@@ -4,7 +4,7 @@ A line's node is built only once the next line begins, so only parts of a line m
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from attrs import define, evolve
 
@@ -152,7 +152,7 @@ def _tall_choice(
 
 @_builds("option", "port")
 def _with_role(match: Match, slot: tree.Slot) -> tree.Slot:
-    return evolve(slot, role=match.tokens[0].word, span=match.span)
+    return evolve(slot, role=cast(tree.SlotRole, match.tokens[0].word), span=match.span)
 
 
 @_builds()

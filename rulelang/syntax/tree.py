@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import typing
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
@@ -223,10 +224,12 @@ Statement = Assignment | Stop | Require | If | Loop
 # Parts of a procedure
 
 
+SlotRole = typing.Literal["input", "track", "output", "option", "field", "parameter"]
+
+
 @frozen
 class Slot(Node):
-    #: "input", "track", "output", "option", "field" or "parameter"
-    role: str
+    role: SlotRole
     name: Name
     type: TypeName | None
     default: Expression | None = None

@@ -75,7 +75,7 @@ def test_one_cell_names_its_entry_and_the_weapons_that_moved_and_nothing_else():
     assert count == 1
     Path("av.rules").write_text(new, "utf-8")
     text = run("diff", "HEAD:av.rules", "av.rules").stdout
-    entries = rulelang.load("armor-value").setting.entries
+    entries = rulelang.load("armor-value").instance.entries
     rows = [re.split(" {2,}", line) for line in text.splitlines() if "->" in line]
     rows = [row for row in rows if row[0] not in ("", "armor")]
     assert "Changed armor Leather: vs_piercing -1 -> -2" in text

@@ -11,7 +11,7 @@ from generated.programs import make_program
 from generated.trees import file_of
 
 import rulelang
-from rulelang.engine.compiling import code, operations
+from rulelang.engine.codegen import module
 
 MARK = "zq"
 MARKED = r"""
@@ -65,14 +65,14 @@ ATTRIBUTES = set(
 @pytest.fixture
 def compiled(monkeypatch):
     """Each source that gets compiled, with the namespace that it runs in."""
-    found, original = [], code.Module.compile
+    found, original = [], module.Module.compile
 
     def recording(module):
         namespace = original(module)
         found.append(("\n".join(module.lines), namespace))
         return namespace
 
-    monkeypatch.setattr(code.Module, "compile", recording)
+    monkeypatch.setattr(module.Module, "compile", recording)
     return found
 
 
@@ -104,7 +104,7 @@ def test_the_source_uses_only_known_names_and_attributes(compiled):
         reached = {
             name for name in names & namespace.keys() if not re.fullmatch(r"[cfkr]\d+", name)
         }
-        assert reached <= OUTSIDE | operations.NAMESPACE.keys()
+        assert reached <= OUTSIDE | module.NAMESPACE.keys()
         assert not [name for name in names if name.startswith("__")]
         assert {node.attr for node in nodes if isinstance(node, ast.Attribute)} <= ATTRIBUTES
         constants = [node.value for node in nodes if isinstance(node, ast.Constant)]

@@ -12,9 +12,9 @@ from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import Stat
 from rulelang.analysis.work import allowance
 from rulelang.diagnostics import LimitError
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution
-from rulelang.engine.pipeline import DEFAULT_ROUNDS
+from rulelang.engine.api.fight import Fight
+from rulelang.engine.api.odds import Distribution
+from rulelang.engine.api.pipeline import DEFAULT_ROUNDS
 
 #: Unless told how far to go, a fight is followed until this share of those that end has ended.
 _NEARLY_ALL = Fraction(99)

@@ -8,13 +8,13 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.check.checked import Const, Slot
-from rulelang.check.types import NUMBER, Type
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import brief, export, number_text
 from rulelang.limits import OverLimit
 from rulelang.names import name_key, shorten
+from rulelang.program.nodes import Const, Slot
+from rulelang.program.types import NUMBER, Type
 
 #: An input or option, as one of the compared rulesets has it.
 Owned = tuple[Ruleset, Slot]
@@ -68,7 +68,7 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
 def read_value(owners: Sequence[Owned], given: Any, among: int = 1) -> tuple[Any, str]:
     """The value in the form that is quickest to pass again, and its label."""
     ruleset, slot = next((owner for owner in owners if has_member(owner[1], given)), owners[0])
-    value = ruleset.setting.reader.read(slot, given, min(among, _MOST_SHARES))
+    value = ruleset.instance.reader.read(slot, given, min(among, _MOST_SHARES))
     if slot.type.is_numeric:
         return value, number_text(value)
     if slot.type.keys and not slot.type.inner.is_sequence and len(set(value)) == 1:
@@ -88,7 +88,7 @@ def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
     if slot.type.form == "flag":
         return False, True
     if slot.type.form == "whole" and slot.low and slot.high:
-        low, high = map(ruleset.setting.fold, (slot.low, slot.high))
+        low, high = map(ruleset.instance.fold, (slot.low, slot.high))
         if isinstance(low, Const) and isinstance(high, Const):
             return range(-(-low.value // 1), high.value // 1 + 1)
     samples = {"dice": "d4,d6,2d6", "text": "first,second", "list": '"[1,2],[3]"'}
@@ -128,7 +128,7 @@ def _expand(owner: Owned, word: str, among: int) -> Iterable[Any]:
 
     def read(wanted: Type, text: str) -> Any:
         share = min(among, _MOST_SHARES)
-        return ruleset.setting.reader.read_as(wanted, text, slot.key, slot.name.span, share)
+        return ruleset.instance.reader.read_as(wanted, text, slot.key, slot.name.span, share)
 
     if first.strip() and last.strip() and not last.startswith("."):
         if slot.type.is_named and not colon:

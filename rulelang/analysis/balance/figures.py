@@ -14,11 +14,11 @@ from rulelang.analysis.balance.simulation import (
     spread_of,
 )
 from rulelang.analysis.balance.statistics import Stat
-from rulelang.check.types import Type
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution
+from rulelang.engine.api.fight import Fight
+from rulelang.engine.api.odds import Distribution
 from rulelang.engine.values import display
 from rulelang.names import name_key
+from rulelang.program.types import Type
 
 
 @frozen

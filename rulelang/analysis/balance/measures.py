@@ -19,12 +19,12 @@ from rulelang.analysis.balance.statistics import (
     stat_title,
 )
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
-from rulelang.check.checked import Slot
-from rulelang.check.types import NUMBER
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.api.pipeline import Pipeline
 from rulelang.engine.values import export
 from rulelang.names import listing, name_key, shorten
+from rulelang.program.nodes import Slot
+from rulelang.program.types import NUMBER
 
 _GAPS = {"refused": Figure("refused"), "missing": NOT_APPLICABLE}
 #: An output that isn't a number has a measure for each of its values, if they are this few.
@@ -206,5 +206,5 @@ def _value(pipeline: Pipeline, slot: Slot, stat: Stat) -> Any:
     if stat == ZERO and slot.type.form == "flag":
         return False
     wanted = NUMBER if slot.type.is_numeric else slot.type
-    reader = pipeline.ruleset.setting.reader
+    reader = pipeline.ruleset.instance.reader
     return export(reader.read_as(wanted, stat.argument, slot.key, slot.name.span), wanted)

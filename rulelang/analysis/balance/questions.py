@@ -23,7 +23,7 @@ from rulelang.analysis.balance.statistics import Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
 from rulelang.analysis.work import allowance, spend
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
-from rulelang.engine.pipeline import Pipeline, Values
+from rulelang.engine.api.pipeline import Pipeline, Values
 from rulelang.limits import Meter
 from rulelang.names import name_key
 

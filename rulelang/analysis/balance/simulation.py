@@ -14,8 +14,8 @@ from attrs import evolve, field, frozen
 
 from rulelang.analysis.work import spend
 from rulelang.diagnostics import LimitError
-from rulelang.engine.odds import Distribution, Odds
-from rulelang.engine.pipeline import Pipeline, Values
+from rulelang.engine.api.odds import Distribution, Odds
+from rulelang.engine.api.pipeline import Pipeline, Values
 from rulelang.limits import Meter, OverLimit
 
 T = TypeVar("T")

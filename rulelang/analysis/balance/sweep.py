@@ -9,13 +9,13 @@ from attrs import evolve, frozen
 
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.analysis.work import switch
-from rulelang.check.checked import Slot
 from rulelang.check.examples import fixed_draws
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError
-from rulelang.engine.pipeline import Pipeline
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
+from rulelang.program.nodes import Slot
 
 T = TypeVar("T")
 #: A question for one cell, given its inputs, its fixed rolls and the meter that all cells share.
@@ -64,7 +64,7 @@ class Sweep:
         self.limits = rulesets[0].limits
         #: One for each ruleset, before any option is switched.
         self.pipelines = [rules[procedure] if procedure else rules.default for rules in rulesets]
-        by_key = rulesets[0].setting.reader.by_key
+        by_key = rulesets[0].instance.reader.by_key
         varied, self.settings = by_key(by, "names to vary"), by_key(settings, "settings")
         self.rolled = by_key(rolled, "fixed rolls")
         self._known_rolls = {k for k in self.rolled for p in self.pipelines if _has_roll(p, k)}
@@ -137,7 +137,7 @@ class Sweep:
             # This fails. A slip is likeliest to be of a name that one of them comes close to.
             near = (p for p in self.pipelines if nearest(key, p.inputs))
             first = next(near, self.pipelines[0])
-            first.ruleset.setting.reader.tidy({key: None}, first.inputs, first.procedure.name)
+            first.ruleset.instance.reader.tidy({key: None}, first.inputs, first.procedure.name)
         return owners
 
     def _cell(

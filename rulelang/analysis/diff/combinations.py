@@ -7,9 +7,9 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.analysis.diff.terms import EntryKey, Terms, subterms
-from rulelang.check.checked import Slot
-from rulelang.check.types import FLAG, Type
-from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.api.pipeline import Pipeline
+from rulelang.program.nodes import Slot
+from rulelang.program.types import FLAG, Type
 
 Combination = tuple[str, ...]
 #: A further value of an input whose default changed, for which each side takes its own.

@@ -12,7 +12,7 @@ from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
 from rulelang.analysis.diff.terms import Interner, Terms
 from rulelang.analysis.work import allowance
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter
 from rulelang.names import choices, shorten
 
@@ -39,7 +39,7 @@ def compare(
     procedure: str | None = None,
 ) -> Diff:
     """All of it is held to one `work` limit. What that leaves out is listed, and raises nothing."""
-    settings = new.setting.reader.by_key(settings, "settings")
+    settings = new.instance.reader.by_key(settings, "settings")
     names = [key for key in new if key in old]
     if procedure:
         names = [old[procedure].name and new[procedure].name]
@@ -91,7 +91,7 @@ def _check_settings(
         errors = []
         for rules, slot in owners:
             try:
-                rules.setting.reader.read(slot, value)
+                rules.instance.reader.read(slot, value)
             except RuleError as error:
                 errors.append(error)
         if len(errors) == len(owners):

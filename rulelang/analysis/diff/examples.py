@@ -6,11 +6,11 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from rulelang.analysis.examples import run_examples
-from rulelang.check.checked import Program
 from rulelang.check.program import check_document
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError, Span
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter
+from rulelang.program.declarations import Program
 from rulelang.syntax import tree
 
 

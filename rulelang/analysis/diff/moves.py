@@ -7,9 +7,9 @@ from typing import Any, Literal
 from attrs import frozen
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
-from rulelang.check.types import Type
-from rulelang.engine.odds import Distribution
+from rulelang.engine.api.odds import Distribution
 from rulelang.engine.values import display
+from rulelang.program.types import Type
 
 #: The `of` of figures that belong to no one output. None of these can be an author's name.
 FIGHT, ENDING, TOGETHER = "fight length", "fight ending", "all results"

@@ -10,7 +10,7 @@ from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds_moves
 from rulelang.analysis.work import spend
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
-from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.api.pipeline import Pipeline
 from rulelang.limits import Meter
 
 T = TypeVar("T")

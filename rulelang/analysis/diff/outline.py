@@ -16,13 +16,13 @@ from rulelang.analysis.diff.normalize import (
 )
 from rulelang.analysis.diff.terms import Term, Terms, subterms
 from rulelang.analysis.parts import range_text, uses_by_span, value_text
-from rulelang.check import book
-from rulelang.check.checked import Axis, KeyRange, Note, Set, Slot, Table, Tell
-from rulelang.check.statements import statements_in
-from rulelang.check.types import Type
 from rulelang.diagnostics import Span
 from rulelang.engine.values import display
 from rulelang.names import name_key, shorten
+from rulelang.program import merged
+from rulelang.program.nodes import Axis, KeyRange, Note, Set, Slot, Table, Tell
+from rulelang.program.traversal import statements_in
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 #: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
@@ -90,7 +90,7 @@ class Outline:
         for key, node in self.book.values.items():
             constant = self.program.values[key]
             written = node.default if isinstance(node, tree.Slot) else node.value
-            value = self._value(self.rules.setting.values[constant], constant.type, written)
+            value = self._value(self.rules.instance.values[constant], constant.type, written)
             sort = "option" if isinstance(node, tree.Slot) else "define"
             self._add(sort, "", node, value=value, type=self._type(constant.type, node.type))
         for key, function in self.book.functions.items():
@@ -139,7 +139,7 @@ class Outline:
         return whole if any(use and use.role not in ("member", "entry") for use in uses) else None
 
     def _table(self, node: tree.Table, table: Table) -> None:
-        found, folder = self._add("table", "", node), self.rules.setting.folder()
+        found, folder = self._add("table", "", node), self.rules.instance.folder()
         rows = self._keys(table.axes[0], node.span)
         columns = self._keys(table.axes[1], node.span) if table.axes[1:] else [("", "", 0)]
         for row_key, row_label, row in rows:
@@ -157,7 +157,7 @@ class Outline:
             if isinstance(key, KeyRange):
                 keys.append((range_text(key), range_text(key), position))
             else:
-                value = self.rules.setting.folder().evaluate(key, span)
+                value = self.rules.instance.folder().evaluate(key, span)
                 exact = display(value, axis.type, as_formula=True)
                 keys.append((exact, display(value, axis.type), position))
         return keys + ([] if axis.otherwise is None else [("else", "else", axis.otherwise)])
@@ -175,7 +175,7 @@ class Outline:
         self._add("kind", "", declared)
         for field in kind.fields.values():
             self._slot(key, declared.fields[field.key], field)
-        for entry in self.rules.setting.entries[key]:
+        for entry in self.rules.instance.entries[key]:
             found = self._add("entry", key, self.book.entries[key][entry.key])
             for field, value in zip(kind.fields.values(), entry.values, strict=True):
                 written = self._written(key, entry.key, field.key)
@@ -201,7 +201,7 @@ class Outline:
             self._slot(key, procedure.ports[port.key], port)
         endings = self.orders["endings", key, ""] = {}
         for until in procedure.untils:
-            label = book.ending_label(until)
+            label = merged.ending_label(until)
             name = until.label or repr(meaning(until.condition))
             endings[name] = label
             parts = {"condition": syntax_part(until.condition)}
@@ -213,7 +213,7 @@ class Outline:
         self._order("steps", key, "", [step.name for step in procedure.steps])
         self._modifiers(key, procedure)
 
-    def _modifiers(self, key: str, procedure: book.Procedure) -> None:
+    def _modifiers(self, key: str, procedure: merged.Procedure) -> None:
         """Where each applies, and in what order, is read off the checked statements."""
         places: dict[str, set[str]] = {}
         times: Counter[tuple[str, str, str]] = Counter()

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from attrs import frozen
 
 from rulelang.analysis.diff.terms import Term, Terms, subterms
-from rulelang.check.checked import (
+from rulelang.program.nodes import (
     Branch,
     Check,
     Const,
     Expr,
+    Lookup,
     Loop,
     Op,
     Procedure,
@@ -18,11 +19,9 @@ from rulelang.check.checked import (
     Stop,
     Tell,
     Var,
-    walk,
 )
-from rulelang.check.statements import expressions_of, targets_of
-from rulelang.check.types import FLAG
-from rulelang.engine.compiling.routine import reads
+from rulelang.program.traversal import expressions_of, reads, targets_of, walk
+from rulelang.program.types import FLAG
 
 #: How many steps of data flow from the change are told apart. All beyond are equally far.
 _DISTANCES = 3
@@ -133,7 +132,7 @@ class _Graph:
 
     def thresholds(self, changed: Sequence[_Node]) -> Iterator[Term]:
         """The numbers that these nodes' conditions hold once worked out, such as `2 * least`."""
-        for part in walk(*map(self.terms.rules.setting.fold, self._conditions(changed))):
+        for part in walk(*map(self.terms.rules.instance.fold, self._conditions(changed))):
             if isinstance(part, Const) and part.type.is_numeric:
                 yield self.terms.of(part)
 
@@ -161,7 +160,7 @@ def _formulas(nodes: Iterable[_Node]) -> list[Expr]:
 
 def _tests(expr: Expr) -> Iterator[Expr]:
     """The outermost parts that pick among a few results: flags, choices and rows of tables."""
-    if expr.type.form in ("flag", "choice") or (isinstance(expr, Op) and expr.name == "lookup"):
+    if expr.type.form in ("flag", "choice") or (isinstance(expr, Lookup)):
         yield expr
     elif isinstance(expr, Op):
         for arg in expr.args:

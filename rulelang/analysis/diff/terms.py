@@ -11,27 +11,34 @@ from typing import Any
 
 import attrs
 
-from rulelang.check.checked import (
+from rulelang.diagnostics import Span
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.values import display
+from rulelang.names import name_key
+from rulelang.program.nodes import (
+    Bounded,
+    Comprehension,
     Const,
     Constant,
+    EntryRef,
     Expr,
+    FieldRef,
     Formula,
+    Invoke,
     KeyRange,
+    Length,
     Note,
     Op,
     Procedure,
+    Refuse,
     Set,
-    Site,
     Slot,
     Table,
     Tell,
     Var,
 )
-from rulelang.check.types import Type
-from rulelang.diagnostics import Span
-from rulelang.engine.ruleset import Ruleset
-from rulelang.engine.values import display
-from rulelang.names import name_key
+from rulelang.program.traversal import attributes
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 #: An entry, as the keys of its kind and of itself.
@@ -107,7 +114,7 @@ class Terms:
         self._term, self._omitted = interner.term, omitted
         self._known: dict[Any, Term] = {}
         self._names: Counter[Hashable] = Counter()
-        self._folder = rules.setting.folder()
+        self._folder = rules.instance.folder()
         # Each comes after all that it needs, so a long chain of them takes no deep stack.
         procedures = sorted(self.program.procedures.values(), key=lambda each: each.call_depth)
         for declaration in (*self.program.constants, *procedures):
@@ -167,8 +174,6 @@ class Terms:
                     with self._own_names():
                         self._known[node] = self._declaration(node)
                 return self._known[node]
-            case Site(procedure=Procedure() as callee):
-                return self._term("call", (node.passed, node.picked), [self._callee(callee, node)])
             case Set(var=Var(name="")) if node.var not in self._known:
                 self._variable(node.var, self.of(node.value))
             case tree.Name():
@@ -214,32 +219,38 @@ class Terms:
         return self._term("constant", None, [self.interner.value(value, found), self.of(found)])
 
     def _operation(self, op: Op) -> Term:
-        if op.name == "entry":
-            return self._constant(self.rules.setting.entries[op.type.name][op.data], op.type)
+        if isinstance(op, EntryRef):
+            return self._constant(self.rules.instance.entries[op.type.name][op.position], op.type)
         args = []
         for position, arg in enumerate(op.args):
             args.append(self.of(arg))
-            if op.name == "build" and position < len(op.data) and op.data[position]:
-                self._variable(op.data[position], args[-1])
-        if op.name == "field":
-            data = self._column(op.args[0].type.name, op.data)
+            if (
+                isinstance(op, Comprehension)
+                and position < len(op.variables)
+                and (var := op.variables[position])
+            ):
+                self._variable(var, args[-1])
+        if isinstance(op, FieldRef):
+            data = self._column(op.args[0].type.name, op.position)
         elif op.name in ("members", "entry_position"):
             data = self._in_order(op.args[0].type if op.args else op.type.inner)
+        elif isinstance(op, Invoke):
+            data = self._term("call", (op.passed, op.picked), [self._callee(op)])
         else:
-            # These two hold only the words of their errors.
-            data = self.of(None if op.name in ("bounded", "refuse") else op.data)
+            # These hold only the words of their errors.
+            data = self.of(() if isinstance(op, Bounded | Refuse | Length) else attributes(op))
         return self._term("operation", op.name, [*args, data, self.of(op.type)])
 
-    def _callee(self, procedure: Procedure, site: Site) -> Term:
-        if (key := (procedure, frozenset(site.passed))) not in self._known:
-            self._known[key] = self.run(procedure, site.passed)
+    def _callee(self, call: Invoke) -> Term:
+        if (key := (call.procedure, frozenset(call.passed))) not in self._known:
+            self._known[key] = self.run(call.procedure, call.passed)
         return self._known[key]
 
     def _declaration(self, node: Constant | Table | Formula | Procedure | Type) -> Term:
         match node:
             case Constant():
                 formula = self.of(node.value)
-                value = self._constant(self.rules.setting.values[node], node.type)
+                value = self._constant(self.rules.instance.values[node], node.type)
                 if node.role == "option":
                     return self._term("option", name_key(node.name), [value, formula])
                 return formula if formula.reads_option else value

@@ -19,12 +19,12 @@ from rulelang.analysis.diff.outcomes import OutOfWork, Pair
 from rulelang.analysis.diff.slicing import Slice
 from rulelang.analysis.diff.terms import EntryKey, Term
 from rulelang.analysis.work import allowance, spend, switch
-from rulelang.check.checked import Const, Slot
-from rulelang.check.types import Type
 from rulelang.diagnostics import LimitError, RuleError
-from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.api.pipeline import Pipeline
 from rulelang.engine.values import display, exact_text
 from rulelang.limits import Meter
+from rulelang.program.nodes import Const, Slot
+from rulelang.program.types import Type
 
 #: Inputs and options that depart from their defaults, each to a value as it would be typed.
 Departures = dict[str, str]
@@ -171,7 +171,7 @@ class Search:
         found = set()
         for side in self.sides:
             if slot := _slot(side, key):
-                value = slot.default and side.ruleset.setting.fold(slot.default)
+                value = slot.default and side.ruleset.instance.fold(slot.default)
                 is_plain = isinstance(value, Const) and not slot.type.is_sequence
                 found.add(_typed(value) if isinstance(value, Const) and is_plain else None)
         return found.pop() if len(found) == 1 else None
@@ -181,7 +181,7 @@ class Search:
         for side in self.sides:
             if slot := _slot(side, key):
                 low, high = (
-                    end and side.ruleset.setting.fold(end) for end in (slot.low, slot.high)
+                    end and side.ruleset.instance.fold(end) for end in (slot.low, slot.high)
                 )
                 is_low = isinstance(low, Const) and value < low.value
                 if not (is_low or (isinstance(high, Const) and value > high.value)):

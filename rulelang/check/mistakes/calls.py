@@ -7,11 +7,11 @@ from fractions import Fraction
 from itertools import count
 from typing import TYPE_CHECKING
 
-from rulelang.check.checked import Slot
 from rulelang.check.mistakes import Missing
-from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import counted, listing, shorten
+from rulelang.program.nodes import Slot
+from rulelang.program.types import FLAG, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import SplitNumber, split_numbers
 from rulelang.syntax.fixes import Advice, across, advised, end_of, mistake, write

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from rulelang.check import types
 from rulelang.check.mistakes import Missing, where
-from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
+from rulelang.program import types
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, mistake, word_before, write
 

@@ -2,11 +2,11 @@
 
 import re
 
-from rulelang.check.checked import Const, Expr
 from rulelang.check.mistakes import where
-from rulelang.check.types import WHOLE
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import shorten
+from rulelang.program.nodes import Const, Expr
+from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, mistake, write
 from rulelang.syntax.tree import as_operand

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from rulelang.check.book import Book, Kind
 from rulelang.check.mistakes import ANYTHING, Missing, where
 from rulelang.check.mistakes.fixes import is_free_name, operand
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import listing, name_key, nearest, shorten
+from rulelang.program.merged import Book, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, mistake, new_line, start_of, write
 from rulelang.syntax.parsing.cells import is_label

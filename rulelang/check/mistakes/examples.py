@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 
-from rulelang.check.checked import Slot
 from rulelang.check.mistakes import ANYTHING, Missing
 from rulelang.diagnostics import Diagnostic, Fault, Span
 from rulelang.names import listing, shorten, suggestion
+from rulelang.program.nodes import Slot
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import (
     Advice,

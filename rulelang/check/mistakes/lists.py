@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from rulelang.check.mistakes.fixes import called, keeping, operand
 from rulelang.check.mistakes.notation import dice_for_range
-from rulelang.check.types import DICE, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import listing
+from rulelang.program.types import DICE, WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, mistake, write
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from rulelang.check.mistakes import Missing, where
-from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 

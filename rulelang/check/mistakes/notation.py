@@ -6,8 +6,8 @@ from fractions import Fraction
 from attrs import evolve
 
 from rulelang.check.mistakes.fixes import keeping
-from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, mistake, write
 

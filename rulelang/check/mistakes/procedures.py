@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from rulelang.check.checked import Slot
 from rulelang.check.mistakes import Missing, after_formula, keeping, where
-from rulelang.check.types import FLAG, Type
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
+from rulelang.program.nodes import Slot
+from rulelang.program.types import FLAG, Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import mistake, write
 

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.mistakes import ANYTHING, Missing, where
 from rulelang.check.mistakes.fixes import is_free_name, quoted
-from rulelang.check.types import Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import counted, listing, name_key
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, mistake, new_line, write
 

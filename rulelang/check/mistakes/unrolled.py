@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rulelang.check.mistakes import where
 from rulelang.check.mistakes.fixes import keeping
-from rulelang.check.types import DICE, FLAG, Type
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import shorten
+from rulelang.program.types import DICE, FLAG, Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, mistake, write
 

@@ -10,9 +10,9 @@ from attrs import evolve
 
 from rulelang.check.mistakes import Missing, Unrolled
 from rulelang.check.mistakes.fixes import called, operand, quoted
-from rulelang.check.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.diagnostics import Diagnostic, Fix, Span
 from rulelang.names import listing, name_key
+from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.errors.dice import foreign_dice
 from rulelang.syntax.fixes import Advice, advised, mistake, write

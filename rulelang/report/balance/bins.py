@@ -10,8 +10,8 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.analysis.balance.figures import value_label
-from rulelang.check.types import Type
-from rulelang.engine.odds import Distribution
+from rulelang.engine.api.odds import Distribution
+from rulelang.program.types import Type
 
 #: A tail with a chance of one in this many is one row of a shortened table.
 _THIN_TAIL = 20_000

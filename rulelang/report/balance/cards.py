@@ -12,9 +12,9 @@ from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import ENDLESS, Figure, odds_figure
 from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
-from rulelang.check.types import Type
-from rulelang.engine.odds import Distribution
+from rulelang.engine.api.odds import Distribution
 from rulelang.engine.values import exact_text
+from rulelang.program.types import Type
 from rulelang.report.balance.bins import binned
 from rulelang.report.balance.charts import plotted, rough_chance, still_going
 from rulelang.report.balance.results import sweep_data

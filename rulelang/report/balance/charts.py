@@ -15,10 +15,10 @@ from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN
 from rulelang.analysis.balance.sweep import Cell, Sweep
-from rulelang.check.checked import Slot
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution
+from rulelang.engine.api.fight import Fight
+from rulelang.engine.api.odds import Distribution
+from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import binned
 from rulelang.report.balance.distributions import ending_chances, output_title
 from rulelang.report.labels import abridged

@@ -9,11 +9,11 @@ from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
-from rulelang.check.checked import Slot
-from rulelang.engine.fight import Fight
-from rulelang.engine.odds import Distribution
-from rulelang.engine.pipeline import Pipeline
+from rulelang.engine.api.fight import Fight
+from rulelang.engine.api.odds import Distribution
+from rulelang.engine.api.pipeline import Pipeline
 from rulelang.names import shorten
+from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import Bin, binned, runs
 from rulelang.report.document.blocks import Block, Cell, InlineList, Paragraph, Section, Table, say
 from rulelang.report.markup import csv_cell

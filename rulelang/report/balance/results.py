@@ -10,8 +10,8 @@ from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.simulation import SampledFight, chance_margin, mean_margin
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN
 from rulelang.analysis.balance.sweep import Cell, T
-from rulelang.engine.odds import Distribution
-from rulelang.engine.pipeline import DEFAULT_ROUNDS
+from rulelang.engine.api.odds import Distribution
+from rulelang.engine.api.pipeline import DEFAULT_ROUNDS
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data, question_data
 

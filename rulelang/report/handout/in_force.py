@@ -6,12 +6,12 @@ from attrs import evolve
 
 from rulelang.analysis.parts import all_expressions, uses_by_span
 from rulelang.analysis.reachability import Reachability
-from rulelang.check.checked import Expr, Op, Program, Set
-from rulelang.check.statements import statements_in
-from rulelang.check.types import FLAG
 from rulelang.diagnostics import Span
-from rulelang.engine.compiling.routine import Body
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.program.declarations import Program
+from rulelang.program.nodes import Body, Expr, Op, Set
+from rulelang.program.traversal import statements_in
+from rulelang.program.types import FLAG
 from rulelang.syntax import tree
 
 
@@ -30,7 +30,7 @@ class InForce:
         }
         #: Whether any test has been found to go only one way.
         self.has_settled = False
-        self._reachability = Reachability(rules.setting)
+        self._reachability = Reachability(rules.instance)
         self._tests, self._named = _gathered(_tests(program)), _gathered(self._named_flags())
 
     def body(self, procedure: str) -> Body:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulelang.check.checked import Slot
-from rulelang.check.types import Type
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.program.nodes import Role, Slot
+from rulelang.program.types import Type
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -109,7 +109,7 @@ class _Handout:
         name = say("{}", Run(wording.name(node.name.spelling), "strong"))
         if node.parameters is None:
             constant = self.program.values[node.name.key]
-            value = self.rules.setting.values[constant]
+            value = self.rules.instance.values[constant]
             meaning = say("{}", in_words(value, constant.type, wording, [node.value.span.text]))
         else:
             terms = [wording.term(parameter.name) for parameter in node.parameters]
@@ -149,7 +149,10 @@ class _Handout:
     def _options(self) -> Iterator[Section]:
         rows = []
         for key, option in self.program.options.items():
-            node, value = self.book.values[key], self.rules.setting.values[self.program.values[key]]
+            node, value = (
+                self.book.values[key],
+                self.rules.instance.values[self.program.values[key]],
+            )
             assert isinstance(node, tree.Slot)
             written = [node.default.span.text] if node.default else []
             setting = in_words(value, option.type, self.wording, written)
@@ -189,7 +192,7 @@ class _Handout:
             blocks.append(Section(title, [Bullets(endings)], "table"))
         return Section(wording.title(procedure.name.spelling), blocks)
 
-    def _ports(self, key: str, role: str) -> Iterator[Section]:
+    def _ports(self, key: str, role: Role) -> Iterator[Section]:
         title, column, template = _PORTS[role]
         rows = []
         for port in self.program.procedures[key].with_role(role):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rulelang.check.checked import Branch, Check, Loop, Note, Op, Set, Statement, Stop, Tell, Unpack
+from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Stop, Tell, Unpack
 from rulelang.report.document.blocks import (
     Block,
     Bullets,

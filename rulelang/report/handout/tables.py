@@ -6,11 +6,12 @@ from fractions import Fraction
 from typing import Any
 
 from rulelang.analysis.parts import range_text
-from rulelang.check.checked import Axis, KeyRange, Kind
-from rulelang.check.checked import Table as Lookup
-from rulelang.check.types import FLAG, Type
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import brief, bulk, display, exact_text
+from rulelang.program.declarations import Kind
+from rulelang.program.nodes import Axis, KeyRange
+from rulelang.program.nodes import Table as Lookup
+from rulelang.program.types import FLAG, Type
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -83,7 +84,7 @@ def kind_section(rules: Ruleset, key: str, wording: Wording) -> Section:
 
 
 def lookup_section(rules: Ruleset, table: Lookup, wording: Wording) -> Section:
-    node, folder = rules.program.book.functions[table.name.key], rules.setting.folder()
+    node, folder = rules.program.book.functions[table.name.key], rules.instance.folder()
     assert isinstance(node, tree.Table)
     written = _styles(cell.span.text for row in node.rows[1:] for cell in row.cells[1:])
     header = [wording.name(cell.span.text) for cell in node.rows[0].cells]
@@ -133,7 +134,7 @@ def _groups(rules: Ruleset, kind: str) -> dict[str, list[int]]:
 def _entry_table(
     rules: Ruleset, kind: Kind, positions: Sequence[int], wording: Wording, keeps_blank: bool
 ) -> Table:
-    entries = [rules.setting.entries[kind.type.name][position] for position in positions]
+    entries = [rules.instance.entries[kind.type.name][position] for position in positions]
     declared = rules.program.book.entries[kind.type.name]
     columns = [["name", *(wording.name(entry.spelling) for entry in entries)]]
     figures = set()
@@ -158,7 +159,7 @@ def _keys(rules: Ruleset, axis: Axis, count: int, wording: Wording) -> list[str]
     found: list[list[str]] = [[] for _ in range(count)]
     for key, position in axis.keys:
         if not isinstance(key, KeyRange):
-            value = rules.setting.folder().evaluate(key, rules.documents[-1].span)
+            value = rules.instance.folder().evaluate(key, rules.documents[-1].span)
             found[position].append(in_words(value, axis.type, wording))
         else:
             found[position].append(wording.figure(range_text(key)))

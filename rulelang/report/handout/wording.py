@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from rulelang.analysis.parts import value_text
-from rulelang.engine.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter, OverLimit
 from rulelang.report.document.blocks import Run, Words, say, series
 from rulelang.report.handout.in_force import InForce
@@ -182,7 +182,7 @@ class Wording:
         if use.role == "option":
             rules = self.in_force.rules
             option = rules.program.values[node.key]
-            value = value_text(rules.setting.values[option], option.type)
+            value = value_text(rules.instance.values[option], option.type)
             value = self.name(value) if option.type.is_named else value
             return say("{} ({})", self.term(use.declared), self.paid_for(value))
         return say("{}", self.term(use.declared))

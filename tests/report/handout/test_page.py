@@ -383,7 +383,7 @@ def test_shipped_rules_fit_the_terminal_and_name_every_entry(name):
     assert max(map(cell_len, text.splitlines())) <= 80
     assert all(key in text for pipeline in rules.values() for key in pipeline.inputs)
     page = Page(as_html(handout(rules))).text
-    for entries in rules.setting.entries.values():
+    for entries in rules.instance.entries.values():
         assert all(entry.spelling.replace("_", " ") in page for entry in entries)
     assert all(source in page for source in rules.program.book.sources)
 

@@ -1,0 +1,175 @@
+"""Exact odds, as callers get them."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.dice.sums import exact_mean
+from rulelang.engine.values import exporter
+from rulelang.limits import Limits, OverLimit
+from rulelang.names import name_key
+from rulelang.program.types import Type
+
+Number = int | Fraction
+_NUMBERS = (int, Fraction)
+_USUAL = Limits()
+
+
+class Distribution(Mapping[Any, Fraction]):
+    """Each possible value, in order, to its chance. Any other value has the chance 0."""
+
+    __slots__ = ("_limits", "total", "weights")
+
+    def __init__(
+        self,
+        weights: dict[Any, int],
+        total: int,
+        convert: Callable[[Any], Any] | None = None,
+        limits: Limits = _USUAL,
+    ) -> None:
+        """`convert` turns the engine's values, which sort as they should, into the caller's."""
+        #: Each value's chance, times `total`.
+        self.weights: dict[Any, int] = {}
+        self.total, self._limits = total, limits
+        if not convert:
+            self.weights = {value: weights[value] for value in sorted(weights)}
+            return
+        for value in sorted(weights):
+            key = convert(value)
+            self.weights[key] = self.weights.get(key, 0) + weights[value]
+
+    def __getitem__(self, value: Any) -> Fraction:
+        return Fraction(self.weights.get(value, 0), self.total)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.weights
+
+    def get(self, value: Any, default: Any = None) -> Any:
+        return self[value] if value in self.weights else default
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.weights)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        return f"<Distribution of {len(self)} values>"
+
+    @property
+    def is_numeric(self) -> bool:
+        """A flag counts, as 1 for yes."""
+        return isinstance(next(iter(self.weights)), _NUMBERS)
+
+    @property
+    def mean(self) -> Fraction:
+        return self._mean_of(self._numbers())
+
+    @property
+    def variance(self) -> Fraction:
+        return self._mean_of([value * value for value in self._numbers()]) - self.mean**2
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation, which is seldom a fraction."""
+        top, bottom = self.variance.as_integer_ratio()
+        return float((Decimal(top) / Decimal(bottom)).sqrt())
+
+    @property
+    def median(self) -> Any:
+        return self.percentile(50)
+
+    def percentile(self, percent: Number) -> Any:
+        """The first value with at least this share of the results at or below it."""
+        below = 0
+        for value, weight in self.weights.items():
+            below += weight
+            if below * 100 >= Fraction(percent) * self.total:
+                return value
+        raise RuleError(Diagnostic("bad-percentile", "A percentile runs from 0 to 100."))
+
+    def at_least(self, least: Number) -> Fraction:
+        return Fraction(sum(self.weights[v] for v in self._numbers() if v >= least), self.total)
+
+    def at_most(self, most: Number) -> Fraction:
+        return Fraction(sum(self.weights[v] for v in self._numbers() if v <= most), self.total)
+
+    def _numbers(self) -> Any:
+        if not self.is_numeric:
+            raise RuleError(
+                Diagnostic(
+                    "not-numeric", "These results aren't numbers, so they have only chances."
+                )
+            )
+        return self.weights
+
+    def _mean_of(self, values: Collection[Any]) -> Fraction:
+        try:
+            return exact_mean(values, self.weights.values(), self.total, self._limits)
+        except OverLimit as fault:
+            raise fault.at(None) from None
+
+
+class Odds(Mapping[str, Distribution]):
+    """Each output or track that was asked for, to its distribution."""
+
+    __slots__ = ("_found", "_joint", "_limits", "_table", "_total", "types")
+
+    def __init__(
+        self, types: Mapping[str, Type], table: dict[Any, int], total: int, limits: Limits = _USUAL
+    ) -> None:
+        """The table's keys are rows of engine values, or with one type, the values alone."""
+        self.types = types
+        self._table, self._total, self._limits = table, total, limits
+        self._found: dict[str, Distribution] = {}
+        self._joint: Distribution | None = None
+
+    def __getitem__(self, name: str) -> Distribution:
+        if name not in self._found:
+            key = name if name in self.types else name_key(name)
+            found, weights = self.types[key], self._table
+            if len(self.types) > 1:
+                position, weights = list(self.types).index(key), {}
+                for row, weight in self._table.items():
+                    value = row[position]
+                    weights[value] = weights.get(value, 0) + weight
+            self._found[name] = Distribution(weights, self._total, exporter(found), self._limits)
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.types)
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    def __repr__(self) -> str:
+        return f"<Odds of {', '.join(self.types)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (dict(self), self.joint)
+
+    @property
+    def joint(self) -> Distribution:
+        """The chance of each combination of values, as a tuple in the order asked for."""
+        if self._joint is None:
+            converts, table = list(map(exporter, self.types.values())), self._table
+            if len(converts) == 1:
+                table = {(value,): weight for value, weight in table.items()}
+            convert = _row_exporter(converts) if any(converts) else None
+            self._joint = Distribution(table, self._total, convert)
+        return self._joint
+
+
+def _row_exporter(converts: Sequence[Callable[[Any], Any] | None]) -> Callable[[Any], Any]:
+    return lambda row: tuple(
+        f(value) if f else value for f, value in zip(converts, row, strict=True)
+    )
+
+
+def _unpickled(found: dict[str, Distribution], joint: Distribution) -> Odds:
+    """Types hold their files' text, so a pickle has the finished distributions instead."""
+    odds = Odds(dict.fromkeys(found, Type("nothing")), {}, joint.total)
+    odds._found, odds._joint = found, joint
+    return odds

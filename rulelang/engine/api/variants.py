@@ -1,0 +1,144 @@
+"""The compiled forms of one procedure, each made the first time that it is needed.
+
+The modules for odds and fights are imported then too, so that a single run starts sooner.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import evolve
+
+from rulelang.check.examples import fixed_draws
+from rulelang.engine.instance.instance import Instance
+from rulelang.engine.ir.lowering import Lowering, Path
+from rulelang.engine.ir.nodes import Routine
+from rulelang.engine.resolve import binding
+from rulelang.engine.resolve.run import SLACK, compile_rolling
+from rulelang.limits import OverLimit
+from rulelang.names import name_key
+from rulelang.program.nodes import Expr, Procedure, Var
+
+if TYPE_CHECKING:
+    from rulelang.engine.fight.rounds import Rounds
+    from rulelang.engine.odds.writer import Counting
+
+T = TypeVar("T")
+#: The names of the fixed rolls, in order.
+Fixed = tuple[str, ...]
+MOST_KEPT = 256
+
+
+class Variants:
+    """Two threads may both make one. They get equal code, so no lock is needed."""
+
+    def __init__(self, instance: Instance, procedure: Procedure) -> None:
+        self.instance, self.procedure, self.limits = instance, procedure, instance.limits
+        self._kept: dict[Hashable, Any] = {}
+        self._each_round = [key for key, port in procedure.ports.items() if port.each_round]
+
+    @cached_property
+    def bind(self) -> Callable[..., tuple[Any, ...]]:
+        return self._made("bind", lambda: binding.compile_binder(self.instance, self.procedure))
+
+    def resolve(self, fixed: Fixed) -> Any:
+        return self._made(
+            ("resolve", fixed),
+            lambda: binding.compile_resolve(
+                self.instance, self.procedure, self._lowered(fixed), len(fixed)
+            ),
+        )
+
+    def explain(self, fixed: Fixed) -> Callable[..., Any]:
+        return self._made(
+            ("explain", fixed),
+            lambda: compile_rolling(self._lowered(fixed, told=True), self.limits),
+        )
+
+    def odds(
+        self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
+    ) -> Counting:
+        """It takes each input and track, each pin, and then the `extra` values."""
+
+        def make() -> Counting:
+            from rulelang.engine.odds.writer import compile_counting
+            from rulelang.engine.passes.dead_code import Pruner
+
+            whole = self._asking(fixed, results, extra)
+            routine = evolve(Pruner().prune(whole), parameters=whole.parameters)
+            return compile_counting(
+                routine, self.limits, steady=frozenset(whole.parameters), slack=SLACK
+            )
+
+        return self._made(("odds", fixed, results, extra), make)
+
+    def witness(
+        self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
+    ) -> Counting:
+        """As `odds`, but with every draw left in, so that what it finds can be replayed."""
+        from rulelang.engine.odds.writer import compile_counting
+
+        return self._made(
+            ("witness", fixed, results, extra),
+            lambda: compile_counting(
+                self._asking(fixed, results, extra), self.limits, witness=True
+            ),
+        )
+
+    def sampling(self, fixed: Fixed, results: tuple[Expr, ...]) -> Callable[..., Any]:
+        return self._made(
+            ("sampling", fixed, results),
+            lambda: compile_rolling(self._asking(fixed, results, ()), self.limits),
+        )
+
+    def rounds(self, fixed: Fixed, given: Iterable[str]) -> Rounds:
+        """`given` names the inputs that the caller set, in any spelling."""
+        renewed = self.renewed(given)
+
+        def make() -> Rounds:
+            from rulelang.engine.fight.rounds import Rounds
+
+            return Rounds(self.instance, self.procedure, self._paths(fixed), renewed)
+
+        return self._made(("rounds", fixed, renewed), make)
+
+    def renewed(self, given: Iterable[str]) -> tuple[str, ...]:
+        """The inputs that are left to an `each round` default."""
+        if not self._each_round:
+            return ()
+        keys = set(map(name_key, given))
+        return tuple(key for key in self._each_round if key not in keys)
+
+    def _paths(self, fixed: Fixed) -> list[Path]:
+        return [
+            tuple(op.site for op in fixed_draws(self.procedure, name.split("."))) for name in fixed
+        ]
+
+    def _lowered(self, fixed: Fixed, told: bool = False) -> Routine:
+        return self._made(
+            ("lowered", fixed, told),
+            lambda: Lowering(
+                self.instance.fold, self.procedure, self._paths(fixed), told
+            ).routine(),
+        )
+
+    def _asking(self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...]) -> Routine:
+        routine = self._lowered(fixed)
+        folded = tuple(map(self.instance.fold, results))
+        return evolve(routine, parameters=routine.parameters + extra, results=folded)
+
+    def _made(self, key: Hashable, make: Callable[[], T]) -> T:
+        found: T | None = self._kept.get(key)
+        if found is None:
+            try:
+                found = make()
+            except OverLimit as fault:
+                raise fault.at(self.procedure.name.span) from None
+            except RecursionError:  # the caller's own stack was already deep
+                raise OverLimit(self.limits, "depth").at(self.procedure.name.span) from None
+            if len(self._kept) >= MOST_KEPT:
+                self._kept.clear()
+            self._kept[key] = found
+        return found

@@ -1,1 +1,0 @@
-"""What every driver shares: each operation's meaning, and the way from statements to Python."""

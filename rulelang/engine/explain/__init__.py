@@ -1,0 +1,1 @@
+"""The driver that rolls each draw, and records what each statement did."""

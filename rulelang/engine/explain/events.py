@@ -1,0 +1,203 @@
+"""Puts what a `Tracer` kept into words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+from weakref import WeakKeyDictionary
+
+from rulelang.engine.explain.tracer import Tracer
+from rulelang.engine.ir.notes import shown_reads
+from rulelang.engine.trace import Event, Trace
+from rulelang.engine.values import brief, bulk, export, to_json
+from rulelang.names import shorten
+from rulelang.program.nodes import Note
+from rulelang.program.types import Type
+
+_MOST_FACES = 30
+_MOST_FACES_KEPT = 1000
+_LONGEST = 120
+_PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(]| ?=[^=])')
+_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#[^\r\n]*')
+
+
+class _Make(Protocol):
+    def __call__(self, text: str, **parts: Any) -> Event: ...
+
+
+class _Wording(NamedTuple):
+    """What is the same each time a statement runs."""
+
+    file: str
+    line: int
+    #: The statement's text, cut after each name whose value is shown; and which value that is.
+    pieces: tuple[tuple[str, int | None], ...]
+    types: tuple[Type, ...]
+
+
+_wordings: WeakKeyDictionary[Note, _Wording] = WeakKeyDictionary()
+
+
+def build_trace(tracer: Tracer) -> Trace:
+    events: list[Event] = []
+    steps = [""]
+
+    def maker(note: Note) -> _Make:
+        file, line, *_ = _wording(note)
+        place: dict[str, Any] = {
+            "depth": len(steps) - 1,
+            "step": steps[-1],
+            "file": file,
+            "line": line,
+        }
+        description = shorten(note.description, 400)
+        make = partial(Event, kind=note.kind, description=description, name=note.name, **place)
+        return lambda text, **parts: make(text=text, **parts)
+
+    for note, values, faces in tracer.told:
+        if note.kind == "return":
+            steps.pop()
+            continue
+        if note.kind == "step":
+            steps[-1] = note.name
+        if note.kind == "group":
+            events += _group(note, values[0], values[2:], [maker(each) for each in note.members])
+        else:
+            events.append(_event(note, values, faces, maker(note)))
+        if note.kind == "call":
+            steps.append("")
+    if tracer.is_cut_short:
+        last = events[-1]
+        events.append(Event("cut", 0, last.step, last.file, last.line, "... too long to tell"))
+    return Trace(events)
+
+
+def _wording(note: Note) -> _Wording:
+    if note in _wordings:
+        return _wordings[note]
+    text = " ".join(_COMMENT.sub(r"\1", note.span.text[:2000]).split())
+    described = text.rfind(note.description[:20]) if note.description else -1
+    if described > 1 and text[described - 1] in '"“„':
+        text = text[: described - 1].rstrip()
+    if note.kind in ("set", "modifier"):
+        # The event's own text has the name already.
+        target, _, formula = text.partition("=")
+        text = f"{target[-1]}={formula}" if target[-1] in "+-−–—*×" else formula.lstrip()
+    text, read = shorten(text, 200), shown_reads(note)
+    unshown = {label.lower(): position for position, (label, _) in enumerate(read)}
+    pieces: list[tuple[str, int | None]] = []
+    start = 0
+    for found in _PIECE.finditer(text):
+        if found.group().lower() in unshown:
+            pieces.append((text[start : found.end()], unshown.pop(found.group().lower())))
+            start = found.end()
+    pieces.append((text[start:], None))
+    types = tuple(expr.type for _, expr in read)
+    _wordings[note] = _Wording(note.span.source.name, note.span.line, tuple(pieces), types)
+    return _wordings[note]
+
+
+def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _Make) -> Event:
+    _, _, pieces, types = _wording(note)
+    rest = values[len(types) :]
+    worked = "".join(
+        text if n is None else _with_value(text, _shown(values[n], types[n])) for text, n in pieces
+    )
+    if note.kind == "step":
+        return make(note.name)
+    if note.kind == "call":
+        called = f"{note.name} = " * bool(note.name) + f"{note.rule}(...)"
+        return make(called, why=worked.partition("(")[2].removesuffix(")").strip(), rule=note.rule)
+    if note.kind == "if":
+        return make(f"if {worked}: {'yes' if rest[0] else 'no'}", after=rest[0])
+    if note.kind == "stop":
+        return make("stop", why=worked[len("stop") :].lstrip())
+    if not note.subject:
+        return make(f"repeat: pass {rest[0]}")
+    found = note.subject.type
+    if note.kind == "pass":
+        return make(f"for {note.name} = {_shown(rest[0], found)}")
+    if note.kind.startswith("roll"):
+        return _roll(note, rest[0], rest[1], found, faces, make)
+    before, after, *positions = rest
+    name = note.name + "".join(
+        f"[{_shown(value, position.type)}]"
+        for value, position in zip(positions, note.positions, strict=True)
+    )
+    why = "" if worked == _shown(after, found) else worked
+    return _change(name, note.rule, before, after, found, why, make)
+
+
+def _with_value(text: str, value: str) -> str:
+    """`not hit (no)` would read as the opposite of what it means."""
+    *earlier, name = text.split()
+    is_negated = value in ("yes", "no") and earlier and earlier[-1].lower().lstrip("(") == "not"
+    return f"{text} ({name} is {value})" if is_negated else f"{text} ({value})"
+
+
+def _change(
+    name: str, rule: str, before: Any, after: Any, found: Type, why: str, make: _Make
+) -> Event:
+    text = f"{name} = {_shown(after, found)}"
+    if before is not None and before != after:
+        text = f"{name}: {_shown(before, found)} -> {_shown(after, found)}"
+    elif before is not None:
+        text = f"{name} stays {_shown(after, found)}"
+    return make(
+        f"{text} by {rule}" if rule else text,
+        why=why,
+        name=name,
+        rule=rule,
+        before=None if before is None else _data(before, found),
+        after=_data(after, found),
+    )
+
+
+def _roll(
+    note: Note, operand: Any, result: Any, found: Type, faces: tuple[str, ...], make: _Make
+) -> Event:
+    shown, is_chance = _shown(result, found), note.rule == "chance"
+    dice = shorten(f"a chance of {operand}" if is_chance else str(operand), 120)
+    text = f"{note.name} = {shown}" if note.kind == "roll" else shown
+    purpose = f" for {note.name}" if note.name and note.kind != "roll" else ""
+    if not is_chance and not operand.terms:
+        return make(text + purpose, kind="set", why="no dice to roll", after=_data(result, found))
+    text += f" on {dice}"
+    if note.was_set:
+        text += " (fixed)"
+    elif faces and faces != (shown,) and f"[{', '.join(faces)}]" != shown:
+        text += f" ({', '.join(faces[:_MOST_FACES])}{', ...' * (len(faces) > _MOST_FACES)})"
+    return make(
+        text + purpose,
+        kind="roll",
+        after=_data(result, found),
+        dice=dice,
+        faces=faces[:_MOST_FACES_KEPT],
+        fixed=note.was_set,
+    )
+
+
+def _group(note: Note, value: Any, amounts: Sequence[Any], makers: list[_Make]) -> Iterator[Event]:
+    assert note.subject
+    counting = {amounts.index(best) for best in (max(0, *amounts), min(0, *amounts)) if best}
+    for position, (member, amount) in enumerate(zip(note.members, amounts, strict=True)):
+        make, sort = makers[position], "bonus" if amount > 0 else "penalty"
+        if position in counting:
+            why = f"the largest {note.rule} {sort}"
+            yield _change(
+                note.name, member.rule, value, value + amount, note.subject.type, why, make
+            )
+            value += amount
+        elif amount:
+            offer = f"{'+' * (amount > 0)}{amount} to {note.name}"
+            why = f"its {offer} isn't the largest {note.rule} {sort}"
+            yield make(f"{member.rule} doesn't stack", kind="outranked", why=why, rule=member.rule)
+
+
+def _shown(value: Any, found: Type) -> str:
+    return brief(value, found, _LONGEST)
+
+
+def _data(value: Any, found: Type) -> Any:
+    is_long = not found.is_numeric and bulk(value, 10 * _LONGEST) > 10 * _LONGEST
+    return _shown(value, found) if is_long else to_json(export(value, found))

@@ -1,0 +1,1 @@
+"""A program with its options chosen: constant folding, tables, and callers' values."""

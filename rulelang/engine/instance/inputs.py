@@ -1,0 +1,305 @@
+"""Reads the values that callers give: Python values, or text as a table cell has it."""
+
+from __future__ import annotations
+
+import math
+import re
+import reprlib
+from collections.abc import Callable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, NoReturn
+
+from rulelang.check.explosions import refuse_bare_explosions
+from rulelang.check.program import check_cell
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from rulelang.dice import building
+from rulelang.engine.codegen import runtime
+from rulelang.engine.instance.folding import Folder, LoadMeter
+from rulelang.engine.ir.operations import list_depth
+from rulelang.engine.values import EntryName, HostEntry, bulk, display
+from rulelang.limits import Limits, Meter, OverLimit
+from rulelang.names import choices, listing, name_key, shorten, suggestion
+from rulelang.program.declarations import Program
+from rulelang.program.nodes import Const, Expr, Slot, Var
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.cells import read_cell
+
+_MOST_REMEMBERED = 512
+_RATIO = re.compile(r"[+-]?([0-9]+)/([1-9][0-9]*)")
+
+
+class Reader:
+    def __init__(
+        self,
+        program: Program,
+        members: Mapping[str, tuple[Any, ...]],
+        folder: Callable[[Meter], Folder],
+        limits: Limits,
+    ) -> None:
+        self.program, self.members, self.folder, self.limits = program, members, folder, limits
+        self._too_large = 10**self.limits.digits
+        self._cells: dict[tuple[Type, Slot | None], dict[str, Any]] = {}
+        self._spellings: dict[str, dict[str, Any]] = {}
+
+    def remembered(self, wanted: Type, slot: Slot | None) -> dict[str, Any]:
+        """Some of the texts that were read as this type, with their values."""
+        # Whether `d6!` is allowed depends on what the rules do with the slot's dice.
+        return self._cells.setdefault((wanted, slot if wanted.leaf.form == "dice" else None), {})
+
+    def spellings(self, wanted: Type) -> dict[str, Any]:
+        """Each member of a choice or kind, under the ways that it is most often written."""
+        if wanted.name not in self._spellings:
+            self._spellings[wanted.name] = {
+                spelling: member
+                for name, member in zip(wanted.members, self.members[wanted.name], strict=True)
+                for spelling in (name.key, name.spelling, name.key.replace("_", " "))
+            }
+        return self._spellings[wanted.name]
+
+    def tidy(
+        self, given: Any, slots: Mapping[str, Slot], owner: tree.Name | None
+    ) -> dict[str, Any]:
+        """The values under their slots' keys. `owner` is the procedure, or None for options."""
+        found = self.by_key(given, "inputs" if owner else "options")
+        if unknown := [key for key in found if key not in slots]:
+            raise RuleError(self._unknown(key, slots, owner) for key in unknown[:10])
+        return found
+
+    def by_key(self, given: Any, what: str) -> dict[str, Any]:
+        if given is None:
+            return {}
+        if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+            raise RuleError(
+                Diagnostic("not-a-mapping", f"The {what} must be a mapping from names to values.")
+            )
+        found: dict[str, Any] = {}
+        for name, value in given.items():
+            if (key := name_key(name)) in found:
+                raise RuleError(
+                    Diagnostic("given-twice", f"`{shorten(key)}` is given twice, in two spellings.")
+                )
+            found[key] = value
+        return found
+
+    def read(self, slot: Slot, value: Any, among: int = 1, payer: Meter | None = None) -> Any:
+        """The value as the engine holds it. Bounds are tested later, as they may read others."""
+        return self.read_as(slot.type, value, slot.key, slot.name.span, among, payer, slot)
+
+    def read_as(
+        self,
+        wanted: Type,
+        value: Any,
+        name: str,
+        span: Span,
+        among: int = 1,
+        payer: Meter | None = None,
+        slot: Slot | None = None,
+    ) -> Any:
+        """It is one of `among` values, which have the work of one run between them.
+
+        A question's meter pays as well, since a sweep reads its inputs again for each cell.
+        """
+        if type(value) is str and (known := self.remembered(wanted, slot).get(value)) is not None:
+            return known
+        try:
+            reading = _Reading(self, name, among, slot)
+            found = reading.value(wanted, value)
+            if payer and payer.limit == "work":
+                payer.spend(self.limits.run_work // among - reading.meter.left)
+            return found
+        except Fault as fault:
+            raise fault.at(span) from None
+
+    def cell(self, wanted: Type, text: str, name: str, meter: Meter, slot: Slot | None) -> Any:
+        self.limits.check("file_size", len(text))
+        meter.spend(100 + 40 * len(text))
+        text = text.strip()
+        source = Source("input", f"{name}={text}")
+        cell = read_cell(Span(source, len(name) + 1, len(source.text)), Allowance(self.limits))
+        expr = check_cell(cell, wanted, f"`{name}`", self.program.vocabulary, self.limits)
+        refuse_bare_explosions(expr, slot, self.program, self.limits)
+        value = self.folder(meter).evaluate(expr, cell.span)
+        if len(text) < 80 and bulk(value, 200) <= 200:
+            known = self.remembered(wanted, slot)
+            if len(known) >= _MOST_REMEMBERED:
+                known.clear()
+            known[text] = value
+        return value
+
+    def number(self, value: Any) -> int | Fraction | None:
+        """A float counts as the decimal that it prints as."""
+        if isinstance(value, float) and math.isfinite(value):
+            value = Decimal(repr(float(value)))
+        if isinstance(value, Decimal) and value.is_finite():
+            self.limits.check("digits", max(abs(value.adjusted()), len(value.as_tuple().digits)))
+        elif isinstance(value, bool) or not isinstance(value, Rational):
+            return None
+        exact = Fraction(value)
+        top, bottom = int(exact.numerator), int(exact.denominator)
+        if max(abs(top), bottom) >= self._too_large:
+            raise OverLimit(self.limits, "digits")
+        return top if bottom == 1 else Fraction(top, bottom)
+
+    def _unknown(self, key: str, slots: Mapping[str, Slot], owner: tree.Name | None) -> Diagnostic:
+        program, shown = self.program, shorten(key)
+        has = f"{'Its inputs and tracks' if owner else 'The options'} are {listing(slots)}."
+        hint = f"{suggestion(key, slots)} {has}".strip() if slots else "There are none."
+        if not owner:
+            return Diagnostic("unknown-option", f"There is no option called `{shown}`.", None, hint)
+        if key in program.options:
+            hint = "It is an option, so it goes in `options` when the rules are loaded."
+        elif key in program.procedures[owner.key].fixable:
+            hint = (
+                f"It is a roll, so it goes in `rolled`. In a command, write `--rolled {key}=...`."
+            )
+        elif not suggestion(key, slots) and suggestion(key, program.options):
+            hint = f"{suggestion(key, program.options)} {has}"
+        return Diagnostic(
+            "unknown-input",
+            f"`{owner.spelling}` has no input or track called `{shown}`.",
+            owner.span,
+            hint,
+        )
+
+
+class _Reading:
+    """One value, with all that is inside it."""
+
+    def __init__(self, reader: Reader, name: str, among: int, slot: Slot | None) -> None:
+        #: The input, option or field that is being read.
+        self.slot = slot
+        self.reader, self.name = reader, name
+        self.meter = LoadMeter(reader.limits, "run_work")
+        self.meter.left //= among
+        self._entries_deep = 0
+
+    def value(self, wanted: Type, value: Any) -> Any:
+        self.meter.spend(8)
+        form = wanted.form
+        if isinstance(value, EntryName):
+            value = value.fields if wanted.leaf.form == "kind" else str(value)
+        if isinstance(value, str):
+            return self._text(wanted, value)
+        if form == "flag" and isinstance(value, bool):
+            return value
+        if form == "kind" and isinstance(value, Mapping):
+            return self._entry(wanted, value)
+        if form == "list" and isinstance(value, list | tuple | range):
+            self.reader.limits.check(
+                "list_length", len(value[: self.reader.limits.list_length + 1])
+            )
+            items = tuple(self.value(wanted.inner, item) for item in value)
+            return runtime.made(self.meter, items, list_depth(wanted))
+        if wanted.keys:
+            return runtime.made(
+                self.meter, self._per(wanted, wanted.keys, value), list_depth(wanted)
+            )
+        is_plain = type(value) is int and value.bit_length() <= 3 * self.reader.limits.digits
+        number = value if is_plain else self.reader.number(value)
+        if number is not None and (form == "number" or (form == "whole" and type(number) is int)):
+            return number
+        if isinstance(number, int) and form == "dice" and wanted.inner.is_numeric:
+            return building.constant(self.meter, number)
+        self._refuse(wanted, value)
+
+    def _text(self, wanted: Type, text: str) -> Any:
+        if wanted.form == "text":
+            self.reader.limits.check("list_length", len(text))
+            return text
+        if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
+            return self.reader.members[wanted.name][position]
+        # A program's exact number, which needn't be in lowest terms as a cell's must.
+        if wanted.form == "number" and (ratio := _RATIO.fullmatch(text)):
+            self.reader.limits.check("digits", max(map(len, ratio.groups())))
+            self.meter.spend(20 + len(text))
+            return self.value(wanted, Fraction(text))
+        return self.reader.cell(wanted, text, self.name, self.meter, self.slot)
+
+    def _per(self, wanted: Type, keys: Type, value: Any) -> tuple[Any, ...]:
+        is_mapping = isinstance(value, Mapping)
+        given = self.reader.by_key(value, f"values of `{self.name}`") if is_mapping else {}
+        is_each = given.keys() == keys.positions.keys()
+        if not is_mapping or (not is_each and self._could_be(wanted.inner, given.keys())):
+            return (self.value(wanted.inner, value),) * len(keys.members)
+        for key in given.keys() - keys.positions.keys():
+            raise Fault(
+                "unknown-name",
+                f"There is no {keys.name} called `{shorten(key)}`.",
+                choices(key, keys.positions, "The choices are"),
+            )
+        if missing := [key for key in keys.positions if key not in given]:
+            raise Fault(
+                "members-missing", f"`{self.name}` has no value for {listing(missing, 'or')}."
+            )
+        return tuple(self.value(wanted.inner, given[key]) for key in keys.positions)
+
+    def _could_be(self, wanted: Type, keys: Set[str]) -> bool:
+        """Whether a mapping with these keys could be one value of the type."""
+        if wanted.keys:
+            return keys == wanted.keys.positions.keys() or self._could_be(wanted.inner, keys)
+        kind = self.reader.program.kinds.get(wanted.name)
+        return bool(kind and keys <= {"name", *kind.fields})
+
+    def _entry(self, wanted: Type, value: Mapping[Any, Any]) -> HostEntry:
+        """A host's own item. Its missing fields take their defaults."""
+        self._entries_deep += 1
+        self.reader.limits.check("nesting", self._entries_deep)
+        kind, outer = self.reader.program.kinds[wanted.name], self.name
+        given = self.reader.by_key(value, f"fields of `{outer}`")
+        label = None if "name" in kind.fields else given.pop("name", None)
+        for key in given.keys() - kind.fields.keys():
+            raise Fault(
+                "unknown-field",
+                f"The kind `{wanted.name}` has no field called `{shorten(key)}`.",
+                choices(key, kind.fields, "Its fields are"),
+            )
+        if missing := [key for key in kind.fields if key not in given and key not in kind.defaults]:
+            raise Fault(
+                "field-missing", f"This {wanted.name} needs a value for {listing(missing)}."
+            )
+        folder, known = self.reader.folder(self.meter), dict[str, Expr]()
+        for key in (*given, *(key for key in kind.defaults if key not in given)):
+            slot, self.name = kind.fields[key], f"{outer}.{key}"
+            self.slot = slot
+            arguments: dict[Var, Expr] = {}
+            if key in given:
+                expr: Expr = Const(slot.type, self.value(slot.type, given[key]))
+            else:
+                formula, needs = kind.defaults[key]
+                expr = formula.body
+                arguments = {
+                    var: known[need] for var, need in zip(formula.parameters, needs, strict=True)
+                }
+            known[key] = Const(
+                slot.type, folder.evaluate(slot.bounded(expr), slot.name.span, arguments)
+            )
+        self.name = outer
+        self._entries_deep -= 1
+        if isinstance(named := known.get("name"), Const):
+            label = display(named.value, named.type) if named.type.is_named else named.value
+        spelling = shorten(label, 100) if isinstance(label, str) and label else "custom"
+        values = [found.value for key in kind.fields if isinstance(found := known[key], Const)]
+        entry = HostEntry(kind, spelling, values, self.reader.limits.file_size)
+        self.reader.limits.check("file_size", entry.size)
+        self.meter.spend(entry.size // 2)
+        return entry
+
+    def _refuse(self, wanted: Type, value: Any) -> NoReturn:
+        hint = f"The choices are {listing(wanted.positions)}." if wanted.is_named else ""
+        if isinstance(value, bool):
+            given = "yes" if value else "no"
+        elif value is None:
+            given, hint = "nothing", hint or "To use its default, leave it out."
+        elif isinstance(value, Mapping | list | tuple):
+            given = "a mapping" if isinstance(value, Mapping) else "a list"
+        else:
+            given = str(value) if isinstance(value, Fraction) else reprlib.repr(value)
+        raise Fault(
+            "wrong-type",
+            f"`{self.name}` must be {wanted.in_words()}, but it was given {given}.",
+            hint,
+        )

@@ -1,0 +1,280 @@
+"""Lowers a procedure to a routine: each roll and call moves out of its formula into a `Draw`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import assert_never
+
+from attrs import evolve
+
+from rulelang.engine.ir.nodes import (
+    OPAQUE,
+    Body,
+    Branch,
+    Call,
+    Check,
+    Loop,
+    Routine,
+    Sample,
+    Set,
+    Statement,
+    Stop,
+    Tell,
+)
+from rulelang.engine.ir.notes import shown_reads
+from rulelang.program import nodes as checked
+from rulelang.program.nodes import (
+    Comprehension,
+    Const,
+    Expr,
+    Invoke,
+    Note,
+    NoteKind,
+    Op,
+    Procedure,
+    RandomOp,
+    Roll,
+    Site,
+    Slot,
+    Var,
+)
+from rulelang.program.opcodes import Opcode
+from rulelang.program.traversal import walk
+from rulelang.program.types import FLAG, WHOLE
+
+#: A fixed roll: the calls that lead to it, and then the roll itself.
+Path = tuple[Site, ...]
+Out = list[Statement]
+#: How a list is reduced while it is built, so that the odds never hold the whole list.
+_RUNNING: dict[str, tuple[Opcode, object]] = {
+    "sum": ("+", 0),
+    "any": ("or", False),
+    "all": ("and", True),
+}
+_BEST_SO_FAR: dict[str, Opcode] = {"max_item": "highest", "min_item": "lowest"}
+
+
+def has_draw(expr: Expr) -> bool:
+    return any(isinstance(part, RandomOp) for part in walk(expr))
+
+
+class Lowering:
+    """One procedure, with some rolls fixed. `told` adds the statements that make a trace."""
+
+    def __init__(
+        self,
+        fold: Callable[[Expr], Expr],
+        procedure: Procedure,
+        fixed: Sequence[Path] = (),
+        told: bool = False,
+        callees: dict[object, Routine] | None = None,
+    ) -> None:
+        self.fold, self.procedure, self.told = fold, procedure, told
+        self.pins = {path: Var(OPAQUE) for path in fixed}
+        self._callees = {} if callees is None else callees
+
+    def routine(self, defaulted: Iterable[str] = (), bounded: Iterable[str] = ()) -> Routine:
+        """Its parameters are the inputs and tracks that aren't `defaulted`, and then the pins.
+
+        Its results are the outputs and tracks. It tests the bounds of the `bounded` inputs.
+        """
+        procedure, defaulted, bounded = self.procedure, set(defaulted), set(bounded)
+        body: Out = []
+        for port in procedure.ports.values():
+            if port.default and (port.role == "output" or port.key in defaulted):
+                body.append(Set(port.var, self.fold(port.default)))
+            if port.key in bounded:
+                body += self.bounds([port])
+        given = [p.var for p in procedure.with_role("input", "track") if p.key not in defaulted]
+        results = procedure.with_role("output", "track")
+        return Routine(
+            (*given, *self.pins.values()),
+            (*body, *self._block(procedure.body)),
+            self.bounds(results)
+            + tuple(_writable(port) for port in results if _may_be_bulky(port)),
+            tuple(port.var for port in results),
+            procedure.name.span,
+        )
+
+    def bounds(self, ports: Iterable[Slot]) -> Body:
+        bounded = (port for port in ports if port.low or port.high)
+        return tuple(Check(self.fold(port.bounded(port.var))) for port in bounded)
+
+    def _block(self, body: checked.Body) -> Body:
+        out: Out = []
+        for statement in body:
+            self._statement(statement, out)
+            if out and isinstance(out[-1], Stop):
+                break
+        return tuple(out)
+
+    def _statement(self, statement: checked.Statement, out: Out) -> None:
+        fold = self.fold
+        match statement:
+            case checked.Set(var, value, note):
+                self._set(var, fold(value), note, out)
+            case checked.Unpack(targets, call):
+                folded = fold(call)
+                assert isinstance(folded, Invoke)
+                self._call(folded, targets, out)
+            case checked.Check(test):
+                out.append(Check(fold(test)))
+            case checked.Branch(condition, then, otherwise, note):
+                test = self._pure(fold(condition), out)
+                if isinstance(test, Const):
+                    out += self._told(note, test)
+                    out += self._block(then if test.value else otherwise)
+                else:
+                    yes, no = (self._told(note, Const(FLAG, flag)) for flag in (True, False))
+                    out.append(Branch(test, yes + self._block(then), no + self._block(otherwise)))
+            case checked.Loop(item, over, body, span, note):
+                counted = over if item else Op("times", WHOLE, (over,), span)
+                items = self._pure(fold(counted), out)
+                told = self._told(note, item or (passes := Var(WHOLE)))
+                if told and not item:
+                    out.append(Set(passes, Const(WHOLE, 0)))
+                    told = (Set(passes, Op("+", WHOLE, (passes, Const(WHOLE, 1)), span)), *told)
+                out.append(Loop(item, items, told + self._block(body), span))
+            case checked.Stop(note):
+                out += (*self._told(note), Stop())
+            case checked.Tell(note):
+                out += self._told(note)
+            case _:
+                assert_never(statement)
+
+    def _told(self, note: Note | None, *values: Expr) -> Body:
+        """The values that a note reads go first, then these."""
+        if not (self.told and note):
+            return ()
+        read = (self.fold(expr) for _, expr in shown_reads(note))
+        return (Tell(note, (*read, *values)),)
+
+    def _set(self, var: Var, value: Expr, note: Note | None, out: Out) -> None:
+        if isinstance(value, Roll) and not (self.told and note and note.kind != "set"):
+            self._roll(value, var, note, out)
+            return
+        pure = self._pure(value, out)
+        if not (self.told and note and note.subject):
+            out.append(Set(var, pure))
+            return
+        subject = self.fold(note.subject)
+        read = (self.fold(expr) for _, expr in shown_reads(note))
+        extras = [*note.positions, *(member.subject for member in note.members if member.subject)]
+        # The new value is worked out first, so that it is what reports a bad position.
+        out.append(Set(held := Var(var.type), pure))
+        out.append(Tell(None, (*read, subject if note.was_set else Const(OPAQUE, None))))
+        out.append(Set(var, held))
+        out.append(Tell(note, (subject, *extras)))
+
+    def _pure(self, expr: Expr, out: Out) -> Expr:
+        """An expression with no draws that equals `expr` once `out` has run."""
+        if not isinstance(expr, Op) or not has_draw(expr):
+            return expr
+        name, args = expr.name, expr.args
+        if isinstance(expr, Roll | Invoke):
+            result = Var(expr.type)
+            if isinstance(expr, Invoke):
+                self._call(expr, {expr.picked: result}, out)
+            else:
+                self._roll(expr, result, None, out)
+            return result
+        if name in ("if", "and", "or") and any(map(has_draw, args[1:])):
+            return self._only_what_is_needed(expr, out)
+        if isinstance(expr, Comprehension):
+            return self._built(expr, None, out)
+        first = args[0]
+        if isinstance(first, Comprehension) and (name in _RUNNING or name in _BEST_SO_FAR):
+            return self._built(first, expr, out)
+        return expr.with_args(self._in_order(args, out))
+
+    def _in_order(self, args: Sequence[Expr], out: Out) -> tuple[Expr, ...]:
+        drawing = [has_draw(arg) for arg in args]
+        last = max((n for n, draws in enumerate(drawing) if draws), default=0)
+        pure = []
+        for position, arg in enumerate(args):
+            found = self._pure(arg, out)
+            # Working out what is known so far lets the odds forget the rolls that gave it.
+            pure.append(_held(found, out) if drawing[position] and position < last else found)
+        return tuple(pure)
+
+    def _only_what_is_needed(self, op: Op, out: Out) -> Expr:
+        condition, *sides = op.args
+        if op.name != "if":
+            sides.insert(op.name == "and", Const(FLAG, op.name == "or"))
+        test, result = self._pure(condition, out), Var(op.type)
+        blocks: tuple[Out, Out] = [], []
+        for side, block in zip(sides, blocks, strict=True):
+            self._set(result, side, None, block)
+        out.append(Branch(test, tuple(blocks[0]), tuple(blocks[1])))
+        return result
+
+    def _built(self, build: Comprehension, reducer: Op | None, out: Out) -> Expr:
+        """A comprehension as loops. `reducer` is the `sum` or the like that takes the list."""
+        *sources, item = build.args
+        span, how = build.span, reducer.name if reducer else ""
+        total = Var(reducer.type if reducer and how in _RUNNING else build.type)
+        out.append(Set(total, Const(total.type, _RUNNING[how][1] if how in _RUNNING else ())))
+        blocks: list[Out] = [out, *([] for _ in sources)]
+        tests = [self._pure(source, block) for source, block in zip(sources, blocks, strict=False)]
+        value = _held(self._pure(item, blocks[-1]), blocks[-1])
+        if how in _RUNNING:
+            grown = Op(_RUNNING[how][0], total.type, (total, value), span)
+        else:
+            grown = Op("join", total.type, (total, Op("list", total.type, (value,), span)), span)
+        if how in _BEST_SO_FAR:
+            grown = Op(_BEST_SO_FAR[how], total.type, (grown, Const(WHOLE, 1)), span)
+        blocks[-1].append(Set(total, grown))
+        for var, test in zip(reversed(build.variables), reversed(tests), strict=True):
+            inner = tuple(blocks.pop())
+            blocks[-1].append(Loop(var, test, inner, span) if var else Branch(test, inner))
+        return reducer.with_args((total,)) if reducer and how in _BEST_SO_FAR else total
+
+    def _roll(self, op: Roll, target: Var, whole: Note | None, out: Out) -> None:
+        """`whole` is the note of a statement that is nothing but this roll."""
+        operand = self._pure(op.args[0], out)
+        if self.told:
+            out.append(Set(held := Var(operand.type), operand))
+            operand = held
+        if pin := self.pins.get((op.site,)):
+            out.append(Set(target, Op("pinned", op.type, (pin, operand), op.span)))
+            out.append(Set(pin, Op("next_pin", OPAQUE, (pin,), op.span)))
+        else:
+            out.append(Sample((target,), (operand,), op.span, op.name))
+        if self.told:
+            kind: NoteKind = "roll" if whole else "roll within"
+            about = whole.description if whole else ""
+            note = Note(kind, op.span, op.site.label, about, op.name, (), target, was_set=bool(pin))
+            out.append(Tell(note, (operand, target)))
+
+    def _call(self, op: Invoke, targets: Mapping[str, Var], out: Out) -> None:
+        site, procedure = op.site, op.procedure
+        passed = dict(zip(op.passed, self._in_order(op.args, out), strict=True))
+        pins = {path[1:]: pin for path, pin in self.pins.items() if path[0] is site}
+        inputs = [port.key for port in procedure.with_role("input", "track")]
+        key = procedure, frozenset(passed), tuple(pins)
+        if key not in self._callees:
+            callee = Lowering(self.fold, procedure, list(pins), self.told, self._callees)
+            routine = callee.routine([key for key in inputs if key not in passed], inputs)
+            self._callees[key] = evolve(routine, results=(*routine.results, *callee.pins.values()))
+        args = (*(passed[key] for key in inputs if key in passed), *pins.values())
+        ports = procedure.with_role("output", "track")
+        results = (*(targets.get(port.key) or Var(port.type) for port in ports), *pins.values())
+        call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
+        out += self._told(evolve(call, reads=args))
+        out.append(Call(results, args, op.span, self._callees[key]))
+        out += self._told(evolve(call, kind="return"))
+
+
+def _may_be_bulky(port: Slot) -> bool:
+    return port.type.is_sequence and port.type.leaf.form in ("text", "dice", "kind")
+
+
+def _writable(port: Slot) -> Check:
+    return Check(Op("writable", port.type, (port.var,), port.name.span))
+
+
+def _held(expr: Expr, out: Out) -> Expr:
+    if not isinstance(expr, Op):
+        return expr
+    out.append(Set(var := Var(expr.type), expr))
+    return var

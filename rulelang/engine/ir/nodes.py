@@ -1,0 +1,151 @@
+"""The statements that passes rewrite and drivers compile. Nodes compare by identity.
+
+Expressions are those of the checked program, folded and pure: each roll and call is a `Draw`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from attrs import Factory, define, field, frozen
+
+from rulelang.diagnostics import Span
+from rulelang.limits import Limits
+from rulelang.program.nodes import Expr, Note, Op, Var
+from rulelang.program.opcodes import Opcode, RollKind
+from rulelang.program.types import NOTHING
+
+#: The type of what only the engine handles, such as a fixed roll.
+OPAQUE = NOTHING
+
+# The operations that only the engine makes
+
+
+@define(eq=False)
+class Function:
+    """A formula with its constants folded in."""
+
+    parameters: tuple[Var, ...]
+    body: Expr
+    ticks: int
+    fails: bool
+    #: Made if it is ever called on load.
+    compiled: dict[Limits, Callable[..., Any]] = Factory(dict)
+
+
+@define(eq=False)
+class ApplyFunction(Op):
+    name: Opcode = field(default="function", init=False)
+    function: Function
+
+
+@define(eq=False)
+class InSet(Op):
+    name: Opcode = field(default="in_set", init=False)
+    members: frozenset[object]
+
+
+@define(eq=False)
+class UncheckedAdd(Op):
+    """A sum that can't grow far, so that its digits needn't be checked."""
+
+    name: Opcode = field(default="+", init=False)
+
+
+# The statements that every driver runs alike
+
+
+@define(eq=False)
+class Set:
+    var: Var
+    value: Expr
+
+
+@define(eq=False)
+class Check:
+    """Works out an expression only because it may fail."""
+
+    test: Expr
+
+
+@define(eq=False)
+class Branch:
+    condition: Expr
+    then: Body
+    otherwise: Body = ()
+
+
+@define(eq=False)
+class Loop:
+    #: None when `over` is a number of times.
+    item: Var | None
+    over: Expr
+    body: Body
+    span: Span
+
+
+@define(eq=False)
+class Stop:
+    """Goes to the routine's `finish`."""
+
+
+@define(eq=False)
+class Tell:
+    """Adds to the trace. With no note, it holds its values back for the next one."""
+
+    note: Note | None
+    values: tuple[Expr, ...]
+
+
+# The statements at which drivers differ
+
+
+@define(eq=False)
+class Draw:
+    """Sets its targets to a random result."""
+
+    targets: tuple[Var, ...]
+    args: tuple[Expr, ...]
+    span: Span
+
+
+@define(eq=False)
+class Sample(Draw):
+    """Rolls its argument."""
+
+    kind: RollKind
+
+
+@define(eq=False)
+class Call(Draw):
+    routine: Routine
+
+
+@define(eq=False)
+class Repeat(Draw):
+    """The totals of several calls. The first argument says how many."""
+
+    routine: Routine
+
+
+@define(eq=False)
+class Tally(Draw):
+    """Rolls a pool, and totals each die's scores. The other arguments are for the scoring."""
+
+    scoring: Function
+
+
+AnyDraw = Sample | Call | Repeat | Tally
+Statement = Set | Check | Branch | Loop | Stop | Tell | AnyDraw
+Body = tuple[Statement, ...]
+
+
+@frozen(eq=False)
+class Routine:
+    parameters: tuple[Var, ...]
+    body: Body
+    #: Runs last, even after a `stop`. It has no draws.
+    finish: Body
+    results: tuple[Expr, ...]
+    span: Span

@@ -1,0 +1,197 @@
+"""Works out once what a loop or a fight would otherwise work out again and again.
+
+Calls are remembered by their arguments. So whatever part of a pass doesn't read a changing value
+becomes a call, and a total that is only added to gets what the call says was gained.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from attrs import evolve
+
+from rulelang.diagnostics import Span
+from rulelang.engine.ir.analysis import (
+    all_reads,
+    all_targets,
+    blocks_of,
+    contains,
+    expressions_of,
+    live_at_stop,
+    live_before,
+    statements_in,
+    targets_of,
+)
+from rulelang.engine.ir.nodes import (
+    Body,
+    Branch,
+    Call,
+    Check,
+    Draw,
+    Loop,
+    Repeat,
+    Routine,
+    Set,
+    Statement,
+    Stop,
+    UncheckedAdd,
+)
+from rulelang.engine.ir.operations import can_fail
+from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
+from rulelang.program.traversal import reads, substituted, walk
+from rulelang.program.types import FLAG, WHOLE
+
+#: Each split adds a level of calls when it runs.
+_MOST_SPLITS = 4
+
+
+def speed_up_loops(routine: Routine) -> Routine:
+    at_stop = live_at_stop(routine)
+    return evolve(routine, body=_loops(routine.body, at_stop, at_stop))
+
+
+def split_round(routine: Routine, tracks: Iterable[Var]) -> Routine:
+    splitter = _Splitter(routine.finish, set(reads(*routine.results)), routine.span)
+    body = splitter.split(routine.body, tracks, None)
+    return evolve(routine, body=body, finish=splitter.finish)
+
+
+class _Splitter:
+    def __init__(self, finish: Body, at_end: set[Var], span: Span) -> None:
+        self.finish, self.at_end, self.span = finish, at_end, span
+
+    def split(self, body: Body, changing: Iterable[Var], after: set[Var] | None) -> Body:
+        """`after` is what may be read once the body is done, or None if the routine ends there."""
+        unread, splits = set(changing), 0
+        head: list[Statement] = []
+        rest = list(reversed(body))
+        while rest:
+            newly_read = unread.intersection(_touched(rest[-1:])).difference(
+                totals_of(rest[-1:], unread)
+            )
+            if newly_read and splits < _MOST_SPLITS and contains(head, Draw):
+                rest[-1] = _with_parts_moved_up(rest[-1], unread, head)
+                # `symmetry` looks for a member that comes from a call.
+                if _is_worth_a_call(head) or any(var.type.keys for var in newly_read):
+                    head = self._as_call(head, tuple(reversed(rest)), unread, after)
+                    splits += 1
+            unread -= newly_read
+            head.append(rest.pop())
+        if unread.intersection(_touched(head)) and _is_worth_a_call(head):
+            return tuple(self._as_call(head, (), unread, after))
+        return tuple(head)
+
+    def _as_call(
+        self, head: Sequence[Statement], later: Body, unread: set[Var], after: set[Var] | None
+    ) -> list[Statement]:
+        # A bound that nothing later can break is tested now, so its value need not be carried.
+        unsettled = unread.union(all_targets(later))
+        finish = tuple(
+            c for c in self.finish if isinstance(c, Check) and unsettled.isdisjoint(reads(c.test))
+        )
+        self.finish = tuple(check for check in self.finish if check not in finish)
+        at_stop = live_before(self.finish, self.at_end, set())
+        live = live_before(later, at_stop if after is None else after, at_stop)
+        stops = contains(head, Stop)
+        results = [var for var in all_targets(head) if var in live or (stops and var in at_stop)]
+        totals = [var for var in all_targets(head) if var in unread]
+        body = [*(Set(var, Const(WHOLE, 0)) for var in totals), *head]
+        gains = {var: Var(WHOLE) for var in totals if var in results}
+        following: list[Statement] = list(_added(gains, self.span))
+        wanted_at_stop = live_before(finish, at_stop.intersection(results), set())
+        if stops and (later or after is not None):
+            results.append(went_on := Var(FLAG))
+            body = [Set(went_on, Const(FLAG, False)), *body, Set(went_on, Const(FLAG, True))]
+            following.append(Branch(went_on, (), (Stop(),)))
+        needed = live_before(body, live_before(finish, results, set()), wanted_at_stop)
+        parameters = tuple(var for var in _touched([*body, *finish]) if var in needed)
+        routine = Routine(parameters, tuple(body), finish, tuple(results), self.span)
+        targets = tuple(gains.get(var, var) for var in results)
+        return [Call(targets, parameters, self.span, routine), *following]
+
+
+def _added(gains: dict[Var, Var], span: Span) -> Body:
+    return tuple(Set(var, UncheckedAdd(WHOLE, (var, gain), span)) for var, gain in gains.items())
+
+
+def _touched(body: Sequence[Statement]) -> dict[Var, None]:
+    return all_reads(body) | all_targets(body)
+
+
+def _is_worth_a_call(head: Sequence[Statement]) -> bool:
+    """A lone draw at the end would only be handed back as it is."""
+    return contains(head[:-1] if head and isinstance(head[-1], Draw) else head, Draw)
+
+
+def _with_parts_moved_up(
+    statement: Statement, unread: set[Var], head: list[Statement]
+) -> Statement:
+    """Adds to the head whatever parts of an assignment's formula can be worked out there."""
+    if not isinstance(statement, Set):
+        return statement
+    moved: dict[Expr, Expr] = {}
+    pending, known = [statement.value], all_targets(head)
+    while pending:
+        if not isinstance(part := pending.pop(), Op) or isinstance(part, Comprehension):
+            continue
+        read = reads(part)
+        if not unread.isdisjoint(read) or can_fail(part):
+            pending += part.args[:1] if part.name in ("if", "and", "or") else part.args
+        elif part not in moved and not known.keys().isdisjoint(read):
+            head.append(Set(held := Var(part.type), part))
+            moved[part] = held
+    return Set(statement.var, substituted(statement.value, moved))
+
+
+def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Body:
+    if not contains(body, Loop):
+        return tuple(body)
+    out: list[Statement] = []
+    live = after
+    for statement in reversed(body):
+        before = live_before([statement], live, at_stop)
+        if isinstance(statement, Branch):
+            then, otherwise = (_loops(block, live, at_stop) for block in blocks_of(statement))
+            out.append(Branch(statement.condition, then, otherwise))
+        elif isinstance(statement, Loop) and contains(statement.body, Draw):
+            out += reversed(_loop(statement, before | live, at_stop))
+        else:
+            out.append(statement)
+        live = before
+    return tuple(reversed(out))
+
+
+def _loop(loop: Loop, live: set[Var], at_stop: set[Var]) -> Body:
+    """`live` is what may be read after any one pass."""
+    carried = [var for var in all_targets(loop.body) if var in live]
+    is_alike = not contains(loop.body, Stop) and loop.item not in all_reads(loop.body)
+    if not (carried and is_alike and len(totals_of(loop.body, carried)) == len(carried)):
+        body = _Splitter((), at_stop, loop.span).split(loop.body, carried, live)
+        return (evolve(loop, body=_loops(body, live, at_stop)),)
+    # Each pass adds the same odds to the totals, so one pass is worked out and raised to a power.
+    body = (*(Set(var, Const(WHOLE, 0)) for var in carried), *loop.body)
+    needed = live_before(body, carried, set())
+    parameters = tuple(var for var in all_reads(body) if var in needed)
+    one_pass = Routine(parameters, body, (), tuple(carried), loop.span)
+    count = Op("length", WHOLE, (loop.over,), loop.span) if loop.item else loop.over
+    gains = {var: Var(WHOLE) for var in carried}
+    draw = Repeat(tuple(gains.values()), (count, *parameters), loop.span, one_pass)
+    return (draw, *_added(gains, loop.span))
+
+
+def totals_of(body: Sequence[Statement], candidates: Collection[Var]) -> list[Var]:
+    """The whole numbers that the body adds to or takes from, and otherwise never reads."""
+    statements = list(statements_in(body))
+    reading = Counter(walk(*(expr for inner in statements for expr in expressions_of(inner))))
+    found: dict[Var, bool] = {}
+    for inner in statements:
+        for var in targets_of(inner):
+            adds = isinstance(inner, Set) and var.type == WHOLE and _is_term_of(var, inner.value)
+            found[var] = adds and found.get(var, True)
+            reading[var] -= 1
+    return [var for var, adds in found.items() if adds and not reading[var] and var in candidates]
+
+
+def _is_term_of(var: Var, expr: Expr) -> bool:
+    if isinstance(expr, Op) and expr.name in ("+", "-"):
+        return any(_is_term_of(var, arg) for arg in expr.args[: 2 if expr.name == "+" else 1])
+    return expr is var

@@ -1,0 +1,115 @@
+"""Finds members that a fight treats alike, such as two arms, so that mirrored situations merge."""
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any
+
+from attrs import frozen
+
+from rulelang.dice.sums import Weights
+from rulelang.engine.ir.nodes import Call, Check, Routine, Set
+from rulelang.engine.ir.uses import Uses
+from rulelang.program.nodes import Const, Op, Var
+
+_WHATEVER_THE_ORDER = frozenset({"min_item", "max_item", "sum", "any", "all", "length"})
+
+
+@frozen
+class Symmetry:
+    """A round that first draws a member, and uses it only to pick its value of a track."""
+
+    head: Call
+    #: Which of the head's results the member is.
+    column: int
+    #: Which part of the situation the track is, or None if it is all of it.
+    track: int | None
+    members: int
+    #: The members that the rules single out by name.
+    named: frozenset[int]
+
+    def merger(self, drawn: Weights) -> Callable[[Any], Any] | None:
+        """Gives one situation for all those that differ only by swapping alike members."""
+        blows: dict[int, set[Any]] = {n: set() for n in range(self.members) if n not in self.named}
+        for result, weight in drawn.outcomes:
+            row = list(result) if len(self.head.targets) > 1 else [result]
+            if (member := row.pop(self.column)) in blows:
+                blows[member].add((*row, weight))
+        alike: dict[frozenset[Any], list[int]] = {}
+        for member, seen in blows.items():
+            alike.setdefault(frozenset(seen), []).append(member)
+        groups = [group for group in alike.values() if len(group) > 1]
+        if not groups:
+            return None
+        ordered, track = _sorter(groups, self.members), self.track
+        if track is None:
+            return ordered
+        return lambda state: (*state[:track], ordered(state[track]), *state[track + 1 :])
+
+
+def find_symmetry(one_round: Routine, until: Routine, state: Sequence[Var]) -> Symmetry | None:
+    head = one_round.body[0] if one_round.body else None
+    if not isinstance(head, Call) or any(arg in state or isinstance(arg, Op) for arg in head.args):
+        return None
+    uses, ending = Uses(one_round), Uses(until)
+    for track in state:
+        keys = track.type.keys
+        if (
+            not keys
+            or keys.form != "choice"
+            or track.type.inner.form not in ("whole", "number", "flag")
+        ):
+            continue
+        for column, member in enumerate(head.targets):
+            if member.type != keys or not uses.is_set_once(member):
+                continue
+            named = _named_members(track, member, uses, ending)
+            if named is not None:
+                position = state.index(track) if len(state) > 1 else None
+                return Symmetry(head, column, position, len(keys.members), named)
+    return None
+
+
+def _named_members(track: Var, member: Var, uses: Uses, ending: Uses) -> frozenset[int] | None:
+    """None if the order of the track's values matters in any other way."""
+    named, picks, changes = set(), 0, 0
+    for within in (uses, ending):
+        for user in filter(None, within.users.get(track, ())):
+            if not isinstance(user, Op) or user.args[0] is not track:
+                return None
+            outer = within.users[user]
+            if user.name in ("member_item", "replace_member"):
+                index = user.args[1]
+                if isinstance(index, Const):
+                    named.add(index.value)
+                elif index is not member or within is ending:
+                    return None
+                picks += index is member
+            if user.name == "replace_member":
+                if not all(isinstance(use, Set) and use.var is track for use in outer):
+                    return None
+                changes += 1
+            elif user.name == "bounded":
+                if not all(isinstance(use, Check) for use in outer):
+                    return None
+            elif user.name != "member_item" and user.name not in _WHATEVER_THE_ORDER:
+                return None
+    is_only_use = (
+        picks == len(uses.users.get(member, ())) and changes == len(uses.setters[track]) - 1
+    )
+    return frozenset(named) if is_only_use else None
+
+
+def _sorter(groups: list[list[int]], members: int) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:
+    pickers = [itemgetter(*group) for group in groups]
+    places = list(range(members))
+    for place, member in enumerate((member for group in groups for member in group), members):
+        places[member] = place
+    back = itemgetter(*places)
+
+    def ordered(values: tuple[Any, ...]) -> tuple[Any, ...]:
+        extended = list(values)
+        for pick in pickers:
+            extended += sorted(pick(values))
+        return back(extended)  # type: ignore[no-any-return]
+
+    return ordered

@@ -1,1 +1,0 @@
-"""The drivers that follow one path: resolve and explain."""

@@ -1,0 +1,1 @@
+"""The checked program: what the checker makes, and the engine and the analyses read."""

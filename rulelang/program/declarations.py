@@ -1,0 +1,99 @@
+"""A whole checked program: its kinds, its examples, and all that it declares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import field, frozen
+
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.program.merged import Book
+from rulelang.program.nodes import Constant, Expr, Formula, Procedure, Role, Slot, Table, Var
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+
+
+@frozen(eq=False)
+class Kind:
+    type: Type
+    #: In the order written, which is the order of an entry's values.
+    fields: Mapping[str, Slot]
+    #: Each field's default as a formula over the fields named, in an order that can be worked out.
+    defaults: Mapping[str, tuple[Formula, tuple[str, ...]]]
+    #: For each entry, each field's value.
+    entries: tuple[tuple[Constant, ...], ...]
+
+
+@frozen(eq=False)
+class Probe:
+    """`mean(x)` or `odds(condition)`. The expectation reads the answer from `var`."""
+
+    var: Var
+    how: Literal["mean", "odds"]
+    subject: Expr
+    span: Span
+    #: In a fight, the values that `rounds` is compared with.
+    horizons: tuple[Expr, ...] = ()
+
+
+@frozen(eq=False)
+class Expectation:
+    span: Span
+    description: str
+    probes: tuple[Probe, ...]
+    condition: Expr
+
+
+@frozen(eq=False)
+class Example:
+    title: str
+    span: Span
+    procedure: Procedure
+    #: For a fight, the values that stand for `rounds` and `ending`.
+    fight: tuple[Var, Var] | None
+    #: Each name that `every` varies, with the list of its values.
+    sweeps: tuple[tuple[str, Var, Expr], ...]
+    given: tuple[tuple[tree.Name, Expr], ...]
+    rolled: tuple[tuple[str, tuple[Expr, ...], Span], ...]
+    expectations: tuple[Expectation, ...]
+    #: Where it says `expect refused`, if it does.
+    refusal: Span | None
+
+
+@frozen(eq=False)
+class Vocabulary:
+    """The names of types, and of their members."""
+
+    types: Mapping[str, Type]
+    #: Each member's key, to the choices and kinds that have it.
+    owners: Mapping[str, list[Type]]
+
+
+@frozen(eq=False)
+class Program:
+    """A file and its bases, checked. It is the same whatever the options are set to."""
+
+    book: Book = field(repr=False)
+    vocabulary: Vocabulary
+    options: Mapping[str, Slot]
+    #: Options and defines without parameters.
+    values: Mapping[str, Constant]
+    kinds: Mapping[str, Kind]
+    tables: Mapping[str, Table]
+    #: Everything that is worked out on load, each after all that it needs.
+    constants: tuple[Constant | Table, ...]
+    procedures: Mapping[str, Procedure]
+    examples: tuple[Example, ...]
+    warnings: tuple[Diagnostic, ...]
+    #: Each name that a formula or assignment uses, for editors.
+    uses: tuple[Use, ...] = field(repr=False)
+
+
+@frozen(eq=False)
+class Use:
+    span: Span
+    #: The name where it is declared or first set.
+    declared: tree.Name
+    role: Role
+    type: Type | None

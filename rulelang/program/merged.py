@@ -1,0 +1,87 @@
+"""A file's declarations merged over those of its bases, still as syntax."""
+
+from __future__ import annotations
+
+from attrs import Factory, define, evolve, field, frozen
+
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+
+
+@frozen
+class Written:
+    """One field that an entry gives a value."""
+
+    field: tree.Name
+    #: None for `-`, which asks for the default.
+    value: tree.Expression | tree.Cell | None
+
+
+@frozen
+class Entry:
+    name: tree.Name
+    like: tree.Name | None
+    description: str
+    written: dict[str, Written]
+
+
+@frozen
+class Kind:
+    name: tree.Name
+    description: str
+    fields: dict[str, tree.Slot]
+
+
+@frozen
+class Modifier:
+    declaration: tree.Modifier
+    #: The steps as they stood in the file that declared it, which is what fixes its place.
+    steps_then: tuple[tree.Step, ...] = field(eq=False, repr=False)
+
+
+@frozen
+class Procedure:
+    name: tree.Name
+    description: str = ""
+    ports: dict[str, tree.Slot] = Factory(dict)
+    untils: tuple[tree.Until, ...] = ()
+    steps: tuple[tree.Step, ...] = ()
+    modifiers: dict[str, Modifier] = Factory(dict)
+
+
+@define
+class Book:
+    """Every dict is keyed by the name's key, in the order declared. Only `merge` changes one."""
+
+    title: str = ""
+    about: tuple[str, ...] = ()
+    #: The credits of the file and of its bases.
+    sources: tuple[str, ...] = ()
+    choices: dict[str, tree.Choice] = Factory(dict)
+    kinds: dict[str, Kind] = Factory(dict)
+    entries: dict[str, dict[str, Entry]] = Factory(dict)
+    #: Options, and defines without parameters.
+    values: dict[str, tree.Slot | tree.Define] = Factory(dict)
+    #: Tables, and defines with parameters.
+    functions: dict[str, tree.Table | tree.Define] = Factory(dict)
+    procedures: dict[str, Procedure] = Factory(dict)
+    #: Only the top file's: a base's examples run against the base.
+    examples: tuple[tree.Example, ...] = ()
+    #: The types that changed slots had in the base, by owner ("" at the top level) and name.
+    kept_types: dict[tuple[str, str], Type] = Factory(dict)
+
+    def copy(self) -> Book:
+        return evolve(
+            self,
+            choices=dict(self.choices),
+            kinds=dict(self.kinds),
+            entries={kind: dict(entries) for kind, entries in self.entries.items()},
+            values=dict(self.values),
+            functions=dict(self.functions),
+            procedures=dict(self.procedures),
+            kept_types=dict(self.kept_types),
+        )
+
+
+def ending_label(until: tree.Until) -> str:
+    return until.label or " ".join(until.condition.span.text.split())

@@ -1,0 +1,124 @@
+"""The parts of checked expressions and statements."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import assert_never
+
+from attrs import fields
+
+from rulelang.program.nodes import (
+    Apply,
+    Branch,
+    Check,
+    Comprehension,
+    Expr,
+    Loop,
+    Op,
+    Procedure,
+    Set,
+    Statement,
+    Stop,
+    Tell,
+    Unpack,
+    Var,
+)
+
+
+def walk(*roots: Expr) -> Iterator[Expr]:
+    pending = list(reversed(roots))
+    while pending:
+        expr = pending.pop()
+        yield expr
+        if isinstance(expr, Op):
+            pending += reversed(expr.args)
+
+
+def measure(expr: Expr) -> tuple[int, int]:
+    """An expression's size and height, with the formulas that it uses written out."""
+    if not isinstance(expr, Op):
+        return 1, 0
+    size, height = (expr.formula.size, expr.formula.height) if isinstance(expr, Apply) else (0, 0)
+    for arg in expr.args:
+        more, tall = measure(arg)
+        size, height = size + more, max(height, tall)
+    return size + 1, height + (expr.name != "same")
+
+
+def reads(*exprs: Expr) -> dict[Var, None]:
+    """The values that are read, as an ordered set. A comprehension's own don't count."""
+    found: dict[Var, None] = {}
+    own: set[Var | None] = set()
+    for part in walk(*exprs):
+        if isinstance(part, Var):
+            found[part] = None
+        elif isinstance(part, Comprehension):
+            own.update(part.variables)
+    return {var: None for var in found if var not in own} if own else found
+
+
+def substituted(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    if expr in replacements or not isinstance(expr, Op):
+        return replacements.get(expr, expr)
+    return expr.with_args(tuple(substituted(arg, replacements) for arg in expr.args))
+
+
+def attributes(op: Op) -> tuple[object, ...]:
+    """What tells it from another with the same opcode, type and operands."""
+    shared = ("name", "type", "args", "span")
+    return tuple(getattr(op, each.name) for each in fields(type(op)) if each.name not in shared)
+
+
+def blocks_of(statement: Statement) -> tuple[tuple[Statement, ...], ...]:
+    match statement:
+        case Set() | Tell() | Check() | Unpack() | Stop():
+            return ()
+        case Branch():
+            return statement.then, statement.otherwise
+        case Loop():
+            return (statement.body,)
+        case _:
+            assert_never(statement)
+
+
+def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
+    """At any depth, in the order written."""
+    pending = list(reversed(body))
+    while pending:
+        statement = pending.pop()
+        yield statement
+        for block in reversed(blocks_of(statement)):
+            pending += reversed(block)
+
+
+def expressions_of(statement: Statement) -> tuple[Expr, ...]:
+    """Its own, and not those of its blocks."""
+    match statement:
+        case Set(value=expr) | Check(test=expr) | Branch(condition=expr) | Loop(over=expr):
+            return (expr,)
+        case Unpack():
+            return (statement.call,)
+        case Tell() | Stop():
+            return ()
+        case _:
+            assert_never(statement)
+
+
+def targets_of(statement: Statement) -> tuple[Var, ...]:
+    match statement:
+        case Set():
+            return (statement.var,)
+        case Tell() | Branch() | Check() | Stop():
+            return ()
+        case Loop():
+            return (statement.item,) if statement.item else ()
+        case Unpack():
+            return tuple(statement.targets.values())
+        case _:
+            assert_never(statement)
+
+
+def expressions_in(procedure: Procedure) -> Iterator[Expr]:
+    for port in procedure.ports.values():
+        yield from (part for part in (port.default, port.low, port.high) if part)
+    yield from (ending.condition for ending in procedure.endings)
+    for statement in statements_in(procedure.body):
+        yield from expressions_of(statement)
