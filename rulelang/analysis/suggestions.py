@@ -92,7 +92,7 @@ def _option_changes(base: Ruleset) -> Iterator[_Change]:
 
 def _entry_changes(base: Ruleset) -> Iterator[_Change]:
     """Those of the entries that the inputs default to come first."""
-    book = base.program.book
+    book = base.program.declared
     declared = book.procedures[base.default.procedure.name.key].ports
     usual, others = [], []
     for kind, entries in book.entries.items():
@@ -121,7 +121,7 @@ def _procedure_changes(base: Ruleset) -> Iterator[_Change]:
     """One more of an output that goes into the stakes, such as the damage; or else of a roll."""
     procedure = base.default.procedure
     key, stakes = procedure.name.key, _at_stake(procedure)
-    written, changed = base.program.book.procedures[key], {port.var for port in stakes}
+    written, changed = base.program.declared.procedures[key], {port.var for port in stakes}
     sets = (each for each in statements_in(procedure.body) if isinstance(each, Set))
     feeding = changed | reads(*(each.value for each in sets if each.var in changed)).keys()
     outputs = [p.key for p in procedure.with_role("output") if p.var in feeding and _is_number(p)]

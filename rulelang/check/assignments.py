@@ -77,7 +77,7 @@ class Assignments:
             body = self._unconditional(node, when, modifier)
         except Abandoned:
             # Later lines shouldn't complain about a value that only this mistake left unset.
-            if key not in scope.locals and key not in scope.catalog.book.values:
+            if key not in scope.locals and key not in scope.catalog.declared.values:
                 scope.declare(node.target, "value", None)
             self.session.lose([key])
             if key in scope.locals:
@@ -206,7 +206,7 @@ class Assignments:
         return local.holds
 
     def _refuse_constant(self, target: tree.Name) -> None:
-        if constant := self.scope.catalog.book.values.get(target.key):
+        if constant := self.scope.catalog.declared.values.get(target.key):
             self.session.fail(mistakes.constant_set(target, isinstance(constant, tree.Slot)))
 
     def _add(self, line: Line, local: Local) -> None:

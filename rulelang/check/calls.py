@@ -21,10 +21,10 @@ def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
     key, session = node.name.key, scope.session
     if is_procedure_call(scope, node):
         session.fail(
-            mistakes.call_used_whole(node, scope.catalog.book.procedures[key].ports.values())
+            mistakes.call_used_whole(node, scope.catalog.declared.procedures[key].ports.values())
         )
     # The file's own names win, so that a new built-in function never changes an old file.
-    declared = scope.catalog.book.functions.get(key)
+    declared = scope.catalog.declared.functions.get(key)
     if not declared and key not in functions.BUILT_IN:
         session.fail(mistakes.unknown_function(node.name, scope, functions.BUILT_IN, node))
     is_built_in = not declared or (key == "roll" and _is_given_dice(scope, node))
@@ -36,7 +36,7 @@ def call(scope: Scope, node: tree.Call, hint: Type | None) -> Expr:
 
 def _own_call(scope: Scope, node: tree.Call) -> Expr:
     key = node.name.key
-    declared = scope.catalog.book.functions[key]
+    declared = scope.catalog.declared.functions[key]
     scope.catalog.used.add(("function", key))
     parameters = declared.parameters if isinstance(declared, tree.Define) else ()
     functions.check_names(scope, node, [parameter.name.key for parameter in parameters or ()])
@@ -78,7 +78,7 @@ def _formula_call(scope: Scope, node: tree.Call, define: tree.Define) -> Expr:
 def is_procedure_call(scope: Scope, node: tree.Call) -> bool:
     named = all(isinstance(argument, tree.Binding) for argument in node.arguments)
     key = node.name.key
-    return key in scope.catalog.book.procedures and (named or key not in functions.BUILT_IN)
+    return key in scope.catalog.declared.procedures and (named or key not in functions.BUILT_IN)
 
 
 def procedure_call(scope: Scope, node: tree.Call, picked: tree.Name | None = None) -> Invoke:

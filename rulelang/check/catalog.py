@@ -19,16 +19,18 @@ from rulelang.check.session import Abandoned, Session
 from rulelang.diagnostics import Span
 from rulelang.program import types
 from rulelang.program.declarations import Vocabulary
-from rulelang.program.merged import Book
+from rulelang.program.merged import Declarations
 from rulelang.program.nodes import Constant, Expr, Formula, Procedure, Slot, Table, Var
 from rulelang.program.traversal import measure
 from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 
-def vocabulary_of(book: Book) -> Vocabulary:
-    named = {key: types.named("choice", key, node.members) for key, node in book.choices.items()}
-    for key, entries in book.entries.items():
+def vocabulary_of(declared: Declarations) -> Vocabulary:
+    named = {
+        key: types.named("choice", key, node.members) for key, node in declared.choices.items()
+    }
+    for key, entries in declared.entries.items():
         named[key] = types.named("kind", key, tuple(entry.name for entry in entries.values()))
     owners: dict[str, list[Type]] = {}
     for owner in named.values():
@@ -38,8 +40,8 @@ def vocabulary_of(book: Book) -> Vocabulary:
 
 
 class Catalog:
-    def __init__(self, book: Book, vocabulary: Vocabulary, session: Session) -> None:
-        self.book, self.vocabulary, self.session = book, vocabulary, session
+    def __init__(self, declared: Declarations, vocabulary: Vocabulary, session: Session) -> None:
+        self.declared, self.vocabulary, self.session = declared, vocabulary, session
         self.entries = Entries(self)
         self.options: dict[str, Slot] = {}
         self.constants: list[Constant | Table] = []
@@ -73,7 +75,7 @@ class Catalog:
         return evolve(kept, item=item, keys=keys)
 
     def value(self, key: str) -> Constant:
-        node = self.book.values[key]
+        node = self.declared.values[key]
 
         def check() -> Constant:
             scope = Scope(self)
@@ -94,7 +96,7 @@ class Catalog:
         return self.session.once(("value", key), node.name, check)
 
     def table(self, key: str) -> Table:
-        node = self.book.functions[key]
+        node = self.declared.functions[key]
         assert isinstance(node, tree.Table)
 
         def check() -> Table:
@@ -105,7 +107,7 @@ class Catalog:
         return self.session.once(("function", key), node.name, check)
 
     def procedure(self, key: str) -> Procedure:
-        node = self.book.procedures[key]
+        node = self.declared.procedures[key]
 
         def check() -> Procedure:
             scope = self.procedure_scopes[key] = ProcedureScope(self, node)
@@ -138,7 +140,7 @@ class Catalog:
 
     def check_function(self, key: str) -> None:
         """Checks as much as can be without a call, for those that have none."""
-        node = self.book.functions[key]
+        node = self.declared.functions[key]
         if isinstance(node, tree.Table):
             self.table(key)
             return
@@ -182,12 +184,12 @@ class Catalog:
         scope.bound = {p.name.key: (p.name, Var(types.NOTHING)) for p in node.parameters or ()}
         for part in parts:
             if isinstance(part, tree.Call):
-                if part.name.key in self.book.functions:
+                if part.name.key in self.declared.functions:
                     self.check_function(part.name.key)
                 elif part.name.key not in functions.BUILT_IN:
                     self.session.fail(unknown_function(part.name, scope, functions.BUILT_IN))
             elif isinstance(part, tree.Name) and id(part) not in not_values:
-                shelves = (known, self.book.values, vocabulary.owners, vocabulary.types)
+                shelves = (known, self.declared.values, vocabulary.owners, vocabulary.types)
                 if not any(part.key in shelf for shelf in shelves):
                     self.session.fail(unknown_name(part, None, scope))
         return True

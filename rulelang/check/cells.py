@@ -145,7 +145,7 @@ def _is_text_formula(scope: Scope, cell: tree.Cell) -> bool:
         case (tree.Name(formula=tree.Conditional()) | tree.Conditional() | tree.Collection(),):
             return True
         case (tree.Call(name=name),):
-            return name.key in scope.catalog.book.functions
+            return name.key in scope.catalog.declared.functions
         case (tree.FieldAccess(owner=tree.Name(key=key)),):
             return scope.has_value(key) or key in scope.catalog.vocabulary.owners
     return False

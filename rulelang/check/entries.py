@@ -34,7 +34,7 @@ class _FieldScope(Scope):
     def __init__(self, entries: Entries, kind: str, field: str, entry: int | None) -> None:
         super().__init__(entries.catalog)
         self.entries, self.kind, self.field, self.entry = entries, kind, field, entry
-        self.fields = self.catalog.book.kinds[kind].fields
+        self.fields = self.catalog.declared.kinds[kind].fields
         self.parameters: dict[str, Var] = {}
 
     def own_names(self) -> Iterable[str]:
@@ -42,7 +42,7 @@ class _FieldScope(Scope):
 
     def owns(self, key: str) -> bool:
         # A field's own name can only mean something else: an option, say, or a member.
-        others = key in self.catalog.book.values or key in self.catalog.vocabulary.owners
+        others = key in self.catalog.declared.values or key in self.catalog.vocabulary.owners
         return key in self.fields and not (key == self.field and others)
 
     def holds_text(self, name: tree.Node) -> bool:
@@ -56,7 +56,7 @@ class _FieldScope(Scope):
             found = self.parameters.setdefault(name.key, Var(field_type, name.spelling))
         elif name.key == self.field:
             entry = self.catalog.vocabulary.types[self.kind].members[self.entry]
-            like = self.catalog.book.entries[self.kind][entry.key].like
+            like = self.catalog.declared.entries[self.kind][entry.key].like
             self.session.fail(mistakes.field_reads_itself(name, like))
         else:
             found = self.entries.value(self.kind, self.entry, name.key)
@@ -66,19 +66,19 @@ class _FieldScope(Scope):
 
 class Entries:
     def __init__(self, catalog: Catalog) -> None:
-        self.catalog, self.session, self.book = catalog, catalog.session, catalog.book
+        self.catalog, self.session, self.declared = catalog, catalog.session, catalog.declared
         self._defaults: dict[str, dict[str, tuple[Formula, tuple[str, ...]]]] = {}
         self._written: dict[tuple[str, str], dict[str, merged.Written]] = {}
         #: The entries whose `like` leads nowhere, which has been reported.
         self._unlike: set[tuple[str, str]] = set()
         self._field_positions = {
             key: {field: position for position, field in enumerate(kind.fields)}
-            for key, kind in self.book.kinds.items()
+            for key, kind in self.declared.kinds.items()
         }
 
     def check_kind(self, key: str) -> Kind:
         each, owner = self.session.each, self._type(key)
-        names = self.book.kinds[key].fields
+        names = self.declared.kinds[key].fields
 
         def entry(position: int) -> tuple[Constant, ...]:
             self._check_field_names(key, owner.members[position].key)
@@ -92,7 +92,7 @@ class Entries:
         return Kind(owner, by_key, self._defaults.get(key, {}), entries)
 
     def field(self, kind: str, key: str) -> Slot:
-        node = self.book.kinds[kind].fields[key]
+        node = self.declared.kinds[kind].fields[key]
 
         def check() -> Slot:
             scope = _FieldScope(self, kind, key, None)
@@ -158,14 +158,14 @@ class Entries:
 
     def _check_field_names(self, kind: str, key: str) -> None:
         self._written_fields(kind, key)
-        fields = self.book.kinds[kind].fields
-        for written in self.book.entries[kind][key].written.values():
+        fields = self.declared.kinds[kind].fields
+        for written in self.declared.entries[kind][key].written.values():
             if written.field.key not in fields:
                 self.session.fail(unknown_field(written.field, kind, fields))
 
     def _written_fields(self, kind: str, key: str) -> dict[str, merged.Written]:
         """An entry's own fields, over those of the entries that it is `like`."""
-        entries, known = self.book.entries[kind], self._written
+        entries, known = self.declared.entries[kind], self._written
         chain: dict[str, merged.Entry] = {}
         link: str | None = key
         while link and (kind, link) not in known:

@@ -84,7 +84,7 @@ class _ExpectScope(LocalScope):
 
     def own_call(self, node: tree.Call) -> Expr | None:
         how = node.name.key
-        if how in self.catalog.book.functions:
+        if how in self.catalog.declared.functions:
             return None
         if how in ("average", "chance") and len(node.arguments) == 1:
             is_result = self.check(node.arguments[0]).type.form != "dice"
@@ -148,7 +148,7 @@ class _ExpectScope(LocalScope):
 
 
 def check_example(catalog: Catalog, node: tree.Example) -> Example:
-    session, procedures = catalog.session, catalog.book.procedures
+    session, procedures = catalog.session, catalog.declared.procedures
     key = node.procedure.key if node.procedure else next(iter(procedures), "")
     if key not in procedures:
         session.fail(mistakes.unknown_procedure(node, procedures))

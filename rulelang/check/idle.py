@@ -15,7 +15,7 @@ from rulelang.syntax import tree
 def report_unread(catalog: Catalog, document: tree.Document) -> None:
     """A value that is set and never read is an error, since it is most often a misspelling."""
     is_sound = _is_sound(catalog, document)
-    excused = set() if is_sound else _names_read(catalog.book.examples)
+    excused = set() if is_sound else _names_read(catalog.declared.examples)
     for problem in catalog.session.problems:  # what a misspelt name was meant to read
         excused.update(edit.text for fix in problem.fixes for edit in fix.edits)
     for scope in catalog.procedure_scopes.values():
@@ -57,9 +57,9 @@ def _names_read(roots: Iterable[tree.Node]) -> set[str]:
 
 def warnings_of(catalog: Catalog, document: tree.Document) -> list[Diagnostic]:
     """Only this file's: its base had its own when it was checked."""
-    book = catalog.book
+    declared = catalog.declared
     found = list(catalog.session.warnings)
-    for sort, shelf in (("value", book.values), ("function", book.functions)):
+    for sort, shelf in (("value", declared.values), ("function", declared.functions)):
         found += [mistakes.unused(n) for key, n in shelf.items() if (sort, key) not in catalog.used]
     if _is_sound(catalog, document):
         for key, scope in catalog.procedure_scopes.items():

@@ -26,7 +26,7 @@ from rulelang.check.session import Session
 from rulelang.check.written_entries import EntryReader
 from rulelang.program import types
 from rulelang.program.declarations import Program
-from rulelang.program.merged import Book, Entry, Kind
+from rulelang.program.merged import Declarations, Entry, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.tokens import HEADINGS
 
@@ -36,12 +36,12 @@ _DECLARING_WORDS = frozenset(
 )
 
 
-def merge(document: tree.Document, base: Program | None, session: Session) -> Book:
+def merge(document: tree.Document, base: Program | None, session: Session) -> Declarations:
     """Removals go first and additions last, so that the order in the file doesn't matter."""
     merger = _Merger(base, session)
     nodes = document.declarations
     merger.read_headings([node for node in nodes if isinstance(node, tree.Heading)])
-    merger.book.examples = tuple(node for node in nodes if isinstance(node, tree.Example))
+    merger.declared.examples = tuple(node for node in nodes if isinstance(node, tree.Example))
     for node in nodes:
         if isinstance(node, tree.Removal):
             merger.remove(node)
@@ -50,14 +50,14 @@ def merge(document: tree.Document, base: Program | None, session: Session) -> Bo
             merger.change(node)
     for node in sorted(nodes, key=lambda node: isinstance(node, tree.Entry | tree.EntryTable)):
         merger.add(node)
-    return merger.book
+    return merger.declared
 
 
 class _Merger:
     def __init__(self, base: Program | None, session: Session) -> None:
         self.base = base
-        self.book = base.book.copy() if base else Book()
-        self.entries = EntryReader(self.book, session)
+        self.declared = base.declared.copy() if base else Declarations()
+        self.entries = EntryReader(self.declared, session)
         self.report, self.lose, self.drop = session.report, session.lose, session.drop
         self.warn = session.warnings.append
         self.changed: dict[tuple[str, ...], tree.Name] = {}
@@ -72,73 +72,75 @@ class _Merger:
                 self.report(second_heading(heading.word))
             else:
                 texts[word].append(heading.text)
-        self.book.title = "".join(texts["ruleset"]) or self.book.title
-        self.book.about = tuple(texts["about"]) or self.book.about
-        self.book.sources += tuple(texts["source"])
+        self.declared.title = "".join(texts["ruleset"]) or self.declared.title
+        self.declared.about = tuple(texts["about"]) or self.declared.about
+        self.declared.sources += tuple(texts["source"])
 
     def remove(self, removal: tree.Removal) -> None:
         what, target = removal.what, removal.target
         if not self.base:
             self.report(nothing_extended(removal.span, "remove"))
-        elif what.key not in self.book.kinds or not isinstance(target, tree.Name):
-            self.report(cannot_remove(what, self.book.kinds))
-        elif target.key not in self.book.entries[what.key]:
-            self.report(not_in_base(target, what.key, self.book.entries[what.key], is_removal=True))
+        elif what.key not in self.declared.kinds or not isinstance(target, tree.Name):
+            self.report(cannot_remove(what, self.declared.kinds))
+        elif target.key not in self.declared.entries[what.key]:
+            self.report(
+                not_in_base(target, what.key, self.declared.entries[what.key], is_removal=True)
+            )
         else:
-            del self.book.entries[what.key][target.key]
+            del self.declared.entries[what.key][target.key]
 
     def add(self, node: tree.Node) -> None:
-        merged = self.book
+        declared = self.declared
         match node:
             case tree.Choice(name=name) if self._is_new_type(name):
-                merged.choices[name.key] = self._distinct_members(node)
+                declared.choices[name.key] = self._distinct_members(node)
             case tree.Kind(name=name) if name.key in _DECLARING_WORDS:
                 self.drop(node, kind_named_like_keyword(name))
             case tree.Kind(name=name) if self._is_new_type(name):
-                merged.kinds[name.key] = self._merge_kind(Kind(name, "", {}), node)
-                merged.entries[name.key] = {}
+                declared.kinds[name.key] = self._merge_kind(Kind(name, "", {}), node)
+                declared.entries[name.key] = {}
             case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
-                if self._is_new(name, merged.values):
-                    merged.values[name.key] = node
+                if self._is_new(name, declared.values):
+                    declared.values[name.key] = node
             case tree.Table(name=name) | tree.Define(name=name):
-                if self._is_new(name, merged.functions, merged.procedures):
-                    merged.functions[name.key] = node
+                if self._is_new(name, declared.functions, declared.procedures):
+                    declared.functions[name.key] = node
             case tree.Procedure(name=name) if self._is_new(
-                name, merged.functions, merged.procedures
+                name, declared.functions, declared.procedures
             ):
-                merged.procedures[name.key] = merge_procedure(None, node, self.report)
+                declared.procedures[name.key] = merge_procedure(None, node, self.report)
             case tree.Entry() | tree.EntryTable():
                 for entry in self.entries.read(node):
-                    if self._is_new(entry.name, merged.entries[node.kind.key]):
-                        merged.entries[node.kind.key][entry.name.key] = entry
+                    if self._is_new(entry.name, declared.entries[node.kind.key]):
+                        declared.entries[node.kind.key][entry.name.key] = entry
 
     def change(self, change: tree.Change) -> None:
-        node, merged = change.item, self.book
+        node, declared = change.item, self.declared
         if not self.base:
             self.drop(change, nothing_extended(change.span, "change"))
             return
         match node:
-            case tree.Choice(name=name) if self._replaces(name, "choice", merged.choices):
-                description = node.description or merged.choices[name.key].description
-                merged.choices[name.key] = self._distinct_members(
+            case tree.Choice(name=name) if self._replaces(name, "choice", declared.choices):
+                description = node.description or declared.choices[name.key].description
+                declared.choices[name.key] = self._distinct_members(
                     evolve(node, description=description)
                 )
             case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
-                if self._replace_declaration(node, merged.values):
-                    merged.kept_types["", name.key] = self.base.values[name.key].type
+                if self._replace_declaration(node, declared.values):
+                    declared.kept_types["", name.key] = self.base.values[name.key].type
             case tree.Table() | tree.Define():
-                before = merged.functions.get(node.name.key)
-                self._replace_declaration(node, merged.functions)
+                before = declared.functions.get(node.name.key)
+                self._replace_declaration(node, declared.functions)
                 if isinstance(node, tree.Table) and (dropped := _dropped_keys(before, node)):
                     self.warn(rows_dropped(node.name, dropped))
-            case tree.Kind(name=name) if self._exists(name, "kind", merged.kinds):
-                merged.kinds[name.key] = self._merge_kind(merged.kinds[name.key], node)
-            case tree.Procedure(name=name) if self._exists(name, "procedure", merged.procedures):
-                old, ports = merged.procedures[name.key], self.base.procedures[name.key].ports
-                new = merged.procedures[name.key] = merge_procedure(old, node, self.report)
+            case tree.Kind(name=name) if self._exists(name, "kind", declared.kinds):
+                declared.kinds[name.key] = self._merge_kind(declared.kinds[name.key], node)
+            case tree.Procedure(name=name) if self._exists(name, "procedure", declared.procedures):
+                old, ports = declared.procedures[name.key], self.base.procedures[name.key].ports
+                new = declared.procedures[name.key] = merge_procedure(old, node, self.report)
                 for key, port in ports.items():
                     if new.ports[key] is not old.ports[key]:
-                        merged.kept_types[f"procedure {name.key}", key] = port.type
+                        declared.kept_types[f"procedure {name.key}", key] = port.type
             case tree.Entry() | tree.EntryTable():
                 for entry in self.entries.read(node, is_change=True):
                     self._change_entry(node.kind.key, entry)
@@ -156,7 +158,7 @@ class _Merger:
         return True
 
     def _change_entry(self, kind: str, entry: Entry) -> None:
-        entries = self.book.entries[kind]
+        entries = self.declared.entries[kind]
         if not self._exists(entry.name, kind, entries):
             return
         old = entries[entry.name.key]
@@ -184,7 +186,7 @@ class _Merger:
             if self.base and key in old.fields and old.name.key in self.base.kinds:
                 known = self.base.kinds[old.name.key].fields.get(key)
                 if known:
-                    self.book.kept_types[f"kind {old.name.key}", key] = known.type
+                    self.declared.kept_types[f"kind {old.name.key}", key] = known.type
         return Kind(old.name, node.description or old.description, fields)
 
     def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
@@ -199,7 +201,7 @@ class _Merger:
             self.report(built_in_type_name(name))
             self.lose([name.key])
             return False
-        return self._is_new(name, self.book.choices, self.book.kinds)
+        return self._is_new(name, self.declared.choices, self.declared.kinds)
 
     def _is_new(self, name: tree.Name, *shelves: Mapping[str, Any]) -> bool:
         for shelf in shelves:

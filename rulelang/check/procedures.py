@@ -150,7 +150,7 @@ class ProcedureScope(LocalScope):
         for key, node in declared.items():
             try:
                 if node.role != "output" and isinstance(
-                    self.catalog.book.values.get(key), tree.Slot
+                    self.catalog.declared.values.get(key), tree.Slot
                 ):
                     self.session.fail(mistakes.port_named_like_option(node))
                 self.only_inputs = node.role != "output"

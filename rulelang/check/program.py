@@ -21,7 +21,7 @@ from rulelang.check.timing import untimed_defaults
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
 from rulelang.program.declarations import Program, Vocabulary
-from rulelang.program.merged import Book
+from rulelang.program.merged import Declarations
 from rulelang.program.nodes import Expr
 from rulelang.program.types import Type
 from rulelang.syntax import tree
@@ -52,7 +52,7 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
     session = Session(limits)
     with suppress(Abandoned, TooManyProblems):
         value = written_value(
-            Scope(Catalog(Book(), names, session)), cell, wanted, what, is_typed=True
+            Scope(Catalog(Declarations(), names, session)), cell, wanted, what, is_typed=True
         )
         if not session.problems:
             return value
@@ -64,17 +64,19 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
 
 
 def check_book(
-    document: tree.Document, book: Book, session: Session, base: Program | None = None
+    document: tree.Document, declared: Declarations, session: Session, base: Program | None = None
 ) -> Program:
     """As much of the program as is sound. The session has the mistakes."""
-    catalog = Catalog(book, vocabulary_of(book), session)
-    values = _each(catalog.value, book.values)
-    kinds = _each(catalog.entries.check_kind, book.kinds)
-    table_keys = [key for key, node in book.functions.items() if isinstance(node, tree.Table)]
+    catalog = Catalog(declared, vocabulary_of(declared), session)
+    values = _each(catalog.value, declared.values)
+    kinds = _each(catalog.entries.check_kind, declared.kinds)
+    table_keys = [key for key, node in declared.functions.items() if isinstance(node, tree.Table)]
     tables = _each(catalog.table, table_keys)
-    checked_procedures = _each(catalog.procedure, book.procedures)
-    examples = _each(lambda n: check_example(catalog, book.examples[n]), range(len(book.examples)))
-    _each(catalog.check_function, book.functions)
+    checked_procedures = _each(catalog.procedure, declared.procedures)
+    examples = _each(
+        lambda n: check_example(catalog, declared.examples[n]), range(len(declared.examples))
+    )
+    _each(catalog.check_function, declared.functions)
     report_unread(catalog, document)
     for key, procedure in () if document.problems or session.found else checked_procedures.items():
         scope, earlier = catalog.procedure_scopes[key], base.procedures.get(key) if base else None
@@ -87,9 +89,9 @@ def check_book(
         )
         session.warnings += islice(gaps, MOST_PROBLEMS)
     program = Program(
-        book,
+        declared,
         catalog.vocabulary,
-        {key: catalog.options[key] for key in book.values if key in catalog.options},
+        {key: catalog.options[key] for key in declared.values if key in catalog.options},
         values,
         kinds,
         tables,

@@ -180,7 +180,7 @@ class Scope:
         return fitting[0] if len(fitting) == 1 else None
 
     def has_value(self, key: str) -> bool:
-        return key in self.bound or self.owns(key) or key in self.catalog.book.values
+        return key in self.bound or self.owns(key) or key in self.catalog.declared.values
 
     def holds_text(self, name: tree.Node) -> bool:
         """In a column of text, `Heavy` is just a word unless the value of that name is text."""
@@ -206,7 +206,9 @@ class Scope:
             wanted = wanted.inner
         is_local = key in self.bound or self.owns(key)
         if wanted and wanted in owners:
-            is_global = key in catalog.book.values and not self.session.is_under_way(("value", key))
+            is_global = key in catalog.declared.values and not self.session.is_under_way(
+                ("value", key)
+            )
             if (is_local or is_global) and self._shares_type(name, wanted):
                 self.session.fail(mistakes.value_or_member(name, wanted))
             owners = [wanted]
@@ -249,14 +251,18 @@ class Scope:
             return self.own_value(name)
         self.catalog.used.add(("value", name.key))
         constant = self.catalog.value(name.key)
-        self.note_use(name, self.catalog.book.values[name.key].name, constant.role, constant.type)
+        self.note_use(
+            name, self.catalog.declared.values[name.key].name, constant.role, constant.type
+        )
         return constant
 
     def _field(self, node: tree.FieldAccess) -> Expr:
         if isinstance(node.owner, tree.Call) and calls.is_procedure_call(self, node.owner):
             return calls.procedure_call(self, node.owner, node.name)
         owner = self.check(node.owner, self._owner_hint(node))
-        kind = self.catalog.book.kinds.get(owner.type.name) if owner.type.form == "kind" else None
+        kind = (
+            self.catalog.declared.kinds.get(owner.type.name) if owner.type.form == "kind" else None
+        )
         if not kind:
             self.session.fail(mistakes.no_fields(node, owner.type))
         if node.name.key not in kind.fields:
@@ -269,7 +275,7 @@ class Scope:
         """In `shield.soak`, the field tells which kind's `shield` is meant."""
         if not isinstance(node.owner, tree.Name) or self.has_value(node.owner.key):
             return None
-        kinds = self.catalog.book.kinds
+        kinds = self.catalog.declared.kinds
         fitting = [
             owner
             for owner in self.catalog.vocabulary.owners.get(node.owner.key, ())

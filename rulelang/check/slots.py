@@ -16,7 +16,7 @@ def stated_type(scope: Scope, node: tree.Slot | tree.Define, owner: str) -> Type
     catalog = scope.catalog
     if node.type:
         return catalog.resolve_type(node.type)
-    if kept := catalog.book.kept_types.get((owner, node.name.key)):
+    if kept := catalog.declared.kept_types.get((owner, node.name.key)):
         return catalog.current_type(kept)
     if isinstance(node, tree.Slot) and not node.default:
         if node.name.key not in catalog.vocabulary.types:

@@ -84,7 +84,7 @@ def _asks_which_dice(test: tree.Binary) -> bool:
 
 def _built_in(scope: Scope, node: tree.Node) -> str:
     """The built-in function that this calls, if it does."""
-    is_call = isinstance(node, tree.Call) and node.name.key not in scope.catalog.book.functions
+    is_call = isinstance(node, tree.Call) and node.name.key not in scope.catalog.declared.functions
     return node.name.key if is_call and isinstance(node, tree.Call) else ""
 
 
@@ -129,7 +129,7 @@ def _may_be_no_dice(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bo
         case tree.Collection(items=(_, *_)):
             return any(may(*node.items))
         case tree.Call(name=tree.Name(key=key)):
-            declared = scope.catalog.book.functions.get(key)
+            declared = scope.catalog.declared.functions.get(key)
             if isinstance(declared, tree.Define) and hops:
                 return any(may(declared.value, hops=0))
             if not declared and key in _REWORKED:

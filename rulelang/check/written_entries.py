@@ -13,7 +13,7 @@ from rulelang.check.mistakes.tables import ragged_row
 from rulelang.check.session import Session
 from rulelang.names import name_key
 from rulelang.program import merged
-from rulelang.program.merged import Book
+from rulelang.program.merged import Declarations
 from rulelang.syntax import tree
 from rulelang.syntax.parsing.cells import is_label
 
@@ -24,9 +24,9 @@ _HEADING = re.compile(r"[^\W\d][^\d,]*")
 
 
 class EntryReader:
-    def __init__(self, merged: Book, session: Session) -> None:
-        self.book, self.report, self.lose, self.drop = (
-            merged,
+    def __init__(self, declared: Declarations, session: Session) -> None:
+        self.declared, self.report, self.lose, self.drop = (
+            declared,
             session.report,
             session.lose,
             session.drop,
@@ -37,8 +37,8 @@ class EntryReader:
     def read(
         self, node: tree.Entry | tree.EntryTable, is_change: bool = False
     ) -> Iterator[merged.Entry]:
-        if node.kind.key not in self.book.kinds:
-            self.drop(node, mistakes.unknown_kind(node, self.book))
+        if node.kind.key not in self.declared.kinds:
+            self.drop(node, mistakes.unknown_kind(node, self.declared))
         elif isinstance(node, tree.Entry):
             yield self._block_entry(node)
         elif node.rows:
@@ -59,7 +59,7 @@ class EntryReader:
     def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[merged.Entry]:
         header, *rows = node.rows
         columns = [_cell_name(cell) for cell in header.cells]
-        fields = self.book.kinds[node.kind.key].fields
+        fields = self.declared.kinds[node.kind.key].fields
         if columns[0].key in fields and columns[0].key != "name":
             self.drop(node, mistakes.no_name_column(columns[0]))
             return
@@ -92,13 +92,13 @@ class EntryReader:
         self, node: tree.EntryTable, columns: list[tree.Name], is_change: bool
     ) -> None:
         kind = node.kind.key
-        fields = self.book.kinds[kind].fields
+        fields = self.declared.kinds[kind].fields
         seen: dict[str, tree.Name] = {}
         for position, column in enumerate(columns[1:], 1):
             if seen.setdefault(column.key, column) is not column and column.key:
                 self.report(mistakes.column_twice(column))
             elif column.key not in fields and column.key != "description":
-                self.report(mistakes.unknown_column(node, position, self.book.kinds[kind]))
+                self.report(mistakes.unknown_column(node, position, self.declared.kinds[kind]))
                 self.lose(mistakes.meant_fields(column.span, fields))
         if is_change:
             return

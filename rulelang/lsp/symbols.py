@@ -43,13 +43,13 @@ class _Lister:
         self.program = program
         self.types: dict[Span, Type] = {u.declared.span: u.type for u in program.uses if u.type}
         for key, constant in program.values.items():
-            self.types[program.book.values[key].name.span] = constant.type
+            self.types[program.declared.values[key].name.span] = constant.type
         for kind in program.kinds.values():
             self.types |= {field.name.span: field.type for field in kind.fields.values()}
         self.types |= {table.name.span: table.type for table in program.tables.values()}
 
     def all(self) -> Iterator[Symbol]:
-        rules, types = self.program.book, self.program.vocabulary.types
+        rules, types = self.program.declared, self.program.vocabulary.types
         for key, choice in rules.choices.items():
             members = ", ".join(member.spelling for member in choice.members)
             line = shorten(f"choice {key}: {members}", 400)
@@ -104,7 +104,7 @@ class _Lister:
         modifiers = [modifier.declaration for modifier in procedure.modifiers.values()]
         for role, nodes in (("step", procedure.steps), ("modifier", modifiers)):
             yield from (Symbol(node.name, role, owner, None, node.description) for node in nodes)
-        known = set(procedure.ports) | set(self.program.book.values)
+        known = set(procedure.ports) | set(self.program.declared.values)
         for node in tree.walk(*procedure.steps):
             if isinstance(node, tree.Assignment) and node.target.key not in known:
                 known.add(node.target.key)
@@ -116,7 +116,7 @@ class _Lister:
 
     def _result_of(self, value: tree.Expression) -> Type | None:
         """The language has no type for what `blow = attack(...)` holds, but `blow.` needs one."""
-        if isinstance(value, tree.Call) and value.name.key in self.program.book.procedures:
+        if isinstance(value, tree.Call) and value.name.key in self.program.declared.procedures:
             return Type("procedure", name=value.name.key)
         return None
 

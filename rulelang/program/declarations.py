@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.program.merged import Book
+from rulelang.program.merged import Declarations
 from rulelang.program.nodes import Constant, Expr, Formula, Procedure, Role, Slot, Table, Var
 from rulelang.program.types import Type
 from rulelang.syntax import tree
@@ -74,7 +74,7 @@ class Vocabulary:
 class Program:
     """A file and its bases, checked. It is the same whatever the options are set to."""
 
-    book: Book = field(repr=False)
+    declared: Declarations = field(repr=False)
     vocabulary: Vocabulary
     options: Mapping[str, Slot]
     #: Options and defines without parameters.

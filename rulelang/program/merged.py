@@ -50,7 +50,7 @@ class Procedure:
 
 
 @define
-class Book:
+class Declarations:
     """Every dict is keyed by the name's key, in the order declared. Only `merge` changes one."""
 
     title: str = ""
@@ -70,7 +70,7 @@ class Book:
     #: The types that changed slots had in the base, by owner ("" at the top level) and name.
     kept_types: dict[tuple[str, str], Type] = Factory(dict)
 
-    def copy(self) -> Book:
+    def copy(self) -> Declarations:
         return evolve(
             self,
             choices=dict(self.choices),

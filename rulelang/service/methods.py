@@ -25,7 +25,7 @@ def _summary(ruleset: Ruleset) -> Data:
     return {
         "ruleset": ruleset.name,
         "title": ruleset.title,
-        "about": list(ruleset.program.book.about),
+        "about": list(ruleset.program.declared.about),
         "procedures": list(ruleset),
     }
 
@@ -43,7 +43,7 @@ def _schema(shelf: Shelf, request: Data) -> Data:
         "endings": [ending.label for ending in procedure.endings],
         "entries": {
             kind: {key: _place(entry.name.span) for key, entry in entries.items()}
-            for kind, entries in ruleset.program.book.entries.items()
+            for kind, entries in ruleset.program.declared.entries.items()
         },
         "bases": {base_name(base.name): base.text for base in bases if not _is_bundled(base)},
         "warnings": [warning.to_data() for warning in ruleset.warnings],

@@ -205,7 +205,7 @@ def test_change_keeps_descriptions_that_it_does_not_restate():
     rules = house("change option least = 1\nchange armor leather: soak = 3\n" + parts)
     attack = rules.default
     assert rules.program.options["least"].description == "The least that a hit does"
-    assert rules.program.book.entries["armor"]["leather"].description == "Boiled"
+    assert rules.program.declared.entries["armor"]["leather"].description == "Boiled"
     assert [attack.inputs[key].description for key in ("damage", "hp")] == ["How hard", "Luck"]
     assert (attack.description, attack.steps[0].description) == ("One blow", "Armor soaks")
     assert "A sharp edge" in [event.description for event in attack.explain().trace]

@@ -49,7 +49,9 @@ def test_the_new_field_fits_its_cells(heading, cells, field, expected):
 
 def test_notes_are_a_description_or_text():
     text = KIND + rows("Notes", "Rusts, and rattles", "") + REST
-    assert load(mended(text)).program.book.entries["armor"]["mail"].description.startswith("Rusts")
+    assert (
+        load(mended(text)).program.declared.entries["armor"]["mail"].description.startswith("Rusts")
+    )
     assert read(mended(text, 1), "mail.notes") == "Rusts, and rattles"
 
 

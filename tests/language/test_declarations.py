@@ -53,7 +53,7 @@ def test_a_cycle_is_named(text, cycle):
 
 def test_title_summary_and_credit():
     rules = load('source "A book"\nruleset "Mine"\nabout "What for"\nabout "And more"')
-    book = rules.program.book
+    book = rules.program.declared
     assert (rules.title, book.about, book.sources) == (
         "Mine",
         ("What for", "And more"),

@@ -40,7 +40,7 @@ def old_examples_in(new: Ruleset, old: Ruleset, meter: Meter) -> ExampleReport:
 
 
 def _broken(new: Ruleset, old: Ruleset, meter: Meter) -> list[Broken]:
-    nodes, checked = old.program.book.examples, old.program.examples
+    nodes, checked = old.program.declared.examples, old.program.examples
     # One that names no procedure means the old first one, wherever that stands now.
     fitting = {
         number: evolve(node, procedure=evolve(example.procedure.name, span=example.span))

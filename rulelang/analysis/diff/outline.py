@@ -42,7 +42,7 @@ class Declaration:
 
 class Outline:
     def __init__(self, terms: Terms) -> None:
-        self.rules, self.program, self.book = terms.rules, terms.program, terms.program.book
+        self.rules, self.program, self.book = terms.rules, terms.program, terms.program.declared
         self.terms = terms.declarations()
         self.uses = uses_by_span(self.program)
         self.declarations: dict[Key, Declaration] = {}

@@ -129,7 +129,9 @@ class Terms:
         found = {("ruleset", ""): self._term("first", next(iter(program.procedures), ""))}
         found |= {(value.role, key): self.of(value) for key, value in program.values.items()}
         found |= {("table", key): self.of(table) for key, table in program.tables.items()}
-        found |= {("choice", k): self.of(program.vocabulary.types[k]) for k in program.book.choices}
+        found |= {
+            ("choice", k): self.of(program.vocabulary.types[k]) for k in program.declared.choices
+        }
         found |= {("procedure", key): self.of(each) for key, each in program.procedures.items()}
         for key, kind in program.kinds.items():
             parts = [self._field(slot) for slot in kind.fields.values()]
@@ -156,7 +158,7 @@ class Terms:
 
     def endings(self, procedure: Procedure) -> Term:
         # One without a label is called by its own text, whose layout doesn't count.
-        untils = self.program.book.procedures[procedure.name.key].untils
+        untils = self.program.declared.procedures[procedure.name.key].untils
         labels = tuple(until.label for until in untils)
         return self._term("endings", labels, (self.of(e.condition) for e in procedure.endings))
 

@@ -51,7 +51,7 @@ def _unused_name(*nodes: tree.Node) -> str:
 def unknown_function(
     name: tree.Name, scope: Scope, built_in: Iterable[str], node: tree.Call | None = None
 ) -> Diagnostic:
-    book, key = scope.catalog.book, name.key
+    declared, key = scope.catalog.declared, name.key
     message = f"There is no function or table called `{name.spelling}`."
     problem = Missing("unknown-function", message, name.span)
     only = _brackets_of(node) if node and len(node.arguments) == 1 else None
@@ -73,7 +73,7 @@ def unknown_function(
         fixes = (write(name.span, other, "Or write {}" if n else "Write {}") for n, other in others)
         return advised(problem, *fixes, _ILLUSTRATIONS.get(key))
     problem = advised(problem, "Declare it as a `table` or with `define`.")
-    return problem.suggesting([*built_in, *book.functions, *book.procedures])
+    return problem.suggesting([*built_in, *declared.functions, *declared.procedures])
 
 
 def argument_count(node: tree.Call, shape: str, starts_with_list: bool = False) -> Diagnostic:

@@ -11,7 +11,7 @@ from rulelang.check.mistakes import ANYTHING, Missing, where
 from rulelang.check.mistakes.fixes import is_free_name, operand
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
 from rulelang.names import listing, name_key, nearest, shorten
-from rulelang.program.merged import Book, Kind
+from rulelang.program.merged import Declarations, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, mistake, new_line, start_of, write
 from rulelang.syntax.parsing.cells import is_label
@@ -25,7 +25,7 @@ _COLUMN_TYPES = {
 }
 
 
-def unknown_kind(node: tree.Entry | tree.EntryTable, book: Book) -> Diagnostic:
+def unknown_kind(node: tree.Entry | tree.EntryTable, declared: Declarations) -> Diagnostic:
     name = node.kind
     openers = ("kind", "procedure", "choice", "table", "option", "define")
     if name.key in ("step", "modifier", "input", "track", "output"):
@@ -42,11 +42,11 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, book: Book) -> Diagnostic:
     problem = Missing("unknown-kind", f"There is no kind called `{name.spelling}`.", name.span)
     declare = f"First declare its fields, under `kind {name.key}:`."
     if isinstance(node, tree.Entry) or not node.rows:
-        return advised(problem, declare).suggesting([*book.kinds, *openers])
+        return advised(problem, declare).suggesting([*declared.kinds, *openers])
     advice: list[Advice] = [_declaring_kind(node) or declare]
     if len(node.rows) > 1 and not all(is_label(row.cells[0].span.text) for row in node.rows[1:]):
         advice = [write(name.span, f"table {name.span.text}", "For a lookup table, write {}")]
-    return advised(problem, *advice).suggesting(book.kinds)
+    return advised(problem, *advice).suggesting(declared.kinds)
 
 
 def _declaring_kind(node: tree.EntryTable) -> Fix | None:

@@ -29,7 +29,7 @@ _SQUARE_BRACKETS = re.compile(r"\[([^\[\]\r\n]+)\]")
 
 def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnostic:
     key, span, shown, catalog = name.key, name.span, name.span.brief, scope.catalog
-    values = [*scope.bound, *scope.own_names(), *catalog.book.values]
+    values = [*scope.bound, *scope.own_names(), *catalog.declared.values]
     if wanted and wanted.is_named and key not in catalog.vocabulary.types:
         problem = Missing("unknown-name", f"There is no {wanted.name} called `{shown}`.", span)
         problem = problem.suggesting([*wanted.positions, *values])
@@ -38,8 +38,8 @@ def unknown_name(name: tree.Name, wanted: Type | None, scope: Scope) -> Diagnost
     if dice := foreign_dice(span):
         return dice
     problem = Missing("unknown-name", f"There is nothing called `{shown}`.", span)
-    kinds = [kind for kind, declared in catalog.book.kinds.items() if key in declared.fields]
-    if key in catalog.book.functions or key in catalog.book.procedures:
+    kinds = [kind for kind, declared in catalog.declared.kinds.items() if key in declared.fields]
+    if key in catalog.declared.functions or key in catalog.declared.procedures:
         return _needs_brackets(name, f"`{shown}` needs round brackets after it.", "...")
     if key in ("roll", "rolls"):
         return _needs_brackets(name, f"`{shown}` needs dice, in brackets.", "d6")

@@ -93,7 +93,7 @@ class Pipeline:
         self.description = procedure.description
         self.steps = tuple(
             Step(step.name.key, step.description, step.span)
-            for step in ruleset.program.book.procedures[self.name].steps
+            for step in ruleset.program.declared.procedures[self.name].steps
         )
         self.variants = Variants(ruleset.instance, procedure)
         self._limits = ruleset.limits

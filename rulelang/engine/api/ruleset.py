@@ -38,7 +38,7 @@ class Ruleset(Mapping[str, Pipeline]):
         #: The deepest base first, and the file itself last.
         self.documents = tuple(documents)
         self.program, self.limits = program, limits
-        self.title = program.book.title or name
+        self.title = program.declared.title or name
         self.warnings = program.warnings
         self.instance = Instance(program, options or {}, limits)
         self._chosen = self.instance.reader.by_key(options, "options")

@@ -28,7 +28,7 @@ class Instance:
         }
         #: Each kind's entries, and each choice's members, as the engine holds them.
         self.members: dict[str, tuple[Any, ...]] = dict(self.entries)
-        for key, choice in program.book.choices.items():
+        for key, choice in program.declared.choices.items():
             self.members[key] = tuple(range(len(choice.members)))
         self.values: dict[Constant | Table, Any] = {}
         self.reader = Reader(program, self.members, self.folder, limits)

@@ -24,7 +24,7 @@ class InForce:
         #: The modifier that each line of one belongs to.
         self.modifiers = {
             line.span: modifier.declaration
-            for procedure in program.book.procedures.values()
+            for procedure in program.declared.procedures.values()
             for modifier in procedure.modifiers.values()
             for line in modifier.declaration.body
         }
@@ -76,7 +76,8 @@ class InForce:
         """Each option, define and value that is a flag, under the name that declares it."""
         program = self.rules.program
         named: list[tuple[tree.Name, Expr]] = [
-            (program.book.values[key].name, constant) for key, constant in program.values.items()
+            (program.declared.values[key].name, constant)
+            for key, constant in program.values.items()
         ]
         for procedure in program.procedures.values():
             named += [(port.name, port.var) for port in procedure.ports.values()]
@@ -98,7 +99,7 @@ def _gathered(flags: Iterable[tuple[Span, Expr]]) -> dict[Span, set[Expr]]:
 
 
 def _statements(program: Program) -> Iterator[tuple[Span, tree.Statement]]:
-    for procedure in program.book.procedures.values():
+    for procedure in program.declared.procedures.values():
         modifiers = (modifier.declaration for modifier in procedure.modifiers.values())
         for node in tree.walk(*procedure.steps, *modifiers):
             match node:

@@ -40,7 +40,7 @@ def handout(rules: Ruleset, procedure: str | None = None, *, as_typed: bool = Fa
 
 
 def catalog(rulesets: Iterable[Ruleset]) -> Section:
-    rows = [(each.name, each.title, "".join(each.program.book.about[:1])) for each in rulesets]
+    rows = [(each.name, each.title, "".join(each.program.declared.about[:1])) for each in rulesets]
     hint = say("To read one, add its name: {}", Run(f"rulelang show {rows[0][0]}", "code"))
     return Section("Bundled rulesets", [Table(("name", "title", "about"), rows), Paragraph(hint)])
 
@@ -48,7 +48,7 @@ def catalog(rulesets: Iterable[Ruleset]) -> Section:
 class _Handout:
     def __init__(self, rules: Ruleset, wording: Wording) -> None:
         self.rules, self.wording = rules, wording
-        self.program, self.book = rules.program, rules.program.book
+        self.program, self.book = rules.program, rules.program.declared
 
     def whole(self, only: str | None) -> Section:
         book, wording = self.book, self.wording

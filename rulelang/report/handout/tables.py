@@ -64,7 +64,7 @@ def _value(value: Any, found: Type, wording: Wording, written: Sequence[str]) ->
 
 
 def kind_section(rules: Ruleset, key: str, wording: Wording) -> Section:
-    kind, declared = rules.program.kinds[key], rules.program.book.kinds[key]
+    kind, declared = rules.program.kinds[key], rules.program.declared.kinds[key]
     groups = _groups(rules, key)
     blocks: list[Block] = list(_lead(declared.description))
     for caption, positions in groups.items():
@@ -84,7 +84,7 @@ def kind_section(rules: Ruleset, key: str, wording: Wording) -> Section:
 
 
 def lookup_section(rules: Ruleset, table: Lookup, wording: Wording) -> Section:
-    node, folder = rules.program.book.functions[table.name.key], rules.instance.folder()
+    node, folder = rules.program.declared.functions[table.name.key], rules.instance.folder()
     assert isinstance(node, tree.Table)
     written = _styles(cell.span.text for row in node.rows[1:] for cell in row.cells[1:])
     header = [wording.name(cell.span.text) for cell in node.rows[0].cells]
@@ -126,7 +126,7 @@ def _groups(rules: Ruleset, kind: str) -> dict[str, list[int]]:
         if row.cells
     }
     groups: dict[str, list[int]] = {}
-    for position, entry in enumerate(rules.program.book.entries[kind].values()):
+    for position, entry in enumerate(rules.program.declared.entries[kind].values()):
         groups.setdefault(captions.get(entry.name.span, ""), []).append(position)
     return groups
 
@@ -135,7 +135,7 @@ def _entry_table(
     rules: Ruleset, kind: Kind, positions: Sequence[int], wording: Wording, keeps_blank: bool
 ) -> Table:
     entries = [rules.instance.entries[kind.type.name][position] for position in positions]
-    declared = rules.program.book.entries[kind.type.name]
+    declared = rules.program.declared.entries[kind.type.name]
     columns = [["name", *(wording.name(entry.spelling) for entry in entries)]]
     figures = set()
     for number, field in enumerate(kind.fields.values()):

@@ -55,7 +55,7 @@ class Wording:
     """`as_typed` keeps names and signs as a command needs them, not as print has them."""
 
     def __init__(self, rules: Ruleset, as_typed: bool) -> None:
-        self.book, self.as_typed = rules.program.book, as_typed
+        self.book, self.as_typed = rules.program.declared, as_typed
         self.in_force = InForce(rules)
         #: The key and role of each name that has been put into words.
         self.mentioned: dict[tuple[str, str], None] = {}

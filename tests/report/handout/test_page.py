@@ -385,7 +385,7 @@ def test_shipped_rules_fit_the_terminal_and_name_every_entry(name):
     page = Page(as_html(handout(rules))).text
     for entries in rules.instance.entries.values():
         assert all(entry.spelling.replace("_", " ") in page for entry in entries)
-    assert all(source in page for source in rules.program.book.sources)
+    assert all(source in page for source in rules.program.declared.sources)
 
 
 @pytest.mark.parametrize(
