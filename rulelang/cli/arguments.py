@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,8 +9,6 @@ import click
 from attrs import fields_dict
 
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.api.pipeline import Pipeline
-from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled
 from rulelang.names import name_key
@@ -32,16 +30,6 @@ def settings_from(words: Iterable[str]) -> dict[str, str]:
             raise click.UsageError(f"{key} is given twice.")
         found[key] = value
     return found
-
-
-def pick_pipeline(
-    ruleset: Ruleset, procedure: str | None, settings: Mapping[str, object]
-) -> tuple[Pipeline, dict[str, object]]:
-    """The pipeline under the options among the settings, and the rest of them, which are inputs."""
-    options = {key: value for key, value in settings.items() if key in ruleset.program.options}
-    ruleset = ruleset.with_options(options)
-    inputs = {key: value for key, value in settings.items() if key not in options}
-    return ruleset[procedure] if procedure else ruleset.default, inputs
 
 
 def rule_files(paths: Iterable[str]) -> Iterator[str]:

@@ -1,16 +1,17 @@
 """The sweep that `odds` or `fight` was asked for, and the ways to put out its answer."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.questions import Answers, OnProgress
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
-from rulelang.analysis.balance.sweep import Sweep
+from rulelang.analysis.balance.sweep import Sweep, T
+from rulelang.analysis.resolution import seed_or_new
 from rulelang.cli import arguments, terminal
 from rulelang.cli.documents import print_document
 from rulelang.cli.failures import writing
@@ -20,8 +21,8 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
 from rulelang.names import name_key, printable
-from rulelang.report import data
-from rulelang.report.balance.page import answer_document
+from rulelang.report.balance.page import View
+from rulelang.report.data import Data
 from rulelang.report.document.blocks import Section, Table
 from rulelang.report.document.csv import as_csv
 
@@ -69,36 +70,50 @@ class Request:
         self.form, self.plot, self.trials = form, plot, trials
         self.exact, self.every_row = exact, every_row
         self.progress = Progress("Rolling" if trials else "Counting", len(self.sweep))
-        seed = data.new_seed() if seed is None else seed
+        seed = seed_or_new(seed)
         self.simulation = Simulation(trials, seed, self.progress.advance) if trials else None
 
-    @property
-    def compares(self) -> bool:
-        """Whether it asks for statistics side by side, and not one answer in full."""
-        return bool(self.sweep.axes or self.stats)
+    def answer(
+        self,
+        ask: Callable[[Sweep, OnProgress], Answers[T]],
+        view_of: Callable[[Answers[T], bool], View[T]],
+    ) -> Answers[T]:
+        # All of the work is done before anything is printed, so that the bar has the terminal.
+        with self.progress as progress:
+            answers = ask(self.sweep, progress.reach)
+            answers.first()  # fails if there is none
+            view = view_of(answers, self.every_row)
+            if self.form == "json":
+                found: Data | Table | Section = view.data()
+            elif self.form == "csv":
+                found = view.table(self.exact)
+            else:
+                found = view.document(with_hints=self.form == "text")
+            charts = view.charts() if self.plot else ()
+        if isinstance(found, Section):
+            print_document(found, self.form, level=2, exact=self.exact)
+        elif isinstance(found, Table):
+            terminal.print_file(as_csv(found, self.exact, self.simulation))
+            for note in view.notes():
+                click.echo(printable(note), err=True)
+        else:
+            terminal.print_json(found)
+        if self.plot:
+            self._draw(view, charts, self.plot)
+        return answers
 
-    def print_document(self, document: Section) -> None:
-        print_document(document, self.form, level=2, exact=self.exact)
-
-    def print_csv(self, table: Table, notes: Sequence[str]) -> None:
-        terminal.print_file(as_csv(table, self.exact, self.simulation))
-        for note in notes:
-            click.echo(printable(note), err=True)
-
-    def draw(self, answers: Answers[Any], charts: Sequence["Chart"], notes: Sequence[str]) -> None:
+    def _draw(self, view: View[T], charts: Sequence["Chart"], path: Path) -> None:
         from rulelang.files import write_atomically
         from rulelang.report.balance.charts import margin_notes
         from rulelang.report.balance.plots import picture
 
-        assert self.plot
-        notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *notes]
-        document = answer_document(answers, [], notes)
-        drawn, complaints = picture(document, charts, self.plot.suffix.lower()[1:])
+        notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *view.notes()]
+        drawn, complaints = picture(view.framed([], notes), charts, path.suffix.lower()[1:])
         terminal.print_diagnostics(
             Diagnostic("plot-warning", text, severity="warning") for text in complaints
         )
-        with writing(self.plot):
-            write_atomically(self.plot, drawn)
+        with writing(path):
+            write_atomically(path, drawn)
 
 
 def _rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:

@@ -1,14 +1,15 @@
 """`rulelang odds`"""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from rulelang.analysis.balance.questions import OddsQuestion
-from rulelang.cli import arguments, terminal
+from rulelang.cli import arguments
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
-from rulelang.report.balance import distributions, grids, page, results
+from rulelang.report.balance.page import OddsView
 
 
 @click.command("odds")
@@ -28,33 +29,13 @@ def command(of: list[str], **shared: Any) -> None:
       rulelang odds armor-value armor-die --of taken --stat zero
     """
     request = Request(of_fight=False, **shared)
-    sweep, trials, form = request.sweep, request.trials, request.form
+    is_json, has_axes = request.form == "json", bool(request.sweep.axes)
+    lists_all = (request.form == "csv" or request.every_row) and not (has_axes or request.stats)
     question = OddsQuestion(
         of or None,
         request.stats,
         request.simulation,
-        in_full=form == "json" or (not request.compares and (form == "csv" or request.every_row)),
-        with_tracks=form == "json" or not sweep.axes,
+        in_full=is_json or lists_all,
+        with_tracks=is_json or not has_axes,
     )
-    with request.progress as progress:
-        answers = question.over(sweep, progress.reach)
-    answer, pipeline, measures = answers.first(), answers.cells[0].pipeline, answers.measures
-    notes = page.odds_notes(answers, of)
-
-    if form == "json":
-        terminal.print_json(results.odds_data(answers))
-    elif form == "csv" and request.compares:
-        request.print_csv(grids.comparison_table(sweep, measures), notes)
-    elif form == "csv":
-        request.print_csv(distributions.odds_table(pipeline, answer, trials, request.exact), notes)
-    elif request.compares:
-        sections = grids.comparison_sections(sweep, measures)
-        request.print_document(page.answer_document(answers, sections, notes))
-    else:
-        sections = distributions.odds_sections(pipeline, answer, trials, request.every_row)
-        request.print_document(page.answer_document(answers, sections, ()))
-
-    if request.plot:
-        from rulelang.report.balance.charts import odds_charts
-
-        request.draw(answers, odds_charts(answers), notes)
+    request.answer(question.over, partial(OddsView, of=of))

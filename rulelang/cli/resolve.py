@@ -1,13 +1,12 @@
 """`rulelang resolve`"""
 
-import random
-
 import click
 
+from rulelang.analysis.resolution import resolve
 from rulelang.cli import arguments, terminal
 from rulelang.limits import Limits
 from rulelang.loader import load
-from rulelang.report import data
+from rulelang.report.data import resolution_data
 from rulelang.report.explanation import explanation_lines
 
 _COLOURS = {"roll": "cyan", "modifier": "magenta"}
@@ -42,17 +41,15 @@ def command(
     given = arguments.settings_from(settings)
     ruleset = load(rules, limits=limits)
     terminal.print_warnings(ruleset)
-    pipeline, inputs = arguments.pick_pipeline(ruleset, procedure, given)
-    seed = data.new_seed() if seed is None else seed
-    explanation = pipeline.explain(inputs, rolled, random.Random(seed))
+    options = {key: value for key, value in given.items() if key in ruleset.program.options}
+    inputs = {key: value for key, value in given.items() if key not in options}
+    ruleset = ruleset.with_options(options)
+    run = resolve(ruleset[procedure] if procedure else ruleset.default, inputs, rolled, seed)
     if form == "json":
-        terminal.print_json(
-            data.explanation_data(explanation, seed) | data.question_data(pipeline, inputs)
-        )
+        terminal.print_json(resolution_data(run))
     elif form == "short":
-        click.echo(explanation.short())
+        click.echo(run.explanation.short())
     else:
-        lines = explanation_lines(pipeline, given, explanation, seed, terminal.width())
-        for kind, what, why in lines:
+        for kind, what, why in explanation_lines(run, given, terminal.width()):
             styled = click.style(what, fg=_COLOURS.get(kind), bold=kind in ("title", "step"))
             click.echo(styled + click.style(why, dim=True))

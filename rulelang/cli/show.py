@@ -7,7 +7,7 @@ from rulelang.cli.documents import print_document
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits
 from rulelang.loader import bundled, load
-from rulelang.report.handout.page import catalog, handout
+from rulelang.report.handout.page import handout, ruleset_list
 
 
 @click.command("show")
@@ -30,7 +30,7 @@ def command(
     if rules is None:
         if procedure:
             raise click.UsageError("-p needs RULES to pick from.")
-        print_document(catalog(load(name) for name in bundled()), form)
+        print_document(ruleset_list(load(name) for name in bundled()), form)
         return
     options = arguments.settings_from(settings)
     ruleset = load(rules, limits=limits)

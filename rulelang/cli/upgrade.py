@@ -1,7 +1,6 @@
 """`rulelang upgrade`"""
 
 import os
-import textwrap
 
 import click
 
@@ -12,6 +11,7 @@ from rulelang.files import write_atomically
 from rulelang.limits import Limits
 from rulelang.loader import beside, read_source
 from rulelang.names import counted, printable
+from rulelang.report.document.wrapping import wrap
 from rulelang.upgrade import upgrade
 
 
@@ -91,5 +91,4 @@ def _print_change(problem: Diagnostic) -> None:
 
 
 def _print_wrapped(text: str) -> None:
-    wrapped = textwrap.fill(printable(text), terminal.width() - 2, break_on_hyphens=False)
-    click.echo(textwrap.indent(wrapped, "  "))
+    click.echo("\n".join("  " + line for line in wrap(printable(text), terminal.width() - 2)))

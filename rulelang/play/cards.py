@@ -9,19 +9,19 @@ from rulelang.diagnostics import RuleError
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.cards import fight_card, grid_card, odds_card
 from rulelang.report.data import Data, question_data
+from rulelang.service.cache import RulesetCache
 from rulelang.service.methods import METHODS
 from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, bad_request, validated
-from rulelang.service.shelf import Shelf
 
 
-def _odds(shelf: Shelf, request: Data) -> Data:
+def _odds(cache: RulesetCache, request: Data) -> Data:
     """The `baseline` is a whole question too. It comes in this one, as the two share their rows."""
     if len(request.get("of") or ()) != 1:
         raise bad_request("`odds_card` takes one name in `of`.")
-    sides, gap = [ask_odds(shelf, request, in_full=False)], None
+    sides, gap = [ask_odds(cache, request, in_full=False)], None
     if baseline := request.get("baseline"):
-        found = _baseline(shelf, json.dumps(baseline | {"method": "odds", "of": request["of"]}))
+        found = _baseline(cache, json.dumps(baseline | {"method": "odds", "of": request["of"]}))
         gap = found if isinstance(found, str) else _mismatch(_output(sides[0]), _output(found))
         sides += [] if gap or isinstance(found, str) else [found]
     asked = [question_data(cell.pipeline, cell.inputs) for side in sides for cell in side.cells]
@@ -29,12 +29,12 @@ def _odds(shelf: Shelf, request: Data) -> Data:
 
 
 @lru_cache(maxsize=1)
-def _baseline(shelf: Shelf, line: str) -> Answers[Outputs] | str:
+def _baseline(cache: RulesetCache, line: str) -> Answers[Outputs] | str:
     """Its answer, or why it has none. It is kept, since typing doesn't change it."""
     request = json.loads(line)
     try:
         validated(request, METHODS)
-        return ask_odds(shelf, request, in_full=False)
+        return ask_odds(cache, request, in_full=False)
     except RuleError as error:
         return error.diagnostics[0].message
 
@@ -50,12 +50,12 @@ def _mismatch(now: Slot, before: Slot) -> str | None:
     return f"There, `{before.key}` is {before.type.in_words()}."
 
 
-def _fight(shelf: Shelf, request: Data) -> Data:
-    return fight_card(ask_fight(shelf, request).first())
+def _fight(cache: RulesetCache, request: Data) -> Data:
+    return fight_card(ask_fight(cache, request).first())
 
 
-def _grid(shelf: Shelf, request: Data) -> Data:
-    return grid_card(ask_sweep(shelf, request))
+def _grid(cache: RulesetCache, request: Data) -> Data:
+    return grid_card(ask_sweep(cache, request))
 
 
 CARDS = {

@@ -9,9 +9,9 @@ from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
 from rulelang.loader import load_source, path_from
 from rulelang.play.cards import CARDS
 from rulelang.report.data import Data
+from rulelang.service.cache import UNNAMED, RulesetCache
 from rulelang.service.methods import METHODS
 from rulelang.service.requests import Method, bad_request
-from rulelang.service.shelf import UNNAMED, Shelf
 from rulelang.upgrade import upgrade
 
 
@@ -21,9 +21,9 @@ def _source(request: Data) -> Source:
     return Source(request.get("name") or UNNAMED, request["text"])
 
 
-def _bases(shelf: Shelf, request: Data) -> Data:
+def _bases(cache: RulesetCache, request: Data) -> Data:
     """The files that the rules extend, mistakes or not, and the one that can't be found."""
-    source, find_base = _source(request), shelf.finder(request)
+    source, find_base = _source(request), cache.finder(request)
     found: Data = {"bases": {}, "missing": None}
 
     def find_and_record(target: str, extender: Source) -> Source:
@@ -36,13 +36,13 @@ def _bases(shelf: Shelf, request: Data) -> Data:
         return base
 
     with suppress(RuleError):
-        load_source(source.name, source, find_and_record, shelf.limits)
+        load_source(source.name, source, find_and_record, cache.limits)
     return found
 
 
-def _upgrade(shelf: Shelf, request: Data) -> Data:
+def _upgrade(cache: RulesetCache, request: Data) -> Data:
     source = _source(request)
-    done = upgrade(source.name, source, shelf.finder(request), shelf.limits)
+    done = upgrade(source.name, source, cache.finder(request), cache.limits)
     return {
         "text": done.source.text,
         "bases": {name: base.text for name, base in done.bases.items()},

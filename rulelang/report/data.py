@@ -1,18 +1,13 @@
 """Results as JSON data: the shapes that `--format json`, `serve` and the workbench share."""
 
-import random
 from collections.abc import Mapping
 from typing import Any
 
-from rulelang.engine.api.pipeline import Explanation, Pipeline
+from rulelang.analysis.resolution import Resolution
+from rulelang.engine.api.pipeline import Pipeline
 from rulelang.engine.values import to_json
 
 Data = dict[str, Any]
-
-
-def new_seed() -> int:
-    """A spreadsheet shows a longer number rounded, and saves it to CSV as it is shown."""
-    return random.SystemRandom().randrange(10**11)
 
 
 def question_data(pipeline: Pipeline, inputs: Mapping[str, Any] | None) -> Data:
@@ -25,9 +20,9 @@ def question_data(pipeline: Pipeline, inputs: Mapping[str, Any] | None) -> Data:
     }
 
 
-def explanation_data(explanation: Explanation, seed: int) -> Data:
+def resolution_data(run: Resolution) -> Data:
     return {
-        "outputs": to_json(explanation.outputs),
-        "trace": explanation.trace.to_data(),
-        "seed": seed,
-    }
+        "outputs": to_json(run.explanation.outputs),
+        "trace": run.explanation.trace.to_data(),
+        "seed": run.seed,
+    } | question_data(run.pipeline, run.inputs)

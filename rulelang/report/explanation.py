@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 
-from rulelang.engine.api.pipeline import Explanation, Pipeline
+from rulelang.analysis.resolution import Resolution
 from rulelang.engine.trace import wrap_parts
 from rulelang.engine.values import display
 from rulelang.names import printable, shorten
 
 
 def explanation_lines(
-    pipeline: Pipeline, given: Mapping[str, object], explanation: Explanation, seed: int, width: int
+    run: Resolution, given: Mapping[str, object], width: int
 ) -> Iterator[tuple[str, str, str]]:
     """Lines as `Trace.lines` has them. `given` holds the inputs and options that were set."""
-    ruleset = pipeline.ruleset
+    pipeline, explanation, ruleset = run.pipeline, run.explanation, run.pipeline.ruleset
     yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}"), ""
     slots = {**ruleset.program.options, **pipeline.inputs}
     read = ruleset.instance.reader.read
@@ -28,4 +28,4 @@ def explanation_lines(
     yield from (("", line, "") for line in wrap_parts("", explanation.results, "  ", width))
     if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
         yield "", "", ""
-        yield "", "", f"To roll the same dice again, add --seed {seed}"
+        yield "", "", f"To roll the same dice again, add --seed {run.seed}"

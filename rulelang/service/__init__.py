@@ -9,9 +9,9 @@ from rulelang.limits import Limits
 from rulelang.loader import FindBase
 from rulelang.names import shorten
 from rulelang.report.data import Data
+from rulelang.service.cache import RulesetCache
 from rulelang.service.methods import METHODS
 from rulelang.service.requests import Method, RequestError, bad_request, request_id, validated
-from rulelang.service.shelf import Shelf
 
 #: JSON may write one character as two `\u` escapes.
 _MOST_BYTES_A_CHARACTER = 12
@@ -31,7 +31,7 @@ class Service:
         methods: Mapping[str, Method] = METHODS,
     ) -> None:
         limits = limits or Limits()
-        self._shelf, self._methods = Shelf(limits, find_base), methods
+        self._cache, self._methods = RulesetCache(limits, find_base), methods
         #: In bytes. A reader needn't keep more of a line than this and one byte.
         self.longest_line = limits.file_size * _MOST_BYTES_A_CHARACTER + _ROOM_FOR_INPUTS
 
@@ -42,7 +42,7 @@ class Service:
             request = self._parsed(line)
             identity = request_id(request)
             method = validated(request, self._methods)
-            return json.dumps({"id": identity, "result": method.run(self._shelf, request)})
+            return json.dumps({"id": identity, "result": method.run(self._cache, request)})
         except RuleError as error:
             failure = _error_data(error)
         except Exception as error:  # one request's bad luck mustn't end the host's session

@@ -1,24 +1,22 @@
 """What each method answers."""
 
-import random
-
+from rulelang.analysis.resolution import resolve
 from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.api.schema import slots_schema
 from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
-from rulelang.report import data
 from rulelang.report.balance import results
-from rulelang.report.data import Data
+from rulelang.report.data import Data, resolution_data
 from rulelang.report.review import review_data
+from rulelang.service.cache import RulesetCache
 from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, RequestError, bad_request
-from rulelang.service.shelf import Shelf
 from rulelang.syntax.style.highlight import highlight
 
 
-def _list(shelf: Shelf, request: Data) -> Data:
-    return {"rulesets": [_summary(shelf.ruleset({"ruleset": name})) for name in bundled()]}
+def _list(cache: RulesetCache, request: Data) -> Data:
+    return {"rulesets": [_summary(cache.ruleset({"ruleset": name})) for name in bundled()]}
 
 
 def _summary(ruleset: Ruleset) -> Data:
@@ -30,8 +28,8 @@ def _summary(ruleset: Ruleset) -> Data:
     }
 
 
-def _schema(shelf: Shelf, request: Data) -> Data:
-    pipeline = shelf.pipeline(request)
+def _schema(cache: RulesetCache, request: Data) -> Data:
+    pipeline = cache.pipeline(request)
     ruleset, procedure = pipeline.ruleset, pipeline.procedure
     bases = (document.span.source for document in ruleset.documents[:-1])
     return _summary(ruleset) | {
@@ -59,38 +57,32 @@ def _is_bundled(source: Source) -> bool:
     return name in bundled() and source.text == bundled_source(name).text
 
 
-def _check(shelf: Shelf, request: Data) -> Data:
+def _check(cache: RulesetCache, request: Data) -> Data:
     """Mistakes in the rules are what was asked for, so they are a result and not an error."""
-    return review_data(review(lambda: shelf.ruleset(request), (RequestError,)))
+    return review_data(review(lambda: cache.ruleset(request), (RequestError,)))
 
 
-def _resolve(shelf: Shelf, request: Data) -> Data:
-    pipeline, inputs = shelf.pipeline(request), request.get("inputs")
-    seed = data.new_seed() if request.get("seed") is None else request["seed"]
-    explanation = pipeline.explain(inputs, request.get("rolled"), random.Random(seed))
-    return (
-        data.explanation_data(explanation, seed)
-        | {"short": explanation.short()}
-        | data.question_data(pipeline, inputs)
-    )
+def _resolve(cache: RulesetCache, request: Data) -> Data:
+    run = resolve(cache.pipeline(request), *map(request.get, ("inputs", "rolled", "seed")))
+    return resolution_data(run) | {"short": run.explanation.short()}
 
 
-def _odds(shelf: Shelf, request: Data) -> Data:
-    return results.odds_data(ask_odds(shelf, request, in_full=True))
+def _odds(cache: RulesetCache, request: Data) -> Data:
+    return results.odds_data(ask_odds(cache, request, in_full=True))
 
 
-def _fight(shelf: Shelf, request: Data) -> Data:
-    return results.fight_data(ask_fight(shelf, request), request.get("rounds"))
+def _fight(cache: RulesetCache, request: Data) -> Data:
+    return results.fight_data(ask_fight(cache, request), request.get("rounds"))
 
 
-def _sweep(shelf: Shelf, request: Data) -> Data:
-    return results.sweep_data(ask_sweep(shelf, request))
+def _sweep(cache: RulesetCache, request: Data) -> Data:
+    return results.sweep_data(ask_sweep(cache, request))
 
 
-def _highlight(shelf: Shelf, request: Data) -> Data:
+def _highlight(cache: RulesetCache, request: Data) -> Data:
     if request.get("text") is None:
         raise bad_request("`highlight` needs `text`.")
-    return {"spans": highlight(request["text"], shelf.limits)}
+    return {"spans": highlight(request["text"], cache.limits)}
 
 
 _RULES = ("ruleset", "text", "name", "bases")

@@ -35,7 +35,7 @@ class RequestError(RuleError):
 
 @frozen
 class Method:
-    #: Takes the service's `Shelf` and the request.
+    #: Takes the service's `RulesetCache` and the request.
     run: Callable[[Any, Data], Data]
     #: The fields that it takes, besides `id` and `method`.
     fields: tuple[str, ...]

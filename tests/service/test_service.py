@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulelang
-from rulelang.service import Service, methods, shelf
+from rulelang.service import Service, cache, methods
 
 SOAK = """
 option least = 0
@@ -197,22 +197,22 @@ def _rulesets_alive(name):
 
 def test_only_the_latest_rulesets_stay_loaded():
     service = Service()
-    for number in range(3 * shelf.MOST_RULESETS):
+    for number in range(3 * cache.MOST_RULESETS):
         text = f"{SOAK}# {number // 3}"
         ask(service, method="schema", text=text, name="many", options={"least": number})
-    assert _rulesets_alive("many") <= shelf.MOST_RULESETS + 1
+    assert _rulesets_alive("many") <= cache.MOST_RULESETS + 1
 
 
 def test_large_rulesets_are_dropped_sooner():
     service = Service()
     for number in range(8):
-        text = f"{SOAK}# {str(number) * (shelf.MOST_CHARACTERS // 3)}"
+        text = f"{SOAK}# {str(number) * (cache.MOST_CHARACTERS // 3)}"
         ask(service, method="schema", text=text, name="large")
     assert _rulesets_alive("large") == 2
 
 
 def test_the_same_text_is_loaded_once():
-    kept = shelf.Shelf(rulelang.Limits())
+    kept = cache.RulesetCache(rulelang.Limits())
     for request in ({"text": SOAK}, {"text": SOAK, "options": {"least": 1}}):
         assert kept.ruleset(request) is kept.ruleset(dict(request))
 

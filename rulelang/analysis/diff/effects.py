@@ -17,7 +17,7 @@ from rulelang.analysis.diff.combinations import (
     varied_inputs,
 )
 from rulelang.analysis.diff.moves import Move
-from rulelang.analysis.diff.outcomes import Outcome, OutOfWork, Pair, Trouble
+from rulelang.analysis.diff.outcomes import Failure, Outcome, OutOfWork, Pair
 from rulelang.analysis.diff.slicing import slice_of
 from rulelang.analysis.diff.witnesses import Findings, Search
 from rulelang.engine.api.pipeline import Pipeline
@@ -26,7 +26,7 @@ from rulelang.names import counted, listing
 
 
 @define
-class Case:
+class Difference:
     """One combination whose results aren't what they were."""
 
     values: Combination
@@ -36,8 +36,8 @@ class Case:
     #: Whether its fight was worked out, so that the lack of a move there means something.
     was_fought: bool = False
     #: Set where one side has an answer and the other has none.
-    old_trouble: Trouble | None = None
-    new_trouble: Trouble | None = None
+    old_failure: Failure | None = None
+    new_failure: Failure | None = None
 
 
 @define
@@ -52,7 +52,7 @@ class Effects:
     total: int = 0
     #: Whether both sides run the very same program, so that no setting could move anything.
     is_same: bool = False
-    cases: list[Case] = Factory(list)
+    cases: list[Difference] = Factory(list)
     #: How many combinations a `require` refuses on both sides.
     refused: int = 0
     #: Each thing that was left out, and why.
@@ -97,13 +97,13 @@ class Comparison:
             return
         pairs = {False: Pair(self.old, self.new, meter), True: Pair(None, self.new, meter)}
 
-        def one_round(case: Case, left: int) -> Outcome:
+        def one_round(case: Difference, left: int) -> Outcome:
             outcome = pairs[case.is_new].round(self._inputs(case), meter.left // (4 * left))
             effects.random |= outcome.random
             effects.refused += outcome.is_refused
             return Outcome() if outcome.is_refused else outcome
 
-        def fight(case: Case, left: int) -> Outcome:
+        def fight(case: Difference, left: int) -> Outcome:
             outcome = pairs[case.is_new].fight(self._inputs(case))
             case.was_fought = outcome.is_answered
             return outcome
@@ -114,7 +114,7 @@ class Comparison:
             self._each("The fights", fight, answered)
         elif any(side.procedure.endings for side in sides):
             effects.not_compared.append("The fights: only one side has an `until`.")
-        effects.cases = [c for c in cases if c.moves or c.old_trouble or c.new_trouble]
+        effects.cases = [c for c in cases if c.moves or c.old_failure or c.new_failure]
         effects.not_compared += [
             f"{what} of {counted(count, 'combination')}: {why}"
             for (what, why), count in self._left_out.items()
@@ -131,7 +131,7 @@ class Comparison:
             search = Search(self.old, self.new, self.settings, self.varied, meter)
             self.effects.findings = search.run(found, self.reach.touched)
 
-    def _cases(self, most: int) -> list[Case]:
+    def _cases(self, most: int) -> list[Difference]:
         reach = self.reach
         # A setting may name a touched entry, or bring one in through an option.
         only_touched = not self.settings and (
@@ -139,7 +139,7 @@ class Comparison:
         )
         touched = reach.unshared if self._is_missed else reach.touched
         wanted = combinations(self.varied, touched, only_touched)
-        cases = [Case(values, self._is_new(values)) for values in islice(wanted, most)]
+        cases = [Difference(values, self._is_new(values)) for values in islice(wanted, most)]
         if next(wanted, None) is not None:
             self.effects.not_compared.append(
                 f"All but the first {most:,} combinations: that is the `cases` limit. "
@@ -150,12 +150,12 @@ class Comparison:
     def _is_new(self, values: Combination) -> bool:
         return any(value in each.added for each, value in zip(self.varied, values, strict=True))
 
-    def _inputs(self, case: Case) -> dict[str, Any]:
+    def _inputs(self, case: Difference) -> dict[str, Any]:
         return {**as_inputs(self.varied, case.values), **self.settings}
 
     def _each(
-        self, what: str, compare: Callable[[Case, int], Outcome], cases: list[Case]
-    ) -> list[Case]:
+        self, what: str, compare: Callable[[Difference, int], Outcome], cases: list[Difference]
+    ) -> list[Difference]:
         """Gives the cases that both sides could answer. `compare` is told how many are left."""
         answered = []
         for number, case in enumerate(cases):
@@ -166,7 +166,7 @@ class Comparison:
                 self._left_out[what, why] += len(cases) - number
                 break
             case.moves += outcome.moves
-            case.old_trouble, case.new_trouble = outcome.old_trouble, outcome.new_trouble
+            case.old_failure, case.new_failure = outcome.old_failure, outcome.new_failure
             if outcome.left_out:
                 self._left_out[what, outcome.left_out] += 1
             answered += [case] * outcome.is_answered

@@ -11,17 +11,15 @@ from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds
 from rulelang.analysis.work import spend
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
 from rulelang.engine.api.pipeline import Pipeline
-from rulelang.limits import Meter
+from rulelang.limits import Cost, Meter
 
 T = TypeVar("T")
 Inputs = Mapping[str, Any]
 #: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
 ROUNDS_COMPARED = 20
-#: What asking one question costs, beyond the engine's own count.
-_CASE_WORK = 1_500
 
 
-class Trouble(NamedTuple):
+class Failure(NamedTuple):
     """Why one side has no answer."""
 
     #: "refused", "fails" or "over a limit"
@@ -39,8 +37,8 @@ class Outcome:
     is_answered: bool = False
     moves: list[Move] = Factory(list)
     #: Set where the sides differ in having an answer, or in why they have none.
-    old_trouble: Trouble | None = None
-    new_trouble: Trouble | None = None
+    old_failure: Failure | None = None
+    new_failure: Failure | None = None
     #: Whether a `require` refuses it on both sides.
     is_refused: bool = False
     #: Why it wasn't compared, or not in full.
@@ -50,7 +48,7 @@ class Outcome:
 
     @property
     def differs(self) -> bool:
-        return bool(self.moves or self.old_trouble or self.new_trouble)
+        return bool(self.moves or self.old_failure or self.new_failure)
 
 
 class Pair:
@@ -96,7 +94,7 @@ class Pair:
             elif answers:
                 outcome.moves = list(fight_moves(*answers))
         except LimitError as error:
-            outcome.left_out = self._trouble(error).message
+            outcome.left_out = self._failure(error).message
         return outcome
 
     def _ask(
@@ -104,34 +102,34 @@ class Pair:
     ) -> tuple[Outcome, list[T]]:
         """Each side's answer. If one has none, the outcome says why, and there are none at all."""
         answers: list[T] = []
-        troubles: list[Trouble | None] = [None] * (2 - len(self.sides))
+        failures: list[Failure | None] = [None] * (2 - len(self.sides))
         for side in self.sides:
             given = {key: value for key, value in inputs.items() if key in side.inputs}
             try:
-                spend(self.meter, _CASE_WORK, side)
+                spend(self.meter, Cost.QUESTION, side)
                 answers.append(ask(side, given, None, self.meter))
-                troubles.append(None)
+                failures.append(None)
             except RuleError as error:
-                troubles.append(self._trouble(error))
-        old, new = troubles
+                failures.append(self._failure(error))
+        old, new = failures
         if not (old or new):
             return Outcome(is_answered=True), answers
-        if too_large := next((t for t in troubles if t and t.sort == "over a limit"), None):
+        if too_large := next((t for t in failures if t and t.sort == "over a limit"), None):
             return Outcome(left_out=too_large.message), []
         if not (old and new and old.sort == new.sort):
-            return Outcome(old_trouble=old, new_trouble=new), []
+            return Outcome(old_failure=old, new_failure=new), []
         why = f"neither side has an answer. {new.message}"
         return Outcome(is_refused=new.sort == "refused", left_out=why), []
 
-    def _trouble(self, error: RuleError) -> Trouble:
+    def _failure(self, error: RuleError) -> Failure:
         message = error.diagnostics[0].message
         if not isinstance(error, LimitError):
-            return Trouble("refused" if isinstance(error, RefusedError) else "fails", message)
+            return Failure("refused" if isinstance(error, RefusedError) else "fails", message)
         # A run that broke another limit did work that the meter never saw.
-        self.meter.left -= self.meter.limits.run_work * (error.limit == "run_work")
+        self.meter.charge(self.meter.limits.run_work * (error.limit == "run_work"))
         if error.limit == "work":
             raise OutOfWork
-        return Trouble("over a limit", message)
+        return Failure("over a limit", message)
 
 
 def _are_joint(answers: list[Outputs]) -> bool:

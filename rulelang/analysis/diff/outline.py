@@ -18,7 +18,7 @@ from rulelang.analysis.diff.terms import Term, Terms, subterms
 from rulelang.analysis.parts import range_text, uses_by_span, value_text
 from rulelang.diagnostics import Span
 from rulelang.engine.values import display
-from rulelang.names import name_key, shorten
+from rulelang.names import name_key
 from rulelang.program import merged
 from rulelang.program.nodes import Axis, KeyRange, Note, Set, Slot, Table, Tell
 from rulelang.program.traversal import statements_in
@@ -27,7 +27,6 @@ from rulelang.syntax import tree
 
 #: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
 Key = tuple[str, str, str]
-_LONGEST_VALUE = 500
 
 
 @frozen
@@ -113,7 +112,7 @@ class Outline:
         # Thousands of entries may share one long list, so each is written out only once.
         exact = self._interner.value(value, found)
         if (exact, found) not in self._texts:
-            self._texts[exact, found] = shorten(value_text(value, found), _LONGEST_VALUE)
+            self._texts[exact, found] = value_text(value, found)
         text = self._texts[exact, found]
         formula = None
         if written and (node := self._formula(written)):

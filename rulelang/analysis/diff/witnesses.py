@@ -22,19 +22,17 @@ from rulelang.analysis.work import allowance, spend, switch
 from rulelang.diagnostics import LimitError, RuleError
 from rulelang.engine.api.pipeline import Pipeline
 from rulelang.engine.values import display, exact_text
-from rulelang.limits import Meter
+from rulelang.limits import Cost, Meter
 from rulelang.program.nodes import Const, Slot
 from rulelang.program.types import Type
 
 #: Inputs and options that depart from their defaults, each to a value as it would be typed.
-Departures = dict[str, str]
+Overrides = dict[str, str]
 #: For each of the two nearest rings of a slice, and for each of the rest.
 _MOST_TRIALS_NEAR, _MOST_TRIALS_FAR = 2_048, 512
 _MOST_WITNESSES = 4
 #: How many of the procedure's constants an input is tried at, or beside.
 _MOST_CONSTANTS = 8
-#: What setting up a trial costs, apart from its questions.
-_TRIAL_WORK = 500
 #: What options cost that the rules don't load with, since that work isn't counted.
 _FAILED_SWITCH_WORK = 500_000
 
@@ -42,7 +40,7 @@ _FAILED_SWITCH_WORK = 500_000
 @define
 class Findings:
     #: Each shows the change, and none of its settings can be left out.
-    witnesses: list[Departures] = Factory(list)
+    witnesses: list[Overrides] = Factory(list)
     #: How many other settings were compared, and the inputs and options that they varied.
     tried: int = 0
     varied: dict[str, None] = Factory(dict)
@@ -61,7 +59,7 @@ class Search:
         #: The inputs that the diff has varied already, without setting any other.
         self.varied = {each.key: each for each in varied}
         self.findings = Findings()
-        self._given: Departures = {}
+        self._given: Overrides = {}
         self._fights = False
         self._pairs: dict[frozenset[tuple[str, str]], Pair | None] = {}
         self._shown: dict[frozenset[tuple[str, str]], bool] = {}
@@ -96,12 +94,12 @@ class Search:
                 witnesses.append(trial)
                 self._shrink(trial)
 
-    def _repeats(self, trial: Departures, known: Departures) -> bool:
+    def _repeats(self, trial: Overrides, known: Overrides) -> bool:
         """Other members of a choice are worth naming; other numbers and entries aren't."""
         telling = (key for key in known if self._slots(key)[0].type.form == "choice")
         return known.keys() <= trial.keys() and all(trial[key] == known[key] for key in telling)
 
-    def _shrink(self, trial: Departures) -> None:
+    def _shrink(self, trial: Overrides) -> None:
         """In place, so that it still shows the change if the work runs out on the way."""
         for key in list(trial):
             if self._shows({name: value for name, value in trial.items() if name != key}):
@@ -116,20 +114,20 @@ class Search:
                     else:
                         near = middle
 
-    def _shows(self, trial: Departures) -> bool:
+    def _shows(self, trial: Overrides) -> bool:
         if trial.keys() <= self.varied.keys():
             return False
         if (key := frozenset(trial.items())) not in self._shown:
             self._shown[key] = self._compare(trial)
         return self._shown[key]
 
-    def _compare(self, trial: Departures) -> bool:
+    def _compare(self, trial: Overrides) -> bool:
         options = {
             k: v for k, v in trial.items() if any(s.role == "option" for s in self._slots(k))
         }
         if not (pair := self._pair(options)):
             return False
-        spend(self.meter, _TRIAL_WORK + len(trial), self.sides[1])
+        spend(self.meter, Cost.TRIAL + len(trial), self.sides[1])
         inputs = {**self._given, **self.settings, **trial}
         try:
             # A large number may make for a very large question.
@@ -140,15 +138,15 @@ class Search:
         except OutOfWork:
             return False
         # A value outside the bounds of an input that only one side has shows no change.
-        troubles = (each for each in (outcome.old_trouble, outcome.new_trouble) if each)
-        if any(each.sort == "fails" for each in troubles):
+        failures = (each for each in (outcome.old_failure, outcome.new_failure) if each)
+        if any(each.sort == "fails" for each in failures):
             return all(len(self._slots(key)) == 2 for key in trial)
         if outcome.is_answered:
             self.findings.tried += 1
             self.findings.varied |= dict.fromkeys(trial)
         return outcome.differs
 
-    def _pair(self, options: Departures) -> Pair | None:
+    def _pair(self, options: Overrides) -> Pair | None:
         """None if a side doesn't load with these options."""
         if (key := frozenset(options.items())) not in self._pairs:
             try:
@@ -235,7 +233,7 @@ def _candidates(found: Type, default: str | None, constants: Sequence[Term]) -> 
 
 def _trials(
     values: Mapping[str, Sequence[str]], covered: Set[str], most: int
-) -> Iterator[Departures]:
+) -> Iterator[Overrides]:
     """All of them if there are at most `most`; otherwise the smallest, and then random ones.
 
     The inputs in `covered` have been tried together already, though with no others.

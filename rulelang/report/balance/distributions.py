@@ -7,11 +7,11 @@ from attrs import evolve
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
+from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
 from rulelang.engine.api.fight import Fight
 from rulelang.engine.api.odds import Distribution
-from rulelang.engine.api.pipeline import Pipeline
 from rulelang.names import shorten
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import Bin, binned, runs
@@ -26,10 +26,9 @@ def output_title(slot: Slot) -> str:
     return slot.name.spelling + (f": {slot.description}" if slot.description else "")
 
 
-def odds_sections(
-    pipeline: Pipeline, answer: Outputs, trials: int | None, every_row: bool
-) -> list[Section]:
+def odds_sections(answers: Answers[Outputs], every_row: bool) -> list[Section]:
     """The outputs that vary, and then a line for each that doesn't."""
+    pipeline, answer, trials = answers.cells[0].pipeline, answers.first(), answers.trials
     sections, fixed = [], []
     for key, odds in answer.items():
         slot = pipeline.outputs[key]
@@ -42,7 +41,8 @@ def odds_sections(
     return sections + [_statements(*fixed)] * bool(fixed)
 
 
-def odds_table(pipeline: Pipeline, answer: Outputs, trials: int | None, exact: bool) -> Table:
+def odds_table(answers: Answers[Outputs], exact: bool) -> Table:
+    pipeline, answer, trials = answers.cells[0].pipeline, answers.first(), answers.trials
     rows: list[list[Cell]] = []
     for key, odds in answer.items():
         slot, left = pipeline.outputs[key], odds.total
@@ -58,9 +58,18 @@ def odds_table(pipeline: Pipeline, answer: Outputs, trials: int | None, exact: b
     return Table(["output", "value", "chance", "at least"], rows, naming=2)
 
 
+def fight_table(answers: Answers[FightAnswer], rounds: int | None) -> Table:
+    answer = answers.first()
+    if followed := answer.by_round(answer.natural_length() if rounds is None else rounds):
+        return _round_table(followed, answers.trials, every_row=True)
+    assert answer.shortfall
+    raise answer.shortfall
+
+
 def fight_sections(
-    answer: FightAnswer, followed: Fight | SampledFight | None, trials: int | None, every_row: bool
+    answers: Answers[FightAnswer], rounds: int | None, every_row: bool
 ) -> list[Section]:
+    answer, trials = answers.first(), answers.trials
     fight = answer.fight
     endings = list(ending_chances(answer).items())
     table = Table(["ending", "chance"], endings, bars=1 if len(endings) > 1 else None)
@@ -69,10 +78,11 @@ def fight_sections(
         return [_statements("The fight is over before it starts: it lasts 0 rounds."), how]
     if fight.never == 1:
         return [_statements("No rolled fight ended." if trials else "The fight never ends."), how]
+    followed = answer.by_round(answer.natural_length() if rounds is None else rounds)
     summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
     blocks: list[Block] = [InlineList(summary)]
     if followed:
-        table = round_table(followed, trials, every_row)
+        table = _round_table(followed, trials, every_row or rounds is not None)
         later = f"{followed.rounds + 1}+", chance_figure(followed.unfinished, trials), ""
         blocks.append(evolve(table, rows=[*table.rows, later]) if followed.unfinished else table)
     return [Section("Rounds until the end", blocks, "answer"), how]
@@ -87,7 +97,7 @@ def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
     return chances
 
 
-def round_table(fight: Fight | SampledFight, trials: int | None, every_row: bool) -> Table:
+def _round_table(fight: Fight | SampledFight, trials: int | None, every_row: bool) -> Table:
     chances = fight.ends_on
     groups = runs(chances, 1, None if every_row else MOST_ROWS, first=1)
     sums = [sum((chances[number] for number in group), Fraction(0)) for group in groups]

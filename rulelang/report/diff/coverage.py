@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Effects
-from rulelang.analysis.diff.witnesses import Departures
+from rulelang.analysis.diff.witnesses import Overrides
 from rulelang.names import counted
 from rulelang.report.document.blocks import Block, Paragraph, Run, Words, say, series
 
 _MOST_NAMES = 12
 
 
-def typed(settings: Departures) -> str:
+def typed(settings: Overrides) -> str:
     """As words to add to the command."""
     return " ".join(f"{key}={shlex.quote(value)}" for key, value in settings.items())
 

@@ -7,7 +7,7 @@ from attrs import asdict
 from rulelang.analysis.diff.changes import Change
 from rulelang.analysis.diff.combinations import as_inputs
 from rulelang.analysis.diff.compare import Diff
-from rulelang.analysis.diff.effects import Case, Effects
+from rulelang.analysis.diff.effects import Difference, Effects
 from rulelang.analysis.diff.examples import ExampleReport
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data
@@ -59,8 +59,8 @@ def _effects(effects: Effects, of: Sequence[str]) -> Data:
     }
 
 
-def _case(effects: Effects, case: Case) -> Data:
-    troubles = {"old": case.old_trouble, "new": case.new_trouble}
+def _case(effects: Effects, case: Difference) -> Data:
+    failures = {"old": case.old_failure, "new": case.new_failure}
     return {
         "inputs": as_inputs(effects.varied, case.values),
         "figures": [
@@ -72,7 +72,7 @@ def _case(effects: Effects, case: Case) -> Data:
             for move in case.moves
         ],
         "fight_compared": case.was_fought,
-        "no_answer": {side: found._asdict() for side, found in troubles.items() if found},
+        "no_answer": {side: found._asdict() for side, found in failures.items() if found},
     }
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from rulelang.analysis.diff.effects import Case, Effects
+from rulelang.analysis.diff.effects import Difference, Effects
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER, Move
-from rulelang.analysis.diff.outcomes import Trouble
+from rulelang.analysis.diff.outcomes import Failure
 from rulelang.names import counted, shorten
 from rulelang.report.document.blocks import Block, Paragraph, Table, say
 from rulelang.report.numbers import short_number
@@ -15,7 +15,7 @@ _MOST_PLACES = 8
 _TELLING_SHIFT = Fraction(1, 20)
 
 
-def _headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[str]:
+def _headline(effects: Effects, cases: Sequence[Difference], of: Sequence[str] = ()) -> list[str]:
     """The figures to sort by: those asked for, or the output that says most; then the fight.
 
     Where a fight can end in several ways, who wins says more than one round's tracks do.
@@ -49,10 +49,12 @@ def _headline(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -
     return chosen + ending + [FIGHT] * (FIGHT in moves)
 
 
-def largest_first(effects: Effects, cases: Sequence[Case], of: Sequence[str] = ()) -> list[Case]:
+def largest_first(
+    effects: Effects, cases: Sequence[Difference], of: Sequence[str] = ()
+) -> list[Difference]:
     names = _headline(effects, cases, of)
 
-    def sizes(case: Case) -> list[Fraction | float]:
+    def sizes(case: Difference) -> list[Fraction | float]:
         found = {m.subject: m for m in case.moves if not m.same_mean}
         if case.is_new:
             return [found[name].new or 0 if name in found else 0 for name in names]
@@ -75,16 +77,16 @@ class _Tables:
         effects = self.effects
         moved = [case for case in effects.cases if case.moves and not case.is_new]
         added = [case for case in effects.cases if case.moves and case.is_new]
-        troubled = [case for case in effects.cases if case.old_trouble or case.new_trouble]
-        if troubled:
+        failing = [case for case in effects.cases if case.old_failure or case.new_failure]
+        if failing:
             yield Paragraph(say("Refused or failing on one side:"))
             rows = [
                 [
                     *self._labels(c),
-                    "-" if c.is_new else _state(c.old_trouble),
-                    _state(c.new_trouble),
+                    "-" if c.is_new else _state(c.old_failure),
+                    _state(c.new_failure),
                 ]
-                for c in troubled
+                for c in failing
             ]
             yield from self._table(["was", "now"], rows, figures=0)
         if moved:
@@ -99,7 +101,7 @@ class _Tables:
             refused = counted(effects.refused, "combination")
             yield Paragraph(say("Both sides refuse {}.", refused), is_note=True)
 
-    def _moved(self, cases: Sequence[Case]) -> Iterator[Block]:
+    def _moved(self, cases: Sequence[Difference]) -> Iterator[Block]:
         names = _headline(self.effects, cases, self.of)
         if self.titles:
             share = f"{len(cases):,} of {counted(self.effects.total, 'combination')}"
@@ -127,7 +129,7 @@ class _Tables:
             more = counted(unlisted, "more combination")
             yield Paragraph(say("{} moved only in these figures. --all lists them.", more))
 
-    def _main(self, cases: Sequence[Case], names: Sequence[str]) -> Iterator[Block]:
+    def _main(self, cases: Sequence[Difference], names: Sequence[str]) -> Iterator[Block]:
         found = [{m.subject: m for m in case.moves if _is_main(m, names)} for case in cases]
         titles = {name: self._figure(move) for moves in found for name, move in moves.items()}
         names = [name for name in names if name in titles]
@@ -150,7 +152,7 @@ class _Tables:
         if self.most and len(rows) > self.most:
             yield Paragraph(say("And {} more. --all lists them.", f"{len(rows) - self.most:,}"))
 
-    def _labels(self, case: Case) -> list[str]:
+    def _labels(self, case: Difference) -> list[str]:
         pairs = zip(self.effects.varied, case.values, strict=True)
         return [each.values[value] for each, value in pairs]
 
@@ -181,12 +183,12 @@ def _is_main(move: Move, names: Sequence[str]) -> bool:
     return move.subject in names and _is_overall(move)
 
 
-def _unmoved(case: Case, name: str) -> str:
+def _unmoved(case: Difference, name: str) -> str:
     return "same" if case.was_fought or not name.startswith((FIGHT, ENDING)) else "not compared"
 
 
-def _state(trouble: Trouble | None) -> str:
-    return f"{trouble.sort}: {shorten(trouble.message, 200)}" if trouble else "works"
+def _state(failure: Failure | None) -> str:
+    return f"{failure.sort}: {shorten(failure.message, 200)}" if failure else "works"
 
 
 def _shift(move: Move, is_new: bool = False) -> str:

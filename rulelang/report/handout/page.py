@@ -39,7 +39,7 @@ def handout(rules: Ruleset, procedure: str | None = None, *, as_typed: bool = Fa
     return _Handout(rules, Wording(rules, as_typed)).whole(procedure)
 
 
-def catalog(rulesets: Iterable[Ruleset]) -> Section:
+def ruleset_list(rulesets: Iterable[Ruleset]) -> Section:
     rows = [(each.name, each.title, "".join(each.program.declared.about[:1])) for each in rulesets]
     hint = say("To read one, add its name: {}", Run(f"rulelang show {rows[0][0]}", "code"))
     return Section("Bundled rulesets", [Table(("name", "title", "about"), rows), Paragraph(hint)])
@@ -90,15 +90,15 @@ class _Handout:
         book = self.book
         procedures = {key: self._procedure(key) for key in wanted}
         defines = {(key, "define"): node for key, node in book.values.items()}
-        shelf = defines | {(key, "function"): node for key, node in book.functions.items()}
+        defined = defines | {(key, "function"): node for key, node in book.functions.items()}
         if not wanted:
-            self.wording.mentioned |= dict.fromkeys(shelf)
+            self.wording.mentioned |= dict.fromkeys(defined)
         formulas: dict[tuple[str, str], Item] = {}
         seen: set[tuple[str, str]] = set()
         while fresh := [name for name in self.wording.mentioned if name not in seen]:
             seen.update(fresh)
             for key, role in fresh:
-                if isinstance(node := shelf.get((key, role)), tree.Define):
+                if isinstance(node := defined.get((key, role)), tree.Define):
                     formulas[key, role] = self._formula(node)
                 elif role == "function" and key in book.procedures and key not in procedures:
                     procedures[key] = self._procedure(key)

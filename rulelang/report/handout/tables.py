@@ -1,8 +1,6 @@
 """A handout's tables of entries and lookups, with every value worked out."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from typing import Any
 
 from rulelang.analysis.parts import range_text
@@ -23,11 +21,8 @@ from rulelang.report.document.blocks import (
     say,
 )
 from rulelang.report.handout.wording import Wording, sentence
-from rulelang.report.numbers import short_number
 from rulelang.syntax import tree
 
-_DECIMAL = re.compile(r"[0-9]\.[0-9]")
-_PLACES = 6
 _MOST_ITEMS = 100
 #: In characters, for the items that would be shown.
 _LONGEST_LIST = 5_000
@@ -51,15 +46,14 @@ def _value(value: Any, found: Type, wording: Wording, written: Sequence[str]) ->
         return ", ".join(items) or "-"
     if found.form == "text":
         return str(value)
+    text = display(value, found)
     if not found.is_numeric:
-        text = display(value, found)
         return wording.name(text) if found.is_named else text
-    is_percent = found.form == "number" and any(text.endswith("%") for text in written)
-    size = Fraction(value) * (100 if is_percent else 1)
-    text = exact_text(value)
-    is_decimal = is_percent or any(map(_DECIMAL.search, written))
-    if is_decimal and (size * 10**_PLACES).denominator == 1 and abs(size) < 10**9:
-        text = short_number(size, places=_PLACES, trim=True) + "%" * is_percent
+    if found.form == "number" and any(each.endswith("%") for each in written):
+        percent = display(value * 100, found)
+        text = text if "/" in percent else percent + "%"
+    elif any("/" in each for each in written):
+        text = exact_text(value)
     return wording.figure("+" * (value > 0 and any(t.startswith("+") for t in written)) + text)
 
 
@@ -112,7 +106,7 @@ def _is_figure(found: Type) -> bool:
 
 def _styles(texts: Iterable[str]) -> list[str]:
     """One of the texts for each way of writing a number that is among them."""
-    return list({(t[:1] == "+", t[-1:] == "%", "." in t): t for t in texts}.values())
+    return list({(t[:1] == "+", t[-1:] == "%", "/" in t): t for t in texts}.values())
 
 
 def _groups(rules: Ruleset, kind: str) -> dict[str, list[int]]:

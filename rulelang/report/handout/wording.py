@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from rulelang.analysis.parts import value_text
 from rulelang.engine.api.ruleset import Ruleset
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.report.document.blocks import Run, Words, say, series
 from rulelang.report.handout.in_force import InForce
 from rulelang.report.handout.phrases import FUNCTIONS, ON_FACES, OPPOSITES, PRINTED_SIGNS, TESTS
 from rulelang.syntax import tree
 
 
-class _Grip(IntEnum):
-    """How tightly a phrase holds together. One that is too loose for its place gets brackets."""
+class _Level(IntEnum):
+    """The precedence of a phrase. One that is too loose for its place gets brackets."""
 
     CLAUSES = 0
     LOGIC = 1
@@ -29,10 +29,9 @@ class _Grip(IntEnum):
 
 class _Phrase(NamedTuple):
     words: Words
-    grip: _Grip
+    level: _Level
 
 
-_WORK_A_CHARACTER = 50
 #: The second `d` of `4d6d1`, which doesn't say which dice go.
 _BARE_DROP = re.compile(r"(d[^d]+d)(?=[0-9])")
 _QUOTED = re.compile(r'"([^"\n]*)"')
@@ -65,7 +64,7 @@ class Wording:
     def paid_for(self, value: str) -> str:
         """A value is written wherever it is used, which may be far more text than the file has."""
         try:
-            self._meter.spend(len(value) * _WORK_A_CHARACTER)
+            self._meter.spend(len(value) * Cost.CHARACTER)
         except OverLimit as fault:
             fault.hint = "Show one procedure with `-p`, or raise it, as in `--limit work=...`."
             raise fault.at(None) from None
@@ -89,10 +88,10 @@ class Wording:
 
     def operand(self, node: tree.Node) -> Words:
         """For the middle of a sentence."""
-        return self._at(node, _Grip.WORDY)
+        return self._at(node, _Level.WORDY)
 
     def condition(self, node: tree.Expression) -> Words:
-        return self._test(node, _Grip.CLAUSES)
+        return self._test(node, _Level.CLAUSES)
 
     def is_test(self, node: tree.Expression) -> bool:
         """Whether it is said as a clause, which is true or false, and not as a thing."""
@@ -117,57 +116,57 @@ class Wording:
         words = spelling.replace("_", " ").split() or [spelling]
         return " ".join(word.upper() if word in self._capitals else word for word in words)
 
-    def _at(self, node: tree.Node, grip: _Grip) -> Words:
+    def _at(self, node: tree.Node, level: _Level) -> Words:
         phrase = self._phrase(node)
-        return phrase.words if phrase.grip >= grip else say("({})", phrase.words)
+        return phrase.words if phrase.level >= level else say("({})", phrase.words)
 
-    def _test(self, node: tree.Expression, grip: _Grip) -> Words:
+    def _test(self, node: tree.Expression, level: _Level) -> Words:
         if self.is_test(node):
-            return self._at(node, grip)
-        return say("{} is yes", self._at(node, _Grip.WORD))
+            return self._at(node, level)
+        return say("{} is yes", self._at(node, _Level.WORD))
 
     def _phrase(self, node: tree.Node) -> _Phrase:
         if isinstance(node, tree.Binding):
             return _Phrase(
-                say("{}: {}", self._name(node.name), self.operand(node.value)), _Grip.SUM
+                say("{}: {}", self._name(node.name), self.operand(node.value)), _Level.SUM
             )
         assert isinstance(node, tree.Expression)
         match node := self.in_force.settled(node):
             case tree.Name():
-                return _Phrase(self._name(node), _Grip.WORD)
+                return _Phrase(self._name(node), _Level.WORD)
             case tree.Literal(type="flag"):
-                return _Phrase(say("yes" if node.value else "no"), _Grip.WORD)
+                return _Phrase(say("yes" if node.value else "no"), _Level.WORD)
             case tree.Literal(type="text"):
-                return _Phrase(say('"{}"', str(node.value)), _Grip.WORD)
+                return _Phrase(say('"{}"', str(node.value)), _Level.WORD)
             case tree.Unary():
                 return self._unary(node)
             case tree.Binary():
                 return self._binary(node)
             case tree.Conditional():
-                then, test = self.operand(node.then), self._test(node.condition, _Grip.LOGIC)
+                then, test = self.operand(node.then), self._test(node.condition, _Level.LOGIC)
                 words = say("{} if {}; otherwise {}", then, test, self._stated(node.otherwise))
-                return _Phrase(words, _Grip.CLAUSES)
+                return _Phrase(words, _Level.CLAUSES)
             case tree.FieldAccess():
-                owner = self._at(node.owner, _Grip.WORD)
-                return _Phrase(say("{}'s {}", owner, self.term(node.name)), _Grip.WORD)
+                owner = self._at(node.owner, _Level.WORD)
+                return _Phrase(say("{}'s {}", owner, self.term(node.name)), _Level.WORD)
             case tree.Index():
-                owner, position = self._at(node.owner, _Grip.WORD), self.value(node.position)
-                return _Phrase(say("{}[{}]", owner, position), _Grip.WORD)
+                owner, position = self._at(node.owner, _Level.WORD), self.value(node.position)
+                return _Phrase(say("{}[{}]", owner, position), _Level.WORD)
             case tree.Call():
                 return self._call(node)
             case tree.Collection(items=()):
-                return _Phrase(say("an empty list"), _Grip.WORD)
+                return _Phrase(say("an empty list"), _Level.WORD)
             case tree.Collection():
-                items = [self._at(item, _Grip.WORDY) for item in node.items]
-                return _Phrase(say(f"[{', '.join(['{}'] * len(items))}]", *items), _Grip.WORD)
+                items = [self._at(item, _Level.WORDY) for item in node.items]
+                return _Phrase(say(f"[{', '.join(['{}'] * len(items))}]", *items), _Level.WORD)
             case tree.Comprehension():
-                item = self._at(node.item, _Grip.WORDY)
-                return _Phrase(say("a list of {} {}", item, self._clauses(node)), _Grip.CLAUSES)
+                item = self._at(node.item, _Level.WORDY)
+                return _Phrase(say("a list of {} {}", item, self._clauses(node)), _Level.CLAUSES)
             case tree.DiceLiteral():
                 return _Phrase(
-                    say("{}", _BARE_DROP.sub(r"\1l", node.span.text.replace("D", "d"))), _Grip.WORD
+                    say("{}", _BARE_DROP.sub(r"\1l", node.span.text.replace("D", "d"))), _Level.WORD
                 )
-        return _Phrase(say("{}", node.span.text), _Grip.WORD)
+        return _Phrase(say("{}", node.span.text), _Level.WORD)
 
     def _stated(self, node: tree.Expression) -> Words:
         return say("({})", self.value(node)) if self.is_test(node) else self.value(node)
@@ -191,53 +190,55 @@ class Wording:
         inner = self.in_force.settled(node.operand)
         if node.operator != "not":
             sign = self.figure(node.operator)
-            return _Phrase(say("{}{}", sign, self._at(inner, _Grip.WORD)), _Grip.SIGNED)
+            return _Phrase(say("{}{}", sign, self._at(inner, _Level.WORD)), _Level.SIGNED)
         if isinstance(inner, tree.Binary) and inner.operator in OPPOSITES:
             opposite = OPPOSITES[inner.operator]
             return self._binary(tree.Binary(node.span, inner.left, opposite, inner.right))
         if self.is_test(inner):
-            return _Phrase(say("it isn't so that ({})", self.value(inner)), _Grip.TEST)
-        return _Phrase(say("{} is no", self._at(inner, _Grip.WORD)), _Grip.TEST)
+            return _Phrase(say("it isn't so that ({})", self.value(inner)), _Level.TEST)
+        return _Phrase(say("{} is no", self._at(inner, _Level.WORD)), _Level.TEST)
 
     def _binary(self, node: tree.Binary) -> _Phrase:
         left, operator, right = self.in_force.settled(node.left), node.operator, node.right
         if operator in ("and", "or"):
             is_chain = isinstance(left, tree.Binary) and left.operator == operator
-            first = self._test(left, _Grip.LOGIC if is_chain else _Grip.TEST)
+            first = self._test(left, _Level.LOGIC if is_chain else _Level.TEST)
             return _Phrase(
-                say("{} {} {}", first, operator, self._test(right, _Grip.TEST)), _Grip.LOGIC
+                say("{} {} {}", first, operator, self._test(right, _Level.TEST)), _Level.LOGIC
             )
         if operator in TESTS:
             return self._comparison(node)
         if operator == "to":
-            ends = (self._at(end, _Grip.SUM) for end in (left, right))
-            return _Phrase(say("{} to {}", *ends), _Grip.WORDY)
-        grip = _Grip.SUM if operator in "+-" else _Grip.PRODUCT
+            ends = (self._at(end, _Level.SUM) for end in (left, right))
+            return _Phrase(say("{} to {}", *ends), _Level.WORDY)
+        level = _Level.SUM if operator in "+-" else _Level.PRODUCT
         sign = operator if self.as_typed else PRINTED_SIGNS.get(operator, operator)
-        sides = self._at(left, grip), sign, self._at(right, _Grip(grip + 1))
-        return _Phrase(say("{} {} {}", *sides), grip)
+        sides = self._at(left, level), sign, self._at(right, _Level(level + 1))
+        return _Phrase(say("{} {} {}", *sides), level)
 
     def _comparison(self, node: tree.Binary) -> _Phrase:
         left, right, is_in = self.operand(node.left), node.right, node.operator == "in"
         if node.operator in ("in", "not in"):
             if isinstance(right, tree.Collection) and right.items:
                 verb = "is" if is_in else "isn't"
-                return _Phrase(say("{} {} {}", left, verb, self._one_of(right)), _Grip.LOGIC)
+                return _Phrase(say("{} {} {}", left, verb, self._one_of(right)), _Level.LOGIC)
             if isinstance(right, tree.Binary) and right.operator == "to":
                 verb = "is from" if is_in else "isn't from"
-                return _Phrase(say("{} {} {}", left, verb, self.value(right)), _Grip.TEST)
-        return _Phrase(say("{} {} {}", left, TESTS[node.operator], self.operand(right)), _Grip.TEST)
+                return _Phrase(say("{} {} {}", left, verb, self.value(right)), _Level.TEST)
+        return _Phrase(
+            say("{} {} {}", left, TESTS[node.operator], self.operand(right)), _Level.TEST
+        )
 
     def _one_of(self, node: tree.Expression) -> Words:
         if isinstance(node, tree.Collection) and node.items:
-            return series([self._at(item, _Grip.SUM) for item in node.items], "or")
+            return series([self._at(item, _Level.SUM) for item in node.items], "or")
         return self.operand(node)
 
     def _clauses(self, node: tree.Comprehension, each: str = "each") -> Words:
         parts = [
             say("for {} {} in {}", each, self.term(c.name), self.operand(c.value))
             if c.name
-            else say("where {}", self._test(c.value, _Grip.LOGIC))
+            else say("where {}", self._test(c.value, _Level.LOGIC))
             for c in node.clauses
         ]
         return say(" ".join(["{}"] * len(parts)), *parts)
@@ -254,10 +255,10 @@ class Wording:
                 words = say(
                     "{}{}, {}", start, self.condition(built.item), self._clauses(built, each)
                 )
-                return _Phrase(words, _Grip.CLAUSES)
+                return _Phrase(words, _Level.CLAUSES)
             if key in ("sum", "min", "max"):
                 items = say("{} {}", self.operand(built.item), self._clauses(built))
-                return _Phrase(say(FUNCTIONS[key, 1], items), _Grip.CLAUSES)
+                return _Phrase(say(FUNCTIONS[key, 1], items), _Level.CLAUSES)
         if key in ("min", "max") and len(args) > 1:
             return self._extreme(key, args)
         is_on = bool(args) and isinstance(args[-1], tree.Binding)
@@ -266,29 +267,29 @@ class Wording:
         if template == "{}":
             return self._phrase(args[0])
         if isinstance(on := args[-1], tree.Binding):
-            dice, *times = (self._at(arg, _Grip.SUM) for arg in args[:-1])
-            return _Phrase(say(template, dice, self._one_of(on.value), *times), _Grip.CLAUSES)
+            dice, *times = (self._at(arg, _Level.SUM) for arg in args[:-1])
+            return _Phrase(say(template, dice, self._one_of(on.value), *times), _Level.CLAUSES)
         words = say(template, *(self._at(arg, self._room_for(template, arg)) for arg in args))
         if key in ("any", "all", "chance"):
-            return _Phrase(words, _Grip.TEST)
-        return _Phrase(words, _Grip.CLAUSES if "," in template else _Grip.WORDY)
+            return _Phrase(words, _Level.TEST)
+        return _Phrase(words, _Level.CLAUSES if "," in template else _Level.WORDY)
 
-    def _room_for(self, template: str, argument: tree.Node) -> _Grip:
+    def _room_for(self, template: str, argument: tree.Node) -> _Level:
         """`a + b, rounded down` is clear, but `the total of a + b` is not."""
         if "," in template:
-            return _Grip.SUM
+            return _Level.SUM
         is_plain_call = isinstance(argument, tree.Call) and template.endswith(" of {}")
-        return _Grip.WORDY if is_plain_call else _Grip.SIGNED
+        return _Level.WORDY if is_plain_call else _Level.SIGNED
 
     def _extreme(self, key: str, args: Sequence[tree.Node]) -> _Phrase:
         fixed = [arg for arg in args if isinstance(arg, tree.Literal)]
         if len(args) == 2 and len(fixed) == 1:
-            other = self._at(args[args[0] is fixed[0]], _Grip.WORDY)
+            other = self._at(args[args[0] is fixed[0]], _Level.WORDY)
             bound = "at least" if key == "max" else "at most"
-            return _Phrase(say("{}, but {} {}", other, bound, self.value(fixed[0])), _Grip.CLAUSES)
+            return _Phrase(say("{}, but {} {}", other, bound, self.value(fixed[0])), _Level.CLAUSES)
         which = ("high" if key == "max" else "low") + ("er" if len(args) == 2 else "est")
-        items = series([self._at(arg, _Grip.SIGNED) for arg in args])
-        return _Phrase(say("the {} of {}", which, items), _Grip.WORDY)
+        items = series([self._at(arg, _Level.SIGNED) for arg in args])
+        return _Phrase(say("the {} of {}", which, items), _Level.WORDY)
 
     def _own_call(self, node: tree.Call) -> _Phrase:
         key = node.name.key
@@ -304,13 +305,13 @@ class Wording:
             title = Run(self.title(self.book.procedures[key].name.spelling), "strong")
             words = say("the result of {}", title)
             if not given:
-                return _Phrase(words, _Grip.WORDY)
-            return _Phrase(say("{}, with {}", words, series(given)), _Grip.CLAUSES)
+                return _Phrase(words, _Level.WORDY)
+            return _Phrase(say("{}, with {}", words, series(given)), _Level.CLAUSES)
         if isinstance(table := self.book.functions.get(key), tree.Table):
-            keys = series([self._at(arg, _Grip.SIGNED) for arg in node.arguments])
+            keys = series([self._at(arg, _Level.SIGNED) for arg in node.arguments])
             title = Run(self.title(table.name.spelling), "strong")
-            return _Phrase(say("the {} table's value for {}", title, keys), _Grip.WORDY)
-        grip = _Grip.WORDY if node.arguments[1:] else _Grip.CLAUSES
-        args = [self._at(arg, grip) for arg in node.arguments]
+            return _Phrase(say("the {} table's value for {}", title, keys), _Level.WORDY)
+        level = _Level.WORDY if node.arguments[1:] else _Level.CLAUSES
+        args = [self._at(arg, level) for arg in node.arguments]
         template = f"{{}}({', '.join(['{}'] * len(args))})"
-        return _Phrase(say(template, self.term(node.name), *args), _Grip.WORD)
+        return _Phrase(say(template, self.term(node.name), *args), _Level.WORD)

@@ -462,10 +462,10 @@ def test_refusals_and_failures_on_one_side_are_effects():
     old = edited(("    blow = ", rule.format(3)))
     attack = diff(("soak < 3", "soak < 2"), old=old, weapon="sword").effects[0]
     (case,) = attack.cases
-    assert (case.values, case.old_trouble) == (("chain_mail",), None)
-    assert (case.new_trouble, attack.refused) == (("refused", "Too heavy."), 1)
+    assert (case.values, case.old_failure) == (("chain_mail",), None)
+    assert (case.new_failure, attack.refused) == (("refused", "Too heavy."), 1)
     failing = diff(("hp -= taken", "hp -= taken + 0 * luck(armor.soak - 1)")).effects[0]
-    assert {(c.values[0], c.new_trouble.sort) for c in failing.cases} == {("leather", "fails")}
+    assert {(c.values[0], c.new_failure.sort) for c in failing.cases} == {("leather", "fails")}
 
 
 def test_a_required_input_is_asked_for_unless_its_values_can_be_listed():

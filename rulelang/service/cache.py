@@ -1,4 +1,4 @@
-"""The rulesets that requests have lately asked for, kept loaded."""
+"""The rulesets that requests have lately asked for, in a least-recently-used cache."""
 
 from collections.abc import Hashable, Mapping
 
@@ -19,20 +19,20 @@ UNNAMED = "<rules>"
 
 
 @frozen
-class _Kept:
+class _Entry:
     ruleset: Ruleset
     #: Each base that wasn't bundled: what named it, in which file, and its text then.
     bases: tuple[tuple[str, Source, str], ...]
     characters: int
 
 
-class Shelf:
+class RulesetCache:
     """Drops the longest unused once it holds too many, or too much text."""
 
     def __init__(self, limits: Limits, find_base: FindBase | None = None) -> None:
         self.limits = limits
         self._find_base = find_base
-        self._kept: dict[Hashable, _Kept] = {}
+        self._entries: dict[Hashable, _Entry] = {}
 
     def ruleset(self, request: Data) -> Ruleset:
         """The rules that a request names or holds, under its options."""
@@ -61,7 +61,7 @@ class Shelf:
             return plain.ruleset.with_options(options)
         spelled = repr(options)
         key = (plain.ruleset, spelled)
-        switched = self._kept.pop(key, None) or _Kept(
+        switched = self._entries.pop(key, None) or _Entry(
             plain.ruleset.with_options(options), (), plain.characters + len(spelled)
         )
         self._keep(key, switched)
@@ -76,9 +76,9 @@ class Shelf:
         bases = request.get("bases")
         return self._find_base if bases is None and self._find_base else _among(bases or {})
 
-    def _take(self, key: Hashable, find_base: FindBase) -> _Kept | None:
+    def _take(self, key: Hashable, find_base: FindBase) -> _Entry | None:
         """What was loaded before, unless one of its bases has changed since."""
-        kept = self._kept.pop(key, None)
+        kept = self._entries.pop(key, None)
         try:
             if kept and all(find_base(name, by).text == text for name, by, text in kept.bases):
                 return kept
@@ -86,7 +86,7 @@ class Shelf:
             pass  # loading again reports it, with its line
         return None
 
-    def _load(self, name: str, text: str | None, find_base: FindBase) -> _Kept:
+    def _load(self, name: str, text: str | None, find_base: FindBase) -> _Entry:
         bases = []
 
         def find_and_record(target: str, extender: Source) -> Source:
@@ -97,10 +97,10 @@ class Shelf:
         source = bundled_source(name) if text is None else Source(name, text)
         ruleset = load_source(name, source, find_and_record, self.limits)
         characters = sum(len(document.span.source.text) for document in ruleset.documents)
-        return _Kept(ruleset, tuple(bases), characters)
+        return _Entry(ruleset, tuple(bases), characters)
 
-    def _keep(self, key: Hashable, newest: _Kept) -> None:
-        kept = self._kept
+    def _keep(self, key: Hashable, newest: _Entry) -> None:
+        kept = self._entries
         kept[key] = newest
         # The last two stay, as they may be one file with and without its options.
         while len(kept) > 2 and (
