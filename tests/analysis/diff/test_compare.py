@@ -500,7 +500,7 @@ def test_what_a_limit_leaves_out_is_told_and_touched_entries_go_first():
     attack = diff(*edits, limits=Limits(cases=2)).effects[0]
     assert [case.values[0] for case in attack.cases] == ["plate", "plate"]
     assert "`cases`" in attack.not_compared[0]
-    found = diff(*edits, limits=Limits(work=12_000))
+    found = diff(*edits, limits=Limits(work=16_000))
     assert "`work`" in found.effects[0].not_compared[0] and "`work`" in found.examples.not_run
     assert moves(found.effects[1]) == {((), "bonus"): (Fraction(1, 2), 1)}
 
