@@ -91,14 +91,16 @@ class Fix:
     #: For text that an earlier release accepted: this gives the figures that it gave then.
     keeps_figures: bool = False
 
-    @classmethod
-    def replacing(cls, span: Span, text: str, keeps_figures: bool = False) -> Self:
-        title = f"Write `{shorten(' '.join(text.split()))}`" if text else f"Take out `{span.brief}`"
-        return cls(title, (Edit(span, text),), keeps_figures)
-
     def to_data(self) -> dict[str, Any]:
         edits = [edit.span.to_data() | {"text": edit.text} for edit in self.edits]
         return {"title": self.title, "keeps_figures": self.keeps_figures, "edits": edits}
+
+
+def write(span: Span, text: str, title: str = "Write {}") -> Fix:
+    """The last `{}` in the title stands for the new text."""
+    before, mark, after = title.rpartition("{}")
+    shown = f"`{shorten(' '.join(text[:400].split()))}`" if mark else ""
+    return Fix(before + shown + after, (Edit(span, text),))
 
 
 def edited(source: Source, edits: Iterable[Edit]) -> Source:
@@ -132,7 +134,7 @@ class Diagnostic:
         span = self.span
         if not span or not (close := nearest(name_key(span.text), known)):
             return self
-        fixes = tuple(Fix.replacing(span, name) for name in close)
+        fixes = tuple(write(span, name) for name in close)
         return evolve(self, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
 
     @property

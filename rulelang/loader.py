@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.diagnostics import Diagnostic, Fault, Fix, RuleError, Source, Span
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span, write
 from rulelang.engine.api.ruleset import Ruleset, build_ruleset
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import listing, nearest, shorten, suggestion
@@ -196,7 +196,7 @@ def _located(fault: Fault, line: tree.Heading) -> RuleError:
     error = fault.at(line.span)
     if fault.code == "no-such-base":
         near = nearest(line.text, bundled())
-        fixes = tuple(Fix.replacing(line.span, f'extends "{name}"') for name in near)
+        fixes = tuple(write(line.span, f'extends "{name}"') for name in near)
         error.diagnostics = tuple(evolve(found, fixes=fixes) for found in error.diagnostics)
     return error
 

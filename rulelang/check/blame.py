@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from rulelang.check.mistakes import Missing
+from rulelang.check.messages.base import Missing
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import name_key, shorten
 from rulelang.syntax import tree

@@ -3,9 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 
-from rulelang.check.merge import merge
-from rulelang.check.program import check_book
-from rulelang.check.session import Session, TooManyProblems
+from rulelang.check.driver import check_partly
 from rulelang.diagnostics import Fault, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.loader import load_source
@@ -47,10 +45,8 @@ class Analysis:
         if self.extends:
             with suppress(RuleError):
                 self._load_base(self.extends.span, limits)
-        session = Session(limits)
-        try:
-            program = check_book(document, merge(document, self._base, session), session)
-        except TooManyProblems:
+        program = check_partly(document, self._base, limits)
+        if not program:
             self.symbols = self.base_symbols
             return
         self.symbols = symbols_of(program)

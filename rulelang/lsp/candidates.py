@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from attrs import Factory, define
 
-from rulelang.check.functions import BUILT_IN
+from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.lsp import glossary
 from rulelang.lsp.cursor import CellPlace, Cursor
 from rulelang.lsp.symbols import PORTS, Symbol

@@ -7,7 +7,7 @@ from pathlib import Path
 from lsprotocol import types as lsp
 from lsprotocol.types import CompletionItemKind as Kind
 
-from rulelang.check.functions import BUILT_IN
+from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.diagnostics import Span
 from rulelang.loader import SUFFIX, bundled
 from rulelang.lsp import glossary

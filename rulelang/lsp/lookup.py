@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
-from rulelang.check.functions import BUILT_IN
+from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.diagnostics import RuleError, Span
 from rulelang.limits import Limits
 from rulelang.lsp import glossary

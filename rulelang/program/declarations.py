@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from rulelang.diagnostics import Diagnostic, Span
+from rulelang.program.info import ProcedureInfo
 from rulelang.program.merged import Declarations
 from rulelang.program.nodes import Constant, Expr, Formula, Procedure, Role, Slot, Table, Var
 from rulelang.program.types import Type
@@ -60,6 +61,12 @@ class Example:
     #: Where it says `expect refused`, if it does.
     refusal: Span | None
 
+    @property
+    def expected(self) -> list[Expr]:
+        """All that its expectations work out."""
+        subjects = [probe.subject for each in self.expectations for probe in each.probes]
+        return [each.condition for each in self.expectations] + subjects
+
 
 @frozen(eq=False)
 class Vocabulary:
@@ -85,9 +92,12 @@ class Program:
     constants: tuple[Constant | Table, ...]
     procedures: Mapping[str, Procedure]
     examples: tuple[Example, ...]
-    warnings: tuple[Diagnostic, ...]
+    info: Mapping[str, ProcedureInfo] = field(repr=False)
+    #: The ("value", key), ("function", key) and ("built-in", name) that something refers to.
+    used: frozenset[tuple[str, str]] = field(repr=False)
     #: Each name that a formula or assignment uses, for editors.
     uses: tuple[Use, ...] = field(repr=False)
+    warnings: tuple[Diagnostic, ...] = ()
 
 
 @frozen(eq=False)

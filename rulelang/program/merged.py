@@ -48,6 +48,12 @@ class Procedure:
     steps: tuple[tree.Step, ...] = ()
     modifiers: dict[str, Modifier] = Factory(dict)
 
+    @property
+    def statements(self) -> list[tree.Statement]:
+        """The outermost ones of its steps, and then of its modifiers."""
+        modifiers = [modifier.declaration.body for modifier in self.modifiers.values()]
+        return [each for body in (*(s.body or () for s in self.steps), *modifiers) for each in body]
+
 
 @define
 class Declarations:

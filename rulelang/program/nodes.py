@@ -33,6 +33,13 @@ class Const:
 
 
 @define(eq=False)
+class BareDice(Const):
+    """Dice that are written with one `!`."""
+
+    node: tree.DiceLiteral
+
+
+@define(eq=False)
 class Var:
     type: Type
     #: The author's spelling; empty for a value that only the compiler knows of.

@@ -1,4 +1,4 @@
-"""Hints that are made of their fixes, so that the text to write is said once."""
+"""Builds fixes, and hints that are made of them, so that the text to write is said once."""
 
 import re
 from collections.abc import Iterable
@@ -6,12 +6,15 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from rulelang.diagnostics import LINE_BREAK, Diagnostic, Edit, Fix, Span
-from rulelang.names import listing, nearest, shorten
+from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, Span, write
+from rulelang.names import listing, nearest
+from rulelang.syntax.tokens import RESERVED
 
 D = TypeVar("D", bound=Diagnostic)
 #: A sentence of a hint, or a fix, whose title is its sentence. None says nothing.
 Advice = str | Fix | None
+_CLOSERS = re.compile(r"(?:(?:\s|#[^\r\n]*+)*+\))*")
+_INNERMOST = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
 def advised(problem: D, *advice: Advice) -> D:
@@ -27,15 +30,8 @@ def without(problem: D, fixes: Iterable[Fix]) -> D:
     return problem
 
 
-def mistake(code: str, message: str, span: Span, *advice: Advice) -> Diagnostic:
+def error(code: str, message: str, span: Span, *advice: Advice) -> Diagnostic:
     return advised(Diagnostic(code, message, span), *advice)
-
-
-def write(span: Span, text: str, title: str = "Write {}") -> Fix:
-    """The last `{}` in the title stands for the new text."""
-    before, mark, after = title.rpartition("{}")
-    shown = f"`{shorten(' '.join(text[:400].split()))}`" if mark else ""
-    return Fix(before + shown + after, (Edit(span, text),))
 
 
 def write_word(span: Span, word: str, title: str = "Write {}") -> Fix:
@@ -91,3 +87,37 @@ def new_line(span: Span, deeper: bool = False) -> str:
     found, line = LINE_BREAK.search(span.source.text), span.source.line(span.line)
     indent = line[: len(line) - len(line.lstrip())]
     return (found[0] if found else "\n") + indent + ("\t" if "\t" in indent else "  ") * deeper
+
+
+def keeping(fix: Fix) -> Fix:
+    """Marks the spelling of what the text meant before it was refused."""
+    return evolve(fix, keeps_figures=True)
+
+
+def after_formula(span: Span) -> Span:
+    """The place after a line's formula. Its span leaves out any brackets around the whole."""
+    closers = _CLOSERS.match(span.source.text, span.end)
+    end = closers.end() if closers else span.end
+    return Span(span.source, end, end)
+
+
+def called(function: str, span: Span, title: str = "Write {}") -> Fix:
+    return write(span, f"{function}({span.text})", title)
+
+
+def operand(span: Span) -> str:
+    """The text, in brackets unless a sign or `[` after it would apply to all of it."""
+    outside = span.text
+    for _ in range(3):
+        outside = _INNERMOST.sub("", outside)
+    return span.text if re.fullmatch(r"[\w.%!]*", outside) else f"({span.text})"
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def is_free_name(key: str) -> bool:
+    """Whether something new could be called this, as far as the syntax goes."""
+    is_dice = re.fullmatch(r"d([0-9]+|f)([kd][hl]?[0-9]*)*", key)
+    return key.isidentifier() and key not in RESERVED and not is_dice

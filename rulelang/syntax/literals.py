@@ -6,7 +6,7 @@ from fractions import Fraction
 from rulelang.diagnostics import Span
 from rulelang.names import composed
 from rulelang.syntax import messages, tree
-from rulelang.syntax.fixes import mistake
+from rulelang.syntax.fixes import error
 
 _DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
 _SUFFIX = re.compile(r"(!+|k[hl]?|d[hl]?)([0-9]*)")
@@ -44,7 +44,7 @@ def _drops_every_die(span: Span, suffix: int) -> messages.Miswritten:
     """Some rollers read `1d4d6` as a d4's worth of d6s."""
     number, die = span.text[:-suffix], span.text[-suffix:]
     return messages.Miswritten(
-        mistake(
+        error(
             "drops-every-die",
             f"The second `d` of `{span.brief}` drops the lowest dice, which here is all of them.",
             span,

@@ -5,8 +5,8 @@ import unicodedata
 from decimal import Decimal
 from fractions import Fraction
 
-from rulelang.diagnostics import Diagnostic, RuleError, Span
-from rulelang.syntax.fixes import Advice, mistake, write
+from rulelang.diagnostics import Diagnostic, RuleError, Span, write
+from rulelang.syntax.fixes import Advice, error
 from rulelang.syntax.tokens import CLOSER_OF, Token
 
 NO_POWERS = "There is no power sign. Give the value a name, and multiply, as in `x * x`."
@@ -102,12 +102,12 @@ def digit_dice(span: Span, faces: str) -> Miswritten:
     if rest:
         advice = [f"Say which, as in `{digits}` or `die(1 to {faces})`."]
     message = f"`{span.brief}` means different things in different games."
-    return Miswritten(mistake("digit-dice", message, span, *advice))
+    return Miswritten(error("digit-dice", message, span, *advice))
 
 
 def die_without_sides(span: Span) -> Miswritten:
     fix = write(span, "0d6", "For no dice at all, write {}")
-    return Miswritten(mistake("dice-without-sides", "A die needs at least one side.", span, fix))
+    return Miswritten(error("dice-without-sides", "A die needs at least one side.", span, fix))
 
 
 def odd_name(span: Span) -> Miswritten:
@@ -117,7 +117,7 @@ def odd_name(span: Span) -> Miswritten:
     elif span.text[-1] in "²³":
         advice = NO_POWERS
     message = f"I can't read `{span.brief}` as a name or a number."
-    return Miswritten(mistake("unreadable-name", message, span, advice))
+    return Miswritten(error("unreadable-name", message, span, advice))
 
 
 def with_fraction_sign(text: str) -> str | None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from typing import assert_never
 
 from attrs import field, frozen
 
@@ -408,3 +409,19 @@ def as_operand(node: Node) -> str:
     is_negation = isinstance(node, Unary) and node.operator == "not"
     is_loose = is_negation or isinstance(node, Binary | Conditional)
     return f"({node.span.text})" if is_loose else node.span.text
+
+
+def assignments_in(body: Iterable[Statement]) -> Iterator[Assignment]:
+    """At any depth, in the order written."""
+    for statement in body:
+        match statement:
+            case Assignment():
+                yield statement
+            case If():
+                yield from assignments_in(statement.then + statement.otherwise)
+            case Loop():
+                yield from assignments_in(statement.body)
+            case Stop() | Require():
+                pass
+            case _:
+                assert_never(statement)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from small_rules import value
 
-from rulelang.check.functions import BUILT_IN
+from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.syntax.tokens import RESERVED
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.analysis.work import switch
-from rulelang.check.examples import fixed_draws
+from rulelang.check.declarations.examples import fixed_draws
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.api.pipeline import Pipeline
 from rulelang.engine.api.ruleset import Ruleset

@@ -6,7 +6,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from rulelang.analysis.examples import run_examples
-from rulelang.check.program import check_document
+from rulelang.check.driver import check_document
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError, Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter

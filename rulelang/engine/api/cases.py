@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from rulelang.check.mistakes.examples import fight_without_until
+from rulelang.check.messages.examples import fight_without_until
 from rulelang.diagnostics import Fault, LimitError, RuleError, Span
 from rulelang.engine.api.fight import Fight
 from rulelang.engine.api.variants import Variants

@@ -8,7 +8,7 @@ from copy import copy
 from itertools import islice
 from typing import Any
 
-from rulelang.check.examples import fixed_draws
+from rulelang.check.declarations.examples import fixed_draws
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.cases import Case
 from rulelang.engine.api.variants import Variants

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from rulelang.check.blame import blame
-from rulelang.check.program import check_document
+from rulelang.check.driver import check_document
 from rulelang.diagnostics import Diagnostic, RuleError, Source
 from rulelang.engine.api.pipeline import Pipeline
 from rulelang.engine.instance.instance import Instance

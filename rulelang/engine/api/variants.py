@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import evolve
 
-from rulelang.check.examples import fixed_draws
+from rulelang.check.declarations.examples import fixed_draws
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering, Path
 from rulelang.engine.ir.nodes import Routine

@@ -11,8 +11,8 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any, NoReturn
 
-from rulelang.check.explosions import refuse_bare_explosions
-from rulelang.check.program import check_cell
+from rulelang.check.driver import check_cell
+from rulelang.check.lints.explosions import refuse_bare_explosions
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
 from rulelang.dice import building
 from rulelang.engine.codegen import runtime

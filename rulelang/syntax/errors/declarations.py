@@ -1,8 +1,8 @@
 """Mistakes in the form of one sort of declaration or statement."""
 
-from rulelang.diagnostics import Diagnostic, Fix, Span
+from rulelang.diagnostics import Diagnostic, Fix, Span, write
 from rulelang.syntax.errors.site import SHAPES, SLOTS, TYPES, ErrorSite, model
-from rulelang.syntax.fixes import Advice, across, end_of, take_out, write, write_word
+from rulelang.syntax.fixes import Advice, across, end_of, take_out, write_word
 from rulelang.syntax.tokens import HEADINGS
 
 

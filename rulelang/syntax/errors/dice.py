@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from rulelang.diagnostics import Diagnostic, Span
+from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.errors.site import ErrorSite, touch
-from rulelang.syntax.fixes import Advice, mistake, write
+from rulelang.syntax.fixes import Advice, error
 
 #: What one way of reading the dice does, and how that is written here.
 Reading = tuple[str, str]
@@ -53,7 +53,7 @@ def foreign_dice(start: Span) -> Diagnostic | None:
 
 
 def _unreadable(span: Span, *advice: Advice) -> Diagnostic:
-    return mistake("dice-notation", f"I can't read the dice `{span.brief}`.", span, *advice)
+    return error("dice-notation", f"I can't read the dice `{span.brief}`.", span, *advice)
 
 
 def _with_other_letter(count: int, letter: str, number: int) -> list[Reading]:

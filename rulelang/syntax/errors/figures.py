@@ -3,9 +3,9 @@
 import re
 from fractions import Fraction
 
-from rulelang.diagnostics import Diagnostic, Span
+from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.errors.site import ErrorSite
-from rulelang.syntax.fixes import Advice, write
+from rulelang.syntax.fixes import Advice
 from rulelang.syntax.messages import NO_POWERS, as_operand, with_fraction_sign
 
 _THOUSANDS = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 
-from rulelang.diagnostics import Diagnostic, Span
+from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import (
     ENDS_FORMULA,
@@ -13,7 +13,7 @@ from rulelang.syntax.errors.site import (
     ErrorSite,
     touch,
 )
-from rulelang.syntax.fixes import Advice, across, take_out, write, write_word
+from rulelang.syntax.fixes import Advice, across, take_out, write_word
 from rulelang.syntax.messages import NO_POWERS
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
 

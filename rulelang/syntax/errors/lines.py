@@ -1,6 +1,6 @@
 """Mistakes in how a line starts, and in which block it stands."""
 
-from rulelang.diagnostics import Diagnostic
+from rulelang.diagnostics import Diagnostic, write
 from rulelang.names import listing, nearest
 from rulelang.syntax.errors.conditions import negated
 from rulelang.syntax.errors.site import (
@@ -12,7 +12,7 @@ from rulelang.syntax.errors.site import (
     ErrorSite,
     touch,
 )
-from rulelang.syntax.fixes import Advice, across, end_of, new_line, start_of, take_out, write
+from rulelang.syntax.fixes import Advice, across, end_of, new_line, start_of, take_out
 from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS
 
 _HOMES = {

@@ -1,9 +1,9 @@
 """Lines that the grammar would take for something that wasn't meant. Each is tried for these."""
 
-from rulelang.diagnostics import Diagnostic, Span
+from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import shorten
 from rulelang.syntax.errors.site import SHAPES, ErrorSite, touch
-from rulelang.syntax.fixes import across, mistake, write
+from rulelang.syntax.fixes import across, error
 from rulelang.syntax.layout import Line
 
 
@@ -21,10 +21,10 @@ def _two_word_heading(line: Line) -> Diagnostic | None:
     if len(heading) < 2 or heading[0].word in SHAPES:
         return None
     message = "Rows can't go under this heading."
-    misspelt = mistake("misplaced-rows", message, heading[0].span).suggesting(["table"])
+    misspelt = error("misplaced-rows", message, heading[0].span).suggesting(["table"])
     if misspelt.fixes:
         return misspelt
-    return mistake(
+    return error(
         "misplaced-rows",
         message,
         across(heading[0].span, heading[-1].span),

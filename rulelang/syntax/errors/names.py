@@ -2,9 +2,9 @@
 
 from itertools import takewhile
 
-from rulelang.diagnostics import Diagnostic
+from rulelang.diagnostics import Diagnostic, write
 from rulelang.syntax.errors.site import SLOTS, TYPES, ErrorSite
-from rulelang.syntax.fixes import across, write
+from rulelang.syntax.fixes import across
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
 #: The words that come just before a new name, and those that may follow one.

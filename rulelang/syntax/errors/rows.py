@@ -3,10 +3,10 @@
 import csv
 import re
 
-from rulelang.diagnostics import Diagnostic, Edit, Fix, Span
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import shorten
 from rulelang.syntax.errors.site import SHAPES, ErrorSite
-from rulelang.syntax.fixes import Advice, mistake, write, write_word
+from rulelang.syntax.fixes import Advice, error, write_word
 from rulelang.syntax.layout import Line
 
 #: What may stand between cells in place of pipes, and what to say of it.
@@ -39,7 +39,7 @@ def unpiped_row(line: Line) -> Diagnostic | None:
     advice: Advice = f"{rule}, as in:\n  | name | soak |"
     if edits:
         advice = Fix(f"{rule}: `{shorten(edits[0].text)}`", edits)
-    return mistake("row-without-pipes", _SEPARATORS[separator], line.span, advice)
+    return error("row-without-pipes", _SEPARATORS[separator], line.span, advice)
 
 
 def _with_pipes(first: Span, separator: str) -> tuple[Edit, ...]:

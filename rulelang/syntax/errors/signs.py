@@ -5,10 +5,10 @@ import unicodedata
 
 from attrs import evolve
 
-from rulelang.diagnostics import Diagnostic, Edit, Span
+from rulelang.diagnostics import Diagnostic, Edit, Span, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_OPERAND, ENDS_PRODUCT, ErrorSite, touch
-from rulelang.syntax.fixes import Advice, across, end_of, new_line, take_out, write, write_word
+from rulelang.syntax.fixes import Advice, across, end_of, new_line, take_out, write_word
 from rulelang.syntax.messages import NO_POWERS
 from rulelang.syntax.tokens import RESERVED
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from attrs import frozen
 
-from rulelang.diagnostics import Diagnostic, Span
+from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.feeder import Feeder, Saved
-from rulelang.syntax.fixes import Advice, across, end_of, mistake, write
+from rulelang.syntax.fixes import Advice, across, end_of, error
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, HEADINGS, Token
 
@@ -186,7 +186,7 @@ class ErrorSite:
         return self.accepts("NAME") and not self.accepts("NUMBER")
 
     def say(self, code: str, message: str, *advice: Advice, at: Span | None = None) -> Diagnostic:
-        return mistake(code, message, at or self.token.span, *advice)
+        return error(code, message, at or self.token.span, *advice)
 
     def colon_needed(self) -> Diagnostic:
         end = end_of(self.before.span)

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 import rulelang
 from rulelang import shipped
-from rulelang.check.functions import BUILT_IN
+from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.report.document.blocks import Bullets, Section, Table, plain
 from rulelang.report.document.html import as_html
 from rulelang.report.document.markdown import as_markdown

@@ -1,0 +1,1 @@
+"""Checks values, tables, formulas, kinds, procedures and examples."""

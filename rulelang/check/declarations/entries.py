@@ -1,0 +1,183 @@
+"""Kinds, and the value of each field of each entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from rulelang.check import messages
+from rulelang.check.expressions import percentages, slots
+from rulelang.check.expressions.cells import written_value
+from rulelang.check.expressions.dispatch import ExpressionChecker
+from rulelang.check.resolution.context import Abandoned
+from rulelang.check.resolution.symbols import SymbolTable
+from rulelang.diagnostics import Span
+from rulelang.program import merged
+from rulelang.program.declarations import Kind
+from rulelang.program.nodes import Apply, Constant, EntryRef, Expr, FieldRef, Formula, Slot, Var
+from rulelang.program.traversal import walk
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+
+#: Checking and working out one field of one entry costs about as much as this many parts.
+_PARTS_A_VALUE = 3
+
+
+class _FieldChecker(ExpressionChecker):
+    """Names the other fields: as values of one entry, or in a default, as parameters."""
+
+    def __init__(self, entries: Entries, kind: str, field: str, entry: int | None) -> None:
+        super().__init__(entries.symbols)
+        self.entries, self.kind, self.field, self.entry = entries, kind, field, entry
+        self.fields = self.symbols.declared.kinds[kind].fields
+        self.parameters: dict[str, Var] = {}
+
+    def own_names(self) -> Iterable[str]:
+        return self.fields
+
+    def owns(self, key: str) -> bool:
+        # A field's own name can only mean something else: an option, say, or a member.
+        others = key in self.symbols.declared.values or key in self.symbols.vocabulary.owners
+        return key in self.fields and not (key == self.field and others)
+
+    def holds_text(self, name: tree.Node) -> bool:
+        is_own = isinstance(name, tree.Name) and name.key == self.field and self.owns(name.key)
+        return not is_own and super().holds_text(name)
+
+    def own_value(self, name: tree.Name) -> Expr:
+        found: Expr
+        if self.entry is None:
+            field_type = self.entries.field(self.kind, name.key).type
+            found = self.parameters.setdefault(name.key, Var(field_type, name.spelling))
+        elif name.key == self.field:
+            entry = self.symbols.vocabulary.types[self.kind].members[self.entry]
+            like = self.symbols.declared.entries[self.kind][entry.key].like
+            self.context.fail(messages.entries.field_reads_itself(name, like))
+        else:
+            found = self.entries.value(self.kind, self.entry, name.key)
+        self.note_use(name, self.fields[name.key].name, "field", found.type)
+        return found
+
+
+class Entries:
+    def __init__(self, symbols: SymbolTable) -> None:
+        self.symbols, self.context, self.declared = symbols, symbols.context, symbols.declared
+        self._defaults: dict[str, dict[str, tuple[Formula, tuple[str, ...]]]] = {}
+        self._written: dict[tuple[str, str], dict[str, merged.Written]] = {}
+        #: The entries whose `like` leads nowhere, which has been reported.
+        self._unlike: set[tuple[str, str]] = set()
+        self._field_positions = {
+            key: {field: position for position, field in enumerate(kind.fields)}
+            for key, kind in self.declared.kinds.items()
+        }
+
+    def check_kind(self, key: str) -> Kind:
+        each, owner = self.context.each, self._type(key)
+        names = self.declared.kinds[key].fields
+
+        def entry(position: int) -> tuple[Constant, ...]:
+            self._check_field_names(key, owner.members[position].key)
+            return tuple(each(lambda field: self.value(key, position, field), names))
+
+        with suppress(Abandoned):  # the entries' other fields may have mistakes of their own
+            each(lambda field: self.field(key, field), names)
+        entries = tuple(each(entry, range(len(owner.members))))
+        fields = [self.field(key, field) for field in names]
+        by_key = {field.key: field for field in fields}
+        return Kind(owner, by_key, self._defaults.get(key, {}), entries)
+
+    def field(self, kind: str, key: str) -> Slot:
+        node = self.declared.kinds[kind].fields[key]
+
+        def check() -> Slot:
+            checker = _FieldChecker(self, kind, key, None)
+            slot = slots.check_slot(checker, node, f"kind {kind}")
+            bounds = [bound for bound in (slot.low, slot.high) if bound]
+            if any(part in checker.parameters.values() for part in walk(*bounds)):
+                self.context.fail(messages.declarations.field_bound_reads_field(node.name))
+            if slot.default:
+                parameters = checker.parameters
+                formula = self.symbols.measured(tuple(parameters.values()), slot.default, node.span)
+                self._defaults.setdefault(kind, {})[key] = formula, tuple(parameters)
+            return slot
+
+        return self.context.once(("field", kind, key), node.name, check)
+
+    def read_field(self, owner: Expr, key: str, span: Span) -> Expr:
+        kind = owner.type.name
+        if isinstance(owner, EntryRef):
+            return self.value(kind, owner.position, key)
+        slot = self.field(kind, key)
+        # It could be any entry, so each one's value must be worked out first.
+        self.context.once(
+            ("column", kind, key),
+            slot.name,
+            lambda: self.context.each(
+                lambda position: self.value(kind, position, key), range(len(owner.type.members))
+            ),
+        )
+        return FieldRef(slot.type, (owner,), span, self._field_positions[kind][key])
+
+    def value(self, kind: str, position: int, key: str) -> Constant:
+        entry = self._type(kind).members[position]
+        written = self._written_fields(kind, entry.key).get(key)
+        label = f"{entry.key}.{key}"
+        name = tree.Name(written.field.span if written else entry.span, label, label)
+
+        def check() -> Constant:
+            self.context.count_part(name.span, _PARTS_A_VALUE)
+            slot = self.field(kind, key)
+            checker, what = _FieldChecker(self, kind, key, position), f"`{slot.name.spelling}`"
+            source = written and written.value
+            if isinstance(source, tree.Cell):
+                value = written_value(checker, source, slot.type, what)
+            elif source:
+                value = checker.expect(source, slot.type, what)
+            elif slot.default:
+                formula, needs = self._defaults[kind][key]
+                args = tuple(self.value(kind, position, other) for other in needs)
+                value = Apply(slot.type, args, name.span, formula)
+            else:
+                self.context.fail(messages.entries.field_missing(entry, slot.name))
+            if source:
+                percentages.note_value(self.context, slot.name, source)
+            span = source.span if source else entry.span
+            constant = Constant(slot.type, label, slot.bounded(value, span), span, "field")
+            self.symbols.constants.append(constant)
+            return constant
+
+        return self.context.once(("entry", kind, position, key), name, check)
+
+    def _type(self, kind: str) -> Type:
+        return self.symbols.vocabulary.types[kind]
+
+    def _check_field_names(self, kind: str, key: str) -> None:
+        self._written_fields(kind, key)
+        fields = self.declared.kinds[kind].fields
+        for written in self.declared.entries[kind][key].written.values():
+            if written.field.key not in fields:
+                self.context.fail(messages.values.unknown_field(written.field, kind, fields))
+
+    def _written_fields(self, kind: str, key: str) -> dict[str, merged.Written]:
+        """An entry's own fields, over those of the entries that it is `like`."""
+        entries, known = self.declared.entries[kind], self._written
+        chain: dict[str, merged.Entry] = {}
+        link: str | None = key
+        while link and (kind, link) not in known:
+            if (kind, link) in self._unlike:
+                raise Abandoned
+            entry = chain[link] = entries[link]
+            link = entry.like.key if entry.like else None
+            if entry.like and (link in chain or link not in entries):
+                self._unlike.update((kind, name) for name in chain)
+                names = [member.name for member in chain.values()]
+                self.context.fail(
+                    messages.entries.like_cycle(names[list(chain).index(entry.like.key) :])
+                    if link in chain
+                    else messages.entries.unknown_like(entry.like, kind, entries)
+                )
+        inherited = known[kind, link] if link else {}
+        for name, entry in reversed(chain.items()):
+            self.context.count_part(entry.name.span)
+            inherited = known[kind, name] = inherited | entry.written
+        return inherited

@@ -1,0 +1,286 @@
+"""Examples: what they give, what they fix, and what they expect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from rulelang.check import messages
+from rulelang.check.expressions import collections
+from rulelang.check.expressions.dispatch import ExpressionChecker
+from rulelang.check.resolution.symbols import SymbolTable
+from rulelang.check.statements.locals import LocalChecker
+from rulelang.diagnostics import Fault, Span
+from rulelang.program import types
+from rulelang.program.declarations import Example, Expectation, Probe
+from rulelang.program.info import Local
+from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Slot, Var
+from rulelang.program.opcodes import COMPARISONS
+from rulelang.program.traversal import walk
+from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
+from rulelang.syntax import tree
+from rulelang.syntax.lexer import Allowance, tokenize
+
+
+def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Roll | Invoke]:
+    """The calls that a `rolled` name leads through, and last the roll that it fixes."""
+    found: list[Roll | Invoke] = []
+    inside: Procedure | None = procedure
+    for key in path:
+        draw = inside and inside.fixable.get(key)
+        if not draw:
+            several = inside.unfixable.get(key, 0) if inside else 0
+            raise messages.examples.unfixable(".".join(path), several, _fixable_names(procedure))
+        found.append(draw)
+        inside = draw.procedure if isinstance(draw, Invoke) else None
+    if inside or not found:
+        raise messages.examples.unfixable(".".join(path), 0, _fixable_names(procedure))
+    return found
+
+
+def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:
+    names: list[str] = []
+    for key, draw in procedure.fixable.items():
+        if len(names) < most:
+            called = draw.procedure if isinstance(draw, Invoke) else None
+            names += [f"{key}.{name}" for name in _fixable_names(called, most)] if called else [key]
+    return names
+
+
+class _ExpectChecker(LocalChecker):
+    """Reads the procedure's values as they stand at its end."""
+
+    def __init__(
+        self,
+        symbols: SymbolTable,
+        procedure: Procedure,
+        example: tree.Example,
+        fight: tuple[Var, Var] | None,
+    ) -> None:
+        super().__init__(symbols)
+        self.procedure, self.example, self.fight = procedure, example, fight
+        self.probes: list[Probe] = []
+        self._probing = False
+        if not fight:
+            ended = symbols.procedure(procedure.name.key)
+            self.locals, self.assigned = dict(ended.locals), ended.set_at_end
+            self.loop_items = dict(ended.loop_items)
+
+    def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
+        return Known(var.type, (var,), name.span, var.name)
+
+    def explain_unknown(self, name: tree.Name) -> None:
+        if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
+            self.context.fail(messages.examples.fight_expectation(name.span))
+        if name.key in ("rounds", "ending"):
+            tokens = tokenize(self.example.span, Allowance(self.context.limits))
+            colon = next(token.span for token in tokens if token.word == ":")
+            self.context.fail(messages.examples.not_a_fight(name, colon))
+        super().explain_unknown(name)
+
+    def own_call(self, node: tree.Call) -> Expr | None:
+        how = node.name.key
+        if how in self.symbols.declared.functions:
+            return None
+        if how in ("average", "chance") and len(node.arguments) == 1:
+            is_result = self.check(node.arguments[0]).type.form != "dice"
+            if is_result:
+                self.context.fail(messages.examples.wrong_probe(node))
+        if how not in ("mean", "odds"):
+            return None
+        if len(node.arguments) != 1:
+            self.context.fail(
+                messages.calls.argument_count(
+                    node, "mean(x)" if how == "mean" else "odds(condition)"
+                )
+            )
+        if self._probing or self.loops:
+            self.context.fail(messages.examples.nested_probe(node.name))
+        outer, self._probing = dict(self.bound), True
+        for key, var in zip(("rounds", "ending"), self.fight or (), strict=False):
+            self.bound[key] = tree.Name(node.span, key, key), var
+        try:
+            subject = self.check(node.arguments[0], FLAG if how == "odds" else NUMBER)
+        finally:
+            self.bound, self._probing = outer, False
+        span = node.arguments[0].span
+        if how == "odds":
+            subject = self.convert(subject, FLAG, span)
+        elif subject.type == FLAG:
+            self.context.fail(messages.examples.mean_of_flag(node))
+        elif not subject.type.is_numeric:
+            self.context.fail(messages.values.wrong_type(span, subject.type, NUMBER))
+        horizons = self._horizons(node, subject, *self.fight) if self.fight else ()
+        kind: Literal["mean", "odds"] = "mean" if how == "mean" else "odds"
+        self.probes.append(Probe(Var(NUMBER, node.span.brief), kind, subject, node.span, horizons))
+        return self.probes[-1].var
+
+    def _horizons(
+        self, node: tree.Call, subject: Expr, rounds: Var, ending: Var
+    ) -> tuple[Expr, ...]:
+        """A fight has no last round, so `rounds` may only be compared with fixed numbers."""
+        if node.name.key == "mean":
+            if subject is not rounds:
+                self.context.fail(messages.examples.fight_expectation(node.span))
+            return ()
+        labels = [known.label for known in self.procedure.endings]
+        found: list[Expr] = []
+        for part in walk(subject):
+            if not isinstance(part, Op):
+                continue
+            others = [arg for arg in part.args if arg is not rounds]
+            if ending in part.args:
+                for text in walk(*others):
+                    if isinstance(text, Const) and text.type == TEXT and text.value not in labels:
+                        self.context.fail(
+                            messages.examples.unknown_ending(part.span, text.value, labels)
+                        )
+            if rounds in part.args:
+                compared = part.name in COMPARISONS or part.name in ("between", "in")
+                varying = [p for p in walk(*others) if isinstance(p, Var)]
+                if not compared or any(var not in self._given_vars() for var in varying):
+                    self.context.fail(messages.examples.fight_expectation(part.span))
+                found += others
+        return tuple(found)
+
+    def _given_vars(self) -> list[Expr]:
+        return [var for _, var in self.bound.values()]
+
+
+def check_example(symbols: SymbolTable, node: tree.Example) -> Example:
+    context, procedures = symbols.context, symbols.declared.procedures
+    key = node.procedure.key if node.procedure else next(iter(procedures), "")
+    if key not in procedures:
+        context.fail(messages.examples.unknown_procedure(node, procedures))
+    procedure = symbols.procedure(key).procedure
+    if node.fight and not procedure.endings:
+        context.fail(
+            messages.examples.located(
+                messages.examples.fight_without_until(procedure.name.spelling), node.span
+            )
+        )
+    return _ExampleChecker(symbols, procedure, node).check()
+
+
+class _ExampleChecker:
+    def __init__(self, symbols: SymbolTable, procedure: Procedure, node: tree.Example) -> None:
+        self.symbols, self.context = symbols, symbols.context
+        self.procedure, self.node = procedure, node
+        self.settable: dict[str, Slot] = {
+            **symbols.options,
+            **{port.key: port for port in procedure.with_role("input", "track")},
+        }
+        self.setup = ExpressionChecker(symbols)
+        self.fight = (Var(WHOLE, "rounds"), Var(TEXT, "ending")) if node.fight else None
+        self.named: set[str] = set()
+        self.sweeps: list[tuple[str, Var, Expr]] = []
+        self.given: list[tuple[tree.Name, Expr]] = []
+        self.rolled: list[tuple[str, tuple[Expr, ...], Span]] = []
+        self.expectations: list[Expectation] = []
+        self.refusal: Span | None = None
+
+    def check(self) -> Example:
+        node, context = self.node, self.context
+        context.each(self._sweep, [line for line in node.lines if isinstance(line, tree.Sweep)])
+        context.each(self._line, node.lines)
+        heading = Span(node.span.source, node.span.start, node.span.start + len("example"))
+        missing = [s for s in self.settable.values() if not s.default and s.key not in self.named]
+        if missing:
+            context.fail(messages.examples.example_lacks_inputs(heading, missing))
+        if self.refusal and self.expectations:
+            context.fail(messages.examples.refused_and_more(self.expectations[0].span))
+        if not self.expectations and not self.refusal:
+            context.fail(messages.examples.nothing_expected(heading))
+        return Example(
+            node.title,
+            heading,
+            self.procedure,
+            self.fight,
+            tuple(self.sweeps),
+            tuple(self.given),
+            tuple(self.rolled),
+            tuple(self.expectations),
+            self.refusal,
+        )
+
+    def _claim(self, key: str, name: tree.Name) -> None:
+        if key in self.named:
+            self.context.fail(messages.lists.given_twice(name))
+        self.named.add(key)
+
+    def _slot(self, name: tree.Name) -> Slot:
+        slot = self.settable.get(name.key)
+        if not slot:
+            if name.key in self.procedure.fixable:
+                self.context.fail(messages.examples.given_roll(name))
+            if name.key in self.procedure.ports:
+                self.context.fail(messages.examples.given_output(name))
+            self.context.fail(
+                messages.calls.unknown_port(name, self.procedure.name, "input", self.settable)
+            )
+        self.setup.note_use(name, slot.name, slot.role, slot.type)
+        return slot
+
+    def _sweep(self, node: tree.Sweep) -> None:
+        name, checker = node.name, ExpressionChecker(self.symbols)
+        self._claim(name.key, name)
+        if node.values and name.key not in self.settable:
+            # Any other name is the example's own, so it must be used and must hide nothing.
+            uses = sum(part == name for part in tree.walk(self.node) if isinstance(part, tree.Name))
+            if uses < 2 or name.key in self.symbols.procedure(self.procedure.name.key).locals:
+                self._slot(name)
+            values = collections.items_of(checker, node.values)
+        elif node.values:
+            wanted = types.list_of(self._slot(name).type)
+            found = collections.items_of(checker, node.values, wanted)
+            values = checker.convert(found, wanted, node.values.span)
+        elif (found_type := self._slot(name).type) == FLAG:
+            values = Const(types.list_of(FLAG), (False, True))
+        elif found_type.is_named:
+            values = collections.members_of(checker, found_type, node.span)
+        else:
+            self.context.fail(messages.examples.every_needs_values(name))
+        if not values.type.is_settled:
+            self.context.fail(messages.lists.always_empty(node.span))
+        var = Var(values.type.inner, name.spelling)
+        self.setup.bound[name.key] = name, var
+        self.sweeps.append((name.key, var, values))
+
+    def _line(self, node: tree.Node) -> None:
+        if isinstance(node, tree.Binding):
+            slot = self._slot(node.name)
+            self._claim(slot.key, node.name)
+            value = self.setup.expect(node.value, slot.type, f"`{node.name.spelling}`")
+            self.given.append((node.name, value))
+        elif isinstance(node, tree.FixedRoll):
+            path = ".".join(name.key for name in node.path)
+            self._claim(f"rolled {path}", node.path[-1])
+            try:
+                roll = fixed_draws(self.procedure, path.split("."))[-1]
+            except Fault as fault:
+                if path in self.settable:
+                    self.context.fail(messages.examples.rolled_input(node.path[0]))
+                lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
+                fixable = _fixable_names(self.procedure)
+                self.context.fail(
+                    messages.examples.unknown_roll(fault, node.path, lacking, fixable)
+                )
+            results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
+            self.rolled.append((path, tuple(results), node.span))
+        elif isinstance(node, tree.Expectation):
+            checker = _ExpectChecker(self.symbols, self.procedure, self.node, self.fight)
+            checker.bound = {
+                key: bound
+                for key, bound in self.setup.bound.items()
+                if not checker.owns(key) and key not in self.symbols.options
+            }
+            is_refusal = isinstance(node.condition, tree.Name) and node.condition.key == "refused"
+            if is_refusal and not checker.has_value("refused"):
+                self.refusal = node.condition.span
+                return
+            condition = checker.condition(node.condition)
+            self.symbols.measured((), condition, node.span)
+            probes = tuple(checker.probes)
+            self.expectations.append(
+                Expectation(node.condition.span, node.description, probes, condition)
+            )

@@ -1,0 +1,136 @@
+"""Procedures: their ports, endings and steps."""
+
+from __future__ import annotations
+
+import re
+
+from rulelang.check import messages
+from rulelang.check.expressions import slots
+from rulelang.check.messages.base import ANYTHING, MissingRoll
+from rulelang.check.resolution.context import Abandoned
+from rulelang.check.resolution.symbols import SymbolTable
+from rulelang.check.statements.blocks import Blocks
+from rulelang.check.statements.procedure import ProcedureChecker
+from rulelang.diagnostics import Diagnostic
+from rulelang.names import name_key
+from rulelang.program import merged
+from rulelang.program.info import ProcedureInfo
+from rulelang.program.nodes import (
+    Ending,
+    Note,
+    Procedure,
+    Tell,
+    Var,
+)
+from rulelang.syntax import tree
+
+
+def check_procedure(symbols: SymbolTable, node: merged.Procedure) -> ProcedureInfo:
+    checker = ProcedureChecker(symbols, node)
+    blocks = Blocks(checker)
+    setters, reported = checker.placement.setters, len(checker.context.problems)
+    # `x += 1` gives no first value, so a name with only those is best taken for a typo.
+    checker.set_later = {
+        key: first.statement
+        for key, found in setters.items()
+        if (first := next((s for s in found if s.statement.operator == "="), None))
+    }
+    _declare_ports(checker)
+    checker.only_inputs = True
+    endings = [found for until in node.untils if (found := _ending(checker, until))]
+    checker.only_inputs, checker.may_roll = False, True
+    body = [] if node.steps else blocks.modifiers(checker.placement.start)
+    for step in node.steps:
+        body.append(Tell(Note("step", step.name.span, step.name.spelling, step.description)))
+        body += blocks.modifiers(("before", step.name.key))
+        body += blocks.block(step.body or ())
+        body += blocks.modifiers(("after", step.name.key))
+    checker.end(None)
+    _trace_missing_rolls(checker, reported)
+    fixable, unfixable = blocks.assignments.rolls()
+    procedure = Procedure(
+        node.name,
+        node.description,
+        checker.ports,
+        tuple(endings),
+        tuple(body),
+        fixable,
+        unfixable,
+        checker.size,
+        checker.call_depth,
+    )
+    lines, calls = tuple(blocks.assignments.lines), tuple(checker.calls)
+    return ProcedureInfo(
+        node,
+        procedure,
+        checker.placement,
+        lines,
+        calls,
+        checker.locals,
+        checker.set_at_end,
+        checker.loop_items,
+    )
+
+
+def _declare_ports(checker: ProcedureChecker) -> None:
+    declared = checker.node.ports
+    checker.set_later |= declared
+    for key, node in declared.items():
+        try:
+            if node.role != "output" and isinstance(checker.declared.values.get(key), tree.Slot):
+                checker.fail(messages.procedures.port_named_like_option(node))
+            checker.only_inputs = node.role != "output"
+            port = slots.check_slot(checker, node, f"procedure {checker.node.name.key}")
+        except Abandoned:
+            checker.declare(node.name, node.role, None)
+            checker.context.lose([key])
+            continue
+        for part in (port.default, port.low, port.high):
+            if part:
+                checker.count(part, node.span)
+        checker.ports[key] = port
+        local = checker.declare(node.name, node.role, port.var)
+        if port.default or port.role != "output":
+            checker.mark_set(local)
+
+
+def _ending(checker: ProcedureChecker, until: tree.Until) -> Ending | None:
+    try:
+        condition = checker.count(checker.condition(until.condition), until.span)
+    except Abandoned:
+        checker.context.lose([ANYTHING])
+        return None
+    return Ending(merged.ending_label(until), condition)
+
+
+def _trace_missing_rolls(checker: ProcedureChecker, since: int) -> None:
+    """Traces "this is dice, but a number is needed" back to the line that left out a `roll`.
+
+    It rewords the problems after the first `since`, and keeps one for each such line.
+    """
+    kept: list[Diagnostic] = []
+    blamed: set[str] = set()
+    for problem in checker.context.problems[since:]:
+        cause = _cause(checker, problem)
+        if not cause:
+            kept.append(problem)
+        elif cause.target.key not in blamed:
+            blamed.add(cause.target.key)
+            kept.append(messages.missing_roll.roll_left_out(problem, cause))
+    checker.context.problems[since:] = kept
+    checker.context.lose(blamed)
+
+
+def _cause(checker: ProcedureChecker, problem: Diagnostic) -> tree.Assignment | None:
+    span = problem.span
+    if not isinstance(problem, MissingRoll) or not span:
+        return None
+    # A field after a dot isn't the value of the same name.
+    for key in map(name_key, re.findall(r"(?<![.\w])\w+", span.text)):
+        local = checker.locals.get(key)
+        if local and isinstance(local.holds, Var) and local.holds.type.form == "dice":
+            for _, line in checker.placement.setters.get(key, ()):
+                is_above = line.span.source is not span.source or line.span.end <= span.start
+                if line.target is local.name and not line.type and is_above:
+                    return line
+    return None

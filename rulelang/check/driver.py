@@ -1,0 +1,114 @@
+"""Runs the checker's phases on one file, over its base: merge, check, lint."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TypeVar
+
+from attrs import evolve
+
+from rulelang.check.blame import blame
+from rulelang.check.declarations.checker import DeclarationChecker
+from rulelang.check.declarations.examples import check_example
+from rulelang.check.expressions.cells import written_value
+from rulelang.check.expressions.dispatch import ExpressionChecker
+from rulelang.check.lints.run import run_lints
+from rulelang.check.merging.documents import merge
+from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
+from rulelang.check.resolution.symbols import vocabulary_of
+from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.limits import Limits, OverLimit
+from rulelang.program.declarations import Program, Vocabulary
+from rulelang.program.merged import Declarations
+from rulelang.program.nodes import Expr
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def check_document(document: tree.Document, base: Program | None, limits: Limits) -> Program:
+    """Raises a `RuleError` with every independent mistake."""
+    context = Context(limits, document.lost_names if document.problems else None)
+    program = None
+    try:
+        program = _check_declarations(merge(document, base, context), context)
+        run_lints(program, document, base, context)
+    except TooManyProblems:
+        pass
+    except OverLimit as fault:
+        raise fault.at(document.span) from None
+    problems = context.problems
+    if document.problems or problems or not program:
+        raise RuleError(_in_order([*document.problems, *blame(problems, document)]))
+    # A base had its own warnings when it was checked.
+    own = [w for w in context.warnings if w.span and w.span.source is document.span.source]
+    return evolve(program, warnings=tuple(_in_order(own)))
+
+
+def check_partly(document: tree.Document, base: Program | None, limits: Limits) -> Program | None:
+    """As much of the program as is sound, for editors. None if the errors are too many."""
+    context = Context(limits)
+    try:
+        return _check_declarations(merge(document, base, context), context)
+    except TooManyProblems:
+        return None
+
+
+def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:
+    """A value that a caller typed. It may name members, but no define, table or option."""
+    context = Context(limits)
+    with suppress(Abandoned, TooManyProblems):
+        value = written_value(
+            ExpressionChecker(DeclarationChecker(Declarations(), names, context)),
+            cell,
+            wanted,
+            what,
+            is_typed=True,
+        )
+        if not context.problems:
+            return value
+    # The value is in no file, so there is nothing for `upgrade` to rewrite.
+    raise RuleError(
+        evolve(problem, fixes=tuple(evolve(fix, keeps_figures=False) for fix in problem.fixes))
+        for problem in context.problems
+    )
+
+
+def _check_declarations(declared: Declarations, context: Context) -> Program:
+    symbols = DeclarationChecker(declared, vocabulary_of(declared), context)
+    values = _each(symbols.value, declared.values)
+    kinds = _each(symbols.entries.check_kind, declared.kinds)
+    table_keys = [key for key, node in declared.functions.items() if isinstance(node, tree.Table)]
+    tables = _each(symbols.table, table_keys)
+    info = _each(symbols.procedure, declared.procedures)
+    written = declared.examples
+    examples = _each(lambda n: check_example(symbols, written[n]), range(len(written)))
+    _each(symbols.check_function, declared.functions)
+    return Program(
+        declared,
+        symbols.vocabulary,
+        {key: symbols.options[key] for key in declared.values if key in symbols.options},
+        values,
+        kinds,
+        tables,
+        tuple(symbols.constants),
+        {key: each.procedure for key, each in info.items()},
+        tuple(examples.values()),
+        info,
+        frozenset(context.used),
+        tuple(context.uses),
+    )
+
+
+def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:
+    found = {}
+    for key in keys:
+        with suppress(Abandoned):
+            found[key] = check(key)
+    return found
+
+
+def _in_order(problems: list[Diagnostic]) -> list[Diagnostic]:
+    distinct = {(problem.span, problem.message): problem for problem in reversed(problems)}
+    return sorted(distinct.values(), key=lambda problem: problem.span.start if problem.span else 0)

@@ -1,0 +1,1 @@
+"""Types expressions. Each rule builds on `checker.py`, and `dispatch.py` picks the rule."""

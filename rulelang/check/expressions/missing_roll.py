@@ -1,0 +1,173 @@
+"""Tells a test of the dice themselves, `armor_die is d4`, from a forgotten `roll`."""
+
+from __future__ import annotations
+
+from rulelang.check import messages
+from rulelang.check.resolution.scope import Scope
+from rulelang.program.nodes import Axis, Const, Constant, Expr, Op
+from rulelang.program.types import WHOLE
+from rulelang.syntax import tree
+
+#: Functions whose dice exist only to be rolled.
+_FRESH = ("die", "successes")
+#: Functions that make dice from dice, each with the position of that argument.
+_REWORKED = {"dice": 1} | dict.fromkeys(
+    ("keep_highest", "keep_lowest", "reroll", "explode", "extra_dice", "dice_of"), 0
+)
+#: How many names, one set from another, are followed back.
+_MOST_HOPS = 3
+#: A value that more lines than this set is taken to hold any dice.
+_MOST_LINES = 20
+
+
+def check_test(scope: Scope, test: tree.Binary, left: Expr, right: Expr) -> None:
+    """For `is`, `in` and their opposites. The sides have the types that they were written with."""
+    sides = (test.left, left), (test.right, right)
+    if "dice" not in (left.type.leaf.form, right.type.leaf.form):
+        return
+    if any(_built_in(scope, node) == "as_dice" for node, _ in sides):
+        return
+    for (dice, held), (number, amount) in (sides, sides[::-1]):
+        if amount.type.leaf == WHOLE:
+            if _is_zero(amount) and _may_be_no_dice(scope, dice):
+                return
+            culprits = _culprits(scope, dice, held)
+            was_accepted = not isinstance(dice, tree.DiceLiteral)
+            scope.fail(
+                messages.missing_roll.compared_with_number(dice, number, culprits, was_accepted)
+            )
+    if not scope.may_roll and _asks_which_dice(test):
+        return
+    if all(_is_made_here(scope, node) for node, _ in sides) and not any(
+        _is_notation(one) and _is_worked_out(scope, other)
+        for (one, _), (other, _) in (sides, sides[::-1])
+    ):
+        culprits = [found for side in sides for found in _culprits(scope, *side)]
+        scope.fail(messages.missing_roll.compared_with_dice(test, culprits))
+
+
+def check_key(scope: Scope, node: tree.Node, key: Expr, axis: Axis, table: tree.Name) -> None:
+    """A number finds no row among dice, unless some key is a flat amount."""
+    if axis.type.form == "dice" and key.type == WHOLE and not _is_zero(key):
+        dice = [found.value for found, _ in axis.keys if isinstance(found, Const)]
+        if all(found.terms or not found.bonus for found in dice):
+            scope.fail(messages.missing_roll.number_for_dice_key(node, table))
+
+
+def is_pool_against_target(test: tree.Binary) -> bool:
+    match test:
+        case tree.Binary(
+            left=tree.DiceLiteral(count=count, sides=int(sides)),
+            operator=">" | ">=",
+            right=tree.Literal(type="whole", value=int(target), span=span),
+        ):
+            return count > 1 and target <= sides and span.text.isdigit()
+    return False
+
+
+def _asks_which_dice(test: tree.Binary) -> bool:
+    """Where nothing can be rolled, `2d6 is not d12` is plain, but `d6 == d6` is still a mistake."""
+    left, right = test.left.span, test.right.span
+    return left.text != right.text and not {"=", "≠"} & set(
+        left.source.text[left.end : right.start]
+    )
+
+
+def _built_in(scope: Scope, node: tree.Node) -> str:
+    """The built-in function that this calls, if it does."""
+    is_call = isinstance(node, tree.Call) and node.name.key not in scope.declared.functions
+    return node.name.key if is_call and isinstance(node, tree.Call) else ""
+
+
+def _is_zero(value: Expr) -> bool:
+    """`0` is how no dice at all are written."""
+    while isinstance(value, Constant):
+        value = value.value
+    if isinstance(value, Op):
+        return value.name == "list" and all(map(_is_zero, value.args))
+    return isinstance(value, Const) and value.value == 0
+
+
+def _lines(scope: Scope, node: tree.Node) -> list[tree.Assignment]:
+    """The lines that set a step's value. One that is declared to be dice has none to blame."""
+    origins = scope.origins(node.key)[: _MOST_LINES + 1] if isinstance(node, tree.Name) else ()
+    lines = [line for line in origins if isinstance(line, tree.Assignment) and not line.type]
+    return lines if len(lines) == len(origins) <= _MOST_LINES else []
+
+
+def _only_line(scope: Scope, node: tree.Node) -> tree.Assignment | None:
+    """The one `=` that gives a step's value its dice, though others may add to them."""
+    lines = [line for line in _lines(scope, node) if line.operator == "="]
+    return lines[0] if len(lines) == 1 and not lines[0].positions else None
+
+
+def _may_be_no_dice(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bool:
+    def may(*parts: tree.Node, hops: int = hops) -> list[bool]:
+        return [_may_be_no_dice(scope, part, hops) for part in parts]
+
+    scope.context.count_part(node.span)
+    match node:
+        case tree.DiceLiteral(count=amount) | tree.Literal(value=amount):
+            return not amount
+        case tree.Unary():
+            return any(may(node.operand))
+        case tree.Binary(operator="*"):
+            return any(may(node.left, node.right))
+        case tree.Binary():
+            return node.operator == "+" and all(may(node.left, node.right))
+        case tree.Conditional():
+            return any(may(node.then, node.otherwise))
+        case tree.Collection(items=(_, *_)):
+            return any(may(*node.items))
+        case tree.Call(name=tree.Name(key=key)):
+            declared = scope.declared.functions.get(key)
+            if isinstance(declared, tree.Define) and hops:
+                return any(may(declared.value, hops=0))
+            if not declared and key in _REWORKED:
+                return any(may(*node.arguments[: _REWORKED[key] + 1]))
+            return bool(declared) or key not in _FRESH
+        case tree.Name(key=key) if hops:
+            starts = [line.value for line in _lines(scope, node) if line.operator == "="]
+            if any(
+                getattr(line, "operator", "") == "-=" for line in scope.origins(key)[:_MOST_LINES]
+            ):
+                return False
+            return not starts or any(may(*starts, hops=hops - 1))
+    return True
+
+
+def _is_made_here(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bool:
+    """Whether the rule spells these dice out, and doesn't pick them or take them from elsewhere."""
+    scope.context.count_part(node.span)
+    match node:
+        case tree.Unary() | tree.Binary() | tree.Collection():
+            return any(_is_made_here(scope, part, hops) for part in tree.children(node))
+        case tree.Call() if (key := _built_in(scope, node)) in _REWORKED:
+            return _is_made_here(scope, node.arguments[_REWORKED[key]], hops)
+        case tree.Name() if hops and (line := _only_line(scope, node)):
+            return _is_made_here(scope, line.value, hops - 1)
+    return isinstance(node, tree.DiceLiteral) or _built_in(scope, node) in _FRESH
+
+
+def _is_notation(node: tree.Node) -> bool:
+    return not any(isinstance(part, tree.Name) for part in tree.walk(node))
+
+
+def _is_worked_out(scope: Scope, node: tree.Node) -> bool:
+    """Whether it is fair to ask which dice these come to, as in `dice(level, d6) is 3d6`."""
+    line = _only_line(scope, node)
+    function = _built_in(scope, line.value if line else node)
+    return function in _REWORKED or function == "die" or len(_lines(scope, node)) > 1
+
+
+def _culprits(scope: Scope, node: tree.Node, value: Expr) -> list[tree.Node]:
+    """What to roll, if anything can be rolled here."""
+    if not scope.may_roll:
+        return []
+    if isinstance(node, tree.Collection):
+        return [item for item in node.items if _is_made_here(scope, item)]
+    if value.type.is_sequence:
+        return []
+    line = _only_line(scope, node)
+    is_here = line and line.span.source is node.span.source
+    return [line if line and is_here and _is_made_here(scope, line.value) else node]

@@ -1,0 +1,65 @@
+"""Slots: a name with a type, a default and bounds."""
+
+from attrs import evolve
+
+from rulelang.check import messages
+from rulelang.check.expressions import percentages
+from rulelang.check.expressions.checker import Checker
+from rulelang.program.nodes import Expr, Slot, Var
+from rulelang.program.types import NUMBER, Type
+from rulelang.syntax import tree
+
+
+def stated_type(checker: Checker, node: tree.Slot | tree.Define, owner: str) -> Type | None:
+    """The type that is written, or kept from a base. None if the value must tell."""
+    symbols = checker.symbols
+    if node.type:
+        return symbols.resolve_type(node.type)
+    if kept := symbols.declared.kept_types.get((owner, node.name.key)):
+        return symbols.current_type(kept)
+    if isinstance(node, tree.Slot) and not node.default:
+        if node.name.key not in symbols.vocabulary.types:
+            checker.fail(messages.declarations.slot_needs_type(node))
+        return symbols.vocabulary.types[node.name.key]
+    return None
+
+
+def first_value(checker: Checker, name: tree.Name, value: tree.Node, stated: Type | None) -> Expr:
+    """A value that also settles its name's type, if none is stated."""
+    found = checker.expect(value, stated, f"`{name.spelling}`") if stated else checker.check(value)
+    if not found.type.is_settled:
+        checker.fail(messages.declarations.empty_list_needs_type(name))
+    percentages.note_value(checker.context, name, value)
+    return found
+
+
+def check_slot(checker: Checker, node: tree.Slot, owner: str) -> Slot:
+    stated = stated_type(checker, node, owner)
+    default = first_value(checker, node.name, node.default, stated) if node.default else None
+    found = default.type if default else stated
+    assert found, "stated_type fails on a slot with neither"
+    var = Var(found, node.name.spelling)
+    if node.timing and not (node.role == "input" and default):
+        checker.fail(messages.procedures.timing_misplaced(node))
+    each_round = node.timing == "each round"
+    slot = Slot(node.role, node.name, found, default, None, None, node.description, var, each_round)
+    return with_bounds(checker, slot, node.type)
+
+
+def with_bounds(checker: Checker, slot: Slot, written: tree.TypeName | None) -> Slot:
+    if not written or not (written.low or written.high):
+        return slot
+    if not slot.type.leaf.is_numeric:
+        checker.fail(messages.declarations.bounds_on_non_number(written.span, slot.type))
+    low, high = (
+        checker.expect(end, NUMBER) if end else None for end in (written.low, written.high)
+    )
+    return evolve(slot, low=low, high=high)
+
+
+def bounded_value(
+    checker: Checker, name: tree.Name, written: tree.TypeName | None, value: Expr
+) -> Expr:
+    """A parameter, define or step's value, held to the bounds that its type gives."""
+    slot = Slot("value", name, value.type, None, None, None, "", Var(value.type))
+    return with_bounds(checker, slot, written).bounded(value)

@@ -1,0 +1,1 @@
+"""Checks of the finished program as a whole. `run.py` lists them."""

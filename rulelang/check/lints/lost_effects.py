@@ -1,0 +1,166 @@
+"""Refuses what would run and then count for nothing: a line, a base's modifier, a call's track."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from rulelang.check import messages
+from rulelang.check.lints.dataflow import Dependencies, Liveness, Origin, origins
+from rulelang.check.lints.unit import Unit
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.program.info import Line, ProcedureInfo
+from rulelang.program.nodes import Const, EntryRef, Op, Procedure, RandomOp, Set, Slot, Var
+from rulelang.program.traversal import targets_of, walk
+from rulelang.syntax import tree
+
+
+def lost_effects(unit: Unit) -> Iterator[Diagnostic]:
+    expected: dict[Procedure, list[Origin]] = {}
+    for example in unit.program.examples:
+        expected.setdefault(example.procedure, []).extend(origins(*example.expected))
+    for info in unit.program.info.values():
+        yield from _LostEffects(unit, info, expected.get(info.procedure, []))
+
+
+class _LostEffects:
+    def __init__(self, unit: Unit, info: ProcedureInfo, expected: list[Origin]) -> None:
+        """`expected` is what examples read at the procedure's end."""
+        self.unit, self.info, self.procedure, self.expected = unit, info, info.procedure, expected
+        self.own_lines = [line for line in info.lines if unit.owns(line.node)]
+        self.tracks: dict[Origin, Slot] = {
+            port.var: port for port in self.procedure.with_role("track")
+        }
+        self._updates: dict[Slot, set[Origin]] = {}
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        yield from self._lost_tracks()
+        if self.own_lines or self._block:
+            yield from self._bypasses()
+            yield from self._dead_lines()
+            yield from self._stranded_modifiers()
+
+    @cached_property
+    def _block(self) -> tree.Procedure | None:
+        """This file's `change procedure`."""
+        items = (
+            node.item for node in self.unit.document.declarations if isinstance(node, tree.Change)
+        )
+        blocks = (item for item in items if isinstance(item, tree.Procedure))
+        return next((block for block in blocks if block.name.key == self.procedure.name.key), None)
+
+    @cached_property
+    def _modified(self) -> set[str]:
+        """A modifier may well replace what a step has rolled."""
+        return {line.node.target.key for line in self.info.lines if line.modifier}
+
+    @cached_property
+    def _dependencies(self) -> Dependencies:
+        return Dependencies(self.procedure.body)
+
+    @cached_property
+    def _liveness(self) -> Liveness:
+        return Liveness(self.procedure.body, [*_results(self.procedure), *self.expected])
+
+    @cached_property
+    def _late_in_base(self) -> set[Span]:
+        base = self.unit.base.procedures.get(self.procedure.name.key) if self.unit.base else None
+        late = Liveness(base.body, _results(base)).too_late if base else set()
+        return {store.note.span for store in late if isinstance(store, Set) and store.note}
+
+    def _dead_lines(self) -> Iterator[Diagnostic]:
+        overwritten = self._liveness.overwritten
+        dead = overwritten | self._liveness.too_late
+        # A modifier may stand at several places, and need count at only one.
+        live = {id(line.node) for line in self.own_lines if line.store not in dead}
+        for line in self.own_lines:
+            if id(line.node) in live or line.node.for_the_record:
+                continue
+            is_overwritten = line.store in overwritten
+            if line.modifier or self._is_unintended(line, is_overwritten):
+                yield messages.lost_effects.no_effect(line, is_overwritten, self.info)
+
+    def _is_unintended(self, line: Line, is_overwritten: bool) -> bool:
+        """A step may give a starting value, or keep a running total to the end, harmlessly."""
+        if line.node.operator != "=":
+            running = self._dependencies.behind(origins(line.value))
+            return is_overwritten or running.isdisjoint(targets_of(line.store))
+        if is_overwritten:
+            rolls = any(isinstance(part, RandomOp) for part in walk(line.value))
+            return rolls and line.node.target.key not in self._modified
+        return line.was_set and not line.node.type
+
+    def _bypasses(self) -> Iterator[Diagnostic]:
+        """A new statement that replaces a value after, or in place of, its modified one."""
+        for line in self.own_lines:
+            modifiers = self.info.placement.bypassed.get(id(line.node))
+            if not modifiers or not isinstance(line.store, Set) or _is_override(line):
+                continue
+            read = list(origins(line.value))
+            builds_on_it = line.store.var in (*read, *self._dependencies.behind(read))
+            if not builds_on_it and line.store not in self._liveness.overwritten:
+                yield messages.lost_effects.modifiers_bypassed(line.node, modifiers.values())
+
+    def _stranded_modifiers(self) -> Iterator[Diagnostic]:
+        """Those of the base that this file's steps now leave behind all that reads their values."""
+        if not self._block:
+            return
+        lines: dict[str, list[Line]] = {}
+        for line in self.info.lines:
+            if line.modifier and line.modifier.place and not self.unit.owns(line.modifier):
+                lines.setdefault(line.modifier.name.key, []).append(line)
+        for found in lines.values():
+            if all(map(self._is_stranded, found)):
+                yield messages.lost_effects.modifier_stranded(found[0], self._block)
+
+    def _is_stranded(self, line: Line) -> bool:
+        store = line.store
+        if not (store in self._liveness.too_late and isinstance(store, Set) and store.note):
+            return False
+        return line.local.is_read and store.note.span not in self._late_in_base
+
+    def _lost_tracks(self) -> Iterator[Diagnostic]:
+        for call in self.info.calls if self.tracks else ():
+            called = self.unit.program.info[call.procedure.name.key]
+            node, lost = self._written_calls[call.span], []
+            for written, value in zip(node.arguments, call.args, strict=True):
+                assert isinstance(written, tree.Binding)
+                track = self.tracks.get(next(origins(value), call))
+                local = called.locals[written.name.key]
+                is_changed = local.role == "track" and local.is_changed
+                is_passed = track and _root(written.value) == track.key
+                if track and is_passed and is_changed and call not in self._updated_by(track):
+                    lost.append(written)
+            if lost:
+                lines = self.info.lines
+                line = next((line for line in lines if line.node.value is node), None)
+                yield messages.lost_effects.tracks_lost(node, lost, line)
+
+    @cached_property
+    def _written_calls(self) -> dict[object, tree.Call]:
+        parts = tree.walk(*self.info.node.statements)
+        return {part.span: part for part in parts if isinstance(part, tree.Call)}
+
+    def _updated_by(self, track: Slot) -> set[Origin]:
+        if track not in self._updates:
+            self._updates[track] = self._dependencies.behind([track.var], self.tracks)
+        return self._updates[track]
+
+
+def _results(procedure: Procedure) -> list[Var]:
+    return [port.var for port in procedure.with_role("output", "track")]
+
+
+def _is_override(line: Line) -> bool:
+    """`av = 0` and `hit = yes` plainly settle the matter, whatever the modifiers have said."""
+    value = line.value
+    while isinstance(value, Op) and value.name in ("same", "as_dice", "fill"):
+        value = value.args[0]
+    if isinstance(value, Const):
+        return value.type.form != "dice" and not (value.type.is_numeric and value.value)
+    return isinstance(value, EntryRef)
+
+
+def _root(node: tree.Node) -> str:
+    """The name in `hp` or `hp[head]`."""
+    while isinstance(node, tree.Index):
+        node = node.owner
+    return node.key if isinstance(node, tree.Name) else ""

@@ -1,0 +1,51 @@
+"""Finds values and declarations that nothing reads."""
+
+from collections.abc import Iterable, Iterator
+
+from rulelang.check import messages
+from rulelang.check.lints.unit import Unit
+from rulelang.diagnostics import Diagnostic
+from rulelang.syntax import tree
+
+
+def unread_values(unit: Unit) -> Iterator[Diagnostic]:
+    """A value that is set and never read is an error, since it is most often a misspelling."""
+    excused = set() if unit.is_sound else _names_read(unit.program.declared.examples)
+    for problem in unit.errors:  # what a misspelt name was meant to read
+        excused.update(edit.text for fix in problem.fixes for edit in fix.edits)
+    for info in unit.program.info.values():
+        unread = {
+            line.local: line.node.target
+            for line in reversed(info.lines)
+            if not line.local.is_read
+            and line.local.role in ("input", "value")
+            and unit.owns(line.node)
+        }
+        read: set[str] = set()
+        if unread and not unit.is_sound:
+            # A line with another mistake may be the one that reads it.
+            node = info.node
+            defaults = [port.default for port in node.ports.values() if port.default]
+            modifiers = [modifier.declaration for modifier in node.modifiers.values()]
+            read = excused | _names_read([*node.steps, *node.untils, *modifiers, *defaults])
+        yield from (
+            messages.procedures.never_read(name, info.locals)
+            for name in unread.values()
+            if name.key not in read
+        )
+
+
+def unused_declarations(unit: Unit) -> Iterator[Diagnostic]:
+    declared, used = unit.program.declared, unit.program.used
+    for sort, nodes in (("value", declared.values), ("function", declared.functions)):
+        yield from (
+            messages.warnings.unused(n)
+            for key, n in nodes.items()
+            if (sort, key) not in used and unit.owns(n.name)
+        )
+
+
+def _names_read(roots: Iterable[tree.Node]) -> set[str]:
+    parts = list(tree.walk(*roots))
+    targets = {id(part.target) for part in parts if isinstance(part, tree.Assignment)}
+    return {part.key for part in parts if isinstance(part, tree.Name) and id(part) not in targets}

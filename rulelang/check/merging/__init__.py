@@ -1,0 +1,1 @@
+"""Lays a file's declarations over those of its base, as syntax."""

@@ -1,0 +1,226 @@
+"""Lays one file's declarations over its base."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import evolve
+
+from rulelang.check import messages
+from rulelang.check.merging.entries import EntryReader
+from rulelang.check.merging.procedures import merge_procedure, restated
+from rulelang.check.messages.base import DECLARED_WITH
+from rulelang.check.resolution.context import Context
+from rulelang.program import types
+from rulelang.program.declarations import Program
+from rulelang.program.merged import Declarations, Entry, Kind
+from rulelang.syntax import tree
+from rulelang.syntax.tokens import HEADINGS
+
+#: A kind with one of these names couldn't start a line.
+_DECLARING_WORDS = frozenset(
+    {"change", "remove", "choice", "option", "kind", "define", "procedure", "example"}
+)
+
+
+def merge(document: tree.Document, base: Program | None, context: Context) -> Declarations:
+    """Removals go first and additions last, so that the order in the file doesn't matter."""
+    merger = _Merger(base, context)
+    nodes = document.declarations
+    merger.read_headings([node for node in nodes if isinstance(node, tree.Heading)])
+    merger.declared.examples = tuple(node for node in nodes if isinstance(node, tree.Example))
+    for node in nodes:
+        if isinstance(node, tree.Removal):
+            merger.remove(node)
+    for node in nodes:
+        if isinstance(node, tree.Change):
+            merger.change(node)
+    for node in sorted(nodes, key=lambda node: isinstance(node, tree.Entry | tree.EntryTable)):
+        merger.add(node)
+    return merger.declared
+
+
+class _Merger:
+    def __init__(self, base: Program | None, context: Context) -> None:
+        self.base = base
+        self.declared = base.declared.copy() if base else Declarations()
+        self.entries = EntryReader(self.declared, context)
+        self.report, self.lose, self.drop = context.report, context.lose, context.drop
+        self.changed: dict[tuple[str, ...], tree.Name] = {}
+
+    def read_headings(self, headings: list[tree.Heading]) -> None:
+        texts: dict[str, list[str]] = {word: [] for word in HEADINGS}
+        for heading in headings:
+            word = heading.word.key
+            if word not in texts:
+                self.report(messages.declarations.unknown_heading(heading.word, HEADINGS))
+            elif texts[word] and word in ("ruleset", "extends"):
+                self.report(messages.declarations.second_heading(heading.word))
+            else:
+                texts[word].append(heading.text)
+        self.declared.title = "".join(texts["ruleset"]) or self.declared.title
+        self.declared.about = tuple(texts["about"]) or self.declared.about
+        self.declared.sources += tuple(texts["source"])
+
+    def remove(self, removal: tree.Removal) -> None:
+        what, target = removal.what, removal.target
+        if not self.base:
+            self.report(messages.house_rules.nothing_extended(removal.span, "remove"))
+        elif what.key not in self.declared.kinds or not isinstance(target, tree.Name):
+            self.report(messages.house_rules.cannot_remove(what, self.declared.kinds))
+        elif target.key not in self.declared.entries[what.key]:
+            self.report(
+                messages.house_rules.not_in_base(
+                    target, what.key, self.declared.entries[what.key], is_removal=True
+                )
+            )
+        else:
+            del self.declared.entries[what.key][target.key]
+
+    def add(self, node: tree.Node) -> None:
+        declared = self.declared
+        match node:
+            case tree.Choice(name=name) if self._is_new_type(name):
+                declared.choices[name.key] = self._distinct_members(node)
+            case tree.Kind(name=name) if name.key in _DECLARING_WORDS:
+                self.drop(node, messages.declarations.kind_named_like_keyword(name))
+            case tree.Kind(name=name) if self._is_new_type(name):
+                declared.kinds[name.key] = self._merge_kind(Kind(name, "", {}), node)
+                declared.entries[name.key] = {}
+            case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
+                if self._is_new(name, declared.values):
+                    declared.values[name.key] = node
+            case tree.Table(name=name) | tree.Define(name=name):
+                if self._is_new(name, declared.functions, declared.procedures):
+                    declared.functions[name.key] = node
+            case tree.Procedure(name=name) if self._is_new(
+                name, declared.functions, declared.procedures
+            ):
+                declared.procedures[name.key] = merge_procedure(None, node, self.report)
+            case tree.Entry() | tree.EntryTable():
+                for entry in self.entries.read(node):
+                    if self._is_new(entry.name, declared.entries[node.kind.key]):
+                        declared.entries[node.kind.key][entry.name.key] = entry
+
+    def change(self, change: tree.Change) -> None:
+        node, declared = change.item, self.declared
+        if not self.base:
+            self.drop(change, messages.house_rules.nothing_extended(change.span, "change"))
+            return
+        match node:
+            case tree.Choice(name=name) if self._replaces(name, "choice", declared.choices):
+                description = node.description or declared.choices[name.key].description
+                declared.choices[name.key] = self._distinct_members(
+                    evolve(node, description=description)
+                )
+            case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
+                if self._replace_declaration(node, declared.values):
+                    declared.kept_types["", name.key] = self.base.values[name.key].type
+            case tree.Table() | tree.Define():
+                before = declared.functions.get(node.name.key)
+                self._replace_declaration(node, declared.functions)
+                if isinstance(node, tree.Table) and (dropped := _dropped_keys(before, node)):
+                    self.report(messages.warnings.rows_dropped(node.name, dropped))
+            case tree.Kind(name=name) if self._exists(name, "kind", declared.kinds):
+                declared.kinds[name.key] = self._merge_kind(declared.kinds[name.key], node)
+            case tree.Procedure(name=name) if self._exists(name, "procedure", declared.procedures):
+                old, ports = declared.procedures[name.key], self.base.procedures[name.key].ports
+                new = declared.procedures[name.key] = merge_procedure(old, node, self.report)
+                for key, port in ports.items():
+                    if new.ports[key] is not old.ports[key]:
+                        declared.kept_types[f"procedure {name.key}", key] = port.type
+            case tree.Entry() | tree.EntryTable():
+                for entry in self.entries.read(node, is_change=True):
+                    self._change_entry(node.kind.key, entry)
+
+    def _replace_declaration(self, node: Any, names: dict[str, Any]) -> bool:
+        what = DECLARED_WITH[type(node)]
+        old = names.get(node.name.key)
+        if old and type(old) is not type(node):
+            self.report(messages.house_rules.wrong_role(node.name, DECLARED_WITH[type(old)]))
+            return False
+        alike = {key: old for key, old in names.items() if type(old) is type(node)}
+        if not self._replaces(node.name, what, alike):
+            return False
+        names[node.name.key] = restated(names[node.name.key], node)
+        return True
+
+    def _change_entry(self, kind: str, entry: Entry) -> None:
+        entries = self.declared.entries[kind]
+        if not self._exists(entry.name, kind, entries):
+            return
+        old = entries[entry.name.key]
+        for key, written in entry.written.items():
+            self._changes_once((kind, entry.name.key, key), written.field)
+        entries[entry.name.key] = Entry(
+            old.name,
+            entry.like or old.like,
+            entry.description or old.description,
+            old.written | entry.written,
+        )
+
+    def _merge_kind(self, old: Kind, node: tree.Kind) -> Kind:
+        fields = dict(old.fields)
+        seen: dict[str, tree.Slot] = {}
+        for line in node.fields:
+            slot = line.item if isinstance(line, tree.Change) else line
+            assert isinstance(slot, tree.Slot)
+            key = slot.name.key
+            if line is not slot and not self._exists(slot.name, "field", old.fields):
+                continue
+            if self._is_new(slot.name, seen):
+                seen[key] = slot
+                fields[key] = restated(fields[key], slot) if key in fields else slot
+            if self.base and key in old.fields and old.name.key in self.base.kinds:
+                known = self.base.kinds[old.name.key].fields.get(key)
+                if known:
+                    self.declared.kept_types[f"kind {old.name.key}", key] = known.type
+        return Kind(old.name, node.description or old.description, fields)
+
+    def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
+        members: dict[str, tree.Name] = {}
+        for member in choice.members:
+            if members.setdefault(member.key, member) is not member:
+                self.report(messages.declarations.repeated(member, members[member.key]))
+        return evolve(choice, members=tuple(members.values()))
+
+    def _is_new_type(self, name: tree.Name) -> bool:
+        if name.key in types.BUILT_IN or name.key == "list":
+            self.report(messages.declarations.built_in_type_name(name))
+            self.lose([name.key])
+            return False
+        return self._is_new(name, self.declared.choices, self.declared.kinds)
+
+    def _is_new(self, name: tree.Name, *namespaces: Mapping[str, Any]) -> bool:
+        for names in namespaces:
+            if name.key in names:
+                self.report(messages.declarations.repeated(name, names[name.key].name))
+                return False
+        return True
+
+    def _exists(self, name: tree.Name, what: str, names: Mapping[str, Any]) -> bool:
+        if name.key not in names:
+            self.report(messages.house_rules.not_in_base(name, what, names))
+        return name.key in names
+
+    def _replaces(self, name: tree.Name, what: str, names: Mapping[str, Any]) -> bool:
+        return self._exists(name, what, names) and self._changes_once((what, name.key), name)
+
+    def _changes_once(self, thing: tuple[str, ...], name: tree.Name) -> bool:
+        first = self.changed.setdefault(thing, name)
+        if first is not name:
+            self.report(messages.house_rules.changed_twice(name, first))
+        return first is name
+
+
+def _dropped_keys(old: tree.Node | None, new: tree.Table) -> list[tree.Cell]:
+    """What a table loses if it lists just some of the old rows, as if the rest would stay."""
+    if not isinstance(old, tree.Table):
+        return []
+    had, has = ([row.cells[0] for row in table.rows[1:]] for table in (old, new))
+    kept, parts = set(has), [part for cell in has for part in cell.parts]
+    # A member with no row has a warning of its own.
+    are_members = all(isinstance(part, tree.Name) and part.key[0].isalpha() for part in parts)
+    has_else = any(isinstance(part, tree.OpenKey) and not part.start for part in parts)
+    if are_members or has_else or not kept < set(had):
+        return []
+    return [cell for cell in had if cell not in kept]

@@ -1,0 +1,28 @@
+"""Diagnostics that the checker treats specially, and what every message's wording shares."""
+
+from attrs import frozen
+
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.syntax import tree
+
+#: For something that any skipped line might have supplied.
+ANYTHING = ""
+DECLARED_WITH = {tree.Slot: "option", tree.Define: "define", tree.Table: "table"}
+
+
+@frozen
+class Missing(Diagnostic):
+    """Something isn't there. That goes unsaid if a line with its own mistake may supply it."""
+
+    #: The name that such a line would have in it, if that isn't the marked one.
+    needs: str | None = None
+
+
+class MissingRoll(Diagnostic):
+    """Dice stand where their result is needed. An earlier line may be the one to mend."""
+
+
+def where(other: Span, here: Span) -> str:
+    return f"line {other.line}" + (
+        "" if other.source is here.source else f" of {other.source.name}"
+    )

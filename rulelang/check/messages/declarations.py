@@ -1,0 +1,194 @@
+"""Mistakes in declarations and types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from attrs import evolve
+
+from rulelang.check.messages.base import Missing, where
+from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.names import listing
+from rulelang.program import types
+from rulelang.program.declarations import Vocabulary
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import Advice, advised, error, word_before
+
+_TYPES_FROM_ELSEWHERE = {
+    **dict.fromkeys(("int", "integer"), "whole"),
+    **dict.fromkeys(("float", "decimal", "fraction"), "number"),
+    **dict.fromkeys(("bool", "boolean"), "flag"),
+    **dict.fromkeys(("str", "string"), "text"),
+    **dict.fromkeys(("die", "roll"), "dice"),
+}
+
+
+def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
+    advice: Advice = "Take one out, or give it another name."
+    if first.span.source is not name.span.source:
+        keyword, old = word_before(name.span), word_before(first.span)
+        if not keyword:
+            advice = "To alter it, move its row under a heading that starts with `change`."
+        elif not old or old.text.lower() == keyword.text.lower():
+            advice = write(keyword, f"change {keyword.text}", "To alter it, write {}")
+        else:
+            advice = f"Give this another name, or alter that one with `change {old.brief}`."
+    message = f"`{name.spelling}` is already declared, on {where(first.span, name.span)}."
+    return error("declared-twice", message, name.span, advice)
+
+
+def cycle(names: Sequence[tree.Name]) -> Diagnostic:
+    path = [name.spelling for name in (*names, names[0])]
+    return Diagnostic(
+        "circular-definition",
+        f"`{path[0]}` depends on itself" + (f": {' -> '.join(path)}." if names[1:] else "."),
+        names[0].span,
+        "Break the circle: work one of them out without the others."
+        if names[1:]
+        else "Nothing can use itself. To do something several times, use `repeat` in a step.",
+    )
+
+
+def unknown_heading(word: tree.Name, known: Collection[str]) -> Diagnostic:
+    return Diagnostic(
+        "unknown-keyword",
+        f"A line can't start with `{word.spelling}` here.",
+        word.span,
+        f"The words that go before quoted text are {listing(known)}.",
+    ).suggesting(known)
+
+
+def second_heading(word: tree.Name) -> Diagnostic:
+    hint = "To build on two files, have one of them extend the other."
+    return Diagnostic(
+        "second-heading",
+        f"A file has only one `{word.key}` line.",
+        word.span,
+        hint if word.key == "extends" else "Take one out.",
+    )
+
+
+def built_in_type_name(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "built-in-type-name",
+        f"`{name.key}` is already a built-in type.",
+        name.span,
+        "Choose another name.",
+    )
+
+
+def kind_named_like_keyword(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "kind-named-like-keyword",
+        f"A kind can't be called `{name.key}`, since that word starts a declaration.",
+        name.span,
+        "Choose another name.",
+    )
+
+
+def unknown_type(written: tree.TypeName, vocabulary: Vocabulary) -> Diagnostic:
+    name, known = written.name, [*types.BUILT_IN, *vocabulary.types]
+    message = f"There is no type called `{written.span.brief if written.of else name.spelling}`."
+    problem = Missing("unknown-type", message, name.span)
+    advice: Advice
+    if written.of and name.key != "array":
+        advice = "Only `list` and `dice` are followed by `of`."
+    elif name.key in ("list", "array"):
+        advice = "Say what the list holds, as in `list of whole`."
+    elif name.key in ("percent", "percentage"):
+        advice = write(name.span, "number", "Write {}, and give its values their `%` sign")
+    elif name.key in _TYPES_FROM_ELSEWHERE:
+        advice = write(name.span, _TYPES_FROM_ELSEWHERE[name.key])
+    elif name.key in vocabulary.owners and (colon := _colon_before(name.span)):
+        advice = write(
+            colon, f" = {name.spelling}", "To give a value, write {} in place of the colon"
+        )
+    else:
+        hint = (
+            f"Declare it with `choice` or `kind`. The types so far are {listing(known, most=12)}."
+        )
+        return advised(problem, hint).suggesting(known)
+    return advised(problem, advice)
+
+
+def _colon_before(name: Span) -> Span | None:
+    """The name with its colon, if nothing but a description follows."""
+    line, column = name.source.line(name.line), name.column - 1
+    colon = re.search(r" ?: *$", line[max(0, column - 20) : column])
+    is_last = line[column + len(name.text) :].lstrip()[:1] in '"“#'
+    return Span(name.source, name.start - len(colon[0]), name.end) if colon and is_last else None
+
+
+def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
+    return Missing(
+        "per-needs-choice",
+        f"`per` needs a choice or a kind, and there is none called `{name.spelling}`.",
+        name.span,
+        f"Declare it, as in:\n  choice {name.key}: first, second",
+    ).suggesting(known)
+
+
+def slot_needs_type(node: tree.Slot) -> Diagnostic:
+    name = node.name.spelling
+    return Missing(
+        "missing-type",
+        f"`{name}` needs a type or a starting value.",
+        node.name.span,
+        f"Give it one, as in `{name}: whole` or `{name} = 0`.",
+    )
+
+
+def option_needs_value(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "option-needs-value",
+        f"The option `{name.spelling}` needs a value.",
+        name.span,
+        "Add `=` and the value that it has unless someone switches it.",
+    )
+
+
+def empty_list_needs_type(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "missing-type",
+        f"I can't tell what the list `{name.spelling}` will hold.",
+        name.span,
+        f"Give it a type, as in `{name.spelling}: list of whole = []`.",
+    )
+
+
+def bounds_on_non_number(span: Span, found: Type) -> Diagnostic:
+    return Diagnostic(
+        "bounds-on-non-number",
+        f"`from` and `to` are for numbers, but this is {found.in_words()}.",
+        span,
+        "Leave them out. A `require` in a step can refuse other values.",
+    )
+
+
+def field_bound_reads_field(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "field-bound-reads-field",
+        f"The bounds of the field `{name.spelling}` can't depend on another field.",
+        name.span,
+        "Use a number, a define or an option.",
+    )
+
+
+def in_formula_call(
+    problem: Diagnostic, node: tree.Define, given: Sequence[Type], call: Span
+) -> Diagnostic:
+    if (
+        problem.notes
+        or not problem.span
+        or not problem.message.startswith("`")
+        or " is " not in problem.message
+    ):
+        return problem
+    arguments = ", ".join(
+        f"`{parameter.name.spelling}` as {found.in_words()}"
+        for parameter, found in zip(node.parameters or (), given, strict=True)
+    )
+    note = f"The call on {where(call, problem.span)} gives {arguments}."
+    return evolve(problem, notes=(note,))

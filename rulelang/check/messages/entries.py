@@ -1,0 +1,243 @@
+"""Mistakes in the entries of a kind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+from attrs import evolve
+
+from rulelang.check.messages.base import ANYTHING, Missing, where
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
+from rulelang.names import listing, name_key, nearest, shorten
+from rulelang.program.merged import Declarations, Kind
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import (
+    Advice,
+    advised,
+    error,
+    is_free_name,
+    new_line,
+    operand,
+    start_of,
+)
+from rulelang.syntax.parsing.cells import is_label
+
+#: The narrowest types first, each with what its cells look like and a default.
+_COLUMN_TYPES = {
+    "whole": (r"[-−+]?[0-9]{1,99}", "0"),
+    "number": (r"[-−+]?[0-9]{0,99}\.?[0-9]{1,99} ?%?", "0"),
+    "dice": (r"[0-9]{1,3}|[0-9]{0,2}d(?:[2-9]|10|12|20|100)(?: ?[-−+] ?[0-9]{1,3})?", "0"),
+    "flag": ("yes|no|true|false", "no"),
+}
+
+
+def unknown_kind(node: tree.Entry | tree.EntryTable, declared: Declarations) -> Diagnostic:
+    name = node.kind
+    openers = ("kind", "procedure", "choice", "table", "option", "define")
+    if name.key in ("step", "modifier", "input", "track", "output"):
+        hint = "Indent it under a `procedure`, or in a house rule, under `change procedure NAME:`."
+        return Missing("outside-procedure", f"`{name.key}` can't go here.", name.span, hint)
+    if name.key == "table":
+        return Missing(
+            "incomplete-table",
+            "A table needs a name, and rows that start with `|`.",
+            name.span,
+            "For example:\n  table wounds:\n    | roll | wounds |\n    | 1-2  | 0      |",
+            needs=ANYTHING if isinstance(node, tree.Entry) else None,
+        )
+    problem = Missing("unknown-kind", f"There is no kind called `{name.spelling}`.", name.span)
+    declare = f"First declare its fields, under `kind {name.key}:`."
+    if isinstance(node, tree.Entry) or not node.rows:
+        return advised(problem, declare).suggesting([*declared.kinds, *openers])
+    advice: list[Advice] = [_declaring_kind(node) or declare]
+    if len(node.rows) > 1 and not all(is_label(row.cells[0].span.text) for row in node.rows[1:]):
+        advice = [write(name.span, f"table {name.span.text}", "For a lookup table, write {}")]
+    return advised(problem, *advice).suggesting(declared.kinds)
+
+
+def _declaring_kind(node: tree.EntryTable) -> Fix | None:
+    header, margin = node.rows[0], node.span.source.line_starts[node.span.line - 1]
+    columns = {name_key(cell.span.text): at for at, cell in enumerate(header.cells) if at}
+    columns.pop("description", None)
+    if not columns or not all(map(is_free_name, columns)) or margin != node.span.start:
+        return None
+    lines = [f"kind {node.kind.key}:", *(_field(key, node, at) for key, at in columns.items())]
+    text = new_line(node.span, deeper=True).join(lines) + new_line(node.span) * 2
+    title = "First declare the kind, with a field for each column"
+    return Fix(title, (Edit(start_of(node.span), text),))
+
+
+def _field(key: str, table: tree.EntryTable, column: int) -> str:
+    """A line of a kind that every cell of this column fits, empty ones included."""
+    cells = [row.cells[column] for row in table.rows[1:] if len(row.cells) > column]
+    texts = [cell.span.text.lower() for cell in cells if cell.parts]
+    for name, (shape, default) in _COLUMN_TYPES.items() if texts else ():
+        if all(re.fullmatch(shape, text) for text in texts):
+            return f"{key}: {name} = {default}"
+    return f'{key}: text = ""'
+
+
+def statement_in_entry(line: tree.Statement, like: tree.Name | None) -> Diagnostic:
+    advice: Advice = (
+        "Give each field a value or a formula, such as `soak = 3`, `soak = leather.soak + 1` or "
+        "`soak = if heavy then 2 else 1`."
+    )
+    match line:
+        case tree.Assignment(positions=(), when=None, type=None, operator="+=" | "-=") if like:
+            name, amount = line.target.span.text, line.value.span
+            text = f"{name} = {like.key}.{name} {line.operator[0]} {operand(amount)}"
+            if not line.description:
+                advice = write(line.span, text, "To build on the other entry's value, write {}")
+    message = "An entry can only give its fields values, with `=`."
+    return error("statement-in-entry", message, line.span, advice)
+
+
+def no_name_column(column: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "no-name-column",
+        f"The first column holds each entry's name, so it can't be the field `{column.spelling}`.",
+        column.span,
+        "Put a `name` column first.",
+    )
+
+
+def bad_entry_name(span: Span) -> Diagnostic:
+    words = " ".join(re.findall(r"[\w'’]+", span.text.replace("+", " Plus ").replace("&", " and ")))
+    return error(
+        "bad-entry-name",
+        f"`{span.brief}` can't be the name of an entry." if span.text else "This row has no name.",
+        span,
+        "A name is made of letters, digits, spaces, hyphens and apostrophes.",
+        write(span, words) if is_label(words) else None,
+    )
+
+
+def hash_in_cell(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "hash-in-cell",
+        "A `#` starts a comment, which cuts this cell short.",
+        span,
+        "Put text that has a `#` in double quotes. A comment goes after the row's last `|`.",
+    )
+
+
+def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
+    advice: Advice = "Add a row above it that names the columns."
+    if len(columns) == len(row.cells):
+        header = f"| {' | '.join(columns)} |{new_line(row.span)}"
+        advice = write(start_of(row.span), header, "Add a row above it that names the columns: {}")
+    message = "The first row is the header, but this one looks like data."
+    return error("no-header", message, row.span, advice)
+
+
+def column_twice(column: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "column-twice", f"There are two `{column.spelling}` columns.", column.span, "Take one out."
+    )
+
+
+def unknown_column(table: tree.EntryTable, position: int, kind: Kind) -> Diagnostic:
+    header = table.rows[0].cells
+    span, fields = header[position].span, kind.fields
+    if not span.text:
+        return Diagnostic("no-heading", "This column has no heading.", span, "Name its field here.")
+    message = f"The kind `{kind.name.key}` has no field called `{span.brief}`."
+    problem = Missing("unknown-field", message, span)
+    used = {name_key(cell.span.text) for cell in header}
+    key = column_key(span)
+    if close := meant_fields(span, fields.keys() - used):
+        fixes = tuple(write(span, name) for name in close)
+        return evolve(problem, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
+    describing = write(span, "description", "If it only describes each entry, write {}")
+    is_remark = key in ("note", "notes", "remarks", "comment", "comments", "special")
+    if not is_free_name(key):
+        key = f"{key}_value" if is_free_name(f"{key}_value") else f"column_{key or position}"
+    is_new = key == name_key(span.text) or key not in {*fields, *used}
+    return advised(
+        problem,
+        describing if is_remark and "description" not in {*used, *fields} else None,
+        _adding_field(key, table, position, kind) if is_new else None,
+        "Otherwise, take the column out.",
+    )
+
+
+def column_key(heading: Span) -> str:
+    """`A.R.` is `ar`, and `Cost (gp)` is `cost_gp`."""
+    return "_".join(re.findall(r"\w+", name_key(heading.text).replace(".", ""))).replace("__", "_")
+
+
+def meant_fields(heading: Span, fields: Collection[str]) -> list[str]:
+    key = column_key(heading)
+    named = [name for name in fields if name in (key, key.partition("_")[0])]
+    return sorted(named)[-1:] or nearest(key, fields)
+
+
+def _adding_field(key: str, table: tree.EntryTable, position: int, kind: Kind) -> Advice:
+    heading, line = table.rows[0].cells[position].span, _field(key, table, position)
+    source = heading.source
+    own = [slot.span for slot in kind.fields.values() if slot.span.source is source]
+    title = f"To give it a field, add `{shorten(line)}` to the kind"
+    if own and source.line(own[-1].line)[:1].isspace():
+        last = max(own, key=lambda span: span.end)
+        number = source.position(last.end)[0]
+        end = source.line_starts[number - 1] + len(source.line(number))
+        edits = [Edit(Span(source, end, end), new_line(last) + line)]
+    elif not own and kind.name.span.source is not source:
+        margin = source.line_starts[table.span.line - 1]
+        block = f"change kind {kind.name.key}:{new_line(table.span, deeper=True)}{line}"
+        edits = [Edit(Span(source, margin, margin), block + new_line(table.span) * 2)]
+    else:
+        return f"To give it a field, add a line such as `{shorten(line)}` to the kind."
+    if key != name_key(heading.text):
+        edits.append(Edit(heading, key))
+        title += f", and call the column `{shorten(key)}`"
+    return Fix(title, tuple(edits))
+
+
+def column_missing(header: Span, field: tree.Name) -> Diagnostic:
+    return Missing(
+        "column-missing",
+        f"This table has no `{field.spelling}` column.",
+        header,
+        f"Add one, or give the field a default on {where(field.span, header)}.",
+        needs=field.key,
+    )
+
+
+def field_reads_itself(name: tree.Name, like: tree.Name | None) -> Diagnostic:
+    advice: Advice = "Write the new value in full."
+    if like:
+        title = "To build on the other entry's value, write {}"
+        advice = write(name.span, f"{like.key}.{name.key}", title)
+    message = f"`{name.spelling}` can't be worked out from itself."
+    return error("field-reads-itself", message, name.span, advice)
+
+
+def like_cycle(names: Sequence[tree.Name]) -> Diagnostic:
+    path = " -> ".join(name.spelling for name in (*names, names[0]))
+    return Diagnostic(
+        "like-cycle",
+        f"`{names[0].spelling}` is like itself: {path}.",
+        names[0].span,
+        "Write out the fields of one of them, with no `like`.",
+    )
+
+
+def field_missing(entry: tree.Name, field: tree.Name) -> Diagnostic:
+    return Missing(
+        "field-missing",
+        f"`{entry.spelling}` has no `{field.spelling}`.",
+        entry.span,
+        f"Give it one, or give the field a default, with `=`, on {where(field.span, entry.span)}.",
+        needs=field.key,
+    )
+
+
+def unknown_like(name: tree.Name, kind: str, known: Collection[str]) -> Diagnostic:
+    return Missing(
+        "unknown-like",
+        f"There is no {kind} called `{name.spelling}` for this to be like.",
+        name.span,
+        f"The choices are {listing(known, most=12)}." if known else "",
+    ).suggesting(known)

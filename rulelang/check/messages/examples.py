@@ -1,0 +1,188 @@
+"""Mistakes in examples."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from rulelang.check.messages.base import ANYTHING, Missing
+from rulelang.diagnostics import Diagnostic, Fault, Span, write
+from rulelang.names import listing, shorten, suggestion
+from rulelang.program.nodes import Slot
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import (
+    Advice,
+    across,
+    advised,
+    error,
+    start_of,
+    suggesting_label,
+    word_before,
+)
+
+
+def unknown_procedure(node: tree.Example, known: Collection[str]) -> Diagnostic:
+    if not node.procedure:
+        message = "There is no procedure for this example to run."
+        return Missing("unknown-procedure", message, node.span, "Add one.", needs=ANYTHING)
+    return Missing(
+        "unknown-procedure",
+        f"There is no procedure called `{node.procedure.spelling}`.",
+        node.procedure.span,
+        f"The procedures are {listing(known, most=12)}." if known else "Add one.",
+    ).suggesting(known)
+
+
+def located(fault: Fault, span: Span, needs: str = ANYTHING) -> Diagnostic:
+    """For the faults below, which the engine raises too."""
+    return Missing(fault.code, fault.message, span, fault.hint, needs=needs)
+
+
+def fight_without_until(procedure: str) -> Fault:
+    return Fault(
+        "fight-without-until",
+        f"`{procedure}` has no `until`, so a fight would have no end.",
+        "Add a track and an ending to the procedure:\n  track hp = 12\n  until hp <= 0",
+    )
+
+
+def unfixable(name: str, rolls: int, fixable: Sequence[str]) -> Fault:
+    hint = f"The rolls that can be fixed are {listing(fixable)}." if fixable else ""
+    if rolls:
+        return Fault(
+            "several-rolls",
+            f"`{shorten(name)}` comes from {rolls} rolls, so I can't tell which one to fix.",
+            f"Give each roll a line and a name of its own. {hint}".strip(),
+        )
+    return Fault(
+        "unknown-roll",
+        f"No line of a step sets `{shorten(name)}` from a roll.",
+        suggestion(name, fixable, hint)
+        or "Only a line such as `attack_roll = roll(d20)` can be fixed, and there is none.",
+    )
+
+
+def unknown_roll(
+    fault: Fault, path: Sequence[tree.Name], lacking: tree.Name, fixable: Sequence[str]
+) -> Diagnostic:
+    if fault.code != "unknown-roll":
+        return located(fault, lacking.span, lacking.key)
+    return located(fault, across(path[0].span, path[-1].span), lacking.key).suggesting(fixable)
+
+
+def _in_its_place(name: tree.Name, keyword: str, sign: str, purpose: str) -> Advice:
+    """A line with other settings on it has to be split by hand."""
+    old, span = word_before(name.span), name.span
+    rest = span.source.line(span.line)[span.column - 1 + len(span.text) :].partition("#")[0]
+    equals = re.match(r"\s*=(?![^=]*(?:=|\bthen\b))", rest)
+    if not old or not equals:
+        return f"{purpose} on a line of its own, as in `{keyword} {name.spelling} {sign} ...`."
+    start = Span(span.source, old.start, span.end + equals.end())
+    return write(start, f"{keyword} {span.text} {sign}", f"{purpose} with {{}}")
+
+
+def given_roll(name: tree.Name) -> Diagnostic:
+    problem = Missing("given-roll", f"`{name.spelling}` is a roll, and not an input.", name.span)
+    return advised(problem, _in_its_place(name, "rolled", "=", "Fix it"))
+
+
+def given_output(name: tree.Name) -> Diagnostic:
+    message = f"`{name.spelling}` is an output, so it can't be given."
+    return error("given-output", message, name.span, _in_its_place(name, "expect", "==", "Test it"))
+
+
+def rolled_input(name: tree.Name) -> Diagnostic:
+    message = f"`{name.spelling}` isn't a roll, so it can't be fixed."
+    problem = Missing("rolled-input", message, name.span)
+    return advised(problem, _in_its_place(name, "given", "=", "Set it"))
+
+
+def wrong_probe(node: tree.Call) -> Diagnostic:
+    is_mean = node.name.key == "average"
+    return error(
+        "mean-or-odds-needed",
+        "`average` is for dice." if is_mean else "`chance` is a roll, for use in a step.",
+        node.name.span,
+        _asking(node, "mean" if is_mean else "odds", "In an example, write {}"),
+    )
+
+
+def _asking(node: tree.Call, function: str, title: str) -> Advice:
+    return write(node.span, function + node.span.text[len(node.name.span.text) :], title)
+
+
+def not_a_fight(name: tree.Name, colon: Span) -> Diagnostic:
+    message = f"Only a fight has `{name.key}`, and this example is of one round."
+    fix = write(start_of(colon), " as a fight", "Put {} before the colon of its first line")
+    return advised(Missing("not-a-fight", message, name.span), fix)
+
+
+def every_needs_values(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "every-needs-values",
+        f"`every` needs to be told which values of `{name.spelling}` to try.",
+        name.span,
+        f"List them, as in `every {name.spelling} in 0 to 5`.",
+    )
+
+
+def example_lacks_inputs(span: Span, missing: Sequence[Slot]) -> Diagnostic:
+    names = listing((slot.key for slot in missing), "or")
+    return Missing(
+        "example-lacks-inputs",
+        f"This example gives no {names}, and there is no default.",
+        span,
+        f"Add a line such as `given {missing[0].key} = ...`.",
+        needs=missing[0].key,
+    )
+
+
+def nothing_expected(span: Span) -> Diagnostic:
+    return Missing(
+        "nothing-expected",
+        "This example expects nothing, so it could never fail.",
+        span,
+        "Add a line such as `expect taken == 4`.",
+        needs=ANYTHING,
+    )
+
+
+def refused_and_more(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "refused-and-more",
+        "A run that is refused has no results to test.",
+        span,
+        "Keep `expect refused` in an example of its own.",
+    )
+
+
+def nested_probe(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "nested-mean-or-odds",
+        f"`{name.key}` can't go inside a `for`, `mean` or `odds`.",
+        name.span,
+        "To try several values, add an `every` line to the example.",
+    )
+
+
+def mean_of_flag(node: tree.Call) -> Diagnostic:
+    fix = _asking(node, "odds", "For its chance, write {}")
+    return error("mean-of-flag", "A yes or no has no mean.", node.span, fix)
+
+
+def fight_expectation(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "fight-expectation",
+        "An example of a fight can ask only how long it lasts and how it ends.",
+        span,
+        'Ask for one such as `mean(rounds)`, `odds(rounds <= 3)` or `odds(ending is "label")`.',
+    )
+
+
+def unknown_ending(span: Span, label: str, known: Collection[str]) -> Diagnostic:
+    problem = Missing(
+        "unknown-ending",
+        f"No `until` is labelled `{shorten(label)}`.",
+        span,
+        f"The labels are {listing(known, most=12)}.",
+        needs=ANYTHING,
+    )
+    return suggesting_label(problem, label, known)

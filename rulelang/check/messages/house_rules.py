@@ -1,0 +1,138 @@
+"""Mistakes in `change` and `remove`, and in placing steps."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from rulelang.check.messages.base import Missing
+from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.names import listing
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import Advice, across, error, suggesting_label, take_out, word_before
+
+
+def nothing_extended(span: Span, word: str) -> Diagnostic:
+    return Diagnostic(
+        "nothing-extended",
+        f"`{word}` works on the rules that a file extends, and this one extends none.",
+        Span(span.source, span.start, span.start + len(word)),
+        'Add a line such as `extends "armor-value"`, or edit the declaration itself.',
+    )
+
+
+def change_in_new_procedure(span: Span, name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "change-in-new-procedure",
+        f"`{name.spelling}` is a new procedure, so it has nothing to change or remove.",
+        Span(span.source, span.start, span.start + len("change")),
+        "To alter a procedure of the base, start with `change procedure` and its name there.",
+    )
+
+
+def not_in_base(
+    name: tree.Name, what: str, known: Collection[str], is_removal: bool = False
+) -> Diagnostic:
+    keyword = word_before(name.span)
+    change = keyword if what == "field" else keyword and word_before(keyword)
+    advice: Advice = "To add one, leave out `change`."
+    if is_removal:
+        advice = None if known else "Take this line out."
+    elif what == "step":
+        advice = "To add one, leave out `change`, and say which step it comes `before` or `after`."
+    elif change:
+        advice = take_out(change, "To add one, leave out `change`")
+    return error(
+        "not-in-base",
+        f"The base has no {what} called `{name.spelling}`.",
+        name.span,
+        f"It has {listing(known, most=12)}." if known else None,
+        advice,
+    ).suggesting(known)
+
+
+def changed_twice(name: tree.Name, first: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "changed-twice",
+        f"This file already gives `{name.spelling}`, on line {first.span.line}.",
+        name.span,
+        "Say it in one place only.",
+    )
+
+
+def wrong_role(name: tree.Name, role: str) -> Diagnostic:
+    keyword = word_before(name.span)
+    advice: Advice = f"Alter it with `change {role}`, or add this under another name."
+    if keyword and "table" not in (role, keyword.text.lower()):
+        advice = write(keyword, role, f"Write {{}} in place of `{keyword.text}`")
+    message = f"In the base, `{name.spelling}` is declared with `{role}`."
+    return error("wrong-sort", message, name.span, advice)
+
+
+def cannot_remove(what: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Diagnostic(
+        "cannot-remove",
+        f"`remove {what.spelling}` can't be used like this.",
+        what.span,
+        "At the left margin it drops an entry, as in `remove armor leather`. Inside `change "
+        "procedure` it drops a part, as in `remove step NAME`, `remove modifier NAME` or `remove "
+        'until "label"`.',
+    ).suggesting(known)
+
+
+def no_such_until(label: tree.Literal, known: Collection[str]) -> Diagnostic:
+    problem = Diagnostic(
+        "not-in-base",
+        f"The base has no `until` labelled `{label.value}`.",
+        label.span,
+        f"Its labels are {listing(known, most=12)}." if known else "It has no `until` at all.",
+    )
+    return suggesting_label(problem, str(label.value), known)
+
+
+def repeated_until(node: tree.Until, label: str) -> Diagnostic:
+    return Diagnostic(
+        "declared-twice",
+        f"Another `until` is already labelled `{label}`.",
+        node.span,
+        "Give this one another label, or join the two conditions with `or`.",
+    )
+
+
+def step_without_body(step: tree.Step, in_base: bool) -> Diagnostic:
+    name = step.name
+    advice: Advice = "Add a colon and its lines."
+    if in_base:
+        heading = across(step.span, name.span)
+        advice = write(heading, f"change {heading.text}", "To move the base's step, write {}")
+    message = f"The step `{name.spelling}` has nothing in it."
+    return error("step-without-body", message, name.span, advice)
+
+
+def step_needs_place(name: tree.Name, steps: Sequence[tree.Step]) -> Diagnostic:
+    """No place is offered: after the last step, most changes to damage would come too late."""
+    names = [step.name.spelling for step in steps]
+    return Diagnostic(
+        "step-needs-place",
+        f"The new step `{name.spelling}` needs a place among the others.",
+        name.span,
+        f"Say which it comes `before` or `after`, as in `step {name.spelling} before "
+        f"{names[-1]}:`. The steps are {listing(names)}.",
+    )
+
+
+def no_such_step(name: tree.Name, known: Collection[str]) -> Diagnostic:
+    return Missing(
+        "unknown-step",
+        f"There is no other step called `{name.spelling}`.",
+        name.span,
+        f"The steps are {listing(sorted(known), most=12)}." if known else "Leave the place out.",
+    ).suggesting(known)
+
+
+def circular_place(name: tree.Name, place: tree.Place) -> Diagnostic:
+    return Diagnostic(
+        "circular-place",
+        f"`{name.spelling}` is placed by `{place.step.spelling}`, which has no place yet.",
+        place.span,
+        "Place one of them before or after a step that is already there.",
+    )

@@ -1,0 +1,118 @@
+"""Dice that are tested as if they had been rolled."""
+
+from collections.abc import Sequence
+
+from rulelang.check.messages.base import where
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
+from rulelang.names import shorten
+from rulelang.program.types import DICE, FLAG, Type
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import Advice, advised, error, keeping
+
+_USUAL_SIDES = (4, 6, 8, 10, 12, 20)
+_RECIPE = "Dice are only a recipe until a step rolls them."
+
+
+def compared_with_number(
+    dice: tree.Node, number: tree.Node, culprits: Sequence[tree.Node], was_accepted: bool
+) -> Diagnostic:
+    place = number.span if isinstance(number, tree.Literal) else dice.span
+    marked = f"as_dice({place.text})"
+    return error(
+        "dice-compared-unrolled",
+        f"`{dice.span.brief}` is dice, so this compares the dice themselves with "
+        f"`{number.span.brief}`, and not a roll of them.",
+        dice.span,
+        _rolling(culprits) or _RECIPE,
+        _die_for(number) if was_accepted and not culprits else None,
+        keeping(write(place, marked, "To test whether they are just that flat amount, write {}"))
+        if was_accepted
+        else None,
+    )
+
+
+def compared_with_dice(test: tree.Binary, culprits: Sequence[tree.Node]) -> Diagnostic:
+    left = test.left.span
+    return error(
+        "dice-compared-unrolled",
+        "Neither side is rolled, so this only asks whether they are the same dice.",
+        test.span,
+        _rolling(culprits) or _RECIPE,
+        keeping(write(left, f"as_dice({left.text})", "To test the dice themselves, write {}")),
+    )
+
+
+def number_for_dice_key(key: tree.Node, table: tree.Name) -> Diagnostic:
+    span = key.span
+    meant = _die_for(key)
+    if isinstance(key, tree.Call) and key.name.key == "roll" and len(key.arguments) == 1:
+        meant = write(span, key.arguments[0].span.text, "To look up the dice, write {}")
+    return error(
+        "number-for-dice-key",
+        f"`{span.brief}` is a number, but the keys of `{table.spelling}` are dice.",
+        span,
+        meant or "Look up the dice themselves, and not a roll of them.",
+        keeping(write(span, f"as_dice({span.text})", "To look up a flat amount, write {}")),
+    )
+
+
+def pool_against_target(test: tree.Binary, wanted: Type | None, may_roll: bool) -> Diagnostic:
+    """`8d6>4`, which dice rollers take for a count of the dice that beat 4."""
+    pool, target = test.left.span.text, test.right.span.text
+    counts = [(target, "")]
+    if test.operator == ">":
+        counts = [(str(int(target) + 1), f"above {target}"), (target, "")]
+    advice: list[Advice] = []
+    for least, words in counts:
+        count = f"successes({pool}, {least})"
+        title = f"To count the dice that show {words or f'{least} or more'}, write {{}}"
+        is_rolled = may_roll and wanted != DICE
+        advice.append(write(test.span, f"roll({count})" if is_rolled else count, title))
+    if may_roll and wanted in (None, FLAG):
+        advice.append(write(test.left.span, f"roll({pool})", "To test their total, write {}"))
+    message = f"`{test.left.span.brief}` is dice, which have no larger or smaller."
+    return error("pool-against-target", message, test.span, *advice)
+
+
+def roll_left_out(problem: Diagnostic, cause: tree.Assignment) -> Diagnostic:
+    assert problem.span
+    return advised(
+        problem,
+        f"Dice are only a recipe, and {where(cause.span, problem.span)} leaves some unrolled.",
+        _rolling([cause]) if cause.span.source is problem.span.source else None,
+        f"If `{cause.target.spelling}` is meant to hold dice, roll it here.",
+    )
+
+
+def _die_for(number: tree.Node) -> Fix | None:
+    if isinstance(number, tree.Literal) and number.value in _USUAL_SIDES:
+        return write(number.span, f"d{number.value}", "For the die of that size, write {}")
+    return None
+
+
+def _rolling(culprits: Sequence[tree.Node]) -> Fix | None:
+    """Each is dice where they are tested, or the line that gave them a name."""
+    edits: dict[Span, Edit] = {}
+    shown = []
+    for culprit in culprits:
+        is_line = isinstance(culprit, tree.Assignment)
+        formula = culprit.value if isinstance(culprit, tree.Assignment) else culprit
+        edit = edits[formula.span] = Edit(formula.span, _rolled(formula))
+        lead = culprit.span.source.text[culprit.span.start : formula.span.start] * is_line
+        shown.append(f"`{shorten(' '.join((lead + edit.text)[:400].split()))}`")
+    title = f"To roll them, write {' and '.join(shown[:3])}"
+    return Fix(title, tuple(edits.values())) if edits else None
+
+
+def _rolled(formula: tree.Node) -> str:
+    """`roll(d20) + d4` only needs its `d4` rolled."""
+    span, text = formula.span, formula.span.source.text
+    if isinstance(formula, tree.Binary):
+        for one, other in ((formula.left, formula.right), (formula.right, formula.left)):
+            is_roll = isinstance(other, tree.Call) and other.name.key == "roll"
+            if is_roll and isinstance(one, tree.DiceLiteral):
+                dice = one.span
+                return (
+                    f"{text[span.start : dice.start]}roll({dice.text}){text[dice.end : span.end]}"
+                )
+    return f"roll({span.text})"

@@ -1,0 +1,81 @@
+"""Mistakes in modifiers."""
+
+from collections.abc import Iterable, Sequence
+
+from rulelang.check.messages.base import Missing, where
+from rulelang.diagnostics import Diagnostic, Span
+from rulelang.names import listing
+from rulelang.program.types import Type
+from rulelang.syntax import tree
+
+
+def statement_in_modifier(span: Span) -> Diagnostic:
+    first_line = Span(span.source, span.start, span.start + len(span.text.splitlines()[0]))
+    return Diagnostic(
+        "statement-in-modifier",
+        "A modifier can only set values.",
+        first_line,
+        "For a condition, end the line with `when`, as in `damage += 2 when angry`. Anything more "
+        "belongs in a `step`.",
+    )
+
+
+def modifies_nothing(name: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Missing(
+        "modifies-nothing",
+        f"There is no value called `{name.spelling}` for this modifier to change.",
+        name.span,
+        "A modifier changes an input, or a value that a step sets.",
+    ).suggesting(known)
+
+
+def place_needed(
+    modifier: tree.Modifier,
+    target: tree.Name,
+    is_track: bool,
+    setters: Sequence[tuple[tree.Step, tree.Assignment]],
+    steps: Sequence[tree.Step],
+) -> Diagnostic:
+    why = "is a track" if is_track else "is set in several places"
+    step = (setters[-1][0] if setters else steps[-1]).name.spelling
+    candidates = tuple(
+        f"In step {step.name.spelling}, {where(line.span, target.span)}: {line.span.brief}"
+        for step, line in setters[:8]
+    )
+    return Diagnostic(
+        "place-needed",
+        f"`{target.spelling}` {why}, so I can't tell when this modifier applies.",
+        target.span,
+        f"Give it a place, as in `modifier {modifier.name.spelling} after {step}:`, or `before`.",
+        candidates or (f"The steps are {listing(step.name.spelling for step in steps)}.",),
+    )
+
+
+def group_only_adds(span: Span, group: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "group-only-adds",
+        "A modifier in a group can only add to a plain value or take from it.",
+        span,
+        f"Use `+=` or `-=`, or leave out `as {group.spelling}`.",
+    )
+
+
+def group_needs_number(name: tree.Name, found: Type) -> Diagnostic:
+    return Diagnostic(
+        "group-needs-number",
+        f"A group keeps its largest bonus, but `{name.spelling}` is {found.in_words()}.",
+        name.span,
+        "Use a group only on numbers.",
+    )
+
+
+def group_in_two_places(
+    modifier: tree.Modifier, first: tree.Modifier, target: tree.Name
+) -> Diagnostic:
+    return Diagnostic(
+        "group-in-two-places",
+        f"`{modifier.name.spelling}` and `{first.name.spelling}` are in one group, but change "
+        f"`{target.spelling}` at different places.",
+        modifier.name.span,
+        "Give them the same place, so that they can be compared.",
+    )

@@ -1,0 +1,73 @@
+"""Percentages written as a rulebook has them. Here `30%` is only the number 0.3."""
+
+import re
+from decimal import Decimal
+
+from rulelang.diagnostics import Diagnostic, Fix, write
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import error, keeping, operand
+
+
+def compared_with_whole(whole: tree.Node, share: tree.Node) -> Diagnostic:
+    span, points = share.span, _points(share)
+    meant = f"{operand(span)} * 100" if points is None else _figure(points)
+    return error(
+        "percentage-against-whole",
+        f"`{whole.span.brief}` is a whole number, but {_only_a_fraction(share)}.",
+        span,
+        write(span, meant, "For a roll of percentile dice, write {}"),
+        f"For a share of something, multiply, as in `most * {span.brief}`.",
+        _as_fraction(share),
+    )
+
+
+def added_to_whole(node: tree.Binary, must_be_whole: bool) -> Diagnostic:
+    whole, share = node.left.span, node.right
+    factor = f"(1 {node.operator} {operand(share.span)})"
+    if (points := _points(share)) is not None:
+        factor = f"{_figure(100 + points if node.operator == '+' else 100 - points)}%"
+    scaled = f"{operand(whole)} * {factor}"
+    return error(
+        "percentage-added-to-whole",
+        f"{_only_a_fraction(share)}, and not a share of `{whole.brief}`.",
+        node.span,
+        write(
+            node.span,
+            f"round_down({scaled})" if must_be_whole else scaled,
+            "To change it by a share of itself, write {}",
+        ),
+        None if must_be_whole else _as_fraction(share),
+    )
+
+
+def whole_added_to_share(node: tree.Binary) -> Diagnostic:
+    whole = node.right.span
+    return error(
+        "percentage-added-to-whole",
+        f"{_only_a_fraction(node.left)}, so each 1 of `{whole.brief}` counts as 100%.",
+        node.span,
+        write(whole, f"{operand(whole)} * 1%", "For points of a percentage, write {}"),
+        _as_fraction(node.left),
+    )
+
+
+def _points(share: tree.Node) -> Decimal | None:
+    is_literal = isinstance(share, tree.Literal)
+    return Decimal(share.span.text.rstrip("%").strip()) if is_literal else None
+
+
+def _figure(amount: Decimal) -> str:
+    return format(amount, "f")
+
+
+def _only_a_fraction(share: tree.Node) -> str:
+    if (points := _points(share)) is None:
+        return f"`{share.span.brief}` holds a percentage, and `45%` is only 45/100"
+    return f"`{share.span.brief}` is only {_figure(points)}/100"
+
+
+def _as_fraction(share: tree.Node) -> Fix:
+    text = f"{operand(share.span)} * 1"
+    if (points := _points(share)) is not None:
+        text = re.sub(r"(\.[0-9]+?)0+$", r"\1", _figure(Decimal(f"{_figure(points)}E-2")))
+    return keeping(write(share.span, text, "If you do mean the fraction, write {}"))

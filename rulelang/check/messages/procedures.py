@@ -1,0 +1,220 @@
+"""Mistakes in ports and steps."""
+
+from collections.abc import Collection, Iterable
+
+from rulelang.check.messages.base import Missing, where
+from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.names import listing
+from rulelang.program.nodes import Slot
+from rulelang.program.types import FLAG, Type
+from rulelang.syntax import tree
+from rulelang.syntax.fixes import after_formula, error, keeping
+
+_PLACE_IT_LATER = "Give the modifier a later place, as in `modifier NAME after STEP:`."
+
+
+def _starter(name: str, found: Type) -> str:
+    return f"`{name} = {'no' if found == FLAG else '0' if found.is_numeric else '...'}`"
+
+
+def port_named_like_option(node: tree.Slot) -> Diagnostic:
+    return Diagnostic(
+        "port-named-like-option",
+        f"There is already an option called `{node.name.spelling}`.",
+        node.name.span,
+        f"Give the {node.role} another name, so that `{node.name.key}=...` means only one thing.",
+    )
+
+
+def only_inputs_here(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "only-inputs-here",
+        f"`{name.spelling}` is an output, but only inputs and tracks can be read here.",
+        name.span,
+        "To keep it from one round to the next, declare it with `track`.",
+    )
+
+
+def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
+    hint = f"a starting value first, such as {_starter(name.spelling, found)}, outside any "
+    hint += "`if`, `when` or loop."
+    return Missing(
+        "maybe-unset",
+        f"`{name.spelling}` doesn't always have a value here.",
+        name.span,
+        f"{_PLACE_IT_LATER} Or give it {hint}" if in_modifier else f"Give it {hint}",
+    )
+
+
+def not_set_yet(
+    name: tree.Name, later: tree.Slot | tree.Assignment, in_modifier: bool
+) -> Diagnostic:
+    place = where(later.span, name.span)
+    message = f"`{name.spelling}` has no value yet. It is set on {place}."
+    hint = "Steps run from the top, so move that line up, or this one down."
+    is_own = later.span.source is name.span.source and later.span.line == name.span.line
+    if isinstance(later, tree.Slot) and not is_own:
+        message = f"`{name.spelling}` isn't declared until {place}."
+        hint = "A default can read only the inputs and tracks above it."
+    elif is_own:
+        message = f"`{name.spelling}` has no value yet."
+        hint = f"Give it a starting value first, such as `{name.spelling} = 0`."
+    return Missing("not-set-yet", message, name.span, _PLACE_IT_LATER if in_modifier else hint)
+
+
+def read_before_steps(name: tree.Name) -> Diagnostic:
+    return Missing(
+        "read-before-steps",
+        f"`{name.spelling}` is set by a step, so it can't be read in a default or an `until`.",
+        name.span,
+        "Those read only inputs and tracks. Have a step copy it to the output, or to a `track`.",
+    )
+
+
+def outside_its_loop(name: tree.Name, item: tree.Name) -> Diagnostic:
+    return Missing(
+        "outside-its-loop",
+        f"`{name.spelling}` exists only inside the loop on {where(item.span, name.span)}.",
+        name.span,
+        "Indent this line under the loop, or keep what you need in another value.",
+    )
+
+
+def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagnostic:
+    name = port.name.spelling
+    default = f"give it a default, as in `output {_starter(name, port.type)[1:]}."
+    if stop:
+        message = f"The output `{name}` may have no value when this stops."
+        return Missing(
+            "output-unset", message, stop, f"Set it earlier, or {default}", needs=port.key
+        )
+    return Missing(
+        "output-unset",
+        f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set.",
+        port.name.span,
+        f"Set it {'however the steps go' if is_set_somewhere else 'in a step'}, or {default}",
+    )
+
+
+def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Missing(
+        "never-read",
+        f"`{name.spelling}` is set, but nothing ever reads it.",
+        name.span,
+        "Use it in a later line, declare it as an `output`, or take it out.",
+    ).suggesting(known)
+
+
+def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
+    return Missing(
+        "nothing-to-change",
+        f"There is nothing called `{name.spelling}` to change.",
+        name.span,
+        f"Give it a starting value first: `{name.spelling} = 0`.",
+    ).suggesting(known)
+
+
+def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
+    what = "an option" if is_option else "a define"
+    return Diagnostic(
+        "constant-set",
+        f"`{name.spelling}` is {what}, so a step can't change it.",
+        name.span,
+        f"Copy it to a value of your own, as in `my_{name.key} = {name.key}`, and change that.",
+    )
+
+
+def loop_item_set(name: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "loop-item-set",
+        f"`{name.spelling}` is the loop's current item, and setting it wouldn't change the list.",
+        name.span,
+        f"Use a value of your own, or build a new list: `[{name.key} + 1 for {name.key} in ...]`.",
+    )
+
+
+def hides_result(name: tree.Name, role: str) -> Diagnostic:
+    return Diagnostic(
+        "hides-result",
+        f"A type makes a new value, which would hide the {role} `{name.spelling}`.",
+        name.span,
+        f"To set the {role}, leave the type out.",
+    )
+
+
+def type_on_change(span: Span) -> Diagnostic:
+    return Diagnostic(
+        "type-on-change",
+        "A type goes only where a value is first set, with `=`.",
+        span,
+        "Leave it out here.",
+    )
+
+
+def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
+    name, amount = node.target.spelling, node.value.span.brief
+    rounded = f"{name} {node.operator} round_down({amount})"
+    if isinstance(node.value, tree.Literal) and amount.endswith("%"):
+        rounded = f"{name} {node.operator} round_down({name} * {amount})"
+    if node.operator == "*=":
+        factor = f"({amount})" if isinstance(node.value, tree.Binary) else amount
+        rounded = f"{name} = round_down({name} * {factor})"
+    return Diagnostic(
+        "change-needs-rounding",
+        f"`{name}` must be a whole number, but this may make it a fraction.",
+        node.value.span,
+        f"Say how to round, as in `{rounded}`. There are also `round_up` and `round_nearest`. To "
+        f"keep fractions, give `{name}` the type `number` where it first appears.",
+    )
+
+
+def per_needs_member(node: tree.Assignment, found: Type) -> Diagnostic:
+    assert found.keys
+    member = found.keys.members[0].key if found.keys.members else "..."
+    return Diagnostic(
+        "per-needs-member",
+        f"`{node.target.spelling}` has one value for each {found.keys.name}.",
+        node.target.span,
+        f"Say which one changes, as in `{node.target.spelling}[{member}] {node.operator} ...`.",
+    )
+
+
+def result_used_whole(name: tree.Name, fields: Collection[str]) -> Diagnostic:
+    return Diagnostic(
+        "result-used-whole",
+        f"`{name.spelling}` holds all the results of a call.",
+        name.span,
+        f"Read one of them: {listing((f'{name.spelling}.{key}' for key in fields), 'or', 6)}.",
+    )
+
+
+def result_replaced(name: tree.Name, procedure: tree.Name) -> Diagnostic:
+    return Diagnostic(
+        "result-replaced",
+        f"`{name.spelling}` holds the results of `{procedure.spelling}`, so it can't be reused.",
+        name.span,
+        "Use another name.",
+    )
+
+
+def timing_misplaced(node: tree.Slot) -> Diagnostic:
+    return Diagnostic(
+        "timing-misplaced",
+        f"Only the default of an input can say `{node.timing}`.",
+        node.name.span,
+        "A track is set once, at the start, and an output is set anew each round.",
+    )
+
+
+def timing_needed(node: tree.Slot, track: tree.Name, is_copy: bool) -> Diagnostic:
+    assert node.default
+    end = after_formula(node.default.span)
+    start = write(end, " at start", "To work it out once, add {}")
+    each_round = keeping(write(end, " each round", "To have it follow, add {}"))
+    return error(
+        "timing-needed",
+        f"`{track.spelling}` changes during a fight, and I can't tell whether "
+        f"`{node.name.spelling}` should follow it.",
+        node.default.span,
+        *((start, each_round) if is_copy else (each_round, start)),
+    )

@@ -1,0 +1,1 @@
+"""Names and what they refer to. Nothing here knows how an expression is checked."""

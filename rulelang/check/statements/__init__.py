@@ -1,0 +1,1 @@
+"""Checks a procedure's statements, and places its modifiers among them."""

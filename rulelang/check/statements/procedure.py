@@ -1,0 +1,94 @@
+"""The scope of a procedure's steps: its size, its calls, and where its values come from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from rulelang.check import messages
+from rulelang.check.resolution.symbols import SymbolTable
+from rulelang.check.statements.locals import LocalChecker
+from rulelang.check.statements.placement import place_modifiers
+from rulelang.diagnostics import Span
+from rulelang.program import merged
+from rulelang.program.nodes import (
+    Expr,
+    Invoke,
+    Slot,
+    Var,
+)
+from rulelang.program.traversal import measure, walk
+from rulelang.syntax import tree
+
+#: The set values after a `stop`: all of them, since nothing there can read one too early.
+UNREACHABLE = -1
+
+
+class ProcedureChecker(LocalChecker):
+    """What is known so far of the procedure that is being checked."""
+
+    def __init__(self, symbols: SymbolTable, node: merged.Procedure) -> None:
+        super().__init__(symbols)
+        self.node = node
+        self.placement = place_modifiers(self.context, node)
+        self.ports: dict[str, Slot] = {}
+        #: The values that are set however the procedure ends.
+        self.set_at_end = UNREACHABLE
+        self.calls: dict[Invoke, None] = {}
+        self.size = 0
+        self.call_depth = 1
+
+    def count(self, expr: Expr, span: Span) -> Expr:
+        """Adds an expression to the procedure's size."""
+        self.size += measure(expr)[0]
+        for part in walk(expr):
+            if isinstance(part, Invoke):
+                self.calls[part] = None
+                self.size += part.procedure.size
+                self.call_depth = max(self.call_depth, part.procedure.call_depth + 1)
+        self.context.limit("expansion", self.size, span)
+        self.context.limit("nesting", self.call_depth, span)
+        return expr
+
+    def guarded(self, when: tree.Expression | None) -> Expr | None:
+        return self.count(self.condition(when), when.span) if when else None
+
+    def origins(self, key: str) -> Sequence[tree.Slot | tree.Assignment]:
+        local = self.locals.get(key)
+        if not local or local.role == "item" or key in self.bound:
+            return ()
+        return self._origins.get(key, ())
+
+    @cached_property
+    def _origins(self) -> dict[str, list[tree.Slot | tree.Assignment]]:
+        node = self.node
+        found: dict[str, list[tree.Slot | tree.Assignment]]
+        found = {key: [port] for key, port in node.ports.items()}
+        for part in tree.assignments_in(node.statements):
+            found.setdefault(part.target.key, []).append(part)
+        return found
+
+    def own_value(self, name: tree.Name) -> Expr:
+        found = super().own_value(name)
+        if self.modifying and self.modifying.target != name and self._is_only_default(name.key):
+            first_set = self.placement.setters[name.key][0].statement.span
+            self.context.report(messages.warnings.only_the_default(name, first_set))
+        return found
+
+    def _is_only_default(self, key: str) -> bool:
+        """Whether this is an output that holds a fixed default until a later step sets it."""
+        local = self.locals[key]
+        if local.role != "output" or local.is_changed or self.loops:
+            return False
+        default = self.ports[key].default
+        is_fixed = default and not any(isinstance(part, Var) for part in walk(default))
+        return bool(is_fixed) and key in self.placement.setters
+
+    def end(self, stop: Span | None) -> None:
+        for key, port in self.ports.items():
+            local = self.locals[key]
+            if port.role == "output" and not self.is_set(local) and self.set_at_end & local.bit:
+                self.context.report(
+                    messages.procedures.output_unset(port, stop, key in self.placement.setters)
+                )
+        self.set_at_end &= self.assigned
