@@ -4,11 +4,10 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
-    from rulelang.engine.api.fight import Fight
-    from rulelang.engine.api.odds import Distribution, Odds
-    from rulelang.engine.api.pipeline import Explanation, Pipeline, Step
-    from rulelang.engine.api.ruleset import Ruleset
-    from rulelang.engine.trace import Event, Trace
+    from rulelang.engine.api.ruleset import Pipeline, Ruleset, Step
+    from rulelang.engine.distributions import Distribution, Odds
+    from rulelang.engine.fight.result import Fight
+    from rulelang.engine.trace import Event, Explanation, Trace
     from rulelang.limits import Limits, Meter
     from rulelang.loader import bundled, load, loads
 else:
@@ -17,10 +16,11 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'rulelang' has no attribute {name!r}")
         from rulelang import diagnostics, limits, loader
-        from rulelang.engine import trace
-        from rulelang.engine.api import fight, odds, pipeline, ruleset
+        from rulelang.engine import distributions, trace
+        from rulelang.engine.api import ruleset
+        from rulelang.engine.fight import result
 
-        for module in (diagnostics, limits, loader, fight, odds, pipeline, ruleset, trace):
+        for module in (diagnostics, limits, loader, distributions, trace, ruleset, result):
             globals().update({key: value for key, value in vars(module).items() if key in __all__})
         return globals()[name]
 

@@ -77,7 +77,7 @@ class Cost:
     COMPILE_EXPRESSION: Final = 500
     #: Compiling a procedure for a new sort of question, and what each of its parts adds.
     COMPILE_PROCEDURE: Final = 20_000
-    COMPILE_PART: Final = 250
+    COMPILE_PART: Final = 200
     #: Setting up one question among many, beyond what the engine counts.
     QUESTION: Final = 2_000
     #: Choosing the inputs for one trial of a search.

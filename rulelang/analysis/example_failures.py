@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any
 
 from rulelang.diagnostics import Diagnostic
-from rulelang.engine.api.cases import Case
+from rulelang.engine.api.call import Call
+from rulelang.engine.api.failures import context
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief, exact_text
 from rulelang.names import shorten
@@ -36,7 +37,7 @@ def unmet(
     expected: Expectation,
     found: Sequence[tuple[Shown, Any]],
     choices: Sequence[tuple[Var, Any]],
-    case: Case,
+    call: Call,
     trace: Trace | None,
     holds_sometimes: bool,
 ) -> Diagnostic:
@@ -45,7 +46,7 @@ def unmet(
     message = f"Expected `{shorten(' '.join(expected.span.text.split()), 200)}`, but "
     message += f"{', '.join(actual)}." if actual else "it doesn't hold."
     chosen = ", ".join(f"{var.name} = {brief(value, var.type)}" for var, value in choices)
-    notes = [f"For {chosen}"] * bool(chosen) + case.circumstances(trace)
+    notes = [f"For {chosen}"] * bool(chosen) + context(call, trace)
     if trace:
         lines = list(
             islice((f"  {what}{why}" for _, what, why in trace.lines(76)), _MOST_TRACE_LINES + 1)

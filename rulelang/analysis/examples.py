@@ -12,23 +12,22 @@ from rulelang.analysis.example_failures import unmet, worth_showing
 from rulelang.analysis.example_shapes import shape_of
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError, Span
 from rulelang.dice.sums import exact_mean
-from rulelang.engine.api.cases import Case
+from rulelang.engine.api.call import Call
+from rulelang.engine.api.compiled import MOST_KEPT
+from rulelang.engine.api.failures import context, replay, witnesses
+from rulelang.engine.api.queries import exact_fight, exact_odds
 from rulelang.engine.api.ruleset import Ruleset
-from rulelang.engine.api.variants import MOST_KEPT
+from rulelang.engine.fixed_rolls import FixedRoll, surplus
 from rulelang.engine.odds.query import Query, Share
 from rulelang.engine.odds.search import results_along
-from rulelang.engine.pins import Pin, surplus
 from rulelang.engine.values import export, to_json
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.names import shorten
 from rulelang.program.declarations import Example, Expectation, Probe
 from rulelang.program.nodes import Const, Expr, Var
 from rulelang.program.traversal import reads
 from rulelang.program.types import FLAG
 
-#: What setting up one combination costs, and what working out other options or new code does.
-_CASE_WORK = 2_000
-_WORK_A_PART = 250
 #: Bare figures with a `00` among them, which would lose its meaning as a number.
 _PERCENTILE_RESULTS = re.compile(r"^[^=]*=(?=.*\b00\b)((?:[0-9 ,\[\]]|then)+)$")
 
@@ -58,7 +57,7 @@ class _Runner:
         self._paid_for: set[Hashable] = set()
         # Exact means and chances are longer than the numbers in a run.
         self._exact_limits = evolve(ruleset.limits, digits=4_000)
-        self._variants: dict[str, Ruleset] = {}
+        self._switched: dict[str, Ruleset] = {}
 
     def verdict(self, example: Example) -> Verdict:
         try:
@@ -89,17 +88,19 @@ class _Runner:
                 )
             ]
         asked = sum(1 + len(expectation.probes) for expectation in example.expectations)
-        furthest: dict[str, Pin] = {}
+        furthest: dict[str, FixedRoll] = {}
         for values in product(*lists):
-            self.meter.spend(_CASE_WORK * (1 + asked) + len(example.procedure.ports) * 20)
+            self.meter.spend(Cost.QUESTION * (1 + asked) + len(example.procedure.ports) * 20)
             trial = _Trial(
                 self,
                 example,
                 {var: v for (_, var, _), v in zip(example.sweeps, values, strict=True)},
             )
             yield trial.failures()
-            for pin in trial.case.pins:
-                furthest[pin.name] = max(furthest.get(pin.name, pin), pin, key=lambda p: p.reached)
+            for fixed in trial.call.fixed_rolls:
+                furthest[fixed.name] = max(
+                    furthest.get(fixed.name, fixed), fixed, key=lambda p: p.reached
+                )
         yield [
             diagnostic
             for name, _, span in example.rolled
@@ -107,27 +108,26 @@ class _Runner:
             for diagnostic in fault.at(span).diagnostics
         ]
 
-    def pay_for_code(self, case: Case, asked: Hashable) -> None:
+    def pay_for_code(self, call: Call, asked: Hashable) -> None:
         """Each new sort of question compiles the procedure anew."""
-        key = id(case.variants), case.fixed, asked
+        key = id(call.compiled), call.fixed, asked
         if key not in self._paid_for:
             if len(self._paid_for) >= MOST_KEPT // 4:
                 self._paid_for.clear()
             self._paid_for.add(key)
-            self.meter.spend(_CASE_WORK * 10 + _WORK_A_PART * case.variants.procedure.size)
+            self.meter.spend(
+                Cost.COMPILE_PROCEDURE + Cost.COMPILE_PART * call.compiled.procedure.size
+            )
 
     def with_options(self, options: Mapping[str, Any]) -> Ruleset:
-        key = repr(to_json(sorted(options.items())))
-        if options and key not in self._variants:
-            program = self.ruleset.program
-            parts = len(program.constants) + sum(p.size for p in program.procedures.values())
-            self.meter.spend(_WORK_A_PART * parts)
-            if len(self._variants) >= 32:
-                self._variants.clear()
+        if not options:
+            return self.ruleset
+        if (key := repr(to_json(sorted(options.items())))) not in self._switched:
+            if len(self._switched) >= 32:
+                self._switched.clear()
                 self._paid_for.clear()
-            self._variants[key] = self.ruleset.with_options(options)
-            self.meter.spend(self._variants[key].instance.work_done)
-        return self._variants[key] if options else self.ruleset
+            self._switched[key] = self.ruleset.default.with_options(options, self.meter).ruleset
+        return self._switched[key]
 
     def value(self, rules: Ruleset, expr: Expr, span: Span, known: Mapping[Var, Any]) -> Any:
         folder = rules.instance.folder(Meter(self._exact_limits, "run_work"))
@@ -136,16 +136,16 @@ class _Runner:
                 expr, span, {var: Const(var.type, v) for var, v in known.items()}
             )
         finally:
-            self.meter.spend(rules.limits.run_work - folder.meter.left)
+            self.meter.spend(folder.meter.spent)
 
 
-def _unused(pin: Pin, is_cut_short: bool) -> Fault | None:
+def _unused(fixed: FixedRoll, is_cut_short: bool) -> Fault | None:
     """A refusal cuts the odds short, so that there is no telling how far a series could go."""
-    if pin.reached:
-        return None if is_cut_short else surplus(pin)
+    if fixed.reached:
+        return None if is_cut_short else surplus(fixed)
     return Fault(
         "fixed-roll-unused",
-        f"`{pin.name}` is fixed, but it is never rolled.",
+        f"`{fixed.name}` is fixed, but it is never rolled.",
         "The run stops, or takes another branch, before that roll. Take it out, or fix the "
         "rolls that lead to it.",
     )
@@ -169,25 +169,20 @@ class _Trial:
         pipeline = self.rules[example.procedure.name.key]
         inputs = {key: value for key, value in self._given().items() if key in pipeline.inputs}
         rolled = {name: self._rolled(results, span) for name, results, span in example.rolled}
-        self.case: Case = pipeline.case(inputs, rolled, runner.meter)
+        self.call: Call = pipeline.call(inputs, rolled, runner.meter)
         runner.meter.spend(20 * (len(repr(inputs)) + len(repr(rolled))))
-        self.case.fixed_at = {name: span for name, _, span in example.rolled}
+        self.call.fixed_at = {name: span for name, _, span in example.rolled}
 
     def failures(self) -> list[Diagnostic]:
-        query, meter = Query(self.rules.limits), self.runner.meter
-        query.left = allowed = meter.left
         try:
-            answers = self._fight_answers(query) if self.example.fight else self._answers(query)
-            found = (
-                self._failure(query, expected, answers) for expected in self.example.expectations
-            )
-            failures = [failure for failure in found if failure]
+            with Query(self.rules.limits).under(self.runner.meter) as query:
+                answers = self._fight_answers(query) if self.example.fight else self._answers(query)
+                found = (self._failure(query, each, answers) for each in self.example.expectations)
+                failures = list(filter(None, found))
         except RefusedError:
             if not self.example.refusal:
                 raise
             return []
-        finally:
-            meter.left -= allowed - query.left
         if self.example.refusal:
             message = "Expected a `require` to refuse this, but none does."
             failures.append(
@@ -196,7 +191,7 @@ class _Trial:
                     message,
                     self.example.refusal,
                     "",
-                    tuple(self.case.circumstances(None)),
+                    tuple(context(self.call)),
                 )
             )
         return failures
@@ -223,8 +218,8 @@ class _Trial:
         # Even with nothing to ask, the run must not fail, and must reach its fixed rolls.
         conditions = (expected.condition for expected in self.example.expectations)
         if not self._probes() and self.known.keys() >= reads(*conditions).keys():
-            self.runner.pay_for_code(self.case, ())
-            self.case.count(query, ())
+            self.runner.pay_for_code(self.call, ())
+            exact_odds(self.call, query, ())
         answers = {}
         for probe in self._probes():
             table, total = self._count(query, probe.subject, self.known)
@@ -236,8 +231,8 @@ class _Trial:
         rounds, ending = self.example.fight
         compared = [self._value(h, probe.span) for probe in self._probes() for h in probe.horizons]
         last = max([0, *(ceil(n) for v in compared for n in (v if isinstance(v, tuple) else (v,)))])
-        self.runner.pay_for_code(self.case, "fight")
-        fight = self.case.fight(query, last)
+        self.runner.pay_for_code(self.call, "fight")
+        fight = exact_fight(self.call, query, last)
         # Past the last number compared with, all rounds are alike, and so is never ending.
         chances = {(last + 1, ""): fight.never}
         for label, overall in fight.endings.items():
@@ -276,10 +271,10 @@ class _Trial:
             return None
         else:
             asked = (condition, Const(FLAG, True), *(expr for _, expr in shown))
-            self.runner.pay_for_code(self.case, asked)
-            for row, path in self.case.search(query, asked, known).items():
+            self.runner.pay_for_code(self.call, asked)
+            for row, path in witnesses(self.call, query, asked, known).items():
                 if row is not Fault and not row[0]:
-                    values, trace = list(row[2:]), self.case.replay(results_along(path), query)
+                    values, trace = list(row[2:]), replay(self.call, results_along(path), query)
                     break
         ports = self.example.procedure.ports
         choices = [
@@ -289,7 +284,7 @@ class _Trial:
             expected,
             list(zip(shown, values, strict=False)),
             choices,
-            self.case,
+            self.call,
             trace,
             True in verdicts,
         )
@@ -298,14 +293,14 @@ class _Trial:
         figures: dict[Var, Any] = {}
         key, shaped = shape_of(expr, known, figures)
         shaped, names = self.runner.shapes.setdefault(key, (shaped, tuple(figures)))
-        self.runner.pay_for_code(self.case, shaped)
+        self.runner.pay_for_code(self.call, shaped)
         try:
-            return self.case.count(
-                query, (shaped,), dict(zip(names, figures.values(), strict=True))
+            return exact_odds(
+                self.call, query, (shaped,), dict(zip(names, figures.values(), strict=True))
             )
         except (LimitError, RefusedError):
             raise
         except RuleError:
             # The shared code would point at whichever example first had this shape.
-            self.runner.pay_for_code(self.case, expr)
-            return self.case.count(query, (expr,), known)
+            self.runner.pay_for_code(self.call, expr)
+            return exact_odds(self.call, query, (expr,), known)

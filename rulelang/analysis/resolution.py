@@ -4,7 +4,8 @@ import random
 
 from attrs import frozen
 
-from rulelang.engine.api.pipeline import Explanation, Pipeline, Values
+from rulelang.engine.api.ruleset import Pipeline, Values
+from rulelang.engine.trace import Explanation
 
 
 @frozen

@@ -10,7 +10,7 @@ from rulelang.analysis.balance.questions import FightQuestion, shortfall
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
-from rulelang.engine.api.pipeline import DEFAULT_ROUNDS
+from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.report.balance.page import FightView
 
 

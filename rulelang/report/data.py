@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulelang.analysis.resolution import Resolution
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import to_json
 
 Data = dict[str, Any]

@@ -5,8 +5,7 @@ from collections.abc import Hashable, Mapping
 from attrs import frozen
 
 from rulelang.diagnostics import Fault, Source
-from rulelang.engine.api.pipeline import Pipeline
-from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import FindBase, base_name, bundled, bundled_source, load_source, path_from
 from rulelang.names import listing, shorten, suggestion

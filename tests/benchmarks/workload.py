@@ -15,7 +15,7 @@ import icepool
 from dyce import H
 from icepool.evaluator.multiset_evaluator_base import MultisetEvaluatorBase
 
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
 
 SIDES = (4, 6, 8, 10, 12, 20)
 SOLVER = "icepool's own solver"

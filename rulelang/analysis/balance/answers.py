@@ -1,20 +1,18 @@
 """The answer for one case: each output's odds, or a fight."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from math import ceil
 
 from attrs import define, field
 
 from rulelang.analysis.balance.figures import TOO_LARGE, Figure, fight_figure
-from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import Stat
-from rulelang.analysis.work import allowance
 from rulelang.diagnostics import LimitError
-from rulelang.engine.api.fight import Fight
-from rulelang.engine.api.odds import Distribution
-from rulelang.engine.api.pipeline import DEFAULT_ROUNDS
+from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
+from rulelang.engine.distributions import Distribution
+from rulelang.engine.fight.result import Fight
 
 #: Unless told how far to go, a fight is followed until this share of those that end has ended.
 _NEARLY_ALL = Fraction(99)
@@ -34,7 +32,7 @@ class FightAnswer:
     Ask for those only once the whole sweep has run, as they draw on the same meter.
     """
 
-    fight: Fight | SampledFight
+    fight: Fight
     #: The first limit that was hit.
     shortfall: LimitError | None = None
     _figures: dict[Stat, Figure] = field(factory=dict)
@@ -48,7 +46,7 @@ class FightAnswer:
                 self._figures[stat] = fight_figure(stat, self.fight)
         return self._figures[stat]
 
-    def by_round(self, rounds: int) -> Fight | SampledFight | None:
+    def by_round(self, rounds: int) -> Fight | None:
         """The fight with `ends_on` and `unfinished` worked out for so many rounds."""
         with self._trying():
             fight = self.fight if rounds == self.fight.rounds else self.fight.up_to(rounds)
@@ -61,8 +59,8 @@ class FightAnswer:
         """How many rounds show nearly all that happens."""
         if self.fight.never == 1:
             return 0
-        meter = self.fight.meter if isinstance(self.fight, Fight) else None
-        with suppress(LimitError), allowance(meter, meter.left // 3) if meter else nullcontext():
+        meter = self.fight.meter
+        with suppress(LimitError), meter.capped(meter.left // 3):
             # Following it far enough at once is cheaper than the percentile's own search.
             if mean := self.fight.mean:
                 self.fight = self.fight.up_to(min(ceil(4 * mean), ceil(mean) + 50, 1000))

@@ -8,14 +8,13 @@ from attrs import frozen
 
 from rulelang.analysis.balance.simulation import (
     SURE,
-    SampledFight,
     chance_margin,
     mean_margin,
     spread_of,
 )
 from rulelang.analysis.balance.statistics import Stat
-from rulelang.engine.api.fight import Fight
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
+from rulelang.engine.fight.result import Fight
 from rulelang.engine.values import display
 from rulelang.names import name_key
 from rulelang.program.types import Type
@@ -66,10 +65,10 @@ def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None)
     return chance_figure(read(stat.argument), trials)
 
 
-def fight_figure(stat: Stat, fight: Fight | SampledFight) -> Figure:
+def fight_figure(stat: Stat, fight: Fight) -> Figure:
     """Only the mean and the endings are known at once. The rest may raise a `LimitError`."""
-    sample = fight if isinstance(fight, SampledFight) else None
-    trials, no_end = (sample.trials, Figure("unfinished")) if sample else (None, ENDLESS)
+    sample, trials = fight.sample, fight.trials
+    no_end = Figure("unfinished") if sample else ENDLESS
     if stat.kind == "mean":
         if fight.mean is None:
             return no_end
@@ -94,9 +93,7 @@ def chance_figure(chance: Fraction, trials: int | None) -> Figure:
     return Figure(chance, True, chance_margin(chance, trials) if trials else None)
 
 
-def _percentile_margin(
-    sample: Distribution | Fight | SampledFight, percent: Fraction, trials: int | None
-) -> Any:
+def _percentile_margin(sample: Distribution | Fight, percent: Fraction, trials: int | None) -> Any:
     """From the percentiles on either side that the luck of the sample could have put here."""
     if not trials or percent in (0, 100):
         return None

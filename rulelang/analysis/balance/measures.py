@@ -20,7 +20,7 @@ from rulelang.analysis.balance.statistics import (
 )
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import export
 from rulelang.names import listing, name_key, shorten
 from rulelang.program.nodes import Slot

@@ -21,9 +21,8 @@ from rulelang.analysis.balance.measures import (
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
-from rulelang.analysis.work import allowance, spend
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
-from rulelang.engine.api.pipeline import Pipeline, Values
+from rulelang.engine.api.ruleset import Pipeline, Values
 from rulelang.limits import Meter
 from rulelang.names import name_key
 
@@ -82,7 +81,10 @@ class OddsQuestion:
         for odds in found.values():
             # Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic.
             length = 1 + (odds.total.bit_length() >> 8)
-            spend(meter, len(odds) * (20 * length + self.in_full * (60 + 3 * length**2)), pipeline)
+            meter.spend(
+                len(odds) * (20 * length + self.in_full * (60 + 3 * length**2)),
+                pipeline.compiled.span,
+            )
         return found
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
@@ -120,7 +122,7 @@ class OddsQuestion:
         for done, name in enumerate(of):
             rest = of[done:]
             if done < 2 and len(rest) > 1:
-                with suppress(LimitError), allowance(meter, budget):
+                with suppress(LimitError), meter.capped(budget):
                     return add(rest)
             before = meter.left
             add([name])

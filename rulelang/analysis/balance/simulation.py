@@ -2,9 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
 from fractions import Fraction
 from itertools import islice
 from math import isqrt, sqrt
@@ -12,10 +11,11 @@ from typing import Any, TypeVar
 
 from attrs import evolve, field, frozen
 
-from rulelang.analysis.work import spend
 from rulelang.diagnostics import LimitError
-from rulelang.engine.api.odds import Distribution, Odds
-from rulelang.engine.api.pipeline import Pipeline, Values
+from rulelang.engine.api.ruleset import Pipeline, Values
+from rulelang.engine.distributions import Distribution, Odds
+from rulelang.engine.fight import sampling
+from rulelang.engine.fight.result import Fight
 from rulelang.limits import Meter, OverLimit
 
 T = TypeVar("T")
@@ -59,7 +59,9 @@ class Simulation:
                 known = len(count)
                 count.update(column)
                 # What is kept pays for its memory.
-                spend(meter, (len(count) - known) * (20 + 10 * _size(column[0])), pipeline)
+                meter.spend(
+                    (len(count) - known) * (20 + 10 * _size(column[0])), pipeline.compiled.span
+                )
                 if len(count) > meter.limits.states:
                     raise OverLimit(meter.limits, "states").at(pipeline.procedure.name.span)
         return {
@@ -70,63 +72,20 @@ class Simulation:
     @_own_hints()
     def fight(
         self, pipeline: Pipeline, inputs: Values, rounds: int, rolled: Values, meter: Meter
-    ) -> "SampledFight":
+    ) -> Fight:
         longest, rng = max(rounds, LONGEST_FIGHT), random.Random(self.seed)
-        counts = Counter[tuple[int, str | None]]()
+        counts = Counter[sampling.Played]()
         fights = pipeline.sample_fights(inputs, longest, rolled, rng, meter=meter)
         for batch in self._batches(fights):
             counts.update(batch)
-            spend(meter, 10 * len(batch), pipeline)
-        labels = [ending.label for ending in pipeline.procedure.endings]
-        return SampledFight(labels, counts, rounds, longest)
+            meter.spend(10 * len(batch), pipeline.compiled.span)
+        return sampling.estimate(pipeline.procedure, counts, longest, rounds, meter)
 
     def _batches(self, results: Iterator[T]) -> Iterator[list[T]]:
         for done in range(0, self.trials, _BATCH):
             batch = list(islice(results, min(_BATCH, self.trials - done)))
             yield batch
             self.on_progress(len(batch) / self.trials)
-
-
-class SampledFight:
-    """As `Fight`, for rolled fights. `never` is the share that was given up."""
-
-    def __init__(
-        self,
-        labels: Sequence[str],
-        counts: Mapping[tuple[int, str | None], int],
-        rounds: int,
-        longest: int,
-    ) -> None:
-        self.rounds, self.longest, self.trials = rounds, longest, sum(counts.values())
-        lengths, endings = Counter[int](), Counter[str | None]()
-        for (length, ending), count in counts.items():
-            endings[ending] += count
-            if ending is not None:
-                lengths[length] += count
-        #: Of the fights that ended, out of all.
-        self.lengths = Distribution(dict(sorted(lengths.items())), self.trials)
-        self.endings = {label: Fraction(endings[label], self.trials) for label in labels}
-        self.never = Fraction(endings[None], self.trials)
-        # The mean of only those that ended would be too low.
-        self.mean = None if self.never else self.lengths.mean
-
-    @property
-    def ends_on(self) -> Mapping[int, Fraction]:
-        return {number: self.lengths[number] for number in self.lengths if number <= self.rounds}
-
-    @property
-    def unfinished(self) -> Fraction:
-        return 1 - sum(self.ends_on.values(), Fraction(0))
-
-    def up_to(self, rounds: int) -> "SampledFight":
-        same = copy(self)
-        same.rounds = rounds
-        return same
-
-    def percentile(self, percent: int | Fraction) -> int | None:
-        if self.never == 1 or percent > 100 * (1 - self.never):
-            return None
-        return int(self.lengths.percentile(percent))
 
 
 def spread_of(odds: Distribution) -> float | int:

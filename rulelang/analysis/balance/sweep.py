@@ -8,11 +8,9 @@ from typing import Any, Generic, Literal, TypeVar
 from attrs import evolve, frozen
 
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
-from rulelang.analysis.work import switch
 from rulelang.check.declarations.examples import fixed_draws
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError
-from rulelang.engine.api.pipeline import Pipeline
-from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
 from rulelang.program.nodes import Slot
@@ -164,7 +162,7 @@ class Sweep:
         options = {key: inputs.pop(key) for key in ruleset.program.options if key in inputs}
         if options:
             if (known := tuple(variant)) not in switched:
-                switched[known] = switch(meter, pipeline, options)
+                switched[known] = pipeline.with_options(options, meter)
             pipeline = switched[known]
         try:
             return Cell(

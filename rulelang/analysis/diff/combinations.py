@@ -7,7 +7,7 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.analysis.diff.terms import EntryKey, Terms, subterms
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.program.nodes import Slot
 from rulelang.program.types import FLAG, Type
 

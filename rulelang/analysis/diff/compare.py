@@ -10,7 +10,6 @@ from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.effects import Comparison, Effects
 from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
 from rulelang.analysis.diff.terms import Interner, Terms
-from rulelang.analysis.work import allowance
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter
@@ -52,7 +51,7 @@ def compare(
 
     meter = Meter(new.limits)
     # Each part gets a share of what is left, so that one costly question can't starve the rest.
-    with allowance(meter, meter.left // 3):
+    with meter.capped(meter.left // 3):
         examples = old_examples_in(new, old, meter)
     before, after = (
         rules.with_options({k: v for k, v in settings.items() if k in rules.program.options})
@@ -64,7 +63,7 @@ def compare(
     by_size = sorted(comparisons, key=lambda each: (not each.effects.is_same, each.effects.total))
     for part in (Comparison.run, Comparison.look_further):
         for done, comparison in enumerate(by_size):
-            with allowance(meter, meter.left // (len(names) - done)):
+            with meter.capped(meter.left // (len(names) - done)):
                 part(comparison, meter)
     effects = [comparison.effects for comparison in comparisons]
     return Diff(old.name, new.name, settings, changes, effects, examples)

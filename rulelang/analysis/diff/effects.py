@@ -20,7 +20,7 @@ from rulelang.analysis.diff.moves import Move
 from rulelang.analysis.diff.outcomes import Failure, Outcome, OutOfWork, Pair
 from rulelang.analysis.diff.slicing import slice_of
 from rulelang.analysis.diff.witnesses import Findings, Search
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Meter
 from rulelang.names import counted, listing
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from attrs import frozen
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import display
 from rulelang.program.types import Type
 

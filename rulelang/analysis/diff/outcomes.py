@@ -8,9 +8,8 @@ from attrs import Factory, define
 from rulelang.analysis.balance.answers import Outputs
 from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds_moves
-from rulelang.analysis.work import spend
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Cost, Meter
 
 T = TypeVar("T")
@@ -106,7 +105,7 @@ class Pair:
         for side in self.sides:
             given = {key: value for key, value in inputs.items() if key in side.inputs}
             try:
-                spend(self.meter, Cost.QUESTION, side)
+                self.meter.spend(Cost.QUESTION, side.compiled.span)
                 answers.append(ask(side, given, None, self.meter))
                 failures.append(None)
             except RuleError as error:

@@ -18,9 +18,8 @@ from rulelang.analysis.diff.combinations import DEFAULT, Varied, members
 from rulelang.analysis.diff.outcomes import OutOfWork, Pair
 from rulelang.analysis.diff.slicing import Slice
 from rulelang.analysis.diff.terms import EntryKey, Term
-from rulelang.analysis.work import allowance, spend, switch
 from rulelang.diagnostics import LimitError, RuleError
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import display, exact_text
 from rulelang.limits import Cost, Meter
 from rulelang.program.nodes import Const, Slot
@@ -79,7 +78,7 @@ class Search:
             if not more or values.keys() <= self.varied.keys():
                 continue
             # Each ring may have half of what is left, so that a costly one can't starve the rest.
-            with suppress(LimitError), allowance(self.meter, self.meter.left // 2):
+            with suppress(LimitError), self.meter.capped(self.meter.left // 2):
                 self._try(values, _MOST_TRIALS_NEAR if number < 2 else _MOST_TRIALS_FAR)
             if self.findings.witnesses:
                 break
@@ -127,11 +126,11 @@ class Search:
         }
         if not (pair := self._pair(options)):
             return False
-        spend(self.meter, Cost.TRIAL + len(trial), self.sides[1])
+        self.meter.spend(Cost.TRIAL + len(trial), self.sides[1].compiled.span)
         inputs = {**self._given, **self.settings, **trial}
         try:
             # A large number may make for a very large question.
-            with allowance(self.meter, self.meter.left // 8):
+            with self.meter.capped(self.meter.left // 8):
                 outcome = pair.round(inputs)
                 if self._fights and outcome.is_answered and not outcome.differs:
                     outcome = pair.fight(inputs)
@@ -151,13 +150,13 @@ class Search:
         if (key := frozenset(options.items())) not in self._pairs:
             try:
                 old, new = (
-                    switch(self.meter, side, own) if own else side
+                    side.with_options(own, self.meter) if own else side
                     for side in self.sides
                     for own in [{k: v for k, v in options.items() if k in side.ruleset.options}]
                 )
                 self._pairs[key] = Pair(old, new, self.meter)
             except RuleError:
-                spend(self.meter, _FAILED_SWITCH_WORK, self.sides[1])
+                self.meter.spend(_FAILED_SWITCH_WORK, self.sides[1].compiled.span)
                 self._pairs[key] = None
         return self._pairs[key]
 

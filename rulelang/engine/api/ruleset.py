@@ -1,21 +1,235 @@
-"""Loaded rules: each procedure's `Pipeline`, by name."""
+"""Loaded rules, and each of their procedures ready to run. Each leads to the other."""
 
+from __future__ import annotations
+
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
+from types import MethodType
+from typing import Any, Protocol
+
+from attrs import field, frozen
 
 from rulelang.check.blame import blame
 from rulelang.check.driver import check_document
-from rulelang.diagnostics import Diagnostic, RuleError, Source
-from rulelang.engine.api.pipeline import Pipeline
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from rulelang.engine.api import queries
+from rulelang.engine.api.call import Call, read_fixed_rolls
+from rulelang.engine.api.compiled import CompiledProcedure
+from rulelang.engine.api.failures import run_failure
+from rulelang.engine.api.schema import input_schema
+from rulelang.engine.distributions import Odds
+from rulelang.engine.explain.events import build_trace
+from rulelang.engine.explain.tracer import Tracer
+from rulelang.engine.fight.result import Fight
+from rulelang.engine.fixed_rolls import FixedRoll, has_unused_results, refuse_surplus
 from rulelang.engine.instance.instance import Instance
-from rulelang.engine.values import Record, export
-from rulelang.limits import Limits, OverLimit
+from rulelang.engine.odds.query import Query
+from rulelang.engine.trace import Explanation
+from rulelang.engine.values import Record, brief, bulk, export
+from rulelang.limits import SHORT, Cost, Limits, Meter, OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
+from rulelang.program.nodes import Procedure, Slot, Table
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
+
+Values = Mapping[str, Any] | None
+DEFAULT_ROUNDS = 50
+
+
+@frozen
+class Step:
+    name: str
+    description: str
+    span: Span = field(repr=False, eq=False)
+
+
+class Resolve(Protocol):
+    def __call__(
+        self, inputs: Values = None, rolled: Values = None, rng: random.Random | None = None
+    ) -> Mapping[str, Any]: ...
+
+
+class Pipeline:
+    """Immutable, and safe to share among threads.
+
+    `inputs` sets inputs and tracks, and `rolled` fixes rolls. Passing one `meter` to several
+    questions holds them all to one `work` limit.
+    """
+
+    def __init__(self, ruleset: Ruleset, procedure: Procedure) -> None:
+        self.ruleset, self.procedure = ruleset, procedure
+        self.name = procedure.name.key
+        self.description = procedure.description
+        self.steps = tuple(
+            Step(step.name.key, step.description, step.span)
+            for step in ruleset.program.declared.procedures[self.name].steps
+        )
+        self.compiled = CompiledProcedure(ruleset.instance, procedure)
+        self._limits = ruleset.limits
+
+    def __repr__(self) -> str:
+        return f"<Pipeline {self.name} of {self.ruleset.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.ruleset.__getitem__, (self.name,)
+
+    @cached_property
+    def inputs(self) -> Mapping[str, Slot]:
+        """What a caller can set: the inputs and tracks."""
+        return Record({port.key: port for port in self.procedure.with_role("input", "track")})
+
+    @cached_property
+    def outputs(self) -> Mapping[str, Slot]:
+        """What a run gives: the outputs and tracks."""
+        return Record({port.key: port for port in self.procedure.with_role("output", "track")})
+
+    @cached_property
+    def resolve(self) -> Resolve:
+        """Runs it once, and gives a read-only mapping of the outputs and tracks."""
+        return MethodType(self.compiled.resolve(()), self)
+
+    def explain(
+        self, inputs: Values = None, rolled: Values = None, rng: random.Random | None = None
+    ) -> Explanation:
+        """As `resolve`, with the same result for the same seed, and a trace."""
+        tracer = Tracer(self._limits, rng)
+        call = self.call(inputs, rolled, tracer)
+        try:
+            row = self.compiled.explain(call.fixed)(tracer, *call.values)
+        except Fault as fault:
+            raise run_failure(call, fault, tracer.drawn) from None
+        queries.look_for_surplus(call)
+        ports = self.outputs.values()
+        found = list(zip(ports, (row,) if len(ports) == 1 else row, strict=True))
+        return Explanation(
+            Record({port.key: export(value, port.type) for port, value in found}),
+            tuple(
+                f"{port.name.spelling} = {brief(value, port.type, 400)}" for port, value in found
+            ),
+            build_trace(tracer),
+        )
+
+    def odds(
+        self,
+        inputs: Values = None,
+        of: str | Sequence[str] | None = None,
+        rolled: Values = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Odds:
+        """The exact odds of the outputs and tracks named in `of`, or of them all."""
+        types, results = self.compiled.results(self.outputs, of)
+        with Query(self._limits).under(meter) as query:
+            call = self.call(inputs, rolled, query)
+            table, total = queries.exact_odds(call, query, results)
+            if total >= SHORT:  # putting each chance in its lowest terms is still to come
+                try:
+                    query.spend(3 * len(table) * query.weigh(total) ** 2)
+                except OverLimit as fault:
+                    raise fault.at(self.compiled.span) from None
+        refuse_surplus(call.fixed_rolls)
+        return Odds(types, table, total, self._limits)
+
+    def fight(
+        self,
+        inputs: Values = None,
+        rounds: int = DEFAULT_ROUNDS,
+        rolled: Values = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Fight:
+        """Runs round after round until an `until` holds. It lists `rounds` of them one by one."""
+        with Query(self._limits).under(meter) as query:
+            call = self.call(inputs, rolled, query)
+            fight = queries.exact_fight(call, query, _round_count(rounds))
+        refuse_surplus(call.fixed_rolls)
+        fight.meter = meter or fight.meter
+        return fight
+
+    def sample_odds(
+        self,
+        inputs: Values = None,
+        of: str | Sequence[str] | None = None,
+        rolled: Values = None,
+        rng: random.Random | None = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Iterator[tuple[Any, ...]]:
+        """Rolled rows of `of` as the engine holds them, until the work runs out."""
+        results, call = self.compiled.results(self.outputs, of)[1], self.call(inputs, rolled)
+        queries.look_for_surplus(call, payer=meter)
+        return queries.sample_runs(call, rng, results, meter or Meter(self._limits))
+
+    def sample_fights(
+        self,
+        inputs: Values = None,
+        rounds: int = 1000,
+        rolled: Values = None,
+        rng: random.Random | None = None,
+        *,
+        meter: Meter | None = None,
+    ) -> Iterator[tuple[int, str | None]]:
+        """Rolled fights, until work runs out: each one's length, and its ending if it had one."""
+        call = self.call(inputs, rolled)
+        queries.look_for_surplus(call, is_fight=True, payer=meter)
+        return queries.sample_fights(call, rng, _round_count(rounds), meter or Meter(self._limits))
+
+    def filled(self, inputs: Values = None) -> Mapping[str, Any]:
+        """The inputs and tracks, checked and with defaults filled in. They give the same answers.
+
+        So an `each round` default is left out: any one value would hold it still in a fight.
+        """
+        call = self.call(inputs)
+        renewed = self.compiled.renewed(call.given)
+        pairs = zip(self.inputs.values(), call.values, strict=True)
+        found = {port: value for port, value in pairs if port.key not in renewed}
+        for port, value in found.items():
+            if port.type.is_sequence and bulk(value, most := self._limits.file_size) > most:
+                raise OverLimit(self._limits, "file_size").at(port.name.span)
+        return Record({port.key: export(value, port.type) for port, value in found.items()})
+
+    def schema(self) -> dict[str, Any]:
+        """A JSON Schema of the inputs and tracks, for forms and validation."""
+        return input_schema(self.ruleset.instance, self.procedure)
+
+    def with_options(self, options: Mapping[str, Any], meter: Meter) -> Pipeline:
+        """It pays for working out every constant again, and for the code that will be compiled."""
+        switched = self.ruleset.with_options(options)
+        tables = (each for each in switched.program.constants if isinstance(each, Table))
+        parts = len(switched.program.constants) + sum(p.procedure.size for p in switched.values())
+        parts += sum(len(row) for table in tables for row in table.cells) // 5
+        meter.spend(Cost.COMPILE_PART * parts + switched.instance.work_done, self.compiled.span)
+        return switched[self.name]
+
+    def call(self, inputs: Values, rolled: Values = None, meter: Meter | None = None) -> Call:
+        fixed_rolls = read_fixed_rolls(self.compiled, rolled, meter) if rolled else ()
+        return Call(self.compiled, inputs, fixed_rolls, meter)
+
+    # The compiled `resolve` calls these two.
+
+    def _resolve_fixed(self, inputs: Values, rolled: Values, rng: random.Random | None) -> Any:
+        fixed_rolls = read_fixed_rolls(self.compiled, rolled)
+        resolve = self.compiled.resolve(tuple([roll.name for roll in fixed_rolls]))
+        found = resolve(self, inputs, fixed_rolls, rng)
+        if has_unused_results(fixed_rolls):
+            queries.look_for_surplus(Call(self.compiled, inputs, fixed_rolls))
+        return found
+
+    def _failed(
+        self, fault: Fault, inputs: Values, fixed_rolls: tuple[FixedRoll, ...], drawn: Sequence[Any]
+    ) -> RuleError:
+        return run_failure(Call(self.compiled, inputs, fixed_rolls), fault, drawn)
+
+
+def _round_count(rounds: Any) -> int:
+    if type(rounds) is not int or rounds < 0:
+        raise RuleError(
+            Diagnostic("bad-argument", "The number of rounds must be a whole number, 0 or more.")
+        )
+    return rounds
 
 
 class UnknownProcedure(RuleError, KeyError):
@@ -92,7 +306,7 @@ class Ruleset(Mapping[str, Pipeline]):
             {k: export(values[program.values[k]], o.type) for k, o in program.options.items()}
         )
 
-    def with_options(self, options: Mapping[str, Any] | None) -> "Ruleset":
+    def with_options(self, options: Mapping[str, Any] | None) -> Ruleset:
         """The same rules with some options switched. Nothing is parsed or checked again."""
         if not options:
             return self

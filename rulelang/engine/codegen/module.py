@@ -15,7 +15,7 @@ from typing import Any, TypeGuard
 from rulelang.diagnostics import Span
 from rulelang.dice import building, weights
 from rulelang.dice.extremes import extremes
-from rulelang.engine import pins
+from rulelang.engine import fixed_rolls
 from rulelang.engine.codegen import runtime
 from rulelang.engine.ir import operations
 from rulelang.engine.ir.nodes import ApplyFunction, Function, UncheckedAdd
@@ -40,7 +40,7 @@ NAMESPACE: dict[str, Any] = {
     "extremes": extremes,
     "Fraction": Fraction,
     "getitem": getitem,
-    "pinned": pins.pinned,
+    "pinned": fixed_rolls.take_fixed,
 }
 
 

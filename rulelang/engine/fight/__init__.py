@@ -1,1 +1,1 @@
-"""Fights: the odds of one round from each situation, and the sums over them."""
+"""Fights: a `Model` of one, and the solvers that make a `Fight` from it."""

@@ -1,4 +1,4 @@
-"""Solves a fight that is mostly one great cycle, by Dixon's method.
+"""Solves a chain that is mostly one great cycle, by Dixon's method.
 
 Elimination over fractions makes every entry as long as the answer. Here the equations are factored
 once modulo a prime, and the answer is then found a digit at a time, in that prime's base.
@@ -8,6 +8,7 @@ from fractions import Fraction
 from math import prod
 from operator import mul
 
+from rulelang.engine.fight.chain import Chain
 from rulelang.limits import Meter
 
 _PRIME = 2**127 - 1
@@ -17,13 +18,41 @@ Equation = dict[int, int]
 _Factored = tuple[int, list[int], int, list[int]]
 
 
-def weighted_sums(
+def solve(
+    chain: Chain, order: list[int], components: list[list[int]], meter: Meter
+) -> tuple[Fraction | None, list[Fraction]] | None:
+    """As elimination does, or None in the rare case that the prime won't do.
+
+    The unknowns are how often each state is met, over its row's total.
+    """
+    rows, endings, traps = chain.rows, chain.endings, set[int]()
+    for component in map(set, components):
+        if all(component.issuperset(rows[number][0]) for number in component):
+            traps |= component
+    if endings in traps:
+        return None, [Fraction(0)] * endings
+    places = {number: place for place, number in enumerate(n for n in order if n not in traps)}
+    equations = [{place: sum(rows[number][1])} for number, place in places.items()]
+    meter.spend(endings * len(places))
+    exits = [[0] * len(places) for _ in range(endings)]
+    for number, place in places.items():
+        for target, weight in zip(*rows[number][:2], strict=True):
+            if target in places:
+                equations[places[target]][place] = -weight
+            elif target < endings:
+                exits[target][place] = weight
+    totals = [rows[number][2] for number in places]
+    found = _weighted_sums(meter, equations, places[endings], [totals, *exits])
+    return (None if traps else found[0], found[1:]) if found else None
+
+
+def _weighted_sums(
     meter: Meter, equations: list[Equation], source: int, weightings: list[list[int]]
 ) -> list[Fraction] | None:
     """Each weighting's sum over the unknowns, when equation `source` comes to 1 and the rest to 0.
 
     In each column the diagonal must outweigh the rest, which are negative: that bounds the answers'
-    lengths. It gives None in the rare case that the prime won't do.
+    lengths.
     """
     diagonal = [equation[n] for n, equation in enumerate(equations)]
     meter.limits.check("weight_digits", sum(entry.bit_length() - 1 for entry in diagonal) * 3 // 10)
@@ -41,7 +70,7 @@ def weighted_sums(
     sums, base = [0] * len(weightings), 1
     while base <= 2 * most_top * most_bottom:
         meter.spend(cost + len(sums) * meter.weigh(most_bottom) * 10)
-        digits = _solve(factored, residue)
+        digits = _substitute(factored, residue)
         sums = [
             so_far + base * sum(map(mul, digits, w))
             for so_far, w in zip(sums, weightings, strict=True)
@@ -85,7 +114,7 @@ def _factor(meter: Meter, equations: list[Equation]) -> list[_Factored] | None:
     return factored
 
 
-def _solve(factored: list[_Factored], sides: list[int]) -> list[int]:
+def _substitute(factored: list[_Factored], sides: list[int]) -> list[int]:
     found: list[int] = []
     for (start, left, _, _), side in zip(factored, sides, strict=True):
         found.append((side - sum(map(mul, left, found[start:]))) % _PRIME)

@@ -109,7 +109,7 @@ class Reader:
             reading = _Reading(self, name, among, slot)
             found = reading.value(wanted, value)
             if payer and payer.limit == "work":
-                payer.spend(self.limits.run_work // among - reading.meter.left)
+                payer.spend(reading.meter.spent)
             return found
         except Fault as fault:
             raise fault.at(span) from None
@@ -173,8 +173,7 @@ class _Reading:
         #: The input, option or field that is being read.
         self.slot = slot
         self.reader, self.name = reader, name
-        self.meter = LoadMeter(reader.limits, "run_work")
-        self.meter.left //= among
+        self.meter = LoadMeter(reader.limits, "run_work", reader.limits.run_work // among)
         self._entries_deep = 0
 
     def value(self, wanted: Type, value: Any) -> Any:

@@ -31,7 +31,7 @@ class Query(Meter):
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.limit = "work"
-        self.left = limits.work
+        self.left = self.granted = limits.work
         #: The situations that are waiting in tables.
         self.held = 0
         self.known: dict[Any, Any] = {}

@@ -6,9 +6,7 @@ from typing import Any
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
 from rulelang.engine.odds.query import Query, Share
-
-#: How many times as long a step of a `Search` takes.
-_SLOWER = 3
+from rulelang.limits import Limits
 
 
 class Path:
@@ -46,17 +44,11 @@ def results_along(path: Path | int) -> list[Any]:
 class Search(Query):
     """Runs the same code as a `Query`, to find rolls that give a result or a failure."""
 
-    __slots__ = ("_allowed", "_query", "failure")
+    __slots__ = ("failure",)
 
-    def __init__(self, query: Query) -> None:
-        super().__init__(query.limits)
-        # It only adds detail to a message, so it gets little of what the question has left.
-        self._query, self._allowed = query, min(query.left, query.limits.run_work) // _SLOWER
-        self.left = self._allowed
+    def __init__(self, limits: Limits) -> None:
+        super().__init__(limits)
         self.failure: Path | int = 1
-
-    def settle(self) -> None:
-        self._query.left -= (self._allowed - max(0, self.left)) * _SLOWER
 
     def failed_after(self, path: Path | int) -> None:
         self.failure = path * self.failure

@@ -49,7 +49,7 @@ def compile_resolve(instance: Instance, procedure: Procedure, routine: Routine, 
             names = "".join(f"{module.expression(pin)}, " for pin in routine.parameters[-pins:])
             module.line(f"{names} = rolled")
         else:
-            module.line("if rolled: return self._resolve_with_pins(inputs, rolled, rng)")
+            module.line("if rolled: return self._resolve_fixed(inputs, rolled, rng)")
         _write_fetching(module, instance, procedure, "resolve(self, inputs, rolled, rng)")
         meter_line = len(module.lines)
         with module.block("try"):

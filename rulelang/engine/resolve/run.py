@@ -34,7 +34,7 @@ class Run(Meter):
     def __init__(self, limits: Limits, rng: random.Random | None) -> None:
         self.limits = limits
         self.limit = "run_work"
-        self.left = limits.run_work
+        self.left = self.granted = limits.run_work
         try:
             self.random = (_own_generator if rng is None else rng).random
         except AttributeError:

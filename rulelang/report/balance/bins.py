@@ -10,7 +10,7 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.analysis.balance.figures import value_label
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
 from rulelang.program.types import Type
 
 #: A tail with a chance of one in this many is one row of a shortened table.

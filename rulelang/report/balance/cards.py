@@ -12,7 +12,7 @@ from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import ENDLESS, Figure, odds_figure
 from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import exact_text
 from rulelang.program.types import Type
 from rulelang.report.balance.bins import binned

@@ -12,12 +12,11 @@ from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import Answers
-from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.diagnostics import Diagnostic, RuleError
-from rulelang.engine.api.fight import Fight
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
+from rulelang.engine.fight.result import Fight
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import binned
 from rulelang.report.balance.distributions import ending_chances, output_title
@@ -138,7 +137,7 @@ def fight_charts(found: Answers[FightAnswer], rounds: int | None) -> list[Chart]
     return charts
 
 
-def still_going(fight: Fight | SampledFight, last: int | None = None) -> list[float]:
+def still_going(fight: Fight, last: int | None = None) -> list[float]:
     """The chance that it goes on after each round from 0. None may end after round `last`."""
     ends_on, last = fight.ends_on, fight.rounds if last is None else last
     later = (float(ends_on.get(number, 0)) for number in range(last, 0, -1))

@@ -8,10 +8,9 @@ from attrs import evolve
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
 from rulelang.analysis.balance.questions import Answers
-from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
-from rulelang.engine.api.fight import Fight
-from rulelang.engine.api.odds import Distribution
+from rulelang.engine.distributions import Distribution
+from rulelang.engine.fight.result import Fight
 from rulelang.names import shorten
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import Bin, binned, runs
@@ -90,14 +89,14 @@ def fight_sections(
 
 def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
     fight = answer.fight
-    trials = fight.trials if isinstance(fight, SampledFight) else None
+    trials = fight.trials
     chances = {label: chance_figure(chance, trials) for label, chance in fight.endings.items()}
     if fight.never:
         chances["(unfinished)" if trials else "(never ends)"] = chance_figure(fight.never, trials)
     return chances
 
 
-def _round_table(fight: Fight | SampledFight, trials: int | None, every_row: bool) -> Table:
+def _round_table(fight: Fight, trials: int | None, every_row: bool) -> Table:
     chances = fight.ends_on
     groups = runs(chances, 1, None if every_row else MOST_ROWS, first=1)
     sums = [sum((chances[number] for number in group), Fraction(0)) for group in groups]

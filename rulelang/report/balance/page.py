@@ -9,7 +9,6 @@ from attrs import frozen
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.measures import ending_labels
 from rulelang.analysis.balance.questions import Answers
-from rulelang.analysis.balance.simulation import SampledFight
 from rulelang.analysis.balance.statistics import MEAN
 from rulelang.analysis.balance.sweep import Sweep, T
 from rulelang.names import listing, shorten
@@ -181,9 +180,9 @@ def _endless_notes(answers: Answers[FightAnswer]) -> list[str]:
     is_shown = not measures or any(m.stat == MEAN or m.stat.kind == "percentile" for m in measures)
     if not fight or not is_shown or (not measures and fight.never == 1):
         return []
-    if isinstance(fight, SampledFight):
+    if fight.sample:
         return [
-            f"unfinished: some fights were still going after {fight.longest:,} rounds, so the mean "
-            "is unknown. A larger --rounds follows them further."
+            f"unfinished: some fights were still going after {fight.sample.longest:,} rounds, so "
+            "the mean is unknown. A larger --rounds follows them further."
         ]
     return ["endless: the fight may never end, so it has no mean length."]

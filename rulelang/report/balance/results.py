@@ -7,11 +7,11 @@ from typing import Any
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import Answers
-from rulelang.analysis.balance.simulation import SampledFight, chance_margin, mean_margin
+from rulelang.analysis.balance.simulation import chance_margin, mean_margin
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN
 from rulelang.analysis.balance.sweep import Cell, T
-from rulelang.engine.api.odds import Distribution
-from rulelang.engine.api.pipeline import DEFAULT_ROUNDS
+from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
+from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data, question_data
 
@@ -86,7 +86,7 @@ def _fight(answer: FightAnswer, rounds: int) -> Data:
         "endings": to_json(fight.endings),
         "never": to_json(fight.never),
     }
-    if isinstance(fight, SampledFight):
+    if fight.sample:
         found["margin"] = answer.figure(MEAN).margin
     if answer.shortfall:
         found["incomplete"] = answer.shortfall.diagnostics[0].message

@@ -5,24 +5,26 @@ The modules for odds and fights are imported then too, so that a single run star
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import evolve
 
 from rulelang.check.declarations.examples import fixed_draws
+from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering, Path
 from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.resolve import binding
 from rulelang.engine.resolve.run import SLACK, compile_rolling
 from rulelang.limits import OverLimit
-from rulelang.names import name_key
-from rulelang.program.nodes import Expr, Procedure, Var
+from rulelang.names import choices, name_key, shorten
+from rulelang.program.nodes import Expr, Procedure, Slot, Var
+from rulelang.program.types import Type
 
 if TYPE_CHECKING:
-    from rulelang.engine.fight.rounds import Rounds
+    from rulelang.engine.fight.round import CompiledRound
     from rulelang.engine.odds.writer import Counting
 
 T = TypeVar("T")
@@ -31,11 +33,13 @@ Fixed = tuple[str, ...]
 MOST_KEPT = 256
 
 
-class Variants:
+class CompiledProcedure:
     """Two threads may both make one. They get equal code, so no lock is needed."""
 
     def __init__(self, instance: Instance, procedure: Procedure) -> None:
         self.instance, self.procedure, self.limits = instance, procedure, instance.limits
+        self.span = procedure.name.span
+        self._asked: dict[Any, tuple[dict[str, Type], tuple[Expr, ...]]] = {}
         self._kept: dict[Hashable, Any] = {}
         self._each_round = [key for key, port in procedure.ports.items() if port.each_round]
 
@@ -60,7 +64,7 @@ class Variants:
     def odds(
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
     ) -> Counting:
-        """It takes each input and track, each pin, and then the `extra` values."""
+        """It takes each input and track, each fixed roll, and then the `extra` values."""
 
         def make() -> Counting:
             from rulelang.engine.odds.writer import compile_counting
@@ -93,16 +97,16 @@ class Variants:
             lambda: compile_rolling(self._asking(fixed, results, ()), self.limits),
         )
 
-    def rounds(self, fixed: Fixed, given: Iterable[str]) -> Rounds:
+    def round(self, fixed: Fixed, given: Iterable[str]) -> CompiledRound:
         """`given` names the inputs that the caller set, in any spelling."""
         renewed = self.renewed(given)
 
-        def make() -> Rounds:
-            from rulelang.engine.fight.rounds import Rounds
+        def make() -> CompiledRound:
+            from rulelang.engine.fight.round import CompiledRound
 
-            return Rounds(self.instance, self.procedure, self._paths(fixed), renewed)
+            return CompiledRound(self.instance, self.procedure, self._paths(fixed), renewed)
 
-        return self._made(("rounds", fixed, renewed), make)
+        return self._made(("round", fixed, renewed), make)
 
     def renewed(self, given: Iterable[str]) -> tuple[str, ...]:
         """The inputs that are left to an `each round` default."""
@@ -110,6 +114,45 @@ class Variants:
             return ()
         keys = set(map(name_key, given))
         return tuple(key for key in self._each_round if key not in keys)
+
+    def results(
+        self, outputs: Mapping[str, Slot], of: Any
+    ) -> tuple[dict[str, Type], tuple[Expr, ...]]:
+        """The types of the outputs that `of` names, and what to ask the code for."""
+        names = outputs if of is None else (of,) if isinstance(of, str) else of
+        try:
+            return self._asked[names := tuple(names)]
+        except KeyError:
+            pass
+        except TypeError:
+            names = (None,)
+        ports = {}
+        for name in names:
+            if not isinstance(name, str):
+                raise RuleError(
+                    Diagnostic(
+                        "bad-argument", "`of` must be a list of the names of outputs or tracks."
+                    )
+                )
+            if (key := name_key(name)) not in outputs:
+                raise RuleError(
+                    Diagnostic(
+                        "unknown-output",
+                        f"`{self.procedure.name.key}` has no output or track called "
+                        f"`{shorten(name)}`.",
+                        self.span,
+                        choices(key, outputs, "It has")
+                        + " To ask for any other value of a step, declare it as an `output`.",
+                    )
+                )
+            ports[key] = outputs[key]
+        found = (
+            {key: port.type for key, port in ports.items()},
+            tuple(p.var for p in ports.values()),
+        )
+        if len(self._asked) < MOST_KEPT and names == tuple(ports):
+            self._asked[names] = found
+        return found
 
     def _paths(self, fixed: Fixed) -> list[Path]:
         return [
@@ -135,9 +178,9 @@ class Variants:
             try:
                 found = make()
             except OverLimit as fault:
-                raise fault.at(self.procedure.name.span) from None
+                raise fault.at(self.span) from None
             except RecursionError:  # the caller's own stack was already deep
-                raise OverLimit(self.limits, "depth").at(self.procedure.name.span) from None
+                raise OverLimit(self.limits, "depth").at(self.span) from None
             if len(self._kept) >= MOST_KEPT:
                 self._kept.clear()
             self._kept[key] = found

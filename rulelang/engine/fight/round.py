@@ -1,30 +1,26 @@
 """A procedure as the rounds of a fight: what one round does to the tracks, and when it is over."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from attrs import evolve
 
-from rulelang.diagnostics import RuleError
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering, Path
 from rulelang.engine.ir.nodes import Branch, Routine, Set, Statement, Stop
-from rulelang.engine.odds.query import Query
 from rulelang.engine.odds.writer import Counting, compile_counting
 from rulelang.engine.passes.dead_code import Pruner
 from rulelang.engine.passes.repetition import split_round
 from rulelang.engine.passes.symmetry import Symmetry, find_symmetry
 from rulelang.engine.resolve.run import compile_rolling
-from rulelang.limits import Meter
-from rulelang.program.nodes import Const, Expr, Procedure, Var
+from rulelang.program.nodes import Const, Procedure, Var
 from rulelang.program.traversal import reads
 from rulelang.program.types import WHOLE
 
 
-class Rounds:
-    """A situation is a `Module.row` of just those tracks that can affect how the fight ends.
+class CompiledRound:
+    """A state is a `Module.row` of just those tracks that can affect how the fight ends.
 
     Inputs and fixed rolls start each round afresh, and the `renewed` inputs from their defaults.
     """
@@ -36,7 +32,7 @@ class Rounds:
         fixed: Sequence[Path],
         renewed: tuple[str, ...],
     ) -> None:
-        self.limits = instance.limits
+        self.procedure, self.limits = procedure, instance.limits
         lowering, ports = (
             Lowering(instance.fold, procedure, fixed),
             procedure.with_role("input", "track"),
@@ -49,9 +45,9 @@ class Rounds:
             or not changing.isdisjoint(reads(*filter(None, (port.low, port.high))))
         ]
         whole = lowering.routine(renewed, checked)
-        #: What the caller's values stand for: each input and track, and then each pin.
+        #: What the caller's values stand for: each input and track, and then each fixed roll.
         self.given = (*(port.var for port in ports), *lowering.pins.values())
-        self._renewed, self._folder = [procedure.ports[key] for key in renewed], instance.folder
+        self.renewed, self.folder = [procedure.ports[key] for key in renewed], instance.folder
         pruner = Pruner()
         until = pruner.prune(_until(instance, procedure, renewed, whole))
         one_round = pruner.prune(evolve(whole, results=()), until.parameters)
@@ -73,49 +69,13 @@ class Rounds:
         return split_round(self._round, self.state)
 
     @cached_property
-    def _symmetry(self) -> tuple[Symmetry, Counting] | None:
+    def symmetry(self) -> tuple[Symmetry, Counting] | None:
         found = find_symmetry(self._split, self._until, self.state)
         return (found, compile_counting(found.head.routine, self.limits)) if found else None
-
-    def merger(self, query: Query, values: Sequence[Any]) -> Callable[[Any], Any] | None:
-        """Gives the situation that stands for all of one's mirror images, if it can have any."""
-        if not self._symmetry:
-            return None
-        (symmetry, head), known = (
-            self._symmetry,
-            dict[Expr, Any](zip(self.given, values, strict=True)),
-        )
-        args = (arg.value if isinstance(arg, Const) else known[arg] for arg in symmetry.head.args)
-        return symmetry.merger(query.weights_of(head(query, *args)))
 
     @cached_property
     def rolling(self) -> Callable[..., Any]:
         return compile_rolling(self._round, self.limits)
-
-    def start(self, values: Sequence[Any]) -> Any:
-        known = dict(zip(self.given, values, strict=True))
-        state = tuple(known[var] for var in self.state)
-        return state[0] if len(state) == 1 else state
-
-    def of_state(
-        self, function: Callable[..., Any], meter: Meter, values: Sequence[Any]
-    ) -> Callable[[Any], Any]:
-        """One of the compiled functions, as a function of the situation alone."""
-        known = dict(zip(self.given, values, strict=True))
-        bound = partial(function, meter, *(known[var] for var in self.steady))
-        return bound if len(self.state) == 1 else lambda state: bound(*state)
-
-    def values_in(self, state: Any, values: Sequence[Any]) -> tuple[Any, ...]:
-        """The caller's values, as they are when a round starts in this situation."""
-        now = dict(zip(self.state, (state,) if len(self.state) == 1 else state, strict=True))
-        known = {var: now.get(var, value) for var, value in zip(self.given, values, strict=True)}
-        # A default that fails is what is being explained.
-        with suppress(RuleError):
-            for port in self._renewed:
-                assert port.default
-                given = {var: Const(var.type, value) for var, value in known.items()}
-                known[port.var] = self._folder().evaluate(port.default, port.name.span, given)
-        return tuple(known.values())
 
 
 def _until(

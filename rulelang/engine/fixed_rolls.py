@@ -11,7 +11,7 @@ from rulelang.names import shorten
 from rulelang.program.nodes import Op
 
 
-class PinFault(Fault):
+class FixedRollFault(Fault):
     """The fixed result is at fault, and not the rules."""
 
     def __init__(self, name: str, message: str, hint: str) -> None:
@@ -19,7 +19,7 @@ class PinFault(Fault):
         self.name = name
 
 
-class Pin:
+class FixedRoll:
     """The next result of a fixed roll. It is part of a run's state, as a value is."""
 
     __slots__ = ("length", "name", "next", "readings", "roll", "taken")
@@ -37,59 +37,59 @@ class Pin:
     @property
     def reached(self) -> int:
         """The most results, from this one on, that any run has used."""
-        pin, count = self, 0
-        while count < self.length and pin.taken:
-            pin, count = pin.next, count + 1
+        fixed, count = self, 0
+        while count < self.length and fixed.taken:
+            fixed, count = fixed.next, count + 1
         return count
 
 
-def pin_results(name: str, roll: Op, results: Sequence[Sequence[Any]]) -> Pin:
+def fix_results(name: str, roll: Op, results: Sequence[Sequence[Any]]) -> FixedRoll:
     """One result stands for every pass. Several give one a pass."""
     if roll.name == "rolls":
         results = [[tuple(sorted(faces, reverse=True)) for faces in each] for each in results]
     if len(results) == 1:
-        return Pin(name, roll, results[0], 1)
-    first = Pin(name, roll, (), 0)
+        return FixedRoll(name, roll, results[0], 1)
+    first = FixedRoll(name, roll, (), 0)
     for readings in reversed(results):
-        first, following = Pin(name, roll, readings, first.length + 1), first
+        first, following = FixedRoll(name, roll, readings, first.length + 1), first
         first.next = following
     return first
 
 
-def surplus(pin: Pin) -> Fault | None:
+def surplus(fixed: FixedRoll) -> Fault | None:
     """A roll that is never reached is ignored, but one that is mustn't lose some of its results."""
-    if (reached := pin.reached) in (0, pin.length):
+    if (reached := fixed.reached) in (0, fixed.length):
         return None
     hint = "Give one result for each time that it is rolled. A fight starts them again each round."
-    if pin.roll.name == "roll" and pin.roll.type.is_numeric:
+    if fixed.roll.name == "roll" and fixed.roll.type.is_numeric:
         hint += " A result is the total of the dice, such as 11 for a 5 and a 6."
     return Fault(
         "too-many-results",
-        f"`{pin.name}` has {pin.length:,} fixed results, but it is rolled at most "
+        f"`{fixed.name}` has {fixed.length:,} fixed results, but it is rolled at most "
         f"{'once' if reached == 1 else f'{reached:,} times'}.",
         hint,
     )
 
 
-def pinned(m: Meter, pin: Pin, operand: Any) -> Any:
-    if operand in pin.taken:
-        return pin.taken[operand]
-    if not pin.readings:
-        raise PinFault(
-            pin.name,
-            f"`{pin.name}` is rolled more often than there are fixed results for it.",
+def take_fixed(m: Meter, fixed: FixedRoll, operand: Any) -> Any:
+    if operand in fixed.taken:
+        return fixed.taken[operand]
+    if not fixed.readings:
+        raise FixedRollFault(
+            fixed.name,
+            f"`{fixed.name}` is rolled more often than there are fixed results for it.",
             "Give one result for each pass, joined by `then`, or a single result for them all.",
         )
     m.spend(20)
-    how, value = pin.roll.name, pin.readings[0]
+    how, value = fixed.roll.name, fixed.readings[0]
     if how == "chance":
         source, possible = f"A chance of {operand}", operand != (0 if value else 1)
     else:
         can_give = weights.can_show if how == "rolls" else weights.can_total
         source, possible = f"`{shorten(str(operand))}`", can_give(m, operand, value)
         # With a flat bonus the result is a total, and not what the dice show.
-        if not (possible or operand.bonus) and len(pin.readings) > 1:
-            value = pin.readings[1]
+        if not (possible or operand.bonus) and len(fixed.readings) > 1:
+            value = fixed.readings[1]
             possible = can_give(m, operand, value)
     if not possible:
         hint = "Fix a result that the dice can give."
@@ -99,11 +99,22 @@ def pinned(m: Meter, pin: Pin, operand: Any) -> Any:
             hint = "The fixed result is the whole total, with the flat bonus counted in."
         elif how == "roll" and operand.sides:
             hint = f"Fix a result from 1 to {operand.sides}."
-        shown = brief(value, pin.roll.type)
-        raise PinFault(
-            pin.name,
-            f"{source} can't give {shown}, the result fixed for `{pin.name}`.",
+        shown = brief(value, fixed.roll.type)
+        raise FixedRollFault(
+            fixed.name,
+            f"{source} can't give {shown}, the result fixed for `{fixed.name}`.",
             hint,
         )
-    pin.taken[operand] = value
+    fixed.taken[operand] = value
     return value
+
+
+def refuse_surplus(fixed_rolls: Sequence[FixedRoll]) -> None:
+    """After a question that has followed every way that the dice can fall."""
+    for fixed in fixed_rolls:
+        if fixed.length > 1 and (fault := surplus(fixed)):
+            raise fault.at(fixed.roll.span)
+
+
+def has_unused_results(fixed_rolls: Sequence[FixedRoll]) -> bool:
+    return any(fixed.reached < fixed.length for fixed in fixed_rolls if fixed.length > 1)

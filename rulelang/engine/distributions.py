@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any
 
 from rulelang.diagnostics import Diagnostic, RuleError
@@ -83,12 +84,8 @@ class Distribution(Mapping[Any, Fraction]):
 
     def percentile(self, percent: Number) -> Any:
         """The first value with at least this share of the results at or below it."""
-        below = 0
-        for value, weight in self.weights.items():
-            below += weight
-            if below * 100 >= Fraction(percent) * self.total:
-                return value
-        raise RuleError(Diagnostic("bad-percentile", "A percentile runs from 0 to 100."))
+        wanted, running = share_of(percent) * self.total, accumulate(self.weights.values())
+        return next(value for value, upto in zip(self, running, strict=True) if upto >= wanted)
 
     def at_least(self, least: Number) -> Fraction:
         return Fraction(sum(self.weights[v] for v in self._numbers() if v >= least), self.total)
@@ -160,6 +157,12 @@ class Odds(Mapping[str, Distribution]):
             convert = _row_exporter(converts) if any(converts) else None
             self._joint = Distribution(table, self._total, convert)
         return self._joint
+
+
+def share_of(percent: Number) -> Fraction:
+    if not 0 <= percent <= 100:
+        raise RuleError(Diagnostic("bad-percentile", "A percentile runs from 0 to 100."))
+    return Fraction(percent) / 100
 
 
 def _row_exporter(converts: Sequence[Callable[[Any], Any] | None]) -> Callable[[Any], Any]:

@@ -1,0 +1,93 @@
+"""Explains a failure: finds rolls that lead to it, replays them, and puts them in the error."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from rulelang.diagnostics import Fault, LimitError, RuleError
+from rulelang.engine.api.call import Call
+from rulelang.engine.codegen.module import locate
+from rulelang.engine.explain.events import build_trace
+from rulelang.engine.explain.tracer import Replay
+from rulelang.engine.fixed_rolls import FixedRollFault
+from rulelang.engine.odds.search import Search, results_along
+from rulelang.engine.trace import Trace
+from rulelang.engine.values import brief
+from rulelang.limits import Cost, Meter, OverLimit
+from rulelang.names import name_key
+from rulelang.program.nodes import Expr, Var
+
+_MOST_ROLLS_SHOWN = 20
+#: How many times as long a step of a `Search` takes.
+_SEARCH_RATE = 3
+
+
+def witnesses(
+    call: Call, meter: Meter, results: tuple[Expr, ...], extra: Mapping[Var, Any]
+) -> dict[Any, Any]:
+    """For each row of `results`, a `Path` that leads to it; or under `Fault`, a failure's rolls."""
+    limits = call.compiled.limits
+    # It only adds detail to a message, so it gets little of what the question has left.
+    with Search(limits).under(meter, limits.run_work, _SEARCH_RATE) as search:
+        try:
+            witness = call.compiled.witness(call.fixed, results, tuple(extra))
+            return witness(search, *call.values, *extra.values())[0]
+        except (OverLimit, LimitError, RecursionError):
+            return {}
+        except Fault:
+            return {Fault: results_along(search.failure)}
+
+
+def replay(call: Call, drawn: Sequence[Any], meter: Meter | None = None) -> Trace:
+    """The trace of the run with these results, as far as it gets."""
+    run = Replay(call.compiled.limits, drawn)
+    with suppress(Fault, StopIteration):
+        call.compiled.explain(call.fixed)(run, *call.values)
+    if meter:
+        meter.charge(run.spent + Cost.EVENT * len(run.told))
+    return build_trace(run)
+
+
+def run_failure(
+    call: Call, fault: Fault, drawn: Sequence[Any] | None, meter: Meter | None = None
+) -> RuleError:
+    """The error for a failed run, with the inputs and the rolls that led to it."""
+    span = locate(fault.__traceback__) or call.compiled.span
+    if isinstance(fault, OverLimit):
+        return fault.at(span)
+    if isinstance(fault, FixedRollFault):
+        span = call.fixed_at.get(fault.name, span)
+    return fault.at(span, context(call, None if drawn is None else replay(call, drawn, meter)))
+
+
+def exact_failure(
+    call: Call,
+    error: Fault | RecursionError,
+    meter: Meter,
+    results: tuple[Expr, ...],
+    extra: Mapping[Var, Any],
+) -> RuleError:
+    """As `run_failure`, for a question that follows every roll, and so has kept none."""
+    if isinstance(error, RecursionError):
+        # The passes nest calls inside the rules' own, and the caller has a stack too.
+        return OverLimit(call.compiled.limits, "depth").at(call.compiled.span)
+    found = {} if isinstance(error, OverLimit) else witnesses(call, meter, results, extra)
+    return run_failure(call, error, found.get(Fault), meter)
+
+
+def context(call: Call, trace: Trace | None = None) -> list[str]:
+    """A diagnostic's notes on the inputs and rolls."""
+    given = {name_key(name) for name in call.given}
+    ports = call.compiled.procedure.with_role("input", "track")
+    inputs = [
+        f"{port.name.spelling} = {brief(value, port.type)}"
+        for port, value in zip(ports, call.values, strict=False)
+        if port.key in given or len(ports) <= 4
+    ]
+    if len(inputs) < len(ports):
+        inputs.append("the rest by default" if inputs else "all by default")
+    rolls = [event.text for event in trace or () if event.kind == "roll"]
+    if len(rolls) > _MOST_ROLLS_SHOWN:
+        rolls[:-_MOST_ROLLS_SHOWN] = ["..."]
+    notes = {"Inputs": inputs, "Rolls": rolls}
+    return [f"{title}: {', '.join(parts)}" for title, parts in notes.items() if parts]

@@ -1,0 +1,113 @@
+"""Each way to run a `Call` many times: its odds or its fight, exactly or by rolling."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import islice
+from typing import Any
+
+from rulelang.check.messages.examples import fight_without_until
+from rulelang.diagnostics import Fault, RuleError
+from rulelang.engine.api.call import Call
+from rulelang.engine.api.failures import exact_failure, run_failure
+from rulelang.engine.fight import exact, sampling
+from rulelang.engine.fight.model import Model
+from rulelang.engine.fight.result import Fight
+from rulelang.engine.fixed_rolls import has_unused_results, refuse_surplus
+from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.resolve.run import Run
+from rulelang.limits import Meter
+from rulelang.names import listing
+from rulelang.program.nodes import Expr, Var
+
+_TRIES = 200
+_NO_EXTRA: Mapping[Var, Any] = {}
+
+
+def exact_odds(
+    call: Call, query: Query, results: tuple[Expr, ...], extra: Mapping[Var, Any] = _NO_EXTRA
+) -> Share:
+    """The weight of each row of `results`, read at the end. They may read `extra`."""
+    try:
+        odds = call.compiled.odds(call.fixed, results, tuple(extra))
+        return odds(query, *call.values, *extra.values())
+    except (Fault, RecursionError) as error:
+        raise exact_failure(call, error, query, results, extra) from None
+
+
+def exact_fight(call: Call, query: Query, rounds: int) -> Fight:
+    model = _model(call)
+    try:
+        return exact.solve(model, query, rounds)
+    except (Fault, RecursionError) as error:
+        raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
+
+
+def sample_runs(
+    call: Call, rng: random.Random | None, results: tuple[Expr, ...], meter: Meter
+) -> Iterator[tuple[Any, ...]]:
+    run, play = Run(call.compiled.limits, rng), call.compiled.sampling(call.fixed, results)
+    while True:
+        try:
+            row = play(run, *call.values)
+            run.start_again(meter)
+        except Fault as fault:
+            raise run_failure(call, fault, run.drawn) from None
+        yield (row,) if len(results) == 1 else row
+
+
+def sample_fights(
+    call: Call, rng: random.Random | None, rounds: int, meter: Meter
+) -> Iterator[sampling.Played]:
+    model = _model(call)
+    try:
+        yield from sampling.play(model, Run(call.compiled.limits, rng), rounds, meter)
+    except Fault as fault:
+        raise run_failure(_failed_round(call, model), fault, None) from None
+
+
+def look_for_surplus(call: Call, is_fight: bool = False, payer: Meter | None = None) -> None:
+    """For a question that only rolls. Other dice may reach the fixed results that its own don't.
+
+    A few runs usually show that they do. Failing that, it tries every way, if that is quick.
+    """
+    if not has_unused_results(call.fixed_rolls):
+        return
+    limits, rng = call.compiled.limits, random.Random(0)
+    rolling = Meter(limits, "run_work")
+    runs: Iterator[Sequence[Any]] = (
+        sample_fights(call, rng, _TRIES, rolling)
+        if is_fight
+        else sample_runs(call, rng, (), rolling)
+    )
+    # A failure here is on a path that the caller's own dice may never take.
+    with suppress(RuleError):
+        for _ in islice(runs, _TRIES):
+            if not has_unused_results(call.fixed_rolls):
+                break
+    if payer:
+        payer.charge(rolling.spent)
+    with suppress(RuleError), Query(limits).under(payer, limits.run_work) as query:
+        if has_unused_results(call.fixed_rolls):
+            _ = exact_fight(call, query, 0) if is_fight else exact_odds(call, query, ())
+    refuse_surplus(call.fixed_rolls)
+
+
+def _model(call: Call) -> Model:
+    compiled = call.compiled
+    if not compiled.procedure.endings:
+        fault = fight_without_until(compiled.procedure.name.spelling)
+        others = compiled.instance.program.procedures
+        if fights := [key for key, other in others.items() if other.endings]:
+            fault.hint = f"The procedures that have one are {listing(fights)}."
+        raise fault.at(compiled.span)
+    return Model(compiled.round(call.fixed, call.given), call.values)
+
+
+def _failed_round(call: Call, model: Model) -> Call:
+    """The call that the round in which a fight failed amounts to."""
+    later, ports = copy(call), model.procedure.with_role("input", "track")
+    later.values = model.values_in(model.current)
+    later.given = [*call.given, *(port.key for port in ports if port.var in model.round.state)]
+    return later

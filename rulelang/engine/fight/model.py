@@ -1,0 +1,70 @@
+"""One fight as a Markov process: where it starts, what a round does, and when it is over.
+
+Solvers know a fight only through this.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rulelang.diagnostics import RuleError
+from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.resolve.run import Run
+from rulelang.limits import Meter
+from rulelang.program.nodes import Const, Expr
+
+if TYPE_CHECKING:
+    from rulelang.engine.fight.round import CompiledRound
+
+#: The values of the tracks that can affect the ending. One stands alone, and others make a tuple.
+State = Any
+
+
+class Model:
+    def __init__(self, compiled: "CompiledRound", values: Sequence[Any]) -> None:
+        """`values` has each input and track, and then each fixed roll."""
+        self.round, self.procedure = compiled, compiled.procedure
+        self.labels = [ending.label for ending in self.procedure.endings]
+        self._given = dict[Expr, Any](zip(compiled.given, values, strict=True))
+        start = tuple([self._given[var] for var in compiled.state])
+        self.start: State = start[0] if len(start) == 1 else start
+        #: A solver leaves here the state that it was playing from, to explain a failure.
+        self.current = self.start
+
+    def ending(self, meter: Meter) -> Callable[[State], int]:
+        """Gives the number of the first `until` that holds, from 1, or else 0."""
+        return self._of_state(self.round.until, meter)
+
+    def transitions(self, query: Query) -> Callable[[State], Share]:
+        """Gives the weights of the states after one round, as `query.numbers` numbers them."""
+        return self._of_state(self.round.counting, query)
+
+    def step(self, run: Run) -> Callable[[State], State]:
+        """Rolls one round."""
+        return self._of_state(self.round.rolling, run)
+
+    def canonical(self, query: Query) -> Callable[[State], State] | None:
+        """Gives the state that stands for all of one's mirror images, if it can have any."""
+        if not self.round.symmetry:
+            return None
+        symmetry, head = self.round.symmetry
+        args = (a.value if isinstance(a, Const) else self._given[a] for a in symmetry.head.args)
+        return symmetry.merger(query.weights_of(head(query, *args)))
+
+    def values_in(self, state: State) -> tuple[Any, ...]:
+        """The caller's values, as they are when a round starts in this state."""
+        compiled = self.round
+        tracks = zip(compiled.state, (state,) if len(compiled.state) == 1 else state, strict=True)
+        known = {var: self._given[var] for var in compiled.given} | dict(tracks)
+        # A default that fails is what is being explained.
+        with suppress(RuleError):
+            for port in compiled.renewed:
+                assert port.default
+                given = {var: Const(var.type, value) for var, value in known.items()}
+                known[port.var] = compiled.folder().evaluate(port.default, port.name.span, given)
+        return tuple(known.values())
+
+    def _of_state(self, function: Callable[..., Any], meter: Meter) -> Callable[[State], Any]:
+        bound = partial(function, meter, *(self._given[var] for var in self.round.steady))
+        return bound if len(self.round.state) == 1 else lambda state: bound(*state)

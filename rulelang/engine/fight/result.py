@@ -1,0 +1,130 @@
+"""How long a fight lasts and how it ends. Every solver gives this one type."""
+
+from collections.abc import Callable, Mapping
+from copy import copy
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+
+from rulelang.diagnostics import Span
+from rulelang.engine.distributions import Distribution, share_of
+from rulelang.limits import Meter, OverLimit
+
+T = TypeVar("T")
+Method = Literal["elimination", "lifting", "sampling"]
+
+
+class Timeline(Protocol):
+    """When fights end. That costs more than how they end, so it is worked out only when read."""
+
+    def ends_on(self, meter: Meter, rounds: int, ending: int | None) -> Mapping[int, Fraction]:
+        """The chance of this ending, or of any, on each round up to `rounds` where it isn't 0."""
+
+    def unfinished(self, meter: Meter, rounds: int) -> Fraction:
+        """The chance that it is still going after `rounds`."""
+
+    def reaches(self, meter: Meter, share: Fraction, is_all: bool, guess: int) -> int | None:
+        """The first round by which this share is over. `is_all` if no more than that ever ends."""
+
+
+class Sample(NamedTuple):
+    """The rolled fights that an estimate comes from."""
+
+    #: Of the fights that ended, out of all.
+    lengths: Distribution
+    #: A fight was given up after this many rounds, and counts as never ending.
+    longest: int
+
+
+class Fight:
+    """`mean` and `endings` cover all rounds. The rest is worked out when it is read."""
+
+    def __init__(
+        self,
+        method: Method,
+        mean: Fraction | None,
+        endings: Mapping[str, Fraction],
+        timeline: Timeline,
+        rounds: int,
+        meter: Meter,
+        span: Span,
+        sample: Sample | None = None,
+    ) -> None:
+        self.method, self.sample, self.rounds = method, sample, rounds
+        #: The mean number of rounds, or None if the fight may never end.
+        self.mean = mean
+        #: The chance of each ending, by its label.
+        self.endings = endings
+        #: The chance that it never ends.
+        self.never: Fraction = 1 - sum(endings.values(), Fraction(0))
+        #: Pays for what is worked out later.
+        self.meter = meter
+        self._timeline, self._span = timeline, span
+
+    def __repr__(self) -> str:
+        return f"<Fight of {'no end' if self.mean is None else f'{float(self.mean):.4g} rounds'}>"
+
+    @property
+    def trials(self) -> int | None:
+        return self.sample.lengths.total if self.sample else None
+
+    @cached_property
+    def ends_on(self) -> Mapping[int, Fraction]:
+        """The chance of ending on each round up to `rounds`, where it isn't 0."""
+        return self._read(self._timeline.ends_on, self.rounds, None)
+
+    def endings_on(self, label: str) -> Mapping[int, Fraction]:
+        """As `ends_on`, for one ending."""
+        return self._read(self._timeline.ends_on, self.rounds, list(self.endings).index(label))
+
+    @cached_property
+    def unfinished(self) -> Fraction:
+        """The chance that it is still going after `rounds`."""
+        return self._read(self._timeline.unfinished, self.rounds)
+
+    @cached_property
+    def median(self) -> int | None:
+        return self.percentile(50)
+
+    def percentile(self, percent: int | Fraction) -> int | None:
+        """The first round by which this share of fights is over, or None if that never comes."""
+        share, ever = share_of(percent), 1 - self.never
+        if share > ever or not ever:
+            return None
+        guess = 1 + min(int(self.mean or 16), 1000)
+        return self._read(self._timeline.reaches, share, share == ever, guess)
+
+    def up_to(self, rounds: int) -> "Fight":
+        """The same fight, listing another number of rounds. Nothing is worked out again."""
+        same = copy(self)
+        same.rounds = rounds
+        for name in ("ends_on", "unfinished"):
+            vars(same).pop(name, None)
+        return same
+
+    def _read(self, figure: Callable[..., T], *args: Any) -> T:
+        try:
+            return figure(self.meter, *args)
+        except OverLimit as fault:
+            raise fault.at(self._span) from None
+
+
+class Histogram(dict[tuple[int, int | None], int]):
+    """The timeline of fights that can be counted: how many had each length and ending."""
+
+    def lengths(self, ending: int | None = None) -> Distribution:
+        """Of the fights with this ending, or with any, out of all."""
+        counts: dict[int, int] = {}
+        for (length, found), count in self.items():
+            if found is not None and ending in (None, found):
+                counts[length] = counts.get(length, 0) + count
+        return Distribution(counts, sum(self.values()))
+
+    def ends_on(self, meter: Meter, rounds: int, ending: int | None) -> Mapping[int, Fraction]:
+        return {n: chance for n, chance in self.lengths(ending).items() if n <= rounds}
+
+    def unfinished(self, meter: Meter, rounds: int) -> Fraction:
+        return 1 - sum(self.ends_on(meter, rounds, None).values(), Fraction(0))
+
+    def reaches(self, meter: Meter, share: Fraction, is_all: bool, guess: int) -> int:
+        return int(self.lengths().percentile(100 * share))
