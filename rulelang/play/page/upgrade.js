@@ -15,8 +15,10 @@ export async function upgrade(workspace, ask) {
   const { result, error } = await ask({ ...rules, method: "upgrade" });
   draft.catchUp();
   if (error) notify("upgrade", error.diagnostics[0].message);
-  // Whatever was typed in the meantime isn't in the reply.
-  if (!result || draft !== workspace.draft || draft.revision !== revision) return;
+  if (!result || draft !== workspace.draft) return;
+  if (draft.revision !== revision) {
+    return notify("upgrade", "The rules changed in the meantime. Press Upgrade again.");
+  }
 
   const { name, isOnDisk } = draft.original;
   const rewritten = Object.keys(result.bases);

@@ -18,7 +18,7 @@ export class Workspace {
     this.editor = new Editor(byId("editor"), {
       beforeEdit: () => this.draft?.catchUp(),
       edit: (text, joins) => this.draft.edit({ text }, joins),
-      undo: () => this.draft?.undo(),
+      undo: () => (dismiss("upgrade"), this.draft?.undo()),
       redo: () => this.draft?.redo(),
     });
     storage.watch((key) => {
@@ -76,6 +76,7 @@ export class Workspace {
   }
 
   revert() {
+    dismiss("upgrade");
     this.draft.revert();
     this.draft.remark = "Ctrl+Z brings your edits back";
     this.#showBar();
