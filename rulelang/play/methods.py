@@ -58,7 +58,9 @@ def _change(problem: Diagnostic) -> Data:
         "line": place.line,
         "message": problem.message,
         "done": problem.upgrade.title,
-        "likelier": None if likeliest.keeps_figures else likeliest.title,
+        "advice": (
+            problem.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
+        ),
     }
 
 

@@ -1,5 +1,6 @@
 """One file, its tabs and the disk, in real browsers. Only the local page has a file to save."""
 
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -30,7 +31,10 @@ def with_script(script):
 
 
 def until(page, condition):
+    """Playwright's own wait needs `eval`, which the page forbids."""
+    deadline = time.monotonic() + 120
     while not page.evaluate(condition):
+        assert time.monotonic() < deadline, condition
         page.wait_for_timeout(10)
 
 
@@ -240,11 +244,13 @@ def test_a_tab_that_missed_the_news_catches_up_before_it_types(edit, tab, expect
 
 
 def test_a_tab_from_before_a_restart_overwrites_nothing(visit, tab, expect, running, save, soak):
-    before = soak.read_text()
     with workbenches.local(soak) as address:
         stale = visit(address)
         expect(stale.locator(MEAN)).to_be_visible()
+    before = soak.read_text() + "# while it was stopped\n"
+    soak.write_text(before)
     fresh = tab(stale, running(workbenches.local(soak, port=urlsplit(address).port)))
+    expect(stale.locator("textarea")).to_have_value(before)
     add_line(fresh, "# one")
     save(fresh)
     expect(stale.locator("textarea")).to_have_value(with_lines(before, "# one"))
@@ -258,12 +264,24 @@ def test_a_tab_from_before_a_restart_overwrites_nothing(visit, tab, expect, runn
     assert soak.read_text() == with_lines(before, "# two", "# one")
 
 
+def test_a_draft_on_another_port_is_pointed_out(edit, tab, expect, running, save, soak):
+    first = edit(soak)
+    add_line(first, "# mine")
+    second = tab(first, running(workbenches.local(soak)))
+    expect(second.locator("#notices")).to_contain_text(f"--port {urlsplit(first.url).port}")
+    save(first)
+    until(second, "!document.cookie")
+    second.reload()
+    expect(second.locator("textarea")).to_have_value(soak.read_text())
+    expect(second.locator(".notice")).to_have_count(0)
+
+
 def test_a_tab_puts_back_a_draft_that_was_cleared_away(edit, tab, expect, soak):
     page = edit(soak)
     add_line(page, "# mine")
     other = tab(page, page.url + "#open=armor-die")
     until(other, "Object.values(localStorage).some((kept) => kept.includes('# mine\\\\n'))")
     other.evaluate("localStorage.clear()")
-    until(other, "localStorage.length")
+    until(other, stores("# mine"))
     page.reload()
     expect(page.locator("textarea")).to_have_value(with_lines(soak.read_text(), "# mine"))

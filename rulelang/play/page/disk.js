@@ -27,14 +27,17 @@ export function saveToDisk(draft, version) {
   return inTurn(async () => {
     draft.catchUp();
     const { text, basis } = draft.revision;
+    const askedAt = timeAfter(draft.original.readAt);
     const headers = { "If-Match": version ?? basis ?? "" };
     const response = await fetch("file", { method: "PUT", headers, body: text }).catch(() => {
       throw new Error("The workbench has stopped.");
     });
     if (!response.ok && response.status !== 412) throw new Error(await response.text());
-    const source = { ...(response.ok && { text, over: basis }), ...(await response.json()) };
+    const reply = await response.json();
     draft.catchUp();
-    draft.read({ ...source, readAt: timeAfter(draft.original.readAt) });
+    // A refusal may be old news by now, but a save is newer than any look that it overlapped.
+    const saved = { text, over: basis, readAt: timeAfter(draft.original.readAt) };
+    draft.read({ ...reply, ...(response.ok ? saved : { readAt: askedAt }) });
     return response.ok;
   });
 }

@@ -2,15 +2,22 @@
 //
 // The stored record has two clocks, so that older news never replaces newer. `stamp` is when
 // someone last edited the text, and `source.readAt` is when the original was last read. A tab that
-// only saves, or looks at the disk, leaves `stamp` as it is.
+// only saves, or looks at the disk, leaves `stamp` as it is, so it never changes another's edits.
 
 import { EarlierDrafts, timeInWords } from "./earlier.js";
 import { History } from "./history.js";
+
+const SAVES_RECALLED = 10;
 
 /** The time now, or just after `time` if the computer's clock has been put back. */
 export const timeAfter = (time) => Math.max(Date.now(), time + 1);
 
 const isSame = (a, b) => a.text === b.text && JSON.stringify(a.bases) === JSON.stringify(b.bases);
+
+const editsIn = (kept) =>
+  typeof kept?.text === "string" ? { text: kept.text, basis: kept.basis, bases: kept.bases } : null;
+
+const uneditedOf = ({ text, version }) => ({ text: text ?? "", basis: version });
 
 export class Draft {
   isKept = true;
@@ -18,6 +25,8 @@ export class Draft {
   remark = "";
   #history;
   #stamp = 0;
+  /** This draft's last save, from any tab: the `version` made, those it is `over`, and when. */
+  #saved = { at: 0 };
 
   /** `original` is the rules as they were sent, published or last seen on disk. */
   constructor(original, storage, onChange) {
@@ -26,7 +35,8 @@ export class Draft {
     this.earlier = new EarlierDrafts(original.key, storage);
     const kept = storage.get(this.key);
     this.#stamp = kept?.stamp ?? 0;
-    this.#history = new History(this.#revisionIn(kept));
+    this.#history = new History(editsIn(kept) ?? this.#unedited);
+    this.#saved = kept?.saved ?? this.#saved;
     this.#settle();
   }
 
@@ -56,7 +66,7 @@ export class Draft {
   }
 
   get #unedited() {
-    return { text: this.original.text ?? "", basis: this.original.version };
+    return uneditedOf(this.original);
   }
 
   /** `changes` has a new `text`, and perhaps new `bases`. */
@@ -87,7 +97,7 @@ export class Draft {
 
   /** Keeps the edits, as though they had been made to the original as it is now. */
   rebase() {
-    this.#act(() => this.#history.rebase(this.revision.basis, this.original.version));
+    this.#act(() => this.#history.rebase([this.revision.basis], this.original.version));
   }
 
   setAside(why) {
@@ -95,12 +105,16 @@ export class Draft {
   }
 
   /** Takes the file's `text` and `version` as of `readAt`. `over` is the basis of our own save. */
-  read(source) {
+  read({ over, ...source }) {
     this.catchUp();
-    const before = [this.original.version, this.revision.basis];
+    const isNews = over !== undefined || source.version !== this.original.version;
+    if (over !== undefined) {
+      const earlier = over === this.#saved.version ? this.#saved.over.slice(-SAVES_RECALLED) : [];
+      this.#saved = { version: source.version, over: [...earlier, over], at: source.readAt };
+    }
     this.#learn(source);
     this.#settle();
-    if (this.original.version !== before[0] || this.revision.basis !== before[1]) this.#keep();
+    if (isNews) this.#keep();
     this.onChange(this);
   }
 
@@ -109,17 +123,27 @@ export class Draft {
     const kept = this.storage.get(this.key);
     const state = () => [this.revision, this.revision.basis, this.original.version, this.isKept];
     const before = state();
+    const isBehind = this.#knowsMoreThan(kept);
+    if (kept?.saved?.at > this.#saved.at) this.#saved = kept.saved;
     if (kept?.source) this.#learn(kept.source);
-    if (!kept || kept.stamp < this.#stamp) {
-      if (kept || this.isEdited) this.#keep();
-    } else if (this.isKept || kept.stamp > this.#stamp) {
+    // Release 0.1.0 stored no stamp, and one of its tabs may still be open.
+    if (kept && (kept.stamp === undefined ? this.isKept : kept.stamp > this.#stamp)) {
       if (!this.isKept) this.setAside("Before another tab's edit");
-      this.#follow(this.#revisionIn(kept));
+      this.#follow(editsIn(kept) ?? uneditedOf(kept.source ?? this.original));
       this.#stamp = kept.stamp ?? this.#stamp;
       this.isKept = true;
     }
     this.#settle();
+    if (isBehind) this.#keep();
     if (state().some((each, n) => each !== before[n])) this.onChange(this);
+  }
+
+  /** Even a file with no edits is kept, since a tab from before a restart can't read the disk. */
+  #knowsMoreThan(kept) {
+    const { version, readAt, isOnDisk } = this.original;
+    if (!kept) return this.isEdited || isOnDisk;
+    const hasOlderSource = kept.source?.readAt < readAt && kept.source.version !== version;
+    return hasOlderSource || kept.stamp < this.#stamp || kept.saved?.at < this.#saved.at;
   }
 
   #act(change) {
@@ -138,14 +162,13 @@ export class Draft {
     this.onChange(this);
   }
 
-  #learn({ text, version, bases = this.original.bases, readAt, over }) {
+  #learn({ text, version, bases = this.original.bases, readAt }) {
     if (readAt <= this.original.readAt) return;
     const [wasEdited, known] = [this.isEdited, this.original.version];
     Object.assign(this.original, { text, version, bases, readAt });
-    if (version === known && over === undefined) return;
-    this.original.over = over;
-    if (over !== undefined) this.#history.rebase(over, version);
-    else if (!wasEdited && text !== null) this.#follow(this.#unedited);
+    if (version === known || version === this.#saved.version) return;
+    if (known === this.#saved.version) this.#saved = { at: this.#saved.at };
+    if (!wasEdited && text !== null) this.#follow(this.#unedited);
   }
 
   #follow(revision) {
@@ -158,22 +181,18 @@ export class Draft {
   }
 
   #settle() {
-    const { version, over } = this.original;
-    const isSavedSince = over !== undefined && this.revision.basis === over;
-    if (!this.isEdited || isSavedSince) this.revision.basis = version;
-  }
-
-  #revisionIn(kept) {
-    if (typeof kept?.text !== "string") return this.#unedited;
-    return { text: kept.text, basis: kept.basis, bases: kept.bases };
+    const { version } = this.original;
+    if (version && version === this.#saved.version) this.#history.rebase(this.#saved.over, version);
+    if (!this.isEdited) this.revision.basis = version;
   }
 
   /** A record without `text` says that there are no edits. A missing one says nothing. */
   #keep() {
-    const { href, name, text, version, bases, readAt, over, isLink } = this.original;
+    const { href, name, text, version, bases, readAt, isLink } = this.original;
     const record = {
       stamp: this.#stamp,
-      source: isLink ? undefined : { text, version, bases, readAt, over },
+      saved: this.#saved,
+      source: isLink ? undefined : { text, version, bases, readAt },
       ...(this.isEdited && this.revision),
       ...((this.isEdited || this.earlier.all.length > 0) && { href, name, when: timeInWords() }),
     };

@@ -36,7 +36,8 @@ export class EarlierDrafts {
   keep() {
     if (!this.isAtRisk) return;
     const isNewest = ({ text }, n, all) => all.findIndex((each) => each.text === text) === n;
-    if (this.storage.set(this.key, this.all.filter(isNewest).slice(0, MOST_KEPT))) this.#unkept = [];
+    if (this.storage.set(this.key, this.all.filter(isNewest).slice(0, MOST_KEPT)))
+      this.#unkept = [];
   }
 
   forget({ text }) {

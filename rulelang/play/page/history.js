@@ -33,10 +33,10 @@ export class History {
     this.#move(this.#future, this.#past);
   }
 
-  /** Whatever was made from one version now counts as made from another. */
+  /** Whatever was made from one of some versions now counts as made from another. */
   rebase(from, to) {
     for (const revision of [...this.#past, this.present, ...this.#future]) {
-      if (revision.basis === from) revision.basis = to;
+      if (from.includes(revision.basis)) revision.basis = to;
     }
   }
 

@@ -3,9 +3,9 @@
 import { notify } from "./dom.js";
 import { counted } from "./figures.js";
 
-function described({ file, line, message, done, likelier }, name) {
+function described({ file, line, message, done, advice }, name) {
   const place = file === name ? `Line ${line}` : `${file}, line ${line}`;
-  return `${place}: ${message} Done: ${done}.${likelier ? ` More likely meant: ${likelier}.` : ""}`;
+  return `${place}: ${message}\nDone: ${done}.\n${advice}`;
 }
 
 /** `ask` puts a request to the interpreter. */

@@ -5,6 +5,7 @@ import { byId, dismiss, element, fill, notify } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { counted } from "./figures.js";
+import { markThisPort, pointToOtherPorts } from "./ports.js";
 
 export class Workspace {
   draft = null;
@@ -35,17 +36,21 @@ export class Workspace {
   }
 
   open(original) {
-    const changed = (draft) => draft === this.draft && this.#show();
+    const changed = (draft) => {
+      if (original.isOnDisk) markThisPort(original, draft.isEdited && draft.isKept);
+      if (draft === this.draft) this.#show();
+    };
     if (!this.#drafts.has(original.key)) {
       this.#drafts.set(original.key, new Draft(original, this.storage, changed));
     }
     this.draft = this.#drafts.get(original.key);
-    for (const topic of ["outdated", "save", "upgrade"]) dismiss(topic);
+    for (const topic of ["outdated", "port", "save", "upgrade"]) dismiss(topic);
     this.#raised.delete("outdated");
     byId("earlier").hidePopover();
     this.editor.open(this.draft.revision.text);
     this.#show();
     this.#refresh();
+    if (original.isOnDisk) pointToOtherPorts(original);
   }
 
   /** `version` is one on disk that the user has chosen to overwrite. */
@@ -167,7 +172,10 @@ export class Workspace {
         element(
           "p",
           revision.why,
-          element("small", `${revision.when}, ${counted(revision.text.split("\n").length, "line")}`),
+          element(
+            "small",
+            `${revision.when}, ${counted(revision.text.split("\n").length, "line")}`,
+          ),
         ),
         element("button", { onclick: () => restore(revision) }, "Restore"),
         element("button.quiet", { onclick: () => forget(revision) }, "Forget"),
