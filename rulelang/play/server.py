@@ -9,6 +9,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import PurePath
 from typing import NoReturn
 
@@ -28,6 +29,7 @@ from rulelang.play import site
 from rulelang.play.desk import Desk
 from rulelang.play.methods import PAGE_METHODS
 from rulelang.play.opened import ChangedOnDisk, OpenedFile
+from rulelang.report.data import Data
 from rulelang.service import Service
 
 _LOOPBACK = "127.0.0.1"
@@ -115,6 +117,7 @@ class _Workbench:
         self.desk, self.start, self.opened = desk, start, opened
         self.service = Service(limits, opened.find_base if opened else None, PAGE_METHODS)
         self.files = site.page_files()
+        self.last_read = 0
 
     def routes(self) -> list[BaseRoute]:
         return [
@@ -162,20 +165,27 @@ class _Workbench:
         if not self.opened:
             raise HTTPException(404)
         if request.method != "PUT":
-            return JSONResponse(self.opened.snapshot())
+            return self._dated(request, self.opened.snapshot())
         try:
             text = (await self._body(request)).decode()
             if len(text) > self.opened.limits.file_size:
                 raise HTTPException(413, "These rules are past the `file_size` limit.")
-            return JSONResponse(
-                {"version": self.opened.save(text, request.headers.get("if-match"))}
-            )
+            version = self.opened.save(text, request.headers.get("if-match"))
+            return self._dated(request, {"version": version})
         except ChangedOnDisk:
-            return JSONResponse(self.opened.snapshot(), 412)
+            return self._dated(request, self.opened.snapshot(), 412)
         except UnicodeDecodeError:
             raise HTTPException(400, "The text isn't UTF-8.") from None
         except OSError as error:
             raise HTTPException(409, f"{os.strerror(error.errno or errno.EIO)}.") from None
+
+    def _dated(self, request: Request, found: Data, status: int = 200) -> Response:
+        """Later than every other reply, and than what the page knew, even from an earlier run."""
+        known = 0
+        with suppress(ValueError):
+            known = int(request.headers.get("read-after", ""))
+        self.last_read = max(self.last_read, known) + 1
+        return JSONResponse(found | {"readAt": self.last_read}, status)
 
     async def _body(self, request: Request) -> bytes:
         body = bytearray()

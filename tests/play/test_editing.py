@@ -120,6 +120,22 @@ def test_a_browser_that_keeps_nothing_says_so(edit, expect, soak):
     assert page.evaluate(holds_back)
 
 
+def test_copies_of_unedited_files_make_room_for_a_draft(edit, expect, soak):
+    page = edit(soak)
+    page.evaluate(
+        """() => {
+            for (let size = 2 ** 22, n = 0; size >= 1; n++) {
+                const copy = JSON.stringify({ stamp: 0, source: { text: "x".repeat(size) } });
+                try { localStorage.setItem(`rulelang local draft ${n}`, copy); }
+                catch { size /= 2; }
+            }
+        }"""
+    )
+    page.locator("textarea").press_sequentially("# mine\n")
+    page.reload()
+    expect(page.locator("textarea")).to_have_value("# mine\n" + soak.read_text())
+
+
 def test_a_late_answer_to_older_rules_is_dropped(edit, expect, soak):
     # This network holds back the odds for leather 3, and ignores the page's call to abort.
     network = """

@@ -38,6 +38,11 @@ def until(page, condition):
         page.wait_for_timeout(10)
 
 
+def stores(line):
+    """Whether a tab can see a draft with this line in storage."""
+    return rf"Object.values(localStorage).some((kept) => kept.includes('{line}\\nkind'))"
+
+
 def release(page):
     page.evaluate("window.holding = null; held.splice(0).forEach((go) => go())")
 
@@ -231,12 +236,31 @@ def test_a_late_reply_in_a_sleeping_tab_takes_back_nothing(edit, tab, expect, sa
     assert soak.read_text() == both
 
 
+def test_a_tab_that_sees_a_save_early_drops_the_conflict_once_told(edit, tab, expect, soak):
+    saved = with_lines(soak.read_text(), "# one")
+    saver = edit(soak, with_script(SLOW_DISK))
+    other = tab(saver)
+    add_line(saver, "# one")
+    saver.evaluate("window.holding = 'PUT'")
+    saver.keyboard.press("Control+s")
+    until(saver, "held.length")
+    add_line(saver, "# two")
+    expect(other.locator("textarea")).to_have_value(with_lines(saved, "# two"))
+    come_back_to(other)
+    expect(other.locator("#notices")).to_contain_text("changed on disk")
+    add_line(other, "# three")
+    release(saver)
+    for page in (saver, other):
+        expect(page.locator("textarea")).to_have_value(with_lines(saved, "# three", "# two"))
+        expect(page.locator(".notice")).to_have_count(0)
+
+
 def test_a_tab_that_missed_the_news_catches_up_before_it_types(edit, tab, expect, soak):
     sleeper = edit(soak, with_script(CAN_SLEEP))
     other = tab(sleeper)
     sleeper.evaluate(ASLEEP)
     add_line(other, "# newer")
-    until(sleeper, "Object.values(localStorage).some((kept) => kept.includes('# newer\\\\n'))")
+    until(sleeper, stores("# newer"))
     select(sleeper, "2", after="Leather | ")
     sleeper.keyboard.type("4")
     both = with_lines(soak.read_text(), "# newer").replace("Leather | 2", "Leather | 4")
@@ -280,7 +304,7 @@ def test_a_tab_puts_back_a_draft_that_was_cleared_away(edit, tab, expect, soak):
     page = edit(soak)
     add_line(page, "# mine")
     other = tab(page, page.url + "#open=armor-die")
-    until(other, "Object.values(localStorage).some((kept) => kept.includes('# mine\\\\n'))")
+    until(other, stores("# mine"))
     other.evaluate("localStorage.clear()")
     until(other, stores("# mine"))
     page.reload()

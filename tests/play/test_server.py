@@ -98,6 +98,17 @@ def test_a_save_that_cannot_be_done_says_why_and_changes_nothing(running, soak):
     assert (status, b"UTF-8" in said, soak.read_bytes()) == (409, True, b"caf\xe9")
 
 
+def test_news_of_the_file_is_dated_in_order(running, soak):
+    call = Client(running(workbenches.local(soak)))
+    replies = [
+        call("GET", "file", Read_After="5000"),
+        call("PUT", "file", b"refused", Read_After="10"),
+        call("PUT", "file", soak.read_bytes(), Read_After="soon"),
+    ]
+    first, second, third = (json.loads(body)["readAt"] for _, body in replies)
+    assert 5000 < first < second < third
+
+
 def test_a_newer_question_overtakes_an_endless_one(running):
     call = Client(running(workbenches.local(*UNLIMITED)))
     endless = call.send("POST", "ask", json.dumps({"method": "odds", "text": ENDLESS}))

@@ -1,8 +1,9 @@
 // The file that `play` was started on. Requests go one at a time, so replies can't cross.
-
-import { timeAfter } from "./draft.js";
+// The server dates each reply with a `readAt`, which orders them among all the tabs.
 
 let last = Promise.resolve();
+
+const knownTo = (draft) => ({ "Read-After": draft.original.readAt });
 
 function inTurn(request) {
   const reply = last.then(request);
@@ -13,9 +14,8 @@ function inTurn(request) {
 /** Tells the draft what another program has done to the file. */
 export function lookAtDisk(draft) {
   return inTurn(async () => {
-    const readAt = timeAfter(draft.original.readAt);
-    const response = await fetch("file").catch(() => null);
-    if (response?.ok) draft.read({ ...(await response.json()), readAt });
+    const response = await fetch("file", { headers: knownTo(draft) }).catch(() => null);
+    if (response?.ok) draft.read(await response.json());
   });
 }
 
@@ -27,17 +27,12 @@ export function saveToDisk(draft, version) {
   return inTurn(async () => {
     draft.catchUp();
     const { text, basis } = draft.revision;
-    const askedAt = timeAfter(draft.original.readAt);
-    const headers = { "If-Match": version ?? basis ?? "" };
+    const headers = { ...knownTo(draft), "If-Match": version ?? basis ?? "" };
     const response = await fetch("file", { method: "PUT", headers, body: text }).catch(() => {
       throw new Error("The workbench has stopped.");
     });
     if (!response.ok && response.status !== 412) throw new Error(await response.text());
-    const reply = await response.json();
-    draft.catchUp();
-    // A refusal may be old news by now, but a save is newer than any look that it overlapped.
-    const saved = { text, over: basis, readAt: timeAfter(draft.original.readAt) };
-    draft.read({ ...reply, ...(response.ok ? saved : { readAt: askedAt }) });
+    draft.read({ ...(await response.json()), ...(response.ok && { text, over: basis }) });
     return response.ok;
   });
 }

@@ -186,6 +186,11 @@ export class Draft {
     if (!this.isEdited) this.revision.basis = version;
   }
 
+  #spareKeys() {
+    const isSpare = (key) => key.startsWith("draft ") && !this.storage.get(key)?.href;
+    return this.storage.keys().filter(isSpare);
+  }
+
   /** A record without `text` says that there are no edits. A missing one says nothing. */
   #keep() {
     const { href, name, text, version, bases, readAt, isLink } = this.original;
@@ -197,8 +202,11 @@ export class Draft {
       ...((this.isEdited || this.earlier.all.length > 0) && { href, name, when: timeInWords() }),
     };
     this.isKept = this.storage.set(this.key, record);
-    // Edits that have since been saved or reverted mustn't come back with the next reload.
-    if (!this.isKept && !this.isEdited) this.storage.set(this.key, null);
+    if (!this.isKept) {
+      // With no edits, older ones mustn't come back. With edits, records that have none make room.
+      for (const key of this.isEdited ? this.#spareKeys() : [this.key]) this.storage.set(key, null);
+      this.isKept = this.storage.set(this.key, record);
+    }
     this.earlier.keep();
   }
 }
