@@ -55,6 +55,9 @@ class Reach:
         old, new = (side.of(side.program.procedures[procedure]) for side in self.shared)
         return old is new
 
+    def size(self, procedure: str) -> int:
+        return max(side.of(side.program.procedures[procedure]).size for side in self.shared)
+
     def changes_default(self, old: Slot, new: Slot) -> bool:
         before, after = self.shared
         return bool(old.default and new.default) and before.of(old.default) is not after.of(
@@ -64,7 +67,7 @@ class Reach:
     def offers_other_entries(self, procedure: str) -> bool:
         """Whether one side could be given an entry that the other lacks."""
         new = self.shared[1]
-        parts = subterms([new.of(new.program.procedures[procedure])])
+        parts = subterms([new.of(new.program.procedures[procedure])] if self.unshared else ())
         kinds = {term.detail[1] for term in parts if term.sort == "type"}
         return any(kind in kinds for kind, _ in self.unshared)
 

@@ -24,6 +24,12 @@ from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Meter
 from rulelang.names import counted, listing
 
+#: What it costs to list one combination, and to look through one term of a procedure.
+_LISTING_WORK, _TERM_WORK = 20, 10
+#: A procedure this small took longer to load than it does to look through.
+_FREE_TERMS = 500
+_OUT_OF_WORK = "the `work` limit ran out. Raise it with --limit work=..., or fix an input."
+
 
 @define
 class Difference:
@@ -86,9 +92,9 @@ class Comparison:
 
     def run(self, meter: Meter) -> None:
         effects, sides = self.effects, (self.old, self.new)
-        if effects.is_same:
+        if effects.is_same or not self._paid_for("The odds", meter):
             return
-        cases = self._cases(meter.limits.cases)
+        cases = self._cases(meter)
         if cases and self._missing:
             needed = list(dict.fromkeys(self._missing))
             effects.not_compared = [
@@ -122,7 +128,7 @@ class Comparison:
 
     def look_further(self, meter: Meter) -> None:
         """The defaults may hide a change, even where they show another."""
-        if self._is_missed or self._missing:
+        if self._is_missed or self._missing or not self._paid_for("Other settings", meter):
             return
         old, new = self.reach.shared
         found = slice_of(old, new, self.new.name)
@@ -131,8 +137,18 @@ class Comparison:
             search = Search(self.old, self.new, self.settings, self.varied, meter)
             self.effects.findings = search.run(found, self.reach.touched)
 
-    def _cases(self, most: int) -> list[Difference]:
+    def _paid_for(self, what: str, meter: Meter) -> bool:
+        """A procedure holds the tables and entries that it reads, however short its text is."""
+        cost = max(0, self.reach.size(self.new.name) - _FREE_TERMS) * _TERM_WORK
+        if cost > meter.left:
+            self.effects.not_compared.append(f"{what}: {_OUT_OF_WORK}")
+            return False
+        meter.charge(cost)
+        return True
+
+    def _cases(self, meter: Meter) -> list[Difference]:
         reach = self.reach
+        most, limit = min((meter.limits.cases, "cases"), (meter.left // _LISTING_WORK, "work"))
         # A setting may name a touched entry, or bring one in through an option.
         only_touched = not self.settings and (
             self._is_missed or reach.needs_touched_entry(self.new.name, self.varied)
@@ -140,10 +156,11 @@ class Comparison:
         touched = reach.unshared if self._is_missed else reach.touched
         wanted = combinations(self.varied, touched, only_touched)
         cases = [Difference(values, self._is_new(values)) for values in islice(wanted, most)]
+        meter.charge(len(cases) * _LISTING_WORK)
         if next(wanted, None) is not None:
             self.effects.not_compared.append(
-                f"All but the first {most:,} combinations: that is the `cases` limit. "
-                "Raise it with --limit cases=..., or fix an input."
+                f"All but the first {most:,} combinations: that is the `{limit}` limit. "
+                f"Raise it with --limit {limit}=..., or fix an input."
             )
         return cases
 
@@ -162,8 +179,7 @@ class Comparison:
             try:
                 outcome = compare(case, len(cases) - number)
             except OutOfWork:
-                why = "the `work` limit ran out. Raise it with --limit work=..., or fix an input."
-                self._left_out[what, why] += len(cases) - number
+                self._left_out[what, _OUT_OF_WORK] += len(cases) - number
                 break
             case.moves += outcome.moves
             case.old_failure, case.new_failure = outcome.old_failure, outcome.new_failure

@@ -1,7 +1,7 @@
 """Syntax in a normal form, apart from how it was laid out, with its text to show."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from attrs import fields
 
@@ -60,20 +60,19 @@ def syntax_part(node: tree.Node | None) -> Part:
 
 def statement_parts(statements: Sequence[tree.Statement], indent: str = "") -> Iterator[Part]:
     for node in statements:
-        if isinstance(node, tree.If):
-            yield Part(
-                f"{indent}if {source_text(node.condition)}:", (indent, meaning(node.condition))
-            )
-            yield from statement_parts(node.then, indent + "  ")
-            if node.otherwise:
-                yield Part(f"{indent}else:", (indent, "else"))
-                yield from statement_parts(node.otherwise, indent + "  ")
-        elif isinstance(node, tree.Loop):
-            over = source_text(node.over)
-            text = (
-                f"for each {node.name.spelling} in {over}" if node.name else f"repeat {over} times"
-            )
-            yield Part(f"{indent}{text}:", (indent, meaning((node.name, node.over))))
-            yield from statement_parts(node.body, indent + "  ")
-        else:
-            yield Part(indent + source_text(node), (indent, meaning(node)), meaning(node, True))
+        match node:
+            case tree.If(condition=test):
+                yield Part(f"{indent}if {source_text(test)}:", (indent, meaning(test)))
+                yield from statement_parts(node.then, indent + "  ")
+                if node.otherwise:
+                    yield Part(f"{indent}else:", (indent, "else"))
+                    yield from statement_parts(node.otherwise, indent + "  ")
+            case tree.Loop(name=name):
+                over = source_text(node.over)
+                text = f"for each {name.spelling} in {over}" if name else f"repeat {over} times"
+                yield Part(f"{indent}{text}:", (indent, meaning((name, node.over))))
+                yield from statement_parts(node.body, indent + "  ")
+            case tree.Assignment() | tree.Stop() | tree.Require():
+                yield Part(indent + source_text(node), (indent, meaning(node)), meaning(node, True))
+            case _:
+                assert_never(node)

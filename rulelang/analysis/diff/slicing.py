@@ -1,7 +1,7 @@
 """Which inputs and options bear on the statements that differ, nearest first."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from attrs import frozen
 
@@ -15,9 +15,11 @@ from rulelang.program.nodes import (
     Loop,
     Op,
     Procedure,
+    Set,
     Statement,
     Stop,
     Tell,
+    Unpack,
     Var,
 )
 from rulelang.program.traversal import expressions_of, reads, targets_of, walk
@@ -105,16 +107,22 @@ class _Graph:
     ) -> Iterator[_Node]:
         of, term = self.terms.of, self.terms.interner.term
         for each in body:
-            if isinstance(each, Branch):
-                for holds, block in ((True, each.then), (False, each.otherwise)):
-                    inner = term("under", holds, [of(each.condition), path])
-                    yield from self._statements(block, (*guards, each.condition), inner)
-            elif isinstance(each, Loop):
-                inner = term("under", None, [of(each.over), path])
-                yield from self._statements(each.body, (*guards, each.over), inner)
-            elif not isinstance(each, Tell):
-                whole, halts = term("at", None, [of(each), path]), isinstance(each, Stop | Check)
-                yield _Node(whole, expressions_of(each), guards, targets_of(each), halts)
+            match each:
+                case Branch():
+                    for holds, block in ((True, each.then), (False, each.otherwise)):
+                        inner = term("under", holds, [of(each.condition), path])
+                        yield from self._statements(block, (*guards, each.condition), inner)
+                case Loop():
+                    inner = term("under", None, [of(each.over), path])
+                    yield from self._statements(each.body, (*guards, each.over), inner)
+                case Set() | Unpack() | Stop() | Check():
+                    whole = term("at", None, [of(each), path])
+                    halts = isinstance(each, Stop | Check)
+                    yield _Node(whole, expressions_of(each), guards, targets_of(each), halts)
+                case Tell():
+                    pass
+                case _:
+                    assert_never(each)
 
     def rings(self, changed: Sequence[_Node]) -> Iterator[list[str]]:
         yield self._names(conditions := self._conditions(changed))

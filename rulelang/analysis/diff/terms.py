@@ -46,12 +46,14 @@ EntryKey = tuple[str, str]
 
 
 class Term:
-    __slots__ = ("detail", "number", "parts", "reads_option", "sort")
+    __slots__ = ("detail", "number", "parts", "reads_option", "size", "sort")
 
     def __init__(self, sort: str, detail: Any, parts: tuple["Term", ...], number: int) -> None:
         self.sort, self.detail, self.parts = sort, detail, parts
         #: Higher than that of any of its parts.
         self.number = number
+        #: No fewer than the terms that it holds.
+        self.size: int = 1 + min(number, sum(part.size for part in parts))
         self.reads_option: bool = sort in ("option", "some option") or any(
             part.reads_option for part in parts
         )

@@ -6,7 +6,7 @@ from itertools import product
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.names import shorten
-from rulelang.report.document.blocks import Section, Table
+from rulelang.report.document.blocks import Cell, Section, Table
 
 
 def comparison_sections(sweep: Sweep, measures: Sequence[Measure]) -> list[Section]:
@@ -50,8 +50,8 @@ def _listing(sweep: Sweep, measures: Sequence[Measure], names: list[str]) -> Tab
 def _grid(sweep: Sweep, measure: Measure) -> Table:
     *down, across = sweep.axes
     count = len(across.labels)
-    rows = [
-        (*place, *measure.figures[number * count : (number + 1) * count])
+    rows: list[list[Cell]] = [
+        [*place, *measure.figures[number * count : (number + 1) * count]]
         for number, place in enumerate(product(*(axis.labels for axis in down)))
     ]
     return Table([*(axis.title for axis in down), *across.labels], rows, naming=len(down))

@@ -1,6 +1,7 @@
 """The rules in force, as their author wrote them: from the checked program back to its syntax."""
 
 from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 from attrs import evolve
 
@@ -102,6 +103,8 @@ def _statements(program: Program) -> Iterator[tuple[Span, tree.Statement]]:
     for procedure in program.declared.procedures.values():
         modifiers = (modifier.declaration for modifier in procedure.modifiers.values())
         for node in tree.walk(*procedure.steps, *modifiers):
+            if not isinstance(node, tree.Statement):
+                continue
             match node:
                 case tree.If(condition=part) | tree.Loop(over=part):
                     yield part.span, node
@@ -110,6 +113,8 @@ def _statements(program: Program) -> Iterator[tuple[Span, tree.Statement]]:
                     yield node.value.span, node  # all that a call keeps
                 case tree.Stop() | tree.Require():
                     yield node.span, node
+                case _:
+                    assert_never(node)
 
 
 def _tests(program: Program) -> Iterator[tuple[Span, Expr]]:

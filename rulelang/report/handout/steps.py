@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import assert_never
+
+from attrs import evolve
 
 from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Stop, Tell, Unpack
 from rulelang.report.document.blocks import (
@@ -72,16 +75,22 @@ class _Steps:
     def _written(self, statement: Statement) -> tree.Statement | None:
         """What the author wrote. None for a `require` that always holds."""
         match statement:
-            case Set(note=Note(span=span)) | Branch(note=Note(span=span)):
-                return self.in_force.written[span]
-            case Stop(note=Note(span=span)) | Loop(span=span):
-                return self.in_force.written[span]
-            case Unpack(call=Op(span=span)) | Check(test=Op(span=span)):
-                return self.in_force.written[span]
-            case Branch(then=then, otherwise=otherwise):
-                inside = _shown((*then, *otherwise))
-                return self._written(inside[0]) if inside else None
-        raise AssertionError(f"no words for {statement}")
+            case Set(note=note) | Stop(note=note) | Tell(note=note):
+                assert note, "it is shown"
+                span = note.span
+            case Branch(note=note, then=then, otherwise=otherwise):
+                if not note:
+                    inside = _shown((*then, *otherwise))
+                    return self._written(inside[0]) if inside else None
+                span = note.span
+            case Loop(span=span) | Unpack(call=Op(span=span)):
+                pass
+            case Check(test=test):
+                assert isinstance(test, Op), "nothing else can fail"
+                span = test.span
+            case _:
+                assert_never(statement)
+        return self.in_force.written[span]
 
     def _block(self, body: Sequence[Statement]) -> list[Item]:
         def modifier(pair: tuple[Statement, tree.Statement]) -> tree.Modifier | None:
@@ -96,22 +105,35 @@ class _Steps:
         return items
 
     def _statement(self, statement: Statement, node: tree.Statement) -> list[Item]:
-        match statement, node:
-            case Set(note=Note(kind="group", members=members)), _:
-                return self._group(members)
-            case Branch() as branch, tree.If():
-                return self._branches(branch, node, "If")
-            case Loop(body=body), tree.Loop():
-                return self._loop(node, body)
-            case Branch(then=then), tree.Assignment() if following := _shown(then)[1:]:
-                # The modifiers that follow a line apply only when it does.
-                if not any(map(self._has_effect, following)):
-                    return [self._line(node)]
-                assert node.when
-                lead = say("If {}:", self.wording.condition(node.when))
-                return [Item(lead, [self._line(node, guarded=False), *self._block(following)])]
-        assert isinstance(node, _Line)
-        return [self._line(node)]
+        match node:
+            case tree.If():
+                assert isinstance(statement, Branch)
+                return self._branches(statement, node, "If")
+            case tree.Loop():
+                assert isinstance(statement, Loop)
+                return self._loop(node, statement.body)
+            case tree.Assignment():
+                return self._change(statement, node)
+            case tree.Stop():
+                return [self._line(node, say("stop here"), sentence(node.description))]
+            case tree.Require():
+                words = say("this isn't allowed")
+                if self.in_force.verdict(node.condition) is None:
+                    words = say("check that {}", self.wording.condition(node.condition))
+                return [self._line(node, words, f'("{node.message}")')]
+            case _:
+                assert_never(node)
+
+    def _change(self, statement: Statement, node: tree.Assignment) -> list[Item]:
+        if isinstance(statement, Set) and statement.note and statement.note.kind == "group":
+            return self._group(statement.note.members)
+        following = _shown(statement.then)[1:] if isinstance(statement, Branch) else []
+        if not any(map(self._has_effect, following)):
+            return [self._assignment(node)]
+        # The modifiers that follow a line apply only when it does.
+        assert node.when
+        lead = say("If {}:", self.wording.condition(node.when))
+        return [Item(lead, [self._assignment(evolve(node, when=None)), *self._block(following)])]
 
     def _has_effect(self, statement: Statement) -> bool:
         """Only a group can be left with nothing to say, when none of its members applies."""
@@ -156,7 +178,7 @@ class _Steps:
     def _group(self, members: Sequence[Note]) -> list[Item]:
         lines = self._applying(members)
         rules = [
-            self._rule(modifier, [self._line(line) for line in run])
+            self._rule(modifier, [self._assignment(line) for line in run])
             for modifier, run in groupby(lines, lambda line: self.in_force.modifiers[line.span])
         ]
         lead = say("Of these, only the largest bonus and the largest penalty count:")
@@ -167,22 +189,15 @@ class _Steps:
         about = sentence(modifier.description)
         return Item(say("{}{}", name, about and " " + about), effects, is_rule=True)
 
-    def _line(self, node: _Line, guarded: bool = True) -> Item:
-        if isinstance(node, tree.Require):
-            words, about = say("this isn't allowed"), f'("{node.message}")'
-            if self.in_force.verdict(node.condition) is None:
-                words = say("check that {}", self.wording.condition(node.condition))
-        else:
-            words = say("stop here") if isinstance(node, tree.Stop) else self._assignment(node)
-            about = sentence(node.description)
+    def _line(self, node: _Line, words: Words, about: str) -> Item:
         first, *rest = words
-        if guarded and node.when and self.in_force.verdict(node.when) is None:
+        if node.when and self.in_force.verdict(node.when) is None:
             words = say("If {}, {}", self.wording.condition(node.when), words)
         elif first.style == "plain" or not self.wording.as_typed:
             words = (Run(first.text[0].upper() + first.text[1:], first.style), *rest)
         return Item(say("{}.{}", words, about and " " + about))
 
-    def _assignment(self, node: tree.Assignment) -> Words:
+    def _assignment(self, node: tree.Assignment) -> Item:
         wording, value = self.wording, self.in_force.settled(node.value)
         target = say("{}", wording.term(node.target))
         for position in node.positions:
@@ -199,4 +214,4 @@ class _Steps:
             template = "{} {} yes if {}, otherwise no" if wording.is_test(value) else "{} {} {}"
             words = say(template, target, verb, wording.value(value))
         self.known.add(node.target.key)
-        return words
+        return self._line(node, words, sentence(node.description))

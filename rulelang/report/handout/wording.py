@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from rulelang.analysis.parts import value_text
 from rulelang.engine.api.ruleset import Ruleset
@@ -166,7 +166,10 @@ class Wording:
                 return _Phrase(
                     say("{}", _BARE_DROP.sub(r"\1l", node.span.text.replace("D", "d"))), _Level.WORD
                 )
-        return _Phrase(say("{}", node.span.text), _Level.WORD)
+            case tree.Literal() | tree.OpenKey() | tree.Unreadable():
+                return _Phrase(say("{}", node.span.text), _Level.WORD)
+            case _:
+                assert_never(node)
 
     def _stated(self, node: tree.Expression) -> Words:
         return say("({})", self.value(node)) if self.is_test(node) else self.value(node)

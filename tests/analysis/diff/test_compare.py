@@ -556,3 +556,16 @@ def test_huge_values_are_told_apart_without_being_written_out():
     assert changes_between(rules("a"), rules("a")) == []
     _, copy = changes_between(rules("a"), rules("b"))
     assert [(d.new, d.follows) for d in copy.details] == [("rows (= a long list of 10)", True)]
+
+
+def test_looking_through_a_procedure_counts_as_work():
+    def rules(bonus):
+        rows = "".join(f"  | a{n}x | {n} |\n" for n in range(600))
+        text = f"kind armor:\n  ac: whole\narmor:\n  | name | ac |\n{rows}"
+        text += f"procedure p:\n  input armor = a1x\n  output t = armor.ac + {bonus}\n"
+        return rulelang.loads(text, limits=Limits(work=6_000))
+
+    # The one combination would be cheap, but the procedure reads a column of 600 cells.
+    (effects,) = compare(rules(1), rules(2), {"armor": "a1x"}).effects
+    assert [why.split(":")[0] for why in effects.not_compared] == ["The odds", "Other settings"]
+    assert not effects.cases
