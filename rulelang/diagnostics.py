@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from attrs import evolve, field, frozen
 
-from rulelang.names import listing, name_key, nearest, printable, shorten
+from rulelang.names import listing, name_key, nearest, one_line, printable, shorten
 
 _WIDTH = 80
 _PLACE = ("file", "line", "column", "end_line", "end_column")
@@ -64,7 +64,11 @@ class Span:
     @property
     def brief(self) -> str:
         """The text, short enough to quote in a sentence."""
-        return shorten(" ".join(self.text[:400].split()), 50)
+        return one_line(self.text, 50)
+
+    def part(self, start: int, end: int) -> "Span":
+        """Both offsets count from its start."""
+        return Span(self.source, self.start + start, self.start + end)
 
     def to_data(self) -> dict[str, Any]:
         place = (self.source.name, self.line, self.column, *self.source.position(self.end))
@@ -99,7 +103,7 @@ class Fix:
 def write(span: Span, text: str, title: str = "Write {}") -> Fix:
     """The last `{}` in the title stands for the new text."""
     before, mark, after = title.rpartition("{}")
-    shown = f"`{shorten(' '.join(text[:400].split()))}`" if mark else ""
+    shown = f"`{one_line(text)}`" if mark else ""
     return Fix(before + shown + after, (Edit(span, text),))
 
 
@@ -131,11 +135,14 @@ class Diagnostic:
 
     def suggesting(self, known: Iterable[str]) -> Self:
         """If the marked name looks like a misspelling of known ones, offers those as the hint."""
-        span = self.span
-        if not span or not (close := nearest(name_key(span.text), known)):
+        return self.offering(nearest(name_key(self.span.text), known)) if self.span else self
+
+    def offering(self, names: list[str]) -> Self:
+        """With these names, if any, as the hint and as fixes for the marked text."""
+        if not (self.span and names):
             return self
-        fixes = tuple(write(span, name) for name in close)
-        return evolve(self, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
+        fixes = tuple(write(self.span, name) for name in names)
+        return evolve(self, hint=f"Did you mean {listing(names, 'or')}?", fixes=fixes)
 
     @property
     def upgrade(self) -> Fix | None:

@@ -37,6 +37,10 @@ def shorten(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+def one_line(text: str, most: int = 60) -> str:
+    return shorten(" ".join(text[:400].split()), most)
+
+
 def nearest(key: str, known: Iterable[str]) -> list[str]:
     """Up to three known names that look like a misspelling of `key`."""
     import difflib  # only mistakes need it

@@ -1,10 +1,11 @@
 """What the checker learnt of a procedure's values and modifiers, for lints and tools."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from attrs import Factory, define, frozen
 
+from rulelang.diagnostics import Span
 from rulelang.program import merged
 from rulelang.program.nodes import Expr, Invoke, Procedure, Role, Set, Unpack, Var
 from rulelang.syntax import tree
@@ -43,8 +44,8 @@ class Line(NamedTuple):
     local: Local
 
 
-#: `("before", step)`, `("after", step)`, or the `id` of the statement that it follows.
-Place = Hashable
+#: `("before", step)`, `("after", step)`, or the span of the statement that it follows.
+Place = tuple[str, str] | Span
 
 
 class Adjustment(NamedTuple):
@@ -67,8 +68,8 @@ class Placement:
     setters: dict[str, list[Setter]]
     #: What applies at each place, in order. A group's members for one value make one list.
     at: dict[Place, list[list[Adjustment]]] = Factory(dict)
-    #: By the `id` of a house rule's statement, the base's modifiers that don't follow it.
-    bypassed: dict[int, dict[str, tree.Name]] = Factory(dict)
+    #: By the span of a house rule's statement, the base's modifiers that don't follow it.
+    bypassed: dict[Span, dict[str, tree.Name]] = Factory(dict)
 
 
 @frozen(eq=False)

@@ -21,6 +21,7 @@ from rulelang.program.nodes import (
     Unpack,
     Var,
 )
+from rulelang.program.opcodes import Opcode
 
 
 def walk(*roots: Expr) -> Iterator[Expr]:
@@ -30,6 +31,13 @@ def walk(*roots: Expr) -> Iterator[Expr]:
         yield expr
         if isinstance(expr, Op):
             pending += reversed(expr.args)
+
+
+def unwrapped(expr: Expr, *others: Opcode) -> Expr:
+    """Without the conversions around it that only change its type, or these others."""
+    while isinstance(expr, Op) and (expr.name == "same" or expr.name in others):
+        expr = expr.args[0]
+    return expr
 
 
 def measure(expr: Expr) -> tuple[int, int]:
@@ -114,6 +122,10 @@ def targets_of(statement: Statement) -> tuple[Var, ...]:
             return tuple(statement.targets.values())
         case _:
             assert_never(statement)
+
+
+def assigned_in(body: Sequence[Statement]) -> list[Var]:
+    return [var for statement in statements_in(body) for var in targets_of(statement)]
 
 
 def expressions_in(procedure: Procedure) -> Iterator[Expr]:

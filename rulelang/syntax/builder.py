@@ -90,6 +90,9 @@ for _rule, _node in {
     "until": tree.Until,
     "expect": tree.Expectation,
     "define": tree.Define,
+    "kind": tree.Kind,
+    "procedure": tree.Procedure,
+    "assignment": tree.Assignment,
 }.items():
     _builds(_rule)(lambda match, *values, node=_node: node(match.span, *values))
 
@@ -190,11 +193,6 @@ def _type(match: Match, base: tree.TypeName, *qualifiers: tuple[str, Any]) -> tr
     return evolve(base, span=match.span, low=bounds.get("from"), high=bounds.get("to"), per=per)
 
 
-@_builds()
-def _kind(match: Match, name: tree.Name, description: str, fields: Block) -> tree.Kind:
-    return tree.Kind(match.span, name, description, fields)
-
-
 def _unsplit_rows(match: Match) -> tuple[tree.Row, ...]:
     """The parser fills in the cells afterwards, since each is a parse of its own."""
     return tuple(tree.Row(token.span, ()) for token in match.tokens if token.type == "ROW")
@@ -232,11 +230,6 @@ def _entry_like(
 
 
 @_builds()
-def _procedure(match: Match, name: tree.Name, description: str, parts: Block) -> tree.Procedure:
-    return tree.Procedure(match.span, name, description, parts)
-
-
-@_builds()
 def _place(match: Match, step: tree.Name) -> tree.Place:
     return tree.Place(match.span, match.tokens[0].word, step)
 
@@ -258,11 +251,6 @@ def _modifier(
     match: Match, name: tree.Name, group: tree.Name, place: tree.Place, text: str, body: Block
 ) -> tree.Modifier:
     return tree.Modifier(match.span, name, group, place, *_described(match, text, body))
-
-
-@_builds()
-def _assignment(match: Match, *parts: Any) -> tree.Assignment:
-    return tree.Assignment(match.span, *parts)
 
 
 @_builds()

@@ -7,12 +7,14 @@ from typing import TypeVar
 from attrs import evolve
 
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, Span, write
-from rulelang.names import listing, nearest
+from rulelang.names import nearest
+from rulelang.syntax import tree
 from rulelang.syntax.tokens import RESERVED
 
 D = TypeVar("D", bound=Diagnostic)
 #: A sentence of a hint, or a fix, whose title is its sentence. None says nothing.
 Advice = str | Fix | None
+USUAL_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _CLOSERS = re.compile(r"(?:(?:\s|#[^\r\n]*+)*+\))*")
 _INNERMOST = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
@@ -58,9 +60,9 @@ def suggesting_label(problem: D, label: str, known: Iterable[str]) -> D:
     found = span and re.search(f'(?<=["“„]){re.escape(label)}(?=["“”])', span.text)
     if not span or not found or not close:
         return problem
-    inside = Span(span.source, span.start + found.start(), span.start + found.end())
+    inside = span.part(*found.span())
     fixes = tuple(write(inside, re.sub(r'["“”\\]', r"\\\g<0>", text)) for text in close)
-    return evolve(problem, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
+    return evolve(problem.offering(close), fixes=fixes)
 
 
 def word_before(span: Span) -> Span | None:
@@ -76,6 +78,18 @@ def start_of(span: Span) -> Span:
 
 def end_of(span: Span) -> Span:
     return Span(span.source, span.end, span.end)
+
+
+def margin_of(span: Span) -> Span:
+    """The start of the line that it starts on."""
+    return span.part(1 - span.column, 1 - span.column)
+
+
+def line_end(span: Span) -> Span:
+    """The end of the line that it ends on."""
+    found = LINE_BREAK.search(span.source.text, span.end)
+    end = found.start() if found else len(span.source.text)
+    return Span(span.source, end, end)
 
 
 def across(first: Span, last: Span) -> Span:
@@ -121,3 +135,10 @@ def is_free_name(key: str) -> bool:
     """Whether something new could be called this, as far as the syntax goes."""
     is_dice = re.fullmatch(r"d([0-9]+|f)([kd][hl]?[0-9]*)*", key)
     return key.isidentifier() and key not in RESERVED and not is_dice
+
+
+def as_operand(node: tree.Node) -> str:
+    """The node's text, fit to stand beside any operator."""
+    is_negation = isinstance(node, tree.Unary) and node.operator == "not"
+    is_loose = is_negation or isinstance(node, tree.Binary | tree.Conditional)
+    return f"({node.span.text})" if is_loose else node.span.text

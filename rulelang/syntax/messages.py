@@ -125,10 +125,10 @@ def with_fraction_sign(text: str) -> str | None:
     whole, parts = text[:-1] or "0", unicodedata.normalize("NFKC", text[-1]).split("⁄")
     if len(parts) != 2 or not parts[1] or not re.fullmatch("[0-9]{1,9}", whole):
         return None
-    return as_operand(int(whole) + Fraction(int(parts[0]), int(parts[1])))
+    return spelled_number(int(whole) + Fraction(int(parts[0]), int(parts[1])))
 
 
-def as_operand(number: Fraction) -> str:
+def spelled_number(number: Fraction) -> str:
     if 10**6 % number.denominator:
         return f"({number})"
     return str(Decimal(number.numerator) / number.denominator)

@@ -12,6 +12,7 @@ RESERVED = frozenset(
 #: The names that stand before quoted text at the left margin.
 HEADINGS = ("ruleset", "about", "source", "extends")
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*="})
+COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 CLOSER_OF = {"(": ")", "[": "]"}
 
 

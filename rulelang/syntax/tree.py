@@ -142,7 +142,7 @@ class Unreadable(Node):
     """Part of a cell that is no formula. A column of text allows that, so the checker decides."""
 
     text: str
-    #: Worded only on demand, since most such cells are prose.
+    #: Worded only on demand, since most such cells are prose. The editor pickles it.
     problem: Callable[[], Diagnostic] = field(eq=False, repr=False)
 
 
@@ -402,13 +402,6 @@ class Document(Node):
     problems: tuple[Diagnostic, ...] = field(default=(), eq=False, repr=False)
     #: The names on those lines.
     lost_names: frozenset[str] = field(default=frozenset(), eq=False, repr=False)
-
-
-def as_operand(node: Node) -> str:
-    """The node's text, fit to stand beside any operator."""
-    is_negation = isinstance(node, Unary) and node.operator == "not"
-    is_loose = is_negation or isinstance(node, Binary | Conditional)
-    return f"({node.span.text})" if is_loose else node.span.text
 
 
 def assignments_in(body: Iterable[Statement]) -> Iterator[Assignment]:

@@ -1,7 +1,5 @@
 """Checks each declaration the first time that something needs it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Examples: what they give, what they fix, and what they expect."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal
 
@@ -183,7 +181,7 @@ class _ExampleChecker:
         node, context = self.node, self.context
         context.each(self._sweep, [line for line in node.lines if isinstance(line, tree.Sweep)])
         context.each(self._line, node.lines)
-        heading = Span(node.span.source, node.span.start, node.span.start + len("example"))
+        heading = node.span.part(0, len("example"))
         missing = [s for s in self.settable.values() if not s.default and s.key not in self.named]
         if missing:
             context.fail(messages.examples.example_lacks_inputs(heading, missing))

@@ -1,7 +1,5 @@
 """Procedures: their ports, endings and steps."""
 
-from __future__ import annotations
-
 import re
 
 from rulelang.check import messages
@@ -15,13 +13,7 @@ from rulelang.diagnostics import Diagnostic
 from rulelang.names import name_key
 from rulelang.program import merged
 from rulelang.program.info import ProcedureInfo
-from rulelang.program.nodes import (
-    Ending,
-    Note,
-    Procedure,
-    Tell,
-    Var,
-)
+from rulelang.program.nodes import Ending, Note, Procedure, Tell, Var
 from rulelang.syntax import tree
 
 

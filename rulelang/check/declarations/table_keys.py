@@ -1,7 +1,5 @@
 """The keys of a lookup table's rows or columns."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Sequence
 from fractions import Fraction

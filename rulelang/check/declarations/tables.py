@@ -1,7 +1,5 @@
 """Lookup tables: their shape and their cells."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from rulelang.check import messages

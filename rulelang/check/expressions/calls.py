@@ -1,7 +1,5 @@
 """Calls to formulas, tables and procedures. Built-in functions are in `functions`."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """A cell of a table, or a value that a caller typed, read as the type that is wanted."""
 
-from __future__ import annotations
-
 import re
 from operator import is_
 
@@ -70,7 +68,7 @@ def member_run(checker: Checker, part: tree.Node) -> tree.Binary | None:
         low, high = (
             tree.Name(end, name_key(end.text), end.text)
             for end in (
-                Span(span.source, span.start, span.start + word.start()),
+                span.part(0, word.start()),
                 Span(span.source, span.start + word.end(), span.end),
             )
         )

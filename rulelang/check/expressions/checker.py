@@ -1,7 +1,5 @@
 """Checking against an expected type, which the rule for each sort of expression builds on."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 

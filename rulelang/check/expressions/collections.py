@@ -1,7 +1,5 @@
 """The types of lists, and of values `per` member."""
 
-from __future__ import annotations
-
 from rulelang.check import messages
 from rulelang.check.expressions.checker import Checker
 from rulelang.diagnostics import Span

@@ -6,6 +6,7 @@ from rulelang.dice import building
 from rulelang.dice.weights import possible_faces
 from rulelang.limits import OverLimit
 from rulelang.program.nodes import BareDice, Const, Expr, Op
+from rulelang.program.traversal import unwrapped
 from rulelang.program.types import DICE
 from rulelang.syntax import tree
 
@@ -38,8 +39,7 @@ def dice_literal(context: Context, node: tree.DiceLiteral) -> Expr:
 
 def never_shows(context: Context, pool: Expr, faces: Expr) -> bool:
     """Whether dice and faces are both written out, and no die has any of the faces."""
-    while isinstance(faces, Op) and faces.name == "same":
-        (faces,) = faces.args
+    faces = unwrapped(faces)
     if not (isinstance(pool, Const) and isinstance(faces, Op) and faces.name in ("list", "range")):
         return False
     named = [arg.value for arg in faces.args if isinstance(arg, Const)]

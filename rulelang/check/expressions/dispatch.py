@@ -1,7 +1,5 @@
 """Checks an expression, by handing it to the rule for its sort."""
 
-from __future__ import annotations
-
 from rulelang.check import messages
 from rulelang.check.expressions import calls, collections, operators, percentages
 from rulelang.check.expressions.checker import Checker

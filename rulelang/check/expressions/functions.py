@@ -1,7 +1,5 @@
 """The built-in functions: how each is written, what it is for, and its types."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

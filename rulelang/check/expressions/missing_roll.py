@@ -1,7 +1,5 @@
 """Tells a test of the dice themselves, `armor_die is d4`, from a forgotten `roll`."""
 
-from __future__ import annotations
-
 from rulelang.check import messages
 from rulelang.check.resolution.scope import Scope
 from rulelang.program.nodes import Axis, Const, Constant, Expr, Op

@@ -1,7 +1,5 @@
 """The types of operators."""
 
-from __future__ import annotations
-
 from rulelang.check import messages
 from rulelang.check.expressions import collections, missing_roll, notation, percentages
 from rulelang.check.expressions.checker import Checker

@@ -1,7 +1,5 @@
 """Refuses a percentage that meets a whole number, as it does in a rulebook but can't here."""
 
-from __future__ import annotations
-
 import re
 
 from rulelang.check import messages

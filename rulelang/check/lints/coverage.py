@@ -40,7 +40,7 @@ from rulelang.program.nodes import (
     Unpack,
     Var,
 )
-from rulelang.program.traversal import attributes, statements_in, targets_of
+from rulelang.program.traversal import assigned_in, attributes, unwrapped
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 
 #: A value and the steps from it, as in `armor.weight`. Equal paths give equal members.
@@ -99,20 +99,14 @@ def _gap(axis: Axis) -> int:
 
 def _member(expr: Expr) -> int:
     """The member or entry that this names, if it does."""
-    match _bare(expr):
+    match unwrapped(expr):
         case Const(type=found, value=position) | EntryRef(type=found, position=position):
             return 1 << position if found.is_named else 0
     return 0
 
 
-def _bare(expr: Expr) -> Expr:
-    while isinstance(expr, Op) and expr.name == "same":
-        expr = expr.args[0]
-    return expr
-
-
 def _path(expr: Expr) -> Path | None:
-    expr = _bare(expr)
+    expr = unwrapped(expr)
     if not isinstance(expr, Op):
         return (expr.value if isinstance(expr, Const) else expr,)
     if expr.name not in ("field", "item", "member_item", "lookup", "apply", "entry"):
@@ -217,8 +211,7 @@ class _Reach:
                     facts = _either(then, otherwise) if both_end else then or otherwise or {}
                 case Loop():
                     members = self._expression(statement.over, facts).members
-                    inner = statements_in(statement.body)
-                    facts = _forgetting(facts, chain(*map(targets_of, inner)))
+                    facts = _forgetting(facts, assigned_in(statement.body))
                     self._block(statement.body, _both(facts, {(statement.item,): members}))
                 case Stop() | Check(test=Refuse()):
                     return None

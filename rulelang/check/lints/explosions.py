@@ -44,7 +44,7 @@ from rulelang.program.nodes import (
     Unpack,
     Var,
 )
-from rulelang.program.traversal import statements_in, targets_of, walk
+from rulelang.program.traversal import assigned_in, walk
 from rulelang.syntax import tree
 
 _TELL_APART = frozenset(
@@ -205,8 +205,7 @@ class _Graph:
         over = self._sources(loop.over)
         if loop.item:
             self._store(loop.item, over)
-        targets = (var for inner in statements_in(loop.body) for var in targets_of(inner))
-        changed = {var: _Source() for var in targets if _holds_dice(var)}
+        changed = {var: _Source() for var in assigned_in(loop.body) if _holds_dice(var)}
         before = {var: [self._held[var]] for var in changed if var in self._held}
         self._held.update(changed)
         end = self._after(loop.body)

@@ -8,8 +8,8 @@ from rulelang.check.lints.dataflow import Dependencies, Liveness, Origin, origin
 from rulelang.check.lints.unit import Unit
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.program.info import Line, ProcedureInfo
-from rulelang.program.nodes import Const, EntryRef, Op, Procedure, RandomOp, Set, Slot, Var
-from rulelang.program.traversal import targets_of, walk
+from rulelang.program.nodes import Const, EntryRef, Procedure, RandomOp, Set, Slot, Var
+from rulelang.program.traversal import targets_of, unwrapped, walk
 from rulelang.syntax import tree
 
 
@@ -91,7 +91,7 @@ class _LostEffects:
     def _bypasses(self) -> Iterator[Diagnostic]:
         """A new statement that replaces a value after, or in place of, its modified one."""
         for line in self.own_lines:
-            modifiers = self.info.placement.bypassed.get(id(line.node))
+            modifiers = self.info.placement.bypassed.get(line.node.span)
             if not modifiers or not isinstance(line.store, Set) or _is_override(line):
                 continue
             read = list(origins(line.value))
@@ -151,9 +151,7 @@ def _results(procedure: Procedure) -> list[Var]:
 
 def _is_override(line: Line) -> bool:
     """`av = 0` and `hit = yes` plainly settle the matter, whatever the modifiers have said."""
-    value = line.value
-    while isinstance(value, Op) and value.name in ("same", "as_dice", "fill"):
-        value = value.args[0]
+    value = unwrapped(line.value, "as_dice", "fill")
     if isinstance(value, Const):
         return value.type.form != "dice" and not (value.type.is_numeric and value.value)
     return isinstance(value, EntryRef)

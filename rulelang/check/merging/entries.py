@@ -22,12 +22,8 @@ _HEADING = re.compile(r"[^\W\d][^\d,]*")
 
 class EntryReader:
     def __init__(self, declared: Declarations, context: Context) -> None:
-        self.declared, self.report, self.lose, self.drop = (
-            declared,
-            context.report,
-            context.lose,
-            context.drop,
-        )
+        self.declared = declared
+        self.report, self.lose, self.drop = context.report, context.lose, context.drop
         #: Each kind's fields that have no default.
         self._required: dict[str, dict[str, tree.Slot]] = {}
 

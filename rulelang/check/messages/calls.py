@@ -1,7 +1,5 @@
 """Mistakes in calling functions, tables and procedures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import count
@@ -13,8 +11,7 @@ from rulelang.program.nodes import Slot
 from rulelang.program.types import FLAG, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import SplitNumber, split_numbers
-from rulelang.syntax.fixes import Advice, across, advised, end_of, error
-from rulelang.syntax.tree import as_operand
+from rulelang.syntax.fixes import Advice, across, advised, as_operand, end_of, error
 
 #: What spreadsheets and other languages call a function, to its names here.
 _OTHER_NAMES = {

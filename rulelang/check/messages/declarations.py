@@ -1,7 +1,5 @@
 """Mistakes in declarations and types."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 

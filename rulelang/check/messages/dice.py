@@ -8,8 +8,7 @@ from rulelang.names import shorten
 from rulelang.program.nodes import Const, Expr
 from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, error
-from rulelang.syntax.tree import as_operand
+from rulelang.syntax.fixes import Advice, as_operand, error
 
 _PLAIN_DICE = re.compile(r"([0-9]*d(?:[0-9]+|%|f)).*", re.IGNORECASE)
 #: The function that each suffix of dice stands for.
@@ -21,7 +20,7 @@ def bare_explosion(
 ) -> Diagnostic:
     """`use` is the call of `function` that tells the dice apart."""
     span, mark = node.span, node.span.text.index("!")
-    marked = Span(span.source, span.start + mark, span.start + mark + 1)
+    marked = span.part(mark, mark + 1)
     doubled = span.text.replace("!", "!!", 1)
     compounding = Fix(
         f"To add the new roll to the same die, write `{shorten(doubled)}`",

@@ -1,11 +1,7 @@
 """Mistakes in the entries of a kind."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
-
-from attrs import evolve
 
 from rulelang.check.messages.base import ANYTHING, Missing, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
@@ -17,6 +13,8 @@ from rulelang.syntax.fixes import (
     advised,
     error,
     is_free_name,
+    line_end,
+    margin_of,
     new_line,
     operand,
     start_of,
@@ -57,10 +55,10 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, declared: Declarations) -> 
 
 
 def _declaring_kind(node: tree.EntryTable) -> Fix | None:
-    header, margin = node.rows[0], node.span.source.line_starts[node.span.line - 1]
+    header = node.rows[0]
     columns = {name_key(cell.span.text): at for at, cell in enumerate(header.cells) if at}
     columns.pop("description", None)
-    if not columns or not all(map(is_free_name, columns)) or margin != node.span.start:
+    if not columns or not all(map(is_free_name, columns)) or node.span.column != 1:
         return None
     lines = [f"kind {node.kind.key}:", *(_field(key, node, at) for key, at in columns.items())]
     text = new_line(node.span, deeper=True).join(lines) + new_line(node.span) * 2
@@ -147,8 +145,7 @@ def unknown_column(table: tree.EntryTable, position: int, kind: Kind) -> Diagnos
     used = {name_key(cell.span.text) for cell in header}
     key = column_key(span)
     if close := meant_fields(span, fields.keys() - used):
-        fixes = tuple(write(span, name) for name in close)
-        return evolve(problem, hint=f"Did you mean {listing(close, 'or')}?", fixes=fixes)
+        return problem.offering(close)
     describing = write(span, "description", "If it only describes each entry, write {}")
     is_remark = key in ("note", "notes", "remarks", "comment", "comments", "special")
     if not is_free_name(key):
@@ -180,13 +177,10 @@ def _adding_field(key: str, table: tree.EntryTable, position: int, kind: Kind) -
     title = f"To give it a field, add `{shorten(line)}` to the kind"
     if own and source.line(own[-1].line)[:1].isspace():
         last = max(own, key=lambda span: span.end)
-        number = source.position(last.end)[0]
-        end = source.line_starts[number - 1] + len(source.line(number))
-        edits = [Edit(Span(source, end, end), new_line(last) + line)]
+        edits = [Edit(line_end(last), new_line(last) + line)]
     elif not own and kind.name.span.source is not source:
-        margin = source.line_starts[table.span.line - 1]
         block = f"change kind {kind.name.key}:{new_line(table.span, deeper=True)}{line}"
-        edits = [Edit(Span(source, margin, margin), block + new_line(table.span) * 2)]
+        edits = [Edit(margin_of(table.span), block + new_line(table.span) * 2)]
     else:
         return f"To give it a field, add a line such as `{shorten(line)}` to the kind."
     if key != name_key(heading.text):

@@ -1,7 +1,5 @@
 """Mistakes in `change` and `remove`, and in placing steps."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.check.messages.base import Missing
@@ -15,7 +13,7 @@ def nothing_extended(span: Span, word: str) -> Diagnostic:
     return Diagnostic(
         "nothing-extended",
         f"`{word}` works on the rules that a file extends, and this one extends none.",
-        Span(span.source, span.start, span.start + len(word)),
+        span.part(0, len(word)),
         'Add a line such as `extends "armor-value"`, or edit the declaration itself.',
     )
 
@@ -24,7 +22,7 @@ def change_in_new_procedure(span: Span, name: tree.Name) -> Diagnostic:
     return Diagnostic(
         "change-in-new-procedure",
         f"`{name.spelling}` is a new procedure, so it has nothing to change or remove.",
-        Span(span.source, span.start, span.start + len("change")),
+        span.part(0, len("change")),
         "To alter a procedure of the base, start with `change procedure` and its name there.",
     )
 

@@ -1,7 +1,7 @@
 """`length` where `count` is meant."""
 
 from rulelang.diagnostics import Diagnostic, Edit, Fix, write
-from rulelang.names import shorten
+from rulelang.names import one_line
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across, end_of, error, start_of
 
@@ -35,7 +35,7 @@ def _length_regardless(node: tree.Call) -> Fix:
     edits = Edit(replaced[0], before), Edit(replaced[1], after)
     text = node.span.source.text
     start, end = text[node.span.start : replaced[0].start], text[replaced[1].end : node.span.end]
-    shown = shorten(" ".join(f"{start}{before}{kept.brief}{after}{end}"[:400].split()), 80)
+    shown = one_line(f"{start}{before}{kept.brief}{after}{end}", 80)
     return Fix(f"For how many there are in all, write `{shown}`", edits, keeps_figures=True)
 
 

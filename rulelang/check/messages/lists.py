@@ -1,7 +1,5 @@
 """Mistakes in lists and ranges, and in the cells that hold them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from rulelang.check.messages.notation import dice_for_range

@@ -8,7 +8,15 @@ from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import listing
 from rulelang.program.info import Line, ProcedureInfo
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import after_formula, error, keeping, new_line, start_of, take_out
+from rulelang.syntax.fixes import (
+    after_formula,
+    error,
+    keeping,
+    line_end,
+    new_line,
+    start_of,
+    take_out,
+)
 
 _MODIFIED = re.compile(r"[^\S\r\n]*with(?:out)?\s+modifiers", re.IGNORECASE)
 
@@ -45,10 +53,8 @@ def _where_it_would_count(line: Line, is_overwritten: bool, info: ProcedureInfo)
         return "Place the modifier after the step that replaces it." if modifier else other
     if port and is_input and info.node.untils and not modifier:
         if port.span.source is node.span.source and not port.timing:
-            word = Span(port.span.source, port.span.start, port.span.start + len("input"))
-            return write(
-                word, "track", f"To carry `{name}` to the next round, declare it with {{}}"
-            )
+            title = f"To carry `{name}` to the next round, declare it with {{}}"
+            return write(port.span.part(0, len("input")), "track", title)
         return f"Only a `track` carries over to the next round, and `{name}` is an input."
     if modifier:
         return f"Place the modifier before whatever reads `{name}`."
@@ -112,7 +118,5 @@ def _copying_back(call: tree.Call, lost: Sequence[tree.Binding], line: Line | No
     starts_line = not span.source.line(span.line)[: span.column - 1].strip()
     if not line or line.modifier or line.node.when or not starts_line:
         return f"Name the call's result and copy the track back, as in `{lines[0]}`."
-    last = span.source.position(span.end)[0]
-    end = span.source.line_starts[last - 1] + len(span.source.line(last))
-    edit = Edit(Span(span.source, end, end), "".join(new_line(span) + each for each in lines))
+    edit = Edit(line_end(span), "".join(new_line(span) + each for each in lines))
     return Fix(f"After the call, add {listing(lines, most=6)}", (edit,))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rulelang.check.messages.base import where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
-from rulelang.names import shorten
+from rulelang.names import one_line
 from rulelang.program.types import DICE, FLAG, Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, error, keeping
@@ -99,7 +99,7 @@ def _rolling(culprits: Sequence[tree.Node]) -> Fix | None:
         formula = culprit.value if isinstance(culprit, tree.Assignment) else culprit
         edit = edits[formula.span] = Edit(formula.span, _rolled(formula))
         lead = culprit.span.source.text[culprit.span.start : formula.span.start] * is_line
-        shown.append(f"`{shorten(' '.join((lead + edit.text)[:400].split()))}`")
+        shown.append(f"`{one_line(lead + edit.text)}`")
     title = f"To roll them, write {' and '.join(shown[:3])}"
     return Fix(title, tuple(edits.values())) if edits else None
 

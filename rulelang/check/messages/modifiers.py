@@ -10,7 +10,7 @@ from rulelang.syntax import tree
 
 
 def statement_in_modifier(span: Span) -> Diagnostic:
-    first_line = Span(span.source, span.start, span.start + len(span.text.splitlines()[0]))
+    first_line = span.part(0, len(span.text.splitlines()[0]))
     return Diagnostic(
         "statement-in-modifier",
         "A modifier can only set values.",

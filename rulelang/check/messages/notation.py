@@ -8,9 +8,8 @@ from attrs import evolve
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.program.types import Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, error, keeping
+from rulelang.syntax.fixes import USUAL_SIDES, Advice, error, keeping
 
-_USUAL_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _PLUS_OR_MINUS = re.compile(r"(?<=[\w%!])\s*([-−–—‐‑+])\s*")
 
 
@@ -18,7 +17,7 @@ def dice_for_range(low: int, high: int) -> str:
     """The dice that a book means by `2-12` or `2-7`: those with the least bonus."""
     ways = [
         (abs(low - count), count, sides)
-        for sides in _USUAL_SIDES + (2, 3) * (high - low < 3)
+        for sides in USUAL_SIDES + (2, 3) * (high - low < 3)
         for count in [(high - low) // (sides - 1)]
         if count * (sides - 1) == high - low
     ]
@@ -132,7 +131,7 @@ def _each_size(node: tree.Binary) -> Fix:
     sizes = [node.left.span.text, node.right.span.text]
     match node.left, node.right:
         case tree.DiceLiteral(count=1, sides=int(low)), tree.DiceLiteral(count=1, sides=int(high)):
-            sizes[1:1] = [f"d{sides}" for sides in _USUAL_SIDES if low < sides < high]
+            sizes[1:1] = [f"d{sides}" for sides in USUAL_SIDES if low < sides < high]
     return write(node.span, ", ".join(sizes), "For each of them, write {}")
 
 

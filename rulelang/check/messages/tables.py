@@ -1,7 +1,5 @@
 """Mistakes in lookup tables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Sequence
 
@@ -10,7 +8,15 @@ from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, name_key
 from rulelang.program.types import Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, advised, error, is_free_name, new_line, quoted
+from rulelang.syntax.fixes import (
+    Advice,
+    advised,
+    error,
+    is_free_name,
+    margin_of,
+    new_line,
+    quoted,
+)
 
 _NUMBER = r"\s*(-?[0-9]{1,9})"
 #: How books write a key with one open end, to how far inside it the first number is, and our words.
@@ -143,12 +149,10 @@ def _declaring(
     names = [name_key(caption.span.text)] if caption else []
     names += [f"{table.name.key}_key", f"{table.name.key}_value"]
     name = next((name for name in names if is_free_name(name) and name not in taken), None)
-    source = table.span.source
-    margin = source.line_starts[table.span.line - 1]
     if not name or not all(map(is_free_name, keys)):
         return f"{lead} in a `choice`."
     declaration = f"choice {name}: {', '.join(keys)}{new_line(table.span) * 2}"
-    return write(Span(source, margin, margin), declaration, f"{lead}: {{}}")
+    return write(margin_of(table.span), declaration, f"{lead}: {{}}")
 
 
 def unclear_keys(span: Span, owners: Sequence[Type], line: str, corner: Span) -> Diagnostic:

@@ -1,7 +1,5 @@
 """Mistakes in formulas."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 

@@ -1,7 +1,5 @@
 """The names that can be seen from one place, and what each refers to."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """Assignments, in steps and in modifiers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from rulelang.check import messages

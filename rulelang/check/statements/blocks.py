@@ -1,7 +1,5 @@
 """Statements and blocks, and which values are set on every path through them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import assert_never
@@ -54,7 +52,7 @@ class Blocks:
     def _statement(self, node: tree.Statement) -> Iterable[Statement]:
         match node:
             case tree.Assignment():
-                return self.assignments.assign(node, lambda: self.modifiers(id(node)))
+                return self.assignments.assign(node, lambda: self.modifiers(node.span))
             case tree.If():
                 return [self._branch(node)]
             case tree.Loop():

@@ -1,7 +1,5 @@
 """The values of a procedure, and whether each is set yet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from rulelang.check import messages

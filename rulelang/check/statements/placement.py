@@ -86,7 +86,7 @@ class _Placer:
         if id(modifier.steps_then) not in self._setters_then:
             self._setters_then[id(modifier.steps_then)] = _setters_in(modifier.steps_then)
         then = self._setters_then[id(modifier.steps_then)].get(target.key, [])
-        asking: list[Place] = [id(s.statement) for s in setters if s.statement.modified]
+        asking: list[Place] = [s.statement.span for s in setters if s.statement.modified]
         at_start = port and all(setter.statement.modified is False for setter in then)
         then, now = _unmarked(then), _unmarked(setters)
         homes = _successors(then[0], now) if len(then) == 1 else now if then else []
@@ -98,13 +98,13 @@ class _Placer:
             )
         if not homes or homes[0].statement.operator == "=":
             self._note_bypasses(declaration, [s for s in now if not homes or s is not homes[0]])
-        places = [id(home.statement) for home in homes] + asking
+        places = [home.statement.span for home in homes] + asking
         return [self.placement.start, *places] if at_start or not places else places
 
     def _note_bypasses(self, modifier: tree.Modifier, setters: list[Setter]) -> None:
         for _, statement in setters:
             if statement.operator == "=" and not statement.positions:
-                self.placement.bypassed.setdefault(id(statement), {})[modifier.name.key] = (
+                self.placement.bypassed.setdefault(statement.span, {})[modifier.name.key] = (
                     modifier.name
                 )
 

@@ -1,7 +1,5 @@
 """The scope of a procedure's steps: its size, its calls, and where its values come from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,12 +9,7 @@ from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
-from rulelang.program.nodes import (
-    Expr,
-    Invoke,
-    Slot,
-    Var,
-)
+from rulelang.program.nodes import Expr, Invoke, Slot, Var
 from rulelang.program.traversal import measure, walk
 from rulelang.syntax import tree
 
@@ -61,10 +54,9 @@ class ProcedureChecker(LocalChecker):
 
     @cached_property
     def _origins(self) -> dict[str, list[tree.Slot | tree.Assignment]]:
-        node = self.node
         found: dict[str, list[tree.Slot | tree.Assignment]]
-        found = {key: [port] for key, port in node.ports.items()}
-        for part in tree.assignments_in(node.statements):
+        found = {key: [port] for key, port in self.node.ports.items()}
+        for part in tree.assignments_in(self.node.statements):
             found.setdefault(part.target.key, []).append(part)
         return found
 

@@ -3,8 +3,9 @@
 import re
 
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
-from rulelang.syntax.errors.site import COMPARISONS, ENDS_FORMULA, ENDS_SIDE, VALUES, ErrorSite
+from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_SIDE, VALUES, ErrorSite
 from rulelang.syntax.fixes import Advice, across, end_of, start_of, take_out, write_word
+from rulelang.syntax.tokens import COMPARISONS
 
 _IN_WORDS = re.compile(
     r"(?:is +)?(?P<no>(?:not|no) +)?(?:"

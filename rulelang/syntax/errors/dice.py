@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.errors.site import ErrorSite, touch
-from rulelang.syntax.fixes import Advice, error
+from rulelang.syntax.fixes import USUAL_SIDES, Advice, error
 
 #: What one way of reading the dice does, and how that is written here.
 Reading = tuple[str, str]
@@ -29,7 +29,6 @@ _NOTATION = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _OTHER_LETTER = re.compile(r"([1-9][0-9]?)([wtkкд])([1-9][0-9]{0,2})(?!\w)", re.IGNORECASE)
-_USUAL_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _MOST_READINGS = 4
 _OUR_NOTATION = (
     "Dice look like `2d6`, `2d6 * 10`, `4d6kh3` (keep the highest 3), `2d20kl1`, `4d6dl1` (drop "
@@ -65,7 +64,7 @@ def _with_other_letter(count: int, letter: str, number: int) -> list[Reading]:
         (f"roll {count} ten-sided dice and keep the best {number}", f"{count}d10kh{number}"),
         ("have each 10 roll again and add as well", f"{count}d10!!kh{number}"),
     ]
-    return keeping + [plain] * (number in _USUAL_SIDES)
+    return keeping + [plain] * (number in USUAL_SIDES)
 
 
 class _Notation:

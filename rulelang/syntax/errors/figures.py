@@ -6,7 +6,7 @@ from fractions import Fraction
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.errors.site import ErrorSite
 from rulelang.syntax.fixes import Advice
-from rulelang.syntax.messages import NO_POWERS, as_operand, with_fraction_sign
+from rulelang.syntax.messages import NO_POWERS, spelled_number, with_fraction_sign
 
 _THOUSANDS = re.compile(
     r"[1-9][0-9]{0,2}([,.'’_ \u00a0\u2009\u202f])[0-9]{3}(?:\1[0-9]{3})*(?![0-9])"
@@ -60,7 +60,7 @@ def _number_in_parts(site: ErrorSite) -> Diagnostic | None:
         return None
     if (found := _from(first.span, _MIXED)) and int(found[1][2]) < int(found[1][3]):
         whole, top, bottom = map(int, found[1].groups())
-        plain = as_operand(whole + Fraction(top, bottom))
+        plain = spelled_number(whole + Fraction(top, bottom))
     elif (found := _from(first.span, _THOUSANDS)) and found[0].end > site.token.span.start:
         plain = found[0].text.replace(found[1][1], "")
     else:

@@ -2,7 +2,7 @@
 
 import re
 
-from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.diagnostics import Diagnostic, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import (
     ENDS_FORMULA,
@@ -183,7 +183,7 @@ def _gap_before_dice(site: ErrorSite) -> Diagnostic | None:
 def _word_for_sign(site: ErrorSite) -> Diagnostic | None:
     word, span, after = site.token.word, site.token.span, site.near(1)
     if re.fullmatch("x[0-9]+", word):
-        fix = write_word(Span(span.source, span.start, span.start + 1), "*")
+        fix = write_word(span.part(0, 1), "*")
     elif word in _SIGN_FOR and after.type in VALUES | {"LPAR"}:
         fix = write_word(span, _SIGN_FOR[word])
     elif word in ("divided", "multiplied") and after.word == "by":

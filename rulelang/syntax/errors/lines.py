@@ -220,7 +220,7 @@ def _field_set(site: ErrorSite) -> Diagnostic | None:
     )
 
 
-def _idle_formula(site: ErrorSite) -> Diagnostic | None:
+def _sets_nothing(site: ErrorSite) -> Diagnostic | None:
     if site.inside != "step" or site.position > 1 or site.opener in SHAPES:
         return None
     if not {"==", "is", "when", *ASSIGNMENTS}.isdisjoint(site.words[:2]):
@@ -256,5 +256,5 @@ RECOGNISERS = (
     _prose,
     _unknown_opener,
     _field_set,
-    _idle_formula,
+    _sets_nothing,
 )

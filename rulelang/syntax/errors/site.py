@@ -10,7 +10,7 @@ from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.feeder import Feeder, Saved
 from rulelang.syntax.fixes import Advice, across, end_of, error
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, HEADINGS, Token
+from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, COMPARISONS, HEADINGS, Token
 
 #: A model of each line, by its first word.
 SHAPES = {
@@ -58,7 +58,6 @@ STARTERS = {
     "example": ("given", "rolled", "every", "expect"),
 }
 VALUES = frozenset({"NAME", "NUMBER", "DICE", "TEXT"})
-COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 OPERATORS = COMPARISONS | ASSIGNMENTS | {"+", "-", "*", "/", "and", "or", "not", "is", "in"}
 #: The words that a formula, one side of a comparison, a product and one operand stop short of.
 ENDS_FORMULA = ASSIGNMENTS | {",", ":", "if", "then", "else", "when", "unless", "for"}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from operator import getitem
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
@@ -144,8 +145,7 @@ def _parse(span: Span, allowance: Allowance) -> tree.Expression:
     except Unexpected as unexpected:
         return tree.Unreadable(span, span.text, partial(_explain, tokens, unexpected.position))
     except messages.Miswritten as error:
-        problem = error.diagnostics[0]
-        return tree.Unreadable(span, span.text, lambda: problem)
+        return tree.Unreadable(span, span.text, partial(getitem, error.diagnostics, 0))
     return formula
 
 
