@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from rulelang.syntax.tree import Name
 
@@ -125,3 +125,10 @@ def common(first: Type, second: Type) -> Type | None:
     if fits(first, second):
         return second
     return None
+
+
+def as_hint(found: Type, outer: Type | None = None) -> Type:
+    """What a value suggests for the one beside it, which may be a fraction if `outer` allows."""
+    if found.leaf != WHOLE or (outer and outer.leaf == WHOLE):
+        return found
+    return evolve(found, item=as_hint(found.inner)) if found.item else NUMBER

@@ -308,3 +308,22 @@ def test_a_caller_may_not_type_notation(field, text):
         typed(field, text)
     (found,) = caught.value.diagnostics
     assert found.fixes and not found.upgrade
+
+
+@pytest.mark.parametrize(
+    ("line", "as_arithmetic"),
+    [
+        ("bonus < bonus + 40%", 1),
+        ("bonus == bonus + 40%", 0),
+        ("bonus in [bonus + 40%]", 0),
+        ("out = max(bonus, bonus + 40%)", F(2, 5)),
+        ("out = if bonus > 0 then bonus else bonus + 40%", F(2, 5)),
+        ("out = sum([bonus, bonus + 40%])", F(2, 5)),
+        ("out = sum([bonus] + [bonus + 40%])", F(2, 5)),
+    ],
+)
+def test_a_percentage_beside_a_whole_number_can_be_upgraded(line, as_arithmetic):
+    with pytest.raises(rulelang.RuleError) as raised:
+        load(in_step(line))
+    (problem,) = raised.value.diagnostics
+    assert mean(edited(problem.span.source, problem.upgrade.edits).text) == as_arithmetic

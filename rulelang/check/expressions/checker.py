@@ -57,7 +57,8 @@ class Checker(Scope, ABC):
         def add(position: int) -> None:
             nonlocal shared
             node = nodes[position]
-            expr = found[position] = check(node, shared if shared.is_settled else hint)
+            like = shared if unclear[position] else types.as_hint(shared, hint)
+            expr = found[position] = check(node, like if shared.is_settled else hint)
             joined = types.common(shared, expr.type)
             if joined is None:
                 first = nodes[next(iter(found))]

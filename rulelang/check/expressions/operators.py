@@ -132,11 +132,16 @@ def _dice_arithmetic(
 
 
 def _list_operands(checker: Checker, node: tree.Binary, hint: Type | None) -> tuple[Expr, Expr]:
+    def beside(side: tree.Node, other: Expr) -> Expr:
+        return checker.check(
+            side, types.as_hint(other.type, hint) if other.type.is_settled else hint
+        )
+
     if checker.is_unclear(node.left):
         right = checker.check(node.right, hint)
-        return checker.check(node.left, right.type if right.type.is_settled else hint), right
+        return beside(node.left, right), right
     left = checker.check(node.left, hint)
-    return left, checker.check(node.right, left.type if left.type.is_settled else hint)
+    return left, beside(node.right, left)
 
 
 def _joined_lists(checker: Checker, first: Operand, second: Operand, span: Span) -> Expr:
@@ -200,7 +205,7 @@ def _membership(checker: Checker, node: tree.Binary) -> Expr:
         item = checker.check(node.left, items.type.item)
     else:
         item = checker.check(node.left)
-        items = checker.check(node.right, types.list_of(item.type))
+        items = checker.check(node.right, types.list_of(types.as_hint(item.type)))
     if not items.type.is_sequence:
         context.fail(messages.lists.in_needs_list(node, items.type))
     shared = types.common(item.type, items.type.inner)
