@@ -7,7 +7,7 @@ from copy import copy
 from itertools import islice
 from typing import Any
 
-from rulelang.check.messages.examples import fight_without_until
+from rulelang.check import messages
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.failures import exact_failure, run_failure
@@ -97,7 +97,7 @@ def look_for_surplus(call: Call, is_fight: bool = False, payer: Meter | None = N
 def _model(call: Call) -> Model:
     compiled = call.compiled
     if not compiled.procedure.endings:
-        fault = fight_without_until(compiled.procedure.name.spelling)
+        fault = messages.examples.fight_without_until(compiled.procedure.name.spelling)
         others = compiled.instance.program.procedures
         if fights := [key for key, other in others.items() if other.endings]:
             fault.hint = f"The procedures that have one are {listing(fights)}."
