@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
-from operator import getitem
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
@@ -145,7 +145,7 @@ def _parse(span: Span, allowance: Allowance) -> tree.Expression:
     except Unexpected as unexpected:
         return tree.Unreadable(span, span.text, partial(_explain, tokens, unexpected.position))
     except messages.Miswritten as error:
-        return tree.Unreadable(span, span.text, partial(getitem, error.diagnostics, 0))
+        return tree.Unreadable(span, span.text, partial(copy, error.diagnostics[0]))
     return formula
 
 
