@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Final, Generic, Self, TypeVar
+from typing import Any, Final, Self
 
 from attrs import field, frozen, validators
 
@@ -95,7 +95,7 @@ class Meter:
     Only hot loops change `left` themselves.
     """
 
-    __slots__ = ("granted", "left", "limit", "limits")
+    __slots__ = ("_parent", "_rate", "granted", "left", "limit", "limits")
     #: What each value of a new list costs.
     item_cost = 0.125
 
@@ -109,7 +109,7 @@ class Meter:
     @property
     def spent(self) -> int:
         """What was refused was never done, so it doesn't count."""
-        return self.granted - max(0, self.left)
+        return self.granted - self.left if self.left > 0 else self.granted
 
     def spend(self, units: int, at: Span | None = None) -> None:
         """Past the limit it raises `OverLimit`, or given a place, the `LimitError` there."""
@@ -122,16 +122,23 @@ class Meter:
         """Pays without failing. If that was too much, the next `spend` fails."""
         self.left -= units
 
-    def under(
-        self, parent: "Meter | None", most: int | None = None, rate: int = 1
-    ) -> "_Child[Self]":
+    def under(self, parent: "Meter | None", most: int | None = None, rate: int = 1) -> Self:
         """For a `with` block, this new meter draws on what its parent has left, up to `most`.
 
         Each of its units costs the parent `rate`. With no parent, it keeps its own limit.
         """
-        units = max(0, (parent or self).left)
-        self.left = self.granted = (units if most is None else min(units, most)) // rate
-        return _Child(self, parent, rate)
+        self._parent, self._rate, units = parent, rate, (parent or self).left
+        if most is not None and most < units:
+            units = most
+        self.left = self.granted = units // rate if units > 0 else 0
+        return self
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if self._parent:
+            self._parent.left -= self.spent * self._rate
 
     @contextmanager
     def capped(self, units: int) -> Iterator[None]:
@@ -153,22 +160,3 @@ class Meter:
     def room(self, weight: int, columns: int = 1) -> int:
         """How many situations may be kept. Wide ones, and long weights, count as several."""
         return self.limits.states // (1 + (columns >> 4) + (weight.bit_length() >> 10))
-
-
-M = TypeVar("M", bound=Meter)
-
-
-class _Child(Generic[M]):
-    """Every question opens one, so it is a class: a `contextmanager` is slower."""
-
-    __slots__ = ("_meter", "_parent", "_rate")
-
-    def __init__(self, meter: M, parent: Meter | None, rate: int) -> None:
-        self._meter, self._parent, self._rate = meter, parent, rate
-
-    def __enter__(self) -> M:
-        return self._meter
-
-    def __exit__(self, *failure: object) -> None:
-        if self._parent:
-            self._parent.left -= self._meter.spent * self._rate

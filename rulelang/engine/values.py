@@ -21,6 +21,8 @@ from rulelang.syntax.tokens import RESERVED
 
 #: A number with more decimal places than this is written as a fraction.
 _MOST_PLACES = 6
+#: What JSON takes as it is.
+_PLAIN = frozenset({int, bool, str})
 #: A formula reads these as numbers or dice.
 _NOT_A_NAME = re.compile(r"d?[0-9]|df$")
 
@@ -144,8 +146,13 @@ def export(value: Any, found: Type) -> Any:
 
 def exact_text(number: int | Fraction) -> str:
     """Such as `53/3` or `18`. Unlike `str`, it has no limit on digits."""
-    top, bottom = (format(Decimal(part), "f") for part in number.as_integer_ratio())
-    return top if bottom == "1" else f"{top}/{bottom}"
+    top, bottom = number.as_integer_ratio()
+    return _digits(top) if bottom == 1 else f"{_digits(top)}/{_digits(bottom)}"
+
+
+def _digits(whole: int) -> str:
+    """A host may hold `str` to as few as 640."""
+    return str(whole) if whole.bit_length() < 2000 else format(Decimal(whole), "f")
 
 
 def number_text(number: int | Fraction) -> str:
@@ -159,15 +166,13 @@ def number_text(number: int | Fraction) -> str:
 
 def to_json(value: Any) -> Any:
     """A caller's value as JSON data. A `number` is always a `Fraction`, so its type shows."""
-    if isinstance(value, Fraction):
-        return exact_text(value)
     if isinstance(value, EntryName):
         return to_json(value.fields)
     if isinstance(value, dict):
-        return {key: to_json(inner) for key, inner in value.items()}
-    if isinstance(value, tuple | list):
-        return [to_json(inner) for inner in value]
-    return value
+        return {key: v if type(v) in _PLAIN else to_json(v) for key, v in value.items()}
+    if isinstance(value, (tuple, list)):
+        return [v if type(v) in _PLAIN else to_json(v) for v in value]
+    return exact_text(value) if isinstance(value, Fraction) else value
 
 
 def bulk(value: Any, most: int) -> int:

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Generic
 
 from attrs import evolve, frozen
@@ -73,19 +74,7 @@ class OddsQuestion:
 
     def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> Outputs:
         of = list(pipeline.outputs if self.of is None else self.of)
-        if not set(of) <= pipeline.outputs.keys():
-            pipeline.odds(inputs, of)  # fails, naming the outputs that there are
-        if self.simulation:
-            return Outputs(self.simulation.odds(pipeline, inputs, of, rolled, meter))
-        found = self._exact(pipeline, inputs, of, rolled, meter)
-        for odds in found.values():
-            # Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic.
-            length = 1 + (odds.total.bit_length() >> 8)
-            meter.spend(
-                len(odds) * (20 * length + self.in_full * (60 + 3 * length**2)),
-                pipeline.compiled.span,
-            )
-        return found
+        return self._ask(of, pipeline, inputs, rolled, meter)
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
         keys = _chosen_outputs(sweep, self.of or ())
@@ -93,12 +82,25 @@ class OddsQuestion:
             check_odds_stats(sweep, keys, self.stats)
         elif not self.with_tracks:
             keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
-        cells = sweep.run(evolve(self, of=keys).ask, on_progress)
+        cells = sweep.run(partial(self._ask, keys), on_progress)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
         if (self.stats or sweep.axes) and any(found.answered()):
             return evolve(
                 found, measures=odds_measures(sweep, cells, keys, self.stats, found.trials)
             )
+        return found
+
+    def _ask(
+        self, of: list[str], pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter
+    ) -> Outputs:
+        if self.simulation:
+            return Outputs(self.simulation.odds(pipeline, inputs, of, rolled, meter))
+        found = self._exact(pipeline, inputs, of, rolled, meter)
+        for odds in found.values():
+            # Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic.
+            length = 1 + (odds.total.bit_length() >> 8)
+            each = 20 * length + self.in_full * (60 + 3 * length**2)
+            meter.spend(len(odds.weights) * each, pipeline.compiled.span)
         return found
 
     def _exact(
@@ -113,11 +115,15 @@ class OddsQuestion:
 
         def add(names: Sequence[str]) -> Outputs:
             odds = pipeline.odds(inputs, names, rolled, meter=meter)
-            found.update(odds)
+            for name in odds.types:
+                found[name] = odds[name]
             if self.joint_work and len(names) == len(of):
                 found.joint = odds.joint
             return found
 
+        # With nothing asked for, the run may still be refused, or fail.
+        if len(of) < 2:
+            return add(of)
         budget = max(_SMALL_QUESTION, self.joint_work)
         for done, name in enumerate(of):
             rest = of[done:]
@@ -127,8 +133,7 @@ class OddsQuestion:
             before = meter.left
             add([name])
             budget = (before - meter.left) * len(rest)
-        # With nothing asked for, the run may still be refused, or fail.
-        return found or add(())
+        return found
 
 
 @frozen
@@ -171,7 +176,7 @@ def _chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
     """Those named, or else all the outputs and tracks that every ruleset has."""
     known = [pipeline.outputs for pipeline in sweep.pipelines]
     keys = list(dict.fromkeys(map(name_key, of)))
-    for key in keys:
+    for key in keys if len(known) > 1 else ():
         require_everywhere(key, "output", [(p.ruleset, p.outputs) for p in sweep.pipelines])
     keys = keys or [key for key in known[0] if all(key in outputs for outputs in known)]
     if not keys and len(known) > 1:

@@ -84,7 +84,14 @@ class Sweep:
             names = tuple(rules.name for rules in rulesets)
             axes.insert(0, Axis("", "ruleset", names, names))
         self.axes = tuple(axes)
-        self._size = prod(len(axis.values) for axis in axes)
+        #: For each ruleset, the names that it has of those set or varied; and the options alone.
+        self._slots: list[dict[str, Slot]] = []
+        self._options: list[list[str]] = []
+        for pipeline in self.pipelines:
+            slots = {k: slot for k in (*self.settings, *varied) if (slot := _slot(pipeline, k))}
+            self._slots.append(slots)
+            self._options.append([key for key in slots if slots[key].role == "option"])
+        self._size = prod([len(axis.values) for axis in axes])
         if self._size > self.limits.cases:
             raise OverLimit(self.limits, "cases").at(None)
 
@@ -146,28 +153,25 @@ class Sweep:
         switched: dict[tuple[int, ...], Pipeline],
     ) -> Cell[T]:
         which = at[0] if len(self.pipelines) > 1 else 0
-        pipeline = self.pipelines[which]
-        ruleset, variant, gap = pipeline.ruleset, [which], None
-        inputs = {key: value for key, value in self.settings.items() if _slot(pipeline, key)}
-        for axis, position in zip(self.axes, at, strict=True):
-            if not (slot := _slot(pipeline, axis.key)):
+        pipeline, slots = self.pipelines[which], self._slots[which]
+        inputs, variant, gap = {k: v for k, v in self.settings.items() if k in slots}, [which], None
+        for axis, position in zip(self.axes, at):  # noqa: B905
+            if not (slot := slots.get(axis.key)):
                 continue
             value = inputs[axis.key] = axis.values[position]
-            if slot.type.is_named and isinstance(value, str) and not has_member(slot, value):
-                message = f"{ruleset.name} has no {slot.type.name} called {value}."
-                gap = gap or Gap("missing", RuleError(Diagnostic("not-in-every-ruleset", message)))
-            variant += [position] if slot.role == "option" else []
+            if slot.role == "option":
+                variant.append(position)
+            if len(self.pipelines) > 1 and not gap:
+                gap = _missing(pipeline.ruleset, slot, value)
         if gap:
             return Cell(at, pipeline, inputs, gap=gap)
-        options = {key: inputs.pop(key) for key in ruleset.program.options if key in inputs}
-        if options:
+        rolled = self.rolled_for(pipeline)
+        if options := {key: inputs.pop(key) for key in self._options[which]}:
             if (known := tuple(variant)) not in switched:
                 switched[known] = pipeline.with_options(options, meter)
             pipeline = switched[known]
         try:
-            return Cell(
-                at, pipeline, inputs, ask(pipeline, inputs, self.rolled_for(pipeline), meter)
-            )
+            return Cell(at, pipeline, inputs, ask(pipeline, inputs, rolled, meter))
         except RefusedError as error:
             if not self.axes:
                 raise
@@ -202,6 +206,13 @@ def require_everywhere(
                 + (f", or use what they all have: {listing(shared)}." if shared else "."),
             )
         )
+
+
+def _missing(ruleset: Ruleset, slot: Slot, value: Any) -> Gap | None:
+    if not (slot.type.is_named and isinstance(value, str)) or has_member(slot, value):
+        return None
+    message = f"{ruleset.name} has no {slot.type.name} called {value}."
+    return Gap("missing", RuleError(Diagnostic("not-in-every-ruleset", message)))
 
 
 def _check_setting(owners: Sequence[Owned], value: Any) -> None:

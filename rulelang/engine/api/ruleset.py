@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from types import MethodType
 from typing import Any, Protocol
@@ -26,7 +26,7 @@ from rulelang.engine.fixed_rolls import FixedRoll, has_unused_results, refuse_su
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.odds.query import Query
 from rulelang.engine.trace import Explanation
-from rulelang.engine.values import Record, brief, bulk, export
+from rulelang.engine.values import Record, brief, bulk, export, exporter
 from rulelang.limits import SHORT, Cost, Limits, Meter, OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
@@ -183,13 +183,17 @@ class Pipeline:
         So an `each round` default is left out: any one value would hold it still in a fight.
         """
         call = self.call(inputs)
-        renewed = self.compiled.renewed(call.given)
-        pairs = zip(self.inputs.values(), call.values, strict=True)
-        found = {port: value for port, value in pairs if port.key not in renewed}
-        for port, value in found.items():
-            if port.type.is_sequence and bulk(value, most := self._limits.file_size) > most:
-                raise OverLimit(self._limits, "file_size").at(port.name.span)
-        return Record({port.key: export(value, port.type) for port, value in found.items()})
+        renewed, most, found = self.compiled.renewed(call.given), self._limits.file_size, {}
+        for (port, convert, is_sequence), value in zip(self._exporters, call.values, strict=True):
+            if port.key not in renewed:
+                if is_sequence and bulk(value, most) > most:
+                    raise OverLimit(self._limits, "file_size").at(port.name.span)
+                found[port.key] = convert(value) if convert else value
+        return Record(found)
+
+    @cached_property
+    def _exporters(self) -> list[tuple[Slot, Callable[[Any], Any] | None, bool]]:
+        return [(p, exporter(p.type), p.type.is_sequence) for p in self.inputs.values()]
 
     def schema(self) -> dict[str, Any]:
         """A JSON Schema of the inputs and tracks, for forms and validation."""

@@ -22,7 +22,7 @@ from rulelang.engine.values import EntryName, HostEntry, bulk, display
 from rulelang.limits import Limits, Meter, OverLimit
 from rulelang.names import choices, listing, name_key, shorten, suggestion
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Const, Expr, Slot, Var
+from rulelang.program.nodes import Const, Formula, Slot
 from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
@@ -43,12 +43,15 @@ class Reader:
         self.program, self.members, self.folder, self.limits = program, members, folder, limits
         self._too_large = 10**self.limits.digits
         self._cells: dict[tuple[Type, Slot | None], dict[str, Any]] = {}
+        self._defaults: dict[tuple[Any, ...], Any] = {}
         self._spellings: dict[str, dict[str, Any]] = {}
 
     def remembered(self, wanted: Type, slot: Slot | None) -> dict[str, Any]:
         """Some of the texts that were read as this type, with their values."""
         # Whether `d6!` is allowed depends on what the rules do with the slot's dice.
-        return self._cells.setdefault((wanted, slot if wanted.leaf.form == "dice" else None), {})
+        return self._cells.setdefault(
+            (wanted, slot if slot and wanted.leaf.form == "dice" else None), {}
+        )
 
     def spellings(self, wanted: Type) -> dict[str, Any]:
         """Each member of a choice or kind, under the ways that it is most often written."""
@@ -72,12 +75,12 @@ class Reader:
     def by_key(self, given: Any, what: str) -> dict[str, Any]:
         if given is None:
             return {}
-        if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
-            raise RuleError(
-                Diagnostic("not-a-mapping", f"The {what} must be a mapping from names to values.")
-            )
         found: dict[str, Any] = {}
-        for name, value in given.items():
+        is_mapping = type(given) is dict or isinstance(given, Mapping)
+        for name, value in given.items() if is_mapping else [(None, None)]:
+            if not isinstance(name, str):
+                message = f"The {what} must be a mapping from names to values."
+                raise RuleError(Diagnostic("not-a-mapping", message))
             if (key := name_key(name)) in found:
                 raise RuleError(
                     Diagnostic("given-twice", f"`{shorten(key)}` is given twice, in two spellings.")
@@ -124,10 +127,18 @@ class Reader:
         refuse_bare_explosions(expr, slot, self.program, self.limits)
         value = self.folder(meter).evaluate(expr, cell.span)
         if len(text) < 80 and bulk(value, 200) <= 200:
-            known = self.remembered(wanted, slot)
-            if len(known) >= _MOST_REMEMBERED:
-                known.clear()
-            known[text] = value
+            _remember(self.remembered(wanted, slot), text, value)
+        return value
+
+    def default(self, slot: Slot, formula: Formula, values: list[Any], meter: Meter) -> Any:
+        """A missing field of a host's entry, from the values of the fields that it reads."""
+        key = (formula, *values) if all(isinstance(value, int) for value in values) else ()
+        if (value := self._defaults.get(key)) is None:
+            pairs = zip(formula.parameters, values, strict=True)
+            given = {var: Const(var.type, each) for var, each in pairs}
+            value = self.folder(meter).evaluate(slot.bounded(formula.body), slot.name.span, given)
+            if key and bulk(value, 200) <= 200:
+                _remember(self._defaults, key, value)
         return value
 
     def number(self, value: Any) -> int | Fraction | None:
@@ -164,6 +175,12 @@ class Reader:
             owner.span,
             hint,
         )
+
+
+def _remember(known: dict[Any, Any], key: Any, value: Any) -> None:
+    if len(known) >= _MOST_REMEMBERED:
+        known.clear()
+    known[key] = value
 
 
 class _Reading:
@@ -260,28 +277,25 @@ class _Reading:
             raise Fault(
                 "field-missing", f"This {wanted.name} needs a value for {listing(missing)}."
             )
-        folder, known = self.reader.folder(self.meter), dict[str, Expr]()
+        known: dict[str, Any] = {}
         for key in (*given, *(key for key in kind.defaults if key not in given)):
             slot, self.name = kind.fields[key], f"{outer}.{key}"
             self.slot = slot
-            arguments: dict[Var, Expr] = {}
             if key in given:
-                expr: Expr = Const(slot.type, self.value(slot.type, given[key]))
+                read = Const(slot.type, self.value(slot.type, given[key]))
+                folder = self.reader.folder(self.meter)
+                known[key] = folder.evaluate(slot.bounded(read), slot.name.span)
             else:
                 formula, needs = kind.defaults[key]
-                expr = formula.body
-                arguments = {
-                    var: known[need] for var, need in zip(formula.parameters, needs, strict=True)
-                }
-            known[key] = Const(
-                slot.type, folder.evaluate(slot.bounded(expr), slot.name.span, arguments)
-            )
+                known[key] = self.reader.default(
+                    slot, formula, [known[n] for n in needs], self.meter
+                )
         self.name = outer
         self._entries_deep -= 1
-        if isinstance(named := known.get("name"), Const):
-            label = display(named.value, named.type) if named.type.is_named else named.value
+        if named := kind.fields.get("name"):
+            label = display(known["name"], named.type) if named.type.is_named else known["name"]
         spelling = shorten(label, 100) if isinstance(label, str) and label else "custom"
-        values = [found.value for key in kind.fields if isinstance(found := known[key], Const)]
+        values = [known[key] for key in kind.fields]
         entry = HostEntry(kind, spelling, values, self.reader.limits.file_size)
         self.reader.limits.check("file_size", entry.size)
         self.meter.spend(entry.size // 2)
