@@ -1,7 +1,8 @@
 """Merged rules as a flat set of declarations, by which a difference is put into words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain, product
 from typing import Any
 
 from attrs import Factory, frozen
@@ -18,10 +19,9 @@ from rulelang.analysis.diff.terms import Term, Terms, subterms
 from rulelang.analysis.parts import range_text, uses_by_span, value_text
 from rulelang.diagnostics import Span
 from rulelang.engine.values import display
-from rulelang.names import name_key
 from rulelang.program import merged
-from rulelang.program.nodes import Axis, KeyRange, Note, Set, Slot, Table, Tell
-from rulelang.program.traversal import statements_in
+from rulelang.program.info import Place
+from rulelang.program.nodes import Axis, KeyRange, Slot, Table
 from rulelang.program.types import Type
 from rulelang.syntax import tree
 
@@ -213,36 +213,28 @@ class Outline:
         self._modifiers(key, procedure)
 
     def _modifiers(self, key: str, procedure: merged.Procedure) -> None:
-        """Where each applies, and in what order, is read off the checked statements."""
+        placement = self.program.info[key].placement
+        labels: dict[Place, str] = {
+            id(statement): f"after step {step.name.key} sets {target}"
+            for target, setters in placement.setters.items()
+            for step, statement in setters
+        }
+        for step, side in product(procedure.steps, ("before", "after")):
+            labels[side, step.name.key] = f"{side} step {step.name.key}"
+        labels[placement.start] = "at the start"
         places: dict[str, set[str]] = {}
         times: Counter[tuple[str, str, str]] = Counter()
-        for step, has_set, note in self._modifications(key):
-            name, target = name_key(note.rule), name_key(note.name)
-            place = f"after step {step} sets {target}" if has_set else "at the start"
-            stated = procedure.modifiers[name].declaration.place
-            if stated and (stated.side, stated.step) != ("before", procedure.steps[0].name):
-                place = f"{stated.side} step {stated.step.key}"
-            places.setdefault(name, set()).add(place)
-            times[place, name, target] += 1
-            order = self.orders.setdefault(("modifiers", key, place), {})
-            order[f"{name} {target} {times[place, name, target]}"] = note.rule
+        for at, groups in placement.at.items():
+            for rule, line in chain(*groups):
+                place, name, target = labels[at], rule.name.key, line.target.key
+                places.setdefault(name, set()).add(place)
+                times[place, name, target] += 1
+                order = self.orders.setdefault(("modifiers", key, place), {})
+                order[f"{name} {target} {times[place, name, target]}"] = rule.name.spelling
         for name, modifier in procedure.modifiers.items():
             node, where = modifier.declaration, "; ".join(sorted(places.get(name, ())))
             parts = {"applies": Part(where, where), "group": syntax_part(node.group)}
             self._add("modifier", key, node, list(statement_parts(node.body)), **parts)
-
-    def _modifications(self, key: str) -> Iterator[tuple[str, bool, Note]]:
-        """In the order run, each with its step and whether that has set any value by then."""
-        step, has_set = "", False
-        for statement in statements_in(self.program.procedures[key].body):
-            if not (isinstance(statement, Set | Tell) and (note := statement.note)):
-                continue
-            if note.kind == "step":
-                step, has_set = name_key(note.name), False
-            elif note.rule:
-                yield from ((step, has_set, member) for member in note.members or (note,))
-            else:
-                has_set = True
 
     def _examples(self) -> None:
         """Those of the bases too, since a file that extends another takes none of them away."""

@@ -22,13 +22,9 @@ class InForce:
         self.uses = uses_by_span(program)
         #: Each statement, under the span that its checked form keeps.
         self.written = dict(_statements(program))
+        self._lines = [line for info in program.info.values() for line in info.lines]
         #: The modifier that each line of one belongs to.
-        self.modifiers = {
-            line.span: modifier.declaration
-            for procedure in program.declared.procedures.values()
-            for modifier in procedure.modifiers.values()
-            for line in modifier.declaration.body
-        }
+        self.modifiers = {line.node.span: line.modifier for line in self._lines if line.modifier}
         #: Whether any test has been found to go only one way.
         self.has_settled = False
         self._reachability = Reachability(rules.instance)
@@ -82,12 +78,7 @@ class InForce:
         ]
         for procedure in program.procedures.values():
             named += [(port.name, port.var) for port in procedure.ports.values()]
-            named += [
-                (node.target, each.var)
-                for each in statements_in(procedure.body)
-                if isinstance(each, Set) and each.note
-                if isinstance(node := self.written[each.note.span], tree.Assignment)
-            ]
+        named += [(n.node.target, n.store.var) for n in self._lines if isinstance(n.store, Set)]
         return ((name.span, value) for name, value in named if value.type == FLAG)
 
 
