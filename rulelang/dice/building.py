@@ -40,7 +40,7 @@ def _dice(meter: Meter, terms: Iterable[Term], bonus: Any = 0) -> Dice:
     meter.spend(30 + 30 * len(kept))
     made, limits = Dice(tuple(kept), bonus), meter.limits
     digits = int(made.reach).bit_length() * 3 // 10
-    meter.left -= made.size
+    meter.charge(made.size)
     if made.size > 2 * limits.faces:
         raise OverLimit(limits, "faces")
     if made.count > limits.dice or made.depth > limits.nesting or digits > limits.digits:

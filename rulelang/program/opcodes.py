@@ -19,7 +19,7 @@ DiceReading = Literal["average", "lowest_roll", "highest_roll", "dice_of", "bonu
 Structured = Literal["apply", "lookup", "field", "entry", "bounded", "build", "known", "refuse"]
 RollKind = Literal["roll", "rolls", "chance"]
 #: What folding and lowering rewrite others to, and the checks that they add.
-Lowered = Literal["//", "row", "in_set", "function", "pinned", "next_pin"]
+Lowered = Literal["//", "row", "in_set", "function", "take_fixed", "next_fixed"]
 Guard = Literal["nonzero", "times", "writable", "for_roll", "for_rolls", "for_chance"]
 
 Opcode = Literal[

@@ -69,10 +69,14 @@ def fixable(program, name="main"):
     return found
 
 
+def make_any(seed):
+    """A third of the programs are fights."""
+    return (make_shaped if seed % 5 < 2 else make_program)(seed, fight=seed % 3 == 0)
+
+
 def check_seed(seed):
-    """Counts what was compared. A third of the programs are fights."""
-    make = make_shaped if seed % 5 < 2 else make_program
-    program, tally = make(seed, fight=seed % 3 == 0), Counter()
+    """Counts what was compared."""
+    program, tally = make_any(seed), Counter()
     rules = rulelang.loads(file_of(program))
     question = make_question(program, random.Random(seed))
     try:

@@ -1,4 +1,4 @@
-"""Makes random well-typed programs, rich in the shapes that the engine has shortcuts for."""
+"""Makes random well-typed programs, rich in the shapes that the engine has passes for."""
 
 import random
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Small programs made almost wholly of shapes that have shortcuts, and of near misses."""
+"""Small programs made almost wholly of shapes that have passes, and of near misses."""
 
 import random
 from dataclasses import replace
@@ -20,7 +20,7 @@ def make_shaped(seed, fight=False):
 
 
 class _Shaped(Writer):
-    """Named rolls that meet in one formula, and pools that are only counted."""
+    """Named rolls that meet in one formula, and pools that are counted or read at one end."""
 
     def __init__(self, make):
         super().__init__(make, Scope(), "main")
@@ -77,9 +77,14 @@ class _Shaped(Writer):
         )
         if make.sometimes(0.2):
             pool = make.kept(scope, make.constant)
-        if make.sometimes(0.4):
+        if make.sometimes(0.55):
             body.append(Assign(name, "=", make.draw("rolls", pool, "wholes")))
-            return lambda: self._tally(("name", name), scope)
+            faces, end = ("name", name), rng.choice(("highest", "lowest"))
+            if make.sometimes(0.3):
+                body.append(self._over_each_die(faces, scope))
+            elif make.sometimes(0.4):
+                return lambda: self._end(faces, end, scope)
+            return lambda: self._tally(faces, scope)
         pool = plain_dice(1, rng.randint(9, 20)) if make.sometimes(0.15) else pool
         body.append(Assign(name, "=", make.draw("roll", pool, "whole")))
         if make.sometimes(0.4):
@@ -103,6 +108,19 @@ class _Shaped(Writer):
                 ("if", binary(">", value, other), value, other),
             ]
         )
+
+    def _over_each_die(self, pool, scope):
+        make, rng, face = self.make, self.rng, f"each{next(self.make.serials)}"
+        inner = Scope({"input0": "whole"}) if make.sometimes(0.8) else scope
+        test = binary(rng.choice(COMPARISONS), ("name", face), make.leaf("whole", inner))
+        name, sign = rng.choice(("out0", "out1")), rng.choice(("+=", "+=", "-=", "="))
+        amount, when = self._reading(("name", face), inner), rng.choice((test, None))
+        return Loop(face, pool, [Assign(name, sign, amount, when)])
+
+    def _end(self, pool, end, scope):
+        count = call("max", literal(0), self.make.leaf("whole", scope))
+        end = end if self.make.sometimes(0.9) else "highest"
+        return call("sum", call(end, pool, self.rng.choice((literal(1), literal(2), count))))
 
     def _tally(self, pool, scope):
         make, rng, face = self.make, self.rng, f"each{next(self.make.serials)}"

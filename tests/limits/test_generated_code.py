@@ -55,7 +55,7 @@ ATTRIBUTES = set(
     """
     roll rolls chance spend left tell drawn begin held take give crowded rescale split known
     remember rate tally convolve numbers repeat weights_of failed_after get items values bonus next
-    _failed _resolve_with_pins
+    _failed _resolve_fixed
     add add_bonus scale multiply copies die keep drop reroll explode extra_dice successes dice_of
     require_total require_pool
     """.split()  # noqa: SIM905

@@ -17,7 +17,7 @@ from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering, Path
 from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.resolve import binding
-from rulelang.engine.resolve.run import SLACK, compile_rolling
+from rulelang.engine.resolve.writer import SLACK, compile_rolling
 from rulelang.limits import OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.nodes import Expr, Procedure, Slot, Var
@@ -25,7 +25,8 @@ from rulelang.program.types import Type
 
 if TYPE_CHECKING:
     from rulelang.engine.fight.round import CompiledRound
-    from rulelang.engine.odds.writer import Counting
+    from rulelang.engine.odds.writer import OddsFunction
+    from rulelang.engine.passes.optimizer import Optimizer
 
 T = TypeVar("T")
 #: The names of the fixed rolls, in order.
@@ -47,6 +48,13 @@ class CompiledProcedure:
     def bind(self) -> Callable[..., tuple[Any, ...]]:
         return self._made("bind", lambda: binding.compile_binder(self.instance, self.procedure))
 
+    @cached_property
+    def optimizer(self) -> Optimizer:
+        """To switch passes off or watch them, set this before the first question."""
+        from rulelang.engine.passes.optimizer import Optimizer
+
+        return Optimizer()
+
     def resolve(self, fixed: Fixed) -> Any:
         return self._made(
             ("resolve", fixed),
@@ -63,31 +71,34 @@ class CompiledProcedure:
 
     def odds(
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
-    ) -> Counting:
+    ) -> OddsFunction:
         """It takes each input and track, each fixed roll, and then the `extra` values."""
 
-        def make() -> Counting:
-            from rulelang.engine.odds.writer import compile_counting
-            from rulelang.engine.passes.dead_code import Pruner
+        def make() -> OddsFunction:
+            from rulelang.engine.odds.writer import compile_odds
 
             whole = self._asking(fixed, results, extra)
-            routine = evolve(Pruner().prune(whole), parameters=whole.parameters)
-            return compile_counting(
-                routine, self.limits, steady=frozenset(whole.parameters), slack=SLACK
+            routine = evolve(self.optimizer.run("program", whole), parameters=whole.parameters)
+            return compile_odds(
+                routine,
+                self.limits,
+                self.optimizer,
+                steady=frozenset(whole.parameters),
+                slack=SLACK,
             )
 
         return self._made(("odds", fixed, results, extra), make)
 
     def witness(
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...] = ()
-    ) -> Counting:
+    ) -> OddsFunction:
         """As `odds`, but with every draw left in, so that what it finds can be replayed."""
-        from rulelang.engine.odds.writer import compile_counting
+        from rulelang.engine.odds.writer import compile_odds
 
         return self._made(
             ("witness", fixed, results, extra),
-            lambda: compile_counting(
-                self._asking(fixed, results, extra), self.limits, witness=True
+            lambda: compile_odds(
+                self._asking(fixed, results, extra), self.limits, self.optimizer, witness=True
             ),
         )
 
@@ -104,7 +115,9 @@ class CompiledProcedure:
         def make() -> CompiledRound:
             from rulelang.engine.fight.round import CompiledRound
 
-            return CompiledRound(self.instance, self.procedure, self._paths(fixed), renewed)
+            return CompiledRound(
+                self.instance, self.procedure, self._paths(fixed), renewed, self.optimizer
+            )
 
         return self._made(("round", fixed, renewed), make)
 

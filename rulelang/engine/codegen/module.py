@@ -40,7 +40,7 @@ NAMESPACE: dict[str, Any] = {
     "extremes": extremes,
     "Fraction": Fraction,
     "getitem": getitem,
-    "pinned": fixed_rolls.take_fixed,
+    "take_fixed": fixed_rolls.take_fixed,
 }
 
 

@@ -1,19 +1,35 @@
 """Writes Python for statements. A driver says only what a draw and a `stop` do."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import assert_never
 
 from rulelang.engine.codegen.module import Module
-from rulelang.engine.ir.analysis import fixed_ticks
-from rulelang.engine.ir.nodes import Branch, Check, Loop, Set, Statement, Tell
+from rulelang.engine.ir.effects import fixed_ticks
+from rulelang.engine.ir.nodes import (
+    AnyDraw,
+    Barrier,
+    Branch,
+    Check,
+    Draw,
+    Loop,
+    Set,
+    Statement,
+    Stop,
+    Tell,
+)
 from rulelang.engine.ir.operations import units
 
 
-class StatementWriter:
+class StatementWriter(ABC):
     def __init__(self, module: Module) -> None:
         self.module = module
 
-    def driver_statement(self, statement: Statement) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def draw(self, draw: AnyDraw) -> None: ...
+
+    @abstractmethod
+    def stop(self, stop: Stop) -> None: ...
 
     def write(self, body: Sequence[Statement]) -> None:
         module = self.module
@@ -30,8 +46,14 @@ class StatementWriter:
                 case Tell(note, values):
                     held = "".join(f"{module.expression(value)}, " for value in values)
                     module.line(f"m.tell({module.constant(note)}, ({held}))")
+                case Draw():
+                    self.draw(statement)
+                case Stop():
+                    self.stop(statement)
+                case Barrier():
+                    pass
                 case _:
-                    self.driver_statement(statement)
+                    assert_never(statement)
 
     def loop(self, loop: Loop) -> None:
         module, over = self.module, self.module.fresh("x")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulelang.diagnostics import RuleError
 from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.passes.symmetry import merger
 from rulelang.engine.resolve.run import Run
 from rulelang.limits import Meter
 from rulelang.program.nodes import Const, Expr
@@ -50,7 +51,7 @@ class Model:
             return None
         symmetry, head = self.round.symmetry
         args = (a.value if isinstance(a, Const) else self._given[a] for a in symmetry.head.args)
-        return symmetry.merger(query.weights_of(head(query, *args)))
+        return merger(symmetry, query.weights_of(head(query, *args)))
 
     def values_in(self, state: State) -> tuple[Any, ...]:
         """The caller's values, as they are when a round starts in this state."""

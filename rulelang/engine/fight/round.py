@@ -8,12 +8,10 @@ from attrs import evolve
 
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering, Path
-from rulelang.engine.ir.nodes import Branch, Routine, Set, Statement, Stop
-from rulelang.engine.odds.writer import Counting, compile_counting
-from rulelang.engine.passes.dead_code import Pruner
-from rulelang.engine.passes.repetition import split_round
-from rulelang.engine.passes.symmetry import Symmetry, find_symmetry
-from rulelang.engine.resolve.run import compile_rolling
+from rulelang.engine.ir.nodes import Branch, Routine, Set, Statement, Stop, Symmetry
+from rulelang.engine.odds.writer import OddsFunction, compile_odds
+from rulelang.engine.passes.optimizer import Optimizer
+from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.program.nodes import Const, Procedure, Var
 from rulelang.program.traversal import reads
 from rulelang.program.types import WHOLE
@@ -31,6 +29,7 @@ class CompiledRound:
         procedure: Procedure,
         fixed: Sequence[Path],
         renewed: tuple[str, ...],
+        optimizer: Optimizer,
     ) -> None:
         self.procedure, self.limits = procedure, instance.limits
         lowering, ports = (
@@ -46,32 +45,34 @@ class CompiledRound:
         ]
         whole = lowering.routine(renewed, checked)
         #: What the caller's values stand for: each input and track, and then each fixed roll.
-        self.given = (*(port.var for port in ports), *lowering.pins.values())
+        self.given = (*(port.var for port in ports), *lowering.fixed_rolls.values())
         self.renewed, self.folder = [procedure.ports[key] for key in renewed], instance.folder
-        pruner = Pruner()
-        until = pruner.prune(_until(instance, procedure, renewed, whole))
-        one_round = pruner.prune(evolve(whole, results=()), until.parameters)
+        self._optimizer = optimizer
+        until = optimizer.run("program", _until(instance, procedure, renewed, whole))
+        one_round = optimizer.run("program", evolve(whole, results=until.parameters))
         self.state = tuple(var for var in one_round.parameters if var in changing)
         self.steady = tuple(var for var in one_round.parameters if var not in changing)
         parameters = self.steady + self.state
-        self._round = evolve(one_round, parameters=parameters, results=self.state)
-        self._until = evolve(until, parameters=parameters)
-        self.until = compile_rolling(self._until, self.limits)
+        until = evolve(until, parameters=parameters)
+        self._round = evolve(one_round, parameters=parameters, results=self.state, until=until)
+        self.until = compile_rolling(until, self.limits)
 
     @cached_property
-    def counting(self) -> Counting:
-        return compile_counting(
-            self._split, self.limits, steady=frozenset(self.steady), numbered=True
+    def counting(self) -> OddsFunction:
+        steady = frozenset(self.steady)
+        return compile_odds(
+            self._optimized, self.limits, self._optimizer, steady=steady, numbered=True
         )
 
     @cached_property
-    def _split(self) -> Routine:
-        return split_round(self._round, self.state)
+    def _optimized(self) -> Routine:
+        return self._optimizer.run("round", self._round)
 
     @cached_property
-    def symmetry(self) -> tuple[Symmetry, Counting] | None:
-        found = find_symmetry(self._split, self._until, self.state)
-        return (found, compile_counting(found.head.routine, self.limits)) if found else None
+    def symmetry(self) -> tuple[Symmetry, OddsFunction] | None:
+        if not (found := self._optimized.symmetry):
+            return None
+        return found, compile_odds(found.head.routine, self.limits, self._optimizer)
 
     @cached_property
     def rolling(self) -> Callable[..., Any]:

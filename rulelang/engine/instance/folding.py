@@ -8,7 +8,7 @@ from rulelang.diagnostics import Diagnostic, Fault, Span
 from rulelang.engine.codegen.module import Module, locate, perform
 from rulelang.engine.ir import operations
 from rulelang.engine.ir.nodes import ApplyFunction, Function, InSet
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.program import types
 from rulelang.program.nodes import (
     Apply,
@@ -32,9 +32,6 @@ from rulelang.program.types import NUMBER, WHOLE
 #: A formula up to this size is written out where it is used.
 _INLINED = 30
 _NO_VALUES: Mapping[Var, Expr] = {}
-#: What it costs to fold one operation, and to compile code of its own for an expression.
-_FOLDING_WORK = 20
-_COMPILING_WORK = 500
 
 
 class LoadMeter(Meter):
@@ -106,7 +103,7 @@ class Folder:
     def _perform(self, op: Op) -> Any:
         """One operation on known values."""
         values = [arg.value for arg in op.args if isinstance(arg, Const)]
-        self.meter.spend(_FOLDING_WORK + operations.units(operations.ticks(op)))
+        self.meter.spend(Cost.FOLD + operations.units(operations.ticks(op)))
         if not isinstance(op, ApplyFunction):
             return perform(op, values, self.meter)
         function = op.function
@@ -120,7 +117,7 @@ class Folder:
         names = ", ".join(["m", *map(module.expression, parameters)])
         module.line(f"run = lambda {names}: {module.expression(body)}")
         run = module.compile()["run"]
-        self.meter.spend(_COMPILING_WORK + 3 * sum(map(len, module.lines)))
+        self.meter.spend(Cost.COMPILE_EXPRESSION + 3 * sum(map(len, module.lines)))
         return run
 
     def _rewrite(self, written: Op, args: list[Expr]) -> Expr:
@@ -156,7 +153,7 @@ class Folder:
             doubled = op("+", op("*", top, two, found=size), bottom, found=size)
             return op("//", doubled, op("*", bottom, two))
         elif name == "in" and isinstance(args[1], Const) and not args[0].type.is_sequence:
-            self.meter.left -= 10 * len(args[1].value)
+            self.meter.charge(10 * len(args[1].value))
             if self.meter.left > 0:
                 return self._worked_out(
                     InSet(found, (args[0],), span, frozenset(args[1].value)), written

@@ -45,7 +45,7 @@ class Instance:
                     folder.fold(port.bounded(port.default))
         if folder.certain_faults:
             raise RuleError(list(dict.fromkeys(folder.certain_faults))[:MOST_PROBLEMS])
-        self.work_done = limits.run_work - max(0, folder.meter.left)
+        self.work_done = folder.meter.spent
 
     def folder(self, meter: Meter | None = None) -> Folder:
         meter = meter or LoadMeter(self.limits, "run_work")

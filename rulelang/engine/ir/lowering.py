@@ -70,11 +70,11 @@ class Lowering:
         callees: dict[object, Routine] | None = None,
     ) -> None:
         self.fold, self.procedure, self.told = fold, procedure, told
-        self.pins = {path: Var(OPAQUE) for path in fixed}
+        self.fixed_rolls = {path: Var(OPAQUE) for path in fixed}
         self._callees = {} if callees is None else callees
 
     def routine(self, defaulted: Iterable[str] = (), bounded: Iterable[str] = ()) -> Routine:
-        """Its parameters are the inputs and tracks that aren't `defaulted`, and then the pins.
+        """Its parameters are the inputs and tracks that aren't `defaulted`, then the fixed rolls.
 
         Its results are the outputs and tracks. It tests the bounds of the `bounded` inputs.
         """
@@ -88,7 +88,7 @@ class Lowering:
         given = [p.var for p in procedure.with_role("input", "track") if p.key not in defaulted]
         results = procedure.with_role("output", "track")
         return Routine(
-            (*given, *self.pins.values()),
+            (*given, *self.fixed_rolls.values()),
             (*body, *self._block(procedure.body)),
             self.bounds(results)
             + tuple(_writable(port) for port in results if _may_be_bulky(port)),
@@ -235,30 +235,37 @@ class Lowering:
         if self.told:
             out.append(Set(held := Var(operand.type), operand))
             operand = held
-        if pin := self.pins.get((op.site,)):
-            out.append(Set(target, Op("pinned", op.type, (pin, operand), op.span)))
-            out.append(Set(pin, Op("next_pin", OPAQUE, (pin,), op.span)))
+        if roll := self.fixed_rolls.get((op.site,)):
+            out.append(Set(target, Op("take_fixed", op.type, (roll, operand), op.span)))
+            out.append(Set(roll, Op("next_fixed", OPAQUE, (roll,), op.span)))
         else:
             out.append(Sample((target,), (operand,), op.span, op.name))
         if self.told:
             kind: NoteKind = "roll" if whole else "roll within"
             about = whole.description if whole else ""
-            note = Note(kind, op.span, op.site.label, about, op.name, (), target, was_set=bool(pin))
+            note = Note(
+                kind, op.span, op.site.label, about, op.name, (), target, was_set=bool(roll)
+            )
             out.append(Tell(note, (operand, target)))
 
     def _call(self, op: Invoke, targets: Mapping[str, Var], out: Out) -> None:
         site, procedure = op.site, op.procedure
         passed = dict(zip(op.passed, self._in_order(op.args, out), strict=True))
-        pins = {path[1:]: pin for path, pin in self.pins.items() if path[0] is site}
+        fixed_rolls = {path[1:]: roll for path, roll in self.fixed_rolls.items() if path[0] is site}
         inputs = [port.key for port in procedure.with_role("input", "track")]
-        key = procedure, frozenset(passed), tuple(pins)
+        key = procedure, frozenset(passed), tuple(fixed_rolls)
         if key not in self._callees:
-            callee = Lowering(self.fold, procedure, list(pins), self.told, self._callees)
+            callee = Lowering(self.fold, procedure, list(fixed_rolls), self.told, self._callees)
             routine = callee.routine([key for key in inputs if key not in passed], inputs)
-            self._callees[key] = evolve(routine, results=(*routine.results, *callee.pins.values()))
-        args = (*(passed[key] for key in inputs if key in passed), *pins.values())
+            self._callees[key] = evolve(
+                routine, results=(*routine.results, *callee.fixed_rolls.values())
+            )
+        args = (*(passed[key] for key in inputs if key in passed), *fixed_rolls.values())
         ports = procedure.with_role("output", "track")
-        results = (*(targets.get(port.key) or Var(port.type) for port in ports), *pins.values())
+        results = (
+            *(targets.get(port.key) or Var(port.type) for port in ports),
+            *fixed_rolls.values(),
+        )
         call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
         out += self._told(evolve(call, reads=args))
         out.append(Call(results, args, op.span, self._callees[key]))

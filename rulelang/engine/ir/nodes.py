@@ -60,6 +60,8 @@ class UncheckedAdd(Op):
 class Set:
     var: Var
     value: Expr
+    #: Whether it adds or subtracts two rolled wholes that nothing reads again.
+    is_convolution: bool = False
 
 
 @define(eq=False)
@@ -98,6 +100,11 @@ class Tell:
     values: tuple[Expr, ...]
 
 
+@define(eq=False)
+class Barrier:
+    """A place from which exactly the earlier draws can be seen. It does nothing when it runs."""
+
+
 # The statements at which drivers differ
 
 
@@ -115,6 +122,14 @@ class Sample(Draw):
     """Rolls its argument."""
 
     kind: RollKind
+
+
+@define(eq=False)
+class Split(Draw):
+    """Rolls its first argument, only to see how it compares with the others."""
+
+    #: So many of those, the first, are lines that it may be below. It may be above the rest.
+    below: int
 
 
 @define(eq=False)
@@ -136,8 +151,8 @@ class Tally(Draw):
     scoring: Function
 
 
-AnyDraw = Sample | Call | Repeat | Tally
-Statement = Set | Check | Branch | Loop | Stop | Tell | AnyDraw
+AnyDraw = Sample | Split | Call | Repeat | Tally
+Statement = Set | Check | Branch | Loop | Stop | Tell | Barrier | AnyDraw
 Body = tuple[Statement, ...]
 
 
@@ -149,3 +164,20 @@ class Routine:
     finish: Body
     results: tuple[Expr, ...]
     span: Span
+    #: For a round of a fight, whose results are its tracks: what tests whether the fight is over.
+    until: Routine | None = None
+    symmetry: Symmetry | None = None
+
+
+@frozen
+class Symmetry:
+    """A round that first draws a member, and uses it only to pick its value of a track."""
+
+    head: Call
+    #: Which of the head's results the member is.
+    column: int
+    #: Which part of the situation the track is, or None if it is all of it.
+    track: int | None
+    members: int
+    #: The members that the rules single out by name.
+    named: frozenset[int]

@@ -10,7 +10,18 @@ from typing import Any, NamedTuple
 
 from rulelang.engine.ir.nodes import ApplyFunction, InSet
 from rulelang.engine.values import face_text
-from rulelang.program.nodes import Bounded, Const, Expr, FieldRef, Known, Op, Refuse, Var
+from rulelang.program.nodes import (
+    Bounded,
+    Comprehension,
+    Const,
+    Constant,
+    Expr,
+    FieldRef,
+    Known,
+    Op,
+    Refuse,
+    Var,
+)
 from rulelang.program.types import Type
 
 
@@ -23,7 +34,7 @@ class Operation(NamedTuple):
 
 
 _SCAN = "scanned(@m, {0}, {depth}, %d)"
-_OPERATIONS = {
+_OPERATIONS: dict[str, Operation] = {
     **{sign: Operation(f"({{0}} {sign} {{1}})") for sign in ("and", "or", "+", "-", "*")},
     **{sign: Operation(f"({{0}} {sign} {{1}})") for sign in ("==", "!=", "<", "<=", ">", ">=")},
     "not": Operation("(not {0})"),
@@ -92,8 +103,8 @@ _OPERATIONS = {
     "for_rolls": Operation("building.require_pool(@{0})", True, 3),
     "for_chance": Operation("checked_chance(@{0})", True, 30),
     # Fixed rolls, examples and `require`
-    "pinned": Operation("pinned(@m, {0}, {1})", True, 8),
-    "next_pin": Operation("{0}.next"),
+    "take_fixed": Operation("take_fixed(@m, {0}, {1})", True, 8),
+    "next_fixed": Operation("{0}.next"),
     "known": Operation("known(@{0}, {data})", True, 3),
     "refuse": Operation("refuse(@{data})", True),
 }
@@ -113,7 +124,7 @@ def operation(op: Op) -> Operation:
     name, args = op.name, op.args
     if isinstance(op, ApplyFunction):
         return Operation("{data}(m, {all})", op.function.fails, op.function.ticks + 3)
-    if name == "build":
+    if isinstance(op, Comprehension):
         return Operation("m", ticks=16)
     found = _OPERATIONS[name]
     first = args[0].type if args else op.type
@@ -145,6 +156,13 @@ def operation(op: Op) -> Operation:
     ):
         return found._replace(template=found.template.replace("{depth}, ", "{depth}, 20 * ", 1))
     return found
+
+
+def has_meaning(expr: Expr) -> bool:
+    """Whether code can be written for it. Folding and lowering rewrite all else."""
+    if isinstance(expr, Op):
+        return expr.name in _OPERATIONS or isinstance(expr, ApplyFunction | Comprehension)
+    return not isinstance(expr, Constant)
 
 
 def constant_of(op: Op) -> Any:

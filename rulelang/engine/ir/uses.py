@@ -2,27 +2,48 @@
 
 from functools import cached_property
 
-from rulelang.engine.ir.analysis import expressions_of, statements_in, targets_of
 from rulelang.engine.ir.nodes import AnyDraw, Draw, Routine, Sample, Statement
 from rulelang.engine.ir.operations import can_fail
+from rulelang.engine.ir.traversal import expressions_of, statements_in, targets_of
 from rulelang.program.nodes import Expr, Op, Var
 from rulelang.program.opcodes import RollKind
 from rulelang.program.traversal import reads, walk
 
 
 class Uses:
+    """Each index is made when it is first asked for."""
+
     def __init__(self, routine: Routine) -> None:
-        self.positions = {s: n for n, s in enumerate(statements_in(routine.body + routine.finish))}
-        self.setters: dict[Var, list[int]] = {var: [-1] for var in routine.parameters}
-        #: For each use of a value or of an operation's result, what uses it. None is the results.
-        self.users: dict[Expr, list[Op | Statement | None]] = {}
-        self._add_users(None, routine.results)
+        self._routine = routine
+
+    @cached_property
+    def positions(self) -> dict[Statement, int]:
+        statements = statements_in(self._routine.body + self._routine.finish)
+        return {statement: position for position, statement in enumerate(statements)}
+
+    @cached_property
+    def setters(self) -> dict[Var, list[int]]:
+        found = {var: [-1] for var in self._routine.parameters}
         for statement, position in self.positions.items():
             for var in targets_of(statement):
-                self.setters.setdefault(var, []).append(position)
-            self._add_users(statement, expressions_of(statement))
+                found.setdefault(var, []).append(position)
+        return found
 
-    def draws(self, kind: RollKind) -> list[Sample]:
+    @cached_property
+    def users(self) -> dict[Expr, list[Op | Statement | None]]:
+        """What uses each value or operation's result, once for each use. None is the results."""
+        found: dict[Expr, list[Op | Statement | None]] = {}
+        for statement in (None, *self.positions):
+            exprs = expressions_of(statement) if statement else self._routine.results
+            for expr in exprs:
+                found.setdefault(expr, []).append(statement)
+            for op in walk(*exprs):
+                if isinstance(op, Op):
+                    for arg in op.args:
+                        found.setdefault(arg, []).append(op)
+        return found
+
+    def samples(self, kind: RollKind) -> list[Sample]:
         return [s for s in self.positions if isinstance(s, Sample) and s.kind == kind]
 
     def is_set_once(self, var: Var) -> bool:
@@ -48,11 +69,3 @@ class Uses:
                 pending += (expr for expr in reached if expr not in seen)
                 seen.update(reached)
         return {expr for expr in seen if isinstance(expr, Var)}
-
-    def _add_users(self, statement: Statement | None, exprs: tuple[Expr, ...]) -> None:
-        for expr in exprs:
-            self.users.setdefault(expr, []).append(statement)
-        for op in walk(*exprs):
-            if isinstance(op, Op):
-                for arg in op.args:
-                    self.users.setdefault(arg, []).append(op)

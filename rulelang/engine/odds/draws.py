@@ -1,14 +1,13 @@
 """Writes the code that gives each draw's exact weights."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from rulelang.diagnostics import Span
 from rulelang.engine.codegen.module import Module
-from rulelang.engine.ir.nodes import AnyDraw, Call, Repeat, Routine, Tally
+from rulelang.engine.ir.nodes import AnyDraw, Call, Repeat, Routine, Sample, Split, Tally
 from rulelang.engine.ir.operations import list_depth
 from rulelang.engine.odds.query import Query
-from rulelang.engine.passes.thresholds import Lines
 from rulelang.limits import Limits
 from rulelang.program.nodes import Const, Expr, Var
 from rulelang.program.traversal import reads
@@ -25,43 +24,32 @@ class Callee(NamedTuple):
 
 
 class DrawWriter:
-    def __init__(
-        self,
-        module: Module,
-        thresholds: dict[AnyDraw, Lines],
-        steady: frozenset[Var],
-        witness: bool,
-    ) -> None:
-        self.module, self.thresholds = module, thresholds
-        self.steady, self.witness = steady, witness
+    def __init__(self, module: Module, steady: frozenset[Var], witness: bool) -> None:
+        self.module, self.steady, self.witness = module, steady, witness
         self.callees: list[Callee] = []
-
-    def reads(self, draw: AnyDraw) -> dict[Var, None]:
-        below, above = self.thresholds.get(draw, ((), ()))
-        return reads(*draw.args, *below, *above)
 
     def weights(self, draw: AnyDraw) -> str:
         module, mark = self.module, self.module.mark(draw.span)
         args = [module.expression(arg) for arg in draw.args]
-        if isinstance(draw, Tally):
-            scoring = f"{module.function(draw.scoring)}, {draw.scoring.ticks}, {len(draw.targets)}"
-            return self._remembered(draw, args, f"m.tally({mark}{scoring}, {', '.join(args)})")
-        if isinstance(draw, Call | Repeat):
-            return self._remembered(draw, args, self._call(draw, args, mark))
-        lines, dice = self.thresholds.get(draw), draw.args[0]
-        is_known = draw.kind == "roll" and not self.witness
-        if is_known and isinstance(dice, Const) and 0 < dice.value.sides <= _LISTED_SIDES:
-            known = [
-                tuple(at.value for at in side if isinstance(at, Const)) for side in lines or ()
-            ]
-            if not lines:
-                return module.constant(Query(Limits()).roll(dice.value))
-            if sum(map(len, known)) == sum(map(len, lines)):
-                return module.constant(Query(Limits()).split(dice.value, *known))
-        if not lines:
-            return f"m.{draw.kind}({mark}{args[0]})"
-        sides = ("".join(f"{module.expression(at)}, " for at in side) for side in lines)
-        return f"m.split({mark}{args[0]}, {', '.join(f'({side})' for side in sides)})"
+        match draw:
+            case Sample():
+                if draw.kind == "roll" and not self.witness and (known := _known(draw)):
+                    return module.constant(Query(Limits()).roll(*known))
+                return f"m.{draw.kind}({mark}{args[0]})"
+            case Split():
+                cut = draw.below + 1
+                if known := _known(draw):
+                    found = Query(Limits()).split(known[0], known[1:cut], known[cut:])
+                    return module.constant(found)
+                below, above = ("".join(f"{at}, " for at in s) for s in (args[1:cut], args[cut:]))
+                return f"m.split({mark}{args[0]}, ({below}), ({above}))"
+            case Tally(scoring=scoring):
+                head = f"{module.function(scoring)}, {scoring.ticks}, {len(draw.targets)}"
+                return self._remembered(draw, args, f"m.tally({mark}{head}, {', '.join(args)})")
+            case Call() | Repeat():
+                return self._remembered(draw, args, self._call(draw, args, mark))
+            case _:
+                assert_never(draw)
 
     def pay_for_lists(self, exprs: Sequence[Expr], span: Span) -> None:
         """Hashing a list takes as long as going through it."""
@@ -95,6 +83,12 @@ class DrawWriter:
         self.pay_for_lists(list(changing), draw.span)
         key = ", ".join([self.module.constant(draw), *changing.values()])
         return f"m.known.get(key := ({key})) or m.remember(key, {worked_out})"
+
+
+def _known(roll: Sample | Split) -> list[Any]:
+    """Its arguments, if they are constants and the first is a small die."""
+    values = [arg.value for arg in roll.args if isinstance(arg, Const)]
+    return values if len(values) == len(roll.args) and 0 < values[0].sides <= _LISTED_SIDES else []
 
 
 def _has_list(found: Type) -> bool:

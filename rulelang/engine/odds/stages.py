@@ -1,32 +1,29 @@
 """Cuts a routine into stages: a draw, and the pure code that runs until the next one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, takewhile
+from typing import assert_never
 
 from attrs import Factory, define
 
 from rulelang.diagnostics import Span
-from rulelang.engine.ir.analysis import (
-    all_targets,
-    contains,
-    expressions_of,
-    fixed_ticks,
-    live_at_stop,
-    live_before,
-    statements_in,
-    targets_of,
-)
+from rulelang.engine.ir.effects import fixed_ticks, has_effect
+from rulelang.engine.ir.liveness import live_at_stop, live_before
 from rulelang.engine.ir.nodes import (
     AnyDraw,
+    Barrier,
     Body,
     Branch,
+    Check,
     Draw,
     Loop,
     Routine,
     Set,
     Statement,
     Stop,
+    Tell,
 )
+from rulelang.engine.ir.traversal import all_targets, expressions_of, statements_in, targets_of
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.traversal import reads
 from rulelang.program.types import FLAG, WHOLE
@@ -48,17 +45,6 @@ class Stage:
     #: If all situations make the same passes: the loop, and the stage that takes them after it.
     in_step: "tuple[Loop, Stage] | None" = None
 
-    def live_from(self, position: int, results: set[Var]) -> set[Var]:
-        """What may be read from that statement of its body on, or more."""
-        rest = self.body[position:]
-        later = (
-            goto.stage.live if goto.stage else results
-            for goto in statements_in(rest)
-            if isinstance(goto, Goto)
-        )
-        onward = set[Var]().union(*later)
-        return live_before(rest, onward, onward)
-
 
 @define(eq=False)
 class Goto(Stop):
@@ -75,9 +61,9 @@ class _Tail:
     live: set[Var]
 
 
-def cut_into_stages(routine: Routine, reads_of: Callable[[AnyDraw], Iterable[Var]]) -> list[Stage]:
+def cut_into_stages(routine: Routine) -> list[Stage]:
     """The first stage has no draw and runs once. Each comes after all that lead to it."""
-    cutter = _Cutter(routine, reads_of)
+    cutter = _Cutter(routine)
     start = cutter.cut(routine.body, cutter.ending)
     return [Stage(routine.span, None, start.body, start.live), *reversed(cutter.stages)]
 
@@ -99,34 +85,41 @@ def values_carried(routine: Routine) -> int:
 class _Cutter:
     """Works backward, so that it always knows what the rest will read."""
 
-    def __init__(self, routine: Routine, reads_of: Callable[[AnyDraw], Iterable[Var]]) -> None:
-        self.span, self.reads_of = routine.span, reads_of
+    def __init__(self, routine: Routine) -> None:
+        self.span = routine.span
         self.stages: list[Stage] = []
         self.at_stop = live_at_stop(routine)
-        start = takewhile(lambda statement: not contains([statement], (Draw, Stop)), routine.body)
+        start = takewhile(
+            lambda statement: not has_effect([statement], "draws", "stops"), routine.body
+        )
         #: The values that may differ between situations.
         self.varying = all_targets(routine.body[len(list(start)) :])
         self.ending = _Tail((*routine.finish, Goto()), self.at_stop)
-        if contains(routine.body, Stop):
+        if has_effect(routine.body, "stops"):
             self.ending = self._shared(self.ending)
 
     def cut(self, body: Sequence[Statement], tail: _Tail) -> _Tail:
         plain: list[Statement] = []
         for statement in reversed(body):
-            if not contains([statement], (Draw, Stop)):
+            if not has_effect([statement], "draws", "stops"):
                 plain.append(statement)
                 continue
             tail, plain = self._after(plain[::-1], tail), []
-            if isinstance(statement, Draw):
-                live = tail.live.difference(statement.targets).union(self.reads_of(statement))
-                tail = self._start(Stage(statement.span, statement, tail.body, live))
-            elif isinstance(statement, Branch):
-                tail = self._branch(statement, tail)
-            elif isinstance(statement, Loop):
-                is_alike = self.varying.keys().isdisjoint(reads(statement.over))
-                tail = (self._loop_in_step if is_alike else self._loop)(statement, tail)
-            else:
-                tail = self.ending
+            match statement:
+                case Draw():
+                    live = tail.live.difference(statement.targets).union(reads(*statement.args))
+                    tail = self._start(Stage(statement.span, statement, tail.body, live))
+                case Branch():
+                    tail = self._branch(statement, tail)
+                case Loop():
+                    is_alike = self.varying.keys().isdisjoint(reads(statement.over))
+                    tail = (self._loop_in_step if is_alike else self._loop)(statement, tail)
+                case Stop():
+                    tail = self.ending
+                case Set() | Check() | Tell() | Barrier():
+                    raise AssertionError("it neither draws nor stops")
+                case _:
+                    assert_never(statement)
         return self._after(plain[::-1], tail)
 
     def _after(self, plain: Sequence[Statement], tail: _Tail) -> _Tail:

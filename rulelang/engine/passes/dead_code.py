@@ -1,31 +1,31 @@
 """Drops what can neither change the wanted results nor fail."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeGuard
+from collections.abc import Sequence
 
 from attrs import evolve
 
-from rulelang.engine.ir.analysis import blocks_of, expressions_of, targets_of
-from rulelang.engine.ir.nodes import Body, Branch, Call, Check, Loop, Routine, Statement, Stop
+from rulelang.engine.ir.effects import effects_of, may_fail
+from rulelang.engine.ir.nodes import Body, Call, Check, Routine, Statement
 from rulelang.engine.ir.operations import can_fail
+from rulelang.engine.ir.traversal import blocks_of, expressions_of, map_blocks, targets_of
+from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Var
 from rulelang.program.traversal import reads
 
 
-def _is_call(statement: Statement) -> TypeGuard[Call]:
-    return isinstance(statement, Call)
+def eliminate_dead_code(routine: Routine, uses: Uses) -> Routine:
+    """It drops the parameters that don't matter, too."""
+    return _Pruner().prune(routine)
 
 
-class Pruner:
+class _Pruner:
     """Remembers each called routine as pruned for each set of wanted results."""
 
     def __init__(self) -> None:
         self._callees: dict[tuple[Routine, tuple[int, ...]], Routine] = {}
-        self._can_fail: dict[Routine, bool] = {}
 
-    def prune(self, routine: Routine, also: Iterable[Var] = ()) -> Routine:
-        """Keeps only the parameters that matter. `also` are wanted besides the results."""
-        kept, needed = self._needs(routine, [*reads(*routine.results), *also])
+    def prune(self, routine: Routine) -> Routine:
+        kept, needed = self._needs(routine, [*reads(*routine.results)])
         return evolve(
             routine,
             parameters=tuple(var for var in routine.parameters if var in needed),
@@ -41,16 +41,6 @@ class Pruner:
             self._callees[routine, wanted] = self.prune(evolve(routine, results=results))
         return self._callees[routine, wanted]
 
-    def _fails(self, statement: Statement) -> bool:
-        if isinstance(statement, Check) or any(map(can_fail, expressions_of(statement))):
-            return True
-        if _is_call(statement):
-            routine = statement.routine
-            if routine not in self._can_fail:
-                self._can_fail[routine] = any(map(self._fails, routine.body + routine.finish))
-            return self._can_fail[routine]
-        return any(self._fails(inner) for block in blocks_of(statement) for inner in block)
-
     def _needs(self, routine: Routine, wanted: list[Var]) -> tuple[set[Statement], set[Var]]:
         parents: dict[Statement, Statement | None] = {}
         setters: dict[Var, list[Statement]] = {}
@@ -59,16 +49,10 @@ class Pruner:
         for parent, block in blocks:  # grows as blocks are found
             for statement in block:
                 parents[statement] = parent
-                inner = blocks_of(statement)
-                blocks += [(statement, body) for body in inner]
+                blocks += [(statement, body) for body in blocks_of(statement)]
                 for var in targets_of(statement):
                     setters.setdefault(var, []).append(statement)
-                fails = (
-                    any(map(can_fail, expressions_of(statement)))
-                    if inner
-                    else self._fails(statement)
-                )
-                if fails or isinstance(statement, Stop):
+                if effects_of(statement) not in ((), ("draws",)) or may_fail(statement):
                     pending.append(statement)
         kept: set[Statement] = set()
         needed: set[Var] = set()
@@ -79,12 +63,12 @@ class Pruner:
                     if (var := wanted.pop()) not in needed:
                         needed.add(var)
                         pending += setters.get(var, ())
-                        calls.update(dict.fromkeys(filter(_is_call, setters.get(var, ()))))
+                        calls |= {s: None for s in setters.get(var, ()) if isinstance(s, Call)}
                 elif (statement := pending.pop()) not in kept:
                     kept.add(statement)
                     if parent := parents[statement]:
                         pending.append(parent)
-                    if _is_call(statement):
+                    if isinstance(statement, Call):
                         calls[statement] = None
                         wanted += reads(*filter(can_fail, statement.args))
                     else:
@@ -104,14 +88,7 @@ class Pruner:
     def _kept(self, body: Sequence[Statement], kept: set[Statement], needed: set[Var]) -> Body:
         out: list[Statement] = []
         for statement in (statement for statement in body if statement in kept):
-            if isinstance(statement, Branch):
-                then, otherwise = (
-                    self._kept(block, kept, needed) for block in blocks_of(statement)
-                )
-                out.append(Branch(statement.condition, then, otherwise))
-            elif isinstance(statement, Loop):
-                out.append(evolve(statement, body=self._kept(statement.body, kept, needed)))
-            elif _is_call(statement):
+            if isinstance(statement, Call):
                 callee = self._callee(statement, needed)
                 passed = dict(zip(statement.routine.parameters, statement.args, strict=True))
                 args = tuple(passed.pop(var) for var in callee.parameters)
@@ -119,5 +96,5 @@ class Pruner:
                 targets = tuple(var for var in statement.targets if var in needed)
                 out.append(Call(targets, args, statement.span, callee))
             else:
-                out.append(statement)
+                out.append(map_blocks(statement, lambda block: self._kept(block, kept, needed)))
         return tuple(out)

@@ -2,8 +2,8 @@
 
 from attrs import evolve
 
-from rulelang.engine.ir.analysis import with_replacements
 from rulelang.engine.ir.nodes import Body, Routine, Statement
+from rulelang.engine.ir.traversal import with_replacements
 from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.opcodes import OPCODES
@@ -15,7 +15,7 @@ _ONE = Const(WHOLE, 1)
 def keep_only_ends(routine: Routine, uses: Uses) -> Routine:
     exprs: dict[Expr, Expr] = {}
     draws: dict[Statement, Body] = {}
-    for draw in uses.draws("rolls"):
+    for draw in uses.samples("rolls"):
         (pool,), users = draw.targets, uses.users.get(draw.targets[0], [])
         ends = [_end_read(user, pool) for user in users]
         sides = {end[0] for end in ends if end}

@@ -9,16 +9,17 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from rulelang.engine.ir.analysis import (
+from rulelang.engine.ir.effects import has_effect
+from rulelang.engine.ir.liveness import live_before
+from rulelang.engine.ir.nodes import Body, Branch, Call, Draw, Loop, Routine, Set, Statement
+from rulelang.engine.ir.traversal import (
     all_reads,
     all_targets,
-    contains,
     expressions_of,
-    live_before,
+    map_blocks,
     statements_in,
     targets_of,
 )
-from rulelang.engine.ir.nodes import Body, Branch, Call, Draw, Loop, Routine, Set, Statement, Stop
 from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Expr, Op, Var
 from rulelang.program.opcodes import COMPARISONS
@@ -30,9 +31,7 @@ _LAZY = frozenset({"if", "and", "or", "build"})
 
 
 def separate_rolls(routine: Routine, uses: Uses) -> Routine:
-    if sum(isinstance(statement, Draw) for statement in uses.positions) < 2 and not contains(
-        routine.body, Loop
-    ):
+    if sum(isinstance(statement, Draw | Loop) for statement in uses.positions) < 2:
         return routine
     return evolve(routine, body=_Separator(uses).block(routine.body))
 
@@ -46,16 +45,12 @@ class _Separator:
     def block(self, body: Sequence[Statement]) -> Body:
         out: list[Statement] = []
         for statement in body:
-            match statement:
-                case Set(var, value) if var in self.rolled:
-                    statement = Set(var, self._separated(value, out, is_whole_value=True))
-                case Branch(condition, then, otherwise):
-                    statement = Branch(
-                        self._separated(condition, out), self.block(then), self.block(otherwise)
-                    )
-                case Loop():
-                    statement = evolve(statement, body=self.block(statement.body))
-            out.append(statement)
+            if isinstance(statement, Set) and statement.var in self.rolled:
+                value = self._separated(statement.value, out, is_whole_value=True)
+                statement = Set(statement.var, value)
+            elif isinstance(statement, Branch):
+                statement = evolve(statement, condition=self._separated(statement.condition, out))
+            out.append(map_blocks(statement, self.block))
         return tuple(out)
 
     def _separated(self, expr: Expr, out: list[Statement], is_whole_value: bool = False) -> Expr:
@@ -85,7 +80,7 @@ class _Separator:
         return isinstance(expr, Var)
 
     def _straight_after_its_draw(self, op: Op, out: list[Statement], is_whole_value: bool) -> Expr:
-        """A sum of a value and the draw just before it is one that `counting` can convolve."""
+        """A sum of a value and the draw just before it is one that the odds can convolve."""
         draw = out[-1] if out else None
         if not isinstance(draw, Draw) or len(draw.targets) != 1 or draw.targets[0] not in op.args:
             return op
@@ -109,7 +104,7 @@ class _Separator:
         taken: list[int] = []
         for position in reversed(range(max(0, len(out) - _MOST_LOOKED_BACK), len(out))):
             inner = list(statements_in([out[position]]))
-            if any(isinstance(statement, Stop) for statement in inner):
+            if has_effect(inner[:1], "stops", "barrier"):
                 break
             targets = all_targets(inner[:1])
             if any(used[var] for var in targets):
@@ -118,7 +113,7 @@ class _Separator:
                     used = with_it
                     taken.insert(0, position)
         body = tuple(out[position] for position in taken)
-        if not contains(body, Draw):
+        if not has_effect(body, "draws"):
             return None
         own = Counter(var for statement in statements_in(body) for var in targets_of(statement))
         needed = live_before(body, reads(term), set())

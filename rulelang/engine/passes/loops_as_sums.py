@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from rulelang.engine.ir.analysis import all_targets, live_before, statements_in, with_replacements
+from rulelang.engine.ir.liveness import live_before
 from rulelang.engine.ir.nodes import Body, Branch, Loop, Routine, Set, Statement
 from rulelang.engine.ir.operations import can_fail
+from rulelang.engine.ir.traversal import all_targets, statements_in, with_replacements
 from rulelang.engine.ir.uses import Uses
-from rulelang.engine.passes.repetition import totals_of
+from rulelang.engine.passes.loops import totals_of
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
 from rulelang.program.traversal import substituted, walk
 from rulelang.program.types import WHOLE, list_of
@@ -22,7 +23,7 @@ class _NoFormula(Exception):
 
 def sum_loops_over_pools(routine: Routine, uses: Uses) -> Routine:
     loops: dict[Statement, Body] = {}
-    for draw in uses.draws("rolls"):
+    for draw in uses.samples("rolls"):
         for loop in uses.users.get(draw.targets[0], ()):
             if isinstance(loop, Loop) and loop.item:
                 try:

@@ -1,56 +1,27 @@
 """Finds members that a fight treats alike, such as two arms, so that mirrored situations merge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve
 
 from rulelang.dice.sums import Weights
-from rulelang.engine.ir.nodes import Call, Check, Routine, Set
+from rulelang.engine.ir.nodes import Call, Check, Routine, Set, Symmetry
 from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Const, Op, Var
+from rulelang.program.traversal import reads
 
 _WHATEVER_THE_ORDER = frozenset({"min_item", "max_item", "sum", "any", "all", "length"})
 
 
-@frozen
-class Symmetry:
-    """A round that first draws a member, and uses it only to pick its value of a track."""
-
-    head: Call
-    #: Which of the head's results the member is.
-    column: int
-    #: Which part of the situation the track is, or None if it is all of it.
-    track: int | None
-    members: int
-    #: The members that the rules single out by name.
-    named: frozenset[int]
-
-    def merger(self, drawn: Weights) -> Callable[[Any], Any] | None:
-        """Gives one situation for all those that differ only by swapping alike members."""
-        blows: dict[int, set[Any]] = {n: set() for n in range(self.members) if n not in self.named}
-        for result, weight in drawn.outcomes:
-            row = list(result) if len(self.head.targets) > 1 else [result]
-            if (member := row.pop(self.column)) in blows:
-                blows[member].add((*row, weight))
-        alike: dict[frozenset[Any], list[int]] = {}
-        for member, seen in blows.items():
-            alike.setdefault(frozenset(seen), []).append(member)
-        groups = [group for group in alike.values() if len(group) > 1]
-        if not groups:
-            return None
-        ordered, track = _sorter(groups, self.members), self.track
-        if track is None:
-            return ordered
-        return lambda state: (*state[:track], ordered(state[track]), *state[track + 1 :])
-
-
-def find_symmetry(one_round: Routine, until: Routine, state: Sequence[Var]) -> Symmetry | None:
+def find_symmetry(one_round: Routine, uses: Uses) -> Routine:
+    assert one_round.until
+    state = list(reads(*one_round.results))
     head = one_round.body[0] if one_round.body else None
     if not isinstance(head, Call) or any(arg in state or isinstance(arg, Op) for arg in head.args):
-        return None
-    uses, ending = Uses(one_round), Uses(until)
+        return one_round
+    ending = Uses(one_round.until)
     for track in state:
         keys = track.type.keys
         if (
@@ -65,8 +36,9 @@ def find_symmetry(one_round: Routine, until: Routine, state: Sequence[Var]) -> S
             named = _named_members(track, member, uses, ending)
             if named is not None:
                 position = state.index(track) if len(state) > 1 else None
-                return Symmetry(head, column, position, len(keys.members), named)
-    return None
+                found = Symmetry(head, column, position, len(keys.members), named)
+                return evolve(one_round, symmetry=found)
+    return one_round
 
 
 def _named_members(track: Var, member: Var, uses: Uses, ending: Uses) -> frozenset[int] | None:
@@ -97,6 +69,27 @@ def _named_members(track: Var, member: Var, uses: Uses, ending: Uses) -> frozens
         picks == len(uses.users.get(member, ())) and changes == len(uses.setters[track]) - 1
     )
     return frozenset(named) if is_only_use else None
+
+
+def merger(symmetry: Symmetry, drawn: Weights) -> Callable[[Any], Any] | None:
+    """Gives one situation for all those that differ only by swapping alike members."""
+    blows: dict[int, set[Any]] = {
+        n: set() for n in range(symmetry.members) if n not in symmetry.named
+    }
+    for result, weight in drawn.outcomes:
+        row = list(result) if len(symmetry.head.targets) > 1 else [result]
+        if (member := row.pop(symmetry.column)) in blows:
+            blows[member].add((*row, weight))
+    alike: dict[frozenset[Any], list[int]] = {}
+    for member, seen in blows.items():
+        alike.setdefault(frozenset(seen), []).append(member)
+    groups = [group for group in alike.values() if len(group) > 1]
+    if not groups:
+        return None
+    ordered, track = _sorter(groups, symmetry.members), symmetry.track
+    if track is None:
+        return ordered
+    return lambda state: (*state[:track], ordered(state[track]), *state[track + 1 :])
 
 
 def _sorter(groups: list[list[int]], members: int) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:

@@ -1,8 +1,8 @@
 """Finds pools that are only counted, as for their sixes, so that their rolls needn't be listed."""
 
 from rulelang.engine.ir import operations
-from rulelang.engine.ir.analysis import with_replacements
 from rulelang.engine.ir.nodes import Body, Function, Routine, Statement, Tally
+from rulelang.engine.ir.traversal import with_replacements
 from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
 from rulelang.program.opcodes import Opcode
@@ -17,7 +17,7 @@ def tally_pools(routine: Routine, uses: Uses) -> Routine:
     """Such a pool becomes a draw of just its totals, each the sum of a score for every die."""
     totals: dict[Expr, Expr] = {}
     draws: dict[Statement, Body] = {}
-    for draw in uses.draws("rolls"):
+    for draw in uses.samples("rolls"):
         (pool,), face = draw.targets, Var(draw.targets[0].type.inner)
         scores = [_score(user, pool, face, uses) for user in uses.users.get(pool, ())]
         found = dict(filter(None, scores))

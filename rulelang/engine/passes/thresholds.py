@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rulelang.engine.ir.nodes import AnyDraw, Sample, Set
+from rulelang.engine.ir.nodes import Body, Routine, Sample, Set, Split, Statement
+from rulelang.engine.ir.traversal import with_replacements
 from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.opcodes import COMPARISONS, Opcode
 from rulelang.program.types import NUMBER, WHOLE
 
-#: The lines that a result may be below, and those that it may be above.
-Lines = tuple[tuple[Expr, ...], tuple[Expr, ...]]
 #: A line, and whether the result equal to it falls with those above it.
 _Line = tuple[Expr, bool]
 #: Going through this many results is quicker than splitting them.
@@ -22,9 +21,9 @@ class _NotOnlyCompared(Exception):
     pass
 
 
-def find_thresholds(uses: Uses) -> dict[AnyDraw, Lines]:
-    found: dict[AnyDraw, Lines] = {}
-    for draw in uses.draws("roll"):
+def split_at_thresholds(routine: Routine, uses: Uses) -> Routine:
+    found: dict[Statement, Body] = {}
+    for draw in uses.samples("roll"):
         dice, (result,) = draw.args[0], draw.targets
         if result.type.is_numeric and not (
             isinstance(dice, Const) and 0 < dice.value.sides <= _FEW_SIDES
@@ -34,8 +33,8 @@ def find_thresholds(uses: Uses) -> dict[AnyDraw, Lines]:
                 below, above = (
                     tuple(at for at, side in lines if side is is_low) for is_low in (True, False)
                 )
-                found[draw] = below, above
-    return found
+                found[draw] = (Split((result,), (dice, *below, *above), draw.span, len(below)),)
+    return with_replacements(routine, {}, found)
 
 
 class _Finder:

@@ -10,7 +10,8 @@ from rulelang.engine.codegen.module import Module
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.ir.operations import ticks, units
-from rulelang.engine.resolve.run import SLACK, RollingWriter, Run, cost_of
+from rulelang.engine.resolve.run import Run
+from rulelang.engine.resolve.writer import SLACK, RollingWriter, cost_of
 from rulelang.engine.values import Record, exporter
 from rulelang.names import listing
 from rulelang.program.nodes import Const, Procedure, Slot
@@ -35,18 +36,22 @@ def compile_binder(instance: Instance, procedure: Procedure) -> Callable[..., tu
     return binder
 
 
-def compile_resolve(instance: Instance, procedure: Procedure, routine: Routine, pins: int) -> Any:
+def compile_resolve(
+    instance: Instance, procedure: Procedure, routine: Routine, fixed_rolls: int
+) -> Any:
     """`Pipeline.resolve` as one function, since a further call would cost as much as the rules.
 
-    With pins, it takes them in place of `rolled`.
+    With fixed rolls, it takes them in place of `rolled`.
     """
     module = Module(instance.limits, procedure.name.span)
     module.slack = SLACK
     module.namespace |= {"Fault": Fault, "Record": Record, "Run": Run, "limits": instance.limits}
     writer = RollingWriter(module)
     with module.block("def resolve(self, inputs=None, rolled=None, rng=None)"):
-        if pins:
-            names = "".join(f"{module.expression(pin)}, " for pin in routine.parameters[-pins:])
+        if fixed_rolls:
+            names = "".join(
+                f"{module.expression(roll)}, " for roll in routine.parameters[-fixed_rolls:]
+            )
             module.line(f"{names} = rolled")
         else:
             module.line("if rolled: return self._resolve_fixed(inputs, rolled, rng)")
@@ -60,8 +65,8 @@ def compile_resolve(instance: Instance, procedure: Procedure, routine: Routine, 
         # Rules that never loop, roll or build a list are bounded by their size, and need no meter.
         metered = module.uses_meter or cost > instance.limits.run_work
         with module.block("except Fault as fault"):
-            pinned, drawn = "rolled" if pins else "()", "m.drawn" if metered else "()"
-            module.line(f"raise self._failed(fault, inputs, {pinned}, {drawn}) from None")
+            given, drawn = "rolled" if fixed_rolls else "()", "m.drawn" if metered else "()"
+            module.line(f"raise self._failed(fault, inputs, {given}, {drawn}) from None")
         if metered:
             paying = f"m.spend({cost})" if cost > instance.limits.run_work else f"m.left -= {cost}"
             module.lines.insert(spend_line, f"  {paying}")

@@ -1,22 +1,14 @@
-"""One run: its dice, and the code that rolls each draw."""
+"""What compiled code calls in one run: its meter, and its dice."""
 
 import os
 import random
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.dice.values import Dice, Shown
-from rulelang.engine.codegen.module import Module
-from rulelang.engine.codegen.statements import StatementWriter
-from rulelang.engine.ir.analysis import contains, fixed_ticks, statements_in
-from rulelang.engine.ir.nodes import Call, Draw, Loop, Routine, Sample, Statement, Stop
-from rulelang.engine.ir.operations import units
 from rulelang.limits import Limits, Meter
 
-#: Bits that a run's own straight-line arithmetic may add to a whole without a check.
-SLACK = 256
 _FLOAT_STEPS = 1 << 53
 _own_generator = random.Random()
 if hasattr(os, "register_at_fork"):
@@ -69,77 +61,3 @@ class Run(Meter):
         top, bottom = chance.as_integer_ratio()
         self.drawn.append(int(self.random() * _FLOAT_STEPS) * bottom < top * _FLOAT_STEPS)
         return self.drawn[-1]
-
-
-class RollingWriter(StatementWriter):
-    def __init__(self, module: Module) -> None:
-        super().__init__(module)
-        self._callees: list[Routine] = []
-        self._in_loop = False
-
-    def write_body(self, routine: Routine) -> None:
-        """Leaves the results in their values. `stop` breaks out of a loop that runs once."""
-        module = self.module
-        if contains(routine.body, Stop):
-            if any(
-                isinstance(s, Loop) and contains(s.body, Stop) for s in statements_in(routine.body)
-            ):
-                module.line("stopped = False")
-            with module.block("while True"):
-                self.write(routine.body)
-                module.line("break")
-        else:
-            self.write(routine.body)
-        self.write(routine.finish)
-
-    def function(self, routine: Routine) -> str:
-        """The name of a function of `m` and the parameters. `write_functions` writes it."""
-        if routine not in self._callees:
-            self._callees.append(routine)
-        return self.module.fresh("r", routine)
-
-    def write_functions(self) -> None:
-        module = self.module
-        module.slack = 0
-        for routine in self._callees:  # grows as they call others
-            parameters = ", ".join(["m", *map(module.expression, routine.parameters)])
-            with module.block(f"def {self.function(routine)}({parameters})"):
-                module.line(f"m.spend({module.mark(routine.span)}{cost_of(routine)})")
-                self.write_body(routine)
-                module.line(f"return {module.row(routine.results)}")
-
-    def loop(self, loop: Loop) -> None:
-        outer, self._in_loop = self._in_loop, True
-        super().loop(loop)
-        self._in_loop = outer
-        if contains(loop.body, Stop):
-            self.module.line("if stopped: break")
-
-    def driver_statement(self, statement: Statement) -> None:
-        module = self.module
-        if not isinstance(statement, Draw):
-            module.line("stopped = True; break" if self._in_loop else "break")
-            return
-        module.uses_meter = True
-        args = ", ".join(map(module.expression, statement.args))
-        mark = module.mark(statement.span)
-        if isinstance(statement, Call):
-            value = f"{self.function(statement.routine)}({mark}m, {args})"
-        else:
-            assert isinstance(statement, Sample)
-            value = f"m.{statement.kind}({mark}{args})"
-        module.line(f"{module.row(statement.targets)} = {value}")
-
-
-def cost_of(routine: Routine) -> int:
-    return units(fixed_ticks(routine.body + routine.finish) + len(routine.results))
-
-
-def compile_rolling(routine: Routine, limits: Limits) -> Callable[..., Any]:
-    """A function of a `Run` and the parameters, which gives the results as a `Module.row`."""
-    module = Module(limits, routine.span)
-    writer = RollingWriter(module)
-    name = writer.function(routine)
-    writer.write_functions()
-    function: Callable[..., Any] = module.compile()[name]
-    return function

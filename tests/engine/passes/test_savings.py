@@ -1,4 +1,4 @@
-"""Each question here is far past this `work` limit unless its shortcut applies."""
+"""Each question here is far past this `work` limit unless its pass applies."""
 
 from fractions import Fraction
 from functools import cache

@@ -6,21 +6,13 @@ becomes a call, and a total that is only added to gets what the call says was ga
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 from attrs import evolve
 
 from rulelang.diagnostics import Span
-from rulelang.engine.ir.analysis import (
-    all_reads,
-    all_targets,
-    blocks_of,
-    contains,
-    expressions_of,
-    live_at_stop,
-    live_before,
-    statements_in,
-    targets_of,
-)
+from rulelang.engine.ir.effects import has_effect
+from rulelang.engine.ir.liveness import live_at_stop, live_before
 from rulelang.engine.ir.nodes import (
     Body,
     Branch,
@@ -36,6 +28,15 @@ from rulelang.engine.ir.nodes import (
     UncheckedAdd,
 )
 from rulelang.engine.ir.operations import can_fail
+from rulelang.engine.ir.traversal import (
+    all_reads,
+    all_targets,
+    expressions_of,
+    map_blocks,
+    statements_in,
+    targets_of,
+)
+from rulelang.engine.ir.uses import Uses
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
 from rulelang.program.traversal import reads, substituted, walk
 from rulelang.program.types import FLAG, WHOLE
@@ -44,13 +45,16 @@ from rulelang.program.types import FLAG, WHOLE
 _MOST_SPLITS = 4
 
 
-def speed_up_loops(routine: Routine) -> Routine:
+def outline_loops(routine: Routine, uses: Uses) -> Routine:
+    if not any(isinstance(statement, Loop) for statement in uses.positions):
+        return routine
     at_stop = live_at_stop(routine)
     return evolve(routine, body=_loops(routine.body, at_stop, at_stop))
 
 
-def split_round(routine: Routine, tracks: Iterable[Var]) -> Routine:
-    splitter = _Splitter(routine.finish, set(reads(*routine.results)), routine.span)
+def outline_round(routine: Routine, uses: Uses) -> Routine:
+    tracks = set(reads(*routine.results))
+    splitter = _Splitter(routine.finish, tracks, routine.span)
     body = splitter.split(routine.body, tracks, None)
     return evolve(routine, body=body, finish=splitter.finish)
 
@@ -68,7 +72,9 @@ class _Splitter:
             newly_read = unread.intersection(_touched(rest[-1:])).difference(
                 totals_of(rest[-1:], unread)
             )
-            if newly_read and splits < _MOST_SPLITS and contains(head, Draw):
+            if has_effect(rest[-1:], "barrier"):  # every changing value can be seen from it
+                newly_read = set(unread)
+            if newly_read and splits < _MOST_SPLITS and has_effect(head, "draws"):
                 rest[-1] = _with_parts_moved_up(rest[-1], unread, head)
                 # `symmetry` looks for a member that comes from a call.
                 if _is_worth_a_call(head) or any(var.type.keys for var in newly_read):
@@ -91,7 +97,7 @@ class _Splitter:
         self.finish = tuple(check for check in self.finish if check not in finish)
         at_stop = live_before(self.finish, self.at_end, set())
         live = live_before(later, at_stop if after is None else after, at_stop)
-        stops = contains(head, Stop)
+        stops = has_effect(head, "stops")
         results = [var for var in all_targets(head) if var in live or (stops and var in at_stop)]
         totals = [var for var in all_targets(head) if var in unread]
         body = [*(Set(var, Const(WHOLE, 0)) for var in totals), *head]
@@ -119,7 +125,7 @@ def _touched(body: Sequence[Statement]) -> dict[Var, None]:
 
 def _is_worth_a_call(head: Sequence[Statement]) -> bool:
     """A lone draw at the end would only be handed back as it is."""
-    return contains(head[:-1] if head and isinstance(head[-1], Draw) else head, Draw)
+    return has_effect(head[:-1] if head and isinstance(head[-1], Draw) else head, "draws")
 
 
 def _with_parts_moved_up(
@@ -143,16 +149,15 @@ def _with_parts_moved_up(
 
 
 def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Body:
-    if not contains(body, Loop):
+    if not any(isinstance(statement, Loop) for statement in statements_in(body)):
         return tuple(body)
     out: list[Statement] = []
     live = after
     for statement in reversed(body):
         before = live_before([statement], live, at_stop)
-        if isinstance(statement, Branch):
-            then, otherwise = (_loops(block, live, at_stop) for block in blocks_of(statement))
-            out.append(Branch(statement.condition, then, otherwise))
-        elif isinstance(statement, Loop) and contains(statement.body, Draw):
+        if not isinstance(statement, Loop):
+            out.append(map_blocks(statement, partial(_loops, after=live, at_stop=at_stop)))
+        elif has_effect(statement.body, "draws"):
             out += reversed(_loop(statement, before | live, at_stop))
         else:
             out.append(statement)
@@ -163,7 +168,9 @@ def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Bod
 def _loop(loop: Loop, live: set[Var], at_stop: set[Var]) -> Body:
     """`live` is what may be read after any one pass."""
     carried = [var for var in all_targets(loop.body) if var in live]
-    is_alike = not contains(loop.body, Stop) and loop.item not in all_reads(loop.body)
+    is_alike = not has_effect(loop.body, "stops", "barrier") and loop.item not in all_reads(
+        loop.body
+    )
     if not (carried and is_alike and len(totals_of(loop.body, carried)) == len(carried)):
         body = _Splitter((), at_stop, loop.span).split(loop.body, carried, live)
         return (evolve(loop, body=_loops(body, live, at_stop)),)

@@ -1,0 +1,53 @@
+"""Which values may still be read at each point."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import assert_never
+
+from rulelang.engine.ir.nodes import (
+    Barrier,
+    Branch,
+    Check,
+    Draw,
+    Loop,
+    Routine,
+    Set,
+    Statement,
+    Stop,
+    Tell,
+)
+from rulelang.engine.ir.traversal import expressions_of, targets_of
+from rulelang.program.nodes import Var
+from rulelang.program.traversal import reads
+
+#: Is shown a statement, and what may be read after it. That set goes on changing.
+Visitor = Callable[[Statement, set[Var]], None]
+
+
+def live_before(
+    body: Sequence[Statement], after: Iterable[Var], at_stop: set[Var], visit: Visitor | None = None
+) -> set[Var]:
+    """The values that may be read, from the start of `body`, before they are set again."""
+    live = set(after)
+    for statement in reversed(body):
+        if visit:
+            visit(statement, live)
+        match statement:
+            case Set() | Draw() | Check() | Tell() | Barrier():
+                live.difference_update(targets_of(statement))
+            case Branch():
+                otherwise = live_before(statement.otherwise, live, at_stop, visit)
+                live = live_before(statement.then, live, at_stop, visit) | otherwise
+            case Loop():
+                live |= live_before(statement.body, (), at_stop) - {statement.item}
+                if visit:
+                    live_before(statement.body, live, at_stop, visit)
+            case Stop():
+                live = set(at_stop)
+            case _:
+                assert_never(statement)
+        live.update(reads(*expressions_of(statement)))
+    return live
+
+
+def live_at_stop(routine: Routine) -> set[Var]:
+    return live_before(routine.finish, reads(*routine.results), set())

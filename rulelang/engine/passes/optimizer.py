@@ -1,0 +1,64 @@
+"""Every pass, in the order that they run."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from rulelang.engine.ir.nodes import Routine
+from rulelang.engine.ir.uses import Uses
+from rulelang.engine.passes.convolution import mark_convolutions
+from rulelang.engine.passes.dead_code import eliminate_dead_code
+from rulelang.engine.passes.ends import keep_only_ends
+from rulelang.engine.passes.independence import separate_rolls
+from rulelang.engine.passes.loops import outline_loops, outline_round
+from rulelang.engine.passes.loops_as_sums import sum_loops_over_pools
+from rulelang.engine.passes.symmetry import find_symmetry
+from rulelang.engine.passes.tallies import tally_pools
+from rulelang.engine.passes.thresholds import split_at_thresholds
+
+#: "program" is once for a whole question, whether it is rolled or solved. "round" is once for a
+#: round of a fight that is solved. "routine" is for each routine that the odds reach.
+Phase = Literal["program", "round", "routine"]
+
+
+class Pass(NamedTuple):
+    name: str
+    phase: Phase
+    run: Callable[[Routine, Uses], Routine]
+
+
+PASSES = (
+    Pass("dead code", "program", eliminate_dead_code),
+    Pass("round outlining", "round", outline_round),
+    Pass("symmetry", "round", find_symmetry),
+    Pass("loops as sums", "routine", sum_loops_over_pools),
+    Pass("pool ends", "routine", keep_only_ends),
+    Pass("tallies", "routine", tally_pools),
+    Pass("loop outlining", "routine", outline_loops),
+    Pass("independence", "routine", separate_rolls),
+    Pass("thresholds", "routine", split_at_thresholds),
+    Pass("convolution", "routine", mark_convolutions),
+)
+
+
+@frozen
+class Optimizer:
+    #: The names of the passes that are switched off.
+    off: frozenset[str] = frozenset()
+    #: Is shown each pass's name, with the routine before and after it.
+    watch: Callable[[str, Routine, Routine], None] | None = None
+
+    def run(self, phase: Phase, routine: Routine) -> Routine:
+        uses = Uses(routine)
+        for each in PASSES:
+            if each.phase == phase and each.name not in self.off:
+                made = each.run(routine, uses)
+                if self.watch:
+                    self.watch(each.name, routine, made)
+                if made is not routine:
+                    routine, uses = made, Uses(made)
+        return routine
+
+
+NO_PASSES = Optimizer(frozenset(each.name for each in PASSES))

@@ -1,0 +1,124 @@
+"""No pass or solver changes an answer, and the generated programs exercise every one."""
+
+import random
+from collections import Counter
+from functools import cache
+
+import pytest
+from attrs import evolve, frozen
+from generated.compare import make_any
+from generated.trees import file_of
+
+import rulelang
+from rulelang.engine.api.compiled import CompiledProcedure
+from rulelang.engine.fight import exact
+from rulelang.engine.ir.nodes import Barrier
+from rulelang.engine.ir.printer import listing
+from rulelang.engine.ir.traversal import map_blocks
+from rulelang.engine.ir.verifier import verify
+from rulelang.engine.passes.optimizer import NO_PASSES, PASSES, Optimizer
+
+#: The second range is all small fights, since few others have a symmetry.
+SEEDS = (*range(1000, 1300), *range(1305, 2100, 15))
+#: With a pass off, a few programs are too large, and this tells quickly.
+LIMITS = rulelang.Limits(work=400_000)
+OFTEN = 10
+
+
+def solve(seed, optimizer):
+    """The answer and the solver that gave it, or None if it is too large."""
+    pipeline = rules_of(seed)["main"]
+    # A new one, since the code that it keeps was made with other passes.
+    pipeline.compiled = CompiledProcedure(pipeline.compiled.instance, pipeline.procedure)
+    pipeline.compiled.optimizer = optimizer
+    try:
+        if not pipeline.procedure.endings:
+            return dict(pipeline.odds(of=list(pipeline.outputs)[: 1 + seed % 2]).joint), ""
+        fight = pipeline.fight(rounds=4)
+        return (
+            fight.mean,
+            dict(fight.endings),
+            [dict(fight.endings_on(label)) for label in fight.endings],
+        ), fight.method
+    except rulelang.LimitError:
+        return None
+    except rulelang.RuleError:
+        return "fails", ""
+
+
+@cache
+def rules_of(seed):
+    return rulelang.loads(file_of(make_any(seed)), limits=LIMITS)
+
+
+@cache
+def with_every_pass(seed):
+    """The answer, and the passes that changed something. The verifier runs after each."""
+    fired = set()
+
+    def watch(name, before, after):
+        if name == PASSES[0].name:
+            verify(before)
+        if after is not before:
+            verify(after, before)
+            if listing(after) != listing(before):
+                fired.add(name)
+
+    return solve(seed, Optimizer(watch=watch)), fired
+
+
+def agreements(seeds, optimizer):
+    """Gives the solver of each seed that was small enough to compare."""
+    for seed in seeds:
+        expected, found = with_every_pass(seed)[0], solve(seed, optimizer)
+        if expected and found:
+            assert found[0] == expected[0], f"Seed {seed}:\n{file_of(make_any(seed))}"
+            yield found[1]
+
+
+@pytest.mark.parametrize("name", [each.name for each in PASSES])
+def test_a_pass_fires_often_and_changes_no_answer(name):
+    fired = [seed for seed in SEEDS if name in with_every_pass(seed)[1]]
+    ran = set()
+    without = Optimizer(frozenset({name}), lambda name, *_: ran.add(name))
+    assert len(list(agreements(fired[: 3 * OFTEN], without))) >= OFTEN
+    assert ran and name not in ran
+
+
+def test_the_answers_are_the_same_with_no_passes():
+    assert len(list(agreements(SEEDS, NO_PASSES))) >= 0.9 * len(SEEDS)
+
+
+def test_each_solver_is_used_often_and_they_agree(monkeypatch):
+    fights = [seed for seed in SEEDS if rules_of(seed)["main"].procedure.endings]
+    usual = Counter(found[1] for seed in fights if (found := with_every_pass(seed)[0]))
+    monkeypatch.setattr(exact, "LARGE_COMPONENT", 2)
+    forced = Counter(agreements(fights, Optimizer()))
+    assert usual["elimination"] >= OFTEN and forced["lifting"] >= OFTEN, (usual, forced)
+
+
+@frozen
+class WithBarriers(Optimizer):
+    """Scatters barriers through a routine before its first pass."""
+
+    seed: int = 0
+
+    def run(self, phase, routine):
+        rng = random.Random(self.seed)
+
+        def scattered(body):
+            blocks = ([Barrier()] * (rng.random() < 0.2) + [map_blocks(s, scattered)] for s in body)
+            return tuple(statement for block in blocks for statement in block)
+
+        if phase == "program":
+            routine = evolve(routine, body=scattered(routine.body))
+        return super().run(phase, routine)
+
+
+def test_no_pass_moves_a_draw_across_a_barrier():
+    def watch(name, before, after):
+        if after is not before:
+            verify(after, before)
+
+    compared = [list(agreements([seed], WithBarriers(watch=watch, seed=seed))) for seed in SEEDS]
+    assert sum(map(len, compared)) >= 0.9 * len(SEEDS)
