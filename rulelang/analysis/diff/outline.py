@@ -215,7 +215,7 @@ class Outline:
     def _modifiers(self, key: str, procedure: merged.Procedure) -> None:
         placement = self.program.info[key].placement
         labels: dict[Place, str] = {
-            id(statement): f"after step {step.name.key} sets {target}"
+            statement.span: f"after step {step.name.key} sets {target}"
             for target, setters in placement.setters.items()
             for step, statement in setters
         }
