@@ -78,6 +78,8 @@ class Cost:
     #: Compiling a procedure for a new sort of question, and what each of its parts adds.
     COMPILE_PROCEDURE: Final = 20_000
     COMPILE_PART: Final = 200
+    #: Switching to options that the rules don't load with, since that work goes uncounted.
+    FAILED_SWITCH: Final = 500_000
     #: Setting up one question among many, beyond what the engine counts.
     QUESTION: Final = 2_000
     #: Choosing the inputs for one trial of a search.

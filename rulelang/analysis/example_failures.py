@@ -14,7 +14,7 @@ from rulelang.names import shorten
 from rulelang.program.declarations import Expectation
 from rulelang.program.nodes import Const, Constant, Expr, Op, Var
 from rulelang.program.opcodes import COMPARISONS
-from rulelang.program.traversal import reads, walk
+from rulelang.program.traversal import reads, unwrapped, walk
 from rulelang.program.types import Type
 
 #: A part of an expectation, with what to call it.
@@ -27,7 +27,7 @@ def worth_showing(condition: Expr) -> list[Shown]:
     if isinstance(condition, Op) and condition.name in COMPARISONS:
         return [
             (side.span.brief if isinstance(side, Op) else getattr(side, "name", ""), side)
-            for side in map(_plain, condition.args)
+            for side in (unwrapped(arg, "known") for arg in condition.args)
             if not _is_written_out(side)
         ]
     return [(var.name, var) for var in list(reads(condition))[:6] if var.name]
@@ -53,13 +53,13 @@ def unmet(
         )
         lines[_MOST_TRACE_LINES:] = ["  ..."] * (len(lines) > _MOST_TRACE_LINES)
         notes += ["How it went:", *lines]
-    hint = expected.description or _likely_slip(
+    hint = expected.description or _likely_cause(
         expected, [value for _, value in found], holds_sometimes
     )
     return Diagnostic("expectation-failed", message, expected.span, hint, tuple(notes))
 
 
-def _likely_slip(expected: Expectation, values: list[Any], holds_sometimes: bool) -> str:
+def _likely_cause(expected: Expectation, values: list[Any], holds_sometimes: bool) -> str:
     condition = expected.condition
     if not isinstance(condition, Op) or condition.name != "==":
         return ""
@@ -68,7 +68,8 @@ def _likely_slip(expected: Expectation, values: list[Any], holds_sometimes: bool
             "An `expect` must hold however the dice fall. Fix the rolls with `rolled`, or ask for "
             "`mean(...)` or `odds(...)`."
         )
-    written = [side.value for side in map(_plain, condition.args) if isinstance(side, Const)]
+    sides = (unwrapped(arg, "known") for arg in condition.args)
+    written = [side.value for side in sides if isinstance(side, Const)]
     is_pair = len(written) == len(values) == 1 and isinstance(values[0], Fraction)
     if expected.probes and is_pair and abs(written[0] - values[0]) * 100 < 1:
         return "Means and chances are exact. Write the fraction, or compare with `<` and `>`."
@@ -82,10 +83,6 @@ def _is_written_out(expr: Expr) -> bool:
         or getattr(part, "name", "") in ("apply", "lookup", "average")
         for part in walk(expr)
     )
-
-
-def _plain(expr: Expr) -> Expr:
-    return expr.args[0] if isinstance(expr, Op) and expr.name in ("same", "known") else expr
 
 
 def _readable(value: Any, found: Type) -> str:

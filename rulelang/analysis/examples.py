@@ -119,14 +119,14 @@ class _Runner:
                 Cost.COMPILE_PROCEDURE + Cost.COMPILE_PART * call.compiled.procedure.size
             )
 
-    def with_options(self, options: Mapping[str, Any]) -> Ruleset:
+    def with_options(self, name: str, options: Mapping[str, Any]) -> Ruleset:
         if not options:
             return self.ruleset
         if (key := repr(to_json(sorted(options.items())))) not in self._switched:
             if len(self._switched) >= 32:
                 self._switched.clear()
                 self._paid_for.clear()
-            self._switched[key] = self.ruleset.default.with_options(options, self.meter).ruleset
+            self._switched[key] = self.ruleset[name].with_options(options, self.meter).ruleset
         return self._switched[key]
 
     def value(self, rules: Ruleset, expr: Expr, span: Span, known: Mapping[Var, Any]) -> Any:
@@ -159,7 +159,7 @@ class _Trial:
         self.known = swept
         options = self.rules.program.options
         self.options = {key: v for key, v in self._given().items() if key in options}
-        self.rules = runner.with_options(self.options)
+        self.rules = runner.with_options(example.procedure.name.key, self.options)
         if self.options:  # its entries are other objects, with other fields
             read = self.rules.instance.reader.read_as
             self.known = {
@@ -184,16 +184,11 @@ class _Trial:
                 raise
             return []
         if self.example.refusal:
-            message = "Expected a `require` to refuse this, but none does."
-            failures.append(
-                Diagnostic(
-                    "not-refused",
-                    message,
-                    self.example.refusal,
-                    "",
-                    tuple(context(self.call)),
-                )
+            message, notes = (
+                "Expected a `require` to refuse this, but none does.",
+                context(self.call),
             )
+            failures += Fault("not-refused", message).at(self.example.refusal, notes).diagnostics
         return failures
 
     def _given(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ the engine's folding, which is tried on each value that the operands may have.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
+from typing import assert_never
 
 from attrs import evolve
 
@@ -24,6 +25,8 @@ from rulelang.program.nodes import (
     Set,
     Statement,
     Stop,
+    Tell,
+    Unpack,
     Var,
 )
 from rulelang.program.traversal import statements_in
@@ -69,8 +72,10 @@ class Reachability:
                         kept += self.pruned(then if holds else otherwise)
                 case Loop():
                     kept.append(evolve(statement, body=self.pruned(statement.body)))
-                case _:
+                case Set() | Tell() | Check() | Unpack() | Stop():
                     kept.append(statement)
+                case _:
+                    assert_never(statement)
             if _always_ends(kept):
                 break
         return tuple(kept)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Fault
 from rulelang.dice.sums import exact_mean
 from rulelang.engine.values import exporter
 from rulelang.limits import Limits, OverLimit
@@ -95,11 +95,9 @@ class Distribution(Mapping[Any, Fraction]):
 
     def _numbers(self) -> Any:
         if not self.is_numeric:
-            raise RuleError(
-                Diagnostic(
-                    "not-numeric", "These results aren't numbers, so they have only chances."
-                )
-            )
+            raise Fault(
+                "not-numeric", "These results aren't numbers, so they have only chances."
+            ).at(None)
         return self.weights
 
     def _mean_of(self, values: Collection[Any]) -> Fraction:
@@ -161,7 +159,7 @@ class Odds(Mapping[str, Distribution]):
 
 def share_of(percent: Number) -> Fraction:
     if not 0 <= percent <= 100:
-        raise RuleError(Diagnostic("bad-percentile", "A percentile runs from 0 to 100."))
+        raise Fault("bad-percentile", "A percentile runs from 0 to 100.").at(None)
     return Fraction(percent) / 100
 
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
-from typing import Any, overload
+from typing import Any
 
 from attrs import asdict, frozen
 
@@ -42,22 +42,8 @@ class Event:
     fixed: bool = False
 
 
-class Trace(Sequence[Event]):
-    def __init__(self, events: Sequence[Event]) -> None:
-        self._events = tuple(events)
-
-    @overload
-    def __getitem__(self, index: int) -> Event: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Event]: ...
-    def __getitem__(self, index: int | slice) -> Event | Sequence[Event]:
-        return self._events[index]
-
-    def __len__(self) -> int:
-        return len(self._events)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Trace) and self._events == other._events
+class Trace(tuple[Event, ...]):
+    __slots__ = ()
 
     def to_data(self) -> list[dict[str, Any]]:
         return [to_json(asdict(event)) for event in self]

@@ -113,3 +113,23 @@ def test_one_can_be_the_result_of_a_fixed_roll():
     inputs = {"worn": "leather", "spare": OWN[1]}
     spare = pipeline.filled(inputs)["spare"]
     assert to_json(pipeline.resolve(inputs, {"picked": spare})["picked"])["soak"] == 5
+
+
+def test_a_missing_field_follows_this_entry_and_these_options_alone():
+    rules = rulelang.loads("""
+option scale = 2
+kind armor:
+  soak = 0
+  weight = soak * scale
+  bulk = soak + 1
+armor:
+  | name    | soak |
+  | Leather | 1    |
+procedure attack:
+  input worn = leather
+  output load = [worn.weight, worn.bulk]
+""")
+    for scale in (2, 10):
+        attack = rules.with_options({"scale": scale}).default
+        for soak in (3, 0, 4, 3):
+            assert attack.resolve({"worn": {"soak": soak}})["load"] == (soak * scale, soak + 1)

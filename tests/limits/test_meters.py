@@ -1,6 +1,6 @@
 import pytest
 
-from rulelang import LimitError, Limits, Meter
+from rulelang import LimitError, Limits, Meter, RuleError, loads
 from rulelang.diagnostics import Source, Span
 from rulelang.limits import OverLimit
 
@@ -47,3 +47,12 @@ def test_spending_at_a_place_fails_there():
     with pytest.raises(LimitError) as caught:
         Meter(LIMITS).spend(101, Span(Source("a.rules", "one\ntwo"), 4, 7))
     assert (caught.value.limit, caught.value.diagnostics[0].line) == ("work", 2)
+
+
+def test_options_that_the_rules_do_not_load_with_are_paid_for():
+    text = "option n = 1\ndefine share = 6 / n\nprocedure p:\n  output out = share\n"
+    pipeline, good, bad = loads(text).default, Meter(Limits()), Meter(Limits())
+    assert pipeline.with_options({"n": 2}, good).resolve()["out"] == 3
+    with pytest.raises(RuleError, match="divides by zero"):
+        pipeline.with_options({"n": 0}, bad)
+    assert bad.spent > good.spent > 0

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Fault
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import brief, export, number_text
 from rulelang.limits import OverLimit
@@ -58,7 +58,7 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
         value, label = read_value(owners, given, len(listed))
         found.setdefault(value if isinstance(value, str) else repr(value), (value, label))
     if not found:
-        raise RuleError(Diagnostic("empty-sweep", f"There are no values of `{slot.key}` to try."))
+        raise Fault("empty-sweep", f"There are no values of `{slot.key}` to try.").at(None)
     values, labels = zip(*found.values(), strict=True)
     if len(set(labels)) < len(labels):  # cut short, or a host's entries of one name
         labels = tuple(f"{number}: {label}" for number, label in enumerate(labels, 1))
@@ -93,14 +93,11 @@ def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
             return range(-(-low.value // 1), high.value // 1 + 1)
     samples = {"dice": "d4,d6,2d6", "text": "first,second", "list": '"[1,2],[3]"'}
     sample = "0..10" if slot.type.is_numeric else samples.get(slot.type.form, "1,2,3")
-    raise RuleError(
-        Diagnostic(
-            "sweep-needs-values",
-            f"`{slot.key}` is {slot.type.in_words()}, so I can't try every value.",
-            slot.name.span,
-            f"Say which to try, as in `--by {slot.key}={sample}`.",
-        )
-    )
+    raise Fault(
+        "sweep-needs-values",
+        f"`{slot.key}` is {slot.type.in_words()}, so I can't try every value.",
+        f"Say which to try, as in `--by {slot.key}={sample}`.",
+    ).at(slot.name.span)
 
 
 def _split(text: str) -> list[str]:
@@ -140,14 +137,12 @@ def _expand(owner: Owned, word: str, among: int) -> Iterable[Any]:
             step = read(NUMBER, stride) if colon else 1
             if step:
                 return _steps(start, end, stride=abs(step))
-    raise RuleError(
-        Diagnostic(
-            "bad-sweep-values",
-            f"I can't read `{shorten(word)}` as values of `{slot.key}`.",
-            hint="A range is written `0..10`, or `0..100:10` to go in tens, or `small..huge`. "
-            "List other values with commas, as in `d4,d6,d8`.",
-        )
-    )
+    raise Fault(
+        "bad-sweep-values",
+        f"I can't read `{shorten(word)}` as values of `{slot.key}`.",
+        "A range is written `0..10`, or `0..100:10` to go in tens, or `small..huge`. "
+        "List other values with commas, as in `d4,d6,d8`.",
+    ).at(None)
 
 
 def _steps(*ends: int | Fraction, stride: int | Fraction) -> Iterator[int | Fraction]:

@@ -19,7 +19,7 @@ from rulelang.analysis.balance.statistics import (
     stat_title,
 )
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import export
 from rulelang.names import listing, name_key, shorten
@@ -97,9 +97,7 @@ def check_fight_stats(sweep: Sweep, stats: Sequence[Stat]) -> None:
     for stat in stats if labels else ():
         if stat.kind == "ending" and name_key(stat.argument) not in map(name_key, labels):
             message = f"No `until` has the label `{shorten(stat.argument)}`."
-            raise RuleError(
-                Diagnostic("unknown-ending", message, hint=f"The endings are {listing(labels)}.")
-            )
+            raise Fault("unknown-ending", message, f"The endings are {listing(labels)}.").at(None)
 
 
 def fight_measures(
@@ -178,21 +176,18 @@ def _for_each_ruleset(sweep: Sweep, key: str, stat: Stat) -> list[Stat | None]:
     slots = [pipeline.outputs[key] for pipeline in sweep.pipelines]
     for slot in slots:
         if stat.needs_numbers and not (slot.type.is_numeric or slot.type.form == "flag"):
-            raise RuleError(
-                Diagnostic(
-                    "not-numeric",
-                    f"`{key}` is {slot.type.in_words()}, so it has no {stat_title(stat)}.",
-                    slot.name.span,
-                    "Ask for the chance of one value with `--stat is=VALUE`, or for `--stat mode`."
-                    + " `--stat at-least=VALUE` works too." * (slot.type.form == "choice"),
-                )
-            )
+            raise Fault(
+                "not-numeric",
+                f"`{key}` is {slot.type.in_words()}, so it has no {stat_title(stat)}.",
+                "Ask for the chance of one value with `--stat is=VALUE`, or for `--stat mode`."
+                + " `--stat at-least=VALUE` works too." * (slot.type.form == "choice"),
+            ).at(slot.name.span)
         if stat.names_a_value and stat.kind != "is" and slot.type.form != "choice":
             message = (
                 f"`{key}` is {slot.type.in_words()}, so it can't be {shorten(stat_title(stat))}."
             )
             hint = "Give a number, as in `at-least=5`. Only a choice's members have an order."
-            raise RuleError(Diagnostic("not-ordered", message, slot.name.span, hint))
+            raise Fault("not-ordered", message, hint).at(slot.name.span)
     if not stat.names_a_value:
         return [stat] * len(slots)
     having = [has_member(slot, stat.argument) for slot in slots]

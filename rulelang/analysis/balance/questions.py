@@ -22,7 +22,7 @@ from rulelang.analysis.balance.measures import (
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
-from rulelang.diagnostics import Diagnostic, LimitError, RuleError
+from rulelang.diagnostics import Fault, LimitError
 from rulelang.engine.api.ruleset import Pipeline, Values
 from rulelang.limits import Meter
 from rulelang.names import name_key
@@ -180,13 +180,11 @@ def _chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
         require_everywhere(key, "output", [(p.ruleset, p.outputs) for p in sweep.pipelines])
     keys = keys or [key for key in known[0] if all(key in outputs for outputs in known)]
     if not keys and len(known) > 1:
-        raise RuleError(
-            Diagnostic("no-outputs", "These rulesets have no output or track in common to compare.")
-        )
+        raise Fault(
+            "no-outputs", "These rulesets have no output or track in common to compare."
+        ).at(None)
     if not keys:
         name = sweep.pipelines[0].procedure.name
         hint = "Add one, such as `output taken = 0`."
-        raise RuleError(
-            Diagnostic("no-outputs", f"`{name.spelling}` has no output or track.", name.span, hint)
-        )
+        raise Fault("no-outputs", f"`{name.spelling}` has no output or track.", hint).at(name.span)
     return keys

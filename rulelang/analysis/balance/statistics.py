@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from attrs import frozen
 
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Fault
 from rulelang.engine.values import number_text
 from rulelang.names import listing, shorten, suggestion
 
@@ -101,4 +101,4 @@ def stat_title(stat: Stat, *, of_fight: bool = False) -> str:
 
 
 def _refuse(message: str, hint: str = "") -> NoReturn:
-    raise RuleError(Diagnostic("bad-statistic", message, hint=hint))
+    raise Fault("bad-statistic", message, hint).at(None)

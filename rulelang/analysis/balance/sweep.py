@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.check.declarations.examples import fixed_draws
-from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError
+from rulelang.diagnostics import Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
@@ -58,7 +58,7 @@ class Sweep:
         rolled: Mapping[str, Any] | None = None,
     ) -> None:
         if not rulesets:
-            raise RuleError(Diagnostic("empty-sweep", "A sweep needs at least one ruleset."))
+            raise Fault("empty-sweep", "A sweep needs at least one ruleset.").at(None)
         self.limits = rulesets[0].limits
         #: One for each ruleset, before any option is switched.
         self.pipelines = [rules[procedure] if procedure else rules.default for rules in rulesets]
@@ -67,13 +67,11 @@ class Sweep:
         self.rolled = by_key(rolled, "fixed rolls")
         self._known_rolls = {k for k in self.rolled for p in self.pipelines if _has_roll(p, k)}
         for key in varied.keys() & self.settings.keys():
-            raise RuleError(
-                Diagnostic(
-                    "set-and-varied",
-                    f"`{shorten(key)}` is both set and varied.",
-                    hint="Keep one of the two.",
-                )
-            )
+            raise Fault(
+                "set-and-varied",
+                f"`{shorten(key)}` is both set and varied.",
+                "Keep one of the two.",
+            ).at(None)
         for key, value in self.settings.items():
             owners = self._owners(key)
             # One case reads its own values. Among several, a bad one is no one case's fault.
@@ -196,23 +194,21 @@ def require_everywhere(
     lacking = [rules.name for rules, keys in known if key not in keys]
     if having and lacking:
         shared = [name for name in known[0][1] if all(name in keys for _, keys in known)]
-        raise RuleError(
-            Diagnostic(
-                "not-in-every-ruleset",
-                f"Only {listing(having)} {'has' if len(having) == 1 else 'have'} the {what} "
-                f"`{shorten(key)}`; {listing(lacking)} {'does' if len(lacking) == 1 else 'do'} "
-                "not.",
-                hint="Compare only the rulesets that have it"
-                + (f", or use what they all have: {listing(shared)}." if shared else "."),
-            )
-        )
+        raise Fault(
+            "not-in-every-ruleset",
+            f"Only {listing(having)} {'has' if len(having) == 1 else 'have'} the {what} "
+            f"`{shorten(key)}`; {listing(lacking)} {'does' if len(lacking) == 1 else 'do'} "
+            "not.",
+            "Compare only the rulesets that have it"
+            + (f", or use what they all have: {listing(shared)}." if shared else "."),
+        ).at(None)
 
 
 def _missing(ruleset: Ruleset, slot: Slot, value: Any) -> Gap | None:
     if not (slot.type.is_named and isinstance(value, str)) or has_member(slot, value):
         return None
     message = f"{ruleset.name} has no {slot.type.name} called {value}."
-    return Gap("missing", RuleError(Diagnostic("not-in-every-ruleset", message)))
+    return Gap("missing", Fault("not-in-every-ruleset", message).at(None))
 
 
 def _check_setting(owners: Sequence[Owned], value: Any) -> None:

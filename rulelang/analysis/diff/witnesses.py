@@ -32,8 +32,6 @@ _MOST_TRIALS_NEAR, _MOST_TRIALS_FAR = 2_048, 512
 _MOST_WITNESSES = 4
 #: How many of the procedure's constants an input is tried at, or beside.
 _MOST_CONSTANTS = 8
-#: What options cost that the rules don't load with, since that work isn't counted.
-_FAILED_SWITCH_WORK = 500_000
 
 
 @define
@@ -156,7 +154,7 @@ class Search:
                 )
                 self._pairs[key] = Pair(old, new, self.meter)
             except RuleError:
-                self.meter.spend(_FAILED_SWITCH_WORK, self.sides[1].compiled.span)
+                self.meter.spend(0, self.sides[1].compiled.span)  # unless it was out of work
                 self._pairs[key] = None
         return self._pairs[key]
 

@@ -102,7 +102,7 @@ def _model(call: Call) -> Model:
         if fights := [key for key, other in others.items() if other.endings]:
             fault.hint = f"The procedures that have one are {listing(fights)}."
         raise fault.at(compiled.span)
-    return Model(compiled.round(call.fixed, call.given), call.values)
+    return Model(compiled.round(call.fixed, compiled.renewed(call.given)), call.values)
 
 
 def _failed_round(call: Call, model: Model) -> Call:

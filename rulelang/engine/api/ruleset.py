@@ -17,7 +17,7 @@ from rulelang.engine.api import queries
 from rulelang.engine.api.call import Call, read_fixed_rolls
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.api.failures import run_failure
-from rulelang.engine.api.schema import input_schema
+from rulelang.engine.api.schema import slots_schema
 from rulelang.engine.distributions import Odds
 from rulelang.engine.explain.events import build_trace
 from rulelang.engine.explain.tracer import Tracer
@@ -121,7 +121,7 @@ class Pipeline:
         meter: Meter | None = None,
     ) -> Odds:
         """The exact odds of the outputs and tracks named in `of`, or of them all."""
-        types, results = self.compiled.results(self.outputs, of)
+        types, results = self.compiled.results(self._keys(of))
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query)
             table, total = queries.exact_odds(call, query, results)
@@ -159,7 +159,7 @@ class Pipeline:
         meter: Meter | None = None,
     ) -> Iterator[tuple[Any, ...]]:
         """Rolled rows of `of` as the engine holds them, until the work runs out."""
-        results, call = self.compiled.results(self.outputs, of)[1], self.call(inputs, rolled)
+        results, call = self.compiled.results(self._keys(of))[1], self.call(inputs, rolled)
         queries.look_for_surplus(call, payer=meter)
         return queries.sample_runs(call, rng, results, meter or Meter(self._limits))
 
@@ -197,20 +197,39 @@ class Pipeline:
 
     def schema(self) -> dict[str, Any]:
         """A JSON Schema of the inputs and tracks, for forms and validation."""
-        return input_schema(self.ruleset.instance, self.procedure)
+        return slots_schema(
+            self.ruleset.instance,
+            self.inputs.values(),
+            self.procedure.name.spelling,
+            self.description,
+        )
 
     def with_options(self, options: Mapping[str, Any], meter: Meter) -> Pipeline:
         """It pays for working out every constant again, and for the code that will be compiled."""
-        switched = self.ruleset.with_options(options)
-        tables = (each for each in switched.program.constants if isinstance(each, Table))
-        parts = len(switched.program.constants) + sum(p.procedure.size for p in switched.values())
+        program, span = self.ruleset.program, self.compiled.span
+        tables = (each for each in program.constants if isinstance(each, Table))
+        parts = len(program.constants) + sum(each.size for each in program.procedures.values())
         parts += sum(len(row) for table in tables for row in table.cells) // 5
-        meter.spend(Cost.COMPILE_PART * parts + switched.instance.work_done, self.compiled.span)
+        meter.spend(Cost.COMPILE_PART * parts, span)
+        try:
+            switched = self.ruleset.with_options(options)
+        except RuleError:
+            meter.charge(Cost.FAILED_SWITCH)
+            raise
+        meter.spend(switched.instance.work_done, span)
         return switched[self.name]
 
     def call(self, inputs: Values, rolled: Values = None, meter: Meter | None = None) -> Call:
         fixed_rolls = read_fixed_rolls(self.compiled, rolled, meter) if rolled else ()
         return Call(self.compiled, inputs, fixed_rolls, meter)
+
+    def _keys(self, of: Any) -> tuple[str, ...]:
+        names = self.outputs if of is None else (of,) if isinstance(of, str) else of
+        try:
+            return tuple(dict.fromkeys(map(name_key, names)))
+        except (TypeError, AttributeError):
+            message = "`of` must be a list of the names of outputs or tracks."
+            raise Fault("bad-argument", message).at(None) from None
 
     # The compiled `resolve` calls these two.
 
@@ -230,8 +249,8 @@ class Pipeline:
 
 def _round_count(rounds: Any) -> int:
     if type(rounds) is not int or rounds < 0:
-        raise RuleError(
-            Diagnostic("bad-argument", "The number of rounds must be a whole number, 0 or more.")
+        raise Fault("bad-argument", "The number of rounds must be a whole number, 0 or more.").at(
+            None
         )
     return rounds
 
@@ -293,13 +312,11 @@ class Ruleset(Mapping[str, Pipeline]):
     def default(self) -> Pipeline:
         """The first procedure."""
         if not self._pipelines:
-            raise RuleError(
-                Diagnostic(
-                    "no-procedure",
-                    f"`{self.name}` has no procedure to run.",
-                    hint="Add one, such as `procedure attack:`.",
-                )
-            )
+            raise Fault(
+                "no-procedure",
+                f"`{self.name}` has no procedure to run.",
+                "Add one, such as `procedure attack:`.",
+            ).at(None)
         return next(iter(self._pipelines.values()))
 
     @cached_property

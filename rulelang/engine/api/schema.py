@@ -8,22 +8,13 @@ from typing import Any
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.values import bulk, export, to_json
 from rulelang.limits import OverLimit
-from rulelang.program.nodes import Const, Expr, Procedure, Slot
+from rulelang.program.nodes import Const, Expr, Slot
 from rulelang.program.types import Type
 
 Schema = dict[str, Any]
 #: A default that takes more characters than this is left out.
 _LONGEST = 10_000
 _FLOATS_ARE_WHOLE = 1 << 52
-
-
-def input_schema(instance: Instance, procedure: Procedure) -> Schema:
-    return slots_schema(
-        instance,
-        procedure.with_role("input", "track"),
-        procedure.name.spelling,
-        procedure.description,
-    )
 
 
 def slots_schema(

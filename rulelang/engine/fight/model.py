@@ -39,7 +39,7 @@ class Model:
 
     def transitions(self, query: Query) -> Callable[[State], Share]:
         """Gives the weights of the states after one round, as `query.numbers` numbers them."""
-        return self._of_state(self.round.counting, query)
+        return self._of_state(self.round.odds, query)
 
     def step(self, run: Run) -> Callable[[State], State]:
         """Rolls one round."""

@@ -1,13 +1,13 @@
 """A procedure as the rounds of a fight: what one round does to the tracks, and when it is over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from attrs import evolve
 
 from rulelang.engine.instance.instance import Instance
-from rulelang.engine.ir.lowering import Lowering, Path
+from rulelang.engine.ir.lowering import Lowering
 from rulelang.engine.ir.nodes import Branch, Routine, Set, Statement, Stop, Symmetry
 from rulelang.engine.odds.writer import OddsFunction, compile_odds
 from rulelang.engine.passes.optimizer import Optimizer
@@ -24,18 +24,10 @@ class CompiledRound:
     """
 
     def __init__(
-        self,
-        instance: Instance,
-        procedure: Procedure,
-        fixed: Sequence[Path],
-        renewed: tuple[str, ...],
-        optimizer: Optimizer,
+        self, instance: Instance, lowering: Lowering, renewed: tuple[str, ...], optimizer: Optimizer
     ) -> None:
-        self.procedure, self.limits = procedure, instance.limits
-        lowering, ports = (
-            Lowering(instance.fold, procedure, fixed),
-            procedure.with_role("input", "track"),
-        )
+        procedure = self.procedure = lowering.procedure
+        self.limits, ports = instance.limits, procedure.with_role("input", "track")
         changing = {port.var for port in ports if port.role == "track" or port.key in renewed}
         checked = [
             port.key
@@ -58,7 +50,7 @@ class CompiledRound:
         self.until = compile_rolling(until, self.limits)
 
     @cached_property
-    def counting(self) -> OddsFunction:
+    def odds(self) -> OddsFunction:
         steady = frozenset(self.steady)
         return compile_odds(
             self._optimized, self.limits, self._optimizer, steady=steady, numbered=True

@@ -80,11 +80,11 @@ class Reader:
         for name, value in given.items() if is_mapping else [(None, None)]:
             if not isinstance(name, str):
                 message = f"The {what} must be a mapping from names to values."
-                raise RuleError(Diagnostic("not-a-mapping", message))
+                raise Fault("not-a-mapping", message).at(None)
             if (key := name_key(name)) in found:
-                raise RuleError(
-                    Diagnostic("given-twice", f"`{shorten(key)}` is given twice, in two spellings.")
-                )
+                raise Fault(
+                    "given-twice", f"`{shorten(key)}` is given twice, in two spellings."
+                ).at(None)
             found[key] = value
         return found
 

@@ -11,7 +11,7 @@ def fight(body, rounds=10, **inputs):
 
 
 def test_the_tour_file():
-    attack = rulelang.load(Path(__file__).parents[1] / "examples" / "dented-armor.rules")["attack"]
+    attack = rulelang.load(Path(__file__).parents[2] / "examples" / "dented-armor.rules")["attack"]
     assert attack.odds()["taken"].mean == Fraction(187, 120)
     assert attack.fight().mean == Fraction(1290889500865, 185570694144)
 
