@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -21,13 +20,13 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
 from rulelang.names import name_key, printable
-from rulelang.report.balance.page import View
+from rulelang.report.balance.charts import Chart, margin_notes
+from rulelang.report.balance.view import View
 from rulelang.report.data import Data
 from rulelang.report.document.blocks import Section, Table
 from rulelang.report.document.csv import as_csv
 
-if TYPE_CHECKING:
-    from rulelang.report.balance.charts import Chart
+_MOST_ROWS = 40
 
 
 class Request:
@@ -76,13 +75,13 @@ class Request:
     def answer(
         self,
         ask: Callable[[Sweep, OnProgress], Answers[T]],
-        view_of: Callable[[Answers[T], bool], View[T]],
+        view_of: Callable[[Answers[T], int | None], View[T]],
     ) -> Answers[T]:
         # All of the work is done before anything is printed, so that the bar has the terminal.
         with self.progress as progress:
             answers = ask(self.sweep, progress.reach)
             answers.first()  # fails if there is none
-            view = view_of(answers, self.every_row)
+            view = view_of(answers, None if self.every_row else _MOST_ROWS)
             if self.form == "json":
                 found: Data | Table | Section = view.data()
             elif self.form == "csv":
@@ -102,9 +101,8 @@ class Request:
             self._draw(view, charts, self.plot)
         return answers
 
-    def _draw(self, view: View[T], charts: Sequence["Chart"], path: Path) -> None:
+    def _draw(self, view: View[T], charts: Sequence[Chart], path: Path) -> None:
         from rulelang.files import write_atomically
-        from rulelang.report.balance.charts import margin_notes
         from rulelang.report.balance.plots import picture
 
         notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *view.notes()]

@@ -11,7 +11,7 @@ from rulelang.cli import terminal
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
-from rulelang.report.balance.page import FightView
+from rulelang.report.balance.fights import FightView
 
 
 @click.command("fight")

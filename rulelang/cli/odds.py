@@ -9,7 +9,7 @@ from rulelang.analysis.balance.questions import OddsQuestion
 from rulelang.cli import arguments
 from rulelang.cli.balance import Request
 from rulelang.cli.balance_options import shared_options
-from rulelang.report.balance.page import OddsView
+from rulelang.report.balance.odds import OddsView
 
 
 @click.command("odds")

@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from types import TracebackType
 
 _PATIENCE, _REDRAW = 0.5, 0.1
 
@@ -22,9 +21,7 @@ class Progress:
             self._painter.start()
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *failure: object) -> None:
         self._finished.set()
         if self._painter.is_alive():
             self._painter.join()

@@ -1,12 +1,9 @@
-"""Authors' text made safe for Markdown and CSV."""
+"""Authors' text made safe for Markdown."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Iterable, Sequence
 
 from rulelang.names import printable
-from rulelang.report.numbers import Number, decimal_text
 
 # An underscore inside a word, and the sign in "<0.01%", mean nothing to Markdown.
 _MARK = r"[\\`*\[\]|&~$]|<(?![\d.]+%(?:\s|$))|(?<![^\W_])_|_(?![^\W_])"
@@ -26,9 +23,6 @@ _PUNCTUATION = "?!.,:;*_~'\"’”»。，"
 _OPENERS = {")": "(", "]": "["}
 _BLOCK_MARK = re.compile(r"^[#>=:+-]|(?<=\s)#(?=#*$)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
-# Where the comma is the decimal sign, spreadsheets also start a new cell at a semicolon.
-_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+([./][0-9]+)?(e[+-][0-9]+)?")
 
 
 def markdown_text(text: str) -> str:
@@ -59,22 +53,6 @@ def markdown_table(
     cells.insert(1, ["-" * (w - 1) + (":" if n in right else "-") for n, w in enumerate(widths)])
     aligns = [f"{'>' if n in right else '<'}{w}" for n, w in enumerate(widths)]
     return [f"| {' | '.join(map(format, row, aligns))} |" for row in cells]
-
-
-def csv_cell(value: str | Number | None) -> str:
-    """A number as a decimal. Text that a spreadsheet would run gets an apostrophe in front."""
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        text = printable(value.replace("\n", " "))
-        return text if _PLAIN_NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
-    return decimal_text(value)
-
-
-def csv_table(rows: Iterable[Iterable[str | Number | None]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
-    return text.getvalue()
 
 
 def _inline(text: str) -> str:

@@ -11,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from rulelang.analysis.balance.figures import Figure
 from rulelang.report import markup
-from rulelang.report.document.blocks import Paragraph, Run, Section, say
+from rulelang.report.document.blocks import Paragraph, Run, Section, Table, say
+from rulelang.report.document.csv import as_csv
 from rulelang.report.document.markdown import as_markdown
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -124,7 +126,8 @@ def test_ordinary_markdown_stays_readable():
     ],
 )
 def test_csv_cells(value, cell):
-    assert list(csv.reader(io.StringIO(markup.csv_table([[value, 1]])))) == [[cell, "1"]]
+    text = as_csv(Table(["a", "b"], [[Figure(value), Figure(1)]]), False, None)
+    assert list(csv.reader(io.StringIO(text))) == [["a", "b"], [cell, "1"]]
 
 
 def test_nothing_in_a_code_block_ends_it():

@@ -9,8 +9,10 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.balance.figures import value_label
+from rulelang.analysis.balance.answers import FightAnswer
+from rulelang.analysis.balance.figures import Figure, chance_figure, value_label
 from rulelang.engine.distributions import Distribution
+from rulelang.program.nodes import Slot
 from rulelang.program.types import Type
 
 #: A tail with a chance of one in this many is one row of a shortened table.
@@ -32,6 +34,18 @@ class Bin:
 
     def weight(self, odds: Distribution) -> int:
         return sum(odds.weights.get(value, 0) for value in self.values)
+
+
+def output_title(slot: Slot) -> str:
+    return slot.name.spelling + (f": {slot.description}" if slot.description else "")
+
+
+def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
+    fight, trials = answer.fight, answer.fight.trials
+    chances = {label: chance_figure(chance, trials) for label, chance in fight.endings.items()}
+    if fight.never:
+        chances["(unfinished)" if trials else "(never ends)"] = chance_figure(fight.never, trials)
+    return chances
 
 
 def binned(sides: Sequence[tuple[Type, Distribution]], most: int | None) -> tuple[list[Bin], str]:

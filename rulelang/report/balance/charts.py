@@ -18,8 +18,7 @@ from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import Fight
 from rulelang.program.nodes import Slot
-from rulelang.report.balance.bins import binned
-from rulelang.report.balance.distributions import ending_chances, output_title
+from rulelang.report.balance.bins import binned, ending_chances, output_title
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, short_number
 

@@ -1,12 +1,19 @@
 """A table as CSV."""
 
+import csv
+import io
+import re
 from fractions import Fraction
 
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.engine.values import exact_text
+from rulelang.names import printable
 from rulelang.report.document.blocks import Cell, Table
-from rulelang.report.markup import csv_table
-from rulelang.report.numbers import Number
+from rulelang.report.numbers import Number, decimal_text
+
+# Where the comma is the decimal sign, spreadsheets also start a new cell at a semicolon.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+([./][0-9]+)?(e[+-][0-9]+)?")
 
 
 def as_csv(table: Table, exact: bool, simulation: Simulation | None) -> str:
@@ -24,4 +31,18 @@ def as_csv(table: Table, exact: bool, simulation: Simulation | None) -> str:
         header[table.naming :] = [*figures, "trials", "seed"]
         last = [simulation.trials, simulation.seed]
     rows = ([*(part for cell in row for part in cells(cell)), *last] for row in table.rows)
-    return csv_table([header, *rows])
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(csv_cell, header))
+    writer.writerows(map(csv_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def csv_cell(value: str | Number | None) -> str:
+    """A number as a decimal. Text that a spreadsheet would run gets an apostrophe in front."""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        text = printable(value.replace("\n", " "))
+        return text if _PLAIN_NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
+    return decimal_text(value)
