@@ -129,6 +129,6 @@ def common(first: Type, second: Type) -> Type | None:
 
 def as_hint(found: Type, outer: Type | None = None) -> Type:
     """What a value suggests for the one beside it, which may be a fraction if `outer` allows."""
-    if found.leaf != WHOLE or (outer and outer.leaf == WHOLE):
+    if found.leaf.form != "whole" or (outer and outer.leaf.form == "whole"):
         return found
     return evolve(found, item=as_hint(found.inner)) if found.item else NUMBER

@@ -58,7 +58,8 @@ class ExpressionChecker(Checker):
         self, name: tree.Name, declared: tree.Name, role: Role, found: Type | None
     ) -> None:
         super().note_use(name, declared, role, found)
-        percentages.note_use(self, name, declared)
+        if self.context.percentages:
+            percentages.note_use(self, name, declared)
 
     def _name(self, name: tree.Name, hint: Type | None) -> Expr:
         key, symbols = name.key, self.symbols

@@ -58,7 +58,7 @@ def _is_factor(node: tree.Node) -> bool:
 
 def _is_amount(value: Expr) -> bool:
     """A plain number is left out, since `1 + 50%` is a fair way to write a factor."""
-    return value.type == WHOLE and not isinstance(value, Const)
+    return value.type.form == "whole" and not isinstance(value, Const)
 
 
 def _is_share(context: Context, node: tree.Node) -> bool:

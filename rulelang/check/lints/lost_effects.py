@@ -120,15 +120,18 @@ class _LostEffects:
     def _lost_tracks(self) -> Iterator[Diagnostic]:
         for call in self.info.calls if self.tracks else ():
             called = self.unit.program.info[call.procedure.name.key]
-            node, lost = self._written_calls[call.span], []
-            for written, value in zip(node.arguments, call.args, strict=True):
-                assert isinstance(written, tree.Binding)
-                track = self.tracks.get(next(origins(value), call))
-                local = called.locals[written.name.key]
-                is_changed = local.role == "track" and local.is_changed
-                is_passed = track and _root(written.value) == track.key
-                if track and is_passed and is_changed and call not in self._updated_by(track):
-                    lost.append(written)
+            suspects = [
+                (position, track)
+                for position, (key, value) in enumerate(zip(call.passed, call.args, strict=True))
+                if called.locals[key].role == "track" and called.locals[key].is_changed
+                if (track := self.tracks.get(next(origins(value), call)))
+                if call not in self._updated_by(track)
+            ]
+            if not suspects:
+                continue
+            node = self._written_calls[call.span]
+            written = [each for each in node.arguments if isinstance(each, tree.Binding)]
+            lost = [written[n] for n, track in suspects if _root(written[n].value) == track.key]
             if lost:
                 lines = self.info.lines
                 line = next((line for line in lines if line.node.value is node), None)
