@@ -1,5 +1,9 @@
 from click import unstyle
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
 
+from rulelang.analysis.balance.figures import Figure
 from rulelang.report.document.blocks import Section, Table
 from rulelang.report.document.columns import header_lines, row_lines, split
 from rulelang.report.document.text import as_text
@@ -22,3 +26,21 @@ def test_many_naming_columns_still_fit():
     lines = unstyle(as_text(Section("", [table]), 60)).splitlines()
     assert max(map(len, lines)) <= 60
     assert "".join(lines).count("word") == 24
+
+
+LABELS = st.text("ab鎧 ,", max_size=60)
+FIGURES = (st.integers(0, 9999) | st.just("[head = 5, left_arm = 5, chest = 1]")).map(Figure)
+
+
+@given(st.data(), st.integers(1, 3), st.integers(1, 6), st.integers(40, 100))
+def test_a_table_of_figures_fits_and_loses_none(data, naming, figures, width):
+    header = data.draw(st.tuples(*[LABELS] * (naming + figures)))
+    row = st.tuples(*[LABELS] * naming, *[FIGURES] * figures)
+    rows = data.draw(st.lists(row, min_size=1, max_size=3))
+    table = Table(header, rows, naming=naming, bars=naming)
+    text = unstyle(as_text(Section("", [table], "answer"), width))
+    assert max(map(cell_len, text.splitlines())) <= width
+    numbers = {
+        str(cell.value) for row in rows for cell in row[naming:] if cell.value != str(cell.value)
+    }
+    assert numbers <= set(text.split())

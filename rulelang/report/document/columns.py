@@ -47,7 +47,7 @@ def table_parts(table: Table, room: int, notation: Notation, has_blocks: bool) -
         length = min(_LONGEST_BAR, room - width - len(_GAP))
         if table.bars is not None and is_whole and length >= _SHORTEST_BAR:
             bars = _bars([row[table.bars] for row in table.rows], length, has_blocks)
-            if any(bars) and len(widths) > table.naming + 1:
+            if any(bars) and len(widths) > table.naming + 1 and columns[table.bars].title.strip():
                 title = shorten(columns[table.bars].title, length)
                 header[-1] += _GAP + chop_cells(title, length)[0]
         body = []
@@ -76,14 +76,14 @@ class _Column:
         self.lengths = list(map(cell_len, self.texts))
         longest = max(self.lengths, default=1)
         words = self.title.split()
-        if longest > _KEPT_WHOLE:
+        if longest > _KEPT_WHOLE and not self.has_values:
             words += (word for text in self.texts for word in text.split())
-        self.least = min(most, max([1, min(_KEPT_WHOLE, longest), *map(cell_len, words)]))
-        if self.has_values and not is_naming:  # a figure is never cut
-            whole = (
-                n for text, n in zip(self.texts, self.lengths, strict=True) if ", " not in text
-            )
-            self.least = max([self.least, *whole])
+        #: A figure is never cut, though a list that stands for one may be wrapped.
+        self.narrowest = _NARROWEST
+        if self.has_values and not is_naming:
+            self.narrowest = max((cell_len(t) for t in self.texts if ", " not in t), default=8)
+        least = min(most, max([1, min(_KEPT_WHOLE, longest), *map(cell_len, words)]))
+        self.least = max(least, min(longest, self.narrowest))
 
     def wrapped(self, width: int) -> list[list[str]]:
         hang = int(self.has_values)
@@ -126,10 +126,10 @@ def _fitted(
         for more, n in wanted:
             if more <= spare:
                 widths[n], spare = widths[n] + more, spare - more
-    # Many columns that name a row can be too wide before any other is added.
-    if not columns[0].has_values:
-        while _span(widths.values()) > room and max(widths.values()) > _NARROWEST:
-            widths[max(widths, key=widths.__getitem__)] -= 1
+    # The columns that name a row can leave too little room for even one more.
+    if _span([min(widths[n], columns[n].narrowest) for n in widths]) <= room:
+        for _ in range(_span(widths.values()) - room):
+            widths[max(widths, key=lambda n: widths[n] - columns[n].narrowest)] -= 1
     return widths
 
 
@@ -165,8 +165,8 @@ def _bars(cells: Sequence[Cell], room: int, has_blocks: bool) -> list[str]:
         Fraction(cell.value if isinstance(cell, Figure) and not isinstance(cell.value, str) else 0)
         for cell in cells
     ]
-    most = max(values)
-    if min(values) < 0 or not most:
+    most = max(values, default=0)
+    if not most or min(values) < 0:
         return [""] * len(cells)
     if not has_blocks:
         return ["#" * round(value / most * room) or "." * bool(value) for value in values]
