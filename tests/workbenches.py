@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -80,6 +81,14 @@ def _firefox(driver):
         executable_path=_program("FIREFOX", "firefox-esr", "firefox"),
         firefox_user_prefs={"network.proxy.type": 0, "network.dns.disabled": True},
     )
+
+
+def until(page, condition):
+    """Playwright's own wait needs `eval`, which the page forbids."""
+    deadline = time.monotonic() + 120
+    while not page.evaluate(condition):
+        assert time.monotonic() < deadline, condition
+        page.wait_for_timeout(10)
 
 
 def select(page, old, after=""):

@@ -1,7 +1,7 @@
 """Typing, pasting and undoing, in real browsers."""
 
 import pytest
-from workbenches import BROWSERS, MEAN, select
+from workbenches import BROWSERS, MEAN, select, until
 
 pytestmark = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
 
@@ -142,7 +142,7 @@ def test_a_late_answer_to_older_rules_is_dropped(edit, expect, soak):
         const plainFetch = fetch;
         fetch = async (address, options) => {
             const response = await plainFetch(address, { ...options, signal: null });
-            if (/Leather \\| 3.*"odds"/.test(options?.body)) {
+            if (/Leather \\| 3.*"odds_card"/.test(options?.body)) {
                 await new Promise((release) => (window.release = release));
             }
             return response;
@@ -151,8 +151,7 @@ def test_a_late_answer_to_older_rules_is_dropped(edit, expect, soak):
     page = edit(soak, lambda profile: profile.add_init_script(network))
     select(page, "2", after="Leather | ")
     page.keyboard.type("3")
-    while not page.evaluate("'release' in window"):
-        page.wait_for_timeout(20)
+    until(page, "'release' in window")
     page.keyboard.press("Backspace")
     page.keyboard.type("4")
     expect(page.locator(MEAN)).to_have_text("1.25")

@@ -1,11 +1,10 @@
 """One file, its tabs and the disk, in real browsers. Only the local page has a file to save."""
 
-import time
 from urllib.parse import urlsplit
 
 import pytest
 import workbenches
-from workbenches import BROWSERS, MEAN, select
+from workbenches import BROWSERS, MEAN, select, until
 
 pytestmark = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
 
@@ -28,14 +27,6 @@ CAN_SLEEP = "addEventListener('storage', (e) => window.isAsleep && e.stopImmedia
 
 def with_script(script):
     return lambda profile: profile.add_init_script(script)
-
-
-def until(page, condition):
-    """Playwright's own wait needs `eval`, which the page forbids."""
-    deadline = time.monotonic() + 120
-    while not page.evaluate(condition):
-        assert time.monotonic() < deadline, condition
-        page.wait_for_timeout(10)
 
 
 def stores(line):
