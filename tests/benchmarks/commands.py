@@ -1,9 +1,9 @@
-"""Runs commands in new processes, as an installed copy would run."""
+"""Runs commands in new processes, on this clone's code."""
 
 import os
 import resource
 import subprocess
-import sysconfig
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from timing import Failed, Plan
 
-RULELANG = str(Path(sysconfig.get_path("scripts"), "rulelang"))
+RULELANG = (sys.executable, "-m", "rulelang")
 
 
 class Shell:
@@ -20,10 +20,11 @@ class Shell:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.env = {name: value for name, value in os.environ.items() if name[:6] != "PYTHON"}
+        self.env["PYTHONPATH"] = str(Path(__file__).resolve().parents[2])
         self.env["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
 
-    def output(self, command: Sequence[str], typed: str = "") -> str:
-        done = subprocess.run(
+    def run(self, command: Sequence[str], typed: str = "") -> subprocess.CompletedProcess:
+        return subprocess.run(
             command,
             input=typed,
             cwd=self.folder,
@@ -31,26 +32,27 @@ class Shell:
             capture_output=True,
             encoding="utf-8",
         )
-        if done.returncode:
+
+    def output(self, command: Sequence[str], typed: str = "") -> str:
+        if (done := self.run(command, typed)).returncode:
             raise Failed(f"`{' '.join(command)}` failed:\n{done.stdout}{done.stderr}")
         return done.stdout
 
-    def best_times(
-        self, commands: dict[str, Sequence[str]], plan: Plan, typed: str = ""
-    ) -> dict[str, float]:
-        """User and system time. The first turn also writes the bytecode, so there is one extra."""
-        best = dict.fromkeys(commands, float("inf"))
-        for _ in range(1 + plan.rounds):
-            for name, command in commands.items():
-                start = _children_time()
-                self.output(command, typed)
-                best[name] = min(best[name], _children_time() - start)
-        return best
+    def best_time(
+        self, command: Sequence[str], plan: Plan, typed: str = "", check: bool = True
+    ) -> float:
+        """User and system time. The first turn may write bytecode, so there is one extra."""
+        times: list[float] = []
+        while len(times) <= plan.rounds and sum(times) < plan.rounds:
+            start = _children_time()
+            (self.output if check else self.run)(command, typed)
+            times.append(_children_time() - start)
+        return min(times)
 
     @contextmanager
     def server(self, *arguments: str) -> Iterator[subprocess.Popen]:
         with subprocess.Popen(
-            [RULELANG, *arguments],
+            [*RULELANG, *arguments],
             cwd=self.folder,
             env=self.env,
             stdin=subprocess.PIPE,

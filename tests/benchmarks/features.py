@@ -15,16 +15,13 @@ from samples import Sample
 from timing import Failed, Plan, best_time
 
 import rulelang
-from rulelang.analysis.examples import run_examples
 
 #: Times one feature on one sample.
 Measure = Callable[[Sample, Shell, Plan], float]
 
 
-def api(use: Callable[[rulelang.Pipeline, dict], object], first: bool = False) -> Measure:
+def api(use: Callable[[rulelang.Pipeline, dict], object]) -> Measure:
     def measure(sample: Sample, shell: Shell, plan: Plan) -> float:
-        if first:
-            return best_time(lambda: use(rulelang.loads(sample.text).default, sample.inputs), plan)
         call = partial(use, rulelang.loads(sample.text).default, sample.inputs)
         call()
         return best_time(call, plan)
@@ -32,22 +29,18 @@ def api(use: Callable[[rulelang.Pipeline, dict], object], first: bool = False) -
     return measure
 
 
+def load(sample: Sample, shell: Shell, plan: Plan) -> float:
+    return best_time(partial(rulelang.loads, sample.text), plan)
+
+
 def resolve(sample: Sample, shell: Shell, plan: Plan) -> float:
-    return over_rolls(rulelang.loads(sample.text).default.resolve, sample, plan)
-
-
-def explain(sample: Sample, shell: Shell, plan: Plan) -> float:
-    attack = rulelang.loads(sample.text).default
-    return over_rolls(lambda inputs, rng: attack.explain(inputs, rng=rng).short(), sample, plan)
-
-
-def over_rolls(run: Callable, sample: Sample, plan: Plan) -> float:
     """The mean of 100 seeded runs, since the best single one would always be a miss."""
+    attack = rulelang.loads(sample.text).default
 
     def runs() -> None:
         rng = random.Random(1)
         for _ in range(100):
-            run(sample.inputs, rng=rng)
+            attack.resolve(sample.inputs, rng=rng)
 
     return best_time(runs, plan) / 100
 
@@ -61,19 +54,14 @@ def whole_fight(attack: rulelang.Pipeline, inputs: dict) -> object:
     return fight.mean, fight.median, fight.ends_on, fight.unfinished
 
 
-def examples(attack: rulelang.Pipeline, inputs: dict) -> None:
-    if not all(verdict.passed for verdict in run_examples(attack.ruleset)):
-        raise Failed("A sample's examples fail.")
-
-
 def command(line: str) -> Measure:
     def measure(sample: Sample, shell: Shell, plan: Plan) -> float:
         for name, text in (("old.rules", sample.text), ("new.rules", sample.edited)):
             (shell.folder / name).write_text(text, "utf-8")
         settings = " ".join(f"{name}={value}" for name, value in sample.inputs.items())
-        words = [RULELANG, *line.format(inputs=settings).split()]
+        words = [*RULELANG, *line.format(inputs=settings).split()]
         # `fmt -` reads its input, and so has the same work to do every time.
-        return shell.best_times({line: words}, plan, sample.text)[line]
+        return shell.best_time(words, plan, sample.text)
 
     return measure
 
@@ -151,55 +139,39 @@ def keystroke(sample: Sample, shell: Shell, plan: Plan) -> float:
         return best_wait(exchange, plan)
 
 
-FEATURES: dict[str, Measure] = {
-    "API: load": api(lambda attack, inputs: None, first=True),
-    "API: load and first resolve": api(lambda attack, inputs: attack.resolve(inputs), first=True),
-    "API: load and first odds": api(all_odds, first=True),
-    "API: load and examples": api(examples, first=True),
-    "API: resolve": resolve,
-    "API: explain, as text": explain,
-    "API: odds of every output": api(all_odds),
-    "API: fight, with 50 rounds listed": api(whole_fight),
-    "command: resolve": command("resolve old.rules {inputs} --rolled attack_roll=15 --seed 7"),
-    "command: odds": command("odds old.rules {inputs}"),
-    "command: odds, 10,000 trials": command("odds old.rules {inputs} --trials 10000"),
-    "command: fight": command("fight old.rules {inputs}"),
-    "command: check": command("check old.rules"),
-    "command: show": command("show old.rules"),
-    "command: show, as HTML": command("show old.rules --format html"),
-    "command: fmt": command("fmt -"),
-    "command: diff": command("diff old.rules new.rules"),
-    "serve: resolve": serve("resolve", rolled={"attack_roll": 15}, seed=7),
-    "serve: odds": serve("odds"),
-    "serve: fight": serve("fight"),
-    "serve: schema": serve("schema"),
-    "serve: check of new text": serve("check"),
-    "serve: highlight": serve("highlight"),
-    "language server: keystroke to diagnostics": keystroke,
+#: Each feature through the API, the command and `serve`.
+FEATURES: dict[str, tuple[Measure, Measure, Measure]] = {
+    "load, check": (load, command("check old.rules"), serve("check")),
+    "resolve": (
+        resolve,
+        command("resolve old.rules {inputs} --rolled attack_roll=15 --seed 7"),
+        serve("resolve", rolled={"attack_roll": 15}, seed=7),
+    ),
+    "odds": (api(all_odds), command("odds old.rules {inputs}"), serve("odds")),
+    "fight": (api(whole_fight), command("fight old.rules {inputs}"), serve("fight")),
+}
+OTHERS: dict[str, Measure] = {
+    "`show`": command("show old.rules"),
+    "`fmt`": command("fmt -"),
+    "`diff`": command("diff old.rules new.rules"),
+    "a keystroke in the language server": keystroke,
 }
 
 
 def report(plan: Plan) -> None:
-    if not (wanted := [name for name in FEATURES if plan.wants(name)]):
+    rows, others = ([name for name in names if plan.wants(name)] for names in (FEATURES, OTHERS))
+    if not rows + others:
         return
-    tables.heading(
-        "Features",
-        "Commands start cold. For `serve` and the language server it is the elapsed time from a\n"
-        "request to its reply, with the file's text in each request.",
-    )
+    tables.heading("Each feature")
     files = (samples.small(), samples.large())
-    tables.header("Feature", *(f"{len(file.text.splitlines()):,} lines" for file in files))
-    failures = []
 
-    def cell(name: str, sample: Sample) -> str:
-        try:
-            return tables.duration(FEATURES[name](sample, shell, plan))
-        except (Failed, rulelang.RuleError) as error:
-            failures.append(f"{name}: {error}")
-            return "**failed**"
+    def cell(measure: Measure) -> str:
+        return " / ".join(tables.duration(measure(sample, shell, plan)) for sample in files)
 
+    sizes = " / ".join(f"{len(file.text.splitlines()):,}" for file in files)
     with scratch_shell() as shell:
-        for name in wanted:
-            tables.row(name, *(cell(name, sample) for sample in files))
-    if failures:
-        raise Failed("\n".join(failures))
+        tables.header(f"{sizes} lines", "API", "Command", "`serve`")
+        for name in rows:
+            tables.row(name, *map(cell, FEATURES[name]))
+        if others:
+            print(f"\nAlso: {'; '.join(f'{name} {cell(OTHERS[name])}' for name in others)}.")

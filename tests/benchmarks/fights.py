@@ -1,4 +1,8 @@
-"""Fights: by icepool's solvers, or by a loop or recursion around either peer's dice."""
+"""Fights: by icepool's solvers, or by a loop or recursion around either peer's dice.
+
+Both peers weigh outcomes in integers. So to work in floats, a formulation takes one round's chances
+from dyce, which is the quicker at small dice, and does the rest in plain Python.
+"""
 
 from fractions import Fraction
 from functools import cache
@@ -44,10 +48,32 @@ def solve(start, following, ended, each_round):
     return value(start)
 
 
+def chances(histogram):
+    total = histogram.total
+    return [(outcome, weight / total) for outcome, weight in histogram.items()]
+
+
+def solve_in_floats(start, histogram, step, ended, each_round):
+    blows = chances(histogram)
+
+    @cache
+    def value(state):
+        if (final := ended(state)) is not None:
+            return final
+        onward, moving = each_round, 0.0
+        for blow, chance in blows:
+            if (after := step(state, blow)) != state:
+                onward += chance * value(after)
+                moving += chance
+        return onward / moving
+
+    return value(start)
+
+
 by_round = Workload(
     "rounds to lose hit points",
     ATTRITION,
-    lambda attack, hp, rounds: attack.fight({"hp": hp}, rounds=rounds).ends_on,
+    lambda fight, hp, rounds: fight({"hp": hp}, rounds=rounds).ends_on,
     {"12, up to 20": {"hp": 12, "rounds": 20}, "60, up to 200": {"hp": 60, "rounds": 200}},
 )
 
@@ -74,16 +100,29 @@ def subtract_each_round(d, hp, rounds):
     return chances_by_round(icepool.Die([hp]), lambda states: (states - blow).clip(0), rounds)
 
 
-@by_round.solver
+@by_round.icepool
 def time_to_sum(d, hp, rounds):
     times = icepool_blow(d).time_to_sum(hp, rounds, dnf=0)
     return {time: Fraction(weight, times.denominator()) for time, weight in times.items() if time}
 
 
+@by_round.floats
+def list_of_chances(d, hp, rounds):
+    blows, ends_on, standing = chances(dyce_blow(d)), {}, [0.0] * hp + [1.0]
+    for number in range(1, rounds + 1):
+        after = [0.0] * (hp + 1)
+        for left in range(1, hp + 1):
+            if here := standing[left]:
+                for taken, chance in blows:
+                    after[left - taken if left > taken else 0] += here * chance
+        standing, ends_on[number] = after, after[0]
+    return ends_on
+
+
 mean_rounds = Workload(
     "mean rounds",
     ATTRITION,
-    lambda attack, hp: attack.fight({"hp": hp}).mean,
+    lambda fight, hp: fight({"hp": hp}).mean,
     {"20 hit points": {"hp": 20}, "1,000 hit points": {"hp": 1000}},
 )
 
@@ -94,9 +133,14 @@ def recursion(d, hp):
     return solve(hp, lambda left: left - blow, lambda left: 0 if left <= 0 else None, 1)
 
 
-@mean_rounds.solver
+@mean_rounds.icepool
 def mean_time_to_sum(d, hp):
     return icepool_blow(d).mean_time_to_sum(hp)
+
+
+@mean_rounds.floats
+def recursion_in_floats(d, hp):
+    return solve_in_floats(hp, dyce_blow(d), hurt, {0: 0}.get, 1)
 
 
 wear = Workload(
@@ -112,7 +156,7 @@ procedure attack:
     hp -= taken
     soak -= 1 when taken > 0 and soak > 0
 """,
-    lambda attack, **tracks: attack.fight(tracks).mean,
+    lambda fight, **tracks: fight(tracks).mean,
     {
         "12 hit points, soak 4": {"hp": 12, "soak": 4},
         "150 hit points, soak 9": {"hp": 150, "soak": 9},
@@ -145,10 +189,15 @@ def recursion_on_map(d, hp, soak):
     )
 
 
-@wear.solver
+@wear.icepool
 def mean_time_to_absorb(d, hp, soak):
     blow = (d[20] >= 9).if_else(d[10], 0).simplify()
     return icepool.mean_time_to_absorb(dent, icepool.Die([(hp, soak)]), blow, star=False)
+
+
+@wear.floats
+def dents_in_floats(d, hp, soak):
+    return solve_in_floats((hp, soak), d[20].ge(9) * d[10], dent, fallen, 1)
 
 
 duel = Workload(
@@ -165,7 +214,7 @@ procedure duel:
   step ogre_strikes:
     knight -= roll(d6) when roll(d20) >= 11
 """,
-    lambda duel, **tracks: duel.fight(tracks).endings["knight wins"],
+    lambda fight, **tracks: fight(tracks).endings["knight wins"],
     {"10 against 12": {"knight": 10, "ogre": 12}, "50 against 60": {"knight": 50, "ogre": 60}},
 )
 WON, LOST = (1, 0), (0, 1)
@@ -210,7 +259,7 @@ def recursion_on_exchanges(d, knight, ogre):
     )
 
 
-@duel.solver
+@duel.icepool
 def map_repeat(d, knight, ogre):
     blows, start = icepool_exchanges(d).reroll([(0, 0)], depth="inf"), icepool.Die([(knight, ogre)])
     return icepool.map(exchange, start, blows, star=False, repeat=knight + ogre).probability(WON)
@@ -227,6 +276,11 @@ def recursion_on_mapped_exchanges(d, knight, ogre):
     )
 
 
+@duel.floats
+def exchanges_in_floats(d, knight, ogre):
+    return solve_in_floats((knight, ogre), dyce_exchanges(d), exchange, {WON: 1, LOST: 0}.get, 0)
+
+
 healing = Workload(
     "regeneration, mean rounds",
     """
@@ -239,19 +293,38 @@ procedure attack:
   step regenerate:
     hp = min(most, hp + 2) when hp > 0
 """,
-    lambda attack, most: attack.fight({"most": most}).mean,
+    lambda fight, most: fight({"most": most}).mean,
     {"15 hit points": {"most": 15}, "120 hit points": {"most": 120}},
 )
 
 
 # States come round again here, which takes a linear solver, and dyce has none.
-@healing.solver
+@healing.icepool
 def absorbing_chain(d, most):
     def one_round(hp, dealt):
         return min(most, hp - dealt + 2) if hp > dealt else 0
 
     blow = (d[20] >= 9).if_else(d[10], 0).simplify()
     return icepool.mean_time_to_absorb(one_round, most, blow, star=False)
+
+
+@healing.floats
+def gauss_seidel(d, most):
+    """Sweeps until the mean settles, which proves no bound."""
+    blows = chances(d[20].ge(9) * d[10])
+    moves = [
+        (hp, [(min(most, hp - dealt + 2), chance) for dealt, chance in blows if dealt < hp])
+        for hp in range(1, most + 1)
+    ]
+    means, before = [0.0] * (most + 1), -1.0
+    while means[most] - before > 1e-10 * before:
+        before = means[most]
+        for hp, onward in moves:
+            mean = 1.0
+            for after, chance in onward:
+                mean += chance * means[after]
+            means[hp] = mean
+    return means[most]
 
 
 locations = Workload(
@@ -275,7 +348,7 @@ procedure attack:
     place = struck(roll(d20))
     hp[place] -= max(0, roll(d8) - armor)
 """,
-    lambda attack, hp: attack.fight({"hp": dict(zip(LOCATIONS, hp, strict=True))}).mean,
+    lambda fight, hp: fight({"hp": dict(zip(LOCATIONS, hp, strict=True))}).mean,
     {
         "seven, 288 states": {"hp": (2, 2, 3, 3, 2, 2, 2)},
         "seven, 84,000 states": {"hp": (5, 5, 6, 7, 4, 4, 5)},
@@ -320,13 +393,18 @@ def recursion_on_sorted_map(d, hp):
     )
 
 
-@locations.solver
+@locations.icepool
 def time_to_disable(d, hp):
     """Counts only the blows that wound, since those have a last one."""
     blow = icepool.map(locate, d[20], d[8])
     start, wounding = icepool.Die([strike(hp, (0, 0))]), blow.reroll([(0, 0)], depth="inf")
     ends = icepool.map_and_time(strike, start, wounding, star=False, repeat=sum(hp))
     return ends.marginals[1].mean() / (1 - blow.probability((0, 0)))
+
+
+@locations.floats
+def sorted_states_in_floats(d, hp):
+    return solve_in_floats(strike(hp, (0, 0)), d[20].apply(locate, d[8]), strike, {(): 0}.get, 1)
 
 
 WORKLOADS = [by_round, mean_rounds, wear, duel, healing, locations]

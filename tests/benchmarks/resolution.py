@@ -123,26 +123,23 @@ def with_starlark(names: dict) -> list[str]:
     return ["starlark.call('attack', hit)"]
 
 
-#: Each engine's module, its compiler, and how many times faster we mean to be.
+#: Each engine's module and its compiler.
 ENGINES = {
-    "rulelang": ("rulelang", ours, ()),
-    "zen-engine": ("zen", with_zen, (2,)),
-    "datalogic-py": ("datalogic_py", with_datalogic, (1, 2)),
-    "cel-expr-python": ("cel_expr_python", with_cel, ()),
-    "starlark-pyo3": ("starlark", with_starlark, ()),
-    "hand-written Python, no checks": ("builtins", by_hand, ()),
+    "rulelang": ("rulelang", ours),
+    "zen-engine": ("zen", with_zen),
+    "datalogic-py": ("datalogic_py", with_datalogic),
+    "cel-expr-python": ("cel_expr_python", with_cel),
+    "starlark-pyo3": ("starlark", with_starlark),
+    "hand-written Python, no checks": ("builtins", by_hand),
 }
 
 
 def report(plan: Plan) -> None:
     if not plan.wants("resolve one armor resolution"):
         return
-    tables.heading(
-        "One armor resolution from a dict",
-        "The mean of 1,000 different blows. Our input checks and limits are on.",
-    )
+    tables.heading("One resolution")
     names: dict = {"hits": hits()}
-    calls = {name: make(names) for name, (module, make, _) in ENGINES.items() if find_spec(module)}
+    calls = {name: make(names) for name, (module, make) in ENGINES.items() if find_spec(module)}
     statements = {call: call for ways in calls.values() for call in ways}
     expected = [names["attack"](hit) for hit in names["hits"]]
     for call in statements:
@@ -151,10 +148,10 @@ def report(plan: Plan) -> None:
     found = best_per_call(statements, names, plan)
     best = {name: min(found[call] for call in ways) for name, ways in calls.items()}
 
-    tables.header("Engine", "One call", "We are faster by", "Target", "Load and compile, once")
-    for name, (_, make, targets) in ENGINES.items():
+    tables.header("Engine", "One call", "We are faster by", "Load and compile, once")
+    for name, (_, make) in ENGINES.items():
         if name not in best:
-            tables.row(name, "not installed", "", "", "")
+            tables.row(name, "not installed", "", "")
             continue
 
         def first_call(make=make) -> None:
@@ -166,6 +163,5 @@ def report(plan: Plan) -> None:
             name,
             tables.duration(best[name]),
             tables.times(ratio) if name != "rulelang" else "",
-            "; ".join(tables.at_least(ratio, target) for target in targets),
             tables.duration(best_time(first_call, plan)),
         )

@@ -1,7 +1,7 @@
-"""Times rulelang beside its peers, checks that the answers are equal, and prints Markdown.
+"""Times rulelang beside its peers, checks that the answers agree, and prints Markdown.
 
-It needs Python 3.12 or newer on Linux or macOS, and `pip install -e ".[bench]"`.
-A missed target is reported in its table. Unequal answers or an error give exit status 1.
+It needs Python 3.12 or newer on Linux, and `pip install -e ".[bench]"`.
+Answers that differ, or an error, give exit status 1.
 """
 
 import argparse
@@ -18,22 +18,22 @@ HERE = Path(__file__).parent
 #: Each section's module and function.
 SECTIONS = {
     "resolve": ("resolution", "report"),
-    "odds": ("exact", "report_odds"),
-    "fights": ("exact", "report_fights"),
-    "memory": ("exact", "report_memory"),
-    "cold": ("cold", "report"),
+    "odds": ("peers", "report_odds"),
+    "fights": ("peers", "report_fights"),
+    "storm": ("storm", "report"),
+    "large": ("questions", "report"),
     "features": ("features", "report"),
 }
 #: Sections that are whole scripts, and take no settings.
-SCRIPTS = ("oversized", "serve", "workbench")
+SCRIPTS = ("serve", "workbench", "oversized")
 PACKAGES = (
-    "rulelang lark dyce icepool zen-engine datalogic-py cel-expr-python starlark-pyo3".split()  # noqa: SIM905
+    *("lark", "numpy", "scipy", "dyce", "icepool", "stormpy"),
+    *("zen-engine", "datalogic-py", "cel-expr-python", "starlark-pyo3"),
 )
 
 
 def processor() -> str:
-    details = Path("/proc/cpuinfo")
-    lines = details.read_text().splitlines() if details.exists() else []
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     return models[0] if models else platform.processor()
 
@@ -45,8 +45,7 @@ def describe_machine() -> None:
     print(
         f"# Benchmarks\n\n{processor()} ({platform.machine()}), {os.cpu_count()} cores of which "
         f"one is used, {memory:.0f} GiB, {platform.system()}, load {os.getloadavg()[0]:.1f}.\n"
-        f"{platform.python_implementation()} {platform.python_version()}; {versions}.\n"
-        "Times are CPU time, the best of several."
+        f"{platform.python_implementation()} {platform.python_version()}; {versions}."
     )
 
 

@@ -1,4 +1,4 @@
-"""Measures `rulelang serve`: its time for a request, and its memory over 100,000 of them.
+"""Measures the memory of `rulelang serve` over 100,000 requests.
 
     python tests/benchmarks/serve.py
 
@@ -7,11 +7,8 @@ It reads the memory from /proc, so it needs Linux.
 
 import json
 import re
-import statistics
 import subprocess
 import sys
-import time
-from collections import defaultdict
 from pathlib import Path
 
 REQUESTS = 100_000
@@ -42,20 +39,17 @@ def megabytes(process):
 
 
 def main():
-    command, times = [sys.executable, "-m", "rulelang", "serve"], defaultdict(list)
+    command, sizes = [sys.executable, "-m", "rulelang", "serve"], []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         for number in range(1, REQUESTS + 1):
             sort, asked = request(number)
-            started = time.perf_counter()
             server.stdin.write(json.dumps(asked).encode() + b"\n")
             server.stdin.flush()
             reply = server.stdout.readline()
-            times[sort].append(time.perf_counter() - started)
             assert ("error" in json.loads(reply)) == sort.startswith("a bad"), reply
-            if number % (REQUESTS // 10) == 0:
-                print(f"after {number:7,} requests: {megabytes(server):.1f} MB", flush=True)
-    for sort, taken in times.items():
-        print(f"{sort}: median {statistics.median(taken) * 1000:.2f} ms")
+            if number in (REQUESTS // 10, REQUESTS * 7 // 10, REQUESTS):
+                sizes.append(f"{megabytes(server):.0f} MB after {number:,}")
+    print(f"Over unlike requests through a pipe, memory is {', '.join(sizes)}.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Markdown tables of times, ratios and verdicts."""
+"""Markdown tables of times and ratios."""
 
 
 def duration(seconds: float) -> str:
@@ -9,23 +9,15 @@ def duration(seconds: float) -> str:
 
 
 def amount(size: int) -> str:
-    return f"{_three_digits(size / 1e6)} MB" if size >= 1e6 else f"{_three_digits(size / 1e3)} kB"
+    return f"{_three_digits(size / 1e6)} MB"
 
 
 def times(ratio: float) -> str:
     return f"{_three_digits(ratio)}×"
 
 
-def at_least(ratio: float, target: float) -> str:
-    return f"≥ {target:g}×: {'met' if ratio >= target else '**missed**'}"
-
-
-def no_more_than(ratio: float, target: float) -> str:
-    return f"≤ {target:g}×: {'met' if ratio <= target else '**missed**'}"
-
-
-def heading(title: str, method: str) -> None:
-    print(f"\n## {title}\n\n{method}", flush=True)
+def heading(title: str) -> None:
+    print(f"\n## {title}", flush=True)
 
 
 def header(*columns: str) -> None:

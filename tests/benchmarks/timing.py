@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+#: How near an answer in floats must be: absolute on a chance, and relative on a mean.
+PRECISION = 1e-9
+
 
 class Plan(NamedTuple):
     """What to run, and how hard to try."""

@@ -15,7 +15,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import workbenches
 
 KEYSTROKES = 21
-TARGETS = {"local": 300, "exported": 1000}
 MEAN = "#odds .headline strong"
 WATCH = """(mean) => {
     const figure = () => document.querySelector(mean).textContent;
@@ -59,7 +58,7 @@ def measure(browser, address):
 def main():
     if not workbenches.PYODIDE:
         sys.exit(__doc__)
-    print("| Page | First odds | Keystroke, median | Slowest | Target |\n" + "| --- " * 5 + "|")
+    print("| Page | First odds | Keystroke, median | Slowest |\n" + "| --- " * 4 + "|")
     with workbenches.browsers() as named, tempfile.TemporaryDirectory() as folder:
         forms = {"local": workbenches.local(), "exported": workbenches.exported(Path(folder))}
         for name, form in forms.items():
@@ -67,7 +66,7 @@ def main():
                 loading, times = measure(named("chromium"), address)
             print(
                 f"| {name} | {loading:.1f} s | {statistics.median(times):.0f} ms "
-                f"| {max(times):.0f} ms | {TARGETS[name]} ms |"
+                f"| {max(times):.0f} ms |"
             )
 
 

@@ -18,7 +18,7 @@ from icepool.evaluator.multiset_evaluator_base import MultisetEvaluatorBase
 from rulelang.engine.distributions import Distribution
 
 SIDES = (4, 6, 8, 10, 12, 20)
-SOLVER = "icepool's own solver"
+FLOATS = "dyce in floats"
 _CACHED_FUNCTION = type(cache(len))
 
 
@@ -26,7 +26,7 @@ _CACHED_FUNCTION = type(cache(len))
 class Workload:
     name: str
     rules: str
-    #: Takes the first procedure and the size's values, and reads all of the answer.
+    #: Takes the first procedure, or its `fight`, and the size's values. It reads all of the answer.
     ask: Callable[..., Any]
     #: The small size and then the large one, each by its description.
     sizes: dict[str, dict[str, Any]]
@@ -40,15 +40,14 @@ class Workload:
         self.formulations.setdefault("icepool", []).append(formulation)
         return formulation
 
-    def solver(self, formulation: Callable[..., Any]) -> Callable[..., Any]:
-        """A fight left wholly to icepool's Markov chains, with no loop or recursion around them."""
-        self.formulations.setdefault(SOLVER, []).append(formulation)
+    def floats(self, formulation: Callable[..., Any]) -> Callable[..., Any]:
+        self.formulations.setdefault(FLOATS, []).append(formulation)
         return formulation
 
 
 def fresh_call(peer: str, formulation: Callable[..., Any], size: dict) -> Callable[[], Any]:
     """Both peers keep answers on their dice, and icepool keeps more in its modules."""
-    if peer == "dyce":
+    if peer in ("dyce", FLOATS):
         return partial(formulation, {sides: H(sides) for sides in SIDES}, **size)
     for forget in _icepool_caches():
         forget()
@@ -75,9 +74,16 @@ def comparable(answer: Any) -> Any:
         return {value: Fraction(weight, total) for value, weight in answer.items() if weight}
     if isinstance(answer, Mapping):
         return {key: comparable(value) for key, value in answer.items()}
-    if not isinstance(answer, int | Fraction):
-        raise TypeError(f"{answer!r} is not exact")
     return answer
+
+
+def agrees(answer: Any, exact: Any, error: float) -> bool:
+    """The error is absolute on a chance, and relative on a mean. With none, floats won't do."""
+    if not error:
+        return answer == exact and not isinstance(answer, float)
+    if isinstance(exact, dict):
+        return all(agrees(answer.get(key, 0), exact.get(key, 0), error) for key in answer | exact)
+    return abs(Fraction(answer) - exact) <= error * max(1, exact)
 
 
 def exact_mean(histogram: H) -> Fraction:
