@@ -166,13 +166,13 @@ def number_text(number: int | Fraction) -> str:
 
 def to_json(value: Any) -> Any:
     """A caller's value as JSON data. A `number` is always a `Fraction`, so its type shows."""
-    if isinstance(value, EntryName):
-        return to_json(value.fields)
+    if type(value) is Fraction:
+        return exact_text(value)
     if isinstance(value, dict):
         return {key: v if type(v) in _PLAIN else to_json(v) for key, v in value.items()}
     if isinstance(value, (tuple, list)):
         return [v if type(v) in _PLAIN else to_json(v) for v in value]
-    return exact_text(value) if isinstance(value, Fraction) else value
+    return to_json(value.fields) if isinstance(value, EntryName) else value
 
 
 def bulk(value: Any, most: int) -> int:

@@ -78,9 +78,9 @@ class OddsQuestion:
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
         keys = _chosen_outputs(sweep, self.of or ())
-        if self.of:
+        if self.of and self.stats:
             check_odds_stats(sweep, keys, self.stats)
-        elif not self.with_tracks:
+        if not (self.of or self.with_tracks):
             keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
         cells = sweep.run(partial(self._ask, keys), on_progress)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)

@@ -120,11 +120,12 @@ class Sweep:
 
     def ignored(self, pipeline: Pipeline) -> list[str]:
         """The names that are set, varied or rolled for other rulesets, and that this one lacks."""
+        if len(self.pipelines) == 1:
+            return []
         keys = (*self.settings, *(axis.key for axis in self.axes if axis.key))
+        own = {key for key in keys if _slot(pipeline, key)}
         rolls = self.rolled_for(pipeline)
-        return [k for k in keys if not _slot(pipeline, k)] + [
-            k for k in self.rolled if k not in rolls
-        ]
+        return [k for k in keys if k not in own] + [k for k in self.rolled if k not in rolls]
 
     def rolled_for(self, pipeline: Pipeline) -> dict[str, Any]:
         """A roll that no ruleset has is kept, so that it is reported."""

@@ -1,4 +1,7 @@
-"""Each way to run a `Call` many times: its odds or its fight, exactly or by rolling."""
+"""Each way to run a `Call` many times: its odds or its fight, exactly or by rolling.
+
+The solvers are imported when they are first needed, so that a single run starts sooner.
+"""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +14,6 @@ from rulelang.check import messages
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.failures import exact_failure, run_failure
-from rulelang.engine.fight import exact, sampling
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight
 from rulelang.engine.fixed_rolls import has_unused_results, refuse_surplus
@@ -37,6 +39,8 @@ def exact_odds(
 
 
 def exact_fight(call: Call, query: Query, rounds: int) -> Fight:
+    from rulelang.engine.fight import exact
+
     model = _model(call)
     try:
         return exact.solve(model, query, rounds)
@@ -59,7 +63,9 @@ def sample_runs(
 
 def sample_fights(
     call: Call, rng: random.Random | None, rounds: int, meter: Meter
-) -> Iterator[sampling.Played]:
+) -> Iterator[tuple[int, str | None]]:
+    from rulelang.engine.fight import sampling
+
     model = _model(call)
     try:
         yield from sampling.play(model, Run(call.compiled.limits, rng), rounds, meter)
