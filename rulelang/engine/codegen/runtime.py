@@ -1,4 +1,4 @@
-"""The functions that compiled rules call. A failure here is located by `code.locate`."""
+"""The functions that compiled rules call. A failure here is located by `module.locate`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction

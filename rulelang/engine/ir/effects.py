@@ -26,7 +26,7 @@ from rulelang.engine.ir.nodes import (
     Tell,
 )
 from rulelang.engine.ir.operations import can_fail, ticks
-from rulelang.engine.ir.traversal import expressions_of, statements_in
+from rulelang.engine.ir.traversal import blocks_of, expressions_of, statements_in
 
 Effect = Literal["draws", "stops", "fails", "tells", "barrier"]
 _of_calls: WeakKeyDictionary[Routine, tuple[Effect, ...]] = WeakKeyDictionary()
@@ -65,7 +65,14 @@ def _of_call(routine: Routine) -> tuple[Effect, ...]:
 
 def has_effect(body: Sequence[Statement], *effects: Effect) -> bool:
     """Whether a statement at any depth has one of them."""
-    return any(effect in effects for each in statements_in(body) for effect in effects_of(each))
+    for statement in body:
+        for effect in effects_of(statement):
+            if effect in effects:
+                return True
+        for block in blocks_of(statement):
+            if has_effect(block, *effects):
+                return True
+    return False
 
 
 def may_fail(statement: Statement) -> bool:

@@ -251,21 +251,18 @@ class Lowering:
     def _call(self, op: Invoke, targets: Mapping[str, Var], out: Out) -> None:
         site, procedure = op.site, op.procedure
         passed = dict(zip(op.passed, self._in_order(op.args, out), strict=True))
-        fixed_rolls = {path[1:]: roll for path, roll in self.fixed_rolls.items() if path[0] is site}
+        fixed = {path[1:]: roll for path, roll in self.fixed_rolls.items() if path[0] is site}
         inputs = [port.key for port in procedure.with_role("input", "track")]
-        key = procedure, frozenset(passed), tuple(fixed_rolls)
+        key = procedure, frozenset(passed), tuple(fixed)
         if key not in self._callees:
-            callee = Lowering(self.fold, procedure, list(fixed_rolls), self.told, self._callees)
+            callee = Lowering(self.fold, procedure, list(fixed), self.told, self._callees)
             routine = callee.routine([key for key in inputs if key not in passed], inputs)
             self._callees[key] = evolve(
                 routine, results=(*routine.results, *callee.fixed_rolls.values())
             )
-        args = (*(passed[key] for key in inputs if key in passed), *fixed_rolls.values())
+        args = (*(passed[key] for key in inputs if key in passed), *fixed.values())
         ports = procedure.with_role("output", "track")
-        results = (
-            *(targets.get(port.key) or Var(port.type) for port in ports),
-            *fixed_rolls.values(),
-        )
+        results = (*(targets.get(port.key) or Var(port.type) for port in ports), *fixed.values())
         call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
         out += self._told(evolve(call, reads=args))
         out.append(Call(results, args, op.span, self._callees[key]))

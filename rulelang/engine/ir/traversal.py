@@ -24,10 +24,10 @@ from rulelang.program.traversal import reads, substituted
 
 def blocks_of(statement: Statement) -> tuple[Body, ...]:
     match statement:
-        case Set() | Draw() | Check() | Stop() | Tell() | Barrier():
-            return ()
         case Branch():
             return statement.then, statement.otherwise
+        case Set() | Draw() | Stop() | Check() | Tell() | Barrier():
+            return ()
         case Loop():
             return (statement.body,)
         case _:
@@ -37,10 +37,14 @@ def blocks_of(statement: Statement) -> tuple[Body, ...]:
 def expressions_of(statement: Statement) -> tuple[Expr, ...]:
     """Its own, and not those of its blocks."""
     match statement:
-        case Set(value=expr) | Check(test=expr) | Branch(condition=expr) | Loop(over=expr):
+        case Set():
+            return (statement.value,)
+        case Draw():
+            return statement.args
+        case Branch(condition=expr) | Check(test=expr) | Loop(over=expr):
             return (expr,)
-        case Draw(args=exprs) | Tell(values=exprs):
-            return exprs
+        case Tell():
+            return statement.values
         case Stop() | Barrier():
             return ()
         case _:
@@ -83,8 +87,9 @@ def rebuilt(statement: Statement, exprs: tuple[Expr, ...], blocks: Sequence[Body
 
 
 def map_blocks(statement: Statement, change: Callable[[Body], Body]) -> Statement:
-    blocks = [change(block) for block in blocks_of(statement)]
-    return rebuilt(statement, expressions_of(statement), blocks) if blocks else statement
+    if not (blocks := blocks_of(statement)):
+        return statement
+    return rebuilt(statement, expressions_of(statement), [change(block) for block in blocks])
 
 
 def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
@@ -93,7 +98,7 @@ def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
     while pending:
         statement = pending.pop()
         yield statement
-        for block in reversed(blocks_of(statement)):
+        for block in blocks_of(statement)[::-1]:
             pending += reversed(block)
 
 

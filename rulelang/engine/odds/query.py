@@ -8,7 +8,7 @@ from math import gcd, lcm
 from typing import Any, NoReturn
 
 from rulelang.dice import sums, weights
-from rulelang.dice.rows import Packing
+from rulelang.dice.packing import Packing
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
 from rulelang.limits import SHORT, Limits, Meter, OverLimit

@@ -1,7 +1,5 @@
 """Finds sums of two rolled values, which the odds can add as whole distributions."""
 
-from attrs import evolve
-
 from rulelang.engine.ir.liveness import live_at_stop, live_before
 from rulelang.engine.ir.nodes import Body, Routine, Set, Statement
 from rulelang.engine.ir.traversal import with_replacements
@@ -19,7 +17,7 @@ def mark_convolutions(routine: Routine, uses: Uses) -> Routine:
         if isinstance(statement, Set) and statement in sums:
             used_up = reads(statement.value).keys() - {statement.var}
             if live.isdisjoint(used_up):
-                marked[statement] = (evolve(statement, is_convolution=True),)
+                marked[statement] = (Set(statement.var, statement.value, is_convolution=True),)
 
     if sums:
         at_stop = live_at_stop(routine)

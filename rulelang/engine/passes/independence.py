@@ -33,7 +33,10 @@ _LAZY = frozenset({"if", "and", "or", "build"})
 def separate_rolls(routine: Routine, uses: Uses) -> Routine:
     if sum(isinstance(statement, Draw | Loop) for statement in uses.positions) < 2:
         return routine
-    return evolve(routine, body=_Separator(uses).block(routine.body))
+    separator = _Separator(uses)
+    body = separator.block(routine.body)
+    # Each change adds a rolled value.
+    return routine if separator.rolled == uses.rolled else evolve(routine, body=body)
 
 
 class _Separator:
@@ -49,7 +52,8 @@ class _Separator:
                 value = self._separated(statement.value, out, is_whole_value=True)
                 statement = Set(statement.var, value)
             elif isinstance(statement, Branch):
-                statement = evolve(statement, condition=self._separated(statement.condition, out))
+                condition = self._separated(statement.condition, out)
+                statement = Branch(condition, statement.then, statement.otherwise)
             out.append(map_blocks(statement, self.block))
         return tuple(out)
 

@@ -36,9 +36,7 @@ def compile_binder(instance: Instance, procedure: Procedure) -> Callable[..., tu
     return binder
 
 
-def compile_resolve(
-    instance: Instance, procedure: Procedure, routine: Routine, fixed_rolls: int
-) -> Any:
+def compile_resolve(instance: Instance, procedure: Procedure, routine: Routine, fixed: int) -> Any:
     """`Pipeline.resolve` as one function, since a further call would cost as much as the rules.
 
     With fixed rolls, it takes them in place of `rolled`.
@@ -48,10 +46,8 @@ def compile_resolve(
     module.namespace |= {"Fault": Fault, "Record": Record, "Run": Run, "limits": instance.limits}
     writer = RollingWriter(module)
     with module.block("def resolve(self, inputs=None, rolled=None, rng=None)"):
-        if fixed_rolls:
-            names = "".join(
-                f"{module.expression(roll)}, " for roll in routine.parameters[-fixed_rolls:]
-            )
+        if fixed:
+            names = "".join(f"{module.expression(roll)}, " for roll in routine.parameters[-fixed:])
             module.line(f"{names} = rolled")
         else:
             module.line("if rolled: return self._resolve_fixed(inputs, rolled, rng)")
@@ -65,7 +61,7 @@ def compile_resolve(
         # Rules that never loop, roll or build a list are bounded by their size, and need no meter.
         metered = module.uses_meter or cost > instance.limits.run_work
         with module.block("except Fault as fault"):
-            given, drawn = "rolled" if fixed_rolls else "()", "m.drawn" if metered else "()"
+            given, drawn = "rolled" if fixed else "()", "m.drawn" if metered else "()"
             module.line(f"raise self._failed(fault, inputs, {given}, {drawn}) from None")
         if metered:
             paying = f"m.spend({cost})" if cost > instance.limits.run_work else f"m.left -= {cost}"

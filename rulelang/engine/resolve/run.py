@@ -39,8 +39,8 @@ class Run(Meter):
 
     def start_again(self, question: Meter) -> None:
         """Charges this run to the question that it is one of many for."""
-        question.spend(10 + self.limits.run_work - self.left)
-        self.left = self.limits.run_work
+        question.spend(10 + self.granted - self.left)
+        self.left = self.granted
         self.drawn.clear()
 
     def roll(self, dice: Dice) -> Any:
