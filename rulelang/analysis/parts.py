@@ -1,26 +1,12 @@
 """Ways to look over loaded rules, which handouts and diffs share."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rulelang.diagnostics import Span
 from rulelang.engine.values import brief, number_text
 from rulelang.program.declarations import Program, Use
-from rulelang.program.nodes import Apply, Constant, Expr, Formula, KeyRange
-from rulelang.program.traversal import expressions_in, walk
+from rulelang.program.nodes import KeyRange
 from rulelang.program.types import Type
-
-
-def all_expressions(program: Program) -> Iterator[Expr]:
-    """Every part of every formula in the rules, examples aside."""
-    pending = list(_roots(program))
-    seen: set[Formula] = set()
-    while pending:
-        for part in walk(pending.pop()):
-            yield part
-            if isinstance(part, Apply) and part.formula not in seen:
-                seen.add(part.formula)
-                pending.append(part.formula.body)
 
 
 def uses_by_span(program: Program) -> dict[Span, Use]:
@@ -39,13 +25,3 @@ def range_text(key: KeyRange) -> str:
     if not (low and high):
         return f"{low} or more" if low else f"{high} or less"
     return low if low == high else f"{low} to {high}"
-
-
-def _roots(program: Program) -> Iterable[Expr]:
-    for constant in program.constants:
-        if isinstance(constant, Constant):
-            yield constant.value
-        else:
-            yield from (cell for row in constant.cells for cell in row)
-    for procedure in program.procedures.values():
-        yield from expressions_in(procedure)

@@ -1,4 +1,4 @@
-"""The sweep that `odds` or `fight` was asked for, and the ways to put out its answer."""
+"""What `odds` and `fight` share: their options, and the ways to put out an answer."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -12,8 +12,9 @@ from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Sweep, T
 from rulelang.analysis.resolution import seed_or_new
 from rulelang.cli import arguments, terminal
+from rulelang.cli.arguments import F
 from rulelang.cli.documents import print_document
-from rulelang.cli.failures import writing
+from rulelang.cli.failures import require_extra, writing
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.api.ruleset import Ruleset
@@ -25,6 +26,8 @@ from rulelang.report.balance.view import View
 from rulelang.report.data import Data
 from rulelang.report.document.blocks import Section, Table
 from rulelang.report.document.csv import as_csv
+
+_PICTURES = ("png", "svg", "pdf")
 
 _MOST_ROWS = 40
 
@@ -153,3 +156,63 @@ def _varied(words: Sequence[str]) -> dict[str, str | None]:
                 raise click.UsageError(f"--by {key} is given twice.")
             varied[key] = values if equals else None
     return varied
+
+
+def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    """Checked before the work, which may be long."""
+    if path is None:
+        return None
+    if path.suffix.lower()[1:] not in _PICTURES:
+        raise click.BadParameter("The file's name must end in .png, .svg or .pdf.")
+    require_extra("`--plot`", "plot", "matplotlib")
+    # A notebook's commands inherit its backend, which matplotlib refuses unless it is installed
+    # here too. Writing a file needs none.
+    os.environ.pop("MPLBACKEND", None)
+    if not os.path.isdir(path.parent):
+        raise RuleError(
+            Diagnostic(
+                "no-such-folder", f"There is no folder `{path.parent}` to put the picture in."
+            )
+        )
+    return path
+
+
+def shared_options(stat_help: str) -> Callable[[F], F]:
+    options = [
+        click.argument("words", nargs=-1, required=True, metavar="RULES... [NAME=VALUE]..."),
+        click.option(
+            "--by",
+            multiple=True,
+            metavar="NAME[=VALUES]",
+            help="Try each value of an input or option: armor, armor=leather,plate_mail or "
+            "attack_bonus=0..10. Two make a grid.",
+        ),
+        click.option("--stat", "stats", multiple=True, metavar="STAT", help=stat_help),
+        arguments.procedure_option,
+        arguments.rolled_option,
+        arguments.format_option("markdown", "csv", "json"),
+        click.option("--exact", is_flag=True, help="Show fractions in place of decimals."),
+        click.option("--all", "every_row", is_flag=True, help="Don't shorten long tables."),
+        click.option(
+            "--plot",
+            type=click.Path(dir_okay=False, path_type=Path),
+            metavar="FILE",
+            callback=_picture_path,
+            help="Also draw it, as .png, .svg or .pdf.",
+        ),
+        click.option(
+            "--trials",
+            type=click.IntRange(min=2, max=10**12),
+            metavar="N",
+            help="Estimate by rolling N times, if it is too large to be exact.",
+        ),
+        arguments.seed_option,
+        arguments.limit_option,
+    ]
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate

@@ -4,12 +4,12 @@ from functools import partial
 
 import click
 
-from rulelang.analysis.review import review
+from rulelang.analysis.review import Review, review
 from rulelang.cli import arguments, terminal
 from rulelang.limits import Limits
 from rulelang.loader import load
-from rulelang.names import printable
-from rulelang.report.review import review_data, review_summary
+from rulelang.names import counted, printable
+from rulelang.report.data import review_data
 
 
 @click.command("check")
@@ -31,7 +31,19 @@ def command(ctx: click.Context, paths: tuple[str, ...], form: str, limits: Limit
             word = (
                 click.style("ok", fg="green") if found.passed else click.style("FAILED", fg="red")
             )
-            click.echo(f"{printable(path)}: {word}, {review_summary(found)}")
+            click.echo(f"{printable(path)}: {word}, {_summary(found)}")
     if form == "json":
         terminal.print_json({"results": results})
     ctx.exit(0 if all(result["passed"] for result in results) else 1)
+
+
+def _summary(review: Review) -> str:
+    warnings = sum(diagnostic.severity == "warning" for diagnostic in review.diagnostics)
+    examples = counted(len(review.verdicts), "example")
+    if failed := sum(not verdict.passed for verdict in review.verdicts):
+        text = f"{failed} of {examples} failed"
+    elif not review.passed:
+        text = counted(len(review.diagnostics) - warnings, "error")
+    else:
+        text = f"{examples} passed" if review.verdicts else "no examples"
+    return text + f", {counted(warnings, 'warning')}" * bool(warnings)

@@ -8,8 +8,7 @@ from attrs import evolve
 
 from rulelang.analysis.balance.questions import FightQuestion, shortfall
 from rulelang.cli import terminal
-from rulelang.cli.balance import Request
-from rulelang.cli.balance_options import shared_options
+from rulelang.cli.balance import Request, shared_options
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.report.balance.fights import FightView
 

@@ -7,8 +7,7 @@ import click
 
 from rulelang.analysis.balance.questions import OddsQuestion
 from rulelang.cli import arguments
-from rulelang.cli.balance import Request
-from rulelang.cli.balance_options import shared_options
+from rulelang.cli.balance import Request, shared_options
 from rulelang.report.balance.odds import OddsView
 
 

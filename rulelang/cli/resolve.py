@@ -1,13 +1,17 @@
 """`rulelang resolve`"""
 
+from collections.abc import Iterator, Mapping
+
 import click
 
-from rulelang.analysis.resolution import resolve
+from rulelang.analysis.resolution import Resolution, resolve
 from rulelang.cli import arguments, terminal
+from rulelang.engine.trace import wrap_parts
+from rulelang.engine.values import display
 from rulelang.limits import Limits
 from rulelang.loader import load
+from rulelang.names import printable, shorten
 from rulelang.report.data import resolution_data
-from rulelang.report.explanation import explanation_lines
 
 _COLOURS = {"roll": "cyan", "modifier": "magenta"}
 
@@ -50,6 +54,29 @@ def command(
     elif form == "short":
         click.echo(run.explanation.short())
     else:
-        for kind, what, why in explanation_lines(run, given, terminal.width()):
+        for kind, what, why in _explanation_lines(run, given, terminal.width()):
             styled = click.style(what, fg=_COLOURS.get(kind), bold=kind in ("title", "step"))
             click.echo(styled + click.style(why, dim=True))
+
+
+def _explanation_lines(
+    run: Resolution, given: Mapping[str, object], width: int
+) -> Iterator[tuple[str, str, str]]:
+    """Lines as `Trace.lines` has them. `given` holds the inputs and options that were set."""
+    pipeline, explanation, ruleset = run.pipeline, run.explanation, run.pipeline.ruleset
+    yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}"), ""
+    slots = {**ruleset.program.options, **pipeline.inputs}
+    read = ruleset.instance.reader.read
+    settings = [
+        f"{slots[key].name.spelling} = {display(read(slots[key], value), slots[key].type)}"
+        for key, value in given.items()
+    ]
+    yield from (("", line, "") for line in wrap_parts("", settings, "", width))
+    yield "", "", ""
+    yield from explanation.trace.lines(width)
+    yield "", "", ""
+    yield "title", "Result", ""
+    yield from (("", line, "") for line in wrap_parts("", explanation.results, "  ", width))
+    if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
+        yield "", "", ""
+        yield "", "", f"To roll the same dice again, add --seed {run.seed}"

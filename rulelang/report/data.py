@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulelang.analysis.resolution import Resolution
+from rulelang.analysis.review import Review
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import to_json
 
@@ -26,3 +27,19 @@ def resolution_data(run: Resolution) -> Data:
         "trace": run.explanation.trace.to_data(),
         "seed": run.seed,
     } | question_data(run.pipeline, run.inputs)
+
+
+def review_data(review: Review) -> Data:
+    return {
+        "passed": review.passed,
+        "diagnostics": [diagnostic.to_data() for diagnostic in review.diagnostics],
+        "examples": [
+            {
+                "title": verdict.title,
+                "line": verdict.span.line,
+                "passed": verdict.passed,
+                "diagnostics": [diagnostic.to_data() for diagnostic in verdict.diagnostics],
+            }
+            for verdict in review.verdicts
+        ],
+    }

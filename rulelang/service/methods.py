@@ -7,8 +7,7 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.api.schema import slots_schema
 from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
 from rulelang.report.balance import results
-from rulelang.report.data import Data, resolution_data
-from rulelang.report.review import review_data
+from rulelang.report.data import Data, resolution_data, review_data
 from rulelang.service.cache import RulesetCache
 from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, RequestError, bad_request

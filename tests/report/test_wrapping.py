@@ -7,7 +7,7 @@ from rulelang.report.document.wrapping import wrap
 
 @given(st.text("ab鎧 ,", max_size=80), st.integers(6, 30), st.integers(0, 4), st.booleans())
 def test_lines_fit_and_lose_only_spaces(text, width, hang, is_list):
-    lines = wrap(text.strip(), width, hang, is_list=is_list)
+    lines = wrap(text, width, hang, is_list=is_list)
     assert max(map(cell_len, lines)) <= width
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
 

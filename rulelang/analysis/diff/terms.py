@@ -15,28 +15,7 @@ from rulelang.diagnostics import Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import display
 from rulelang.names import name_key
-from rulelang.program.nodes import (
-    Bounded,
-    Comprehension,
-    Const,
-    Constant,
-    EntryRef,
-    Expr,
-    FieldRef,
-    Formula,
-    Invoke,
-    KeyRange,
-    Length,
-    Note,
-    Op,
-    Procedure,
-    Refuse,
-    Set,
-    Slot,
-    Table,
-    Tell,
-    Var,
-)
+from rulelang.program import nodes
 from rulelang.program.traversal import attributes
 from rulelang.program.types import Type
 from rulelang.syntax import tree
@@ -150,7 +129,7 @@ class Terms:
             for name, values in zip(found.type.members, found.entries, strict=True)
         }
 
-    def run(self, procedure: Procedure, given: Collection[str]) -> Term:
+    def run(self, procedure: nodes.Procedure, given: Collection[str]) -> Term:
         """One run of it in which these ports are given, so that their defaults don't count."""
         ports = [
             self.of(attrs.evolve(port, default=None, each_round=False) if key in given else port)
@@ -158,7 +137,7 @@ class Terms:
         ]
         return self._term("run", None, [*ports, self.of(procedure).parts[-1]])
 
-    def endings(self, procedure: Procedure) -> Term:
+    def endings(self, procedure: nodes.Procedure) -> Term:
         # One without a label is called by its own text, whose layout doesn't count.
         untils = self.program.declared.procedures[procedure.name.key].untils
         labels = tuple(until.label for until in untils)
@@ -167,23 +146,23 @@ class Terms:
     def of(self, node: Any) -> Term:
         """Any part of the checked program."""
         match node:
-            case Const():
+            case nodes.Const():
                 return self._constant(node.value, node.type)
-            case Op():
+            case nodes.Op():
                 return self._operation(node)
-            case Var():
+            case nodes.Var():
                 return self._variable(node)
-            case Constant() | Table() | Formula() | Procedure() | Type():
+            case nodes.Constant() | nodes.Table() | nodes.Formula() | nodes.Procedure() | Type():
                 if node not in self._known:
                     with self._own_names():
                         self._known[node] = self._declaration(node)
                 return self._known[node]
-            case Set(var=Var(name="")) if node.var not in self._known:
+            case nodes.Set(var=nodes.Var(name="")) if node.var not in self._known:
                 self._variable(node.var, self.of(node.value))
             case tree.Name():
                 return self._term("name", node.key)
             case tuple():
-                parts = (self.of(each) for each in node if not isinstance(each, Tell))
+                parts = (self.of(each) for each in node if not isinstance(each, nodes.Tell))
                 return self._term("sequence", None, parts)
             case Mapping():
                 keys = tuple(sorted(node))
@@ -198,7 +177,7 @@ class Terms:
             (
                 self.of(part)
                 for name, part in fields.items()
-                if name not in ("description", "note") and not isinstance(part, Span | Note)
+                if name not in ("description", "note") and not isinstance(part, Span | nodes.Note)
             ),
         )
 
@@ -210,7 +189,7 @@ class Terms:
         finally:
             self._names = outer
 
-    def _variable(self, var: Var, *origin: Term) -> Term:
+    def _variable(self, var: nodes.Var, *origin: Term) -> Term:
         """One with no name goes by where its value comes from, so that no other renumbers it."""
         if var not in self._known:
             name = name_key(var.name)
@@ -222,47 +201,53 @@ class Terms:
     def _constant(self, value: Any, found: Type) -> Term:
         return self._term("constant", None, [self.interner.value(value, found), self.of(found)])
 
-    def _operation(self, op: Op) -> Term:
-        if isinstance(op, EntryRef):
+    def _operation(self, op: nodes.Op) -> Term:
+        if isinstance(op, nodes.EntryRef):
             return self._constant(self.rules.instance.entries[op.type.name][op.position], op.type)
         args = []
         for position, arg in enumerate(op.args):
             args.append(self.of(arg))
             if (
-                isinstance(op, Comprehension)
+                isinstance(op, nodes.Comprehension)
                 and position < len(op.variables)
                 and (var := op.variables[position])
             ):
                 self._variable(var, args[-1])
-        if isinstance(op, FieldRef):
+        if isinstance(op, nodes.FieldRef):
             data = self._column(op.args[0].type.name, op.position)
         elif op.name in ("members", "entry_position"):
             data = self._in_order(op.args[0].type if op.args else op.type.inner)
-        elif isinstance(op, Invoke):
+        elif isinstance(op, nodes.Invoke):
             data = self._term("call", (op.passed, op.picked), [self._callee(op)])
         else:
             # These hold only the words of their errors.
-            data = self.of(() if isinstance(op, Bounded | Refuse | Length) else attributes(op))
+            data = self.of(
+                ()
+                if isinstance(op, nodes.Bounded | nodes.Refuse | nodes.Length)
+                else attributes(op)
+            )
         return self._term("operation", op.name, [*args, data, self.of(op.type)])
 
-    def _callee(self, call: Invoke) -> Term:
+    def _callee(self, call: nodes.Invoke) -> Term:
         if (key := (call.procedure, frozenset(call.passed))) not in self._known:
             self._known[key] = self.run(call.procedure, call.passed)
         return self._known[key]
 
-    def _declaration(self, node: Constant | Table | Formula | Procedure | Type) -> Term:
+    def _declaration(
+        self, node: nodes.Constant | nodes.Table | nodes.Formula | nodes.Procedure | Type
+    ) -> Term:
         match node:
-            case Constant():
+            case nodes.Constant():
                 formula = self.of(node.value)
                 value = self._constant(self.rules.instance.values[node], node.type)
                 if node.role == "option":
                     return self._term("option", name_key(node.name), [value, formula])
                 return formula if formula.reads_option else value
-            case Table():
+            case nodes.Table():
                 return self._table(node)
-            case Formula():
+            case nodes.Formula():
                 return self._term("formula", None, [self.of(node.parameters), self.of(node.body)])
-            case Procedure():
+            case nodes.Procedure():
                 parts = [self.of(node.ports), self.endings(node), self.of(node.body)]
                 return self._term("procedure", None, parts)
         return self._type(node)
@@ -283,7 +268,7 @@ class Terms:
             self._known[key] = self._term("in order", (owner.form, owner.name), members)
         return self._known[key]
 
-    def _field(self, slot: Slot) -> Term:
+    def _field(self, slot: nodes.Slot) -> Term:
         with self._own_names():
             return self.of(slot)
 
@@ -301,7 +286,7 @@ class Terms:
             self._known[key, position] = self._term("column", list(kind.fields)[position], parts)
         return self._known[key, position]
 
-    def _table(self, table: Table) -> Term:
+    def _table(self, table: nodes.Table) -> Term:
         """A key's row or column is known by all the keys that share it."""
         heads = []
         for axis in table.axes:
@@ -320,13 +305,13 @@ class Terms:
         types = (self.of(axis.type) for axis in table.axes)
         return self._term("table", None, [self.interner.unordered("cells", cells), *types])
 
-    def _key(self, key: Expr | KeyRange, table: Table) -> Term:
-        if not isinstance(key, KeyRange):
+    def _key(self, key: nodes.Expr | nodes.KeyRange, table: nodes.Table) -> Term:
+        if not isinstance(key, nodes.KeyRange):
             return self._cell(key, table)
         ends = (self._term("no bound" if n is None else "number", n) for n in (key.low, key.high))
         return self._term("range", None, ends)
 
-    def _cell(self, cell: Expr, table: Table) -> Term:
+    def _cell(self, cell: nodes.Expr, table: nodes.Table) -> Term:
         if (formula := self.of(cell)).reads_option:
             return formula
         return self.interner.value(self._folder.evaluate(cell, table.name.span), cell.type)

@@ -4,22 +4,22 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 from math import ceil, nan
 from typing import Any
 
 import matplotlib.style
-from matplotlib import colormaps
+from matplotlib import colormaps, font_manager
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure as Canvas
+from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from rulelang.analysis.balance.figures import Figure
 from rulelang.names import listing, printable, shorten
 from rulelang.report.balance.charts import Bars, Chart, Curves, HeatMap, Histogram, plotted
-from rulelang.report.balance.fonts import fonts_with
 from rulelang.report.document.blocks import InlineList, Paragraph, Section, plain
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, short_number
@@ -63,7 +63,7 @@ def picture(document: Section, charts: Sequence[Chart], form: str) -> tuple[byte
     The document's title and settings go above the charts, and its paragraphs below.
     """
     drawn, lacking = _draw(document, charts, form, [])
-    if lacking and (families := fonts_with(lacking)):
+    if lacking and (families := _fonts_with(lacking)):
         drawn, lacking = _draw(document, charts, form, families)
     if not lacking:
         return drawn, []
@@ -291,3 +291,36 @@ def _text(text: str, most: int = 40) -> str:
 
 def _wrapped(paragraphs: Sequence[str], width: float) -> list[str]:
     return [line for text in paragraphs for line in textwrap.wrap(_text(text, 400), int(width))]
+
+
+def _fonts_with(letters: Set[int]) -> list[str]:
+    """Names for the few fonts that between them have as many of these code points as can be had."""
+    # Matplotlib's own list is kept on disk, and misses fonts that were installed since.
+    having = {path: _among(path, letters) for path in sorted(font_manager.findSystemFonts())}
+    paths, lacking = [], set(letters)
+    while having := {path: own & lacking for path, own in having.items() if own & lacking}:
+        paths.append(max(having, key=lambda path: (len(having[path]), *_plainness(path))))
+        lacking -= having[paths[-1]]
+    # Each file is a family of its own, since its real family's bold may lack the letters.
+    font_manager.fontManager.ttflist += [
+        font_manager.FontEntry(path, name=path, weight=weight, size="scalable")
+        for path in paths
+        for weight in ("normal", "bold")
+    ]
+    return paths
+
+
+def _among(path: str, letters: Set[int]) -> set[int]:
+    try:
+        font = FT2Font(path)
+    except (OSError, RuntimeError, ValueError):
+        return set()
+    # Colour emoji are bitmaps, which matplotlib can't draw. Last Resort has only boxes.
+    if not font.scalable or "LastResort" in font.family_name.replace(" ", ""):
+        return set()
+    return {letter for letter in letters if font.get_char_index(letter)}
+
+
+def _plainness(path: str) -> tuple[bool, bool]:
+    font = FT2Font(path)
+    return font.style_name in ("Regular", "Book"), "Sans" in font.family_name

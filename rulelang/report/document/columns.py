@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import zip_longest
-from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
@@ -25,13 +24,10 @@ _NARROWEST = 4
 _MOST_LINES = 4
 
 
-class Part(NamedTuple):
-    header: list[str]
-    body: list[str]
-    width: int
-
-
-def table_parts(table: Table, room: int, notation: Notation, has_blocks: bool) -> Iterator[Part]:
+def table_parts(
+    table: Table, room: int, notation: Notation, has_blocks: bool
+) -> Iterator[tuple[list[str], list[str]]]:
+    """The lines of each part's header and body."""
     titles = (
         abridged(table.header, _MOST_LINES * _KEPT_WHOLE) if table.has_figures else table.header
     )
@@ -54,7 +50,7 @@ def table_parts(table: Table, room: int, notation: Notation, has_blocks: bool) -
         for bar, *row in zip(bars, *cells.values(), strict=True):
             first, *later = row_lines(row, widths, right)
             body += [first + _GAP + bar, *later]
-        yield Part(header, body, width)
+        yield header, body
 
 
 class _Column:

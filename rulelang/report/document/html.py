@@ -5,17 +5,7 @@ from html import escape
 from typing import assert_never
 
 from rulelang.names import printable
-from rulelang.report.document.blocks import (
-    Block,
-    Bullets,
-    InlineList,
-    Item,
-    Paragraph,
-    Patch,
-    Section,
-    Table,
-    Words,
-)
+from rulelang.report.document import blocks
 from rulelang.report.numbers import ROUNDED
 
 _TAGS = {"strong": "strong", "term": "var", "code": "code"}
@@ -79,7 +69,7 @@ tr { break-inside: avoid }
 """
 
 
-def as_html(document: Section) -> str:
+def as_html(document: blocks.Section) -> str:
     lines = [
         "<!doctype html>",
         "<html>",
@@ -99,7 +89,7 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _line(words: Words) -> str:
+def _line(words: blocks.Words) -> str:
     tagged = ((_TAGS.get(run.style), _text(run.text)) for run in words)
     return "".join(f"<{tag}>{text}</{tag}>" if tag else text for tag, text in tagged)
 
@@ -109,12 +99,14 @@ def _classes(**wanted: bool) -> str:
     return f' class="{names}"' if names else ""
 
 
-def _block(block: Block, level: int) -> str:
+def _block(block: blocks.Block, level: int) -> str:
     match block:
-        case Section():
+        case blocks.Section():
             inside = "\n".join(_block(inner, level + 1) for inner in block.blocks)
-            rows = sum(len(inner.rows) for inner in block.blocks if isinstance(inner, Table))
-            rows += sum(len(inner.items) for inner in block.blocks if isinstance(inner, Bullets))
+            rows = sum(len(inner.rows) for inner in block.blocks if isinstance(inner, blocks.Table))
+            rows += sum(
+                len(inner.items) for inner in block.blocks if isinstance(inner, blocks.Bullets)
+            )
             together = rows <= _ROWS_KEPT_TOGETHER.get(block.role, -1)
             heading = f"h{min(level, 6)}"
             return (
@@ -122,21 +114,21 @@ def _block(block: Block, level: int) -> str:
                 f"<{heading}>{_text(block.title)}</{heading}>\n"
                 f"{inside}</section>"
             )
-        case Paragraph():
+        case blocks.Paragraph():
             return f"<p{_classes(note=block.is_note)}>{_line(block.words)}</p>"
-        case InlineList():
+        case blocks.InlineList():
             return f"<p>{_text(block.text(ROUNDED))}</p>"
-        case Bullets():
+        case blocks.Bullets():
             return _items(block.items, block.is_note)
-        case Patch():
+        case blocks.Patch():
             return "<pre>" + "\n".join(map(_text, block.lines)) + "</pre>"
-        case Table():
+        case blocks.Table():
             return "\n".join(_table(block, columns) for columns in _parts(block))
         case _:
             assert_never(block)
 
 
-def _items(items: Sequence[Item], is_note: bool = False) -> str:
+def _items(items: Sequence[blocks.Item], is_note: bool = False) -> str:
     lines = (
         f"<li{_classes(rule=item.is_rule)}>{_line(item.words)}{_items(item.inside)}</li>"
         for item in items
@@ -144,13 +136,13 @@ def _items(items: Sequence[Item], is_note: bool = False) -> str:
     return f"<ul{_classes(note=is_note)}>" + "\n".join(lines) + "</ul>" if items else ""
 
 
-def _parts(table: Table) -> list[list[int]]:
+def _parts(table: blocks.Table) -> list[list[int]]:
     naming, rest = range(table.naming), range(table.naming, len(table.header))
     each = max(1, _MOST_COLUMNS - table.naming)
     return [[*naming, *rest[start : start + each]] for start in range(0, max(1, len(rest)), each)]
 
 
-def _table(table: Table, columns: Sequence[int]) -> str:
+def _table(table: blocks.Table, columns: Sequence[int]) -> str:
     def cell(tag: str, column: int, text: str, scope: str = "") -> str:
         short = scope != "col" and " " in text and len(text) <= 18
         start = tag + _classes(figure=table.is_right(column), short=short)

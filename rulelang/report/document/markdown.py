@@ -4,56 +4,46 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import assert_never
 
-from rulelang.report.document.blocks import (
-    Block,
-    Bullets,
-    InlineList,
-    Item,
-    Paragraph,
-    Patch,
-    Section,
-    Table,
-    Words,
-)
+from rulelang.report.document import blocks
 from rulelang.report.markup import markdown_block, markdown_code, markdown_table, markdown_text
 from rulelang.report.numbers import ROUNDED, Notation
 
 
-def as_markdown(document: Section, level: int = 1, notation: Notation = ROUNDED) -> str:
+def as_markdown(document: blocks.Section, level: int = 1, notation: Notation = ROUNDED) -> str:
     """`level` is that of the document's own title."""
     return "\n\n".join(_chunks(document, level, notation))
 
 
-def _chunks(block: Block, level: int, notation: Notation) -> Iterator[str]:
+def _chunks(block: blocks.Block, level: int, notation: Notation) -> Iterator[str]:
     match block:
-        case Section():
+        case blocks.Section():
             if block.title:
                 yield f"{'#' * min(level, 6)} {markdown_text(block.title)}"
             for inner in block.blocks:
                 yield from _chunks(inner, level + 1, notation)
-        case Paragraph():
+        case blocks.Paragraph():
             yield _line(block.words)
-        case InlineList():
+        case blocks.InlineList():
             yield markdown_text(block.text(notation))
-        case Bullets():
+        case blocks.Bullets():
             yield "\n".join(_items(block.items, ""))
-        case Table():
+        case blocks.Table():
             rows = (list(map(notation, row)) for row in block.rows)
             right = set(filter(block.is_right, range(len(block.header))))
             yield "\n".join(markdown_table(block.header, rows, right))
-        case Patch():
+        case blocks.Patch():
             yield markdown_block(block.lines, "diff")
         case _:
             assert_never(block)
 
 
-def _items(items: Sequence[Item], margin: str) -> Iterator[str]:
+def _items(items: Sequence[blocks.Item], margin: str) -> Iterator[str]:
     for item in items:
         yield f"{margin}- {_line(item.words)}"
         yield from _items(item.inside, margin + "  ")
 
 
-def _line(words: Words) -> str:
+def _line(words: blocks.Words) -> str:
     line = ""
     for style, runs in groupby(words, lambda run: run.style):
         text = "".join(run.text for run in runs)

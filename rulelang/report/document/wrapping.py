@@ -21,7 +21,7 @@ def wrap(text: str, width: int, hang: int = 0, *, is_list: bool = False) -> list
 
 
 def line_slices(text: str, width: int, hang: int = 0, *, is_list: bool = False) -> Iterator[slice]:
-    room, start, end = width, 0, 0
+    room, start, end = width, len(text) - len(text.lstrip(" ")), 0
     for first, last in _pieces(text, width, hang, is_list):
         if end > start and cell_len(text[start:last]) > room:
             yield slice(start, end)

@@ -1,17 +1,18 @@
 """The rules in force, as their author wrote them: from the checked program back to its syntax."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import assert_never
 
 from attrs import evolve
 
-from rulelang.analysis.parts import all_expressions, uses_by_span
+from rulelang.analysis.parts import uses_by_span
 from rulelang.analysis.reachability import Reachability
 from rulelang.diagnostics import Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Body, Expr, Op, Set
-from rulelang.program.traversal import statements_in
+from rulelang.program.nodes import Apply, Body, Constant, Expr, Formula, Op, Set
+from rulelang.program.traversal import expressions_in, statements_in, walk
 from rulelang.program.types import FLAG
 from rulelang.syntax import tree
 
@@ -110,9 +111,17 @@ def _statements(program: Program) -> Iterator[tuple[Span, tree.Statement]]:
 
 def _tests(program: Program) -> Iterator[tuple[Span, Expr]]:
     """Each operation that gives a flag. Where one piece of syntax makes several, the outermost."""
+    pending = [part for each in program.procedures.values() for part in expressions_in(each)]
+    for constant in program.constants:
+        pending += [constant.value] if isinstance(constant, Constant) else chain(*constant.cells)
+    formulas: set[Formula] = set()
     inner: set[Expr] = set()
-    for part in all_expressions(program):
-        if isinstance(part, Op) and part.type == FLAG:
-            inner.update(a for a in part.args if isinstance(a, Op) and a.span == part.span)
-            if part not in inner:
-                yield part.span, part
+    while pending:
+        for part in walk(pending.pop()):
+            if isinstance(part, Apply) and part.formula not in formulas:
+                formulas.add(part.formula)
+                pending.append(part.formula.body)
+            if isinstance(part, Op) and part.type == FLAG:
+                inner.update(a for a in part.args if isinstance(a, Op) and a.span == part.span)
+                if part not in inner:
+                    yield part.span, part
