@@ -10,8 +10,7 @@ from rulelang.program.nodes import Slot
 from rulelang.report.balance.cards import fight_card, grid_card, odds_card
 from rulelang.report.data import Data, question_data
 from rulelang.service.cache import RulesetCache
-from rulelang.service.methods import METHODS
-from rulelang.service.questions import ask_fight, ask_odds, ask_sweep
+from rulelang.service.methods import METHODS, ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, bad_request, validated
 
 

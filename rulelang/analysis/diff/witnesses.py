@@ -5,6 +5,7 @@ departures from the defaults first, then random ones, and shrinks what it finds.
 """
 
 import random
+import shlex
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
@@ -200,6 +201,11 @@ class Search:
             several = [", ".join(values)] if leaf.is_named and len(values) > 1 else []
             return [f"[{value}]" for value in (*values, *several, "")] * (leaf.form != "text")
         return [value for value in values if value != self._given.get(key, default)]
+
+
+def as_arguments(settings: Overrides) -> str:
+    """As words to add to the command."""
+    return " ".join(f"{key}={shlex.quote(value)}" for key, value in settings.items())
 
 
 def _slot(side: Pipeline, key: str) -> Slot | None:

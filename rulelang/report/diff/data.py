@@ -9,9 +9,9 @@ from rulelang.analysis.diff.combinations import as_inputs
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Difference, Effects
 from rulelang.analysis.diff.examples import ExampleReport
+from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data
-from rulelang.report.diff.coverage import typed
 from rulelang.report.diff.tables import largest_first
 
 
@@ -52,7 +52,7 @@ def _effects(effects: Effects, of: Sequence[str]) -> Data:
         "moved": [_case(effects, case) for case in moved],
         "added": [_case(effects, case) for case in added],
         "is_same": effects.is_same,
-        "moves_with": [typed(settings) for settings in effects.findings.witnesses],
+        "moves_with": [as_arguments(settings) for settings in effects.findings.witnesses],
         "settings_tried": effects.findings.tried,
         "at_default": effects.at_default,
         "not_compared": effects.not_compared,

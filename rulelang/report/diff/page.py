@@ -1,12 +1,13 @@
 """A diff as a document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
+from rulelang.analysis.diff.effects import Effects
 from rulelang.analysis.diff.examples import ExampleReport
+from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.names import counted, shorten
-from rulelang.report.diff.coverage import hidden_effects, summary
 from rulelang.report.diff.tables import effect_blocks
 from rulelang.report.document.blocks import (
     Block,
@@ -20,6 +21,8 @@ from rulelang.report.document.blocks import (
     say,
     series,
 )
+
+_MOST_NAMES = 12
 
 #: How many rows a table has, and how many details a change, unless all are asked for.
 DEFAULT_ROWS = 25
@@ -39,9 +42,9 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
         blocks.append(Paragraph(say("None of this can affect play.")))
         return Section(title, blocks)
     for effects in diff.effects:
-        if found := [*effect_blocks(effects, of, most), *hidden_effects(effects)]:
+        if found := [*effect_blocks(effects, of, most), *_hidden_effects(effects)]:
             blocks.append(Section(f"Effect on {effects.procedure}", found))
-    blocks += summary(diff)
+    blocks += _summary(diff)
     blocks += _examples(diff.examples)
     blocks += _not_compared(diff, diff.examples)
     return Section(title, blocks)
@@ -154,3 +157,44 @@ def _quoted(message: str) -> Words:
     """A message, with what it has in backticks as code."""
     pieces = enumerate(shorten(message, 400).split("`"))
     return tuple(Run(text, "code" if n % 2 else "plain") for n, text in pieces if text.strip())
+
+
+def _hidden_effects(effects: Effects) -> Iterator[Block]:
+    found = effects.findings
+    if found.witnesses:
+        settings = series([Run(as_arguments(each), "code") for each in found.witnesses], "or")
+        hint = "Results move with {}. Add that to the command to see how."
+        yield Paragraph(say(hint, settings))
+    elif found.tried:
+        tried, names = counted(found.tried, "other setting"), _names(found.varied)
+        told = "Nothing moved at the defaults, or in {} of {}. No others were tried."
+        yield Paragraph(say(told, tried, names))
+    named = {key for each in found.witnesses for key in each}
+    if gates := [key for key in effects.at_default if key not in named]:
+        hint = "What changed depends on {}, which the figures leave at the default."
+        yield Paragraph(say(hint + " Set {} to see more.", _names(gates), f"{gates[0]}=..."))
+
+
+def _summary(diff: Diff) -> Iterator[Block]:
+    """It claims no more than was compared."""
+    if not diff.effects:
+        return
+    fixed = series([Run(f"{key}={value}", "code") for key, value in diff.settings.items()])
+    basis = say("other inputs and options at their defaults")
+    basis = say("{}, and {}", fixed, basis) if fixed else basis
+    if any(each.cases for each in diff.effects):
+        yield Paragraph(say("Figures are exact, then rounded, with {}.", basis), is_note=True)
+    elif all(each.is_same and not each.not_compared for each in diff.effects):
+        names = _names(each.procedure for each in diff.effects)
+        yield Paragraph(say("None of this reaches {}, whatever is set.", names))
+    elif any(each.findings.witnesses for each in diff.effects):
+        yield Paragraph(say("The change doesn't show with {}.", basis), is_note=True)
+    else:
+        yield Paragraph(say("Of what was compared, nothing moved, with {}.", basis))
+
+
+def _names(keys: Iterable[str]) -> Words:
+    names: list[Run | str] = [Run(key, "code") for key in keys]
+    if len(names) > _MOST_NAMES:
+        names[_MOST_NAMES:] = [f"{len(names) - _MOST_NAMES:,} more"]
+    return series(names)
