@@ -8,6 +8,7 @@ import pytest
 from attrs import evolve, frozen
 from generated.compare import make_any
 from generated.trees import file_of
+from generated.verifier import verify
 
 import rulelang
 from rulelang.engine.api.compiled import CompiledProcedure
@@ -15,7 +16,6 @@ from rulelang.engine.fight import exact
 from rulelang.engine.ir.nodes import Barrier
 from rulelang.engine.ir.printer import listing
 from rulelang.engine.ir.traversal import map_blocks
-from rulelang.engine.ir.verifier import verify
 from rulelang.engine.passes.optimizer import NO_PASSES, PASSES, Optimizer
 
 #: The second range is all small fights, since few others have a symmetry.

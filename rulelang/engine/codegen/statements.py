@@ -5,19 +5,9 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from rulelang.engine.codegen.module import Module
+from rulelang.engine.ir import nodes as ir
 from rulelang.engine.ir.effects import fixed_ticks
-from rulelang.engine.ir.nodes import (
-    AnyDraw,
-    Barrier,
-    Branch,
-    Check,
-    Draw,
-    Loop,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-)
+from rulelang.engine.ir.nodes import AnyDraw, Statement
 from rulelang.engine.ir.operations import units
 
 
@@ -29,33 +19,33 @@ class StatementWriter(ABC):
     def draw(self, draw: AnyDraw) -> None: ...
 
     @abstractmethod
-    def stop(self, stop: Stop) -> None: ...
+    def stop(self, stop: ir.Stop) -> None: ...
 
     def write(self, body: Sequence[Statement]) -> None:
         module = self.module
         for statement in body:
             match statement:
-                case Set(var, value):
+                case ir.Set(var, value):
                     module.line(f"{module.expression(var)} = {module.expression(value)}")
-                case Check(test):
+                case ir.Check(test):
                     module.line(module.expression(test))
-                case Branch():
+                case ir.Branch():
                     self._branch(statement)
-                case Loop():
+                case ir.Loop():
                     self.loop(statement)
-                case Tell(note, values):
+                case ir.Tell(note, values):
                     held = "".join(f"{module.expression(value)}, " for value in values)
                     module.line(f"m.tell({module.constant(note)}, ({held}))")
-                case Draw():
+                case ir.Draw():
                     self.draw(statement)
-                case Stop():
+                case ir.Stop():
                     self.stop(statement)
-                case Barrier():
+                case ir.Barrier():
                     pass
                 case _:
                     assert_never(statement)
 
-    def loop(self, loop: Loop) -> None:
+    def loop(self, loop: ir.Loop) -> None:
         module, over = self.module, self.module.fresh("x")
         module.uses_meter = True
         module.line(f"{over} = {module.expression(loop.over)}")
@@ -67,13 +57,13 @@ class StatementWriter(ABC):
         with module.block(f"for {header}"), module.repeating():
             self.write(loop.body)
 
-    def _branch(self, branch: Branch) -> None:
+    def _branch(self, branch: ir.Branch) -> None:
         module, keyword = self.module, "if"
         while True:
             with module.block(f"{keyword} {module.expression(branch.condition)}"):
                 self.write(branch.then)
             rest = branch.otherwise
-            if len(rest) != 1 or not isinstance(rest[0], Branch):
+            if len(rest) != 1 or not isinstance(rest[0], ir.Branch):
                 break
             branch, keyword = rest[0], "elif"
         if rest:

@@ -8,23 +8,8 @@ from collections.abc import Sequence
 from typing import Literal, assert_never
 from weakref import WeakKeyDictionary
 
-from rulelang.engine.ir.nodes import (
-    Barrier,
-    Branch,
-    Call,
-    Check,
-    Draw,
-    Loop,
-    Repeat,
-    Routine,
-    Sample,
-    Set,
-    Split,
-    Statement,
-    Stop,
-    Tally,
-    Tell,
-)
+from rulelang.engine.ir import nodes as ir
+from rulelang.engine.ir.nodes import Routine, Statement
 from rulelang.engine.ir.operations import can_fail, ticks
 from rulelang.engine.ir.traversal import blocks_of, expressions_of, statements_in
 
@@ -35,19 +20,19 @@ _of_calls: WeakKeyDictionary[Routine, tuple[Effect, ...]] = WeakKeyDictionary()
 def effects_of(statement: Statement) -> tuple[Effect, ...]:
     """Its own and its callee's, but not those of its blocks or its expressions."""
     match statement:
-        case Set() | Branch() | Loop():
+        case ir.Set() | ir.Branch() | ir.Loop():
             return ()
-        case Sample() | Split() | Tally():
+        case ir.Sample() | ir.Split() | ir.Tally():
             return ("draws",)
-        case Call() | Repeat():
+        case ir.Call() | ir.Repeat():
             return _of_call(statement.routine)
-        case Check():
+        case ir.Check():
             return ("fails",)
-        case Stop():
+        case ir.Stop():
             return ("stops",)
-        case Tell():
+        case ir.Tell():
             return ("tells",)
-        case Barrier():
+        case ir.Barrier():
             return ("barrier",)
         case _:
             assert_never(statement)
@@ -85,13 +70,13 @@ def fixed_ticks(body: Sequence[Statement]) -> int:
     total = 0
     for statement in body:
         match statement:
-            case Set() | Check() | Loop() | Stop():
+            case ir.Set() | ir.Check() | ir.Loop() | ir.Stop():
                 pass
-            case Branch():
+            case ir.Branch():
                 total += max(fixed_ticks(statement.then), fixed_ticks(statement.otherwise))
-            case Draw():
+            case ir.Draw():
                 total += 12 + len(statement.args) + len(statement.targets)
-            case Tell() | Barrier():
+            case ir.Tell() | ir.Barrier():
                 continue
             case _:
                 assert_never(statement)

@@ -3,18 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
-from rulelang.engine.ir.nodes import (
-    Barrier,
-    Branch,
-    Check,
-    Draw,
-    Loop,
-    Routine,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-)
+from rulelang.engine.ir import nodes as ir
+from rulelang.engine.ir.nodes import Routine, Statement
 from rulelang.engine.ir.traversal import expressions_of, targets_of
 from rulelang.program.nodes import Var
 from rulelang.program.traversal import reads
@@ -32,16 +22,16 @@ def live_before(
         if visit:
             visit(statement, live)
         match statement:
-            case Set() | Draw() | Check() | Tell() | Barrier():
+            case ir.Set() | ir.Draw() | ir.Check() | ir.Tell() | ir.Barrier():
                 live.difference_update(targets_of(statement))
-            case Branch():
+            case ir.Branch():
                 otherwise = live_before(statement.otherwise, live, at_stop, visit)
                 live = live_before(statement.then, live, at_stop, visit) | otherwise
-            case Loop():
+            case ir.Loop():
                 live |= live_before(statement.body, (), at_stop) - {statement.item}
                 if visit:
                     live_before(statement.body, live, at_stop, visit)
-            case Stop():
+            case ir.Stop():
                 live = set(at_stop)
             case _:
                 assert_never(statement)

@@ -7,20 +7,8 @@ from typing import assert_never
 
 from attrs import evolve
 
-from rulelang.engine.ir.nodes import (
-    OPAQUE,
-    Body,
-    Branch,
-    Call,
-    Check,
-    Loop,
-    Routine,
-    Sample,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-)
+from rulelang.engine.ir import nodes as ir
+from rulelang.engine.ir.nodes import OPAQUE, Body, Routine, Statement
 from rulelang.engine.ir.notes import shown_reads
 from rulelang.program import nodes as checked
 from rulelang.program.nodes import (
@@ -82,7 +70,7 @@ class Lowering:
         body: Out = []
         for port in procedure.ports.values():
             if port.default and (port.role == "output" or port.key in defaulted):
-                body.append(Set(port.var, self.fold(port.default)))
+                body.append(ir.Set(port.var, self.fold(port.default)))
             if port.key in bounded:
                 body += self.bounds([port])
         given = [p.var for p in procedure.with_role("input", "track") if p.key not in defaulted]
@@ -98,13 +86,13 @@ class Lowering:
 
     def bounds(self, ports: Iterable[Slot]) -> Body:
         bounded = (port for port in ports if port.low or port.high)
-        return tuple(Check(self.fold(port.bounded(port.var))) for port in bounded)
+        return tuple(ir.Check(self.fold(port.bounded(port.var))) for port in bounded)
 
     def _block(self, body: checked.Body) -> Body:
         out: Out = []
         for statement in body:
             self._statement(statement, out)
-            if out and isinstance(out[-1], Stop):
+            if out and isinstance(out[-1], ir.Stop):
                 break
         return tuple(out)
 
@@ -118,7 +106,7 @@ class Lowering:
                 assert isinstance(folded, Invoke)
                 self._call(folded, targets, out)
             case checked.Check(test):
-                out.append(Check(fold(test)))
+                out.append(ir.Check(fold(test)))
             case checked.Branch(condition, then, otherwise, note):
                 test = self._pure(fold(condition), out)
                 if isinstance(test, Const):
@@ -126,17 +114,19 @@ class Lowering:
                     out += self._block(then if test.value else otherwise)
                 else:
                     yes, no = (self._told(note, Const(FLAG, flag)) for flag in (True, False))
-                    out.append(Branch(test, yes + self._block(then), no + self._block(otherwise)))
+                    out.append(
+                        ir.Branch(test, yes + self._block(then), no + self._block(otherwise))
+                    )
             case checked.Loop(item, over, body, span, note):
                 counted = over if item else Op("times", WHOLE, (over,), span)
                 items = self._pure(fold(counted), out)
                 told = self._told(note, item or (passes := Var(WHOLE)))
                 if told and not item:
-                    out.append(Set(passes, Const(WHOLE, 0)))
-                    told = (Set(passes, Op("+", WHOLE, (passes, Const(WHOLE, 1)), span)), *told)
-                out.append(Loop(item, items, told + self._block(body), span))
+                    out.append(ir.Set(passes, Const(WHOLE, 0)))
+                    told = (ir.Set(passes, Op("+", WHOLE, (passes, Const(WHOLE, 1)), span)), *told)
+                out.append(ir.Loop(item, items, told + self._block(body), span))
             case checked.Stop(note):
-                out += (*self._told(note), Stop())
+                out += (*self._told(note), ir.Stop())
             case checked.Tell(note):
                 out += self._told(note)
             case _:
@@ -147,7 +137,7 @@ class Lowering:
         if not (self.told and note):
             return ()
         read = (self.fold(expr) for _, expr in shown_reads(note))
-        return (Tell(note, (*read, *values)),)
+        return (ir.Tell(note, (*read, *values)),)
 
     def _set(self, var: Var, value: Expr, note: Note | None, out: Out) -> None:
         if isinstance(value, Roll) and not (self.told and note and note.kind != "set"):
@@ -155,16 +145,16 @@ class Lowering:
             return
         pure = self._pure(value, out)
         if not (self.told and note and note.subject):
-            out.append(Set(var, pure))
+            out.append(ir.Set(var, pure))
             return
         subject = self.fold(note.subject)
         read = (self.fold(expr) for _, expr in shown_reads(note))
         extras = [*note.positions, *(member.subject for member in note.members if member.subject)]
         # The new value is worked out first, so that it is what reports a bad position.
-        out.append(Set(held := Var(var.type), pure))
-        out.append(Tell(None, (*read, subject if note.was_set else Const(OPAQUE, None))))
-        out.append(Set(var, held))
-        out.append(Tell(note, (subject, *extras)))
+        out.append(ir.Set(held := Var(var.type), pure))
+        out.append(ir.Tell(None, (*read, subject if note.was_set else Const(OPAQUE, None))))
+        out.append(ir.Set(var, held))
+        out.append(ir.Tell(note, (subject, *extras)))
 
     def _pure(self, expr: Expr, out: Out) -> Expr:
         """An expression with no draws that equals `expr` once `out` has run."""
@@ -205,7 +195,7 @@ class Lowering:
         blocks: tuple[Out, Out] = [], []
         for side, block in zip(sides, blocks, strict=True):
             self._set(result, side, None, block)
-        out.append(Branch(test, tuple(blocks[0]), tuple(blocks[1])))
+        out.append(ir.Branch(test, tuple(blocks[0]), tuple(blocks[1])))
         return result
 
     def _built(self, build: Comprehension, reducer: Op | None, out: Out) -> Expr:
@@ -213,7 +203,7 @@ class Lowering:
         *sources, item = build.args
         span, how = build.span, reducer.name if reducer else ""
         total = Var(reducer.type if reducer and how in _RUNNING else build.type)
-        out.append(Set(total, Const(total.type, _RUNNING[how][1] if how in _RUNNING else ())))
+        out.append(ir.Set(total, Const(total.type, _RUNNING[how][1] if how in _RUNNING else ())))
         blocks: list[Out] = [out, *([] for _ in sources)]
         tests = [self._pure(source, block) for source, block in zip(sources, blocks, strict=False)]
         value = _held(self._pure(item, blocks[-1]), blocks[-1])
@@ -223,30 +213,30 @@ class Lowering:
             grown = Op("join", total.type, (total, Op("list", total.type, (value,), span)), span)
         if how in _BEST_SO_FAR:
             grown = Op(_BEST_SO_FAR[how], total.type, (grown, Const(WHOLE, 1)), span)
-        blocks[-1].append(Set(total, grown))
+        blocks[-1].append(ir.Set(total, grown))
         for var, test in zip(reversed(build.variables), reversed(tests), strict=True):
             inner = tuple(blocks.pop())
-            blocks[-1].append(Loop(var, test, inner, span) if var else Branch(test, inner))
+            blocks[-1].append(ir.Loop(var, test, inner, span) if var else ir.Branch(test, inner))
         return reducer.with_args((total,)) if reducer and how in _BEST_SO_FAR else total
 
     def _roll(self, op: Roll, target: Var, whole: Note | None, out: Out) -> None:
         """`whole` is the note of a statement that is nothing but this roll."""
         operand = self._pure(op.args[0], out)
         if self.told:
-            out.append(Set(held := Var(operand.type), operand))
+            out.append(ir.Set(held := Var(operand.type), operand))
             operand = held
         if roll := self.fixed_rolls.get((op.site,)):
-            out.append(Set(target, Op("take_fixed", op.type, (roll, operand), op.span)))
-            out.append(Set(roll, Op("next_fixed", OPAQUE, (roll,), op.span)))
+            out.append(ir.Set(target, Op("take_fixed", op.type, (roll, operand), op.span)))
+            out.append(ir.Set(roll, Op("next_fixed", OPAQUE, (roll,), op.span)))
         else:
-            out.append(Sample((target,), (operand,), op.span, op.name))
+            out.append(ir.Sample((target,), (operand,), op.span, op.name))
         if self.told:
             kind: NoteKind = "roll" if whole else "roll within"
             about = whole.description if whole else ""
             note = Note(
                 kind, op.span, op.site.label, about, op.name, (), target, was_set=bool(roll)
             )
-            out.append(Tell(note, (operand, target)))
+            out.append(ir.Tell(note, (operand, target)))
 
     def _call(self, op: Invoke, targets: Mapping[str, Var], out: Out) -> None:
         site, procedure = op.site, op.procedure
@@ -265,7 +255,7 @@ class Lowering:
         results = (*(targets.get(port.key) or Var(port.type) for port in ports), *fixed.values())
         call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
         out += self._told(evolve(call, reads=args))
-        out.append(Call(results, args, op.span, self._callees[key]))
+        out.append(ir.Call(results, args, op.span, self._callees[key]))
         out += self._told(evolve(call, kind="return"))
 
 
@@ -273,12 +263,12 @@ def _may_be_bulky(port: Slot) -> bool:
     return port.type.is_sequence and port.type.leaf.form in ("text", "dice", "kind")
 
 
-def _writable(port: Slot) -> Check:
-    return Check(Op("writable", port.type, (port.var,), port.name.span))
+def _writable(port: Slot) -> ir.Check:
+    return ir.Check(Op("writable", port.type, (port.var,), port.name.span))
 
 
 def _held(expr: Expr, out: Out) -> Expr:
     if not isinstance(expr, Op):
         return expr
-    out.append(Set(var := Var(expr.type), expr))
+    out.append(ir.Set(var := Var(expr.type), expr))
     return var

@@ -14,7 +14,6 @@ from rulelang.program.nodes import (
     Bounded,
     Comprehension,
     Const,
-    Constant,
     Expr,
     FieldRef,
     Known,
@@ -156,13 +155,6 @@ def operation(op: Op) -> Operation:
     ):
         return found._replace(template=found.template.replace("{depth}, ", "{depth}, 20 * ", 1))
     return found
-
-
-def has_meaning(expr: Expr) -> bool:
-    """Whether code can be written for it. Folding and lowering rewrite all else."""
-    if isinstance(expr, Op):
-        return expr.name in _OPERATIONS or isinstance(expr, ApplyFunction | Comprehension)
-    return not isinstance(expr, Constant)
 
 
 def constant_of(op: Op) -> Any:

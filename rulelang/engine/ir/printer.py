@@ -3,24 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-from rulelang.engine.ir.nodes import (
-    OPAQUE,
-    Barrier,
-    Body,
-    Branch,
-    Call,
-    Check,
-    Loop,
-    Repeat,
-    Routine,
-    Sample,
-    Set,
-    Split,
-    Statement,
-    Stop,
-    Tally,
-    Tell,
-)
+from rulelang.engine.ir import nodes as ir
+from rulelang.engine.ir.nodes import OPAQUE, Body, Routine, Statement
 from rulelang.engine.ir.traversal import blocks_of, expressions_of, targets_of
 from rulelang.engine.values import display
 from rulelang.program.nodes import Comprehension, Const, Constant, Expr, FieldRef, Var
@@ -60,17 +44,17 @@ class _Printer:
 
     def _mnemonic(self, statement: Statement) -> str:
         match statement:
-            case Set():
+            case ir.Set():
                 return "convolve" * statement.is_convolution
-            case Check() | Branch() | Loop() | Stop() | Tell() | Barrier():
+            case ir.Check() | ir.Branch() | ir.Loop() | ir.Stop() | ir.Tell() | ir.Barrier():
                 return type(statement).__name__.lower()
-            case Sample():
+            case ir.Sample():
                 return statement.kind
-            case Split():
+            case ir.Split():
                 return f"split<{statement.below}>"
-            case Call() | Repeat():
+            case ir.Call() | ir.Repeat():
                 return f"{type(statement).__name__.lower()}<{self._name(statement.routine)}>"
-            case Tally():
+            case ir.Tally():
                 scoring = statement.scoring
                 return f"tally<{self._row(scoring.parameters)}: {self._expression(scoring.body)}>"
             case _:

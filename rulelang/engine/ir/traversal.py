@@ -5,30 +5,19 @@ from typing import assert_never
 
 from attrs import evolve
 
-from rulelang.engine.ir.nodes import (
-    Barrier,
-    Body,
-    Branch,
-    Check,
-    Draw,
-    Loop,
-    Routine,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-)
+from rulelang.engine.ir import nodes as ir
+from rulelang.engine.ir.nodes import Body, Routine, Statement
 from rulelang.program.nodes import Expr, Var
 from rulelang.program.traversal import reads, substituted
 
 
 def blocks_of(statement: Statement) -> tuple[Body, ...]:
     match statement:
-        case Branch():
+        case ir.Branch():
             return statement.then, statement.otherwise
-        case Set() | Draw() | Stop() | Check() | Tell() | Barrier():
+        case ir.Set() | ir.Draw() | ir.Stop() | ir.Check() | ir.Tell() | ir.Barrier():
             return ()
-        case Loop():
+        case ir.Loop():
             return (statement.body,)
         case _:
             assert_never(statement)
@@ -37,15 +26,15 @@ def blocks_of(statement: Statement) -> tuple[Body, ...]:
 def expressions_of(statement: Statement) -> tuple[Expr, ...]:
     """Its own, and not those of its blocks."""
     match statement:
-        case Set():
+        case ir.Set():
             return (statement.value,)
-        case Draw():
+        case ir.Draw():
             return statement.args
-        case Branch(condition=expr) | Check(test=expr) | Loop(over=expr):
+        case ir.Branch(condition=expr) | ir.Check(test=expr) | ir.Loop(over=expr):
             return (expr,)
-        case Tell():
+        case ir.Tell():
             return statement.values
-        case Stop() | Barrier():
+        case ir.Stop() | ir.Barrier():
             return ()
         case _:
             assert_never(statement)
@@ -53,13 +42,13 @@ def expressions_of(statement: Statement) -> tuple[Expr, ...]:
 
 def targets_of(statement: Statement) -> tuple[Var, ...]:
     match statement:
-        case Set():
+        case ir.Set():
             return (statement.var,)
-        case Draw():
+        case ir.Draw():
             return statement.targets
-        case Branch() | Check() | Stop() | Tell() | Barrier():
+        case ir.Branch() | ir.Check() | ir.Stop() | ir.Tell() | ir.Barrier():
             return ()
-        case Loop():
+        case ir.Loop():
             return (statement.item,) if statement.item else ()
         case _:
             assert_never(statement)
@@ -68,19 +57,19 @@ def targets_of(statement: Statement) -> tuple[Var, ...]:
 def rebuilt(statement: Statement, exprs: tuple[Expr, ...], blocks: Sequence[Body]) -> Statement:
     """With these in place of what `expressions_of` and `blocks_of` give."""
     match statement:
-        case Set():
-            return Set(statement.var, exprs[0])
-        case Branch():
-            return Branch(exprs[0], *blocks)
-        case Loop():
-            return Loop(statement.item, exprs[0], blocks[0], statement.span)
-        case Check():
-            return Check(*exprs)
-        case Draw():
+        case ir.Set():
+            return ir.Set(statement.var, exprs[0])
+        case ir.Branch():
+            return ir.Branch(exprs[0], *blocks)
+        case ir.Loop():
+            return ir.Loop(statement.item, exprs[0], blocks[0], statement.span)
+        case ir.Check():
+            return ir.Check(*exprs)
+        case ir.Draw():
             return evolve(statement, args=exprs)
-        case Tell():
-            return Tell(statement.note, exprs)
-        case Stop() | Barrier():
+        case ir.Tell():
+            return ir.Tell(statement.note, exprs)
+        case ir.Stop() | ir.Barrier():
             return statement
         case _:
             assert_never(statement)

@@ -6,7 +6,6 @@ from typing import Any
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
 from rulelang.engine.odds.query import Query, Share
-from rulelang.limits import Limits
 
 
 class Path:
@@ -44,11 +43,7 @@ def results_along(path: Path | int) -> list[Any]:
 class Search(Query):
     """Runs the same code as a `Query`, to find rolls that give a result or a failure."""
 
-    __slots__ = ("failure",)
-
-    def __init__(self, limits: Limits) -> None:
-        super().__init__(limits)
-        self.failure: Path | int = 1
+    failure: Path | int = 1
 
     def failed_after(self, path: Path | int) -> None:
         self.failure = path * self.failure

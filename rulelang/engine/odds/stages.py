@@ -7,22 +7,10 @@ from typing import assert_never
 from attrs import Factory, define
 
 from rulelang.diagnostics import Span
+from rulelang.engine.ir import nodes as ir
 from rulelang.engine.ir.effects import fixed_ticks, has_effect
 from rulelang.engine.ir.liveness import live_at_stop, live_before
-from rulelang.engine.ir.nodes import (
-    AnyDraw,
-    Barrier,
-    Body,
-    Branch,
-    Check,
-    Draw,
-    Loop,
-    Routine,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-)
+from rulelang.engine.ir.nodes import AnyDraw, Body, Loop, Routine, Statement
 from rulelang.engine.ir.traversal import all_targets, expressions_of, statements_in, targets_of
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.traversal import reads
@@ -47,7 +35,7 @@ class Stage:
 
 
 @define(eq=False)
-class Goto(Stop):
+class Goto(ir.Stop):
     """Hands the situation on to a stage, or with none, to the results."""
 
     stage: Stage | None = None
@@ -71,7 +59,7 @@ def cut_into_stages(routine: Routine) -> list[Stage]:
 def values_carried(routine: Routine) -> int:
     """Roughly how many values wait across each draw and loop, in all. The code grows with that."""
     statements = list(statements_in(routine.body + routine.finish))
-    passed = [0, *accumulate(isinstance(statement, Draw | Loop) for statement in statements)]
+    passed = [0, *accumulate(isinstance(statement, ir.Draw | ir.Loop) for statement in statements)]
     first: dict[Var, int] = {}
     last = dict.fromkeys(reads(*routine.results), passed[-1])
     for count, statement in zip(passed, statements, strict=False):
@@ -106,17 +94,17 @@ class _Cutter:
                 continue
             tail, plain = self._after(plain[::-1], tail), []
             match statement:
-                case Draw():
+                case ir.Draw():
                     live = tail.live.difference(statement.targets).union(reads(*statement.args))
                     tail = self._start(Stage(statement.span, statement, tail.body, live))
-                case Branch():
+                case ir.Branch():
                     tail = self._branch(statement, tail)
-                case Loop():
+                case ir.Loop():
                     is_alike = self.varying.keys().isdisjoint(reads(statement.over))
                     tail = (self._loop_in_step if is_alike else self._loop)(statement, tail)
-                case Stop():
+                case ir.Stop():
                     tail = self.ending
-                case Set() | Check() | Tell() | Barrier():
+                case ir.Set() | ir.Check() | ir.Tell() | ir.Barrier():
                     raise AssertionError("it neither draws nor stops")
                 case _:
                     assert_never(statement)
@@ -136,22 +124,22 @@ class _Cutter:
             return tail
         return self._start(Stage(self.span, None, tail.body, tail.live))
 
-    def _branch(self, branch: Branch, tail: _Tail) -> _Tail:
+    def _branch(self, branch: ir.Branch, tail: _Tail) -> _Tail:
         condition = reads(*expressions_of(branch))
         for block, is_then in ((branch.then, True), (branch.otherwise, False)):
             # `stop when ...` leaves the rest where it is, so many of them don't nest.
             other = branch.otherwise if is_then else branch.then
-            if block and type(block[-1]) is Stop and not other:
+            if block and type(block[-1]) is ir.Stop and not other:
                 leaving = self.cut(block, tail)
                 blocks = (leaving.body, ()) if is_then else ((), leaving.body)
                 live = leaving.live.union(tail.live, condition)
-                return _Tail((Branch(branch.condition, *blocks), *tail.body), live)
+                return _Tail((ir.Branch(branch.condition, *blocks), *tail.body), live)
         tail = self._shared(tail)
         otherwise, then = self.cut(branch.otherwise, tail), self.cut(branch.then, tail)
         live = then.live.union(otherwise.live, condition)
-        return _Tail((Branch(branch.condition, then.body, otherwise.body),), live)
+        return _Tail((ir.Branch(branch.condition, then.body, otherwise.body),), live)
 
-    def _loop_in_step(self, loop: Loop, tail: _Tail) -> _Tail:
+    def _loop_in_step(self, loop: ir.Loop, tail: _Tail) -> _Tail:
         """The table goes round as a whole, so no situation needs a count of its own."""
         live = live_before(loop.body, (), self.at_stop).union(tail.live, reads(loop.over))
         leave = Stage(loop.span, None, tail.body, live)
@@ -164,19 +152,21 @@ class _Cutter:
         head.looped, self.stages = self.stages[::-1], outer
         return self._start(head)
 
-    def _loop(self, loop: Loop, tail: _Tail) -> _Tail:
+    def _loop(self, loop: ir.Loop, tail: _Tail) -> _Tail:
         """The count of passes is part of the situation, so the head can send it on or out."""
         span, done, over = loop.span, Var(WHOLE), Var(loop.over.type)
         leave = self._start(Stage(span, None, tail.body, tail.live))
         live = live_before(loop.body, (), self.at_stop).difference([loop.item])
         head = Stage(span, live=live.union(tail.live, (done, over)))
         outer, self.stages = self.stages, []
-        body: list[Statement] = [Set(done, Op("+", WHOLE, (done, Const(WHOLE, 1)), span))]
+        body: list[Statement] = [ir.Set(done, Op("+", WHOLE, (done, Const(WHOLE, 1)), span))]
         passes: Expr = over
         if loop.item:
-            body.insert(0, Set(loop.item, Op("member_item", loop.item.type, (over, done), span)))
+            body.insert(0, ir.Set(loop.item, Op("member_item", loop.item.type, (over, done), span)))
             passes = Op("length", WHOLE, (over,), span)
         inside = self.cut([*body, *loop.body], _Tail((Goto(stage=head),), head.live))
-        head.body = (Branch(Op("<", FLAG, (done, passes), span), inside.body, leave.body),)
+        head.body = (ir.Branch(Op("<", FLAG, (done, passes), span), inside.body, leave.body),)
         head.looped, self.stages = self.stages[::-1], outer
-        return self._after([Set(over, loop.over), Set(done, Const(WHOLE, 0))], self._start(head))
+        return self._after(
+            [ir.Set(over, loop.over), ir.Set(done, Const(WHOLE, 0))], self._start(head)
+        )

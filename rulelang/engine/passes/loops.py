@@ -11,22 +11,10 @@ from functools import partial
 from attrs import evolve
 
 from rulelang.diagnostics import Span
+from rulelang.engine.ir import nodes as ir
 from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.liveness import live_at_stop, live_before
-from rulelang.engine.ir.nodes import (
-    Body,
-    Branch,
-    Call,
-    Check,
-    Draw,
-    Loop,
-    Repeat,
-    Routine,
-    Set,
-    Statement,
-    Stop,
-    UncheckedAdd,
-)
+from rulelang.engine.ir.nodes import Body, Routine, Statement
 from rulelang.engine.ir.operations import can_fail
 from rulelang.engine.ir.traversal import (
     all_reads,
@@ -46,7 +34,7 @@ _MOST_SPLITS = 4
 
 
 def outline_loops(routine: Routine, uses: Uses) -> Routine:
-    if not any(isinstance(statement, Loop) for statement in uses.positions):
+    if not any(isinstance(statement, ir.Loop) for statement in uses.positions):
         return routine
     at_stop = live_at_stop(routine)
     return evolve(routine, body=_loops(routine.body, at_stop, at_stop))
@@ -92,7 +80,9 @@ class _Splitter:
         # A bound that nothing later can break is tested now, so its value need not be carried.
         unsettled = unread.union(all_targets(later))
         finish = tuple(
-            c for c in self.finish if isinstance(c, Check) and unsettled.isdisjoint(reads(c.test))
+            c
+            for c in self.finish
+            if isinstance(c, ir.Check) and unsettled.isdisjoint(reads(c.test))
         )
         self.finish = tuple(check for check in self.finish if check not in finish)
         at_stop = live_before(self.finish, self.at_end, set())
@@ -100,23 +90,25 @@ class _Splitter:
         stops = has_effect(head, "stops")
         results = [var for var in all_targets(head) if var in live or (stops and var in at_stop)]
         totals = [var for var in all_targets(head) if var in unread]
-        body = [*(Set(var, Const(WHOLE, 0)) for var in totals), *head]
+        body = [*(ir.Set(var, Const(WHOLE, 0)) for var in totals), *head]
         gains = {var: Var(WHOLE) for var in totals if var in results}
         following: list[Statement] = list(_added(gains, self.span))
         wanted_at_stop = live_before(finish, at_stop.intersection(results), set())
         if stops and (later or after is not None):
             results.append(went_on := Var(FLAG))
-            body = [Set(went_on, Const(FLAG, False)), *body, Set(went_on, Const(FLAG, True))]
-            following.append(Branch(went_on, (), (Stop(),)))
+            body = [ir.Set(went_on, Const(FLAG, False)), *body, ir.Set(went_on, Const(FLAG, True))]
+            following.append(ir.Branch(went_on, (), (ir.Stop(),)))
         needed = live_before(body, live_before(finish, results, set()), wanted_at_stop)
         parameters = tuple(var for var in _touched([*body, *finish]) if var in needed)
         routine = Routine(parameters, tuple(body), finish, tuple(results), self.span)
         targets = tuple(gains.get(var, var) for var in results)
-        return [Call(targets, parameters, self.span, routine), *following]
+        return [ir.Call(targets, parameters, self.span, routine), *following]
 
 
 def _added(gains: dict[Var, Var], span: Span) -> Body:
-    return tuple(Set(var, UncheckedAdd(WHOLE, (var, gain), span)) for var, gain in gains.items())
+    return tuple(
+        ir.Set(var, ir.UncheckedAdd(WHOLE, (var, gain), span)) for var, gain in gains.items()
+    )
 
 
 def _touched(body: Sequence[Statement]) -> dict[Var, None]:
@@ -125,14 +117,14 @@ def _touched(body: Sequence[Statement]) -> dict[Var, None]:
 
 def _is_worth_a_call(head: Sequence[Statement]) -> bool:
     """A lone draw at the end would only be handed back as it is."""
-    return has_effect(head[:-1] if head and isinstance(head[-1], Draw) else head, "draws")
+    return has_effect(head[:-1] if head and isinstance(head[-1], ir.Draw) else head, "draws")
 
 
 def _with_parts_moved_up(
     statement: Statement, unread: set[Var], head: list[Statement]
 ) -> Statement:
     """Adds to the head whatever parts of an assignment's formula can be worked out there."""
-    if not isinstance(statement, Set):
+    if not isinstance(statement, ir.Set):
         return statement
     moved: dict[Expr, Expr] = {}
     pending, known = [statement.value], all_targets(head)
@@ -143,19 +135,19 @@ def _with_parts_moved_up(
         if not unread.isdisjoint(read) or can_fail(part):
             pending += part.args[:1] if part.name in ("if", "and", "or") else part.args
         elif part not in moved and not known.keys().isdisjoint(read):
-            head.append(Set(held := Var(part.type), part))
+            head.append(ir.Set(held := Var(part.type), part))
             moved[part] = held
-    return Set(statement.var, substituted(statement.value, moved))
+    return ir.Set(statement.var, substituted(statement.value, moved))
 
 
 def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Body:
-    if not any(isinstance(statement, Loop) for statement in statements_in(body)):
+    if not any(isinstance(statement, ir.Loop) for statement in statements_in(body)):
         return tuple(body)
     out: list[Statement] = []
     live = after
     for statement in reversed(body):
         before = live_before([statement], live, at_stop)
-        if not isinstance(statement, Loop):
+        if not isinstance(statement, ir.Loop):
             out.append(map_blocks(statement, partial(_loops, after=live, at_stop=at_stop)))
         elif has_effect(statement.body, "draws"):
             out += reversed(_loop(statement, before | live, at_stop))
@@ -165,7 +157,7 @@ def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Bod
     return tuple(reversed(out))
 
 
-def _loop(loop: Loop, live: set[Var], at_stop: set[Var]) -> Body:
+def _loop(loop: ir.Loop, live: set[Var], at_stop: set[Var]) -> Body:
     """`live` is what may be read after any one pass."""
     carried = [var for var in all_targets(loop.body) if var in live]
     is_alike = not has_effect(loop.body, "stops", "barrier") and loop.item not in all_reads(
@@ -175,13 +167,13 @@ def _loop(loop: Loop, live: set[Var], at_stop: set[Var]) -> Body:
         body = _Splitter((), at_stop, loop.span).split(loop.body, carried, live)
         return (evolve(loop, body=_loops(body, live, at_stop)),)
     # Each pass adds the same odds to the totals, so one pass is worked out and raised to a power.
-    body = (*(Set(var, Const(WHOLE, 0)) for var in carried), *loop.body)
+    body = (*(ir.Set(var, Const(WHOLE, 0)) for var in carried), *loop.body)
     needed = live_before(body, carried, set())
     parameters = tuple(var for var in all_reads(body) if var in needed)
     one_pass = Routine(parameters, body, (), tuple(carried), loop.span)
     count = Op("length", WHOLE, (loop.over,), loop.span) if loop.item else loop.over
     gains = {var: Var(WHOLE) for var in carried}
-    draw = Repeat(tuple(gains.values()), (count, *parameters), loop.span, one_pass)
+    draw = ir.Repeat(tuple(gains.values()), (count, *parameters), loop.span, one_pass)
     return (draw, *_added(gains, loop.span))
 
 
@@ -192,7 +184,7 @@ def totals_of(body: Sequence[Statement], candidates: Collection[Var]) -> list[Va
     found: dict[Var, bool] = {}
     for inner in statements:
         for var in targets_of(inner):
-            adds = isinstance(inner, Set) and var.type == WHOLE and _is_term_of(var, inner.value)
+            adds = isinstance(inner, ir.Set) and var.type == WHOLE and _is_term_of(var, inner.value)
             found[var] = adds and found.get(var, True)
             reading[var] -= 1
     return [var for var, adds in found.items() if adds and not reading[var] and var in candidates]

@@ -5,18 +5,9 @@ from typing import Any, assert_never
 
 from rulelang.engine.codegen.module import Module
 from rulelang.engine.codegen.statements import StatementWriter
+from rulelang.engine.ir import nodes as ir
 from rulelang.engine.ir.effects import fixed_ticks, has_effect
-from rulelang.engine.ir.nodes import (
-    AnyDraw,
-    Call,
-    Loop,
-    Repeat,
-    Routine,
-    Sample,
-    Split,
-    Stop,
-    Tally,
-)
+from rulelang.engine.ir.nodes import AnyDraw, Routine
 from rulelang.engine.ir.operations import units
 from rulelang.engine.ir.traversal import statements_in
 from rulelang.limits import Limits
@@ -36,7 +27,7 @@ class RollingWriter(StatementWriter):
         module = self.module
         if has_effect(routine.body, "stops"):
             if any(
-                isinstance(s, Loop) and has_effect(s.body, "stops")
+                isinstance(s, ir.Loop) and has_effect(s.body, "stops")
                 for s in statements_in(routine.body)
             ):
                 module.line("stopped = False")
@@ -63,14 +54,14 @@ class RollingWriter(StatementWriter):
                 self.write_body(routine)
                 module.line(f"return {module.row(routine.results)}")
 
-    def loop(self, loop: Loop) -> None:
+    def loop(self, loop: ir.Loop) -> None:
         outer, self._in_loop = self._in_loop, True
         super().loop(loop)
         self._in_loop = outer
         if has_effect(loop.body, "stops"):
             self.module.line("if stopped: break")
 
-    def stop(self, stop: Stop) -> None:
+    def stop(self, stop: ir.Stop) -> None:
         self.module.line("stopped = True; break" if self._in_loop else "break")
 
     def draw(self, draw: AnyDraw) -> None:
@@ -78,11 +69,11 @@ class RollingWriter(StatementWriter):
         module.uses_meter = True
         args, mark = ", ".join(map(module.expression, draw.args)), module.mark(draw.span)
         match draw:
-            case Sample():
+            case ir.Sample():
                 value = f"m.{draw.kind}({mark}{args})"
-            case Call():
+            case ir.Call():
                 value = f"{self.function(draw.routine)}({mark}m, {args})"
-            case Split() | Repeat() | Tally():
+            case ir.Split() | ir.Repeat() | ir.Tally():
                 raise AssertionError("passes make these only for exact odds")
             case _:
                 assert_never(draw)

@@ -2,6 +2,7 @@
 
 import pytest
 from attrs import evolve
+from generated.verifier import InvalidRoutine, verify
 
 import rulelang
 from rulelang.engine.ir.effects import has_effect
@@ -9,7 +10,6 @@ from rulelang.engine.ir.lowering import Lowering
 from rulelang.engine.ir.nodes import Barrier, Call, Loop, Repeat, Routine, Sample, Set
 from rulelang.engine.ir.printer import listing
 from rulelang.engine.ir.traversal import statements_in
-from rulelang.engine.ir.verifier import InvalidRoutine, verify
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.program.nodes import Roll
 from rulelang.program.types import WHOLE

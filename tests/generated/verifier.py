@@ -1,4 +1,4 @@
-"""Checks that a routine is well formed, and that a pass has kept to the rules in `effects`."""
+"""Checks that a routine is well formed, and that a pass kept to the rules in `ir/effects.py`."""
 
 from collections.abc import Iterator
 from typing import assert_never
@@ -23,9 +23,10 @@ from rulelang.engine.ir.nodes import (
     Tally,
     Tell,
 )
-from rulelang.engine.ir.operations import has_meaning
+from rulelang.engine.ir.operations import operation
 from rulelang.engine.ir.printer import listing
 from rulelang.engine.ir.traversal import expressions_of, statements_in, targets_of
+from rulelang.program.nodes import Constant, Op
 from rulelang.program.traversal import reads, walk
 from rulelang.program.types import FLAG, WHOLE, fits
 
@@ -53,7 +54,7 @@ def _problems(routine: Routine) -> Iterator[str]:
     known = set(routine.parameters)
     for statement in statements_in(routine.body + routine.finish):
         exprs = expressions_of(statement)
-        if not all(has_meaning(part) for part in walk(*exprs)):
+        if not all(_has_meaning(part) for part in walk(*exprs)):
             yield "an expression isn't folded and pure"
         if not known.issuperset(reads(*exprs)):
             yield "a value is read before anything sets it"
@@ -62,6 +63,14 @@ def _problems(routine: Routine) -> Iterator[str]:
         known.update(targets_of(statement))
         if isinstance(statement, Call | Repeat):
             yield from _problems(statement.routine)
+
+
+def _has_meaning(expr) -> bool:
+    """Whether code can be written for it. Folding and lowering rewrite all else."""
+    try:
+        return bool(operation(expr)) if isinstance(expr, Op) else not isinstance(expr, Constant)
+    except KeyError:
+        return False
 
 
 def _fits_together(statement: Statement) -> bool:
