@@ -24,8 +24,8 @@ SECTIONS = {
     "large": ("questions", "report"),
     "features": ("features", "report"),
 }
-#: Sections that are whole scripts, and take no settings.
-SCRIPTS = ("serve", "workbench", "oversized")
+#: Sections that are whole scripts, and take no settings, with their headings.
+SCRIPTS = {"serve": "Serve", "workbench": "The workbench", "oversized": "At the limits"}
 PACKAGES = (
     *("lark", "numpy", "scipy", "dyce", "icepool", "stormpy"),
     *("zen-engine", "datalogic-py", "cel-expr-python", "starlark-pyo3"),
@@ -70,7 +70,7 @@ def main() -> None:
             except Failed as failure:
                 failures.append(str(failure))
         elif arguments.sections or not plan.only:
-            print(f"\n## {name.capitalize()}\n", flush=True)
+            print(f"\n## {SCRIPTS[name]}\n", flush=True)
             if name == "workbench" and not os.environ.get("RULELANG_PYODIDE"):
                 print("Not run: it needs a browser and RULELANG_PYODIDE. See workbench.py.")
             elif status := subprocess.call([sys.executable, HERE / f"{name}.py"]):

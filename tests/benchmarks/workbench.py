@@ -58,15 +58,14 @@ def measure(browser, address):
 def main():
     if not workbenches.PYODIDE:
         sys.exit(__doc__)
-    print("| Page | First odds | Keystroke, median | Slowest |\n" + "| --- " * 4 + "|")
     with workbenches.browsers() as named, tempfile.TemporaryDirectory() as folder:
         forms = {"local": workbenches.local(), "exported": workbenches.exported(Path(folder))}
         for name, form in forms.items():
             with form as address:
                 loading, times = measure(named("chromium"), address)
             print(
-                f"| {name} | {loading:.1f} s | {statistics.median(times):.0f} ms "
-                f"| {max(times):.0f} ms |"
+                f"The {name} page has its first odds in {loading:.1f} s, and new ones "
+                f"{statistics.median(times):.0f} ms after a key ({max(times):.0f} ms at worst)."
             )
 
 
