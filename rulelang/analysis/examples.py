@@ -9,7 +9,6 @@ from typing import Any
 from attrs import evolve, frozen
 
 from rulelang.analysis.example_failures import unmet, worth_showing
-from rulelang.analysis.example_shapes import shape_of
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RefusedError, RuleError, Span
 from rulelang.dice.sums import exact_mean
 from rulelang.engine.api.call import Call
@@ -23,9 +22,9 @@ from rulelang.engine.odds.search import results_along
 from rulelang.engine.values import export, to_json
 from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.names import shorten
-from rulelang.program.declarations import Example, Expectation, Probe
-from rulelang.program.nodes import Const, Expr, Var
-from rulelang.program.traversal import reads
+from rulelang.program.declarations import Example, Expectation
+from rulelang.program.nodes import Const, Expr, Op, Var
+from rulelang.program.traversal import attributes, reads
 from rulelang.program.types import FLAG
 
 #: Bare figures with a `00` among them, which would lose its meaning as a number.
@@ -80,27 +79,17 @@ class _Runner:
         ]
         self.ruleset.limits.check("cases", prod(map(len, lists)))
         if not all(lists):
-            yield [
-                Diagnostic(
-                    "empty-every",
-                    "An `every` here has no values, so nothing is tested.",
-                    example.span,
-                )
-            ]
+            message = "An `every` here has no values, so nothing is tested."
+            raise Fault("empty-every", message).at(example.span)
         asked = sum(1 + len(expectation.probes) for expectation in example.expectations)
-        furthest: dict[str, FixedRoll] = {}
+        swept, furthest = [var for _, var, _ in example.sweeps], dict[str, FixedRoll]()
         for values in product(*lists):
             self.meter.spend(Cost.QUESTION * (1 + asked) + len(example.procedure.ports) * 20)
-            trial = _Trial(
-                self,
-                example,
-                {var: v for (_, var, _), v in zip(example.sweeps, values, strict=True)},
-            )
+            trial = _Trial(self, example, dict(zip(swept, values, strict=True)))
             yield trial.failures()
             for fixed in trial.call.fixed_rolls:
-                furthest[fixed.name] = max(
-                    furthest.get(fixed.name, fixed), fixed, key=lambda p: p.reached
-                )
+                if fixed.reached > furthest.setdefault(fixed.name, fixed).reached:
+                    furthest[fixed.name] = fixed
         yield [
             diagnostic
             for name, _, span in example.rolled
@@ -120,8 +109,6 @@ class _Runner:
             )
 
     def with_options(self, name: str, options: Mapping[str, Any]) -> Ruleset:
-        if not options:
-            return self.ruleset
         if (key := repr(to_json(sorted(options.items())))) not in self._switched:
             if len(self._switched) >= 32:
                 self._switched.clear()
@@ -158,9 +145,10 @@ class _Trial:
         self.runner, self.example, self.rules = runner, example, runner.ruleset
         self.known = swept
         options = self.rules.program.options
-        self.options = {key: v for key, v in self._given().items() if key in options}
-        self.rules = runner.with_options(example.procedure.name.key, self.options)
-        if self.options:  # its entries are other objects, with other fields
+        self.probes = [probe for expected in example.expectations for probe in expected.probes]
+        if chosen := {key: v for key, v in self._given().items() if key in options}:
+            self.rules = runner.with_options(example.procedure.name.key, chosen)
+            # Its entries are other objects, with other fields.
             read = self.rules.instance.reader.read_as
             self.known = {
                 var: read(var.type, export(v, var.type), var.name, example.span)
@@ -184,11 +172,8 @@ class _Trial:
                 raise
             return []
         if self.example.refusal:
-            message, notes = (
-                "Expected a `require` to refuse this, but none does.",
-                context(self.call),
-            )
-            failures += Fault("not-refused", message).at(self.example.refusal, notes).diagnostics
+            fault = Fault("not-refused", "Expected a `require` to refuse this, but none does.")
+            failures += fault.at(self.example.refusal, context(self.call)).diagnostics
         return failures
 
     def _given(self) -> dict[str, Any]:
@@ -206,17 +191,14 @@ class _Trial:
     def _value(self, expr: Expr, span: Span, more: Mapping[Var, Any] | None = None) -> Any:
         return self.runner.value(self.rules, expr, span, {**self.known, **(more or {})})
 
-    def _probes(self) -> list[Probe]:
-        return [probe for expected in self.example.expectations for probe in expected.probes]
-
     def _answers(self, query: Query) -> dict[Var, Any]:
         # Even with nothing to ask, the run must not fail, and must reach its fixed rolls.
         conditions = (expected.condition for expected in self.example.expectations)
-        if not self._probes() and self.known.keys() >= reads(*conditions).keys():
+        if not self.probes and self.known.keys() >= reads(*conditions).keys():
             self.runner.pay_for_code(self.call, ())
             exact_odds(self.call, query, ())
         answers = {}
-        for probe in self._probes():
+        for probe in self.probes:
             table, total = self._count(query, probe.subject, self.known)
             answers[probe.var] = exact_mean(table, table.values(), total, query.limits)
         return answers
@@ -224,7 +206,7 @@ class _Trial:
     def _fight_answers(self, query: Query) -> dict[Var, Any]:
         assert self.example.fight
         rounds, ending = self.example.fight
-        compared = [self._value(h, probe.span) for probe in self._probes() for h in probe.horizons]
+        compared = [self._value(h, probe.span) for probe in self.probes for h in probe.horizons]
         last = max([0, *(ceil(n) for v in compared for n in (v if isinstance(v, tuple) else (v,)))])
         self.runner.pay_for_code(self.call, "fight")
         fight = exact_fight(self.call, query, last)
@@ -235,7 +217,7 @@ class _Trial:
             chances |= {(number, label): chance for number, chance in early.items()}
             chances[last + 1, label] = overall - sum(early.values())
         answers = {}
-        for probe in self._probes():
+        for probe in self.probes:
             if probe.how == "odds":
                 answers[probe.var] = sum(
                     chance
@@ -286,7 +268,7 @@ class _Trial:
 
     def _count(self, query: Query, expr: Expr, known: dict[Var, Any]) -> Share:
         figures: dict[Var, Any] = {}
-        key, shaped = shape_of(expr, known, figures)
+        key, shaped = _shape(expr, known, figures)
         shaped, names = self.runner.shapes.setdefault(key, (shaped, tuple(figures)))
         self.runner.pay_for_code(self.call, shaped)
         try:
@@ -299,3 +281,19 @@ class _Trial:
             # The shared code would point at whichever example first had this shape.
             self.runner.pay_for_code(self.call, expr)
             return exact_odds(self.call, query, (expr,), known)
+
+
+def _shape(expr: Expr, known: Mapping[Var, Any], figures: dict[Var, Any]) -> tuple[Hashable, Expr]:
+    """A key for the shape, and the expression with a new value in `figures` for each figure.
+
+    So expectations that differ only in their figures share compiled code.
+    """
+    if isinstance(expr, Const) or (isinstance(expr, Var) and expr in known):
+        stand_in = Var(expr.type)
+        figures[stand_in] = expr.value if isinstance(expr, Const) else known[expr]
+        return expr.type, stand_in
+    if not isinstance(expr, Op):
+        return expr, expr
+    parts = [_shape(arg, known, figures) for arg in expr.args]
+    key = expr.name, expr.type, attributes(expr), tuple(key for key, _ in parts)
+    return key, expr.with_args(tuple(arg for _, arg in parts))

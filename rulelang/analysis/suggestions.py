@@ -50,7 +50,7 @@ def _at_stake(procedure: Procedure) -> list[Slot]:
     """The number that ends a fight, such as hit points; or else the tracks, or the outputs."""
     ending = reads(*(each.condition for each in procedure.endings))
     tracks = procedure.with_role("track")
-    deciding = [track for track in tracks if track.var in ending and _is_number(track)]
+    deciding = [track for track in tracks if track.var in ending and track.type.is_numeric]
     return deciding[:1] or tracks or procedure.with_role("output")
 
 
@@ -124,21 +124,19 @@ def _procedure_changes(base: Ruleset) -> Iterator[_Change]:
     written, changed = base.program.declared.procedures[key], {port.var for port in stakes}
     sets = (each for each in statements_in(procedure.body) if isinstance(each, Set))
     feeding = changed | reads(*(each.value for each in sets if each.var in changed)).keys()
-    outputs = [p.key for p in procedure.with_role("output") if p.var in feeding and _is_number(p)]
+    numbers = [port for port in procedure.with_role("output") if port.type.is_numeric]
+    outputs = [port.key for port in numbers if port.var in feeding]
     rolls = [name for name, roll in reversed([*procedure.fixable.items()]) if roll.type == WHOLE]
     tries = [("", f"{name} += 1") for name in (*outputs[:3], *rolls[:3])]
     for step in written.steps[-1:]:
         tries += [(f" before {step.name.key}", f"{name} += 1") for name in outputs[:3]]
         tries += [
             (f" after {step.name.key}", f"{port.key} {'-' if port.role == 'track' else '+'}= 1")
-            for port in filter(_is_number, stakes)
+            for port in stakes
+            if port.type.is_numeric
         ]
     name = "house_rule"
     while name in written.modifiers:
         name = f"new_{name}"
     for place, line in tries:
         yield _Change(f"change procedure {key}:\n  modifier {name}{place}:\n    {line}\n")
-
-
-def _is_number(port: Slot) -> bool:
-    return port.type.is_numeric

@@ -15,7 +15,7 @@ from rulelang.diagnostics import LimitError
 from rulelang.engine.api.ruleset import Pipeline, Values
 from rulelang.engine.distributions import Distribution, Odds
 from rulelang.engine.fight import sampling
-from rulelang.engine.fight.result import Fight
+from rulelang.engine.fight.result import Fight, Played
 from rulelang.limits import Meter, OverLimit
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class Simulation:
         self, pipeline: Pipeline, inputs: Values, rounds: int, rolled: Values, meter: Meter
     ) -> Fight:
         longest, rng = max(rounds, LONGEST_FIGHT), random.Random(self.seed)
-        counts = Counter[sampling.Played]()
+        counts = Counter[Played]()
         fights = pipeline.sample_fights(inputs, longest, rolled, rng, meter=meter)
         for batch in self._batches(fights):
             counts.update(batch)

@@ -82,13 +82,9 @@ class Sweep:
             names = tuple(rules.name for rules in rulesets)
             axes.insert(0, Axis("", "ruleset", names, names))
         self.axes = tuple(axes)
-        #: For each ruleset, the names that it has of those set or varied; and the options alone.
-        self._slots: list[dict[str, Slot]] = []
-        self._options: list[list[str]] = []
-        for pipeline in self.pipelines:
-            slots = {k: slot for k in (*self.settings, *varied) if (slot := _slot(pipeline, k))}
-            self._slots.append(slots)
-            self._options.append([key for key in slots if slots[key].role == "option"])
+        self._keys = keys = (*self.settings, *varied)
+        #: For each ruleset, the names that it has of those that are set or varied.
+        self._slots = [{k: slot for k in keys if (slot := _slot(p, k))} for p in self.pipelines]
         self._size = prod([len(axis.values) for axis in axes])
         if self._size > self.limits.cases:
             raise OverLimit(self.limits, "cases").at(None)
@@ -120,12 +116,9 @@ class Sweep:
 
     def ignored(self, pipeline: Pipeline) -> list[str]:
         """The names that are set, varied or rolled for other rulesets, and that this one lacks."""
-        if len(self.pipelines) == 1:
-            return []
-        keys = (*self.settings, *(axis.key for axis in self.axes if axis.key))
-        own = {key for key in keys if _slot(pipeline, key)}
         rolls = self.rolled_for(pipeline)
-        return [k for k in keys if k not in own] + [k for k in self.rolled if k not in rolls]
+        lacking = [key for key in self._keys if not _slot(pipeline, key)]
+        return lacking + [key for key in self.rolled if key not in rolls]
 
     def rolled_for(self, pipeline: Pipeline) -> dict[str, Any]:
         """A roll that no ruleset has is kept, so that it is reported."""
@@ -165,7 +158,7 @@ class Sweep:
         if gap:
             return Cell(at, pipeline, inputs, gap=gap)
         rolled = self.rolled_for(pipeline)
-        if options := {key: inputs.pop(key) for key in self._options[which]}:
+        if options := {key: inputs.pop(key) for key in slots if slots[key].role == "option"}:
             if (known := tuple(variant)) not in switched:
                 switched[known] = pipeline.with_options(options, meter)
             pipeline = switched[known]

@@ -15,7 +15,7 @@ from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.failures import exact_failure, run_failure
 from rulelang.engine.fight.model import Model
-from rulelang.engine.fight.result import Fight
+from rulelang.engine.fight.result import Fight, Played
 from rulelang.engine.fixed_rolls import has_unused_results, refuse_surplus
 from rulelang.engine.odds.query import Query, Share
 from rulelang.engine.resolve.run import Run
@@ -63,7 +63,7 @@ def sample_runs(
 
 def sample_fights(
     call: Call, rng: random.Random | None, rounds: int, meter: Meter
-) -> Iterator[tuple[int, str | None]]:
+) -> Iterator[Played]:
     from rulelang.engine.fight import sampling
 
     model = _model(call)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from rulelang.engine.fight import elimination, lifting
 from rulelang.engine.fight.chain import Chain, explore
 from rulelang.engine.fight.model import Model
-from rulelang.engine.fight.result import Fight, Histogram, Method, Timeline
+from rulelang.engine.fight.result import Fight, Histogram, Method
 from rulelang.engine.fight.transient import Transient
 from rulelang.engine.odds.query import Query
 
@@ -14,24 +14,22 @@ LARGE_COMPONENT = 60
 
 
 def solve(model: Model, query: Query, rounds: int) -> Fight:
-    method: Method = "elimination"
-    timeline: Timeline
+    labels, span = model.labels, model.procedure.name.span
     if over := model.ending(query)(model.start):
-        timeline = Histogram({(0, over - 1): 1})
-        mean: Fraction | None = Fraction(0)
-        chances = [Fraction(number == over - 1) for number in range(len(model.labels))]
-    else:
-        chain = explore(model, query)
-        order = chain.sorted_by_state()
-        components = [] if _is_topological(chain, order) else list(chain.components())
-        largest, found = max(map(len, components), default=1), None
-        if largest >= max(LARGE_COMPONENT, len(order) // 2):
-            found = lifting.solve(chain, order, components, query)
-            method = "lifting" if found else method
-        mean, chances = found or elimination.solve(chain, order, components, query)
-        timeline = Transient(chain, has_cycles=largest > 1)
-    endings = dict(zip(model.labels, chances, strict=True))
-    return Fight(method, mean, endings, timeline, rounds, query, model.procedure.name.span)
+        endings = {label: Fraction(label == labels[over - 1]) for label in labels}
+        at_once = Histogram({(0, labels[over - 1]): 1})
+        return Fight("elimination", Fraction(0), endings, at_once, rounds, query, span)
+    chain = explore(model, query)
+    order = chain.sorted_by_state()
+    components = [] if _is_topological(chain, order) else list(chain.components())
+    largest, lifted = max(map(len, components), default=1), None
+    if largest >= max(LARGE_COMPONENT, len(order) // 2):
+        lifted = lifting.solve(chain, order, components, query)
+    mean, chances = lifted or elimination.solve(chain, order, components, query)
+    endings = dict(zip(labels, chances, strict=True))
+    timeline = Transient(chain, labels, has_cycles=largest > 1)
+    method: Method = "lifting" if lifted else "elimination"
+    return Fight(method, mean, endings, timeline, rounds, query, span)
 
 
 def _is_topological(chain: Chain, order: list[int]) -> bool:

@@ -11,13 +11,15 @@ from rulelang.engine.distributions import Distribution, share_of
 from rulelang.limits import Meter, OverLimit
 
 T = TypeVar("T")
+#: One fight's length, and its ending if it had one.
+Played = tuple[int, str | None]
 Method = Literal["elimination", "lifting", "sampling"]
 
 
 class Timeline(Protocol):
     """When fights end. That costs more than how they end, so it is worked out only when read."""
 
-    def ends_on(self, meter: Meter, rounds: int, ending: int | None) -> Mapping[int, Fraction]:
+    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> Mapping[int, Fraction]:
         """The chance of this ending, or of any, on each round up to `rounds` where it isn't 0."""
 
     def unfinished(self, meter: Meter, rounds: int) -> Fraction:
@@ -75,7 +77,7 @@ class Fight:
 
     def endings_on(self, label: str) -> Mapping[int, Fraction]:
         """As `ends_on`, for one ending."""
-        return self._read(self._timeline.ends_on, self.rounds, list(self.endings).index(label))
+        return self._read(self._timeline.ends_on, self.rounds, label)
 
     @cached_property
     def unfinished(self) -> Fraction:
@@ -109,10 +111,10 @@ class Fight:
             raise fault.at(self._span) from None
 
 
-class Histogram(dict[tuple[int, int | None], int]):
+class Histogram(dict[Played, int]):
     """The timeline of fights that can be counted: how many had each length and ending."""
 
-    def lengths(self, ending: int | None = None) -> Distribution:
+    def lengths(self, ending: str | None = None) -> Distribution:
         """Of the fights with this ending, or with any, out of all."""
         counts: dict[int, int] = {}
         for (length, found), count in self.items():
@@ -120,7 +122,7 @@ class Histogram(dict[tuple[int, int | None], int]):
                 counts[length] = counts.get(length, 0) + count
         return Distribution(counts, sum(self.values()))
 
-    def ends_on(self, meter: Meter, rounds: int, ending: int | None) -> Mapping[int, Fraction]:
+    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> Mapping[int, Fraction]:
         return {n: chance for n, chance in self.lengths(ending).items() if n <= rounds}
 
     def unfinished(self, meter: Meter, rounds: int) -> Fraction:

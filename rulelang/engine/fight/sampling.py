@@ -4,13 +4,10 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from rulelang.engine.fight.model import Model
-from rulelang.engine.fight.result import Fight, Histogram, Sample
+from rulelang.engine.fight.result import Fight, Histogram, Played, Sample
 from rulelang.engine.resolve.run import Run
 from rulelang.limits import Meter
 from rulelang.program.nodes import Procedure
-
-#: One fight's length, and its ending if it had one.
-Played = tuple[int, str | None]
 
 
 def play(model: Model, run: Run, longest: int, meter: Meter) -> Iterator[Played]:
@@ -32,16 +29,9 @@ def estimate(
     procedure: Procedure, counts: Mapping[Played, int], longest: int, rounds: int, meter: Meter
 ) -> Fight:
     """From how often `play` gave each result."""
-    numbers = {ending.label: number for number, ending in enumerate(procedure.endings)}
-    timeline = Histogram(
-        ((length, None if label is None else numbers[label]), count)
-        for (length, label), count in counts.items()
-    )
-    lengths = timeline.lengths()
-    endings = {
-        label: Fraction(sum(timeline.lengths(number).weights.values()), lengths.total)
-        for label, number in numbers.items()
-    }
+    timeline = Histogram(counts)
+    lengths, labels = timeline.lengths(), [ending.label for ending in procedure.endings]
+    endings = {label: sum(timeline.lengths(label).values(), Fraction(0)) for label in labels}
     # The mean of only those that ended would be too low.
     mean = lengths.mean if sum(endings.values()) == 1 else None
     span = procedure.name.span

@@ -13,16 +13,17 @@ _Weights = tuple[list[list[int]], int]
 
 
 class Transient:
-    def __init__(self, chain: Chain, has_cycles: bool) -> None:
+    def __init__(self, chain: Chain, labels: list[str], has_cycles: bool) -> None:
         # A sweep keeps every fight, so this leaves the states behind.
-        self._endings, self._rows, self._has_cycles = chain.endings, chain.rows, has_cycles
+        self._labels, self._rows, self._has_cycles = labels, chain.rows, has_cycles
         self._followed: tuple[int, _Weights] = 0, ([[]] * chain.endings, 1)
 
-    def ends_on(self, meter: Meter, rounds: int, ending: int | None) -> dict[int, Fraction]:
+    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> dict[int, Fraction]:
         ended, total = self._up_to(meter, rounds)
-        weights = map(sum, zip(*ended, strict=True)) if ending is None else ended[ending]
+        if ending is not None:
+            ended = [ended[self._labels.index(ending)]]
         chances, scale = {}, 1
-        for number, weight in enumerate(weights, 1):
+        for number, weight in enumerate(map(sum, zip(*ended, strict=True)), 1):
             scale *= total
             if weight:
                 meter.spend(20 + 10 * meter.weigh(scale) ** 2)
@@ -62,7 +63,7 @@ class Transient:
 
     def _follow(self, meter: Meter, rounds: int) -> _Weights:
         """The lists stop early once no fight is left."""
-        count = self._endings
+        count = len(self._labels)
         total, moves = _over_one_total(meter, {row[1:] for row in self._rows[count:]})
         stays = {stay for _, stay in moves.values()}
         # If the chance of a self-loop never changes, only the other rounds need following.
