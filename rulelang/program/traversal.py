@@ -5,22 +5,8 @@ from typing import assert_never
 
 from attrs import fields
 
-from rulelang.program.nodes import (
-    Apply,
-    Branch,
-    Check,
-    Comprehension,
-    Expr,
-    Loop,
-    Op,
-    Procedure,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-    Unpack,
-    Var,
-)
+from rulelang.program import nodes
+from rulelang.program.nodes import Expr, Op, Statement, Var
 from rulelang.program.opcodes import Opcode
 
 
@@ -44,7 +30,9 @@ def measure(expr: Expr) -> tuple[int, int]:
     """An expression's size and height, with the formulas that it uses written out."""
     if not isinstance(expr, Op):
         return 1, 0
-    size, height = (expr.formula.size, expr.formula.height) if isinstance(expr, Apply) else (0, 0)
+    size, height = (
+        (expr.formula.size, expr.formula.height) if isinstance(expr, nodes.Apply) else (0, 0)
+    )
     for arg in expr.args:
         more, tall = measure(arg)
         size, height = size + more, max(height, tall)
@@ -58,7 +46,7 @@ def reads(*exprs: Expr) -> dict[Var, None]:
     for part in walk(*exprs):
         if isinstance(part, Var):
             found[part] = None
-        elif isinstance(part, Comprehension):
+        elif isinstance(part, nodes.Comprehension):
             own.update(part.variables)
     return {var: None for var in found if var not in own} if own else found
 
@@ -77,11 +65,11 @@ def attributes(op: Op) -> tuple[object, ...]:
 
 def blocks_of(statement: Statement) -> tuple[tuple[Statement, ...], ...]:
     match statement:
-        case Set() | Tell() | Check() | Unpack() | Stop():
+        case nodes.Set() | nodes.Tell() | nodes.Check() | nodes.Unpack() | nodes.Stop():
             return ()
-        case Branch():
+        case nodes.Branch():
             return statement.then, statement.otherwise
-        case Loop():
+        case nodes.Loop():
             return (statement.body,)
         case _:
             assert_never(statement)
@@ -100,11 +88,16 @@ def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
 def expressions_of(statement: Statement) -> tuple[Expr, ...]:
     """Its own, and not those of its blocks."""
     match statement:
-        case Set(value=expr) | Check(test=expr) | Branch(condition=expr) | Loop(over=expr):
+        case (
+            nodes.Set(value=expr)
+            | nodes.Check(test=expr)
+            | nodes.Branch(condition=expr)
+            | nodes.Loop(over=expr)
+        ):
             return (expr,)
-        case Unpack():
+        case nodes.Unpack():
             return (statement.call,)
-        case Tell() | Stop():
+        case nodes.Tell() | nodes.Stop():
             return ()
         case _:
             assert_never(statement)
@@ -112,13 +105,13 @@ def expressions_of(statement: Statement) -> tuple[Expr, ...]:
 
 def targets_of(statement: Statement) -> tuple[Var, ...]:
     match statement:
-        case Set():
+        case nodes.Set():
             return (statement.var,)
-        case Tell() | Branch() | Check() | Stop():
+        case nodes.Tell() | nodes.Branch() | nodes.Check() | nodes.Stop():
             return ()
-        case Loop():
+        case nodes.Loop():
             return (statement.item,) if statement.item else ()
-        case Unpack():
+        case nodes.Unpack():
             return tuple(statement.targets.values())
         case _:
             assert_never(statement)
@@ -128,7 +121,7 @@ def assigned_in(body: Sequence[Statement]) -> list[Var]:
     return [var for statement in statements_in(body) for var in targets_of(statement)]
 
 
-def expressions_in(procedure: Procedure) -> Iterator[Expr]:
+def expressions_in(procedure: nodes.Procedure) -> Iterator[Expr]:
     for port in procedure.ports.values():
         yield from (part for part in (port.default, port.low, port.high) if part)
     yield from (ending.condition for ending in procedure.endings)

@@ -347,8 +347,7 @@ def _extreme_roll(call: Arguments) -> Expr:
 
 
 @_function(
-    dice_of="d: The dice without their flat bonus.",
-    bonus_of="d: The flat bonus of the dice.",
+    dice_of="d: The dice without their flat bonus.", bonus_of="d: The flat bonus of the dice."
 )
 def _part_of(call: Arguments) -> Expr:
     dice = call.dice(0, numeric=True)

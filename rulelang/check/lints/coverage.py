@@ -14,32 +14,9 @@ from rulelang.check import messages
 from rulelang.check.lints.unit import Unit
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
+from rulelang.program import nodes
 from rulelang.program.declarations import Kind, Program
-from rulelang.program.nodes import (
-    Apply,
-    Axis,
-    Branch,
-    Check,
-    Comprehension,
-    Const,
-    Constant,
-    EntryRef,
-    Expr,
-    FieldRef,
-    Formula,
-    Lookup,
-    Loop,
-    Op,
-    Procedure,
-    Refuse,
-    Set,
-    Statement,
-    Stop,
-    Table,
-    Tell,
-    Unpack,
-    Var,
-)
+from rulelang.program.nodes import Const, Expr, Op, Statement, Var
 from rulelang.program.traversal import assigned_in, attributes, unwrapped
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 
@@ -73,7 +50,7 @@ def missing_keys(unit: Unit) -> Iterator[Diagnostic]:
 
 
 def _missing_keys(program: Program, limits: Limits) -> Iterator[Diagnostic]:
-    tables = [each for each in program.constants if isinstance(each, Table)]
+    tables = [each for each in program.constants if isinstance(each, nodes.Table)]
     gaps = {axis: gap for table in tables for axis in table.axes if (gap := _gap(axis))}
     if not gaps:
         return
@@ -90,7 +67,7 @@ def _missing_keys(program: Program, limits: Limits) -> Iterator[Diagnostic]:
                 yield messages.tables.keys_missing(table.name, line, missing, lookup)
 
 
-def _gap(axis: Axis) -> int:
+def _gap(axis: nodes.Axis) -> int:
     if axis.otherwise is not None or not axis.type.is_named:
         return 0
     held = reduce(or_, (_member(key) for key, _ in axis.keys if isinstance(key, Const | Op)), 0)
@@ -100,7 +77,7 @@ def _gap(axis: Axis) -> int:
 def _member(expr: Expr) -> int:
     """The member or entry that this names, if it does."""
     match unwrapped(expr):
-        case Const(type=found, value=position) | EntryRef(type=found, position=position):
+        case Const(type=found, value=position) | nodes.EntryRef(type=found, position=position):
             return 1 << position if found.is_named else 0
     return 0
 
@@ -160,20 +137,22 @@ def _comparison(sign: str, left: Expr, right: Expr, member: int) -> _Known:
 
 
 class _Reach:
-    def __init__(self, gaps: dict[Axis, int], kinds: Iterable[Kind], most_steps: int) -> None:
+    def __init__(self, gaps: dict[nodes.Axis, int], kinds: Iterable[Kind], most_steps: int) -> None:
         self.gaps, self.steps_left = gaps, most_steps
         self.kinds = {kind.type: kind for kind in kinds}
         self.defines: dict[Expr, _Known] = {}
         #: The axes with a lookup that is kept from their gap.
-        self.guarded: set[Axis] = set()
+        self.guarded: set[nodes.Axis] = set()
         #: The missing members that can be looked up, and the first place where one can.
-        self.unguarded: dict[Axis, tuple[int, Span]] = {}
+        self.unguarded: dict[nodes.Axis, tuple[int, Span]] = {}
 
     def follow(
-        self, constants: Iterable[Constant | Table], procedures: Iterable[Procedure]
+        self,
+        constants: Iterable[nodes.Constant | nodes.Table],
+        procedures: Iterable[nodes.Procedure],
     ) -> None:
         for each in constants:
-            if isinstance(each, Table):
+            if isinstance(each, nodes.Table):
                 for cell in chain(*each.cells):
                     self._expression(cell, {})
             else:
@@ -191,17 +170,17 @@ class _Reach:
         """What holds at the end, or None if nothing gets there."""
         for statement in body:
             match statement:
-                case Set(var=var):
+                case nodes.Set(var=var):
                     known = self._expression(statement.value, facts)
                     # What a flag tells is kept under it, for when it is tested.
                     told = _moved(_forgetting(known.yes or {}, [var]), (), (var, "yes"))
                     told |= _moved(_forgetting(known.no or {}, [var]), (), (var, "no"))
                     told |= {(var,): known.members} if known.members != _ANY else {}
                     facts = _both(_forgetting(facts, [var]), told)
-                case Unpack():
+                case nodes.Unpack():
                     self._expression(statement.call, facts)
                     facts = _forgetting(facts, statement.targets.values())
-                case Branch():
+                case nodes.Branch():
                     _, yes, no, _ = self._expression(statement.condition, facts)
                     then = self._block(statement.then, _both(facts, yes))
                     otherwise = self._block(statement.otherwise, _both(facts, no))
@@ -209,13 +188,13 @@ class _Reach:
                         return None
                     both_end = then is not None and otherwise is not None
                     facts = _either(then, otherwise) if both_end else then or otherwise or {}
-                case Loop():
+                case nodes.Loop():
                     members = self._expression(statement.over, facts).members
                     facts = _forgetting(facts, assigned_in(statement.body))
                     self._block(statement.body, _both(facts, {(statement.item,): members}))
-                case Stop() | Check(test=Refuse()):
+                case nodes.Stop() | nodes.Check(test=nodes.Refuse()):
                     return None
-                case Check() | Tell():
+                case nodes.Check() | nodes.Tell():
                     pass
                 case _:
                     assert_never(statement)
@@ -238,7 +217,7 @@ class _Reach:
         name = op.name
         if name in ("and", "or", "if"):
             return self._conditional(op, facts)
-        if isinstance(op, Comprehension):
+        if isinstance(op, nodes.Comprehension):
             for named, clause in zip(op.variables, op.args, strict=False):
                 known = self._expression(clause, facts)
                 facts = _both(facts, {(named,): known.members} if named else known.yes)
@@ -268,11 +247,11 @@ class _Reach:
             case "in" if op.args[0].type.is_named:
                 return _test(op.args[0], members[1], ~certain[1])
         match op:
-            case Apply():
+            case nodes.Apply():
                 return self._formula(op.formula, op.args, members, facts)
-            case Lookup():
+            case nodes.Lookup():
                 return self._lookup(op, members)
-            case FieldRef(position=at) if members[0] != _ANY and op.type.is_named:
+            case nodes.FieldRef(position=at) if members[0] != _ANY and op.type.is_named:
                 entries = self.kinds[op.args[0].type].entries
                 held = (row[at].value for n, row in enumerate(entries) if members[0] >> n & 1)
                 return self._any_of(list(held))
@@ -288,14 +267,14 @@ class _Reach:
         return _Known(second.members | self._expression(op.args[2], _both(facts, no)).members)
 
     def _formula(
-        self, formula: Formula, args: Sequence[Expr], members: Sequence[int], facts: Facts
+        self, formula: nodes.Formula, args: Sequence[Expr], members: Sequence[int], facts: Facts
     ) -> _Known:
         paths = [
             ((var,), path)
             for var, arg in zip(formula.parameters, args, strict=True)
             if (path := _path(arg)) and not isinstance(arg, Const)
         ]
-        inside = {path: held for path, held in facts.items() if isinstance(path[0], Constant)}
+        inside = {path: held for path, held in facts.items() if isinstance(path[0], nodes.Constant)}
         for own, given in paths:
             inside |= _moved(facts, given, own)
         inside |= {(var,): held for var, held in zip(formula.parameters, members, strict=True)}
@@ -306,7 +285,7 @@ class _Reach:
         )
         return _Known(known.members, yes, no)
 
-    def _lookup(self, op: Lookup, members: Sequence[int]) -> _Known:
+    def _lookup(self, op: nodes.Lookup, members: Sequence[int]) -> _Known:
         table = op.table
         for axis, key, held in zip(table.axes, op.args, members, strict=True):
             if reached := held & self.gaps.get(axis, 0):

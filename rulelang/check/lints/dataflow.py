@@ -3,30 +3,19 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import assert_never
 
-from rulelang.program.nodes import (
-    Branch,
-    Check,
-    Expr,
-    Invoke,
-    Loop,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-    Unpack,
-    Var,
-)
+from rulelang.program import nodes
+from rulelang.program.nodes import Expr, Statement, Var
 from rulelang.program.traversal import targets_of, walk
 
-Store = Set | Unpack
+Store = nodes.Set | nodes.Unpack
 #: A value, a call of a procedure, or a statement that decides whether others run.
-Origin = Var | Invoke | Branch | Loop
+Origin = Var | nodes.Invoke | nodes.Branch | nodes.Loop
 
 
 def origins(*roots: Expr) -> Iterator[Origin]:
     """The values that the expressions read, and the calls that they make."""
     for part in walk(*roots):
-        if isinstance(part, Var | Invoke):
+        if isinstance(part, Var | nodes.Invoke):
             yield part
 
 
@@ -39,7 +28,7 @@ class Liveness:
         #: The stores that no read comes after.
         self.too_late: set[Store] = set()
         self._bits: dict[Origin, int] = {}
-        self._exposed: dict[Loop, tuple[int, int]] = {}
+        self._exposed: dict[nodes.Loop, tuple[int, int]] = {}
         self._at_end = self._mask(read_at_end)
         self._block(body, self._at_end, self._at_end, record=True)
 
@@ -55,28 +44,28 @@ class Liveness:
         """Walks backwards. `ahead` is `live` as it would be if no store hid an earlier one."""
         for statement in reversed(body):
             match statement:
-                case Set(value=read) | Unpack(call=read):
+                case nodes.Set(value=read) | nodes.Unpack(call=read):
                     written = self._mask(targets_of(statement))
                     if record and not written & live:
                         (self.overwritten if written & ahead else self.too_late).add(statement)
                     live &= ~written
-                case Check(test=read):
+                case nodes.Check(test=read):
                     pass
-                case Branch(condition=read):
+                case nodes.Branch(condition=read):
                     then = self._block(statement.then, live, ahead, record)
                     live, ahead = self._block(statement.otherwise, live, ahead, record)
                     live, ahead = live | then[0], ahead | then[1]
-                case Loop(over=read):
+                case nodes.Loop(over=read):
                     if statement not in self._exposed:
                         self._exposed[statement] = self._block(statement.body, 0, 0, record=False)
                     again = self._exposed[statement]
                     live, ahead = live | again[0], ahead | again[1]
                     if record:
                         self._block(statement.body, live, ahead, record)
-                case Stop():
+                case nodes.Stop():
                     live = ahead = self._at_end
                     continue
-                case Tell():
+                case nodes.Tell():
                     continue
                 case _:
                     assert_never(statement)
@@ -109,23 +98,23 @@ class Dependencies:
     def _block(self, body: Sequence[Statement], control: tuple[Origin, ...]) -> None:
         for statement in body:
             match statement:
-                case Set():
+                case nodes.Set():
                     self._add(statement.var, *origins(statement.value), *control)
-                case Unpack(call=call):
+                case nodes.Unpack(call=call):
                     passed = dict(zip(call.passed, call.args, strict=True))
                     for key, target in statement.targets.items():
                         # A track comes back as what it was, changed by this call.
                         read = origins(passed[key]) if key in passed else origins(*call.args)
                         self._add(target, call, *read, *control)
-                case Branch():
+                case nodes.Branch():
                     self._add(statement, *origins(statement.condition), *control)
                     self._block(statement.then + statement.otherwise, (statement,))
-                case Loop():
+                case nodes.Loop():
                     self._add(statement, *origins(statement.over), *control)
                     if statement.item:
                         self._add(statement.item, statement)
                     self._block(statement.body, (statement,))
-                case Check() | Stop() | Tell():
+                case nodes.Check() | nodes.Stop() | nodes.Tell():
                     pass
                 case _:
                     assert_never(statement)

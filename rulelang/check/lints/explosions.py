@@ -18,32 +18,9 @@ from rulelang.check import messages
 from rulelang.check.lints.unit import Unit
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, Meter
+from rulelang.program import nodes
 from rulelang.program.declarations import Example, Kind, Program
-from rulelang.program.nodes import (
-    Apply,
-    BareDice,
-    Branch,
-    Check,
-    Comprehension,
-    Const,
-    Constant,
-    Expr,
-    FieldRef,
-    Formula,
-    Invoke,
-    Lookup,
-    Loop,
-    Op,
-    Procedure,
-    Set,
-    Slot,
-    Statement,
-    Stop,
-    Table,
-    Tell,
-    Unpack,
-    Var,
-)
+from rulelang.program.nodes import Const, Expr, Op, Statement, Var
 from rulelang.program.traversal import assigned_in, walk
 from rulelang.syntax import tree
 
@@ -81,16 +58,16 @@ class _Graph:
         #: Each pool whose dice are told apart, and the operation that does so.
         self.pools: list[tuple[_Source, Op]] = []
         #: What a caller can give a value for.
-        self.slots: dict[Slot, _Source] = {}
+        self.slots: dict[nodes.Slot, _Source] = {}
         #: By a constant, a table, a port's slot, a field's place, or a `Var` for all its values.
         self._named: dict[Hashable, _Source] = defaultdict(_Source)
-        self._formulas: dict[Formula, _Source | None] = {}
+        self._formulas: dict[nodes.Formula, _Source | None] = {}
         #: What each value holds at this point of a procedure.
         self._held: ChainMap[Var, _Source] = ChainMap()
 
     def add_program(self, program: Program) -> None:
         for constant in program.constants:
-            rows = constant.cells if isinstance(constant, Table) else [[constant.value]]
+            rows = constant.cells if isinstance(constant, nodes.Table) else [[constant.value]]
             self._named[constant].parts += self._sources(*(cell for row in rows for cell in row))
         for key, slot in program.options.items():
             if key in program.values:
@@ -107,10 +84,10 @@ class _Graph:
         if isinstance(expr, Op):
             found = self._operation(expr)
         elif isinstance(expr, Const):
-            found = _Source(written=expr.node) if isinstance(expr, BareDice) else None
+            found = _Source(written=expr.node) if isinstance(expr, nodes.BareDice) else None
         elif not _holds_dice(expr):
             return None
-        elif isinstance(expr, Constant):
+        elif isinstance(expr, nodes.Constant):
             found = _Source(shared=self._named[expr])
         else:
             found = self._held.get(expr) or self._named[expr]
@@ -120,36 +97,36 @@ class _Graph:
         return [found for expr in exprs if expr and (found := self.source(expr))]
 
     def _operation(self, op: Op) -> _Source | None:
-        if isinstance(op, Comprehension):
+        if isinstance(op, nodes.Comprehension):
             for item, items in zip(op.variables, op.args, strict=False):
                 self._named[item].parts += self._sources(items)
             return self.source(op.args[-1])
-        if isinstance(op, Apply):
+        if isinstance(op, nodes.Apply):
             return self._apply(op.formula, [self.source(arg) for arg in op.args])
-        if isinstance(op, Invoke):
+        if isinstance(op, nodes.Invoke):
             picked = op.procedure.ports[op.picked]
             return _Source(call=(self._named[picked.var], self._invoke(op)))
         parts = self._sources(*op.args)
-        if isinstance(op, Lookup | FieldRef):
-            key = op.table if isinstance(op, Lookup) else (op.args[0].type.name, op.position)
+        if isinstance(op, nodes.Lookup | nodes.FieldRef):
+            key = op.table if isinstance(op, nodes.Lookup) else (op.args[0].type.name, op.position)
             return _Source(shared=self._named[key])
         if op.name in _TELL_APART and op.args[0].type.inner.is_numeric:
             self.pools += ((pool, op) for pool in parts)
             return None
         return _Source(parts, op.name) if parts else None
 
-    def _apply(self, formula: Formula, args: Sequence[_Source | None]) -> _Source | None:
+    def _apply(self, formula: nodes.Formula, args: Sequence[_Source | None]) -> _Source | None:
         if formula not in self._formulas:
             self._formulas[formula] = self.source(formula.body)
         passed, result = self._pass(formula.parameters, args), self._formulas[formula]
         return result and _Source(call=(result, passed))
 
-    def _invoke(self, op: Invoke) -> dict[_Source, _Source]:
+    def _invoke(self, op: nodes.Invoke) -> dict[_Source, _Source]:
         ports = [op.procedure.ports[key] for key in op.passed]
         return self._pass(ports, [self.source(arg) for arg in op.args])
 
     def _pass(
-        self, parameters: Sequence[Var | Slot], args: Sequence[_Source | None]
+        self, parameters: Sequence[Var | nodes.Slot], args: Sequence[_Source | None]
     ) -> dict[_Source, _Source]:
         passed = {self._named[key]: arg for key, arg in zip(parameters, args, strict=True) if arg}
         for parameter, arg in passed.items():
@@ -166,7 +143,7 @@ class _Graph:
                 default = self._apply(formula, [fields[need] for need in needs])
                 field.parts += [default] if default else []
 
-    def _add_procedure(self, procedure: Procedure) -> None:
+    def _add_procedure(self, procedure: nodes.Procedure) -> None:
         self._held = ChainMap()
         for port in procedure.ports.values():
             start = self.slots[port] = self._named[port]
@@ -181,27 +158,27 @@ class _Graph:
     def _add_block(self, body: Sequence[Statement]) -> None:
         for statement in body:
             match statement:
-                case Set(var, value):
+                case nodes.Set(var, value):
                     self._store(var, self._sources(value))
-                case Unpack(targets, call):
+                case nodes.Unpack(targets, call):
                     passed, ports = self._invoke(call), call.procedure.ports
                     for key, var in targets.items():
                         self._store(var, [_Source(call=(self._named[ports[key].var], passed))])
-                case Check(test):
+                case nodes.Check(test):
                     self.source(test)
-                case Branch(condition, then, otherwise):
+                case nodes.Branch(condition, then, otherwise):
                     self.source(condition)
                     ends = [self._after(block) for block in (then, otherwise)]
                     for var in (*ends[0].maps[0], *ends[1].maps[0]):
                         self._held[var] = _Source([end[var] for end in ends if var in end])
-                case Loop():
+                case nodes.Loop():
                     self._add_loop(statement)
-                case Stop() | Tell():
+                case nodes.Stop() | nodes.Tell():
                     pass
                 case _:
                     assert_never(statement)
 
-    def _add_loop(self, loop: Loop) -> None:
+    def _add_loop(self, loop: nodes.Loop) -> None:
         over = self._sources(loop.over)
         if loop.item:
             self._store(loop.item, over)
@@ -288,7 +265,7 @@ class _Slice:
 
 
 #: For each slot whose dice are told apart: whether only a lone die's are, and by what.
-_slot_uses: WeakKeyDictionary[Program, dict[Slot, tuple[bool, Op]]] = WeakKeyDictionary()
+_slot_uses: WeakKeyDictionary[Program, dict[nodes.Slot, tuple[bool, Op]]] = WeakKeyDictionary()
 
 
 def bare_explosions(unit: Unit) -> Iterator[Diagnostic]:
@@ -301,10 +278,10 @@ def bare_explosions(unit: Unit) -> Iterator[Diagnostic]:
 
 
 def refuse_bare_explosions(
-    value: Expr, slot: Slot | None, program: Program, limits: Limits
+    value: Expr, slot: nodes.Slot | None, program: Program, limits: Limits
 ) -> None:
     """For a value that a caller typed, with the input, track, option or field that it is for."""
-    if not any(isinstance(part, BareDice) for part in walk(value)):
+    if not any(isinstance(part, nodes.BareDice) for part in walk(value)):
         return
     graph = _Graph()
     source = graph.source(value)
@@ -315,7 +292,7 @@ def refuse_bare_explosions(
         raise RuleError(messages.dice.bare_explosion(node, op.name, op.span, in_file=False))
 
 
-def _uses_of_slots(program: Program, limits: Limits) -> dict[Slot, tuple[bool, Op]]:
+def _uses_of_slots(program: Program, limits: Limits) -> dict[nodes.Slot, tuple[bool, Op]]:
     if program not in _slot_uses:
         graph = _Graph()
         graph.add_program(program)

@@ -4,6 +4,7 @@ from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.syntax import tree
+from rulelang.syntax.fixes import Advice, advised
 
 #: For something that any skipped line might have supplied.
 ANYTHING = ""
@@ -20,6 +21,16 @@ class Missing(Diagnostic):
 
 class MissingRoll(Diagnostic):
     """Dice stand where their result is needed. An earlier line may be the one to mend."""
+
+
+def absent(
+    code: str, message: str, span: Span, *advice: Advice, needs: str | None = None
+) -> Missing:
+    return advised(Missing(code, message, span, needs=needs), *advice)
+
+
+def warning(code: str, message: str, span: Span, hint: str) -> Diagnostic:
+    return Diagnostic(code, message, span, hint, severity="warning")
 
 
 def where(other: Span, here: Span) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import count
 
-from rulelang.check.messages.base import Missing
+from rulelang.check.messages.base import absent
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, shorten
 from rulelang.program.nodes import Slot
@@ -51,7 +51,7 @@ def unknown_function(
     """`value_type` is there if the name is a value's."""
     key = name.key
     message = f"There is no function or table called `{name.spelling}`."
-    problem = Missing("unknown-function", message, name.span)
+    problem = absent("unknown-function", message, name.span)
     only = _brackets_of(node) if node and len(node.arguments) == 1 else None
     inside = only.text.strip()[1:-1] if only else ""
     if only and is_type and not value_type:
@@ -91,13 +91,8 @@ def argument_count(node: tree.Call, shape: str, starts_with_list: bool = False) 
     else:
         fitting = (n for n in split_numbers(given) if len(given) - n.commas == most)
         advice += (fix for number in fitting for fix in _as_one_number(number))
-    return error(
-        "argument-count",
-        f"`{node.name.spelling}` can't take {counted(len(given), 'value')}.",
-        node.span,
-        f"It is written `{shape}`.",
-        *advice,
-    )
+    message = f"`{node.name.spelling}` can't take {counted(len(given), 'value')}."
+    return error("argument-count", message, node.span, f"It is written `{shape}`.", *advice)
 
 
 def _as_one_number(number: SplitNumber) -> list[Fix]:
@@ -109,13 +104,9 @@ def comma_in_number(number: SplitNumber) -> Diagnostic:
     span = number.span
     apart = span.text.replace(",", ", ")
     title = f"For separate values, write `{shorten(apart)}`"
-    return error(
-        "comma-in-number",
-        f"`{span.brief}` looks like one number, but each comma starts another value.",
-        span,
-        *_as_one_number(number),
-        Fix(title, (Edit(span, apart),), keeps_figures=True),
-    )
+    message = f"`{span.brief}` looks like one number, but each comma starts another value."
+    fix = Fix(title, (Edit(span, apart),), keeps_figures=True)
+    return error("comma-in-number", message, span, *_as_one_number(number), fix)
 
 
 def extreme_of_one(node: tree.Call) -> Diagnostic:
@@ -123,12 +114,9 @@ def extreme_of_one(node: tree.Call) -> Diagnostic:
     floor = write(
         node.span, f"{node.name.spelling}(0, {only.span.text})", "For at least 0, write {}"
     )
-    return error(
-        "nothing-to-compare",
-        f"`{key}` needs a list or several values, but `{only.span.brief}` is one number.",
-        only.span,
-        floor if key == "max" else f"Give it a limit, as in `min(10, {only.span.brief})`.",
-    )
+    message = f"`{key}` needs a list or several values, but `{only.span.brief}` is one number."
+    advice = floor if key == "max" else f"Give it a limit, as in `min(10, {only.span.brief})`."
+    return error("nothing-to-compare", message, only.span, advice)
 
 
 def named_argument(
@@ -147,13 +135,10 @@ def named_argument(
         advice = f"Leave out the name. A comparison has two signs, as in `{shorten(comparison)}`."
     elif values:
         advice = write(node.span, f"{node.name.spelling}({', '.join(values)})")
-    return error(
-        "named-argument",
-        f"`{node.name.spelling}` takes its values in order, without names"
-        + (f", apart from {listing(names)}." if names else "."),
-        argument.span,
-        advice or "Leave out the name.",
+    message = f"`{node.name.spelling}` takes its values in order, without names" + (
+        f", apart from {listing(names)}." if names else "."
     )
+    return error("named-argument", message, argument.span, advice or "Leave out the name.")
 
 
 def _unnamed(node: tree.Call, in_order: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -171,14 +156,13 @@ def _unnamed(node: tree.Call, in_order: Sequence[str], names: Sequence[str]) -> 
 def name_not_last(argument: tree.Binding, node: tree.Call) -> Diagnostic:
     others = [part for part in node.arguments if part is not argument]
     moved = ", ".join(part.span.text for part in (*others, argument))
-    return error(
-        "name-not-last",
-        f"`{argument.name.spelling} =` is given once, after the other values.",
-        argument.span,
+    message = f"`{argument.name.spelling} =` is given once, after the other values."
+    hint = (
         "Put all the faces in one list, as in `on = [1, 6]`."
         if any(isinstance(part, tree.Binding) for part in others)
-        else write(node.span, f"{node.name.spelling}({moved})"),
+        else write(node.span, f"{node.name.spelling}({moved})")
     )
+    return error("name-not-last", message, argument.span, hint)
 
 
 def unnamed_argument(node: tree.Call, inputs: Collection[str]) -> Diagnostic:
@@ -217,12 +201,9 @@ def _start_of_argument(argument: tree.Node, node: tree.Call) -> Span:
 def unknown_port(
     name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]
 ) -> Diagnostic:
-    return Missing(
-        "unknown-port",
-        f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`.",
-        name.span,
-        f"It has {listing(known, most=12)}." if known else f"Declare it there with `{role}`.",
-    ).suggesting(known)
+    message = f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`."
+    hint = f"It has {listing(known, most=12)}." if known else f"Declare it there with `{role}`."
+    return absent("unknown-port", message, name.span, hint).suggesting(known)
 
 
 def arguments_missing(
@@ -263,44 +244,32 @@ def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagn
 
 
 def cannot_call_here(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "cannot-call-here",
-        f"`{name.spelling}` is a procedure, so only a step or a modifier can call it.",
-        name.span,
-        "Move the call into a step.",
-    )
+    message = f"`{name.spelling}` is a procedure, so only a step or a modifier can call it."
+    return error("cannot-call-here", message, name.span, "Move the call into a step.")
 
 
 def cannot_roll_here(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "cannot-roll-here",
-        f"`{name.spelling}` can be used only in a step or a modifier.",
-        name.span,
-        "Keep the dice themselves here, such as `d6`, and roll them in a step.",
-    )
+    message = f"`{name.spelling}` can be used only in a step or a modifier."
+    hint = "Keep the dice themselves here, such as `d6`, and roll them in a step."
+    return error("cannot-roll-here", message, name.span, hint)
 
 
 def cannot_sum(node: tree.Call, found: Type) -> Diagnostic:
-    return error(
-        "cannot-sum",
-        f"`sum` adds up numbers, but this is {found.in_words()}.",
-        node.arguments[0].span,
+    message = f"`sum` adds up numbers, but this is {found.in_words()}."
+    advice = (
         write(node.name.span, "count", "To find how many are yes, write {}")
         if found.inner == FLAG
-        else "Add up a number for each item, as in `sum([x.weight for x in gear])`.",
+        else "Add up a number for each item, as in `sum([x.weight for x in gear])`."
     )
+    return error("cannot-sum", message, node.arguments[0].span, advice)
 
 
 def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
     name, items = node.name.key, node.arguments[0].span
     length = write(node.name.span, "length", "For the number of items, write {}")
-    return error(
-        "flags-needed",
-        f"`{name}` needs a list of yes and no, but this is {found.in_words()}.",
-        items,
-        f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`.",
-        length if name == "count" else None,
-    )
+    message = f"`{name}` needs a list of yes and no, but this is {found.in_words()}."
+    hint = f"Test each item, as in `{name}([x >= 5 for x in {items.brief}])`."
+    return error("flags-needed", message, items, hint, length if name == "count" else None)
 
 
 def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
@@ -308,30 +277,24 @@ def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
     each = (
         f"[{item} {test.operator} {as_operand(test.right)} for {item} in {as_operand(test.left)}]"
     )
-    return error(
-        "whole-list-compared",
-        f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item.",
-        test.span,
-        write(node.span, f"{node.name.spelling}({each})"),
+    message = (
+        f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item."
     )
+    fix = write(node.span, f"{node.name.spelling}({each})")
+    return error("whole-list-compared", message, test.span, fix)
 
 
 def no_rank(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        "no-rank",
-        f"`{span.brief}` is {found.in_words()}, which has no rank.",
-        span,
-        "`rank` gives the place of a member in its `choice`.",
-    )
+    message = f"`{span.brief}` is {found.in_words()}, which has no rank."
+    return error("no-rank", message, span, "`rank` gives the place of a member in its `choice`.")
 
 
 def impossible_chance(span: Span, chance: int | Fraction) -> Diagnostic:
     is_percentage = chance <= 100 and span.text.replace(".", "").isdigit()
-    return error(
-        "impossible-chance",
-        "A chance runs from 0 to 1, which is 100%.",
-        span,
+    message = "A chance runs from 0 to 1, which is 100%."
+    advice = (
         write(span, f"{span.text}%", "For a percentage, write {}")
         if is_percentage
-        else "Give a percentage or a fraction, such as `30%` or `1/3`.",
+        else "Give a percentage or a fraction, such as `30%` or `1/3`."
     )
+    return error("impossible-chance", message, span, advice)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from rulelang.check.messages.base import Missing, where
+from rulelang.check.messages.base import absent, where
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import listing
 from rulelang.program import types
@@ -39,57 +39,42 @@ def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
 
 def cycle(names: Sequence[tree.Name]) -> Diagnostic:
     path = [name.spelling for name in (*names, names[0])]
-    return Diagnostic(
-        "circular-definition",
-        f"`{path[0]}` depends on itself" + (f": {' -> '.join(path)}." if names[1:] else "."),
-        names[0].span,
+    message = f"`{path[0]}` depends on itself" + (f": {' -> '.join(path)}." if names[1:] else ".")
+    hint = (
         "Break the circle: work one of them out without the others."
         if names[1:]
-        else "Nothing can use itself. To do something several times, use `repeat` in a step.",
+        else "Nothing can use itself. To do something several times, use `repeat` in a step."
     )
+    return error("circular-definition", message, names[0].span, hint)
 
 
 def unknown_heading(word: tree.Name, known: Collection[str]) -> Diagnostic:
-    return Diagnostic(
-        "unknown-keyword",
-        f"A line can't start with `{word.spelling}` here.",
-        word.span,
-        f"The words that go before quoted text are {listing(known)}.",
-    ).suggesting(known)
+    message = f"A line can't start with `{word.spelling}` here."
+    hint = f"The words that go before quoted text are {listing(known)}."
+    return error("unknown-keyword", message, word.span, hint).suggesting(known)
 
 
 def second_heading(word: tree.Name) -> Diagnostic:
     hint = "To build on two files, have one of them extend the other."
-    return Diagnostic(
-        "second-heading",
-        f"A file has only one `{word.key}` line.",
-        word.span,
-        hint if word.key == "extends" else "Take one out.",
-    )
+    message = f"A file has only one `{word.key}` line."
+    advice = hint if word.key == "extends" else "Take one out."
+    return error("second-heading", message, word.span, advice)
 
 
 def built_in_type_name(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "built-in-type-name",
-        f"`{name.key}` is already a built-in type.",
-        name.span,
-        "Choose another name.",
-    )
+    message = f"`{name.key}` is already a built-in type."
+    return error("built-in-type-name", message, name.span, "Choose another name.")
 
 
 def kind_named_like_keyword(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "kind-named-like-keyword",
-        f"A kind can't be called `{name.key}`, since that word starts a declaration.",
-        name.span,
-        "Choose another name.",
-    )
+    message = f"A kind can't be called `{name.key}`, since that word starts a declaration."
+    return error("kind-named-like-keyword", message, name.span, "Choose another name.")
 
 
 def unknown_type(written: tree.TypeName, vocabulary: Vocabulary) -> Diagnostic:
     name, known = written.name, [*types.BUILT_IN, *vocabulary.types]
     message = f"There is no type called `{written.span.brief if written.of else name.spelling}`."
-    problem = Missing("unknown-type", message, name.span)
+    problem = absent("unknown-type", message, name.span)
     advice: Advice
     if written.of and name.key != "array":
         advice = "Only `list` and `dice` are followed by `of`."
@@ -120,58 +105,40 @@ def _colon_before(name: Span) -> Span | None:
 
 
 def per_needs_choice(name: tree.Name, known: Collection[str]) -> Diagnostic:
-    return Missing(
-        "per-needs-choice",
-        f"`per` needs a choice or a kind, and there is none called `{name.spelling}`.",
-        name.span,
-        f"Declare it, as in:\n  choice {name.key}: first, second",
-    ).suggesting(known)
+    message = f"`per` needs a choice or a kind, and there is none called `{name.spelling}`."
+    hint = f"Declare it, as in:\n  choice {name.key}: first, second"
+    return absent("per-needs-choice", message, name.span, hint).suggesting(known)
 
 
 def slot_needs_type(node: tree.Slot) -> Diagnostic:
     name = node.name.spelling
-    return Missing(
-        "missing-type",
-        f"`{name}` needs a type or a starting value.",
-        node.name.span,
-        f"Give it one, as in `{name}: whole` or `{name} = 0`.",
-    )
+    message = f"`{name}` needs a type or a starting value."
+    hint = f"Give it one, as in `{name}: whole` or `{name} = 0`."
+    return absent("missing-type", message, node.name.span, hint)
 
 
 def option_needs_value(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "option-needs-value",
-        f"The option `{name.spelling}` needs a value.",
-        name.span,
-        "Add `=` and the value that it has unless someone switches it.",
-    )
+    message = f"The option `{name.spelling}` needs a value."
+    hint = "Add `=` and the value that it has unless someone switches it."
+    return error("option-needs-value", message, name.span, hint)
 
 
 def empty_list_needs_type(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "missing-type",
-        f"I can't tell what the list `{name.spelling}` will hold.",
-        name.span,
-        f"Give it a type, as in `{name.spelling}: list of whole = []`.",
-    )
+    message = f"I can't tell what the list `{name.spelling}` will hold."
+    hint = f"Give it a type, as in `{name.spelling}: list of whole = []`."
+    return error("missing-type", message, name.span, hint)
 
 
 def bounds_on_non_number(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        "bounds-on-non-number",
-        f"`from` and `to` are for numbers, but this is {found.in_words()}.",
-        span,
-        "Leave them out. A `require` in a step can refuse other values.",
-    )
+    message = f"`from` and `to` are for numbers, but this is {found.in_words()}."
+    hint = "Leave them out. A `require` in a step can refuse other values."
+    return error("bounds-on-non-number", message, span, hint)
 
 
 def field_bound_reads_field(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "field-bound-reads-field",
-        f"The bounds of the field `{name.spelling}` can't depend on another field.",
-        name.span,
-        "Use a number, a define or an option.",
-    )
+    message = f"The bounds of the field `{name.spelling}` can't depend on another field."
+    hint = "Use a number, a define or an option."
+    return error("field-bound-reads-field", message, name.span, hint)
 
 
 def in_formula_call(

@@ -38,13 +38,10 @@ def bare_explosion(
         fixes.reverse()
     is_near = use.source is span.source and use.line == span.line
     place = "" if is_near else f" on {where(use, span)}"
-    return error(
-        "bare-explosion",
-        f"`{span.brief}` can be read two ways, which differ "
-        + ("once dice are kept or dropped." if use == span else f"under `{function}`{place}."),
-        span,
-        *fixes,
+    message = f"`{span.brief}` can be read two ways, which differ " + (
+        "once dice are kept or dropped." if use == span else f"under `{function}`{place}."
     )
+    return error("bare-explosion", message, span, *fixes)
 
 
 def number_for_dice(call: tree.Call, node: tree.Node, value: Expr, most_sides: int) -> Diagnostic:
@@ -62,27 +59,22 @@ def number_for_dice(call: tree.Call, node: tree.Node, value: Expr, most_sides: i
         advice.insert(len(advice) if sides is None else 0, fix)
     if sides is None and isinstance(node, tree.Name | tree.FieldAccess):
         advice.append("If it should hold dice, give it the type `dice`.")
-    return error(
-        "number-for-dice",
-        f"`{span.brief}` is a number, but dice are needed here.",
-        span,
-        *advice or ["Give it dice, such as `d6`."],
-    )
+    message = f"`{span.brief}` is a number, but dice are needed here."
+    return error("number-for-dice", message, span, *advice or ["Give it dice, such as `d6`."])
 
 
 def extreme_of_dice(call: tree.Call, may_roll: bool) -> Diagnostic:
     dice, name = call.arguments[0].span, call.name
     end = "highest" if name.key == "max" else "lowest"
     one_die = f"{name.spelling}(rolls({dice.text}))"
-    return error(
-        "extreme-of-dice",
-        f"`{name.key}` needs a list or several values, but `{dice.brief}` is dice.",
-        dice,
-        write(call.span, f"{end}_roll({dice.text})", f"For their {end} total, write {{}}"),
+    message = f"`{name.key}` needs a list or several values, but `{dice.brief}` is dice."
+    fix = write(call.span, f"{end}_roll({dice.text})", f"For their {end} total, write {{}}")
+    advice = (
         write(call.span, one_die, f"To roll them and take the {end} die, write {{}}")
         if may_roll and _is_several(call.arguments[0])
-        else None,
+        else None
     )
+    return error("extreme-of-dice", message, dice, fix, advice)
 
 
 def _is_several(node: tree.Node) -> bool:
@@ -90,18 +82,12 @@ def _is_several(node: tree.Node) -> bool:
 
 
 def faces_need_name(span: Span) -> Diagnostic:
-    return error(
-        "faces-need-name",
-        "The value in this place is how many times a die may roll again.",
-        span,
-        write(span, f"on = {span.text}", "For the faces that make it do so, write {}"),
-    )
+    message = "The value in this place is how many times a die may roll again."
+    fix = write(span, f"on = {span.text}", "For the faces that make it do so, write {}")
+    return error("faces-need-name", message, span, fix)
 
 
 def no_such_face(pool: Span, faces: Span) -> Diagnostic:
-    return error(
-        "no-such-face",
-        f"No die of `{pool.brief}` can show `{faces.brief}`, so none would roll again.",
-        faces,
-        "Name faces that the dice have, as in `explode(d100, on = 96 to 100)`.",
-    )
+    message = f"No die of `{pool.brief}` can show `{faces.brief}`, so none would roll again."
+    hint = "Name faces that the dice have, as in `explode(d100, on = 96 to 100)`."
+    return error("no-such-face", message, faces, hint)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from rulelang.check.messages.base import ANYTHING, Missing, where
+from rulelang.check.messages.base import ANYTHING, absent, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import listing, name_key, nearest, shorten
 from rulelang.program.merged import Declarations, Kind
@@ -35,16 +35,16 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, declared: Declarations) -> 
     openers = ("kind", "procedure", "choice", "table", "option", "define")
     if name.key in ("step", "modifier", "input", "track", "output"):
         hint = "Indent it under a `procedure`, or in a house rule, under `change procedure NAME:`."
-        return Missing("outside-procedure", f"`{name.key}` can't go here.", name.span, hint)
+        return absent("outside-procedure", f"`{name.key}` can't go here.", name.span, hint)
     if name.key == "table":
-        return Missing(
+        return absent(
             "incomplete-table",
             "A table needs a name, and rows that start with `|`.",
             name.span,
             "For example:\n  table wounds:\n    | roll | wounds |\n    | 1-2  | 0      |",
             needs=ANYTHING if isinstance(node, tree.Entry) else None,
         )
-    problem = Missing("unknown-kind", f"There is no kind called `{name.spelling}`.", name.span)
+    problem = absent("unknown-kind", f"There is no kind called `{name.spelling}`.", name.span)
     declare = f"First declare its fields, under `kind {name.key}:`."
     if isinstance(node, tree.Entry) or not node.rows:
         return advised(problem, declare).suggesting([*declared.kinds, *openers])
@@ -92,32 +92,26 @@ def statement_in_entry(line: tree.Statement, like: tree.Name | None) -> Diagnost
 
 
 def no_name_column(column: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "no-name-column",
-        f"The first column holds each entry's name, so it can't be the field `{column.spelling}`.",
-        column.span,
-        "Put a `name` column first.",
+    message = (
+        f"The first column holds each entry's name, so it can't be the field `{column.spelling}`."
     )
+    return error("no-name-column", message, column.span, "Put a `name` column first.")
 
 
 def bad_entry_name(span: Span) -> Diagnostic:
     words = " ".join(re.findall(r"[\w'’]+", span.text.replace("+", " Plus ").replace("&", " and ")))
-    return error(
-        "bad-entry-name",
-        f"`{span.brief}` can't be the name of an entry." if span.text else "This row has no name.",
-        span,
-        "A name is made of letters, digits, spaces, hyphens and apostrophes.",
-        write(span, words) if is_label(words) else None,
+    message = (
+        f"`{span.brief}` can't be the name of an entry." if span.text else "This row has no name."
     )
+    hint = "A name is made of letters, digits, spaces, hyphens and apostrophes."
+    advice = write(span, words) if is_label(words) else None
+    return error("bad-entry-name", message, span, hint, advice)
 
 
 def hash_in_cell(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "hash-in-cell",
-        "A `#` starts a comment, which cuts this cell short.",
-        span,
-        "Put text that has a `#` in double quotes. A comment goes after the row's last `|`.",
-    )
+    message = "A `#` starts a comment, which cuts this cell short."
+    hint = "Put text that has a `#` in double quotes. A comment goes after the row's last `|`."
+    return error("hash-in-cell", message, span, hint)
 
 
 def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
@@ -130,18 +124,17 @@ def no_header(row: tree.Row, columns: Sequence[str]) -> Diagnostic:
 
 
 def column_twice(column: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "column-twice", f"There are two `{column.spelling}` columns.", column.span, "Take one out."
-    )
+    message = f"There are two `{column.spelling}` columns."
+    return error("column-twice", message, column.span, "Take one out.")
 
 
 def unknown_column(table: tree.EntryTable, position: int, kind: Kind) -> Diagnostic:
     header = table.rows[0].cells
     span, fields = header[position].span, kind.fields
     if not span.text:
-        return Diagnostic("no-heading", "This column has no heading.", span, "Name its field here.")
+        return error("no-heading", "This column has no heading.", span, "Name its field here.")
     message = f"The kind `{kind.name.key}` has no field called `{span.brief}`."
-    problem = Missing("unknown-field", message, span)
+    problem = absent("unknown-field", message, span)
     used = {name_key(cell.span.text) for cell in header}
     key = column_key(span)
     if close := meant_fields(span, fields.keys() - used):
@@ -190,13 +183,9 @@ def _adding_field(key: str, table: tree.EntryTable, position: int, kind: Kind) -
 
 
 def column_missing(header: Span, field: tree.Name) -> Diagnostic:
-    return Missing(
-        "column-missing",
-        f"This table has no `{field.spelling}` column.",
-        header,
-        f"Add one, or give the field a default on {where(field.span, header)}.",
-        needs=field.key,
-    )
+    message = f"This table has no `{field.spelling}` column."
+    hint = f"Add one, or give the field a default on {where(field.span, header)}."
+    return absent("column-missing", message, header, hint, needs=field.key)
 
 
 def field_reads_itself(name: tree.Name, like: tree.Name | None) -> Diagnostic:
@@ -210,28 +199,20 @@ def field_reads_itself(name: tree.Name, like: tree.Name | None) -> Diagnostic:
 
 def like_cycle(names: Sequence[tree.Name]) -> Diagnostic:
     path = " -> ".join(name.spelling for name in (*names, names[0]))
-    return Diagnostic(
-        "like-cycle",
-        f"`{names[0].spelling}` is like itself: {path}.",
-        names[0].span,
-        "Write out the fields of one of them, with no `like`.",
-    )
+    message = f"`{names[0].spelling}` is like itself: {path}."
+    hint = "Write out the fields of one of them, with no `like`."
+    return error("like-cycle", message, names[0].span, hint)
 
 
 def field_missing(entry: tree.Name, field: tree.Name) -> Diagnostic:
-    return Missing(
-        "field-missing",
-        f"`{entry.spelling}` has no `{field.spelling}`.",
-        entry.span,
-        f"Give it one, or give the field a default, with `=`, on {where(field.span, entry.span)}.",
-        needs=field.key,
+    message = f"`{entry.spelling}` has no `{field.spelling}`."
+    hint = (
+        f"Give it one, or give the field a default, with `=`, on {where(field.span, entry.span)}."
     )
+    return absent("field-missing", message, entry.span, hint, needs=field.key)
 
 
 def unknown_like(name: tree.Name, kind: str, known: Collection[str]) -> Diagnostic:
-    return Missing(
-        "unknown-like",
-        f"There is no {kind} called `{name.spelling}` for this to be like.",
-        name.span,
-        f"The choices are {listing(known, most=12)}." if known else "",
-    ).suggesting(known)
+    message = f"There is no {kind} called `{name.spelling}` for this to be like."
+    hint = f"The choices are {listing(known, most=12)}." if known else ""
+    return absent("unknown-like", message, name.span, hint).suggesting(known)

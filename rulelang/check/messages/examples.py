@@ -3,37 +3,26 @@
 import re
 from collections.abc import Collection, Sequence
 
-from rulelang.check.messages.base import ANYTHING, Missing
+from rulelang.check.messages.base import ANYTHING, absent
 from rulelang.diagnostics import Diagnostic, Fault, Span, write
 from rulelang.names import listing, shorten, suggestion
 from rulelang.program.nodes import Slot
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import (
-    Advice,
-    across,
-    advised,
-    error,
-    start_of,
-    suggesting_label,
-    word_before,
-)
+from rulelang.syntax.fixes import Advice, across, error, start_of, suggesting_label, word_before
 
 
 def unknown_procedure(node: tree.Example, known: Collection[str]) -> Diagnostic:
     if not node.procedure:
         message = "There is no procedure for this example to run."
-        return Missing("unknown-procedure", message, node.span, "Add one.", needs=ANYTHING)
-    return Missing(
-        "unknown-procedure",
-        f"There is no procedure called `{node.procedure.spelling}`.",
-        node.procedure.span,
-        f"The procedures are {listing(known, most=12)}." if known else "Add one.",
-    ).suggesting(known)
+        return absent("unknown-procedure", message, node.span, "Add one.", needs=ANYTHING)
+    message = f"There is no procedure called `{node.procedure.spelling}`."
+    hint = f"The procedures are {listing(known, most=12)}." if known else "Add one."
+    return absent("unknown-procedure", message, node.procedure.span, hint).suggesting(known)
 
 
 def located(fault: Fault, span: Span, needs: str = ANYTHING) -> Diagnostic:
     """For the faults below, which the engine raises too."""
-    return Missing(fault.code, fault.message, span, fault.hint, needs=needs)
+    return absent(fault.code, fault.message, span, fault.hint, needs=needs)
 
 
 def fight_without_until(procedure: str) -> Fault:
@@ -80,8 +69,8 @@ def _in_its_place(name: tree.Name, keyword: str, sign: str, purpose: str) -> Adv
 
 
 def given_roll(name: tree.Name) -> Diagnostic:
-    problem = Missing("given-roll", f"`{name.spelling}` is a roll, and not an input.", name.span)
-    return advised(problem, _in_its_place(name, "rolled", "=", "Fix it"))
+    message = f"`{name.spelling}` is a roll, and not an input."
+    return absent("given-roll", message, name.span, _in_its_place(name, "rolled", "=", "Fix it"))
 
 
 def given_output(name: tree.Name) -> Diagnostic:
@@ -91,18 +80,14 @@ def given_output(name: tree.Name) -> Diagnostic:
 
 def rolled_input(name: tree.Name) -> Diagnostic:
     message = f"`{name.spelling}` isn't a roll, so it can't be fixed."
-    problem = Missing("rolled-input", message, name.span)
-    return advised(problem, _in_its_place(name, "given", "=", "Set it"))
+    return absent("rolled-input", message, name.span, _in_its_place(name, "given", "=", "Set it"))
 
 
 def wrong_probe(node: tree.Call) -> Diagnostic:
     is_mean = node.name.key == "average"
-    return error(
-        "mean-or-odds-needed",
-        "`average` is for dice." if is_mean else "`chance` is a roll, for use in a step.",
-        node.name.span,
-        _asking(node, "mean" if is_mean else "odds", "In an example, write {}"),
-    )
+    message = "`average` is for dice." if is_mean else "`chance` is a roll, for use in a step."
+    fix = _asking(node, "mean" if is_mean else "odds", "In an example, write {}")
+    return error("mean-or-odds-needed", message, node.name.span, fix)
 
 
 def _asking(node: tree.Call, function: str, title: str) -> Advice:
@@ -112,55 +97,38 @@ def _asking(node: tree.Call, function: str, title: str) -> Advice:
 def not_a_fight(name: tree.Name, colon: Span) -> Diagnostic:
     message = f"Only a fight has `{name.key}`, and this example is of one round."
     fix = write(start_of(colon), " as a fight", "Put {} before the colon of its first line")
-    return advised(Missing("not-a-fight", message, name.span), fix)
+    return absent("not-a-fight", message, name.span, fix)
 
 
 def every_needs_values(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "every-needs-values",
-        f"`every` needs to be told which values of `{name.spelling}` to try.",
-        name.span,
-        f"List them, as in `every {name.spelling} in 0 to 5`.",
-    )
+    message = f"`every` needs to be told which values of `{name.spelling}` to try."
+    hint = f"List them, as in `every {name.spelling} in 0 to 5`."
+    return error("every-needs-values", message, name.span, hint)
 
 
 def example_lacks_inputs(span: Span, missing: Sequence[Slot]) -> Diagnostic:
     names = listing((slot.key for slot in missing), "or")
-    return Missing(
-        "example-lacks-inputs",
-        f"This example gives no {names}, and there is no default.",
-        span,
-        f"Add a line such as `given {missing[0].key} = ...`.",
-        needs=missing[0].key,
-    )
+    message = f"This example gives no {names}, and there is no default."
+    hint = f"Add a line such as `given {missing[0].key} = ...`."
+    return absent("example-lacks-inputs", message, span, hint, needs=missing[0].key)
 
 
 def nothing_expected(span: Span) -> Diagnostic:
-    return Missing(
-        "nothing-expected",
-        "This example expects nothing, so it could never fail.",
-        span,
-        "Add a line such as `expect taken == 4`.",
-        needs=ANYTHING,
-    )
+    message = "This example expects nothing, so it could never fail."
+    hint = "Add a line such as `expect taken == 4`."
+    return absent("nothing-expected", message, span, hint, needs=ANYTHING)
 
 
 def refused_and_more(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "refused-and-more",
-        "A run that is refused has no results to test.",
-        span,
-        "Keep `expect refused` in an example of its own.",
-    )
+    message = "A run that is refused has no results to test."
+    hint = "Keep `expect refused` in an example of its own."
+    return error("refused-and-more", message, span, hint)
 
 
 def nested_probe(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "nested-mean-or-odds",
-        f"`{name.key}` can't go inside a `for`, `mean` or `odds`.",
-        name.span,
-        "To try several values, add an `every` line to the example.",
-    )
+    message = f"`{name.key}` can't go inside a `for`, `mean` or `odds`."
+    hint = "To try several values, add an `every` line to the example."
+    return error("nested-mean-or-odds", message, name.span, hint)
 
 
 def mean_of_flag(node: tree.Call) -> Diagnostic:
@@ -169,20 +137,13 @@ def mean_of_flag(node: tree.Call) -> Diagnostic:
 
 
 def fight_expectation(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "fight-expectation",
-        "An example of a fight can ask only how long it lasts and how it ends.",
-        span,
-        'Ask for one such as `mean(rounds)`, `odds(rounds <= 3)` or `odds(ending is "label")`.',
-    )
+    message = "An example of a fight can ask only how long it lasts and how it ends."
+    hint = 'Ask for one such as `mean(rounds)`, `odds(rounds <= 3)` or `odds(ending is "label")`.'
+    return error("fight-expectation", message, span, hint)
 
 
 def unknown_ending(span: Span, label: str, known: Collection[str]) -> Diagnostic:
-    problem = Missing(
-        "unknown-ending",
-        f"No `until` is labelled `{shorten(label)}`.",
-        span,
-        f"The labels are {listing(known, most=12)}.",
-        needs=ANYTHING,
-    )
+    message = f"No `until` is labelled `{shorten(label)}`."
+    hint = f"The labels are {listing(known, most=12)}."
+    problem = absent("unknown-ending", message, span, hint, needs=ANYTHING)
     return suggesting_label(problem, label, known)

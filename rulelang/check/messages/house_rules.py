@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from rulelang.check.messages.base import Missing
+from rulelang.check.messages.base import absent
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import listing
 from rulelang.syntax import tree
@@ -10,21 +10,15 @@ from rulelang.syntax.fixes import Advice, across, error, suggesting_label, take_
 
 
 def nothing_extended(span: Span, word: str) -> Diagnostic:
-    return Diagnostic(
-        "nothing-extended",
-        f"`{word}` works on the rules that a file extends, and this one extends none.",
-        span.part(0, len(word)),
-        'Add a line such as `extends "armor-value"`, or edit the declaration itself.',
-    )
+    message = f"`{word}` works on the rules that a file extends, and this one extends none."
+    hint = 'Add a line such as `extends "armor-value"`, or edit the declaration itself.'
+    return error("nothing-extended", message, span.part(0, len(word)), hint)
 
 
 def change_in_new_procedure(span: Span, name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "change-in-new-procedure",
-        f"`{name.spelling}` is a new procedure, so it has nothing to change or remove.",
-        span.part(0, len("change")),
-        "To alter a procedure of the base, start with `change procedure` and its name there.",
-    )
+    message = f"`{name.spelling}` is a new procedure, so it has nothing to change or remove."
+    hint = "To alter a procedure of the base, start with `change procedure` and its name there."
+    return error("change-in-new-procedure", message, span.part(0, len("change")), hint)
 
 
 def not_in_base(
@@ -39,22 +33,14 @@ def not_in_base(
         advice = "To add one, leave out `change`, and say which step it comes `before` or `after`."
     elif change:
         advice = take_out(change, "To add one, leave out `change`")
-    return error(
-        "not-in-base",
-        f"The base has no {what} called `{name.spelling}`.",
-        name.span,
-        f"It has {listing(known, most=12)}." if known else None,
-        advice,
-    ).suggesting(known)
+    message = f"The base has no {what} called `{name.spelling}`."
+    hint = f"It has {listing(known, most=12)}." if known else None
+    return error("not-in-base", message, name.span, hint, advice).suggesting(known)
 
 
 def changed_twice(name: tree.Name, first: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "changed-twice",
-        f"This file already gives `{name.spelling}`, on line {first.span.line}.",
-        name.span,
-        "Say it in one place only.",
-    )
+    message = f"This file already gives `{name.spelling}`, on line {first.span.line}."
+    return error("changed-twice", message, name.span, "Say it in one place only.")
 
 
 def wrong_role(name: tree.Name, role: str) -> Diagnostic:
@@ -67,33 +53,26 @@ def wrong_role(name: tree.Name, role: str) -> Diagnostic:
 
 
 def cannot_remove(what: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Diagnostic(
-        "cannot-remove",
-        f"`remove {what.spelling}` can't be used like this.",
-        what.span,
+    message = f"`remove {what.spelling}` can't be used like this."
+    hint = (
         "At the left margin it drops an entry, as in `remove armor leather`. Inside `change "
         "procedure` it drops a part, as in `remove step NAME`, `remove modifier NAME` or `remove "
-        'until "label"`.',
-    ).suggesting(known)
+        'until "label"`.'
+    )
+    return error("cannot-remove", message, what.span, hint).suggesting(known)
 
 
 def no_such_until(label: tree.Literal, known: Collection[str]) -> Diagnostic:
-    problem = Diagnostic(
-        "not-in-base",
-        f"The base has no `until` labelled `{label.value}`.",
-        label.span,
-        f"Its labels are {listing(known, most=12)}." if known else "It has no `until` at all.",
-    )
+    message = f"The base has no `until` labelled `{label.value}`."
+    hint = f"Its labels are {listing(known, most=12)}." if known else "It has no `until` at all."
+    problem = error("not-in-base", message, label.span, hint)
     return suggesting_label(problem, str(label.value), known)
 
 
 def repeated_until(node: tree.Until, label: str) -> Diagnostic:
-    return Diagnostic(
-        "declared-twice",
-        f"Another `until` is already labelled `{label}`.",
-        node.span,
-        "Give this one another label, or join the two conditions with `or`.",
-    )
+    message = f"Another `until` is already labelled `{label}`."
+    hint = "Give this one another label, or join the two conditions with `or`."
+    return error("declared-twice", message, node.span, hint)
 
 
 def step_without_body(step: tree.Step, in_base: bool) -> Diagnostic:
@@ -109,28 +88,21 @@ def step_without_body(step: tree.Step, in_base: bool) -> Diagnostic:
 def step_needs_place(name: tree.Name, steps: Sequence[tree.Step]) -> Diagnostic:
     """No place is offered: after the last step, most changes to damage would come too late."""
     names = [step.name.spelling for step in steps]
-    return Diagnostic(
-        "step-needs-place",
-        f"The new step `{name.spelling}` needs a place among the others.",
-        name.span,
+    message = f"The new step `{name.spelling}` needs a place among the others."
+    hint = (
         f"Say which it comes `before` or `after`, as in `step {name.spelling} before "
-        f"{names[-1]}:`. The steps are {listing(names)}.",
+        f"{names[-1]}:`. The steps are {listing(names)}."
     )
+    return error("step-needs-place", message, name.span, hint)
 
 
 def no_such_step(name: tree.Name, known: Collection[str]) -> Diagnostic:
-    return Missing(
-        "unknown-step",
-        f"There is no other step called `{name.spelling}`.",
-        name.span,
-        f"The steps are {listing(sorted(known), most=12)}." if known else "Leave the place out.",
-    ).suggesting(known)
+    message = f"There is no other step called `{name.spelling}`."
+    hint = f"The steps are {listing(sorted(known), most=12)}." if known else "Leave the place out."
+    return absent("unknown-step", message, name.span, hint).suggesting(known)
 
 
 def circular_place(name: tree.Name, place: tree.Place) -> Diagnostic:
-    return Diagnostic(
-        "circular-place",
-        f"`{name.spelling}` is placed by `{place.step.spelling}`, which has no place yet.",
-        place.span,
-        "Place one of them before or after a step that is already there.",
-    )
+    message = f"`{name.spelling}` is placed by `{place.step.spelling}`, which has no place yet."
+    hint = "Place one of them before or after a step that is already there."
+    return error("circular-place", message, place.span, hint)

@@ -7,13 +7,9 @@ from rulelang.syntax.fixes import across, end_of, error, start_of
 
 
 def length_of_tests(node: tree.Call) -> Diagnostic:
-    return error(
-        "length-of-tests",
-        "`length` counts every item of this list, whether it is yes or no.",
-        node.span,
-        write(node.name.span, "count", "For how many are yes, write {}"),
-        _length_regardless(node),
-    )
+    message = "`length` counts every item of this list, whether it is yes or no."
+    fix = write(node.name.span, "count", "For how many are yes, write {}")
+    return error("length-of-tests", message, node.span, fix, _length_regardless(node))
 
 
 def _length_regardless(node: tree.Call) -> Fix:

@@ -11,33 +11,25 @@ from rulelang.syntax.fixes import Advice, called, error, keeping, operand
 
 
 def list_plus_item(span: Span) -> Diagnostic:
-    return error(
-        "list-plus-item",
-        f"`+` joins a list only to another list, and `{span.brief}` isn't one.",
-        span,
-        write(span, f"[{span.text}]", "To add it as an item, write {}"),
-        "For the list's total, use `sum(...)`.",
-    )
+    message = f"`+` joins a list only to another list, and `{span.brief}` isn't one."
+    fix = write(span, f"[{span.text}]", "To add it as an item, write {}")
+    return error("list-plus-item", message, span, fix, "For the list's total, use `sum(...)`.")
 
 
 def in_needs_list(test: tree.Binary, found: Type) -> Diagnostic:
     span = test.right.span
-    return error(
-        "in-needs-list",
-        f"`in` looks through a list, but `{span.brief}` is {found.in_words()}.",
-        span,
-        _retested(test, "is" if test.operator == "in" else "is not", "To compare with one value"),
-        "Several go in a list or a range, such as `[1, 5]` or `1 to 3`.",
-    )
+    message = f"`in` looks through a list, but `{span.brief}` is {found.in_words()}."
+    fix = _retested(test, "is" if test.operator == "in" else "is not", "To compare with one value")
+    hint = "Several go in a list or a range, such as `[1, 5]` or `1 to 3`."
+    return error("in-needs-list", message, span, fix, hint)
 
 
 def is_for_in(test: tree.Binary, found: Type) -> Diagnostic:
-    return error(
-        "is-for-in",
-        f"`{test.right.span.brief}` is a list, but `{test.left.span.brief}` is {found.in_words()}.",
-        test.right.span,
-        _retested(test, _membership(test), "To ask whether the list has it"),
+    message = (
+        f"`{test.right.span.brief}` is a list, but `{test.left.span.brief}` is {found.in_words()}."
     )
+    fix = _retested(test, _membership(test), "To ask whether the list has it")
+    return error("is-for-in", message, test.right.span, fix)
 
 
 def _membership(test: tree.Binary) -> str:
@@ -78,24 +70,17 @@ def empty_range(node: tree.Binary) -> Diagnostic:
     meant = _turned(node)
     if high.text == "00":
         meant = write(high, "100", "For the top of percentile dice, write {}")
-    return error(
-        "empty-range",
-        f"`{node.span.brief}` is always empty, since "
-        + ("`00` is zero here." if high.text == "00" else "a range only counts upward."),
-        node.span,
-        meant,
-        keeping(write(node.span, "1 to 0", "For an empty list, write {}")),
+    message = f"`{node.span.brief}` is always empty, since " + (
+        "`00` is zero here." if high.text == "00" else "a range only counts upward."
     )
+    fix = keeping(write(node.span, "1 to 0", "For an empty list, write {}"))
+    return error("empty-range", message, node.span, meant, fix)
 
 
 def double_zero(span: Span) -> Diagnostic:
-    return error(
-        "double-zero",
-        "`00` is zero here, though percentile dice show it for 100.",
-        span,
-        write(span, "100", "For the top of percentile dice, write {}"),
-        keeping(write(span, "0", "For zero, write {}")),
-    )
+    message = "`00` is zero here, though percentile dice show it for 100."
+    fix = write(span, "100", "For the top of percentile dice, write {}")
+    return error("double-zero", message, span, fix, keeping(write(span, "0", "For zero, write {}")))
 
 
 def backward_run(node: tree.Binary, owner: Type) -> Diagnostic:
@@ -111,12 +96,9 @@ def _turned(node: tree.Binary) -> Fix:
 
 
 def run_of_entries(span: Span, owner: Type) -> Diagnostic:
-    return Diagnostic(
-        "no-order",
-        f"The entries of `{owner.name}` have no order, so `to` can't run between them.",
-        span,
-        "Name each one, with commas between them. Only the members of a `choice` have an order.",
-    )
+    message = f"The entries of `{owner.name}` have no order, so `to` can't run between them."
+    hint = "Name each one, with commas between them. Only the members of a `choice` have an order."
+    return error("no-order", message, span, hint)
 
 
 def not_a_list(span: Span, found: Type, may_roll: bool) -> Diagnostic:
@@ -130,42 +112,30 @@ def not_a_list(span: Span, found: Type, may_roll: bool) -> Diagnostic:
 
 
 def always_empty(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "empty-list", "This list is always empty.", span, "Put at least one value in it."
-    )
+    return error("empty-list", "This list is always empty.", span, "Put at least one value in it.")
 
 
 def half_named_list(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "half-named-list",
-        "Only some of these values have a name.",
-        span,
-        "Name all of them, as in `[head = 4, body = 6]`, or none. A comparison has `==`.",
-    )
+    message = "Only some of these values have a name."
+    hint = "Name all of them, as in `[head = 4, body = 6]`, or none. A comparison has `==`."
+    return error("half-named-list", message, span, hint)
 
 
 def given_twice(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "given-twice", f"`{name.spelling}` is given twice.", name.span, "Take one of them out."
-    )
+    message = f"`{name.spelling}` is given twice."
+    return error("given-twice", message, name.span, "Take one of them out.")
 
 
 def members_missing(span: Span, keys: Type, missing: Iterable[str]) -> Diagnostic:
-    return Diagnostic(
-        "members-missing",
-        f"This has no value for {listing(missing, 'or')}.",
-        span,
-        f"Give one for every {keys.name}, or a single value for them all.",
-    )
+    message = f"This has no value for {listing(missing, 'or')}."
+    hint = f"Give one for every {keys.name}, or a single value for them all."
+    return error("members-missing", message, span, hint)
 
 
 def no_positions(span: Span, found: Type) -> Diagnostic:
-    return Diagnostic(
-        "no-positions",
-        f"Square brackets pick an item from a list, but this is {found.in_words()}.",
-        span,
-        "For one value for each member of a choice, use a type such as `whole per location`.",
-    )
+    message = f"Square brackets pick an item from a list, but this is {found.in_words()}."
+    hint = "For one value for each member of a choice, use a type such as `whole per location`."
+    return error("no-positions", message, span, hint)
 
 
 def position_below_one(span: Span) -> Diagnostic:
@@ -177,8 +147,8 @@ def position_below_one(span: Span) -> Diagnostic:
 def one_value_needed(cell: tree.Cell, wanted: Type, what: str) -> Diagnostic:
     if not cell.parts:
         hint = f"Give {wanted.in_words()}."
-        return Diagnostic("no-value", f"{what} has no value.", cell.span, hint)
-    return Diagnostic(
+        return error("no-value", f"{what} has no value.", cell.span, hint)
+    return error(
         "several-values",
         f"{what} takes one value, but here are {len(cell.parts)}.",
         cell.span,
@@ -191,12 +161,11 @@ def list_without_commas(node: tree.Binary, names: Sequence[tree.Name], owner: Ty
     span, words = node.span, [name.span.text for name in names]
     places = [owner.positions[name.key] for name in names]
     is_run = node.operator == "-" and len(names) == 2 and places[0] + 1 < places[1]
-    return error(
-        "list-without-commas",
-        "Several names in a cell are separated by commas.",
-        span,
+    message = "Several names in a cell are separated by commas."
+    advice = (
         write(span, " to ".join(words), "For these and all between them, write {}")
         if is_run and owner.form == "choice"
-        else None,
-        write(span, ", ".join(words), "For just these, write {}" if is_run else "Write {}"),
+        else None
     )
+    fix = write(span, ", ".join(words), "For just these, write {}" if is_run else "Write {}")
+    return error("list-without-commas", message, span, advice, fix)

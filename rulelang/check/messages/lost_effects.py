@@ -27,13 +27,10 @@ def no_effect(line: Line, is_overwritten: bool, info: ProcedureInfo) -> Diagnost
     end = after_formula((node.when or node.value).span)
     if marked := _MODIFIED.match(end.source.text, end.start):
         end = Span(end.source, marked.end(), marked.end())
-    return error(
-        "no-effect",
-        f"This has no effect, since {why} {'first' if is_overwritten else 'afterwards'}.",
-        node.span,
-        _where_it_would_count(line, is_overwritten, info),
-        keeping(write(end, " for the record", "To have it only in traces, end it with {}")),
-    )
+    message = f"This has no effect, since {why} {'first' if is_overwritten else 'afterwards'}."
+    fix = _where_it_would_count(line, is_overwritten, info)
+    kept = keeping(write(end, " for the record", "To have it only in traces, end it with {}"))
+    return error("no-effect", message, node.span, fix, kept)
 
 
 def _where_it_would_count(line: Line, is_overwritten: bool, info: ProcedureInfo) -> Fix | str:
@@ -101,14 +98,11 @@ def tracks_lost(call: tree.Call, lost: Sequence[tree.Binding], line: Line | None
         f"To drop the changes on purpose, pass `copy_of({passed[0].brief})`",
         tuple(Edit(span, f"copy_of({span.text})") for span in passed),
     )
-    return error(
-        "track-lost",
+    message = (
         f"`{call.name.spelling}` changes what it is given as {names}, but nothing here updates "
-        f"{it} from its result.",
-        passed[0],
-        _copying_back(call, lost, line),
-        keeping(copies),
+        f"{it} from its result."
     )
+    return error("track-lost", message, passed[0], _copying_back(call, lost, line), keeping(copies))
 
 
 def _copying_back(call: tree.Call, lost: Sequence[tree.Binding], line: Line | None) -> Fix | str:

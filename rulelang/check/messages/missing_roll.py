@@ -33,13 +33,10 @@ def compared_with_number(
 
 def compared_with_dice(test: tree.Binary, culprits: Sequence[tree.Node]) -> Diagnostic:
     left = test.left.span
-    return error(
-        "dice-compared-unrolled",
-        "Neither side is rolled, so this only asks whether they are the same dice.",
-        test.span,
-        _rolling(culprits) or _RECIPE,
-        keeping(write(left, f"as_dice({left.text})", "To test the dice themselves, write {}")),
-    )
+    message = "Neither side is rolled, so this only asks whether they are the same dice."
+    fix = _rolling(culprits) or _RECIPE
+    kept = keeping(write(left, f"as_dice({left.text})", "To test the dice themselves, write {}"))
+    return error("dice-compared-unrolled", message, test.span, fix, kept)
 
 
 def number_for_dice_key(key: tree.Node, table: tree.Name) -> Diagnostic:
@@ -47,13 +44,10 @@ def number_for_dice_key(key: tree.Node, table: tree.Name) -> Diagnostic:
     meant = _die_for(key)
     if isinstance(key, tree.Call) and key.name.key == "roll" and len(key.arguments) == 1:
         meant = write(span, key.arguments[0].span.text, "To look up the dice, write {}")
-    return error(
-        "number-for-dice-key",
-        f"`{span.brief}` is a number, but the keys of `{table.spelling}` are dice.",
-        span,
-        meant or "Look up the dice themselves, and not a roll of them.",
-        keeping(write(span, f"as_dice({span.text})", "To look up a flat amount, write {}")),
-    )
+    message = f"`{span.brief}` is a number, but the keys of `{table.spelling}` are dice."
+    fix = meant or "Look up the dice themselves, and not a roll of them."
+    kept = keeping(write(span, f"as_dice({span.text})", "To look up a flat amount, write {}"))
+    return error("number-for-dice-key", message, span, fix, kept)
 
 
 def pool_against_target(test: tree.Binary, wanted: Type | None, may_roll: bool) -> Diagnostic:

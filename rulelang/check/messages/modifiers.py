@@ -2,31 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 
-from rulelang.check.messages.base import Missing, where
+from rulelang.check.messages.base import absent, where
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
 from rulelang.program.types import Type
 from rulelang.syntax import tree
+from rulelang.syntax.fixes import error
 
 
 def statement_in_modifier(span: Span) -> Diagnostic:
     first_line = span.part(0, len(span.text.splitlines()[0]))
-    return Diagnostic(
-        "statement-in-modifier",
-        "A modifier can only set values.",
-        first_line,
+    message = "A modifier can only set values."
+    hint = (
         "For a condition, end the line with `when`, as in `damage += 2 when angry`. Anything more "
-        "belongs in a `step`.",
+        "belongs in a `step`."
     )
+    return error("statement-in-modifier", message, first_line, hint)
 
 
 def modifies_nothing(name: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Missing(
-        "modifies-nothing",
-        f"There is no value called `{name.spelling}` for this modifier to change.",
-        name.span,
-        "A modifier changes an input, or a value that a step sets.",
-    ).suggesting(known)
+    message = f"There is no value called `{name.spelling}` for this modifier to change."
+    hint = "A modifier changes an input, or a value that a step sets."
+    return absent("modifies-nothing", message, name.span, hint).suggesting(known)
 
 
 def place_needed(
@@ -52,30 +49,22 @@ def place_needed(
 
 
 def group_only_adds(span: Span, group: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "group-only-adds",
-        "A modifier in a group can only add to a plain value or take from it.",
-        span,
-        f"Use `+=` or `-=`, or leave out `as {group.spelling}`.",
-    )
+    message = "A modifier in a group can only add to a plain value or take from it."
+    hint = f"Use `+=` or `-=`, or leave out `as {group.spelling}`."
+    return error("group-only-adds", message, span, hint)
 
 
 def group_needs_number(name: tree.Name, found: Type) -> Diagnostic:
-    return Diagnostic(
-        "group-needs-number",
-        f"A group keeps its largest bonus, but `{name.spelling}` is {found.in_words()}.",
-        name.span,
-        "Use a group only on numbers.",
-    )
+    message = f"A group keeps its largest bonus, but `{name.spelling}` is {found.in_words()}."
+    return error("group-needs-number", message, name.span, "Use a group only on numbers.")
 
 
 def group_in_two_places(
     modifier: tree.Modifier, first: tree.Modifier, target: tree.Name
 ) -> Diagnostic:
-    return Diagnostic(
-        "group-in-two-places",
+    message = (
         f"`{modifier.name.spelling}` and `{first.name.spelling}` are in one group, but change "
-        f"`{target.spelling}` at different places.",
-        modifier.name.span,
-        "Give them the same place, so that they can be compared.",
+        f"`{target.spelling}` at different places."
     )
+    hint = "Give them the same place, so that they can be compared."
+    return error("group-in-two-places", message, modifier.name.span, hint)

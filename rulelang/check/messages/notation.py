@@ -40,13 +40,8 @@ def range_for_value(node: tree.Binary, wanted: Type | None, was_accepted: bool) 
         advice = [rolled]
     elif wanted.form == "list":
         advice = [listed]
-    return error(
-        "range-for-value",
-        f"`{span.brief}` is a range, which only a table's key can be.",
-        span,
-        *advice,
-        _as_sum(span) if was_accepted else None,
-    )
+    message = f"`{span.brief}` is a range, which only a table's key can be."
+    return error("range-for-value", message, span, *advice, _as_sum(span) if was_accepted else None)
 
 
 def book_notation(node: tree.Node, wanted: Type | None, is_sound: bool) -> Diagnostic:

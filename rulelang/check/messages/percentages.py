@@ -27,28 +27,21 @@ def added_to_whole(node: tree.Binary, must_be_whole: bool) -> Diagnostic:
     if (points := _points(share)) is not None:
         factor = f"{_figure(100 + points if node.operator == '+' else 100 - points)}%"
     scaled = f"{operand(whole)} * {factor}"
-    return error(
-        "percentage-added-to-whole",
-        f"{_only_a_fraction(share)}, and not a share of `{whole.brief}`.",
+    message = f"{_only_a_fraction(share)}, and not a share of `{whole.brief}`."
+    fix = write(
         node.span,
-        write(
-            node.span,
-            f"round_down({scaled})" if must_be_whole else scaled,
-            "To change it by a share of itself, write {}",
-        ),
-        None if must_be_whole else _as_fraction(share),
+        f"round_down({scaled})" if must_be_whole else scaled,
+        "To change it by a share of itself, write {}",
     )
+    advice = None if must_be_whole else _as_fraction(share)
+    return error("percentage-added-to-whole", message, node.span, fix, advice)
 
 
 def whole_added_to_share(node: tree.Binary) -> Diagnostic:
     whole = node.right.span
-    return error(
-        "percentage-added-to-whole",
-        f"{_only_a_fraction(node.left)}, so each 1 of `{whole.brief}` counts as 100%.",
-        node.span,
-        write(whole, f"{operand(whole)} * 1%", "For points of a percentage, write {}"),
-        _as_fraction(node.left),
-    )
+    message = f"{_only_a_fraction(node.left)}, so each 1 of `{whole.brief}` counts as 100%."
+    fix = write(whole, f"{operand(whole)} * 1%", "For points of a percentage, write {}")
+    return error("percentage-added-to-whole", message, node.span, fix, _as_fraction(node.left))
 
 
 def _points(share: tree.Node) -> Decimal | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from rulelang.check.messages.base import Missing, where
+from rulelang.check.messages.base import absent, where
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import listing
 from rulelang.program.nodes import Slot
@@ -18,27 +18,21 @@ def _starter(name: str, found: Type) -> str:
 
 
 def port_named_like_option(node: tree.Slot) -> Diagnostic:
-    return Diagnostic(
-        "port-named-like-option",
-        f"There is already an option called `{node.name.spelling}`.",
-        node.name.span,
-        f"Give the {node.role} another name, so that `{node.name.key}=...` means only one thing.",
-    )
+    message = f"There is already an option called `{node.name.spelling}`."
+    hint = f"Give the {node.role} another name, so that `{node.name.key}=...` means only one thing."
+    return error("port-named-like-option", message, node.name.span, hint)
 
 
 def only_inputs_here(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "only-inputs-here",
-        f"`{name.spelling}` is an output, but only inputs and tracks can be read here.",
-        name.span,
-        "To keep it from one round to the next, declare it with `track`.",
-    )
+    message = f"`{name.spelling}` is an output, but only inputs and tracks can be read here."
+    hint = "To keep it from one round to the next, declare it with `track`."
+    return error("only-inputs-here", message, name.span, hint)
 
 
 def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
     hint = f"a starting value first, such as {_starter(name.spelling, found)}, outside any "
     hint += "`if`, `when` or loop."
-    return Missing(
+    return absent(
         "maybe-unset",
         f"`{name.spelling}` doesn't always have a value here.",
         name.span,
@@ -59,25 +53,19 @@ def not_set_yet(
     elif is_own:
         message = f"`{name.spelling}` has no value yet."
         hint = f"Give it a starting value first, such as `{name.spelling} = 0`."
-    return Missing("not-set-yet", message, name.span, _PLACE_IT_LATER if in_modifier else hint)
+    return absent("not-set-yet", message, name.span, _PLACE_IT_LATER if in_modifier else hint)
 
 
 def read_before_steps(name: tree.Name) -> Diagnostic:
-    return Missing(
-        "read-before-steps",
-        f"`{name.spelling}` is set by a step, so it can't be read in a default or an `until`.",
-        name.span,
-        "Those read only inputs and tracks. Have a step copy it to the output, or to a `track`.",
-    )
+    message = f"`{name.spelling}` is set by a step, so it can't be read in a default or an `until`."
+    hint = "Those read only inputs and tracks. Have a step copy it to the output, or to a `track`."
+    return absent("read-before-steps", message, name.span, hint)
 
 
 def outside_its_loop(name: tree.Name, item: tree.Name) -> Diagnostic:
-    return Missing(
-        "outside-its-loop",
-        f"`{name.spelling}` exists only inside the loop on {where(item.span, name.span)}.",
-        name.span,
-        "Indent this line under the loop, or keep what you need in another value.",
-    )
+    message = f"`{name.spelling}` exists only inside the loop on {where(item.span, name.span)}."
+    hint = "Indent this line under the loop, or keep what you need in another value."
+    return absent("outside-its-loop", message, name.span, hint)
 
 
 def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagnostic:
@@ -85,47 +73,34 @@ def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagn
     default = f"give it a default, as in `output {_starter(name, port.type)[1:]}."
     if stop:
         message = f"The output `{name}` may have no value when this stops."
-        return Missing(
-            "output-unset", message, stop, f"Set it earlier, or {default}", needs=port.key
-        )
-    return Missing(
-        "output-unset",
-        f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set.",
-        port.name.span,
-        f"Set it {'however the steps go' if is_set_somewhere else 'in a step'}, or {default}",
-    )
+        hint = f"Set it earlier, or {default}"
+        return absent("output-unset", message, stop, hint, needs=port.key)
+    message = f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set."
+    hint = f"Set it {'however the steps go' if is_set_somewhere else 'in a step'}, or {default}"
+    return absent("output-unset", message, port.name.span, hint)
 
 
 def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Missing(
-        "never-read",
-        f"`{name.spelling}` is set, but nothing ever reads it.",
-        name.span,
-        "Use it in a later line, declare it as an `output`, or take it out.",
-    ).suggesting(known)
+    message = f"`{name.spelling}` is set, but nothing ever reads it."
+    hint = "Use it in a later line, declare it as an `output`, or take it out."
+    return absent("never-read", message, name.span, hint).suggesting(known)
 
 
 def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
-    return Missing(
-        "nothing-to-change",
-        f"There is nothing called `{name.spelling}` to change.",
-        name.span,
-        f"Give it a starting value first: `{name.spelling} = 0`.",
-    ).suggesting(known)
+    message = f"There is nothing called `{name.spelling}` to change."
+    hint = f"Give it a starting value first: `{name.spelling} = 0`."
+    return absent("nothing-to-change", message, name.span, hint).suggesting(known)
 
 
 def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
     what = "an option" if is_option else "a define"
-    return Diagnostic(
-        "constant-set",
-        f"`{name.spelling}` is {what}, so a step can't change it.",
-        name.span,
-        f"Copy it to a value of your own, as in `my_{name.key} = {name.key}`, and change that.",
-    )
+    message = f"`{name.spelling}` is {what}, so a step can't change it."
+    hint = f"Copy it to a value of your own, as in `my_{name.key} = {name.key}`, and change that."
+    return error("constant-set", message, name.span, hint)
 
 
 def loop_item_set(name: tree.Name) -> Diagnostic:
-    return Diagnostic(
+    return error(
         "loop-item-set",
         f"`{name.spelling}` is the loop's current item, and setting it wouldn't change the list.",
         name.span,
@@ -134,21 +109,13 @@ def loop_item_set(name: tree.Name) -> Diagnostic:
 
 
 def hides_result(name: tree.Name, role: str) -> Diagnostic:
-    return Diagnostic(
-        "hides-result",
-        f"A type makes a new value, which would hide the {role} `{name.spelling}`.",
-        name.span,
-        f"To set the {role}, leave the type out.",
-    )
+    message = f"A type makes a new value, which would hide the {role} `{name.spelling}`."
+    return error("hides-result", message, name.span, f"To set the {role}, leave the type out.")
 
 
 def type_on_change(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "type-on-change",
-        "A type goes only where a value is first set, with `=`.",
-        span,
-        "Leave it out here.",
-    )
+    message = "A type goes only where a value is first set, with `=`."
+    return error("type-on-change", message, span, "Leave it out here.")
 
 
 def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
@@ -159,51 +126,39 @@ def change_needs_rounding(node: tree.Assignment) -> Diagnostic:
     if node.operator == "*=":
         factor = f"({amount})" if isinstance(node.value, tree.Binary) else amount
         rounded = f"{name} = round_down({name} * {factor})"
-    return Diagnostic(
-        "change-needs-rounding",
-        f"`{name}` must be a whole number, but this may make it a fraction.",
-        node.value.span,
+    message = f"`{name}` must be a whole number, but this may make it a fraction."
+    hint = (
         f"Say how to round, as in `{rounded}`. There are also `round_up` and `round_nearest`. To "
-        f"keep fractions, give `{name}` the type `number` where it first appears.",
+        f"keep fractions, give `{name}` the type `number` where it first appears."
     )
+    return error("change-needs-rounding", message, node.value.span, hint)
 
 
 def per_needs_member(node: tree.Assignment, found: Type) -> Diagnostic:
     assert found.keys
     member = found.keys.members[0].key if found.keys.members else "..."
-    return Diagnostic(
-        "per-needs-member",
-        f"`{node.target.spelling}` has one value for each {found.keys.name}.",
-        node.target.span,
-        f"Say which one changes, as in `{node.target.spelling}[{member}] {node.operator} ...`.",
-    )
+    message = f"`{node.target.spelling}` has one value for each {found.keys.name}."
+    hint = f"Say which one changes, as in `{node.target.spelling}[{member}] {node.operator} ...`."
+    return error("per-needs-member", message, node.target.span, hint)
 
 
 def result_used_whole(name: tree.Name, fields: Collection[str]) -> Diagnostic:
-    return Diagnostic(
-        "result-used-whole",
-        f"`{name.spelling}` holds all the results of a call.",
-        name.span,
-        f"Read one of them: {listing((f'{name.spelling}.{key}' for key in fields), 'or', 6)}.",
-    )
+    message = f"`{name.spelling}` holds all the results of a call."
+    hint = f"Read one of them: {listing((f'{name.spelling}.{key}' for key in fields), 'or', 6)}."
+    return error("result-used-whole", message, name.span, hint)
 
 
 def result_replaced(name: tree.Name, procedure: tree.Name) -> Diagnostic:
-    return Diagnostic(
-        "result-replaced",
-        f"`{name.spelling}` holds the results of `{procedure.spelling}`, so it can't be reused.",
-        name.span,
-        "Use another name.",
+    message = (
+        f"`{name.spelling}` holds the results of `{procedure.spelling}`, so it can't be reused."
     )
+    return error("result-replaced", message, name.span, "Use another name.")
 
 
 def timing_misplaced(node: tree.Slot) -> Diagnostic:
-    return Diagnostic(
-        "timing-misplaced",
-        f"Only the default of an input can say `{node.timing}`.",
-        node.name.span,
-        "A track is set once, at the start, and an output is set anew each round.",
-    )
+    message = f"Only the default of an input can say `{node.timing}`."
+    hint = "A track is set once, at the start, and an output is set anew each round."
+    return error("timing-misplaced", message, node.name.span, hint)
 
 
 def timing_needed(node: tree.Slot, track: tree.Name, is_copy: bool) -> Diagnostic:

@@ -3,20 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from rulelang.check.messages.base import ANYTHING, Missing, where
+from rulelang.check.messages.base import ANYTHING, absent, warning, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, name_key
 from rulelang.program.types import Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import (
-    Advice,
-    advised,
-    error,
-    is_free_name,
-    margin_of,
-    new_line,
-    quoted,
-)
+from rulelang.syntax.fixes import Advice, advised, error, is_free_name, margin_of, new_line, quoted
 
 _NUMBER = r"\s*(-?[0-9]{1,9})"
 #: How books write a key with one open end, to how far inside it the first number is, and our words.
@@ -33,33 +25,25 @@ _WORDS_FOR_ELSE = ("other", "others", "otherwise", "default", "any", "rest", "*"
 
 def ragged_row(row: tree.Row, width: int) -> Diagnostic:
     count = len(row.cells)
-    return Diagnostic(
-        "ragged-row",
-        f"This row has {counted(count, 'cell')}, but the header has {width}.",
-        row.span,
+    message = f"This row has {counted(count, 'cell')}, but the header has {width}."
+    hint = (
         "Put a `|` after every cell, even an empty one."
         if count < width
-        else "Take out the extra cell, or add its column to the header.",
+        else "Take out the extra cell, or add its column to the header."
     )
+    return error("ragged-row", message, row.span, hint)
 
 
 def table_too_small(name: tree.Name) -> Diagnostic:
-    return Missing(
-        "table-too-small",
-        f"The table `{name.spelling}` needs a header, a row, and at least two columns.",
-        name.span,
-        "The first column holds the keys:\n  | roll | place |\n  | 1-2  | limb  |",
-        needs=ANYTHING,
-    )
+    message = f"The table `{name.spelling}` needs a header, a row, and at least two columns."
+    hint = "The first column holds the keys:\n  | roll | place |\n  | 1-2  | limb  |"
+    return absent("table-too-small", message, name.span, hint, needs=ANYTHING)
 
 
 def empty_cell(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "empty-cell",
-        "This cell is empty.",
-        span,
-        "A lookup table has no defaults, so every cell needs a value.",
-    )
+    message = "This cell is empty."
+    hint = "A lookup table has no defaults, so every cell needs a value."
+    return error("empty-cell", message, span, hint)
 
 
 def bad_key(span: Span) -> Diagnostic:
@@ -78,13 +62,10 @@ def bad_key(span: Span) -> Diagnostic:
 
 
 def comma_in_key(span: Span) -> Diagnostic:
-    return error(
-        "comma-in-number",
-        "A comma separates one key from the next.",
-        span,
-        write(span, re.sub(",(?=[0-9]{3})", "", span.text), "For thousands, write {}"),
-        "For several keys, put a space after each comma.",
-    )
+    message = "A comma separates one key from the next."
+    fix = write(span, re.sub(",(?=[0-9]{3})", "", span.text), "For thousands, write {}")
+    hint = "For several keys, put a space after each comma."
+    return error("comma-in-number", message, span, fix, hint)
 
 
 def unknown_key(name: tree.Name, owner: Type | None, members: Collection[str]) -> Diagnostic:
@@ -92,8 +73,8 @@ def unknown_key(name: tree.Name, owner: Type | None, members: Collection[str]) -
     if not (owner and owner.is_named):
         message = f"`{name.spelling}` isn't a member of any choice, or an entry of any kind."
         hint = "A key of text goes in double quotes."
-        return Missing("unknown-key", message, span, hint).suggesting(members)
-    problem = Missing("unknown-key", f"There is no {owner.name} called `{name.spelling}`.", span)
+        return absent("unknown-key", message, span, hint).suggesting(members)
+    problem = absent("unknown-key", f"There is no {owner.name} called `{name.spelling}`.", span)
     if name.key in _WORDS_FOR_ELSE:
         return advised(problem, write(span, "else", "For all the rest, write {}"))
     ends = [end.strip() for end in re.split("[-−–—‐‑]", span.text)]
@@ -109,7 +90,7 @@ def undeclared_keys(
     keys: Sequence[tree.Node], line: str, table: tree.Table, taken: Collection[str]
 ) -> Diagnostic:
     message = f"The names of these {line}s aren't declared anywhere."
-    problem = Missing("undeclared-keys", message, keys[0].span)
+    problem = absent("undeclared-keys", message, keys[0].span)
     if line == "row":
         caption = table.rows[0].cells[0]
         return advised(problem, _declaring(keys, caption, table, taken, "Declare them"))
@@ -133,7 +114,7 @@ def undeclared_values(
         Fix("If they are only to be read, put each in double quotes", quoting),
     ]
     are_phrases = any(" " in word.text for word in words)
-    problem = Missing("undeclared-values", message, parts[0].span)
+    problem = absent("undeclared-values", message, parts[0].span)
     return advised(problem, *(reversed(advice) if are_phrases else advice))
 
 
@@ -181,32 +162,23 @@ def backward_range(node: tree.Node) -> Diagnostic:
 
 
 def overlap(span: Span, other: Span, shared: str) -> Diagnostic:
-    return Diagnostic(
-        "keys-overlap",
-        f"This key and `{other.brief}`, on {where(other, span)}, both cover {shared}.",
-        span,
-        "Change one of them, so that each key has only one answer.",
-    )
+    message = f"This key and `{other.brief}`, on {where(other, span)}, both cover {shared}."
+    hint = "Change one of them, so that each key has only one answer."
+    return error("keys-overlap", message, span, hint)
 
 
 def key_twice(key: tree.Node, other: Span) -> Diagnostic:
     shown = key.spelling if isinstance(key, tree.Name) else key.span.brief
-    return Diagnostic(
-        "key-twice",
-        f"`{shown}` is already a key, on {where(other, key.span)}.",
-        key.span,
-        "Take one out, so that each key has only one answer.",
-    )
+    message = f"`{shown}` is already a key, on {where(other, key.span)}."
+    hint = "Take one out, so that each key has only one answer."
+    return error("key-twice", message, key.span, hint)
 
 
 def gap(span: Span, line: str, low: object, high: object) -> Diagnostic:
     missing = f"{low}" if low == high else f"{low} to {high}"
-    return Diagnostic(
-        "gap-in-keys",
-        f"No {line} covers {missing}.",
-        span,
-        f"Widen a range, add a {line}, or add an `else` {line} for all the rest.",
-    )
+    message = f"No {line} covers {missing}."
+    hint = f"Widen a range, add a {line}, or add an `else` {line} for all the rest."
+    return error("gap-in-keys", message, span, hint)
 
 
 def keys_missing(
@@ -216,10 +188,9 @@ def keys_missing(
     hint = f"Looking that up will be an error. Add the {line}, or an `else` {line}"
     is_elsewhere = lookup and lookup.source is not table.span.source
     span = lookup if lookup and is_elsewhere else table.span
-    return Diagnostic(
+    return warning(
         "keys-missing",
         f"The table `{table.spelling}` has no {line} for {listing(missing, 'or', most=8)}.",
         span,
         f"{hint}, or guard the lookup on {where(lookup, span)}." if lookup else f"{hint}.",
-        severity="warning",
     )

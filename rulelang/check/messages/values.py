@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from rulelang.check.messages.base import Missing, MissingRoll
+from rulelang.check.messages.base import MissingRoll, absent
 from rulelang.diagnostics import Diagnostic, Fix, Span, write
 from rulelang.names import listing, name_key
 from rulelang.program.declarations import Vocabulary
@@ -33,13 +33,13 @@ def unknown_name(
     """`place` is "procedure", "constant", or "formula" for a constant's with names of its own."""
     key, span, shown = name.key, name.span, name.span.brief
     if wanted and wanted.is_named and key not in vocabulary.types:
-        problem = Missing("unknown-name", f"There is no {wanted.name} called `{shown}`.", span)
+        problem = absent("unknown-name", f"There is no {wanted.name} called `{shown}`.", span)
         problem = problem.suggesting([*wanted.positions, *values])
         members = f"The choices are {listing(wanted.positions)}." if wanted.members else ""
         return evolve(problem, hint=f"{problem.hint} {members}".strip())
     if dice := foreign_dice(span):
         return dice
-    problem = Missing("unknown-name", f"There is nothing called `{shown}`.", span)
+    problem = absent("unknown-name", f"There is nothing called `{shown}`.", span)
     kinds = [kind for kind, node in declared.kinds.items() if key in node.fields]
     if key in declared.functions or key in declared.procedures:
         return _needs_brackets(name, f"`{shown}` needs round brackets after it.", "...")
@@ -60,7 +60,7 @@ def unknown_name(
     if key in vocabulary.types:
         message = f"`{shown}` is the name of a type, and there is no value called that."
         hint = f"To let the caller pick one, give the procedure an input, as in `input {key}`."
-        return Missing("type-for-value", message, span, hint)
+        return absent("type-for-value", message, span, hint)
     if wanted == FLAG and key in _FLAG_WORDS:
         return advised(problem, write(span, _FLAG_WORDS[key]))
     advice: Advice = "Check its spelling, or declare it as an `input`, `option` or `define`."
@@ -78,11 +78,11 @@ def _needs_brackets(name: tree.Name, message: str, sample: str) -> Diagnostic:
     advice: Advice = f"Call it, as in `{span.brief}({sample})`."
     if square := _SQUARE_BRACKETS.match(span.source.text, span.end):
         advice = write(Span(span.source, span.start, square.end()), f"{span.text}({square[1]})")
-    return advised(Missing("call-needs-brackets", message, span), advice)
+    return absent("call-needs-brackets", message, span, advice)
 
 
 def ambiguous(name: tree.Name, owners: Sequence[Type]) -> Diagnostic:
-    return Diagnostic(
+    return error(
         "ambiguous-name",
         f"`{name.spelling}` could belong to {listing((owner.name for owner in owners), 'or')}.",
         name.span,
@@ -92,12 +92,8 @@ def ambiguous(name: tree.Name, owners: Sequence[Type]) -> Diagnostic:
 
 
 def value_or_member(name: tree.Name, owner: Type) -> Diagnostic:
-    return Diagnostic(
-        "value-or-member",
-        f"`{name.spelling}` is both a member of `{owner.name}` and a value that holds one.",
-        name.span,
-        "Give the value another name.",
-    )
+    message = f"`{name.spelling}` is both a member of `{owner.name}` and a value that holds one."
+    return error("value-or-member", message, name.span, "Give the value another name.")
 
 
 def wrong_type(
@@ -126,7 +122,7 @@ def wrong_type(
         if name:
             hint = f"Only a step can roll. To keep dice here, give {name} the type `{found}` "
             hint += f"where it is declared, and roll it in a step. Otherwise write {need}."
-        return Diagnostic("unrolled-dice", message, span, hint)
+        return error("unrolled-dice", message, span, hint)
     advice = _conversion(span, found, wanted, name) or [f"Write {need} here."]
     if _CHANGE_SIGN.match(span.source.text, span.end):  # no formula can stand left of `+=`
         advice = [f"Only numbers, dice and lists can be changed so. Set `{text}` with `=`."]
@@ -237,12 +233,9 @@ def fraction_of_dice(dice: Span, formula: Span, may_roll: bool) -> Diagnostic:
 def half_comparison(first: tree.Binary, both: tree.Binary) -> Diagnostic:
     members = f"[{first.right.span.text}, {both.right.span.text}]"
     test = "in" if first.operator == "==" else "not in"
-    return error(
-        "half-comparison",
-        f"Each side of `{both.operator}` must be a whole comparison.",
-        both.right.span,
-        write(both.span, f"{first.left.span.text} {test} {members}"),
-    )
+    message = f"Each side of `{both.operator}` must be a whole comparison."
+    fix = write(both.span, f"{first.left.span.text} {test} {members}")
+    return error("half-comparison", message, both.right.span, fix)
 
 
 def hyphenated_name(span: Span) -> Diagnostic:
@@ -258,30 +251,22 @@ def unlike(span: Span, found: Type, other: Span, wanted: Type) -> Diagnostic:
     elif "dice" in (found.form, wanted.form):
         dice = span if found.form == "dice" else other
         advice = f"Dice are only a recipe, until a step rolls them, as in `roll({dice.brief})`."
-    return error(
-        "unlike-types",
-        f"`{span.brief}` is {found.in_words()}, but `{other.brief}` is {wanted.in_words()}.",
-        span,
-        advice,
-    )
+    message = f"`{span.brief}` is {found.in_words()}, but `{other.brief}` is {wanted.in_words()}."
+    return error("unlike-types", message, span, advice)
 
 
 def unordered(span: Span, found: Type, may_roll: bool = True) -> Diagnostic:
     if found.form == "kind":
-        return Diagnostic(
-            "no-order",
-            f"The entries of `{found.name}` have no larger or smaller.",
-            span,
-            "Compare one of their fields, as in `armor.soak >= 4`, or test for one with `is`.",
-        )
+        message = f"The entries of `{found.name}` have no larger or smaller."
+        hint = "Compare one of their fields, as in `armor.soak >= 4`, or test for one with `is`."
+        return error("no-order", message, span, hint)
     if found.form in ("dice", "list", "per"):
         return wrong_type(span, found, NUMBER, may_roll=may_roll)
-    return Diagnostic(
-        "no-order",
-        f"`{span.brief}` is {found.in_words()}, which has no larger or smaller.",
-        span,
-        "Only numbers and the members of a choice have an order. Anything can be tested with `is`.",
+    message = f"`{span.brief}` is {found.in_words()}, which has no larger or smaller."
+    hint = (
+        "Only numbers and the members of a choice have an order. Anything can be tested with `is`."
     )
+    return error("no-order", message, span, hint)
 
 
 def not_a_value(node: tree.Node) -> Diagnostic:
@@ -298,9 +283,7 @@ def not_a_value(node: tree.Node) -> Diagnostic:
 
 
 def division_by_zero(span: Span) -> Diagnostic:
-    return Diagnostic(
-        "division-by-zero", "This divides by zero.", span, "Divide by any other number."
-    )
+    return error("division-by-zero", "This divides by zero.", span, "Divide by any other number.")
 
 
 def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
@@ -315,9 +298,6 @@ def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
 
 def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
     hint = f"Its fields are {listing(fields, most=12)}." if fields else ""
-    return Missing(
-        "unknown-field",
-        f"The kind `{kind}` has no field called `{name.spelling}`.",
-        name.span,
-        hint or f"Add it under `kind {kind}:`.",
-    ).suggesting(fields)
+    message = f"The kind `{kind}` has no field called `{name.spelling}`."
+    fix = hint or f"Add it under `kind {kind}:`."
+    return absent("unknown-field", message, name.span, fix).suggesting(fields)

@@ -1,6 +1,6 @@
 """Warnings about rules that load, but do less than they seem to."""
 
-from rulelang.check.messages.base import DECLARED_WITH, where
+from rulelang.check.messages.base import DECLARED_WITH, warning, where
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
 from rulelang.syntax import tree
@@ -8,58 +8,46 @@ from rulelang.syntax import tree
 
 def unused(node: tree.Slot | tree.Define | tree.Table) -> Diagnostic:
     what = DECLARED_WITH[type(node)]
-    return Diagnostic(
-        "unused",
-        f"Nothing uses the {what} `{node.name.spelling}`.",
-        node.name.span,
-        "Use it in a rule, or take it out.",
-        severity="warning",
-    )
+    message = f"Nothing uses the {what} `{node.name.spelling}`."
+    return warning("unused", message, node.name.span, "Use it in a rule, or take it out.")
 
 
 def until_reads_changed_input(until: tree.Until, name: tree.Name, change: Span) -> Diagnostic:
-    return Diagnostic(
-        "until-reads-changed-input",
+    message = (
         f"`{name.spelling}` is an input, so it starts each round afresh, and this `until` never "
-        f"sees the change on {where(change, until.span)}.",
-        until.condition.span,
-        f"To carry it from round to round, make it a `track`, on {where(name.span, until.span)}.",
-        severity="warning",
+        f"sees the change on {where(change, until.span)}."
     )
+    hint = f"To carry it from round to round, make it a `track`, on {where(name.span, until.span)}."
+    return warning("until-reads-changed-input", message, until.condition.span, hint)
 
 
 def until_never_changes(until: tree.Until, track: tree.Name | None) -> Diagnostic:
     why = f"No step changes `{track.spelling}`" if track else "This reads no track"
-    return Diagnostic(
-        "until-never-changes",
-        f"{why}, so this `until` is true from the start or never.",
-        until.condition.span,
+    message = f"{why}, so this `until` is true from the start or never."
+    hint = (
         f"Add a line to a step, such as `{track.spelling} -= 1`."
         if track
         else "Only a `track` carries over from round to round. Declare one, as in `track hp = 12`, "
-        "and change it in a step.",
-        severity="warning",
+        "and change it in a step."
     )
+    return warning("until-never-changes", message, until.condition.span, hint)
 
 
 def only_the_default(name: tree.Name, first_set: Span) -> Diagnostic:
-    return Diagnostic(
+    return warning(
         "only-the-default",
         f"This modifier applies before {where(first_set, name.span)} sets `{name.spelling}`, so it "
         "reads only the default.",
         name.span,
         "Give the modifier a later place, as in `modifier NAME after STEP:`, or read a value that "
         "is set by then.",
-        severity="warning",
     )
 
 
 def rows_dropped(table: tree.Name, dropped: list[tree.Cell]) -> Diagnostic:
-    return Diagnostic(
-        "rows-dropped",
+    message = (
         f"`change table` replaces the whole table, so `{table.spelling}` no longer has a row for "
-        f"{listing((cell.span.brief for cell in dropped), 'or', most=8)}.",
-        table.span,
-        "Copy in the rows that stay as they are, or add an `else` row.",
-        severity="warning",
+        f"{listing((cell.span.brief for cell in dropped), 'or', most=8)}."
     )
+    hint = "Copy in the rows that stay as they are, or add an `else` row."
+    return warning("rows-dropped", message, table.span, hint)

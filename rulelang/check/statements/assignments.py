@@ -6,20 +6,9 @@ from rulelang.check import messages
 from rulelang.check.expressions import calls, collections, operators, slots
 from rulelang.check.resolution.context import Abandoned
 from rulelang.check.statements.procedure import ProcedureChecker
+from rulelang.program import nodes
 from rulelang.program.info import Adjustment, Line, Local, Result
-from rulelang.program.nodes import (
-    Branch,
-    Const,
-    Expr,
-    Invoke,
-    Note,
-    Op,
-    Roll,
-    Set,
-    Statement,
-    Unpack,
-    Var,
-)
+from rulelang.program.nodes import Const, Expr, Op, Statement, Var
 from rulelang.program.opcodes import OPCODES
 from rulelang.program.traversal import walk
 from rulelang.program.types import NUMBER, WHOLE, Type
@@ -30,10 +19,10 @@ class Assignments:
     def __init__(self, checker: ProcedureChecker) -> None:
         self.checker, self.context = checker, checker.context
         #: The rolls and calls in the `name = ...` statements of steps.
-        self._draws: dict[str, list[Roll | Invoke]] = {}
+        self._draws: dict[str, list[nodes.Roll | nodes.Invoke]] = {}
         self.lines: list[Line] = []
 
-    def rolls(self) -> tuple[dict[str, Roll | Invoke], dict[str, int]]:
+    def rolls(self) -> tuple[dict[str, nodes.Roll | nodes.Invoke], dict[str, int]]:
         """The names that `rolled` can fix, and those with too many rolls for it."""
         return (
             {key: draws[0] for key, draws in self._draws.items() if len(draws) == 1},
@@ -69,7 +58,7 @@ class Assignments:
         if not when:
             return body
         checker.assigned = before
-        return [Branch(when, tuple(body))]
+        return [nodes.Branch(when, tuple(body))]
 
     def adjust(self, together: list[Adjustment]) -> list[Statement]:
         modifier, assignment = together[0]
@@ -104,7 +93,7 @@ class Assignments:
                     checker, owners[-1].type, written_position, node.span
                 )
                 if not isinstance(found, Var | Const):
-                    body.append(Set(held := Var(found.type), checker.count(found, node.span)))
+                    body.append(nodes.Set(held := Var(found.type), checker.count(found, node.span)))
                     found = held
                 positions.append(found)
                 owners.append(collections.item_at(owners[-1], found, node.span))
@@ -114,7 +103,7 @@ class Assignments:
             for owner, position in zip(reversed(owners), reversed(positions), strict=True):
                 value = collections.with_item(owner, position, value, node.span)
         self._record_draws(node, checker.count(value, node.span), modifier)
-        note = Note(
+        note = nodes.Note(
             "modifier" if modifier else "set",
             node.span,
             var.name,
@@ -125,7 +114,7 @@ class Assignments:
             tuple(positions),
             checker.is_set(local),
         )
-        store = Set(var, value, note)
+        store = nodes.Set(var, value, note)
         self._add(Line(node, modifier, store, operand, checker.is_set(local), local))
         return [*body, store]
 
@@ -204,7 +193,7 @@ class Assignments:
     def _record_draws(
         self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
     ) -> None:
-        draws = [part for part in walk(value) if isinstance(part, Roll | Invoke)]
+        draws = [part for part in walk(value) if isinstance(part, nodes.Roll | nodes.Invoke)]
         for draw in draws:
             draw.site.label = node.target.spelling
         if not modifier and node.operator == "=" and not node.positions:
@@ -229,7 +218,7 @@ class Assignments:
             }
             local = checker.declare(target, "value", held := Result(procedure, fields))
         self._record_draws(node, checker.count(invoke, node.span), modifier)
-        store = Unpack(held.fields, invoke)
+        store = nodes.Unpack(held.fields, invoke)
         self._add(Line(node, modifier, store, invoke, checker.is_set(local), local))
         return store
 
@@ -241,7 +230,7 @@ class Assignments:
             self.context.fail(messages.modifiers.group_needs_number(first.target, var.type))
         zero = Const(WHOLE, 0)
 
-        def offer(adjustment: Adjustment) -> tuple[Set, Note]:
+        def offer(adjustment: Adjustment) -> tuple[nodes.Set, nodes.Note]:
             modifier, node = adjustment
             when = checker.guarded(node.when)
             amount = checker.check(node.value, NUMBER)
@@ -254,8 +243,10 @@ class Assignments:
                 amount = Op("if", var.type, (when, amount, zero), node.span)
             offered = Var(var.type)
             about = node.description or modifier.description
-            note = Note("modifier", node.span, var.name, about, modifier.name.spelling, (), offered)
-            return Set(offered, amount), note
+            note = nodes.Note(
+                "modifier", node.span, var.name, about, modifier.name.spelling, (), offered
+            )
+            return nodes.Set(offered, amount), note
 
         offers = self.context.each(offer, together)
         amounts: tuple[Expr, ...] = (zero, *(statement.var for statement, _ in offers))
@@ -268,8 +259,10 @@ class Assignments:
                 first.span,
             )
         members = tuple(note for _, note in offers)
-        note = Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)
-        store = Set(var, total, note)
+        note = nodes.Note(
+            "group", first.span, var.name, "", group.spelling, (), var, (), True, members
+        )
+        store = nodes.Set(var, total, note)
         for (modifier, node), (offered, _) in zip(together, offers, strict=True):
             self._add(Line(node, modifier, store, offered.value, True, local))
         return [*(statement for statement, _ in offers), store]

@@ -9,20 +9,9 @@ from rulelang.check.expressions import collections
 from rulelang.check.resolution.context import Abandoned
 from rulelang.check.statements.assignments import Assignments
 from rulelang.check.statements.procedure import UNREACHABLE, ProcedureChecker
+from rulelang.program import nodes
 from rulelang.program.info import Place
-from rulelang.program.nodes import (
-    Branch,
-    Check,
-    Const,
-    Expr,
-    Loop,
-    Note,
-    Op,
-    Refuse,
-    Statement,
-    Stop,
-    Var,
-)
+from rulelang.program.nodes import Const, Expr, Op, Statement, Var
 from rulelang.program.types import FLAG, WHOLE
 from rulelang.syntax import tree
 
@@ -60,9 +49,9 @@ class Blocks:
             case tree.Require():
                 when = self.checker.guarded(node.when)
                 condition = self.checker.count(self.checker.condition(node.condition), node.span)
-                refuse = Check(Refuse(FLAG, (), node.span, node.message))
-                tested = Branch(condition, (), (refuse,))
-                return [Branch(when, (tested,)) if when else tested]
+                refuse = nodes.Check(nodes.Refuse(FLAG, (), node.span, node.message))
+                tested = nodes.Branch(condition, (), (refuse,))
+                return [nodes.Branch(when, (tested,)) if when else tested]
             case tree.Stop():
                 return [self._stop(node)]
             case _:
@@ -72,9 +61,11 @@ class Blocks:
         checker = self.checker
         when = checker.guarded(node.when)
         checker.end(node.span)
-        stop = Stop(Note("stop", node.span, "", node.description, reads=(when,) if when else ()))
+        stop = nodes.Stop(
+            nodes.Note("stop", node.span, "", node.description, reads=(when,) if when else ())
+        )
         if when:
-            return Branch(when, (stop,))
+            return nodes.Branch(when, (stop,))
         checker.assigned = UNREACHABLE
         return stop
 
@@ -88,8 +79,8 @@ class Blocks:
         after_then, checker.assigned = checker.assigned, before
         otherwise = self.block(node.otherwise)
         checker.assigned &= after_then
-        note = Note("if", node.condition.span, reads=(condition,))
-        return Branch(condition, tuple(then), tuple(otherwise), note)
+        note = nodes.Note("if", node.condition.span, reads=(condition,))
+        return nodes.Branch(condition, tuple(then), tuple(otherwise), note)
 
     def _loop(self, node: tree.Loop) -> Statement:
         checker = self.checker
@@ -119,8 +110,8 @@ class Blocks:
             del checker.locals[name.key]
             checker.locals.update({name.key: hidden} if hidden else {})
             checker.loop_items[name.key] = name
-        note = Note("pass", node.over.span, name.spelling if name else "", subject=item)
-        return Loop(item, over, tuple(body), node.over.span, note)
+        note = nodes.Note("pass", node.over.span, name.spelling if name else "", subject=item)
+        return nodes.Loop(item, over, tuple(body), node.over.span, note)
 
 
 def _runs_at_least_once(over: Expr) -> bool:
