@@ -58,14 +58,9 @@ def check_partly(document: tree.Document, base: Program | None, limits: Limits) 
 def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:
     """A value that a caller typed. It may name members, but no define, table or option."""
     context = Context(limits)
+    checker = ExpressionChecker(DeclarationChecker(Declarations(), names, context))
     with suppress(Abandoned, TooManyProblems):
-        value = written_value(
-            ExpressionChecker(DeclarationChecker(Declarations(), names, context)),
-            cell,
-            wanted,
-            what,
-            is_typed=True,
-        )
+        value = written_value(checker, cell, wanted, what, is_typed=True)
         if not context.problems:
             return value
     # The value is in no file, so there is nothing for `upgrade` to rewrite.

@@ -291,6 +291,11 @@ class Slot:
     def key(self) -> str:
         return self.name.key
 
+    @property
+    def formulas(self) -> list[Expr]:
+        """Its default and its bounds."""
+        return [part for part in (self.default, self.low, self.high) if part]
+
     def bounded(self, value: Expr, span: Span | None = None) -> Expr:
         """The value, which fails if it is outside the slot's bounds."""
         if not (self.low or self.high):

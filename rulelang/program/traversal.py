@@ -123,7 +123,7 @@ def assigned_in(body: Sequence[Statement]) -> list[Var]:
 
 def expressions_in(procedure: nodes.Procedure) -> Iterator[Expr]:
     for port in procedure.ports.values():
-        yield from (part for part in (port.default, port.low, port.high) if part)
+        yield from port.formulas
     yield from (ending.condition for ending in procedure.endings)
     for statement in statements_in(procedure.body):
         yield from expressions_of(statement)

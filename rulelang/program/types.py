@@ -46,6 +46,14 @@ class Type:
         return self.form in ("list", "per")
 
     @property
+    def is_ordered(self) -> bool:
+        return self.form in ("whole", "number", "choice")
+
+    @property
+    def is_dice_of_numbers(self) -> bool:
+        return self.form == "dice" and self.inner.is_numeric
+
+    @property
     def is_dice_of_words(self) -> bool:
         """Dice whose faces aren't numbers."""
         return self.form == "dice" and not self.inner.is_numeric
@@ -96,10 +104,6 @@ def list_of(item: Type) -> Type:
     return Type("list", item)
 
 
-def dice_of(face: Type) -> Type:
-    return Type("dice", face)
-
-
 def named(form: Form, name: str, members: tuple[Name, ...]) -> Type:
     positions = {member.key: position for position, member in enumerate(members)}
     return Type(form, name=name, members=members, positions=positions)
@@ -110,7 +114,7 @@ def fits(found: Type, wanted: Type) -> bool:
     if found in (wanted, NOTHING):
         return True
     if found == WHOLE:
-        return wanted == NUMBER or (wanted.form == "dice" and wanted.inner.is_numeric)
+        return wanted == NUMBER or wanted.is_dice_of_numbers
     if found.form == wanted.form == "dice":
         return (found.item, wanted.item) == (WHOLE, NUMBER)
     if found.is_sequence and (wanted.form == "list" or wanted.keys == found.keys is not None):
@@ -122,9 +126,7 @@ def common(first: Type, second: Type) -> Type | None:
     """The narrowest type that both fit."""
     if fits(second, first):
         return first
-    if fits(first, second):
-        return second
-    return None
+    return second if fits(first, second) else None
 
 
 def as_hint(found: Type, outer: Type | None = None) -> Type:

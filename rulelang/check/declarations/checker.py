@@ -1,6 +1,5 @@
 """Checks each declaration the first time that something needs it."""
 
-from collections.abc import Callable
 from typing import Literal
 
 from rulelang.check import messages
@@ -83,9 +82,15 @@ class DeclarationChecker(SymbolTable):
             body = slots.bounded_value(checker, node.name, node.type, body)
             return self.measured(tuple(parameters), body, node.name.span)
 
-        untyped = call and any(not parameter.type for parameter in node.parameters or ())
-        explain = self._with_call_note(check, node, given, call) if call and untyped else check
-        return self.context.once(("function", node.name.key), node.name, explain, given)
+        problems = self.context.problems
+        reported = len(problems)
+        try:
+            return self.context.once(("function", node.name.key), node.name, check, given)
+        except Abandoned:
+            if call and any(not parameter.type for parameter in node.parameters or ()):
+                noted = messages.declarations.in_formula_call
+                problems[reported:] = [noted(p, node, given, call) for p in problems[reported:]]
+            raise
 
     def check_function(self, key: str) -> None:
         """Checks as much as can be without a call, for those that have none."""
@@ -99,31 +104,12 @@ class DeclarationChecker(SymbolTable):
         elif ("function", key) not in self.context.used:
             self.context.once(("function", key), node.name, lambda: self._skim(node), "skimmed")
 
-    def _with_call_note(
-        self, check: Callable[[], Formula], node: tree.Define, given: tuple[Type, ...], call: Span
-    ) -> Callable[[], Formula]:
-        def noted() -> Formula:
-            problems = self.context.problems
-            reported = len(problems)
-            try:
-                return check()
-            except Abandoned:
-                problems[reported:] = [
-                    messages.declarations.in_formula_call(problem, node, given, call)
-                    for problem in problems[reported:]
-                ]
-                raise
-
-        return noted
-
     def _skim(self, node: tree.Define) -> bool:
         """With no argument types there is no telling types, but names must still exist."""
         checker, parts = ExpressionChecker(self), list(tree.walk(node.value))
-        known = {parameter.name.key for parameter in node.parameters or ()}
-        known |= {part.name.key for part in parts if isinstance(part, tree.Clause) and part.name}
+        known = {part.name.key for part in parts if isinstance(part, tree.Clause) and part.name}
         named = (tree.Call, tree.FieldAccess, tree.Binding)
         not_values = {id(part.name) for part in parts if isinstance(part, named)}
-        vocabulary = self.vocabulary
         checker.bound = {p.name.key: (p.name, Var(types.NOTHING)) for p in node.parameters or ()}
         for part in parts:
             if isinstance(part, tree.Call):
@@ -132,7 +118,7 @@ class DeclarationChecker(SymbolTable):
                 elif part.name.key not in functions.BUILT_IN:
                     unknown_function(checker, part.name)
             elif isinstance(part, tree.Name) and id(part) not in not_values:
-                namespaces = (known, self.declared.values, vocabulary.owners, vocabulary.types)
-                if not any(part.key in names for names in namespaces):
+                is_known = part.key in known or checker.is_known(part.key)
+                if not is_known and part.key not in self.vocabulary.types:
                     checker.fail_unknown(part, None)
         return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from rulelang.check import messages
 from rulelang.check.expressions import percentages, slots
@@ -16,7 +17,6 @@ from rulelang.program import merged
 from rulelang.program.declarations import Kind
 from rulelang.program.nodes import Apply, Constant, EntryRef, Expr, FieldRef, Formula, Slot, Var
 from rulelang.program.traversal import walk
-from rulelang.program.types import Type
 from rulelang.syntax import tree
 
 #: Checking and working out one field of one entry costs about as much as this many parts.
@@ -29,7 +29,7 @@ class _FieldChecker(ExpressionChecker):
     def __init__(self, entries: Entries, kind: str, field: str, entry: int | None) -> None:
         super().__init__(entries.symbols)
         self.entries, self.kind, self.field, self.entry = entries, kind, field, entry
-        self.fields = self.symbols.declared.kinds[kind].fields
+        self.fields = self.declared.kinds[kind].fields
         self.parameters: dict[str, Var] = {}
 
     def own_names(self) -> Iterable[str]:
@@ -37,7 +37,7 @@ class _FieldChecker(ExpressionChecker):
 
     def owns(self, key: str) -> bool:
         # A field's own name can only mean something else: an option, say, or a member.
-        others = key in self.symbols.declared.values or key in self.symbols.vocabulary.owners
+        others = key in self.declared.values or key in self.vocabulary.owners
         return key in self.fields and not (key == self.field and others)
 
     def holds_text(self, name: tree.Node) -> bool:
@@ -50,8 +50,8 @@ class _FieldChecker(ExpressionChecker):
             field_type = self.entries.field(self.kind, name.key).type
             found = self.parameters.setdefault(name.key, Var(field_type, name.spelling))
         elif name.key == self.field:
-            entry = self.symbols.vocabulary.types[self.kind].members[self.entry]
-            like = self.symbols.declared.entries[self.kind][entry.key].like
+            entry = self.vocabulary.types[self.kind].members[self.entry]
+            like = self.declared.entries[self.kind][entry.key].like
             self.context.fail(messages.entries.field_reads_itself(name, like))
         else:
             found = self.entries.value(self.kind, self.entry, name.key)
@@ -62,6 +62,7 @@ class _FieldChecker(ExpressionChecker):
 class Entries:
     def __init__(self, symbols: SymbolTable) -> None:
         self.symbols, self.context, self.declared = symbols, symbols.context, symbols.declared
+        self.vocabulary = symbols.vocabulary
         self._defaults: dict[str, dict[str, tuple[Formula, tuple[str, ...]]]] = {}
         self._written: dict[tuple[str, str], dict[str, merged.Written]] = {}
         #: The entries whose `like` leads nowhere, which has been reported.
@@ -72,7 +73,7 @@ class Entries:
         }
 
     def check_kind(self, key: str) -> Kind:
-        each, owner = self.context.each, self._type(key)
+        each, owner = self.context.each, self.vocabulary.types[key]
         names = self.declared.kinds[key].fields
 
         def entry(position: int) -> tuple[Constant, ...]:
@@ -82,9 +83,8 @@ class Entries:
         with suppress(Abandoned):  # the entries' other fields may have mistakes of their own
             each(lambda field: self.field(key, field), names)
         entries = tuple(each(entry, range(len(owner.members))))
-        fields = [self.field(key, field) for field in names]
-        by_key = {field.key: field for field in fields}
-        return Kind(owner, by_key, self._defaults.get(key, {}), entries)
+        fields = {field: self.field(key, field) for field in names}
+        return Kind(owner, fields, self._defaults.get(key, {}), entries)
 
     def field(self, kind: str, key: str) -> Slot:
         node = self.declared.kinds[kind].fields[key]
@@ -109,17 +109,13 @@ class Entries:
             return self.value(kind, owner.position, key)
         slot = self.field(kind, key)
         # It could be any entry, so each one's value must be worked out first.
-        self.context.once(
-            ("column", kind, key),
-            slot.name,
-            lambda: self.context.each(
-                lambda position: self.value(kind, position, key), range(len(owner.type.members))
-            ),
-        )
+        entries = range(len(owner.type.members))
+        column = partial(self.context.each, lambda at: self.value(kind, at, key), entries)
+        self.context.once(("column", kind, key), slot.name, column)
         return FieldRef(slot.type, (owner,), span, self._field_positions[kind][key])
 
     def value(self, kind: str, position: int, key: str) -> Constant:
-        entry = self._type(kind).members[position]
+        entry = self.vocabulary.types[kind].members[position]
         written = self._written_fields(kind, entry.key).get(key)
         label = f"{entry.key}.{key}"
         name = tree.Name(written.field.span if written else entry.span, label, label)
@@ -147,9 +143,6 @@ class Entries:
             return constant
 
         return self.context.once(("entry", kind, position, key), name, check)
-
-    def _type(self, kind: str) -> Type:
-        return self.symbols.vocabulary.types[kind]
 
     def _check_field_names(self, kind: str, key: str) -> None:
         self._written_fields(kind, key)

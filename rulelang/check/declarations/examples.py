@@ -69,31 +69,28 @@ class _ExpectChecker(LocalChecker):
 
     def explain_unknown(self, name: tree.Name) -> None:
         if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
-            self.context.fail(messages.examples.fight_expectation(name.span))
+            self.fail(messages.examples.fight_expectation(name.span))
         if name.key in ("rounds", "ending"):
             tokens = tokenize(self.example.span, Allowance(self.context.limits))
             colon = next(token.span for token in tokens if token.word == ":")
-            self.context.fail(messages.examples.not_a_fight(name, colon))
+            self.fail(messages.examples.not_a_fight(name, colon))
         super().explain_unknown(name)
 
     def own_call(self, node: tree.Call) -> Expr | None:
         how = node.name.key
-        if how in self.symbols.declared.functions:
+        if how in self.declared.functions:
             return None
         if how in ("average", "chance") and len(node.arguments) == 1:
             is_result = self.check(node.arguments[0]).type.form != "dice"
             if is_result:
-                self.context.fail(messages.examples.wrong_probe(node))
+                self.fail(messages.examples.wrong_probe(node))
         if how not in ("mean", "odds"):
             return None
         if len(node.arguments) != 1:
-            self.context.fail(
-                messages.calls.argument_count(
-                    node, "mean(x)" if how == "mean" else "odds(condition)"
-                )
-            )
+            shape = "mean(x)" if how == "mean" else "odds(condition)"
+            self.fail(messages.calls.argument_count(node, shape))
         if self._probing or self.loops:
-            self.context.fail(messages.examples.nested_probe(node.name))
+            self.fail(messages.examples.nested_probe(node.name))
         outer, self._probing = dict(self.bound), True
         for key, var in zip(("rounds", "ending"), self.fight or (), strict=False):
             self.bound[key] = tree.Name(node.span, key, key), var
@@ -105,9 +102,9 @@ class _ExpectChecker(LocalChecker):
         if how == "odds":
             subject = self.convert(subject, FLAG, span)
         elif subject.type == FLAG:
-            self.context.fail(messages.examples.mean_of_flag(node))
-        elif not subject.type.is_numeric:
-            self.context.fail(messages.values.wrong_type(span, subject.type, NUMBER))
+            self.fail(messages.examples.mean_of_flag(node))
+        else:
+            self.require_number(subject, span)
         horizons = self._horizons(node, subject, *self.fight) if self.fight else ()
         kind: Literal["mean", "odds"] = "mean" if how == "mean" else "odds"
         self.probes.append(Probe(Var(NUMBER, node.span.brief), kind, subject, node.span, horizons))
@@ -119,9 +116,10 @@ class _ExpectChecker(LocalChecker):
         """A fight has no last round, so `rounds` may only be compared with fixed numbers."""
         if node.name.key == "mean":
             if subject is not rounds:
-                self.context.fail(messages.examples.fight_expectation(node.span))
+                self.fail(messages.examples.fight_expectation(node.span))
             return ()
         labels = [known.label for known in self.procedure.endings]
+        given = [var for _, var in self.bound.values()]
         found: list[Expr] = []
         for part in walk(subject):
             if not isinstance(part, Op):
@@ -130,19 +128,14 @@ class _ExpectChecker(LocalChecker):
             if ending in part.args:
                 for text in walk(*others):
                     if isinstance(text, Const) and text.type == TEXT and text.value not in labels:
-                        self.context.fail(
-                            messages.examples.unknown_ending(part.span, text.value, labels)
-                        )
+                        self.fail(messages.examples.unknown_ending(part.span, text.value, labels))
             if rounds in part.args:
                 compared = part.name in COMPARISONS or part.name in ("between", "in")
                 varying = [p for p in walk(*others) if isinstance(p, Var)]
-                if not compared or any(var not in self._given_vars() for var in varying):
-                    self.context.fail(messages.examples.fight_expectation(part.span))
+                if not compared or any(var not in given for var in varying):
+                    self.fail(messages.examples.fight_expectation(part.span))
                 found += others
         return tuple(found)
-
-    def _given_vars(self) -> list[Expr]:
-        return [var for _, var in self.bound.values()]
 
 
 def check_example(symbols: SymbolTable, node: tree.Example) -> Example:
@@ -152,22 +145,17 @@ def check_example(symbols: SymbolTable, node: tree.Example) -> Example:
         context.fail(messages.examples.unknown_procedure(node, procedures))
     procedure = symbols.procedure(key).procedure
     if node.fight and not procedure.endings:
-        context.fail(
-            messages.examples.located(
-                messages.examples.fight_without_until(procedure.name.spelling), node.span
-            )
-        )
+        fault = messages.examples.fight_without_until(procedure.name.spelling)
+        context.fail(messages.examples.located(fault, node.span))
     return _ExampleChecker(symbols, procedure, node).check()
 
 
 class _ExampleChecker:
     def __init__(self, symbols: SymbolTable, procedure: Procedure, node: tree.Example) -> None:
         self.symbols, self.context = symbols, symbols.context
-        self.procedure, self.node = procedure, node
-        self.settable: dict[str, Slot] = {
-            **symbols.options,
-            **{port.key: port for port in procedure.with_role("input", "track")},
-        }
+        self.procedure, self.node, self.fail = procedure, node, symbols.context.fail
+        inputs = {port.key: port for port in procedure.with_role("input", "track")}
+        self.settable = symbols.options | inputs
         self.setup = ExpressionChecker(symbols)
         self.fight = (Var(WHOLE, "rounds"), Var(TEXT, "ending")) if node.fight else None
         self.named: set[str] = set()
@@ -203,17 +191,17 @@ class _ExampleChecker:
 
     def _claim(self, key: str, name: tree.Name) -> None:
         if key in self.named:
-            self.context.fail(messages.lists.given_twice(name))
+            self.fail(messages.lists.given_twice(name))
         self.named.add(key)
 
     def _slot(self, name: tree.Name) -> Slot:
         slot = self.settable.get(name.key)
         if not slot:
             if name.key in self.procedure.fixable:
-                self.context.fail(messages.examples.given_roll(name))
+                self.fail(messages.examples.given_roll(name))
             if name.key in self.procedure.ports:
-                self.context.fail(messages.examples.given_output(name))
-            self.context.fail(
+                self.fail(messages.examples.given_output(name))
+            self.fail(
                 messages.calls.unknown_port(name, self.procedure.name, "input", self.settable)
             )
         self.setup.note_use(name, slot.name, slot.role, slot.type)
@@ -237,10 +225,8 @@ class _ExampleChecker:
         elif found_type.is_named:
             values = collections.members_of(checker, found_type, node.span)
         else:
-            self.context.fail(messages.examples.every_needs_values(name))
-        if not values.type.is_settled:
-            self.context.fail(messages.lists.always_empty(node.span))
-        var = Var(values.type.inner, name.spelling)
+            self.fail(messages.examples.every_needs_values(name))
+        var = Var(checker.item_type(values, node.span), name.spelling)
         self.setup.bound[name.key] = name, var
         self.sweeps.append((name.key, var, values))
 
@@ -257,12 +243,10 @@ class _ExampleChecker:
                 roll = fixed_draws(self.procedure, path.split("."))[-1]
             except Fault as fault:
                 if path in self.settable:
-                    self.context.fail(messages.examples.rolled_input(node.path[0]))
+                    self.fail(messages.examples.rolled_input(node.path[0]))
                 lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
                 fixable = _fixable_names(self.procedure)
-                self.context.fail(
-                    messages.examples.unknown_roll(fault, node.path, lacking, fixable)
-                )
+                self.fail(messages.examples.unknown_roll(fault, node.path, lacking, fixable))
             results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
             self.rolled.append((path, tuple(results), node.span))
         elif isinstance(node, tree.Expectation):
@@ -279,6 +263,5 @@ class _ExampleChecker:
             condition = checker.condition(node.condition)
             self.symbols.measured((), condition, node.span)
             probes = tuple(checker.probes)
-            self.expectations.append(
-                Expectation(node.condition.span, node.description, probes, condition)
-            )
+            span = node.condition.span
+            self.expectations.append(Expectation(span, node.description, probes, condition))

@@ -7,7 +7,7 @@ from rulelang.check.expressions import slots
 from rulelang.check.messages.base import ANYTHING, MissingRoll
 from rulelang.check.resolution.context import Abandoned
 from rulelang.check.resolution.symbols import SymbolTable
-from rulelang.check.statements.blocks import Blocks
+from rulelang.check.statements import blocks
 from rulelang.check.statements.procedure import ProcedureChecker
 from rulelang.diagnostics import Diagnostic
 from rulelang.names import name_key
@@ -19,7 +19,6 @@ from rulelang.syntax import tree
 
 def check_procedure(symbols: SymbolTable, node: merged.Procedure) -> ProcedureInfo:
     checker = ProcedureChecker(symbols, node)
-    blocks = Blocks(checker)
     setters, reported = checker.placement.setters, len(checker.context.problems)
     # `x += 1` gives no first value, so a name with only those is best taken for a typo.
     checker.set_later = {
@@ -31,37 +30,28 @@ def check_procedure(symbols: SymbolTable, node: merged.Procedure) -> ProcedureIn
     checker.only_inputs = True
     endings = [found for until in node.untils if (found := _ending(checker, until))]
     checker.only_inputs, checker.may_roll = False, True
-    body = [] if node.steps else blocks.modifiers(checker.placement.start)
+    body = [] if node.steps else blocks.modifiers(checker, checker.placement.start)
     for step in node.steps:
         body.append(Tell(Note("step", step.name.span, step.name.spelling, step.description)))
-        body += blocks.modifiers(("before", step.name.key))
-        body += blocks.block(step.body or ())
-        body += blocks.modifiers(("after", step.name.key))
+        body += blocks.modifiers(checker, ("before", step.name.key))
+        body += blocks.block(checker, step.body or ())
+        body += blocks.modifiers(checker, ("after", step.name.key))
     checker.end(None)
     _trace_missing_rolls(checker, reported)
-    fixable, unfixable = blocks.assignments.rolls()
     procedure = Procedure(
         node.name,
         node.description,
         checker.ports,
         tuple(endings),
         tuple(body),
-        fixable,
-        unfixable,
+        {key: draws[0] for key, draws in checker.draws.items() if len(draws) == 1},
+        {key: len(draws) for key, draws in checker.draws.items() if len(draws) > 1},
         checker.size,
         checker.call_depth,
     )
-    lines, calls = tuple(blocks.assignments.lines), tuple(checker.calls)
-    return ProcedureInfo(
-        node,
-        procedure,
-        checker.placement,
-        lines,
-        calls,
-        checker.locals,
-        checker.set_at_end,
-        checker.loop_items,
-    )
+    lines, calls = tuple(checker.lines), tuple(checker.calls)
+    at_end = checker.locals, checker.set_at_end, checker.loop_items
+    return ProcedureInfo(node, procedure, checker.placement, lines, calls, *at_end)
 
 
 def _declare_ports(checker: ProcedureChecker) -> None:
@@ -77,9 +67,8 @@ def _declare_ports(checker: ProcedureChecker) -> None:
             checker.declare(node.name, node.role, None)
             checker.context.lose([key])
             continue
-        for part in (port.default, port.low, port.high):
-            if part:
-                checker.count(part, node.span)
+        for part in port.formulas:
+            checker.count(part, node.span)
         checker.ports[key] = port
         local = checker.declare(node.name, node.role, port.var)
         if port.default or port.role != "output":

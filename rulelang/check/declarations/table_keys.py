@@ -1,6 +1,7 @@
 """The keys of a lookup table's rows or columns."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from math import inf
@@ -28,13 +29,9 @@ def are_undeclared(checker: Checker, nodes: Sequence[tree.Node]) -> bool:
         isinstance(node, tree.Name)
         and not node.key[0].isdigit()
         and (node.formula is None or isinstance(node.formula, tree.Unreadable))
-        and not (node.key in owners or checker.has_value(node.key) or nearest(node.key, owners))
+        and not (checker.is_known(node.key) or nearest(node.key, owners))
         for node in nodes[:8]
     )
-
-
-def type_names(checker: Checker) -> list[str]:
-    return [*types.BUILT_IN, "list", *checker.vocabulary.types]
 
 
 def _number(node: tree.Node) -> Number | None:
@@ -67,7 +64,7 @@ def key_range(node: tree.Node) -> KeyRange | None:
 class AxisReader:
     def __init__(self, checker: Checker, table: tree.Table, line: str) -> None:
         self.checker, self.table, self.line = checker, table, line
-        self.fail = checker.fail
+        self.fail, self.report = checker.fail, checker.context.report
 
     def read(self, cells: Sequence[tree.Cell], hint: Type | None) -> Axis:
         owners = self.checker.vocabulary.owners
@@ -97,15 +94,10 @@ class AxisReader:
             return self._numbers(keys, [found for found in ranges if found], otherwise)
         others = [node for (node, _), found in zip(keys, ranges, strict=True) if not found]
         if any(ranges) and not has_dice:
-            self.checker.context.each(
-                lambda node: self.fail(messages.tables.bad_key(node.span)), others
-            )
+            self.fail(*(messages.tables.bad_key(node.span) for node in others))
         if not hint and are_undeclared(self.checker, others):
-            self.fail(
-                messages.tables.undeclared_keys(
-                    others, self.line, self.table, type_names(self.checker)
-                )
-            )
+            vocabulary = self.checker.vocabulary
+            self.fail(messages.tables.undeclared_keys(others, self.line, self.table, vocabulary))
         return self._values(keys, hint, otherwise)
 
     def _refuse_notation(self, node: tree.Node, among_dice: bool) -> None:
@@ -127,24 +119,19 @@ class AxisReader:
     ) -> Axis:
         ends = [end for found in ranges for end in (found.low, found.high)]
         whole = not any(isinstance(end, Fraction) for end in ends)
-        spans: list[tuple[Number | float, Number | float, Span]] = [
-            (-inf if key.low is None else key.low, inf if key.high is None else key.high, node.span)
-            for key, (node, _) in zip(ranges, keys, strict=True)
-        ]
-        for (low, high, _), (node, _) in zip(spans, keys, strict=True):
+        spans: list[tuple[Number | float, Number | float, Span]] = []
+        for key, (node, _) in zip(ranges, keys, strict=True):
+            low, high = -inf if key.low is None else key.low, inf if key.high is None else key.high
             if low > high:
                 self.fail(messages.tables.backward_range(node))
+            spans.append((low, high, node.span))
         spans.sort(key=lambda found: found[:2])
         _, high, before = spans[0]
         for low, end, span in spans[1:]:
             if low <= high:
-                self.checker.context.report(
-                    messages.tables.overlap(
-                        span, before, f"{max(low, high) if low == -inf else low}"
-                    )
-                )
+                self.report(messages.tables.overlap(span, before, high if low == -inf else low))
             elif whole and otherwise is None and low > high + 1:
-                self.checker.context.report(messages.tables.gap(span, self.line, high + 1, low - 1))
+                self.report(messages.tables.gap(span, self.line, high + 1, low - 1))
             if end > high:
                 high, before = end, span
         placed = tuple((key, position) for key, (_, position) in zip(ranges, keys, strict=True))
@@ -188,13 +175,9 @@ class AxisReader:
     def _covered_type(self, nodes: list[tree.Node]) -> Type | None:
         """The choice or kind that has the most of these names, and the fewest others."""
         owners = self.checker.vocabulary.owners
-        ends = [
-            end for node in nodes if isinstance(node, tree.Binary) for end in tree.children(node)
-        ]
+        ends = [end for n in nodes if isinstance(n, tree.Binary) for end in (n.left, n.right)]
         names = [node.key for node in (*nodes, *ends) if isinstance(node, tree.Name)]
-        scores: dict[Type, int] = {}
-        for owner in (owner for name in names for owner in owners.get(name, ())):
-            scores[owner] = scores.get(owner, 0) + 1
+        scores = Counter(owner for name in names for owner in owners.get(name, ()))
         ranks = {o: (score, score == len(o.members)) for o, score in scores.items()}
         highest = max(ranks.values(), default=None)
         best = [owner for owner, rank in ranks.items() if rank == highest]

@@ -3,15 +3,8 @@
 from contextlib import suppress
 
 from rulelang.check import messages
-from rulelang.check.declarations.table_keys import AxisReader, are_undeclared, key_range, type_names
-from rulelang.check.expressions import collections, notation, percentages
-from rulelang.check.expressions.cells import (
-    cell_part,
-    is_run,
-    member_run,
-    refuse_notation,
-    with_labels,
-)
+from rulelang.check.declarations.table_keys import AxisReader, are_undeclared, key_range
+from rulelang.check.expressions import cells, collections, notation, percentages
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.resolution.context import Abandoned
 from rulelang.names import name_key
@@ -27,12 +20,8 @@ def check_table(checker: Checker, node: tree.Table) -> Table:
         context.fail(messages.tables.table_too_small(node.name))
     header, *rows = node.rows
     width = len(header.cells)
-
-    def check_width(row: tree.Row) -> None:
-        if len(row.cells) != width:
-            context.fail(messages.tables.ragged_row(row, width))
-
-    context.each(check_width, rows)
+    if ragged := [row for row in rows if len(row.cells) != width]:
+        context.fail(*(messages.tables.ragged_row(row, width) for row in ragged))
     if _is_data_row(checker, header, rows):
         context.fail(messages.entries.no_header(header, ["key", "value"] if width == 2 else []))
     corner = header.cells[0].span.text.replace("/", "\\").split("\\")
@@ -49,14 +38,14 @@ def check_table(checker: Checker, node: tree.Table) -> Table:
     body = [cell for row in rows for cell in row.cells[1:]]
     parts = [part for cell in body for part in cell.parts]
     if not value_hint and are_undeclared(checker, parts):
-        context.fail(messages.tables.undeclared_values(parts, node, type_names(checker)))
+        context.fail(messages.tables.undeclared_values(parts, node, checker.vocabulary))
     values = _cell_values(checker, body, value_hint)
     for cell in body:
         percentages.note_value(context, node.name, cell)
     if not axes:
         raise Abandoned
-    cells = tuple(tuple(values[n : n + width - 1]) for n in range(0, len(values), width - 1))
-    return Table(node.name, values[0].type, tuple(axes), cells)
+    grid = tuple(tuple(values[n : n + width - 1]) for n in range(0, len(values), width - 1))
+    return Table(node.name, values[0].type, tuple(axes), grid)
 
 
 def _is_data_row(checker: Checker, header: tree.Row, rows: list[tree.Row]) -> bool:
@@ -69,7 +58,7 @@ def _is_data_row(checker: Checker, header: tree.Row, rows: list[tree.Row]) -> bo
                 not owner.positions.keys().isdisjoint(others)
                 for owner in vocabulary.owners.get(key, ())
             )
-        case (first,) if run := member_run(checker, first):
+        case (first,) if run := cells.member_run(checker, first):
             ends = {name_key(end.span.text) for end in (run.left, run.right)}
             return ends <= vocabulary.owners.keys() and ends.isdisjoint(others)
         case (tree.Name(formula=tree.Node() as first),) | (first,):
@@ -77,44 +66,41 @@ def _is_data_row(checker: Checker, header: tree.Row, rows: list[tree.Row]) -> bo
     return False
 
 
-def _cell_values(checker: Checker, cells: list[tree.Cell], hint: Type | None) -> list[Expr]:
-    several = [cell for cell in cells if len(cell.parts) > 1]
+def _cell_values(checker: Checker, body: list[tree.Cell], hint: Type | None) -> list[Expr]:
+    several = [cell for cell in body if len(cell.parts) > 1]
     # `1,5` among plain numbers is a decimal comma far more often than a list.
     if several and all(map(notation.is_decimal_comma, several)):
-        checker.context.each(
-            lambda cell: checker.fail(messages.notation.comma_in_number(cell.span)), several
-        )
-    cells = [with_labels(checker, cell, hint and types.list_of(hint)) for cell in cells]
-    are_lists = several or any(is_run(checker, part) for cell in cells for part in cell.parts)
+        checker.fail(*(messages.notation.comma_in_number(cell.span) for cell in several))
+    body = [cells.with_labels(checker, cell, hint and types.list_of(hint)) for cell in body]
+    are_lists = several or any(cells.has_run(checker, cell.parts) for cell in body)
 
     def check(cell: tree.Node, hint: Type | None) -> Expr:
         assert isinstance(cell, tree.Cell)
         is_dice = hint is not None and hint.leaf.form == "dice"
-        refuse_notation(checker, cell, hint if is_dice and not are_lists else None)
+        cells.refuse_notation(checker, cell, hint if is_dice and not are_lists else None)
         if are_lists:
             return _list_in(checker, cell, hint)
         if not cell.parts:
             checker.fail(messages.tables.empty_cell(cell.span))
-        return cell_part(checker, cell.parts[0], hint)
+        return cells.cell_part(checker, cell.parts[0], hint)
 
-    return checker.alike(cells, hint, check)
+    return checker.alike(body, hint, check)
 
 
 def _list_in(checker: Checker, cell: tree.Cell, hint: Type | None) -> Expr:
     def as_list(value: Expr) -> Expr:
-        return (
-            value if value.type.is_sequence else collections.make_list(checker, [value], cell.span)
-        )
+        if value.type.is_sequence:
+            return value
+        return collections.make_list(checker, [value], cell.span)
 
     parts = cell.parts
     if len(parts) == 1:
-        return as_list(cell_part(checker, parts[0], hint))
-    if any(is_run(checker, part) for part in parts):
-        found = checker.context.each(lambda part: cell_part(checker, part, hint), parts)
+        return as_list(cells.cell_part(checker, parts[0], hint))
+    if cells.has_run(checker, parts):
+        found = checker.context.each(lambda part: cells.cell_part(checker, part, hint), parts)
         # Ranges of numbers alone, as in `1 to 2, 3 to 4`, are a list of lists.
         if not all(each.type.is_sequence and not each.type.leaf.is_named for each in found):
             lists = {id(part): as_list(each) for part, each in zip(parts, found, strict=True)}
-            return collections.joined(
-                checker.alike(parts, None, lambda p, _: lists[id(p)]), cell.span
-            )
+            alike = checker.alike(parts, None, lambda part, _: lists[id(part)])
+            return collections.joined(alike, cell.span)
     return checker.check(tree.Collection(cell.span, parts), hint)

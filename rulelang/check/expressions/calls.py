@@ -14,11 +14,9 @@ from rulelang.syntax.commas import doubtful_numbers
 
 
 def call(checker: Checker, node: tree.Call, hint: Type | None) -> Expr:
-    key, context = node.name.key, checker.context
+    key = node.name.key
     if is_procedure_call(checker, node):
-        context.fail(
-            messages.calls.call_used_whole(node, checker.declared.procedures[key].ports.values())
-        )
+        checker.fail(messages.calls.call_used_whole(node, checker.declared.procedures[key]))
     # The file's own names win, so that a new built-in function never changes an old file.
     declared = checker.declared.functions.get(key)
     if not declared and key not in functions.BUILT_IN:
@@ -26,7 +24,7 @@ def call(checker: Checker, node: tree.Call, hint: Type | None) -> Expr:
     is_built_in = not declared or (key == "roll" and _is_given_dice(checker, node))
     found = functions.check_call(checker, node, hint) if is_built_in else _own_call(checker, node)
     for number in doubtful_numbers(node):
-        context.report(messages.calls.comma_in_number(number))
+        checker.context.report(messages.calls.comma_in_number(number))
     return found
 
 
@@ -79,44 +77,37 @@ def is_procedure_call(checker: Checker, node: tree.Call) -> bool:
 
 def procedure_call(checker: Checker, node: tree.Call, picked: tree.Name | None = None) -> Invoke:
     """`picked` is the field in `attack(...).taken`."""
-    context = checker.context
     if not checker.may_roll:
-        context.fail(messages.calls.cannot_call_here(node.name))
+        checker.fail(messages.calls.cannot_call_here(node.name))
     procedure = checker.symbols.procedure(node.name.key).procedure
     checker.note_use(node.name, procedure.name, "procedure", None)
     inputs = {port.key: port for port in procedure.with_role("input", "track")}
     passed: list[str] = []
     if not all(isinstance(item, tree.Binding) for item in node.arguments):
-        context.fail(messages.calls.unnamed_argument(node, inputs))
+        checker.fail(messages.calls.unnamed_argument(node, inputs))
 
     def argument(item: tree.Node) -> Expr:
         assert isinstance(item, tree.Binding)
         port = inputs.get(item.name.key)
         if not port:
-            context.fail(messages.calls.unknown_port(item.name, node.name, "input", inputs))
+            checker.fail(messages.calls.unknown_port(item.name, node.name, "input", inputs))
         if port.key in passed:
-            context.fail(messages.lists.given_twice(item.name))
+            checker.fail(messages.lists.given_twice(item.name))
         passed.append(port.key)
         checker.note_use(item.name, port.name, port.role, port.type)
         return checker.expect(item.value, port.type, f"`{port.name.spelling}`")
 
-    args = context.each(argument, node.arguments)
-    missing = [
-        port
-        for port in inputs.values()
-        if port.key not in passed and (port.role == "track" or not port.default)
-    ]
-    if missing:
-        context.fail(messages.calls.arguments_missing(node, missing, checker.has_value))
-    result = types.NOTHING
+    args = checker.context.each(argument, node.arguments)
+    needed = (port for port in inputs.values() if port.role == "track" or not port.default)
+    if missing := [port for port in needed if port.key not in passed]:
+        checker.fail(messages.calls.arguments_missing(node, missing, checker.has_value))
+    result, read = types.NOTHING, ""
     if picked:
         results = {port.key: port for port in procedure.with_role("output", "track")}
         if picked.key not in results:
-            context.fail(messages.calls.unknown_port(picked, node.name, "output", results))
-        result = results[picked.key].type
-    return Invoke(
-        result, tuple(args), node.span, procedure, tuple(passed), picked.key if picked else ""
-    )
+            checker.fail(messages.calls.unknown_port(picked, node.name, "output", results))
+        result, read = results[picked.key].type, picked.key
+    return Invoke(result, tuple(args), node.span, procedure, tuple(passed), read)
 
 
 def _lookup(checker: Checker, node: tree.Call, table: Table) -> Expr:

@@ -1,6 +1,7 @@
 """A cell of a table, or a value that a caller typed, read as the type that is wanted."""
 
 import re
+from collections.abc import Iterable
 from operator import is_
 
 from attrs import evolve
@@ -46,13 +47,11 @@ def with_labels(checker: Checker, cell: tree.Cell, wanted: Type | None) -> tree.
         is_parsed = isinstance(part, tree.Collection | tree.Binding)
         may_have_labels = part.span.text.startswith("[") or (wanted and wanted.keys)
         if may_have_labels and (isinstance(part, tree.Unreadable) or (is_parsed and has_names)):
-            part = read_with_labels(
-                part.span, checker.context.limits, wanted.depth if wanted else 1
-            )
+            depth = wanted.depth if wanted else 1
+            part = read_with_labels(part.span, checker.context.limits, depth)
         if isinstance(part, tree.Collection) and has_names:
-            return evolve(
-                part, items=tuple(member_run(checker, item) or item for item in part.items)
-            )
+            items = tuple(member_run(checker, item) or item for item in part.items)
+            return evolve(part, items=items)
         return part
 
     parts = tuple(map(reread, cell.parts))
@@ -61,27 +60,21 @@ def with_labels(checker: Checker, cell: tree.Cell, wanted: Type | None) -> tree.
 
 def member_run(checker: Checker, part: tree.Node) -> tree.Binary | None:
     """`Left Arm to Right Leg`, unless that is all one name."""
-    if not isinstance(part, tree.Name) or "_to_" not in part.key or _is_known(checker, part):
+    if not isinstance(part, tree.Name) or "_to_" not in part.key or checker.is_known(part.key):
         return None
     span, owners = part.span, checker.vocabulary.owners
     for word in re.finditer(r"(?<=\S)\s+to\s+", span.text[:200], re.IGNORECASE):
-        low, high = (
-            tree.Name(end, name_key(end.text), end.text)
-            for end in (
-                span.part(0, word.start()),
-                Span(span.source, span.start + word.end(), span.end),
-            )
-        )
+        ends = span.part(0, word.start()), span.part(word.end(), len(span.text))
+        low, high = map(_name_at, ends)
         keys = [end.key for end in (low, high) if end.key in owners or end.key.isalpha()]
         if len(keys) == 2 and any(key in owners for key in keys):
             return tree.Binary(span, low, "to", high)
     return None
 
 
-def is_run(checker: Checker, part: tree.Node) -> bool:
-    if isinstance(part, tree.Name) and not _is_known(checker, part):
-        part = part.formula or part
-    return isinstance(part, tree.Binary) and part.operator == "to"
+def has_run(checker: Checker, parts: Iterable[tree.Node]) -> bool:
+    formulas = (_formula(checker, part) for part in parts)
+    return any(isinstance(each, tree.Binary) and each.operator == "to" for each in formulas)
 
 
 def cell_value(checker: Checker, cell: tree.Cell, wanted: Type, what: str) -> Expr:
@@ -92,9 +85,7 @@ def cell_value(checker: Checker, cell: tree.Cell, wanted: Type, what: str) -> Ex
         checker.fail(messages.lists.one_value_needed(cell, wanted, what))
     is_flat = wanted.form == "list" and wanted.inner.form in ("whole", "number", "choice", "kind")
     match cell.parts:
-        case (tree.Collection(items=inside),) if is_flat and any(
-            is_run(checker, p) for p in inside
-        ):
+        case [tree.Collection(items=inside)] if is_flat and has_run(checker, inside):
             cell = tree.Cell(cell.span, inside)
     is_one = len(cell.parts) == 1 and not (isinstance(cell.parts[0], tree.Binding) and wanted.keys)
     if is_one and (wanted != types.list_of(TEXT) or _is_text_formula(checker, cell)):
@@ -105,7 +96,7 @@ def cell_value(checker: Checker, cell: tree.Cell, wanted: Type, what: str) -> Ex
         return checker.convert(value, wanted, cell.span, what)
     if wanted.form == "per":
         return checker.expect(tree.Collection(cell.span, cell.parts), wanted, what)
-    has_runs = is_flat and any(is_run(checker, part) for part in cell.parts)
+    has_runs = is_flat and has_run(checker, cell.parts)
     each = wanted if has_runs else wanted.inner
     items = checker.context.each(
         lambda part: cell_value(checker, tree.Cell(part.span, (part,)), each, what), cell.parts
@@ -116,8 +107,8 @@ def cell_value(checker: Checker, cell: tree.Cell, wanted: Type, what: str) -> Ex
 
 def cell_part(checker: Checker, part: tree.Node, hint: Type | None) -> Expr:
     """One value of a cell. Rulebooks write things there that only look like formulas."""
-    formula = part.formula or part if isinstance(part, tree.Name) else part
-    if isinstance(formula, tree.Binary) and not _is_known(checker, part):
+    formula = _formula(checker, part)
+    if isinstance(formula, tree.Binary):
         leaves = [node for node in tree.walk(formula) if not isinstance(node, tree.Binary)]
         names = [leaf for leaf in leaves if isinstance(leaf, tree.Name)]
         keys = [name.key for name in names]
@@ -126,16 +117,21 @@ def cell_part(checker: Checker, part: tree.Node, hint: Type | None) -> Expr:
             if wanted and formula.operator != "to" and set(keys) <= wanted.positions.keys():
                 checker.fail(messages.lists.list_without_commas(formula, names, wanted))
             if not any(key in owners for key in keys):
-                whole = tree.Name(part.span, name_key(part.span.text), part.span.text)
-                checker.fail_unknown(whole, wanted)
+                checker.fail_unknown(_name_at(part.span), wanted)
         if formula.operator == "to":
             return checker.check(formula, hint)
     return checker.check(part, hint)
 
 
-def _is_known(checker: Checker, node: tree.Node) -> bool:
-    owners = checker.vocabulary.owners
-    return isinstance(node, tree.Name) and (node.key in owners or checker.has_value(node.key))
+def _formula(checker: Checker, part: tree.Node) -> tree.Node:
+    """`a-b` is a name if there is one, and otherwise a subtraction."""
+    if isinstance(part, tree.Name) and part.formula and not checker.is_known(part.key):
+        return part.formula
+    return part
+
+
+def _name_at(span: Span) -> tree.Name:
+    return tree.Name(span, name_key(span.text), span.text)
 
 
 def _is_text_formula(checker: Checker, cell: tree.Cell) -> bool:
@@ -147,5 +143,5 @@ def _is_text_formula(checker: Checker, cell: tree.Cell) -> bool:
         case (tree.Call(name=name),):
             return name.key in checker.declared.functions
         case (tree.FieldAccess(owner=tree.Name(key=key)),):
-            return checker.has_value(key) or key in checker.vocabulary.owners
+            return checker.is_known(key)
     return False

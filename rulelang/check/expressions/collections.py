@@ -35,8 +35,7 @@ def collection(checker: Checker, node: tree.Collection, hint: Type | None) -> Ex
             checker.fail_unknown(binding.name, keys)
         if by_position.setdefault(position, binding.value) is not binding.value:
             checker.fail(messages.lists.given_twice(binding.name))
-    missing = [member.key for n, member in enumerate(keys.members) if n not in by_position]
-    if missing:
+    if missing := [member.key for n, member in enumerate(keys.members) if n not in by_position]:
         checker.fail(messages.lists.members_missing(node.span, keys, missing))
     values = checker.alike([by_position[n] for n in sorted(by_position)], inner)
     item = _list_type(checker, values[0].type, node.span).inner
@@ -122,9 +121,7 @@ def comprehension(checker: Checker, node: tree.Comprehension, hint: Type | None)
                 named.append(None)
                 continue
             args.append(items_of(checker, clause.value))
-            if not args[-1].type.is_settled:
-                checker.fail(messages.lists.always_empty(clause.value.span))
-            item = Var(args[-1].type.inner)
+            item = Var(checker.item_type(args[-1], clause.value.span))
             named.append(item)
             checker.bound[clause.name.key] = clause.name, item
         result = checker.check(node.item, hint.item if hint and hint.is_sequence else None)
@@ -162,11 +159,8 @@ def ordinal(member: Expr, span: Span) -> Expr:
 
 def index(checker: Checker, node: tree.Index) -> Expr:
     span = node.span
-    owner = (
-        items_of(checker, node.owner)
-        if _type_named(checker, node.owner)
-        else checker.check(node.owner)
-    )
+    is_type = _type_named(checker, node.owner)
+    owner = items_of(checker, node.owner) if is_type else checker.check(node.owner)
     if owner.type == types.list_of(types.NOTHING):
         checker.fail(messages.lists.always_empty(span))
     return item_at(owner, position_in(checker, owner.type, node.position, span), span)

@@ -27,11 +27,8 @@ def dice_literal(context: Context, node: tree.DiceLiteral) -> Expr:
     if max(marks, default=0) != 1 or not node.count:
         return Const(DICE, dice)
     if selections:
-        context.report(
-            messages.dice.bare_explosion(
-                node, messages.dice.SELECTIONS[selections[0][0]], node.span
-            )
-        )
+        function = messages.dice.SELECTIONS[selections[0][0]]
+        context.report(messages.dice.bare_explosion(node, function, node.span))
         return Const(DICE, dice)
     context.used.add(("built-in", "!"))  # a lint follows where it goes
     return BareDice(DICE, dice, node)

@@ -62,16 +62,14 @@ class ExpressionChecker(Checker):
             percentages.note_use(self, name, declared)
 
     def _name(self, name: tree.Name, hint: Type | None) -> Expr:
-        key, symbols = name.key, self.symbols
-        owners = symbols.vocabulary.owners.get(key, [])
+        key = name.key
+        owners = self.vocabulary.owners.get(key, [])
         wanted = hint.leaf if hint else None
         if wanted and wanted.form == "dice":
             wanted = wanted.inner
-        is_local = key in self.bound or self.owns(key)
         if wanted and wanted in owners:
-            is_global = key in symbols.declared.values and not self.context.is_under_way(
-                ("value", key)
-            )
+            is_local = key in self.bound or self.owns(key)
+            is_global = key in self.declared.values and not self.context.is_under_way("value", key)
             if (is_local or is_global) and self._shares_type(name, wanted):
                 self.fail(messages.values.value_or_member(name, wanted))
             owners = [wanted]

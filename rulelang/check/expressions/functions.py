@@ -39,19 +39,17 @@ class Arguments:
     def number(self, position: int) -> Expr:
         """A whole stays a whole."""
         value = self.checker.check(self.nodes[position], NUMBER)
-        if not value.type.is_numeric:
-            self.fail(messages.values.wrong_type(self.span(position), value.type, NUMBER))
-        return value
+        return self.checker.require_number(value, self.span(position))
 
     def items(self, position: int, hint: Type | None = None) -> Expr:
         return collections.items_of(self.checker, self.nodes[position], hint)
 
-    def ordered(self, value: Expr, item: Type, position: int) -> Expr:
-        if item == types.NOTHING:
-            self.fail(messages.lists.always_empty(self.span(position)))
-        if not (item.is_numeric or item.form == "choice"):
-            self.fail(messages.values.unordered(self.span(position), item))
-        return value
+    def ordered(self, first: Expr) -> Expr:
+        """The first argument, a list or a pool, if its members have an order."""
+        if first.type.inner == types.NOTHING:
+            self.fail(messages.lists.always_empty(self.span(0)))
+        self.checker.require_ordered(first.type.inner, self.span(0))
+        return first
 
     def dice(self, position: int, numeric: bool = False) -> Expr:
         node, hint = self.nodes[position], self.hint
@@ -107,14 +105,13 @@ def check_names(
 ) -> None:
     """The arguments that go `in_order` have no names. Those that have one come last."""
     for position, argument in enumerate(node.arguments):
-        if isinstance(argument, tree.Binding):
-            if argument.name.key not in names:
-                is_value = checker.has_value(argument.name.key)
-                checker.fail(
-                    messages.calls.named_argument(argument, node, in_order, names, is_value)
-                )
-            if position < len(node.arguments) - len(names):
-                checker.fail(messages.calls.name_not_last(argument, node))
+        if not isinstance(argument, tree.Binding):
+            continue
+        if argument.name.key not in names:
+            is_value = checker.has_value(argument.name.key)
+            checker.fail(messages.calls.named_argument(argument, node, in_order, names, is_value))
+        if position < len(node.arguments) - len(names):
+            checker.fail(messages.calls.name_not_last(argument, node))
 
 
 def _function(**summaries: str) -> Callable[[Callable[[Arguments], Expr]], None]:
@@ -157,16 +154,12 @@ def _mod(call: Arguments) -> Expr:
 )
 def _extreme(call: Arguments) -> Expr:
     if len(call.nodes) == 1:
-        items = _only_argument(call)
-        item = items.type.inner
-        return call.op(
-            item, call.ordered(items, item, 0), name=OPCODES[f"{call.node.name.key}_item"]
-        )
+        items = call.ordered(_only_argument(call))
+        return call.op(items.type.inner, items, name=OPCODES[f"{call.node.name.key}_item"])
 
     def check(node: tree.Node, hint: Type | None) -> Expr:
         value = call.checker.check(node, hint)
-        if not (value.type.is_numeric or value.type.form == "choice"):
-            call.fail(messages.values.unordered(node.span, value.type))
+        call.checker.require_ordered(value.type, node.span)
         return value
 
     values = call.checker.alike(call.nodes, call.hint, check)
@@ -179,7 +172,7 @@ def _only_argument(call: Arguments) -> Expr:
     if isinstance(node, tree.Name) and node.key in checker.vocabulary.types:
         return call.items(0)
     found = checker.check(node)
-    if found.type.form == "dice" and found.type.inner.is_numeric:
+    if found.type.is_dice_of_numbers:
         call.fail(messages.dice.extreme_of_dice(call.node, checker.may_roll))
     if found.type.is_numeric:
         call.fail(messages.calls.extreme_of_one(call.node))
@@ -190,7 +183,7 @@ def _only_argument(call: Arguments) -> Expr:
 def _sum(call: Arguments) -> Expr:
     items = call.items(0)
     item = items.type.inner
-    if item.form == "dice" and item.inner.is_numeric:
+    if item.is_dice_of_numbers:
         return call.op(item, items, name="sum_dice")
     if not types.fits(item, NUMBER):
         call.fail(messages.calls.cannot_sum(call.node, items.type))
@@ -230,7 +223,7 @@ def _flags(call: Arguments) -> Expr:
 def _select(call: Arguments) -> Expr:
     items = call.items(0, call.hint)
     if items.type.is_settled:
-        call.ordered(items, items.type.inner, 0)
+        call.ordered(items)
     return call.op(types.list_of(items.type.inner), items, call.typed(1, WHOLE))
 
 
@@ -244,9 +237,8 @@ def _replace(call: Arguments) -> Expr:
 @_function(without="list, value: The list with the first such value taken out, if it has one.")
 def _without(call: Arguments) -> Expr:
     items = call.items(0, call.hint)
-    if not items.type.is_settled:
-        call.fail(messages.lists.always_empty(call.span(0)))
-    return call.op(types.list_of(items.type.inner), items, call.typed(1, items.type.inner))
+    item = call.checker.item_type(items, call.span(0))
+    return call.op(types.list_of(item), items, call.typed(1, item))
 
 
 @_function(rank="member: A member's place in its choice, from 1.")
@@ -283,10 +275,9 @@ def _dice(call: Arguments) -> Expr:
 def _die(call: Arguments) -> Expr:
     hint = call.hint.item if call.hint and call.hint.form == "dice" else None
     faces = call.items(0, hint and types.list_of(hint))
-    if not faces.type.is_settled:
-        call.fail(messages.lists.always_empty(call.span(0)))
+    face = call.checker.item_type(faces, call.span(0))
     call.checker.context.limit("nesting", faces.type.depth, call.node.span)
-    return call.op(types.dice_of(faces.type.inner), faces)
+    return call.op(Type("dice", face), faces)
 
 
 @_function(
@@ -297,7 +288,7 @@ def _die(call: Arguments) -> Expr:
 )
 def _keep(call: Arguments) -> Expr:
     pool = call.dice(0)
-    return call.op(pool.type, call.ordered(pool, pool.type.inner, 0), call.typed(1, WHOLE))
+    return call.op(pool.type, call.ordered(pool), call.typed(1, WHOLE))
 
 
 @_function(reroll="pool, faces: Each member that shows one of the faces rolls again, once.")

@@ -1,7 +1,7 @@
 """Tells a test of the dice themselves, `armor_die is d4`, from a forgotten `roll`."""
 
 from rulelang.check import messages
-from rulelang.check.resolution.scope import Scope
+from rulelang.check.expressions.checker import Checker
 from rulelang.program.nodes import Axis, Const, Constant, Expr, Op
 from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
@@ -18,38 +18,35 @@ _MOST_HOPS = 3
 _MOST_LINES = 20
 
 
-def check_test(scope: Scope, test: tree.Binary, left: Expr, right: Expr) -> None:
+def check_test(checker: Checker, test: tree.Binary, left: Expr, right: Expr) -> None:
     """For `is`, `in` and their opposites. The sides have the types that they were written with."""
     sides = (test.left, left), (test.right, right)
     if "dice" not in (left.type.leaf.form, right.type.leaf.form):
         return
-    if any(_built_in(scope, node) == "as_dice" for node, _ in sides):
+    if any(_built_in(checker, node) == "as_dice" for node, _ in sides):
         return
     for (dice, held), (number, amount) in (sides, sides[::-1]):
         if amount.type.leaf == WHOLE:
-            if _is_zero(amount) and _may_be_no_dice(scope, dice):
+            if _is_zero(amount) and _may_be_no_dice(checker, dice):
                 return
-            culprits = _culprits(scope, dice, held)
-            was_accepted = not isinstance(dice, tree.DiceLiteral)
-            scope.fail(
-                messages.missing_roll.compared_with_number(dice, number, culprits, was_accepted)
-            )
-    if not scope.may_roll and _asks_which_dice(test):
+            culprits = _culprits(checker, dice, held)
+            checker.fail(messages.missing_roll.compared_with_number(dice, number, culprits))
+    if not checker.may_roll and _asks_which_dice(test):
         return
-    if all(_is_made_here(scope, node) for node, _ in sides) and not any(
-        _is_notation(one) and _is_worked_out(scope, other)
+    if all(_is_made_here(checker, node) for node, _ in sides) and not any(
+        _is_notation(one) and _is_worked_out(checker, other)
         for (one, _), (other, _) in (sides, sides[::-1])
     ):
-        culprits = [found for side in sides for found in _culprits(scope, *side)]
-        scope.fail(messages.missing_roll.compared_with_dice(test, culprits))
+        culprits = [found for side in sides for found in _culprits(checker, *side)]
+        checker.fail(messages.missing_roll.compared_with_dice(test, culprits))
 
 
-def check_key(scope: Scope, node: tree.Node, key: Expr, axis: Axis, table: tree.Name) -> None:
+def check_key(checker: Checker, node: tree.Node, key: Expr, axis: Axis, table: tree.Name) -> None:
     """A number finds no row among dice, unless some key is a flat amount."""
     if axis.type.form == "dice" and key.type == WHOLE and not _is_zero(key):
         dice = [found.value for found, _ in axis.keys if isinstance(found, Const)]
         if all(found.terms or not found.bonus for found in dice):
-            scope.fail(messages.missing_roll.number_for_dice_key(node, table))
+            checker.fail(messages.missing_roll.number_for_dice_key(node, table))
 
 
 def is_pool_against_target(test: tree.Binary) -> bool:
@@ -66,14 +63,13 @@ def is_pool_against_target(test: tree.Binary) -> bool:
 def _asks_which_dice(test: tree.Binary) -> bool:
     """Where nothing can be rolled, `2d6 is not d12` is plain, but `d6 == d6` is still a mistake."""
     left, right = test.left.span, test.right.span
-    return left.text != right.text and not {"=", "≠"} & set(
-        left.source.text[left.end : right.start]
-    )
+    sign = left.source.text[left.end : right.start]
+    return left.text != right.text and not {"=", "≠"} & set(sign)
 
 
-def _built_in(scope: Scope, node: tree.Node) -> str:
+def _built_in(checker: Checker, node: tree.Node) -> str:
     """The built-in function that this calls, if it does."""
-    is_call = isinstance(node, tree.Call) and node.name.key not in scope.declared.functions
+    is_call = isinstance(node, tree.Call) and node.name.key not in checker.declared.functions
     return node.name.key if is_call and isinstance(node, tree.Call) else ""
 
 
@@ -86,24 +82,24 @@ def _is_zero(value: Expr) -> bool:
     return isinstance(value, Const) and value.value == 0
 
 
-def _lines(scope: Scope, node: tree.Node) -> list[tree.Assignment]:
+def _lines(checker: Checker, node: tree.Node) -> list[tree.Assignment]:
     """The lines that set a step's value. One that is declared to be dice has none to blame."""
-    origins = scope.origins(node.key)[: _MOST_LINES + 1] if isinstance(node, tree.Name) else ()
+    origins = checker.origins(node.key)[: _MOST_LINES + 1] if isinstance(node, tree.Name) else ()
     lines = [line for line in origins if isinstance(line, tree.Assignment) and not line.type]
     return lines if len(lines) == len(origins) <= _MOST_LINES else []
 
 
-def _only_line(scope: Scope, node: tree.Node) -> tree.Assignment | None:
+def _only_line(checker: Checker, node: tree.Node) -> tree.Assignment | None:
     """The one `=` that gives a step's value its dice, though others may add to them."""
-    lines = [line for line in _lines(scope, node) if line.operator == "="]
+    lines = [line for line in _lines(checker, node) if line.operator == "="]
     return lines[0] if len(lines) == 1 and not lines[0].positions else None
 
 
-def _may_be_no_dice(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bool:
+def _may_be_no_dice(checker: Checker, node: tree.Node, hops: int = _MOST_HOPS) -> bool:
     def may(*parts: tree.Node, hops: int = hops) -> list[bool]:
-        return [_may_be_no_dice(scope, part, hops) for part in parts]
+        return [_may_be_no_dice(checker, part, hops) for part in parts]
 
-    scope.context.count_part(node.span)
+    checker.context.count_part(node.span)
     match node:
         case tree.DiceLiteral(count=amount) | tree.Literal(value=amount):
             return not amount
@@ -118,54 +114,53 @@ def _may_be_no_dice(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bo
         case tree.Collection(items=(_, *_)):
             return any(may(*node.items))
         case tree.Call(name=tree.Name(key=key)):
-            declared = scope.declared.functions.get(key)
+            declared = checker.declared.functions.get(key)
             if isinstance(declared, tree.Define) and hops:
                 return any(may(declared.value, hops=0))
             if not declared and key in _REWORKED:
                 return any(may(*node.arguments[: _REWORKED[key] + 1]))
             return bool(declared) or key not in _FRESH
         case tree.Name(key=key) if hops:
-            starts = [line.value for line in _lines(scope, node) if line.operator == "="]
-            if any(
-                getattr(line, "operator", "") == "-=" for line in scope.origins(key)[:_MOST_LINES]
-            ):
+            starts = [line.value for line in _lines(checker, node) if line.operator == "="]
+            origins = checker.origins(key)[:_MOST_LINES]
+            if any(getattr(line, "operator", "") == "-=" for line in origins):
                 return False
             return not starts or any(may(*starts, hops=hops - 1))
     return True
 
 
-def _is_made_here(scope: Scope, node: tree.Node, hops: int = _MOST_HOPS) -> bool:
+def _is_made_here(checker: Checker, node: tree.Node, hops: int = _MOST_HOPS) -> bool:
     """Whether the rule spells these dice out, and doesn't pick them or take them from elsewhere."""
-    scope.context.count_part(node.span)
+    checker.context.count_part(node.span)
     match node:
         case tree.Unary() | tree.Binary() | tree.Collection():
-            return any(_is_made_here(scope, part, hops) for part in tree.children(node))
-        case tree.Call() if (key := _built_in(scope, node)) in _REWORKED:
-            return _is_made_here(scope, node.arguments[_REWORKED[key]], hops)
-        case tree.Name() if hops and (line := _only_line(scope, node)):
-            return _is_made_here(scope, line.value, hops - 1)
-    return isinstance(node, tree.DiceLiteral) or _built_in(scope, node) in _FRESH
+            return any(_is_made_here(checker, part, hops) for part in tree.children(node))
+        case tree.Call() if (key := _built_in(checker, node)) in _REWORKED:
+            return _is_made_here(checker, node.arguments[_REWORKED[key]], hops)
+        case tree.Name() if hops and (line := _only_line(checker, node)):
+            return _is_made_here(checker, line.value, hops - 1)
+    return isinstance(node, tree.DiceLiteral) or _built_in(checker, node) in _FRESH
 
 
 def _is_notation(node: tree.Node) -> bool:
     return not any(isinstance(part, tree.Name) for part in tree.walk(node))
 
 
-def _is_worked_out(scope: Scope, node: tree.Node) -> bool:
+def _is_worked_out(checker: Checker, node: tree.Node) -> bool:
     """Whether it is fair to ask which dice these come to, as in `dice(level, d6) is 3d6`."""
-    line = _only_line(scope, node)
-    function = _built_in(scope, line.value if line else node)
-    return function in _REWORKED or function == "die" or len(_lines(scope, node)) > 1
+    line = _only_line(checker, node)
+    function = _built_in(checker, line.value if line else node)
+    return function in _REWORKED or function == "die" or len(_lines(checker, node)) > 1
 
 
-def _culprits(scope: Scope, node: tree.Node, value: Expr) -> list[tree.Node]:
+def _culprits(checker: Checker, node: tree.Node, value: Expr) -> list[tree.Node]:
     """What to roll, if anything can be rolled here."""
-    if not scope.may_roll:
+    if not checker.may_roll:
         return []
     if isinstance(node, tree.Collection):
-        return [item for item in node.items if _is_made_here(scope, item)]
+        return [item for item in node.items if _is_made_here(checker, item)]
     if value.type.is_sequence:
         return []
-    line = _only_line(scope, node)
+    line = _only_line(checker, node)
     is_here = line and line.span.source is node.span.source
-    return [line if line and is_here and _is_made_here(scope, line.value) else node]
+    return [line if line and is_here and _is_made_here(checker, line.value) else node]

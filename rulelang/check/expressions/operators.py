@@ -20,8 +20,8 @@ def unary(checker: Checker, node: tree.Unary) -> Expr:
     if node.operator == "not":
         return Op("not", FLAG, (checker.condition(node.operand),), node.span)
     operand = checker.check(node.operand, NUMBER)
-    if not _is_numeric_dice(operand.type):
-        _require_number(checker, (operand, node.operand.span))
+    if not operand.type.is_dice_of_numbers:
+        checker.require_number(operand, node.operand.span, checker.may_roll)
     if node.operator == "+":
         return operand
     if isinstance(operand, Const) and operand.type.is_numeric:
@@ -33,12 +33,8 @@ def binary(checker: Checker, node: tree.Binary, hint: Type | None) -> Expr:
     operator, sides, span = node.operator, (node.left, node.right), node.span
     each = checker.context.each
     if operator in ("and", "or"):
-        return Op(
-            OPCODES[operator],
-            FLAG,
-            tuple(each(lambda side: _side(checker, node, side), sides)),
-            span,
-        )
+        tests = each(lambda side: _side(checker, node, side), sides)
+        return Op(OPCODES[operator], FLAG, tuple(tests), span)
     if operator == "-" and _is_hyphenated_name(checker, node):
         checker.fail(messages.values.hyphenated_name(span))
     if notation.is_dashed_range(node) and not notation.is_bracketed(span):
@@ -74,8 +70,7 @@ def _side(checker: Checker, node: tree.Binary, side: tree.Node) -> Expr:
 def _is_hyphenated_name(checker: Checker, node: tree.Binary) -> bool:
     if not isinstance(node.right, tree.Name) or checker.has_value(node.right.key):
         return False
-    key = name_key(node.span.text)
-    return key in checker.vocabulary.owners or checker.has_value(key)
+    return checker.is_known(name_key(node.span.text))
 
 
 def arithmetic(
@@ -86,21 +81,13 @@ def arithmetic(
         return _joined_lists(checker, first, second, span)
     if "dice" in (left.type.form, right.type.form):
         return _dice_arithmetic(checker, operator, first, second, span)
-    checker.context.each(lambda operand: _require_number(checker, operand), (first, second))
+    checker.context.each(
+        lambda side: checker.require_number(*side, checker.may_roll), (first, second)
+    )
     if operator == "/" and isinstance(right, Const) and not right.value:
         checker.fail(messages.values.division_by_zero(second[1]))
     whole = operator != "/" and left.type == right.type == WHOLE
     return Op(OPCODES[operator], WHOLE if whole else NUMBER, (left, right), span)
-
-
-def _require_number(checker: Checker, operand: Operand) -> None:
-    expr, span = operand
-    if not expr.type.is_numeric:
-        checker.fail(messages.values.wrong_type(span, expr.type, NUMBER, may_roll=checker.may_roll))
-
-
-def _is_numeric_dice(found: Type) -> bool:
-    return found.form == "dice" and found.inner.is_numeric
 
 
 def _negated(operand: Expr, span: Span) -> Expr:
@@ -117,8 +104,8 @@ def _dice_arithmetic(
     if operator == "+" and left.type == right.type:
         return Op("add_dice", left.type, (left, right), span)
     for expr, place in (first, second):
-        if not (expr.type.is_numeric or _is_numeric_dice(expr.type)):
-            checker.fail(messages.values.wrong_type(place, expr.type, NUMBER))
+        if not expr.type.is_dice_of_numbers:
+            checker.require_number(expr, place)
     if operator == "/" or shared is None:
         _, place = first if left.type.form == "dice" else second
         checker.fail(messages.values.fraction_of_dice(place, span, checker.may_roll))
@@ -133,9 +120,8 @@ def _dice_arithmetic(
 
 def _list_operands(checker: Checker, node: tree.Binary, hint: Type | None) -> tuple[Expr, Expr]:
     def beside(side: tree.Node, other: Expr) -> Expr:
-        return checker.check(
-            side, types.as_hint(other.type, hint) if other.type.is_settled else hint
-        )
+        like = types.as_hint(other.type, hint) if other.type.is_settled else hint
+        return checker.check(side, like)
 
     if checker.is_unclear(node.left):
         right = checker.check(node.right, hint)
@@ -147,16 +133,14 @@ def _list_operands(checker: Checker, node: tree.Binary, hint: Type | None) -> tu
 def _joined_lists(checker: Checker, first: Operand, second: Operand, span: Span) -> Expr:
     (left, left_span), (right, right_span) = first, second
     if not (left.type.is_sequence and right.type.is_sequence):
-        checker.fail(
-            messages.lists.list_plus_item(right_span if left.type.is_sequence else left_span)
-        )
+        item_span = right_span if left.type.is_sequence else left_span
+        checker.fail(messages.lists.list_plus_item(item_span))
     item = types.common(left.type.inner, right.type.inner)
     if item is None:
         checker.fail(messages.values.unlike(right_span, right.type, left_span, left.type))
     joined = types.list_of(item)
-    return Op(
-        "join", joined, tuple(checker.convert(side, joined, span) for side in (left, right)), span
-    )
+    sides = (checker.convert(side, joined, span) for side in (left, right))
+    return Op("join", joined, tuple(sides), span)
 
 
 def _refuse_book_figures(checker: Checker, test: tree.Binary) -> None:
@@ -172,33 +156,32 @@ def _refuse_book_figures(checker: Checker, test: tree.Binary) -> None:
 
 
 def _comparison(checker: Checker, node: tree.Binary, wanted: Type | None) -> Expr:
-    context, ordering = checker.context, node.operator not in ("==", "!=")
+    ordering = node.operator not in ("==", "!=")
     refused: set[str] = set()
     written: dict[bool, Expr] = {}
     _refuse_book_figures(checker, node)
     if wanted != FLAG and missing_roll.is_pool_against_target(node):
-        context.fail(messages.missing_roll.pool_against_target(node, wanted, checker.may_roll))
+        checker.fail(messages.missing_roll.pool_against_target(node, wanted, checker.may_roll))
 
     def check(side: tree.Node, hint: Type | None) -> Expr:
         expr = written[side is node.left] = checker.check(side, hint)
-        if ordering and not (expr.type.is_numeric or expr.type.form == "choice"):
+        if ordering and not expr.type.is_ordered:
             if expr.type.form in refused - {"dice"}:
                 raise Abandoned
             refused.add(expr.type.form)
-            context.fail(messages.values.unordered(side.span, expr.type, checker.may_roll))
+            checker.fail(messages.values.unordered(side.span, expr.type, checker.may_roll))
         is_item = len(written) == 2 and not written[True].type.is_sequence
         if is_item and not ordering and written[False].type == types.list_of(written[True].type):
-            context.fail(messages.lists.is_for_in(node, written[True].type))
+            checker.fail(messages.lists.is_for_in(node, written[True].type))
         return expr
 
     left, right = checker.alike([node.left, node.right], None, check)
-    percentages.check_comparison(context, node, written[True], written[False])
+    percentages.check_comparison(checker.context, node, written[True], written[False])
     missing_roll.check_test(checker, node, written[True], written[False])
     return Op(OPCODES[node.operator], FLAG, (left, right), node.span)
 
 
 def _membership(checker: Checker, node: tree.Binary) -> Expr:
-    context = checker.context
     _refuse_book_figures(checker, node)
     if checker.is_unclear(node.left):
         items = checker.check(node.right)
@@ -207,19 +190,14 @@ def _membership(checker: Checker, node: tree.Binary) -> Expr:
         item = checker.check(node.left)
         items = checker.check(node.right, types.list_of(types.as_hint(item.type)))
     if not items.type.is_sequence:
-        context.fail(messages.lists.in_needs_list(node, items.type))
+        checker.fail(messages.lists.in_needs_list(node, items.type))
     shared = types.common(item.type, items.type.inner)
     if item.type.form == "dice" and items.type.inner.is_numeric:
-        context.fail(
-            messages.values.wrong_type(node.left.span, item.type, NUMBER, "", checker.may_roll)
-        )
+        checker.require_number(item, node.left.span, checker.may_roll)
     if shared is None:
-        context.fail(messages.values.wrong_type(node.left.span, item.type, items.type.inner))
+        checker.fail(messages.values.wrong_type(node.left.span, item.type, items.type.inner))
     missing_roll.check_test(checker, node, item, items)
     if isinstance(items, Op) and items.name == "range" and shared == WHOLE:
         return Op("between", FLAG, (item, *items.args), node.span)
-    item, items = (
-        checker.convert(item, shared, node.span),
-        checker.convert(items, types.list_of(shared), node.span),
-    )
-    return Op("in", FLAG, (item, items), node.span)
+    items = checker.convert(items, types.list_of(shared), node.span)
+    return Op("in", FLAG, (checker.convert(item, shared, node.span), items), node.span)

@@ -3,8 +3,8 @@
 import re
 
 from rulelang.check import messages
+from rulelang.check.expressions.checker import Checker
 from rulelang.check.resolution.context import Context
-from rulelang.check.resolution.scope import Scope
 from rulelang.program.nodes import Const, Expr
 from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
@@ -19,11 +19,11 @@ def note_value(context: Context, name: tree.Name, value: tree.Node) -> None:
         context.percentages.add(name.span)
 
 
-def note_use(scope: Scope, name: tree.Name, declared: tree.Name) -> None:
+def note_use(checker: Checker, name: tree.Name, declared: tree.Name) -> None:
     """A name no longer holds a percentage once a line may have made an amount of it."""
-    context = scope.context
+    context = checker.context
     if declared.span in context.percentages:
-        origins = scope.origins(name.key)[: _MOST_LINES + 1]
+        origins = checker.origins(name.key)[: _MOST_LINES + 1]
         lines = [line for line in origins if isinstance(line, tree.Assignment)]
         if len(origins) <= _MOST_LINES and all(_is_share(context, line.value) for line in lines):
             context.percentages.add(name.span)

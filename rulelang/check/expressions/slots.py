@@ -51,9 +51,8 @@ def with_bounds(checker: Checker, slot: Slot, written: tree.TypeName | None) -> 
         return slot
     if not slot.type.leaf.is_numeric:
         checker.fail(messages.declarations.bounds_on_non_number(written.span, slot.type))
-    low, high = (
-        checker.expect(end, NUMBER) if end else None for end in (written.low, written.high)
-    )
+    ends = written.low, written.high
+    low, high = (checker.expect(end, NUMBER) if end else None for end in ends)
     return evolve(slot, low=low, high=high)
 
 

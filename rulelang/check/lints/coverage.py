@@ -159,11 +159,9 @@ class _Reach:
                 known = self._expression(each.value, {})
                 self.defines.update({each: known} if each.role == "define" else {})
         for procedure in procedures:
-            for port in procedure.ports.values():
-                for part in filter(None, (port.default, port.low, port.high)):
-                    self._expression(part, {})
-            for ending in procedure.endings:
-                self._expression(ending.condition, {})
+            formulas = (port.formulas for port in procedure.ports.values())
+            for part in chain(*formulas, (ending.condition for ending in procedure.endings)):
+                self._expression(part, {})
             self._block(procedure.body, {})
 
     def _block(self, body: Iterable[Statement], facts: Facts) -> Facts | None:

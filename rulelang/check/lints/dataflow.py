@@ -5,7 +5,7 @@ from typing import assert_never
 
 from rulelang.program import nodes
 from rulelang.program.nodes import Expr, Statement, Var
-from rulelang.program.traversal import targets_of, walk
+from rulelang.program.traversal import blocks_of, expressions_of, targets_of, walk
 
 Store = nodes.Set | nodes.Unpack
 #: A value, a call of a procedure, or a statement that decides whether others run.
@@ -14,9 +14,7 @@ Origin = Var | nodes.Invoke | nodes.Branch | nodes.Loop
 
 def origins(*roots: Expr) -> Iterator[Origin]:
     """The values that the expressions read, and the calls that they make."""
-    for part in walk(*roots):
-        if isinstance(part, Var | nodes.Invoke):
-            yield part
+    return (part for part in walk(*roots) if isinstance(part, Var | nodes.Invoke))
 
 
 class Liveness:
@@ -44,18 +42,16 @@ class Liveness:
         """Walks backwards. `ahead` is `live` as it would be if no store hid an earlier one."""
         for statement in reversed(body):
             match statement:
-                case nodes.Set(value=read) | nodes.Unpack(call=read):
+                case nodes.Set() | nodes.Unpack():
                     written = self._mask(targets_of(statement))
                     if record and not written & live:
                         (self.overwritten if written & ahead else self.too_late).add(statement)
                     live &= ~written
-                case nodes.Check(test=read):
-                    pass
-                case nodes.Branch(condition=read):
+                case nodes.Branch():
                     then = self._block(statement.then, live, ahead, record)
                     live, ahead = self._block(statement.otherwise, live, ahead, record)
                     live, ahead = live | then[0], ahead | then[1]
-                case nodes.Loop(over=read):
+                case nodes.Loop():
                     if statement not in self._exposed:
                         self._exposed[statement] = self._block(statement.body, 0, 0, record=False)
                     again = self._exposed[statement]
@@ -64,12 +60,11 @@ class Liveness:
                         self._block(statement.body, live, ahead, record)
                 case nodes.Stop():
                     live = ahead = self._at_end
-                    continue
-                case nodes.Tell():
-                    continue
+                case nodes.Check() | nodes.Tell():
+                    pass
                 case _:
                     assert_never(statement)
-            needed = self._mask(origins(read))
+            needed = self._mask(origins(*expressions_of(statement)))
             live, ahead = live | needed, ahead | needed
         return live, ahead
 
@@ -106,14 +101,12 @@ class Dependencies:
                         # A track comes back as what it was, changed by this call.
                         read = origins(passed[key]) if key in passed else origins(*call.args)
                         self._add(target, call, *read, *control)
-                case nodes.Branch():
-                    self._add(statement, *origins(statement.condition), *control)
-                    self._block(statement.then + statement.otherwise, (statement,))
-                case nodes.Loop():
-                    self._add(statement, *origins(statement.over), *control)
-                    if statement.item:
-                        self._add(statement.item, statement)
-                    self._block(statement.body, (statement,))
+                case nodes.Branch() | nodes.Loop():
+                    self._add(statement, *origins(*expressions_of(statement)), *control)
+                    for item in targets_of(statement):
+                        self._add(item, statement)
+                    for block in blocks_of(statement):
+                        self._block(block, (statement,))
                 case nodes.Check() | nodes.Stop() | nodes.Tell():
                     pass
                 case _:

@@ -54,7 +54,7 @@ class _Demand(NamedTuple):
 
 
 class _Graph:
-    def __init__(self) -> None:
+    def __init__(self, program: Program | None = None) -> None:
         #: Each pool whose dice are told apart, and the operation that does so.
         self.pools: list[tuple[_Source, Op]] = []
         #: What a caller can give a value for.
@@ -64,8 +64,10 @@ class _Graph:
         self._formulas: dict[nodes.Formula, _Source | None] = {}
         #: What each value holds at this point of a procedure.
         self._held: ChainMap[Var, _Source] = ChainMap()
+        if program:
+            self._add_program(program)
 
-    def add_program(self, program: Program) -> None:
+    def _add_program(self, program: Program) -> None:
         for constant in program.constants:
             rows = constant.cells if isinstance(constant, nodes.Table) else [[constant.value]]
             self._named[constant].parts += self._sources(*(cell for row in rows for cell in row))
@@ -93,8 +95,8 @@ class _Graph:
             found = self._held.get(expr) or self._named[expr]
         return found if _holds_dice(expr) else None
 
-    def _sources(self, *exprs: Expr | None) -> list[_Source]:
-        return [found for expr in exprs if expr and (found := self.source(expr))]
+    def _sources(self, *exprs: Expr) -> list[_Source]:
+        return [found for expr in exprs if (found := self.source(expr))]
 
     def _operation(self, op: Op) -> _Source | None:
         if isinstance(op, nodes.Comprehension):
@@ -147,7 +149,7 @@ class _Graph:
         self._held = ChainMap()
         for port in procedure.ports.values():
             start = self.slots[port] = self._named[port]
-            start.parts += self._sources(port.default, port.low, port.high)
+            start.parts += self._sources(*port.formulas)
             self._store(port.var, [start])
             if port.role == "track" and procedure.endings:  # from the round before
                 start.arguments.append(self._named[port.var])
@@ -216,7 +218,7 @@ class _Graph:
 class _Slice:
     """All that a graph's pools can be made of."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, graph: _Graph, limits: Limits) -> None:
         #: Each bare `!` that is reached, and the first operation that it is reached from.
         self.bare: dict[int, tuple[tree.DiceLiteral, Op]] = {}
         #: What is reached whoever the caller is, and so may be a host's value.
@@ -224,6 +226,8 @@ class _Slice:
         self._meter = Meter(limits, "run_work")
         self._pending: list[_Demand] = []
         self._callees: dict[_Demand, dict[_Demand, Op]] = {}
+        for pool, use in graph.pools:
+            self.follow(_Demand(pool, False), use)
 
     def follow(self, demand: _Demand, use: Op) -> None:
         self._pending.append(demand)
@@ -269,12 +273,9 @@ _slot_uses: WeakKeyDictionary[Program, dict[nodes.Slot, tuple[bool, Op]]] = Weak
 
 
 def bare_explosions(unit: Unit) -> Iterator[Diagnostic]:
-    if ("built-in", "!") not in unit.program.used:
-        return
-    graph = _Graph()
-    graph.add_program(unit.program)
-    for node, use in _sliced(graph, unit.limits).bare.values():
-        yield messages.dice.bare_explosion(node, use.name, use.span)
+    if ("built-in", "!") in unit.program.used:
+        for node, use in _Slice(_Graph(unit.program), unit.limits).bare.values():
+            yield messages.dice.bare_explosion(node, use.name, use.span)
 
 
 def refuse_bare_explosions(
@@ -285,7 +286,7 @@ def refuse_bare_explosions(
         return
     graph = _Graph()
     source = graph.source(value)
-    found = _sliced(graph, limits)
+    found = _Slice(graph, limits)
     if source and slot and (use := _uses_of_slots(program, limits).get(slot)):
         found.follow(_Demand(source, use[0]), use[1])
     for node, op in found.bare.values():
@@ -294,9 +295,8 @@ def refuse_bare_explosions(
 
 def _uses_of_slots(program: Program, limits: Limits) -> dict[nodes.Slot, tuple[bool, Op]]:
     if program not in _slot_uses:
-        graph = _Graph()
-        graph.add_program(program)
-        reached = _sliced(graph, limits).reached
+        graph = _Graph(program)
+        reached = _Slice(graph, limits).reached
         _slot_uses[program] = {
             slot: (if_lone, use)
             for if_lone in (True, False)
@@ -304,13 +304,6 @@ def _uses_of_slots(program: Program, limits: Limits) -> dict[nodes.Slot, tuple[b
             if (use := reached.get(_Demand(source, if_lone)))
         }
     return _slot_uses[program]
-
-
-def _sliced(graph: _Graph, limits: Limits) -> _Slice:
-    found = _Slice(limits)
-    for pool, use in graph.pools:
-        found.follow(_Demand(pool, False), use)
-    return found
 
 
 def _holds_dice(expr: Expr) -> bool:

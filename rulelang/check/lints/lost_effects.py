@@ -26,9 +26,8 @@ class _LostEffects:
         """`expected` is what examples read at the procedure's end."""
         self.unit, self.info, self.procedure, self.expected = unit, info, info.procedure, expected
         self.own_lines = [line for line in info.lines if unit.owns(line.node)]
-        self.tracks: dict[Origin, Slot] = {
-            port.var: port for port in self.procedure.with_role("track")
-        }
+        tracks = self.procedure.with_role("track")
+        self.tracks: dict[Origin, Slot] = {port.var: port for port in tracks}
         self._updates: dict[Slot, set[Origin]] = {}
 
     def __iter__(self) -> Iterator[Diagnostic]:
@@ -41,9 +40,7 @@ class _LostEffects:
     @cached_property
     def _block(self) -> tree.Procedure | None:
         """This file's `change procedure`."""
-        items = (
-            node.item for node in self.unit.document.declarations if isinstance(node, tree.Change)
-        )
+        items = (n.item for n in self.unit.document.declarations if isinstance(n, tree.Change))
         blocks = (item for item in items if isinstance(item, tree.Procedure))
         return next((block for block in blocks if block.name.key == self.procedure.name.key), None)
 
@@ -133,8 +130,7 @@ class _LostEffects:
             written = [each for each in node.arguments if isinstance(each, tree.Binding)]
             lost = [written[n] for n, track in suspects if _root(written[n].value) == track.key]
             if lost:
-                lines = self.info.lines
-                line = next((line for line in lines if line.node.value is node), None)
+                line = next((line for line in self.info.lines if line.node.value is node), None)
                 yield messages.lost_effects.tracks_lost(node, lost, line)
 
     @cached_property

@@ -21,9 +21,8 @@ def untimed_defaults(unit: Unit) -> Iterator[Diagnostic]:
                 read = next((changing[v] for v in walk(port.default) if v in changing), None)
                 if read:
                     changing[port.var] = port
-                    yield messages.procedures.timing_needed(
-                        node, read.name, is_copy=port.default is read.var
-                    )
+                    is_copy = port.default is read.var
+                    yield messages.procedures.timing_needed(node, read.name, is_copy)
 
 
 def fixed_untils(unit: Unit) -> Iterator[Diagnostic]:
@@ -41,6 +40,4 @@ def fixed_untils(unit: Unit) -> Iterator[Diagnostic]:
                 change = setters[lost[0].key][0].statement.span
                 yield messages.warnings.until_reads_changed_input(until, lost[0].name, change)
             elif not any(track.var in changed for track in tracks) and (tracks or not any_track):
-                yield messages.warnings.until_never_changes(
-                    until, tracks[0].name if tracks else None
-                )
+                yield messages.warnings.until_never_changes(until, tracks)

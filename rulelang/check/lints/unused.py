@@ -28,21 +28,17 @@ def unread_values(unit: Unit) -> Iterator[Diagnostic]:
             defaults = [port.default for port in node.ports.values() if port.default]
             modifiers = [modifier.declaration for modifier in node.modifiers.values()]
             read = excused | _names_read([*node.steps, *node.untils, *modifiers, *defaults])
-        yield from (
-            messages.procedures.never_read(name, info.locals)
-            for name in unread.values()
-            if name.key not in read
-        )
+        for name in unread.values():
+            if name.key not in read:
+                yield messages.procedures.never_read(name, info.locals)
 
 
 def unused_declarations(unit: Unit) -> Iterator[Diagnostic]:
     declared, used = unit.program.declared, unit.program.used
     for sort, nodes in (("value", declared.values), ("function", declared.functions)):
-        yield from (
-            messages.warnings.unused(n)
-            for key, n in nodes.items()
-            if (sort, key) not in used and unit.owns(n.name)
-        )
+        for key, node in nodes.items():
+            if (sort, key) not in used and unit.owns(node.name):
+                yield messages.warnings.unused(node)
 
 
 def _names_read(roots: Iterable[tree.Node]) -> set[str]:

@@ -44,6 +44,7 @@ class _Merger:
         self.base = base
         self.declared = base.declared.copy() if base else Declarations()
         self.entries = EntryReader(self.declared, context)
+        self.context, self.is_new = context, context.is_new
         self.report, self.lose, self.drop = context.report, context.lose, context.drop
         self.changed: dict[tuple[str, ...], tree.Name] = {}
 
@@ -63,18 +64,13 @@ class _Merger:
 
     def remove(self, removal: tree.Removal) -> None:
         what, target = removal.what, removal.target
+        entries = self.declared.entries.get(sort := what.key)
         if not self.base:
             self.report(messages.house_rules.nothing_extended(removal.span, "remove"))
-        elif what.key not in self.declared.kinds or not isinstance(target, tree.Name):
+        elif entries is None or not isinstance(target, tree.Name):
             self.report(messages.house_rules.cannot_remove(what, self.declared.kinds))
-        elif target.key not in self.declared.entries[what.key]:
-            self.report(
-                messages.house_rules.not_in_base(
-                    target, what.key, self.declared.entries[what.key], is_removal=True
-                )
-            )
-        else:
-            del self.declared.entries[what.key][target.key]
+        elif not entries.pop(target.key, None):
+            self.report(messages.house_rules.not_in_base(target, sort, entries, is_removal=True))
 
     def add(self, node: tree.Node) -> None:
         declared = self.declared
@@ -87,18 +83,17 @@ class _Merger:
                 declared.kinds[name.key] = self._merge_kind(Kind(name, "", {}), node)
                 declared.entries[name.key] = {}
             case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
-                if self._is_new(name, declared.values):
+                if self.is_new(name, declared.values):
                     declared.values[name.key] = node
             case tree.Table(name=name) | tree.Define(name=name):
-                if self._is_new(name, declared.functions, declared.procedures):
+                if self.is_new(name, declared.functions, declared.procedures):
                     declared.functions[name.key] = node
-            case tree.Procedure(name=name) if self._is_new(
-                name, declared.functions, declared.procedures
-            ):
-                declared.procedures[name.key] = merge_procedure(None, node, self.report)
+            case tree.Procedure(name=name):
+                if self.is_new(name, declared.functions, declared.procedures):
+                    declared.procedures[name.key] = merge_procedure(None, node, self.context)
             case tree.Entry() | tree.EntryTable():
                 for entry in self.entries.read(node):
-                    if self._is_new(entry.name, declared.entries[node.kind.key]):
+                    if self.is_new(entry.name, declared.entries[node.kind.key]):
                         declared.entries[node.kind.key][entry.name.key] = entry
 
     def change(self, change: tree.Change) -> None:
@@ -108,10 +103,8 @@ class _Merger:
             return
         match node:
             case tree.Choice(name=name) if self._replaces(name, "choice", declared.choices):
-                description = node.description or declared.choices[name.key].description
-                declared.choices[name.key] = self._distinct_members(
-                    evolve(node, description=description)
-                )
+                choice = restated(declared.choices[name.key], node)
+                declared.choices[name.key] = self._distinct_members(choice)
             case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
                 if self._replace_declaration(node, declared.values):
                     declared.kept_types["", name.key] = self.base.values[name.key].type
@@ -124,7 +117,7 @@ class _Merger:
                 declared.kinds[name.key] = self._merge_kind(declared.kinds[name.key], node)
             case tree.Procedure(name=name) if self._exists(name, "procedure", declared.procedures):
                 old, ports = declared.procedures[name.key], self.base.procedures[name.key].ports
-                new = declared.procedures[name.key] = merge_procedure(old, node, self.report)
+                new = declared.procedures[name.key] = merge_procedure(old, node, self.context)
                 for key, port in ports.items():
                     if new.ports[key] is not old.ports[key]:
                         declared.kept_types[f"procedure {name.key}", key] = port.type
@@ -151,15 +144,11 @@ class _Merger:
         old = entries[entry.name.key]
         for key, written in entry.written.items():
             self._changes_once((kind, entry.name.key, key), written.field)
-        entries[entry.name.key] = Entry(
-            old.name,
-            entry.like or old.like,
-            entry.description or old.description,
-            old.written | entry.written,
-        )
+        like, description = entry.like or old.like, entry.description or old.description
+        entries[entry.name.key] = Entry(old.name, like, description, old.written | entry.written)
 
     def _merge_kind(self, old: Kind, node: tree.Kind) -> Kind:
-        fields = dict(old.fields)
+        fields, base = dict(old.fields), self.base and self.base.kinds.get(old.name.key)
         seen: dict[str, tree.Slot] = {}
         for line in node.fields:
             slot = line.item if isinstance(line, tree.Change) else line
@@ -167,13 +156,11 @@ class _Merger:
             key = slot.name.key
             if line is not slot and not self._exists(slot.name, "field", old.fields):
                 continue
-            if self._is_new(slot.name, seen):
+            if self.is_new(slot.name, seen):
                 seen[key] = slot
                 fields[key] = restated(fields[key], slot) if key in fields else slot
-            if self.base and key in old.fields and old.name.key in self.base.kinds:
-                known = self.base.kinds[old.name.key].fields.get(key)
-                if known:
-                    self.declared.kept_types[f"kind {old.name.key}", key] = known.type
+            if base and key in base.fields:
+                self.declared.kept_types[f"kind {old.name.key}", key] = base.fields[key].type
         return Kind(old.name, node.description or old.description, fields)
 
     def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
@@ -188,14 +175,7 @@ class _Merger:
             self.report(messages.declarations.built_in_type_name(name))
             self.lose([name.key])
             return False
-        return self._is_new(name, self.declared.choices, self.declared.kinds)
-
-    def _is_new(self, name: tree.Name, *namespaces: Mapping[str, Any]) -> bool:
-        for names in namespaces:
-            if name.key in names:
-                self.report(messages.declarations.repeated(name, names[name.key].name))
-                return False
-        return True
+        return self.is_new(name, self.declared.choices, self.declared.kinds)
 
     def _exists(self, name: tree.Name, what: str, names: Mapping[str, Any]) -> bool:
         if name.key not in names:

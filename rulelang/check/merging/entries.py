@@ -1,7 +1,7 @@
 """Reads blocks and tables of entries into the fields that each entry writes out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import assert_never
 
 from attrs import evolve
@@ -25,7 +25,7 @@ class EntryReader:
         self.declared = declared
         self.report, self.lose, self.drop = context.report, context.lose, context.drop
         #: Each kind's fields that have no default.
-        self._required: dict[str, dict[str, tree.Slot]] = {}
+        self._required: dict[str, list[tree.Slot]] = {}
 
     def read(
         self, node: tree.Entry | tree.EntryTable, is_change: bool = False
@@ -42,13 +42,10 @@ class EntryReader:
         for line in node.body:
             match line:
                 case tree.Assignment(positions=(), type=None, operator="=", when=None):
-                    if line.target.key in written:
-                        self.report(
-                            messages.declarations.repeated(
-                                line.target, written[line.target.key].field
-                            )
-                        )
-                    written[line.target.key] = merged.Written(line.target, line.value)
+                    name = line.target
+                    if name.key in written:
+                        self.report(messages.declarations.repeated(name, written[name.key].field))
+                    written[name.key] = merged.Written(name, line.value)
                 case tree.Assignment() | tree.Stop() | tree.Require() | tree.If() | tree.Loop():
                     self.drop(line, messages.entries.statement_in_entry(line, node.like))
                 case _:
@@ -71,44 +68,44 @@ class EntryReader:
         for row in rows:
             if _CUT_SHORT.fullmatch(row.span.text, row.cells[-1].span.end - row.span.start):
                 self.drop(row, messages.entries.hash_in_cell(row.cells[-1].span))
-                continue
-            if len(row.cells) != len(columns) and not _lost_last_cell(row, header):
+            elif len(row.cells) != len(columns) and not _lost_last_cell(row, header):
                 self.drop(row, messages.tables.ragged_row(row, len(columns)))
-                continue
-            if not is_label(row.cells[0].span.text):
+            elif not is_label(row.cells[0].span.text):
                 self.drop(row, messages.entries.bad_entry_name(row.cells[0].span))
-                continue
-            written, description = {}, ""
-            for column, cell in zip(columns, row.cells, strict=False):
-                if column.key in fields and (cell.parts or cell.dash):
-                    name = evolve(column, span=cell.span)
-                    written[column.key] = merged.Written(name, cell if cell.parts else None)
-                elif column.key == "description" and cell.parts:
-                    description = cell.text
-            yield merged.Entry(_cell_name(row.cells[0]), None, description, written)
+            else:
+                yield _row_entry(row, columns, fields)
 
     def _check_columns(
         self, node: tree.EntryTable, columns: list[tree.Name], is_change: bool
     ) -> None:
-        kind = node.kind.key
-        fields = self.declared.kinds[kind].fields
+        kind = self.declared.kinds[node.kind.key]
+        fields = kind.fields
         seen: dict[str, tree.Name] = {}
         for position, column in enumerate(columns[1:], 1):
             if seen.setdefault(column.key, column) is not column and column.key:
                 self.report(messages.entries.column_twice(column))
             elif column.key not in fields and column.key != "description":
-                self.report(
-                    messages.entries.unknown_column(node, position, self.declared.kinds[kind])
-                )
+                self.report(messages.entries.unknown_column(node, position, kind))
                 self.lose(messages.entries.meant_fields(column.span, fields))
         if is_change:
             return
-        if kind not in self._required:
-            self._required[kind] = {key: slot for key, slot in fields.items() if not slot.default}
-        for key, field in self._required[kind].items():
-            if key not in seen and key != columns[0].key:
+        if node.kind.key not in self._required:
+            self._required[node.kind.key] = [slot for slot in fields.values() if not slot.default]
+        for field in self._required[node.kind.key]:
+            if (key := field.name.key) not in seen and key != columns[0].key:
                 self.report(messages.entries.column_missing(columns[0].span, field.name))
                 self.lose([key])
+
+
+def _row_entry(row: tree.Row, columns: list[tree.Name], fields: Container[str]) -> merged.Entry:
+    written, description = {}, ""
+    for column, cell in zip(columns, row.cells, strict=False):
+        if column.key in fields and (cell.parts or cell.dash):
+            name = evolve(column, span=cell.span)
+            written[column.key] = merged.Written(name, cell if cell.parts else None)
+        elif column.key == "description" and cell.parts:
+            description = cell.text
+    return merged.Entry(_cell_name(row.cells[0]), None, description, written)
 
 
 def _cell_name(cell: tree.Cell) -> tree.Name:
@@ -117,8 +114,5 @@ def _cell_name(cell: tree.Cell) -> tree.Name:
 
 def _lost_last_cell(row: tree.Row, header: tree.Row) -> bool:
     """In a table written without closing pipes, an empty last cell leaves no trace."""
-    return (
-        len(row.cells) == len(header.cells) - 1
-        and header.cells[-1].span.end
-        == len(header.span.text.partition("#")[0].rstrip()) + header.span.start
-    )
+    header_end = header.span.start + len(header.span.text.partition("#")[0].rstrip())
+    return len(row.cells) == len(header.cells) - 1 and header.cells[-1].span.end == header_end

@@ -1,12 +1,11 @@
 """Lays a `procedure` block's parts over what the base has, if anything."""
 
-from collections.abc import Callable
 from typing import Any
 
 from attrs import evolve
 
 from rulelang.check import messages
-from rulelang.diagnostics import Diagnostic
+from rulelang.check.resolution.context import Context
 from rulelang.program import merged
 from rulelang.syntax import tree
 
@@ -18,11 +17,12 @@ def restated(old: Any, new: Any) -> Any:
         new = evolve(new, type=_restated_type(old.type, new.type))
     if isinstance(new, tree.Slot) and not new.default:
         return evolve(new, default=old.default, timing=new.timing or old.timing)
+    if isinstance(new, tree.Step) and new.body is None:
+        return evolve(new, body=old.body)
     if isinstance(new, tree.Define) and new.parameters:
         known = {parameter.name.key: parameter for parameter in old.parameters}
-        return evolve(
-            new, parameters=tuple(restated(known.get(p.name.key, p), p) for p in new.parameters)
-        )
+        parameters = (restated(known.get(p.name.key, p), p) for p in new.parameters)
+        return evolve(new, parameters=tuple(parameters))
     return new
 
 
@@ -38,14 +38,14 @@ def _restated_type(old: tree.TypeName | None, new: tree.TypeName | None) -> tree
 
 
 def merge_procedure(
-    old: merged.Procedure | None, node: tree.Procedure, report: Callable[[Diagnostic], None]
+    old: merged.Procedure | None, node: tree.Procedure, context: Context
 ) -> merged.Procedure:
-    merger = _Merger(old or merged.Procedure(node.name), old is not None, report)
+    merger = _Merger(old or merged.Procedure(node.name), old is not None, context)
     for part in node.parts:
         if not isinstance(part, tree.Change | tree.Removal):
             continue
         if not old:
-            report(messages.house_rules.change_in_new_procedure(part.span, node.name))
+            context.report(messages.house_rules.change_in_new_procedure(part.span, node.name))
         elif isinstance(part, tree.Removal):
             merger.remove(part)
     for part in node.parts:
@@ -57,14 +57,14 @@ def merge_procedure(
 
 
 class _Merger:
-    def __init__(
-        self, old: merged.Procedure, is_change: bool, report: Callable[[Diagnostic], None]
-    ) -> None:
-        self.old, self.is_change, self.report = old, is_change, report
+    def __init__(self, old: merged.Procedure, is_change: bool, context: Context) -> None:
+        self.old, self.is_change = old, is_change
+        self.report, self.is_new = context.report, context.is_new
         self.ports = dict(old.ports)
         self.untils = {merged.ending_label(until): until for until in old.untils}
         self.steps = {step.name.key: step for step in old.steps}
         self.modifiers = {key: known.declaration for key, known in old.modifiers.items()}
+        self.named: dict[str, dict[str, Any]] = {"step": self.steps, "modifier": self.modifiers}
         #: Steps to put in a place once all of them are known.
         self.moves: list[tuple[tree.Name, tree.Place]] = []
 
@@ -73,30 +73,28 @@ class _Merger:
         if what == "until" and isinstance(target, tree.Literal):
             if self.untils.pop(str(target.value), None) is None:
                 self.report(messages.house_rules.no_such_until(target, self.untils))
-        elif what in ("step", "modifier") and isinstance(target, tree.Name):
-            names: dict[str, Any] = self.steps if what == "step" else self.modifiers
+        elif what in self.named and isinstance(target, tree.Name):
+            names = self.named[what]
             if names.pop(target.key, None) is None:
                 self.report(messages.house_rules.not_in_base(target, what, names, is_removal=True))
         else:
-            self.report(messages.house_rules.cannot_remove(removal.what, {"step", "modifier"}))
+            self.report(messages.house_rules.cannot_remove(removal.what, self.named))
 
     def add(self, part: tree.Node) -> None:
         match part:
-            case tree.Slot():
-                self._add_to(self.ports, part)
-            case tree.Modifier():
-                self._add_to(self.modifiers, part)
+            case tree.Slot(name=name) if self.is_new(name, self.ports):
+                self.ports[name.key] = part
+            case tree.Modifier(name=name) if self.is_new(name, self.modifiers):
+                self.modifiers[name.key] = part
             case tree.Until() if merged.ending_label(part) in self.untils:
                 self.report(messages.house_rules.repeated_until(part, merged.ending_label(part)))
             case tree.Until():
                 self.untils[merged.ending_label(part)] = part
             case tree.Step(body=None):
-                self.report(
-                    messages.house_rules.step_without_body(
-                        part, self.is_change and part.name.key in self.steps
-                    )
-                )
-            case tree.Step() if self._add_to(self.steps, part):
+                in_base = self.is_change and part.name.key in self.steps
+                self.report(messages.house_rules.step_without_body(part, in_base))
+            case tree.Step(name=name) if self.is_new(name, self.steps):
+                self.steps[name.key] = part
                 if part.place:
                     self.moves.append((part.name, part.place))
                 elif self.is_change and self.old.steps:
@@ -110,29 +108,19 @@ class _Merger:
             self.untils[merged.ending_label(part)] = part
             return
         assert isinstance(part, tree.Slot | tree.Step | tree.Modifier)
-        key = part.name.key
-        what: str
-        names: dict[str, Any]
-        if isinstance(part, tree.Slot):
-            what, names = part.role, self.ports
-        else:
-            is_step = isinstance(part, tree.Step)
-            what, names = ("step", self.steps) if is_step else ("modifier", self.modifiers)
-        old: Any = names.get(key)
+        what = part.role if isinstance(part, tree.Slot) else type(part).__name__.lower()
+        key, names = part.name.key, self.named.get(what, self.ports)
+        old = names.get(key)
         if old is None:
             self.report(messages.house_rules.not_in_base(part.name, what, names))
         elif isinstance(part, tree.Slot) and old.role != part.role:
             self.report(messages.house_rules.wrong_role(part.name, old.role))
         elif old.name.span.source is part.name.span.source:
             self.report(messages.house_rules.changed_twice(part.name, old.name))
-        elif isinstance(part, tree.Step):
-            names[key] = restated(
-                old, part if part.body is not None else evolve(part, body=old.body)
-            )
-            if part.place:
-                self.moves.append((part.name, part.place))
         else:
             names[key] = restated(old, part)
+            if isinstance(part, tree.Step) and part.place:
+                self.moves.append((part.name, part.place))
 
     def finish(self, description: str) -> merged.Procedure:
         steps = tuple(evolve(self.steps[key], place=None) for key in self._step_order())
@@ -141,20 +129,9 @@ class _Merger:
             known = self.old.modifiers.get(key)
             unchanged = known and known.declaration is declaration
             modifiers[key] = known if known and unchanged else merged.Modifier(declaration, steps)
-        return merged.Procedure(
-            self.old.name,
-            description or self.old.description,
-            self._ports_in_order(),
-            tuple(self.untils.values()),
-            steps,
-            modifiers,
-        )
-
-    def _add_to(self, names: dict[str, Any], part: tree.Slot | tree.Step | tree.Modifier) -> bool:
-        first = names.setdefault(part.name.key, part)
-        if first is not part:
-            self.report(messages.declarations.repeated(part.name, first.name))
-        return first is part
+        about, ports = description or self.old.description, self._ports_in_order()
+        untils = tuple(self.untils.values())
+        return merged.Procedure(self.old.name, about, ports, untils, steps, modifiers)
 
     def _step_order(self) -> list[str]:
         old = {step.name.key for step in self.old.steps}
@@ -169,7 +146,7 @@ class _Merger:
             beside = place.step.key
             if beside == name.key or beside not in self.steps:
                 self.report(
-                    messages.house_rules.no_such_step(place.step, set(self.steps) - {name.key})
+                    messages.house_rules.no_such_step(place.step, self.steps.keys() - {name.key})
                 )
                 continue
             if beside in homeless:

@@ -7,6 +7,7 @@ from itertools import count
 from rulelang.check.messages.base import absent
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, shorten
+from rulelang.program import merged
 from rulelang.program.nodes import Slot
 from rulelang.program.types import FLAG, Type
 from rulelang.syntax import tree
@@ -226,8 +227,8 @@ def arguments_missing(
     )
 
 
-def call_used_whole(node: tree.Call, ports: Iterable[Slot | tree.Slot]) -> Diagnostic:
-    name = node.name.spelling
+def call_used_whole(node: tree.Call, procedure: merged.Procedure) -> Diagnostic:
+    name, ports = node.name.spelling, procedure.ports.values()
     results = sorted((p for p in ports if p.role != "input"), key=lambda p: p.role != "output")
     keys = [port.name.key for port in results[:3]]
     return error(

@@ -7,17 +7,18 @@ from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import one_line
 from rulelang.program.types import DICE, FLAG, Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, advised, error, keeping
+from rulelang.syntax.fixes import Advice, advised, called, error, keeping
 
 _USUAL_SIDES = (4, 6, 8, 10, 12, 20)
 _RECIPE = "Dice are only a recipe until a step rolls them."
 
 
 def compared_with_number(
-    dice: tree.Node, number: tree.Node, culprits: Sequence[tree.Node], was_accepted: bool
+    dice: tree.Node, number: tree.Node, culprits: Sequence[tree.Node]
 ) -> Diagnostic:
+    was_accepted = not isinstance(dice, tree.DiceLiteral)
     place = number.span if isinstance(number, tree.Literal) else dice.span
-    marked = f"as_dice({place.text})"
+    flat = called("as_dice", place, "To test whether they are just that flat amount, write {}")
     return error(
         "dice-compared-unrolled",
         f"`{dice.span.brief}` is dice, so this compares the dice themselves with "
@@ -25,17 +26,14 @@ def compared_with_number(
         dice.span,
         _rolling(culprits) or _RECIPE,
         _die_for(number) if was_accepted and not culprits else None,
-        keeping(write(place, marked, "To test whether they are just that flat amount, write {}"))
-        if was_accepted
-        else None,
+        keeping(flat) if was_accepted else None,
     )
 
 
 def compared_with_dice(test: tree.Binary, culprits: Sequence[tree.Node]) -> Diagnostic:
-    left = test.left.span
     message = "Neither side is rolled, so this only asks whether they are the same dice."
     fix = _rolling(culprits) or _RECIPE
-    kept = keeping(write(left, f"as_dice({left.text})", "To test the dice themselves, write {}"))
+    kept = keeping(called("as_dice", test.left.span, "To test the dice themselves, write {}"))
     return error("dice-compared-unrolled", message, test.span, fix, kept)
 
 
@@ -46,7 +44,7 @@ def number_for_dice_key(key: tree.Node, table: tree.Name) -> Diagnostic:
         meant = write(span, key.arguments[0].span.text, "To look up the dice, write {}")
     message = f"`{span.brief}` is a number, but the keys of `{table.spelling}` are dice."
     fix = meant or "Look up the dice themselves, and not a roll of them."
-    kept = keeping(write(span, f"as_dice({span.text})", "To look up a flat amount, write {}"))
+    kept = keeping(called("as_dice", span, "To look up a flat amount, write {}"))
     return error("number-for-dice-key", message, span, fix, kept)
 
 
@@ -63,7 +61,7 @@ def pool_against_target(test: tree.Binary, wanted: Type | None, may_roll: bool) 
         is_rolled = may_roll and wanted != DICE
         advice.append(write(test.span, f"roll({count})" if is_rolled else count, title))
     if may_roll and wanted in (None, FLAG):
-        advice.append(write(test.left.span, f"roll({pool})", "To test their total, write {}"))
+        advice.append(called("roll", test.left.span, "To test their total, write {}"))
     message = f"`{test.left.span.brief}` is dice, which have no larger or smaller."
     return error("pool-against-target", message, test.span, *advice)
 
@@ -100,13 +98,15 @@ def _rolling(culprits: Sequence[tree.Node]) -> Fix | None:
 
 def _rolled(formula: tree.Node) -> str:
     """`roll(d20) + d4` only needs its `d4` rolled."""
-    span, text = formula.span, formula.span.source.text
+    dice = formula.span
     if isinstance(formula, tree.Binary):
         for one, other in ((formula.left, formula.right), (formula.right, formula.left)):
             is_roll = isinstance(other, tree.Call) and other.name.key == "roll"
             if is_roll and isinstance(one, tree.DiceLiteral):
                 dice = one.span
-                return (
-                    f"{text[span.start : dice.start]}roll({dice.text}){text[dice.end : span.end]}"
-                )
-    return f"roll({span.text})"
+    return with_roll(dice, formula.span)
+
+
+def with_roll(dice: Span, formula: Span) -> str:
+    text = formula.source.text
+    return f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"

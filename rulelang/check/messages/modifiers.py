@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from rulelang.check.messages.base import absent, where
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
+from rulelang.program.info import Adjustment, Setter
 from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import error
@@ -30,11 +31,11 @@ def place_needed(
     modifier: tree.Modifier,
     target: tree.Name,
     is_track: bool,
-    setters: Sequence[tuple[tree.Step, tree.Assignment]],
+    setters: Sequence[Setter],
     steps: Sequence[tree.Step],
 ) -> Diagnostic:
     why = "is a track" if is_track else "is set in several places"
-    step = (setters[-1][0] if setters else steps[-1]).name.spelling
+    step = (setters[-1].step if setters else steps[-1]).name.spelling
     candidates = tuple(
         f"In step {step.name.spelling}, {where(line.span, target.span)}: {line.span.brief}"
         for step, line in setters[:8]
@@ -59,9 +60,8 @@ def group_needs_number(name: tree.Name, found: Type) -> Diagnostic:
     return error("group-needs-number", message, name.span, "Use a group only on numbers.")
 
 
-def group_in_two_places(
-    modifier: tree.Modifier, first: tree.Modifier, target: tree.Name
-) -> Diagnostic:
+def group_in_two_places(member: Adjustment, first: tree.Modifier) -> Diagnostic:
+    modifier, target = member.modifier, member.assignment.target
     message = (
         f"`{modifier.name.spelling}` and `{first.name.spelling}` are in one group, but change "
         f"`{target.spelling}` at different places."

@@ -29,7 +29,7 @@ def only_inputs_here(name: tree.Name) -> Diagnostic:
     return error("only-inputs-here", message, name.span, hint)
 
 
-def maybe_unset(name: tree.Name, first: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
+def maybe_unset(name: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
     hint = f"a starting value first, such as {_starter(name.spelling, found)}, outside any "
     hint += "`if`, `when` or loop."
     return absent(
@@ -92,8 +92,8 @@ def nothing_to_change(name: tree.Name, known: Iterable[str]) -> Diagnostic:
     return absent("nothing-to-change", message, name.span, hint).suggesting(known)
 
 
-def constant_set(name: tree.Name, is_option: bool) -> Diagnostic:
-    what = "an option" if is_option else "a define"
+def constant_set(name: tree.Name, constant: tree.Slot | tree.Define) -> Diagnostic:
+    what = "an option" if isinstance(constant, tree.Slot) else "a define"
     message = f"`{name.spelling}` is {what}, so a step can't change it."
     hint = f"Copy it to a value of your own, as in `my_{name.key} = {name.key}`, and change that."
     return error("constant-set", message, name.span, hint)

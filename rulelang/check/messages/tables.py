@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from rulelang.check.messages.base import ANYTHING, absent, warning, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, name_key
-from rulelang.program.types import Type
+from rulelang.program.declarations import Vocabulary
+from rulelang.program.types import BUILT_IN, Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, advised, error, is_free_name, margin_of, new_line, quoted
 
@@ -87,30 +88,30 @@ def unknown_key(name: tree.Name, owner: Type | None, members: Collection[str]) -
 
 
 def undeclared_keys(
-    keys: Sequence[tree.Node], line: str, table: tree.Table, taken: Collection[str]
+    keys: Sequence[tree.Node], line: str, table: tree.Table, vocabulary: Vocabulary
 ) -> Diagnostic:
     message = f"The names of these {line}s aren't declared anywhere."
     problem = absent("undeclared-keys", message, keys[0].span)
     if line == "row":
         caption = table.rows[0].cells[0]
-        return advised(problem, _declaring(keys, caption, table, taken, "Declare them"))
+        return advised(problem, _declaring(keys, caption, table, vocabulary, "Declare them"))
     return advised(
         problem,
         "With more than two columns, the header holds a second key, and each cell is one answer. "
         "For columns that each mean something else, write a table for each, or use a `kind`.",
-        _declaring(keys, None, table, taken, "If these are keys, declare them"),
+        _declaring(keys, None, table, vocabulary, "If these are keys, declare them"),
     )
 
 
 def undeclared_values(
-    parts: Sequence[tree.Node], table: tree.Table, taken: Collection[str]
+    parts: Sequence[tree.Node], table: tree.Table, vocabulary: Vocabulary
 ) -> Diagnostic:
     message = "The words in this table aren't declared anywhere."
     caption = table.rows[0].cells[1] if len(table.rows[0].cells) == 2 else None
     words = [part.span for part in parts if isinstance(part, tree.Name)]
     quoting = tuple(Edit(word, quoted(word.text)) for word in words)
     advice = [
-        _declaring(parts, caption, table, taken, "If rules test them, declare them"),
+        _declaring(parts, caption, table, vocabulary, "If rules test them, declare them"),
         Fix("If they are only to be read, put each in double quotes", quoting),
     ]
     are_phrases = any(" " in word.text for word in words)
@@ -122,10 +123,11 @@ def _declaring(
     members: Sequence[tree.Node],
     caption: tree.Cell | None,
     table: tree.Table,
-    taken: Collection[str],
+    vocabulary: Vocabulary,
     lead: str,
 ) -> Advice:
-    """Puts a choice above the table. `taken` has the names of the types that there are."""
+    """Puts a choice above the table."""
+    taken = {*BUILT_IN, "list", *vocabulary.types}
     keys = dict.fromkeys(name_key(member.span.text) for member in members)
     names = [name_key(caption.span.text)] if caption else []
     names += [f"{table.name.key}_key", f"{table.name.key}_value"]
@@ -161,7 +163,7 @@ def backward_range(node: tree.Node) -> Diagnostic:
     return error("backward-range", f"The range `{span.brief}` runs backward.", span, advice)
 
 
-def overlap(span: Span, other: Span, shared: str) -> Diagnostic:
+def overlap(span: Span, other: Span, shared: object) -> Diagnostic:
     message = f"This key and `{other.brief}`, on {where(other, span)}, both cover {shared}."
     hint = "Change one of them, so that each key has only one answer."
     return error("keys-overlap", message, span, hint)

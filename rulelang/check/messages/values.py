@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from attrs import evolve
 
 from rulelang.check.messages.base import MissingRoll, absent
+from rulelang.check.messages.missing_roll import with_roll
 from rulelang.diagnostics import Diagnostic, Fix, Span, write
 from rulelang.names import listing, name_key
 from rulelang.program.declarations import Vocabulary
@@ -219,8 +220,7 @@ def _naming(span: Span, keys: Type) -> Advice:
 
 def fraction_of_dice(dice: Span, formula: Span, may_roll: bool) -> Diagnostic:
     message = f"`{dice.brief}` is dice, which can't be divided or mixed with a fraction."
-    text = formula.source.text
-    mended = f"{text[formula.start : dice.start]}roll({dice.text}){text[dice.end : formula.end]}"
+    mended = with_roll(dice, formula)
     advice: Advice = "Keep the dice whole here. In a step, roll them and round the result."
     if may_roll and not _CHANGE_SIGN.search(formula.text):
         place = Span(formula.source, formula.start - len("roll("), formula.end + 1)

@@ -3,6 +3,7 @@
 from rulelang.check.messages.base import DECLARED_WITH, warning, where
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import listing
+from rulelang.program.nodes import Slot
 from rulelang.syntax import tree
 
 
@@ -21,7 +22,8 @@ def until_reads_changed_input(until: tree.Until, name: tree.Name, change: Span) 
     return warning("until-reads-changed-input", message, until.condition.span, hint)
 
 
-def until_never_changes(until: tree.Until, track: tree.Name | None) -> Diagnostic:
+def until_never_changes(until: tree.Until, tracks: list[Slot]) -> Diagnostic:
+    track = tracks[0].name if tracks else None
     why = f"No step changes `{track.spelling}`" if track else "This reads no track"
     message = f"{why}, so this `until` is true from the start or never."
     hint = (

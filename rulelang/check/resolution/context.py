@@ -1,6 +1,6 @@
 """What all of one check shares: its findings, its limits, and the order that it works in."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
 from rulelang.check import messages
@@ -66,6 +66,14 @@ class Context:
         self.lose(part.key for part in parts if isinstance(part, tree.Name))
         self.lose(name_key(part.span.text) for part in parts if isinstance(part, tree.Cell))
 
+    def is_new(self, name: tree.Name, *namespaces: Mapping[str, Any]) -> bool:
+        """Reports a name that is taken. What the namespaces hold each has a `name`."""
+        for names in namespaces:
+            if name.key in names:
+                self.report(messages.declarations.repeated(name, names[name.key].name))
+                return False
+        return True
+
     def _is_fallout(self, problem: Diagnostic) -> bool:
         if not isinstance(problem, Missing) or not problem.span:
             return False
@@ -74,8 +82,9 @@ class Context:
         is_repeat = any(earlier.message == problem.message for earlier in self.problems)
         return is_repeat or name_key(problem.span.text) in self._lost
 
-    def fail(self, problem: Diagnostic) -> NoReturn:
-        self.report(problem)
+    def fail(self, *problems: Diagnostic) -> NoReturn:
+        for problem in problems:
+            self.report(problem)
         raise Abandoned
 
     def limit(self, limit: str, amount: int, span: Span) -> None:
@@ -124,5 +133,5 @@ class Context:
             raise Abandoned
         return result  # type: ignore[no-any-return]
 
-    def is_under_way(self, key: Hashable) -> bool:
+    def is_under_way(self, *key: Hashable) -> bool:
         return key in self._under_way

@@ -56,20 +56,17 @@ class SymbolTable(ABC):
     def read_field(self, owner: Expr, key: str, span: Span) -> Expr: ...
 
     def resolve_type(self, written: tree.TypeName) -> Type:
-        key = written.name.key
+        key, named = written.name.key, self.vocabulary.types
         if written.of and key in ("list", "dice"):
             found = Type("list" if key == "list" else "dice", self.resolve_type(written.of))
         else:
-            known = types.BUILT_IN.get(key) or self.vocabulary.types.get(key)
+            known = types.BUILT_IN.get(key) or named.get(key)
             if written.of or not known:
                 self.context.fail(messages.declarations.unknown_type(written, self.vocabulary))
             found = known
         for name in reversed(written.per):
-            keys = self.vocabulary.types.get(name.key)
-            if not keys:
-                self.context.fail(
-                    messages.declarations.per_needs_choice(name, self.vocabulary.types)
-                )
+            if not (keys := named.get(name.key)):
+                self.context.fail(messages.declarations.per_needs_choice(name, named))
             found = Type("per", found, keys)
             self.context.limit("nesting", found.depth, written.span)
             self.context.limit("list_length", _fixed_size(found), written.span)

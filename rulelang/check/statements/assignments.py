@@ -15,254 +15,251 @@ from rulelang.program.types import NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 
-class Assignments:
-    def __init__(self, checker: ProcedureChecker) -> None:
-        self.checker, self.context = checker, checker.context
-        #: The rolls and calls in the `name = ...` statements of steps.
-        self._draws: dict[str, list[nodes.Roll | nodes.Invoke]] = {}
-        self.lines: list[Line] = []
-
-    def rolls(self) -> tuple[dict[str, nodes.Roll | nodes.Invoke], dict[str, int]]:
-        """The names that `rolled` can fix, and those with too many rolls for it."""
-        return (
-            {key: draws[0] for key, draws in self._draws.items() if len(draws) == 1},
-            {key: len(draws) for key, draws in self._draws.items() if len(draws) > 1},
-        )
-
-    def assign(
-        self,
-        node: tree.Assignment,
-        following: Callable[[], list[Statement]] = list,
-        modifier: tree.Modifier | None = None,
-    ) -> list[Statement]:
-        """`following` checks the modifiers that apply each time this statement runs."""
-        checker, key = self.checker, node.target.key
-        before = checker.assigned
+def assign(
+    checker: ProcedureChecker,
+    node: tree.Assignment,
+    following: Callable[[], list[Statement]] = list,
+    modifier: tree.Modifier | None = None,
+) -> list[Statement]:
+    """`following` checks the modifiers that apply each time this statement runs."""
+    key = node.target.key
+    before = checker.assigned
+    try:
         try:
-            try:
-                when = checker.guarded(node.when)
-            except Abandoned:
-                self._unconditional(node, None, modifier)  # for mistakes of its own
-                raise
-            body = self._unconditional(node, when, modifier)
-        except Abandoned:
-            # Later lines shouldn't complain about a value that only this mistake left unset.
-            if key not in checker.locals and key not in checker.declared.values:
-                checker.declare(node.target, "value", None)
-            self.context.lose([key])
-            if key in checker.locals:
-                checker.mark_set(checker.locals[key])
-            following()
-            raise
-        body += following()
-        if not when:
-            return body
-        checker.assigned = before
-        return [nodes.Branch(when, tuple(body))]
-
-    def adjust(self, together: list[Adjustment]) -> list[Statement]:
-        modifier, assignment = together[0]
-        self.checker.modifying = assignment
-        try:
-            if modifier.group:
-                return self._group(modifier.group, together)
-            return self.assign(assignment, modifier=modifier)
-        finally:
-            self.checker.modifying = None
-
-    def _unconditional(
-        self, node: tree.Assignment, when: Expr | None, modifier: tree.Modifier | None
-    ) -> list[Statement]:
-        checker = self.checker
-        if node.type and (node.operator != "=" or node.positions):
-            self.context.fail(messages.procedures.type_on_change(node.type.span))
-        if isinstance(node.value, tree.Call) and calls.is_procedure_call(checker, node.value):
-            return [self._call(node, node.value, modifier)]
-        body: list[Statement] = []
-        positions: list[Expr] = []
-        subject: Expr
-        if node.operator == "=" and not node.positions:
-            local, var, value = self._whole_value(node)
-            subject, written, operand = var, value, value
-        else:
-            local, var = self._changeable(node.target)
-            owners: list[Expr] = [var]
-            for written_position in node.positions:
-                # Held in a value, since it is used twice and may be a roll.
-                found = collections.position_in(
-                    checker, owners[-1].type, written_position, node.span
-                )
-                if not isinstance(found, Var | Const):
-                    body.append(nodes.Set(held := Var(found.type), checker.count(found, node.span)))
-                    found = held
-                positions.append(found)
-                owners.append(collections.item_at(owners[-1], found, node.span))
-            subject = owners.pop()
-            value, operand = self._changed(node, subject)
-            written = value
-            for owner, position in zip(reversed(owners), reversed(positions), strict=True):
-                value = collections.with_item(owner, position, value, node.span)
-        self._record_draws(node, checker.count(value, node.span), modifier)
-        note = nodes.Note(
-            "modifier" if modifier else "set",
-            node.span,
-            var.name,
-            node.description or (modifier.description if modifier else ""),
-            modifier.name.spelling if modifier else "",
-            (written, when) if when else (written,),
-            subject,
-            tuple(positions),
-            checker.is_set(local),
-        )
-        store = nodes.Set(var, value, note)
-        self._add(Line(node, modifier, store, operand, checker.is_set(local), local))
-        return [*body, store]
-
-    def _whole_value(self, node: tree.Assignment) -> tuple[Local, Var, Expr]:
-        checker, target = self.checker, node.target
-        local = checker.locals.get(target.key)
-        if local and not node.type:
-            var = self._var(local, target)
-            return local, var, checker.expect(node.value, var.type, f"`{target.spelling}`")
-        if local and local.role in ("output", "track"):
-            self.context.fail(messages.procedures.hides_result(target, local.role))
-        if not node.type:
-            self._refuse_constant(target)
-        stated = checker.symbols.resolve_type(node.type) if node.type else None
-        value = slots.first_value(checker, target, node.value, stated)
-        value = slots.bounded_value(checker, target, node.type, value)
-        # The same declaration on both sides of an `if` makes one value.
-        held = local.holds if local and not checker.is_set(local) else None
-        if local and isinstance(held, Var) and held.type == value.type:
-            return local, held, value
-        var = Var(value.type, target.spelling)
-        return checker.declare(target, "value", var), var, value
-
-    def _changed(self, node: tree.Assignment, current: Expr) -> tuple[Expr, Expr]:
-        """The new value, and the formula that is written for it."""
-        checker, what = self.checker, f"`{node.target.spelling}`"
-        if node.operator == "=":
-            value = checker.expect(node.value, current.type, what)
-            return value, value
-        if current.type.form == "per":
-            self.context.fail(messages.procedures.per_needs_member(node, current.type))
-        operand = checker.check(node.value, current.type if current.type.is_sequence else NUMBER)
-        sides = (current, node.target.span), (operand, node.value.span)
-        result = operators.arithmetic(checker, node.operator[0], *sides, node.span)
-        self._require_fit(node, result.type, current.type)
-        return checker.convert(result, current.type, node.value.span, what), operand
-
-    def _require_fit(self, node: tree.Assignment, result: Type, wanted: Type) -> None:
-        if (result, wanted) == (NUMBER, WHOLE):
-            self.context.fail(messages.procedures.change_needs_rounding(node))
-
-    def _changeable(self, target: tree.Name) -> tuple[Local, Var]:
-        checker = self.checker
-        local = checker.locals.get(target.key)
-        if not local:
-            self._refuse_constant(target)
-            checker.explain_unknown(target)
-            self.context.fail(messages.procedures.nothing_to_change(target, checker.locals))
-        var = self._var(local, target)
-        checker.read(local, target, var)
-        return local, var
-
-    def _var(self, local: Local, target: tree.Name) -> Var:
-        if local.holds is None:
-            raise Abandoned
-        if isinstance(local.holds, Result):
-            self.context.fail(
-                messages.procedures.result_replaced(target, local.holds.procedure.name)
-            )
-        if local.role == "item":
-            self.context.fail(messages.procedures.loop_item_set(target))
-        self.checker.note_use(target, local.name, local.role, local.holds.type)
-        return local.holds
-
-    def _refuse_constant(self, target: tree.Name) -> None:
-        if constant := self.checker.declared.values.get(target.key):
-            self.context.fail(
-                messages.procedures.constant_set(target, isinstance(constant, tree.Slot))
-            )
-
-    def _add(self, line: Line) -> None:
-        self.lines.append(line)
-        line.local.is_changed = True
-        self.checker.mark_set(line.local)
-
-    def _record_draws(
-        self, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
-    ) -> None:
-        draws = [part for part in walk(value) if isinstance(part, nodes.Roll | nodes.Invoke)]
-        for draw in draws:
-            draw.site.label = node.target.spelling
-        if not modifier and node.operator == "=" and not node.positions:
-            self._draws.setdefault(node.target.key, []).extend(draws)
-
-    def _call(
-        self, node: tree.Assignment, call: tree.Call, modifier: tree.Modifier | None
-    ) -> Statement:
-        checker, target = self.checker, node.target
-        invoke = calls.procedure_call(checker, call)
-        procedure = invoke.procedure
-        local = checker.locals.get(target.key)
-        held = local and local.holds
-        is_same = isinstance(held, Result) and held.procedure is procedure
-        if node.operator != "=" or node.positions or node.type or (held and not is_same):
-            self.context.fail(messages.calls.call_used_whole(call, procedure.ports.values()))
-        self._refuse_constant(target)
-        if not local or not isinstance(held, Result):
-            fields = {
-                port.key: Var(port.type, f"{target.spelling}.{port.name.spelling}")
-                for port in procedure.with_role("output", "track")
-            }
-            local = checker.declare(target, "value", held := Result(procedure, fields))
-        self._record_draws(node, checker.count(invoke, node.span), modifier)
-        store = nodes.Unpack(held.fields, invoke)
-        self._add(Line(node, modifier, store, invoke, checker.is_set(local), local))
-        return store
-
-    def _group(self, group: tree.Name, together: list[Adjustment]) -> list[Statement]:
-        """Each member offers an amount. Only the largest bonus and the largest penalty count."""
-        checker, first = self.checker, together[0].assignment
-        local, var = self._changeable(first.target)
-        if not var.type.is_numeric:
-            self.context.fail(messages.modifiers.group_needs_number(first.target, var.type))
-        zero = Const(WHOLE, 0)
-
-        def offer(adjustment: Adjustment) -> tuple[nodes.Set, nodes.Note]:
-            modifier, node = adjustment
             when = checker.guarded(node.when)
-            amount = checker.check(node.value, NUMBER)
-            self._require_fit(node, amount.type, var.type)
-            amount = checker.convert(amount, var.type, node.value.span)
-            self._record_draws(node, checker.count(amount, node.span), modifier)
-            if node.operator == "-=":
-                amount = Op("negate", var.type, (amount,), node.span)
-            if when:
-                amount = Op("if", var.type, (when, amount, zero), node.span)
-            offered = Var(var.type)
-            about = node.description or modifier.description
-            note = nodes.Note(
-                "modifier", node.span, var.name, about, modifier.name.spelling, (), offered
-            )
-            return nodes.Set(offered, amount), note
+        except Abandoned:
+            _unconditional(checker, node, None, modifier)  # for mistakes of its own
+            raise
+        body = _unconditional(checker, node, when, modifier)
+    except Abandoned:
+        # Later lines shouldn't complain about a value that only this mistake left unset.
+        if key not in checker.locals and key not in checker.declared.values:
+            checker.declare(node.target, "value", None)
+        checker.context.lose([key])
+        if key in checker.locals:
+            checker.mark_set(checker.locals[key])
+        following()
+        raise
+    body += following()
+    if not when:
+        return body
+    checker.assigned = before
+    return [nodes.Branch(when, tuple(body))]
 
-        offers = self.context.each(offer, together)
-        amounts: tuple[Expr, ...] = (zero, *(statement.var for statement, _ in offers))
-        total: Expr = var
-        for extreme in ("max", "min"):
-            total = Op(
-                "+",
-                var.type,
-                (total, Op(OPCODES[extreme], var.type, amounts, first.span)),
-                first.span,
-            )
-        members = tuple(note for _, note in offers)
-        note = nodes.Note(
-            "group", first.span, var.name, "", group.spelling, (), var, (), True, members
+
+def adjust(checker: ProcedureChecker, together: list[Adjustment]) -> list[Statement]:
+    modifier, assignment = together[0]
+    checker.modifying = assignment
+    try:
+        if modifier.group:
+            return _group(checker, modifier.group, together)
+        return assign(checker, assignment, modifier=modifier)
+    finally:
+        checker.modifying = None
+
+
+def _unconditional(
+    checker: ProcedureChecker,
+    node: tree.Assignment,
+    when: Expr | None,
+    modifier: tree.Modifier | None,
+) -> list[Statement]:
+    if node.type and (node.operator != "=" or node.positions):
+        checker.fail(messages.procedures.type_on_change(node.type.span))
+    if isinstance(node.value, tree.Call) and calls.is_procedure_call(checker, node.value):
+        return [_call(checker, node, node.value, modifier)]
+    body: list[Statement] = []
+    positions: list[Expr] = []
+    subject: Expr
+    if node.operator == "=" and not node.positions:
+        local, var, value = _whole_value(checker, node)
+        subject, written, operand = var, value, value
+    else:
+        local, var = _changeable(checker, node.target)
+        owners: list[Expr] = [var]
+        for index in node.positions:
+            # Held in a value, since it is used twice and may be a roll.
+            found = collections.position_in(checker, owners[-1].type, index, node.span)
+            if not isinstance(found, Var | Const):
+                body.append(nodes.Set(held := Var(found.type), checker.count(found, node.span)))
+                found = held
+            positions.append(found)
+            owners.append(collections.item_at(owners[-1], found, node.span))
+        subject = owners.pop()
+        value, operand = _changed(checker, node, subject)
+        written = value
+        for owner, position in zip(reversed(owners), reversed(positions), strict=True):
+            value = collections.with_item(owner, position, value, node.span)
+    _record_draws(checker, node, value, modifier)
+    note = nodes.Note(
+        "modifier" if modifier else "set",
+        node.span,
+        var.name,
+        node.description or (modifier.description if modifier else ""),
+        modifier.name.spelling if modifier else "",
+        (written, when) if when else (written,),
+        subject,
+        tuple(positions),
+        checker.is_set(local),
+    )
+    store = nodes.Set(var, value, note)
+    _add(checker, Line(node, modifier, store, operand, checker.is_set(local), local))
+    return [*body, store]
+
+
+def _whole_value(checker: ProcedureChecker, node: tree.Assignment) -> tuple[Local, Var, Expr]:
+    target = node.target
+    local = checker.locals.get(target.key)
+    if local and not node.type:
+        var = _var(checker, local, target)
+        return local, var, checker.expect(node.value, var.type, f"`{target.spelling}`")
+    if local and local.role in ("output", "track"):
+        checker.fail(messages.procedures.hides_result(target, local.role))
+    if not node.type:
+        _refuse_constant(checker, target)
+    stated = checker.symbols.resolve_type(node.type) if node.type else None
+    value = slots.first_value(checker, target, node.value, stated)
+    value = slots.bounded_value(checker, target, node.type, value)
+    # The same declaration on both sides of an `if` makes one value.
+    held = local.holds if local and not checker.is_set(local) else None
+    if local and isinstance(held, Var) and held.type == value.type:
+        return local, held, value
+    var = Var(value.type, target.spelling)
+    return checker.declare(target, "value", var), var, value
+
+
+def _changed(checker: ProcedureChecker, node: tree.Assignment, current: Expr) -> tuple[Expr, Expr]:
+    """The new value, and the formula that is written for it."""
+    what = f"`{node.target.spelling}`"
+    if node.operator == "=":
+        value = checker.expect(node.value, current.type, what)
+        return value, value
+    if current.type.form == "per":
+        checker.fail(messages.procedures.per_needs_member(node, current.type))
+    operand = checker.check(node.value, current.type if current.type.is_sequence else NUMBER)
+    sides = (current, node.target.span), (operand, node.value.span)
+    result = operators.arithmetic(checker, node.operator[0], *sides, node.span)
+    _require_fit(checker, node, result.type, current.type)
+    return checker.convert(result, current.type, node.value.span, what), operand
+
+
+def _require_fit(
+    checker: ProcedureChecker, node: tree.Assignment, result: Type, wanted: Type
+) -> None:
+    if (result, wanted) == (NUMBER, WHOLE):
+        checker.fail(messages.procedures.change_needs_rounding(node))
+
+
+def _changeable(checker: ProcedureChecker, target: tree.Name) -> tuple[Local, Var]:
+    local = checker.locals.get(target.key)
+    if not local:
+        _refuse_constant(checker, target)
+        checker.explain_unknown(target)
+        checker.fail(messages.procedures.nothing_to_change(target, checker.locals))
+    var = _var(checker, local, target)
+    checker.read(local, target, var)
+    return local, var
+
+
+def _var(checker: ProcedureChecker, local: Local, target: tree.Name) -> Var:
+    if local.holds is None:
+        raise Abandoned
+    if isinstance(local.holds, Result):
+        checker.fail(messages.procedures.result_replaced(target, local.holds.procedure.name))
+    if local.role == "item":
+        checker.fail(messages.procedures.loop_item_set(target))
+    checker.note_use(target, local.name, local.role, local.holds.type)
+    return local.holds
+
+
+def _refuse_constant(checker: ProcedureChecker, target: tree.Name) -> None:
+    if constant := checker.declared.values.get(target.key):
+        checker.fail(messages.procedures.constant_set(target, constant))
+
+
+def _add(checker: ProcedureChecker, line: Line) -> None:
+    checker.lines.append(line)
+    line.local.is_changed = True
+    checker.mark_set(line.local)
+
+
+def _record_draws(
+    checker: ProcedureChecker, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
+) -> None:
+    checker.count(value, node.span)
+    draws = [part for part in walk(value) if isinstance(part, nodes.Roll | nodes.Invoke)]
+    for draw in draws:
+        draw.site.label = node.target.spelling
+    if not modifier and node.operator == "=" and not node.positions:
+        checker.draws.setdefault(node.target.key, []).extend(draws)
+
+
+def _call(
+    checker: ProcedureChecker,
+    node: tree.Assignment,
+    call: tree.Call,
+    modifier: tree.Modifier | None,
+) -> Statement:
+    target = node.target
+    invoke = calls.procedure_call(checker, call)
+    procedure = invoke.procedure
+    local = checker.locals.get(target.key)
+    held = local and local.holds
+    is_same = isinstance(held, Result) and held.procedure is procedure
+    if node.operator != "=" or node.positions or node.type or (held and not is_same):
+        checker.fail(
+            messages.calls.call_used_whole(call, checker.declared.procedures[call.name.key])
         )
-        store = nodes.Set(var, total, note)
-        for (modifier, node), (offered, _) in zip(together, offers, strict=True):
-            self._add(Line(node, modifier, store, offered.value, True, local))
-        return [*(statement for statement, _ in offers), store]
+    _refuse_constant(checker, target)
+    if not local or not isinstance(held, Result):
+        fields = {
+            port.key: Var(port.type, f"{target.spelling}.{port.name.spelling}")
+            for port in procedure.with_role("output", "track")
+        }
+        local = checker.declare(target, "value", held := Result(procedure, fields))
+    _record_draws(checker, node, invoke, modifier)
+    store = nodes.Unpack(held.fields, invoke)
+    _add(checker, Line(node, modifier, store, invoke, checker.is_set(local), local))
+    return store
+
+
+def _group(
+    checker: ProcedureChecker, group: tree.Name, together: list[Adjustment]
+) -> list[Statement]:
+    """Each member offers an amount. Only the largest bonus and the largest penalty count."""
+    first = together[0].assignment
+    local, var = _changeable(checker, first.target)
+    if not var.type.is_numeric:
+        checker.fail(messages.modifiers.group_needs_number(first.target, var.type))
+    zero = Const(WHOLE, 0)
+
+    def offer(adjustment: Adjustment) -> tuple[nodes.Set, nodes.Note]:
+        modifier, node = adjustment
+        when = checker.guarded(node.when)
+        amount = checker.check(node.value, NUMBER)
+        _require_fit(checker, node, amount.type, var.type)
+        amount = checker.convert(amount, var.type, node.value.span)
+        _record_draws(checker, node, amount, modifier)
+        if node.operator == "-=":
+            amount = Op("negate", var.type, (amount,), node.span)
+        if when:
+            amount = Op("if", var.type, (when, amount, zero), node.span)
+        offered = Var(var.type)
+        about = node.description or modifier.description
+        note = nodes.Note(
+            "modifier", node.span, var.name, about, modifier.name.spelling, (), offered
+        )
+        return nodes.Set(offered, amount), note
+
+    offers = checker.context.each(offer, together)
+    amounts: tuple[Expr, ...] = (zero, *(statement.var for statement, _ in offers))
+    total: Expr = var
+    for extreme in ("max", "min"):
+        largest = Op(OPCODES[extreme], var.type, amounts, first.span)
+        total = Op("+", var.type, (total, largest), first.span)
+    members = tuple(note for _, note in offers)
+    note = nodes.Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)
+    store = nodes.Set(var, total, note)
+    for (modifier, node), (offered, _) in zip(together, offers, strict=True):
+        _add(checker, Line(node, modifier, store, offered.value, True, local))
+    return [*(statement for statement, _ in offers), store]

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import assert_never
 
-from rulelang.check import messages
 from rulelang.check.expressions import collections
 from rulelang.check.resolution.context import Abandoned
-from rulelang.check.statements.assignments import Assignments
+from rulelang.check.statements.assignments import adjust, assign
 from rulelang.check.statements.procedure import UNREACHABLE, ProcedureChecker
 from rulelang.program import nodes
 from rulelang.program.info import Place
@@ -16,102 +15,97 @@ from rulelang.program.types import FLAG, WHOLE
 from rulelang.syntax import tree
 
 
-class Blocks:
-    def __init__(self, checker: ProcedureChecker) -> None:
-        self.checker, self.assignments = checker, Assignments(checker)
+def modifiers(checker: ProcedureChecker, place: Place) -> list[Statement]:
+    found: list[Statement] = []
+    for together in checker.placement.at.get(place, ()):
+        with suppress(Abandoned):
+            found += adjust(checker, together)
+    return found
 
-    def modifiers(self, place: Place) -> list[Statement]:
-        found: list[Statement] = []
-        for together in self.checker.placement.at.get(place, ()):
+
+def block(checker: ProcedureChecker, written: Sequence[tree.Statement]) -> list[Statement]:
+    body: list[Statement] = []
+    checker.context.depth += 1
+    try:
+        for node in written:
             with suppress(Abandoned):
-                found += self.assignments.adjust(together)
-        return found
+                body += _statement(checker, node)
+    finally:
+        checker.context.depth -= 1
+    return body
 
-    def block(self, nodes: Sequence[tree.Statement]) -> list[Statement]:
-        body: list[Statement] = []
-        self.checker.context.depth += 1
-        try:
-            for node in nodes:
-                with suppress(Abandoned):
-                    body += self._statement(node)
-        finally:
-            self.checker.context.depth -= 1
-        return body
 
-    def _statement(self, node: tree.Statement) -> Iterable[Statement]:
-        match node:
-            case tree.Assignment():
-                return self.assignments.assign(node, lambda: self.modifiers(node.span))
-            case tree.If():
-                return [self._branch(node)]
-            case tree.Loop():
-                return [self._loop(node)]
-            case tree.Require():
-                when = self.checker.guarded(node.when)
-                condition = self.checker.count(self.checker.condition(node.condition), node.span)
-                refuse = nodes.Check(nodes.Refuse(FLAG, (), node.span, node.message))
-                tested = nodes.Branch(condition, (), (refuse,))
-                return [nodes.Branch(when, (tested,)) if when else tested]
-            case tree.Stop():
-                return [self._stop(node)]
-            case _:
-                assert_never(node)
+def _statement(checker: ProcedureChecker, node: tree.Statement) -> Iterable[Statement]:
+    match node:
+        case tree.Assignment():
+            return assign(checker, node, lambda: modifiers(checker, node.span))
+        case tree.If():
+            return [_branch(checker, node)]
+        case tree.Loop():
+            return [_loop(checker, node)]
+        case tree.Require():
+            when = checker.guarded(node.when)
+            condition = checker.count(checker.condition(node.condition), node.span)
+            refuse = nodes.Check(nodes.Refuse(FLAG, (), node.span, node.message))
+            tested = nodes.Branch(condition, (), (refuse,))
+            return [nodes.Branch(when, (tested,)) if when else tested]
+        case tree.Stop():
+            return [_stop(checker, node)]
+        case _:
+            assert_never(node)
 
-    def _stop(self, node: tree.Stop) -> Statement:
-        checker = self.checker
-        when = checker.guarded(node.when)
-        checker.end(node.span)
-        stop = nodes.Stop(
-            nodes.Note("stop", node.span, "", node.description, reads=(when,) if when else ())
-        )
-        if when:
-            return nodes.Branch(when, (stop,))
-        checker.assigned = UNREACHABLE
-        return stop
 
-    def _branch(self, node: tree.If) -> Statement:
-        checker = self.checker
-        condition: Expr = Const(FLAG, True)
-        with suppress(Abandoned):
-            condition = checker.count(checker.condition(node.condition), node.condition.span)
-        before = checker.assigned
-        then = self.block(node.then)
-        after_then, checker.assigned = checker.assigned, before
-        otherwise = self.block(node.otherwise)
-        checker.assigned &= after_then
-        note = nodes.Note("if", node.condition.span, reads=(condition,))
-        return nodes.Branch(condition, tuple(then), tuple(otherwise), note)
+def _stop(checker: ProcedureChecker, node: tree.Stop) -> Statement:
+    when = checker.guarded(node.when)
+    checker.end(node.span)
+    stop = nodes.Stop(
+        nodes.Note("stop", node.span, "", node.description, reads=(when,) if when else ())
+    )
+    if when:
+        return nodes.Branch(when, (stop,))
+    checker.assigned = UNREACHABLE
+    return stop
 
-    def _loop(self, node: tree.Loop) -> Statement:
-        checker = self.checker
-        name, item = node.name, None
-        over: Expr = Const(WHOLE, 1)
-        with suppress(Abandoned):
-            over = (
-                collections.items_of(checker, node.over)
-                if name
-                else checker.expect(node.over, WHOLE)
-            )
-            if name and not over.type.is_settled:
-                checker.fail(messages.lists.always_empty(node.over.span))
-            item = Var(over.type.inner, name.spelling) if name else None
-        checker.count(over, node.over.span)
-        hidden = checker.locals.get(name.key) if name else None
+
+def _branch(checker: ProcedureChecker, node: tree.If) -> Statement:
+    condition: Expr = Const(FLAG, True)
+    with suppress(Abandoned):
+        condition = checker.count(checker.condition(node.condition), node.condition.span)
+    before = checker.assigned
+    then = block(checker, node.then)
+    after_then, checker.assigned = checker.assigned, before
+    otherwise = block(checker, node.otherwise)
+    checker.assigned &= after_then
+    note = nodes.Note("if", node.condition.span, reads=(condition,))
+    return nodes.Branch(condition, tuple(then), tuple(otherwise), note)
+
+
+def _loop(checker: ProcedureChecker, node: tree.Loop) -> Statement:
+    name, item = node.name, None
+    over: Expr = Const(WHOLE, 1)
+    with suppress(Abandoned):
         if name:
-            checker.mark_set(checker.declare(name, "item", item))
-        before = checker.assigned
-        checker.loops += 1
-        checker.context.limit("nesting", checker.loops, node.over.span)
-        body = self.block(node.body)
-        checker.loops -= 1
-        if not _runs_at_least_once(over):
-            checker.assigned = before
-        if name:
-            del checker.locals[name.key]
-            checker.locals.update({name.key: hidden} if hidden else {})
-            checker.loop_items[name.key] = name
-        note = nodes.Note("pass", node.over.span, name.spelling if name else "", subject=item)
-        return nodes.Loop(item, over, tuple(body), node.over.span, note)
+            over = collections.items_of(checker, node.over)
+            item = Var(checker.item_type(over, node.over.span), name.spelling)
+        else:
+            over = checker.expect(node.over, WHOLE)
+    checker.count(over, node.over.span)
+    hidden = checker.locals.get(name.key) if name else None
+    if name:
+        checker.mark_set(checker.declare(name, "item", item))
+    before = checker.assigned
+    checker.loops += 1
+    checker.context.limit("nesting", checker.loops, node.over.span)
+    body = block(checker, node.body)
+    checker.loops -= 1
+    if not _runs_at_least_once(over):
+        checker.assigned = before
+    if name:
+        del checker.locals[name.key]
+        checker.locals.update({name.key: hidden} if hidden else {})
+        checker.loop_items[name.key] = name
+    note = nodes.Note("pass", node.over.span, name.spelling if name else "", subject=item)
+    return nodes.Loop(item, over, tuple(body), node.over.span, note)
 
 
 def _runs_at_least_once(over: Expr) -> bool:

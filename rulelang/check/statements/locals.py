@@ -63,11 +63,8 @@ class LocalChecker(ExpressionChecker):
             return None
         local.is_read = True
         if node.name.key not in result.fields:
-            self.fail(
-                messages.calls.unknown_port(
-                    node.name, result.procedure.name, "output", result.fields
-                )
-            )
+            called = result.procedure.name
+            self.fail(messages.calls.unknown_port(node.name, called, "output", result.fields))
         port = result.procedure.ports[node.name.key]
         self.note_use(node.name, port.name, port.role, port.type)
         return self.read(local, owner, result.fields[port.key])
@@ -81,7 +78,7 @@ class LocalChecker(ExpressionChecker):
         return var if self.is_set(local) else self.read_unset(local, name, var)
 
     def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
-        self.fail(messages.procedures.maybe_unset(name, local.name, var.type, bool(self.modifying)))
+        self.fail(messages.procedures.maybe_unset(name, var.type, bool(self.modifying)))
 
     def explain_unknown(self, name: tree.Name) -> None:
         later = self.set_later.get(name.key)

@@ -48,11 +48,7 @@ class _Placer:
             key = declaration.group.key, statement.target.key
             first_places, members = self._groups.setdefault(key, (places, together))
             if first_places != places:
-                fail(
-                    messages.modifiers.group_in_two_places(
-                        declaration, members[0].modifier, statement.target
-                    )
-                )
+                fail(messages.modifiers.group_in_two_places(together[0], members[0].modifier))
             if members is not together:
                 members += together
                 return
@@ -65,24 +61,14 @@ class _Placer:
             if declaration.place.step.key not in self._steps:
                 fail(messages.house_rules.no_such_step(declaration.place.step, self._steps))
             return [(declaration.place.side, declaration.place.step.key)]
-        port, setters = (
-            self.procedure.ports.get(target.key),
-            self.placement.setters.get(target.key, []),
-        )
+        ports, steps, known = self.procedure.ports, self.procedure.steps, self.placement.setters
+        port, setters = ports.get(target.key), known.get(target.key, [])
         if not port and not setters:
-            fail(
-                messages.modifiers.modifies_nothing(
-                    target, [*self.procedure.ports, *self.placement.setters]
-                )
-            )
+            fail(messages.modifiers.modifies_nothing(target, [*ports, *known]))
         if not self._steps and port:
             return [self.placement.start]
         if port and port.role == "track":
-            fail(
-                messages.modifiers.place_needed(
-                    declaration, target, True, setters, self.procedure.steps
-                )
-            )
+            fail(messages.modifiers.place_needed(declaration, target, True, setters, steps))
         if id(modifier.steps_then) not in self._setters_then:
             self._setters_then[id(modifier.steps_then)] = _setters_in(modifier.steps_then)
         then = self._setters_then[id(modifier.steps_then)].get(target.key, [])
@@ -91,11 +77,7 @@ class _Placer:
         then, now = _unmarked(then), _unmarked(setters)
         homes = _successors(then[0], now) if len(then) == 1 else now if then else []
         if len(homes) > 1:
-            fail(
-                messages.modifiers.place_needed(
-                    declaration, target, False, homes, self.procedure.steps
-                )
-            )
+            fail(messages.modifiers.place_needed(declaration, target, False, homes, steps))
         if not homes or homes[0].statement.operator == "=":
             self._note_bypasses(declaration, [s for s in now if not homes or s is not homes[0]])
         places = [home.statement.span for home in homes] + asking
@@ -104,9 +86,8 @@ class _Placer:
     def _note_bypasses(self, modifier: tree.Modifier, setters: list[Setter]) -> None:
         for _, statement in setters:
             if statement.operator == "=" and not statement.positions:
-                self.placement.bypassed.setdefault(statement.span, {})[modifier.name.key] = (
-                    modifier.name
-                )
+                bypassed = self.placement.bypassed.setdefault(statement.span, {})
+                bypassed[modifier.name.key] = modifier.name
 
 
 def _unmarked(setters: list[Setter]) -> list[Setter]:

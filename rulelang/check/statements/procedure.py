@@ -9,7 +9,8 @@ from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
-from rulelang.program.nodes import Expr, Invoke, Slot, Var
+from rulelang.program.info import Line
+from rulelang.program.nodes import Expr, Invoke, Roll, Slot, Var
 from rulelang.program.traversal import measure, walk
 from rulelang.syntax import tree
 
@@ -28,6 +29,9 @@ class ProcedureChecker(LocalChecker):
         #: The values that are set however the procedure ends.
         self.set_at_end = UNREACHABLE
         self.calls: dict[Invoke, None] = {}
+        self.lines: list[Line] = []
+        #: The rolls and calls in the `name = ...` statements of steps.
+        self.draws: dict[str, list[Roll | Invoke]] = {}
         self.size = 0
         self.call_depth = 1
 
@@ -80,7 +84,6 @@ class ProcedureChecker(LocalChecker):
         for key, port in self.ports.items():
             local = self.locals[key]
             if port.role == "output" and not self.is_set(local) and self.set_at_end & local.bit:
-                self.context.report(
-                    messages.procedures.output_unset(port, stop, key in self.placement.setters)
-                )
+                has_setter = key in self.placement.setters
+                self.context.report(messages.procedures.output_unset(port, stop, has_setter))
         self.set_at_end &= self.assigned
