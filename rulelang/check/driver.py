@@ -12,6 +12,7 @@ from rulelang.check.declarations.examples import check_example
 from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.lints.run import run_lints
+from rulelang.check.lints.unit import Unit
 from rulelang.check.merging.documents import merge
 from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
 from rulelang.check.resolution.symbols import vocabulary_of
@@ -33,7 +34,7 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
     program = None
     try:
         program = _check_declarations(merge(document, base, context), context)
-        run_lints(program, document, base, context)
+        run_lints(Unit(program, document, base, context))
     except TooManyProblems:
         pass
     except OverLimit as fault:
@@ -49,10 +50,9 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
 def check_partly(document: tree.Document, base: Program | None, limits: Limits) -> Program | None:
     """As much of the program as is sound, for editors. None if the errors are too many."""
     context = Context(limits)
-    try:
+    with suppress(TooManyProblems):
         return _check_declarations(merge(document, base, context), context)
-    except TooManyProblems:
-        return None
+    return None
 
 
 def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from attrs import Factory, define, evolve, field, frozen
+from copy import copy
+
+from attrs import Factory, astuple, define, field, frozen
 
 from rulelang.program.types import Type
 from rulelang.syntax import tree
@@ -77,16 +79,9 @@ class Declarations:
     kept_types: dict[tuple[str, str], Type] = Factory(dict)
 
     def copy(self) -> Declarations:
-        return evolve(
-            self,
-            choices=dict(self.choices),
-            kinds=dict(self.kinds),
-            entries={kind: dict(entries) for kind, entries in self.entries.items()},
-            values=dict(self.values),
-            functions=dict(self.functions),
-            procedures=dict(self.procedures),
-            kept_types=dict(self.kept_types),
-        )
+        made = Declarations(*map(copy, astuple(self, recurse=False)))
+        made.entries = {kind: dict(entries) for kind, entries in self.entries.items()}
+        return made
 
 
 def ending_label(until: tree.Until) -> str:

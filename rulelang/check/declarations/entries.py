@@ -163,12 +163,10 @@ class Entries:
             link = entry.like.key if entry.like else None
             if entry.like and (link in chain or link not in entries):
                 self._unlike.update((kind, name) for name in chain)
+                if link not in chain:
+                    self.context.fail(messages.entries.unknown_like(entry.like, kind, entries))
                 names = [member.name for member in chain.values()]
-                self.context.fail(
-                    messages.entries.like_cycle(names[list(chain).index(entry.like.key) :])
-                    if link in chain
-                    else messages.entries.unknown_like(entry.like, kind, entries)
-                )
+                self.context.fail(messages.entries.like_cycle(names[names.index(entry.like) :]))
         inherited = known[kind, link] if link else {}
         for name, entry in reversed(chain.items()):
             self.context.count_part(entry.name.span)

@@ -201,9 +201,8 @@ class _ExampleChecker:
                 self.fail(messages.examples.given_roll(name))
             if name.key in self.procedure.ports:
                 self.fail(messages.examples.given_output(name))
-            self.fail(
-                messages.calls.unknown_port(name, self.procedure.name, "input", self.settable)
-            )
+            called = self.procedure.name
+            self.fail(messages.calls.unknown_port(name, called, "input", self.settable))
         self.setup.note_use(name, slot.name, slot.role, slot.type)
         return slot
 

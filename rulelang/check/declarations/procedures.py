@@ -21,11 +21,8 @@ def check_procedure(symbols: SymbolTable, node: merged.Procedure) -> ProcedureIn
     checker = ProcedureChecker(symbols, node)
     setters, reported = checker.placement.setters, len(checker.context.problems)
     # `x += 1` gives no first value, so a name with only those is best taken for a typo.
-    checker.set_later = {
-        key: first.statement
-        for key, found in setters.items()
-        if (first := next((s for s in found if s.statement.operator == "="), None))
-    }
+    firsts = (s.statement for found in setters.values() for s in reversed(found))
+    checker.set_later = {line.target.key: line for line in firsts if line.operator == "="}
     _declare_ports(checker)
     checker.only_inputs = True
     endings = [found for until in node.untils if (found := _ending(checker, until))]

@@ -13,6 +13,9 @@ from rulelang.program.nodes import Const, EntryRef, Expr, Op, Role
 from rulelang.program.types import FLAG, NUMBER, TEXT, Type
 from rulelang.syntax import tree
 
+#: A value that more lines than this set isn't followed back to them.
+MOST_ORIGINS = 20
+
 
 class Checker:
     """Knows the file's options, defines and members. Subclasses add names of their own."""
@@ -52,7 +55,7 @@ class Checker:
         """Fails with a better message than "unknown", if there is one."""
 
     def origins(self, key: str) -> Sequence[tree.Slot | tree.Assignment]:
-        """Where a procedure's value is declared, and each line that sets it."""
+        """Where a procedure's value is declared, and each line that sets it, to one too many."""
         return ()
 
     # Looking names up

@@ -1,7 +1,7 @@
 """Tells a test of the dice themselves, `armor_die is d4`, from a forgotten `roll`."""
 
 from rulelang.check import messages
-from rulelang.check.expressions.checker import Checker
+from rulelang.check.expressions.checker import MOST_ORIGINS, Checker
 from rulelang.program.nodes import Axis, Const, Constant, Expr, Op
 from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
@@ -14,8 +14,6 @@ _REWORKED = {"dice": 1} | dict.fromkeys(
 )
 #: How many names, one set from another, are followed back.
 _MOST_HOPS = 3
-#: A value that more lines than this set is taken to hold any dice.
-_MOST_LINES = 20
 
 
 def check_test(checker: Checker, test: tree.Binary, left: Expr, right: Expr) -> None:
@@ -69,8 +67,8 @@ def _asks_which_dice(test: tree.Binary) -> bool:
 
 def _built_in(checker: Checker, node: tree.Node) -> str:
     """The built-in function that this calls, if it does."""
-    is_call = isinstance(node, tree.Call) and node.name.key not in checker.declared.functions
-    return node.name.key if is_call and isinstance(node, tree.Call) else ""
+    key = node.name.key if isinstance(node, tree.Call) else ""
+    return "" if key in checker.declared.functions else key
 
 
 def _is_zero(value: Expr) -> bool:
@@ -84,9 +82,9 @@ def _is_zero(value: Expr) -> bool:
 
 def _lines(checker: Checker, node: tree.Node) -> list[tree.Assignment]:
     """The lines that set a step's value. One that is declared to be dice has none to blame."""
-    origins = checker.origins(node.key)[: _MOST_LINES + 1] if isinstance(node, tree.Name) else ()
+    origins = checker.origins(node.key) if isinstance(node, tree.Name) else ()
     lines = [line for line in origins if isinstance(line, tree.Assignment) and not line.type]
-    return lines if len(lines) == len(origins) <= _MOST_LINES else []
+    return lines if len(lines) == len(origins) <= MOST_ORIGINS else []
 
 
 def _only_line(checker: Checker, node: tree.Node) -> tree.Assignment | None:
@@ -122,7 +120,7 @@ def _may_be_no_dice(checker: Checker, node: tree.Node, hops: int = _MOST_HOPS) -
             return bool(declared) or key not in _FRESH
         case tree.Name(key=key) if hops:
             starts = [line.value for line in _lines(checker, node) if line.operator == "="]
-            origins = checker.origins(key)[:_MOST_LINES]
+            origins = checker.origins(key)[:MOST_ORIGINS]
             if any(getattr(line, "operator", "") == "-=" for line in origins):
                 return False
             return not starts or any(may(*starts, hops=hops - 1))

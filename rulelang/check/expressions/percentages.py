@@ -3,14 +3,11 @@
 import re
 
 from rulelang.check import messages
-from rulelang.check.expressions.checker import Checker
+from rulelang.check.expressions.checker import MOST_ORIGINS, Checker
 from rulelang.check.resolution.context import Context
 from rulelang.program.nodes import Const, Expr
 from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
-
-#: A value that more lines than this set isn't followed.
-_MOST_LINES = 20
 
 
 def note_value(context: Context, name: tree.Name, value: tree.Node) -> None:
@@ -23,9 +20,9 @@ def note_use(checker: Checker, name: tree.Name, declared: tree.Name) -> None:
     """A name no longer holds a percentage once a line may have made an amount of it."""
     context = checker.context
     if declared.span in context.percentages:
-        origins = checker.origins(name.key)[: _MOST_LINES + 1]
+        origins = checker.origins(name.key)
         lines = [line for line in origins if isinstance(line, tree.Assignment)]
-        if len(origins) <= _MOST_LINES and all(_is_share(context, line.value) for line in lines):
+        if len(origins) <= MOST_ORIGINS and all(_is_share(context, line.value) for line in lines):
             context.percentages.add(name.span)
 
 

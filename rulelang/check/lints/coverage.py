@@ -46,7 +46,7 @@ class _TooMuch(Exception):
 
 
 def missing_keys(unit: Unit) -> Iterator[Diagnostic]:
-    return islice(_missing_keys(unit.program, unit.limits), MOST_PROBLEMS)
+    return islice(_missing_keys(unit.program, unit.context.limits), MOST_PROBLEMS)
 
 
 def _missing_keys(program: Program, limits: Limits) -> Iterator[Diagnostic]:

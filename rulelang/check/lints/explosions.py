@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import ChainMap, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple, assert_never
+from typing import NamedTuple, assert_never, get_args
 from weakref import WeakKeyDictionary
 
 from attrs import Factory, define
@@ -21,13 +21,11 @@ from rulelang.limits import Limits, Meter
 from rulelang.program import nodes
 from rulelang.program.declarations import Example, Kind, Program
 from rulelang.program.nodes import Const, Expr, Op, Statement, Var
+from rulelang.program.opcodes import Keeping, Rerolling
 from rulelang.program.traversal import assigned_in, walk
 from rulelang.syntax import tree
 
-_TELL_APART = frozenset(
-    {"keep_highest", "keep_lowest", "drop_highest", "drop_lowest"}
-    | {"successes", "rolls", "reroll", "explode", "extra_dice"}
-)
+_TELL_APART = frozenset({*get_args(Keeping), *get_args(Rerolling), "rolls"})
 _ARITHMETIC = frozenset({"add_dice", "add_bonus", "scale_dice", "multiply_dice", "sum_dice"})
 
 
@@ -274,7 +272,7 @@ _slot_uses: WeakKeyDictionary[Program, dict[nodes.Slot, tuple[bool, Op]]] = Weak
 
 def bare_explosions(unit: Unit) -> Iterator[Diagnostic]:
     if ("built-in", "!") in unit.program.used:
-        for node, use in _Slice(_Graph(unit.program), unit.limits).bare.values():
+        for node, use in _Slice(_Graph(unit.program), unit.context.limits).bare.values():
             yield messages.dice.bare_explosion(node, use.name, use.span)
 
 

@@ -27,9 +27,8 @@ def lengths_of_tests(unit: Unit) -> Iterator[Diagnostic]:
     reads.subtract(length.args[0] for length in lengths)
     reads.subtract(each.var for each in sets for part in walk(each.value) if part is each.var)
     reads.update(port.var for each in program.procedures.values() for port in each.ports.values())
-    ignored = {
-        each.var for each in sets if reads[each.var] <= 0 and has_tests(unit.spend, each.value)
-    }
+    unread = (each for each in sets if reads[each.var] <= 0)
+    ignored = {each.var for each in unread if has_tests(unit.context, each.value)}
     for length in lengths:
         if length.args[0] in ignored:
-            yield messages.lengths.length_of_tests(length.call)
+            yield messages.lists.length_of_tests(length.call)

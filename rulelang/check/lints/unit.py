@@ -1,10 +1,8 @@
 """What a lint is given."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rulelang.diagnostics import Diagnostic, Span
-from rulelang.limits import Limits
+from rulelang.check.resolution.context import Context
 from rulelang.program.declarations import Program
 from rulelang.syntax import tree
 
@@ -16,12 +14,12 @@ class Unit(NamedTuple):
     program: Program
     document: tree.Document
     base: Program | None
-    limits: Limits
-    #: Counts a step of work against the limit on the file's size.
-    spend: Callable[[Span], None]
-    #: False after any error, even one that goes unsaid.
-    is_sound: bool
-    errors: Sequence[Diagnostic]
+    context: Context
+
+    @property
+    def is_sound(self) -> bool:
+        """False after any error, even one that goes unsaid."""
+        return not (self.document.problems or self.context.found)
 
     def owns(self, node: tree.Node) -> bool:
         """Whether this is written in the file itself, and not in a base."""

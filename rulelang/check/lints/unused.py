@@ -10,8 +10,9 @@ from rulelang.syntax import tree
 
 def unread_values(unit: Unit) -> Iterator[Diagnostic]:
     """A value that is set and never read is an error, since it is most often a misspelling."""
-    excused = set() if unit.is_sound else _names_read(unit.program.declared.examples)
-    for problem in unit.errors:  # what a misspelt name was meant to read
+    is_sound = unit.is_sound
+    excused = set() if is_sound else _names_read(unit.program.declared.examples)
+    for problem in unit.context.problems:  # what a misspelt name was meant to read
         excused.update(edit.text for fix in problem.fixes for edit in fix.edits)
     for info in unit.program.info.values():
         unread = {
@@ -22,7 +23,7 @@ def unread_values(unit: Unit) -> Iterator[Diagnostic]:
             and unit.owns(line.node)
         }
         read: set[str] = set()
-        if unread and not unit.is_sound:
+        if unread and not is_sound:
             # A line with another mistake may be the one that reads it.
             node = info.node
             defaults = [port.default for port in node.ports.values() if port.default]

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
         entries,
         examples,
         house_rules,
-        lengths,
         lists,
         lost_effects,
         missing_roll,

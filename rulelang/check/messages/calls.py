@@ -158,12 +158,10 @@ def name_not_last(argument: tree.Binding, node: tree.Call) -> Diagnostic:
     others = [part for part in node.arguments if part is not argument]
     moved = ", ".join(part.span.text for part in (*others, argument))
     message = f"`{argument.name.spelling} =` is given once, after the other values."
-    hint = (
-        "Put all the faces in one list, as in `on = [1, 6]`."
-        if any(isinstance(part, tree.Binding) for part in others)
-        else write(node.span, f"{node.name.spelling}({moved})")
-    )
-    return error("name-not-last", message, argument.span, hint)
+    advice: Advice = write(node.span, f"{node.name.spelling}({moved})")
+    if any(isinstance(part, tree.Binding) for part in others):
+        advice = "Put all the faces in one list, as in `on = [1, 6]`."
+    return error("name-not-last", message, argument.span, advice)
 
 
 def unnamed_argument(node: tree.Call, inputs: Collection[str]) -> Diagnostic:
@@ -181,13 +179,9 @@ def unnamed_argument(node: tree.Call, inputs: Collection[str]) -> Diagnostic:
         shown = shorten(", ".join(f"{key} = {part.span.brief}" for key, part in pairs))
         edits = tuple(Edit(_start_of_argument(part, node), f"{key} = ") for key, part in pairs)
         advice = [Fix(f"Write `{shown}`", edits)]
-    return error(
-        "unnamed-argument",
-        f"Each value for the procedure `{node.name.spelling}` needs the name of its input.",
-        bare[0].span,
-        *advice,
-        None if inputs else "It has none, so leave the brackets empty.",
-    )
+    message = f"Each value for the procedure `{node.name.spelling}` needs the name of its input."
+    none = None if inputs else "It has none, so leave the brackets empty."
+    return error("unnamed-argument", message, bare[0].span, *advice, none)
 
 
 def _start_of_argument(argument: tree.Node, node: tree.Call) -> Span:
@@ -217,14 +211,10 @@ def arguments_missing(
         inside = Span(node.span.source, node.span.end - 1, node.span.end - 1)
         edit = Edit(after, f", {passed}") if after else Edit(inside, passed)
         advice = Fix(f"Add `{shorten(passed)}`", (edit,))
-    return error(
-        "arguments-missing",
-        f"This call to `{node.name.spelling}` leaves out {listing(port.key for port in ports)}.",
-        node.name.span,
-        advice,
-        "A call passes every track, or the track would start afresh each time."
-        * any(port.role == "track" for port in ports),
-    )
+    message = f"This call to `{node.name.spelling}` leaves out {listing(p.key for p in ports)}."
+    why = "A call passes every track, or the track would start afresh each time."
+    has_track = any(port.role == "track" for port in ports)
+    return error("arguments-missing", message, node.name.span, advice, why if has_track else None)
 
 
 def call_used_whole(node: tree.Call, procedure: merged.Procedure) -> Diagnostic:
@@ -257,11 +247,9 @@ def cannot_roll_here(name: tree.Name) -> Diagnostic:
 
 def cannot_sum(node: tree.Call, found: Type) -> Diagnostic:
     message = f"`sum` adds up numbers, but this is {found.in_words()}."
-    advice = (
-        write(node.name.span, "count", "To find how many are yes, write {}")
-        if found.inner == FLAG
-        else "Add up a number for each item, as in `sum([x.weight for x in gear])`."
-    )
+    advice: Advice = "Add up a number for each item, as in `sum([x.weight for x in gear])`."
+    if found.inner == FLAG:
+        advice = write(node.name.span, "count", "To find how many are yes, write {}")
     return error("cannot-sum", message, node.arguments[0].span, advice)
 
 
@@ -291,11 +279,8 @@ def no_rank(span: Span, found: Type) -> Diagnostic:
 
 
 def impossible_chance(span: Span, chance: int | Fraction) -> Diagnostic:
-    is_percentage = chance <= 100 and span.text.replace(".", "").isdigit()
     message = "A chance runs from 0 to 1, which is 100%."
-    advice = (
-        write(span, f"{span.text}%", "For a percentage, write {}")
-        if is_percentage
-        else "Give a percentage or a fraction, such as `30%` or `1/3`."
-    )
+    advice: Advice = "Give a percentage or a fraction, such as `30%` or `1/3`."
+    if chance <= 100 and span.text.replace(".", "").isdigit():
+        advice = write(span, f"{span.text}%", "For a percentage, write {}")
     return error("impossible-chance", message, span, advice)

@@ -22,11 +22,8 @@ def bare_explosion(
     span, mark = node.span, node.span.text.index("!")
     marked = span.part(mark, mark + 1)
     doubled = span.text.replace("!", "!!", 1)
-    compounding = Fix(
-        f"To add the new roll to the same die, write `{shorten(doubled)}`",
-        (Edit(marked, "!!"),),
-        keeps_figures=in_file,
-    )
+    title = f"To add the new roll to the same die, write `{shorten(doubled)}`"
+    compounding = Fix(title, (Edit(marked, "!!"),), keeps_figures=in_file)
     added = _PLAIN_DICE.sub(r"extra_dice(\1)", span.text)
     for suffix, amount in node.suffixes:
         added = f"{SELECTIONS[suffix]}({added}, {amount})" if suffix in SELECTIONS else added
@@ -69,16 +66,10 @@ def extreme_of_dice(call: tree.Call, may_roll: bool) -> Diagnostic:
     one_die = f"{name.spelling}(rolls({dice.text}))"
     message = f"`{name.key}` needs a list or several values, but `{dice.brief}` is dice."
     fix = write(call.span, f"{end}_roll({dice.text})", f"For their {end} total, write {{}}")
-    advice = (
-        write(call.span, one_die, f"To roll them and take the {end} die, write {{}}")
-        if may_roll and _is_several(call.arguments[0])
-        else None
-    )
-    return error("extreme-of-dice", message, dice, fix, advice)
-
-
-def _is_several(node: tree.Node) -> bool:
-    return isinstance(node, tree.DiceLiteral) and node.count > 1
+    rolled = write(call.span, one_die, f"To roll them and take the {end} die, write {{}}")
+    pool = call.arguments[0]
+    is_several = may_roll and isinstance(pool, tree.DiceLiteral) and pool.count > 1
+    return error("extreme-of-dice", message, dice, fix, rolled if is_several else None)
 
 
 def faces_need_name(span: Span) -> Diagnostic:

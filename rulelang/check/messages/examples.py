@@ -26,27 +26,20 @@ def located(fault: Fault, span: Span, needs: str = ANYTHING) -> Diagnostic:
 
 
 def fight_without_until(procedure: str) -> Fault:
-    return Fault(
-        "fight-without-until",
-        f"`{procedure}` has no `until`, so a fight would have no end.",
-        "Add a track and an ending to the procedure:\n  track hp = 12\n  until hp <= 0",
-    )
+    message = f"`{procedure}` has no `until`, so a fight would have no end."
+    hint = "Add a track and an ending to the procedure:\n  track hp = 12\n  until hp <= 0"
+    return Fault("fight-without-until", message, hint)
 
 
 def unfixable(name: str, rolls: int, fixable: Sequence[str]) -> Fault:
     hint = f"The rolls that can be fixed are {listing(fixable)}." if fixable else ""
     if rolls:
-        return Fault(
-            "several-rolls",
-            f"`{shorten(name)}` comes from {rolls} rolls, so I can't tell which one to fix.",
-            f"Give each roll a line and a name of its own. {hint}".strip(),
-        )
-    return Fault(
-        "unknown-roll",
-        f"No line of a step sets `{shorten(name)}` from a roll.",
-        suggestion(name, fixable, hint)
-        or "Only a line such as `attack_roll = roll(d20)` can be fixed, and there is none.",
-    )
+        message = f"`{shorten(name)}` comes from {rolls} rolls, so I can't tell which one to fix."
+        hint = f"Give each roll a line and a name of its own. {hint}".strip()
+        return Fault("several-rolls", message, hint)
+    message = f"No line of a step sets `{shorten(name)}` from a roll."
+    hint = hint or "Only a line such as `attack_roll = roll(d20)` can be fixed, and there is none."
+    return Fault("unknown-roll", message, suggestion(name, fixable, hint))
 
 
 def unknown_roll(

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from rulelang.check.messages.notation import dice_for_range
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
-from rulelang.names import listing
+from rulelang.names import listing, one_line
 from rulelang.program.types import DICE, WHOLE, Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, called, error, keeping, operand
+from rulelang.syntax.fixes import Advice, across, called, end_of, error, keeping, operand, start_of
+
+_PERCENTILE = "For the top of percentile dice, write {}"
 
 
 def list_plus_item(span: Span) -> Diagnostic:
@@ -25,11 +27,10 @@ def in_needs_list(test: tree.Binary, found: Type) -> Diagnostic:
 
 
 def is_for_in(test: tree.Binary, found: Type) -> Diagnostic:
-    message = (
-        f"`{test.right.span.brief}` is a list, but `{test.left.span.brief}` is {found.in_words()}."
-    )
+    items, item = test.right.span, test.left.span
+    message = f"`{items.brief}` is a list, but `{item.brief}` is {found.in_words()}."
     fix = _retested(test, _membership(test), "To ask whether the list has it")
-    return error("is-for-in", message, test.right.span, fix)
+    return error("is-for-in", message, items, fix)
 
 
 def _membership(test: tree.Binary) -> str:
@@ -66,20 +67,17 @@ def dashed_range(node: tree.Binary, test: tree.Binary | None, wanted: Type | Non
 
 
 def empty_range(node: tree.Binary) -> Diagnostic:
-    high = node.right.span
-    meant = _turned(node)
-    if high.text == "00":
-        meant = write(high, "100", "For the top of percentile dice, write {}")
-    message = f"`{node.span.brief}` is always empty, since " + (
-        "`00` is zero here." if high.text == "00" else "a range only counts upward."
-    )
+    meant, why = _turned(node), "a range only counts upward"
+    if node.right.span.text == "00":
+        meant, why = write(node.right.span, "100", _PERCENTILE), "`00` is zero here"
+    message = f"`{node.span.brief}` is always empty, since {why}."
     fix = keeping(write(node.span, "1 to 0", "For an empty list, write {}"))
     return error("empty-range", message, node.span, meant, fix)
 
 
 def double_zero(span: Span) -> Diagnostic:
     message = "`00` is zero here, though percentile dice show it for 100."
-    fix = write(span, "100", "For the top of percentile dice, write {}")
+    fix = write(span, "100", _PERCENTILE)
     return error("double-zero", message, span, fix, keeping(write(span, "0", "For zero, write {}")))
 
 
@@ -148,12 +146,9 @@ def one_value_needed(cell: tree.Cell, wanted: Type, what: str) -> Diagnostic:
     if not cell.parts:
         hint = f"Give {wanted.in_words()}."
         return error("no-value", f"{what} has no value.", cell.span, hint)
-    return error(
-        "several-values",
-        f"{what} takes one value, but here are {len(cell.parts)}.",
-        cell.span,
-        f"Keep one of them. To allow several, its type must be `list of {wanted}`.",
-    )
+    hint = f"Keep one of them. To allow several, its type must be `list of {wanted}`."
+    message = f"{what} takes one value, but here are {len(cell.parts)}."
+    return error("several-values", message, cell.span, hint)
 
 
 def list_without_commas(node: tree.Binary, names: Sequence[tree.Name], owner: Type) -> Diagnostic:
@@ -161,11 +156,46 @@ def list_without_commas(node: tree.Binary, names: Sequence[tree.Name], owner: Ty
     span, words = node.span, [name.span.text for name in names]
     places = [owner.positions[name.key] for name in names]
     is_run = node.operator == "-" and len(names) == 2 and places[0] + 1 < places[1]
+    has_order = is_run and owner.form == "choice"
     message = "Several names in a cell are separated by commas."
-    advice = (
-        write(span, " to ".join(words), "For these and all between them, write {}")
-        if is_run and owner.form == "choice"
-        else None
-    )
+    run = write(span, " to ".join(words), "For these and all between them, write {}")
     fix = write(span, ", ".join(words), "For just these, write {}" if is_run else "Write {}")
-    return error("list-without-commas", message, span, advice, fix)
+    return error("list-without-commas", message, span, run if has_order else None, fix)
+
+
+def length_of_tests(node: tree.Call) -> Diagnostic:
+    message = "`length` counts every item of this list, whether it is yes or no."
+    fix = write(node.name.span, "count", "For how many are yes, write {}")
+    return error("length-of-tests", message, node.span, fix, _length_regardless(node))
+
+
+def _length_regardless(node: tree.Call) -> Fix:
+    """The tests stay, unless they plainly can't roll, fail, or be all that reads some value."""
+    (items,) = node.arguments
+    kept, before, after = items.span, "[1 for each flag in ", "]"
+    if isinstance(items, tree.Conditional):
+        before, after = f"{before}(", f"){after}"
+    replaced = start_of(kept), end_of(kept)
+    match items:
+        case tree.Comprehension(
+            item=test, clauses=[tree.Clause(name=tree.Name() as name) as only]
+        ) if _reads_only(test, name) and "#" not in items.span.text:
+            kept, before, after = only.value.span, "", ""
+            replaced = across(replaced[0], start_of(kept)), across(end_of(kept), replaced[1])
+        case tree.Comprehension(item=test):
+            kept, before, after = test.span, "if ", " then 1 else 0"
+            replaced = start_of(kept), end_of(kept)
+    edits = Edit(replaced[0], before), Edit(replaced[1], after)
+    text = node.span.source.text
+    start, end = text[node.span.start : replaced[0].start], text[replaced[1].end : node.span.end]
+    shown = one_line(f"{start}{before}{kept.brief}{after}{end}", 80)
+    return Fix(f"For how many there are in all, write `{shown}`", edits, keeps_figures=True)
+
+
+def _reads_only(test: tree.Node, name: tree.Name) -> bool:
+    return all(
+        part == name
+        or isinstance(part, tree.Literal | tree.Unary)
+        or (isinstance(part, tree.Binary) and part.operator != "/")
+        for part in tree.walk(test)
+    )

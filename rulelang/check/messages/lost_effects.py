@@ -59,17 +59,17 @@ def _where_it_would_count(line: Line, is_overwritten: bool, info: ProcedureInfo)
 
 
 def modifiers_bypassed(node: tree.Assignment, modifiers: Collection[tree.Name]) -> Diagnostic:
-    names, end = listing((name.spelling for name in modifiers), most=6), node.value.span
-    one = len(modifiers) == 1
+    names, end = listing((m.spelling for m in modifiers), most=6), after_formula(node.value.span)
+    they, it = f"modifiers {names} change", "them"
+    if len(modifiers) == 1:
+        they, it = f"modifier {names} changes", "it"
     return error(
         "modifiers-bypassed",
-        f"The base's modifier{'' if one else 's'} {names} change{'s' * one} "
-        f"`{node.target.spelling}`, but wouldn't apply to what this line sets it to.",
+        f"The base's {they} `{node.target.spelling}`, but wouldn't apply to what this line sets "
+        "it to.",
         node.span,
-        write(
-            after_formula(end), " with modifiers", f"To apply {'it' if one else 'them'}, add {{}}"
-        ),
-        keeping(write(after_formula(end), " without modifiers", "Otherwise add {}")),
+        write(end, " with modifiers", f"To apply {it}, add {{}}"),
+        keeping(write(end, " without modifiers", "Otherwise add {}")),
         "Or give the modifier a place of its own, with `change modifier`.",
     )
 

@@ -47,7 +47,8 @@ def range_for_value(node: tree.Binary, wanted: Type | None, was_accepted: bool) 
 def book_notation(node: tree.Node, wanted: Type | None, is_sound: bool) -> Diagnostic:
     """`is_sound` says that as arithmetic, it has a value of the wanted type."""
     span, may_list = node.span, bool(wanted and wanted.form == "list")
-    looks, advice = "a rulebook's notation", list[Advice]()
+    looks = "a rulebook's notation"
+    advice: Advice = "Write the one figure that it comes to."
     match node:
         case tree.Binary(
             left=tree.Literal(type="whole", value=int(units)),
@@ -59,28 +60,23 @@ def book_notation(node: tree.Node, wanted: Type | None, is_sound: bool) -> Diagn
             ),
         ) if 0 < top < bottom:
             looks = "a whole number and a fraction"
-            advice = [write(span, _mixed(units, Fraction(top, bottom)), "For both, write {}")]
+            advice = write(span, _mixed(units, Fraction(top, bottom)), "For both, write {}")
         case tree.Binary(left=tree.Literal(), operator="*", right=tree.DiceLiteral()):
             looks = "several rolls"
             each = f"dice({node.left.span.text}, {node.right.span.text})"
-            advice = [write(span, each, "To add up separate rolls, write {}")]
+            advice = write(span, each, "To add up separate rolls, write {}")
         case tree.Binary(operator="-", right=tree.DiceLiteral()):
             looks = "a range of dice"
-            advice = [_each_size(node) if may_list else _first(node, "For the least")]
+            advice = _each_size(node) if may_list else _first(node, "For the least")
         case tree.Binary(operator="/"):
             looks = "two ratings" if span.text.count("/") < 2 else "several ratings"
             listed = write(span, re.sub(r"\s*[/÷]\s*", ", ", span.text), "For a list, write {}")
-            advice = [listed if may_list else _first(node, "For the first")]
+            advice = listed if may_list else _first(node, "For the first")
         case tree.Binary(operator="+" | "-") if not {"*", "×"} & set(span.text):
             looks = "several figures"
-            advice = [_first(node, "For the first")]
-    return error(
-        "book-notation",
-        f"`{span.brief}` reads as {looks}, so I won't work it out as arithmetic.",
-        span,
-        *(advice or ["Write the one figure that it comes to."]),
-        _as_sum(span) if is_sound else None,
-    )
+            advice = _first(node, "For the first")
+    message = f"`{span.brief}` reads as {looks}, so I won't work it out as arithmetic."
+    return error("book-notation", message, span, advice, _as_sum(span) if is_sound else None)
 
 
 def comma_in_number(
@@ -93,14 +89,9 @@ def comma_in_number(
         advice = write(span, text.replace(",", ""), "For one number, write {}")
     elif may_be_decimal and text.count(",") == 1 and "." not in text:
         advice = write(span, text.replace(",", "."), "For a decimal, write {}")
-    listed = re.sub(",0*(?=[0-9])", ", ", text)
-    return error(
-        "comma-in-number",
-        "A number can't have a comma in it, since commas separate the values of a list.",
-        span,
-        advice,
-        keeping(write(span, listed, "For a list, write {}")) if was_accepted else None,
-    )
+    listed = keeping(write(span, re.sub(",0*(?=[0-9])", ", ", text), "For a list, write {}"))
+    message = "A number can't have a comma in it, since commas separate the values of a list."
+    return error("comma-in-number", message, span, advice, listed if was_accepted else None)
 
 
 def _as_sum(span: Span) -> Fix:

@@ -10,29 +10,22 @@ from rulelang.syntax.fixes import error, keeping, operand
 
 def compared_with_whole(whole: tree.Node, share: tree.Node) -> Diagnostic:
     span, points = share.span, _points(share)
-    meant = f"{operand(span)} * 100" if points is None else _figure(points)
-    return error(
-        "percentage-against-whole",
-        f"`{whole.span.brief}` is a whole number, but {_only_a_fraction(share)}.",
-        span,
-        write(span, meant, "For a roll of percentile dice, write {}"),
-        f"For a share of something, multiply, as in `most * {span.brief}`.",
-        _as_fraction(share),
-    )
+    meant = f"{operand(span)} * 100" if points is None else f"{points:f}"
+    message = f"`{whole.span.brief}` is a whole number, but {_only_a_fraction(share)}."
+    fix = write(span, meant, "For a roll of percentile dice, write {}")
+    hint = f"For a share of something, multiply, as in `most * {span.brief}`."
+    return error("percentage-against-whole", message, span, fix, hint, _as_fraction(share))
 
 
 def added_to_whole(node: tree.Binary, must_be_whole: bool) -> Diagnostic:
     whole, share = node.left.span, node.right
     factor = f"(1 {node.operator} {operand(share.span)})"
     if (points := _points(share)) is not None:
-        factor = f"{_figure(100 + points if node.operator == '+' else 100 - points)}%"
+        factor = f"{100 + points if node.operator == '+' else 100 - points:f}%"
     scaled = f"{operand(whole)} * {factor}"
     message = f"{_only_a_fraction(share)}, and not a share of `{whole.brief}`."
-    fix = write(
-        node.span,
-        f"round_down({scaled})" if must_be_whole else scaled,
-        "To change it by a share of itself, write {}",
-    )
+    scaled = f"round_down({scaled})" if must_be_whole else scaled
+    fix = write(node.span, scaled, "To change it by a share of itself, write {}")
     advice = None if must_be_whole else _as_fraction(share)
     return error("percentage-added-to-whole", message, node.span, fix, advice)
 
@@ -49,18 +42,14 @@ def _points(share: tree.Node) -> Decimal | None:
     return Decimal(share.span.text.rstrip("%").strip()) if is_literal else None
 
 
-def _figure(amount: Decimal) -> str:
-    return format(amount, "f")
-
-
 def _only_a_fraction(share: tree.Node) -> str:
     if (points := _points(share)) is None:
         return f"`{share.span.brief}` holds a percentage, and `45%` is only 45/100"
-    return f"`{share.span.brief}` is only {_figure(points)}/100"
+    return f"`{share.span.brief}` is only {points:f}/100"
 
 
 def _as_fraction(share: tree.Node) -> Fix:
     text = f"{operand(share.span)} * 1"
     if (points := _points(share)) is not None:
-        text = re.sub(r"(\.[0-9]+?)0+$", r"\1", _figure(Decimal(f"{_figure(points)}E-2")))
+        text = re.sub(r"(\.[0-9]+?)0+$", r"\1", format(Decimal(f"{points:f}E-2"), "f"))
     return keeping(write(share.span, text, "If you do mean the fraction, write {}"))

@@ -30,14 +30,11 @@ def only_inputs_here(name: tree.Name) -> Diagnostic:
 
 
 def maybe_unset(name: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
-    hint = f"a starting value first, such as {_starter(name.spelling, found)}, outside any "
+    message = f"`{name.spelling}` doesn't always have a value here."
+    lead = f"{_PLACE_IT_LATER} Or give it" if in_modifier else "Give it"
+    hint = f"{lead} a starting value first, such as {_starter(name.spelling, found)}, outside any "
     hint += "`if`, `when` or loop."
-    return absent(
-        "maybe-unset",
-        f"`{name.spelling}` doesn't always have a value here.",
-        name.span,
-        f"{_PLACE_IT_LATER} Or give it {hint}" if in_modifier else f"Give it {hint}",
-    )
+    return absent("maybe-unset", message, name.span, hint)
 
 
 def not_set_yet(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rulelang.check import messages
 from rulelang.check.expressions import calls, collections, operators, slots
+from rulelang.check.expressions.checker import Checker
 from rulelang.check.resolution.context import Abandoned
 from rulelang.check.statements.procedure import ProcedureChecker
 from rulelang.program import nodes
@@ -16,21 +17,17 @@ from rulelang.syntax import tree
 
 
 def assign(
-    checker: ProcedureChecker,
-    node: tree.Assignment,
-    following: Callable[[], list[Statement]] = list,
-    modifier: tree.Modifier | None = None,
+    checker: ProcedureChecker, node: tree.Assignment, following: Callable[[], list[Statement]]
 ) -> list[Statement]:
     """`following` checks the modifiers that apply each time this statement runs."""
-    key = node.target.key
-    before = checker.assigned
+    key, before = node.target.key, checker.assigned
     try:
         try:
             when = checker.guarded(node.when)
         except Abandoned:
-            _unconditional(checker, node, None, modifier)  # for mistakes of its own
+            _unconditional(checker, node, None)  # for mistakes of its own
             raise
-        body = _unconditional(checker, node, when, modifier)
+        body = _unconditional(checker, node, when)
     except Abandoned:
         # Later lines shouldn't complain about a value that only this mistake left unset.
         if key not in checker.locals and key not in checker.declared.values:
@@ -48,26 +45,22 @@ def assign(
 
 
 def adjust(checker: ProcedureChecker, together: list[Adjustment]) -> list[Statement]:
-    modifier, assignment = together[0]
-    checker.modifying = assignment
+    modifier, assignment = checker.modifier, checker.modifying = together[0]
     try:
         if modifier.group:
             return _group(checker, modifier.group, together)
-        return assign(checker, assignment, modifier=modifier)
+        return assign(checker, assignment, list)
     finally:
-        checker.modifying = None
+        checker.modifier = checker.modifying = None
 
 
 def _unconditional(
-    checker: ProcedureChecker,
-    node: tree.Assignment,
-    when: Expr | None,
-    modifier: tree.Modifier | None,
+    checker: ProcedureChecker, node: tree.Assignment, when: Expr | None
 ) -> list[Statement]:
     if node.type and (node.operator != "=" or node.positions):
         checker.fail(messages.procedures.type_on_change(node.type.span))
     if isinstance(node.value, tree.Call) and calls.is_procedure_call(checker, node.value):
-        return [_call(checker, node, node.value, modifier)]
+        return [_call(checker, node, node.value)]
     body: list[Statement] = []
     positions: list[Expr] = []
     subject: Expr
@@ -90,7 +83,8 @@ def _unconditional(
         written = value
         for owner, position in zip(reversed(owners), reversed(positions), strict=True):
             value = collections.with_item(owner, position, value, node.span)
-    _record_draws(checker, node, value, modifier)
+    _record_draws(checker, node, value)
+    modifier = checker.modifier
     note = nodes.Note(
         "modifier" if modifier else "set",
         node.span,
@@ -103,7 +97,7 @@ def _unconditional(
         checker.is_set(local),
     )
     store = nodes.Set(var, value, note)
-    _add(checker, Line(node, modifier, store, operand, checker.is_set(local), local))
+    checker.add(Line(node, modifier, store, operand, note.was_set, local))
     return [*body, store]
 
 
@@ -139,15 +133,13 @@ def _changed(checker: ProcedureChecker, node: tree.Assignment, current: Expr) ->
     operand = checker.check(node.value, current.type if current.type.is_sequence else NUMBER)
     sides = (current, node.target.span), (operand, node.value.span)
     result = operators.arithmetic(checker, node.operator[0], *sides, node.span)
-    _require_fit(checker, node, result.type, current.type)
-    return checker.convert(result, current.type, node.value.span, what), operand
+    return _fitted(checker, node, result, current.type, what), operand
 
 
-def _require_fit(
-    checker: ProcedureChecker, node: tree.Assignment, result: Type, wanted: Type
-) -> None:
-    if (result, wanted) == (NUMBER, WHOLE):
+def _fitted(checker: Checker, node: tree.Assignment, value: Expr, held: Type, what: str) -> Expr:
+    if (value.type, held) == (NUMBER, WHOLE):
         checker.fail(messages.procedures.change_needs_rounding(node))
+    return checker.convert(value, held, node.value.span, what)
 
 
 def _changeable(checker: ProcedureChecker, target: tree.Name) -> tuple[Local, Var]:
@@ -177,39 +169,24 @@ def _refuse_constant(checker: ProcedureChecker, target: tree.Name) -> None:
         checker.fail(messages.procedures.constant_set(target, constant))
 
 
-def _add(checker: ProcedureChecker, line: Line) -> None:
-    checker.lines.append(line)
-    line.local.is_changed = True
-    checker.mark_set(line.local)
-
-
-def _record_draws(
-    checker: ProcedureChecker, node: tree.Assignment, value: Expr, modifier: tree.Modifier | None
-) -> None:
+def _record_draws(checker: ProcedureChecker, node: tree.Assignment, value: Expr) -> None:
     checker.count(value, node.span)
     draws = [part for part in walk(value) if isinstance(part, nodes.Roll | nodes.Invoke)]
     for draw in draws:
         draw.site.label = node.target.spelling
-    if not modifier and node.operator == "=" and not node.positions:
+    if not checker.modifier and node.operator == "=" and not node.positions:
         checker.draws.setdefault(node.target.key, []).extend(draws)
 
 
-def _call(
-    checker: ProcedureChecker,
-    node: tree.Assignment,
-    call: tree.Call,
-    modifier: tree.Modifier | None,
-) -> Statement:
+def _call(checker: ProcedureChecker, node: tree.Assignment, call: tree.Call) -> Statement:
     target = node.target
     invoke = calls.procedure_call(checker, call)
-    procedure = invoke.procedure
+    procedure, written = invoke.procedure, checker.declared.procedures[call.name.key]
     local = checker.locals.get(target.key)
     held = local and local.holds
     is_same = isinstance(held, Result) and held.procedure is procedure
     if node.operator != "=" or node.positions or node.type or (held and not is_same):
-        checker.fail(
-            messages.calls.call_used_whole(call, checker.declared.procedures[call.name.key])
-        )
+        checker.fail(messages.calls.call_used_whole(call, written))
     _refuse_constant(checker, target)
     if not local or not isinstance(held, Result):
         fields = {
@@ -217,9 +194,9 @@ def _call(
             for port in procedure.with_role("output", "track")
         }
         local = checker.declare(target, "value", held := Result(procedure, fields))
-    _record_draws(checker, node, invoke, modifier)
+    _record_draws(checker, node, invoke)
     store = nodes.Unpack(held.fields, invoke)
-    _add(checker, Line(node, modifier, store, invoke, checker.is_set(local), local))
+    checker.add(Line(node, checker.modifier, store, invoke, checker.is_set(local), local))
     return store
 
 
@@ -236,19 +213,15 @@ def _group(
     def offer(adjustment: Adjustment) -> tuple[nodes.Set, nodes.Note]:
         modifier, node = adjustment
         when = checker.guarded(node.when)
-        amount = checker.check(node.value, NUMBER)
-        _require_fit(checker, node, amount.type, var.type)
-        amount = checker.convert(amount, var.type, node.value.span)
-        _record_draws(checker, node, amount, modifier)
+        amount = _fitted(checker, node, checker.check(node.value, NUMBER), var.type, "")
+        _record_draws(checker, node, amount)
         if node.operator == "-=":
             amount = Op("negate", var.type, (amount,), node.span)
         if when:
             amount = Op("if", var.type, (when, amount, zero), node.span)
         offered = Var(var.type)
-        about = node.description or modifier.description
-        note = nodes.Note(
-            "modifier", node.span, var.name, about, modifier.name.spelling, (), offered
-        )
+        about, rule = node.description or modifier.description, modifier.name.spelling
+        note = nodes.Note("modifier", node.span, var.name, about, rule, (), offered)
         return nodes.Set(offered, amount), note
 
     offers = checker.context.each(offer, together)
@@ -261,5 +234,5 @@ def _group(
     note = nodes.Note("group", first.span, var.name, "", group.spelling, (), var, (), True, members)
     store = nodes.Set(var, total, note)
     for (modifier, node), (offered, _) in zip(together, offers, strict=True):
-        _add(checker, Line(node, modifier, store, offered.value, True, local))
+        checker.add(Line(node, modifier, store, offered.value, True, local))
     return [*(statement for statement, _ in offers), store]

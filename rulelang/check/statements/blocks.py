@@ -58,13 +58,11 @@ def _statement(checker: ProcedureChecker, node: tree.Statement) -> Iterable[Stat
 def _stop(checker: ProcedureChecker, node: tree.Stop) -> Statement:
     when = checker.guarded(node.when)
     checker.end(node.span)
-    stop = nodes.Stop(
-        nodes.Note("stop", node.span, "", node.description, reads=(when,) if when else ())
-    )
+    note = nodes.Note("stop", node.span, "", node.description, reads=(when,) if when else ())
     if when:
-        return nodes.Branch(when, (stop,))
+        return nodes.Branch(when, (nodes.Stop(note),))
     checker.assigned = UNREACHABLE
-    return stop
+    return nodes.Stop(note)
 
 
 def _branch(checker: ProcedureChecker, node: tree.If) -> Statement:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from rulelang.check import messages
+from rulelang.check.expressions.checker import MOST_ORIGINS
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
@@ -32,6 +33,8 @@ class ProcedureChecker(LocalChecker):
         self.lines: list[Line] = []
         #: The rolls and calls in the `name = ...` statements of steps.
         self.draws: dict[str, list[Roll | Invoke]] = {}
+        #: The modifier whose line is being checked.
+        self.modifier: tree.Modifier | None = None
         self.size = 0
         self.call_depth = 1
 
@@ -47,6 +50,11 @@ class ProcedureChecker(LocalChecker):
         self.context.limit("nesting", self.call_depth, span)
         return expr
 
+    def add(self, line: Line) -> None:
+        self.lines.append(line)
+        line.local.is_changed = True
+        self.mark_set(line.local)
+
     def guarded(self, when: tree.Expression | None) -> Expr | None:
         return self.count(self.condition(when), when.span) if when else None
 
@@ -54,7 +62,7 @@ class ProcedureChecker(LocalChecker):
         local = self.locals.get(key)
         if not local or local.role == "item" or key in self.bound:
             return ()
-        return self._origins.get(key, ())
+        return self._origins.get(key, [])[: MOST_ORIGINS + 1]
 
     @cached_property
     def _origins(self) -> dict[str, list[tree.Slot | tree.Assignment]]:
