@@ -94,7 +94,7 @@ class AxisReader:
             return self._numbers(keys, [found for found in ranges if found], otherwise)
         others = [node for (node, _), found in zip(keys, ranges, strict=True) if not found]
         if any(ranges) and not has_dice:
-            self.fail(*(messages.tables.bad_key(node.span) for node in others))
+            self.checker.context.each(self.fail, (messages.tables.bad_key(n.span) for n in others))
         if not hint and are_undeclared(self.checker, others):
             vocabulary = self.checker.vocabulary
             self.fail(messages.tables.undeclared_keys(others, self.line, self.table, vocabulary))

@@ -20,8 +20,8 @@ def check_table(checker: Checker, node: tree.Table) -> Table:
         context.fail(messages.tables.table_too_small(node.name))
     header, *rows = node.rows
     width = len(header.cells)
-    if ragged := [row for row in rows if len(row.cells) != width]:
-        context.fail(*(messages.tables.ragged_row(row, width) for row in ragged))
+    ragged = (row for row in rows if len(row.cells) != width)
+    context.each(context.fail, (messages.tables.ragged_row(row, width) for row in ragged))
     if _is_data_row(checker, header, rows):
         context.fail(messages.entries.no_header(header, ["key", "value"] if width == 2 else []))
     corner = header.cells[0].span.text.replace("/", "\\").split("\\")
@@ -70,7 +70,8 @@ def _cell_values(checker: Checker, body: list[tree.Cell], hint: Type | None) -> 
     several = [cell for cell in body if len(cell.parts) > 1]
     # `1,5` among plain numbers is a decimal comma far more often than a list.
     if several and all(map(notation.is_decimal_comma, several)):
-        checker.fail(*(messages.notation.comma_in_number(cell.span) for cell in several))
+        problems = (messages.notation.comma_in_number(cell.span) for cell in several)
+        checker.context.each(checker.fail, problems)
     body = [cells.with_labels(checker, cell, hint and types.list_of(hint)) for cell in body]
     are_lists = several or any(cells.has_run(checker, cell.parts) for cell in body)
 

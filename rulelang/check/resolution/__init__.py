@@ -1,1 +1,1 @@
-"""Names and what they refer to. Nothing here knows how an expression is checked."""
+"""The symbol table, and what one check shares. Nothing here knows how an expression is checked."""

@@ -82,9 +82,8 @@ class Context:
         is_repeat = any(earlier.message == problem.message for earlier in self.problems)
         return is_repeat or name_key(problem.span.text) in self._lost
 
-    def fail(self, *problems: Diagnostic) -> NoReturn:
-        for problem in problems:
-            self.report(problem)
+    def fail(self, problem: Diagnostic) -> NoReturn:
+        self.report(problem)
         raise Abandoned
 
     def limit(self, limit: str, amount: int, span: Span) -> None:
