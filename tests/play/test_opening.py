@@ -147,11 +147,12 @@ def test_a_site_exported_again_says_that_a_draft_is_older(visit, expect, running
     expect(area).to_have_value(mine)
     expect(page.locator("#notices")).to_contain_text("your own edits")
     expect(page.locator("#notice-outdated")).to_have_count(0)
+    expect(page.locator(MEAN)).to_have_text("2.63")
 
 
 def test_a_draft_outlasts_its_files_name(visit, expect, running, soak, tmp_path):
     page = visit(running(workbenches.exported(tmp_path, soak)))
-    expect(page.locator("textarea")).to_be_editable()
+    expect(page.locator(MEAN)).to_be_visible()
     page.locator("textarea").press_sequentially("# mine\n")
     mine = page.input_value("textarea")
     workbenches.export(tmp_path, soak.rename(soak.with_name("second-edition.rules")))
@@ -160,6 +161,7 @@ def test_a_draft_outlasts_its_files_name(visit, expect, running, soak, tmp_path)
     page.click("#cookbook-button")
     page.get_by_role("link", name="soak.rules").click()
     expect(page.locator("textarea")).to_have_value(mine)
+    expect(page.locator(MEAN)).to_have_text("2.63")
 
 
 @in_both_browsers
