@@ -4,7 +4,7 @@ The solvers are imported when they are first needed, so that a single run starts
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import islice
@@ -41,9 +41,21 @@ def exact_odds(
 def exact_fight(call: Call, query: Query, rounds: int) -> Fight:
     from rulelang.engine.fight import exact
 
+    return _solved(exact.solve, call, query, rounds)
+
+
+def float_fight(call: Call, query: Query, rounds: int) -> Fight:
+    from rulelang.engine.fight import floats
+
+    return _solved(floats.solve, call, query, rounds)
+
+
+def _solved(
+    solve: Callable[[Model, Query, int], Fight], call: Call, query: Query, rounds: int
+) -> Fight:
     model = _model(call)
     try:
-        return exact.solve(model, query, rounds)
+        return solve(model, query, rounds)
     except (Fault, RecursionError) as error:
         raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
 

@@ -139,12 +139,17 @@ class Pipeline:
         rounds: int = DEFAULT_ROUNDS,
         rolled: Values = None,
         *,
+        exact: bool = True,
         meter: Meter | None = None,
     ) -> Fight:
-        """Runs round after round until an `until` holds. It lists `rounds` of them one by one."""
+        """Runs round after round until an `until` holds. It lists `rounds` of them one by one.
+
+        Unless it is `exact`, the figures are floats within its `error`, and it can be far larger.
+        """
+        solve = queries.exact_fight if exact else queries.float_fight
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query)
-            fight = queries.exact_fight(call, query, _round_count(rounds))
+            fight = solve(call, query, _round_count(rounds))
         refuse_surplus(call.fixed_rolls)
         fight.meter = meter or fight.meter
         return fight

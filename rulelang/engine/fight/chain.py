@@ -1,6 +1,7 @@
 """A model written out as a Markov chain: every state that it can reach, and a round from each."""
 
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from rulelang.engine.fight.model import Model, State
@@ -24,6 +25,15 @@ class Chain(NamedTuple):
     def sorted_by_state(self) -> list[int]:
         """The rows that aren't endings. In this order, those that lead to one another are close."""
         return sorted(range(self.endings, len(self.rows)), key=self.states.__getitem__)
+
+    def is_topological(self, order: list[int]) -> bool:
+        """Most tracks only fall, which puts each state after all that it leads to."""
+        done, rows = set(range(self.endings)), self.rows
+        for number in order:
+            if not done.issuperset(rows[number][0]):
+                return False
+            done.add(number)
+        return True
 
     def components(self) -> Iterator[list[int]]:
         """The strongly connected components, each after all that it leads to (Gabow's method)."""
@@ -64,7 +74,7 @@ class _Numbering(dict[State, int]):
         self.query, self.states = query, states
         self.ending: Callable[[State], int] = model.ending(query)
         self.canonical = model.canonical(query)
-        self[model.start] = len(states) - 1
+        self[states[-1]] = len(states) - 1
 
     def __missing__(self, state: State) -> int:
         if self.canonical:
@@ -81,32 +91,58 @@ class _Numbering(dict[State, int]):
         return number
 
 
+class Explorer:
+    """Writes a chain out breadth first, and can pause. The fight must not be over at its start."""
+
+    def __init__(self, model: Model, query: Query, start: State) -> None:
+        endings = len(model.labels)
+        self.model, self.query, self._play = model, query, model.transitions(query)
+        self.chain = Chain(endings, [((), (), 1)] * endings, [*[None] * endings, start])
+        self._numbers = _Numbering(model, query, self.chain.states)
+        self._shapes: dict[tuple[int, ...], tuple[int, ...]] = {}
+
+    def run(self, units: float = inf) -> bool:
+        """Goes on until it has spent that much, and says whether the chain is whole."""
+        model, query, play, shapes = self.model, self.query, self._play, self._shapes
+        _, rows, states = self.chain
+        query.numbers, pause = self._numbers, query.left - units
+        edge_cost = 12 if self._numbers.canonical else 3
+        try:
+            while (number := len(rows)) < len(states):
+                if query.left < pause:
+                    return False
+                model.current = states[number]
+                row, total = play(model.current)
+                if number in row:
+                    del row[number]
+                cost = edge_cost if total < SHORT else 12 * query.weigh(total)
+                query.left -= 20 + len(row) * cost
+                weights = tuple(row.values())
+                rows.append((tuple(row), shapes.setdefault(weights, weights), total))
+        except OverLimit as fault:
+            fault.hint = _cause(model) + fault.hint
+            raise
+        finally:
+            del query.numbers
+        query.known.clear()
+        return True
+
+
 def explore(model: Model, query: Query) -> Chain:
-    """The fight must not be over before it starts."""
-    endings, play = len(model.labels), model.transitions(query)
-    rows: list[Row] = [((), (), 1)] * endings
-    states: list[State] = [*[None] * endings, model.start]
-    query.numbers = numbers = _Numbering(model, query, states)
-    shapes: dict[tuple[int, ...], tuple[int, ...]] = {}
-    edge_cost = 12 if numbers.canonical else 3
-    try:
-        while (number := len(rows)) < len(states):
-            model.current = states[number]
-            row, total = play(model.current)
-            if number in row:
-                del row[number]
-            query.left -= 20 + len(row) * (edge_cost if total < SHORT else 12 * query.weigh(total))
-            weights = tuple(row.values())
-            rows.append((tuple(row), shapes.setdefault(weights, weights), total))
-    except OverLimit as fault:
-        fault.hint = _runaway(model) + fault.hint
-        raise
-    del query.numbers
-    query.known.clear()
-    return Chain(endings, rows, states)
+    explorer = Explorer(model, query, model.start)
+    explorer.run()
+    return explorer.chain
 
 
-def _runaway(model: Model) -> str:
+class Runaway(OverLimit):
+    """A track has passed the model's horizon, so there is taken to be no end to its values."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.round.limits, "states")
+        self.hint: str = _cause(model) + self.hint
+
+
+def _cause(model: Model) -> str:
     """A fight is most often too large because a track has slipped past its `until`."""
     ports = model.procedure.with_role("input", "track")
     started, reached = model.values_in(model.start), model.values_in(model.current)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from rulelang.engine.fight import elimination, lifting
-from rulelang.engine.fight.chain import Chain, explore
+from rulelang.engine.fight.chain import explore
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Histogram, Method
 from rulelang.engine.fight.transient import Transient
@@ -21,7 +21,7 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
         return Fight("elimination", Fraction(0), endings, at_once, rounds, query, span)
     chain = explore(model, query)
     order = chain.sorted_by_state()
-    components = [] if _is_topological(chain, order) else list(chain.components())
+    components = [] if chain.is_topological(order) else list(chain.components())
     largest, lifted = max(map(len, components), default=1), None
     if largest >= max(LARGE_COMPONENT, len(order) // 2):
         lifted = lifting.solve(chain, order, components, query)
@@ -30,13 +30,3 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
     timeline = Transient(chain, labels, has_cycles=largest > 1)
     method: Method = "lifting" if lifted else "elimination"
     return Fight(method, mean, endings, timeline, rounds, query, span)
-
-
-def _is_topological(chain: Chain, order: list[int]) -> bool:
-    """Most tracks only fall, which puts each state after all that it leads to."""
-    done, rows = set(range(chain.endings)), chain.rows
-    for number in order:
-        if not done.issuperset(rows[number][0]):
-            return False
-        done.add(number)
-    return True

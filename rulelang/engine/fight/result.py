@@ -13,20 +13,26 @@ from rulelang.limits import Meter, OverLimit
 T = TypeVar("T")
 #: One fight's length, and its ending if it had one.
 Played = tuple[int, str | None]
-Method = Literal["elimination", "lifting", "sampling"]
+Method = Literal["elimination", "lifting", "iteration", "sampling"]
+#: A `Fraction`; or where a fight has an `error`, a float.
+Figure = Any
+#: The most that a fight in floats may be out by.
+MOST_ERROR = 1e-9
+#: The most that one operation on floats is out by, as a share of its result.
+ROUNDING = 2.0**-53
 
 
 class Timeline(Protocol):
     """When fights end. That costs more than how they end, so it is worked out only when read."""
 
-    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> Mapping[int, Fraction]:
+    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> Mapping[int, Figure]:
         """The chance of this ending, or of any, on each round up to `rounds` where it isn't 0."""
 
-    def unfinished(self, meter: Meter, rounds: int) -> Fraction:
+    def unfinished(self, meter: Meter, rounds: int) -> Figure:
         """The chance that it is still going after `rounds`."""
 
-    def reaches(self, meter: Meter, share: Fraction, is_all: bool, guess: int) -> int | None:
-        """The first round by which this share is over. `is_all` if no more than that ever ends."""
+    def reaches(self, meter: Meter, share: Fraction, ever: Figure, guess: int) -> int | None:
+        """The first round by which this share is over. `ever` is the share that ends at all."""
 
 
 class Sample(NamedTuple):
@@ -41,11 +47,16 @@ class Sample(NamedTuple):
 class Fight:
     """`mean` and `endings` cover all rounds. The rest is worked out when it is read."""
 
+    #: A proven bound on how far off each chance is, and the mean as a share of itself.
+    error: float = 0
+    #: At least so much work would go into the exact answer.
+    exact_work = 0
+
     def __init__(
         self,
         method: Method,
-        mean: Fraction | None,
-        endings: Mapping[str, Fraction],
+        mean: Figure | None,
+        endings: Mapping[str, Figure],
         timeline: Timeline,
         rounds: int,
         meter: Meter,
@@ -58,7 +69,7 @@ class Fight:
         #: The chance of each ending, by its label.
         self.endings = endings
         #: The chance that it never ends.
-        self.never: Fraction = 1 - sum(endings.values(), Fraction(0))
+        self.never: Figure = 1 - sum(endings.values(), Fraction(0))
         #: Pays for what is worked out later.
         self.meter = meter
         self._timeline, self._span = timeline, span
@@ -71,16 +82,16 @@ class Fight:
         return self.sample.lengths.total if self.sample else None
 
     @cached_property
-    def ends_on(self) -> Mapping[int, Fraction]:
+    def ends_on(self) -> Mapping[int, Figure]:
         """The chance of ending on each round up to `rounds`, where it isn't 0."""
         return self._read(self._timeline.ends_on, self.rounds, None)
 
-    def endings_on(self, label: str) -> Mapping[int, Fraction]:
+    def endings_on(self, label: str) -> Mapping[int, Figure]:
         """As `ends_on`, for one ending."""
         return self._read(self._timeline.ends_on, self.rounds, label)
 
     @cached_property
-    def unfinished(self) -> Fraction:
+    def unfinished(self) -> Figure:
         """The chance that it is still going after `rounds`."""
         return self._read(self._timeline.unfinished, self.rounds)
 
@@ -90,11 +101,8 @@ class Fight:
 
     def percentile(self, percent: int | Fraction) -> int | None:
         """The first round by which this share of fights is over, or None if that never comes."""
-        share, ever = share_of(percent), 1 - self.never
-        if share > ever or not ever:
-            return None
         guess = 1 + min(int(self.mean or 16), 1000)
-        return self._read(self._timeline.reaches, share, share == ever, guess)
+        return self._read(self._timeline.reaches, share_of(percent), 1 - self.never, guess)
 
     def up_to(self, rounds: int) -> "Fight":
         """The same fight, listing another number of rounds. Nothing is worked out again."""
@@ -122,11 +130,11 @@ class Histogram(dict[Played, int]):
                 counts[length] = counts.get(length, 0) + count
         return Distribution(counts, sum(self.values()))
 
-    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> Mapping[int, Fraction]:
+    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> Mapping[int, Figure]:
         return {n: chance for n, chance in self.lengths(ending).items() if n <= rounds}
 
-    def unfinished(self, meter: Meter, rounds: int) -> Fraction:
+    def unfinished(self, meter: Meter, rounds: int) -> Figure:
         return 1 - sum(self.ends_on(meter, rounds, None).values(), Fraction(0))
 
-    def reaches(self, meter: Meter, share: Fraction, is_all: bool, guess: int) -> int:
-        return int(self.lengths().percentile(100 * share))
+    def reaches(self, meter: Meter, share: Fraction, ever: Figure, guess: int) -> int | None:
+        return int(self.lengths().percentile(100 * share)) if ever and share <= ever else None

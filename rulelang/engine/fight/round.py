@@ -6,14 +6,16 @@ from typing import Any
 
 from attrs import evolve
 
+from rulelang.engine.fight.stages import Stages
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering
 from rulelang.engine.ir.nodes import Branch, Routine, Set, Statement, Stop, Symmetry
+from rulelang.engine.ir.traversal import expressions_of, statements_in
 from rulelang.engine.odds.writer import OddsFunction, compile_odds
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.program.nodes import Const, Procedure, Var
-from rulelang.program.traversal import reads
+from rulelang.program.traversal import reads, walk
 from rulelang.program.types import WHOLE
 
 
@@ -65,6 +67,17 @@ class CompiledRound:
         if not (found := self._optimized.symmetry):
             return None
         return found, compile_odds(found.head.routine, self.limits, self._optimizer)
+
+    @cached_property
+    def stages(self) -> Stages:
+        return Stages(self._round, self.state, self.limits, self._optimizer)
+
+    @cached_property
+    def constants(self) -> list[Any]:
+        assert self._round.until
+        statements = statements_in(self._round.until.body + self._round.body + self._round.finish)
+        parts = walk(*(expr for each in statements for expr in expressions_of(each)))
+        return [part.value for part in parts if isinstance(part, Const)]
 
     @cached_property
     def rolling(self) -> Callable[..., Any]:

@@ -6,6 +6,7 @@ from math import gcd, lcm
 from typing import Any
 
 from rulelang.engine.fight.chain import Chain
+from rulelang.engine.fight.result import Figure
 from rulelang.limits import Meter, OverLimit
 
 #: For each ending, its weight on round 1, 2... and `total`: round n's is out of total**n.
@@ -36,14 +37,16 @@ class Transient:
             pass
         return Fraction(scale - ended, scale)
 
-    def reaches(self, meter: Meter, share: Fraction, is_all: bool, guess: int) -> int | None:
+    def reaches(self, meter: Meter, share: Fraction, ever: Figure, guess: int) -> int | None:
+        if share > ever or not ever:
+            return None
         rounds = max(self._followed[0], guess)
         while True:
             for number, (ended, scale) in enumerate(self._ended_by(meter, rounds), 1):
                 if ended and ended * share.denominator >= scale * share.numerator:
                     return number
             # All that will end must have ended, which is by now or only in the limit.
-            if is_all and rounds > len(self._rows):
+            if share == ever and rounds > len(self._rows):
                 return None
             rounds *= 2
 

@@ -1,0 +1,327 @@
+"""Runs a network on arrays that have a cell for every situation, forward or backward.
+
+Nothing is negative and nothing is subtracted, so each rounding changes a cell by a factor within
+1 ± 2**-53, and `roundings` bounds how many of those one pass can pile up.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+from typing import Any, NamedTuple
+from weakref import ref
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulelang.engine.fight.network import GOING, START, Network
+from rulelang.limits import Meter
+
+Array = NDArray[Any]
+#: On each axis, a first position and one past the last.
+Window = tuple[tuple[int, int], ...]
+#: How many cells count as one of the `states` limit's situations.
+CELLS_PER_STATE = 40
+_CELLS_PER_UNIT = 64
+_STEP_COST = 150
+#: A matrix is kept as dense blocks of this many columns, so that a banded one stays small.
+_BLOCK = 48
+#: Up to this many pieces go through a test one by one, and not as their sum.
+_MOST_APART = 16
+#: Pieces that wait for a node are summed early if they have more cells than this.
+_FEW_CELLS = 200_000
+
+
+class Piece(NamedTuple):
+    """The cells in a window, each times `scale`. All others are 0."""
+
+    window: Window
+    cells: Array
+    scale: float = 1.0
+    #: Whether nothing else uses the cells, so that they may be changed.
+    is_own: bool = False
+
+    def within(self, window: Window) -> "Piece | None":
+        if not (shared := overlap(self.window, window)):
+            return None
+        return Piece(shared, self.cells[slices(shared, self.window)], self.scale)
+
+    def total(self) -> float:
+        """An axis at a time, so that the roundings are no more than the axes' lengths."""
+        cells = self.cells
+        while cells.ndim:
+            cells = np.add.reduce(cells) if len(cells) > 1 else cells[0]
+        return float(cells) * self.scale
+
+
+def slices(window: Window, outer: Window) -> tuple[slice, ...]:
+    return tuple([slice(a - c, b - c) for (a, b), (c, _) in zip(window, outer, strict=True)])
+
+
+def along(window: Window, axis: int, span: tuple[int, int]) -> Window:
+    return (*window[:axis], span, *window[axis + 1 :])
+
+
+def overlap(one: Window, other: Window) -> Window | None:
+    shared = tuple([(max(a, c), min(b, d)) for (a, b), (c, d) in zip(one, other, strict=True)])
+    return shared if all(low < high for low, high in shared) else None
+
+
+def hull(windows: Iterable[Window]) -> Window:
+    return tuple([(min(ends)[0], max([b for _, b in ends])) for ends in zip(*windows, strict=True)])
+
+
+def shape(window: Window) -> list[int]:
+    return [high - low for low, high in window]
+
+
+class _Matrix:
+    """From positions on one axis to others."""
+
+    def __init__(self, axis: int, rows: Array, columns: Array, chances: Array) -> None:
+        self.axis, self.low, self.high = axis, int(rows.min()), int(rows.max()) + 1
+        self._entries = rows, columns, chances
+        self._firsts = np.full(self.high, columns.max() + 1)
+        self._lasts = np.zeros(self.high, int)
+        np.minimum.at(self._firsts, rows, columns)
+        np.maximum.at(self._lasts, rows, columns + 1)
+        moves = columns - rows
+        #: If every position moves alike, by how much; and then their chances, or the one chance.
+        self.shift = int(moves[0]) if moves.min() == moves.max() else None
+        self._diagonal = np.bincount(rows - self.low, chances)
+        self.even = float(self._diagonal[0]) if not np.ptp(self._diagonal) else None
+        self.is_view = self.shift is not None and self.even is not None
+        self._blocks: dict[int, tuple[int, Array]] = {}
+        self._spans: dict[tuple[int, int], tuple[int, int]] = {}
+        # Entries that were summed when values merged, the products, and their sum.
+        self.roundings = 3 + int(np.bincount(rows).max() + np.bincount(columns).max())
+
+    def reversed(self) -> "_Matrix":
+        rows, columns, chances = self._entries
+        return _Matrix(self.axis, columns, rows, chances)
+
+    def drift(self) -> float:
+        rows, columns, chances = self._entries
+        return float(chances @ (columns - rows))
+
+    def image(self, window: Window) -> Window | None:
+        low, high = span = window[self.axis]
+        if span not in self._spans:
+            self._spans[span] = (
+                int(self._firsts[low:high].min(initial=1 << 62)),
+                int(self._lasts[low:high].max(initial=0)),
+            )
+        low, high = self._spans[span]
+        return along(window, self.axis, (low, high)) if low < high else None
+
+    def apply(self, piece: Piece, outer: Any, flow: "Flow", exactly: bool) -> Piece | None:
+        """Only within the `outer` window, if there is one. With `exactly`, each chance is 1."""
+        window = self.image(piece.window)
+        if window and outer and (window := overlap(window, outer)):
+            piece = piece.within(along(window, self.axis, piece.window[self.axis])) or piece
+        if not window:
+            return None
+        axis, cells, scale = self.axis, piece.cells, piece.scale
+        (low, high), (first, last) = piece.window[axis], window[axis]
+        before = (slice(None),) * axis
+        if self.shift is not None:
+            first, last = first - self.shift, last - self.shift
+            cells = cells[(*before, slice(first - low, last - low))]
+            if self.even is not None:
+                return Piece(window, cells, 1.0 if exactly else scale * self.even)
+            chances = self._diagonal[first - self.low : last - self.low] * scale
+            chances = np.sign(chances) if exactly else chances
+            out = flow.empty(window)
+            np.multiply(cells, chances.reshape(-1, *[1] * (cells.ndim - axis - 1)), out=out)
+            return Piece(window, out, 1.0, True)
+        made = out = flow.empty(window)
+        if cells.flags.c_contiguous:  # fewer and larger products
+            rest = prod(cells.shape[axis + 1 :])
+            cells, out = (a.reshape(-1, a.shape[axis], *[rest] * (rest > 1)) for a in (cells, out))
+            axis = 1
+        is_last = axis == cells.ndim - 1
+        cells, out = (a if is_last else a.swapaxes(axis, -2) for a in (cells, out))
+        for start in range(first - first % _BLOCK, last, _BLOCK):
+            top, block = self._blocks.get(start) or self._block(start, flow)
+            left, right = max(first, start), min(last, start + _BLOCK)
+            above, below = max(low, top), max(low, top, min(high, top + len(block)))
+            block = block[above - top : below - top, left - start : right - start]
+            block = np.sign(block) if exactly else block * scale
+            flow.pay(made.size // (last - first) * block.size // 24)
+            source, target = slice(above - low, below - low), slice(left - first, right - first)
+            if is_last:
+                np.matmul(cells[..., source], block, out=out[..., target])
+            else:
+                np.matmul(block.T, cells[..., source, :], out=out[..., target, :])
+        return Piece(window, np.sign(made, out=made) if exactly else made, 1.0, True)
+
+    def _block(self, start: int, flow: "Flow") -> tuple[int, Array]:
+        rows, columns, chances = self._entries
+        chosen = (columns >= start) & (columns < start + _BLOCK)
+        top, bottom = rows[chosen].min(initial=self.high), rows[chosen].max(initial=0) + 1
+        block = flow.zeros(((0, max(0, int(bottom - top))), (0, _BLOCK)))
+        flow.pay(8 * len(rows))
+        np.add.at(block, (rows[chosen] - top, columns[chosen] - start), chances[chosen])
+        self._blocks[start] = int(top), block
+        return self._blocks[start]
+
+
+class _Graph:
+    def __init__(self, edges: Sequence[tuple[int, int, _Matrix]]) -> None:
+        """Each edge comes after all that lead to its source."""
+        self.out: dict[int, list[tuple[int, _Matrix]]] = {}
+        for source, target, matrix in edges:
+            self.out.setdefault(source, []).append((target, matrix))
+        #: The nodes that pass each piece straight on. A sum could be larger than all its pieces.
+        self.passing: set[int] = set()
+        arriving: Counter[int] = Counter()
+        for node, out in self.out.items():
+            is_test = all(matrix.is_view and matrix.even == 1 for _, matrix in out)
+            if 0 < arriving[node] <= (_MOST_APART if is_test else 1):
+                self.passing.add(node)
+            for target, _ in out:
+                arriving[target] += arriving[node] if node in self.passing else 1
+
+
+class Flow:
+    def __init__(self, network: Network, meter: Meter) -> None:
+        self.meter = meter
+        #: The network's axes in the arrays' order. Products are quickest with the longest last.
+        self.order = sorted(range(len(network.axes)), key=lambda n: len(network.axes[n].values))
+        self.axes = [network.axes[number] for number in self.order]
+        #: The size of each array that is still in use, by a weak reference to it.
+        self._arrays: dict[int, tuple[Any, int]] = {}
+        self._held = 0
+        self._edges = []
+        for source, target, axis, entries in network.edges:
+            meter.spend(10 * _STEP_COST + 3 * len(entries))
+            rows, columns, chances = map(np.array, zip(*entries, strict=True))
+            matrix = _Matrix(self.order.index(axis), rows, columns, chances)
+            self._edges.append((source, target, matrix))
+        self._forward = _Graph(self._edges)
+        self._backward: _Graph | None = None
+        self.targets = {target for _, target, _ in self._edges}
+        # Along the worst path: each edge's own, and the sum of the pieces that meet at its ends.
+        meeting = Counter(node for edge in self._edges for node in edge[:2])
+        worst: Counter[int] = Counter()
+        for source, target, matrix in self._edges:
+            path = (
+                worst[source] + matrix.roundings + _MOST_APART * meeting[target] + meeting[source]
+            )
+            worst[target] = max(worst[target], path)
+        self.roundings = max(worst.values(), default=0) + sum(len(a.values) for a in self.axes)
+
+    def drifts(self) -> list[float]:
+        """How each axis tends to move."""
+        found = [0.0] * len(self.axes)
+        for _, _, matrix in self._edges:
+            found[matrix.axis] += matrix.drift()
+        return found
+
+    def forward(self, piece: Piece, exactly: bool = False) -> tuple[Piece | None, Counter[int]]:
+        """One round: what goes on, and the total that comes to each of the other ends.
+
+        With `exactly`, a cell says only whether it can be reached, by being above 0.
+        """
+        return self._run(self._forward, {START: piece}, GOING, None, exactly)
+
+    def backward(
+        self, window: Window, ends: Mapping[int, Piece | None], exactly: bool = False
+    ) -> Piece:
+        """For each cell in the window, the mean of the ends' values a round on. None is all 1."""
+        if not self._backward:
+            self.meter.spend(10 * _STEP_COST * len(self._edges))
+            order = {node: n for n, node in enumerate(self._forward.out)}
+            edges = sorted(self._edges, key=lambda edge: -order.get(edge[1], len(order)))
+            self._backward = _Graph([(to, node, matrix.reversed()) for node, to, matrix in edges])
+        windows = {START: window}
+        for source, target, matrix in self._edges:
+            if source in windows and (image := matrix.image(windows[source])):
+                windows[target] = hull([image, windows.get(target, image)])
+        self.meter.spend(_STEP_COST * len(self._edges))
+        pieces = {
+            end: piece.within(seen) if piece else Piece(seen, np.broadcast_to(1.0, shape(seen)))
+            for end, piece in ends.items()
+            if (seen := windows.get(end))
+        }
+        starts = {end: piece for end, piece in pieces.items() if piece}
+        found, _ = self._run(self._backward, starts, START, windows, exactly)
+        return self.summed([found] if found else [], window)
+
+    def empty(self, window: Window) -> Array:
+        """Every large array comes from here, but for one or two that last a moment."""
+        size = prod(shape(window))
+        self.meter.limits.check("states", (self._held + 2 * size) // CELLS_PER_STATE)
+        self.pay(size)
+        cells = np.empty(shape(window))
+        self._held += size
+        reference = ref(cells, self._release)
+        self._arrays[id(reference)] = reference, size
+        return cells
+
+    def zeros(self, window: Window) -> Array:
+        cells = self.empty(window)
+        cells.fill(0)
+        return cells
+
+    def _release(self, reference: Any) -> None:
+        self._held -= self._arrays.pop(id(reference))[1]
+
+    def pay(self, cells: int) -> None:
+        self.meter.spend(_STEP_COST + cells // _CELLS_PER_UNIT)
+
+    def summed(self, pieces: list[Piece], window: Window | None = None) -> Piece:
+        """A piece of its own, with no scale."""
+        window = window or hull(piece.window for piece in pieces)
+        total = next((p for p in pieces if p.is_own and p.window == window), None)
+        if not total:
+            total = Piece(window, self.zeros(window), 1.0, True)
+        for piece in pieces:
+            if piece is not total:
+                self.pay(piece.cells.size * (1 + (piece.scale != 1)))
+                part = total.cells[slices(piece.window, window)]
+                part += piece.cells if piece.scale == 1 else piece.cells * piece.scale
+        return total
+
+    def _run(
+        self,
+        graph: _Graph,
+        starts: Mapping[int, Piece],
+        goal: int,
+        windows: Mapping[int, Window] | None,
+        exactly: bool,
+    ) -> tuple[Piece | None, Counter[int]]:
+        totals: Counter[int] = Counter()
+        inboxes = {node: [piece] for node, piece in starts.items()}
+        sizes: Counter[int] = Counter()
+        for node, out in graph.out.items():
+            if node not in inboxes:
+                continue
+            pieces = inboxes.pop(node)
+            piece = self.summed(pieces) if pieces[1:] else pieces[0]
+            if exactly and pieces[1:]:
+                np.sign(piece.cells, out=piece.cells)
+            pending = [(piece, *edge) for edge in out]
+            del pieces
+            while pending:
+                piece, target, matrix = pending.pop()
+                self.meter.spend(_STEP_COST)
+                if windows is not None and target not in windows:
+                    continue
+                if not (made := matrix.apply(piece, windows and windows[target], self, exactly)):
+                    continue
+                piece = made
+                if target in graph.passing and target != goal:
+                    pending += [(piece, *edge) for edge in graph.out[target]]
+                elif target == goal or target in graph.out:
+                    inbox = inboxes.setdefault(target, [])
+                    inbox.append(piece)
+                    size = sizes[target] + piece.cells.size
+                    if size > _FEW_CELLS and size > 3 * inbox[0].cells.size:
+                        inbox[:] = [self.summed(inbox)]
+                        size = inbox[0].cells.size
+                    sizes[target] = size
+                else:
+                    self.pay(piece.cells.size)
+                    totals[target] += piece.total()  # type: ignore[assignment]
+        found = self.summed(inboxes[goal]) if goal in inboxes else None
+        return found, totals

@@ -1,0 +1,239 @@
+"""Solves a large fight in floats, by following every situation's chance round after round.
+
+It stops when what is still going, times a proven bound on how much longer any of it lasts, is too
+small to matter.
+"""
+
+from math import fsum, prod
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from rulelang.engine.fight.arrays import (
+    CELLS_PER_STATE,
+    Array,
+    Flow,
+    Piece,
+    Window,
+    along,
+    shape,
+    slices,
+)
+from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.model import Model, State
+from rulelang.engine.fight.network import GOING, TINY, Builder
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING
+from rulelang.engine.odds.query import Query
+from rulelang.limits import OverLimit
+
+#: How many rounds a bound is sought for on the whole box, before finding what can be reached.
+_QUICK_TRIES = 4
+#: With no more cells than this, elimination may yet succeed, so some work is left for it.
+_FEW_CELLS = 20_000
+
+
+class Course(NamedTuple):
+    #: For each round from 1, the chance of each ending.
+    ended: list[list[float]]
+    mean: float | None
+    never: float
+    error: float
+    #: At least so many situations can be reached.
+    situations: int
+
+
+def solve(model: Model, query: Query) -> Course:
+    builder, share, endings = Builder(model, query), query.left // 4, len(model.labels)
+    longest, open_ended = None, None
+    while not longest:
+        with query.capped(share):
+            flow = Flow(builder.build(), query)
+        cells = prod(len(axis.box) for axis in flow.axes)
+        if not any(axis.fenced for axis in flow.axes):
+            query.limits.check("states", 5 * cells // CELLS_PER_STATE)
+            if builder.failed not in flow.targets:
+                longest = _longest(flow, _product(flow, [a.box for a in flow.axes]), _QUICK_TRIES)
+        with query.capped(2 * share):
+            if not longest and (reached := _reached(builder, flow)):
+                ending = _may_end(flow, reached, endings)
+                open_ended = None if np.array_equal(ending.cells, reached.cells) else ending
+                del reached
+                with query.capped(share):
+                    longest = _longest(flow, ending, share) or _give_up(flow)
+                del ending
+    with query.capped(share if cells <= _FEW_CELLS else query.left):
+        return _follow(flow, endings, longest, open_ended)
+
+
+def _follow(flow: Flow, endings: int, longest: float, may_end: Piece | None) -> Course:
+    """`may_end` marks the situations that can end, if some can't. Those count as `never` at once.
+
+    What is dropped or still going changes a chance by at most itself, and the mean by at most
+    `longest` times that. On round n, a cell has been rounded at most n times `flow.roundings`.
+    """
+    piece: Piece | None = _start(flow)
+    ended, stuck, alive = [], [], [1.0]
+    lost, mean, situations = 0.0, 1.0, 1
+    while piece:
+        flow.meter.spend(20 * endings)
+        piece, totals = flow.forward(piece)
+        ended.append([float(totals[number + 1]) for number in range(endings)])
+        if piece and may_end and (piece := piece.within(may_end.window)):
+            marks = may_end.cells[slices(piece.window, may_end.window)]
+            stuck.append(Piece(piece.window, piece.cells * (1 - marks)).total())
+            np.multiply(piece.cells, marks, out=piece.cells)
+        # Each thin slice that is cut off makes every later round cheaper.
+        allowed = MOST_ERROR / 2 * min(1, mean / longest)
+        if piece:
+            if len(ended).bit_count() == 1:
+                situations = max(situations, int(np.count_nonzero(piece.cells)))
+            flow.pay(piece.cells.size * (4 if may_end else 1))
+            piece, cut = _trimmed(flow, piece, (allowed / 2 - lost) / (50 + 2 * len(ended)))
+            lost += cut
+        alive.append(piece.total() if piece else 0.0)
+        mean += alive[-1]
+        if alive[-1] + lost <= allowed:
+            break
+        if mean * flow.roundings * ROUNDING > MOST_ERROR:
+            _give_up(flow)
+    mean, left = fsum(alive), alive[-1] + lost
+    weighted = fsum(number * chance for number, chance in enumerate(alive, 1))
+    rounding = max(mean, weighted / mean) * 2 * (flow.roundings + 4) * ROUNDING
+    error = 1.01 * (left * max(1, longest / mean) + rounding)
+    if not error <= MOST_ERROR:
+        _give_up(flow)
+    if may_end:
+        return Course(ended, None, max(fsum(stuck), TINY), error, situations)
+    return Course(ended, mean, 0.0, error, situations)
+
+
+def _longest(flow: Flow, marked: Piece, tries: int) -> float | None:
+    """A bound on the mean rounds that any marked situation spends among them, if one is found.
+
+    Give each a height h of 1 or more, and all else 0. If from each, k rounds lower the mean height
+    by at least d, none can stay for more than k * max(h) / d rounds on average. Any heights will do
+    in the end, but those that fall as the tracks drift most often do with k = 1.
+    """
+    window, marks = marked.window, marked.cells
+    heights = flow.zeros(window)
+    heights += 1
+    for axis, (size, drift) in enumerate(zip(shape(window), flow.drifts(), strict=True)):
+        steps = np.arange(size)[:: -1 if drift > 0 else 1]
+        heights += steps.reshape(-1, *[1] * (len(window) - axis - 1))
+    heights *= marks
+    later, highest = Piece(window, heights), float(heights.max())
+    for rounds in range(1, tries + 1):
+        later = flow.backward(window, {GOING: later})
+        flow.pay(4 * heights.size)
+        np.multiply(later.cells, marks, out=later.cells)
+        fall = float((heights - later.cells).min(where=marks > 0, initial=highest))
+        # The fall must dwarf the rounding, which the factor of 2 then covers.
+        if fall >= highest * max(1e-6, 4 * rounds * flow.roundings * ROUNDING):
+            return 2 * rounds * highest / fall if highest else 1.0
+    return None
+
+
+def _reached(builder: Builder, flow: Flow) -> Piece | None:
+    """Marks just what the dice can reach; or moves a fence that they get past, and gives None."""
+    reached = flow.summed([front := _start(flow)])
+    while True:
+        found, totals = flow.forward(front, exactly=True)
+        if totals[builder.failed]:
+            failing = flow.backward(front.window, {builder.failed: None}, exactly=True)
+            state = _state(builder.model, flow, front.window, failing.cells * front.cells)
+            Explorer(builder.model, builder.query, state).run(0)
+            _give_up(flow)  # only a stage went past a limit, and not the round itself
+        if not found:
+            return reached
+        flow.pay(4 * found.cells.size)
+        np.sign(found.cells, out=found.cells)
+        if known := reached.within(found.window):
+            found.cells[slices(known.window, found.window)] *= 1 - known.cells
+        new, _ = _trimmed(flow, found, 0)
+        if not new:
+            return reached
+        if _moves_a_fence(builder, flow, new):
+            return None
+        front = new._replace(is_own=False)
+        reached = flow.summed([reached, front])
+
+
+def _moves_a_fence(builder: Builder, flow: Flow, marked: Piece) -> bool:
+    for number, (axis, (low, high)) in enumerate(zip(flow.axes, marked.window, strict=True)):
+        for at in (at for at in axis.fenced if low <= at < high):
+            window = along(marked.window, number, (at, at + 1))
+            flow.pay(prod(shape(window)))
+            if (past := marked.within(window)) and past.cells.any():
+                model, fence = builder.model, builder.fences[flow.order[number]]
+                if fence > model.horizon:
+                    model.current = _state(model, flow, window, past.cells)
+                    raise Runaway(model)
+                builder.fences[flow.order[number]] = min(4 * fence, model.horizon + 1)
+                return True
+    return False
+
+
+def _may_end(flow: Flow, reached: Piece, endings: int) -> Piece:
+    ends: dict[int, Piece | None] = dict.fromkeys(range(1, endings + 1))
+    count = -1
+    while True:
+        marked = flow.backward(reached.window, ends, exactly=True)
+        flow.pay(3 * marked.cells.size)
+        np.minimum(marked.cells, reached.cells, out=marked.cells)
+        before, count = count, int(np.count_nonzero(marked.cells))
+        if count == before or np.array_equal(marked.cells, reached.cells):
+            return marked
+        ends[GOING] = marked._replace(is_own=False)
+
+
+def _trimmed(flow: Flow, piece: Piece, most: float) -> tuple[Piece | None, float]:
+    """Cuts off outer slices, up to `most` in all. It also gives what it did cut."""
+    window, cells, cut = list(piece.window), piece.cells, 0.0
+    for axis in range(cells.ndim):
+        before = (slice(None),) * axis
+        for is_top in (False, True):
+            width = int(cells.shape[axis] > 1 or (not most and not axis))
+            while width:
+                low, high = window[axis]
+                width = min(width, high - low)
+                outer, inner = (
+                    (slice(-width, None), slice(-width))
+                    if is_top
+                    else (slice(width), slice(width, None))
+                )
+                part = cells[(*before, outer)]
+                flow.pay(2 * part.size)
+                if (more := cut + float(part.sum())) > most:
+                    width //= 2
+                elif width == high - low:
+                    return None, more
+                else:
+                    cut, cells = more, cells[(*before, inner)]
+                    window[axis] = (low, high - width) if is_top else (low + width, high)
+                    width *= 2
+
+    return Piece(tuple(window), cells, 1.0, True), cut
+
+
+def _start(flow: Flow) -> Piece:
+    return _product(flow, [[axis.start] for axis in flow.axes])
+
+
+def _product(flow: Flow, positions: list[list[int]]) -> Piece:
+    """Marks every combination of some positions on each axis."""
+    window = tuple((each[0], each[-1] + 1) for each in positions)
+    marks = flow.zeros(window)
+    marks[np.ix_(*(np.array(each) - each[0] for each in positions))] = 1
+    return Piece(window, marks)
+
+
+def _state(model: Model, flow: Flow, window: Window, marks: Array) -> State:
+    """One of the marked situations."""
+    found = np.unravel_index(marks.argmax(), marks.shape)
+    pairs = zip(flow.order, flow.axes, window, found, strict=True)
+    values = {number: axis.values[low + at] for number, axis, (low, _), at in pairs}
+    return model.state_of([values[number] for number in range(1, len(values))])
+
+
+def _give_up(flow: Flow) -> NoReturn:
+    raise OverLimit(flow.meter.limits, "work")

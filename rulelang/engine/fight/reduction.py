@@ -1,0 +1,175 @@
+"""Solves a chain in floats, by elimination without subtraction (Grassmann, Taksar and Heyman).
+
+By the matrix-tree theorem, each answer is a ratio of sums of positive products, with one factor
+from each row. So changing a row's entries by a share e changes no answer by more than 2e, however
+long the fight. Each update of a row does that with e under 6 roundings, which bounds the whole.
+"""
+
+from collections import Counter
+from itertools import chain as chained
+from math import fsum
+from typing import Any, NamedTuple
+
+from rulelang.engine.fight.chain import Chain
+from rulelang.engine.fight.network import TINY
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING
+from rulelang.limits import Meter, OverLimit
+
+#: What a float loses by being too small stays negligible in a fight no longer than this.
+_LONGEST = 1e250
+#: Following rounds takes to NumPy once it has gone along this many edges without.
+_MANY_EDGES = 1_000_000
+#: Where a row leads and with what chances, once it is left; and the mean rounds until then.
+_Row = tuple[Any, Any, float]
+
+
+class Solution(NamedTuple):
+    mean: float | None
+    endings: list[float]
+    never: float
+    error: float
+    #: The rows from which no ending can be reached.
+    stuck: frozenset[int]
+
+
+def solve(chain: Chain, meter: Meter) -> Solution | None:
+    """None if floats can't hold the answer, or the bound on their rounding is too wide."""
+    count, order = chain.endings, chain.sorted_by_state()
+    edges = sum([len(row[0]) for row in chain.rows])
+    meter.spend(10 * len(order) + 2 * edges)
+    updates, shapes = len(order), dict[Any, tuple[list[float], float]]()
+    rows: list[_Row] = []
+    try:
+        for targets, weights, total in chain.rows:
+            if not (shape := shapes.get((weights, total))):
+                leaving = sum(weights) or total
+                shape = shapes[weights, total] = [w / leaving for w in weights], total / leaving
+            rows.append((targets, *shape))
+        if not chain.is_topological(order):
+            ranks, order = {number: rank for rank, number in enumerate(order)}, []
+            for component in chain.components():
+                if len(component) > 1:
+                    component.sort(key=ranks.__getitem__)
+                    updates += _eliminate(meter, rows, component)
+                order += reversed(component)
+            edges = sum([len(row[0]) for row in rows])
+    except (OverflowError, ZeroDivisionError):
+        return None
+    reached = [0.0] * len(rows)
+    reached[count], rounds, longest = 1.0, 0.0, 0.0
+    for number in reversed(order):
+        targets, chances, stay = rows[number]
+        here = reached[number]
+        rounds += here * stay
+        longest += stay
+        for target, chance in zip(targets, chances):  # noqa: B905
+            reached[target] += here * chance
+    # The rounding on the way to any figure is at most that of every sum and product above.
+    error = 1.01 * ROUNDING * (12 * updates + 2 * edges + 4 * len(rows))
+    if error > MOST_ERROR or not longest < _LONGEST:
+        return None
+    # This leaves the same room for following it round by round.
+    error = min(MOST_ERROR, error + 2 * ROUNDING * (rounds + 1) * (len(rows) + 4))
+    ends = [number for number in order if not rows[number][0]]
+    if not ends:
+        return Solution(rounds, reached[:count], 0.0, error, frozenset())
+    stuck: set[int] = set()
+    for number in order:
+        if stuck.issuperset(rows[number][0]):
+            stuck.add(number)
+    never = max(fsum(reached[number] for number in ends), TINY)
+    return Solution(None, reached[:count], never, error, frozenset(stuck))
+
+
+def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
+    """Afterwards each row leads only to later ones of the component, or out. It counts updates."""
+    # The component's rows get negative keys, in order, so that `min` finds the next to remove.
+    keys = {number: key for key, number in enumerate(component, -len(component))}
+    done: dict[int, tuple[list[tuple[int, float]], float]] = {}
+    updates = 0
+    for number, key in keys.items():
+        targets, chances, stay = rows[number]
+        row = {keys.get(to, to): chance for to, chance in zip(targets, chances)}  # noqa: B905
+        get, steps = row.get, 20 + 4 * len(row)
+        while row and (first := min(row)) < key:
+            share, (onward, longer) = row.pop(first), done[first]
+            for target, chance in onward:
+                row[target] = get(target, 0.0) + share * chance
+            stay += share * longer
+            steps += 10 + 2 * len(onward) + len(row) // 2
+            updates += 1
+        meter.spend(steps)
+        row.pop(key, None)
+        leaving = fsum(row.values()) if row else 1.0
+        chances, stay = [chance / leaving for chance in row.values()], stay / leaving
+        done[key] = list(zip(row, chances, strict=True)), stay
+        rows[number] = [component[to] if to < 0 else to for to in row], chances, stay
+    return updates
+
+
+class Follower:
+    """Gives a chain's chance of each ending on one round after another."""
+
+    def __init__(self, chain: Chain, solution: Solution) -> None:
+        # A sweep keeps every fight, so this leaves the states behind.
+        self._count, self._rows, self._solution = chain.endings, chain.rows, solution
+        self._front: Any = None
+        self._arrays: Any = None
+        self._edges = 0
+        self._drift, self._going = 0.0, 1.0
+
+    def __call__(self, meter: Meter) -> list[float] | None:
+        """None once too little is left to matter."""
+        count = self._count
+        if self._front is None:
+            self._prepare(meter)
+        front, going = self._front, self._going
+        if going < ROUNDING:
+            return None
+        # Each round adds this much error at most, and what is there already doesn't grow.
+        self._drift += going * self._roundings * ROUNDING
+        if self._drift + 4 * ROUNDING > self._solution.error:
+            raise OverLimit(meter.limits, "work")
+        if self._edges > _MANY_EDGES and not self._arrays and (numpy := find_numpy()):
+            meter.spend(5 * self._size)
+            sources = numpy.repeat(range(len(front)), [len(moves) for moves in self._moves])
+            targets, chances = map(numpy.array, zip(*chained(*self._moves), strict=True))
+            self._arrays, front = (numpy.bincount, sources, targets, chances), numpy.array(front)
+        if self._arrays:
+            meter.spend(200 + 4 * count + self._size // 6)
+            bincount, sources, targets, chances = self._arrays
+            reached = bincount(targets, front[sources] * chances, len(front))
+            self._going = float(reached[count:].sum())
+        else:
+            reached, edges = [0.0] * len(front), 0
+            for here, moves in zip(front, self._moves):  # noqa: B905
+                if here:
+                    edges += len(moves)
+                    for target, chance in moves:
+                        reached[target] += here * chance
+            meter.spend(40 + 4 * count + len(front) + edges)
+            self._edges += edges if self._size > 200 else 0
+            self._going = sum(reached[count:])
+        self._front = reached
+        return [float(chance) for chance in reached[:count]]
+
+    def _prepare(self, meter: Meter) -> None:
+        self._size, stuck = sum(1 + len(row[0]) for row in self._rows), self._solution.stuck
+        meter.spend(6 * self._size)
+        self._moves: list[list[tuple[int, float]]] = [[]] * self._count
+        for number, (targets, weights, total) in enumerate(self._rows[self._count :], self._count):
+            pairs = zip((number, *targets), (total - sum(weights), *weights), strict=True)
+            self._moves.append([(to, w / total) for to, w in pairs if w and to not in stuck])
+        arriving = Counter(chained(*(row[0] for row in self._rows)))
+        self._roundings = 3 + max(arriving.values(), default=0)
+        self._front = [0.0] * len(self._rows)
+        self._front[self._count] = 1.0
+
+
+def find_numpy() -> Any:
+    """None where there is none, as in the exported page."""
+    try:
+        import numpy
+    except ImportError:
+        return None
+    return numpy
