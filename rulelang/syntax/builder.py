@@ -1,22 +1,30 @@
-"""Builds tree nodes as the parser reduces each rule. A function here is named after its rule.
+"""Builds tree nodes as the parser reduces each rule.
 
 A line's node is built only once the next line begins, so only parts of a line may raise a mistake.
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from functools import partial
+from typing import Any
 
 from attrs import define, evolve
 
-from rulelang.diagnostics import Span
-from rulelang.names import name_key
-from rulelang.syntax import literals, messages, tree
+from rulelang.diagnostics import LINE_BREAK, Span
+from rulelang.syntax import literals, tree
+from rulelang.syntax.fixes import error
 from rulelang.syntax.tokens import Token
 
 Block = tuple[Any, ...]
 _LAYOUT = frozenset({"_NL", "_INDENT", "_DEDENT"})
 #: Well past any `depth` limit. Freeing a far taller tree would overflow a browser's stack.
 _TALLEST = 200
+
+
+class TooDeep(Exception):
+    """The tree is too tall to go on building, whatever the limits are."""
+
+    def __init__(self, span: Span) -> None:
+        self.span = span
 
 
 @define
@@ -35,6 +43,10 @@ class Match:
 
     span: Span
     tokens: list[Token]
+
+    @property
+    def words(self) -> str:
+        return " ".join([token.word for token in self.tokens])
 
 
 class TreeBuilder:
@@ -61,12 +73,12 @@ def _builds(*rules: str) -> Callable[[Callable[..., Any]], None]:
             if first and last and last is not first:
                 span = Span(first.source, first.start, last.end)
             if height > _TALLEST:
-                raise messages.TooDeep(span)
+                raise TooDeep(span)
             value = build(Match(span, tokens), *values)
             is_new = isinstance(value, tree.Node) and not (values and value is values[0])
             return Piece(value, span, height + is_new)
 
-        for rule in rules or (build.__name__.lstrip("_"),):
+        for rule in rules:
             setattr(TreeBuilder, rule, staticmethod(reduce))
 
     return register
@@ -93,200 +105,105 @@ for _rule, _node in {
     "kind": tree.Kind,
     "procedure": tree.Procedure,
     "assignment": tree.Assignment,
+    "require": tree.Require,
+    "heading": tree.Heading,
+    "tall_choice": tree.Choice,
+    "entry_table": tree.EntryTable,
+    "bare_entry": tree.Entry,
+    "base_type": tree.TypeName,
+    "moved_step": tree.Step,
+    "example": tree.Example,
+    "fixed_roll": tree.FixedRoll,
+    "sweep": tree.Sweep,
+    "compared": tree.Binary,
+    "comprehension": tree.Comprehension,
+    "any_other": tree.OpenKey,
 }.items():
     _builds(_rule)(lambda match, *values, node=_node: node(match.span, *values))
 
-_builds("members", "arguments", "positions", "path", "given", "rolled", "every")(
-    lambda match, *values: values
-)
+# Parts that are passed up as they are.
+_builds("members", "arguments", "positions", "path", "results", "clauses")(lambda _, *parts: parts)
+_builds("given", "rolled", "every")(lambda _, *parts: parts)
 _builds("annotation", "default", "group", "when", "subject", "bracketed", "no_place")(
-    lambda match, value=None: value
+    lambda _, part=None: part
 )
-_builds("number")(lambda match: literals.number(match.span))
-_builds("dice")(lambda match: literals.dice(match.span))
-_builds("text")(lambda match: literals.text(match.span))
-_builds("yes")(lambda match: tree.Literal(match.span, "flag", True))
-_builds("no")(lambda match: tree.Literal(match.span, "flag", False))
-_builds("description")(lambda match, text=None: text.value if text else "")
-_builds("opening")(lambda match, before, after: before or after)
-_builds("operator")(lambda match: match.tokens[0].word)
-_builds("modified")(lambda match: match.tokens[0].word == "with" if match.tokens else None)
+_builds("description")(lambda _, text="": text)
+_builds("opening")(lambda _, before, after: before or after)
+_builds("parameters")(lambda match, *parameters: parameters if match.tokens else None)
+_builds("otherwise")(lambda _, rest=(): rest if isinstance(rest, tuple) else (rest,))
+
+# Rules whose own words or signs say something.
+_builds("operator", "timing")(lambda match: match.words)
+_builds("comparator")(lambda match: {"is": "==", "is not": "!="}.get(match.words, match.words))
+_builds("modified")(lambda match: match.words == "with modifiers" if match.tokens else None)
 _builds("as_a_fight", "for_the_record")(lambda match: bool(match.tokens))
-_builds("any_other")(lambda match: tree.OpenKey(match.span, None))
+_builds("qualifier")(lambda match, value: (match.words, value))
+_builds("place")(lambda match, step: tree.Place(match.span, match.words, step))
+_builds("unary")(lambda match, operand: tree.Unary(match.span, match.words, operand))
+_builds("binary")(lambda match, left, right: tree.Binary(match.span, left, match.words, right))
+_builds("option", "port")(lambda match, slot: evolve(slot, role=match.words, span=match.span))
+
+# Nodes with a field that their rule leaves out, or a part that is no field.
 _builds("if_clause")(lambda match, value: tree.Clause(match.span, None, value))
 _builds("repeat")(lambda match, count, body: tree.Loop(match.span, None, count, body))
-_builds("sweep")(lambda match, name, values=None: tree.Sweep(match.span, name, values))
-_builds("heading")(lambda match, word, text: tree.Heading(match.span, word, text.value))
-_builds("qualifier")(lambda match, value: (match.tokens[0].word, value))
-_builds("fixed_roll")(lambda match, path, *results: tree.FixedRoll(match.span, path, results))
+_builds("slot")(lambda match, *parts: tree.Slot(match.span, "field", *parts))
+_builds("parameter")(lambda match, *parts: tree.Slot(match.span, "parameter", *parts))
+_builds("table")(lambda match, word, *parts: tree.Table(match.span, *parts))
+
+_builds("number")(lambda match: literals.number(match.span))
+_builds("dice")(lambda match: literals.dice(match.span))
+_builds("string")(lambda match: literals.string(match.span))
+_builds("text")(lambda match: tree.Literal(match.span, "text", literals.string(match.span)))
+_builds("yes")(lambda match: tree.Literal(match.span, "flag", True))
+_builds("no")(lambda match: tree.Literal(match.span, "flag", False))
+# The parser fills in the cells afterwards, since each is a parse of its own.
+_builds("rows")(lambda match: tuple(tree.Row(token.span, ()) for token in match.tokens))
 
 
-@_builds("file", "block", "fields", "parts")
+@_builds("file", "block", "fields", "parts", "example_lines", "member_lines")
 def _lines(match: Match, *lines: Any) -> Block:
-    # Backing out of a bad line can leave the one before it on Lark's list twice.
-    return tuple({line.span.start: line for line in lines}.values())
-
-
-@_builds("example_lines", "member_lines")
-def _joined_lines(match: Match, *lines: Any) -> Block:
     items = [item for line in lines for item in (line if isinstance(line, tuple) else (line,))]
+    # Backing out of a bad line can leave the one before it on Lark's list twice.
     return tuple({item.span.start: item for item in items}.values())
 
 
 @_builds("name", "label")
 def _name(match: Match) -> tree.Name:
-    spelling = " ".join(token.span.text for token in match.tokens)
-    if not spelling.isascii() and not spelling.replace(" ", "_").isidentifier():
-        raise messages.odd_name(match.span)
-    return tree.Name(match.span, name_key(spelling), spelling)
+    return literals.name(match.span, " ".join([token.span.text for token in match.tokens]))
 
 
-@_builds()
+@_builds("choice")
 def _choice(match: Match, name: tree.Name, before: str, members: Block, after: str) -> tree.Choice:
     return tree.Choice(match.span, name, before or after, members)
 
 
-@_builds()
-def _tall_choice(
-    match: Match, name: tree.Name, before: str, after: str, members: Block
-) -> tree.Choice:
-    return tree.Choice(match.span, name, before or after, members)
-
-
-@_builds("option", "port")
-def _with_role(match: Match, slot: tree.Slot) -> tree.Slot:
-    return evolve(slot, role=cast(tree.SlotRole, match.tokens[0].word), span=match.span)
-
-
-@_builds()
-def _slot(match: Match, *parts: Any) -> tree.Slot:
-    return tree.Slot(match.span, "field", *parts)
-
-
-@_builds()
-def _timing(match: Match) -> str:
-    return " ".join(token.word for token in match.tokens)
-
-
-@_builds()
-def _parameter(match: Match, name: tree.Name, written: tree.TypeName | None) -> tree.Slot:
-    return tree.Slot(match.span, "parameter", name, written)
-
-
-@_builds()
-def _parameters(match: Match, *parameters: tree.Slot) -> Block | None:
-    return parameters if match.tokens else None
-
-
-@_builds()
-def _base_type(match: Match, name: tree.Name, of: tree.TypeName | None = None) -> tree.TypeName:
-    return tree.TypeName(match.span, name, of)
-
-
-@_builds()
+@_builds("type")
 def _type(match: Match, base: tree.TypeName, *qualifiers: tuple[str, Any]) -> tree.TypeName:
     words = [word for word, _ in qualifiers]
     if words.count("from") > 1 or words.count("to") > 1:
-        raise messages.bound_given_twice(match.span)
+        message = "This type has the same bound twice."
+        hint = "Give at most one `from` and one `to`, as in `whole from 0 to 20`."
+        raise literals.Miswritten(error("bound-given-twice", message, match.span, hint))
     bounds = dict(qualifiers)
     per = tuple(value for word, value in qualifiers if word == "per")
     return evolve(base, span=match.span, low=bounds.get("from"), high=bounds.get("to"), per=per)
 
 
-def _unsplit_rows(match: Match) -> tuple[tree.Row, ...]:
-    """The parser fills in the cells afterwards, since each is a parse of its own."""
-    return tuple(tree.Row(token.span, ()) for token in match.tokens if token.type == "ROW")
-
-
-@_builds()
-def _entry_table(match: Match, kind: tree.Name, description: str) -> tree.EntryTable:
-    return tree.EntryTable(match.span, kind, description, _unsplit_rows(match))
-
-
-@_builds()
-def _table(match: Match, word: tree.Name, name: tree.Name, description: str) -> tree.Table:
-    return tree.Table(match.span, name, description, _unsplit_rows(match))
-
-
-def _described(match: Match, description: str, body: Block) -> tuple[str, Block]:
+def _with_block(node: Callable[..., tree.Node], match: Match, *parts: Any) -> tree.Node:
     """A description after a one-line block belongs to the block's owner."""
+    *heading, description, body = parts
     if not description and len(body) == 1 and getattr(body[0], "description", None):
-        heading = match.span.source.text[match.span.start : body[0].span.start]
-        if "\n" not in heading and "\r" not in heading:
-            return body[0].description, (evolve(body[0], description=""),)
-    return description, body
+        between = match.span.source.text[match.span.start : body[0].span.start]
+        if not LINE_BREAK.search(between):
+            description, body = body[0].description, (evolve(body[0], description=""),)
+    return node(match.span, *heading, description, body)
 
 
-@_builds()
-def _entry(match: Match, kind: tree.Name, name: tree.Name, text: str, body: Block) -> tree.Entry:
-    return tree.Entry(match.span, kind, name, None, *_described(match, text, body))
+_builds("step")(partial(_with_block, tree.Step))
+_builds("modifier")(partial(_with_block, tree.Modifier))
+_builds("entry_like")(partial(_with_block, tree.Entry))
 
 
-@_builds()
-def _entry_like(
-    match: Match, kind: tree.Name, name: tree.Name, like: tree.Name, text: str, body: Block = ()
-) -> tree.Entry:
-    return tree.Entry(match.span, kind, name, like, *_described(match, text, body))
-
-
-@_builds()
-def _place(match: Match, step: tree.Name) -> tree.Place:
-    return tree.Place(match.span, match.tokens[0].word, step)
-
-
-@_builds()
-def _step(
-    match: Match, name: tree.Name, place: tree.Place | None, description: str, body: Block
-) -> tree.Step:
-    return tree.Step(match.span, name, place, *_described(match, description, body))
-
-
-@_builds()
-def _moved_step(match: Match, name: tree.Name, place: tree.Place, description: str) -> tree.Step:
-    return tree.Step(match.span, name, place, description, None)
-
-
-@_builds()
-def _modifier(
-    match: Match, name: tree.Name, group: tree.Name, place: tree.Place, text: str, body: Block
-) -> tree.Modifier:
-    return tree.Modifier(match.span, name, group, place, *_described(match, text, body))
-
-
-@_builds()
-def _require(
-    match: Match, condition: tree.Expression, message: tree.Literal, when: tree.Expression | None
-) -> tree.Require:
-    return tree.Require(match.span, condition, str(message.value), when)
-
-
-@_builds()
-def _otherwise(match: Match, rest: tree.If | Block = ()) -> Block:
-    return rest if isinstance(rest, tuple) else (rest,)
-
-
-@_builds()
-def _example(match: Match, title: tree.Literal, *parts: Any) -> tree.Example:
-    return tree.Example(match.span, str(title.value), *parts)
-
-
-@_builds()
-def _comparator(match: Match) -> str:
-    words = " ".join(token.word for token in match.tokens)
-    return {"is": "==", "is not": "!="}.get(words, words)
-
-
-@_builds()
-def _binary(match: Match, left: tree.Expression, *rest: Any) -> tree.Binary:
-    operator = match.tokens[0].word if match.tokens else rest[0]
-    return tree.Binary(match.span, left, operator, rest[-1])
-
-
-@_builds()
-def _unary(match: Match, operand: tree.Expression) -> tree.Unary:
-    return tree.Unary(match.span, match.tokens[0].word, operand)
-
-
-@_builds()
-def _comprehension(match: Match, item: tree.Expression, *clauses: tree.Clause) -> tree.Node:
-    return tree.Comprehension(match.span, item, clauses)
+@_builds("entry")
+def _entry(match: Match, kind: tree.Name, name: tree.Name, *rest: Any) -> tree.Node:
+    return _with_block(tree.Entry, match, kind, name, None, *rest)

@@ -7,9 +7,9 @@ from lark import UnexpectedToken
 from rulelang.diagnostics import Span
 from rulelang.limits import Limits, OverLimit
 from rulelang.syntax import tree
+from rulelang.syntax.builder import TooDeep
 from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.lexer import keywords
-from rulelang.syntax.messages import TooDeep
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
 #: The parser's stacks at one moment.

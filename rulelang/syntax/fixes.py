@@ -25,13 +25,6 @@ def advised(problem: D, *advice: Advice) -> D:
     return evolve(problem, hint=" ".join(said), fixes=fixes)
 
 
-def without(problem: D, fixes: Iterable[Fix]) -> D:
-    for fix in fixes:
-        hint = problem.hint.replace(f"{fix.title}.", "").replace(".  ", ". ").strip()
-        problem = evolve(problem, hint=hint, fixes=tuple(f for f in problem.fixes if f != fix))
-    return problem
-
-
 def error(code: str, message: str, span: Span, *advice: Advice) -> Diagnostic:
     return advised(Diagnostic(code, message, span), *advice)
 

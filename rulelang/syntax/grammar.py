@@ -8,6 +8,7 @@ from lark.lexer import Lexer
 
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.shipped import GRAMMAR
+from rulelang.syntax.builder import TreeBuilder
 
 
 class _KeepEveryToken:
@@ -42,8 +43,6 @@ def lark_parser() -> lark.Lark:
                 "  pip install --force-reinstall lark",
             )
         )
-    from rulelang.syntax.builder import TreeBuilder  # needs a current Lark
-
     return lark.Lark(
         (GRAMMAR / "rules.lark").read_text("utf-8"),
         parser="lalr",

@@ -8,8 +8,8 @@ from attrs import Factory, define
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits, OverLimit
-from rulelang.syntax import messages
-from rulelang.syntax.tokens import CLOSER_OF, Token
+from rulelang.syntax.fixes import across, error
+from rulelang.syntax.tokens import CLOSER_OF, Token, open_brackets
 
 _INVISIBLE = re.compile("[\ufeff\u200b]")
 _NOT_TAB = re.compile(r"[^\t]")
@@ -32,7 +32,7 @@ class Line:
 
     @property
     def span(self) -> Span:
-        return Span(self.first.span.source, self.first.span.start, self.tokens[-1].span.end)
+        return across(self.first.span, self.tokens[-1].span)
 
 
 def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
@@ -41,8 +41,10 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
     logical = list(_logical_lines(tokens))
     margin = min((line.indent for line in logical), key=len, default="")
     for line in takewhile(lambda line: len(line.indent) > len(margin), logical):
-        line.problem, line.is_uneven = messages.indented_start(line.first.span), True
-        line.indent = margin
+        message = "This line is indented, but there is nothing above for it to belong to."
+        hint = "Move it to the left margin."
+        line.problem = error("indented-start", message, line.first.span, hint)
+        line.indent, line.is_uneven = margin, True
     for line in logical:
         block = open_blocks[-1]
         if block and _is_deeper(line, block[-1]):
@@ -54,11 +56,25 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
             if depths:
                 del open_blocks[depths[0] + 1 :]
             else:
-                indents = [lines[0].indent for lines in open_blocks]
-                line.problem = messages.uneven_indent(line.first.span, line.indent, indents)
+                line.problem = _uneven(line, [lines[0].indent for lines in open_blocks])
                 line.is_uneven = True
         open_blocks[-1].append(line)
     return top
+
+
+def _uneven(line: Line, open_indents: list[str]) -> Diagnostic:
+    used, width = set(line.indent).union(*open_indents), len(line.indent)
+    if len(used) > 1:
+        message = "This block mixes tabs and spaces, so I can't tell how deep this line is."
+        hint = "Indent all the lines of a block the same way: only spaces, or only tabs."
+    else:
+        unit = "tabs" if "\t" in used else "spaces"
+        nearest = sorted(map(len, open_indents), key=lambda known: abs(known - width))[:2]
+        widths = " or ".join(map(str, sorted(nearest)))
+        message = "This line doesn't line up with any line above it."
+        hint = f"Its indent is {width}. Make it {widths} {unit}, "
+        hint += "like the lines that it belongs with."
+    return error("uneven-indent", message, line.first.span, hint)
 
 
 def _is_deeper(line: Line, above: Line) -> bool:
@@ -66,7 +82,8 @@ def _is_deeper(line: Line, above: Line) -> bool:
 
 
 def _logical_lines(tokens: list[Token]) -> Iterator[Line]:
-    unclosed = _unclosed_brackets(tokens)
+    # Knowing these first keeps one mistake from swallowing the rest of the file.
+    unclosed = set(open_brackets([token.word for token in tokens]))
     line: Line | None = None
     brackets = 0
     margin: int | None = 0  # where this physical line starts, until it has a token
@@ -84,21 +101,12 @@ def _logical_lines(tokens: list[Token]) -> Iterator[Line]:
         margin = None
         line.tokens.append(token)
         if position in unclosed:
-            line.problem = line.problem or messages.unclosed_bracket(token)
+            message = f"This `{token.word}` is never closed."
+            hint = f"Add a `{CLOSER_OF[token.word]}` where it should end."
+            line.problem = line.problem or error("unclosed-bracket", message, token.span, hint)
         elif token.word in CLOSER_OF:
             brackets += 1
         elif token.word in (")", "]") and brackets:
             brackets -= 1
     if line:
         yield line
-
-
-def _unclosed_brackets(tokens: list[Token]) -> set[int]:
-    """Knowing these first keeps one mistake from swallowing the rest of the file."""
-    opened: list[int] = []
-    for position, token in enumerate(tokens):
-        if token.word in CLOSER_OF:
-            opened.append(position)
-        elif token.word in (")", "]") and opened:
-            opened.pop()
-    return set(opened)

@@ -1,5 +1,7 @@
 """Tokens, and the words and signs that several phases know."""
 
+from collections.abc import Iterable
+
 from attrs import define
 
 from rulelang.diagnostics import Span
@@ -23,3 +25,14 @@ class Token:
     #: The text in lower case, with typographic signs in ASCII. `span.text` is what was typed.
     word: str
     span: Span
+
+
+def open_brackets(words: Iterable[str]) -> list[int]:
+    """The positions of those that are still open after the last word, outermost first."""
+    opened: list[int] = []
+    for position, word in enumerate(words):
+        if word in CLOSER_OF:
+            opened.append(position)
+        elif word in (")", "]") and opened:
+            opened.pop()
+    return opened

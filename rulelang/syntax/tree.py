@@ -134,7 +134,7 @@ class Comprehension(Node):
 class OpenKey(Node):
     """The table key `27+`, or with no start, `else`."""
 
-    start: Expression | None
+    start: Expression | None = None
 
 
 @frozen
@@ -258,7 +258,7 @@ class Step(Node):
     place: Place | None
     description: str
     #: None when a house rule only moves the step.
-    body: tuple[Statement, ...] | None
+    body: tuple[Statement, ...] | None = None
 
 
 @frozen
@@ -341,7 +341,7 @@ class Entry(Node):
     name: Name
     like: Name | None
     description: str
-    body: tuple[Statement, ...]
+    body: tuple[Statement, ...] = ()
 
 
 @frozen
@@ -377,7 +377,7 @@ class FixedRoll(Node):
 @frozen
 class Sweep(Node):
     name: Name
-    values: Expression | None
+    values: Expression | None = None
 
 
 @frozen

@@ -2,8 +2,8 @@
 
 import re
 
-from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
-from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_SIDE, VALUES, ErrorSite
+from rulelang.diagnostics import Edit, Fix, Span, write
+from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_SIDE, VALUES, ErrorSite, Guesses, Phrase
 from rulelang.syntax.fixes import Advice, across, end_of, start_of, take_out, write_word
 from rulelang.syntax.tokens import COMPARISONS
 
@@ -22,20 +22,19 @@ _NAME_THE_ROLL = (
 _A_CONDITIONAL = "Here is an example: `if hit then 2 else 0`."
 
 
-def _worded_comparison(site: ErrorSite) -> Diagnostic | None:
-    if site.token.type not in VALUES or not (site.accepts("PLUS") or site.inside == "cell"):
-        return None
+def _worded_comparison(site: ErrorSite) -> Guesses:
+    if site.token.type not in VALUES or not site.in_formula:
+        return
     for offset in range(-min(site.position - 1, 3), 1):
-        first = site.near(offset).span
-        found = _IN_WORDS.match(first.source.text, first.start)
+        found = _IN_WORDS.match(site.span.source.text, site.near(offset).span.start)
         if found and found.end() >= site.before.span.end:
-            span = Span(first.source, *found.span())
+            span = Span(site.span.source, *found.span())
             advice: Advice = write(span, _sign_for(found))
             if found["between"] or span.end >= site.line.span.end:
                 advice = "Say whether the ends count, as in `x >= 1 and x <= 5`, or `x > 5`."
             message = "A comparison is written with a sign."
-            return site.say("comparison-in-words", message, advice, at=span)
-    return None
+            yield site.say("comparison-in-words", message, advice, at=span)
+            return
 
 
 def _sign_for(words: re.Match[str]) -> str:
@@ -45,53 +44,46 @@ def _sign_for(words: re.Match[str]) -> str:
     return _OPPOSITE[sign] if words["no"] else sign
 
 
-def _half_comparison(site: ErrorSite) -> Diagnostic | None:
-    if site.token.word not in COMPARISONS | {"in"} or site.before.word not in ("and", "or"):
-        return None
-    advice: Advice = "Name the value again, as in `x > 1 and x < 5`."
-    if bound := site.stretch(-2, ENDS_SIDE, -1):
-        sign = -2 - len(site.words_in(bound))
-        subject = site.stretch(sign - 1, ENDS_SIDE, -1)
-        if subject and site.near(sign).word in COMPARISONS:
-            again = write(
-                site.token.span,
-                f"{subject.text} {site.token.span.text}",
-                "Name the value again: {}",
-            )
-            advice = _NAME_THE_ROLL if site.rolls_in(subject) else again
-    message = f"Each side of `{site.before.word}` must be a whole comparison."
-    return site.say("half-comparison", message, advice)
+def _comparison(site: ErrorSite) -> Guesses:
+    """One that has no left side, or too many signs."""
+    if site.word not in COMPARISONS | {"in"}:
+        return
+    before, left = site.before.word, site.stretch(-1, ENDS_SIDE, -1)
+    advice: Advice
+    if before in ("and", "or"):
+        advice = "Name the value again, as in `x > 1 and x < 5`."
+        if bound := site.stretch(-2, ENDS_SIDE, -1):
+            sign = -2 - len(bound.words)
+            subject = site.stretch(sign - 1, ENDS_SIDE, -1)
+            if subject and site.near(sign).word in COMPARISONS:
+                again = f"{subject.text} {site.span.text}"
+                fix = write(site.span, again, "Name the value again: {}")
+                advice = _NAME_THE_ROLL if subject.rolls else fix
+        message = f"Each side of `{before}` must be a whole comparison."
+        yield site.say("half-comparison", message, advice)
+    elif before == "is" or (site.near(-2).word, before) == ("is", "not"):
+        advice = take_out(site.near(-1 if before == "is" else -2).span, "Leave out the `is`")
+        if before == "not" and site.word != "in":
+            advice = write(site.between(-2, 0), _OPPOSITE[site.word])
+        yield site.say("doubled-comparison", "This is one comparison too many.", advice)
+    elif left and not COMPARISONS.isdisjoint(site.words[: site.position]):
+        advice = write(left, f"{left.text} and {left.text}", "In the middle, write {}")
+        if left.rolls:
+            advice = _NAME_THE_ROLL
+        elif site.has("not"):
+            advice = "Compare twice, in brackets, as in `not (1 < x and x < 5)`."
+        yield site.say("chained-comparison", "Comparisons can't be chained.", advice)
 
 
-def _second_comparison(site: ErrorSite) -> Diagnostic | None:
-    word = site.token.word
-    if word not in COMPARISONS | {"in"} or not site.position:
-        return None
-    if site.before.word == "is" or (site.near(-2).word, site.before.word) == ("is", "not"):
-        fix = take_out(site.near(-1 if site.before.word == "is" else -2).span, "Leave out the `is`")
-        if site.before.word == "not" and word != "in":
-            fix = write(site.between(-2, 0), _OPPOSITE[word])
-        return site.say("doubled-comparison", "This is one comparison too many.", fix)
-    middle = site.stretch(-1, ENDS_SIDE, -1)
-    if not middle or COMPARISONS.isdisjoint(site.words[: site.position]):
-        return None
-    advice: Advice = write(middle, f"{middle.text} and {middle.text}", "In the middle, write {}")
-    if site.rolls_in(middle):
-        advice = _NAME_THE_ROLL
-    elif "not" in site.words:
-        advice = "Compare twice, in brackets, as in `not (1 < x and x < 5)`."
-    return site.say("chained-comparison", "Comparisons can't be chained.", advice)
-
-
-def _spreadsheet_if(site: ErrorSite) -> Diagnostic | None:
+def _spreadsheet_if(site: ErrorSite) -> Guesses:
     bracket = site.open_bracket
-    if site.token.word != "," or not bracket or site.at(bracket - 1).word != "if":
-        return None
+    if site.word != "," or not bracket or site.at(bracket - 1).word != "if":
+        return
     parts: list[str] = []
     offset = bracket + 1 - site.position
     while len(parts) < 4 and (part := site.stretch(offset, (",",))):
         parts.append(part.text)
-        offset += len(site.words_in(part)) + 1
+        offset += len(part.words) + 1
         if site.near(offset - 1).word != ",":
             break
     advice: Advice = _A_CONDITIONAL
@@ -100,96 +92,83 @@ def _spreadsheet_if(site: ErrorSite) -> Diagnostic | None:
         is_last = site.near(offset).word in ("", ")", ",", "when")
         whole = site.between(bracket - 1 - site.position, offset - 1)
         advice = write(whole, text if is_last else f"({text})")
-    return site.say("spreadsheet-if", "`if` isn't a function, as it is in a spreadsheet.", advice)
+    yield site.say("spreadsheet-if", "`if` isn't a function, as it is in a spreadsheet.", advice)
 
 
-def _condition_last(site: ErrorSite) -> Diagnostic | None:
-    words = site.words
-    if "else" not in words[site.position :] or "then" in words or site.opener == "if":
-        return None
-    if site.before.type not in VALUES | {"RPAR", "RSQB", "YES", "NO"}:
-        return None
+def _condition_last(site: ErrorSite) -> Guesses:
+    words, follows_value = site.words, site.before.type in VALUES | {"RPAR", "RSQB", "YES", "NO"}
+    lacks_then = "else" in words[site.position :] and "then" not in words
+    if not (follows_value and lacks_then) or site.opener == "if":
+        return
     advice: Advice = _A_CONDITIONAL
-    otherwise = words.index("else", site.position)
-    joints = [n for n in range(otherwise) if words[n] in ("if", "when")]
+    joints = [n for n in range(words.index("else", site.position)) if words[n] in ("if", "when")]
     if joints and words.count("else") == 1:
         value = site.stretch(joints[-1] - site.position - 1, ENDS_FORMULA, -1)
         condition = site.stretch(joints[-1] - site.position + 1, ENDS_FORMULA)
         if value and condition:
             advice = write(across(value, condition), f"if {condition.text} then {value.text}")
-    return site.say(
-        "condition-last", "To pick between two values, put the condition first.", advice
-    )
+    yield site.say("condition-last", "To pick between two values, put the condition first.", advice)
 
 
-def _wrong_word(site: ErrorSite) -> Diagnostic | None:
-    word, span = site.token.word, site.token.span
+def _if_and_when(site: ErrorSite) -> Guesses:
+    word, span = site.word, site.span
+    advice: Advice
     if word == "then" and site.opener in ("if", "else") and site.accepts("COLON"):
         joint = across(end_of(site.before.span), site.near(site.near(1).word == ":").span)
-        fix = write(joint, ":", "Write {} in place of `then`")
-        return site.say("then-for-colon", "An `if` that starts a line takes a colon.", fix)
+        advice = write(joint, ":", "Write {} in place of `then`")
+        yield site.say("then-for-colon", "An `if` that starts a line takes a colon.", advice)
     if word in ("if", "unless") and site.accepts("WHEN"):
-        fix = write_word(span, "when", "Write {} in place of `if`")
+        advice = write_word(span, "when", "Write {} in place of `if`")
         if word == "unless" and (condition := site.stretch(1, ())):
-            fix = write(across(span, condition), f"when {negated(site, condition)}")
+            advice = write(across(span, condition), f"when {negated(condition)}")
         message = "A condition at the end of a line starts with `when`."
-        return site.say("if-for-when", message, fix)
+        yield site.say("if-for-when", message, advice)
     if word == "when" and not site.position:
-        advice: Advice = write(span, "if", "To start a block, write {}")
-        if ":" not in site.words:
+        advice = write(span, "if", "To start a block, write {}")
+        if not site.has(":"):
             advice = "Move it to the end of the line that it is for."
-        return site.say("when-for-if", "`when` goes at the end of a line.", advice)
-    return None
-
-
-def negated(site: ErrorSite, condition: Span) -> str:
-    is_joined = not {"and", "or", "if"}.isdisjoint(site.words_in(condition))
-    return f"not ({condition.text})" if is_joined else f"not {condition.text}"
-
-
-def _unfinished_if(site: ErrorSite) -> Diagnostic | None:
-    if site.token.word == "if" and site.accepts("NUMBER"):
-        advice: Advice = "Here is an example: `2 + (if hit then 1 else 0)`."
+        yield site.say("when-for-if", "`when` goes at the end of a line.", advice)
+    if word == "if" and site.accepts("NUMBER"):
+        advice = "Here is an example: `2 + (if hit then 1 else 0)`."
         whole = site.stretch(0, (",", ":", "when"))
         # With more after its last value, only the author knows where the brackets end.
-        if whole and site.words_in(whole)[-2:-1] == ["else"]:
+        if whole and whole.words[-2:-1] == ["else"]:
             edits = Edit(start_of(whole), "("), Edit(end_of(whole), ")")
             advice = Fix("Put brackets around it, from `if` to its last value", edits)
-        return site.say(
-            "if-needs-brackets", "An `if` inside a longer formula needs brackets.", advice
-        )
-    if (site.accepts("THEN") and "if" in site.words) or (site.accepts("ELSE") and site.position):
+        message = "An `if` inside a longer formula needs brackets."
+        yield site.say("if-needs-brackets", message, advice)
+    elif (site.accepts("THEN") and site.has("if")) or (site.accepts("ELSE") and site.position):
         message = "An `if` in a formula needs both a `then` and an `else`."
-        return site.say("unfinished-if", message, _A_CONDITIONAL)
-    return None
+        yield site.say("unfinished-if", message, _A_CONDITIONAL)
 
 
-def _comma_between_conditions(site: ErrorSite) -> Diagnostic | None:
-    is_condition = site.opener in ("expect", "until", "if", "require") or "when" in site.words
-    if site.token.word != "," or not is_condition or site.open_bracket is not None:
-        return None
+def negated(condition: Phrase) -> str:
+    text = condition.text
+    return f"not ({text})" if condition.has("and", "or", "if") else f"not {text}"
+
+
+def _joining_comma(site: ErrorSite) -> Guesses:
+    is_condition = site.opener in ("expect", "until", "if", "require") or site.has("when")
+    if site.word != "," or not is_condition or site.open_bracket is not None:
+        return
     left, right = site.stretch(-1, ENDS_FORMULA, -1), site.stretch(1, ENDS_FORMULA)
-    if not left or not right or "in" in site.words_in(left):
-        return None
-    span = site.token.span
-    advice: list[Advice] = [
-        write_word(span, "and", "If both must hold, write {}"),
-        write_word(span, "or", "If one is enough, write {}"),
-    ]
-    if site.near(-2).word in ("is", "==") and ENDS_SIDE.isdisjoint(site.words_in(right)):
-        values = site.stretch(-1, ENDS_SIDE - {","}) or right
-        listed = across(site.near(-2).span, values)
-        advice = [write(listed, f"in [{values.text}]", "For any of several values, write {}")]
-    return site.say("comma-between-conditions", "A comma can't join conditions.", *advice)
+    if left and right and not left.has("in"):
+        fixes = [
+            write_word(site.span, "and", "If both must hold, write {}"),
+            write_word(site.span, "or", "If one is enough, write {}"),
+        ]
+        if site.near(-2).word in ("is", "==") and not right.has(*ENDS_SIDE):
+            values = site.stretch(-1, ENDS_SIDE - {","}) or right
+            listed = across(site.near(-2).span, values)
+            fixes = [write(listed, f"in [{values.text}]", "For any of several values, write {}")]
+        yield site.say("comma-between-conditions", "A comma can't join conditions.", *fixes)
 
 
 RECOGNISERS = (
     _spreadsheet_if,
-    _comma_between_conditions,
+    _joining_comma,
     _worded_comparison,
-    _half_comparison,
-    _second_comparison,
+    _comparison,
     _condition_last,
-    _wrong_word,
-    _unfinished_if,
+    _if_and_when,
 )

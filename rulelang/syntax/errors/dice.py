@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
-from rulelang.syntax.errors.site import ErrorSite, touch
+from rulelang.syntax.errors.site import ErrorSite, Guesses, touch
 from rulelang.syntax.fixes import USUAL_SIDES, Advice, error
 
 #: What one way of reading the dice does, and how that is written here.
@@ -192,32 +192,27 @@ def _in_words(faces: list[int]) -> str:
     return _listed(faces) if len(faces) > 2 and _is_run(faces) else " or ".join(map(str, faces))
 
 
-def _other_notation(site: ErrorSite) -> Diagnostic | None:
-    """The parser stops somewhere within such dice, since their marks are several tokens."""
+def recognise(site: ErrorSite) -> Guesses:
+    word, span, after = site.word, site.span, site.near(1)
+    # The parser stops somewhere within foreign dice, since their marks are several tokens.
     for offset in range(-min(site.position, 8), 1):
         token = site.near(offset)
         is_dice = token.type in ("DICE", "NUMBER_AND_LETTERS") or token.word[:1] == "d"
         found = foreign_dice(token.span) if is_dice else None
-        if found and found.span and found.span.end > site.token.span.start:
-            return None if not offset and site.wants_name else found
-    if site.before.type == "DICE" and site.token.word == "!" and touch(site.before, site.token):
-        return _unreadable(site.between(-1, touch(site.token, site.near(1))), _OUR_NOTATION)
-    if site.token.type == "NUMBER_AND_LETTERS" and re.match("[0-9]+d[0-9]", site.token.word):
-        return _unreadable(site.token.span, _OUR_NOTATION)
-    return None
-
-
-def _no_sides(site: ErrorSite) -> Diagnostic | None:
-    if not re.fullmatch("[0-9]+d", site.token.word) or site.wants_name:
-        return None
-    span, after = site.token.span, site.near(1)
-    advice: Advice = write(span, f"{site.token.word}6", "For six-sided dice, write {}")
-    if after.type == "NUMBER" and after.word.isdigit():
-        advice = write(site.between(0, 1), site.token.word + after.word)
-    elif after.word == "(":
-        advice = f"Give the number of sides, as in `{span.brief}6`. Keep what is in the brackets, "
-        advice += "such as an armor divisor, as a separate value."
-    return site.say("dice-without-sides", f"`{span.brief}` doesn't say which dice to roll.", advice)
-
-
-RECOGNISERS = (_other_notation, _no_sides)
+        if found and found.span and found.span.end > span.start:
+            if offset or not site.wants_name:
+                yield found
+            return
+    if site.before.type == "DICE" and word == "!" and touch(site.before, site.token):
+        yield _unreadable(site.between(-1, touch(site.token, after)), _OUR_NOTATION)
+    if site.token.type == "NUMBER_AND_LETTERS" and re.match("[0-9]+d[0-9]", word):
+        yield _unreadable(span, _OUR_NOTATION)
+    if re.fullmatch("[0-9]+d", word) and not site.wants_name:
+        advice: Advice = write(span, f"{word}6", "For six-sided dice, write {}")
+        if after.type == "NUMBER" and after.word.isdigit():
+            advice = write(site.between(0, 1), word + after.word)
+        elif after.word == "(":
+            advice = f"Give the number of sides, as in `{span.brief}6`. Keep what is in the "
+            advice += "brackets, such as an armor divisor, as a separate value."
+        message = f"`{span.brief}` doesn't say which dice to roll."
+        yield site.say("dice-without-sides", message, advice)

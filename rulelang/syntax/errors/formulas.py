@@ -1,8 +1,9 @@
 """Mistakes in the punctuation of a formula, and gaps in one."""
 
 import re
+from itertools import chain, count
 
-from rulelang.diagnostics import Diagnostic, write
+from rulelang.diagnostics import Fix, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import (
     ENDS_FORMULA,
@@ -11,12 +12,18 @@ from rulelang.syntax.errors.site import (
     SHAPES,
     VALUES,
     ErrorSite,
+    Guesses,
     touch,
 )
 from rulelang.syntax.fixes import Advice, across, take_out, write_word
-from rulelang.syntax.messages import NO_POWERS
+from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
 
+_ENDINGS = {
+    "<=": "To end there or below",
+    ">=": "To end there or above",
+    "==": "To end only on exactly that, which a round may jump over",
+}
 _SIGN_FOR = {"plus": "+", "minus": "-", "times": "*", "x": "*"}
 #: A rulebook's words that change a figure, and so can't be left out as a unit can.
 _RULEBOOK_WORDS = {
@@ -39,201 +46,160 @@ _RULEBOOK_WORDS = {
 }
 
 
-def _equals_signs(site: ErrorSite) -> Diagnostic | None:
-    word, span = site.token.word, site.token.span
+def _equals_signs(site: ErrorSite) -> Guesses:
+    word, span = site.word, site.span
     if word in ("==", "is") and site.accepts("EQUAL"):
-        message = f"`{word}` asks whether two things are equal."
-        return site.say(
-            "comparison-for-equals", message, write(span, "=", "To set a value, write {}")
-        )
-    if word != "=" or not (site.accepts("IS") or site.inside == "cell"):
-        return None
-    if not site.position:
-        return site.say(
-            "spreadsheet-formula",
-            "A formula in a cell doesn't start with `=`.",
-            "Leave it out, and use names in place of cell addresses, as in `soak + 1`.",
-        )
-    advice: list[Advice] = [write(span, "==", "To compare, write {}")]
-    if site.opener == "until" and site.near(1).type == "NUMBER":
-        advice = [
-            write(span, "<=", "To end there or below, write {}"),
-            write(span, ">=", "To end there or above, write {}"),
-            write(span, "==", "To end only on exactly that, which a round may jump over, write {}"),
-        ]
-    return site.say("equals-for-comparison", "A single `=` sets a value.", *advice)
+        fix = write(span, "=", "To set a value, write {}")
+        yield site.say("comparison-for-equals", f"`{word}` asks whether two things are equal.", fix)
+    elif word == "=" and site.inside == "cell" and not site.position:
+        hint = "Leave it out, and use names in place of cell addresses, as in `soak + 1`."
+        yield site.say("spreadsheet-formula", "A formula in a cell doesn't start with `=`.", hint)
+    elif word == "=" and (site.accepts("IS") or site.inside == "cell"):
+        is_ending = site.opener == "until" and site.near(1).type == "NUMBER"
+        purposes = _ENDINGS if is_ending else {"==": "To compare"}
+        fixes = [write(span, sign, f"{purpose}, write {{}}") for sign, purpose in purposes.items()]
+        yield site.say("equals-for-comparison", "A single `=` sets a value.", *fixes)
 
 
-def _brackets(site: ErrorSite) -> Diagnostic | None:
-    word, span, position = site.token.word, site.token.span, site.open_bracket
-    if position is None:
-        if word not in (")", "]"):
-            return None
+def _brackets(site: ErrorSite) -> Guesses:
+    word, span = site.word, site.span
+    if site.open_bracket is not None:
+        opener = site.at(site.open_bracket)
+        closer = CLOSER_OF[opener.word]
+        if word in (")", "]", "") and word != closer:
+            message = f"The `{opener.word}` before this is still open."
+            advice = write(span, closer) if word else f"Add a `{closer}` where it should end."
+            yield site.say("unclosed-bracket", message, advice)
+        elif span.line > site.before.span.line and word != closer:
+            message = f"This `{opener.word}` is still open on line {span.line}."
+            hint = f"Add a `{closer}` where it should end, or a comma if the list goes on."
+            yield site.say("unclosed-bracket", message, hint, at=opener.span)
+    elif word in (")", "]"):
         spare = take_out(span, "If it is spare, take it out")
         hint = "Otherwise add its opening bracket."
-        return site.say("unopened-bracket", f"This `{word}` closes nothing.", spare, hint)
-    opener = site.line.tokens[position]
-    closer = CLOSER_OF[opener.word]
-    if word in (")", "]", "") and word != closer:
-        message = f"The `{opener.word}` before this is still open."
-        advice = write(span, closer) if word else f"Add a `{closer}` where it should end."
-        return site.say("unclosed-bracket", message, advice)
-    if span.line > site.before.span.line and word != closer:
-        return site.say(
-            "unclosed-bracket",
-            f"This `{opener.word}` is still open on line {span.line}.",
-            f"Add a `{closer}` where it should end, or a comma if the list goes on.",
-            at=opener.span,
-        )
-    return None
+        yield site.say("unopened-bracket", f"This `{word}` closes nothing.", spare, hint)
 
 
-def _list_without_brackets(site: ErrorSite) -> Diagnostic | None:
-    if site.token.word != "," or site.opener in ("given", "rolled") or site.near(1).type == "END":
-        return None
-    first = site.stretch(-1, ENDS_FORMULA | {"in"}, -1)
-    rest = site.stretch(1, ENDS_FORMULA - {","})
+def _list_without_brackets(site: ErrorSite) -> Guesses:
+    if site.word != "," or site.opener in ("given", "rolled") or site.near(1).type == "END":
+        return
+    first, rest = site.stretch(-1, ENDS_FORMULA | {"in"}, -1), site.stretch(1, ENDS_FORMULA - {","})
     advice: Advice = "Here is an example: `[1, 2]`."
-    if first and rest and site.near(len(site.words_in(rest)) + 1).word != "=":
-        whole = across(first, rest)
-        if site.open_bracket is not None and site.at(site.open_bracket).word == "(":
-            bracket = site.open_bracket - site.position
-            whole, first = (
-                site.between(bracket, len(site.words_in(rest)) + 1),
-                site.near(bracket + 1).span,
-            )
-        advice = write(whole, f"[{across(first, rest).text}]")
-    return site.say("list-without-brackets", "A list needs square brackets.", advice)
+    if first and rest and (after := site.near(len(rest.words) + 1)).word != "=":
+        whole = items = across(first, rest)
+        if (bracket := site.open_bracket) is not None and site.at(bracket).word == "(":
+            whole = across(site.at(bracket).span, after.span)
+            items = across(site.at(bracket + 1).span, rest)
+        advice = write(whole, f"[{items.text}]")
+    yield site.say("list-without-brackets", "A list needs square brackets.", advice)
 
 
-def _missing_value(site: ErrorSite) -> Diagnostic | None:
-    sign = site.before.span
-    if site.before.word not in OPERATORS | {"when", "then", "to"}:
-        return None
-    hint = "Add one after it, or take it out."
-    if site.at_end and site.line.block:
-        hint = "To carry a formula on to the next line, put brackets around all of it."
-    elif site.before.word == "=":
-        hint = "Add one after it."
-    return site.say("missing-value", f"`{sign.text}` needs a value on its right.", hint, at=sign)
+def _missing_value(site: ErrorSite) -> Guesses:
+    if site.before.word in OPERATORS | {"when", "then", "to"}:
+        sign, hint = site.before.span, "Add one after it, or take it out."
+        if site.at_end and site.line.block:
+            hint = "To carry a formula on to the next line, put brackets around all of it."
+        elif site.before.word == "=":
+            hint = "Add one after it."
+        yield site.say("missing-value", f"`{sign.text}` needs a value on its right.", hint, at=sign)
 
 
-def _two_values(site: ErrorSite) -> Diagnostic | None:
+def _two_values(site: ErrorSite) -> Guesses:
     before, token = site.before, site.token
     is_word = token.type == "NAME" or (token.word in RESERVED and site.near(1).word in (":", "="))
     if not (is_word or token.type in VALUES | {"LPAR"}) or before.type not in VALUES | {"RPAR"}:
-        return None
+        return
     if (site.position == 1 and before.word in SHAPES) or "TEXT" in (before.type, token.type):
-        return None
-    in_formula = site.accepts("PLUS") or site.inside == "cell"
-    if in_formula and (found := _gap_before_dice(site) or _word_for_sign(site)):
-        return found
-    if in_formula and (found := _rulebook_word(site)):
-        return found
-    if before.type == "NAME" and is_word:
-        return _two_names(site)
-    if not in_formula:
-        return None
-    advice: list[Advice] = ["Add a sign such as `+` or `*`."]
-    is_last = site.near(1).word in ("", ")", "]", ".", *OPERATORS, *ENDS_FORMULA)
-    is_label = token.type == "NAME"
-    if is_label and site.is_declared(token.word):
-        if before.type == "NUMBER":
-            times = write(token.span, f"* {token.span.text}", "To multiply, write {}")
-            advice = [times, "Otherwise add a sign such as `+`."]
-    elif (
-        before.type in ("NUMBER", "DICE") and is_label and (is_last or site.near(1).type == "TEXT")
-    ):
-        label = site.between(0, site.near(1).word == "." and site.near(2).type != "NAME")
-        advice = [
-            take_out(label, f"If `{label.brief}` is a unit or a label, leave it out"),
-            ONE_UNIT if before.type == "NUMBER" else None,
-            "Otherwise add a sign such as `+`.",
-        ]
-    message = f"Something is missing between `{before.span.brief}` and `{token.span.brief}`."
-    return site.say("missing-sign", message, *advice)
+        return
+    if site.in_formula and (guess := next(chain(_gap_before_dice(site), _in_words(site)), None)):
+        yield guess
+    elif before.type == "NAME" and is_word:
+        span = site.between(-1, next(n for n in count() if site.near(n + 1).type != "NAME"))
+        fix = write(span, "_".join(span.text.split()), "If they are one name, join them: {}")
+        message = "Here are names with nothing between them."
+        hint = "Otherwise a comma, a colon or a sign such as `+` or `=` is missing."
+        yield site.say("name-with-spaces", message, fix, hint, at=span)
+    elif site.in_formula:
+        message = f"Something is missing between `{before.span.brief}` and `{token.span.brief}`."
+        yield site.say("missing-sign", message, *_between_values(site))
 
 
-def _gap_before_dice(site: ErrorSite) -> Diagnostic | None:
-    token = site.token
-    if site.before.word == "roll" and token.type in ("DICE", "NAME"):
-        dice = site.stretch(0, ENDS_OPERAND) or token.span
-        after = len(site.words_in(dice))
+def _between_values(site: ErrorSite) -> list[Advice]:
+    before, after, otherwise = site.before.type, site.near(1), "Otherwise add a sign such as `+`."
+    if site.token.type == "NAME" and before in ("NUMBER", "DICE"):
+        is_declared = site.is_declared(site.word)
+        is_last = after.word in ("", ")", "]", ".", *OPERATORS, *ENDS_FORMULA)
+        if is_declared and before == "NUMBER":
+            return [write(site.span, f"* {site.span.text}", "To multiply, write {}"), otherwise]
+        if not is_declared and (is_last or after.type == "TEXT"):
+            label = site.between(0, after.word == "." and site.near(2).type != "NAME")
+            fix = take_out(label, f"If `{label.brief}` is a unit or a label, leave it out")
+            return [fix, ONE_UNIT if before == "NUMBER" else None, otherwise]
+    return ["Add a sign such as `+` or `*`."]
+
+
+def _gap_before_dice(site: ErrorSite) -> Guesses:
+    token, before = site.token, site.before
+    if before.word == "roll" and token.type in ("DICE", "NAME"):
+        after = len(dice.words) if (dice := site.stretch(0, ENDS_OPERAND)) else 1
         while site.near(after).word in ("+", "-") and site.near(after + 1).type == "DICE":
             after += 2
         fix = write(site.between(-1, after - 1), f"roll({site.between(0, after - 1).text})")
-        return site.say("roll-without-brackets", "`roll` needs brackets around its dice.", fix)
-    count = site.stretch(-1, ENDS_OPERAND, -1)
-    if token.type != "DICE" or site.before.type == "DICE" or not count:
-        return None
-    whole, words = across(count, token.span), site.words_in(count)
-    advice: Advice = "Give the number of dice and one die, as in `dice(level, d6)`."
-    # A count on the dice, a suffix, or a product before them can each be meant in two ways.
-    if re.fullmatch("d[0-9f%]+", token.word) and site.near(-len(words) - 1).word not in ("*", "/"):
-        if count.text.isdigit():
-            advice = write(whole, count.text + token.span.text)
-        elif site.before.type != "NUMBER":
-            inside = count.text[1:-1] if words[0] == "(" else count.text
-            advice = write(whole, f"dice({inside}, {token.span.text})")
-    if touch(site.before, token):
-        return site.say("gap-in-dice", "The number of dice can't be a formula here.", advice)
-    return site.say("gap-in-dice", "There is a gap in these dice.", advice)
+        yield site.say("roll-without-brackets", "`roll` needs brackets around its dice.", fix)
+    number = site.stretch(-1, ENDS_OPERAND, -1)
+    if number and token.type == "DICE" and before.type != "DICE":
+        whole, sign = across(number, token.span), site.near(-len(number.words) - 1).word
+        advice: Advice = "Give the number of dice and one die, as in `dice(level, d6)`."
+        # A count on the dice, a suffix, or a product before them can each be meant in two ways.
+        if re.fullmatch("d[0-9f%]+", token.word) and sign not in ("*", "/"):
+            if number.text.isdigit():
+                advice = write(whole, number.text + token.span.text)
+            elif before.type != "NUMBER":
+                inside = number.text[1:-1] if number.words[0] == "(" else number.text
+                advice = write(whole, f"dice({inside}, {token.span.text})")
+        if touch(before, token):
+            yield site.say("gap-in-dice", "The number of dice can't be a formula here.", advice)
+        yield site.say("gap-in-dice", "There is a gap in these dice.", advice)
 
 
-def _word_for_sign(site: ErrorSite) -> Diagnostic | None:
-    word, span, after = site.token.word, site.token.span, site.near(1)
+def _in_words(site: ErrorSite) -> Guesses:
+    """A word where this language has a sign or a function."""
+    word, span, before, after = site.word, site.span, site.before, site.near(1)
+    if fix := _sign_for_word(site):
+        yield site.say("word-for-sign", f"`{span.brief}` isn't a sign of this language.", fix)
+    if word == "of" and before.type == after.type == "NAME" and before.word != "half":
+        whole = site.between(-1, 1)
+        fix = write(whole, f"{after.span.text}.{before.span.text}")
+        yield site.say("of-for-dot", "A field is read with a dot.", fix, at=whole)
+    for token in (site.token, before):
+        # `max hp` may be one name with a space in it.
+        if token.word in _RULEBOOK_WORDS and not site.is_declared(f"{before.word}_{word}"):
+            message = f"`{token.span.brief}` can't be used like this in a formula."
+            yield site.say("word-for-function", message, _RULEBOOK_WORDS[token.word], at=token.span)
+
+
+def _sign_for_word(site: ErrorSite) -> Fix | None:
+    word, before, after = site.word, site.before, site.near(1)
     if re.fullmatch("x[0-9]+", word):
-        fix = write_word(span.part(0, 1), "*")
-    elif word in _SIGN_FOR and after.type in VALUES | {"LPAR"}:
-        fix = write_word(span, _SIGN_FOR[word])
-    elif word in ("divided", "multiplied") and after.word == "by":
-        fix = write(site.between(0, 1), "/" if word == "divided" else "*")
-    elif word == "percent" and site.before.type == "NUMBER":
-        fix = write(site.between(-1, 0), f"{site.before.word}%")
-    elif word == "of" and site.before.word.endswith("%"):
-        fix = write(span, "*")
-    elif word == "of" and site.before.type == after.type == "NAME" and site.before.word != "half":
-        whole, owner = site.between(-1, 1), after.span
-        fix = write(whole, f"{owner.text}.{site.before.span.text}")
-        return site.say("of-for-dot", "A field is read with a dot.", fix, at=whole)
-    else:
-        return None
-    return site.say("word-for-sign", f"`{span.brief}` isn't a sign of this language.", fix)
+        return write_word(site.span.part(0, 1), "*")
+    if word in _SIGN_FOR and after.type in VALUES | {"LPAR"}:
+        return write_word(site.span, _SIGN_FOR[word])
+    if word in ("divided", "multiplied") and after.word == "by":
+        return write(site.between(0, 1), "/" if word == "divided" else "*")
+    if word == "percent" and before.type == "NUMBER":
+        return write(site.between(-1, 0), f"{before.word}%")
+    return write(site.span, "*") if word == "of" and before.word.endswith("%") else None
 
 
-def _rulebook_word(site: ErrorSite) -> Diagnostic | None:
-    word = next((t for t in (site.token, site.before) if t.word in _RULEBOOK_WORDS), None)
-    # `max hp` may be one name with a space in it.
-    if not word or site.is_declared(f"{site.before.word}_{site.token.word}"):
-        return None
-    message = f"`{word.span.brief}` can't be used like this in a formula."
-    return site.say("word-for-function", message, _RULEBOOK_WORDS[word.word], at=word.span)
-
-
-def _two_names(site: ErrorSite) -> Diagnostic:
-    last = 0
-    while site.near(last + 1).type == "NAME":
-        last += 1
-    span = site.between(-1, last)
-    return site.say(
-        "name-with-spaces",
-        "Here are names with nothing between them.",
-        write(span, "_".join(span.text.split()), "If they are one name, join them: {}"),
-        "Otherwise a comma, a colon or a sign such as `+` or `=` is missing.",
-        at=span,
-    )
-
-
-def _hyphen_in_name(site: ErrorSite) -> Diagnostic | None:
-    if site.token.word != "-" or site.before.type != "NAME" or site.inside == "cell":
-        return None
-    last = -1
-    while site.near(last + 1).word == "-" and site.near(last + 2).word.isalnum():
-        last += 2
-    span = site.between(-1, last)
-    joined = "_".join(site.near(n).span.text for n in range(-1, last + 1, 2))
-    advice = write(span, joined) if last > 0 else "Join a name's words with `_`."
-    return site.say("hyphen-in-name", "Outside a table, a name can't have a hyphen.", advice)
+def _hyphen_in_name(site: ErrorSite) -> Guesses:
+    if site.word == "-" and site.before.type == "NAME" and site.inside != "cell":
+        last = -1
+        while site.near(last + 1).word == "-" and site.near(last + 2).word.isalnum():
+            last += 2
+        joined = "_".join(site.near(n).span.text for n in range(-1, last + 1, 2))
+        fix = write(site.between(-1, last), joined)
+        advice = fix if last > 0 else "Join a name's words with `_`."
+        yield site.say("hyphen-in-name", "Outside a table, a name can't have a hyphen.", advice)
 
 
 PUNCTUATION = (_equals_signs, _brackets)

@@ -1,18 +1,20 @@
 """Mistakes in how a line starts, and in which block it stands."""
 
-from rulelang.diagnostics import Diagnostic, write
+from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import listing, nearest
 from rulelang.syntax.errors.conditions import negated
 from rulelang.syntax.errors.site import (
     ENDS_FORMULA,
     OPERATORS,
+    ROLLS,
     SHAPES,
     SLOTS,
     STARTERS,
     ErrorSite,
+    Guesses,
     touch,
 )
-from rulelang.syntax.fixes import Advice, across, end_of, new_line, start_of, take_out
+from rulelang.syntax.fixes import Advice, across, end_of, error, new_line, start_of, take_out
 from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS
 
 _HOMES = {
@@ -20,6 +22,12 @@ _HOMES = {
     "procedure": "directly inside a `procedure`",
     "step": "inside a `step` of a procedure",
     "example": "inside an `example`",
+}
+_TO_SET = {
+    "file": f"The line belongs {_HOMES['step']}.",
+    "procedure": "Indent it under a `step`, or start it with `input`, `track` or `output`.",
+    "example": "Start it with `given` to set an input, or `rolled` to fix a roll. To test a "
+    "result, write `expect {name} == ...`.",
 }
 #: By the sort of block, the words that have one of ours to go in their place.
 _OUR_WORD = {
@@ -49,36 +57,21 @@ _BORROWED_WORDS = {
 _SENTENCES = {"set": ("to", "="), "add": ("to", "+="), "subtract": ("from", "-=")}
 
 
-def _cannot_start(site: ErrorSite, *advice: Advice, in_heading: bool = False) -> Diagnostic:
-    first = (site.parents[0] if in_heading else site.line).first.span
-    message = f"A line can't start with `{first.brief}` here."
-    return site.say("unknown-keyword", message, *advice, at=first)
+def _cannot_start(first: Span, advice: Advice) -> Diagnostic:
+    return error("unknown-keyword", f"A line can't start with `{first.brief}` here.", first, advice)
 
 
-def _misspelt_heading(site: ErrorSite) -> Diagnostic | None:
+def _misspelt_heading(site: ErrorSite) -> Guesses:
     """Any two words and a colon can start an entry, so only its lines show that it isn't one."""
-    if site.inside != "entry":
-        return None
-    first = site.parents[0].first
-    meant = "procedure" if site.home == "procedure" else "kind"
-    is_like = nearest(first.word, [meant])
-    if not ((is_like and site.second == ":") if meant == "kind" else first.word != "change"):
-        return None
-    if first.word in STARTERS["procedure"]:
-        return None
-    fix = write(first.span, meant, "Above inputs and steps, write {}")
-    return _cannot_start(site, fix, in_heading=True).suggesting([meant])
-
-
-def _borrowed_word(site: ErrorSite) -> Diagnostic | None:
-    first = site.line.first
-    if first.word not in _BORROWED_WORDS or site.second in ASSIGNMENTS:
-        return None
-    if site.inside not in STARTERS:
-        return None
-    advice = _in_our_words(site) or _BORROWED_WORDS[first.word]
-    message = f"`{first.word}` isn't a word of this language."
-    return site.say("borrowed-word", message, advice, at=first.span)
+    if site.inside != "entry" or (first := site.parents[0].first).word in STARTERS["procedure"]:
+        return
+    if site.home == "procedure":
+        meant, is_likely = "procedure", first.word != "change"
+    else:
+        meant, is_likely = "kind", site.second == ":" and bool(nearest(first.word, ["kind"]))
+    if is_likely:
+        fix = write(first.span, meant, "Above inputs and steps, write {}")
+        yield _cannot_start(first.span, fix).suggesting([meant])
 
 
 def _in_our_words(site: ErrorSite) -> Advice:
@@ -93,7 +86,7 @@ def _in_our_words(site: ErrorSite) -> Advice:
     if words[0] in ("let", "var", "set") and site.at(2).word == "=":
         return take_out(first, "Leave it out")
     if words[0] == "unless" and (condition := site.stretch(1 - site.position, (":",))):
-        return write(across(first, condition), f"if {negated(site, condition)}")
+        return write(across(first, condition), f"if {negated(condition)}")
     joint, sign = _SENTENCES.get(words[0], ("", ""))
     if words.count(joint) == 1:
         left = site.stretch(1 - site.position, (joint,))
@@ -104,157 +97,117 @@ def _in_our_words(site: ErrorSite) -> Advice:
     return None
 
 
-def block_after_colon(site: ErrorSite) -> Diagnostic | None:
-    if site.token.word not in ("if", "for") or site.before.word != ":" or site.opener == "choice":
-        return None
-    span = site.token.span
-    gap = across(end_of(site.before.span), start_of(span))
-    advice: Advice = "Move it to the next line, indented."
-    if not site.line.block and site.opener in SHAPES and site.opener not in SLOTS:
-        advice = write(gap, new_line(span, deeper=True), "Move it to the next line, indented")
-    return site.say(
-        "block-after-colon",
-        f"`{site.token.word}` starts a block, so it needs a line of its own.",
-        advice,
-        "For a condition on one line, end it with `when`.",
-    )
+def block_after_colon(site: ErrorSite) -> Guesses:
+    if site.word in ("if", "for") and site.before.word == ":" and site.opener != "choice":
+        move: Advice = "Move it to the next line, indented."
+        if not site.line.block and site.opener in SHAPES and site.opener not in SLOTS:
+            gap = across(end_of(site.before.span), start_of(site.span))
+            move = write(gap, new_line(gap, deeper=True), "Move it to the next line, indented")
+        message = f"`{site.word}` starts a block, so it needs a line of its own."
+        hint = "For a condition on one line, end it with `when`."
+        yield site.say("block-after-colon", message, move, hint)
 
 
-def _lonely_else(site: ErrorSite) -> Diagnostic | None:
-    if site.position or site.token.word != "else" or site.inside != "step":
-        return None
-    return site.say(
-        "else-without-if",
-        "This `else` has no `if` just above it.",
-        "Line it up exactly under its `if`. A line that ends in `when` can't have an `else`.",
-    )
+def _first_word(site: ErrorSite) -> Guesses:
+    """One from another language, or from another sort of block."""
+    word, span = site.words[0], site.line.first.span
+    if word in _BORROWED_WORDS and site.second not in ASSIGNMENTS and site.inside in STARTERS:
+        advice = _in_our_words(site) or _BORROWED_WORDS[word]
+        yield error("borrowed-word", f"`{word}` isn't a word of this language.", span, advice)
+    if (site.position, word, site.inside) == (0, "else", "step"):
+        hint = "Line it up exactly under its `if`. A line that ends in `when` can't have an `else`."
+        yield error("else-without-if", "This `else` has no `if` just above it.", span, hint)
+    if site.home != site.inside:
+        in_house_rule = word == "change" and site.home == "procedure"
+        where = "inside `change procedure NAME:`" if in_house_rule else _HOMES[site.home]
+        hint = f"It belongs {where}. Check how far the line is indented."
+        yield error("wrong-block", f"`{site.opener}` can't go here.", span, hint)
 
 
-def _wrong_block(site: ErrorSite) -> Diagnostic | None:
-    if site.home == site.inside:
-        return None
-    in_house_rule = site.words[0] == "change" and site.home == "procedure"
-    where = "inside `change procedure NAME:`" if in_house_rule else _HOMES[site.home]
-    return site.say(
-        "wrong-block",
-        f"`{site.opener}` can't go here.",
-        f"It belongs {where}. Check how far the line is indented.",
-        at=site.line.first.span,
-    )
+def _set_outside_step(site: ErrorSite) -> Guesses:
+    if site.second in ASSIGNMENTS and site.position <= 1 and site.inside in _TO_SET:
+        name = site.line.first.span
+        advice: list[Advice] = [_TO_SET[site.inside].format(name=name.brief)]
+        if site.inside == "file" and site.second == "=" and not site.has(*ROLLS):
+            advice = [
+                write(name, f"define {name.text}", "For a fixed value, write {}"),
+                write(name, f"option {name.text}", "If each group may switch it, write {}"),
+                "Otherwise the line belongs inside a `step`.",
+            ]
+        yield error("set-outside-step", "A value can't be set here.", name, *advice)
 
 
-def _set_outside_step(site: ErrorSite) -> Diagnostic | None:
-    if site.second not in ASSIGNMENTS or site.position > 1:
-        return None
-    name = site.line.first.span
-    advice: list[Advice]
-    if site.inside == "file" and site.second == "=" and not site.rolls_in(site.line.span):
-        advice = [
-            write(name, f"define {name.text}", "For a fixed value, write {}"),
-            write(name, f"option {name.text}", "If each group may switch it, write {}"),
-            "Otherwise the line belongs inside a `step`.",
-        ]
-    elif site.inside == "file":
-        advice = [f"The line belongs {_HOMES['step']}."]
-    elif site.inside == "procedure":
-        advice = ["Indent it under a `step`, or start it with `input`, `track` or `output`."]
-    elif site.inside == "example":
-        advice = [
-            "Start it with `given` to set an input, or `rolled` to fix a roll. To test a result, "
-            f"write `expect {name.brief} == ...`."
-        ]
-    else:
-        return None
-    return site.say("set-outside-step", "A value can't be set here.", *advice, at=name)
-
-
-def _no_colon(site: ErrorSite) -> Diagnostic | None:
-    takes_none = (*HEADINGS, "define", *SLOTS)
-    if not site.accepts("COLON") or site.opener in takes_none:
-        return None
-    if site.opener == "else" and site.position == 1 and ":" in site.words:
-        joint = site.between(-1, 0 if site.token.word == "when" else -1)
-        fix = write(joint, "else if", "For another case, write {}")
-        return site.say("else-with-condition", "An `else` takes no condition.", fix)
+def _no_colon(site: ErrorSite) -> Guesses:
+    if not site.accepts("COLON") or site.opener in (*HEADINGS, "define", *SLOTS):
+        return
     ended = site.at_end and (site.line.block or site.opener in SHAPES)
-    inline = site.opener in ("if", "else", "modifier", "step") and ":" not in site.words
+    inline = site.opener in ("if", "else", "modifier", "step") and not site.has(":")
     inline = inline and site.token.type == "NAME" and site.near(1).word in ASSIGNMENTS
-    is_stop = site.opener == "if" and site.token.word == "stop"
-    return site.colon_needed() if ended or inline or is_stop else None
+    if site.opener == "else" and site.position == 1 and site.has(":"):
+        joint = site.between(-1, 0 if site.word == "when" else -1)
+        fix = write(joint, "else if", "For another case, write {}")
+        yield site.say("else-with-condition", "An `else` takes no condition.", fix)
+    elif ended or inline or (site.opener, site.word) == ("if", "stop"):
+        yield site.colon_needed()
 
 
-def _prose(site: ErrorSite) -> Diagnostic | None:
+def _prose(site: ErrorSite) -> Guesses:
     starts_with_words = [word.isalpha() for word in site.words[:3]] == [True] * 3
-    if site.opener in SHAPES or not starts_with_words:
-        return None
-    if site.inside == "choice" or not {":", "==", *ASSIGNMENTS}.isdisjoint(site.words):
-        return None
-    span = site.line.span
-    fix = write(start_of(span), "# ", "If it is a note for people, start it with {}")
-    as_rule = (
-        "A rule is a formula, as in `hp -= damage when hit`." if site.inside == "step" else None
-    )
-    return site.say("prose", "I can't read this line as a rule.", as_rule, fix, at=span)
+    is_rule = site.opener in SHAPES or site.inside == "choice" or site.has(":", "==", *ASSIGNMENTS)
+    if starts_with_words and not is_rule:
+        span, in_step = site.line.span, site.inside == "step"
+        fix = write(start_of(span), "# ", "If it is a note for people, start it with {}")
+        as_rule = "A rule is a formula, as in `hp -= damage when hit`." if in_step else None
+        yield error("prose", "I can't read this line as a rule.", span, as_rule, fix)
 
 
-def _unknown_opener(site: ErrorSite) -> Diagnostic | None:
-    first, starters = site.line.first, STARTERS.get(site.inside)
-    if not starters or first.type != "NAME" or first.word in (*starters, "change", "remove"):
-        return None
-    if site.inside == "step" and (site.position > 1 or site.token.word in OPERATORS):
-        return None
-    hint = f"Each line here starts with {listing(starters, 'or')}."
-    found = _cannot_start(site, hint).suggesting(starters)
-    return found if found.fixes or site.inside in ("procedure", "example") else None
+def _unknown_opener(site: ErrorSite) -> Guesses:
+    first, starters = site.line.first, STARTERS.get(site.inside, {})
+    is_unknown = first.type == "NAME" and first.word not in (*starters, "change", "remove")
+    is_value = site.inside == "step" and (site.position > 1 or site.word in OPERATORS)
+    if starters and is_unknown and not is_value:
+        hint = f"Each line here starts with {listing(starters, 'or')}."
+        found = _cannot_start(first.span, hint).suggesting(starters)
+        if found.fixes or site.inside in ("procedure", "example"):
+            yield found
 
 
-def _field_set(site: ErrorSite) -> Diagnostic | None:
-    if (site.position, site.token.word, site.inside) != (1, ".", "step"):
-        return None
-    owner, field = site.before.span.brief, site.near(1).span.brief
-    return site.say(
-        "field-changed",
-        "A step can't change a field.",
-        f"Copy it to a value of your own, as in `{field} = {owner}.{field}`, and change that. To "
-        "keep a change from round to round, use a `track`.",
-    )
-
-
-def _sets_nothing(site: ErrorSite) -> Diagnostic | None:
-    if site.inside != "step" or site.position > 1 or site.opener in SHAPES:
-        return None
-    if not {"==", "is", "when", *ASSIGNMENTS}.isdisjoint(site.words[:2]):
-        return None
+def _sets_nothing(site: ErrorSite) -> Guesses:
+    if site.inside != "step" or site.position > 1:
+        return
+    sign, name = site.word if site.position else "", site.before.span
+    if sign == ".":
+        field = site.near(1).span.brief
+        copy = f"Copy it to a value of your own, as in `{field} = {name.brief}.{field}`, and change"
+        hint = f"{copy} that. To keep a change from round to round, use a `track`."
+        yield site.say("field-changed", "A step can't change a field.", hint)
+    if site.opener in SHAPES or not {"==", "is", "when", *ASSIGNMENTS}.isdisjoint(site.words[:2]):
+        return
     advice: Advice = (
         "Give the result a name, as in `damage = roll(d6)`, or change a value, as in `hp -= 2`."
     )
-    sign, name = site.token, site.before.span
-    if site.position and sign.word in ("+", "-", "*"):
-        if touch(site.before, sign) and "=" in site.words:
-            return None
+    if sign in ("+", "-", "*"):
+        if touch(site.before, site.token) and site.has("="):
+            return
         title = f"To change `{name.brief}`, write {{}}"
         if site.near(1).word == "=":
-            advice = write(site.between(0, 1), f"{sign.word}=", title)
+            advice = write(site.between(0, 1), f"{sign}=", title)
         elif amount := site.stretch(1, ENDS_FORMULA):
-            # `hp -= a + b` is not `hp - a + b`.
-            is_one = {"+", "-"}.isdisjoint(site.words_in(amount))
             whole = across(name, amount)
-            text = f"{sign.word}= {amount.text}" if is_one else f"= {whole.text}"
+            # `hp -= a + b` is not `hp - a + b`.
+            text = f"= {whole.text}" if amount.has("+", "-") else f"{sign}= {amount.text}"
             advice = write(whole, f"{name.text} {text}", title)
-    elif not ASSIGNMENTS.isdisjoint(site.words):
-        return None
-    return site.say("sets-nothing", "This line doesn't set anything.", advice, at=site.line.span)
+    elif site.has(*ASSIGNMENTS):
+        return
+    yield error("sets-nothing", "This line doesn't set anything.", site.line.span, advice)
 
 
 RECOGNISERS = (
     _misspelt_heading,
-    _borrowed_word,
-    _lonely_else,
-    _wrong_block,
+    _first_word,
     _set_outside_step,
     _no_colon,
     _prose,
     _unknown_opener,
-    _field_set,
     _sets_nothing,
 )

@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from rulelang.diagnostics import Diagnostic, write
-from rulelang.syntax.errors.site import SLOTS, TYPES, ErrorSite
+from rulelang.diagnostics import write
+from rulelang.syntax.errors.site import SLOTS, TYPES, ErrorSite, Guesses
 from rulelang.syntax.fixes import across
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
@@ -12,35 +12,35 @@ _NAMING = ("step", "modifier", "procedure", "kind", "choice", "define", *SLOTS)
 _AFTER_A_NAME = ("before", "after", "as", "when", "if", "is", "from", "per", *TYPES)
 
 
-def _name_with_spaces(site: ErrorSite) -> Diagnostic | None:
+def _name_with_spaces(site: ErrorSite) -> Guesses:
     """As in `step to hit:`. Two plain words may lack a comma or a sign, so those are left out."""
     start = 0
     if site.opener in _NAMING and site.inside in ("file", "procedure"):
         start = site.words.index(site.opener) + 1
     elif site.inside not in ("step", "kind", "entry") or "to" not in site.words[:2]:
-        return None
+        return
     name = list(takewhile(_could_be_in_name, site.line.tokens[start:]))
     words, after = [token.word for token in name], site.at(start + len(name))
     if len(words) < (3 if RESERVED.isdisjoint(words) else 2) or site.position >= start + len(name):
-        return None
+        return
     if after.word not in (":", "(", "before", "after", "as", *ASSIGNMENTS) and after.type != "TEXT":
-        return None
+        return
     span = across(name[0].span, name[-1].span)
     fix = write(span, "_".join(words), "Join its words: {}")
-    return site.say("name-with-spaces", "A name can't have spaces in it.", fix, at=span)
+    yield site.say("name-with-spaces", "A name can't have spaces in it.", fix, at=span)
 
 
 def _could_be_in_name(token: Token) -> bool:
     return token.word.isidentifier() and token.word not in _AFTER_A_NAME
 
 
-def _reserved_word(site: ErrorSite) -> Diagnostic | None:
+def _reserved_word(site: ErrorSite) -> Guesses:
     named = site.line.first.word in RESERVED and site.second in ASSIGNMENTS
     starts_line = not site.position and site.inside != "choice"
     is_field = site.second == ":" and site.inside == "kind"
-    declared = site.token.word in RESERVED and site.wants_name and (not starts_line or is_field)
+    declared = site.word in RESERVED and site.wants_name and (not starts_line or is_field)
     if not named and not declared:
-        return None
+        return
     token = site.line.first if named else site.token
     hint = f"Choose another name, such as `{token.word}_value`."
     if not named and site.inside == "file" and site.opener not in ("choice", "option", "define"):
@@ -48,20 +48,17 @@ def _reserved_word(site: ErrorSite) -> Diagnostic | None:
     elif token.word in ("yes", "no") and "choice" in (site.opener, site.inside):
         hint = "Choose another name, such as `none`. For a plain yes or no, use the type `flag`."
     message = f"`{token.word}` is a reserved word, so it can't be a name."
-    return site.say("reserved-word", message, hint, at=token.span)
+    yield site.say("reserved-word", message, hint, at=token.span)
 
 
-def _dice_for_name(site: ErrorSite) -> Diagnostic | None:
-    if site.token.type != "DICE" or not site.wants_name or site.before.word == ":":
-        return None
-    if not site.position and site.second not in ("=", ":"):
-        return None
-    dice = site.token.span.brief
-    hint = "Choose another, such as `attack_roll`."
-    if site.opener == "rolled":
-        hint = f"Name the value that the roll sets. For `damage = roll({dice})`, write "
-        hint += "`rolled damage = ...`."
-    return site.say("dice-for-name", f"`{dice}` means dice, so it can't be a name.", hint)
+def _dice_for_name(site: ErrorSite) -> Guesses:
+    is_naming = site.before.word != ":" if site.position else site.second in ("=", ":")
+    if site.token.type == "DICE" and site.wants_name and is_naming:
+        dice, hint = site.span.brief, "Choose another, such as `attack_roll`."
+        if site.opener == "rolled":
+            hint = f"Name the value that the roll sets. For `damage = roll({dice})`, write "
+            hint += "`rolled damage = ...`."
+        yield site.say("dice-for-name", f"`{dice}` means dice, so it can't be a name.", hint)
 
 
 RECOGNISERS = (_name_with_spaces, _reserved_word, _dice_for_name)

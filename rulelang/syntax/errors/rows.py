@@ -3,9 +3,9 @@
 import csv
 import re
 
-from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
+from rulelang.diagnostics import Edit, Fix, Span, write
 from rulelang.names import shorten
-from rulelang.syntax.errors.site import SHAPES, ErrorSite
+from rulelang.syntax.errors.site import SHAPES, ErrorSite, Guesses
 from rulelang.syntax.fixes import Advice, error, write_word
 from rulelang.syntax.layout import Line
 
@@ -30,16 +30,13 @@ def lacks_pipes(line: Line) -> str | None:
     return next((sign for sign in _SEPARATORS if sign in text[:400].strip(" |")), None)
 
 
-def unpiped_row(line: Line) -> Diagnostic | None:
-    separator = lacks_pipes(line)
-    if not separator:
-        return None
-    rule = "Put a `|` before and after each cell, in every row"
-    edits = _with_pipes(line.span, separator)
-    advice: Advice = f"{rule}, as in:\n  | name | soak |"
-    if edits:
-        advice = Fix(f"{rule}: `{shorten(edits[0].text)}`", edits)
-    return error("row-without-pipes", _SEPARATORS[separator], line.span, advice)
+def unpiped_row(line: Line) -> Guesses:
+    if separator := lacks_pipes(line):
+        rule = "Put a `|` before and after each cell, in every row"
+        advice: Advice = f"{rule}, as in:\n  | name | soak |"
+        if edits := _with_pipes(line.span, separator):
+            advice = Fix(f"{rule}: `{shorten(edits[0].text)}`", edits)
+        yield error("row-without-pipes", _SEPARATORS[separator], line.span, advice)
 
 
 def _with_pipes(first: Span, separator: str) -> tuple[Edit, ...]:
@@ -69,59 +66,46 @@ def _cells(text: str, separator: str) -> list[str]:
     return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
 
 
-def _rows_without_pipes(site: ErrorSite) -> Diagnostic | None:
-    if site.inside == "entry":
-        return unpiped_row(site.line)
-    if site.inside != "file":
-        return None
-    if site.at_end and site.before.word == ":" and site.line.block:
-        return unpiped_row(site.line.block[0])
-    has_pipe = site.token.type == "ROW" and site.token.span.line == site.line.first.span.line
-    return unpiped_row(site.line) if has_pipe else None
+def _rows_without_pipes(site: ErrorSite) -> Guesses:
+    line, block = site.line, site.line.block
+    has_pipe = site.token.type == "ROW" and site.span.line == line.span.line
+    if site.inside == "entry" or (site.inside == "file" and has_pipe):
+        yield from unpiped_row(line)
+    if site.inside == "file" and site.at_end and site.before.word == ":":
+        if block:
+            yield from unpiped_row(block[0])
+        if site.words == [site.opener, ":"] and site.opener not in SHAPES:
+            advice: Advice = "Put a `|` before and after each cell, in place of any tabs or commas."
+            if block and block[0].first.word in SHAPES:
+                name = line.first.span
+                advice = write(name, f"procedure {name.text}", "For a list of steps, write {}")
+            message = "A heading of one word needs the rows of a table under it."
+            yield error("heading-without-rows", message, line.span, advice)
 
 
-def _heading_without_rows(site: ErrorSite) -> Diagnostic | None:
-    if site.inside != "file" or not site.at_end or site.words != [site.opener, ":"]:
-        return None
-    if site.opener in SHAPES:
-        return None
-    name, block = site.line.first.span, site.line.block
-    advice: Advice = "Put a `|` before and after each cell, in place of any tabs or commas."
-    if block and block[0].first.word in SHAPES:
-        advice = write(name, f"procedure {name.text}", "For a list of steps, write {}")
-    message = "A heading of one word needs the rows of a table under it."
-    return site.say("heading-without-rows", message, advice, at=site.line.span)
-
-
-def _misplaced_row(site: ErrorSite) -> Diagnostic | None:
+def _misplaced_row(site: ErrorSite) -> Guesses:
     if site.token.type != "ROW":
-        return None
-    span = site.token.span
-    if site.position and span.line == site.before.span.line:
-        pipes = Span(span.source, span.start, span.end - len(span.text.lstrip("|")))
+        return
+    is_heading = site.inside == "file" and site.opener not in ("ruleset", "about", "source")
+    if site.position and site.span.line == site.before.span.line:
+        pipes = site.span.part(0, len(site.word) - len(site.word.lstrip("|")))
         advice: Advice = "Each row goes on a line of its own, below its heading."
         if site.accepts("OR"):
             advice = write_word(pipes, "or", "In a condition, write {}")
         elif "choice" in (site.opener, site.inside):
             advice = "The members of a choice have commas between them."
-        return site.say("borrowed-sign", "`|` is only for the rows of a table.", advice, at=pipes)
-    if site.position and site.inside == "file" and {":", "="}.isdisjoint(site.words):
-        is_heading = site.accepts("COLON") and site.opener not in ("ruleset", "about", "source")
-        if is_heading:
-            return site.colon_needed()
-    if site.opener == "kind" or site.inside == "kind":
-        return site.say(
-            "misplaced-rows",
-            "A `kind` lists only its fields, such as `soak: whole`.",
-            "Put the rows below it, under a heading of their own at the left margin: the kind's "
-            "name and a colon, as in `armor:`.",
-        )
-    return site.say(
-        "misplaced-rows",
-        "These rows don't belong to a table.",
-        "Rows go under a heading at the left margin: `armor:` for the entries of a kind, or "
-        "`table hit_location:` for a lookup.",
-    )
+        yield error("borrowed-sign", "`|` is only for the rows of a table.", pipes, advice)
+    elif is_heading and site.position and not site.has(":", "=") and site.accepts("COLON"):
+        yield site.colon_needed()
+    elif "kind" in (site.opener, site.inside):
+        message = "A `kind` lists only its fields, such as `soak: whole`."
+        hint = "Put the rows below it, under a heading of their own at the left margin: the kind's "
+        hint += "name and a colon, as in `armor:`."
+        yield site.say("misplaced-rows", message, hint)
+    else:
+        hint = "Rows go under a heading at the left margin: `armor:` for the entries of a kind, or "
+        hint += "`table hit_location:` for a lookup."
+        yield site.say("misplaced-rows", "These rows don't belong to a table.", hint)
 
 
-RECOGNISERS = (_rows_without_pipes, _heading_without_rows, _misplaced_row)
+RECOGNISERS = (_rows_without_pipes, _misplaced_row)

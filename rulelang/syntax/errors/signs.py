@@ -7,9 +7,16 @@ from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Edit, Span, write
 from rulelang.syntax.errors.figures import ONE_UNIT
-from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_OPERAND, ENDS_PRODUCT, ErrorSite, touch
-from rulelang.syntax.fixes import Advice, across, end_of, new_line, take_out, write_word
-from rulelang.syntax.messages import NO_POWERS
+from rulelang.syntax.errors.site import (
+    ENDS_FORMULA,
+    ENDS_OPERAND,
+    ENDS_PRODUCT,
+    ErrorSite,
+    Guesses,
+    touch,
+)
+from rulelang.syntax.fixes import Advice, across, end_of, new_line, start_of, take_out, write_word
+from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import RESERVED
 
 _OUR_SIGN = {
@@ -46,21 +53,25 @@ _CLOSING_BRACE = re.compile(
 _SINGLY_QUOTED = re.compile(rf'[{_SINGLE_QUOTES}]([^"\\\r\n|]*?)[{_SINGLE_QUOTES}](?!\w)')
 
 
-def _borrowed_pair(site: ErrorSite) -> Diagnostic | None:
+def _borrowed_pair(site: ErrorSite) -> Guesses:
     for offset in (-1, 0, -2):
         first, second = site.near(offset), site.near(offset + 1)
         sign = first.word + second.word
         if touch(first, second) and (sign in _OUR_SIGN or sign in _NO_SUCH_SIGN):
-            return _borrowed(evolve(site, position=site.position + offset), sign, 2)
-    return None
+            yield _borrowed(evolve(site, position=site.position + offset), sign, 2)
+            return
 
 
 def _borrowed(site: ErrorSite, sign: str, length: int) -> Diagnostic:
     """The site stands at the first of the sign's tokens."""
     span = site.between(0, length - 1)
     advice = _instead_of(site, sign, span, length) or [_NO_SUCH_SIGN[sign]]
-    shown = f"`{span.text}`" if sign.isprintable() else "The invisible character U+0000"
-    return site.say("borrowed-sign", f"{shown} has no meaning here.", *advice, at=span)
+    return site.say("borrowed-sign", _meaningless(span.text), *advice, at=span)
+
+
+def _meaningless(sign: str) -> str:
+    shown = f"`{sign}`" if sign.isprintable() else f"The invisible character U+{ord(sign):04X}"
+    return f"{shown} has no meaning here."
 
 
 def _instead_of(site: ErrorSite, sign: str, span: Span, length: int) -> list[Advice]:
@@ -86,7 +97,7 @@ def _instead_of(site: ErrorSite, sign: str, span: Span, length: int) -> list[Adv
     if sign in (";", "}") and after.type == "END" and (sign == ";" or not site.position):
         return [take_out(span)]
     if sign == ";" and site.inside == "step" and ":" not in site.words and site.accepts("_NL"):
-        gap = across(end_of(before.span), Span(span.source, after.span.start, after.span.start))
+        gap = across(end_of(before.span), start_of(after.span))
         return [write(gap, new_line(span), "Put each statement on a line of its own, with no `;`")]
     if sign == "'" and (quoted := _SINGLY_QUOTED.match(span.source.text, span.start)):
         whole = Span(span.source, *quoted.span())
@@ -100,7 +111,7 @@ def _without_closing_brace(site: ErrorSite) -> tuple[Edit, ...]:
         last = last.block[-1]
     source = last.span.source
     found = _CLOSING_BRACE.match(source.text, last.span.end)
-    if site.token.word != "{" or not found:
+    if site.word != "{" or not found:
         return ()
     return (Edit(Span(source, *found.span("line" if found["line"] else "brace")), ""),)
 
@@ -115,11 +126,9 @@ def _division(site: ErrorSite, sign: str, length: int) -> list[Advice]:
         return [write(whole, f"mod({left.text}, {right.text})", "For a remainder, write {}")]
     if sign == "//":
         quotient = f"round_down({left.text} / {right.text})"
-        return [
-            write(whole, quotient, "To divide and round, write {}"),
-            "A comment starts with `#`.",
-        ]
-    is_one = ENDS_OPERAND.isdisjoint(site.words_in(right))
+        fix = write(whole, quotient, "To divide and round, write {}")
+        return [fix, "A comment starts with `#`."]
+    is_one = not right.has(*ENDS_OPERAND)
     quotient = f"{left.text} / {right.text if is_one else f'({right.text})'}"
     return [
         write(whole, f"{left.text} = round_{way}({quotient})", f"To round {way}, write {{}}")
@@ -127,32 +136,30 @@ def _division(site: ErrorSite, sign: str, length: int) -> list[Advice]:
     ]
 
 
-def _stray_sign(site: ErrorSite) -> Diagnostic | None:
-    sign, span = site.token.word, site.token.span
+def _stray_sign(site: ErrorSite) -> Guesses:
+    sign, span = site.word, site.span
     if site.token.type != "STRAY":
-        return None
+        return
     if sign in '"“”„':
         hint = 'End it with a `"` on the same line.'
-        return site.say("unclosed-quote", "This text has no closing quote.", hint)
+        yield site.say("unclosed-quote", "This text has no closing quote.", hint)
     follows = site.before.type if site.position and touch(site.before, site.token) else ""
     plain, category = unicodedata.normalize("NFKC", sign), unicodedata.category(sign[0])
     advice: list[Advice] = ["It can stand only in quoted text, or in a comment."]
     if sign in "'’" and follows == "NAME":
-        advice = [
-            "A field is read with a dot, as in `armor.soak`.",
-            "Outside a table, leave the apostrophes out of names.",
-        ]
+        field = "A field is read with a dot, as in `armor.soak`."
+        advice = [field, "Outside a table, leave the apostrophes out of names."]
     elif category == "Sc" or (sign in "'’′″°" and follows == "NUMBER"):
         is_joining = follows and site.near(1).type == "NUMBER"
         advice = [None if is_joining else take_out(span), ONE_UNIT]
     elif (known := "'" if sign in _SINGLE_QUOTES else sign) in _OUR_SIGN | _NO_SUCH_SIGN:
-        return _borrowed(site, known, 1)
+        yield _borrowed(site, known, 1)
+        return
     elif plain != sign and plain.isascii() and plain.strip() and category[0] != "N":
         advice = [write(span, plain, "Write the plain {}")]
     elif category in ("Cc", "Cf") or sign in "†‡":
         advice = [take_out(span)]
-    shown = f"`{sign}`" if sign.isprintable() else f"The invisible character U+{ord(sign):04X}"
-    return site.say("stray-character", f"{shown} has no meaning here.", *advice)
+    yield site.say("stray-character", _meaningless(sign), *advice)
 
 
 RECOGNISERS = (_borrowed_pair, _stray_sign)

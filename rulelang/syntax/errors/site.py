@@ -1,62 +1,59 @@
 """The place where the parser stopped, and what is known of the lines that could stand there."""
 
 import re
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Collection, Iterator
 
-from attrs import frozen
+from attrs import define, field, frozen
 
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.syntax.feeder import Feeder, Saved
 from rulelang.syntax.fixes import Advice, across, end_of, error
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, COMPARISONS, HEADINGS, Token
+from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, Token, open_brackets
 
-#: A model of each line, by its first word.
-SHAPES = {
-    "ruleset": 'ruleset "My Rules"',
-    "about": 'about "What these rules are for"',
-    "source": 'source "Where they come from"',
-    "extends": 'extends "armor-value"',
-    "choice": "choice size: small, medium, large",
-    "option": "option least_damage = 0",
-    "kind": "kind armor:",
-    "table": "table hit_location:",
-    "define": "define half(amount) = round_down(amount / 2)",
-    "procedure": "procedure attack:",
-    "example": 'example "A mace hurts" of attack:',
-    "change": "change option least_damage = 1",
-    "remove": "remove armor leather",
-    "input": "input bonus: whole = 0",
-    "track": "track hp = 12",
-    "output": "output taken = 0",
-    "until": 'until hp <= 0 "down"',
-    "step": "step to_hit:",
-    "modifier": "modifier rage: damage += 2 when angry",
-    "if": "if damage > 0:",
-    "else": "else:",
-    "repeat": "repeat 3 times:",
-    "for": "for each blow in blows:",
-    "stop": "stop when not hit",
-    "require": 'require weight < 8 else "Too heavy"',
-    "given": "given armor = leather, bonus = 2",
-    "rolled": "rolled attack_roll = 15",
-    "every": "every bonus in 0 to 5",
-    "expect": "expect taken == 4",
+#: By the sort of block, each word that starts a line there, and a model of such a line.
+STARTERS = {
+    "file": {
+        "ruleset": 'ruleset "My Rules"',
+        "about": 'about "What these rules are for"',
+        "source": 'source "Where they come from"',
+        "extends": 'extends "armor-value"',
+        "choice": "choice size: small, medium, large",
+        "option": "option least_damage = 0",
+        "kind": "kind armor:",
+        "table": "table hit_location:",
+        "define": "define half(amount) = round_down(amount / 2)",
+        "procedure": "procedure attack:",
+        "example": 'example "A mace hurts" of attack:',
+        "change": "change option least_damage = 1",
+        "remove": "remove armor leather",
+    },
+    "procedure": {
+        "input": "input bonus: whole = 0",
+        "track": "track hp = 12",
+        "output": "output taken = 0",
+        "until": 'until hp <= 0 "down"',
+        "step": "step to_hit:",
+        "modifier": "modifier rage: damage += 2 when angry",
+    },
+    "step": {
+        "if": "if damage > 0:",
+        "else": "else:",
+        "repeat": "repeat 3 times:",
+        "for": "for each blow in blows:",
+        "stop": "stop when not hit",
+        "require": 'require weight < 8 else "Too heavy"',
+    },
+    "example": {
+        "given": "given armor = leather, bonus = 2",
+        "rolled": "rolled attack_roll = 15",
+        "every": "every bonus in 0 to 5",
+        "expect": "expect taken == 4",
+    },
 }
+SHAPES = {word: shape for shapes in STARTERS.values() for word, shape in shapes.items()}
 SLOTS = ("input", "track", "output", "option")
 TYPES = ("whole", "number", "flag", "text", "dice", "list")
-#: The words that start a line in each sort of block.
-STARTERS = {
-    "file": (
-        *HEADINGS,
-        *("choice", "option", "kind", "table", "define", "procedure", "example"),
-        *("change", "remove"),
-    ),
-    "procedure": ("input", "track", "output", "until", "step", "modifier"),
-    "step": ("if", "else", "repeat", "for", "stop", "require"),
-    "example": ("given", "rolled", "every", "expect"),
-}
 VALUES = frozenset({"NAME", "NUMBER", "DICE", "TEXT"})
 OPERATORS = COMPARISONS | ASSIGNMENTS | {"+", "-", "*", "/", "and", "or", "not", "is", "in"}
 #: The words that a formula, one side of a comparison, a product and one operand stop short of.
@@ -66,10 +63,29 @@ ENDS_PRODUCT = ENDS_SIDE | {"+", "-", "to"}
 ENDS_OPERAND = ENDS_PRODUCT | {"*", "/"}
 _BEFORE_VALUE = ENDS_OPERAND | {"(", "["}
 _CLAUSES = {("at", "start"), ("each", "round"), ("with", "modifiers"), ("without", "modifiers")}
-_ROLLS = frozenset({"roll", "rolls", "chance"})
+ROLLS = ("roll", "rolls", "chance")
 
 
-@frozen(slots=False)
+#: What a recogniser yields: each mistake that this may be, the likeliest first.
+Guesses = Iterator[Diagnostic]
+
+
+@frozen
+class Phrase(Span):
+    """Some whole tokens of a line."""
+
+    words: list[str] = field(eq=False)
+
+    def has(self, *words: str) -> bool:
+        return not set(words).isdisjoint(self.words)
+
+    @property
+    def rolls(self) -> bool:
+        """Text that rolls can't be written twice, since that would be two rolls."""
+        return self.has(*ROLLS)
+
+
+@define(slots=False)
 class ErrorSite:
     """Where the parser stopped: at `line.tokens[position]`, or at the end of the line."""
 
@@ -80,6 +96,16 @@ class ErrorSite:
     feeder: Feeder | None = None
     #: The feeder as it stood before this line.
     line_start: Saved | None = None
+
+    def __attrs_post_init__(self) -> None:
+        self.token, self.before = self.near(0), self.near(-1)
+        self.word, self.span = self.token.word, self.token.span
+        self.at_end = self.position >= len(self.line.tokens)
+        self.words = [token.word for token in self.line.tokens]
+        self.opener, self.second = opener_of(self.line), self.at(1).word
+        self.inside = block_sort(self.parents) if self.feeder else "cell"
+        #: The position of the innermost bracket that is still open.
+        self.open_bracket = max(open_brackets(self.words[: self.position]), default=None)
 
     def near(self, offset: int) -> Token:
         """A token counted from the one at fault. Past either end of the line it is an empty one."""
@@ -95,7 +121,7 @@ class ErrorSite:
         """From one token to another, both counted from the one at fault."""
         return across(self.near(first).span, self.near(last).span)
 
-    def stretch(self, offset: int, ends: Collection[str], step: int = 1) -> Span | None:
+    def stretch(self, offset: int, ends: Collection[str], step: int = 1) -> Phrase | None:
         """The text from a token on, or back, as far as one of `ends` or an enclosing bracket."""
         inward, outward = (("(", "["), (")", "]"))[::step]
         depth, edge = 0, offset
@@ -108,52 +134,17 @@ class ErrorSite:
             if depth < 0 or (is_end and not depth):
                 break
             edge += step
-        return self.between(*(offset, edge - step)[::step]) if edge != offset else None
+        if edge == offset:
+            return None
+        first, last = (offset, edge - step)[::step]
+        span, words = self.between(first, last), [self.near(n).word for n in range(first, last + 1)]
+        return Phrase(span.source, span.start, span.end, words)
 
-    def words_in(self, span: Span) -> list[str]:
-        return [
-            token.word for token in self.line.tokens if span.start <= token.span.start < span.end
-        ]
+    def has(self, *words: str) -> bool:
+        """Whether any of these is on the line."""
+        return not set(words).isdisjoint(self.words)
 
-    def rolls_in(self, span: Span) -> bool:
-        """Text that rolls can't be written twice, since that would be two rolls."""
-        return not _ROLLS.isdisjoint(self.words_in(span))
-
-    @cached_property
-    def token(self) -> Token:
-        return self.near(0)
-
-    @cached_property
-    def before(self) -> Token:
-        return self.near(-1)
-
-    @cached_property
-    def at_end(self) -> bool:
-        return self.position >= len(self.line.tokens)
-
-    @cached_property
-    def words(self) -> list[str]:
-        return [token.word for token in self.line.tokens]
-
-    @cached_property
-    def opener(self) -> str:
-        return opener_of(self.line)
-
-    @cached_property
-    def second(self) -> str:
-        return self.at(1).word
-
-    @cached_property
-    def inside(self) -> str:
-        """The sort of block that the line is in."""
-        if not self.parents:
-            return "file" if self.feeder else "cell"
-        outer = opener_of(self.parents[0])
-        if outer == "procedure":
-            return "step" if len(self.parents) > 1 else outer
-        return outer if outer in ("example", "kind", "choice") else "entry"
-
-    @cached_property
+    @property
     def home(self) -> str:
         """The sort of block that the line's first word belongs in."""
         homes = (block for block, starters in STARTERS.items() if self.opener in starters)
@@ -161,31 +152,24 @@ class ErrorSite:
         is_edit = self.opener == "remove" and self.inside == "procedure"
         return self.inside if is_name or is_edit else next(homes, self.inside)
 
-    @cached_property
-    def open_bracket(self) -> int | None:
-        """The position of the innermost bracket that is still open."""
-        opened: list[int] = []
-        for position, token in enumerate(self.line.tokens[: self.position]):
-            if token.word in CLOSER_OF:
-                opened.append(position)
-            elif token.word in (")", "]") and opened:
-                opened.pop()
-        return opened[-1] if opened else None
-
     def is_declared(self, word: str) -> bool:
         """A guess from the text alone. It isn't made for cells, of which there may be thousands."""
         declaration = rf"(?i)\b{re.escape(word)}[ \t]*[=:]"
-        return bool(self.feeder and re.search(declaration, self.token.span.source.text))
+        return bool(self.feeder and re.search(declaration, self.span.source.text))
 
     def accepts(self, terminal: str) -> bool:
         return bool(self.feeder and self.feeder.accepts(terminal))
 
-    @cached_property
+    @property
+    def in_formula(self) -> bool:
+        return self.accepts("PLUS") or self.inside == "cell"
+
+    @property
     def wants_name(self) -> bool:
         return self.accepts("NAME") and not self.accepts("NUMBER")
 
     def say(self, code: str, message: str, *advice: Advice, at: Span | None = None) -> Diagnostic:
-        return error(code, message, at or self.token.span, *advice)
+        return error(code, message, at or self.span, *advice)
 
     def colon_needed(self) -> Diagnostic:
         end = end_of(self.before.span)
@@ -195,6 +179,16 @@ class ErrorSite:
 
 def model(opener: str) -> str:
     return f"Here is an example:\n  {SHAPES[opener]}"
+
+
+def block_sort(parents: tuple[Line, ...]) -> str:
+    """The sort of block that the lines under these are in."""
+    if not parents:
+        return "file"
+    outer = opener_of(parents[0])
+    if outer == "procedure":
+        return "step" if len(parents) > 1 else outer
+    return outer if outer in ("example", "kind", "choice") else "entry"
 
 
 def opener_of(line: Line) -> str:

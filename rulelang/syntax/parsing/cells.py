@@ -8,8 +8,10 @@ from functools import partial
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
 from rulelang.names import name_key
-from rulelang.syntax import literals, messages, tree
+from rulelang.syntax import literals, tree
+from rulelang.syntax.errors.site import ErrorSite
 from rulelang.syntax.feeder import Feeder, Unexpected
+from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.tokens import RESERVED, Token
 
@@ -84,12 +86,17 @@ def read_with_labels(span: Span, limits: Limits, depth: int) -> tree.Expression 
 
 def _is_one_list(text: str) -> bool:
     """Whether a square bracket opens the text, and closes only at its end."""
+    first = next(_outer_marks(text), None) if text.startswith("[") else None
+    return first is not None and first.end() == len(text) and first[0] == "]"
+
+
+def _outer_marks(text: str) -> Iterator[re.Match[str]]:
+    """The commas, quotes and brackets after which no bracket is open."""
     brackets = 0
-    for mark in _CELL_MARK.finditer(text) if text.startswith("[") else ():
-        brackets += (mark.group() in "([") - (mark.group() in ")]")
+    for mark in _CELL_MARK.finditer(text):
+        brackets += (mark[0] in "([") - (mark[0] in ")]")
         if not brackets:
-            return mark.end() == len(text) and mark.group() == "]"
-    return False
+            yield mark
 
 
 def is_label(text: str) -> bool:
@@ -109,11 +116,9 @@ def _trimmed(span: Span, start: int, end: int) -> Span:
 
 
 def _comma_separated(span: Span) -> Iterator[Span]:
-    start = brackets = 0
-    for mark in _CELL_MARK.finditer(span.text):
-        sign = mark.group()
-        brackets += (sign in "([") - (sign in ")]")
-        if sign == "," and not brackets:
+    start = 0
+    for mark in _outer_marks(span.text):
+        if mark[0] == ",":
             yield _trimmed(span, start, mark.start())
             start = mark.end()
     last = _trimmed(span, start, span.end - span.start)
@@ -139,17 +144,19 @@ def _read_part(span: Span, allowance: Allowance) -> tree.Expression:
 def _parse(span: Span, allowance: Allowance) -> tree.Expression:
     tokens = [token for token in tokenize(span, allowance) if token.type != "_NL"]
     if not tokens:
-        return tree.Unreadable(span, span.text, partial(messages.empty_part, span))
+        hint = "Add it, or take out the extra comma."
+        missing = partial(Diagnostic, "missing-value", "A value is missing here.", span, hint)
+        return tree.Unreadable(span, span.text, missing)
     try:
         formula: tree.Expression = Feeder("cell", allowance.limits).feed(tokens, "$END")
     except Unexpected as unexpected:
         return tree.Unreadable(span, span.text, partial(_explain, tokens, unexpected.position))
-    except messages.Miswritten as error:
+    except literals.Miswritten as error:
         return tree.Unreadable(span, span.text, partial(copy, error.diagnostics[0]))
     return formula
 
 
 def _explain(tokens: list[Token], position: int) -> Diagnostic:
-    from rulelang.syntax.errors.explain import explain_cell
+    from rulelang.syntax.errors.explain import explain
 
-    return explain_cell(tokens, position)
+    return explain(ErrorSite(Line(tokens, ""), position))

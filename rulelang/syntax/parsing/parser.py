@@ -8,17 +8,18 @@ from attrs import evolve
 from rulelang.diagnostics import Diagnostic, Source, Span
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
-from rulelang.syntax import messages, tree
-from rulelang.syntax.errors.misreadings import misreading
-from rulelang.syntax.errors.site import SHAPES, STARTERS, ErrorSite
+from rulelang.syntax import tree
+from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
+from rulelang.syntax.errors.site import STARTERS, ErrorSite, block_sort
 from rulelang.syntax.feeder import Feeder, Unexpected
+from rulelang.syntax.fixes import error
 from rulelang.syntax.layout import Line, nest_lines
 from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.literals import Miswritten
 from rulelang.syntax.parsing.cells import read_rows
 from rulelang.syntax.tokens import Token
 
 MOST_PROBLEMS = 50
-_RICH_TEXT = "{\\rtf"
 
 
 def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
@@ -29,10 +30,13 @@ def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
     if allowance.characters < 0:
         raise OverLimit(limits, "file_size").at(Span(source, 0, 0))
     whole = Span(source, 0, len(source.text))
-    if source.text.startswith(_RICH_TEXT):
-        return tree.Document(whole, (), (messages.rich_text(Span(source, 0, len(_RICH_TEXT))),))
+    if problem := rich_text(whole):
+        return tree.Document(whole, (), (problem,))
+    tokens = list(tokenize(whole, allowance))
+    if problem := colour_codes(whole, tokens):
+        return tree.Document(whole, (), (problem,))
     reader = _Reader(limits)
-    reader.read_block(nest_lines(list(tokenize(whole, allowance)), limits), ())
+    reader.read_block(nest_lines(tokens, limits), ())
     declarations = reader.feeder.feed_layout("$END", whole)
     return tree.Document(
         whole,
@@ -62,7 +66,7 @@ class _Reader:
         #: True among lines that were meant to be indented under an earlier one.
         orphaned = False
         for line in lines:
-            orphaned = orphaned and not self._belongs(line, parents)
+            orphaned = orphaned and not _belongs(line, block_sort(parents))
             skipped = orphaned or self._reported >= MOST_PROBLEMS
             if not skipped and self._read(line, parents, failed):
                 failed = None
@@ -77,37 +81,28 @@ class _Reader:
         if problem not in self.problems:
             self.problems.append(problem)
 
-    def _belongs(self, line: Line, parents: tuple[Line, ...]) -> bool:
-        inside = ErrorSite(line, 0, parents, self.feeder).inside
-        return inside not in ("file", "procedure") or line.first.word in STARTERS[inside]
-
     def _read(self, line: Line, parents: tuple[Line, ...], failed: Line | None) -> bool:
         """`failed` is the line above, if that was a bad one."""
         feeder, saved = self.feeder, self.feeder.save()
         if line.is_uneven and failed and failed.is_uneven and failed.indent == line.indent:
             return False
-        problem, lacks_colon = (
-            line.problem or misreading(ErrorSite(line, 0, parents, feeder)),
-            False,
-        )
+        problem = line.problem or next(misreadings(line, parents), None)
+        lacks_colon = False
         try:
             if not problem:
                 feeder.feed(line.tokens, "_NL")
                 problem = self._read_body(line, parents)
         except Unexpected as unexpected:
-            from rulelang.syntax.errors.explain import explain
+            from rulelang.syntax.errors.explain import explain, is_fallout
 
             site = ErrorSite(line, unexpected.position, parents, feeder, saved)
-            # A line that can't start here, just after a bad one, is most likely its fallout.
-            if failed and (
-                not site.position or site.home != site.inside or _are_rows(line, failed)
-            ):
+            if failed and is_fallout(site, failed):
                 feeder.restore(saved)
                 return False
             problem = explain(site)
             lacks_colon = bool(line.block) and site.at_end and problem == site.colon_needed()
-        except messages.Miswritten as error:
-            problem = error.diagnostics[0]
+        except Miswritten as miswritten:
+            problem = miswritten.diagnostics[0]
         if not problem:
             return True
         feeder.restore(saved)
@@ -130,7 +125,9 @@ class _Reader:
         end = line.tokens[-1].span
         if self.feeder.accepts("_INDENT"):
             if not line.block:
-                return messages.missing_block(line.span)
+                message = "This line ends in a colon, but nothing is indented under it."
+                hint = "Start each line that belongs to it two spaces further in."
+                return error("missing-block", message, line.span, hint)
             self.feeder.feed_layout("_INDENT", end)
             self.read_block(line.block, (*parents, line))
             self.feeder.feed_layout("_DEDENT", end)
@@ -158,7 +155,5 @@ class _Reader:
                 self.lost_names.update(map(name_key, parts))
 
 
-def _are_rows(*lines: Line) -> bool:
-    from rulelang.syntax.errors.rows import lacks_pipes
-
-    return all(line.first.word not in SHAPES and lacks_pipes(line) for line in lines)
+def _belongs(line: Line, inside: str) -> bool:
+    return inside not in ("file", "procedure") or line.first.word in STARTERS[inside]
