@@ -81,7 +81,7 @@ def compare(pipeline, monkeypatch, tally, **asked):
 
 
 def test_made_up_fights(monkeypatch, paths):
-    for seed in range(160):
+    for seed in range(200):
         rules = rulelang.loads(make_fight(seed), limits=LIMITS)
         compare(rules["main"], monkeypatch, paths)
     wanted = [
