@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from lsprotocol import types as lsp
 
-from rulelang.diagnostics import Edit, Source, Span
+from rulelang.diagnostics import Edit, Span
 from rulelang.lsp.server import Checked, Server
 from rulelang.names import printable
 from rulelang.upgrade import upgrade
@@ -57,27 +58,20 @@ def _workspace_edit(
     ls: Server, checked: Checked, edits: Iterable[Edit]
 ) -> lsp.WorkspaceEdit | None:
     """None if an edit is in a bundled ruleset, which isn't the author's to change."""
-    buffers = checked.buffers
-    by_source: dict[Source, list[Edit]] = {}
-    for edit in edits:
-        by_source.setdefault(edit.span.source, []).append(edit)
     changes: dict[str, list[lsp.TextEdit]] = {}
-    for source, own in by_source.items():
+    for source, own in groupby(edits, lambda edit: edit.span.source):
         if source.name != checked.source.name and not os.path.isabs(source.name):
             return None
-        positions = ls.positions(source)
-        changes[buffers.uri_of(source)] = [
-            lsp.TextEdit(positions.range(edit.span), edit.text) for edit in own
-        ]
+        positions, uri = ls.positions(source), checked.buffers.uri_of(source)
+        placed = [lsp.TextEdit(positions.range(edit.span), edit.text) for edit in own]
+        changes.setdefault(uri, []).extend(placed)
     workspace = ls.client_capabilities.workspace
     if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):
         return lsp.WorkspaceEdit(changes)
     # With versions, the editor refuses an edit to text that has changed since.
-    return lsp.WorkspaceEdit(
-        document_changes=[
-            lsp.TextDocumentEdit(
-                lsp.OptionalVersionedTextDocumentIdentifier(uri, checked.versions.get(uri)), own
-            )
-            for uri, own in changes.items()
-        ]
-    )
+    versioned = lsp.OptionalVersionedTextDocumentIdentifier
+    documents = [
+        lsp.TextDocumentEdit(versioned(uri, checked.versions.get(uri)), own)
+        for uri, own in changes.items()
+    ]
+    return lsp.WorkspaceEdit(document_changes=documents)

@@ -46,11 +46,9 @@ class Analysis:
             with suppress(RuleError):
                 self._load_base(self.extends.span, limits)
         program = check_partly(document, self._base, limits)
-        if not program:
-            self.symbols = self.base_symbols
-            return
-        self.symbols = symbols_of(program)
-        self.uses = [use for use in program.uses if use.span.source is self.source]
+        self.symbols = symbols_of(program) if program else self.base_symbols
+        if program:
+            self.uses = [use for use in program.uses if use.span.source is self.source]
 
     def _load_base(self, line: Span, limits: Limits) -> None:
         """The `extends` line alone is a file that loads whenever the base does."""

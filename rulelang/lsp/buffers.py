@@ -41,11 +41,8 @@ class Buffers:
     def find_base(self, target: str, extender: Source) -> Source:
         path = base_path(target, extender)
         if not os.path.isabs(extender.name):
-            raise Fault(
-                "no-such-base",
-                "I can't tell where this base is, as this file has no folder.",
-                "Save it.",
-            )
+            message = "I can't tell where this base is, as this file has no folder."
+            raise Fault("no-such-base", message, "Save it.")
         real = os.path.realpath(path)
         self.asked_for.add(real)
         if real in self._open:

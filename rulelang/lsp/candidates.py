@@ -10,12 +10,13 @@ from rulelang.lsp import glossary
 from rulelang.lsp.cursor import CellPlace, Cursor
 from rulelang.lsp.symbols import PORTS, Symbol
 from rulelang.program.types import FLAG, Type
-from rulelang.syntax.tokens import ASSIGNMENTS, CLOSER_OF, RESERVED
+from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, RESERVED, open_brackets
 
 _LOCALS = (*PORTS, "value")
 _MEMBERS = ("member", "entry")
-_COMPARING = frozenset({"is", "not", "in", "[", "==", "!=", "<", "<=", ">", ">=", *ASSIGNMENTS})
+_COMPARING = COMPARISONS | ASSIGNMENTS | {"is", "not", "in", "["}
 _OPENERS = glossary.STATEMENTS.keys() | glossary.EXAMPLE_LINES.keys() | {"until", "each", "from"}
+_LEADING = RESERVED - {"yes", "no", "true", "false"}
 _BLOCKS = ("step", "modifier", "if", "else", "for", "repeat")
 _ROLES_OF = {"define": ("define", "formula")}
 
@@ -170,7 +171,7 @@ class _Finder:
                 fight = glossary.FIGHT if self.is_fight else {}
                 found.words = {**found.words, **glossary.PROBES, **fight}
             return found
-        if len(self.before) > 1 and (self.before[-1] != "," or self._open_bracket() is not None):
+        if len(self.before) > 1 and (self.before[-1] != "," or open_brackets(self.before)):
             return self._formula()
         if word == "rolled":
             return Candidates(self.having("value", "output", "input", owner=self.procedure))
@@ -186,14 +187,12 @@ class _Finder:
 
     def _formula(self) -> Candidates:
         last = self.before[-1] if self.before else ""
-        is_leading = last in RESERVED - {"yes", "no", "true", "false"} or (
-            last in _OPENERS and not self._named(last)
-        )
+        is_leading = last in _LEADING or (last in _OPENERS and not self._named(last))
         if last in ("for", "each") and (endings := self._endings()):
             return Candidates(words=endings)
         if last and not is_leading and (last[-1].isalnum() or last[-1] in '_)]"”%'):
             return Candidates(words=self._endings() or glossary.CONNECTIVES)
-        bracket = self._open_bracket()
+        bracket = max(open_brackets(self.before), default=None)
         named: dict[str, str] = {}
         if bracket and last in ("(", ","):
             called = self.before[bracket - 1]
@@ -215,11 +214,7 @@ class _Finder:
     def _endings(self) -> dict[str, str]:
         """What may follow a whole value, on a line that can end in a phrase."""
         words = _unchanged(self.before)
-        if (
-            self.top != "procedure"
-            or self._open_bracket() is not None
-            or ASSIGNMENTS.isdisjoint(words)
-        ):
+        if self.top != "procedure" or open_brackets(self.before) or ASSIGNMENTS.isdisjoint(words):
             return {}
         phrases = glossary.CLAUSES
         if len(self.headers) == 1:
@@ -248,19 +243,9 @@ class _Finder:
         line = _unchanged(self.cursor.line)
         names = [name for name, following in pairwise(line) if following == "in" and "for" in line]
         if line[:1] == ["define"] and "=" in line:
-            names += [
-                name for sign, name in pairwise(line[: line.index("=")]) if sign in ("(", ",")
-            ]
+            heading = line[: line.index("=")]
+            names += [name for sign, name in pairwise(heading) if sign in ("(", ",")]
         return [name for name in names if name.isidentifier() and name not in RESERVED]
-
-    def _open_bracket(self) -> int | None:
-        opened: list[int] = []
-        for position, word in enumerate(self.before):
-            if word in CLOSER_OF:
-                opened.append(position)
-            elif word in CLOSER_OF.values() and opened:
-                opened.pop()
-        return opened[-1] if opened else None
 
     def _wanted_type(self, bracket: int | None) -> Type | None:
         """The type of what stands on the other side of the `=`, `is` or `in` before the cursor."""

@@ -59,14 +59,9 @@ def _names(analysis: Analysis, cursor: Cursor) -> Iterator[lsp.CompletionItem]:
             kind = _KINDS.get(symbol.role, Kind.Variable)
             yield _item(symbol.name.key, kind, detail, symbol.signature, symbol.description)
     for word, meaning in found.words.items():
-        is_known = (
-            word in glossary.KEYWORDS
-            or word in glossary.TYPES
-            or meaning in glossary.PHRASES.values()
-        )
-        yield lsp.CompletionItem(
-            word, kind=Kind.Keyword if is_known else Kind.Variable, documentation=meaning
-        )
+        is_own = word in glossary.OWN_WORDS or meaning in glossary.PHRASES.values()
+        kind = Kind.Keyword if is_own else Kind.Variable
+        yield lsp.CompletionItem(word, kind=kind, documentation=meaning)
     for name, function in BUILT_IN.items() if found.built_in_functions else ():
         shape = function_shape(name)
         yield _item(name, Kind.Function, shape, shape, function.summary)

@@ -7,7 +7,7 @@ from rulelang.lsp.analysis import Analysis
 from rulelang.names import name_key
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
-from rulelang.syntax.parsing.cells import cell_spans, is_label, is_rule_row
+from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.tokens import Token
 
 
@@ -18,8 +18,7 @@ class CellPlace:
     column: int
     #: The key of the column's header, or None in the header itself.
     title: str | None
-    #: The key of the whole cell, which may be a name of several words.
-    key: str
+    #: The whole cell, which may be a name of several words.
     span: Span
 
 
@@ -40,9 +39,8 @@ class Cursor:
 
 def cursor_at(analysis: Analysis, offset: int) -> Cursor:
     source = analysis.source
-    line, parents = _line_at(analysis, offset)
+    tokens, parents = _line_at(analysis, offset)
     headers = [_words(parent.tokens) for parent in parents]
-    tokens = line.tokens if line else []
     near, cell = analysis.tokens, None
     rows = [token.span for token in tokens if token.type == "ROW"]
     if row := next((row for row in rows if row.start < offset <= row.end), None):
@@ -65,18 +63,18 @@ def _is_word(token: Token) -> bool:
     return token.type in ("NAME", "NUMBER") or token.word[0].isalnum()
 
 
-def _line_at(analysis: Analysis, offset: int) -> tuple[Line | None, list[Line]]:
-    """The logical line, unless the cursor is on a blank one, and the lines that enclose it."""
+def _line_at(analysis: Analysis, offset: int) -> tuple[list[Token], list[Line]]:
+    """The logical line's tokens, of which a blank one has none, and the lines that enclose it."""
     source, lines = analysis.source, analysis.lines
     number, column = source.position(offset)
     above: list[Line] = []
     while earlier := [line for line in lines if line.first.span.line <= number]:
         line = earlier[-1]
         if source.position(line.span.end)[0] >= number:
-            return line, above
+            return line.tokens, above
         above.append(line)
         lines = line.block
-    return None, [line for line in above if len(line.indent) < column - 1]
+    return [], [line for line in above if len(line.indent) < column - 1]
 
 
 def _quoted_at(tokens: list[Token], offset: int) -> Span | None:
@@ -85,9 +83,7 @@ def _quoted_at(tokens: list[Token], offset: int) -> Span | None:
         span = token.span
         if span.start >= offset:
             break
-        if (token.type == "TEXT" and offset < span.end) or (
-            token.type == "COMMENT" and offset <= span.end
-        ):
+        if token.type in ("TEXT", "COMMENT") and offset < span.end + (token.type == "COMMENT"):
             return span
         if token.word in '"“”„' and span.line == span.source.position(offset)[0]:
             return Span(span.source, span.start, offset)
@@ -106,5 +102,4 @@ def _cell_at(words: list[str], rows: list[Span], row: Span, offset: int) -> Cell
     titles = [name_key(title.text) for title in cell_spans(header)[0]]
     title = None if header is row else titles[column] if column < len(titles) else ""
     heading = words[: words.index(":")] if ":" in words else words
-    key = name_key(span.text) if is_label(span.text) else ""
-    return CellPlace(heading, column, title, key, span)
+    return CellPlace(heading, column, title, span)

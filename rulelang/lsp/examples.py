@@ -25,12 +25,8 @@ async def failures_of(ruleset: Ruleset) -> list[Diagnostic]:
                 process.kill()
             await process.wait()
     if process.returncode:
-        hint = "`rulelang check` may say why."
-        return [
-            Diagnostic(
-                "examples-not-run", "The examples couldn't be run.", hint=hint, severity="warning"
-            )
-        ]
+        message, hint = "The examples couldn't be run.", "`rulelang check` may say why."
+        return [Diagnostic("examples-not-run", message, hint=hint, severity="warning")]
     return list(pickle.loads(reply))
 
 

@@ -6,8 +6,9 @@ from rulelang.diagnostics import RuleError, Span
 from rulelang.limits import Limits
 from rulelang.lsp.actions import KINDS, code_actions
 from rulelang.lsp.analysis import Analysis
+from rulelang.lsp.buffers import Positions
 from rulelang.lsp.completion import completions
-from rulelang.lsp.lookup import Meaning, meaning_at
+from rulelang.lsp.lookup import meaning_at
 from rulelang.lsp.semantic_tokens import LEGEND, semantic_tokens
 from rulelang.lsp.server import Server
 from rulelang.syntax.style.formatter import format_source
@@ -16,10 +17,10 @@ from rulelang.syntax.style.formatter import format_source
 def create_server(limits: Limits) -> Server:
     server = Server(limits)
     feature = server.feature
-    feature(lsp.INITIALIZED)(_started)
-    feature(lsp.TEXT_DOCUMENT_DID_OPEN)(_opened)
-    feature(lsp.TEXT_DOCUMENT_DID_CHANGE)(_edited)
-    feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(_closed)
+    feature(lsp.INITIALIZED)(lambda params: server.watch_bases())
+    feature(lsp.TEXT_DOCUMENT_DID_OPEN)(lambda params: server.edited(params.text_document.uri))
+    feature(lsp.TEXT_DOCUMENT_DID_CHANGE)(lambda params: server.edited(params.text_document.uri))
+    feature(lsp.TEXT_DOCUMENT_DID_CLOSE)(lambda params: server.closed(params.text_document.uri))
     feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(KINDS))(code_actions)
     feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions([".", '"']))(_complete)
     feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
@@ -29,46 +30,29 @@ def create_server(limits: Limits) -> Server:
     return server
 
 
-def _started(ls: Server, params: lsp.InitializedParams) -> None:
-    ls.watch_bases()
-
-
-def _opened(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
-    ls.edited(params.text_document.uri)
-
-
-def _edited(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
-    ls.edited(params.text_document.uri)
-
-
-def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
-    ls.closed(params.text_document.uri)
+async def _at_cursor(ls: Server, uri: str, at: lsp.Position) -> tuple[Analysis, Positions, int]:
+    analysis = await ls.analysis(uri)
+    positions = ls.positions(analysis.source)
+    return analysis, positions, positions.offset(at)
 
 
 async def _complete(ls: Server, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
-    analysis = await ls.analysis(params.text_document.uri)
-    positions = ls.positions(analysis.source)
-    offset = positions.offset(params.position)
+    analysis, positions, offset = await _at_cursor(ls, params.text_document.uri, params.position)
     return await ls.in_background(lambda: completions(analysis, offset, positions))
 
 
-async def _meaning(ls: Server, analysis: Analysis, position: lsp.Position) -> Meaning | None:
-    offset = ls.positions(analysis.source).offset(position)
-    return await ls.in_background(lambda: meaning_at(analysis, offset))
-
-
 async def _hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
-    analysis = await ls.analysis(params.text_document.uri)
-    meaning = await _meaning(ls, analysis, params.position)
+    analysis, positions, offset = await _at_cursor(ls, params.text_document.uri, params.position)
+    meaning = await ls.in_background(lambda: meaning_at(analysis, offset))
     if not meaning or not meaning.markdown:
         return None
     text = lsp.MarkupContent(lsp.MarkupKind.Markdown, meaning.markdown)
-    return lsp.Hover(text, ls.positions(analysis.source).range(meaning.span))
+    return lsp.Hover(text, positions.range(meaning.span))
 
 
 async def _definition(ls: Server, params: lsp.DefinitionParams) -> lsp.Location | None:
-    analysis = await ls.analysis(params.text_document.uri)
-    meaning = await _meaning(ls, analysis, params.position)
+    analysis, _, offset = await _at_cursor(ls, params.text_document.uri, params.position)
+    meaning = await ls.in_background(lambda: meaning_at(analysis, offset))
     return ls.location(meaning.declared, analysis.buffers) if meaning and meaning.declared else None
 
 

@@ -107,7 +107,7 @@ def _built_in(cursor: Cursor) -> Meaning | None:
             return Meaning(word, markdown(phrase, meaning))
     if notation := _dice_marks(word):
         return Meaning(word, markdown(word.text, notation))
-    known = glossary.KEYWORDS | glossary.TYPES
+    known = dict(glossary.OWN_WORDS)
     if cursor.before[-1:] == [","] and line[at + 1 : at + 2] == ["="]:
         known |= glossary.FACES
     if "expect" in cursor.before:

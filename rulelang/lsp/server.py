@@ -154,23 +154,22 @@ class Server(LanguageServer):
             self._publish(uri, checked, await failures_of(ruleset))
 
     def _publish(self, uri: str, checked: Checked, more: Iterable[Diagnostic]) -> None:
-        source, positions = checked.source, self.positions(checked.source)
-        for found in more:
-            checked.problems.append((found, self._shown(found, source, positions, checked.buffers)))
+        positions = self.positions(checked.source)
+        checked.problems.extend((found, self._shown(found, checked, positions)) for found in more)
         shown = [shown for _, shown in checked.problems]
         self.text_document_publish_diagnostics(
             lsp.PublishDiagnosticsParams(uri, shown, checked.versions[uri])
         )
 
-    def _shown(
-        self, found: Diagnostic, source: Source, positions: Positions, buffers: Buffers
-    ) -> lsp.Diagnostic:
+    def _shown(self, found: Diagnostic, checked: Checked, positions: Positions) -> lsp.Diagnostic:
         """What lies in a base is marked on the `extends` line, with a link to its own place."""
+        source, buffers = checked.source, checked.buffers
         span, message, related = found.span or Span(source, 0, 0), found.message, None
         if span.source.name != source.name:
             related = [lsp.DiagnosticRelatedInformation(self.location(span, buffers), message)]
             message = f"In {os.path.basename(span.source.name)}, line {span.line}: {message}"
-            span = _extends_line(source)
+            line = _EXTENDS.search(source.text)
+            span = Span(source, *line.span(1)) if line else Span(source, 0, 0)
         lines = [message, *found.advice.splitlines(), *found.notes]
         return lsp.Diagnostic(
             positions.range(span),
@@ -180,8 +179,3 @@ class Server(LanguageServer):
             source="rulelang",
             related_information=related,
         )
-
-
-def _extends_line(source: Source) -> Span:
-    found = _EXTENDS.search(source.text)
-    return Span(source, *found.span(1)) if found else Span(source, 0, 0)

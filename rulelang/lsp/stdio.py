@@ -29,6 +29,5 @@ async def _listen(server: LanguageServer) -> None:
             loop.call_soon_threadsafe(reader.feed_eof)
 
     threading.Thread(target=read, daemon=True).start()
-    await run_async(
-        threading.Event(), reader, server.protocol, error_handler=server.report_server_error
-    )
+    on_error = server.report_server_error
+    await run_async(threading.Event(), reader, server.protocol, error_handler=on_error)

@@ -35,7 +35,7 @@ class Feeder:
         position = 0
         try:
             for position, token in enumerate(tokens):
-                if token.type in self._keywords:
+                if token.word in self._keywords:
                     if self._is_name(tokens, position):
                         token.type = "NAME"
                 elif len(token.word) > self.limits.digits and token.type in ("NUMBER", "DICE"):
@@ -80,11 +80,9 @@ class Feeder:
         token = tokens[position]
         if token.word in RESERVED:
             return False
-        following = tokens[position + 1] if position + 1 < len(tokens) else None
-        after = following.word if following else ""
-        if after in ASSIGNMENTS or after == ".":
-            return True
-        if following and after == "[" and following.span.start == token.span.end:
+        after = tokens[position + 1].word if position + 1 < len(tokens) else ""
+        is_indexed = after == "[" and token.touches(tokens[position + 1])
+        if after in ASSIGNMENTS or after == "." or is_indexed:
             return True
         if (position == 0 and after in (":", ",")) or (token.word, after) == ("each", "in"):
             return True

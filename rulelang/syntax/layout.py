@@ -20,7 +20,9 @@ class Line:
     """One statement or header. It runs on through open brackets and the table rows below it."""
 
     tokens: list[Token]
-    indent: str
+    indent: str = ""
+    #: The tokens of each line whose block it is in, outermost first.
+    headers: tuple[list[Token], ...] = ()
     block: list["Line"] = Factory(list)
     #: Set when the line's indentation or brackets are wrong.
     problem: Diagnostic | None = None
@@ -58,8 +60,16 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
             else:
                 line.problem = _uneven(line, [lines[0].indent for lines in open_blocks])
                 line.is_uneven = True
+        line.headers = tuple([lines[-1].tokens for lines in open_blocks[:-1]])
         open_blocks[-1].append(line)
     return top
+
+
+def every_line(lines: list[Line]) -> Iterator[Line]:
+    """At any depth, in the order written."""
+    for line in lines:
+        yield line
+        yield from every_line(line.block)
 
 
 def _uneven(line: Line, open_indents: list[str]) -> Diagnostic:

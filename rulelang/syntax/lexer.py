@@ -39,33 +39,26 @@ class Allowance:
 
 @cache
 def keywords() -> dict[str, str]:
-    """Each keyword's terminal, to the word."""
+    """Each keyword, to its terminal."""
     return {
-        terminal.name: terminal.pattern.value
+        terminal.pattern.value: terminal.name
         for terminal in lark_parser().terminals
         if isinstance(terminal.pattern, PatternStr) and terminal.pattern.value.isalpha()
     }
 
 
 @cache
-def _keyword_terminals() -> dict[str, str]:
-    return {word: terminal for terminal, word in keywords().items()}
-
-
-@cache
 def _scanner() -> re.Pattern[str]:
     """The grammar's terminals as one pattern, by priority and then longest first, as in Lark."""
-    terminals = sorted(
-        (terminal for terminal in lark_parser().terminals if terminal.name not in keywords()),
-        key=lambda terminal: (-terminal.priority, -terminal.pattern.max_width),
-    )
+    terminals = [t for t in lark_parser().terminals if t.pattern.value not in keywords()]
+    terminals.sort(key=lambda terminal: (-terminal.priority, -terminal.pattern.max_width))
     return re.compile("|".join(f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals))
 
 
 def tokenize(span: Span, allowance: Allowance) -> Iterator[Token]:
     """The tokens in a span. It never fails on bad text: that becomes a `STRAY` token."""
     source, offset = span.source, span.start
-    terminal_of = _keyword_terminals()
+    terminal_of = keywords()
     for found in _scanner().finditer(span.text):
         terminal = found.lastgroup or ""
         if terminal == "SPACE":

@@ -26,6 +26,9 @@ class Token:
     word: str
     span: Span
 
+    def touches(self, following: "Token") -> bool:
+        return self.span.end == following.span.start and following.type != "END"
+
 
 def open_brackets(words: Iterable[str]) -> list[int]:
     """The positions of those that are still open after the last word, outermost first."""

@@ -13,4 +13,4 @@ def test_editors_know_every_keyword_of_the_grammar():
         pattern.get("match", "") for rule in rules.values() for pattern in rule.get("patterns", ())
     ]
     coloured = set(re.findall("[a-z]+", re.sub(r"\\.", " ", " ".join(patterns))))
-    assert set(keywords().values()) | set(KEYWORDS) <= coloured
+    assert set(keywords()) | set(KEYWORDS) <= coloured

@@ -23,8 +23,7 @@ def test_tokens_are_those_of_larks_own_lexer():
         (shipped.GRAMMAR / "rules.lark").read_text("utf-8"),
         parser="lalr",
         lexer="basic",
-        start=["file", "cell"],
-        postlex=lark_parser().options.postlex,
+        start=lark_parser().options.start,
     )
     rng = random.Random(1)
     for _ in range(3000):

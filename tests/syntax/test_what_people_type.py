@@ -236,3 +236,30 @@ def test_a_file_that_is_not_utf_8_says_so_and_where(encoding, line, tmp_path):
     assert f"saved.rules:{line}:" in result.stderr
     assert "UTF-8" in result.stderr
     assert "UTF-8" in refusal(rulelang.load, path)
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "hint"),
+    [
+        ("define x = y between 1 and 5", "comparison-in-words", "whether the ends count"),
+        ("define x = 2²", "number-notation", "no power sign"),
+        ("define x = 2x y", "number-with-unit", "`2 *`"),
+        ("define x = 6 divided by 2", "word-for-sign", "`/`"),
+        ("define x = d66kh1", "digit-dice", "Say which"),
+        ("define x = 1 + \x1b[31m2", "colour-codes", "escape character"),
+        ("x += 1", "set-outside-step", "inside a `step`"),
+        ('procedure p:\n  step s:\n    require yes "No"', "require-without-message", "`else`"),
+        ("procedure p:\n  step s:\n    repeat:\n      x = 1", "missing-times", "repeat 3 times"),
+        ("choice size: small | large", "borrowed-sign", "commas between"),
+    ],
+)
+def test_rarer_mistakes_are_told_apart(text, code, hint):
+    with pytest.raises(rulelang.RuleError) as raised:
+        rulelang.loads(text)
+    first = raised.value.diagnostics[0]
+    assert first.code == code
+    assert hint in first.hint
+
+
+def test_a_colour_code_in_a_comment_or_in_quotes_is_no_mistake():
+    assert not rulelang.loads('# \x1b[31m\nabout "\x1b[0m"').warnings

@@ -3,7 +3,8 @@
 import re
 
 from rulelang.diagnostics import Edit, Fix, Span, write
-from rulelang.syntax.errors.site import ENDS_FORMULA, ENDS_SIDE, VALUES, ErrorSite, Guesses, Phrase
+from rulelang.syntax.errors.site import ErrorSite, Guesses, Phrase
+from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_SIDE, ROLLS, VALUES
 from rulelang.syntax.fixes import Advice, across, end_of, start_of, take_out, write_word
 from rulelang.syntax.tokens import COMPARISONS
 
@@ -58,7 +59,7 @@ def _comparison(site: ErrorSite) -> Guesses:
             if subject and site.near(sign).word in COMPARISONS:
                 again = f"{subject.text} {site.span.text}"
                 fix = write(site.span, again, "Name the value again: {}")
-                advice = _NAME_THE_ROLL if subject.rolls else fix
+                advice = _NAME_THE_ROLL if subject.has(*ROLLS) else fix
         message = f"Each side of `{before}` must be a whole comparison."
         yield site.say("half-comparison", message, advice)
     elif before == "is" or (site.near(-2).word, before) == ("is", "not"):
@@ -68,7 +69,7 @@ def _comparison(site: ErrorSite) -> Guesses:
         yield site.say("doubled-comparison", "This is one comparison too many.", advice)
     elif left and not COMPARISONS.isdisjoint(site.words[: site.position]):
         advice = write(left, f"{left.text} and {left.text}", "In the middle, write {}")
-        if left.rolls:
+        if left.has(*ROLLS):
             advice = _NAME_THE_ROLL
         elif site.has("not"):
             advice = "Compare twice, in brackets, as in `not (1 < x and x < 5)`."

@@ -1,7 +1,8 @@
 """Mistakes in the form of one sort of declaration or statement."""
 
 from rulelang.diagnostics import Fix, Span, write
-from rulelang.syntax.errors.site import SHAPES, SLOTS, TYPES, ErrorSite, Guesses, model
+from rulelang.syntax.errors.site import ErrorSite, Guesses
+from rulelang.syntax.errors.words import SHAPES, SLOTS, TYPES, model
 from rulelang.syntax.fixes import Advice, across, end_of, take_out, write_word
 from rulelang.syntax.tokens import HEADINGS
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
-from rulelang.syntax.errors.site import ErrorSite, Guesses, touch
+from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.fixes import USUAL_SIDES, Advice, error
 
 #: What one way of reading the dice does, and how that is written here.
@@ -203,8 +203,8 @@ def recognise(site: ErrorSite) -> Guesses:
             if offset or not site.wants_name:
                 yield found
             return
-    if site.before.type == "DICE" and word == "!" and touch(site.before, site.token):
-        yield _unreadable(site.between(-1, touch(site.token, after)), _OUR_NOTATION)
+    if site.before.type == "DICE" and word == "!" and site.before.touches(site.token):
+        yield _unreadable(site.between(-1, site.token.touches(after)), _OUR_NOTATION)
     if site.token.type == "NUMBER_AND_LETTERS" and re.match("[0-9]+d[0-9]", word):
         yield _unreadable(span, _OUR_NOTATION)
     if re.fullmatch("[0-9]+d", word) and not site.wants_name:

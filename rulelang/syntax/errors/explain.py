@@ -18,7 +18,8 @@ from rulelang.syntax.errors import (
     rows,
     signs,
 )
-from rulelang.syntax.errors.site import SHAPES, ErrorSite, opener_of
+from rulelang.syntax.errors.site import ErrorSite
+from rulelang.syntax.errors.words import SHAPES, opener_of
 from rulelang.syntax.feeder import Unexpected
 from rulelang.syntax.fixes import error
 from rulelang.syntax.layout import Line
@@ -109,6 +110,6 @@ def explain_indent(above: Line) -> Diagnostic:
     message = "This line is indented further than the one above, which doesn't start a block."
     hint = "Line it up with the line above. To carry a long formula on to a second line, put "
     hint += "brackets around it."
-    if opener_of(above) == "choice":
+    if opener_of(above.tokens) == "choice":
         hint = "To list members on several lines, put all of them below the colon, indented."
     return error("unexpected-indent", message, line.first.span, hint)

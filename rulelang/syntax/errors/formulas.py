@@ -5,16 +5,8 @@ from itertools import chain, count
 
 from rulelang.diagnostics import Fix, write
 from rulelang.syntax.errors.figures import ONE_UNIT
-from rulelang.syntax.errors.site import (
-    ENDS_FORMULA,
-    ENDS_OPERAND,
-    OPERATORS,
-    SHAPES,
-    VALUES,
-    ErrorSite,
-    Guesses,
-    touch,
-)
+from rulelang.syntax.errors.site import ErrorSite, Guesses
+from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_OPERAND, OPERATORS, SHAPES, VALUES
 from rulelang.syntax.fixes import Advice, across, take_out, write_word
 from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
@@ -157,7 +149,7 @@ def _gap_before_dice(site: ErrorSite) -> Guesses:
             elif before.type != "NUMBER":
                 inside = number.text[1:-1] if number.words[0] == "(" else number.text
                 advice = write(whole, f"dice({inside}, {token.span.text})")
-        if touch(before, token):
+        if before.touches(token):
             yield site.say("gap-in-dice", "The number of dice can't be a formula here.", advice)
         yield site.say("gap-in-dice", "There is a gap in these dice.", advice)
 

@@ -3,17 +3,8 @@
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import listing, nearest
 from rulelang.syntax.errors.conditions import negated
-from rulelang.syntax.errors.site import (
-    ENDS_FORMULA,
-    OPERATORS,
-    ROLLS,
-    SHAPES,
-    SLOTS,
-    STARTERS,
-    ErrorSite,
-    Guesses,
-    touch,
-)
+from rulelang.syntax.errors.site import ErrorSite, Guesses
+from rulelang.syntax.errors.words import ENDS_FORMULA, OPERATORS, ROLLS, SHAPES, SLOTS, STARTERS
 from rulelang.syntax.fixes import Advice, across, end_of, error, new_line, start_of, take_out
 from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS
 
@@ -63,7 +54,7 @@ def _cannot_start(first: Span, advice: Advice) -> Diagnostic:
 
 def _misspelt_heading(site: ErrorSite) -> Guesses:
     """Any two words and a colon can start an entry, so only its lines show that it isn't one."""
-    if site.inside != "entry" or (first := site.parents[0].first).word in STARTERS["procedure"]:
+    if site.inside != "entry" or (first := site.line.headers[0][0]).word in STARTERS["procedure"]:
         return
     if site.home == "procedure":
         meant, is_likely = "procedure", first.word != "change"
@@ -187,7 +178,7 @@ def _sets_nothing(site: ErrorSite) -> Guesses:
         "Give the result a name, as in `damage = roll(d6)`, or change a value, as in `hp -= 2`."
     )
     if sign in ("+", "-", "*"):
-        if touch(site.before, site.token) and site.has("="):
+        if site.before.touches(site.token) and site.has("="):
             return
         title = f"To change `{name.brief}`, write {{}}"
         if site.near(1).word == "=":

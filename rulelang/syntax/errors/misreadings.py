@@ -1,10 +1,11 @@
 """Text that the parser would take for something that wasn't meant, so it is looked for first."""
 
 import re
+from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import shorten
-from rulelang.syntax.errors.site import SHAPES, Guesses, block_sort, opener_of, touch
+from rulelang.syntax.errors.words import SHAPES, block_sort, opener_of
 from rulelang.syntax.fixes import across, error
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import Token
@@ -33,25 +34,25 @@ def colour_codes(file: Span, tokens: list[Token]) -> Diagnostic | None:
     return None
 
 
-def misreadings(line: Line, parents: tuple[Line, ...]) -> Guesses:
+def misreadings(line: Line) -> Iterator[Diagnostic]:
     tokens = line.tokens
     if tokens[-1].type == "ROW":
         yield from _two_word_heading([token for token in tokens if token.type != "TEXT"])
     # `hp =- 2` would set `hp` to -2.
     for equals, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        is_pair = equals.word == "=" and sign.word in ("+", "-") and touch(equals, sign)
-        if is_pair and not touch(sign, value):
+        is_pair = equals.word == "=" and sign.word in ("+", "-") and equals.touches(sign)
+        if is_pair and not sign.touches(value):
             pair = across(equals.span, sign.span)
             gap = pair.part(0, value.span.start - pair.start)
             fixes = [write(gap, f"= {sign.word}", "To set it afresh, write {}")]
-            if block_sort(parents) == "step" or opener_of(line) in ("step", "modifier"):
+            if block_sort(line) == "step" or opener_of(tokens) in ("step", "modifier"):
                 verb = "add to" if sign.word == "+" else "take from"
                 fixes.insert(0, write(pair, f"{sign.word}=", f"To {verb} a value, write {{}}"))
             message = f"`={sign.word}` has its signs the wrong way round."
             yield error("signs-reversed", message, pair, *fixes)
 
 
-def _two_word_heading(tokens: list[Token]) -> Guesses:
+def _two_word_heading(tokens: list[Token]) -> Iterator[Diagnostic]:
     """The grammar takes any word where `table` belongs, so that `table` stays a free name."""
     words = [token.word for token in tokens]
     heading = tokens[words[0] == "change" : words.index(":")] if ":" in words else []

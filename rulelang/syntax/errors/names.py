@@ -3,7 +3,8 @@
 from itertools import takewhile
 
 from rulelang.diagnostics import write
-from rulelang.syntax.errors.site import SLOTS, TYPES, ErrorSite, Guesses
+from rulelang.syntax.errors.site import ErrorSite, Guesses
+from rulelang.syntax.errors.words import SLOTS, TYPES
 from rulelang.syntax.fixes import across
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 

@@ -5,7 +5,8 @@ import re
 
 from rulelang.diagnostics import Edit, Fix, Span, write
 from rulelang.names import shorten
-from rulelang.syntax.errors.site import SHAPES, ErrorSite, Guesses
+from rulelang.syntax.errors.site import ErrorSite, Guesses
+from rulelang.syntax.errors.words import SHAPES
 from rulelang.syntax.fixes import Advice, error, write_word
 from rulelang.syntax.layout import Line
 

@@ -7,15 +7,10 @@ from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Edit, Span, write
 from rulelang.syntax.errors.figures import ONE_UNIT
-from rulelang.syntax.errors.site import (
-    ENDS_FORMULA,
-    ENDS_OPERAND,
-    ENDS_PRODUCT,
-    ErrorSite,
-    Guesses,
-    touch,
-)
+from rulelang.syntax.errors.site import ErrorSite, Guesses
+from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_OPERAND, ENDS_PRODUCT
 from rulelang.syntax.fixes import Advice, across, end_of, new_line, start_of, take_out, write_word
+from rulelang.syntax.layout import every_line
 from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import RESERVED
 
@@ -57,7 +52,7 @@ def _borrowed_pair(site: ErrorSite) -> Guesses:
     for offset in (-1, 0, -2):
         first, second = site.near(offset), site.near(offset + 1)
         sign = first.word + second.word
-        if touch(first, second) and (sign in _OUR_SIGN or sign in _NO_SUCH_SIGN):
+        if first.touches(second) and (sign in _OUR_SIGN or sign in _NO_SUCH_SIGN):
             yield _borrowed(evolve(site, position=site.position + offset), sign, 2)
             return
 
@@ -106,9 +101,7 @@ def _instead_of(site: ErrorSite, sign: str, span: Span, length: int) -> list[Adv
 
 
 def _without_closing_brace(site: ErrorSite) -> tuple[Edit, ...]:
-    last = site.line
-    while last.block:
-        last = last.block[-1]
+    *_, last = every_line([site.line])
     source = last.span.source
     found = _CLOSING_BRACE.match(source.text, last.span.end)
     if site.word != "{" or not found:
@@ -143,7 +136,7 @@ def _stray_sign(site: ErrorSite) -> Guesses:
     if sign in '"“”„':
         hint = 'End it with a `"` on the same line.'
         yield site.say("unclosed-quote", "This text has no closing quote.", hint)
-    follows = site.before.type if site.position and touch(site.before, site.token) else ""
+    follows = site.before.type if site.position and site.before.touches(site.token) else ""
     plain, category = unicodedata.normalize("NFKC", sign), unicodedata.category(sign[0])
     advice: list[Advice] = ["It can stand only in quoted text, or in a comment."]
     if sign in "'’" and follows == "NAME":

@@ -1,4 +1,4 @@
-"""The place where the parser stopped, and what is known of the lines that could stand there."""
+"""The place where the parser stopped, and what a recogniser can ask about it."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -6,66 +6,14 @@ from collections.abc import Collection, Iterator
 from attrs import define, field, frozen
 
 from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.syntax.errors.words import ENDS_OPERAND, SHAPES, STARTERS, block_sort, opener_of
 from rulelang.syntax.feeder import Feeder, Saved
 from rulelang.syntax.fixes import Advice, across, end_of, error
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, Token, open_brackets
+from rulelang.syntax.tokens import ASSIGNMENTS, Token, open_brackets
 
-#: By the sort of block, each word that starts a line there, and a model of such a line.
-STARTERS = {
-    "file": {
-        "ruleset": 'ruleset "My Rules"',
-        "about": 'about "What these rules are for"',
-        "source": 'source "Where they come from"',
-        "extends": 'extends "armor-value"',
-        "choice": "choice size: small, medium, large",
-        "option": "option least_damage = 0",
-        "kind": "kind armor:",
-        "table": "table hit_location:",
-        "define": "define half(amount) = round_down(amount / 2)",
-        "procedure": "procedure attack:",
-        "example": 'example "A mace hurts" of attack:',
-        "change": "change option least_damage = 1",
-        "remove": "remove armor leather",
-    },
-    "procedure": {
-        "input": "input bonus: whole = 0",
-        "track": "track hp = 12",
-        "output": "output taken = 0",
-        "until": 'until hp <= 0 "down"',
-        "step": "step to_hit:",
-        "modifier": "modifier rage: damage += 2 when angry",
-    },
-    "step": {
-        "if": "if damage > 0:",
-        "else": "else:",
-        "repeat": "repeat 3 times:",
-        "for": "for each blow in blows:",
-        "stop": "stop when not hit",
-        "require": 'require weight < 8 else "Too heavy"',
-    },
-    "example": {
-        "given": "given armor = leather, bonus = 2",
-        "rolled": "rolled attack_roll = 15",
-        "every": "every bonus in 0 to 5",
-        "expect": "expect taken == 4",
-    },
-}
-SHAPES = {word: shape for shapes in STARTERS.values() for word, shape in shapes.items()}
-SLOTS = ("input", "track", "output", "option")
-TYPES = ("whole", "number", "flag", "text", "dice", "list")
-VALUES = frozenset({"NAME", "NUMBER", "DICE", "TEXT"})
-OPERATORS = COMPARISONS | ASSIGNMENTS | {"+", "-", "*", "/", "and", "or", "not", "is", "in"}
-#: The words that a formula, one side of a comparison, a product and one operand stop short of.
-ENDS_FORMULA = ASSIGNMENTS | {",", ":", "if", "then", "else", "when", "unless", "for"}
-ENDS_SIDE = ENDS_FORMULA | COMPARISONS | {"and", "or", "not", "is", "in"}
-ENDS_PRODUCT = ENDS_SIDE | {"+", "-", "to"}
-ENDS_OPERAND = ENDS_PRODUCT | {"*", "/"}
 _BEFORE_VALUE = ENDS_OPERAND | {"(", "["}
 _CLAUSES = {("at", "start"), ("each", "round"), ("with", "modifiers"), ("without", "modifiers")}
-ROLLS = ("roll", "rolls", "chance")
-
-
 #: What a recogniser yields: each mistake that this may be, the likeliest first.
 Guesses = Iterator[Diagnostic]
 
@@ -79,11 +27,6 @@ class Phrase(Span):
     def has(self, *words: str) -> bool:
         return not set(words).isdisjoint(self.words)
 
-    @property
-    def rolls(self) -> bool:
-        """Text that rolls can't be written twice, since that would be two rolls."""
-        return self.has(*ROLLS)
-
 
 @define(slots=False)
 class ErrorSite:
@@ -91,7 +34,6 @@ class ErrorSite:
 
     line: Line
     position: int
-    parents: tuple[Line, ...] = ()
     #: None in a table cell.
     feeder: Feeder | None = None
     #: The feeder as it stood before this line.
@@ -102,8 +44,8 @@ class ErrorSite:
         self.word, self.span = self.token.word, self.token.span
         self.at_end = self.position >= len(self.line.tokens)
         self.words = [token.word for token in self.line.tokens]
-        self.opener, self.second = opener_of(self.line), self.at(1).word
-        self.inside = block_sort(self.parents) if self.feeder else "cell"
+        self.opener, self.second = opener_of(self.line.tokens), self.at(1).word
+        self.inside = block_sort(self.line) if self.feeder else "cell"
         #: The position of the innermost bracket that is still open.
         self.open_bracket = max(open_brackets(self.words[: self.position]), default=None)
 
@@ -175,26 +117,3 @@ class ErrorSite:
         end = end_of(self.before.span)
         fix = write(end, ":", f"Put a {{}} after `{self.before.span.brief}`")
         return self.say("missing-colon", "A colon is missing here.", fix, at=end)
-
-
-def model(opener: str) -> str:
-    return f"Here is an example:\n  {SHAPES[opener]}"
-
-
-def block_sort(parents: tuple[Line, ...]) -> str:
-    """The sort of block that the lines under these are in."""
-    if not parents:
-        return "file"
-    outer = opener_of(parents[0])
-    if outer == "procedure":
-        return "step" if len(parents) > 1 else outer
-    return outer if outer in ("example", "kind", "choice") else "entry"
-
-
-def opener_of(line: Line) -> str:
-    first, *rest = (token.word for token in line.tokens[:2])
-    return rest[0] if first == "change" and rest else first
-
-
-def touch(first: Token, second: Token) -> bool:
-    return first.span.end == second.span.start and second.type != "END"

@@ -159,4 +159,4 @@ def _parse(span: Span, allowance: Allowance) -> tree.Expression:
 def _explain(tokens: list[Token], position: int) -> Diagnostic:
     from rulelang.syntax.errors.explain import explain
 
-    return explain(ErrorSite(Line(tokens, ""), position))
+    return explain(ErrorSite(Line(tokens), position))

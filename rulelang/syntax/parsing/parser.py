@@ -10,10 +10,11 @@ from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 from rulelang.syntax import tree
 from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
-from rulelang.syntax.errors.site import STARTERS, ErrorSite, block_sort
+from rulelang.syntax.errors.site import ErrorSite
+from rulelang.syntax.errors.words import STARTERS, block_sort
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.fixes import error
-from rulelang.syntax.layout import Line, nest_lines
+from rulelang.syntax.layout import Line, every_line, nest_lines
 from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.literals import Miswritten
 from rulelang.syntax.parsing.cells import read_rows
@@ -36,7 +37,7 @@ def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
     if problem := colour_codes(whole, tokens):
         return tree.Document(whole, (), (problem,))
     reader = _Reader(limits)
-    reader.read_block(nest_lines(tokens, limits), ())
+    reader.read_block(nest_lines(tokens, limits))
     declarations = reader.feeder.feed_layout("$END", whole)
     return tree.Document(
         whole,
@@ -61,19 +62,20 @@ class _Reader:
         self.lost_names: set[str] = set()
         self._reported = 0
 
-    def read_block(self, lines: list[Line], parents: tuple[Line, ...]) -> None:
+    def read_block(self, lines: list[Line]) -> None:
         failed: Line | None = None
         #: True among lines that were meant to be indented under an earlier one.
         orphaned = False
         for line in lines:
-            orphaned = orphaned and not _belongs(line, block_sort(parents))
+            orphaned = orphaned and line.first.word not in STARTERS[block_sort(line)]
             skipped = orphaned or self._reported >= MOST_PROBLEMS
-            if not skipped and self._read(line, parents, failed):
+            if not skipped and self._read(line, failed):
                 failed = None
                 continue
-            self._lose(line)
+            self._lose([line])
             failed = line
-            orphaned = orphaned or (line.tokens[-1].word == ":" and not line.block)
+            if line.tokens[-1].word == ":" and not line.block:
+                orphaned = block_sort(line) in ("file", "procedure")
 
     def _report(self, problem: Diagnostic) -> None:
         """Several lines of a block may each show the same mistake in its heading."""
@@ -81,21 +83,21 @@ class _Reader:
         if problem not in self.problems:
             self.problems.append(problem)
 
-    def _read(self, line: Line, parents: tuple[Line, ...], failed: Line | None) -> bool:
+    def _read(self, line: Line, failed: Line | None) -> bool:
         """`failed` is the line above, if that was a bad one."""
         feeder, saved = self.feeder, self.feeder.save()
         if line.is_uneven and failed and failed.is_uneven and failed.indent == line.indent:
             return False
-        problem = line.problem or next(misreadings(line, parents), None)
+        problem = line.problem or next(misreadings(line), None)
         lacks_colon = False
         try:
             if not problem:
                 feeder.feed(line.tokens, "_NL")
-                problem = self._read_body(line, parents)
+                problem = self._read_body(line)
         except Unexpected as unexpected:
             from rulelang.syntax.errors.explain import explain, is_fallout
 
-            site = ErrorSite(line, unexpected.position, parents, feeder, saved)
+            site = ErrorSite(line, unexpected.position, feeder, saved)
             if failed and is_fallout(site, failed):
                 feeder.restore(saved)
                 return False
@@ -106,22 +108,14 @@ class _Reader:
         if not problem:
             return True
         feeder.restore(saved)
-        if parents and problem.span and problem.span.start < line.span.start:
-            self._lose_words(parents[0])
+        if line.headers and problem.span and problem.span.start < line.span.start:
+            self._lose_words(line.headers[0])
         self._report(problem)
-        return lacks_colon and self._read_with_colon(line, parents)
+        # The block under a forgotten colon is still read, for mistakes of its own.
+        colon = Token("COLON", ":", line.tokens[-1].span)
+        return lacks_colon and self._read(evolve(line, tokens=[*line.tokens, colon]), None)
 
-    def _read_with_colon(self, line: Line, parents: tuple[Line, ...]) -> bool:
-        """The block under a forgotten colon is still read, for mistakes of its own."""
-        saved = self.feeder.save()
-        try:
-            self.feeder.feed([*line.tokens, Token("COLON", ":", line.tokens[-1].span)], "_NL")
-        except Unexpected:
-            self.feeder.restore(saved)
-            return False
-        return not self._read_body(line, parents)
-
-    def _read_body(self, line: Line, parents: tuple[Line, ...]) -> Diagnostic | None:
+    def _read_body(self, line: Line) -> Diagnostic | None:
         end = line.tokens[-1].span
         if self.feeder.accepts("_INDENT"):
             if not line.block:
@@ -129,31 +123,25 @@ class _Reader:
                 hint = "Start each line that belongs to it two spaces further in."
                 return error("missing-block", message, line.span, hint)
             self.feeder.feed_layout("_INDENT", end)
-            self.read_block(line.block, (*parents, line))
+            self.read_block(line.block)
             self.feeder.feed_layout("_DEDENT", end)
         elif line.block:
             from rulelang.syntax.errors.explain import explain_indent
 
             self._report(explain_indent(line))
-            for extra in line.block:
-                self._lose(extra)
+            self._lose(line.block)
         return None
 
-    def _lose(self, line: Line) -> None:
-        self._lose_words(line)
-        for inner in line.block:
-            self._lose(inner)
+    def _lose(self, lines: list[Line]) -> None:
+        for line in every_line(lines):
+            self._lose_words(line.tokens)
 
-    def _lose_words(self, line: Line) -> None:
+    def _lose_words(self, tokens: list[Token]) -> None:
         """Neighbours count too, since `chain mail` may have been meant as one name."""
-        words = [name_key(token.word) for token in line.tokens if token.word.isidentifier()]
+        words = [name_key(token.word) for token in tokens if token.word.isidentifier()]
         for length in (1, 2, 3):
             self.lost_names.update("_".join(words[n : n + length]) for n in range(len(words)))
-        for token in line.tokens:
+        for token in tokens:
             if token.type in ("ROW", "TEXT"):
                 parts = token.word.strip('"').split("|") + token.word.split()
                 self.lost_names.update(map(name_key, parts))
-
-
-def _belongs(line: Line, inside: str) -> bool:
-    return inside not in ("file", "procedure") or line.first.word in STARTERS[inside]

@@ -8,7 +8,7 @@ from attrs import define
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.syntax import tree
-from rulelang.syntax.layout import Line, nest_lines
+from rulelang.syntax.layout import Line, every_line, nest_lines
 from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.parsing.cells import cell_spans
 from rulelang.syntax.parsing.parser import parse
@@ -35,14 +35,9 @@ def format_source(source: Source, limits: Limits | None = None) -> str:
         formatted = parse(Source(source.name, text), Allowance(limits))
         again = tokenize(formatted.span, Allowance(limits)) if "#" in text else ()
         if formatted.problems or _content(formatted, again) != _content(document, tokens):
-            raise RuleError(
-                Diagnostic(
-                    "cannot-format",
-                    "Formatting this file would change what it says, so I have left it alone.",
-                    Span(source, 0, 0),
-                    "That is a fault in rulelang, not in the file. Please report it.",
-                )
-            )
+            message = "Formatting this file would change what it says, so I have left it alone."
+            hint = "That is a fault in rulelang, not in the file. Please report it."
+            raise RuleError(Diagnostic("cannot-format", message, Span(source, 0, 0), hint))
     return text
 
 
@@ -82,10 +77,7 @@ class _Layout:
         self.deepest = limits.depth
         self.printed = list(_physical_lines(tokens))
         self.spacing = Spacing(document, [t for t in tokens if t.type not in ("_NL", "COMMENT")])
-        self.logical = {
-            line.first.span.start: (line, depth)
-            for line, depth in _with_depths(nest_lines(tokens, limits), 0)
-        }
+        self.logical = {line.span.start: line for line in every_line(nest_lines(tokens, limits))}
         self.steps = {n.span.start for n in tree.walk(document) if isinstance(n, tree.Step)}
 
     def lines(self) -> Iterator[str]:
@@ -128,7 +120,8 @@ class _Layout:
             elif line.type == "ROW":
                 line.depth = len(nest)
             else:
-                line.starts, line.depth = self.logical[line.tokens[0].span.start]
+                line.starts = self.logical[line.tokens[0].span.start]
+                line.depth = len(line.starts.headers)
             _indent_comments(comments, nest[:above], line.depth)
             comments.clear()
             if line.starts:
@@ -175,12 +168,6 @@ def _physical_lines(tokens: list[Token]) -> Iterator[_Printed]:
             yield _Printed([last])
         else:
             yield _Printed([*rest, last], blank_above=blank_above)
-
-
-def _with_depths(lines: list[Line], depth: int) -> Iterator[tuple[Line, int]]:
-    for line in lines:
-        yield line, depth
-        yield from _with_depths(line.block, depth + 1)
 
 
 def _indent_comments(comments: list[_Printed], headers: list[Line], below: int) -> None:

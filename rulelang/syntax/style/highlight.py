@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
+
+from attrs import frozen
 
 from rulelang.diagnostics import LimitError, Source, Span
 from rulelang.limits import Limits
@@ -50,7 +52,7 @@ def highlight(text: str, limits: Limits | None = None) -> list[Highlight]:
         names = _name_categories(parse(source, Allowance(limits)))
     found: list[Highlight] = []
     with suppress(LimitError):
-        found.extend(_Painter(source, names, Allowance(limits)).paint())
+        found.extend(_Painter(names, Allowance(limits)).paint(Span(source, 0, len(source.text))))
     return found
 
 
@@ -89,29 +91,19 @@ def _name_categories(document: tree.Document) -> dict[int, Category]:
     return found
 
 
+@frozen
 class _Painter:
-    def __init__(self, source: Source, names: dict[int, Category], allowance: Allowance) -> None:
-        self.source = source
-        self.names = names
-        self.allowance = allowance
+    names: dict[int, Category]
+    allowance: Allowance
 
-    def paint(self) -> Iterator[Highlight]:
+    def paint(self, file: Span) -> Iterator[Highlight]:
         in_table = False
-        for line in self._lines():
-            yield from self._tokens(line, is_header=not in_table)
-            if line[0].type != "COMMENT":
-                in_table = line[0].type == "ROW"
-
-    def _lines(self) -> Iterator[list[Token]]:
-        line: list[Token] = []
-        for token in tokenize(Span(self.source, 0, len(self.source.text)), self.allowance):
-            if token.type != "_NL":
-                line.append(token)
-            elif line:
-                yield line
-                line = []
-        if line:
-            yield line
+        for is_break, tokens in groupby(tokenize(file, self.allowance), lambda t: t.type == "_NL"):
+            if not is_break:
+                line = list(tokens)
+                yield from self._tokens(line, is_header=not in_table)
+                if line[0].type != "COMMENT":
+                    in_table = line[0].type == "ROW"
 
     def _tokens(self, line: list[Token], is_header: bool = False) -> Iterator[Highlight]:
         for position, token in enumerate(line):
@@ -120,7 +112,7 @@ class _Painter:
                 yield from self._row(token.span, is_header)
             elif token.type in _BY_TERMINAL:
                 yield Highlight(start, end, _BY_TERMINAL[token.type])
-            elif token.type == "NAME" or token.type in keywords():
+            elif token.type == "NAME" or token.word in keywords():
                 yield Highlight(start, end, self.names.get(start) or _guess(line, position))
             elif token.word in _QUOTES:
                 yield Highlight(start, line[-1].span.end, "text")
@@ -134,19 +126,15 @@ class _Painter:
         done = row.start
         for cell in cells:
             self.allowance.take_token(cell)
-            yield from self._pipes(done, cell.start)
+            yield from _pipes(Span(row.source, done, cell.start))
             done = cell.end
             if cell.text and (is_rule or is_header):
                 yield Highlight(cell.start, cell.end, "pipe" if is_rule else "column")
             elif cell.text:
                 yield from self._cell(cell)
-        yield from self._pipes(done, comment.start if comment else row.end)
+        yield from _pipes(Span(row.source, done, comment.start if comment else row.end))
         if comment:
             yield Highlight(comment.start, comment.end, "comment")
-
-    def _pipes(self, start: int, end: int) -> Iterator[Highlight]:
-        text = self.source.text
-        return (Highlight(at, at + 1, "pipe") for at in range(start, end) if text[at] == "|")
 
     def _cell(self, cell: Span) -> Iterator[Highlight]:
         tokens = list(tokenize(cell, self.allowance))
@@ -155,6 +143,10 @@ class _Painter:
             return
         for found in self._tokens(tokens):
             yield found._replace(category="cell") if found.category == "name" else found
+
+
+def _pipes(gap: Span) -> list[Highlight]:
+    return [Highlight(n, n + 1, "pipe") for n, c in enumerate(gap.text, gap.start) if c == "|"]
 
 
 def _is_formula(tokens: list[Token]) -> bool:
@@ -172,17 +164,15 @@ def _guess(line: list[Token], position: int) -> Category:
     """For a word that the parser took for a keyword, or never reached."""
     token = line[position]
     before = line[position - 1].word if position else ""
-    following = line[position + 1] if position + 1 < len(line) else None
-    after = following.word if following else ""
+    after = line[position + 1].word if position + 1 < len(line) else ""
     if token.word in RESERVED:
         return "keyword"
     if before == "." or after == "." or after in ASSIGNMENTS:
         return "name"
     if token.type != "NAME":
         return "name" if token.word == "a" and before != "as" else "keyword"
-    if following and before in ("", "change"):
-        if token.word in HEADINGS and after[0] in _QUOTES:
-            return "keyword"
-        if token.word == "table" and after.isidentifier():
-            return "keyword"
+    is_heading = token.word in HEADINGS and after[:1] in _QUOTES
+    is_table = token.word == "table" and after.isidentifier()
+    if before in ("", "change") and (is_heading or is_table):
+        return "keyword"
     return "function" if after == "(" else "name"
