@@ -1,17 +1,10 @@
-"""Ways to look over loaded rules, which handouts and diffs share."""
+"""A table's cells and keys as an author would write them, for handouts and diffs."""
 
 from typing import Any
 
-from rulelang.diagnostics import Span
 from rulelang.engine.values import brief, number_text
-from rulelang.program.declarations import Program, Use
 from rulelang.program.nodes import KeyRange
 from rulelang.program.types import Type
-
-
-def uses_by_span(program: Program) -> dict[Span, Use]:
-    """What each name in a formula stands for."""
-    return {use.span: use for use in program.uses}
 
 
 def value_text(value: Any, found: Type) -> str:

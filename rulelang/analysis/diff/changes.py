@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -11,10 +13,9 @@ from rulelang.analysis.diff.outline import Declaration, Key, Outline
 from rulelang.analysis.diff.terms import Terms
 from rulelang.diagnostics import Span
 
-#: What owns each sort of declaration that is listed with its owner alone when that comes or goes.
-_OWNER = dict.fromkeys(("input", "track", "output", "until", "step", "modifier"), "procedure") | {
-    "field": "kind"
-}
+#: These are listed with their procedure or kind alone when that comes or goes.
+_OWNED = ("input", "track", "output", "until", "step", "modifier", "field")
+_Action = Literal["added", "removed", "changed", "reordered"]
 _ABSENT = Part("")
 _NOTHING = Declaration("", None, {})
 #: Matching lines up takes time by the square of their number, so longer bodies are shown whole.
@@ -34,7 +35,7 @@ class Detail:
 
 @frozen
 class Change:
-    action: Literal["added", "removed", "changed", "reordered"]
+    action: _Action
     #: Such as "entry", "option" or "step"; or what was reordered, such as "steps".
     sort: str
     #: The key of its procedure or kind, if it has one.
@@ -56,8 +57,8 @@ def changes_between(old: Terms, new: Terms) -> list[Change]:
     changes: list[Change] = []
     for key in {**news, **olds}:
         sort, owner, _ = key
-        owned_by = (_OWNER.get(sort, ""), "", owner)
-        if sort not in _OWNER or (owned_by in olds and owned_by in news):
+        owned_by = ("kind" if sort == "field" else "procedure", "", owner)
+        if sort not in _OWNED or (owned_by in olds and owned_by in news):
             changes += _compared(key, olds.get(key), news.get(key))
     for key, order in after.orders.items():
         changes += _reordered(key, before.orders.get(key, {}), order)
@@ -84,7 +85,6 @@ def _compared(key: Key, old: Declaration | None, new: Declaration | None) -> Ite
         return
     details, affects_play = [], False
     base = old or _NOTHING
-    labels = base.labels | new.labels
     for name in {**new.parts, **base.parts}:
         was, now = base.parts.get(name, _ABSENT), new.parts.get(name, _ABSENT)
         counts = (was.meaning, was.formula) != (now.meaning, now.formula)
@@ -97,20 +97,13 @@ def _compared(key: Key, old: Declaration | None, new: Declaration | None) -> Ite
         affects_play |= counts
         follows = counts and was.formula == now.formula and was is not _ABSENT
         follows &= now.formula is not None or not (was.is_written or now.is_written)
-        details.append(Detail(labels.get(name, name), was.text, now.text, follows))
+        details.append(Detail(now.label or was.label or name, was.text, now.text, follows))
     lines = tuple(_patch(base.lines, new.lines))
     if details or lines or not old:
-        meanings = ([line.meaning for line in side.lines] for side in (base, new))
-        affects_play |= not old or next(meanings) != next(meanings)
-        yield Change(
-            "changed" if old else "added",
-            *key,
-            new.name,
-            tuple(details),
-            lines,
-            affects_play and key[0] != "example",
-            new.span,
-        )
+        affects_play |= not old or [n.meaning for n in old.lines] != [n.meaning for n in new.lines]
+        affects_play &= key[0] != "example"
+        action: _Action = "changed" if old else "added"
+        yield Change(action, *key, new.name, tuple(details), lines, affects_play, new.span)
 
 
 def _patch(old: Sequence[Part], new: Sequence[Part]) -> Iterator[str]:
@@ -137,8 +130,7 @@ def _patch(old: Sequence[Part], new: Sequence[Part]) -> Iterator[str]:
 
 def _alike(old: Sequence[object], new: Sequence[object]) -> int:
     """How many at the start are the same."""
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((number for number, (a, b) in pairs if a != b), min(len(old), len(new)))
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 def _reordered(key: Key, old: dict[str, str], new: dict[str, str]) -> Iterator[Change]:

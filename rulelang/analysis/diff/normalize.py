@@ -23,6 +23,8 @@ class Part(NamedTuple):
     #: For a cell whose value is worked out from others, how.
     formula: Hashable = None
     is_written: bool = True
+    #: What to call it, where that isn't its key.
+    label: str = ""
 
 
 def meaning(node: Any, prose: bool = False) -> Hashable:

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, product
-from typing import Any
-
-from attrs import Factory, frozen
+from typing import Any, NamedTuple
 
 from rulelang.analysis.diff.normalize import (
     Part,
@@ -16,7 +14,7 @@ from rulelang.analysis.diff.normalize import (
     syntax_part,
 )
 from rulelang.analysis.diff.terms import Term, Terms, subterms
-from rulelang.analysis.parts import range_text, uses_by_span, value_text
+from rulelang.analysis.parts import range_text, value_text
 from rulelang.diagnostics import Span
 from rulelang.engine.values import display
 from rulelang.program import merged
@@ -29,21 +27,18 @@ from rulelang.syntax import tree
 Key = tuple[str, str, str]
 
 
-@frozen
-class Declaration:
+class Declaration(NamedTuple):
     name: str
     span: Span | None
     parts: dict[str, Part]
     lines: Sequence[Part] = ()
-    #: What to call a part, where that isn't its key.
-    labels: dict[str, str] = Factory(dict)
 
 
 class Outline:
     def __init__(self, terms: Terms) -> None:
-        self.rules, self.program, self.book = terms.rules, terms.program, terms.program.declared
+        self.rules, self.program, self.declared = terms.rules, terms.program, terms.program.declared
         self.terms = terms.declarations()
-        self.uses = uses_by_span(self.program)
+        self.uses = {use.span: use for use in self.program.uses}
         self.declarations: dict[Key, Declaration] = {}
         #: Each list whose order counts, as its keys and their spellings.
         self.orders: dict[Key, dict[str, str]] = {}
@@ -51,13 +46,13 @@ class Outline:
         self._texts: dict[tuple[Term, Type], str] = {}
         self._headings()
         self._values()
-        for key in self.book.kinds:
+        for key in self.declared.kinds:
             self._kind(key)
         for term in subterms(self.terms.values()):
             if term.sort == "in order" and term.detail[0] == "kind":
                 key = term.detail[1]
-                self._order("entries", key, "", self.program.kinds[key].type.members)
-        for key in self.book.procedures:
+                self._order("entries", key, self.program.kinds[key].type.members)
+        for key in self.declared.procedures:
             self._procedure(key)
         self._examples()
 
@@ -69,30 +64,30 @@ class Outline:
         self.declarations[sort, owner, node.name.key] = found
         return found
 
-    def _order(self, sort: str, owner: str, where: str, names: Sequence[tree.Name]) -> None:
-        self.orders[sort, owner, where] = {name.key: name.spelling for name in names}
+    def _order(self, sort: str, owner: str, names: Sequence[tree.Name]) -> None:
+        self.orders[sort, owner, ""] = {name.key: name.spelling for name in names}
 
     def _headings(self) -> None:
         parts = {
-            "title": prose_part(self.book.title),
-            "about": prose_part(" ".join(self.book.about)),
-            "source": prose_part(" ".join(self.book.sources)),
+            "title": prose_part(self.declared.title),
+            "about": prose_part(" ".join(self.declared.about)),
+            "source": prose_part(" ".join(self.declared.sources)),
         }
-        first = next(iter(self.book.procedures), "")
+        first = next(iter(self.declared.procedures), "")
         parts["first procedure"] = Part(first, first)
         self.declarations["ruleset", "", ""] = Declaration("", None, parts)
 
     def _values(self) -> None:
-        for choice in self.book.choices.values():
+        for choice in self.declared.choices.values():
             members = ", ".join(member.spelling for member in choice.members)
             self._add("choice", "", choice, members=Part(members, meaning(choice.members)))
-        for key, node in self.book.values.items():
+        for key, node in self.declared.values.items():
             constant = self.program.values[key]
             written = node.default if isinstance(node, tree.Slot) else node.value
             value = self._value(self.rules.instance.values[constant], constant.type, written)
             sort = "option" if isinstance(node, tree.Slot) else "define"
             self._add(sort, "", node, value=value, type=self._type(constant.type, node.type))
-        for key, function in self.book.functions.items():
+        for key, function in self.declared.functions.items():
             if isinstance(function, tree.Table):
                 self._table(function, self.program.tables[key])
                 continue
@@ -121,18 +116,11 @@ class Outline:
 
     def _formula(self, node: tree.Node) -> tree.Node | None:
         """A cell or expression in the one form that both share, unless it is a plain value."""
-        parts = [
-            part.formula
-            if isinstance(part, tree.Name) and part.formula and part.span not in self.uses
-            else part
-            for part in (
-                node.parts
-                if isinstance(node, tree.Cell)
-                else node.items
-                if isinstance(node, tree.Collection)
-                else (node,)
-            )
-        ]
+        items = node.items if isinstance(node, tree.Collection) else (node,)
+        parts = (
+            p.formula or p if isinstance(p, tree.Name) and p.span not in self.uses else p
+            for p in (node.parts if isinstance(node, tree.Cell) else items)
+        )
         whole = tree.Collection(node.span, tuple(parts))  # type: ignore[arg-type]
         uses = (self.uses.get(p.span) for p in tree.walk(whole) if isinstance(p, tree.Name))
         return whole if any(use and use.role not in ("member", "entry") for use in uses) else None
@@ -146,8 +134,8 @@ class Outline:
                 value = folder.evaluate(table.cells[row][column], node.span)
                 cell = node.rows[row + 1].cells[column + 1]
                 name = f"row {row_key}" + f", column {key}" * bool(key)
-                found.parts[name] = self._value(value, table.type, cell)
-                found.labels[name] = f"row {row_label}" + f", column {label}" * bool(key)
+                shown = f"row {row_label}" + f", column {label}" * bool(key)
+                found.parts[name] = self._value(value, table.type, cell)._replace(label=shown)
 
     def _keys(self, axis: Axis, span: Span) -> list[tuple[str, str, int]]:
         """Each key, how it is spelled, and its row or column."""
@@ -163,19 +151,17 @@ class Outline:
 
     def _slot(self, owner: str, node: tree.Slot, slot: Slot) -> None:
         found = self._type(slot.type, node.type)
-        default = syntax_part(node.default)
-        if node.timing:
-            default = default._replace(text=f"{default.text} {node.timing}")
-        default = default._replace(meaning=default.meaning and (default.meaning, slot.each_round))
+        text, exact, *_ = syntax_part(node.default)
+        default = Part(f"{text} {node.timing}".strip(), exact and (exact, slot.each_round))
         self._add(node.role, owner, node, type=found, default=default)
 
     def _kind(self, key: str) -> None:
-        declared, kind = self.book.kinds[key], self.program.kinds[key]
+        declared, kind = self.declared.kinds[key], self.program.kinds[key]
         self._add("kind", "", declared)
         for field in kind.fields.values():
             self._slot(key, declared.fields[field.key], field)
         for entry in self.rules.instance.entries[key]:
-            found = self._add("entry", key, self.book.entries[key][entry.key])
+            found = self._add("entry", key, self.declared.entries[key][entry.key])
             for field, value in zip(kind.fields.values(), entry.values, strict=True):
                 written = self._written(key, entry.key, field.key)
                 part = self._value(value, field.type, written)
@@ -184,17 +170,16 @@ class Outline:
                     formula = "default" if default and self._formula(default) else None
                     part = part._replace(formula=formula, is_written=False)
                 # Its key mustn't be that of the entry's own description.
-                found.parts[f".{field.key}"] = part
-                found.labels[f".{field.key}"] = field.name.spelling
+                found.parts[f".{field.key}"] = part._replace(label=field.name.spelling)
 
     def _written(self, kind: str, key: str, field: str) -> tree.Node | None:
-        entry = self.book.entries[kind][key]
+        entry = self.declared.entries[kind][key]
         while field not in entry.written and entry.like:
-            entry = self.book.entries[kind][entry.like.key]
+            entry = self.declared.entries[kind][entry.like.key]
         return entry.written[field].value if field in entry.written else None
 
     def _procedure(self, key: str) -> None:
-        procedure = self.book.procedures[key]
+        procedure = self.declared.procedures[key]
         self._add("procedure", "", procedure)
         for port in self.program.procedures[key].ports.values():
             self._slot(key, procedure.ports[port.key], port)
@@ -209,7 +194,7 @@ class Outline:
         for step in procedure.steps:
             self._add("step", key, step, list(statement_parts(step.body or ())), comes=Part(place))
             place = f"after {step.name.spelling}"
-        self._order("steps", key, "", [step.name for step in procedure.steps])
+        self._order("steps", key, [step.name for step in procedure.steps])
         self._modifiers(key, procedure)
 
     def _modifiers(self, key: str, procedure: merged.Procedure) -> None:
@@ -243,7 +228,7 @@ class Outline:
         for node in (node for document in self.rules.documents for node in document.declarations):
             if isinstance(node, tree.Example):
                 by_title.setdefault(node.title, []).append(node)
-        first = next(iter(self.book.procedures), "")
+        first = next(iter(self.declared.procedures), "")
         for title, examples in by_title.items():
             lines = []
             for node in sorted(examples, key=lambda node: repr(meaning(node))):

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import assert_never
 
 from attrs import evolve
 
-from rulelang.analysis.parts import uses_by_span
 from rulelang.analysis.reachability import Reachability
 from rulelang.diagnostics import Span
 from rulelang.engine.api.ruleset import Ruleset
@@ -20,16 +18,16 @@ from rulelang.syntax import tree
 class InForce:
     def __init__(self, rules: Ruleset) -> None:
         self.rules, program = rules, rules.program
-        self.uses = uses_by_span(program)
+        self.uses = {use.span: use for use in program.uses}
         #: Each statement, under the span that its checked form keeps.
-        self.written = dict(_statements(program))
-        self._lines = [line for info in program.info.values() for line in info.lines]
+        self.written = _statements(program)
+        lines = (line for info in program.info.values() for line in info.lines)
         #: The modifier that each line of one belongs to.
-        self.modifiers = {line.node.span: line.modifier for line in self._lines if line.modifier}
+        self.modifiers = {line.node.span: line.modifier for line in lines if line.modifier}
         #: Whether any test has been found to go only one way.
         self.has_settled = False
         self._reachability = Reachability(rules.instance)
-        self._tests, self._named = _gathered(_tests(program)), _gathered(self._named_flags())
+        self._tests, self._named = _gathered(_tests(program)), _gathered(_named_flags(program))
 
     def body(self, procedure: str) -> Body:
         """The statements that can run, with each modifier where it applies."""
@@ -70,18 +68,6 @@ class InForce:
                 return evolve(node, clauses=tuple(kept))
         return node
 
-    def _named_flags(self) -> Iterator[tuple[Span, Expr]]:
-        """Each option, define and value that is a flag, under the name that declares it."""
-        program = self.rules.program
-        named: list[tuple[tree.Name, Expr]] = [
-            (program.declared.values[key].name, constant)
-            for key, constant in program.values.items()
-        ]
-        for procedure in program.procedures.values():
-            named += [(port.name, port.var) for port in procedure.ports.values()]
-        named += [(n.node.target, n.store.var) for n in self._lines if isinstance(n.store, Set)]
-        return ((name.span, value) for name, value in named if value.type == FLAG)
-
 
 def _gathered(flags: Iterable[tuple[Span, Expr]]) -> dict[Span, set[Expr]]:
     """One place may be checked several times, as a formula is for each type of argument."""
@@ -91,22 +77,26 @@ def _gathered(flags: Iterable[tuple[Span, Expr]]) -> dict[Span, set[Expr]]:
     return found
 
 
-def _statements(program: Program) -> Iterator[tuple[Span, tree.Statement]]:
-    for procedure in program.declared.procedures.values():
-        modifiers = (modifier.declaration for modifier in procedure.modifiers.values())
-        for node in tree.walk(*procedure.steps, *modifiers):
-            if not isinstance(node, tree.Statement):
-                continue
-            match node:
-                case tree.If(condition=part) | tree.Loop(over=part):
-                    yield part.span, node
-                case tree.Assignment():
-                    yield node.span, node
-                    yield node.value.span, node  # all that a call keeps
-                case tree.Stop() | tree.Require():
-                    yield node.span, node
-                case _:
-                    assert_never(node)
+def _named_flags(program: Program) -> Iterator[tuple[Span, Expr]]:
+    """Each option, define and value that is a flag, under the name that declares it."""
+    named: list[tuple[tree.Name, Expr]] = [
+        (program.declared.values[key].name, constant) for key, constant in program.values.items()
+    ]
+    for info in program.info.values():
+        named += [(port.name, port.var) for port in info.procedure.ports.values()]
+        named += [(n.node.target, n.store.var) for n in info.lines if isinstance(n.store, Set)]
+    return ((name.span, value) for name, value in named if value.type == FLAG)
+
+
+def _statements(program: Program) -> dict[Span, tree.Statement]:
+    """A checked statement keeps the span of its line, or of a part such as its condition."""
+    return {
+        part.span: node
+        for procedure in program.declared.procedures.values()
+        for node in tree.walk(*procedure.statements)
+        if isinstance(node, tree.Statement)
+        for part in (node, *tree.children(node))
+    }
 
 
 def _tests(program: Program) -> Iterator[tuple[Span, Expr]]:

@@ -15,11 +15,10 @@ from rulelang.report.document.blocks import (
     Table,
     plain,
     say,
-    series,
 )
-from rulelang.report.handout.steps import step_sections
+from rulelang.report.handout.steps import Steps
 from rulelang.report.handout.tables import in_words, kind_section, lookup_section
-from rulelang.report.handout.wording import Wording, sentence
+from rulelang.report.handout.wording import Wording, joined, lead, sentence
 from rulelang.syntax import tree
 
 #: For each sort of port: its heading, and its default as a column and as a sentence.
@@ -36,7 +35,7 @@ def handout(rules: Ruleset, procedure: str | None = None, *, as_typed: bool = Fa
 
     `as_typed` is for someone at a terminal: names keep the spelling that commands take.
     """
-    return _Handout(rules, Wording(rules, as_typed)).whole(procedure)
+    return _Handout(rules, as_typed).whole(procedure)
 
 
 def ruleset_list(rulesets: Iterable[Ruleset]) -> Section:
@@ -46,51 +45,44 @@ def ruleset_list(rulesets: Iterable[Ruleset]) -> Section:
 
 
 class _Handout:
-    def __init__(self, rules: Ruleset, wording: Wording) -> None:
-        self.rules, self.wording = rules, wording
-        self.program, self.book = rules.program, rules.program.declared
+    def __init__(self, rules: Ruleset, as_typed: bool) -> None:
+        self.rules, self.wording = rules, Wording(rules, as_typed)
+        self.program, self.declared = rules.program, rules.program.declared
 
     def whole(self, only: str | None) -> Section:
-        book, wording = self.book, self.wording
-        wanted = [self.rules[only].name] if only else list(book.procedures)
+        declared, wording = self.declared, self.wording
+        wanted = [self.rules[only].name] if only else list(declared.procedures)
         procedures, formulas = self._follow(wanted)
-        types = [
-            port.type for key in procedures for port in self.program.procedures[key].ports.values()
-        ]
+        ports = (self.program.procedures[key].ports.values() for key in procedures)
+        types = [port.type for each in ports for port in each]
         mentioned = {key for key, _ in wording.mentioned}
-        kinds = [
-            key
-            for key, entries in book.entries.items()
-            if entries
-            and (not only or key in self._type_names(types) or mentioned & {key, *entries})
-        ]
-        blocks: list[Block] = []
-        blocks += [Paragraph(say("{}", " ".join(map(sentence, book.about))))] * bool(book.about)
+        kinds = [key for key, entries in declared.entries.items() if entries]
+        if only:
+            typed = self._type_names(types)
+            kinds = [k for k in kinds if k in typed or mentioned & {k, *declared.entries[k]}]
+        blocks = lead(" ".join(map(sentence, declared.about)))
         blocks += self._options()
-        blocks += [kind_section(self.rules, key, wording) for key in kinds]
-        blocks += [
-            lookup_section(self.rules, table, wording)
-            for key, table in self.program.tables.items()
-            if not only or key in mentioned
-        ]
+        blocks += [kind_section(key, wording) for key in kinds]
+        tables = (each for key, each in self.program.tables.items() if not only or key in mentioned)
+        blocks += [lookup_section(table, wording) for table in tables]
         blocks += procedures.values()
         terms = [*formulas, *self._choices(types, kinds)]
         blocks += [Section("Terms", [Bullets(terms)])] * bool(terms)
-        if book.sources:
+        if declared.sources:
             blocks.append(Paragraph(say("Source: {}", self._credit()), is_note=True))
         return Section(self.rules.title, blocks)
 
     def _credit(self) -> str:
         """A `source` line that ends in a comma goes on in the next."""
-        *earlier, last = self.book.sources
+        *earlier, last = self.declared.sources
         return "".join(f"{line}{';' * (line[-1:] not in ',;.:')} " for line in earlier) + last
 
     def _follow(self, wanted: Sequence[str]) -> tuple[dict[str, Section], list[Item]]:
         """The procedures, with all the procedures and formulas that their words lead to."""
-        book = self.book
+        declared = self.declared
         procedures = {key: self._procedure(key) for key in wanted}
-        defines = {(key, "define"): node for key, node in book.values.items()}
-        defined = defines | {(key, "function"): node for key, node in book.functions.items()}
+        defines = {(key, "define"): node for key, node in declared.values.items()}
+        defined = defines | {(key, "function"): node for key, node in declared.functions.items()}
         if not wanted:
             self.wording.mentioned |= dict.fromkeys(defined)
         formulas: dict[tuple[str, str], Item] = {}
@@ -100,20 +92,19 @@ class _Handout:
             for key, role in fresh:
                 if isinstance(node := defined.get((key, role)), tree.Define):
                     formulas[key, role] = self._formula(node)
-                elif role == "function" and key in book.procedures and key not in procedures:
+                elif role == "function" and key in declared.procedures and key not in procedures:
                     procedures[key] = self._procedure(key)
         return procedures, [formulas[name] for name in sorted(formulas)]
 
     def _formula(self, node: tree.Define) -> Item:
         wording = self.wording
-        name = say("{}", Run(wording.name(node.name.spelling), "strong"))
+        name = say("{}", wording.strong(node.name))
         if node.parameters is None:
             constant = self.program.values[node.name.key]
             value = self.rules.instance.values[constant]
             meaning = say("{}", in_words(value, constant.type, wording, [node.value.span.text]))
         else:
-            terms = [wording.term(parameter.name) for parameter in node.parameters]
-            name = say(f"{{}}({', '.join(['{}'] * len(terms))})", name, *terms)
+            name = say("{}({})", name, joined(wording.term(each.name) for each in node.parameters))
             template = "yes if {}, otherwise no" if wording.is_test(node.value) else "{}"
             meaning = say(template, wording.value(node.value))
         if node.description:
@@ -138,21 +129,18 @@ class _Handout:
         listed = {found.name for found in types}
         used = self._type_names([*types, *(self.program.kinds[key].type for key in kinds)])
         mentioned = {key for key, role in self.wording.mentioned if role == "member"}
-        for key, choice in self.book.choices.items():
+        for key, choice in self.declared.choices.items():
             is_used = key in used or any(member.key in mentioned for member in choice.members)
             if is_used and (key not in listed or choice.description):
-                name = Run(self.wording.name(choice.name.spelling), "strong")
-                members = series([self.wording.name(m.spelling) for m in choice.members], "or")
-                about = sentence(choice.description)
+                members, about = self.wording.members(choice.members), sentence(choice.description)
+                name = self.wording.strong(choice.name)
                 yield Item(say("{} is {}.{}", name, members, about and " " + about))
 
     def _options(self) -> Iterator[Section]:
         rows = []
         for key, option in self.program.options.items():
-            node, value = (
-                self.book.values[key],
-                self.rules.instance.values[self.program.values[key]],
-            )
+            node = self.declared.values[key]
+            value = self.rules.instance.values[self.program.values[key]]
             assert isinstance(node, tree.Slot)
             written = [node.default.span.text] if node.default else []
             setting = in_words(value, option.type, self.wording, written)
@@ -166,37 +154,31 @@ class _Handout:
             yield Section("Options in force", blocks, "table")
 
     def _procedure(self, key: str) -> Section:
-        procedure, wording = self.book.procedures[key], self.wording
-        blocks: list[Block] = []
-        if about := sentence(procedure.description):
-            blocks.append(Paragraph(say("{}", about)))
+        procedure, wording = self.declared.procedures[key], self.wording
+        blocks = lead(procedure.description.strip())
         if wording.as_typed and key != self.rules.default.name:
             blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
         given = [*self._ports(key, "input"), *self._ports(key, "track")]
-        steps = step_sections(key, wording)
+        steps = list(Steps(key, wording).sections())
         # Someone at a terminal looks for what to type, and a player for what to do.
         blocks += [*given, Section("Steps", steps)] if wording.as_typed else [*steps, *given]
         blocks += self._ports(key, "output")
-        endings = [
-            Item(
-                say("{} when {}.", Run(until.label[0].upper() + until.label[1:], "strong"), test)
-                if until.label
-                else say("When {}.", test)
-            )
-            for until in procedure.untils
-            if wording.in_force.verdict(until.condition) is not False
-            for test in [wording.condition(until.condition)]
-        ]
-        if endings:
+        untils = (u for u in procedure.untils if wording.in_force.verdict(u.condition) is not False)
+        if endings := [self._ending(until) for until in untils]:
             title = "Round after round, it ends" + " at the first of these" * (len(endings) > 1)
             blocks.append(Section(title, [Bullets(endings)], "table"))
         return Section(wording.title(procedure.name.spelling), blocks)
+
+    def _ending(self, until: tree.Until) -> Item:
+        label = Run(until.label[:1].upper() + until.label[1:], "strong")
+        start = say("{} when", label) if until.label else say("When")
+        return Item(say("{} {}.", start, self.wording.condition(until.condition)))
 
     def _ports(self, key: str, role: Role) -> Iterator[Section]:
         title, column, template = _PORTS[role]
         rows = []
         for port in self.program.procedures[key].with_role(role):
-            node = self.book.procedures[key].ports[port.key]
+            node = self.declared.procedures[key].ports[port.key]
             default = plain(self.wording.value(node.default)) if node.default else ""
             default += _TIMINGS[node.timing]
             rows.append((self.wording.name(port.name.spelling), self._meaning(port, node), default))
@@ -215,7 +197,7 @@ class _Handout:
         """Its description, and the values that it can have."""
         wording, allowed = self.wording, ""
         if slot.type.form == "choice" and with_members:
-            allowed = plain(series([wording.name(m.spelling) for m in slot.type.members], "or"))
+            allowed = plain(wording.members(slot.type.members))
         elif node.type and slot.role != "output":
             ends = (node.type.low, node.type.high)
             low, high = (plain(wording.operand(end)) if end else "" for end in ends)

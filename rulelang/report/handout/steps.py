@@ -6,27 +6,14 @@ from typing import assert_never
 
 from attrs import evolve
 
-from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Stop, Tell, Unpack
-from rulelang.report.document.blocks import (
-    Block,
-    Bullets,
-    Item,
-    Paragraph,
-    Run,
-    Section,
-    Words,
-    say,
-)
-from rulelang.report.handout.wording import Wording, sentence
+from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Tell, Unpack
+from rulelang.report.document.blocks import Block, Bullets, Item, Run, Section, Words, say
+from rulelang.report.handout.wording import Wording, lead, sentence
 from rulelang.syntax import tree
 
 _CHANGES = {"+=": "add {} to {}", "-=": "take {} from {}"}
 #: What was written as one line, which may end in `when`.
 _Line = tree.Assignment | tree.Stop | tree.Require
-
-
-def step_sections(key: str, wording: Wording) -> list[Block]:
-    return list(_Steps(key, wording).sections())
 
 
 def _headed(heading: Words, items: Sequence[Item]) -> Item:
@@ -52,11 +39,11 @@ def _shown(body: Sequence[Statement]) -> list[Statement]:
     return [each for each in body if not isinstance(each, Set) or each.note]
 
 
-class _Steps:
+class Steps:
     def __init__(self, key: str, wording: Wording) -> None:
         self.wording, self.in_force = wording, wording.in_force
         self.body = self.in_force.body(key)
-        ports = wording.book.procedures[key].ports
+        ports = wording.declared.procedures[key].ports
         #: The names that have a value by this point, however it was reached.
         self.known = {name for name, port in ports.items() if port.role != "output"}
 
@@ -66,30 +53,23 @@ class _Steps:
             items = self._block(body)
             if items and step:
                 number += 1
-                lead = [Paragraph(say("{}", sentence(step.description)))] * bool(step.description)
                 title = f"{number}. {self.wording.title(step.name)}"
-                yield Section(title, [*lead, Bullets(items)], "step")
+                yield Section(title, [*lead(step.description), Bullets(items)], "step")
             elif items:
                 yield Bullets(items)
 
     def _written(self, statement: Statement) -> tree.Statement | None:
         """What the author wrote. None for a `require` that always holds."""
         match statement:
-            case Set(note=note) | Stop(note=note) | Tell(note=note):
-                assert note, "it is shown"
-                span = note.span
-            case Branch(note=note, then=then, otherwise=otherwise):
-                if not note:
-                    inside = _shown((*then, *otherwise))
-                    return self._written(inside[0]) if inside else None
-                span = note.span
-            case Loop(span=span) | Unpack(call=Op(span=span)):
-                pass
-            case Check(test=test):
-                assert isinstance(test, Op), "nothing else can fail"
-                span = test.span
+            case Branch(note=None):
+                inside = _shown((*statement.then, *statement.otherwise))
+                return self._written(inside[0]) if inside else None
+            case Unpack(call=part) | Check(test=part):
+                assert isinstance(part, Op), "nothing else can fail"
+                span = part.span
             case _:
-                assert_never(statement)
+                assert statement.note, "it is shown"
+                span = statement.note.span
         return self.in_force.written[span]
 
     def _block(self, body: Sequence[Statement]) -> list[Item]:
@@ -132,8 +112,9 @@ class _Steps:
             return [self._assignment(node)]
         # The modifiers that follow a line apply only when it does.
         assert node.when
-        lead = say("If {}:", self.wording.condition(node.when))
-        return [Item(lead, [self._assignment(evolve(node, when=None)), *self._block(following)])]
+        heading = say("If {}:", self.wording.condition(node.when))
+        line = self._assignment(evolve(node, when=None))
+        return [Item(heading, [line, *self._block(following)])]
 
     def _has_effect(self, statement: Statement) -> bool:
         """Only a group can be left with nothing to say, when none of its members applies."""
@@ -181,8 +162,8 @@ class _Steps:
             self._rule(modifier, [self._assignment(line) for line in run])
             for modifier, run in groupby(lines, lambda line: self.in_force.modifiers[line.span])
         ]
-        lead = say("Of these, only the largest bonus and the largest penalty count:")
-        return [Item(lead, rules)] if len(lines) > 1 else rules
+        heading = say("Of these, only the largest bonus and the largest penalty count:")
+        return [Item(heading, rules)] if len(lines) > 1 else rules
 
     def _rule(self, modifier: tree.Modifier, effects: Sequence[Item]) -> Item:
         name = Run(self.wording.title(modifier.name.spelling) + ".", "strong")

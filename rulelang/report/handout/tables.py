@@ -1,6 +1,6 @@
 """A handout's tables of entries and lookups, with every value worked out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rulelang.analysis.parts import range_text
@@ -10,17 +10,8 @@ from rulelang.program.declarations import Kind
 from rulelang.program.nodes import Axis, KeyRange
 from rulelang.program.nodes import Table as Lookup
 from rulelang.program.types import FLAG, Type
-from rulelang.report.document.blocks import (
-    Block,
-    Bullets,
-    Item,
-    Paragraph,
-    Run,
-    Section,
-    Table,
-    say,
-)
-from rulelang.report.handout.wording import Wording, sentence
+from rulelang.report.document.blocks import Bullets, Item, Section, Table, say
+from rulelang.report.handout.wording import Wording, lead, sentence
 from rulelang.syntax import tree
 
 _MOST_ITEMS = 100
@@ -57,18 +48,18 @@ def _value(value: Any, found: Type, wording: Wording, written: Sequence[str]) ->
     return wording.figure("+" * (value > 0 and any(t.startswith("+") for t in written)) + text)
 
 
-def kind_section(rules: Ruleset, key: str, wording: Wording) -> Section:
-    kind, declared = rules.program.kinds[key], rules.program.declared.kinds[key]
-    groups = _groups(rules, key)
-    blocks: list[Block] = list(_lead(declared.description))
+def kind_section(key: str, wording: Wording) -> Section:
+    kind, declared = wording.rules.program.kinds[key], wording.declared.kinds[key]
+    groups = _groups(wording.rules, key)
+    blocks = lead(declared.description)
     for caption, positions in groups.items():
-        table = _entry_table(rules, kind, positions, wording, keeps_blank=len(groups) == 1)
+        table = _entry_table(kind, positions, wording, keeps_blank=len(groups) == 1)
         if len(groups) > 1:
             blocks.append(Section(caption or "Others", [table], "table"))
         else:
-            blocks += [*_lead(caption), table]
+            blocks += [*lead(caption), table]
     legend = [
-        Item(say("{}: {}", Run(wording.name(f.name.spelling), "strong"), sentence(f.description)))
+        Item(say("{}: {}", wording.strong(f.name), sentence(f.description)))
         for f in kind.fields.values()
         if f.description
     ]
@@ -77,27 +68,21 @@ def kind_section(rules: Ruleset, key: str, wording: Wording) -> Section:
     return Section(title, blocks, "table" if len(groups) == 1 else "part")
 
 
-def lookup_section(rules: Ruleset, table: Lookup, wording: Wording) -> Section:
-    node, folder = rules.program.declared.functions[table.name.key], rules.instance.folder()
+def lookup_section(table: Lookup, wording: Wording) -> Section:
+    node, folder = wording.declared.functions[table.name.key], wording.rules.instance.folder()
     assert isinstance(node, tree.Table)
     written = _styles(cell.span.text for row in node.rows[1:] for cell in row.cells[1:])
     header = [wording.name(cell.span.text) for cell in node.rows[0].cells]
     if len(table.axes) == 2:
-        header[1:] = _keys(rules, table.axes[1], len(header) - 1, wording)
+        header[1:] = _keys(table.axes[1], len(header) - 1, wording)
+    keys = _keys(table.axes[0], len(table.cells), wording)
     rows = [
         [key, *(in_words(folder.evaluate(c, node.span), table.type, wording, written) for c in row)]
-        for key, row in zip(
-            _keys(rules, table.axes[0], len(table.cells), wording), table.cells, strict=True
-        )
+        for key, row in zip(keys, table.cells, strict=True)
     ]
     figures = frozenset(range(1, len(header)) if _is_figure(table.type) else ())
-    blocks: list[Block] = [*_lead(node.description), Table(header, rows, figures)]
+    blocks = [*lead(node.description), Table(header, rows, figures)]
     return Section(wording.title(table.name.spelling), blocks, "table")
-
-
-def _lead(description: str) -> Iterator[Paragraph]:
-    if description:
-        yield Paragraph(say("{}", sentence(description)))
 
 
 def _is_figure(found: Type) -> bool:
@@ -125,11 +110,9 @@ def _groups(rules: Ruleset, kind: str) -> dict[str, list[int]]:
     return groups
 
 
-def _entry_table(
-    rules: Ruleset, kind: Kind, positions: Sequence[int], wording: Wording, keeps_blank: bool
-) -> Table:
-    entries = [rules.instance.entries[kind.type.name][position] for position in positions]
-    declared = rules.program.declared.entries[kind.type.name]
+def _entry_table(kind: Kind, positions: list[int], wording: Wording, keeps_blank: bool) -> Table:
+    entries = [wording.rules.instance.entries[kind.type.name][position] for position in positions]
+    declared = wording.declared.entries[kind.type.name]
     columns = [["name", *(wording.name(entry.spelling) for entry in entries)]]
     figures = set()
     for number, field in enumerate(kind.fields.values()):
@@ -149,8 +132,8 @@ def _entry_table(
     return Table(header, rows, frozenset(figures))
 
 
-def _keys(rules: Ruleset, axis: Axis, count: int, wording: Wording) -> list[str]:
-    found: list[list[str]] = [[] for _ in range(count)]
+def _keys(axis: Axis, count: int, wording: Wording) -> list[str]:
+    rules, found = wording.rules, [list[str]() for _ in range(count)]
     for key, position in axis.keys:
         if not isinstance(key, KeyRange):
             value = rules.instance.folder().evaluate(key, rules.documents[-1].span)

@@ -1,14 +1,14 @@
 """Formulas in plain words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, assert_never
 
 from rulelang.analysis.parts import value_text
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Cost, Meter, OverLimit
-from rulelang.report.document.blocks import Run, Words, say, series
+from rulelang.report.document.blocks import Block, Paragraph, Run, Words, say, series
 from rulelang.report.handout.in_force import InForce
 from rulelang.report.handout.phrases import FUNCTIONS, ON_FACES, OPPOSITES, PRINTED_SIGNS, TESTS
 from rulelang.syntax import tree
@@ -25,6 +25,9 @@ class _Level(IntEnum):
     PRODUCT = 5
     SIGNED = 6
     WORD = 7
+
+    def say(self, template: str, *parts: Words | Run | str) -> "_Phrase":
+        return _Phrase(say(template, *parts), self)
 
 
 class _Phrase(NamedTuple):
@@ -43,6 +46,15 @@ def sentence(text: str) -> str:
     return text if not text or text.endswith((".", "!", "?", ":", "。")) else text + "."
 
 
+def lead(description: str) -> list[Block]:
+    return [Paragraph(say("{}", sentence(description)))] if description else []
+
+
+def joined(items: Iterable[Words | Run], separator: str = ", ") -> Words:
+    parts = list(items)
+    return say(separator.join(["{}"] * len(parts)), *parts)
+
+
 def _capitals(rules: Ruleset) -> set[str]:
     """Words such as AC, which the author's descriptions have only in capitals."""
     quoted = (text for d in rules.documents for text in _QUOTED.findall(d.span.source.text))
@@ -54,7 +66,7 @@ class Wording:
     """`as_typed` keeps names and signs as a command needs them, not as print has them."""
 
     def __init__(self, rules: Ruleset, as_typed: bool) -> None:
-        self.book, self.as_typed = rules.program.declared, as_typed
+        self.rules, self.declared, self.as_typed = rules, rules.program.declared, as_typed
         self.in_force = InForce(rules)
         #: The key and role of each name that has been put into words.
         self.mentioned: dict[tuple[str, str], None] = {}
@@ -76,6 +88,13 @@ class Wording:
     def title(self, spelling: str) -> str:
         spaced = self._spaced(spelling)
         return spaced[:1].upper() + spaced[1:]
+
+    def strong(self, name: tree.Name) -> Run:
+        """Where it is defined."""
+        return Run(self.name(name.spelling), "strong")
+
+    def members(self, members: Sequence[tree.Name]) -> Words:
+        return series([self.name(member.spelling) for member in members], "or")
 
     def term(self, name: tree.Name) -> Run:
         return Run(self.name(name.spelling), "term")
@@ -110,7 +129,7 @@ class Wording:
             return ""
         key = node.name.key
         # A formula that nothing calls has no uses noted. Only `roll` can be both.
-        return "" if key in self.book.functions and key != "roll" else key
+        return "" if key in self.declared.functions and key != "roll" else key
 
     def _spaced(self, spelling: str) -> str:
         words = spelling.replace("_", " ").split() or [spelling]
@@ -127,52 +146,45 @@ class Wording:
 
     def _phrase(self, node: tree.Node) -> _Phrase:
         if isinstance(node, tree.Binding):
-            return _Phrase(
-                say("{}: {}", self._name(node.name), self.operand(node.value)), _Level.SUM
-            )
+            return _Level.SUM.say("{}: {}", self._name(node.name), self.operand(node.value))
         assert isinstance(node, tree.Expression)
         match node := self.in_force.settled(node):
             case tree.Name():
                 return _Phrase(self._name(node), _Level.WORD)
             case tree.Literal(type="flag"):
-                return _Phrase(say("yes" if node.value else "no"), _Level.WORD)
+                return _Level.WORD.say("yes" if node.value else "no")
             case tree.Literal(type="text"):
-                return _Phrase(say('"{}"', str(node.value)), _Level.WORD)
+                return _Level.WORD.say('"{}"', str(node.value))
             case tree.Unary():
                 return self._unary(node)
             case tree.Binary():
                 return self._binary(node)
             case tree.Conditional():
                 then, test = self.operand(node.then), self._test(node.condition, _Level.LOGIC)
-                words = say("{} if {}; otherwise {}", then, test, self._stated(node.otherwise))
-                return _Phrase(words, _Level.CLAUSES)
+                rest = "({})" if self.is_test(node.otherwise) else "{}"
+                template = "{} if {}; otherwise " + rest
+                return _Level.CLAUSES.say(template, then, test, self.value(node.otherwise))
             case tree.FieldAccess():
                 owner = self._at(node.owner, _Level.WORD)
-                return _Phrase(say("{}'s {}", owner, self.term(node.name)), _Level.WORD)
+                return _Level.WORD.say("{}'s {}", owner, self.term(node.name))
             case tree.Index():
                 owner, position = self._at(node.owner, _Level.WORD), self.value(node.position)
-                return _Phrase(say("{}[{}]", owner, position), _Level.WORD)
+                return _Level.WORD.say("{}[{}]", owner, position)
             case tree.Call():
                 return self._call(node)
             case tree.Collection(items=()):
-                return _Phrase(say("an empty list"), _Level.WORD)
+                return _Level.WORD.say("an empty list")
             case tree.Collection():
-                items = [self._at(item, _Level.WORDY) for item in node.items]
-                return _Phrase(say(f"[{', '.join(['{}'] * len(items))}]", *items), _Level.WORD)
+                return _Level.WORD.say("[{}]", joined(map(self.operand, node.items)))
             case tree.Comprehension():
-                item = self._at(node.item, _Level.WORDY)
-                return _Phrase(say("a list of {} {}", item, self._clauses(node)), _Level.CLAUSES)
+                return _Level.CLAUSES.say("a list of {}", self._items(node))
             case tree.DiceLiteral():
-                return _Phrase(
-                    say("{}", _BARE_DROP.sub(r"\1l", node.span.text.replace("D", "d"))), _Level.WORD
-                )
+                text = node.span.text.replace("D", "d")
+                return _Level.WORD.say("{}", _BARE_DROP.sub(r"\1l", text))
             case tree.Literal() | tree.OpenKey() | tree.Unreadable():
-                return _Phrase(say("{}", node.span.text), _Level.WORD)
+                return _Level.WORD.say("{}", node.span.text)
             case _:
                 assert_never(node)
-
-    def _stated(self, node: tree.Expression) -> Words:
-        return say("({})", self.value(node)) if self.is_test(node) else self.value(node)
 
     def _name(self, node: tree.Name) -> Words:
         use = self.in_force.uses.get(node.span)
@@ -182,9 +194,8 @@ class Wording:
         if use.role in ("member", "entry"):
             return say("{}", self.name(use.declared.spelling))
         if use.role == "option":
-            rules = self.in_force.rules
-            option = rules.program.values[node.key]
-            value = value_text(rules.instance.values[option], option.type)
+            option = self.rules.program.values[node.key]
+            value = value_text(self.rules.instance.values[option], option.type)
             value = self.name(value) if option.type.is_named else value
             return say("{} ({})", self.term(use.declared), self.paid_for(value))
         return say("{}", self.term(use.declared))
@@ -193,58 +204,54 @@ class Wording:
         inner = self.in_force.settled(node.operand)
         if node.operator != "not":
             sign = self.figure(node.operator)
-            return _Phrase(say("{}{}", sign, self._at(inner, _Level.WORD)), _Level.SIGNED)
+            return _Level.SIGNED.say("{}{}", sign, self._at(inner, _Level.WORD))
         if isinstance(inner, tree.Binary) and inner.operator in OPPOSITES:
             opposite = OPPOSITES[inner.operator]
             return self._binary(tree.Binary(node.span, inner.left, opposite, inner.right))
         if self.is_test(inner):
-            return _Phrase(say("it isn't so that ({})", self.value(inner)), _Level.TEST)
-        return _Phrase(say("{} is no", self._at(inner, _Level.WORD)), _Level.TEST)
+            return _Level.TEST.say("it isn't so that ({})", self.value(inner))
+        return _Level.TEST.say("{} is no", self._at(inner, _Level.WORD))
 
     def _binary(self, node: tree.Binary) -> _Phrase:
         left, operator, right = self.in_force.settled(node.left), node.operator, node.right
         if operator in ("and", "or"):
             is_chain = isinstance(left, tree.Binary) and left.operator == operator
             first = self._test(left, _Level.LOGIC if is_chain else _Level.TEST)
-            return _Phrase(
-                say("{} {} {}", first, operator, self._test(right, _Level.TEST)), _Level.LOGIC
-            )
+            return _Level.LOGIC.say("{} {} {}", first, operator, self._test(right, _Level.TEST))
         if operator in TESTS:
             return self._comparison(node)
         if operator == "to":
-            ends = (self._at(end, _Level.SUM) for end in (left, right))
-            return _Phrase(say("{} to {}", *ends), _Level.WORDY)
+            return _Level.WORDY.say("{} to {}", *(self._at(n, _Level.SUM) for n in (left, right)))
         level = _Level.SUM if operator in "+-" else _Level.PRODUCT
         sign = operator if self.as_typed else PRINTED_SIGNS.get(operator, operator)
         sides = self._at(left, level), sign, self._at(right, _Level(level + 1))
-        return _Phrase(say("{} {} {}", *sides), level)
+        return level.say("{} {} {}", *sides)
 
     def _comparison(self, node: tree.Binary) -> _Phrase:
-        left, right, is_in = self.operand(node.left), node.right, node.operator == "in"
-        if node.operator in ("in", "not in"):
+        left, right = self.operand(node.left), node.right
+        if verb := {"in": "is", "not in": "isn't"}.get(node.operator):
             if isinstance(right, tree.Collection) and right.items:
-                verb = "is" if is_in else "isn't"
-                return _Phrase(say("{} {} {}", left, verb, self._one_of(right)), _Level.LOGIC)
+                return _Level.LOGIC.say("{} {} {}", left, verb, self._one_of(right))
             if isinstance(right, tree.Binary) and right.operator == "to":
-                verb = "is from" if is_in else "isn't from"
-                return _Phrase(say("{} {} {}", left, verb, self.value(right)), _Level.TEST)
-        return _Phrase(
-            say("{} {} {}", left, TESTS[node.operator], self.operand(right)), _Level.TEST
-        )
+                return _Level.TEST.say("{} {} from {}", left, verb, self.value(right))
+        return _Level.TEST.say("{} {} {}", left, TESTS[node.operator], self.operand(right))
 
     def _one_of(self, node: tree.Expression) -> Words:
         if isinstance(node, tree.Collection) and node.items:
             return series([self._at(item, _Level.SUM) for item in node.items], "or")
         return self.operand(node)
 
-    def _clauses(self, node: tree.Comprehension, each: str = "each") -> Words:
+    def _items(self, node: tree.Comprehension) -> Words:
+        return say("{} {}", self.operand(node.item), self._clauses(node, "each"))
+
+    def _clauses(self, node: tree.Comprehension, each: str) -> Words:
         parts = [
             say("for {} {} in {}", each, self.term(c.name), self.operand(c.value))
             if c.name
             else say("where {}", self._test(c.value, _Level.LOGIC))
             for c in node.clauses
         ]
-        return say(" ".join(["{}"] * len(parts)), *parts)
+        return joined(parts, " ")
 
     def _call(self, node: tree.Call) -> _Phrase:
         key, args = self.built_in(node), node.arguments
@@ -255,13 +262,10 @@ class Wording:
             if key in ("any", "all", "count"):
                 start = "the number of times that " * (key == "count")
                 each = {"any": "some", "all": "every", "count": "each"}[key]
-                words = say(
-                    "{}{}, {}", start, self.condition(built.item), self._clauses(built, each)
-                )
-                return _Phrase(words, _Level.CLAUSES)
+                test, clauses = self.condition(built.item), self._clauses(built, each)
+                return _Level.CLAUSES.say("{}{}, {}", start, test, clauses)
             if key in ("sum", "min", "max"):
-                items = say("{} {}", self.operand(built.item), self._clauses(built))
-                return _Phrase(say(FUNCTIONS[key, 1], items), _Level.CLAUSES)
+                return _Level.CLAUSES.say(FUNCTIONS[key, 1], self._items(built))
         if key in ("min", "max") and len(args) > 1:
             return self._extreme(key, args)
         is_on = bool(args) and isinstance(args[-1], tree.Binding)
@@ -271,7 +275,7 @@ class Wording:
             return self._phrase(args[0])
         if isinstance(on := args[-1], tree.Binding):
             dice, *times = (self._at(arg, _Level.SUM) for arg in args[:-1])
-            return _Phrase(say(template, dice, self._one_of(on.value), *times), _Level.CLAUSES)
+            return _Level.CLAUSES.say(template, dice, self._one_of(on.value), *times)
         words = say(template, *(self._at(arg, self._room_for(template, arg)) for arg in args))
         if key in ("any", "all", "chance"):
             return _Phrase(words, _Level.TEST)
@@ -289,15 +293,15 @@ class Wording:
         if len(args) == 2 and len(fixed) == 1:
             other = self._at(args[args[0] is fixed[0]], _Level.WORDY)
             bound = "at least" if key == "max" else "at most"
-            return _Phrase(say("{}, but {} {}", other, bound, self.value(fixed[0])), _Level.CLAUSES)
+            return _Level.CLAUSES.say("{}, but {} {}", other, bound, self.value(fixed[0]))
         which = ("high" if key == "max" else "low") + ("er" if len(args) == 2 else "est")
         items = series([self._at(arg, _Level.SIGNED) for arg in args])
-        return _Phrase(say("the {} of {}", which, items), _Level.WORDY)
+        return _Level.WORDY.say("the {} of {}", which, items)
 
     def _own_call(self, node: tree.Call) -> _Phrase:
         key = node.name.key
         self.mentioned[key, "function"] = None
-        if key in self.book.procedures:
+        if key in self.declared.procedures:
             bindings = [arg for arg in node.arguments if isinstance(arg, tree.Binding)]
             same = [self.term(arg.name) for arg in bindings if arg.value == arg.name]
             given = [say("the same {}", series(same))] * bool(same) + [
@@ -305,16 +309,14 @@ class Wording:
                 for arg in bindings
                 if arg.value != arg.name
             ]
-            title = Run(self.title(self.book.procedures[key].name.spelling), "strong")
-            words = say("the result of {}", title)
+            title = Run(self.title(self.declared.procedures[key].name.spelling), "strong")
             if not given:
-                return _Phrase(words, _Level.WORDY)
-            return _Phrase(say("{}, with {}", words, series(given)), _Level.CLAUSES)
-        if isinstance(table := self.book.functions.get(key), tree.Table):
+                return _Level.WORDY.say("the result of {}", title)
+            return _Level.CLAUSES.say("the result of {}, with {}", title, series(given))
+        if isinstance(table := self.declared.functions.get(key), tree.Table):
             keys = series([self._at(arg, _Level.SIGNED) for arg in node.arguments])
             title = Run(self.title(table.name.spelling), "strong")
-            return _Phrase(say("the {} table's value for {}", title, keys), _Level.WORDY)
+            return _Level.WORDY.say("the {} table's value for {}", title, keys)
         level = _Level.WORDY if node.arguments[1:] else _Level.CLAUSES
-        args = [self._at(arg, level) for arg in node.arguments]
-        template = f"{{}}({', '.join(['{}'] * len(args))})"
-        return _Phrase(say(template, self.term(node.name), *args), _Level.WORD)
+        args = joined(self._at(arg, level) for arg in node.arguments)
+        return _Level.WORD.say("{}({})", self.term(node.name), args)
