@@ -20,10 +20,7 @@ DEFAULT = ""
 class Varied:
     """An input that takes each of its values in turn."""
 
-    key: str
-    title: str
-    #: The name of its kind or choice.
-    owner: str
+    slot: Slot
     #: Each value's key, to its spelling.
     values: dict[str, str]
     #: The values that the old rules lack.
@@ -35,11 +32,7 @@ class Reach:
 
     def __init__(self, old: Terms, new: Terms) -> None:
         before, after = (
-            {
-                (kind, key): set(fields)
-                for kind in side.program.kinds
-                for key, fields in side.entries(kind).items()
-            }
+            {(k, key): term for k in side.program.kinds for key, term in side.entries(k).items()}
             for side in (old, new)
         )
         #: The entries that only one side has.
@@ -47,37 +40,32 @@ class Reach:
         #: Those, and the entries whose fields differ.
         self.touched = self.unshared | {key for key in after if before.get(key) != after[key]}
         #: Both sides' terms, as they are for the entries that both have.
-        self.shared = [side.without(self.unshared) for side in (old, new)]
-        self._untouched = [side.without(self.touched) for side in (old, new)]
+        self.shared = old.without(self.unshared), new.without(self.unshared)
+        self._untouched = old.without(self.touched), new.without(self.touched)
 
     def misses(self, procedure: str) -> bool:
         """Whether it is sure to give what it gave before, for all that both sides can be given."""
-        old, new = (side.of(side.program.procedures[procedure]) for side in self.shared)
+        old, new = (side.procedure(procedure) for side in self.shared)
         return old is new
 
     def size(self, procedure: str) -> int:
-        return max(side.of(side.program.procedures[procedure]).size for side in self.shared)
+        return max(side.procedure(procedure).size for side in self.shared)
 
     def changes_default(self, old: Slot, new: Slot) -> bool:
-        before, after = self.shared
-        return bool(old.default and new.default) and before.of(old.default) is not after.of(
-            new.default
-        )
+        was, now = self.shared
+        return bool(old.default and new.default) and was.of(old.default) is not now.of(new.default)
 
     def offers_other_entries(self, procedure: str) -> bool:
         """Whether one side could be given an entry that the other lacks."""
-        new = self.shared[1]
-        parts = subterms([new.of(new.program.procedures[procedure])] if self.unshared else ())
+        parts = subterms([self.shared[1].procedure(procedure)] if self.unshared else ())
         kinds = {term.detail[1] for term in parts if term.sort == "type"}
         return any(kind in kinds for kind, _ in self.unshared)
 
     def needs_touched_entry(self, procedure: str, varied: Sequence[Varied]) -> bool:
         """Whether a combination without a touched entry is sure to give what it gave before."""
+        given = [each.slot.key for each in varied if DEFAULT not in each.values]
         old, new = (
-            (
-                side.run(found, [each.key for each in varied if DEFAULT not in each.values]),
-                side.endings(found),
-            )
+            (side.run(found, given), side.endings(found))
             for side in self._untouched
             for found in [side.program.procedures[procedure]]
         )
@@ -105,12 +93,12 @@ def varied_inputs(
             added = frozenset(after.keys() - before)
             if len(sides) == 2 and reach.changes_default(*sides):
                 after = {DEFAULT: "(its default)", **after}
-            found.append(Varied(key, slot.name.spelling, slot.type.name, after, added))
+            found.append(Varied(slot, after, added))
     return found
 
 
 def as_inputs(varied: Sequence[Varied], values: Combination) -> dict[str, str]:
-    return {each.key: v for each, v in zip(varied, values, strict=True) if v != DEFAULT}
+    return {each.slot.key: v for each, v in zip(varied, values, strict=True) if v != DEFAULT}
 
 
 def combinations(
@@ -120,8 +108,8 @@ def combinations(
     everything = [list(each.values) for each in varied]
     others: list[list[str]] = []
     for position, each in enumerate(varied):
-        first = [value for value in each.values if (each.owner, value) in touched]
+        first = {value: None for value in each.values if (each.slot.type.name, value) in touched}
         yield from product(*others, first, *everything[position + 1 :])
-        others.append([value for value in each.values if (each.owner, value) not in touched])
+        others.append([value for value in each.values if value not in first])
     if not only_touched:
         yield from product(*others)

@@ -1,7 +1,7 @@
 """What a change does to one procedure's odds and fights."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from math import prod
 from typing import Any
@@ -17,17 +17,19 @@ from rulelang.analysis.diff.combinations import (
     varied_inputs,
 )
 from rulelang.analysis.diff.moves import Move
-from rulelang.analysis.diff.outcomes import Failure, Outcome, OutOfWork, Pair
+from rulelang.analysis.diff.outcomes import Failure, OutOfWork, Pair
 from rulelang.analysis.diff.slicing import slice_of
 from rulelang.analysis.diff.witnesses import Findings, Search
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Meter
 from rulelang.names import counted, listing
+from rulelang.program.nodes import Slot
 
 #: What it costs to list one combination, and to look through one term of a procedure.
 _LISTING_WORK, _TERM_WORK = 20, 10
 #: A procedure this small took longer to load than it does to look through.
 _FREE_TERMS = 500
+_ODDS, _FIGHTS = "The odds", "The fights"
 _OUT_OF_WORK = "the `work` limit ran out. Raise it with --limit work=..., or fix an input."
 
 
@@ -49,9 +51,9 @@ class Difference:
 @define
 class Effects:
     procedure: str
-    varied: Sequence[Varied] = ()
-    #: Each output and track of the new rules, to its spelling and its role.
-    results: Mapping[str, tuple[str, str]] = Factory(dict)
+    varied: Sequence[Varied]
+    #: The outputs and tracks of the new rules.
+    results: Mapping[str, Slot]
     #: Those of them that depend on the dice.
     random: set[str] = Factory(set)
     #: How many combinations both sides have.
@@ -77,47 +79,30 @@ class Comparison:
     ) -> None:
         self.old, self.new, self.settings, self.reach = old, new, settings, reach
         self.varied = varied_inputs(old, new, settings, reach)
-        self._given = {*settings, *(each.key for each in self.varied)}
-        self._missing = [
-            key
-            for key, port in (*old.inputs.items(), *new.inputs.items())
-            if not port.default and key not in self._given
-        ]
-        results = {key: (port.name.spelling, port.role) for key, port in new.outputs.items()}
+        self._given = {*settings, *(each.slot.key for each in self.varied)}
+        ports = (*old.inputs.values(), *new.inputs.values())
+        self._missing = {p.key: None for p in ports if not p.default and p.key not in self._given}
         total = prod(len(each.values) - len(each.added) for each in self.varied)
         self._is_missed = reach.misses(new.name)
         is_same = self._is_missed and not reach.offers_other_entries(new.name)
-        self.effects = Effects(new.name, self.varied, results, total=total, is_same=is_same)
+        self.effects = Effects(new.name, self.varied, new.outputs, total=total, is_same=is_same)
         self._left_out: Counter[tuple[str, str]] = Counter()
 
     def run(self, meter: Meter) -> None:
         effects, sides = self.effects, (self.old, self.new)
-        if effects.is_same or not self._paid_for("The odds", meter):
+        if effects.is_same or not self._paid_for(_ODDS, meter):
             return
         cases = self._cases(meter)
         if cases and self._missing:
-            needed = list(dict.fromkeys(self._missing))
-            effects.not_compared = [
-                f"It needs {listing(needed)}. Add {needed[0]}=... to the command."
-            ]
+            needed, first = listing(self._missing), next(iter(self._missing))
+            effects.not_compared = [f"It needs {needed}. Add {first}=... to the command."]
             return
         pairs = {False: Pair(self.old, self.new, meter), True: Pair(None, self.new, meter)}
-
-        def one_round(case: Difference, left: int) -> Outcome:
-            outcome = pairs[case.is_new].round(self._inputs(case), meter.left // (4 * left))
-            effects.random |= outcome.random
-            effects.refused += outcome.is_refused
-            return Outcome() if outcome.is_refused else outcome
-
-        def fight(case: Difference, left: int) -> Outcome:
-            outcome = pairs[case.is_new].fight(self._inputs(case))
-            case.was_fought = outcome.is_answered
-            return outcome
-
         # One round is cheap and a fight is dear, so no fight is begun until every round is done.
-        answered = self._each("The odds", one_round, cases)
+        answered = self._each(_ODDS, pairs, cases)
         if all(side.procedure.endings for side in sides):
-            self._each("The fights", fight, answered)
+            for case in self._each(_FIGHTS, pairs, answered):
+                case.was_fought = True
         elif any(side.procedure.endings for side in sides):
             effects.not_compared.append("The fights: only one side has an `until`.")
         effects.cases = [c for c in cases if c.moves or c.old_failure or c.new_failure]
@@ -130,11 +115,10 @@ class Comparison:
         """The defaults may hide a change, even where they show another."""
         if self._is_missed or self._missing or not self._paid_for("Other settings", meter):
             return
-        old, new = self.reach.shared
-        found = slice_of(old, new, self.new.name)
-        self.effects.at_default = [key for key in found.gates if key not in self._given]
+        found = slice_of(*self.reach.shared, self.new.name)
+        self.effects.at_default = [key for key in found.rings[0] if key not in self._given]
         if all(case.is_new for case in self.effects.cases):
-            search = Search(self.old, self.new, self.settings, self.varied, meter)
+            search = Search(Pair(self.old, self.new, meter), self.settings, self.varied)
             self.effects.findings = search.run(found, self.reach.touched)
 
     def _paid_for(self, what: str, meter: Meter) -> bool:
@@ -167,23 +151,28 @@ class Comparison:
     def _is_new(self, values: Combination) -> bool:
         return any(value in each.added for each, value in zip(self.varied, values, strict=True))
 
-    def _inputs(self, case: Difference) -> dict[str, Any]:
-        return {**as_inputs(self.varied, case.values), **self.settings}
-
     def _each(
-        self, what: str, compare: Callable[[Difference, int], Outcome], cases: list[Difference]
+        self, what: str, pairs: Mapping[bool, Pair], cases: list[Difference]
     ) -> list[Difference]:
-        """Gives the cases that both sides could answer. `compare` is told how many are left."""
+        """Gives the cases that both sides could answer."""
         answered = []
         for number, case in enumerate(cases):
+            pair, left = pairs[case.is_new], len(cases) - number
+            inputs = {**as_inputs(self.varied, case.values), **self.settings}
             try:
-                outcome = compare(case, len(cases) - number)
+                if what == _FIGHTS:
+                    outcome = pair.fight(inputs)
+                else:
+                    outcome = pair.round(inputs, pair.meter.left // (4 * left))
             except OutOfWork:
-                self._left_out[what, _OUT_OF_WORK] += len(cases) - number
+                self._left_out[what, _OUT_OF_WORK] += left
                 break
             case.moves += outcome.moves
             case.old_failure, case.new_failure = outcome.old_failure, outcome.new_failure
-            if outcome.left_out:
+            self.effects.random |= outcome.random
+            if outcome.is_refused and what == _ODDS:
+                self.effects.refused += 1
+            elif outcome.left_out:
                 self._left_out[what, outcome.left_out] += 1
             answered += [case] * outcome.is_answered
         return answered

@@ -13,13 +13,15 @@ from rulelang.limits import Meter
 from rulelang.program.declarations import Program
 from rulelang.syntax import tree
 
+#: One "no longer fits" if it names what is gone.
+_State = Literal["fails", "no longer fits", "failed before too"]
+
 
 @frozen
 class Broken:
     title: str
     span: Span
-    #: It "fails", or it "no longer fits" because it names what is gone.
-    state: Literal["fails", "no longer fits", "failed before too"]
+    state: _State
     reason: Diagnostic
 
 
@@ -46,7 +48,7 @@ def _broken(new: Ruleset, old: Ruleset, meter: Meter) -> list[Broken]:
         number: evolve(node, procedure=evolve(example.procedure.name, span=example.span))
         for number, (node, example) in enumerate(zip(nodes, checked, strict=True))
     }
-    misfits: dict[int, Diagnostic] = {}
+    broken: list[Broken] = []
     failures: dict[int, Diagnostic] = {}
     while fitting:
         document = tree.Document(old.documents[-1].span, tuple(fitting.values()))
@@ -55,24 +57,16 @@ def _broken(new: Ruleset, old: Ruleset, meter: Meter) -> list[Broken]:
         except LimitError:
             raise
         except RuleError as error:
-            misfits |= _blamed(fitting, error)
-            fitting = {number: node for number, node in fitting.items() if number not in misfits}
+            for n, why in _blamed(fitting, error).items():
+                broken.append(Broken(nodes[n].title, fitting.pop(n).span, "no longer fits", why))
         else:
             failures = _failures(new, program, fitting, meter)
             break
     again = evolve(old.program, examples=tuple(checked[number] for number in failures))
     failed_before = _failures(old, again, failures, meter) if failures else {}
-    broken = [
-        Broken(nodes[n].title, nodes[n].span, "no longer fits", why) for n, why in misfits.items()
-    ] + [
-        Broken(
-            nodes[n].title,
-            nodes[n].span,
-            "failed before too" if n in failed_before else "fails",
-            why,
-        )
-        for n, why in failures.items()
-    ]
+    for n, why in failures.items():
+        state: _State = "failed before too" if n in failed_before else "fails"
+        broken.append(Broken(nodes[n].title, nodes[n].span, state, why))
     return sorted(broken, key=lambda each: each.span.start)
 
 

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.answers import Outputs
 from rulelang.engine.distributions import Distribution
+from rulelang.engine.fight.result import Fight
 from rulelang.engine.values import display
 from rulelang.program.types import Type
 
@@ -53,8 +54,8 @@ def odds_moves(old: Outputs, new: Outputs, types: Mapping[str, Types]) -> list[M
     return moves
 
 
-def fight_moves(before: FightAnswer, after: FightAnswer) -> Iterator[Move]:
-    old, new = before.fight, after.fight
+def fight_moves(old: Fight, new: Fight) -> Iterator[Move]:
+    """Both must be exact, or rounding would pass for a change."""
     if old.mean != new.mean:
         yield Move(FIGHT, "mean", "", old.mean, new.mean)
     elif old.ends_on != new.ends_on:

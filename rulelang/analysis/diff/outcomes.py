@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from attrs import Factory, define
 
 from rulelang.analysis.balance.answers import Outputs
-from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.questions import OddsQuestion
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds_moves
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
 from rulelang.engine.api.ruleset import Pipeline
@@ -15,7 +15,7 @@ from rulelang.limits import Cost, Meter
 T = TypeVar("T")
 Inputs = Mapping[str, Any]
 #: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
-ROUNDS_COMPARED = 20
+_ROUNDS_COMPARED = 20
 
 
 class Failure(NamedTuple):
@@ -65,7 +65,8 @@ class Pair:
         """`joint_work` may go on how the outputs go together, if each alone is as it was."""
 
         def ask(work: int) -> tuple[Outcome, list[Outputs]]:
-            return self._ask(OddsQuestion(list(self.shared), joint_work=work).ask, inputs)
+            question = OddsQuestion(list(self.shared), joint_work=work)
+            return self._ask(lambda s, given: question.ask(s, given, None, self.meter), inputs)
 
         # Any work at all gets the joint odds of a small question.
         outcome, answers = ask(1)
@@ -86,19 +87,19 @@ class Pair:
         return outcome
 
     def fight(self, inputs: Inputs) -> Outcome:
-        outcome, answers = self._ask(FightQuestion(ROUNDS_COMPARED).ask, inputs)
+        outcome, answers = self._ask(
+            lambda side, given: side.fight(given, _ROUNDS_COMPARED, meter=self.meter), inputs
+        )
         try:
             if len(answers) == 1:
-                outcome.moves = [Move(FIGHT, "mean", "", None, answers[0].fight.mean)]
+                outcome.moves = [Move(FIGHT, "mean", "", None, answers[0].mean)]
             elif answers:
                 outcome.moves = list(fight_moves(*answers))
         except LimitError as error:
             outcome.left_out = self._failure(error).message
         return outcome
 
-    def _ask(
-        self, ask: Callable[[Pipeline, Inputs, None, Meter], T], inputs: Inputs
-    ) -> tuple[Outcome, list[T]]:
+    def _ask(self, ask: Callable[[Pipeline, Inputs], T], inputs: Inputs) -> tuple[Outcome, list[T]]:
         """Each side's answer. If one has none, the outcome says why, and there are none at all."""
         answers: list[T] = []
         failures: list[Failure | None] = [None] * (2 - len(self.sides))
@@ -106,7 +107,7 @@ class Pair:
             given = {key: value for key, value in inputs.items() if key in side.inputs}
             try:
                 self.meter.spend(Cost.QUESTION, side.compiled.span)
-                answers.append(ask(side, given, None, self.meter))
+                answers.append(ask(side, given))
                 failures.append(None)
             except RuleError as error:
                 failures.append(self._failure(error))

@@ -1,36 +1,18 @@
 """Which inputs and options bear on the statements that differ, nearest first."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, assert_never
-
-from attrs import frozen
+from typing import NamedTuple
 
 from rulelang.analysis.diff.terms import Term, Terms, subterms
-from rulelang.program.nodes import (
-    Branch,
-    Check,
-    Const,
-    Expr,
-    Lookup,
-    Loop,
-    Op,
-    Procedure,
-    Set,
-    Statement,
-    Stop,
-    Tell,
-    Unpack,
-    Var,
-)
-from rulelang.program.traversal import expressions_of, reads, targets_of, walk
+from rulelang.program.nodes import Body, Check, Const, Expr, Lookup, Op, Stop, Tell, Var
+from rulelang.program.traversal import blocks_of, expressions_of, reads, targets_of, walk
 from rulelang.program.types import FLAG
 
 #: How many steps of data flow from the change are told apart. All beyond are equally far.
 _DISTANCES = 3
 
 
-@frozen
-class Slice:
+class Slice(NamedTuple):
     #: The keys of inputs, tracks and options. The first ring holds those that a condition on a
     #: changed statement tests, and the last whatever else the procedure reads.
     rings: Sequence[Sequence[str]]
@@ -38,10 +20,6 @@ class Slice:
     constants: Sequence[Term]
     #: Whether an `until` or a port differs, which one round's odds may not show.
     needs_fights: bool
-
-    @property
-    def gates(self) -> Sequence[str]:
-        return self.rings[0]
 
 
 class _Node(NamedTuple):
@@ -58,7 +36,7 @@ class _Node(NamedTuple):
 
 
 def slice_of(old: Terms, new: Terms, key: str) -> Slice:
-    sides = [_Graph(terms, terms.program.procedures[key]) for terms in (new, old)]
+    sides = [_Graph(new, key), _Graph(old, key)]
     changed = [_changed(*sides), _changed(*sides[::-1])]
     found: dict[str, None] = {}
     rings = []
@@ -87,42 +65,30 @@ def _changed(side: "_Graph", other: "_Graph") -> list[_Node]:
 class _Graph:
     """One side's dependences. They take no account of order, so there may be too many."""
 
-    def __init__(self, terms: Terms, procedure: Procedure) -> None:
-        self.terms = terms
+    def __init__(self, terms: Terms, key: str) -> None:
+        self.terms, procedure = terms, terms.program.procedures[key]
         self.inputs = {port.var: port.key for port in procedure.with_role("input", "track")}
         conditions = tuple(ending.condition for ending in procedure.endings)
         self.nodes = [_Node(terms.endings(procedure), conditions, is_statement=False)]
         for _, port in sorted(procedure.ports.items()):
-            formulas = tuple(part for part in (port.default, port.low, port.high) if part)
-            own = (port.var,) * (port.role != "output")
-            self.nodes.append(_Node(terms.of(port), formulas + own, (), (port.var,), False, False))
+            formulas = (*port.formulas, *[port.var] * (port.role != "output"))
+            self.nodes.append(_Node(terms.of(port), formulas, sets=(port.var,), is_statement=False))
         self.nodes += self._statements(procedure.body, (), terms.of(None))
         self.setters: dict[Var, list[_Node]] = {}
         for node in self.nodes:
             for var in node.sets:
                 self.setters.setdefault(var, []).append(node)
 
-    def _statements(
-        self, body: Sequence[Statement], guards: tuple[Expr, ...], path: Term
-    ) -> Iterator[_Node]:
+    def _statements(self, body: Body, guards: tuple[Expr, ...], path: Term) -> Iterator[_Node]:
         of, term = self.terms.of, self.terms.interner.term
         for each in body:
-            match each:
-                case Branch():
-                    for holds, block in ((True, each.then), (False, each.otherwise)):
-                        inner = term("under", holds, [of(each.condition), path])
-                        yield from self._statements(block, (*guards, each.condition), inner)
-                case Loop():
-                    inner = term("under", None, [of(each.over), path])
-                    yield from self._statements(each.body, (*guards, each.over), inner)
-                case Set() | Unpack() | Stop() | Check():
-                    whole = term("at", None, [of(each), path])
-                    halts = isinstance(each, Stop | Check)
-                    yield _Node(whole, expressions_of(each), guards, targets_of(each), halts)
-                case Tell():
-                    pass
-                case _:
-                    assert_never(each)
+            own, blocks = expressions_of(each), blocks_of(each)
+            for number, block in enumerate(blocks):
+                inner = term("under", (type(each).__name__, number), [*map(of, own), path])
+                yield from self._statements(block, guards + own, inner)
+            if not (blocks or isinstance(each, Tell)):
+                whole = term("at", None, [of(each), path])
+                yield _Node(whole, own, guards, targets_of(each), isinstance(each, Stop | Check))
 
     def rings(self, changed: Sequence[_Node]) -> Iterator[list[str]]:
         yield self._names(conditions := self._conditions(changed))
@@ -168,7 +134,7 @@ def _formulas(nodes: Iterable[_Node]) -> list[Expr]:
 
 def _tests(expr: Expr) -> Iterator[Expr]:
     """The outermost parts that pick among a few results: flags, choices and rows of tables."""
-    if expr.type.form in ("flag", "choice") or (isinstance(expr, Lookup)):
+    if expr.type.form in ("flag", "choice") or isinstance(expr, Lookup):
         yield expr
     elif isinstance(expr, Op):
         for arg in expr.args:

@@ -6,7 +6,6 @@ that it reads are among its parts. It holds no position, description or declarat
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
 import attrs
@@ -17,7 +16,7 @@ from rulelang.engine.values import display
 from rulelang.names import name_key
 from rulelang.program import nodes
 from rulelang.program.traversal import attributes
-from rulelang.program.types import Type
+from rulelang.program.types import NUMBER, Type
 from rulelang.syntax import tree
 
 #: An entry, as the keys of its kind and of itself.
@@ -104,6 +103,9 @@ class Terms:
     def without(self, entries: Collection[EntryKey]) -> "Terms":
         return Terms(self.rules, self.interner, entries) if entries else self
 
+    def procedure(self, key: str) -> Term:
+        return self.of(self.program.procedures[key])
+
     def declarations(self) -> dict[tuple[str, str], Term]:
         """The whole program, by each declaration's sort and key."""
         program = self.program
@@ -115,18 +117,15 @@ class Terms:
         }
         found |= {("procedure", key): self.of(each) for key, each in program.procedures.items()}
         for key, kind in program.kinds.items():
-            parts = [self._field(slot) for slot in kind.fields.values()]
-            parts += [self._term("fields", *row) for row in self.entries(key).items()]
+            parts = [*map(self.of, kind.fields.values()), *self.entries(key).values()]
             found["kind", key] = self.interner.unordered("kind", parts)
         return found
 
-    def entries(self, kind: str) -> dict[str, list[Term]]:
-        """Each entry's fields, in the order of their keys."""
+    def entries(self, kind: str) -> dict[str, Term]:
         found = self.program.kinds[kind]
-        order = sorted(enumerate(found.fields), key=lambda pair: pair[1])
         return {
-            name.key: [self._term("cell", key, [self.of(values[at])]) for at, key in order]
-            for name, values in zip(found.type.members, found.entries, strict=True)
+            key: self._term("fields", key, [self.of(dict(zip(found.fields, values, strict=True)))])
+            for key, values in zip(found.type.positions, found.entries, strict=True)
         }
 
     def run(self, procedure: nodes.Procedure, given: Collection[str]) -> Term:
@@ -153,10 +152,9 @@ class Terms:
             case nodes.Var():
                 return self._variable(node)
             case nodes.Constant() | nodes.Table() | nodes.Formula() | nodes.Procedure() | Type():
-                if node not in self._known:
-                    with self._own_names():
-                        self._known[node] = self._declaration(node)
-                return self._known[node]
+                return self._known.get(node) or self._declaration(node)
+            case nodes.Slot(role="field"):
+                return self._known.get(node) or self._declaration(node)
             case nodes.Set(var=nodes.Var(name="")) if node.var not in self._known:
                 self._variable(node.var, self.of(node.value))
             case tree.Name():
@@ -167,27 +165,18 @@ class Terms:
             case Mapping():
                 keys = tuple(sorted(node))
                 return self._term("mapping", keys, (self.of(node[key]) for key in keys))
-        if not attrs.has(type(node)):
-            return self._term("data", (type(node).__name__, node))
-        # A field that the checker gains later counts until it is known not to.
-        fields = attrs.asdict(node, recurse=False)
-        return self._term(
-            type(node).__name__,
-            None,
-            (
-                self.of(part)
-                for name, part in fields.items()
-                if name not in ("description", "note") and not isinstance(part, Span | nodes.Note)
-            ),
-        )
+        if attrs.has(type(node)):
+            return self._record(node)
+        return self._term("data", (type(node).__name__, node))
 
-    @contextmanager
-    def _own_names(self) -> Iterator[None]:
-        outer, self._names = self._names, Counter()
-        try:
-            yield
-        finally:
-            self._names = outer
+    def _record(self, node: Any) -> Term:
+        # A field that the checker gains later counts until it is known not to.
+        parts = (
+            self.of(part)
+            for name, part in attrs.asdict(node, recurse=False).items()
+            if name not in ("description", "note") and not isinstance(part, Span | nodes.Note)
+        )
+        return self._term(type(node).__name__, None, parts)
 
     def _variable(self, var: nodes.Var, *origin: Term) -> Term:
         """One with no name goes by where its value comes from, so that no other renumbers it."""
@@ -219,13 +208,10 @@ class Terms:
             data = self._in_order(op.args[0].type if op.args else op.type.inner)
         elif isinstance(op, nodes.Invoke):
             data = self._term("call", (op.passed, op.picked), [self._callee(op)])
+        elif isinstance(op, nodes.Bounded | nodes.Refuse | nodes.Length):
+            data = self.of(())  # they hold only the words of their errors
         else:
-            # These hold only the words of their errors.
-            data = self.of(
-                ()
-                if isinstance(op, nodes.Bounded | nodes.Refuse | nodes.Length)
-                else attributes(op)
-            )
+            data = self.of(attributes(op))
         return self._term("operation", op.name, [*args, data, self.of(op.type)])
 
     def _callee(self, call: nodes.Invoke) -> Term:
@@ -233,9 +219,14 @@ class Terms:
             self._known[key] = self.run(call.procedure, call.passed)
         return self._known[key]
 
-    def _declaration(
-        self, node: nodes.Constant | nodes.Table | nodes.Formula | nodes.Procedure | Type
-    ) -> Term:
+    def _declaration(self, node: Any) -> Term:
+        """Its variables are numbered apart from those of whatever reads it."""
+        outer, self._names = self._names, Counter()
+        self._known[node] = self._definition(node)
+        self._names = outer
+        return self._known[node]
+
+    def _definition(self, node: Any) -> Term:
         match node:
             case nodes.Constant():
                 formula = self.of(node.value)
@@ -245,12 +236,14 @@ class Terms:
                 return formula if formula.reads_option else value
             case nodes.Table():
                 return self._table(node)
+            case Type():
+                return self._type(node)
             case nodes.Formula():
                 return self._term("formula", None, [self.of(node.parameters), self.of(node.body)])
             case nodes.Procedure():
                 parts = [self.of(node.ports), self.endings(node), self.of(node.body)]
                 return self._term("procedure", None, parts)
-        return self._type(node)
+        return self._record(node)
 
     def _type(self, found: Type) -> Term:
         if found.form == "choice":
@@ -267,10 +260,6 @@ class Terms:
             members = (self._term(sort, (owner.name, name)) for name in owner.positions)
             self._known[key] = self._term("in order", (owner.form, owner.name), members)
         return self._known[key]
-
-    def _field(self, slot: nodes.Slot) -> Term:
-        with self._own_names():
-            return self.of(slot)
 
     def _column(self, key: str, position: int) -> Term:
         if (key, position) not in self._known:
@@ -308,7 +297,7 @@ class Terms:
     def _key(self, key: nodes.Expr | nodes.KeyRange, table: nodes.Table) -> Term:
         if not isinstance(key, nodes.KeyRange):
             return self._cell(key, table)
-        ends = (self._term("no bound" if n is None else "number", n) for n in (key.low, key.high))
+        ends = (self.interner.value(end, NUMBER) for end in (key.low, key.high))
         return self._term("range", None, ends)
 
     def _cell(self, cell: nodes.Expr, table: nodes.Table) -> Term:

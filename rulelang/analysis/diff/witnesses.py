@@ -22,7 +22,7 @@ from rulelang.analysis.diff.terms import EntryKey, Term
 from rulelang.diagnostics import LimitError, RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import display, exact_text
-from rulelang.limits import Cost, Meter
+from rulelang.limits import Cost
 from rulelang.program.nodes import Const, Slot
 from rulelang.program.types import Type
 
@@ -45,21 +45,15 @@ class Findings:
 
 
 class Search:
-    def __init__(
-        self,
-        old: Pipeline,
-        new: Pipeline,
-        settings: Mapping[str, Any],
-        varied: Sequence[Varied],
-        meter: Meter,
-    ) -> None:
-        self.sides, self.settings, self.meter = (old, new), settings, meter
+    def __init__(self, both: Pair, settings: Mapping[str, Any], varied: Sequence[Varied]) -> None:
+        self.sides, self.settings, self.meter = both.sides, settings, both.meter
         #: The inputs that the diff has varied already, without setting any other.
-        self.varied = {each.key: each for each in varied}
+        self.varied = {each.slot.key: each for each in varied}
         self.findings = Findings()
         self._given: Overrides = {}
         self._fights = False
-        self._pairs: dict[frozenset[tuple[str, str]], Pair | None] = {}
+        self._options = {key for side in self.sides for key in side.ruleset.program.options}
+        self._pairs: dict[frozenset[tuple[str, str]], Pair | None] = {frozenset(): both}
         self._shown: dict[frozenset[tuple[str, str]], bool] = {}
 
     def run(self, found: Slice, touched: set[EntryKey]) -> Findings:
@@ -120,10 +114,7 @@ class Search:
         return self._shown[key]
 
     def _compare(self, trial: Overrides) -> bool:
-        options = {
-            k: v for k, v in trial.items() if any(s.role == "option" for s in self._slots(k))
-        }
-        if not (pair := self._pair(options)):
+        if not (pair := self._pair({k: v for k, v in trial.items() if k in self._options})):
             return False
         self.meter.spend(Cost.TRIAL + len(trial), self.sides[1].compiled.span)
         inputs = {**self._given, **self.settings, **trial}
@@ -162,27 +153,24 @@ class Search:
     def _slots(self, key: str) -> list[Slot]:
         return [slot for side in self.sides if (slot := _slot(side, key))]
 
-    def _default(self, key: str) -> str | None:
-        """As it would be typed, if it is fixed and the same on both sides."""
-        found = set()
+    def _fixed(self, key: str, part: str) -> Iterator[Const | None]:
+        """The default or a bound, on each side that has the input. None unless it is constant."""
         for side in self.sides:
             if slot := _slot(side, key):
-                value = slot.default and side.ruleset.instance.fold(slot.default)
-                is_plain = isinstance(value, Const) and not slot.type.is_sequence
-                found.add(_typed(value) if isinstance(value, Const) and is_plain else None)
+                value = (formula := getattr(slot, part)) and side.ruleset.instance.fold(formula)
+                yield value if isinstance(value, Const) and not value.type.is_sequence else None
+
+    def _default(self, key: str) -> str | None:
+        """As it would be typed, if it is fixed and the same on both sides."""
+        found = {_typed(value) if value else None for value in self._fixed(key, "default")}
         return found.pop() if len(found) == 1 else None
 
     def _is_in_bounds(self, key: str, value: Fraction) -> bool:
         """On either side. A bound that reads another input might allow anything."""
-        for side in self.sides:
-            if slot := _slot(side, key):
-                low, high = (
-                    end and side.ruleset.instance.fold(end) for end in (slot.low, slot.high)
-                )
-                is_low = isinstance(low, Const) and value < low.value
-                if not (is_low or (isinstance(high, Const) and value > high.value)):
-                    return True
-        return False
+        return any(
+            (not low or low.value <= value) and (not high or value <= high.value)
+            for low, high in zip(self._fixed(key, "low"), self._fixed(key, "high"), strict=True)
+        )
 
     def _values(self, key: str, found: Slice, touched: set[EntryKey]) -> list[str]:
         """Those worth trying that both sides can take, apart from the default."""

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Effects
-from rulelang.analysis.diff.examples import ExampleReport
+from rulelang.analysis.diff.examples import Broken, ExampleReport
 from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.names import counted, shorten
-from rulelang.report.diff.tables import effect_blocks
+from rulelang.report.diff.tables import EffectTables
 from rulelang.report.document.blocks import (
     Block,
     Bullets,
@@ -25,14 +25,14 @@ from rulelang.report.document.blocks import (
 _MOST_NAMES = 12
 
 #: How many rows a table has, and how many details a change, unless all are asked for.
-DEFAULT_ROWS = 25
+_MOST_ROWS = 25
 _MOST_CHANGES = 100
 _ALL_HINT = "--all lists them."
 
 
 def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) -> Section:
     """`of` names the outputs to put in the main tables."""
-    most = None if show_all else DEFAULT_ROWS
+    most = None if show_all else _MOST_ROWS
     title = f"From {diff.old} to {diff.new}"
     blocks = list(_upgrades(diff))
     if not diff.changes:
@@ -42,7 +42,7 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
         blocks.append(Paragraph(say("None of this can affect play.")))
         return Section(title, blocks)
     for effects in diff.effects:
-        if found := [*effect_blocks(effects, of, most), *_hidden_effects(effects)]:
+        if found := [*EffectTables(effects, of, most).blocks(), *_hidden_effects(effects)]:
             blocks.append(Section(f"Effect on {effects.procedure}", found))
     blocks += _summary(diff)
     blocks += _examples(diff.examples)
@@ -78,12 +78,9 @@ def _change(change: Change, most: int | None) -> Item:
     elif change.sort == "entry":
         heading = say("{} {} {}", action, change.owner, name)
     else:
-        heading = say(
-            "{} {} {}{}", action, change.sort, name, change.owner and f" of {change.owner}"
-        )
-    own = [_detail(d, change.action) for d in change.details if not d.follows]
-    following = [_detail(d, change.action) for d in change.details if d.follows]
-    lines = own + [say("{}, as a result", words) for words in following]
+        owner = change.owner and f" of {change.owner}"
+        heading = say("{} {} {}{}", action, change.sort, name, owner)
+    lines = [_detail(d, change.action) for d in sorted(change.details, key=lambda d: d.follows)]
     if change.action == "changed" and not (lines or change.lines):
         lines = [say("its lines read as they did, but it works out differently")]
     if len(lines) == 1:
@@ -100,7 +97,7 @@ def _detail(detail: Detail, action: str) -> Words:
         new = Run("(removed)")
     if action == "added":
         return say("{} {}", detail.part, new)
-    return say("{} {} -> {}", detail.part, old, new)
+    return say("{} {} -> {}" + ", as a result" * detail.follows, detail.part, old, new)
 
 
 def _upgrades(diff: Diff) -> Iterator[Block]:
@@ -115,25 +112,20 @@ def _upgrades(diff: Diff) -> Iterator[Block]:
 
 
 def _examples(report: ExampleReport) -> Iterator[Block]:
-    ran = 0 if report.not_run else report.total
-    if not report.broken:
-        if ran:
-            holds = "still holds" if ran == 1 else "still hold"
-            yield Paragraph(say("{} {}.", counted(ran, "old example"), holds), is_note=True)
-        return
-    items = [
-        Item(
-            say('"{}" (line {}) {}.', Run(each.title, "strong"), str(each.span.line), each.state),
-            [
-                Item(_quoted(line))
-                for line in (each.reason.message, *each.reason.notes)
-                if line is each.reason.message or line.startswith(("For ", "Inputs: "))
-            ],
-        )
-        for each in report.broken
-    ]
-    lead = Paragraph(say("{} of {}:", f"{len(items):,}", f"{ran:,}"))
-    yield Section("Old examples that no longer hold", [lead, Bullets(items)])
+    if report.broken:
+        lead = Paragraph(say("{} of {}:", f"{len(report.broken):,}", f"{report.total:,}"))
+        items = Bullets([_broken(each) for each in report.broken])
+        yield Section("Old examples that no longer hold", [lead, items])
+    elif report.total and not report.not_run:
+        holds = "still holds" if report.total == 1 else "still hold"
+        yield Paragraph(say("{} {}.", counted(report.total, "old example"), holds), is_note=True)
+
+
+def _broken(found: Broken) -> Item:
+    title, line = Run(found.title, "strong"), str(found.span.line)
+    notes = [note for note in found.reason.notes if note.startswith(("For ", "Inputs: "))]
+    why = [Item(_quoted(each)) for each in (found.reason.message, *notes)]
+    return Item(say('"{}" (line {}) {}.', title, line, found.state), why)
 
 
 def _not_compared(diff: Diff, examples: ExampleReport) -> Iterator[Block]:

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 from rulelang.analysis.diff.effects import Difference, Effects
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER, Move
-from rulelang.analysis.diff.outcomes import Failure
 from rulelang.names import counted, shorten
 from rulelang.report.document.blocks import Block, Paragraph, Table, say
 from rulelang.report.numbers import short_number
@@ -15,7 +14,7 @@ _MOST_PLACES = 8
 _TELLING_SHIFT = Fraction(1, 20)
 
 
-def _headline(effects: Effects, cases: Sequence[Difference], of: Sequence[str] = ()) -> list[str]:
+def _headline(effects: Effects, cases: Sequence[Difference], of: Sequence[str]) -> list[str]:
     """The figures to sort by: those asked for, or the output that says most; then the fight.
 
     Where a fight can end in several ways, who wins says more than one round's tracks do.
@@ -29,7 +28,7 @@ def _headline(effects: Effects, cases: Sequence[Difference], of: Sequence[str] =
     def worth(name: str) -> tuple[bool, ...]:
         return (
             moves[name][0].statistic == "mean",
-            effects.results[name][1] == "output",
+            effects.results[name].role == "output",
             name in effects.random,
             2 * len(moves[name]) >= widest,
         )
@@ -44,13 +43,13 @@ def _headline(effects: Effects, cases: Sequence[Difference], of: Sequence[str] =
         and max(move.size for move in found) >= _TELLING_SHIFT
     ]
     ending = sorted(endings, key=lambda name: -sum(move.size for move in moves[name]))[:1]
-    best = [name for name in ranked[-1:] if not ending or effects.results[name][1] == "output"]
+    best = [name for name in ranked[-1:] if not ending or effects.results[name].role == "output"]
     chosen = [name for name in of if name in effects.results] or best
     return chosen + ending + [FIGHT] * (FIGHT in moves)
 
 
 def largest_first(
-    effects: Effects, cases: Sequence[Difference], of: Sequence[str] = ()
+    effects: Effects, cases: Sequence[Difference], of: Sequence[str]
 ) -> list[Difference]:
     names = _headline(effects, cases, of)
 
@@ -64,14 +63,10 @@ def largest_first(
     return sorted(cases, key=sizes, reverse=True)
 
 
-def effect_blocks(effects: Effects, of: Sequence[str], most: int | None) -> list[Block]:
-    return list(_Tables(effects, of, most).blocks())
-
-
-class _Tables:
+class EffectTables:
     def __init__(self, effects: Effects, of: Sequence[str], most: int | None) -> None:
         self.effects, self.of, self.most = effects, of, most
-        self.titles = [each.title for each in effects.varied]
+        self.titles = [each.slot.name.spelling for each in effects.varied]
 
     def blocks(self) -> Iterator[Block]:
         effects = self.effects
@@ -80,14 +75,7 @@ class _Tables:
         failing = [case for case in effects.cases if case.old_failure or case.new_failure]
         if failing:
             yield Paragraph(say("Refused or failing on one side:"))
-            rows = [
-                [
-                    *self._labels(c),
-                    "-" if c.is_new else _state(c.old_failure),
-                    _state(c.new_failure),
-                ]
-                for c in failing
-            ]
+            rows = [[*self._labels(case), *_states(case)] for case in failing]
             yield from self._table(["was", "now"], rows, figures=0)
         if moved:
             yield from self._moved(largest_first(effects, moved, self.of))
@@ -134,13 +122,7 @@ class _Tables:
         titles = {name: self._figure(move) for moves in found for name, move in moves.items()}
         names = [name for name in names if name in titles]
         rows = [
-            [
-                *self._labels(case),
-                *(
-                    _shift(moves[n], case.is_new) if n in moves else _unmoved(case, n)
-                    for n in names
-                ),
-            ]
+            [*self._labels(case), *(_cell(case, name, moves.get(name)) for name in names)]
             for case, moves in zip(cases, found, strict=True)
         ]
         yield from self._table([titles[name] for name in names], rows, figures=len(names))
@@ -166,7 +148,7 @@ class _Tables:
             return "chance never to end" if not value else f'chance to end "{value}"'
         if move.of == TOGETHER:
             return f"chance of {value} together"
-        name = self.effects.results[move.of][0]
+        name = self.effects.results[move.of].name.spelling
         if move.statistic == "mean":
             return f"mean {name}"
         if move.value == "yes":
@@ -183,12 +165,16 @@ def _is_main(move: Move, names: Sequence[str]) -> bool:
     return move.subject in names and _is_overall(move)
 
 
-def _unmoved(case: Difference, name: str) -> str:
+def _cell(case: Difference, name: str, move: Move | None) -> str:
+    if move:
+        return _shift(move, case.is_new)
     return "same" if case.was_fought or not name.startswith((FIGHT, ENDING)) else "not compared"
 
 
-def _state(failure: Failure | None) -> str:
-    return f"{failure.sort}: {shorten(failure.message, 200)}" if failure else "works"
+def _states(case: Difference) -> list[str]:
+    failures = case.old_failure, case.new_failure
+    was, now = (f"{f.sort}: {shorten(f.message, 200)}" if f else "works" for f in failures)
+    return ["-" if case.is_new else was, now]
 
 
 def _shift(move: Move, is_new: bool = False) -> str:
