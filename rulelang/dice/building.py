@@ -125,6 +125,11 @@ def copies(meter: Meter, count: int, dice: Dice) -> Dice:
     match dice.terms:
         case [(_, unit, 1)] if dice.is_pool and not isinstance(unit, Kept):
             return _dice(meter, [(1, unit, count)])
+    return grouped(meter, count, dice)
+
+
+def grouped(meter: Meter, count: int, dice: Dice) -> Dice:
+    """A pool in which each member is one whole roll of the dice."""
     return _dice(meter, [(1, Grouped(dice), count)])
 
 

@@ -97,6 +97,13 @@ def add(meter: Meter, left: Weights, right: Weights) -> Weights:
     return Weights(sorted(sums.items()), total)
 
 
+def add_all(meter: Meter, terms: Iterable[Weights]) -> Weights:
+    result = None
+    for term in terms:
+        result = term if result is None else add(meter, result, term)
+    return result or Weights([(0, 1)], 1)
+
+
 def _all_whole(outcomes: Sequence[tuple[Any, int]]) -> bool:
     return _WHOLE.issuperset(map(type, map(_VALUE, outcomes)))
 

@@ -1,6 +1,6 @@
 """The exact weights of any dice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -126,23 +126,41 @@ def can_show(meter: Meter, pool: Dice, results: tuple[Any, ...]) -> bool:
 def scored(meter: Meter, pool: Dice, score: Callable[[Any], Any], cuts: Cuts = ()) -> Weights:
     """The weights of the sum of a score for each member."""
     if not cuts:
-        result = None
-        for _, unit, count in pool.terms:
-            term = sums.repeat(meter, _unit_scored(meter, unit, score), count)
-            result = term if result is None else sums.add(meter, result, term)
-        return result or Weights([(0, 1)], 1)
-    pool, cuts = _uncut(pool, cuts)
-    if _has_kept(pool):
+        terms = (sums.repeat(meter, _unit_scored(meter, u, score), n) for _, u, n in pool.terms)
+        return sums.add_all(meter, terms)
+    pool, cuts = uncut(pool, cuts)
+    if has_kept(pool):
         outcomes, total = member_weights(meter, pool, cuts)
         meter.spend(sum(len(members) + 3 for members, _ in outcomes))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
     return _of_kept(meter, pool.terms, cuts, partial(pools.kept_total, score=score), 0)
 
 
+def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) -> Weights:
+    """As `scored`, where each member draws its score from the weights for its face."""
+    kinds = list(dict.fromkeys(scores.values()))
+    # How many members have each kind of score rides in the digits of one number.
+    base = pool.members + 1
+    meter.spend(len(kinds) ** 2)
+    places = {kind: base**position for position, kind in enumerate(kinds)}
+
+    def total(counts: int) -> Weights:
+        meter.spend(len(kinds) * (3 + meter.weigh(counts)))
+        shown = ((kind, counts // place % base) for kind, place in places.items())
+        return sums.add_all(meter, (sums.repeat(meter, kind, n) for kind, n in shown if n))
+
+    def term(unit: Unit, count: int) -> Weights:
+        outcomes, ways = _unit_scored(meter, unit, lambda face: places[scores[face]])
+        one = sums.mixture(meter, ((total(counts), w) for counts, w in outcomes), ways)
+        return sums.repeat(meter, one, count)
+
+    return sums.add_all(meter, (term(unit, count) for _, unit, count in pool.terms))
+
+
 def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
     """The weights of `rolls(pool)`: tuples, each high to low."""
-    pool, cuts = _uncut(pool, cuts)
-    if not _has_kept(pool):
+    pool, cuts = uncut(pool, cuts)
+    if not has_kept(pool):
         return _of_kept(meter, pool.terms, cuts, pools.kept_members, ())
     joined = Weights([((), 1)], 1)
     for factor, unit, count in pool.terms:
@@ -161,7 +179,7 @@ def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
                 ),
                 joined.total * size,
             )
-    kept = ((_cut(members, cuts), w) for members, w in joined.outcomes)
+    kept = ((cut(members, cuts), w) for members, w in joined.outcomes)
     return tally(kept, joined.total)
 
 
@@ -179,21 +197,21 @@ def _unit_scored(meter: Meter, unit: Unit, score: Callable[[Any], Any]) -> Weigh
     return tally([(score(face), weight) for face, weight in one.outcomes], one.total)
 
 
-def _has_kept(pool: Dice) -> bool:
+def has_kept(pool: Dice) -> bool:
     """Dice that were kept from a larger pool aren't independent."""
     return any(isinstance(unit, Kept) for _, unit, _ in pool.terms)
 
 
-def _cut(members: Any, cuts: Cuts) -> Any:
-    for cut in cuts:
-        members = members[cut]
+def cut(members: Any, cuts: Cuts) -> Any:
+    for each in cuts:
+        members = members[each]
     return members
 
 
-def _uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
+def uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
     match pool.terms:
         case [(_, Kept() as kept, 1)]:
-            return _uncut(kept.pool, (kept.cut, *cuts))
+            return uncut(kept.pool, (kept.cut, *cuts))
     return pool, cuts
 
 
@@ -206,31 +224,36 @@ def _of_kept(
 ) -> Weights:
     """Weighs the members that the cuts leave, for each size that the pool may have."""
 
-    def weighed(groups: pools.Groups) -> Weights:
-        kept = _cut(range(sum(count for _, count in groups)), cuts)
-        groups = [group for group in groups if group[1]]
+    def weighed(counts: tuple[int, ...]) -> Weights:
+        kept = cut(range(sum(counts)), cuts)
+        groups = [group for group in zip(sorts, counts, strict=True) if group[1]]
         return weigh(meter, groups, kept.start, kept.stop) if kept else Weights([(nothing, 1)], 1)
 
+    sorts, (sizes, total) = sorts_of(meter, terms, cuts)
+    if len(sizes) == 1:
+        return weighed(sizes[0][0])
+    return sums.mixture(meter, ((weighed(counts), w) for counts, w in sizes), total)
+
+
+def sorts_of(meter: Meter, terms: Sequence[Term], cuts: Cuts) -> tuple[list[Weights], Weights]:
+    """A pool as independent dice: each sort's weights, and the weights of how many there are."""
     fixed = [(unit_weights(meter, u), count) for _, u, count in terms if not isinstance(u, Extra)]
-    if len(fixed) == len(terms):
-        return weighed(fixed)
     # Past the number that is kept from one end, more dice that are all alike change nothing.
     enough = _kept_from_an_end(cuts[0]) if cuts else None
-    groups, counts = [one for one, _ in fixed], Weights([(tuple(n for _, n in fixed), 1)], 1)
+    sorts, counts = [one for one, _ in fixed], Weights([(tuple(n for _, n in fixed), 1)], 1)
     for _, unit, count in terms:
         if isinstance(unit, Extra):
             one = _one_roll(meter, unit)
-            groups += chains.split(unit, one)
+            sorts += chains.split(unit, one)
             most = enough if len(unit.triggers) == 1 else None
             more, ways = chains.counts(meter, unit, one, count, most)
             pairs, total = len(counts.outcomes) * len(more), counts.total * ways
-            afford(meter, pairs * (20 + len(groups)), pairs, total)
+            afford(meter, pairs * (20 + len(sorts)), pairs, total)
             counts = Weights([(a + b, v * w) for a, v in counts.outcomes for b, w in more], total)
-    parts = ((weighed(list(zip(groups, n, strict=True))), w) for n, w in counts.outcomes)
-    return sums.mixture(meter, parts, counts.total)
+    return sorts, counts
 
 
-def _kept_from_an_end(cut: slice) -> int | None:
-    start: int = cut.start
-    stop: int | None = cut.stop
+def _kept_from_an_end(kept: slice) -> int | None:
+    start: int = kept.start
+    stop: int | None = kept.stop
     return -start if start < 0 else stop if stop and stop > 0 else None

@@ -1,12 +1,14 @@
 """No pass or solver changes an answer, and the generated programs exercise every one."""
 
 import random
+import re
 from collections import Counter
 from functools import cache
 
 import pytest
 from attrs import evolve, frozen
 from generated.compare import make_any
+from generated.pools import make_pooled
 from generated.trees import file_of
 from generated.verifier import verify
 
@@ -20,6 +22,8 @@ from rulelang.engine.passes.optimizer import NO_PASSES, PASSES, Optimizer
 
 #: The second range is all small fights, since few others have a symmetry.
 SEEDS = (*range(1000, 1300), *range(1305, 2100, 15))
+#: These programs are all about lists of rolls.
+POOLED = range(5000, 5200)
 #: With a pass off, a few programs are too large, and this tells quickly.
 LIMITS = rulelang.Limits(work=400_000)
 OFTEN = 10
@@ -48,7 +52,11 @@ def solve(seed, optimizer):
 
 @cache
 def rules_of(seed):
-    return rulelang.loads(file_of(make_any(seed)), limits=LIMITS)
+    return rulelang.loads(text_of(seed), limits=LIMITS)
+
+
+def text_of(seed):
+    return make_pooled(seed) if seed in POOLED else file_of(make_any(seed))
 
 
 @cache
@@ -63,6 +71,7 @@ def with_every_pass(seed):
             verify(after, before)
             if listing(after) != listing(before):
                 fired.add(name)
+                fired.update(re.findall(r"= (given|attempt|tally|deal<\w+>)", listing(after)))
 
     return solve(seed, Optimizer(watch=watch)), fired
 
@@ -72,17 +81,25 @@ def agreements(seeds, optimizer):
     for seed in seeds:
         expected, found = with_every_pass(seed)[0], solve(seed, optimizer)
         if expected and found:
-            assert found[0] == expected[0], f"Seed {seed}:\n{file_of(make_any(seed))}"
+            assert found[0] == expected[0], f"Seed {seed}:\n{text_of(seed)}"
             yield found[1]
 
 
-@pytest.mark.parametrize("name", [each.name for each in PASSES])
+@pytest.mark.parametrize("name", list({each.name: None for each in PASSES}))
 def test_a_pass_fires_often_and_changes_no_answer(name):
     fired = [seed for seed in SEEDS if name in with_every_pass(seed)[1]]
     ran = set()
     without = Optimizer(frozenset({name}), lambda name, *_: ran.add(name))
     assert len(list(agreements(fired[: 3 * OFTEN], without))) >= OFTEN
     assert ran and name not in ran
+
+
+def test_lists_are_fused_in_every_way_and_no_answer_changes():
+    assert len(list(agreements(POOLED, NO_PASSES))) >= 0.9 * len(POOLED)
+    ways = Counter(way for seed in POOLED for way in with_every_pass(seed)[1])
+    for way in ("tally", "deal<face>", "deal<die>", "given", "attempt"):
+        assert ways[way] >= OFTEN, ways
+    assert sum(with_every_pass(seed)[0] == ("fails", "") for seed in POOLED) >= OFTEN
 
 
 def test_the_answers_are_the_same_with_no_passes():
@@ -120,5 +137,6 @@ def test_no_pass_moves_a_draw_across_a_barrier():
         if after is not before:
             verify(after, before)
 
-    compared = [list(agreements([seed], WithBarriers(watch=watch, seed=seed))) for seed in SEEDS]
-    assert sum(map(len, compared)) >= 0.9 * len(SEEDS)
+    seeds = (*SEEDS, *POOLED[:60])
+    compared = [list(agreements([seed], WithBarriers(watch=watch, seed=seed))) for seed in seeds]
+    assert sum(map(len, compared)) >= 0.9 * len(seeds)

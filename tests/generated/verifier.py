@@ -9,9 +9,11 @@ from rulelang.engine.ir.nodes import (
     Barrier,
     Body,
     Branch,
-    Call,
     Check,
+    Deal,
     Draw,
+    Given,
+    Invocation,
     Loop,
     Repeat,
     Routine,
@@ -20,7 +22,6 @@ from rulelang.engine.ir.nodes import (
     Split,
     Statement,
     Stop,
-    Tally,
     Tell,
 )
 from rulelang.engine.ir.operations import operation
@@ -61,7 +62,7 @@ def _problems(routine: Routine) -> Iterator[str]:
         if not _fits_together(statement):
             yield f"the parts of a {type(statement).__name__} don't fit"
         known.update(targets_of(statement))
-        if isinstance(statement, Call | Repeat):
+        if isinstance(statement, Invocation):
             yield from _problems(statement.routine)
 
 
@@ -85,11 +86,13 @@ def _fits_together(statement: Statement) -> bool:
             return len(targets) == len(args) == 1
         case Split(targets, args):
             return len(targets) == 1 and statement.below < len(args)
-        case Call(targets, args, _, callee) | Repeat(targets, args, _, callee):
-            passed = len(args) - isinstance(statement, Repeat)
-            return (passed, len(targets)) == (len(callee.parameters), len(callee.results))
-        case Tally(_, args):
-            return len(args) == len(statement.scoring.parameters)
+        case Deal(targets):
+            return len(targets) == {"hand": 1, "face": 2, "die": 3}[statement.kind]
+        case Invocation(targets, args, _, callee):
+            extra = len(args) - len(callee.parameters)
+            if isinstance(statement, Given):
+                return extra + len(targets) == len(callee.results)
+            return extra == isinstance(statement, Repeat) and len(targets) == len(callee.results)
         case Check() | Stop() | Tell() | Barrier():
             return True
         case _:
@@ -104,7 +107,7 @@ def _draws_between_barriers(body: Body) -> list[set[Span]]:
     """Each by its place in the rules, with calls written out."""
     found: list[set[Span]] = [set()]
     for statement in statements_in(body):
-        if isinstance(statement, Call | Repeat):
+        if isinstance(statement, Invocation):
             first, *rest = _draws_between_barriers(statement.routine.body)
             found[-1:] = found[-1] | first, *rest
         elif isinstance(statement, Draw):

@@ -252,3 +252,46 @@ def every_chance_of_very_long_weights(n):
     flips = looped(f"out = 1 - out when chance({3**600} / {7**340})", n // 16)
     ask = lambda rules: len(dict(rules.default.odds()["out"]))  # noqa: E731
     return Trial(procedure(f"{flips}\nout += 2 * roll(d{n})"), 2 * n, ask)
+
+
+@case("odds", 10_000)
+def largest_set_in_a_huge_pool(n):
+    sets = "[count([x == face for x in xs]) for face in 1 to 6]"
+    return Trial(procedure(f"xs = rolls({n}d6)\nout = max({sets})"), n - (n - 1) // 6, outcomes)
+
+
+@case("odds", 100_000)
+def huge_dice_paired(n):
+    wins = "count([xs[i] > ys[i] or xs[i] <= ys[i] for i in 1 to 3])"
+    return Trial(procedure(f"xs = rolls(3d{n})\nys = rolls(3d{n})\nout = {wins}"), 3, mean)
+
+
+@case("odds", 2000, quick=40)
+def pool_of_many_sorts_dealt_in_order(n):
+    pool = " + ".join(f"explode(d{sides}, 1)" for sides in range(2, min(n, 90)))
+    body = f"for each x in rolls({pool}):\n  out = max(out, min(x, 1))"
+    return Trial(procedure(body), 1, mean)
+
+
+@case("odds", 2000)
+def each_read_of_a_pool_needs_the_last(n):
+    reads = each("out = count([x > out - 9 for x in xs])", n)
+    return Trial(procedure(f"xs = rolls(3d6)\n{reads}"), 3, mean)
+
+
+@case("odds", 2000)
+def each_view_of_a_pool_doubles_the_last(n):
+    views = each("xs = [x for x in xs if x in xs]", n)
+    return Trial(procedure(f"xs = rolls(3d6)\n{views}\nout = length(xs)"), 3, mean)
+
+
+@case("odds", 2000)
+def many_pools_read_long_after(n):
+    reads = each("out += max(xs{n}) + sum(xs{n})", n)
+    return Trial(procedure(f"{each('xs{n} = rolls(2d1)', n)}\n{reads}"), 3 * n, mean)
+
+
+@case("odds", 100_000)
+def reads_that_would_fail_if_they_were_reached(n):
+    body = f"xs = rolls(4d{n})\nout = min(1, sum(xs))\n"
+    return Trial(procedure(body + "out = sum([mod(1, x - x) for x in xs]) when out < 1"), 1, mean)

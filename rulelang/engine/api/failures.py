@@ -1,5 +1,6 @@
 """Explains a failure: finds rolls that lead to it, replays them, and puts them in the error."""
 
+import random
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,6 +12,7 @@ from rulelang.engine.explain.events import build_trace
 from rulelang.engine.explain.tracer import Replay
 from rulelang.engine.fixed_rolls import FixedRollFault
 from rulelang.engine.odds.search import Search, results_along
+from rulelang.engine.resolve.run import Run
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief
 from rulelang.limits import Cost, Meter, OverLimit
@@ -25,17 +27,35 @@ _SEARCH_RATE = 3
 def witnesses(
     call: Call, meter: Meter, results: tuple[Expr, ...], extra: Mapping[Var, Any]
 ) -> dict[Any, Any]:
-    """For each row of `results`, a `Path` that leads to it; or under `Fault`, a failure's rolls."""
+    """For each row of `results`, a `Path` to it; or under `Fault`, a failure and its rolls."""
     limits = call.compiled.limits
     # It only adds detail to a message, so it gets little of what the question has left.
-    with Search(limits).under(meter, limits.run_work, _SEARCH_RATE) as search:
+    most = min(limits.run_work, meter.left // 2)
+    with Search(limits).under(meter, most, _SEARCH_RATE) as search:
         try:
             witness = call.compiled.witness(call.fixed, results, tuple(extra))
             return witness(search, *call.values, *extra.values())[0]
         except (OverLimit, LimitError, RecursionError):
             return {}
-        except Fault:
-            return {Fault: results_along(search.failure)}
+        except Fault as fault:
+            return {Fault: (fault, results_along(search.failure))}
+
+
+def _failing_run(call: Call, meter: Meter) -> tuple[Fault, Sequence[Any]] | None:
+    """Where there are too many ways to search, rolls for a failure, with dice loaded at random."""
+    limits, fair = call.compiled.limits, random.Random(0).random
+    run, play = Run(limits, None), call.compiled.sampling(call.fixed, ())
+    run.random = lambda: low + (high - low) * fair()
+    try:
+        with Meter(limits).under(meter, limits.run_work // 3) as rolling:
+            while True:
+                low, high = sorted(min(1, max(0, 3 * fair() - 1)) * 0.999999 for _ in range(2))
+                play(run, *call.values)
+                run.start_again(rolling)
+    except OverLimit:
+        return None
+    except Fault as fault:
+        return fault, run.drawn
 
 
 def replay(call: Call, drawn: Sequence[Any], meter: Meter | None = None) -> Trace:
@@ -71,8 +91,11 @@ def exact_failure(
     if isinstance(error, RecursionError):
         # The passes nest calls inside the rules' own, and the caller has a stack too.
         return OverLimit(call.compiled.limits, "depth").at(call.compiled.span)
-    found = {} if isinstance(error, OverLimit) else witnesses(call, meter, results, extra)
-    return run_failure(call, error, found.get(Fault), meter)
+    if isinstance(error, OverLimit):
+        return run_failure(call, error, None)
+    found = witnesses(call, meter, results, extra)
+    fault, drawn = found.get(Fault) or (not found and _failing_run(call, meter)) or (error, None)
+    return run_failure(call, fault, drawn, meter)
 
 
 def context(call: Call, trace: Trace | None = None) -> list[str]:

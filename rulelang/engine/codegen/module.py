@@ -37,6 +37,7 @@ NAMESPACE: dict[str, Any] = {
     **{known.__name__: known for known in (abs, all, any, len, max, min, range, str, sum, type)},
     "building": building,
     "average": weights.average,
+    "possible_faces": weights.possible_faces,
     "extremes": extremes,
     "Fraction": Fraction,
     "getitem": getitem,

@@ -1,9 +1,11 @@
 """The functions that compiled rules call. A failure here is located by `module.locate`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import islice
 from typing import Any, NoReturn
+
+from attrs import field, frozen
 
 from rulelang.diagnostics import Fault, Refusal
 from rulelang.dice import building
@@ -205,6 +207,11 @@ def sum_numbers(fit: Callable[[Number], Number], items: Sequence[Number]) -> Num
     return total
 
 
+def in_order(m: Meter, falling: bool, *lists: Collection[Any]) -> list[Any]:
+    m.spend(10 * sum(map(len, lists)))
+    return sorted(set().union(*lists), reverse=falling)
+
+
 # Dice and entries
 
 
@@ -242,3 +249,14 @@ def known(value: Any, name: str) -> Any:
 
 def refuse(message: str) -> NoReturn:
     raise Refusal("refused", message)
+
+
+@frozen
+class Failure:
+    """Stands for the result of something that was worked out ahead, and failed. All are equal."""
+
+    fault: Fault = field(eq=False)
+
+
+def fail(failure: Failure) -> NoReturn:
+    raise failure.fault

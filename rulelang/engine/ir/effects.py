@@ -22,9 +22,9 @@ def effects_of(statement: Statement) -> tuple[Effect, ...]:
     match statement:
         case ir.Set() | ir.Branch() | ir.Loop():
             return ()
-        case ir.Sample() | ir.Split() | ir.Tally():
+        case ir.Sample() | ir.Split() | ir.Deal():
             return ("draws",)
-        case ir.Call() | ir.Repeat():
+        case ir.Invocation():
             return _of_call(statement.routine)
         case ir.Check():
             return ("fails",)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
+from rulelang.diagnostics import Span
 from rulelang.engine.ir import nodes as ir
-from rulelang.engine.ir.nodes import Routine, Statement
-from rulelang.engine.ir.traversal import expressions_of, targets_of
+from rulelang.engine.ir.nodes import Body, Routine, Statement
+from rulelang.engine.ir.traversal import all_reads, all_targets, expressions_of, targets_of
 from rulelang.program.nodes import Var
 from rulelang.program.traversal import reads
 
@@ -41,3 +42,10 @@ def live_before(
 
 def live_at_stop(routine: Routine) -> set[Var]:
     return live_before(routine.finish, reads(*routine.results), set())
+
+
+def routine_of(body: Body, results: tuple[Var, ...], span: Span, *last: Var) -> Routine:
+    """Its parameters are the values that it needs, and then the `last` ones."""
+    needed = live_before(body, results, set(results)).difference(last)
+    parameters = (var for var in all_reads(body) | all_targets(body) if var in needed)
+    return Routine((*parameters, *last), body, (), results, span)

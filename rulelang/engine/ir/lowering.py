@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import assert_never
+from typing import TypeGuard, assert_never
 
 from attrs import evolve
 
@@ -44,6 +44,10 @@ _BEST_SO_FAR: dict[str, Opcode] = {"max_item": "highest", "min_item": "lowest"}
 
 def has_draw(expr: Expr) -> bool:
     return any(isinstance(part, RandomOp) for part in walk(expr))
+
+
+def _draws_for_each(expr: Expr) -> TypeGuard[Comprehension]:
+    return isinstance(expr, Comprehension) and any(map(has_draw, expr.args[1:]))
 
 
 class Lowering:
@@ -170,10 +174,10 @@ class Lowering:
             return result
         if name in ("if", "and", "or") and any(map(has_draw, args[1:])):
             return self._only_what_is_needed(expr, out)
-        if isinstance(expr, Comprehension):
+        if _draws_for_each(expr):
             return self._built(expr, None, out)
         first = args[0]
-        if isinstance(first, Comprehension) and (name in _RUNNING or name in _BEST_SO_FAR):
+        if _draws_for_each(first) and (name in _RUNNING or name in _BEST_SO_FAR):
             return self._built(first, expr, out)
         return expr.with_args(self._in_order(args, out))
 

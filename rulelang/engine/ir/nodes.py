@@ -6,7 +6,7 @@ Expressions are those of the checked program, folded and pure: each roll and cal
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from attrs import Factory, define, field, frozen
 
@@ -133,25 +133,45 @@ class Split(Draw):
 
 
 @define(eq=False)
-class Call(Draw):
+class Deal(Draw):
+    """One step through a pool: the hand that it starts as, or a hand's next face or die."""
+
+    kind: Literal["hand", "face", "die"]
+
+
+@define(eq=False)
+class Invocation(Draw):
+    """Draws on the odds of a routine. Its last arguments are passed to that."""
+
     routine: Routine
 
 
 @define(eq=False)
-class Repeat(Draw):
+class Call(Invocation):
+    pass
+
+
+@define(eq=False)
+class Attempt(Invocation):
+    """A call that doesn't fail. If the routine does, the last target holds the failure."""
+
+
+@define(eq=False)
+class Given(Invocation):
+    """A call's later results, given that its first ones are the first arguments."""
+
+
+@define(eq=False)
+class Repeat(Invocation):
     """The totals of several calls. The first argument says how many."""
 
-    routine: Routine
-
 
 @define(eq=False)
-class Tally(Draw):
-    """Rolls a pool, and totals each die's scores. The other arguments are for the scoring."""
-
-    scoring: Function
+class Tally(Invocation):
+    """The totals of a call for each die of the first argument. The face is the last parameter."""
 
 
-AnyDraw = Sample | Split | Call | Repeat | Tally
+AnyDraw = Sample | Split | Deal | Invocation
 Statement = Set | Check | Branch | Loop | Stop | Tell | Barrier | AnyDraw
 Body = tuple[Statement, ...]
 

@@ -101,6 +101,15 @@ _OPERATIONS: dict[str, Operation] = {
     "for_roll": Operation("building.require_total(@{0})", True, 3),
     "for_rolls": Operation("building.require_pool(@{0})", True, 3),
     "for_chance": Operation("checked_chance(@{0})", True, 30),
+    # Pools that are dealt
+    "copies": Operation("building.grouped(@m, {0}, {1})"),
+    "faces_of": Operation("possible_faces(@m, {0})"),
+    "most_dice": Operation("{0}.members"),
+    "in_order": Operation("in_order(@m, {all})", ticks=16),
+    "all_dealt": Operation("(not any(({all})))"),
+    "run": Operation("made(@m, ({0},) * {1}, 1)", ticks=8),
+    "has_failed": Operation("(type({0}) is Failure)"),
+    "unless_failed": Operation("(fail(@{0}) if type({0}) is Failure else {1})", True),
     # Fixed rolls, examples and `require`
     "take_fixed": Operation("take_fixed(@m, {0}, {1})", True, 8),
     "next_fixed": Operation("{0}.next"),
@@ -139,6 +148,10 @@ def operation(op: Op) -> Operation:
         low, high = (not isinstance(arg, Const) or arg.value is not None for arg in args[1:])
         within = "{1} <= " * low + "{0}" + " <= {2}" * high
         found = Operation(f"({{0}} if {within} else {found.template})", True, 2)
+    if name in ("highest", "lowest") and _is_a_count(args[1]):
+        found = found._replace(fails=False)
+    if name == "clamp" and isinstance(args[1], Const) and isinstance(args[2], Const):
+        found = found._replace(fails=args[1].value > args[2].value)
     if name == "item" and all(isinstance(arg, Var | Const) for arg in args):
         return found._replace(
             template=f"({{0}}[{{1}} - 1] if 0 < {{1}} <= len({{0}}) else {found.template})"
@@ -155,6 +168,13 @@ def operation(op: Op) -> Operation:
     ):
         return found._replace(template=found.template.replace("{depth}, ", "{depth}, 20 * ", 1))
     return found
+
+
+def _is_a_count(expr: Expr) -> bool:
+    """Whether it is plainly 0 or more."""
+    if isinstance(expr, Op):
+        return expr.name == "length" or (expr.name == "max" and any(map(_is_a_count, expr.args)))
+    return isinstance(expr, Const) and expr.value >= 0
 
 
 def constant_of(op: Op) -> Any:

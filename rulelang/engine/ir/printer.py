@@ -52,11 +52,10 @@ class _Printer:
                 return statement.kind
             case ir.Split():
                 return f"split<{statement.below}>"
-            case ir.Call() | ir.Repeat():
+            case ir.Invocation():
                 return f"{type(statement).__name__.lower()}<{self._name(statement.routine)}>"
-            case ir.Tally():
-                scoring = statement.scoring
-                return f"tally<{self._row(scoring.parameters)}: {self._expression(scoring.body)}>"
+            case ir.Deal():
+                return f"deal<{statement.kind}>"
             case _:
                 assert_never(statement)
 

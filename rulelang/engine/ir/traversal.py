@@ -1,7 +1,7 @@
 """The parts of each statement, and statements rebuilt from new parts."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import assert_never
+from typing import Any, assert_never
 
 from attrs import evolve
 
@@ -81,6 +81,31 @@ def map_blocks(statement: Statement, change: Callable[[Body], Body]) -> Statemen
     return rebuilt(statement, expressions_of(statement), [change(block) for block in blocks])
 
 
+def map_expressions(body: Sequence[Statement], change: Callable[[Expr], Expr]) -> Body:
+    """At any depth, in the order written."""
+    return tuple(
+        rebuilt(
+            statement,
+            tuple(map(change, expressions_of(statement))),
+            [map_expressions(block, change) for block in blocks_of(statement)],
+        )
+        for statement in body
+    )
+
+
+def renamed(body: Sequence[Statement], names: Mapping[Any, Any]) -> Body:
+    """A copy with some expressions replaced. A value that it sets may only get a new name."""
+    made = map_expressions(body, lambda expr: substituted(expr, names))
+    for each in statements_in(made):
+        if isinstance(each, ir.Set):
+            each.var = names.get(each.var, each.var)
+        elif isinstance(each, ir.Loop):
+            each.item = names.get(each.item, each.item)
+        elif isinstance(each, ir.Draw):
+            each.targets = tuple(names.get(var, var) for var in each.targets)
+    return made
+
+
 def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
     """At any depth, in the order written."""
     pending = list(reversed(body))
@@ -106,17 +131,12 @@ def with_replacements(
 
     def rewritten(body: Body) -> Body:
         replaced = (new for old in body for new in statements.get(old, (old,)))
-        if not expressions:
-            return tuple(map_blocks(statement, rewritten) for statement in replaced)
-        return tuple(
-            rebuilt(each, changed(expressions_of(each)), [*map(rewritten, blocks_of(each))])
-            for each in replaced
-        )
+        return tuple(map_blocks(statement, rewritten) for statement in replaced)
 
-    def changed(exprs: tuple[Expr, ...]) -> tuple[Expr, ...]:
-        return tuple(substituted(expr, expressions) for expr in exprs)
-
-    if not (expressions or statements):
-        return routine
-    body, finish = rewritten(routine.body), rewritten(routine.finish)
-    return evolve(routine, body=body, finish=finish, results=changed(routine.results))
+    if statements:
+        routine = evolve(routine, body=rewritten(routine.body), finish=rewritten(routine.finish))
+    if expressions:
+        body, finish = (renamed(part, expressions) for part in (routine.body, routine.finish))
+        results = tuple(substituted(result, expressions) for result in routine.results)
+        routine = evolve(routine, body=body, finish=finish, results=results)
+    return routine

@@ -5,7 +5,17 @@ from typing import Any, NamedTuple, assert_never
 
 from rulelang.diagnostics import Span
 from rulelang.engine.codegen.module import Module
-from rulelang.engine.ir.nodes import AnyDraw, Call, Repeat, Routine, Sample, Split, Tally
+from rulelang.engine.ir.nodes import (
+    AnyDraw,
+    Call,
+    Deal,
+    Given,
+    Invocation,
+    Routine,
+    Sample,
+    Split,
+    Tally,
+)
 from rulelang.engine.ir.operations import list_depth
 from rulelang.engine.odds.query import Query
 from rulelang.limits import Limits
@@ -43,11 +53,10 @@ class DrawWriter:
                     return module.constant(found)
                 below, above = ("".join(f"{at}, " for at in s) for s in (args[1:cut], args[cut:]))
                 return f"m.split({mark}{args[0]}, ({below}), ({above}))"
-            case Tally(scoring=scoring):
-                head = f"{module.function(scoring)}, {scoring.ticks}, {len(draw.targets)}"
-                return self._remembered(draw, args, f"m.tally({mark}{head}, {', '.join(args)})")
-            case Call() | Repeat():
-                return self._remembered(draw, args, self._call(draw, args, mark))
+            case Deal():
+                return f"m.deal_{draw.kind}({mark}{', '.join(args)})"
+            case Invocation():
+                return self._call(draw, args, mark)
             case _:
                 assert_never(draw)
 
@@ -61,28 +70,33 @@ class DrawWriter:
                 is_long = f"{name} and len({name}) > 16" if depth * cost == 1 else name
                 module.line(f"if {is_long}: scanned({module.mark(span)}m, {name}, {depth}, {cost})")
 
-    def _call(self, draw: Call | Repeat, args: list[str], mark: str) -> str:
-        """A call is a draw whose weights are the called routine's odds."""
-        pairs = zip(draw.routine.parameters, draw.args[isinstance(draw, Repeat) :], strict=True)
-        callee = Callee(
-            draw.routine, self.steady.intersection(var for var, arg in pairs if arg is var)
+    def _call(self, draw: Invocation, args: list[str], mark: str) -> str:
+        """A call is a draw whose weights come from the called routine's odds."""
+        routine = draw.routine
+        steady = self.steady.intersection(
+            var for var, arg in zip(_passed(draw), draw.args[::-1], strict=False) if arg is var
         )
-        self.callees.append(callee)
-        function = self.module.fresh("c", callee)
-        if isinstance(draw, Repeat):
-            return f"m.repeat({mark}{function}, {len(draw.targets)}, {', '.join(args)})"
-        return f"m.weights_of({function}({mark}m, {', '.join(args)}))"
-
-    def _remembered(self, draw: AnyDraw, args: list[str], worked_out: str) -> str:
-        """Worked out once for each set of the arguments that can change."""
-        changing = {
-            arg: text
-            for arg, text in zip(draw.args, args, strict=True)
-            if not self.steady.issuperset(reads(arg))
-        }
+        self.callees.append(callee := Callee(routine, steady))
+        function, results = self.module.fresh("c", callee), len(routine.results)
+        seen = results - len(draw.targets)
+        listed = ", ".join(args[seen:])
+        if isinstance(draw, Call):
+            odds = f"m.weights_of({function}({mark}m, {listed}))"
+        else:
+            head = f"{function}, {results}" + f", {seen}" * isinstance(draw, Given)
+            odds = f"m.{type(draw).__name__.lower()}({mark}{head}, {listed})"
+        # They are worked out once for each set of the arguments that can change.
+        pairs = zip(draw.args[seen:], args[seen:], strict=True)
+        changing = {arg: text for arg, text in pairs if not self.steady.issuperset(reads(arg))}
         self.pay_for_lists(list(changing), draw.span)
         key = ", ".join([self.module.constant(draw), *changing.values()])
-        return f"m.known.get(key := ({key})) or m.remember(key, {worked_out})"
+        found = f"m.known.get(key := ({key})) or m.remember(key, {odds})"
+        return f"({found})[2][{', '.join(args[:seen])},]" if seen else found
+
+
+def _passed(draw: Invocation) -> tuple[Var, ...]:
+    """The parameters that its arguments are for, from the last."""
+    return draw.routine.parameters[::-1][isinstance(draw, Tally) :]
 
 
 def _known(roll: Sample | Split) -> list[Any]:

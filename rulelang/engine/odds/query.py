@@ -7,16 +7,21 @@ from itertools import accumulate
 from math import gcd, lcm
 from typing import Any, NoReturn
 
-from rulelang.dice import sums, weights
+from rulelang.diagnostics import Fault
+from rulelang.dice import dealing, sums, weights
+from rulelang.dice.dealing import Hand
 from rulelang.dice.packing import Packing
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
+from rulelang.engine.codegen.runtime import Failure
 from rulelang.limits import SHORT, Limits, Meter, OverLimit
 
 #: From situation to weight.
 Table = dict[Any, Any]
 #: A table, and the total that its weights are out of.
 Share = tuple[Table, int]
+#: A failure keeps its traceback, and with that its routine's values.
+_CAUGHT_COST = 2000
 
 
 class Query(Meter):
@@ -134,19 +139,102 @@ class Query(Meter):
         self.left -= 6 + 4 * len(cuts)
         return outcomes, total
 
-    def tally(
-        self, scoring: Callable[..., Any], ticks: int, totals: int, pool: Dice, *known: Any
-    ) -> Weights:
-        """The weights of some totals, to each of which every die of the pool adds a score."""
+    def deal_hand(self, pool: Dice, falling: bool) -> Weights:
+        key = "hand", pool, falling
+        found: Weights = self.known.get(key) or self.remember(
+            key, dealing.hands(self, pool, falling)
+        )
+        return found
+
+    def deal_face(self, hand: Hand | None, face: Any) -> Any:
+        """How many of the hand's dice show the face, and the hand that is left."""
+        if not hand or hand.face != face:
+            return (((0, hand), 1),), 1
+        return self.known.get(hand) or self.remember(hand, dealing.next_face(self, hand))
+
+    def deal_die(self, hand: Any) -> Any:
+        """Whether there is another die, its face, and what is left, which may be a `Run`."""
+        if not hand:
+            return (((False, None, None), 1),), 1
+        key = "die", hand
+        if key in self.known:
+            return self.known[key]
+        runs = (
+            ([(hand, 1)], 1)
+            if type(hand) is tuple
+            else dealing.next_run(self, hand, self.deal_face)
+        )
+        dealt = [
+            ((True, face, (count - 1, face, rest) if count > 1 else rest), weight)
+            for (count, face, rest), weight in runs[0]
+        ]
+        return self.remember(key, (dealt, runs[1]))
+
+    def tally(self, one_die: Callable[..., Share], totals: int, pool: Dice, *args: Any) -> Weights:
+        """The weights of some totals, from the odds of what a die adds for each face."""
         if not pool.members:
             return _zeros(totals)
         faces = weights.possible_faces(self, pool)
-        self.spend(len(faces) * (10 + ticks))
-        scores = {face: scoring(self, *known, face) for face in faces}
-        absent = [(0,) * totals] * (pool.fewest < pool.members)
-        packing = Packing(self, [*scores.values(), *absent], pool.members)
-        packed = {face: packing.pack(row) for face, row in scores.items()}
-        return packing.unpack(weights.scored(self, pool, packed.__getitem__))
+        self.spend(10 * len(faces))
+        gains = {face: self._gain(one_die, totals, pool, args, face) for face in faces}
+        if not totals:
+            return _zeros(0)
+        packing = None
+        if totals > 1:
+            absent = [(0,) * totals] * (pool.fewest < pool.members)
+            rows = [row for table, _ in gains.values() for row in table]
+            packing = Packing(self, rows + absent, pool.members)
+        pack = packing.pack if packing else int
+        if all(len(table) == 1 for table, _ in gains.values()):
+            scores = {face: pack(row) for face, (table, _) in gains.items() for row in table}
+            found = weights.scored(self, pool, scores.__getitem__)
+        else:
+            drawn = {
+                face: Weights(tuple(sorted((pack(row), w) for row, w in table.items())), total)
+                for face, (table, total) in gains.items()
+            }
+            found = weights.scored_at_random(self, pool, drawn)
+        return packing.unpack(found) if packing else found
+
+    def _gain(
+        self, one_die: Callable[..., Share], totals: int, pool: Dice, args: Any, face: Any
+    ) -> Share:
+        share = self._caught(one_die, *args, face)
+        if not isinstance(share, Fault):
+            return share
+        # A face that is always dropped can't fail.
+        if weights.scored(self, pool, lambda shown: int(shown == face)).outcomes[-1][0]:
+            raise share
+        return dict(_zeros(totals).outcomes), 1
+
+    def _caught(self, routine: Callable[..., Share], *args: Any) -> Share | Fault:
+        held = self.held
+        try:
+            return routine(self, *args)
+        except OverLimit:
+            raise
+        except Fault as fault:
+            self.held = held
+            self.spend(_CAUGHT_COST)
+            return fault
+
+    def attempt(self, routine: Callable[..., Share], results: int, *args: Any) -> Weights:
+        share = self._caught(routine, *args)
+        if not isinstance(share, Fault):
+            return self.weights_of(share)
+        row = (*(None,) * (results - 1), Failure(share))
+        return Weights([(row if results > 1 else row[0], 1)], 1)
+
+    def given(self, routine: Callable[..., Share], results: int, seen: int, *args: Any) -> Any:
+        """A routine's odds; and for each row of its first results, the weights of the rest."""
+        outcomes, total = self.weights_of(routine(self, *args))
+        self.spend(5 * len(outcomes))
+        groups: dict[Any, list[tuple[Any, int]]] = {}
+        for row, weight in outcomes:
+            row = row if results > 1 else (row,)
+            rest = row[seen] if len(row) == seen + 1 else row[seen:]
+            groups.setdefault(row[:seen], []).append((rest, weight))
+        return outcomes, total, {k: Weights(g, sum(w for _, w in g)) for k, g in groups.items()}
 
     def _running(self, dice: Dice) -> tuple[tuple[Any, ...], int, list[int]]:
         outcomes, total = self.roll(dice)

@@ -1,5 +1,6 @@
 """Cuts a routine into stages: a draw, and the pure code that runs until the next one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 from typing import assert_never
@@ -82,6 +83,7 @@ class _Cutter:
         )
         #: The values that may differ between situations.
         self.varying = all_targets(routine.body[len(list(start)) :])
+        self.setters = Counter(var for s in statements_in(routine.body) for var in targets_of(s))
         self.ending = _Tail((*routine.finish, Goto()), self.at_stop)
         if has_effect(routine.body, "stops"):
             self.ending = self._shared(self.ending)
@@ -101,6 +103,7 @@ class _Cutter:
                     tail = self._branch(statement, tail)
                 case ir.Loop():
                     is_alike = self.varying.keys().isdisjoint(reads(statement.over))
+                    is_alike &= not statement.item or self.setters[statement.item] == 1
                     tail = (self._loop_in_step if is_alike else self._loop)(statement, tail)
                 case ir.Stop():
                     tail = self.ending

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from rulelang.diagnostics import Fault
 from rulelang.engine.codegen.module import Module
 from rulelang.engine.codegen.statements import StatementWriter
-from rulelang.engine.ir.effects import fixed_ticks
+from rulelang.engine.ir.effects import fixed_ticks, has_effect
 from rulelang.engine.ir.nodes import AnyDraw, Draw, Routine, Set, Stop
 from rulelang.engine.ir.operations import units
 from rulelang.engine.ir.traversal import all_targets
@@ -73,6 +73,7 @@ class _Writer(StatementWriter):
         self.layout = Layout(routine)
         self._written: set[Stage | None] = set()
         self._in_loop = False
+        self._is_plain = not (numbered or witness or has_effect(routine.body, "draws", "stops"))
 
     def write_function(self, name: str) -> list[Callee]:
         module, parameters = self.module, self.routine.parameters
@@ -82,7 +83,13 @@ class _Writer(StatementWriter):
             module.line(" = ".join([*unset, *map(self._inbox, self.layout.sources), "None"]))
             if self.numbered:
                 module.line("numbers = m.numbers")
-            if not self.witness:
+            if self._is_plain:
+                body = self.routine.body + self.routine.finish
+                module.line(f"m.left -= {units(fixed_ticks(body))}")
+                self.write(body)
+                self.draws.pay_for_lists(self.routine.results, self.routine.span)
+                module.line(f"return {{{module.row(self.routine.results)}: 1}}, 1")
+            elif not self.witness:
                 self._write_all()
             else:
                 with module.block("try"):
@@ -197,11 +204,11 @@ class _Writer(StatementWriter):
                 module.line("w = w0")
             module.line(f"outcomes, size = {self.draws.weights(draw)}")
             with module.block("if size != scale"):
-                with module.block("if scale % size"):
+                with module.block("if scale % size and w0 * scale % size"):
                     module.line(f"scale = m.rescale({mark}scale, size, {tables})")
                     module.line(f"room = m.begin({mark}0, 0, total * scale, {width})")
                     module.line(f"rate = m.rate({cost}, total * scale)")
-                module.line("w0 *= scale // size")
+                module.line("w0 = w0 * scale // size")
             module.line("m.left -= len(outcomes) * rate")
             module.line(f"if m.left < 0: m.spend({mark}0)")
             self._each_outcome(stage)

@@ -164,7 +164,9 @@ def _loop(loop: ir.Loop, live: set[Var], at_stop: set[Var]) -> Body:
         loop.body
     )
     if not (carried and is_alike and len(totals_of(loop.body, carried)) == len(carried)):
-        body = _Splitter((), at_stop, loop.span).split(loop.body, carried, live)
+        body = loop.body
+        if not any(isinstance(each, ir.Deal) for each in body):  # a deal is remembered as it is
+            body = _Splitter((), at_stop, loop.span).split(body, carried, live)
         return (evolve(loop, body=_loops(body, live, at_stop)),)
     # Each pass adds the same odds to the totals, so one pass is worked out and raised to a power.
     body = (*(ir.Set(var, Const(WHOLE, 0)) for var in carried), *loop.body)

@@ -9,12 +9,10 @@ from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.ir.uses import Uses
 from rulelang.engine.passes.convolution import mark_convolutions
 from rulelang.engine.passes.dead_code import eliminate_dead_code
-from rulelang.engine.passes.ends import keep_only_ends
+from rulelang.engine.passes.fusion import fuse_lists
 from rulelang.engine.passes.independence import separate_rolls
 from rulelang.engine.passes.loops import outline_loops, outline_round
-from rulelang.engine.passes.loops_as_sums import sum_loops_over_pools
 from rulelang.engine.passes.symmetry import find_symmetry
-from rulelang.engine.passes.tallies import tally_pools
 from rulelang.engine.passes.thresholds import split_at_thresholds
 
 #: "program" is once for a whole question, whether it is rolled or solved. "round" is once for a
@@ -30,11 +28,10 @@ class Pass(NamedTuple):
 
 PASSES = (
     Pass("dead code", "program", eliminate_dead_code),
+    Pass("list fusion", "round", fuse_lists),
     Pass("round outlining", "round", outline_round),
     Pass("symmetry", "round", find_symmetry),
-    Pass("loops as sums", "routine", sum_loops_over_pools),
-    Pass("pool ends", "routine", keep_only_ends),
-    Pass("tallies", "routine", tally_pools),
+    Pass("list fusion", "routine", fuse_lists),
     Pass("loop outlining", "routine", outline_loops),
     Pass("independence", "routine", separate_rolls),
     Pass("thresholds", "routine", split_at_thresholds),

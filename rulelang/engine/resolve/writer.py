@@ -73,7 +73,7 @@ class RollingWriter(StatementWriter):
                 value = f"m.{draw.kind}({mark}{args})"
             case ir.Call():
                 value = f"{self.function(draw.routine)}({mark}m, {args})"
-            case ir.Split() | ir.Repeat() | ir.Tally():
+            case ir.Split() | ir.Deal() | ir.Invocation():
                 raise AssertionError("passes make these only for exact odds")
             case _:
                 assert_never(draw)

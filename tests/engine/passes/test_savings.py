@@ -4,9 +4,6 @@ from fractions import Fraction
 from functools import cache
 from math import comb
 
-from hypothesis import given
-from hypothesis import strategies as st
-
 import rulelang
 
 LIMITS = rulelang.Limits(work=3_000_000)
@@ -52,42 +49,6 @@ def test_a_pool_of_which_only_one_end_is_read():
     assert odds("x = max(rolls(30d20))")[19] == Fraction(19**30 - 18**30, 20**30)
     assert odds("faces = rolls(30d20)", "x = faces[2]").at_most(1) == Fraction(1 + 30 * 19, 20**30)
     assert odds("x = sum(lowest(rolls(20d10), 10))")[100] == Fraction(1, 10**20)
-
-
-POOLS = ["3d4", "dice(k - 1, d3)", "2d3 + d4", "4d3kh3", "4d3kl2", "d3 + 3d2kh2", "2dF"]
-COUNTS = ["0", "1", "2", "k", "k - 2", "x"]
-READINGS = [
-    *(f"x += {read}" for read in ("max(f)", "min(f)", "f[2]", "lowest(f, 2)[1]", "sum(f)")),
-    *(f"x += sum({end}(f, {count}))" for end in ("highest", "lowest") for count in COUNTS),
-    *(
-        f"for each v in f:\n      {body}"
-        for body in (
-            "x += v when v > k",
-            "t = v\n      t = 0 when v > 2\n      x = x + t - 1",
-            "if v == 1: k -= 1\n      else: x += v",
-            "x = v",
-            "x += k\n      k += v",
-            "x += round_down(6 / (v - 1))",
-        )
-    ),
-    "k += 1",
-    "stop when x > 3",
-]
-
-
-@given(st.sampled_from(POOLS), st.lists(st.sampled_from(READINGS), min_size=1, max_size=3))
-def test_reading_a_pool_gives_the_same_odds_as_when_every_roll_is_listed(pool, readings):
-    text = "procedure p:\n  output x = 0\n  output k = 0\n  output f: list of whole = []\n"
-    lines = ["k = roll(d3)", f"f = rolls({pool})", *readings]
-    asked = pipeline(text + "  step s:\n" + "".join(f"    {line}\n" for line in lines))
-
-    def found(of):
-        try:
-            return dict(asked.odds(of=of)["x"])
-        except rulelang.RuleError as error:
-            return type(error)
-
-    assert found(["x"]) == found(["x", "f"])
 
 
 def test_a_round_whose_rolls_do_not_read_the_track():

@@ -1,0 +1,143 @@
+"""Deals a pool's dice in order, so that the odds of reading them never list a whole roll."""
+
+from collections import Counter
+from math import comb, prod
+from typing import Any
+
+from attrs import frozen
+
+from rulelang.dice import weights
+from rulelang.dice.sums import Weights, raised
+from rulelang.dice.values import Dice
+from rulelang.limits import Meter, OverLimit
+
+
+@frozen(eq=False)
+class Hand:
+    """The dice that are still to be dealt. Equal hands are one object, and an empty one is None."""
+
+    deck: "_Deck"
+    #: Which of the deck's faces comes next, and that face.
+    position: int
+    face: Any
+    #: How many dice there are of each sort.
+    counts: tuple[int, ...]
+    #: How many of them are dropped, and then how many are kept.
+    skip: int
+    take: int
+    #: In how many ways they can fall.
+    ways: int
+
+
+#: A hand that is dealt die by die: how many more dice show a face, the face, and the rest.
+Run = tuple[int, Any, Hand | None]
+
+
+class _Deck:
+    def __init__(self, meter: Meter, sorts: list[Weights], falling: bool) -> None:
+        faces = [dict(sort.outcomes) for sort in sorts]
+        self.faces = sorted(set().union(*faces), reverse=falling)
+        meter.spend(10 * len(self.faces) * len(sorts))
+        #: For each face, each sort's weight of it; and of it and all later faces.
+        self.showing = [[sort.get(face, 0) for sort in faces] for face in self.faces]
+        self.unseen = [[sort.total for sort in sorts]]
+        for row in self.showing:
+            self.unseen.append([all - now for all, now in zip(self.unseen[-1], row, strict=True)])
+        #: For each face, the first sort that is the same as each from there on, as d8 is as d6.
+        self._alike = [[0] * len(sorts)]
+        for row in reversed(self.showing):
+            firsts: dict[object, int] = {}
+            rests = enumerate(zip(row, self._alike[-1], strict=True))
+            self._alike.append([firsts.setdefault(rest, n) for n, rest in rests])
+        self._alike.reverse()
+        self._hands: dict[object, Hand] = {}
+
+    def hand(
+        self, meter: Meter, position: int, counts: tuple[int, ...], skip: int, take: int
+    ) -> Hand:
+        if len(counts) > 1:
+            merged = [0] * len(counts)
+            for sort, count in zip(self._alike[position], counts, strict=True):
+                merged[sort] += count
+            counts = tuple(merged)
+        key = position, counts, skip, take
+        if key not in self._hands:
+            ways = prod(map(pow, self.unseen[position], counts))
+            meter.spend(30 + 4 * len(counts))
+            if len(self._hands) > meter.room(ways, 32 + len(counts)):
+                raise OverLimit(meter.limits, "states")
+            self._hands[key] = Hand(self, position, self.faces[position], counts, skip, take, ways)
+        return self._hands[key]
+
+
+def hands(meter: Meter, pool: Dice, falling: bool) -> Weights:
+    """The hands that the pool may start as. There are several only if it adds or keeps dice."""
+    pool, cuts = weights.uncut(pool, ())
+    if weights.has_kept(pool):
+        # Dice that were kept aren't independent, so each roll is a hand of one-faced dice.
+        listed, total = weights.member_weights(meter, pool, cuts)
+        faces = sorted({face for members, _ in listed for face in members})
+        meter.spend(len(listed) * (20 + len(faces)))
+        sorts, cuts = [Weights([(face, 1)], 1) for face in faces], ()
+        sizes = [(tuple(map(Counter(members).__getitem__, faces)), w) for members, w in listed]
+    else:
+        sorts, (outcomes, total) = weights.sorts_of(meter, pool.terms, cuts)
+        sizes = list(outcomes)
+    deck, found = _Deck(meter, sorts, falling), Counter[Hand | None]()
+    for counts, weight in sizes:
+        for sort, count in zip(sorts, counts, strict=True):
+            raised(meter, sort.total, count)
+        kept = weights.cut(range(sum(counts)), cuts)
+        skip = kept.start if falling else sum(counts) - kept.stop
+        found[deck.hand(meter, 0, counts, skip, len(kept)) if kept else None] += weight
+    return Weights(list(found.items()), total)
+
+
+def next_face(meter: Meter, hand: Hand) -> Weights:
+    """How many of the kept dice show the hand's face, and the hand that is left."""
+    deck, position, skip, take = hand.deck, hand.position, hand.skip, hand.take
+    cost = 10 + meter.weigh(hand.ways) * (4 + meter.weigh(hand.ways))
+    # Only the ways that leave a kept place open are listed. All others end alike.
+    partial: list[tuple[int, tuple[int, ...], int]] = [(0, (), 1)]
+    sorts = zip(hand.counts, deck.showing[position], deck.unseen[position + 1], strict=True)
+    for count, weight, later in sorts:
+        possible = range(0 if later else count, 1 + min(count if weight else 0, skip + take - 1))
+        meter.spend(cost * (1 + len(possible)) * (1 + len(partial)))
+        if len(possible) * len(partial) > meter.room(hand.ways, 32):
+            raise OverLimit(meter.limits, "states")
+        options = [(n, comb(count, n) * weight**n * later ** (count - n)) for n in possible]
+        partial = [
+            (shown + n, (*left, count - n), ways * more)
+            for shown, left, ways in partial
+            for n, more in options
+            if shown + n < skip + take
+        ]
+    outcomes: list[tuple[Any, int]] = []
+    ending = hand.ways
+    for shown, left, ways in partial:
+        kept = max(0, shown - skip)
+        rest = deck.hand(meter, position + 1, left, skip - shown + kept, take - kept)
+        outcomes.append(((kept, rest), ways))
+        ending -= ways
+    if ending:
+        outcomes.append(((take, None), ending))
+    return Weights(outcomes, hand.ways)
+
+
+def next_run(meter: Meter, hand: Hand, faces: Any) -> Weights:
+    """The next face that any kept die shows, as a `Run`. `faces` is `next_face`, remembered."""
+    runs: dict[Run, int] = {}
+    waiting = {hand: 1}
+    while waiting:
+        later: dict[Hand, int] = {}
+        for each, times in waiting.items():
+            outcomes = faces(each, each.face).outcomes
+            meter.spend(len(outcomes) * (5 + meter.weigh(hand.ways) ** 2))
+            for (shown, rest), ways in outcomes:
+                if shown:
+                    run = shown, each.face, rest
+                    runs[run] = runs.get(run, 0) + ways * times
+                else:
+                    later[rest] = later.get(rest, 0) + ways * times // rest.ways
+        waiting = later
+    return Weights(list(runs.items()), hand.ways)
