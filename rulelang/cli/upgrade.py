@@ -28,7 +28,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Lim
     files = {os.path.realpath(path): path for path in arguments.rule_files(paths)}
     texts: dict[str, str] = {}
     #: By the file that is edited, which may be a base of the one being upgraded.
-    mended: dict[str, list[Diagnostic]] = {real: [] for real in files}
+    mended: dict[str, list[Diagnostic]] = {}
     failed = set()
     for real, path in files.items():
         try:
@@ -41,9 +41,8 @@ def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Lim
         if real in texts and real not in failed:
             for problem in mended[real]:
                 _print_change(problem)
-            verdict = (
-                f"{counted(len(mended[real]), 'place')} {'to rewrite' if check else 'rewritten'}"
-            )
+            places = counted(len(mended[real]), "place")
+            verdict = f"{places} to rewrite" if check else f"{places} rewritten"
             if not check:
                 with writing(path):
                     write_atomically(path, texts[real].encode())

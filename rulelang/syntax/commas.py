@@ -42,10 +42,6 @@ class SplitNumber(NamedTuple):
         return found
 
 
-def split_numbers(values: Sequence[tree.Node]) -> list[SplitNumber]:
-    return [number for number in _runs(values) if number.readings]
-
-
 def doubtful_numbers(node: tree.Call | tree.Collection) -> list[SplitNumber]:
     """Those that a reader would take for one number, though the values fit as they are."""
     values = node.arguments if isinstance(node, tree.Call) else node.items
@@ -58,7 +54,7 @@ def doubtful_numbers(node: tree.Call | tree.Collection) -> list[SplitNumber]:
     return [number for number in found if number.is_telling]
 
 
-def _runs(values: Sequence[tree.Node]) -> list[SplitNumber]:
+def split_numbers(values: Sequence[tree.Node]) -> list[SplitNumber]:
     runs: list[SplitNumber] = []
     for before, after in pairwise(values):
         if after.span.start != before.span.end + 1:
@@ -70,7 +66,7 @@ def _runs(values: Sequence[tree.Node]) -> list[SplitNumber]:
             runs[-1] = runs[-1]._replace(span=across(runs[-1].span, right))
         else:
             runs.append(SplitNumber(across(left, right), sign in ("*", "/")))
-    return runs
+    return [number for number in runs if number.readings]
 
 
 def _edge(node: tree.Node, side: int) -> tuple[Span | None, str]:

@@ -5,7 +5,7 @@ import re
 from rulelang.diagnostics import Edit, Fix, Span, write
 from rulelang.syntax.errors.site import ErrorSite, Guesses, Phrase
 from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_SIDE, ROLLS, VALUES
-from rulelang.syntax.fixes import Advice, across, end_of, start_of, take_out, write_word
+from rulelang.syntax.fixes import Advice, across, end_of, error, start_of, take_out, write_word
 from rulelang.syntax.tokens import COMPARISONS
 
 _IN_WORDS = re.compile(
@@ -34,7 +34,7 @@ def _worded_comparison(site: ErrorSite) -> Guesses:
             if found["between"] or span.end >= site.line.span.end:
                 advice = "Say whether the ends count, as in `x >= 1 and x <= 5`, or `x > 5`."
             message = "A comparison is written with a sign."
-            yield site.say("comparison-in-words", message, advice, at=span)
+            yield error("comparison-in-words", message, span, advice)
             return
 
 

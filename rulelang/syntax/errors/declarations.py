@@ -3,7 +3,7 @@
 from rulelang.diagnostics import Fix, Span, write
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.words import SHAPES, SLOTS, TYPES, model
-from rulelang.syntax.fixes import Advice, across, end_of, take_out, write_word
+from rulelang.syntax.fixes import Advice, across, end_of, error, take_out, write_word
 from rulelang.syntax.tokens import HEADINGS
 
 _NAMED = ("step", "modifier", "procedure", "kind", "choice", "table", *SLOTS)
@@ -25,7 +25,7 @@ def _unquoted_text(site: ErrorSite) -> Guesses:
     if headed and site.second in (":", "="):
         sign = site.at(1).span
         message = f"`{site.opener}` takes no `{sign.text}`."
-        yield site.say("sign-after-heading", message, take_out(sign), at=sign)
+        yield error("sign-after-heading", message, sign, take_out(sign))
         return
     wanted = site.before.word in ("example", "else") and site.accepts("TEXT")
     has_text = any(token.type == "TEXT" for token in site.line.tokens)
@@ -45,7 +45,7 @@ def _unquoted_text(site: ErrorSite) -> Guesses:
         text = across(site.at(start).span, site.at(end - 1).span)
         advice = write(text, f'"{" ".join(text.text.split())}"')
     message = "Some text in double quotes is needed here."
-    yield site.say("unquoted-text", message, advice, at=site.at(start).span)
+    yield error("unquoted-text", message, site.at(start).span, advice)
 
 
 def _word_left_out(site: ErrorSite) -> Guesses:
@@ -56,12 +56,12 @@ def _word_left_out(site: ErrorSite) -> Guesses:
             yield site.say("missing-name", message, model(word))
         if site.second == ":":
             message = f"This {word} needs a name."
-            yield site.say("missing-name", message, model(word), at=site.line.first.span)
+            yield error("missing-name", message, site.line.first.span, model(word))
     sorts = _SORTS.get((word, site.inside))
     if sorts and site.position <= 2 and site.opener not in SHAPES.keys() - {"remove"}:
         message = f"`{word}` needs both what sort of thing this is and its name."
         hint = f"Say the sort first, as in {sorts}."
-        yield site.say("missing-sort", message, hint, at=site.at(1).span)
+        yield error("missing-sort", message, site.at(1).span, hint)
 
 
 def _from_before(site: ErrorSite, offset: int = 0) -> Span:
@@ -84,7 +84,7 @@ def _choice(site: ErrorSite) -> Guesses:
     elif site.token.type in ("TEXT", "LSQB") or site.before.type == "TEXT":
         marked = site.before if site.before.type == "TEXT" else site.token
         message = "The members of a choice have no quotes or brackets."
-        yield site.say("member-not-a-name", message, model("choice"), at=marked.span)
+        yield error("member-not-a-name", message, marked.span, model("choice"))
 
 
 def _type_and_value(site: ErrorSite) -> Guesses:
@@ -107,10 +107,10 @@ def loose_end(site: ErrorSite) -> Guesses:
     if site.before.type == "TEXT" and site.token.type in ("NAME", "NUMBER"):
         message = "These words come after the closing quote."
         hint = 'Move them inside the quotes, or start them with `#`. A quote within text is `\\"`.'
-        yield site.say("words-after-text", message, hint, at=across(site.span, last.span))
+        yield error("words-after-text", message, across(site.span, last.span), hint)
     if site.at_end and last.word == ".":
         message = "A line doesn't end in a full stop."
-        yield site.say("full-stop", message, take_out(last.span), at=last.span)
+        yield error("full-stop", message, last.span, take_out(last.span))
     is_last = site.token is last or site.near(1).type == "TEXT"
     if site.word == ":" and is_last and site.accepts("_NL"):
         message = "This line starts no block, so it takes no colon."
@@ -136,7 +136,7 @@ def colon_for_equals(site: ErrorSite) -> Guesses:
         colons = [n for n in later if (site.near(n - 2).word, site.near(n).word) == (",", ":")]
         more = [write_word(site.near(n).span, "=").edits[0] for n in colons]
         fix = Fix("Write `=` after each name", (*fix.edits, *more)) if more else fix
-    yield site.say("colon-for-equals", message, fix, at=colon.span)
+    yield error("colon-for-equals", message, colon.span, fix)
 
 
 def _by_opener(site: ErrorSite) -> Guesses:
@@ -172,7 +172,7 @@ def _by_opener(site: ErrorSite) -> Guesses:
         case "given" | "rolled" if word == "=" and site.near(-2).word == "and":
             message = "Settings are separated by commas, and not by `and`."
             advice = write(_from_before(site, -2), ",", "Write {} here")
-            yield site.say("missing-comma", message, advice, at=site.near(-2).span)
+            yield error("missing-comma", message, site.near(-2).span, advice)
         case "given" | "rolled" if site.near(1).word == "=" and "=" in site.words[: site.position]:
             advice = write(gap, ",", "Put {} between each setting and the next")
             yield site.say("missing-comma", "A comma is missing here.", advice)

@@ -7,7 +7,7 @@ from rulelang.diagnostics import Fix, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_OPERAND, OPERATORS, SHAPES, VALUES
-from rulelang.syntax.fixes import Advice, across, take_out, write_word
+from rulelang.syntax.fixes import Advice, across, error, take_out, write_word
 from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
 
@@ -65,7 +65,7 @@ def _brackets(site: ErrorSite) -> Guesses:
         elif span.line > site.before.span.line and word != closer:
             message = f"This `{opener.word}` is still open on line {span.line}."
             hint = f"Add a `{closer}` where it should end, or a comma if the list goes on."
-            yield site.say("unclosed-bracket", message, hint, at=opener.span)
+            yield error("unclosed-bracket", message, opener.span, hint)
     elif word in (")", "]"):
         spare = take_out(span, "If it is spare, take it out")
         hint = "Otherwise add its opening bracket."
@@ -93,7 +93,7 @@ def _missing_value(site: ErrorSite) -> Guesses:
             hint = "To carry a formula on to the next line, put brackets around all of it."
         elif site.before.word == "=":
             hint = "Add one after it."
-        yield site.say("missing-value", f"`{sign.text}` needs a value on its right.", hint, at=sign)
+        yield error("missing-value", f"`{sign.text}` needs a value on its right.", sign, hint)
 
 
 def _two_values(site: ErrorSite) -> Guesses:
@@ -110,7 +110,7 @@ def _two_values(site: ErrorSite) -> Guesses:
         fix = write(span, "_".join(span.text.split()), "If they are one name, join them: {}")
         message = "Here are names with nothing between them."
         hint = "Otherwise a comma, a colon or a sign such as `+` or `=` is missing."
-        yield site.say("name-with-spaces", message, fix, hint, at=span)
+        yield error("name-with-spaces", message, span, fix, hint)
     elif site.in_formula:
         message = f"Something is missing between `{before.span.brief}` and `{token.span.brief}`."
         yield site.say("missing-sign", message, *_between_values(site))
@@ -162,12 +162,12 @@ def _in_words(site: ErrorSite) -> Guesses:
     if word == "of" and before.type == after.type == "NAME" and before.word != "half":
         whole = site.between(-1, 1)
         fix = write(whole, f"{after.span.text}.{before.span.text}")
-        yield site.say("of-for-dot", "A field is read with a dot.", fix, at=whole)
+        yield error("of-for-dot", "A field is read with a dot.", whole, fix)
     for token in (site.token, before):
         # `max hp` may be one name with a space in it.
         if token.word in _RULEBOOK_WORDS and not site.is_declared(f"{before.word}_{word}"):
             message = f"`{token.span.brief}` can't be used like this in a formula."
-            yield site.say("word-for-function", message, _RULEBOOK_WORDS[token.word], at=token.span)
+            yield error("word-for-function", message, token.span, _RULEBOOK_WORDS[token.word])
 
 
 def _sign_for_word(site: ErrorSite) -> Fix | None:

@@ -5,7 +5,7 @@ from itertools import takewhile
 from rulelang.diagnostics import write
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.words import SLOTS, TYPES
-from rulelang.syntax.fixes import across
+from rulelang.syntax.fixes import across, error
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
 #: The words that come just before a new name, and those that may follow one.
@@ -28,7 +28,7 @@ def _name_with_spaces(site: ErrorSite) -> Guesses:
         return
     span = across(name[0].span, name[-1].span)
     fix = write(span, "_".join(words), "Join its words: {}")
-    yield site.say("name-with-spaces", "A name can't have spaces in it.", fix, at=span)
+    yield error("name-with-spaces", "A name can't have spaces in it.", span, fix)
 
 
 def _could_be_in_name(token: Token) -> bool:
@@ -49,7 +49,7 @@ def _reserved_word(site: ErrorSite) -> Guesses:
     elif token.word in ("yes", "no") and "choice" in (site.opener, site.inside):
         hint = "Choose another name, such as `none`. For a plain yes or no, use the type `flag`."
     message = f"`{token.word}` is a reserved word, so it can't be a name."
-    yield site.say("reserved-word", message, hint, at=token.span)
+    yield error("reserved-word", message, token.span, hint)
 
 
 def _dice_for_name(site: ErrorSite) -> Guesses:

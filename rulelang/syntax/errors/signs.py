@@ -9,7 +9,16 @@ from rulelang.diagnostics import Diagnostic, Edit, Span, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_OPERAND, ENDS_PRODUCT
-from rulelang.syntax.fixes import Advice, across, end_of, new_line, start_of, take_out, write_word
+from rulelang.syntax.fixes import (
+    Advice,
+    across,
+    end_of,
+    error,
+    new_line,
+    start_of,
+    take_out,
+    write_word,
+)
 from rulelang.syntax.layout import every_line
 from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import RESERVED
@@ -61,7 +70,7 @@ def _borrowed(site: ErrorSite, sign: str, length: int) -> Diagnostic:
     """The site stands at the first of the sign's tokens."""
     span = site.between(0, length - 1)
     advice = _instead_of(site, sign, span, length) or [_NO_SUCH_SIGN[sign]]
-    return site.say("borrowed-sign", _meaningless(span.text), *advice, at=span)
+    return error("borrowed-sign", _meaningless(span.text), span, *advice)
 
 
 def _meaningless(sign: str) -> str:

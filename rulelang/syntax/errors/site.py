@@ -110,10 +110,11 @@ class ErrorSite:
     def wants_name(self) -> bool:
         return self.accepts("NAME") and not self.accepts("NUMBER")
 
-    def say(self, code: str, message: str, *advice: Advice, at: Span | None = None) -> Diagnostic:
-        return error(code, message, at or self.span, *advice)
+    def say(self, code: str, message: str, *advice: Advice) -> Diagnostic:
+        """An error that marks the token at fault."""
+        return error(code, message, self.span, *advice)
 
     def colon_needed(self) -> Diagnostic:
         end = end_of(self.before.span)
         fix = write(end, ":", f"Put a {{}} after `{self.before.span.brief}`")
-        return self.say("missing-colon", "A colon is missing here.", fix, at=end)
+        return error("missing-colon", "A colon is missing here.", end, fix)
