@@ -49,4 +49,4 @@ def test_a_sound_file_imports_no_wording_of_errors():
     )
     folders = ("rulelang.check.messages.", "rulelang.syntax.errors.")
     imported = {name.rpartition(".")[2] for name in ran.stdout.split() if name.startswith(folders)}
-    assert imported == {"base", "site", "misreadings"}
+    assert imported == {"base", "words", "misreadings"}

@@ -9,7 +9,6 @@ from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
 from rulelang.names import name_key
 from rulelang.syntax import literals, tree
-from rulelang.syntax.errors.site import ErrorSite
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
@@ -158,5 +157,6 @@ def _parse(span: Span, allowance: Allowance) -> tree.Expression:
 
 def _explain(tokens: list[Token], position: int) -> Diagnostic:
     from rulelang.syntax.errors.explain import explain
+    from rulelang.syntax.errors.site import ErrorSite
 
     return explain(ErrorSite(Line(tokens), position))

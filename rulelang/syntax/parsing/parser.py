@@ -10,7 +10,6 @@ from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 from rulelang.syntax import tree
 from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
-from rulelang.syntax.errors.site import ErrorSite
 from rulelang.syntax.errors.words import STARTERS, block_sort
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.fixes import error
@@ -96,6 +95,7 @@ class _Reader:
                 problem = self._read_body(line)
         except Unexpected as unexpected:
             from rulelang.syntax.errors.explain import explain, is_fallout
+            from rulelang.syntax.errors.site import ErrorSite
 
             site = ErrorSite(line, unexpected.position, feeder, saved)
             if failed and is_fallout(site, failed):
