@@ -13,7 +13,7 @@ from weakref import ref
 import numpy as np
 from numpy.typing import NDArray
 
-from rulelang.engine.fight.network import GOING, START, Network
+from rulelang.engine.fight.network import ENTRY_ROUNDINGS, GOING, START, Network
 from rulelang.limits import Meter
 
 Array = NDArray[Any]
@@ -24,7 +24,8 @@ CELLS_PER_STATE = 40
 _CELLS_PER_UNIT = 64
 _STEP_COST = 150
 #: A matrix is kept as dense blocks of this many columns, so that a banded one stays small.
-_BLOCK = 48
+_BLOCK = 32
+_MOST_AT_ONCE = 250_000
 #: Up to this many pieces go through a test one by one, and not as their sum.
 _MOST_APART = 16
 #: Pieces that wait for a node are summed early if they have more cells than this.
@@ -92,8 +93,9 @@ class _Matrix:
         self.is_view = self.shift is not None and self.even is not None
         self._blocks: dict[int, tuple[int, Array]] = {}
         self._spans: dict[tuple[int, int], tuple[int, int]] = {}
-        # Entries that were summed when values merged, the products, and their sum.
-        self.roundings = 3 + int(np.bincount(rows).max() + np.bincount(columns).max())
+        # A sum has no more terms than a column has entries, or going backward, a row.
+        terms = max(np.bincount(rows).max(), np.bincount(columns).max())
+        self.roundings = ENTRY_ROUNDINGS + int(terms)
 
     def reversed(self) -> "_Matrix":
         rows, columns, chances = self._entries
@@ -138,8 +140,8 @@ class _Matrix:
             rest = prod(cells.shape[axis + 1 :])
             cells, out = (a.reshape(-1, a.shape[axis], *[rest] * (rest > 1)) for a in (cells, out))
             axis = 1
-        is_last = axis == cells.ndim - 1
-        cells, out = (a if is_last else a.swapaxes(axis, -2) for a in (cells, out))
+        order = (*range(axis), *range(axis + 1, cells.ndim), axis)
+        cells, out = cells.transpose(order), out.transpose(order)
         for start in range(first - first % _BLOCK, last, _BLOCK):
             top, block = self._blocks.get(start) or self._block(start, flow)
             left, right = max(first, start), min(last, start + _BLOCK)
@@ -147,11 +149,8 @@ class _Matrix:
             block = block[above - top : below - top, left - start : right - start]
             block = np.sign(block) if exactly else block * scale
             flow.pay(made.size // (last - first) * block.size // 24)
-            source, target = slice(above - low, below - low), slice(left - first, right - first)
-            if is_last:
-                np.matmul(cells[..., source], block, out=out[..., target])
-            else:
-                np.matmul(block.T, cells[..., source, :], out=out[..., target, :])
+            source = cells[..., above - low : below - low]
+            _multiply(source, block, out[..., left - first : right - first])
         return Piece(window, np.sign(made, out=made) if exactly else made, 1.0, True)
 
     def _block(self, start: int, flow: "Flow") -> tuple[int, Array]:
@@ -163,6 +162,19 @@ class _Matrix:
         np.add.at(block, (rows[chosen] - top, columns[chosen] - start), chances[chosen])
         self._blocks[start] = int(top), block
         return self._blocks[start]
+
+
+def _multiply(cells: Array, block: Array, out: Array) -> None:
+    """In products so small that BLAS starts no threads, which would only spin."""
+    rows, step = cells.shape[-2], max(1, _MOST_AT_ONCE // (block.size or 1))
+    whole = rows - rows % step if rows > step else 0
+    if whole:
+        left, made = (
+            a[..., :whole, :].reshape(*a.shape[:-2], whole // step, step, a.shape[-1])
+            for a in (cells, out)
+        )
+        np.matmul(left, block, out=made)
+    np.matmul(cells[..., whole:, :], block, out=out[..., whole:, :])
 
 
 class _Graph:
@@ -192,11 +204,12 @@ class Flow:
         self._arrays: dict[int, tuple[Any, int]] = {}
         self._held = 0
         self._edges = []
-        for source, target, axis, entries in network.edges:
-            meter.spend(10 * _STEP_COST + 3 * len(entries))
-            rows, columns, chances = map(np.array, zip(*entries, strict=True))
-            matrix = _Matrix(self.order.index(axis), rows, columns, chances)
-            self._edges.append((source, target, matrix))
+        for source, (axis, edges) in network.nodes.items():
+            for target, entries in edges.items():
+                meter.spend(10 * _STEP_COST + 3 * len(entries))
+                rows, columns, chances = map(np.array, zip(*entries, strict=True))
+                matrix = _Matrix(self.order.index(axis), rows, columns, chances)
+                self._edges.append((source, target, matrix))
         self._forward = _Graph(self._edges)
         self._backward: _Graph | None = None
         self.targets = {target for _, target, _ in self._edges}

@@ -19,10 +19,11 @@ from rulelang.engine.fight.arrays import (
     shape,
     slices,
 )
+from rulelang.engine.fight.builder import Builder
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.model import Model, State
-from rulelang.engine.fight.network import GOING, TINY, Builder
-from rulelang.engine.fight.result import MOST_ERROR, ROUNDING
+from rulelang.engine.fight.network import GOING
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY
 from rulelang.engine.odds.query import Query
 from rulelang.limits import OverLimit
 
@@ -44,25 +45,49 @@ class Course(NamedTuple):
 
 def solve(model: Model, query: Query) -> Course:
     builder, share, endings = Builder(model, query), query.left // 4, len(model.labels)
-    longest, open_ended = None, None
-    while not longest:
-        with query.capped(share):
-            flow = Flow(builder.build(), query)
-        cells = prod(len(axis.box) for axis in flow.axes)
+    with query.capped(2 * share):
+        flow = _fenced_in(builder, share)
+        box = _closed_box(builder, flow)
+        longest, may_end = box and _longest(flow, box, _QUICK_TRIES), None
+        del box
+        if not longest:
+            reached = _reached(builder, flow) or _give_up(flow)
+            marked = _may_end(flow, reached, endings)
+            may_end = None if np.array_equal(marked.cells, reached.cells) else marked
+            with query.capped(share):
+                longest = _longest(flow, marked, share) or _give_up(flow)
+            del marked, reached
+    is_small = prod(len(axis.box) for axis in flow.axes) <= _FEW_CELLS
+    with query.capped(share if is_small else query.left):
+        return _follow(flow, endings, longest, may_end)
+
+
+def _fenced_in(builder: Builder, units: int) -> Flow:
+    """Moves the fences until the fight stays inside them."""
+    query = builder.query
+    while True:
+        with query.capped(units):
+            builder.build()
+            flow = Flow(builder.network(is_fenced=True), query)
         if not any(axis.fenced for axis in flow.axes):
-            query.limits.check("states", 5 * cells // CELLS_PER_STATE)
-            if builder.failed not in flow.targets:
-                longest = _longest(flow, _product(flow, [a.box for a in flow.axes]), _QUICK_TRIES)
-        with query.capped(2 * share):
-            if not longest and (reached := _reached(builder, flow)):
-                ending = _may_end(flow, reached, endings)
-                open_ended = None if np.array_equal(ending.cells, reached.cells) else ending
-                del reached
-                with query.capped(share):
-                    longest = _longest(flow, ending, share) or _give_up(flow)
-                del ending
-    with query.capped(share if cells <= _FEW_CELLS else query.left):
-        return _follow(flow, endings, longest, open_ended)
+            return flow
+        if _reached(builder, flow):
+            return Flow(builder.network(is_fenced=False), query)
+
+
+def _closed_box(builder: Builder, flow: Flow) -> Piece | None:
+    """Marks all that can be reached and more, if none of that can fail."""
+    cells = prod(len(axis.box) for axis in flow.axes)
+    flow.meter.limits.check("states", 5 * cells // CELLS_PER_STATE)
+    box = _product(flow, [axis.box for axis in flow.axes])
+    if builder.failed not in flow.targets:
+        return box
+    # The box has situations in which the fight is over, and no round leads to those.
+    found, _ = flow.forward(box, exactly=True)
+    box = flow.summed([_start(flow), *filter(None, [found and found.within(box.window)])])
+    np.sign(box.cells, out=box.cells)
+    box = box._replace(is_own=False)
+    return None if flow.forward(box, exactly=True)[1][builder.failed] else box
 
 
 def _follow(flow: Flow, endings: int, longest: float, may_end: Piece | None) -> Course:

@@ -1,240 +1,192 @@
 """A round as a network, in which each edge is a small matrix over the values of one place.
 
-A node is a stage with its temporaries' values. Its compiled odds are worked out once for each value
-of its own place, whatever the others hold. So a node knows only a box: for each place, the values
-that may come to it. That takes in every situation that can be reached, and some that can't.
+Each edge costs a pass over the situations, so as few of both are kept as can be.
 """
 
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Mapping
 from graphlib import TopologicalSorter
+from itertools import groupby
+from math import fsum, isclose
 from typing import Any, NamedTuple
 
-from rulelang.diagnostics import Fault
-from rulelang.engine.fight.model import Model, magnitude
-from rulelang.engine.odds.query import Query
-from rulelang.limits import SHORT, OverLimit
+from rulelang.engine.fight.result import TINY
+from rulelang.limits import Meter
 
-#: A chance too small for a float is raised to this, so that what can happen still can.
-TINY = 1e-300
 #: Node 0 takes the fights that go on. Then comes one for each ending, and one for failures.
 GOING = 0
 #: The node that a round starts from.
 START = -1
-#: From a node and a value's number, to the chance of going there.
-_Row = tuple[tuple[tuple[int, int], float], ...]
+#: An entry has been rounded, or taken for its near equal, by at most so many roundings.
+ENTRY_ROUNDINGS = 40
+#: For each value's number: the weight of each node and number that it leads to, and their total.
+WeightedRows = dict[int, tuple[dict[tuple[int, int], int], int]]
+_Row = dict[tuple[int, int], float]
+#: A position on the axis before and after, and the chance. Those that are repeated add up.
+Entries = list[tuple[int, int, float]]
+#: Each node's axis and its edges by target. A node comes after all that lead to it.
+_Nodes = dict[int, tuple[int, dict[int, Entries]]]
 
 
-class Edge(NamedTuple):
-    source: int
-    target: int
-    axis: int
-    #: Each entry's position on the axis before and after, and its chance.
-    entries: list[tuple[int, int, float]]
+class Domain(NamedTuple):
+    #: By their numbers. The fight starts at the first.
+    values: list[Any]
+    #: The numbers of those that a round may start from, and of those past the fence.
+    box: set[int]
+    fenced: set[int]
 
 
 class Axis(NamedTuple):
-    #: In order. Each stands for all the values that play like it.
+    #: By position, in order. Those at the ends stand for all the values that play like them.
     values: list[Any]
     start: int
-    #: The positions that a round may start from, and those past the fence.
     box: list[int]
     fenced: list[int]
 
 
 class Network(NamedTuple):
     axes: list[Axis]
-    #: Each comes after all that lead to its source.
-    edges: list[Edge]
+    nodes: _Nodes
 
 
-class _Node:
-    __slots__ = ("axis", "box", "done", "out", "rows", "ticket")
+def simplify(
+    graph: Mapping[int, tuple[int, WeightedRows]], first: int, domains: list[Domain], meter: Meter
+) -> Network:
+    first, kept = _minimal(graph, first, meter)
+    axes, positions = [], []
+    for axis, (values, box, fenced) in enumerate(domains):
+        tables = [rows for own, rows in kept.values() if own == axis]
+        # No value past the fence may merge with one inside.
+        tables.append({code: {(code in fenced, 0): 1.0} for code in box | fenced})
+        ranked = sorted(range(len(values)), key=values.__getitem__)
+        at = {code: rank for rank, code in enumerate(ranked)}
+        low = _merge_end(ranked, at, tables, meter)
+        _merge_end(ranked[:low:-1], at, tables, meter)
+        positions.append(at := {code: rank - low for code, rank in at.items()})
+        # The value to stand for others is the innermost that a round can start from.
+        leaders = sorted(ranked[: low + 1] + ranked[:low:-1], key=box.__contains__)
+        chosen = {at[code]: values[code] for code in leaders}
+        inside, outside = (sorted({at[code] for code in codes}) for codes in (box, fenced))
+        axes.append(Axis([chosen[n] for n in range(len(chosen))], at[0], inside, outside))
+    nodes: _Nodes = {START: (0, {first: [(0, 0, 1.0)]})}
+    for number, (axis, rows) in reversed(kept.items()):
+        at, edges = positions[axis], dict[int, Entries]()
+        for position, row in {at[code]: row for code, row in rows.items()}.items():
+            for (target, after), chance in _moved(row, at).items():
+                edges.setdefault(target, []).append((position, after, chance))
+        nodes[number] = axis, edges
+    return Network(axes, _sliced(nodes, axes, meter))
 
-    def __init__(self, ticket: tuple[Any, ...], axis: int, axes: int) -> None:
-        self.ticket, self.axis = ticket, axis
-        #: Sets of values are bit masks of their numbers.
-        self.box, self.done = [0] * axes, 0
-        self.rows: dict[int, tuple[dict[tuple[int, int], int], int]] = {}
-        #: The values that it sends to each node.
-        self.out: dict[int, int] = {}
+
+def _minimal(
+    graph: Mapping[int, tuple[int, WeightedRows]], first: int, meter: Meter
+) -> tuple[int, dict[int, tuple[int, dict[int, _Row]]]]:
+    """Merges nodes with equal rows, and skips those that do nothing. The last come first."""
+    onward = {
+        number: {target for row, _ in rows.values() for target, _ in row}
+        for number, (_, rows) in graph.items()
+    }
+    same, kept, seen = dict[int, int](), {}, dict[Any, int]()
+    for number in TopologicalSorter(onward).static_order():
+        same[number] = number
+        if number not in graph:
+            continue
+        (axis, weighted), rows = graph[number], {}
+        for code, (row, total) in weighted.items():
+            merged: dict[tuple[int, int], int] = {}
+            for (target, after), weight in row.items():
+                key = same[target], after
+                merged[key] = merged.get(key, 0) + weight
+            rows[code] = {key: max(weight / total, TINY) for key, weight in merged.items()}
+            meter.spend(40 + len(row) * (25 + 4 * meter.weigh(total)))
+        target = next(iter(merged))[0]
+        if all(row.keys() == {(target, code)} for code, row in rows.items()):
+            same[number] = target
+        else:
+            whole = frozenset((code, frozenset(row.items())) for code, row in rows.items())
+            same[number] = seen.setdefault((axis, whole), number)
+            kept.setdefault(same[number], (axis, rows))
+    return same[first], kept
 
 
-class _Numbers(dict[Any, int]):
-    def __init__(self) -> None:
-        self.listed: list[Any] = []
+def _merge_end(
+    end: list[int], at: dict[int, int], tables: list[dict[int, _Row]], meter: Meter
+) -> int:
+    """Gives one position to as many of the first values as play alike, such as all below 1.
 
-    def __missing__(self, value: Any) -> int:
-        self[value] = len(self)
-        self.listed.append(value)
-        return len(self) - 1
-
-
-class Builder:
-    """Axis 0 is for stages that touch no place.
-
-    A box can grow without end where the fight doesn't, so no round starts from a number past its
-    axis's fence. If the fight does get there, the caller moves the fence and builds again.
+    It starts from them all, and takes back each whose row differs from the outermost's.
     """
-
-    def __init__(self, model: Model, query: Query) -> None:
-        self.model, self.query, self.stages = model, query, model.round.stages
-        starts = [None, *model.places(model.start)]
-        self.values = [_Numbers() for _ in starts]
-        for numbers, value in zip(self.values, starts, strict=True):
-            _ = numbers[value]
-        self.fences = [32 + 2 * magnitude(value) for value in starts]
-        self.failed = len(model.labels) + 1
-        self._offsets, offset = {}, 1
-        for track in model.round.state:
-            self._offsets[track] = offset
-            offset += len(track.type.keys.members) if track.type.keys else 1
-        self._tickets = _Numbers()
-        self._nodes: list[_Node] = []
-        for ending in range(self.failed + 1):
-            self._node((0, ending))
-        first = self.stages.first
-        self._first = self._node((first.number, *map(model.given.get, first.carried)))
-        self._nodes[GOING].box = [1] * len(starts)
-
-    def build(self) -> Network:
-        nodes, query = self._nodes, self.query
-        pending, waiting = deque([GOING]), {GOING}
-        started = [0] * len(self.values)
-        fenced = started.copy()
-        while pending:
-            waiting.remove(number := pending.popleft())
-            node = nodes[number]
-            box = node.box.copy()
-            if number == GOING:
-                for axis, fence in enumerate(self.fences):
-                    for code in _bits(box[axis] & ~started[axis]):
-                        fenced[axis] |= (magnitude(self.values[axis].listed[code]) > fence) << code
-                    started[axis] = box[axis]
-                    box[axis] &= ~fenced[axis]
-                node.out = {self._first: 1}
-            elif number > self.failed:
-                self._add_rows(node)
-            width = 4 + len(box) + sum(map(len, self.values)) // 400
-            query.spend(20 + len(node.out) * width)
-            for target, mask in node.out.items():
-                box[node.axis], old = mask, nodes[target].box
-                new = [one | other for one, other in zip(old, box, strict=True)]
-                if new != old:
-                    nodes[target].box = new
-                    if target not in waiting:
-                        waiting.add(target)
-                        pending.append(target)
-        return self._lumped(*self._minimal(), fenced)
-
-    def _node(self, ticket: tuple[Any, ...]) -> int:
-        number = self._tickets[ticket]
-        if number == len(self._nodes):
-            stage, axis = self.stages.all[ticket[0]], 0
-            if stage.place:
-                track, at = stage.place
-                if at in stage.carried:
-                    at = ticket[1 + stage.carried.index(at)]
-                elif at is not None and not isinstance(at, int):
-                    at = self.model.given[at]
-                # A position is unset only on a path that won't use it.
-                axis = self._offsets[track] + (at or 0)
-            self._nodes.append(_Node(ticket, axis, len(self.values)))
-            self.query.spend(100 + 10 * len(ticket))
-        return number
-
-    def _add_rows(self, node: _Node) -> None:
-        new, node.done = node.box[node.axis] & ~node.done, node.box[node.axis]
-        if not new:
-            return
-        query, numbers, tickets = self.query, self.values[node.axis], self._tickets
-        stage = self.stages.all[node.ticket[0]]
-        odds = self.stages.odds(stage)
-        args = (*(self.model.given[var] for var in stage.steady), *node.ticket[1:])
-        reached: set[tuple[int, int]] = set()
-        for code in _bits(new):
-            held = query.held
-            try:
-                table, total = odds(query, *args, numbers.listed[code])
-            except Fault as fault:
-                if isinstance(fault, OverLimit) and fault.limit in ("work", "states"):
-                    raise
-                table, total, query.held = {(numbers.listed[code], (0, self.failed)): 1}, 1, held
-            row = {
-                (tickets.get(ticket) or self._node(ticket), numbers[value]): weight
-                for (value, ticket), weight in table.items()
-            }
-            node.rows[code] = row, total
-            reached.update(row)
-            query.spend(60 + len(row) * (30 if total < SHORT else 30 + 4 * query.weigh(total)))
-            query.held += 1 + len(row) // 2
-            if query.held > query.limits.states or len(numbers) > 4 * self.model.horizon:
-                query.crowded()
-        query.spend(len(reached) * (len(numbers) // 1000))
-        for target, code in reached:
-            node.out[target] = node.out.get(target, 0) | 1 << code
-
-    def _minimal(self) -> tuple[int, dict[int, tuple[int, dict[int, _Row]]]]:
-        """Merges nodes with equal rows, and skips those that do nothing. The last come first."""
-        nodes, same = self._nodes, list(range(len(self._nodes)))
-        graph = {n: node.out for n, node in enumerate(nodes) if n > self.failed}
-        kept: dict[int, tuple[int, dict[int, _Row]]] = {}
-        seen: dict[Any, int] = {}
-        for number in TopologicalSorter(graph).static_order():
-            if number <= self.failed:
-                continue
-            node, rows = nodes[number], {}
-            for code, (row, total) in sorted(node.rows.items()):
-                merged: dict[tuple[int, int], int] = {}
-                for (target, after), weight in row.items():
-                    key = same[target], after
-                    merged[key] = merged.get(key, 0) + weight
-                rows[code] = tuple(sorted([(k, max(w / total, TINY)) for k, w in merged.items()]))
-            onward = rows[code][0][0][0]
-            if all(row == (((onward, code), 1.0),) for code, row in rows.items()):
-                same[number] = onward
-            else:
-                same[number] = seen.setdefault((node.axis, *rows.items()), number)
-                kept.setdefault(same[number], (node.axis, rows))
-        return same[self._first], kept
-
-    def _lumped(
-        self, first: int, kept: dict[int, tuple[int, dict[int, _Row]]], fenced: list[int]
-    ) -> Network:
-        """Merges the values that every node treats alike, such as all hit points below 1."""
-        plays: list[list[list[Any]]] = [[[] for _ in numbers] for numbers in self.values]
-        for number, (axis, rows) in kept.items():
-            for code, row in rows.items():
-                stays = [(to, -1 if after == code else after, p) for (to, after), p in row]
-                plays[axis][code].append((number, *sorted(stays)))
-        axes, positions, leaders = [], [], []
-        for axis, numbers in enumerate(self.values):
-            ranked = sorted(range(len(numbers)), key=numbers.listed.__getitem__)
-            start, outside = ranked.index(0), set(_bits(fenced[axis]))
-            # The value nearest the start leads its like, which keeps the matrices narrow.
-            alike: dict[Any, int] = {}
-            leader = {
-                code: alike.setdefault((code in outside, *plays[axis][code]), code)
-                for code in ranked[start::-1] + ranked[start + 1 :]
-            }
-            leaders.append({code: n for n, code in enumerate(c for c in ranked if leader[c] == c)})
-            at = {code: leaders[axis][leader[code]] for code in ranked}
-            positions.append(at)
-            box = {at[code] for code in _bits(self._nodes[GOING].box[axis] & ~fenced[axis])}
-            values = [numbers.listed[code] for code in leaders[axis]]
-            axes.append(Axis(values, at[0], sorted(box), sorted({at[code] for code in outside})))
-        edges = [Edge(START, first, 0, [(0, 0, 1.0)])]
-        for number, (axis, rows) in reversed(kept.items()):
-            entries: dict[int, list[tuple[int, int, float]]] = {}
-            at = positions[axis]
-            for code in rows.keys() & leaders[axis].keys():
-                for (target, after), chance in rows[code]:
-                    entries.setdefault(target, []).append((at[code], at[after], chance))
-            edges += (Edge(number, target, axis, each) for target, each in entries.items())
-        return Network(axes, edges)
+    own, last, before = dict(at), len(end) - 1, -2
+    at |= dict.fromkeys(end, -1)
+    present = [[n for n, code in enumerate(end) if code in rows] for rows in tables]
+    meter.spend(len(end) * len(tables))
+    while last != before:
+        before = last
+        for rows, numbers in zip(tables, present, strict=True):
+            for number in reversed(numbers[1:]):
+                if number <= last:
+                    row, outermost = (_moved(rows[end[n]], at) for n in (number, numbers[0]))
+                    meter.spend(40 + 6 * len(rows[end[number]]) + 6 * len(rows[end[numbers[0]]]))
+                    if row.keys() != outermost.keys() or not all(
+                        isclose(row[key], outermost[key], rel_tol=1e-15) for key in row
+                    ):
+                        at.update((code, own[code]) for code in end[number : last + 1])
+                        last = number - 1
+            meter.spend(len(numbers))
+    at.update((code, own[end[last]]) for code in end[: last + 1])
+    return last
 
 
-def _bits(mask: int) -> Iterator[int]:
-    while mask:
-        yield (bit := mask.bit_length() - 1)
-        mask ^= 1 << bit
+def _moved(row: _Row, at: Mapping[int, int]) -> _Row:
+    moved = {(target, at[after]): chance for (target, after), chance in row.items()}
+    if len(moved) == len(row):
+        return moved
+    terms: dict[tuple[int, int], list[float]] = {}
+    for (target, after), chance in row.items():
+        terms.setdefault((target, at[after]), []).append(chance)
+    return {key: fsum(chances) for key, chances in terms.items()}
+
+
+def _sliced(nodes: _Nodes, axes: list[Axis], meter: Meter) -> _Nodes:
+    """Turns a fan of edges, say one for each damage that armor lets by, into one matrix a slice."""
+    arriving = Counter(target for _, edges in nodes.values() for target in edges)
+    made: _Nodes = {}
+    gone, fresh = set[int](), START
+    for number, (axis, edges) in nodes.items():
+        if number in gone:
+            continue
+        made[number] = axis, edges
+        fan = [target for target in edges if arriving[target] == 1 and target in nodes]
+        [(other, count)] = Counter(nodes[n][0] for n in fan).most_common(1) or [(0, 0)]
+        if count < 3 or not other:
+            continue
+        fan = [target for target in fan if nodes[target][0] == other]
+        rows: dict[int, dict[int, dict[int, float]]] = {}
+        for target in fan:
+            for position, after, chance in edges[target]:
+                rows.setdefault(position, {}).setdefault(after - position, {})[target] = chance
+        slices = [
+            (positions, shift, chances)
+            for positions in (list(run) for _, run in groupby(sorted(rows), rows.get))
+            for shift, chances in rows[positions[0]].items()
+        ]
+        # In passes over all the situations, with a little for each edge.
+        size, onward = len(axes[axis].values), {t for n in fan for t in nodes[n][1]}
+        before = sum(len({e[0] for e in edges[n]}) / size * (1 + len(nodes[n][1])) for n in fan)
+        after_cost = sum(len(positions) / size + 0.05 for positions, _, _ in slices) * len(onward)
+        if after_cost > before / 2:
+            continue
+        gone.update(fan)
+        edges = {target: entries for target, entries in edges.items() if target not in gone}
+        made[number] = axis, edges
+        for positions, shift, chances in slices:
+            fresh -= 1
+            edges[fresh] = [(position, position + shift, 1.0) for position in positions]
+            made[fresh] = other, (joined := {})
+            for middle, share in chances.items():
+                for target, entries in nodes[middle][1].items():
+                    meter.spend(6 * len(entries))
+                    scaled = [(i, j, max(share * chance, TINY)) for i, j, chance in entries]
+                    joined.setdefault(target, []).extend(scaled)
+        arriving.update(onward)
+    return made

@@ -11,8 +11,7 @@ from math import fsum
 from typing import Any, NamedTuple
 
 from rulelang.engine.fight.chain import Chain
-from rulelang.engine.fight.network import TINY
-from rulelang.engine.fight.result import MOST_ERROR, ROUNDING
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY
 from rulelang.limits import Meter, OverLimit
 
 #: What a float loses by being too small stays negligible in a fight no longer than this.

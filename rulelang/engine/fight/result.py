@@ -20,6 +20,8 @@ Figure = Any
 MOST_ERROR = 1e-9
 #: The most that one operation on floats is out by, as a share of its result.
 ROUNDING = 2.0**-53
+#: A chance too small for a float is raised to this, so that what can happen still can.
+TINY = 1e-300
 
 
 class Timeline(Protocol):

@@ -1,0 +1,159 @@
+"""Finds the network of a round's stages, and the values that may come to each node.
+
+A node is a stage with its temporaries' values. Its compiled odds are worked out once for each value
+of its own place, whatever the others hold. So a node knows only a box: for each place, the values
+that may come to it. That takes in every situation that can be reached, and some that can't.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from rulelang.diagnostics import Fault
+from rulelang.engine.fight.model import Model, magnitude
+from rulelang.engine.fight.network import GOING, Domain, Network, WeightedRows, simplify
+from rulelang.engine.odds.query import Query
+from rulelang.limits import SHORT, OverLimit
+
+
+class _Node:
+    __slots__ = ("axis", "box", "done", "out", "rows", "ticket")
+
+    def __init__(self, ticket: tuple[Any, ...], axis: int, axes: int) -> None:
+        self.ticket, self.axis = ticket, axis
+        #: Sets of values are bit masks of their numbers.
+        self.box, self.done = [0] * axes, 0
+        self.rows: WeightedRows = {}
+        #: The values that it sends to each node.
+        self.out: dict[int, int] = {}
+
+
+class _Numbers(dict[Any, int]):
+    def __init__(self) -> None:
+        self.listed: list[Any] = []
+
+    def __missing__(self, value: Any) -> int:
+        self[value] = len(self)
+        self.listed.append(value)
+        return len(self) - 1
+
+
+class Builder:
+    """Axis 0 is for stages that touch no place.
+
+    A box can grow without end where the fight doesn't, so no round starts from a number past its
+    axis's fence. If the fight does get there, the caller moves the fence and builds again.
+    """
+
+    def __init__(self, model: Model, query: Query) -> None:
+        self.model, self.query, self.stages = model, query, model.round.stages
+        starts = [None, *model.places(model.start)]
+        self.values = [_Numbers() for _ in starts]
+        for numbers, value in zip(self.values, starts, strict=True):
+            _ = numbers[value]
+        self.fences = [32 + 2 * magnitude(value) for value in starts]
+        self.failed = len(model.labels) + 1
+        self._offsets, offset = {}, 1
+        for track in model.round.state:
+            self._offsets[track] = offset
+            offset += len(track.type.keys.members) if track.type.keys else 1
+        self._tickets = _Numbers()
+        self._nodes: list[_Node] = []
+        for ending in range(self.failed + 1):
+            self._node((0, ending))
+        first = self.stages.first
+        self._first = self._node((first.number, *map(model.given.get, first.carried)))
+        self._nodes[GOING].box = [1] * len(starts)
+
+    def build(self) -> None:
+        nodes, query = self._nodes, self.query
+        pending, waiting = deque([GOING]), {GOING}
+        started = [0] * len(self.values)
+        fenced = self._fenced = started.copy()
+        while pending:
+            waiting.remove(number := pending.popleft())
+            node = nodes[number]
+            box = node.box.copy()
+            if number == GOING:
+                for axis, fence in enumerate(self.fences):
+                    for code in _bits(box[axis] & ~started[axis]):
+                        fenced[axis] |= (magnitude(self.values[axis].listed[code]) > fence) << code
+                    started[axis] = box[axis]
+                    box[axis] &= ~fenced[axis]
+                node.out = {self._first: 1}
+            elif number > self.failed:
+                self._add_rows(node)
+            width = 4 + len(box) + sum(map(len, self.values)) // 400
+            query.spend(20 + len(node.out) * width)
+            for target, mask in node.out.items():
+                box[node.axis], old = mask, nodes[target].box
+                new = [one | other for one, other in zip(old, box, strict=True)]
+                if new != old:
+                    nodes[target].box = new
+                    if target not in waiting:
+                        waiting.add(target)
+                        pending.append(target)
+
+    def _node(self, ticket: tuple[Any, ...]) -> int:
+        number = self._tickets[ticket]
+        if number == len(self._nodes):
+            stage, axis = self.stages.all[ticket[0]], 0
+            if stage.place:
+                track, at = stage.place
+                if at in stage.carried:
+                    at = ticket[1 + stage.carried.index(at)]
+                elif at is not None and not isinstance(at, int):
+                    at = self.model.given[at]
+                # A position is unset only on a path that won't use it.
+                axis = self._offsets[track] + (at or 0)
+            self._nodes.append(_Node(ticket, axis, len(self.values)))
+            self.query.spend(100 + 10 * len(ticket))
+        return number
+
+    def _add_rows(self, node: _Node) -> None:
+        new, node.done = node.box[node.axis] & ~node.done, node.box[node.axis]
+        if not new:
+            return
+        query, numbers, tickets = self.query, self.values[node.axis], self._tickets
+        stage = self.stages.all[node.ticket[0]]
+        odds = self.stages.odds(stage)
+        args = (*(self.model.given[var] for var in stage.steady), *node.ticket[1:])
+        reached: set[tuple[int, int]] = set()
+        for code in _bits(new):
+            held = query.held
+            try:
+                table, total = odds(query, *args, numbers.listed[code])
+            except Fault as fault:
+                if isinstance(fault, OverLimit) and fault.limit in ("work", "states"):
+                    raise
+                table, total, query.held = {(numbers.listed[code], (0, self.failed)): 1}, 1, held
+            row = {
+                (tickets.get(ticket) or self._node(ticket), numbers[value]): weight
+                for (value, ticket), weight in table.items()
+            }
+            node.rows[code] = row, total
+            reached.update(row)
+            query.spend(60 + len(row) * (30 if total < SHORT else 30 + 4 * query.weigh(total)))
+            query.held += 1 + len(row) // 2
+            if query.held > query.limits.states or len(numbers) > 4 * self.model.horizon:
+                query.crowded()
+        query.spend(len(reached) * (len(numbers) // 1000))
+        for target, code in reached:
+            node.out[target] = node.out.get(target, 0) | 1 << code
+
+    def network(self, is_fenced: bool) -> Network:
+        """Once the fight is known to stay inside the fences, what lies past them doesn't matter."""
+        graph = {n: (node.axis, node.rows) for n, node in enumerate(self._nodes) if node.rows}
+        domains = [
+            Domain(numbers.listed, {*_bits(box & ~fenced)}, {*_bits(fenced * is_fenced)})
+            for numbers, box, fenced in zip(
+                self.values, self._nodes[GOING].box, self._fenced, strict=True
+            )
+        ]
+        return simplify(graph, self._first, domains, self.query)
+
+
+def _bits(mask: int) -> Iterator[int]:
+    while mask:
+        yield (bit := mask.bit_length() - 1)
+        mask ^= 1 << bit
