@@ -29,7 +29,7 @@ _MOST_AT_ONCE = 250_000
 #: Up to this many pieces go through a test one by one, and not as their sum.
 _MOST_APART = 16
 #: Pieces that wait for a node are summed early if they have more cells than this.
-_FEW_CELLS = 200_000
+_FEW_CELLS = 1_000_000
 
 
 class Piece(NamedTuple):
@@ -203,6 +203,8 @@ class Flow:
         #: The size of each array that is still in use, by a weak reference to it.
         self._arrays: dict[int, tuple[Any, int]] = {}
         self._held = 0
+        # Once glibc has freed a block this large, it reuses smaller ones without new page faults.
+        np.empty(4_000_000)
         self._edges = []
         for source, (axis, edges) in network.nodes.items():
             for target, entries in edges.items():
@@ -329,7 +331,7 @@ class Flow:
                     inbox = inboxes.setdefault(target, [])
                     inbox.append(piece)
                     size = sizes[target] + piece.cells.size
-                    if size > _FEW_CELLS and size > 3 * inbox[0].cells.size:
+                    if size > _FEW_CELLS and size > 2 * prod(shape(hull(p.window for p in inbox))):
                         inbox[:] = [self.summed(inbox)]
                         size = inbox[0].cells.size
                     sizes[target] = size
