@@ -1,6 +1,12 @@
 """Every oversized case. Each must end in a `LimitError` or in the right answer."""
 
-from limits import oversized_fights, oversized_files, oversized_odds, oversized_runs
+from limits import (  # noqa: F401
+    oversized_fights,
+    oversized_files,
+    oversized_floats,
+    oversized_odds,
+    oversized_runs,
+)
 from limits.trials import CASES
 
-__all__ = ["CASES", "oversized_fights", "oversized_files", "oversized_odds", "oversized_runs"]
+__all__ = ["CASES"]

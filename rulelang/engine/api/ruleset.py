@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from types import MethodType
 from typing import Any, Protocol
 
@@ -152,6 +152,8 @@ class Pipeline:
             fight = solve(call, query, _round_count(rounds))
         refuse_surplus(call.fixed_rolls)
         fight.meter = meter or fight.meter
+        if fight.error:
+            fight.exactly = partial(self.fight, _copied(inputs), 0, _copied(rolled))
         return fight
 
     def sample_odds(
@@ -250,6 +252,15 @@ class Pipeline:
         self, fault: Fault, inputs: Values, fixed_rolls: tuple[FixedRoll, ...], drawn: Sequence[Any]
     ) -> RuleError:
         return run_failure(Call(self.compiled, inputs, fixed_rolls), fault, drawn)
+
+
+def _copied(given: Any) -> Any:
+    """The caller may go on to change what it passed."""
+    if isinstance(given, int | str | Record | None):
+        return given
+    if isinstance(given, Mapping):
+        return {key: _copied(value) for key, value in given.items()}
+    return [_copied(each) for each in given] if isinstance(given, list) else given
 
 
 def _round_count(rounds: Any) -> int:

@@ -99,13 +99,14 @@ class Explorer:
         self.model, self.query, self._play = model, query, model.transitions(query)
         self.chain = Chain(endings, [((), (), 1)] * endings, [*[None] * endings, start])
         self._numbers = _Numbering(model, query, self.chain.states)
+        self.spent = 0
         self._shapes: dict[tuple[int, ...], tuple[int, ...]] = {}
 
     def run(self, units: float = inf) -> bool:
         """Goes on until it has spent that much, and says whether the chain is whole."""
         model, query, play, shapes = self.model, self.query, self._play, self._shapes
         _, rows, states = self.chain
-        query.numbers, pause = self._numbers, query.left - units
+        query.numbers, left, pause = self._numbers, query.left, query.left - units
         edge_cost = 12 if self._numbers.canonical else 3
         try:
             while (number := len(rows)) < len(states):
@@ -123,6 +124,7 @@ class Explorer:
             fault.hint = _cause(model) + fault.hint
             raise
         finally:
+            self.spent += left - query.left
             del query.numbers
         query.known.clear()
         return True
@@ -147,7 +149,7 @@ def _cause(model: Model) -> str:
     ports = model.procedure.with_role("input", "track")
     started, reached = model.values_in(model.start), model.values_in(model.current)
     for port, first, last in zip(ports, started, reached, strict=False):
-        if port.type.is_numeric and abs(last - first) > 1000 + 10 * abs(first):
+        if port.type.is_numeric and abs(last) > 1000 + 10 * abs(first):
             return (
                 f"`{port.name.spelling}` had gone from {first} to {brief(last, port.type)}, "
                 "and no `until` held. If a track can step past its ending, test it with `<=` "

@@ -23,7 +23,7 @@ from rulelang.engine.fight.builder import Builder
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.model import Model, State
 from rulelang.engine.fight.network import GOING
-from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
 from rulelang.engine.odds.query import Query
 from rulelang.limits import OverLimit
 
@@ -34,13 +34,10 @@ _FEW_CELLS = 20_000
 
 
 class Course(NamedTuple):
-    #: For each round from 1, the chance of each ending.
-    ended: list[list[float]]
-    mean: float | None
-    never: float
-    error: float
-    #: At least so many situations can be reached.
+    solution: Solution
+    #: At least so many situations can be reached, and this one is likely among them.
     situations: int
+    typical: State
 
 
 def solve(model: Model, query: Query) -> Course:
@@ -59,7 +56,7 @@ def solve(model: Model, query: Query) -> Course:
             del marked, reached
     is_small = prod(len(axis.box) for axis in flow.axes) <= _FEW_CELLS
     with query.capped(share if is_small else query.left):
-        return _follow(flow, endings, longest, may_end)
+        return _follow(model, flow, longest, may_end)
 
 
 def _fenced_in(builder: Builder, units: int) -> Flow:
@@ -90,7 +87,7 @@ def _closed_box(builder: Builder, flow: Flow) -> Piece | None:
     return None if flow.forward(box, exactly=True)[1][builder.failed] else box
 
 
-def _follow(flow: Flow, endings: int, longest: float, may_end: Piece | None) -> Course:
+def _follow(model: Model, flow: Flow, longest: float, may_end: Piece | None) -> Course:
     """`may_end` marks the situations that can end, if some can't. Those count as `never` at once.
 
     What is dropped or still going changes a chance by at most itself, and the mean by at most
@@ -98,7 +95,8 @@ def _follow(flow: Flow, endings: int, longest: float, may_end: Piece | None) -> 
     """
     piece: Piece | None = _start(flow)
     ended, stuck, alive = [], [], [1.0]
-    lost, mean, situations = 0.0, 1.0, 1
+    lost, mean, endings = 0.0, 1.0, len(model.labels)
+    situations, typical = 1, model.start
     while piece:
         flow.meter.spend(20 * endings)
         piece, totals = flow.forward(piece)
@@ -110,8 +108,9 @@ def _follow(flow: Flow, endings: int, longest: float, may_end: Piece | None) -> 
         # Each thin slice that is cut off makes every later round cheaper.
         allowed = MOST_ERROR / 2 * min(1, mean / longest)
         if piece:
-            if len(ended).bit_count() == 1:
-                situations = max(situations, int(np.count_nonzero(piece.cells)))
+            if len(ended).bit_count() == 1 and np.count_nonzero(piece.cells) > situations:
+                situations = int(np.count_nonzero(piece.cells))
+                typical = _state(model, flow, piece.window, piece.cells)
             flow.pay(piece.cells.size * (4 if may_end else 1))
             piece, cut = _trimmed(flow, piece, (allowed / 2 - lost) / (50 + 2 * len(ended)))
             lost += cut
@@ -127,9 +126,10 @@ def _follow(flow: Flow, endings: int, longest: float, may_end: Piece | None) -> 
     error = 1.01 * (left * max(1, longest / mean) + rounding)
     if not error <= MOST_ERROR:
         _give_up(flow)
-    if may_end:
-        return Course(ended, None, max(fsum(stuck), TINY), error, situations)
-    return Course(ended, mean, 0.0, error, situations)
+    chances = [fsum(each) for each in zip(*ended, strict=True)]
+    never = max(fsum(stuck), TINY) if may_end else 0.0
+    solution = Solution(None if may_end else mean, chances, never, error, ended)
+    return Course(solution, situations, typical)
 
 
 def _longest(flow: Flow, marked: Piece, tries: int) -> float | None:
@@ -253,7 +253,7 @@ def _product(flow: Flow, positions: list[list[int]]) -> Piece:
 
 
 def _state(model: Model, flow: Flow, window: Window, marks: Array) -> State:
-    """One of the marked situations."""
+    """The situation with the greatest mark."""
     found = np.unravel_index(marks.argmax(), marks.shape)
     pairs = zip(flow.order, flow.axes, window, found, strict=True)
     values = {number: axis.values[low + at] for number, axis, (low, _), at in pairs}

@@ -86,7 +86,8 @@ def _minimal(
         number: {target for row, _ in rows.values() for target, _ in row}
         for number, (_, rows) in graph.items()
     }
-    same, kept, seen = dict[int, int](), {}, dict[Any, int]()
+    same, seen = dict[int, int](), dict[Any, int]()
+    kept: dict[int, tuple[int, dict[int, _Row]]] = {}
     for number in TopologicalSorter(onward).static_order():
         same[number] = number
         if number not in graph:
@@ -182,7 +183,7 @@ def _sliced(nodes: _Nodes, axes: list[Axis], meter: Meter) -> _Nodes:
         for positions, shift, chances in slices:
             fresh -= 1
             edges[fresh] = [(position, position + shift, 1.0) for position in positions]
-            made[fresh] = other, (joined := {})
+            made[fresh] = other, (joined := dict[int, Entries]())
             for middle, share in chances.items():
                 for target, entries in nodes[middle][1].items():
                     meter.spend(6 * len(entries))

@@ -8,10 +8,10 @@ long the fight. Each update of a row does that with e under 6 roundings, which b
 from collections import Counter
 from itertools import chain as chained
 from math import fsum
-from typing import Any, NamedTuple
+from typing import Any
 
 from rulelang.engine.fight.chain import Chain
-from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
 from rulelang.limits import Meter, OverLimit
 
 #: What a float loses by being too small stays negligible in a fight no longer than this.
@@ -20,15 +20,6 @@ _LONGEST = 1e250
 _MANY_EDGES = 1_000_000
 #: Where a row leads and with what chances, once it is left; and the mean rounds until then.
 _Row = tuple[Any, Any, float]
-
-
-class Solution(NamedTuple):
-    mean: float | None
-    endings: list[float]
-    never: float
-    error: float
-    #: The rows from which no ending can be reached.
-    stuck: frozenset[int]
 
 
 def solve(chain: Chain, meter: Meter) -> Solution | None:
@@ -70,14 +61,13 @@ def solve(chain: Chain, meter: Meter) -> Solution | None:
     # This leaves the same room for following it round by round.
     error = min(MOST_ERROR, error + 2 * ROUNDING * (rounds + 1) * (len(rows) + 4))
     ends = [number for number in order if not rows[number][0]]
-    if not ends:
-        return Solution(rounds, reached[:count], 0.0, error, frozenset())
     stuck: set[int] = set()
-    for number in order:
+    for number in order if ends else ():
         if stuck.issuperset(rows[number][0]):
             stuck.add(number)
-    never = max(fsum(reached[number] for number in ends), TINY)
-    return Solution(None, reached[:count], never, error, frozenset(stuck))
+    never = max(fsum([reached[number] for number in ends]), TINY) if ends else 0.0
+    follower = _Follower(chain, stuck, error)
+    return Solution(None if ends else rounds, reached[:count], never, error, [], follower)
 
 
 def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
@@ -106,12 +96,13 @@ def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
     return updates
 
 
-class Follower:
+class _Follower:
     """Gives a chain's chance of each ending on one round after another."""
 
-    def __init__(self, chain: Chain, solution: Solution) -> None:
+    def __init__(self, chain: Chain, stuck: set[int], error: float) -> None:
+        """No ending can be reached from the `stuck` rows."""
         # A sweep keeps every fight, so this leaves the states behind.
-        self._count, self._rows, self._solution = chain.endings, chain.rows, solution
+        self._count, self._rows, self._stuck, self._error = chain.endings, chain.rows, stuck, error
         self._front: Any = None
         self._arrays: Any = None
         self._edges = 0
@@ -127,7 +118,7 @@ class Follower:
             return None
         # Each round adds this much error at most, and what is there already doesn't grow.
         self._drift += going * self._roundings * ROUNDING
-        if self._drift + 4 * ROUNDING > self._solution.error:
+        if self._drift + 4 * ROUNDING > self._error:
             raise OverLimit(meter.limits, "work")
         if self._edges > _MANY_EDGES and not self._arrays and (numpy := find_numpy()):
             meter.spend(5 * self._size)
@@ -153,7 +144,7 @@ class Follower:
         return [float(chance) for chance in reached[:count]]
 
     def _prepare(self, meter: Meter) -> None:
-        self._size, stuck = sum(1 + len(row[0]) for row in self._rows), self._solution.stuck
+        self._size, stuck = sum(1 + len(row[0]) for row in self._rows), self._stuck
         meter.spend(6 * self._size)
         self._moves: list[list[tuple[int, float]]] = [[]] * self._count
         for number, (targets, weights, total) in enumerate(self._rows[self._count :], self._count):

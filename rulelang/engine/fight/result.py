@@ -24,6 +24,10 @@ ROUNDING = 2.0**-53
 TINY = 1e-300
 
 
+class Undecided(Exception):
+    """The error leaves a percentile in doubt, as it does at a tie."""
+
+
 class Timeline(Protocol):
     """When fights end. That costs more than how they end, so it is worked out only when read."""
 
@@ -35,6 +39,19 @@ class Timeline(Protocol):
 
     def reaches(self, meter: Meter, share: Fraction, ever: Figure, guess: int) -> int | None:
         """The first round by which this share is over. `ever` is the share that ends at all."""
+
+
+class Solution(NamedTuple):
+    """What a solver in floats finds."""
+
+    mean: float | None
+    endings: list[float]
+    never: float
+    error: float
+    #: For each round from 1, the chance of each ending, until what is left is within the error.
+    ended: list[list[float]]
+    #: Works out the next round of those, if they aren't all there yet, or gives None.
+    more: Callable[[Meter], list[float] | None] | None = None
 
 
 class Sample(NamedTuple):
@@ -53,6 +70,8 @@ class Fight:
     error: float = 0
     #: At least so much work would go into the exact answer.
     exact_work = 0
+    #: Gives the exact fight, given a `meter`, to settle what the error leaves in doubt.
+    exactly: Callable[..., "Fight"]
 
     def __init__(
         self,
@@ -104,7 +123,11 @@ class Fight:
     def percentile(self, percent: int | Fraction) -> int | None:
         """The first round by which this share of fights is over, or None if that never comes."""
         guess = 1 + min(int(self.mean or 16), 1000)
-        return self._read(self._timeline.reaches, share_of(percent), 1 - self.never, guess)
+        try:
+            return self._read(self._timeline.reaches, share_of(percent), 1 - self.never, guess)
+        except Undecided:
+            self._exact.meter = self.meter
+            return self._exact.percentile(percent)
 
     def up_to(self, rounds: int) -> "Fight":
         """The same fight, listing another number of rounds. Nothing is worked out again."""
@@ -113,6 +136,10 @@ class Fight:
         for name in ("ends_on", "unfinished"):
             vars(same).pop(name, None)
         return same
+
+    @cached_property
+    def _exact(self) -> "Fight":
+        return self.exactly(meter=self.meter)
 
     def _read(self, figure: Callable[..., T], *args: Any) -> T:
         try:

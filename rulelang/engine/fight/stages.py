@@ -29,6 +29,8 @@ from rulelang.program.types import FLAG, WHOLE
 
 #: How many statements a cut may move past.
 _MOST_MOVED = 20
+#: How much a temporary adds to the number of tickets, roughly. Most sorts add 3.
+_BULK = {"flag": 1, "list": 100}
 
 
 @define(eq=False)
@@ -130,7 +132,7 @@ class Stages:
         while free < _MOST_MOVED and not self._isolator.touched(body[free : free + 1]):
             free += 1
         costs = [
-            sum(1 if var.type == FLAG else 3 for var in self._temporaries(self._live(body[n:])))
+            sum(_BULK.get(var.type.form, 3) for var in self._temporaries(self._live(body[n:])))
             for n in range(free + 1)
         ]
         cut = costs.index(min(costs))

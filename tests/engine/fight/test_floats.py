@@ -1,7 +1,11 @@
 """A fight in floats is within its stated error of the exact one, whichever solver takes it."""
 
+import pickle
+import subprocess
+import sys
 from collections import Counter
 from fractions import Fraction
+from math import comb
 
 import pytest
 from engine.fight.made_up import make_fight
@@ -55,7 +59,7 @@ def paths(monkeypatch):
 
         monkeypatch.setattr(module, name, counted)
 
-    for name in ("_longest", "_reached", "_state"):
+    for name in ("_longest", "_reached", "_closed_box"):
         watch(iteration, name)
     watch(reduction, "_eliminate")
     return tally
@@ -87,9 +91,12 @@ def test_made_up_fights(monkeypatch, paths):
     wanted = [
         *(("elimination", sort) for sort in ("ends", "may stall", "barely ends")),
         *(("iteration", sort) for sort in ("ends", "may stall")),
-        *((name, gave) for name in ("_longest", "_reached") for gave in (True, False)),
+        *(
+            (name, gave)
+            for name in ("_longest", "_reached", "_closed_box")
+            for gave in (True, False)
+        ),
         ("_eliminate", True),
-        ("_state", True),
         "fails",
     ]
     assert min(paths[path] for path in wanted) >= 5, paths
@@ -101,3 +108,137 @@ def test_generated_programs(monkeypatch):
         rules = rulelang.loads(file_of(make_any(seed)), limits=LIMITS)
         compare(rules["main"], monkeypatch, tally)
     assert min(tally["iteration", "ends"], tally["iteration", "may stall"]) >= 5, tally
+
+
+def rules_of(ports, body):
+    lines = [*ports.split("; "), "step s:", *(f"  {line}" for line in body.split("; "))]
+    return "procedure main:\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def pipeline_of(ports, body):
+    return rulelang.loads(rules_of(ports, body)).default
+
+
+RACE = (
+    'track a = 200; track b = 200; until b <= 0 "a wins"; until a <= 0 "b wins"',
+    "b -= 1 when chance(1/2); stop when b <= 0; a -= 1 when chance(1/2)",
+)
+
+
+def test_a_large_race_agrees_with_the_negative_binomial():
+    def falls_on(number):
+        return Fraction(comb(number - 1, 199), 2**number)
+
+    standing, mean, ties = Fraction(1), Fraction(200), Fraction(0)
+    for number in range(200, 900):
+        standing -= falls_on(number)
+        mean, ties = mean + standing**2, ties + falls_on(number) ** 2
+    fight = pipeline_of(*RACE).fight(exact=False)
+    assert fight.method == "iteration" and 0 < fight.error <= 1e-9
+    assert abs(fight.mean - mean) <= fight.error * mean
+    assert abs(fight.endings["a wins"] - (1 + ties) / 2) <= fight.error
+    assert (fight.never, fight.percentile(100)) == (0, None)
+
+
+@pytest.mark.parametrize("small", [1_000_000, -1])
+class TestEitherSolver:
+    @pytest.fixture(autouse=True)
+    def choose(self, monkeypatch, small):
+        monkeypatch.setattr(floats, "SMALL", small)
+
+    #: The two always add up to 6, which neither track's own values show.
+    PORTS = "track a = 6; track b = 0; output out = 0; until a == 0"
+    BODY = "moved = roll(d2) - 1; a -= moved; b += moved; out = round_down(1 / (a + {}))"
+
+    def test_a_failure_that_the_dice_cannot_reach_is_no_error(self):
+        fight = pipeline_of(self.PORTS, self.BODY.format("b - 5")).fight(exact=False)
+        assert fight.mean == pytest.approx(12, rel=1e-9)
+
+    def test_one_that_they_can_reach_has_its_inputs_and_rolls(self):
+        with pytest.raises(rulelang.RuleError, match="divides by zero") as raised:
+            pipeline_of(self.PORTS, self.BODY.format("2 * b - 10")).fight(exact=False)
+        inputs, rolls = raised.value.diagnostics[0].notes
+        assert inputs == "Inputs: a = 3, b = 3" and "2" in rolls
+
+    def test_a_stall_too_unlikely_for_a_float_still_counts(self):
+        body = (
+            "stop when hp == 99; hp -= 1; hp = 99 when chance(1 / 1" + "0" * 200 + ") and hp == 5"
+        )
+        body += " and chance(1 / 1" + "0" * 200 + ")"
+        fight = pipeline_of("track hp = 9; until hp == 0", body).fight(exact=False)
+        assert fight.error and fight.mean is None and 0 < fight.never <= fight.error
+
+    def test_a_tie_is_settled_exactly_even_in_another_process(self):
+        attack = pipeline_of("track hp = 1; until hp <= 0", "hp -= 1 when roll(d10) > 5")
+        inputs = {"hp": 30}
+        fight = attack.fight(inputs, exact=False)
+        inputs["hp"] = 1
+        # Of 59 throws, 30 or more succeed just half the time.
+        assert pickle.loads(pickle.dumps(fight)).median == 59
+
+
+def test_a_fight_that_barely_ends_keeps_its_digits():
+    """Climbing from k to k + 1 takes 1 + 9 + ... + 9**k steps up, each a tenth of the rounds."""
+    body = "x = if chance(1/10) then x + 1 else max(0, x - 1)"
+    fight = pipeline_of("track x = 0; until x == 150", body).fight(exact=False)
+    mean = sum(10 * (9 ** (k + 1) - 1) // 8 for k in range(150))
+    assert abs(Fraction(fight.mean) - mean) <= fight.error * mean and fight.error <= 1e-9
+
+
+def test_a_mean_too_large_for_a_float_is_given_exactly():
+    body = "x = if chance(1/1000) then x + 1 else 0"
+    fight = pipeline_of("track x = 0; until x == 120", body).fight(exact=False)
+    assert (fight.error, fight.mean) == (0, sum(1000**k for k in range(1, 121)))
+
+
+@pytest.mark.parametrize(
+    ("ports", "body", "cause"),
+    [
+        ("track hp = 20; until hp == 0", "hp -= roll(d8)", "`hp` had gone from 20"),
+        (
+            "track a = 90; track b = 90; until a <= 0 or b <= 0",
+            "a = min(90, a + roll(d6) - 4); b += roll(d20) - 8",
+            "`b` had gone from 90",
+        ),
+        (
+            "track hp: number = 40; track n = 0; until hp <= 0",
+            "hp -= roll(d8) * 20 / (40 - n); n = min(20, n + 1)",
+            "",
+        ),
+    ],
+)
+def test_a_hopeless_fight_is_refused_early(ports, body, cause):
+    meter = rulelang.Meter(rulelang.Limits())
+    with pytest.raises(rulelang.LimitError) as raised:
+        pipeline_of(ports, body).fight(exact=False, meter=meter)
+    assert cause in raised.value.diagnostics[0].hint
+    assert meter.spent < meter.granted // 8
+
+
+@pytest.mark.parametrize("start", [10, 40, 70])
+def test_the_exact_answer_takes_at_least_the_work_foretold(start):
+    body = "b -= roll(d8) when roll(d20) > 8; stop when b <= 0; a -= roll(d6) when roll(d20) > 9"
+    duel, meter = pipeline_of(RACE[0], body), rulelang.Meter(rulelang.Limits())
+    duel.fight({"a": start, "b": start}, meter=meter)
+    foretold = duel.fight({"a": start, "b": start}, exact=False).exact_work
+    assert meter.spent / 30 < foretold <= meter.spent
+
+
+def test_a_small_fight_does_not_import_numpy():
+    code = "import rulelang, sys; rulelang.load('armor-value').default.fight(exact=False).median"
+    subprocess.run([sys.executable, "-c", f"{code}; assert 'numpy' not in sys.modules"], check=True)
+
+
+def test_without_numpy_a_large_fight_is_written_out(monkeypatch):
+    race = pipeline_of(*RACE)
+    with_it = race.fight({"a": 110, "b": 110}, exact=False)
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    without = race.fight({"a": 110, "b": 110}, exact=False)
+    assert (with_it.method, without.method) == ("iteration", "elimination")
+    assert without.mean == pytest.approx(with_it.mean, rel=2e-9)
+
+
+def test_a_long_chain_is_followed_alike_with_numpy_and_without(monkeypatch):
+    attack = pipeline_of("track hp = 80; until hp <= 0", "hp = min(80, hp + 3 - roll(d8))")
+    monkeypatch.setattr(reduction, "_MANY_EDGES", 1000)
+    assert_within_error(attack.fight(rounds=150, exact=False), attack.fight(rounds=150))
