@@ -92,12 +92,12 @@ def _option_changes(base: Ruleset) -> Iterator[_Change]:
 
 def _entry_changes(base: Ruleset) -> Iterator[_Change]:
     """Those of the entries that the inputs default to come first."""
-    book = base.program.declared
-    declared = book.procedures[base.default.procedure.name.key].ports
+    declared, procedure = base.program.declared, base.default.procedure
+    written_ports = declared.procedures[procedure.name.key].ports
     usual, others = [], []
-    for kind, entries in book.entries.items():
-        ports = [p for p in base.default.procedure.with_role("input") if p.type.name == kind]
-        defaults = [declared[port.key].default for port in ports]
+    for kind, entries in declared.entries.items():
+        ports = [p for p in procedure.with_role("input") if p.type.name == kind]
+        defaults = [written_ports[port.key].default for port in ports]
         named = {default.key for default in defaults if isinstance(default, tree.Name)}
         for key, entry in entries.items():
             for field, written in entry.written.items():

@@ -109,7 +109,7 @@ def _house_rules(path: str, heading: str, base: str, limits: Limits) -> str:
         parts.append("# Write only what differs. To try one of these, take away its # signs.\n")
         parts += [re.sub(r"(?m)^(?=.)", "# ", change) for change in changes]
     examples = [
-        _own_lines(node)
+        LINE_BREAK.sub("\n", node.span.text) + "\n"
         for document in reversed(ruleset.documents)
         for node in document.declarations
         if isinstance(node, tree.Example)
@@ -137,7 +137,3 @@ def _path_from(path: str, base: str) -> str:
     except ValueError:  # on Windows, no relative path leads to another drive
         return real.as_posix()
     return relative if relative.startswith("../") else f"./{relative}"
-
-
-def _own_lines(node: tree.Node) -> str:
-    return LINE_BREAK.sub("\n", node.span.text) + "\n"
