@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import lru_cache
 
 from generated.compare import make_question
 from generated.mutations import MUTATIONS, mutated
@@ -36,20 +37,28 @@ def answer(rules, options, inputs):
 
 def settings_for(program, seed):
     question = make_question(program, random.Random(seed))
-    yield {}, {}
-    yield tuple(
-        {name: text_of(value) for name, value in given.items()}
+    chosen = tuple(
+        tuple((name, text_of(value)) for name, value in given.items())
         for given in (question.options, question.inputs)
     )
+    return frozenset([((), ()), chosen])
+
+
+@lru_cache(maxsize=8)
+def load(text, base):
+    return rulelang.loads(text, limits=LIMITS, resolver={"base": base}.get)
 
 
 def loaded(texts):
     try:
-        return [
-            rulelang.loads(t, limits=LIMITS, resolver={"base": texts[0]}.get) for t in texts or ()
-        ]
+        return [load(text, texts[0]) for text in texts or ()]
     except rulelang.RuleError:
         return []
+
+
+@lru_cache(maxsize=8)
+def answers_of(rules, settings):
+    return [answer(rules, *map(dict, given)) for given in sorted(settings)]
 
 
 def check_pair(program, name, seed):
@@ -63,7 +72,7 @@ def check_pair(program, name, seed):
         verdict = "can't affect play" if changes else "no change"
     else:
         verdict = "out of reach" if Reach(*terms).misses("main") else "changed"
-    answers = [[answer(side, *given) for side in sides] for given in settings_for(program, seed)]
+    answers = zip(*(answers_of(side, settings_for(program, seed)) for side in sides), strict=True)
     differs = any(old != new and None not in (old, new) for old, new in answers)
     where = f"{name}, seed {seed}:\n{texts[0]}\n{texts[1]}"
     assert verdict == "changed" or not differs, where
@@ -74,12 +83,16 @@ def check_pair(program, name, seed):
 
 
 def check_seeds(seeds, most):
-    """Tries each mutation until it has made `most` pairs."""
+    """Tries each mutation until it has made `most` pairs.
+
+    Each starts at a seed of its own. Those that meet at one share the work on its old side.
+    """
     tally, made = Counter(), Counter()
     programs = [(seed, make_program(seed, fight=seed % 2 == 0)) for seed in seeds]
-    for offset, name in enumerate(MUTATIONS):
-        for seed, program in programs[offset * 7 :] + programs[: offset * 7]:
-            if made[name] < most and (found := check_pair(program, name, seed)):
+    for number, (seed, program) in enumerate(programs * 2):
+        for offset, name in enumerate(MUTATIONS):
+            is_due = 0 <= number - offset * 7 < len(programs) and made[name] < most
+            if is_due and (found := check_pair(program, name, seed)):
                 made[name] += 1
                 tally.update([found, (name, *found)])
     return tally, made
