@@ -13,8 +13,8 @@ from weakref import ref
 import numpy as np
 from numpy.typing import NDArray
 
-from rulelang.engine.fight.network import ENTRY_ROUNDINGS, GOING, START, Network
-from rulelang.limits import Meter
+from rulelang.engine.fight.network import GOING, START, Network
+from rulelang.limits import Meter, OverLimit
 
 Array = NDArray[Any]
 #: On each axis, a first position and one past the last.
@@ -29,7 +29,9 @@ _MOST_AT_ONCE = 250_000
 #: Up to this many pieces go through a test one by one, and not as their sum.
 _MOST_APART = 16
 #: Pieces that wait for a node are summed early if they have more cells than this.
-_FEW_CELLS = 1_000_000
+_FEW_CELLS = 500_000
+#: Keeping a piece apart costs about as much as this many more cells.
+_STEP_CELLS = 30_000
 
 
 class Piece(NamedTuple):
@@ -95,7 +97,7 @@ class _Matrix:
         self._spans: dict[tuple[int, int], tuple[int, int]] = {}
         # A sum has no more terms than a column has entries, or going backward, a row.
         terms = max(np.bincount(rows).max(), np.bincount(columns).max())
-        self.roundings = ENTRY_ROUNDINGS + int(terms)
+        self.roundings = 3 + int(terms)
 
     def reversed(self) -> "_Matrix":
         rows, columns, chances = self._entries
@@ -215,15 +217,13 @@ class Flow:
         self._forward = _Graph(self._edges)
         self._backward: _Graph | None = None
         self.targets = {target for _, target, _ in self._edges}
-        # Along the worst path: each edge's own, and the sum of the pieces that meet at its ends.
-        meeting = Counter(node for edge in self._edges for node in edge[:2])
         worst: Counter[int] = Counter()
         for source, target, matrix in self._edges:
-            path = (
-                worst[source] + matrix.roundings + _MOST_APART * meeting[target] + meeting[source]
-            )
-            worst[target] = max(worst[target], path)
-        self.roundings = max(worst.values(), default=0) + sum(len(a.values) for a in self.axes)
+            worst[target] = max(worst[target], worst[source] + matrix.roundings)
+        lengths = sum(len(axis.values) for axis in self.axes)
+        self._fixed = network.roundings + max(worst.values()) + lengths
+        #: The worst path's, and one for every piece that was added to another in a pass so far.
+        self.roundings, self._added = self._fixed, 0
 
     def drifts(self) -> list[float]:
         """How each axis tends to move."""
@@ -248,6 +248,28 @@ class Flow:
             order = {node: n for n, node in enumerate(self._forward.out)}
             edges = sorted(self._edges, key=lambda edge: -order.get(edge[1], len(order)))
             self._backward = _Graph([(to, node, matrix.reversed()) for node, to, matrix in edges])
+        parts, total = [window], None
+        while parts:
+            part, found = parts.pop(), None
+            try:
+                found = self._back_over(self._backward, part, ends, exactly)
+            except OverLimit as fault:
+                # A node here has a cell for all that may come to it, so half at a time needs less.
+                axis = int(np.argmax(shape(part)))
+                low, high = part[axis]
+                if fault.limit != "states" or 16 * prod(shape(part)) <= max(
+                    16, prod(shape(window))
+                ):
+                    raise
+                middle = (low + high) // 2
+                parts += along(part, axis, (low, middle)), along(part, axis, (middle, high))
+            if found:
+                total = self.summed([total, found] if total else [found], window)
+        return total or self.summed([], window)
+
+    def _back_over(
+        self, graph: _Graph, window: Window, ends: Mapping[int, Piece | None], exactly: bool
+    ) -> Piece | None:
         windows = {START: window}
         for source, target, matrix in self._edges:
             if source in windows and (image := matrix.image(windows[source])):
@@ -259,8 +281,7 @@ class Flow:
             if (seen := windows.get(end))
         }
         starts = {end: piece for end, piece in pieces.items() if piece}
-        found, _ = self._run(self._backward, starts, START, windows, exactly)
-        return self.summed([found] if found else [], window)
+        return self._run(graph, starts, START, windows, exactly)[0]
 
     def empty(self, window: Window) -> Array:
         """Every large array comes from here, but for one or two that last a moment."""
@@ -290,6 +311,7 @@ class Flow:
         total = next((p for p in pieces if p.is_own and p.window == window), None)
         if not total:
             total = Piece(window, self.zeros(window), 1.0, True)
+        self._added += 2 * len(pieces)
         for piece in pieces:
             if piece is not total:
                 self.pay(piece.cells.size * (1 + (piece.scale != 1)))
@@ -308,15 +330,13 @@ class Flow:
         totals: Counter[int] = Counter()
         inboxes = {node: [piece] for node, piece in starts.items()}
         sizes: Counter[int] = Counter()
+        self._added = 0
         for node, out in graph.out.items():
-            if node not in inboxes:
-                continue
-            pieces = inboxes.pop(node)
-            piece = self.summed(pieces) if pieces[1:] else pieces[0]
-            if exactly and pieces[1:]:
-                np.sign(piece.cells, out=piece.cells)
-            pending = [(piece, *edge) for edge in out]
-            del pieces
+            pending = [
+                (piece, *edge)
+                for piece in self._gathered(inboxes.pop(node, []), exactly)
+                for edge in out
+            ]
             while pending:
                 piece, target, matrix = pending.pop()
                 self.meter.spend(_STEP_COST)
@@ -324,19 +344,41 @@ class Flow:
                     continue
                 if not (made := matrix.apply(piece, windows and windows[target], self, exactly)):
                     continue
-                piece = made
                 if target in graph.passing and target != goal:
-                    pending += [(piece, *edge) for edge in graph.out[target]]
+                    pending += [(made, *edge) for edge in graph.out[target]]
                 elif target == goal or target in graph.out:
-                    inbox = inboxes.setdefault(target, [])
-                    inbox.append(piece)
-                    size = sizes[target] + piece.cells.size
-                    if size > _FEW_CELLS and size > 2 * prod(shape(hull(p.window for p in inbox))):
-                        inbox[:] = [self.summed(inbox)]
-                        size = inbox[0].cells.size
-                    sizes[target] = size
+                    inboxes.setdefault(target, []).append(made)
+                    sizes[target] += made.cells.size
+                    if sizes[target] > 2 * max(_FEW_CELLS, inboxes[target][0].cells.size):
+                        inboxes[target] = self._gathered(inboxes[target], exactly)
+                        sizes[target] = inboxes[target][0].cells.size
                 else:
-                    self.pay(piece.cells.size)
-                    totals[target] += piece.total()  # type: ignore[assignment]
+                    self.pay(made.cells.size)
+                    self._added += 1
+                    totals[target] += made.total()  # type: ignore[assignment]
+                del piece, made
         found = self.summed(inboxes[goal]) if goal in inboxes else None
+        self.roundings = max(self.roundings, self._fixed + self._added)
         return found, totals
+
+    def _gathered(self, pieces: list[Piece], exactly: bool) -> list[Piece]:
+        """Sums them in groups, so that no sum is larger than its pieces."""
+        if len(pieces) < 2:
+            return pieces
+        groups: list[tuple[Window, int, list[Piece]]] = []
+        for piece in sorted(pieces, key=lambda piece: -piece.cells.size):
+            self.meter.spend(_STEP_COST // 5 * min(len(groups), _MOST_APART))
+            for number, (window, size, group) in enumerate(groups[:_MOST_APART]):
+                both = hull([window, piece.window])
+                if (cells := prod(shape(both))) <= 1.1 * size + piece.cells.size + _STEP_CELLS:
+                    group.append(piece)
+                    groups[number] = both, cells, group
+                    break
+            else:
+                groups.append((piece.window, piece.cells.size, [piece]))
+        sums = []
+        for window, _, group in groups:
+            sums.append(self.summed(group, window) if group[1:] else group[0])
+            if exactly and group[1:]:
+                np.sign(sums[-1].cells, out=sums[-1].cells)
+        return sums

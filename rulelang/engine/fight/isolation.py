@@ -6,11 +6,24 @@ is first worked out into temporaries, a place at a time.
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
+from typing import assert_never
 
 from attrs import evolve
 
 from rulelang.diagnostics import Span
-from rulelang.engine.ir.nodes import Body, Branch, Check, Draw, Loop, Set, Statement
+from rulelang.engine.ir.nodes import (
+    AnyDraw,
+    Barrier,
+    Body,
+    Branch,
+    Check,
+    Draw,
+    Loop,
+    Set,
+    Statement,
+    Stop,
+    Tell,
+)
 from rulelang.engine.ir.operations import can_fail
 from rulelang.engine.ir.traversal import all_targets, expressions_of, statements_in, targets_of
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
@@ -96,8 +109,10 @@ class Isolator:
                     self._loop(statement, out)
                 case Draw():
                     self._draw(statement, out)
-                case _:
+                case Stop() | Tell() | Barrier():
                     out.append(statement)
+                case _:
+                    assert_never(statement)
         return tuple(out)
 
     def _is_position(self, expr: Expr) -> bool:
@@ -111,11 +126,11 @@ class Isolator:
             item, over = position, Const(list_of(WHOLE), tuple(range(len(over.type.keys.members))))
         out.append(Loop(item, self._narrow(over, out), self.isolate(body), loop.span))
 
-    def _draw(self, draw: Draw, out: Out) -> None:
+    def _draw(self, draw: AnyDraw, out: Out) -> None:
         keep = self.places(*draw.args, *(var for var in draw.targets if not var.type.keys))[-1:]
         args = tuple(self._only(keep, arg, out) for arg in draw.args)
         held = {var: Var(var.type) for var in draw.targets if self.places(var) not in ([], keep)}
-        out.append(evolve(draw, args=args, targets=tuple(held.get(v, v) for v in draw.targets)))  # type: ignore[arg-type]
+        out.append(evolve(draw, args=args, targets=tuple(held.get(v, v) for v in draw.targets)))
         for var, value in held.items():
             self._assign(var, value, out)
 

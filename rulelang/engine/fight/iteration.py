@@ -255,8 +255,8 @@ def _product(flow: Flow, positions: list[list[int]]) -> Piece:
 def _state(model: Model, flow: Flow, window: Window, marks: Array) -> State:
     """The situation with the greatest mark."""
     found = np.unravel_index(marks.argmax(), marks.shape)
-    pairs = zip(flow.order, flow.axes, window, found, strict=True)
-    values = {number: axis.values[low + at] for number, axis, (low, _), at in pairs}
+    parts = zip(flow.axes, window, found, strict=True)
+    values = dict(pair for axis, (low, _), at in parts for pair in axis.values[low + at])
     return model.state_of([values[number] for number in range(1, len(values))])
 
 

@@ -5,24 +5,27 @@ Each edge costs a pass over the situations, so as few of both are kept as can be
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from graphlib import TopologicalSorter
-from itertools import groupby
-from math import fsum, isclose
+from math import fsum, isclose, prod
 from typing import Any, NamedTuple
 
 from rulelang.engine.fight.result import TINY
-from rulelang.limits import Meter
+from rulelang.limits import Meter, OverLimit
 
 #: Node 0 takes the fights that go on. Then comes one for each ending, and one for failures.
 GOING = 0
 #: The node that a round starts from.
 START = -1
 #: An entry has been rounded, or taken for its near equal, by at most so many roundings.
-ENTRY_ROUNDINGS = 40
+_ENTRY_ROUNDINGS = 30
+#: Two axes may be joined if so many edges go between them, and the result is no longer than this.
+_MANY_LINKS = 5
+_LONGEST_JOINED = 10_000
 #: For each value's number: the weight of each node and number that it leads to, and their total.
 WeightedRows = dict[int, tuple[dict[tuple[int, int], int], int]]
 _Row = dict[tuple[int, int], float]
-#: A position on the axis before and after, and the chance. Those that are repeated add up.
+#: A position on the axis before and after, and the chance.
 Entries = list[tuple[int, int, float]]
 #: Each node's axis and its edges by target. A node comes after all that lead to it.
 _Nodes = dict[int, tuple[int, dict[int, Entries]]]
@@ -37,8 +40,9 @@ class Domain(NamedTuple):
 
 
 class Axis(NamedTuple):
-    #: By position, in order. Those at the ends stand for all the values that play like them.
-    values: list[Any]
+    #: By position, in order: each of its places' numbers, with the value there. Those at the ends
+    #: stand for all the values that play like them.
+    values: list[tuple[tuple[int, Any], ...]]
     start: int
     box: list[int]
     fenced: list[int]
@@ -47,6 +51,8 @@ class Axis(NamedTuple):
 class Network(NamedTuple):
     axes: list[Axis]
     nodes: _Nodes
+    #: The most that have gone into the entries along any one path.
+    roundings: int
 
 
 def simplify(
@@ -65,7 +71,7 @@ def simplify(
         positions.append(at := {code: rank - low for code, rank in at.items()})
         # The value to stand for others is the innermost that a round can start from.
         leaders = sorted(ranked[: low + 1] + ranked[:low:-1], key=box.__contains__)
-        chosen = {at[code]: values[code] for code in leaders}
+        chosen = {at[code]: ((axis, values[code]),) for code in leaders}
         inside, outside = (sorted({at[code] for code in codes}) for codes in (box, fenced))
         axes.append(Axis([chosen[n] for n in range(len(chosen))], at[0], inside, outside))
     nodes: _Nodes = {START: (0, {first: [(0, 0, 1.0)]})}
@@ -75,7 +81,13 @@ def simplify(
             for (target, after), chance in _moved(row, at).items():
                 edges.setdefault(target, []).append((position, after, chance))
         nodes[number] = axis, edges
-    return Network(axes, _sliced(nodes, axes, meter))
+    depths: Counter[int] = Counter()
+    for number, (_, edges) in nodes.items():
+        for target in edges:
+            depths[target] = max(depths[target], depths[number] + 1)
+    if not any(axis.fenced for axis in axes):
+        nodes = _join_axes(nodes, axes, meter)
+    return Network(axes, nodes, max(depths.values()) * (_ENTRY_ROUNDINGS + 2 * len(axes)))
 
 
 def _minimal(
@@ -148,46 +160,88 @@ def _moved(row: _Row, at: Mapping[int, int]) -> _Row:
     return {key: fsum(chances) for key, chances in terms.items()}
 
 
-def _sliced(nodes: _Nodes, axes: list[Axis], meter: Meter) -> _Nodes:
-    """Turns a fan of edges, say one for each damage that armor lets by, into one matrix a slice."""
-    arriving = Counter(target for _, edges in nodes.values() for target in edges)
+def _join_axes(nodes: _Nodes, axes: list[Axis], meter: Meter) -> _Nodes:
+    """Makes one axis of two that many edges go between, such as hit points and the armor on them."""
+    tried: set[frozenset[int]] = set()
+    while True:
+        meter.spend(sum(5 + len(each) for _, edges in nodes.values() for each in edges.values()))
+        moving = {
+            number: axis
+            for number, (axis, edges) in nodes.items()
+            if any(i != j for entries in edges.values() for i, j, _ in entries)
+        }
+        links = Counter(
+            frozenset((axis, moving[target]))
+            for axis, edges in nodes.values()
+            for target in edges
+            if axis and moving.get(target, axis) != axis
+        )
+        sizes = [len(axis.values) for axis in axes]
+        pairs = (
+            pair
+            for pair, count in links.most_common()
+            if count >= _MANY_LINKS and pair not in tried
+            if prod(sizes[axis] for axis in pair) <= _LONGEST_JOINED
+        )
+        if not (pair := next(pairs, None)):
+            return nodes
+        tried.add(pair)
+        minor, major = sorted(pair, key=sizes.__getitem__)
+        before, step = _cost(nodes, sizes), sizes[minor]
+        sizes[major], sizes[minor] = sizes[major] * step, 1
+        # It may take about as long as ten rounds would.
+        with suppress(OverLimit), meter.capped(min(int(before / 4), meter.left // 2)):
+            joined = _joined(nodes, major, minor, sizes[major] // step, step, meter)
+            if _cost(joined, sizes) < before:
+                nodes, one, other = joined, axes[major], axes[minor]
+                values = [high + low for high in one.values for low in other.values]
+                box = [high * step + low for high in one.box for low in other.box]
+                axes[major] = Axis(values, one.start * step + other.start, box, [])
+                axes[minor] = Axis([()], 0, [0], [])
+
+
+def _joined(nodes: _Nodes, major: int, minor: int, size: int, step: int, meter: Meter) -> _Nodes:
+    """Multiplies out every path that stays on the two axes."""
+    inside = {number for number, (axis, _) in nodes.items() if axis in (major, minor)}
+    roots = {t for number, (_, edges) in nodes.items() if number not in inside for t in edges}
     made: _Nodes = {}
-    gone, fresh = set[int](), START
+    #: At each node: for each root, position there and position here, the chance of each path.
+    paths: dict[int, dict[tuple[int, int, int], list[float]]] = {}
+
+    def collect(number: int) -> None:
+        for (root, start, at), chances in paths.pop(number, {}).items():
+            made[root][1].setdefault(number, []).append((start, at, fsum(chances)))
+
     for number, (axis, edges) in nodes.items():
-        if number in gone:
+        if number not in inside:
+            made[number] = axis, edges
             continue
-        made[number] = axis, edges
-        fan = [target for target in edges if arriving[target] == 1 and target in nodes]
-        [(other, count)] = Counter(nodes[n][0] for n in fan).most_common(1) or [(0, 0)]
-        if count < 3 or not other:
-            continue
-        fan = [target for target in fan if nodes[target][0] == other]
-        rows: dict[int, dict[int, dict[int, float]]] = {}
-        for target in fan:
-            for position, after, chance in edges[target]:
-                rows.setdefault(position, {}).setdefault(after - position, {})[target] = chance
-        slices = [
-            (positions, shift, chances)
-            for positions in (list(run) for _, run in groupby(sorted(rows), rows.get))
-            for shift, chances in rows[positions[0]].items()
-        ]
-        # In passes over all the situations, with a little for each edge.
-        size, onward = len(axes[axis].values), {t for n in fan for t in nodes[n][1]}
-        before = sum(len({e[0] for e in edges[n]}) / size * (1 + len(nodes[n][1])) for n in fan)
-        after_cost = sum(len(positions) / size + 0.05 for positions, _, _ in slices) * len(onward)
-        if after_cost > before / 2:
-            continue
-        gone.update(fan)
-        edges = {target: entries for target, entries in edges.items() if target not in gone}
-        made[number] = axis, edges
-        for positions, shift, chances in slices:
-            fresh -= 1
-            edges[fresh] = [(position, position + shift, 1.0) for position in positions]
-            made[fresh] = other, (joined := dict[int, Entries]())
-            for middle, share in chances.items():
-                for target, entries in nodes[middle][1].items():
-                    meter.spend(6 * len(entries))
-                    scaled = [(i, j, max(share * chance, TINY)) for i, j, chance in entries]
-                    joined.setdefault(target, []).extend(scaled)
-        arriving.update(onward)
+        if number in roots:
+            collect(number)
+            made[number] = major, {}
+            paths[number] = {(number, at, at): [1.0] for at in range(size * step)}
+        unit, moves = step if axis == major else 1, dict[int, list[tuple[int, int, float]]]()
+        for target, entries in edges.items():
+            for i, j, chance in entries:
+                moves.setdefault(i, []).append((target, (j - i) * unit, chance))
+        for (root, start, at), chances in paths.pop(number, {}).items():
+            here, row = fsum(chances), moves.get(at // step if axis == major else at % step, ())
+            meter.spend(20 + 30 * len(row))
+            for target, move, chance in row:
+                terms = paths.setdefault(target, {}).setdefault((root, start, at + move), [])
+                terms.append(max(here * chance, TINY))
+    for number in list(paths):
+        collect(number)
     return made
+
+
+def _cost(nodes: _Nodes, sizes: list[int]) -> float:
+    """Roughly the nanoseconds that a round takes."""
+    cost, cells = 0.0, prod(sizes)
+    for axis, edges in nodes.values():
+        for entries in edges.values():
+            moves, starts = [j - i for i, j, _ in entries], [i for i, _, _ in entries]
+            band = max(moves) - min(moves)
+            each = 2 + min(sizes[axis], 32 + band) / 24 if band else 1
+            cost += 10_000 + each * cells * (max(starts) + 1 - min(starts)) / sizes[axis]
+    return cost

@@ -131,10 +131,7 @@ class Stages:
         body, free = tail.body, 0
         while free < _MOST_MOVED and not self._isolator.touched(body[free : free + 1]):
             free += 1
-        costs = [
-            sum(_BULK.get(var.type.form, 3) for var in self._temporaries(self._live(body[n:])))
-            for n in range(free + 1)
-        ]
+        costs = [self._bulk(self._live(body[n:])) for n in range(free + 1)]
         cut = costs.index(min(costs))
         return _Tail(body[:cut] + self._goto(self._sealed(_Tail(body[cut:], tail.place))).body)
 
@@ -150,12 +147,27 @@ class Stages:
             elif is_wide and isinstance(statement, Loop):
                 tail = self._loop(statement, self._sealed(tail))
             else:
+                assert not (is_wide and blocks_of(statement)), "a block that can't be cut"
                 if tail.place and (places not in ([], [tail.place]) or tail.place[1] in targets):
                     tail = self._parted(tail)
+                elif tail.place and self._is_at_a_neck(statement, tail.body):
+                    tail = self._goto(self._sealed(tail))
                 tail = _Tail(
                     self._with_tickets(statement) + tail.body, places[0] if places else tail.place
                 )
         return tail
+
+    def _is_at_a_neck(self, before: Statement, body: Body) -> bool:
+        """A stage with many tickets both in and out would have an edge for each pair of them."""
+        if len(body) > _MOST_MOVED:
+            return False
+        onward = (self._tickets[each] for each in statements_in(body) if each in self._tickets)
+        handed = max(self._bulk(stage.carried) for stage in onward)
+        here = self._bulk(self._live(body)) if handed else 0
+        return here < handed and here < self._bulk(self._live((before, *body)))
+
+    def _bulk(self, live: Iterable[Var]) -> int:
+        return sum(_BULK.get(var.type.form, 3) for var in self._temporaries(live))
 
     def _with_tickets(self, statement: Statement) -> Body:
         """A `stop` needs a ticket too."""

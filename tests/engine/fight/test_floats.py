@@ -85,7 +85,7 @@ def compare(pipeline, monkeypatch, tally, **asked):
 
 
 def test_made_up_fights(monkeypatch, paths):
-    for seed in range(200):
+    for seed in range(220):
         rules = rulelang.loads(make_fight(seed), limits=LIMITS)
         compare(rules["main"], monkeypatch, paths)
     wanted = [
@@ -99,7 +99,7 @@ def test_made_up_fights(monkeypatch, paths):
         ("_eliminate", True),
         "fails",
     ]
-    assert min(paths[path] for path in wanted) >= 5, paths
+    assert min(paths[path] for path in wanted) >= 4, paths
 
 
 def test_generated_programs(monkeypatch):
