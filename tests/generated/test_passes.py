@@ -14,7 +14,7 @@ from generated.verifier import verify
 
 import rulelang
 from rulelang.engine.api.compiled import CompiledProcedure
-from rulelang.engine.fight import exact
+from rulelang.engine.fight.exact import solver as exact
 from rulelang.engine.ir.nodes import Barrier
 from rulelang.engine.ir.printer import listing
 from rulelang.engine.ir.traversal import map_blocks

@@ -39,13 +39,13 @@ def exact_odds(
 
 
 def exact_fight(call: Call, query: Query, rounds: int) -> Fight:
-    from rulelang.engine.fight import exact
+    from rulelang.engine.fight.exact import solver as exact
 
     return _solved(exact.solve, call, query, rounds)
 
 
 def float_fight(call: Call, query: Query, rounds: int) -> Fight:
-    from rulelang.engine.fight import floats
+    from rulelang.engine.fight.floats import solver as floats
 
     return _solved(floats.solve, call, query, rounds)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.engine.fight.stages import Stages
+from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering
 from rulelang.engine.ir.nodes import Branch, Routine, Set, Statement, Stop, Symmetry

@@ -13,7 +13,8 @@ from generated.compare import make_any
 from generated.trees import file_of
 
 import rulelang
-from rulelang.engine.fight import floats, iteration, reduction
+from rulelang.engine.fight.floats import iteration, reduction
+from rulelang.engine.fight.floats import solver as floats
 
 ROUNDS = 12
 LIMITS = rulelang.Limits(work=10_000_000)

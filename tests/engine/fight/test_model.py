@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 
 import rulelang
-from rulelang.engine.fight import exact, sampling
+from rulelang.engine.fight import sampling
 from rulelang.engine.fight.chain import explore
+from rulelang.engine.fight.exact import solver as exact
 from rulelang.engine.fight.model import Model
 from rulelang.engine.odds.query import Query
 from rulelang.engine.resolve.run import Run

@@ -161,7 +161,7 @@ def _moved(row: _Row, at: Mapping[int, int]) -> _Row:
 
 
 def _join_axes(nodes: _Nodes, axes: list[Axis], meter: Meter) -> _Nodes:
-    """Makes one axis of two that many edges go between, such as hit points and the armor on them."""
+    """Makes one axis of two that many edges go between, such as hit points and armor."""
     tried: set[frozenset[int]] = set()
     while True:
         meter.spend(sum(5 + len(each) for _, edges in nodes.values() for each in edges.values()))

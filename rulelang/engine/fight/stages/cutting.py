@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define, evolve
 
-from rulelang.engine.fight.isolation import Isolator, Place
+from rulelang.engine.fight.stages.isolation import Isolator, Place
 from rulelang.engine.ir.liveness import live_before
 from rulelang.engine.ir.nodes import OPAQUE, Body, Branch, Loop, Routine, Set, Statement, Stop
 from rulelang.engine.ir.traversal import (

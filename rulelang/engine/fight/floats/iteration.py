@@ -9,7 +9,8 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from rulelang.engine.fight.arrays import (
+from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.floats.arrays import (
     CELLS_PER_STATE,
     Array,
     Flow,
@@ -19,10 +20,9 @@ from rulelang.engine.fight.arrays import (
     shape,
     slices,
 )
-from rulelang.engine.fight.builder import Builder
-from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.floats.builder import Builder
+from rulelang.engine.fight.floats.network import GOING
 from rulelang.engine.fight.model import Model, State
-from rulelang.engine.fight.network import GOING
 from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
 from rulelang.engine.odds.query import Query
 from rulelang.limits import OverLimit
@@ -142,8 +142,8 @@ def _longest(flow: Flow, marked: Piece, tries: int) -> float | None:
     window, marks = marked.window, marked.cells
     heights = flow.zeros(window)
     heights += 1
-    for axis, (size, drift) in enumerate(zip(shape(window), flow.drifts(), strict=True)):
-        steps = np.arange(size)[:: -1 if drift > 0 else 1]
+    for axis, (size, slope) in enumerate(zip(shape(window), flow.slopes(), strict=True)):
+        steps = np.arange(size)[:: 1 if slope > 0 else -1] * float(abs(slope))
         heights += steps.reshape(-1, *[1] * (len(window) - axis - 1))
     heights *= marks
     later, highest = Piece(window, heights), float(heights.max())

@@ -11,8 +11,9 @@ from math import fsum, inf, prod
 from operator import itemgetter
 from typing import NamedTuple
 
-from rulelang.engine.fight import exact, reduction
 from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.exact import solver as exact
+from rulelang.engine.fight.floats import reduction
 from rulelang.engine.fight.model import Model, magnitude
 from rulelang.engine.fight.result import ROUNDING, Fight, Figure, Method, Solution, Undecided
 from rulelang.engine.odds.query import Query
@@ -75,7 +76,7 @@ def _reduced(explorer: Explorer, rounds: int) -> Fight | None:
 
 
 def _iterated(explorer: Explorer, rounds: int) -> Fight:
-    from rulelang.engine.fight import iteration
+    from rulelang.engine.fight.floats import iteration
 
     model, query = explorer.model, explorer.query
     with Query(query.limits).under(query) as inner:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulelang.diagnostics import Fault
+from rulelang.engine.fight.floats.network import GOING, Domain, Network, WeightedRows, simplify
 from rulelang.engine.fight.model import Model, magnitude
-from rulelang.engine.fight.network import GOING, Domain, Network, WeightedRows, simplify
 from rulelang.engine.odds.query import Query
 from rulelang.limits import SHORT, OverLimit
 

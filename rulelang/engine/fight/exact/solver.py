@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from rulelang.engine.fight import elimination, lifting
 from rulelang.engine.fight.chain import explore
+from rulelang.engine.fight.exact import elimination, lifting
+from rulelang.engine.fight.exact.transient import Transient
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Histogram, Method
-from rulelang.engine.fight.transient import Transient
 from rulelang.engine.odds.query import Query
 
 #: From this many states in one component, lifting is quicker than elimination.

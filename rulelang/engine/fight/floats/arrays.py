@@ -13,7 +13,7 @@ from weakref import ref
 import numpy as np
 from numpy.typing import NDArray
 
-from rulelang.engine.fight.network import GOING, START, Network
+from rulelang.engine.fight.floats.network import GOING, START, Network
 from rulelang.limits import Meter, OverLimit
 
 Array = NDArray[Any]
@@ -103,9 +103,11 @@ class _Matrix:
         rows, columns, chances = self._entries
         return _Matrix(self.axis, columns, rows, chances)
 
-    def drift(self) -> float:
+    def moves(self) -> tuple[float, int, int]:
+        """The sum of its rows' mean moves, and the furthest down and up."""
         rows, columns, chances = self._entries
-        return float(chances @ (columns - rows))
+        moves = columns - rows
+        return float(chances @ moves), -int(moves.min(initial=0)), int(moves.max(initial=0))
 
     def image(self, window: Window) -> Window | None:
         low, high = span = window[self.axis]
@@ -225,12 +227,21 @@ class Flow:
         #: The worst path's, and one for every piece that was added to another in a pass so far.
         self.roundings, self._added = self._fixed, 0
 
-    def drifts(self) -> list[float]:
-        """How each axis tends to move."""
-        found = [0.0] * len(self.axes)
+    def slopes(self) -> list[int]:
+        """A weight for each axis, such that a round tends to lower the weighted sum of positions.
+
+        An axis that never turns back, such as potions left, outweighs what the others regain.
+        """
+        moves = np.zeros((len(self.axes), 3))
         for _, _, matrix in self._edges:
-            found[matrix.axis] += matrix.drift()
-        return found
+            drift, *furthest = matrix.moves()
+            own = moves[matrix.axis]
+            own[:] = own[0] + drift, *np.maximum(own[1:], furthest)
+        regained = [int(down if drift > 0 else up) for drift, down, up in moves]
+        return [
+            (-1 if drift > 0 else 1) * (1 if back else 1 + sum(regained))
+            for drift, back in zip(moves[:, 0], regained, strict=True)
+        ]
 
     def forward(self, piece: Piece, exactly: bool = False) -> tuple[Piece | None, Counter[int]]:
         """One round: what goes on, and the total that comes to each of the other ends.
@@ -248,7 +259,7 @@ class Flow:
             order = {node: n for n, node in enumerate(self._forward.out)}
             edges = sorted(self._edges, key=lambda edge: -order.get(edge[1], len(order)))
             self._backward = _Graph([(to, node, matrix.reversed()) for node, to, matrix in edges])
-        parts, total = [window], None
+        parts, total, smallest = [window], None, 1 + prod(shape(window)) // 16
         while parts:
             part, found = parts.pop(), None
             try:
@@ -257,9 +268,7 @@ class Flow:
                 # A node here has a cell for all that may come to it, so half at a time needs less.
                 axis = int(np.argmax(shape(part)))
                 low, high = part[axis]
-                if fault.limit != "states" or 16 * prod(shape(part)) <= max(
-                    16, prod(shape(window))
-                ):
+                if fault.limit != "states" or prod(shape(part)) <= smallest:
                     raise
                 middle = (low + high) // 2
                 parts += along(part, axis, (low, middle)), along(part, axis, (middle, high))

@@ -1,0 +1,1 @@
+"""Fights in floating point, within a proven bound."""

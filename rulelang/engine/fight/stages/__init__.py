@@ -1,0 +1,1 @@
+"""A round cut into stages that each touch one track."""
