@@ -37,10 +37,9 @@ def _dice(meter: Meter, terms: Iterable[Term], bonus: Any = 0) -> Dice:
         for factor, unit, count in kept:
             counts[factor, unit] = counts.get((factor, unit), 0) + count
         kept = [(*key, count) for key, count in counts.items()]
-    meter.spend(30 + 30 * len(kept))
     made, limits = Dice(tuple(kept), bonus), meter.limits
     digits = int(made.reach).bit_length() * 3 // 10
-    meter.charge(made.size)
+    meter.spend(30 + 30 * len(kept) + made.size)
     if made.size > 2 * limits.faces:
         raise OverLimit(limits, "faces")
     if made.count > limits.dice or made.depth > limits.nesting or digits > limits.digits:
@@ -122,8 +121,9 @@ def copies(meter: Meter, count: int, dice: Dice) -> Dice:
             f"There can't be {count} dice.",
             "Hold the number of dice at 0 or more, with `max`.",
         )
-    match dice.terms:
-        case [(_, unit, 1)] if dice.is_pool and not isinstance(unit, Kept):
+    if dice.is_pool and len(dice.terms) == 1:
+        _, unit, each = dice.terms[0]
+        if each == 1 and not isinstance(unit, Kept):
             return _dice(meter, [(1, unit, count)])
     return grouped(meter, count, dice)
 

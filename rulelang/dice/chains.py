@@ -23,18 +23,17 @@ def total(meter: Meter, chain: Chain, one: Weights, score: Callable[[Any], Any])
     carried, unmade = Weights([(0, 1)], 1), ways
     for again in range(times + 1):
         last, unmade = either if again == times else ending, unmade // size
-        if len(carried.outcomes) == 1:
-            (so_far, share), ended = carried.outcomes[0], last.outcomes
+        if len(going.outcomes) == 1:
+            ((trigger, weight),) = going.outcomes
+            so_far, share, ended = trigger * again, weight**again * unmade, last.outcomes
         else:
-            so_far, share = 0, 1
+            so_far, share = 0, unmade
             ended = sums.add(meter, carried, last).outcomes if last.total else ()
+            carried = sums.add(meter, carried, going) if again < times else carried
         afford(meter, 4 * len(ended), len(found) + len(ended), ways)
-        share *= unmade
         for value, weight in ended:
             value += so_far
             found[value] = found.get(value, 0) + weight * share
-        if again < times:
-            carried = sums.add(meter, carried, going)
     return Weights(sorted(found.items()), ways)
 
 

@@ -1,18 +1,19 @@
 """Deals a pool's dice in order, so that the odds of reading them never list a whole roll."""
 
 from collections import Counter
+from collections.abc import Callable
 from math import comb, prod
 from typing import Any
 
-from attrs import frozen
+from attrs import define
 
 from rulelang.dice import weights
-from rulelang.dice.sums import Weights, raised
+from rulelang.dice.sums import Weights, afford, raised
 from rulelang.dice.values import Dice
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Meter
 
 
-@frozen(eq=False)
+@define(eq=False)
 class Hand:
     """The dice that are still to be dealt. Equal hands are one object, and an empty one is None."""
 
@@ -45,7 +46,7 @@ class _Deck:
             self.unseen.append([all - now for all, now in zip(self.unseen[-1], row, strict=True)])
         #: For each face, the first sort that is the same as each from there on, as d8 is as d6.
         self._alike = [[0] * len(sorts)]
-        for row in reversed(self.showing):
+        for row in reversed(self.showing) if len(sorts) > 1 else ():
             firsts: dict[object, int] = {}
             rests = enumerate(zip(row, self._alike[-1], strict=True))
             self._alike.append([firsts.setdefault(rest, n) for n, rest in rests])
@@ -61,13 +62,12 @@ class _Deck:
                 merged[sort] += count
             counts = tuple(merged)
         key = position, counts, skip, take
-        if key not in self._hands:
+        if not (hand := self._hands.get(key)):
             ways = prod(map(pow, self.unseen[position], counts))
-            meter.spend(30 + 4 * len(counts))
-            if len(self._hands) > meter.room(ways, 32 + len(counts)):
-                raise OverLimit(meter.limits, "states")
-            self._hands[key] = Hand(self, position, self.faces[position], counts, skip, take, ways)
-        return self._hands[key]
+            afford(meter, 15 + 2 * len(counts), len(self._hands) * (3 + len(counts) // 16), ways)
+            hand = Hand(self, position, self.faces[position], counts, skip, take, ways)
+            self._hands[key] = hand
+        return hand
 
 
 def hands(meter: Meter, pool: Dice, falling: bool) -> Weights:
@@ -83,39 +83,39 @@ def hands(meter: Meter, pool: Dice, falling: bool) -> Weights:
     else:
         sorts, (outcomes, total) = weights.sorts_of(meter, pool.terms, cuts)
         sizes = list(outcomes)
-    deck, found = _Deck(meter, sorts, falling), Counter[Hand | None]()
+    deck = _Deck(meter, sorts, falling)
+    found: dict[Hand | None, int] = {}
     for counts, weight in sizes:
         for sort, count in zip(sorts, counts, strict=True):
             raised(meter, sort.total, count)
         kept = weights.cut(range(sum(counts)), cuts)
         skip = kept.start if falling else sum(counts) - kept.stop
-        found[deck.hand(meter, 0, counts, skip, len(kept)) if kept else None] += weight
+        hand = deck.hand(meter, 0, counts, skip, len(kept)) if kept else None
+        found[hand] = found.get(hand, 0) + weight
     return Weights(list(found.items()), total)
 
 
 def next_face(meter: Meter, hand: Hand) -> Weights:
     """How many of the kept dice show the hand's face, and the hand that is left."""
     deck, position, skip, take = hand.deck, hand.position, hand.skip, hand.take
-    cost = 10 + meter.weigh(hand.ways) * (4 + meter.weigh(hand.ways))
+    cost, places = 5 + (hand.ways.bit_length() >> 9), skip + take
     # Only the ways that leave a kept place open are listed. All others end alike.
     partial: list[tuple[int, tuple[int, ...], int]] = [(0, (), 1)]
-    sorts = zip(hand.counts, deck.showing[position], deck.unseen[position + 1], strict=True)
-    for count, weight, later in sorts:
-        possible = range(0 if later else count, 1 + min(count if weight else 0, skip + take - 1))
-        meter.spend(cost * (1 + len(possible)) * (1 + len(partial)))
-        if len(possible) * len(partial) > meter.room(hand.ways, 32):
-            raise OverLimit(meter.limits, "states")
-        options = [(n, comb(count, n) * weight**n * later ** (count - n)) for n in possible]
-        partial = [
-            (shown + n, (*left, count - n), ways * more)
-            for shown, left, ways in partial
-            for n, more in options
-            if shown + n < skip + take
-        ]
+    showing, unseen = deck.showing[position], deck.unseen[position + 1]
+    for sort, count in enumerate(hand.counts):
+        weight, later, before, partial = showing[sort], unseen[sort], partial, []
+        possible = range(0 if later else count, min(count + 1, places) if weight else 1)
+        made = (1 + len(possible)) * len(before)
+        afford(meter, cost * made, 3 * made, hand.ways)
+        for n in possible:
+            more = comb(count, n) * weight**n * later ** (count - n)
+            for shown, left, ways in before:
+                if shown + n < places:
+                    partial.append((shown + n, (*left, count - n), ways * more))
     outcomes: list[tuple[Any, int]] = []
     ending = hand.ways
     for shown, left, ways in partial:
-        kept = max(0, shown - skip)
+        kept = shown - skip if shown > skip else 0
         rest = deck.hand(meter, position + 1, left, skip - shown + kept, take - kept)
         outcomes.append(((kept, rest), ways))
         ending -= ways
@@ -124,15 +124,15 @@ def next_face(meter: Meter, hand: Hand) -> Weights:
     return Weights(outcomes, hand.ways)
 
 
-def next_run(meter: Meter, hand: Hand, faces: Any) -> Weights:
+def next_run(meter: Meter, hand: Hand, faces: Callable[[Hand], Weights]) -> Weights:
     """The next face that any kept die shows, as a `Run`. `faces` is `next_face`, remembered."""
     runs: dict[Run, int] = {}
-    waiting = {hand: 1}
+    waiting, cost = {hand: 1}, 5 + meter.weigh(hand.ways) ** 2
     while waiting:
         later: dict[Hand, int] = {}
         for each, times in waiting.items():
-            outcomes = faces(each, each.face).outcomes
-            meter.spend(len(outcomes) * (5 + meter.weigh(hand.ways) ** 2))
+            outcomes = faces(each)[0]
+            meter.spend(len(outcomes) * cost)
             for (shown, rest), ways in outcomes:
                 if shown:
                     run = shown, each.face, rest

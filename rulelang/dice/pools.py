@@ -1,16 +1,23 @@
 """Exact weights for sorted pools, by counting how many dice show each face."""
 
 from collections.abc import Callable, Sequence
-from math import prod
+from itertools import accumulate
+from math import comb, prod
+from operator import sub
 from typing import Any
 
-from rulelang.dice.sums import Weights, afford, raised, tally, unpack
+from rulelang.dice.sums import Weights, afford, raised, tally, unpack, width_for
 from rulelang.limits import Meter, OverLimit
 
 #: Like dice: one die's weights, and how many there are.
 Groups = Sequence[tuple[Weights, int]]
 #: Records that some kept dice show a face: `(tag, weight, face, how many)` to `(tag, weight)`.
 Record = Callable[[Any, int, Any, int], tuple[Any, int]]
+
+
+def same(face: Any) -> Any:
+    """The score of a die that counts for its face."""
+    return face
 
 
 def kept_members(meter: Meter, groups: Groups, start: int, stop: int) -> Weights:
@@ -36,10 +43,19 @@ def kept_total(
         )
         return tally(found.items(), total)
     # All the totals ride in one long integer, a slot each, so adding a die is one shift.
-    width = _total(meter, groups).bit_length() // 8 + 1
+    total = _total(meter, groups)
+    width = width_for(total)
     if span * width > meter.limits.states * 10:
         raise OverLimit(meter.limits, "states")
     shifts = {face: (value - low) * width * 8 for face, value in scores.items()}
+    if len(groups) == 1 and (not start or stop == groups[0][1]):
+        (outcomes, size), count = groups[0]
+        faces = [(shifts[face], w) for face, w in (outcomes if start else outcomes[::-1])]
+        bulk = span * width // 8
+        meter.spend(
+            len(faces) * kept * (5 + 4 * meter.weigh(total) + bulk * (8 + bulk // kept) // 200)
+        )
+        return Weights(unpack(_from_an_end(faces, size, count, kept), width, low * kept), total)
     found, total, _ = _count(
         meter,
         groups,
@@ -52,26 +68,55 @@ def kept_total(
     return Weights(unpack(found[None], width, low * kept), total)
 
 
+def _from_an_end(faces: Sequence[tuple[int, int]], size: int, count: int, kept: int) -> int:
+    """Like dice, by the face of the last that is kept and how many are better than it."""
+    packed = better = 0
+    choices = [comb(count, n) for n in range(kept)]
+    for shift, weight in faces:
+        size -= weight
+        # For the dice that aren't better: the ways that too few show this face, and all the ways.
+        left = count - kept + 1
+        short, ways, these = size**left, (size + weight) ** left, 0
+        term = short
+        for n in range(kept - 1, -1, -1):
+            these = these * better + (choices[n] * (ways - short) << shift * (kept - n))
+            term = term * weight * (count - n) // (kept - n)
+            short, ways = short * (size + weight) + term, ways * (size + weight)
+        packed += these
+        better += weight << shift
+    return packed
+
+
 def _extreme(meter: Meter, groups: Groups, score: Callable[[Any], Any], highest: bool) -> Weights:
     """The highest die is at most some face just when they all are."""
     total = _total(meter, groups)
+    if len(groups) == 1:
+        (outcomes, _), count = groups[0]
+        afford(meter, len(outcomes) * (3 + meter.weigh(total) ** 2), len(outcomes), total)
+        values, each = zip(*(outcomes if highest else outcomes[::-1]), strict=True)
+        within = [0, *[seen**count for seen in accumulate(each)]]
+        ends = list(zip(values, map(sub, within[1:], within), strict=True))
+        if score is same:
+            return Weights(ends if highest else ends[::-1], total)
+        return tally(((score(face), weight) for face, weight in ends), total)
     faces = [(face, g, w) for g, (one, _) in enumerate(groups) for face, w in one.outcomes]
     afford(meter, len(faces) * len(groups) * (3 + meter.weigh(total) ** 2), len(faces), total)
     seen, ways, before, pairs = [0] * len(groups), [0] * len(groups), 0, []
     for face, group, weight in sorted(faces, reverse=not highest):
         seen[group] += weight
         ways[group] = seen[group] ** groups[group][1]
-        if within := prod(ways):
-            pairs.append((score(face), within - before))
-            before = within
+        if now := prod(ways):
+            pairs.append((score(face), now - before))
+            before = now
     return tally(pairs, total)
 
 
 def _total(meter: Meter, groups: Groups) -> int:
-    meter.limits.check(
-        "weight_digits", sum((one.total.bit_length() - 1) * n for one, n in groups) * 3 // 10
-    )
-    return prod(raised(meter, one.total, count) for one, count in groups)
+    total = 1
+    for one, count in groups:
+        total *= raised(meter, one.total, count)
+        meter.weigh(total)
+    return total
 
 
 def _count(

@@ -1,7 +1,9 @@
 """Exact weights, and the weights of sums of independent results."""
 
+import struct
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
+from itertools import compress
 from math import gcd, lcm
 from operator import itemgetter, mul
 from typing import Any, NamedTuple
@@ -10,6 +12,8 @@ from rulelang.limits import SHORT, Limits, Meter, OverLimit
 
 _VALUE = itemgetter(0)
 _WHOLE = frozenset([int])
+#: Slots of this many bytes are packed and unpacked all at once.
+_WORD = 8
 
 
 class Weights(NamedTuple):
@@ -64,14 +68,17 @@ def exact_mean(
 
 def afford(meter: Meter, steps: int, results: int, total: int) -> None:
     """Pays for a calculation before it starts."""
-    is_short = total < SHORT
-    meter.spend(steps * (2 if is_short else 2 + meter.weigh(total)))
-    if results > (meter.limits.states if is_short else meter.room(total)):
+    if total < SHORT and results <= meter.limits.states and 2 * steps <= meter.left:
+        meter.left -= 2 * steps
+        return
+    meter.spend(steps * (2 + meter.weigh(total)))
+    if results > meter.room(total):
         raise OverLimit(meter.limits, "states")
 
 
 def raised(meter: Meter, total: int, count: int) -> int:
-    meter.limits.check("weight_digits", (total.bit_length() - 1) * count * 3 // 10)
+    if (total.bit_length() - 1) * count * 3 // 10 > meter.limits.weight_digits:
+        raise OverLimit(meter.limits, "weight_digits")
     result: int = total**count
     return result
 
@@ -79,16 +86,23 @@ def raised(meter: Meter, total: int, count: int) -> int:
 def add(meter: Meter, left: Weights, right: Weights) -> Weights:
     """The weights of the sum of two independent numbers, each sorted low to high."""
     (a, first), (b, second) = left, right
-    pairs, total = len(a) * len(b), first * second
-    span, cost = pairs, 20
     if _all_whole(a) and _all_whole(b):
-        span, cost = min(pairs, a[-1][0] - a[0][0] + b[-1][0] - b[0][0] + 1), 1
-    cost *= pairs if total < SHORT else pairs * (1 + meter.weigh(min(first, second)))
-    width = total.bit_length() // 8 + 1
+        return add_wholes(meter, left, right)
+    pairs, total = len(a) * len(b), first * second
+    afford(meter, 20 * pairs * (1 + meter.weigh(min(first, second))), pairs, total)
+    return tally(((x + y, v * w) for x, v in a for y, w in b), total)
+
+
+def add_wholes(meter: Meter, left: Weights, right: Weights) -> Weights:
+    (a, first), (b, second) = left, right
+    pairs, total = len(a) * len(b), first * second
+    span = a[-1][0] - a[0][0] + b[-1][0] - b[0][0] + 1
+    cost = pairs if total < SHORT else pairs * (1 + meter.weigh(min(first, second)))
+    width = width_for(total)
     if span < pairs and (packed_cost := _packed_cost(span, width)) < cost:
         afford(meter, packed_cost, span, total)
         return Weights(unpack(_pack(a, width) * _pack(b, width), width, a[0][0] + b[0][0]), total)
-    afford(meter, cost, span, total)
+    afford(meter, cost, min(span, pairs), total)
     sums: dict[Any, int] = {}
     for x, v in a:
         for y, w in b:
@@ -108,28 +122,36 @@ def _all_whole(outcomes: Sequence[tuple[Any, int]]) -> bool:
     return _WHOLE.issuperset(map(type, map(_VALUE, outcomes)))
 
 
+def width_for(total: int) -> int:
+    """How many bytes a slot of a long integer needs, to hold any weight out of this total."""
+    return max(_WORD, total.bit_length() // 8 + 1)
+
+
 def _packed_cost(span: int, width: int) -> int:
     """With a weight in each slot of a long integer, one multiplication does all the pairs."""
-    return 30 + 3 * span + int((span * width) ** 1.585) // 600
+    return 15 + (1 if width == _WORD else 3) * span + int((span * width) ** 1.585) // 600
 
 
 def _pack(outcomes: Sequence[tuple[int, int]], width: int) -> int:
     low = outcomes[0][0]
-    slots = [bytes(width)] * (outcomes[-1][0] - low + 1)
+    slots = [0] * (outcomes[-1][0] - low + 1)
     for value, weight in outcomes:
-        slots[value - low] = weight.to_bytes(width, "little")
-    return int.from_bytes(b"".join(slots), "little")
+        slots[value - low] = weight
+    if width == _WORD:
+        return int.from_bytes(struct.pack(f"<{len(slots)}Q", *slots), "little")
+    return int.from_bytes(b"".join([slot.to_bytes(width, "little") for slot in slots]), "little")
 
 
 def unpack(packed: int, width: int, low: int) -> list[tuple[int, int]]:
     """Reads weights of `width` bytes each, the first for the result `low`, from one integer."""
-    data = packed.to_bytes(packed.bit_length() // 8 + 1, "little")
-    read = int.from_bytes
-    return [
-        (value, weight)
-        for value, start in enumerate(range(0, len(data), width), low)
-        if (weight := read(data[start : start + width], "little"))
-    ]
+    slots = packed.bit_length() // (8 * width) + 1
+    data, read = packed.to_bytes(slots * width, "little"), int.from_bytes
+    weights = (
+        struct.unpack(f"<{slots}Q", data)
+        if width == _WORD
+        else [read(data[start : start + width], "little") for start in range(0, len(data), width)]
+    )
+    return list(compress(enumerate(weights, low), weights))
 
 
 def repeat(meter: Meter, one: Weights, count: int) -> Weights:
@@ -140,8 +162,10 @@ def repeat(meter: Meter, one: Weights, count: int) -> Weights:
     low = outcomes[0][0]
     if count == 0 or len(outcomes) == 1:
         return Weights([(low * count, 1)], 1)
-    if _all_whole(outcomes):
-        values, weights = zip(*outcomes, strict=True)
+    values, weights = zip(*outcomes, strict=True)
+    if len(outcomes) == 2:
+        return _binomial(meter, values, weights, count)
+    if _WHOLE.issuperset(map(type, values)):
         stride, common = gcd(*[value - low for value in values]), gcd(*weights)
         terms = [((value - low) // stride, weight // common) for value, weight in outcomes]
         total, span = raised(meter, size // common, count), terms[-1][0] * count + 1
@@ -159,24 +183,71 @@ def repeat(meter: Meter, one: Weights, count: int) -> Weights:
     return result
 
 
-def repeat_range(meter: Meter, faces: range, count: int) -> Weights:
+def _binomial(meter: Meter, values: Sequence[Any], weights: Sequence[int], count: int) -> Weights:
+    (low, high), common = values, gcd(*weights)
+    miss, hit = weights[0] // common, weights[1] // common
+    total, cost = raised(meter, miss + hit, count), 1 if type(high - low) is int else 30
+    afford(meter, (count + 1) * (cost + 2 + (max(miss, hit).bit_length() >> 8)), count + 1, total)
+    found, ways = [], miss**count
+    for hits in range(count + 1):
+        found.append((low * (count - hits) + high * hits, ways))
+        ways = ways * (hit * (count - hits)) // (miss * (hits + 1))
+    return Weights(found, total)
+
+
+def repeat_range(meter: Meter, faces: range, count: int, bonus: int = 0) -> Weights:
     """As `repeat`, for an ordinary die."""
-    total, span = raised(meter, len(faces), count), (len(faces) - 1) * count + 1
+    sides = len(faces)
+    total, span = raised(meter, sides, count), (sides - 1) * count + 1
     afford(meter, 3 * span, span, total)
-    return Weights(list(enumerate(_power_of_plain_die(len(faces), count), faces[0] * count)), total)
+    if count == 2:
+        weights = [*range(1, sides), *range(sides, 0, -1)]
+    else:
+        weights = _power_of_plain_die(sides, count)
+    return Weights(list(enumerate(weights, faces[0] * count + bonus)), total)
 
 
 def _power(
     meter: Meter, terms: list[tuple[int, int]], count: int, span: int, total: int
 ) -> list[tuple[int, int]]:
     """A polynomial's power, each as `(exponent, coefficient)` pairs, by the cheaper of two ways."""
-    width = total.bit_length() // 8 + 1
-    recurring = span * len(terms) * (1 + meter.weigh(max(weight for _, weight in terms)))
-    packed = _packed_cost(span, width)
+    width = width_for(total)
+    packed = recurring = _packed_cost(span, width)
+    if packed > 20 + span * 3:
+        factors = _recurrence(terms, count)
+        recurring = span * len(factors) * (1 + meter.weigh(max(weight for _, weight in terms)))
     afford(meter, min(recurring, packed), span, total)
-    if packed < recurring + 20:
+    if packed <= recurring:
         return unpack(_pack(terms, width) ** count, width, 0)
-    return [pair for pair in enumerate(_by_recurrence(terms, count)) if pair[1]]
+    first, reach = terms[0][1], factors[-1][0]
+    found = [0] * reach + [first**count]
+    factors = [(reach - back, fixed, rate) for back, fixed, rate in factors]
+    for m in range(1, span):
+        numerator = 0
+        for offset, fixed, rate in factors:
+            numerator += (fixed - m * rate) * found[m + offset]
+        found.append(numerator // (m * first))
+    return list(compress(enumerate(found[reach:]), found[reach:]))
+
+
+def _recurrence(terms: list[tuple[int, int]], count: int) -> list[tuple[int, int, int]]:
+    """How each coefficient of F = P**count follows from earlier ones, since P F' = count P' F.
+
+    Where many faces in a row are equally likely, both sides are shorter times (1 - x)**2.
+    """
+    plain = [(power, (count + 1) * power * weight, weight) for power, weight in terms[1:]]
+    if len(terms) < 5:
+        return plain
+    fixed: dict[int, int] = {}
+    rates: dict[int, int] = {}
+    for power, weight in terms:
+        for shift, by in enumerate((weight, -2 * weight, weight)):
+            fixed[power + shift] = fixed.get(power + shift, 0) + by * (
+                count * power + power + shift
+            )
+            rates[power + shift] = rates.get(power + shift, 0) + by
+    smoothed = [(n, fixed[n], rates[n]) for n in sorted(fixed) if n and (fixed[n] or rates[n])]
+    return min(plain, smoothed, key=len)
 
 
 def _multisets(faces: int, count: int, enough: int) -> int:
@@ -189,22 +260,8 @@ def _multisets(faces: int, count: int, enough: int) -> int:
     return ways
 
 
-def _by_recurrence(terms: list[tuple[int, int]], count: int) -> list[int]:
-    """The coefficients of F = P**count, each from earlier ones, since P F' = count P' F."""
-    (_, first), *rest = terms
-    degree = rest[-1][0]
-    factors = [(degree - power, (count + 1) * power * weight, weight) for power, weight in rest]
-    found = [0] * degree + [first**count]
-    for m in range(1, degree * count + 1):
-        numerator = 0
-        for offset, scaled, weight in factors:
-            numerator += (scaled - m * weight) * found[m + offset]
-        found.append(numerator // (m * first))
-    return found[degree:]
-
-
 def _power_of_plain_die(sides: int, count: int) -> list[int]:
-    """As `_by_recurrence`, with P = (1 - x**sides) / (1 - x), which always leaves three terms."""
+    """As `_recurrence` has it, there are always three terms. The second half mirrors the first."""
     degree = (sides - 1) * count
     found = [0] * sides + [1]
     for m in range(1, degree // 2 + 1):

@@ -210,7 +210,7 @@ class Dice:
         self.terms = terms
         self.bonus = bonus
         # The order of terms is the author's, and doesn't count in comparisons.
-        self._hash = hash((frozenset(terms), bonus))
+        self._hash = hash((terms if len(terms) < 2 else frozenset(terms), bonus))
         self._fingerprint, self._text = b"", ""
         #: About how many characters it takes to write.
         self.size: int = 1 + abs(bonus).bit_length() // 3
@@ -223,27 +223,30 @@ class Dice:
         self.reach = abs(bonus)
         self.numeric = True
         self.is_pool = not bonus
-        for factor, unit, count in terms:
-            dice, cost, depth, reach, numeric = _measure(unit)
-            self.size += (
-                _size(unit) * (count if isinstance(unit, Kept | Product) else 1)
-                + abs(factor).bit_length() // 3
-            )
-            self.count += count * dice
-            self.cost += count * cost
-            self.depth = max(self.depth, depth)
-            self.reach += abs(factor) * count * reach
-            self.numeric &= numeric
-            fewest, most = _members(unit) if isinstance(unit, _SEVERAL) else (1, 1)
-            self.fewest += count * fewest
-            self.members += count * most
-            self.is_pool &= factor == 1 and not isinstance(unit, Product)
         #: For one ordinary die plus a bonus, its sides; otherwise 0.
         self.sides = 0
-        if len(terms) == 1 and isinstance(die := terms[0][1], Die):
-            plain = terms[0][::2] == (1, 1) and not die.labels
-            if plain and isinstance(die.faces, range) and die.faces.start == 1:
-                self.sides = len(die.faces)
+        for factor, unit, count in terms:
+            dice, cost, depth, reach, numeric, size = _measure(unit)
+            fewest = most = 1
+            if isinstance(unit, Die):
+                is_plain = factor == count == len(terms) == 1 and numeric
+                if is_plain and isinstance(unit.faces, range) and unit.faces.start == 1:
+                    self.sides = len(unit.faces)
+            else:
+                size *= count if isinstance(unit, (Kept, Product)) else 1
+                fewest, most = _members(unit) if isinstance(unit, _SEVERAL) else (1, 1)
+                self.depth = max(self.depth, depth)
+                self.is_pool &= not isinstance(unit, Product)
+            if factor != 1:
+                size, reach = size + abs(factor).bit_length() // 3, abs(factor) * reach
+                self.is_pool = False
+            self.numeric &= numeric
+            self.size += size
+            self.count += count * dice
+            self.cost += count * cost
+            self.reach += count * reach
+            self.fewest += count * fewest
+            self.members += count * most
 
     def sample(self, random: Random, shown: Shown = None) -> Any:
         if not self.numeric:
@@ -326,18 +329,6 @@ def _members(unit: Kept | Extra) -> tuple[int, int]:
     return len(range(unit.pool.fewest)[cut]), len(range(unit.pool.members)[cut])
 
 
-def _size(unit: Unit) -> int:
-    if isinstance(unit, Die):
-        return 6 + unit.size
-    match unit:
-        case Rerolled(member, _, written) | Chain(member, _, _, written):
-            return 10 + _size(member) + len(written)
-        case Product(left, right):
-            return 10 + left.size + right.size
-        case Grouped(inner) | Kept(inner) | Successes(inner):
-            return 10 + inner.size
-
-
 def _identity(unit: Unit) -> str:
     match unit:
         case Die():
@@ -356,23 +347,25 @@ def _identity(unit: Unit) -> str:
             return f"successes{inner.fingerprint(), str(at_least)}"
 
 
-def _measure(unit: Unit) -> tuple[int, int, int, Any, bool]:
-    """A unit's dice, cost, depth and reach, and whether its results are numbers."""
+def _measure(unit: Unit) -> tuple[int, int, int, Any, bool, int]:
+    """A unit's dice, cost, depth and reach, whether its results are numbers, and its size."""
     if isinstance(unit, Die):
-        return 1, 3, 0, 0 if unit.labels else max(-unit.faces[0], unit.faces[-1]), not unit.labels
-    match unit:
-        case Rerolled(member):
-            dice, cost, depth, reach, numeric = _measure(member)
-            return dice, 2 * cost + 3, depth + 1, reach, numeric
-        case Chain(member, _, times):
-            dice, cost, depth, reach, numeric = _measure(member)
-            dice *= times + 1 if isinstance(unit, Extra) else 1
-            return dice, (times + 1) * (cost + 1) + 3, depth + 1, (times + 1) * reach, numeric
-        case Product(left, right):
-            depth = max(left.depth, right.depth) + 1
-            cost = left.cost + right.cost
-            return left.count + right.count, cost, depth, left.reach * right.reach, True
-        case Successes(inner):
-            return max(1, inner.count), inner.cost * 2, inner.depth + 1, inner.members, True
-        case Grouped(inner) | Kept(inner):
-            return max(1, inner.count), inner.cost * 2, inner.depth + 1, inner.reach, inner.numeric
+        reach = 0 if unit.labels else max(-unit.faces[0], unit.faces[-1])
+        return 1, 3, 0, reach, not unit.labels, 6 + unit.size
+    if isinstance(unit, Product):
+        left, right = unit.left, unit.right
+        count, depth = left.count + right.count, max(left.depth, right.depth) + 1
+        size = 10 + left.size + right.size
+        return count, left.cost + right.cost, depth, left.reach * right.reach, True, size
+    if isinstance(unit, (Grouped, Kept, Successes)):
+        inner = unit.dice if isinstance(unit, Grouped) else unit.pool
+        reach, numeric = (
+            (inner.members, True) if isinstance(unit, Successes) else (inner.reach, inner.numeric)
+        )
+        return inner.count or 1, inner.cost * 2, inner.depth + 1, reach, numeric, 10 + inner.size
+    dice, cost, depth, reach, numeric, size = _measure(unit.member)
+    if isinstance(unit, Rerolled):
+        return dice, 2 * cost + 3, depth + 1, reach, numeric, 10 + size + len(unit.written_faces)
+    rolls, size = unit.times + 1, 10 + size + len(unit.written_triggers)
+    dice *= rolls if isinstance(unit, Extra) else 1
+    return dice, rolls * (cost + 1) + 3, depth + 1, rolls * reach, numeric, size

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from rulelang.dice import chains, pools, sums
@@ -15,7 +16,6 @@ from rulelang.dice.values import (
     Grouped,
     Kept,
     Product,
-    Rerolled,
     Successes,
     Term,
     Unit,
@@ -38,6 +38,8 @@ def total_weights(meter: Meter, dice: Dice) -> Weights:
     result = None
     for factor, unit, count in dice.terms:
         if isinstance(unit, Die) and isinstance(unit.faces, range):
+            if factor == 1 == len(dice.terms):
+                return sums.repeat_range(meter, unit.faces, count, dice.bonus)
             term = sums.repeat_range(meter, unit.faces, count)
         else:
             term = sums.repeat(meter, unit_weights(meter, unit), count)
@@ -54,36 +56,35 @@ def total_weights(meter: Meter, dice: Dice) -> Weights:
 def unit_weights(meter: Meter, unit: Unit) -> Weights:
     if isinstance(unit, Die):
         meter.spend(10 + 3 * len(faces := unit.faces))
-        pairs = [(face, 1) for face in faces]
+        pairs = list(zip(faces, repeat(1)))
         return Weights(pairs, len(faces)) if isinstance(faces, range) else tally(pairs, len(faces))
-    match unit:
-        case Rerolled(member, unwanted):
-            outcomes, total = unit_weights(meter, member)
-            afford(meter, 3 * len(outcomes), len(outcomes), total * total)
-            again = sum(weight for face, weight in outcomes if face in unwanted)
-            return Weights(
-                [(face, w * (again + total * (face not in unwanted))) for face, w in outcomes],
-                total * total,
-            )
-        case Chain(member):
-            return chains.total(meter, unit, unit_weights(meter, member), lambda face: face)
-        case Grouped(dice):
-            return total_weights(meter, dice)
-        case Kept(pool):
-            return scored(meter, pool, lambda face: face, (unit.cut,))
-        case Successes(pool, at_least):
-            return scored(meter, pool, lambda face: int(face >= at_least))
-        case Product(left, right):
-            (a, first), (b, second) = total_weights(meter, left), total_weights(meter, right)
-            afford(meter, 5 * len(a) * len(b), len(a) * len(b), first * second)
-            return tally(((x * y, v * w) for x, v in a for y, w in b), first * second)
+    if isinstance(unit, Successes):
+        return scored(meter, unit.pool, lambda face: 1 if face >= unit.at_least else 0)
+    if isinstance(unit, Kept):
+        return scored(meter, unit.pool, pools.same, (unit.cut,))
+    if isinstance(unit, Chain):
+        return chains.total(meter, unit, unit_weights(meter, unit.member), pools.same)
+    if isinstance(unit, Grouped):
+        return total_weights(meter, unit.dice)
+    if isinstance(unit, Product):
+        (a, first), (b, second) = total_weights(meter, unit.left), total_weights(meter, unit.right)
+        afford(meter, 5 * len(a) * len(b), len(a) * len(b), first * second)
+        return tally(((x * y, v * w) for x, v in a for y, w in b), first * second)
+    outcomes, total = unit_weights(meter, unit.member)
+    afford(meter, 3 * len(outcomes), len(outcomes), total * total)
+    again = sum(weight for face, weight in outcomes if face in unit.faces)
+    pairs = [(face, w * (again + total * (face not in unit.faces))) for face, w in outcomes]
+    return Weights(pairs, total * total)
 
 
 def possible_faces(meter: Meter, pool: Dice) -> set[Any]:
     """Every result that a member of the pool might have."""
     faces: set[Any] = set()
     for _, unit, _ in pool.terms:
-        if isinstance(unit, Kept):
+        if isinstance(unit, Die):
+            meter.spend(len(unit.faces))
+            faces.update(unit.faces)
+        elif isinstance(unit, Kept):
             faces |= possible_faces(meter, unit.pool)
         else:
             faces.update(dict(_one_roll(meter, unit).outcomes))
@@ -128,6 +129,11 @@ def scored(meter: Meter, pool: Dice, score: Callable[[Any], Any], cuts: Cuts = (
     if not cuts:
         terms = (sums.repeat(meter, _unit_scored(meter, u, score), n) for _, u, n in pool.terms)
         return sums.add_all(meter, terms)
+    if len(pool.terms) == 1 and not isinstance(unit := pool.terms[0][1], (Kept, Extra)):
+        kept = cut(range(count := pool.members), cuts)
+        if kept:
+            groups = [(unit_weights(meter, unit), count)]
+            return pools.kept_total(meter, groups, kept.start, kept.stop, score)
     pool, cuts = uncut(pool, cuts)
     if has_kept(pool):
         outcomes, total = member_weights(meter, pool, cuts)
@@ -191,6 +197,9 @@ def _one_roll(meter: Meter, unit: Unit) -> Weights:
 def _unit_scored(meter: Meter, unit: Unit, score: Callable[[Any], Any]) -> Weights:
     if isinstance(unit, Kept):
         return scored(meter, unit.pool, score, (unit.cut,))
+    if isinstance(unit, Die):
+        meter.spend(10 + 5 * len(unit.faces))
+        return tally(zip(map(score, unit.faces), repeat(1)), len(unit.faces))
     one = _one_roll(meter, unit)
     if isinstance(unit, Extra):
         return chains.total(meter, unit, one, score)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate
+from operator import mul
 from typing import Any
 
 from rulelang.diagnostics import Fault
@@ -21,7 +22,7 @@ _USUAL = Limits()
 class Distribution(Mapping[Any, Fraction]):
     """Each possible value, in order, to its chance. Any other value has the chance 0."""
 
-    __slots__ = ("_limits", "total", "weights")
+    __slots__ = ("_is_whole", "_limits", "total", "weights")
 
     def __init__(
         self,
@@ -29,15 +30,18 @@ class Distribution(Mapping[Any, Fraction]):
         total: int,
         convert: Callable[[Any], Any] | None = None,
         limits: Limits = _USUAL,
+        is_whole: bool = False,
     ) -> None:
         """`convert` turns the engine's values, which sort as they should, into the caller's."""
         #: Each value's chance, times `total`.
         self.weights: dict[Any, int] = {}
-        self.total, self._limits = total, limits
+        self.total, self._limits, values = total, limits, sorted(weights)
+        self._is_whole = is_whole
         if not convert:
-            self.weights = {value: weights[value] for value in sorted(weights)}
+            is_sorted = values == list(weights)
+            self.weights = weights if is_sorted else {value: weights[value] for value in values}
             return
-        for value in sorted(weights):
+        for value in values:
             key = convert(value)
             self.weights[key] = self.weights.get(key, 0) + weights[value]
 
@@ -66,6 +70,9 @@ class Distribution(Mapping[Any, Fraction]):
 
     @property
     def mean(self) -> Fraction:
+        weights = self.weights
+        if self._is_whole:
+            return Fraction(sum(map(mul, weights, weights.values())), self.total)
         return self._mean_of(self._numbers())
 
     @property
@@ -130,7 +137,9 @@ class Odds(Mapping[str, Distribution]):
                 for row, weight in self._table.items():
                     value = row[position]
                     weights[value] = weights.get(value, 0) + weight
-            self._found[name] = Distribution(weights, self._total, exporter(found), self._limits)
+            is_whole = found.form == "whole"
+            convert = None if is_whole else exporter(found)
+            self._found[name] = Distribution(weights, self._total, convert, self._limits, is_whole)
         return self._found[name]
 
     def __iter__(self) -> Iterator[str]:

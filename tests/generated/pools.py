@@ -159,7 +159,8 @@ class _Writer:
         if form == 5:
             name = self.name()
             again = f"{name} = " + self.pick(f"without({name}, {{small}})", f"{name} + {{view}}")
-            return [self.pick("k = mod(k + roll(d2), 4)", "stop when {test}", again)]
+            changes = again, f"{again} when {{test}}", f"{name} = rolls({{pool}}) when {{test}}"
+            return [self.pick("k = mod(k + roll(d2), 4)", "stop when {test}", *changes)]
         if form < 8:
             lines = [f"list{(serial := next(self.serials))} = {self.view()}"]
             self.lists.append(f"list{serial}")
@@ -186,6 +187,7 @@ class _Writer:
         )
         body = "".join(f"\n  {step}" for step in steps)
         return self.within(
+            f"for each V in [1, 3]:\n  x += {{reading}}{body}|",
             *[f"for each V in @:{body}|{{view}}"] * 3,
             f"for each V in @:\n  y = V when count([w == V for w in {{name}}]) > y{body}|{{keys}}",
             f"for each V in @:\n  y += 1 when {{name}}[V] > {{name}}[V]{body}|{{positions}}",

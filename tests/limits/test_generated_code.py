@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 from fuzz import exercise
+from generated.pools import make_pooled
 from generated.programs import make_program
 from generated.trees import file_of
 
@@ -55,6 +56,7 @@ ATTRIBUTES = set(
     """
     roll rolls chance spend left tell drawn begin held take give crowded rescale split known
     remember rate tally convolve numbers repeat weights_of failed_after get items values bonus next
+    cut iterate attempt given deal_hand deal_face deal_die grouped members
     _failed _resolve_fixed
     add add_bonus scale multiply copies die keep drop reroll explode extra_dice successes dice_of
     require_total require_pool
@@ -93,7 +95,7 @@ def global_names(table):
 
 def test_the_source_uses_only_known_names_and_attributes(compiled):
     generated = [file_of(make_program(seed, fight=seed % 2)) for seed in range(12)]
-    for text in (MARKED, *generated):
+    for text in (MARKED, *generated, *map(make_pooled, range(5000, 5012))):
         exercise.ask_everything(exercise.load(text))
     assert len(compiled) >= 100
     for source, namespace in compiled:

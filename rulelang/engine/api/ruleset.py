@@ -30,7 +30,8 @@ from rulelang.engine.values import Record, brief, bulk, export, exporter
 from rulelang.limits import SHORT, Cost, Limits, Meter, OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Procedure, Slot, Table
+from rulelang.program.nodes import Expr, Procedure, Slot, Table
+from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
@@ -121,7 +122,7 @@ class Pipeline:
         meter: Meter | None = None,
     ) -> Odds:
         """The exact odds of the outputs and tracks named in `of`, or of them all."""
-        types, results = self.compiled.results(self._keys(of))
+        types, results = self._everything if of is None else self.compiled.results(self._keys(of))
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query)
             table, total = queries.exact_odds(call, query, results)
@@ -130,7 +131,8 @@ class Pipeline:
                     query.spend(3 * len(table) * query.weigh(total) ** 2)
                 except OverLimit as fault:
                     raise fault.at(self.compiled.span) from None
-        refuse_surplus(call.fixed_rolls)
+        if rolled:
+            refuse_surplus(call.fixed_rolls)
         return Odds(types, table, total, self._limits)
 
     def fight(
@@ -229,6 +231,10 @@ class Pipeline:
     def call(self, inputs: Values, rolled: Values = None, meter: Meter | None = None) -> Call:
         fixed_rolls = read_fixed_rolls(self.compiled, rolled, meter) if rolled else ()
         return Call(self.compiled, inputs, fixed_rolls, meter)
+
+    @cached_property
+    def _everything(self) -> tuple[dict[str, Type], tuple[Expr, ...]]:
+        return self.compiled.results(self._keys(None))
 
     def _keys(self, of: Any) -> tuple[str, ...]:
         names = self.outputs if of is None else (of,) if isinstance(of, str) else of

@@ -182,7 +182,7 @@ class Module:
             growth = fixed[0].bit_length() if fixed else self.slack + 1
         elif op.name in ("mod", "//"):
             growth = 0 if op.args[1].type.form == "whole" else self.slack + 1
-        elif fixed and abs(fixed[0]) < 1 << 32:
+        elif (fixed and abs(fixed[0]) < 1 << 32) or op.args[1].type.form == "flag":
             growth = 0
         if growth > self.slack:
             return f"fit(@{bare})"

@@ -167,6 +167,11 @@ class Repeat(Invocation):
 
 
 @define(eq=False)
+class Iterate(Repeat):
+    """As `Repeat`, for one total. A call's other results are the next one's last arguments."""
+
+
+@define(eq=False)
 class Tally(Invocation):
     """The totals of a call for each die of the first argument. The face is the last parameter."""
 

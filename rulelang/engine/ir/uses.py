@@ -1,13 +1,16 @@
 """Where each of a routine's values is set, and what reads it."""
 
+from collections import Counter
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from rulelang.engine.ir.nodes import AnyDraw, Draw, Routine, Sample, Statement
+from rulelang.engine.ir.nodes import AnyDraw, Draw, Routine, Sample, Set, Statement
 from rulelang.engine.ir.operations import can_fail
 from rulelang.engine.ir.traversal import expressions_of, statements_in, targets_of
 from rulelang.program.nodes import Expr, Op, Var
 from rulelang.program.opcodes import RollKind
 from rulelang.program.traversal import reads, walk
+from rulelang.program.types import WHOLE
 
 
 class Uses:
@@ -69,3 +72,22 @@ class Uses:
                 pending += (expr for expr in reached if expr not in seen)
                 seen.update(reached)
         return {expr for expr in seen if isinstance(expr, Var)}
+
+
+def totals_of(body: Sequence[Statement], candidates: Collection[Var]) -> list[Var]:
+    """The whole numbers that the body adds to or takes from, and otherwise never reads."""
+    statements = list(statements_in(body))
+    reading = Counter(walk(*(expr for inner in statements for expr in expressions_of(inner))))
+    found: dict[Var, bool] = {}
+    for inner in statements:
+        for var in targets_of(inner):
+            adds = isinstance(inner, Set) and var.type == WHOLE and _is_term_of(var, inner.value)
+            found[var] = adds and found.get(var, True)
+            reading[var] -= 1
+    return [var for var, adds in found.items() if adds and not reading[var] and var in candidates]
+
+
+def _is_term_of(var: Var, expr: Expr) -> bool:
+    if isinstance(expr, Op) and expr.name in ("+", "-"):
+        return any(_is_term_of(var, arg) for arg in expr.args[: 2 if expr.name == "+" else 1])
+    return expr is var

@@ -1,7 +1,7 @@
 """Writes the code that gives each draw's exact weights."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple, TypeGuard, assert_never
 
 from rulelang.diagnostics import Span
 from rulelang.engine.codegen.module import Module
@@ -52,9 +52,13 @@ class DrawWriter:
                     found = Query(Limits()).split(known[0], known[1:cut], known[cut:])
                     return module.constant(found)
                 below, above = ("".join(f"{at}, " for at in s) for s in (args[1:cut], args[cut:]))
+                if _is_listed(die := draw.args[0]):
+                    summed = module.constant(Query(Limits()).running(die.value))
+                    return f"m.cut({summed}, ({below}), ({above}))"
                 return f"m.split({mark}{args[0]}, ({below}), ({above}))"
             case Deal():
-                return f"m.deal_{draw.kind}({mark}{', '.join(args)})"
+                key = ", ".join(args)
+                return _remembered(key, f"m.deal_{draw.kind}({mark}{key})")
             case Invocation():
                 return self._call(draw, args, mark)
             case _:
@@ -90,8 +94,12 @@ class DrawWriter:
         changing = {arg: text for arg, text in pairs if not self.steady.issuperset(reads(arg))}
         self.pay_for_lists(list(changing), draw.span)
         key = ", ".join([self.module.constant(draw), *changing.values()])
-        found = f"m.known.get(key := ({key})) or m.remember(key, {odds})"
+        found = _remembered(key, odds)
         return f"({found})[2][{', '.join(args[:seen])},]" if seen else found
+
+
+def _remembered(key: str, weights: str) -> str:
+    return f"m.known.get(key := ({key})) or m.remember(key, {weights})"
 
 
 def _passed(draw: Invocation) -> tuple[Var, ...]:
@@ -102,7 +110,11 @@ def _passed(draw: Invocation) -> tuple[Var, ...]:
 def _known(roll: Sample | Split) -> list[Any]:
     """Its arguments, if they are constants and the first is a small die."""
     values = [arg.value for arg in roll.args if isinstance(arg, Const)]
-    return values if len(values) == len(roll.args) and 0 < values[0].sides <= _LISTED_SIDES else []
+    return values if len(values) == len(roll.args) and _is_listed(roll.args[0]) else []
+
+
+def _is_listed(dice: Expr) -> TypeGuard[Const]:
+    return isinstance(dice, Const) and 0 < dice.value.sides <= _LISTED_SIDES
 
 
 def _has_list(found: Type) -> bool:

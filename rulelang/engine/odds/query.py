@@ -1,15 +1,18 @@
 """What compiled odds code calls as it runs: weights for each draw, and upkeep of its tables."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, repeat
 from math import gcd, lcm
+from operator import eq, itemgetter
 from typing import Any, NoReturn
 
 from rulelang.diagnostics import Fault
 from rulelang.dice import dealing, sums, weights
-from rulelang.dice.dealing import Hand
+from rulelang.dice.dealing import Hand, Run
 from rulelang.dice.packing import Packing
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
@@ -22,6 +25,9 @@ Table = dict[Any, Any]
 Share = tuple[Table, int]
 #: A failure keeps its traceback, and with that its routine's values.
 _CAUGHT_COST = 2000
+#: A die with no more sides is quicker to list than to remember.
+_FEW_SIDES = 20
+_ONES = (1,) * _FEW_SIDES
 
 
 class Query(Meter):
@@ -70,7 +76,7 @@ class Query(Meter):
             if total % other_total:
                 total = self.rescale(total, other_total, table)
             factor = total // other_total
-            self.spend(len(other) * (2 + self.weigh(total)))
+            self.spend(len(other) * (2 if total < SHORT else 2 + self.weigh(total)))
             for state, weight in other.items():
                 table[state] = table.get(state, 0) + weight * factor
         self.held += len(table)
@@ -81,7 +87,7 @@ class Query(Meter):
         common = lcm(total, other)
         factor = common // total
         for table in tables:
-            self.spend(len(table) * (2 + self.weigh(common)))
+            self.spend(len(table) * (2 if common < SHORT else 2 + self.weigh(common)))
             for state, weight in table.items():
                 table[state] = weight * factor
         return common
@@ -97,13 +103,11 @@ class Query(Meter):
 
     # Draws
 
-    def roll(self, dice: Dice) -> Weights:
-        if 0 < dice.sides <= 20:
-            return weights.total_weights(self, dice)
-        found: Weights = self.known.get(dice) or self.remember(
-            dice, weights.total_weights(self, dice)
-        )
-        return found
+    def roll(self, dice: Dice) -> Any:
+        if 0 < (sides := dice.sides) <= _FEW_SIDES:
+            self.left -= 2 * sides
+            return list(enumerate(_ONES[:sides], dice.bonus + 1)), sides
+        return self.known.get(dice) or self.remember(dice, weights.total_weights(self, dice))
 
     def rolls(self, pool: Dice) -> Weights:
         key = ("rolls", pool)
@@ -118,13 +122,15 @@ class Query(Meter):
 
     def split(self, dice: Dice, below: Sequence[Any], above: Sequence[Any]) -> tuple[Any, int]:
         """One result stands for each run of those that are below, or above, the same lines."""
-        values: Any
-        running: Any
-        if total := dice.sides:
-            values, running = range(dice.bonus + 1, dice.bonus + 1 + total), range(total + 1)
-        else:
-            key = ("split", dice)
-            values, total, running = self.known.get(key) or self.remember(key, self._running(dice))
+        if sides := dice.sides:
+            faces = range(dice.bonus + 1, dice.bonus + 1 + sides)
+            return self.cut((faces, sides, range(sides + 1)), below, above)
+        key = ("split", dice)
+        return self.cut(self.known.get(key) or self.remember(key, self.running(dice)), below, above)
+
+    def cut(self, summed: Any, below: Sequence[Any], above: Sequence[Any]) -> tuple[Any, int]:
+        """As `split`, from what `running` gives."""
+        values, total, running = summed
         cuts = [len(values)]
         for line in below:
             cuts.append(bisect_left(values, line))
@@ -140,90 +146,78 @@ class Query(Meter):
         return outcomes, total
 
     def deal_hand(self, pool: Dice, falling: bool) -> Weights:
-        key = "hand", pool, falling
-        found: Weights = self.known.get(key) or self.remember(
-            key, dealing.hands(self, pool, falling)
-        )
-        return found
+        return dealing.hands(self, pool, falling)
 
     def deal_face(self, hand: Hand | None, face: Any) -> Any:
         """How many of the hand's dice show the face, and the hand that is left."""
         if not hand or hand.face != face:
             return (((0, hand), 1),), 1
-        return self.known.get(hand) or self.remember(hand, dealing.next_face(self, hand))
+        return dealing.next_face(self, hand)
 
-    def deal_die(self, hand: Any) -> Any:
-        """Whether there is another die, its face, and what is left, which may be a `Run`."""
+    def deal_die(self, hand: Hand | Run | None) -> Any:
+        """Whether there is another die, its face, and what is left."""
         if not hand:
             return (((False, None, None), 1),), 1
-        key = "die", hand
-        if key in self.known:
-            return self.known[key]
-        runs = (
+        runs, ways = (
             ([(hand, 1)], 1)
-            if type(hand) is tuple
-            else dealing.next_run(self, hand, self.deal_face)
+            if isinstance(hand, tuple)
+            else dealing.next_run(self, hand, self._faces)
         )
-        dealt = [
+        return [
             ((True, face, (count - 1, face, rest) if count > 1 else rest), weight)
-            for (count, face, rest), weight in runs[0]
-        ]
-        return self.remember(key, (dealt, runs[1]))
+            for (count, face, rest), weight in runs
+        ], ways
+
+    def _faces(self, hand: Hand) -> Any:
+        key = hand, hand.face
+        return self.known.get(key) or self.remember(key, dealing.next_face(self, hand))
 
     def tally(self, one_die: Callable[..., Share], totals: int, pool: Dice, *args: Any) -> Weights:
         """The weights of some totals, from the odds of what a die adds for each face."""
-        if not pool.members:
-            return _zeros(totals)
+        gains, held = {}, self.held
+        rows: list[Any] = []
         faces = weights.possible_faces(self, pool)
         self.spend(10 * len(faces))
-        gains = {face: self._gain(one_die, totals, pool, args, face) for face in faces}
-        if not totals:
-            return _zeros(0)
-        packing = None
+        for face in faces:
+            try:
+                gains[face] = gain = one_die(self, *args, face)
+            except Fault as fault:
+                # A face that is always dropped can't fail.
+                is_real = isinstance(fault, OverLimit)
+                if is_real or weights.scored(self, pool, partial(eq, face)).outcomes[-1][0]:
+                    raise
+                self.held = held
+                gains[face] = gain = dict(_zeros(totals).outcomes), 1
+            rows += gain[0]
+        if not (rows and totals):
+            return _zeros(totals)
+        packing, scores = None, rows
         if totals > 1:
-            absent = [(0,) * totals] * (pool.fewest < pool.members)
-            rows = [row for table, _ in gains.values() for row in table]
-            packing = Packing(self, rows + absent, pool.members)
-        pack = packing.pack if packing else int
-        if all(len(table) == 1 for table, _ in gains.values()):
-            scores = {face: pack(row) for face, (table, _) in gains.items() for row in table}
-            found = weights.scored(self, pool, scores.__getitem__)
+            unlike = {*rows, (0,) * totals} if pool.fewest < pool.members else set(rows)
+            packing = Packing(self, unlike, pool.members)
+            scores = list(map({row: packing.pack(row) for row in unlike}.__getitem__, rows))
+        if len(rows) == len(gains):
+            found = weights.scored(self, pool, dict(zip(gains, scores, strict=True)).__getitem__)
         else:
+            packed = dict(zip(rows, scores, strict=True))
             drawn = {
-                face: Weights(tuple(sorted((pack(row), w) for row, w in table.items())), total)
+                face: Weights(tuple(sorted((packed[row], w) for row, w in table.items())), total)
                 for face, (table, total) in gains.items()
             }
             found = weights.scored_at_random(self, pool, drawn)
         return packing.unpack(found) if packing else found
 
-    def _gain(
-        self, one_die: Callable[..., Share], totals: int, pool: Dice, args: Any, face: Any
-    ) -> Share:
-        share = self._caught(one_die, *args, face)
-        if not isinstance(share, Fault):
-            return share
-        # A face that is always dropped can't fail.
-        if weights.scored(self, pool, lambda shown: int(shown == face)).outcomes[-1][0]:
-            raise share
-        return dict(_zeros(totals).outcomes), 1
-
-    def _caught(self, routine: Callable[..., Share], *args: Any) -> Share | Fault:
+    def attempt(self, routine: Callable[..., Share], results: int, *args: Any) -> Weights:
         held = self.held
         try:
-            return routine(self, *args)
+            return self.weights_of(routine(self, *args))
         except OverLimit:
             raise
         except Fault as fault:
             self.held = held
             self.spend(_CAUGHT_COST)
-            return fault
-
-    def attempt(self, routine: Callable[..., Share], results: int, *args: Any) -> Weights:
-        share = self._caught(routine, *args)
-        if not isinstance(share, Fault):
-            return self.weights_of(share)
-        row = (*(None,) * (results - 1), Failure(share))
-        return Weights([(row if results > 1 else row[0], 1)], 1)
+            row = (*(None,) * (results - 1), Failure(fault))
+            return Weights([(row if results > 1 else row[0], 1)], 1)
 
     def given(self, routine: Callable[..., Share], results: int, seen: int, *args: Any) -> Any:
         """A routine's odds; and for each row of its first results, the weights of the rest."""
@@ -236,8 +230,9 @@ class Query(Meter):
             groups.setdefault(row[:seen], []).append((rest, weight))
         return outcomes, total, {k: Weights(g, sum(w for _, w in g)) for k, g in groups.items()}
 
-    def _running(self, dice: Dice) -> tuple[tuple[Any, ...], int, list[int]]:
-        outcomes, total = self.roll(dice)
+    def running(self, dice: Dice) -> tuple[tuple[Any, ...], int, list[int]]:
+        """The results, the total, and the weight below each result."""
+        outcomes, total = weights.total_weights(self, dice)
         values, each = zip(*outcomes, strict=True)
         return values, total, [0, *accumulate(each)]
 
@@ -263,31 +258,63 @@ class Query(Meter):
         packed = sorted((packing.pack(row), weight) for row, weight in outcomes)
         return packing.unpack(sums.repeat(self, Weights(packed, total), count))
 
+    def iterate(
+        self, one_pass: Callable[..., Share], results: int, count: int, *args: Any
+    ) -> Weights:
+        """As `repeat`, for one total, where each pass also hands a state to the next."""
+        fixed, table, total = args[: 1 - results], {args[1 - results :]: {0: 1}}, 1
+        this_loop = object()
+        for _ in range(count):
+            made: dict[Any, Table] = defaultdict(dict)
+            scale, size = 1, 0
+            for state, sums_so_far in table.items():
+                outcomes, ways = self.known.get(key := (this_loop, state)) or self.remember(
+                    key, self.weights_of(one_pass(self, *fixed, *state))
+                )
+                if scale % ways:
+                    scale = self.rescale(scale, ways, *made.values())
+                steps = len(outcomes) * (2 + len(sums_so_far))
+                room = self.begin(steps, 2, total * scale, results)
+                for row, weight in outcomes:
+                    gain, into = row[0], made[row[1:]]
+                    weight *= scale // ways
+                    size -= len(into)
+                    for value, w in sums_so_far.items():
+                        value += gain
+                        into[value] = into[value] + w * weight if value in into else w * weight
+                    size += len(into)
+                    if size + 2 * len(made) > room:
+                        self.crowded()
+            table, total = made, total * scale
+        rows = [((n, *state), w) for state, each in table.items() for n, w in each.items()]
+        return Weights(rows, total)
+
     def convolve(
         self, table: Table, total: int, drawn: Weights, column: int | None, signs: tuple[int, int]
     ) -> Share:
         """Adds a draw to one value of each situation; with no column, that is all of it."""
         own, sign = signs
-        added = Weights(sorted([(value * sign, w) for value, w in drawn[0]]), drawn[1])
+        outcomes, size = drawn
+        if sign < 0:
+            outcomes = [(-value, w) for value, w in outcomes]
+        added = Weights(sorted(outcomes), size)
         if column is None:
-            held = Weights(sorted([(value * own, w) for value, w in table.items()]), total)
-            return dict(sums.add(self, held, added).outcomes), total * added.total
-        groups: dict[tuple[Any, Any], list[tuple[int, int]]] = {}
+            held = sorted(table.items() if own > 0 else [(-v, w) for v, w in table.items()])
+            return dict(sums.add_wholes(self, Weights(held, total), added)[0]), total * size
+        width = len(next(iter(table)))
+        others, groups = itemgetter(*(n for n in range(width) if n != column)), defaultdict(list)
         for state, w in table.items():
-            groups.setdefault((state[:column], state[column + 1 :]), []).append(
-                (state[column] * own, w)
-            )
+            groups[others(state)].append((state[column] * own, w))
         made: Table = {}
-        for (before, after), group in groups.items():
+        for rest, group in groups.items():
             group.sort()
-            outcomes = sums.add(self, Weights(group, total), added).outcomes
-            made.update([((*before, value, *after), w) for value, w in outcomes])
-            width = len(before) + len(after)
-            if len(made) > self.begin(
-                len(outcomes) + len(group), 4 + width // 2, total * added.total, width
-            ):
+            values, each = zip(*sums.add_wholes(self, Weights(group, total), added)[0], strict=True)
+            columns: list[Any] = list(map(repeat, rest)) if width > 2 else [repeat(rest)]
+            columns.insert(column, values)
+            made.update(zip(zip(*columns, strict=False), each, strict=True))
+            if len(made) > self.begin(len(each) + len(group), 3 + width // 2, total * size, width):
                 self.crowded()
-        return made, total * added.total
+        return made, total * size
 
 
 def _zeros(totals: int) -> Weights:

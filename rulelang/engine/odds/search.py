@@ -62,5 +62,5 @@ class Search(Query):
 
 
 def _as_paths(found: Weights) -> Weights:
-    outcomes: list[Any] = [(value, Path(value)) for value, _ in found.outcomes]
+    outcomes: list[Any] = [(value, Path(value)) for value, _ in found[0]]
     return Weights(outcomes, 1)

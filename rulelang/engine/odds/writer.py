@@ -6,6 +6,8 @@ that it leads to. A situation holds only what is still to be read, so equal ones
 
 from collections.abc import Callable, Sequence
 
+from attrs import evolve
+
 from rulelang.diagnostics import Fault
 from rulelang.engine.codegen.module import Module
 from rulelang.engine.codegen.statements import StatementWriter
@@ -19,7 +21,7 @@ from rulelang.engine.odds.query import Share
 from rulelang.engine.odds.stages import Goto, Stage, values_carried
 from rulelang.engine.passes.optimizer import NO_PASSES, Optimizer
 from rulelang.limits import Limits
-from rulelang.program.nodes import Op, Var
+from rulelang.program.nodes import Expr, Op, Var
 from rulelang.program.traversal import reads
 
 OddsFunction = Callable[..., Share]
@@ -41,7 +43,7 @@ def compile_odds(
     number in the query's `numbers`. With `witness`, the function takes a `Search`.
     """
     module = Module(limits, routine.span)
-    module.namespace["Fault"] = Fault
+    module.namespace.update(Fault=Fault, dict=dict)
     module.slack = slack
     callees, written, carried = [Callee(routine, steady)], set(), 0
     for callee in callees:  # grows as they call others
@@ -148,6 +150,10 @@ class _Writer(StatementWriter):
         module, draw = self.module, stage.draw
         if draw:
             module.line(f"outcomes, total = {self.draws.weights(draw)}")
+        if draw and self._hands_on_as_it_is(stage, draw.targets):
+            self._begin(stage, "len(outcomes)", "dict(outcomes)")
+            module.line(self._room_test(stage))
+            return self._hand_on(stage)
         self._begin(stage, "len(outcomes)" if draw else "1")
         saved = self._saved(stage)
         for var, name in saved.items():
@@ -157,7 +163,19 @@ class _Writer(StatementWriter):
         ):
             self._pass(stage, saved)
         module.line(self._room_test(stage))
-        self._hand_on(stage)
+        return self._hand_on(stage)
+
+    def _hands_on_as_it_is(self, stage: Stage, row: Sequence[Var]) -> bool:
+        """Whether all that it does is to give these values, perhaps renamed, to the next stage."""
+        *copies, last = stage.body
+        same: dict[Expr, Expr] = {}
+        for each in copies:
+            if not isinstance(each, Set) or isinstance(each.value, Op):
+                return False
+            same[each.var] = same.get(each.value, each.value)
+        if not isinstance(last, Goto) or self.witness or (self.numbered and not last.stage):
+            return False
+        return [same.get(expr, expr) for expr in self.layout.handed(last.stage)] == list(row)
 
     def _from_table(self, stage: Stage) -> None:
         module, draw, inbox = self.module, stage.draw, self._inbox(stage)
@@ -184,9 +202,12 @@ class _Writer(StatementWriter):
                     f"table, total = m.convolve({module.mark(stage.span)}table, total, "
                     f"{self.draws.weights(draw)}, {column if columns[1:] else None}, {signs})"
                 )
-            self._begin(stage, "len(table)")
-            with module.block(f"for {module.row(tuple(columns))}, w in table.items()"):
-                self.write(body)
+            if self._hands_on_as_it_is(evolve(stage, body=body), columns):
+                module.line(f"{self._outbox(*successors(body))} = table")
+            else:
+                self._begin(stage, "len(table)")
+                with module.block(f"for {module.row(tuple(columns))}, w in table.items()"):
+                    self.write(body)
         module.line("table = None")
         self._hand_on(stage)
 
@@ -228,11 +249,11 @@ class _Writer(StatementWriter):
                     )
         return None
 
-    def _begin(self, stage: Stage, steps: str) -> None:
+    def _begin(self, stage: Stage, steps: str, start: str = "{}") -> None:
         module, (cost, width) = self.module, self.layout.cost(stage)
         module.line(f"room = m.begin({module.mark(stage.span)}{steps}, {cost}, total, {width})")
         module.line(
-            "; ".join(f"{self._outbox(target)} = {{}}" for target in successors(stage.body))
+            "; ".join(f"{self._outbox(target)} = {start}" for target in successors(stage.body))
         )
 
     def _each_outcome(self, stage: Stage) -> None:
@@ -270,7 +291,10 @@ class _Writer(StatementWriter):
         table, row = self._outbox(stop.stage), module.row(handed)
         self.draws.pay_for_lists(handed, self.routine.span)
         module.line(f"key = numbers[{row}]" if self.numbered and not stop.stage else f"key = {row}")
-        module.line(f"{table}[key] = {table}[key] + w if key in {table} else w")
+        if len(handed) > 1 and not self.numbered:  # a tuple is slow to hash
+            module.line(f"{table}[key] = {table}.get(key, 0) + w")
+        else:
+            module.line(f"{table}[key] = {table}[key] + w if key in {table} else w")
         module.line("continue")
 
     def _saved(self, stage: Stage) -> dict[Var, str]:

@@ -5,28 +5,28 @@ becomes a call, and a total that is only added to gets what the call says was ga
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import takewhile
 
 from attrs import evolve
 
 from rulelang.diagnostics import Span
 from rulelang.engine.ir import nodes as ir
 from rulelang.engine.ir.effects import has_effect
-from rulelang.engine.ir.liveness import live_at_stop, live_before
+from rulelang.engine.ir.liveness import live_at_stop, live_before, routine_of
 from rulelang.engine.ir.nodes import Body, Routine, Statement
 from rulelang.engine.ir.operations import can_fail
 from rulelang.engine.ir.traversal import (
     all_reads,
     all_targets,
-    expressions_of,
     map_blocks,
     statements_in,
     targets_of,
 )
-from rulelang.engine.ir.uses import Uses
+from rulelang.engine.ir.uses import Uses, totals_of
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
-from rulelang.program.traversal import reads, substituted, walk
+from rulelang.program.traversal import reads, substituted
 from rulelang.program.types import FLAG, WHOLE
 
 #: Each split adds a level of calls when it runs.
@@ -37,7 +37,9 @@ def outline_loops(routine: Routine, uses: Uses) -> Routine:
     if not any(isinstance(statement, ir.Loop) for statement in uses.positions):
         return routine
     at_stop = live_at_stop(routine)
-    return evolve(routine, body=_loops(routine.body, at_stop, at_stop))
+    plain = len(list(takewhile(lambda each: not has_effect([each], "draws"), routine.body)))
+    later = Counter(var for each in statements_in(routine.body[plain:]) for var in targets_of(each))
+    return evolve(routine, body=_loops(routine.body, at_stop, at_stop, later))
 
 
 def outline_round(routine: Routine, uses: Uses) -> Routine:
@@ -140,7 +142,10 @@ def _with_parts_moved_up(
     return ir.Set(statement.var, substituted(statement.value, moved))
 
 
-def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Body:
+def _loops(
+    body: Sequence[Statement], after: set[Var], at_stop: set[Var], later: Counter[Var]
+) -> Body:
+    """`later` has how many statements set each value, from the first draw on."""
     if not any(isinstance(statement, ir.Loop) for statement in statements_in(body)):
         return tuple(body)
     out: list[Statement] = []
@@ -148,51 +153,35 @@ def _loops(body: Sequence[Statement], after: set[Var], at_stop: set[Var]) -> Bod
     for statement in reversed(body):
         before = live_before([statement], live, at_stop)
         if not isinstance(statement, ir.Loop):
-            out.append(map_blocks(statement, partial(_loops, after=live, at_stop=at_stop)))
+            out.append(
+                map_blocks(statement, partial(_loops, after=live, at_stop=at_stop, later=later))
+            )
         elif has_effect(statement.body, "draws"):
-            out += reversed(_loop(statement, before | live, at_stop))
+            out += reversed(_loop(statement, before | live, at_stop, later))
         else:
             out.append(statement)
         live = before
     return tuple(reversed(out))
 
 
-def _loop(loop: ir.Loop, live: set[Var], at_stop: set[Var]) -> Body:
+def _loop(loop: ir.Loop, live: set[Var], at_stop: set[Var], later: Counter[Var]) -> Body:
     """`live` is what may be read after any one pass."""
-    carried = [var for var in all_targets(loop.body) if var in live]
-    is_alike = not has_effect(loop.body, "stops", "barrier") and loop.item not in all_reads(
-        loop.body
-    )
-    if not (carried and is_alike and len(totals_of(loop.body, carried)) == len(carried)):
-        body = loop.body
+    body, span = loop.body, loop.span
+    carried = [var for var in all_targets(body) if var in live]
+    totals = totals_of(body, carried)
+    state = tuple(var for var in carried if var not in totals)
+    own = Counter(var for each in statements_in(body) for var in targets_of(each))
+    # With other values, it pays only if all situations start with the same ones.
+    is_simple = all(own[var] == later[var] and not var.type.item for var in state)
+    is_alike = not has_effect(body, "stops", "barrier") and loop.item not in all_reads(body)
+    if not (is_alike and totals and (not state or (len(totals) == 1 and is_simple))):
         if not any(isinstance(each, ir.Deal) for each in body):  # a deal is remembered as it is
-            body = _Splitter((), at_stop, loop.span).split(body, carried, live)
-        return (evolve(loop, body=_loops(body, live, at_stop)),)
-    # Each pass adds the same odds to the totals, so one pass is worked out and raised to a power.
-    body = (*(ir.Set(var, Const(WHOLE, 0)) for var in carried), *loop.body)
-    needed = live_before(body, carried, set())
-    parameters = tuple(var for var in all_reads(body) if var in needed)
-    one_pass = Routine(parameters, body, (), tuple(carried), loop.span)
-    count = Op("length", WHOLE, (loop.over,), loop.span) if loop.item else loop.over
-    gains = {var: Var(WHOLE) for var in carried}
-    draw = ir.Repeat(tuple(gains.values()), (count, *parameters), loop.span, one_pass)
-    return (draw, *_added(gains, loop.span))
-
-
-def totals_of(body: Sequence[Statement], candidates: Collection[Var]) -> list[Var]:
-    """The whole numbers that the body adds to or takes from, and otherwise never reads."""
-    statements = list(statements_in(body))
-    reading = Counter(walk(*(expr for inner in statements for expr in expressions_of(inner))))
-    found: dict[Var, bool] = {}
-    for inner in statements:
-        for var in targets_of(inner):
-            adds = isinstance(inner, ir.Set) and var.type == WHOLE and _is_term_of(var, inner.value)
-            found[var] = adds and found.get(var, True)
-            reading[var] -= 1
-    return [var for var, adds in found.items() if adds and not reading[var] and var in candidates]
-
-
-def _is_term_of(var: Var, expr: Expr) -> bool:
-    if isinstance(expr, Op) and expr.name in ("+", "-"):
-        return any(_is_term_of(var, arg) for arg in expr.args[: 2 if expr.name == "+" else 1])
-    return expr is var
+            body = _Splitter((), at_stop, span).split(body, carried, live)
+        return (evolve(loop, body=_loops(body, live, at_stop, Counter())),)
+    # What a pass adds doesn't depend on the totals, so it is worked out once for each state.
+    body = (*(ir.Set(var, Const(WHOLE, 0)) for var in totals), *body)
+    one_pass = routine_of(body, (*totals, *state), span, *state)
+    count = Op("length", WHOLE, (loop.over,), span) if loop.item else loop.over
+    gains = {var: Var(WHOLE) for var in totals}
+    args, kind = (count, *one_pass.parameters), ir.Iterate if state else ir.Repeat
+    return (kind((*gains.values(), *state), args, span, one_pass), *_added(gains, span))

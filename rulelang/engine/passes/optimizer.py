@@ -9,7 +9,7 @@ from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.ir.uses import Uses
 from rulelang.engine.passes.convolution import mark_convolutions
 from rulelang.engine.passes.dead_code import eliminate_dead_code
-from rulelang.engine.passes.fusion import fuse_lists
+from rulelang.engine.passes.fusion.schedule import fuse_lists
 from rulelang.engine.passes.independence import separate_rolls
 from rulelang.engine.passes.loops import outline_loops, outline_round
 from rulelang.engine.passes.symmetry import find_symmetry

@@ -77,6 +77,8 @@ def _undone(op: Op, operand: Expr, line: _Line) -> _Line:
         name, args = "+", (result, right)
     else:
         name, args, side = "-", (left, result), not side
-    return Op(
-        name, WHOLE if all(arg.type == WHOLE for arg in args) else NUMBER, args, op.span
-    ), side
+    found = WHOLE if all(arg.type == WHOLE for arg in args) else NUMBER
+    match args:
+        case Const(value=first), Const(value=second):
+            return Const(found, first + second if name == "+" else first - second), side
+    return Op(name, found, args, op.span), side

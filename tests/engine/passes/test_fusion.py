@@ -189,6 +189,25 @@ def test_a_round_that_reads_a_pool(lines):
     assert fight.endings_on("hp <= 0")[3] == by_three - Fraction(1, 2**20)
 
 
+def test_a_pool_that_depends_on_a_branch():
+    found = pipeline(
+        "pool = if chance(50%) then rolls(30d10) else rolls(20d10)",
+        "pool = pool + rolls(4d10) when chance(25%)",
+        "pool = [die for die in pool if die < 10] when chance(50%)",
+        "x = count([die >= 7 for die in pool])",
+    ).odds()["x"]
+    assert found.mean == 26 * Fraction(35, 100)
+
+
+def test_a_pool_that_is_read_for_each_of_a_few_targets():
+    found = pipeline(
+        "pool = rolls(15d20)",
+        "for each armor_class in [11, 16, 20]:",
+        "  x += count([die >= armor_class for die in pool])",
+    ).odds()["x"]
+    assert (found.mean, found[45]) == (15 * Fraction(10 + 5 + 1, 20), Fraction(1, 20**15))
+
+
 def test_a_read_that_the_dice_never_reach_does_not_fail():
     found = pipeline(
         "pool = rolls(20d6)",

@@ -82,3 +82,16 @@ procedure p:
         )
 
     assert fight.mean == sum(Fraction(unbroken(9, blows), 9**blows) for blows in range(37))
+
+
+def test_a_total_beside_a_value_that_wears_down():
+    found = pipeline("""
+procedure p:
+  output x = 0
+  step s:
+    edge = 3
+    repeat 70 times:
+      x += roll(d20) + edge
+      edge -= 1 when edge > 2
+""").odds()["x"]
+    assert (found.mean, found[70 + 3 + 2 * 69]) == (735 + 3 + 2 * 69, Fraction(1, 20**70))

@@ -32,9 +32,10 @@ from rulelang.engine.ir.traversal import (
     targets_of,
 )
 from rulelang.engine.ir.uses import Uses
-from rulelang.engine.passes.folds import Finder, is_append
-from rulelang.engine.passes.sources import fused
-from rulelang.engine.passes.views import NO, Fold
+from rulelang.engine.passes.fusion.expansion import Expander
+from rulelang.engine.passes.fusion.folds import Finder, is_append
+from rulelang.engine.passes.fusion.sources import fused
+from rulelang.engine.passes.fusion.views import NO, Fold
 from rulelang.program.nodes import Op, Var
 
 _MOST_TRIES = 6
@@ -46,15 +47,29 @@ _MOST_FOLDS = 24
 def fuse_lists(routine: Routine, uses: Uses) -> Routine:
     if not uses.samples("rolls") and not any(map(_rolls_a_list, uses.positions)):
         return routine
-    plain, held = _with_results_set(routine), set[Statement]()
+    plain = _with_results_set(routine)
+    made, is_any_held = _fused(plain)
+    if is_any_held:
+        expander = Expander()
+        expanded = evolve(plain, body=expander.block(plain.body))
+        if expander.copied and not (again := _fused(expanded))[1]:
+            made = again[0]
+    return made or routine
+
+
+def _fused(routine: Routine) -> tuple[Routine | None, bool]:
+    """Each try finds lists that must be held after all. It says whether there were any."""
+    uses, held = Uses(routine), set[Statement]()
     for _ in range(_MOST_TRIES):
-        finder, known = Finder(plain, uses, held), len(held)
-        body = finder.block(plain.body, {}, live_at_stop(plain))
-        if len(held) == known and finder.sources:
+        finder, known = Finder(routine, uses, held), len(held)
+        body = finder.block(routine.body, {}, live_at_stop(routine))
+        if not finder.sources:
+            break
+        if len(held) == known:
             body = _Scheduler(finder, body).block(body, [])
         if len(held) == known:
-            return evolve(plain, body=body) if finder.sources else routine
-    return routine
+            return evolve(routine, body=body), bool(held)
+    return None, bool(held)
 
 
 def _rolls_a_list(loop: Statement) -> bool:
@@ -70,6 +85,10 @@ def _with_results_set(routine: Routine) -> Routine:
     named = {result: Var(result.type) for result in routine.results if isinstance(result, Op)}
     body = (*routine.body, *(Set(var, result) for result, var in named.items()))
     return evolve(routine, body=body, results=tuple(named.get(r, r) for r in routine.results))  # type: ignore[arg-type]
+
+
+def _is_loop(fold: Fold) -> bool:
+    return fold.is_ordered and not fold.is_source
 
 
 class _Scheduler:
@@ -158,7 +177,11 @@ class _Scheduler:
         known += new
         if len(fold.targets) == fold.is_source:
             return None
-        found = len(group) <= _MOST_FOLDS and lists.isdisjoint(self.spent) and fused(old + new)
+        # A loop that goes on from an earlier one would run that again for each of its results.
+        is_costly = len(group) > _MOST_FOLDS or (
+            any(map(_is_loop, old)) and any(map(_is_loop, new))
+        )
+        found = not is_costly and lists.isdisjoint(self.spent) and fused(old + new)
         if not found:
             self.lost |= lists
             return self.finder.hold(lists)

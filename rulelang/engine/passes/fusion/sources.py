@@ -32,9 +32,9 @@ from rulelang.engine.ir.traversal import (
     renamed,
     statements_in,
 )
-from rulelang.engine.passes.folds import is_append
-from rulelang.engine.passes.loops import totals_of
-from rulelang.engine.passes.streams import (
+from rulelang.engine.ir.uses import totals_of
+from rulelang.engine.passes.fusion.folds import is_append
+from rulelang.engine.passes.fusion.streams import (
     COSTS,
     NOTHING,
     Guard,
@@ -45,7 +45,7 @@ from rulelang.engine.passes.streams import (
     plain_count,
     with_value,
 )
-from rulelang.engine.passes.views import ONE, ZERO, Fold
+from rulelang.engine.passes.fusion.views import ONE, ZERO, Fold
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.opcodes import OPCODES
 from rulelang.program.traversal import reads, walk
@@ -189,10 +189,14 @@ class _Maker(Stream):
         if steps:
             zeros = (Set(var, ZERO) for var in changed)
             one_die = routine_of((*zeros, *steps), tuple(changed), self.span, source.item)
-            gains = tuple(Var(WHOLE) for _ in changed)
+            # A total that is still 0 takes what is gained as it is.
+            zero = {each.var for each in self.first if isinstance(each, Set) and each.value is ZERO}
+            zero.difference_update(all_targets(self.before))
+            gains = tuple(var if var in zero else Var(WHOLE) for var in changed)
             self.before.append(Tally(gains, (dice, *one_die.parameters[:-1]), self.span, one_die))
             for var, gain in zip(changed, gains, strict=True):
-                self.before.append(Set(var, UncheckedAdd(WHOLE, (var, gain), self.span)))
+                if gain is not var:
+                    self.before.append(Set(var, UncheckedAdd(WHOLE, (var, gain), self.span)))
 
     def _opened(self) -> dict[Var, Source]:
         """A hand for each pool. The sources' dice are worked out before any draw."""
@@ -236,9 +240,10 @@ class _Maker(Stream):
         if self.way != "paired":
             return ()
         body: list[Statement] = []
+        shifts: dict[Source, Body] = {}
         for source in self.sources.values():
             later: list[Expr] = [*source.window[-2::-1], NOTHING]
-            body += map(Set, source.window[::-1], later)
+            shifts[source] = tuple(map(Set, source.window[::-1], later))
             if source.dice and source.window and len(source.steps) == 1:
                 reach, keep = self._op("max", WHOLE, ZERO, *self.keys), f"keep_{source.order}"
                 source.dice = self._op(OPCODES[keep], source.dice.type, source.dice, reach)
@@ -248,7 +253,8 @@ class _Maker(Stream):
             body.append(
                 Deal((is_dealt := Var(FLAG), source.item, hand), (hand,), source.span, "die")
             )
-            body.append(Branch(is_dealt, self._steps(source)))
+            body += (*shifts.pop(source), Branch(is_dealt, self._steps(source)))
+        body += (shift for rest in shifts.values() for shift in rest)
         passes = self._state(self._op("max", WHOLE, ZERO, ZERO, *self.keys))
         positions = self._op("range", list_of(WHOLE), ONE, passes)
         return (Loop(self.key, positions, (*body, *self.each), self.span),)

@@ -2,19 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import assert_never
 
 from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.liveness import live_at_stop, live_before
 from rulelang.engine.ir.nodes import (
+    Barrier,
     Body,
     Branch,
     Check,
+    Draw,
     Loop,
     Routine,
     Sample,
     Set,
     Statement,
     Stop,
+    Tell,
     UncheckedAdd,
 )
 from rulelang.engine.ir.operations import can_fail
@@ -27,9 +31,8 @@ from rulelang.engine.ir.traversal import (
     rebuilt,
     statements_in,
 )
-from rulelang.engine.ir.uses import Uses
-from rulelang.engine.passes.loops import totals_of
-from rulelang.engine.passes.views import MOST_PARTS, NO, ZERO, Reader, size, with_own_names
+from rulelang.engine.ir.uses import Uses, totals_of
+from rulelang.engine.passes.fusion.views import MOST_PARTS, NO, ZERO, Reader, size, with_own_names
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.traversal import reads, substituted, walk
 from rulelang.program.types import FLAG, WHOLE
@@ -78,10 +81,11 @@ class Finder(Reader):
                 self._out.append(Set(var, self._value(views.pop(var), {}, True)))
 
     def _statement(self, statement: Statement, views: dict[Expr, Expr], empty: set[Var]) -> None:
-        if isinstance(statement, Loop):
-            return self._loop(statement, views, empty)
         exprs = [substituted(expr, views) if views else expr for expr in expressions_of(statement)]
+        blocks = blocks_of(statement)
         match statement:
+            case Loop():
+                return self._loop(statement, views, empty)
             case Sample((var,), _, span, "rolls") if self._is_source(statement, var):
                 dice = self._named(self._value(exprs[0], {}, True))
                 views[var] = pool = Var(var.type)
@@ -96,10 +100,16 @@ class Finder(Reader):
                     copies = self.copies(exprs, self._out)
                     views[var] = with_own_names(substituted(exprs[0], copies))
                     return None
+            case Branch():
+                exprs[0] = self._value(exprs[0], {}, True)
+                live = self._set_for_later[statement]
+                self._write_out([var for var in all_targets([statement]) if var in live], views)
+                blocks = tuple(self.block(block, views, live) for block in blocks)
+            case Set() | Draw() | Check() | Stop() | Tell() | Barrier():
+                pass
+            case _:
+                assert_never(statement)
         values = tuple(self._value(expr, {}, True) for expr in exprs)
-        if blocks := blocks_of(statement):
-            self._write_out(all_targets([statement]), views)
-            blocks = tuple(self.block(b, views, self._set_for_later[statement]) for b in blocks)
         for var in all_targets([statement]):
             views.pop(var, None)
         return self._out.append(rebuilt(statement, values, blocks))

@@ -28,7 +28,7 @@ from rulelang.engine.ir.traversal import (
     renamed,
     statements_in,
 )
-from rulelang.engine.passes.views import NO, ONE, REDUCTIONS, ZERO, Fold, is_filter, offset
+from rulelang.engine.passes.fusion.views import NO, ONE, REDUCTIONS, ZERO, Fold, is_filter, offset
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
 from rulelang.program.opcodes import Opcode
 from rulelang.program.traversal import reads, substituted, walk
@@ -144,7 +144,8 @@ class Stream:
             return self._collect(result, op)
         name, listed = op.name, op.args[0]
         item = Var(listed.type.inner)
-        total = self._state(ZERO, op.type if name == "sum" else WHOLE)
+        is_total = name in ("sum", "length")
+        self.first.append(Set(total := result if is_total else Var(WHOLE), ZERO))
         step: Body = (self._counted(total),)
         final: Expr = total
         if name == "sum":
@@ -165,8 +166,9 @@ class Stream:
             step = step if self.way == "summed" else (Set(total, ONE),)
             step = (Branch(item, step) if name == "any" else Branch(item, (), step),)
             final = self._op(">" if name == "any" else "==", FLAG, total, ZERO)
-        self.first.append(Set(result, NOTHING))
-        self.after[:0] = self.guard((Set(result, final),))
+        if not is_total:
+            self.first.append(Set(result, NOTHING))
+            self.after[:0] = self.guard((Set(result, final),))
         return self._fuse(Loop(item, listed, step, op.span), name == "item")
 
     def _missing(self, item: Op, size: Var) -> Op:
