@@ -13,11 +13,21 @@ from generated.compare import make_any
 from generated.trees import file_of
 
 import rulelang
-from rulelang.engine.fight.floats import iteration, reduction
+from rulelang.engine.fight.floats import arrays, iteration, network, reduction
 from rulelang.engine.fight.floats import solver as floats
 
 ROUNDS = 12
 LIMITS = rulelang.Limits(work=10_000_000)
+#: The first sends a small fight to the arrays. The rest make them do all that a large one needs.
+AS_IF_LARGE = [
+    (floats, "SMALL", -1),
+    (arrays, "_BLOCK", 2),
+    (arrays, "_MOST_AT_ONCE", 8),
+    (arrays, "_FEW_CELLS", 1),
+    (arrays, "_STEP_CELLS", 0),
+    (network, "_MANY_LINKS", 1),
+    (network, "_cost", lambda nodes, sizes: 1e6 * (9 - sizes.count(1) / 10)),
+]
 
 
 def attempt(action):
@@ -63,6 +73,7 @@ def paths(monkeypatch):
     for name in ("_longest", "_reached", "_closed_box"):
         watch(iteration, name)
     watch(reduction, "_eliminate")
+    watch(network, "_joined")
     return tally
 
 
@@ -70,9 +81,11 @@ def compare(pipeline, monkeypatch, tally, **asked):
     exact = attempt(lambda: pipeline.fight(rounds=ROUNDS, **asked))
     if isinstance(exact, rulelang.LimitError):
         return
-    for small in (1_000_000, -1):
-        monkeypatch.setattr(floats, "SMALL", small)
-        found = attempt(lambda: pipeline.fight(rounds=ROUNDS, exact=False, **asked))
+    for settings in ([], AS_IF_LARGE[:1], AS_IF_LARGE):
+        with monkeypatch.context() as patch:
+            for setting in settings:
+                patch.setattr(*setting)
+            found = attempt(lambda: pipeline.fight(rounds=ROUNDS, exact=False, **asked))
         if isinstance(exact, rulelang.RuleError):
             assert isinstance(found, rulelang.RuleError) and type(found) is not rulelang.LimitError
             assert bool(found.diagnostics[0].notes) == bool(exact.diagnostics[0].notes)
@@ -86,7 +99,7 @@ def compare(pipeline, monkeypatch, tally, **asked):
 
 
 def test_made_up_fights(monkeypatch, paths):
-    for seed in range(220):
+    for seed in range(200):
         rules = rulelang.loads(make_fight(seed), limits=LIMITS)
         compare(rules["main"], monkeypatch, paths)
     wanted = [
@@ -98,6 +111,7 @@ def test_made_up_fights(monkeypatch, paths):
             for gave in (True, False)
         ),
         ("_eliminate", True),
+        ("_joined", True),
         "fails",
     ]
     assert min(paths[path] for path in wanted) >= 4, paths
