@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
-from math import comb
+from math import comb, prod
 
 import pytest
 from engine.fight.made_up import make_fight
@@ -15,6 +15,7 @@ from generated.trees import file_of
 import rulelang
 from rulelang.engine.fight.floats import arrays, iteration, network, reduction
 from rulelang.engine.fight.floats import solver as floats
+from rulelang.limits import OverLimit
 
 ROUNDS = 12
 LIMITS = rulelang.Limits(work=10_000_000)
@@ -74,6 +75,7 @@ def paths(monkeypatch):
         watch(iteration, name)
     watch(reduction, "_eliminate")
     watch(network, "_joined")
+    watch(iteration, "_Decay")
     return tally
 
 
@@ -112,6 +114,7 @@ def test_made_up_fights(monkeypatch, paths):
         ),
         ("_eliminate", True),
         ("_joined", True),
+        ("_Decay", True),
         "fails",
     ]
     assert min(paths[path] for path in wanted) >= 4, paths
@@ -257,3 +260,34 @@ def test_a_long_chain_is_followed_alike_with_numpy_and_without(monkeypatch):
     attack = pipeline_of("track hp = 80; until hp <= 0", "hp = min(80, hp + 3 - roll(d8))")
     monkeypatch.setattr(reduction, "_MANY_EDGES", 1000)
     assert_within_error(attack.fight(rounds=150, exact=False), attack.fight(rounds=150))
+
+
+@pytest.mark.parametrize("extra", ["", "; b = 99 when a == 1 and chance(1/50)"])
+def test_two_that_regenerate_steady_into_a_geometric_series(monkeypatch, extra):
+    monkeypatch.setattr(floats, "SMALL", -1)
+    body = "stop when b == 99; b = min(12, b + 1 - roll(d2) * roll(d2 - 1)); stop when b <= 0"
+    body += "; a = min(9, a + 1 - roll(d3) * roll(d2 - 1) * roll(d2 - 1))"
+    duel = pipeline_of(RACE[0].replace("200", "9"), body + extra)
+    meter = rulelang.Meter(rulelang.Limits())
+    found, exact = duel.fight(exact=False, meter=meter), duel.fight()
+    assert found.method == "iteration" and meter.spent < 5_000_000 and exact.unfinished > 0.9
+    assert_within_error(found, exact)
+
+
+def test_with_little_room_a_backward_pass_goes_a_part_at_a_time(monkeypatch):
+    monkeypatch.setattr(floats, "SMALL", -1)
+    ports = "track a = 3; track b = 4; track c = 2; track d = 3; until max(a, b, c, d) <= 0"
+    body = "least = min([x for x in [a, b, c, d] if x > 0]); blow = roll(d2)"
+    body += "".join(f"; {x} = max(0, {x} - blow) when {x} == least and chance(1/2)" for x in "abcd")
+    fight, whole = pipeline_of(ports, body), arrays.Flow._back_over
+
+    def cramped(flow, graph, window, *args):
+        if prod(arrays.shape(window)) > 60:
+            raise OverLimit(LIMITS, "states")
+        return whole(flow, graph, window, *args)
+
+    roomy = fight.fight(exact=False)
+    monkeypatch.setattr(arrays.Flow, "_back_over", cramped)
+    found = fight.fight(exact=False)
+    assert (found.method, found.error) == ("iteration", pytest.approx(roomy.error, abs=0))
+    assert_within_error(found, fight.fight())

@@ -1,13 +1,14 @@
 """Solves a large fight in floats, by following every situation's chance round after round.
 
 It stops when what is still going, times a proven bound on how much longer any of it lasts, is too
-small to matter.
+small to matter; or when it has steadied, so that the rest is a geometric series.
 """
 
-from math import fsum, prod
+from math import fsum, inf, prod
 from typing import NamedTuple, NoReturn
 
 import numpy as np
+from attrs import define
 
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.floats.arrays import (
@@ -25,12 +26,14 @@ from rulelang.engine.fight.floats.network import GOING
 from rulelang.engine.fight.model import Model, State
 from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
 from rulelang.engine.odds.query import Query
-from rulelang.limits import OverLimit
+from rulelang.limits import Meter, OverLimit
 
 #: How many rounds a bound is sought for on the whole box, before finding what can be reached.
 _QUICK_TRIES = 4
 #: With no more cells than this, elimination may yet succeed, so some work is left for it.
 _FEW_CELLS = 20_000
+#: A fight may have steadied if the share that lasts another round changes by less than this.
+_STEADY = 1e-10
 
 
 class Course(NamedTuple):
@@ -52,7 +55,8 @@ def solve(model: Model, query: Query) -> Course:
             marked = _may_end(flow, reached, endings)
             may_end = None if np.array_equal(marked.cells, reached.cells) else marked
             with query.capped(share):
-                longest = _longest(flow, marked, share) or _give_up(flow)
+                longest = _longest(flow, marked, 4 * _QUICK_TRIES)
+                longest = longest or _longest(flow, marked, share, False) or _give_up(flow)
             del marked, reached
     is_small = prod(len(axis.box) for axis in flow.axes) <= _FEW_CELLS
     with query.capped(share if is_small else query.left):
@@ -96,66 +100,118 @@ def _follow(model: Model, flow: Flow, longest: float, may_end: Piece | None) -> 
     piece: Piece | None = _start(flow)
     ended, stuck, alive = [], [], [1.0]
     lost, mean, endings = 0.0, 1.0, len(model.labels)
-    situations, typical = 1, model.start
-    while piece:
+    situations, typical, decay = 1, model.start, 0.0
+    while before := piece:
         flow.meter.spend(20 * endings)
-        piece, totals = flow.forward(piece)
+        piece, totals = flow.forward(before)
         ended.append([float(totals[number + 1]) for number in range(endings)])
+        stuck.append(0.0)
         if piece and may_end and (piece := piece.within(may_end.window)):
+            flow.pay(3 * piece.cells.size)
             marks = may_end.cells[slices(piece.window, may_end.window)]
-            stuck.append(Piece(piece.window, piece.cells * (1 - marks)).total())
+            stuck[-1] = Piece(piece.window, piece.cells * (1 - marks)).total()
             np.multiply(piece.cells, marks, out=piece.cells)
-        # Each thin slice that is cut off makes every later round cheaper.
-        allowed = MOST_ERROR / 2 * min(1, mean / longest)
-        if piece:
-            if len(ended).bit_count() == 1 and np.count_nonzero(piece.cells) > situations:
-                situations = int(np.count_nonzero(piece.cells))
-                typical = _state(model, flow, piece.window, piece.cells)
-            flow.pay(piece.cells.size * (4 if may_end else 1))
-            piece, cut = _trimmed(flow, piece, (allowed / 2 - lost) / (50 + 2 * len(ended)))
-            lost += cut
-        alive.append(piece.total() if piece else 0.0)
-        mean += alive[-1]
-        if alive[-1] + lost <= allowed:
+        if not piece:
+            left = lost
+            break
+        flow.pay(piece.cells.size)
+        going = piece.total()
+        last_decay, decay = decay, going / alive[-1]
+        if abs(decay - last_decay) < _STEADY < 1 - decay:
+            left = lost + _unsteadiness(flow, before, piece, decay)
+            if left <= _allowed(mean + going / (1 - decay), longest):
+                break
+        if len(ended).bit_count() == 1 and np.count_nonzero(piece.cells) > situations:
+            situations = int(np.count_nonzero(piece.cells))
+            typical = _state(model, flow, piece.window, piece.cells)
+        alive.append(going)
+        mean += going
+        if (left := lost + going) <= (allowed := _allowed(mean, longest)):
+            piece = None
             break
         if mean * flow.roundings * ROUNDING > MOST_ERROR:
             _give_up(flow)
-    mean, left = fsum(alive), alive[-1] + lost
-    weighted = fsum(number * chance for number, chance in enumerate(alive, 1))
-    rounding = max(mean, weighted / mean) * 2 * (flow.roundings + 4) * ROUNDING
+        # Each thin slice that is cut off makes every later round cheaper.
+        piece, cut = _trimmed(flow, piece, (allowed / 2 - lost) / (50 + 2 * len(ended)))
+        lost += cut
+    # If it has steadied, the last round stands for all later ones too, each smaller by `decay`.
+    later = decay / (1 - decay) if piece else 0.0
+    *chances, never = (fsum(each) + each[-1] * later for each in (*zip(*ended, strict=True), stuck))
+    followed, tail = fsum(alive), alive[-1] * later
+    mean = followed + tail
+    weighted = fsum(n * chance for n, chance in enumerate(alive, 1)) + len(alive) * tail
+    rounding = max(followed, weighted / mean) * 2 * (flow.roundings + 8) * ROUNDING
     error = 1.01 * (left * max(1, longest / mean) + rounding)
     if not error <= MOST_ERROR:
         _give_up(flow)
-    chances = [fsum(each) for each in zip(*ended, strict=True)]
-    never = max(fsum(stuck), TINY) if may_end else 0.0
-    solution = Solution(None if may_end else mean, chances, never, error, ended)
+    more = _Decay(ended[-1], decay) if piece else None
+    never = max(never, TINY) if may_end else 0.0
+    solution = Solution(None if may_end else mean, chances, never, error, ended, more)
     return Course(solution, situations, typical)
 
 
-def _longest(flow: Flow, marked: Piece, tries: int) -> float | None:
+def _allowed(mean: float, longest: float) -> float:
+    """How much may go unaccounted for."""
+    return MOST_ERROR / 2 * min(1, mean / longest)
+
+
+def _unsteadiness(flow: Flow, before: Piece, after: Piece, decay: float) -> float:
+    """What goes unaccounted for, if each round from `before` on is taken to scale it by `decay`.
+
+    Each then leaves out the same difference, scaled alike, and those make a geometric series.
+    """
+    difference = flow.summed(
+        [before._replace(scale=-decay, is_own=False), after._replace(is_own=False)]
+    )
+    flow.pay(3 * difference.cells.size)
+    np.abs(difference.cells, out=difference.cells)
+    seen, unseen = difference.total(), before.total() * (flow.roundings + 4) * ROUNDING
+    if seen < unseen / 100 and unseen > MOST_ERROR * (1 - decay):
+        _give_up(flow)  # it will get no steadier, and it lasts too long to follow
+    return (seen + unseen) / (1 - decay)
+
+
+@define
+class _Decay:
+    """Gives the rounds after a fight has steadied."""
+
+    last: list[float]
+    decay: float
+    rounds: int = 0
+
+    def __call__(self, meter: Meter) -> list[float] | None:
+        meter.spend(50 + 10 * len(self.last))
+        self.rounds += 1
+        share = self.decay**self.rounds
+        return [chance * share for chance in self.last] if share > ROUNDING else None
+
+
+def _longest(flow: Flow, marked: Piece, tries: int, is_sloped: bool = True) -> float | None:
     """A bound on the mean rounds that any marked situation spends among them, if one is found.
 
     Give each a height h of 1 or more, and all else 0. If from each, k rounds lower the mean height
-    by at least d, none can stay for more than k * max(h) / d rounds on average. Any heights will do
-    in the end, but those that fall as the tracks drift most often do with k = 1.
+    by at least d, none can stay for more than k * max(h) / d rounds on average. Heights that fall
+    as the tracks drift most often do with k = 1, and level ones always do in the end.
     """
     window, marks = marked.window, marked.cells
     heights = flow.zeros(window)
     heights += 1
-    for axis, (size, slope) in enumerate(zip(shape(window), flow.slopes(), strict=True)):
-        steps = np.arange(size)[:: 1 if slope > 0 else -1] * float(abs(slope))
+    for axis, slope in enumerate(flow.slopes() if is_sloped else ()):
+        steps = np.arange(heights.shape[axis])[:: 1 if slope > 0 else -1] * float(abs(slope))
         heights += steps.reshape(-1, *[1] * (len(window) - axis - 1))
     heights *= marks
-    later, highest = Piece(window, heights), float(heights.max())
-    for rounds in range(1, tries + 1):
+    later, highest, best = Piece(window, heights), float(heights.max()), inf
+    for rounds in range(1, tries + 1) if highest else ():
         later = flow.backward(window, {GOING: later})
         flow.pay(4 * heights.size)
         np.multiply(later.cells, marks, out=later.cells)
         fall = float((heights - later.cells).min(where=marks > 0, initial=highest))
-        # The fall must dwarf the rounding, which the factor of 2 then covers.
+        # The fall must dwarf the rounding, which the factor of 1.5 then covers.
         if fall >= highest * max(1e-6, 4 * rounds * flow.roundings * ROUNDING):
-            return 2 * rounds * highest / fall if highest else 1.0
-    return None
+            before, best = best, 1.5 * rounds * highest / fall
+            if is_sloped or fall > 0.1 or best > (1 - 1 / rounds) * before:
+                return best
+    return None if highest else 1.0
 
 
 def _reached(builder: Builder, flow: Flow) -> Piece | None:

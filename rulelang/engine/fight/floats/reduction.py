@@ -75,7 +75,7 @@ def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
     # The component's rows get negative keys, in order, so that `min` finds the next to remove.
     keys = {number: key for key, number in enumerate(component, -len(component))}
     done: dict[int, tuple[list[tuple[int, float]], float]] = {}
-    updates = 0
+    updates, left = 0, meter.left
     for number, key in keys.items():
         targets, chances, stay = rows[number]
         row = {keys.get(to, to): chance for to, chance in zip(targets, chances)}  # noqa: B905
@@ -88,6 +88,8 @@ def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
             steps += 10 + 2 * len(onward) + len(row) // 2
             updates += 1
         meter.spend(steps)
+        if (spent := left - meter.left) > left // 8 and spent * -key > 2 * left * (len(done) + 1):
+            raise OverLimit(meter.limits, "work")  # at this rate it won't nearly finish
         row.pop(key, None)
         leaving = fsum(row.values()) if row else 1.0
         chances, stay = [chance / leaving for chance in row.values()], stay / leaving
