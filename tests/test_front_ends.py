@@ -139,7 +139,7 @@ def test_the_page_shows_the_figures_that_the_command_prints(damage):
 
 
 def test_a_limit_on_the_rounds_loses_only_the_rounds_unless_they_were_asked_for():
-    limits, words = rulelang.Limits(weight_digits=20), ["--limit=weight_digits=20"]
+    limits, words = rulelang.Limits(work=600), ["--limit=work=600"]
     found = serve(GAMBLE, "fight", limits, inputs={"pace": "1/100"})
     assert found == command(GAMBLE, "fight", "pace=1/100", *words)
     assert (found["results"][0]["mean"], found["results"][0]["ends_on"]) == ("400/3", None)

@@ -1,12 +1,15 @@
 """The `rulelang` command. This imports next to nothing, so that it can catch Ctrl-C at once."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     # Nearly all that a command makes lasts until it ends, so looking for garbage is mostly wasted.
     gc.set_threshold(200_000)
+    # At the sizes that fights have, NumPy's further threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from rulelang.cli import process
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import click
 
+from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.questions import Answers, OnProgress
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
-from rulelang.analysis.balance.sweep import Sweep, T
+from rulelang.analysis.balance.sweep import Resources, Sweep, T
+from rulelang.analysis.balance.workers import usable_cores
 from rulelang.analysis.resolution import seed_or_new
 from rulelang.cli import arguments, terminal
 from rulelang.cli.arguments import F
@@ -30,6 +32,9 @@ from rulelang.report.document.csv import as_csv
 _PICTURES = ("png", "svg", "pdf")
 
 _MOST_ROWS = 40
+_ARITHMETIC = {"json": Arithmetic.FRACTIONS_FIRST, "csv": Arithmetic.QUICKEST}
+#: Whoever typed the command has a progress bar and Ctrl-C, so a sweep may go on for longer.
+_PATIENCE = 20
 
 
 class Request:
@@ -68,8 +73,10 @@ class Request:
             _refuse_bare_name(name, rulesets[0], procedure, of_fight)
             rulesets.append(load(name, limits=limits))
         terminal.print_warnings(*rulesets)
-        self.sweep = Sweep(rulesets, varied, settings, procedure, rolled)
-        self.form, self.plot, self.trials = form, plot, trials
+        resources = Resources(_PATIENCE, usable_cores())
+        self.sweep = Sweep(rulesets, varied, settings, procedure, rolled, resources)
+        self.form, self.plot = form, plot
+        self.arithmetic = Arithmetic.EXACT if exact else _ARITHMETIC.get(form, Arithmetic.ANY)
         self.exact, self.every_row = exact, every_row
         self.progress = Progress("Rolling" if trials else "Counting", len(self.sweep))
         seed = seed_or_new(seed)
@@ -102,13 +109,16 @@ class Request:
             terminal.print_json(found)
         if self.plot:
             self._draw(view, charts, self.plot)
+        if error := self.sweep.first_error(answers.cells):
+            raise error
         return answers
 
     def _draw(self, view: View[T], charts: Sequence[Chart], path: Path) -> None:
         from rulelang.files import write_atomically
         from rulelang.report.balance.plots import picture
 
-        notes = [*(margin_notes(charts, self.trials) if self.trials else ()), *view.notes()]
+        trials = min((count for _, count in view.answers.simulated), default=None)
+        notes = [*(margin_notes(charts, trials) if trials else ()), *view.notes()]
         drawn, complaints = picture(view.framed([], notes), charts, path.suffix.lower()[1:])
         terminal.print_diagnostics(
             Diagnostic("plot-warning", text, severity="warning") for text in complaints
@@ -191,7 +201,7 @@ def shared_options(stat_help: str) -> Callable[[F], F]:
         arguments.procedure_option,
         arguments.rolled_option,
         arguments.format_option("markdown", "csv", "json"),
-        click.option("--exact", is_flag=True, help="Show fractions in place of decimals."),
+        click.option("--exact", is_flag=True, help="Give fractions, or else fail."),
         click.option("--all", "every_row", is_flag=True, help="Don't shorten long tables."),
         click.option(
             "--plot",
@@ -204,7 +214,7 @@ def shared_options(stat_help: str) -> Callable[[F], F]:
             "--trials",
             type=click.IntRange(min=2, max=10**12),
             metavar="N",
-            help="Estimate by rolling N times, if it is too large to be exact.",
+            help="Estimate by rolling N times.",
         ),
         arguments.seed_option,
         arguments.limit_option,

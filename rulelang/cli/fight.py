@@ -10,6 +10,7 @@ from rulelang.analysis.balance.questions import FightQuestion, shortfall
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request, shared_options
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
+from rulelang.report.balance.charts import draws_rounds
 from rulelang.report.balance.fights import FightView
 
 
@@ -37,13 +38,19 @@ def command(rounds: int | None, **shared: Any) -> None:
       rulelang fight armor-value hp=8 --by armor --stat by=3
     """
     request = Request(of_fight=True, **shared)
-    in_full = request.form == "json" and not request.plot
-    question = FightQuestion(rounds, request.stats, request.simulation, in_full)
+    question = FightQuestion(
+        rounds,
+        request.stats,
+        request.simulation,
+        request.arithmetic,
+        in_full=request.form == "json",
+        is_charted=bool(request.plot) and draws_rounds(request.sweep, bool(request.stats)),
+    )
     answers = request.answer(question.over, partial(FightView, rounds=rounds))
     if answers.unmet:
         raise answers.unmet
     if limit := shortfall(answers):
-        lead = "The mean and the endings are exact, but some round-by-round figures are left out."
+        lead = "The mean and the endings stand, but some round-by-round figures are left out."
         terminal.print_diagnostics(
             evolve(problem, message=f"{lead} {problem.message}", severity="warning")
             for problem in limit.diagnostics

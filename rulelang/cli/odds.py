@@ -18,7 +18,7 @@ from rulelang.report.balance.odds import OddsView
     "or a chance: zero, at-least=5, at-most=5, is=VALUE."
 )
 def command(of: list[str], **shared: Any) -> None:
-    """Work out the exact odds of one attack.
+    """Work out the odds of one attack.
 
     NAME=VALUE sets an input, track or option. Several RULES are compared.
 
@@ -34,6 +34,7 @@ def command(of: list[str], **shared: Any) -> None:
         of or None,
         request.stats,
         request.simulation,
+        request.arithmetic,
         in_full=is_json or lists_all,
         with_tracks=is_json or not has_axes,
     )

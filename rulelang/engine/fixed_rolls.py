@@ -19,10 +19,14 @@ class FixedRollFault(Fault):
         self.name = name
 
 
+class LooselyFixed(dict[str, Any]):
+    """Fixed rolls, as `rolled` takes them, whose series may have results left over."""
+
+
 class FixedRoll:
     """The next result of a fixed roll. It is part of a run's state, as a value is."""
 
-    __slots__ = ("length", "name", "next", "readings", "roll", "taken")
+    __slots__ = ("is_strict", "length", "name", "next", "readings", "roll", "taken")
 
     def __init__(self, name: str, roll: Op, readings: Sequence[Any], length: int) -> None:
         self.name, self.roll = name, roll
@@ -30,6 +34,8 @@ class FixedRoll:
         self.readings = readings
         #: How many results there are from this one on.
         self.length = length
+        #: Whether it is an error to leave some of them unused.
+        self.is_strict = length > 1
         self.next = self
         #: What it has stood for, by the dice or chance that it was checked against.
         self.taken: dict[Any, Any] = {}
@@ -112,9 +118,9 @@ def take_fixed(m: Meter, fixed: FixedRoll, operand: Any) -> Any:
 def refuse_surplus(fixed_rolls: Sequence[FixedRoll]) -> None:
     """After a question that has followed every way that the dice can fall."""
     for fixed in fixed_rolls:
-        if fixed.length > 1 and (fault := surplus(fixed)):
+        if fixed.is_strict and (fault := surplus(fixed)):
             raise fault.at(fixed.roll.span)
 
 
 def has_unused_results(fixed_rolls: Sequence[FixedRoll]) -> bool:
-    return any(fixed.reached < fixed.length for fixed in fixed_rolls if fixed.length > 1)
+    return any(fixed.reached < fixed.length for fixed in fixed_rolls if fixed.is_strict)

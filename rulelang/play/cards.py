@@ -18,7 +18,7 @@ def _odds(cache: RulesetCache, request: Data) -> Data:
     """The `baseline` is a whole question too. It comes in this one, as the two share their rows."""
     if len(request.get("of") or ()) != 1:
         raise bad_request("`odds_card` takes one name in `of`.")
-    sides, gap = [ask_odds(cache, request, in_full=False)], None
+    sides, gap = [ask_odds(cache, request, to_draw=True)], None
     if baseline := request.get("baseline"):
         found = _baseline(cache, json.dumps(baseline | {"method": "odds", "of": request["of"]}))
         gap = found if isinstance(found, str) else _mismatch(_output(sides[0]), _output(found))
@@ -33,7 +33,7 @@ def _baseline(cache: RulesetCache, line: str) -> Answers[Outputs] | str:
     request = json.loads(line)
     try:
         validated(request, METHODS)
-        return ask_odds(cache, request, in_full=False)
+        return ask_odds(cache, request, to_draw=True)
     except RuleError as error:
         return error.diagnostics[0].message
 
@@ -50,11 +50,11 @@ def _mismatch(now: Slot, before: Slot) -> str | None:
 
 
 def _fight(cache: RulesetCache, request: Data) -> Data:
-    return fight_card(ask_fight(cache, request).first())
+    return fight_card(ask_fight(cache, request, to_draw=True))
 
 
 def _grid(cache: RulesetCache, request: Data) -> Data:
-    return grid_card(ask_sweep(cache, request))
+    return grid_card(ask_sweep(cache, request, to_draw=True))
 
 
 CARDS = {

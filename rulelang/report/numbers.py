@@ -1,4 +1,4 @@
-"""Exact numbers made short."""
+"""Numbers made short, and right to every digit that is shown."""
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -12,6 +12,7 @@ from rulelang.engine.values import exact_text
 Number = int | Fraction | float
 _SPREADSHEET_DIGITS = 12
 _LARGEST_IN_FULL = 10**12
+_TINY = Fraction(1, 10**30)
 
 
 def short_number(
@@ -39,6 +40,28 @@ def short_number(
     return sign + _fixed(units, places, trim)
 
 
+def short_figure(figure: Figure, places: int = 2) -> str:
+    """Without its margin. A float that may round either way gets one more place, or else fewer."""
+    value = figure.value
+    if isinstance(value, str):
+        return value
+    short = partial(short_number, chance=figure.is_chance, trim=isinstance(value, int))
+    if not figure.error:
+        return short(value, places=places)
+    low, high = _bounds(figure)
+    if figure.is_chance:  # it isn't known to be impossible or certain
+        low, high = max(low, _TINY), min(high, 1 - _TINY)
+    for tried in (places, places + 1, *reversed(range(places))):
+        if short(low, places=tried) == (text := short(high, places=tried)):
+            return text
+    return certain_decimal(figure)
+
+
+def brief_figure(figure: Figure, places: int) -> str:
+    """For a grid with no room for margins, where a simulated figure only has a mark."""
+    return "≈" * (figure.margin is not None) + short_figure(figure, places)
+
+
 @frozen
 class Notation:
     """How figures are written."""
@@ -54,10 +77,12 @@ class Notation:
             return value
         if self.exact and not isinstance(value, float):
             return exact_text(value)
-        short = partial(
-            short_number, chance=cell.is_chance, places=places, trim=isinstance(value, int)
+        if margin is None:
+            return short_figure(cell, places)
+        reach = short_number(
+            margin, chance=cell.is_chance, places=places, trim=isinstance(value, int)
         )
-        return short(value) + ("" if margin is None else f" {self.plus_minus}{short(margin)}")
+        return f"{short_figure(cell, places)} {self.plus_minus}{reach}"
 
 
 ROUNDED = Notation()
@@ -72,6 +97,20 @@ def decimal_text(value: Number) -> str:
     if near == 1 and top < bottom:
         return "0." + "9" * _SPREADSHEET_DIGITS
     return format(near, "f" if -10 < near.adjusted() < 20 else "e")
+
+
+def certain_decimal(figure: Figure) -> str:
+    """As many places as a float's error allows. Zeros at the end are kept, to show how many."""
+    low, high = _bounds(figure)
+    places = _SPREADSHEET_DIGITS - len(str(int(high)).lstrip("0"))
+    while len(ends := {round(end * Fraction(10) ** places) for end in (low, high)}) > 1:
+        places -= 1
+    return format(Decimal(ends.pop()).scaleb(-places), "f" if places >= 0 else "e")
+
+
+def _bounds(figure: Figure) -> tuple[Fraction, Fraction]:
+    value, error = Fraction(figure.value), Fraction(figure.error)
+    return value - error, value + error
 
 
 def _fixed(units: int, places: int, trim: bool) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.questions import Answers, FightQuestion, OddsQuestion
 from rulelang.analysis.balance.statistics import MEAN, ZERO
 from rulelang.analysis.balance.sweep import Sweep
@@ -19,6 +20,8 @@ from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.syntax.style.highlight import highlight
 
 _FIGURES = {"mean": MEAN, "chance_of_zero": ZERO, "rounds": MEAN}
+#: By whether the answer is drawn for a person.
+_ARITHMETIC = {False: Arithmetic.FRACTIONS_FIRST, True: Arithmetic.ANY}
 
 
 def _list(cache: RulesetCache, request: Data) -> Data:
@@ -74,7 +77,7 @@ def _resolve(cache: RulesetCache, request: Data) -> Data:
 
 
 def _odds(cache: RulesetCache, request: Data) -> Data:
-    return results.odds_data(ask_odds(cache, request, in_full=True))
+    return results.odds_data(ask_odds(cache, request))
 
 
 def _fight(cache: RulesetCache, request: Data) -> Data:
@@ -91,18 +94,22 @@ def _highlight(cache: RulesetCache, request: Data) -> Data:
     return {"spans": highlight(request["text"], cache.limits)}
 
 
-def ask_odds(cache: RulesetCache, request: Data, *, in_full: bool) -> Answers[Outputs]:
-    return OddsQuestion(request.get("of"), in_full=in_full).over(_cases(cache, request))
+def ask_odds(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[Outputs]:
+    question = OddsQuestion(request.get("of"), arithmetic=_ARITHMETIC[to_draw], in_full=not to_draw)
+    return question.over(_cases(cache, request))
 
 
-def ask_fight(cache: RulesetCache, request: Data) -> Answers[FightAnswer]:
-    answers = FightQuestion(request.get("rounds")).over(_cases(cache, request))
+def ask_fight(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[FightAnswer]:
+    question = FightQuestion(
+        request.get("rounds"), (), None, _ARITHMETIC[to_draw], not to_draw, is_charted=to_draw
+    )
+    answers = question.over(_cases(cache, request))
     if answers.unmet:
         raise answers.unmet
     return answers
 
 
-def ask_sweep(cache: RulesetCache, request: Data) -> Answers[Any]:
+def ask_sweep(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[Any]:
     figure, of = request.get("figure") or "mean", request.get("of") or []
     if not request.get("by"):
         raise bad_request("`sweep` needs `by`, to say what varies.")
@@ -111,8 +118,8 @@ def ask_sweep(cache: RulesetCache, request: Data) -> Answers[Any]:
             "`sweep` says what to work out with `figure` and `of`.",
             "The figures `mean` and `chance_of_zero` take one name in `of`; `rounds` takes none.",
         )
-    stats = [_FIGURES[figure]]
-    question = OddsQuestion(of, stats) if of else FightQuestion(None, stats)
+    asked = [_FIGURES[figure]], None, _ARITHMETIC[to_draw]
+    question = OddsQuestion(of, *asked) if of else FightQuestion(None, *asked)
     return question.over(_cases(cache, request))
 
 

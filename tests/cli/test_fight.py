@@ -12,8 +12,8 @@ import rulelang
 from rulelang.cli import cli
 
 TOUR = Path(__file__).parents[1] / "examples" / "dented-armor.rules"
-#: So slow that its median is past the `weight_digits` limit.
-SLOW = "gamble.rules pace=1/1000000 --limit weight_digits=1000"
+#: So slow that its median is past the limits, in fractions and in floats.
+SLOW = "gamble.rules pace=1/1000000 --limit weight_digits=1000 --limit work=100000"
 
 
 @pytest.fixture(autouse=True)
@@ -145,10 +145,10 @@ def test_a_median_past_a_limit_keeps_the_mean():
     result = fight(SLOW)
     assert "mean 1333333.33, median ?" in result.stdout
     assert result.stderr.startswith("warning:")
-    assert "`weight_digits` limit" in " ".join(result.stderr.split())
+    assert "`work` limit" in " ".join(result.stderr.split())
     (found,) = results(SLOW)
     assert (found["mean"], found["median"], len(found["ends_on"])) == ("4000000/3", None, 50)
-    assert "weight_digits" in found["incomplete"]
+    assert "`work`" in found["incomplete"]
 
 
 def test_a_dear_median_does_not_starve_later_means():

@@ -146,7 +146,7 @@ def test_a_wide_grid_fits_80_columns_and_loses_nothing():
         ("blow.rules --of felt --stat is=tiny", 1, "no size called `tiny`"),
         ("blow.rules variant.rules --of lucky", 1, "Only `variant.rules` has the output"),
         ("blow.rules armor=plate charge=yes", 1, "No charging in plate"),
-        ("blow.rules --by grade=0..1", 1, "Case 1 of 2: grade = 0"),
+        ("blow.rules --by grade=4..5", 1, "Case 1 of 2: grade = 4"),
         ("blow.rules damage=9d9 --limit work=50", 1, "--trials"),
         ("blow.rules --plot nowhere/a.png", 1, "no folder"),
         ("blow.rules --plot a.bmp", 2, ".png, .svg or .pdf"),

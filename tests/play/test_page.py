@@ -226,6 +226,16 @@ def test_the_median_of_a_long_fight(start, visit, expect):
     )
 
 
+def test_a_fight_that_is_too_large_is_simulated_and_says_so(start, visit, expect, soak):
+    healing = "    hp -= taken\n    hp += 1 when hp > 0"
+    soak.write_text(soak.read_text().replace("    hp -= taken", healing))
+    page = visit(start(soak))
+    expect(page.locator(ROUNDS)).to_have_text(re.compile(r"1\.\d\d ±0\.0\d"))
+    expect(page.locator("#fight .simulation")).to_contain_text("Simulation, not exact")
+    expect(page.locator(MEAN)).to_have_text("2.63")
+    expect(page.locator("#odds .simulation")).to_have_count(0)
+
+
 def test_a_baseline_is_the_same_question_asked_of_the_pinned_rules(start, visit, expect):
     page = visit(start())
     expect(page.locator(MEAN)).to_have_text("0.49")

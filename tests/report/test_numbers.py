@@ -2,7 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from rulelang.report.numbers import short_number
+from rulelang.analysis.balance.figures import Figure
+from rulelang.report.numbers import certain_decimal, short_figure, short_number
 
 
 @pytest.mark.parametrize(
@@ -29,3 +30,19 @@ def test_short_numbers_can_be_trimmed_or_huge():
     assert short_number(100, trim=True) == "100"
     assert short_number(Fraction(999, 1000), chance=True, places=0) == ">99%"
     assert short_number(1234 * 10**5000) == "1.23e+5003"
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "is_chance", "short", "decimal"),
+    [
+        (0.03125, 1e-10, True, "3.125%", "0.031250000"),
+        (0.4904865380, 1e-10, True, "49.05%", "0.490486538"),
+        (0.0, 1e-10, True, "<0.01%", "0.000000000"),
+        (1.0, 1e-10, True, ">99.99%", "1.000000000"),
+        (123456789.321, 0.1, False, "123456789", "123456789"),
+        (12345678912.3, 12.0, False, "1.23456789e+10", "1.23456789e+10"),
+    ],
+)
+def test_a_float_has_only_the_digits_that_are_certain(value, error, is_chance, short, decimal):
+    figure = Figure(value, is_chance, error=error)
+    assert (short_figure(figure), certain_decimal(figure)) == (short, decimal)

@@ -16,7 +16,6 @@ from rulelang.analysis.balance.statistics import Stat
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import Fight
 from rulelang.engine.values import display
-from rulelang.names import name_key
 from rulelang.program.types import Type
 
 
@@ -28,6 +27,8 @@ class Figure:
     is_chance: bool = False
     #: In a simulation, the true figure is this near 19 times in 20.
     margin: int | Fraction | float | None = None
+    #: For a float, the true figure is sure to be this near.
+    error: float = 0
 
 
 ENDLESS, NOT_APPLICABLE = Figure("endless"), Figure("n/a")
@@ -66,30 +67,31 @@ def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None)
 
 
 def fight_figure(stat: Stat, fight: Fight) -> Figure:
-    """Only the mean and the endings are known at once. The rest may raise a `LimitError`."""
+    """The mean and the chance of never ending are known at once. A percentile may hit a limit."""
     sample, trials = fight.sample, fight.trials
     no_end = Figure("unfinished") if sample else ENDLESS
+    if stat.kind == "never":
+        # Whether it is 0 is never in doubt.
+        return chance_figure(fight.never or Fraction(0), trials, fight.never and fight.error)
     if stat.kind == "mean":
         if fight.mean is None:
             return no_end
-        return Figure(fight.mean, margin=mean_margin(sample.lengths) if sample else None)
-    if stat.kind == "percentile":
-        if (rounds := fight.percentile(stat.argument)) is None:
-            return no_end if fight.never else Figure("unbounded")
-        return Figure(rounds, margin=_percentile_margin(fight, stat.argument, trials))
-    if stat.kind == "never":
-        return chance_figure(fight.never, trials)
-    if stat.kind == "ending":
-        chances = {name_key(label): chance for label, chance in fight.endings.items()}
-        chance = fight.endings.get(stat.argument, chances.get(name_key(stat.argument)))
-        return NOT_APPLICABLE if chance is None else chance_figure(chance, trials)
-    assert stat.argument <= fight.rounds, "the fight must be followed that far"
-    last = fight.ends_on.get(int(stat.argument), Fraction(0))
-    before = sum((c for number, c in fight.ends_on.items() if number < stat.argument), Fraction(0))
-    return chance_figure({"is": last, "atmost": before + last}.get(stat.kind, 1 - before), trials)
+        margin = mean_margin(sample.lengths) if sample else None
+        return Figure(fight.mean, False, margin, fight.error and fight.error * fight.mean)
+    if (rounds := fight.percentile(stat.argument)) is None:
+        return no_end if fight.never else Figure("unbounded")
+    return Figure(rounds, margin=_percentile_margin(fight, stat.argument, trials))
 
 
-def chance_figure(chance: Fraction, trials: int | None) -> Figure:
+def ending_figures(fight: Fight) -> dict[str, Figure]:
+    if len(fight.endings) == 1 and not fight.never:
+        return dict.fromkeys(fight.endings, chance_figure(Fraction(1), fight.trials))
+    return {key: chance_figure(c, fight.trials, fight.error) for key, c in fight.endings.items()}
+
+
+def chance_figure(chance: Fraction | float, trials: int | None, error: Any = 0) -> Figure:
+    if error:
+        return Figure(min(max(float(chance), 0.0), 1.0), True, error=error)
     return Figure(chance, True, chance_margin(chance, trials) if trials else None)
 
 

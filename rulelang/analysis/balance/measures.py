@@ -26,7 +26,13 @@ from rulelang.names import listing, name_key, shorten
 from rulelang.program.nodes import Slot
 from rulelang.program.types import NUMBER
 
-_GAPS = {"refused": Figure("refused"), "missing": NOT_APPLICABLE}
+#: The word that stands in a cell with no answer.
+GAPS = {
+    "refused": Figure("refused"),
+    "missing": NOT_APPLICABLE,
+    "too_large": Figure("too large"),
+    "failed": Figure("failed"),
+}
 #: An output that isn't a number has a measure for each of its values, if they are this few.
 _FEW_VALUES = 6
 
@@ -70,7 +76,6 @@ def odds_measures(
     cells: Sequence[Cell[Outputs]],
     of: Sequence[str],
     stats: Sequence[Stat],
-    trials: int | None,
 ) -> list[Measure]:
     """Without `stats`, those that suit each output. A statistic that suits none is an error."""
     measures = []
@@ -79,7 +84,7 @@ def odds_measures(
         is_alone = len(of) == 1 and len(sweep.axes) < 2
         for stat in stats or _usual_stats(sweep, cells, key, is_alone):
             try:
-                measures.append(_odds_measure(sweep, cells, key, stat, trials))
+                measures.append(_odds_measure(sweep, cells, key, stat))
             except RuleError as error:
                 # If a member was misspelled, a choice has the most to say about it.
                 is_choice = sweep.pipelines[0].outputs[key].type.form == "choice"
@@ -100,31 +105,34 @@ def check_fight_stats(sweep: Sweep, stats: Sequence[Stat]) -> None:
             raise Fault("unknown-ending", message, f"The endings are {listing(labels)}.").at(None)
 
 
+def usual_fight_stats(sweep: Sweep, rounds: int | None) -> list[Stat]:
+    """A grid has only the mean, which needs no round-by-round figures."""
+    if len(sweep.axes) > 1:
+        return [MEAN]
+    return [MEAN, MEDIAN, *[Stat("atmost", rounds)] * (rounds is not None and bool(sweep.axes))]
+
+
 def fight_measures(
-    sweep: Sweep,
-    cells: Sequence[Cell[FightAnswer]],
-    stats: Sequence[Stat],
-    rounds: int | None,
-    trials: int | None,
+    sweep: Sweep, cells: Sequence[Cell[FightAnswer]], stats: Sequence[Stat], rounds: int | None
 ) -> list[Measure]:
-    """Without `stats`, a grid has only the mean, which needs no round-by-round figures."""
-    labels = ending_labels(sweep)
-    if not stats and len(sweep.axes) < 2:
-        may_stall = any(cell.answer and cell.answer.fight.never for cell in cells)
+    """Without `stats`, the usual ones; and on one axis, the endings."""
+    labels, answers = ending_labels(sweep), [cell.answer for cell in cells if cell.answer]
+    if not stats:
+        may_stall = any(answer.figure(NEVER).value for answer in answers)
         endings = [Stat("ending", label) for label in labels] if len(labels) + may_stall > 1 else []
-        in_time = [] if rounds is None else [Stat("atmost", rounds)]
-        stats = [MEAN, MEDIAN, *in_time, *endings, *[NEVER] * may_stall]
+        more = [*endings, *[NEVER] * may_stall] if len(sweep.axes) < 2 else []
+        stats = [*usual_fight_stats(sweep, rounds), *more]
     spellings = {name_key(label): label for label in labels} | {label: label for label in labels}
 
     def measure(stat: Stat) -> Measure:
         label = stat_title(stat, of_fight=True)
         if stat.kind == "ending":
             label = spellings.get(label) or spellings[name_key(label)]
-        elif stat == NEVER and trials:
+        elif stat == NEVER and any(answer.trials for answer in answers):
             label = "unfinished"
         return Measure("", stat, "", label, _figures(cells, lambda _, answer: answer.figure(stat)))
 
-    return [measure(stat) for stat in stats or [MEAN]]
+    return [measure(stat) for stat in stats]
 
 
 def ending_labels(sweep: Sweep) -> list[str]:
@@ -133,7 +141,7 @@ def ending_labels(sweep: Sweep) -> list[str]:
 
 def _figures(cells: Sequence[Cell[T]], read: Callable[[Cell[T], T], Figure]) -> tuple[Figure, ...]:
     return tuple(
-        read(cell, cell.answer) if cell.answer else _GAPS[cell.gap.kind if cell.gap else "missing"]
+        read(cell, cell.answer) if cell.answer else GAPS[cell.gap.kind if cell.gap else "missing"]
         for cell in cells
     )
 
@@ -154,16 +162,16 @@ def _usual_stats(
     return [MODE]
 
 
-def _odds_measure(
-    sweep: Sweep, cells: Sequence[Cell[Outputs]], key: str, stat: Stat, trials: int | None
-) -> Measure:
+def _odds_measure(sweep: Sweep, cells: Sequence[Cell[Outputs]], key: str, stat: Stat) -> Measure:
     read = _for_each_ruleset(sweep, key, stat)
     slots = [pipeline.outputs[key] for pipeline in sweep.pipelines]
 
     def figure(cell: Cell[Outputs], answer: Outputs) -> Figure:
         which = cell.at[0] if len(read) > 1 else 0
         own = read[which]
-        return odds_figure(own, answer[key], slots[which].type, trials) if own else NOT_APPLICABLE
+        if not own:
+            return NOT_APPLICABLE
+        return odds_figure(own, answer[key], slots[which].type, answer.trials)
 
     slot, named = next((slot, own) for slot, own in zip(slots, read, strict=True) if own)
     if named.names_a_value:

@@ -1,35 +1,41 @@
 """The one way to ask for odds or a fight. The commands, `serve`, the page and `diff` all use it.
 
-`ask` answers one case, and `over` answers every case of a sweep, which may have only one.
+`over` answers every case of a sweep, which may have only one.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Generic
+from copy import copy
+from functools import cache, partial
+from typing import Generic, TypeVar
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs
-from rulelang.analysis.balance.figures import TOO_LARGE
+from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds, natural_length
+from rulelang.analysis.balance.arithmetic import Arithmetic, Budget, FightSolver, is_too_large
+from rulelang.analysis.balance.figures import TOO_LARGE, Figure, ending_figures, fight_figure
 from rulelang.analysis.balance.measures import (
     Measure,
     check_fight_stats,
     check_odds_stats,
     fight_measures,
     odds_measures,
+    usual_fight_stats,
 )
-from rulelang.analysis.balance.simulation import Simulation
-from rulelang.analysis.balance.statistics import Stat
+from rulelang.analysis.balance.simulation import FEWEST_TRIALS, MOST_TRIALS, Simulation
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
 from rulelang.diagnostics import Fault, LimitError
-from rulelang.engine.api.ruleset import Pipeline, Values
+from rulelang.engine.api.ruleset import DEFAULT_ROUNDS, Pipeline, Values
+from rulelang.engine.fight.result import Fight
 from rulelang.limits import Meter
 from rulelang.names import name_key
 
+R = TypeVar("R")
 #: Called with the number of cases that are done.
 OnProgress = Callable[[int], None]
 _SMALL_QUESTION = 50_000
+_FEWEST_CHARTED = 5
 
 
 @frozen
@@ -39,13 +45,16 @@ class Answers(Generic[T]):
     #: The statistics that were asked for, or else those that suit a comparison.
     measures: Sequence[Measure]
     has_stats: bool
+    #: The simulation that was asked for. Without one, a case may still have been simulated.
     simulation: Simulation | None
     #: The limit that kept back a figure that was asked for by name. The rest still stand.
     unmet: LimitError | None = None
 
     @property
-    def trials(self) -> int | None:
-        return self.simulation.trials if self.simulation else None
+    def simulated(self) -> list[tuple[Cell[T], int]]:
+        """Each cell whose answer was rolled, and how many times."""
+        pairs = ((cell, getattr(answer, "trials", None)) for cell, answer in self.answered())
+        return [(cell, trials) for cell, trials in pairs if trials]
 
     def answered(self) -> Iterator[tuple[Cell[T], T]]:
         return ((cell, cell.answer) for cell in self.cells if cell.answer)
@@ -65,6 +74,7 @@ class OddsQuestion:
     of: Sequence[str] | None = None
     stats: Sequence[Stat] = ()
     simulation: Simulation | None = None
+    arithmetic: Arithmetic = Arithmetic.EXACT
     #: Whether every chance will be written out, which is work too.
     in_full: bool = False
     #: Whether "all of them" includes the tracks, where there are outputs as well.
@@ -73,8 +83,11 @@ class OddsQuestion:
     joint_work: int = 0
 
     def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> Outputs:
+        """One case, exactly."""
         of = list(pipeline.outputs if self.of is None else self.of)
-        return self._ask(of, pipeline, inputs, rolled, meter)
+        found = self._exact(pipeline, inputs, of, rolled, meter)
+        meter.spend(self._cost(found), pipeline.compiled.span)
+        return found
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
         keys = _chosen_outputs(sweep, self.of or ())
@@ -82,26 +95,32 @@ class OddsQuestion:
             check_odds_stats(sweep, keys, self.stats)
         if not (self.of or self.with_tracks):
             keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
-        cells = sweep.run(partial(self._ask, keys), on_progress)
+        cells = sweep.run(evolve(self, of=keys)._case, on_progress)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
         if (self.stats or sweep.axes) and any(found.answered()):
-            return evolve(
-                found, measures=odds_measures(sweep, cells, keys, self.stats, found.trials)
-            )
+            return evolve(found, measures=odds_measures(sweep, cells, keys, self.stats))
         return found
 
-    def _ask(
-        self, of: list[str], pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter
-    ) -> Outputs:
+    def _case(self, pipeline: Pipeline, inputs: Values, rolled: Values, budget: Budget) -> Outputs:
+        def roll(simulation: Simulation, meter: Meter) -> Outputs:
+            found = Outputs(simulation.odds(pipeline, inputs, self.of or (), rolled, meter))
+            found.trials = next(iter(found.values())).total
+            return found
+
         if self.simulation:
-            return Outputs(self.simulation.odds(pipeline, inputs, of, rolled, meter))
-        found = self._exact(pipeline, inputs, of, rolled, meter)
-        for odds in found.values():
-            # Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic.
-            length = 1 + (odds.total.bit_length() >> 8)
-            each = 20 * length + self.in_full * (60 + 3 * length**2)
-            meter.spend(len(odds.weights) * each, pipeline.compiled.span)
+            found = roll(self.simulation, budget.inexact)
+        else:
+            try:
+                found = self.ask(pipeline, inputs, rolled, budget.exact)
+            except LimitError as error:
+                found = _simulated(error, self.arithmetic, budget, roll)
+        budget.kept = self._cost(found)
         return found
+
+    def _cost(self, found: Outputs) -> int:
+        """Answers are kept to the end, so they pay for memory. Reducing a fraction is quadratic."""
+        lengths = ((len(odds), 1 + (odds.total.bit_length() >> 8)) for odds in found.values())
+        return sum(count * (20 * n + self.in_full * (60 + 3 * n**2)) for count, n in lengths)
 
     def _exact(
         self, pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
@@ -140,31 +159,121 @@ class OddsQuestion:
 class FightQuestion:
     """How long a fight lasts, and how it ends."""
 
-    #: How many rounds to list. None leaves that until the answer is written.
+    #: How many rounds to list. None is until nearly all fights are over.
     rounds: int | None = None
     stats: Sequence[Stat] = ()
     simulation: Simulation | None = None
-    #: Whether a sweep without `stats` is wanted in full, and not as the usual figures.
+    arithmetic: Arithmetic = Arithmetic.EXACT
+    #: Whether every case has its median and its rounds, which by default are then a fixed number.
     in_full: bool = False
-
-    def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> FightAnswer:
-        furthest = max([self.rounds or 0, *(stat.last_round for stat in self.stats)])
-        if self.simulation:
-            return FightAnswer(self.simulation.fight(pipeline, inputs, furthest, rolled, meter))
-        return FightAnswer(pipeline.fight(inputs, furthest, rolled, meter=meter))
+    #: Whether each case's rounds will be drawn.
+    is_charted: bool = False
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[FightAnswer]:
         check_fight_stats(sweep, self.stats)
-        cells = sweep.run(self.ask, on_progress)
+        compares = bool(self.stats or sweep.axes)
+        stats = [*(self.stats or usual_fight_stats(sweep, self.rounds)), *[MEDIAN] * self.in_full]
+        cells = sweep.run(partial(self._case, stats, self.in_full or not compares), on_progress)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
-        is_short = False
-        if self.stats or (sweep.axes and not self.in_full):
-            measures = fight_measures(sweep, cells, self.stats, self.rounds, found.trials)
-            found = evolve(found, measures=measures)
-            is_short = found.has_stats and any(TOO_LARGE in each.figures for each in measures)
-        elif self.rounds is not None and not sweep.axes:
-            is_short = not found.first().by_round(self.rounds)
+        if compares:
+            found = evolve(found, measures=fight_measures(sweep, cells, self.stats, self.rounds))
+            is_short = found.has_stats and any(TOO_LARGE in m.figures for m in found.measures)
+        else:
+            is_short = self.rounds is not None and not found.first().listed
         return evolve(found, unmet=shortfall(found)) if is_short else found
+
+    def _case(
+        self,
+        stats: Sequence[Stat],
+        is_listed: bool,
+        pipeline: Pipeline,
+        inputs: Values,
+        rolled: Values,
+        budget: Budget,
+    ) -> FightAnswer:
+        furthest = max([self.rounds or 0, *(stat.last_round for stat in stats)])
+
+        def roll(simulation: Simulation, meter: Meter) -> Fight:
+            return simulation.fight(pipeline, inputs, furthest, rolled, meter)
+
+        solver = FightSolver(self.arithmetic, pipeline, inputs, rolled, budget)
+        try:
+            fight = roll(self.simulation, budget.inexact) if self.simulation else solver.solve()
+        except LimitError as error:
+            if self.simulation:
+                raise
+            # The engine names a track that ran away. If that kept fights from ending, it is a slip.
+            instead = partial(_simulated, error, self.arithmetic, budget, roll)
+            if "\n" in error.diagnostics[0].hint and instead(FEWEST_TRIALS).never:
+                raise
+            fight = instead()
+        answer = self._answer(fight, None if fight.sample else solver, stats, is_listed)
+        for rounds in filter(None, (answer.listed, answer.charted)):
+            length = 1 + (rounds.unfinished.as_integer_ratio()[1].bit_length() >> 8)
+            budget.kept += 20 * length * len(rounds.ends_on)
+        return answer
+
+    def _answer(
+        self, fight: Fight, solver: FightSolver | None, stats: Sequence[Stat], is_listed: bool
+    ) -> FightAnswer:
+        answer = FightAnswer(ending_figures(fight), trials=fight.trials, error=fight.error)
+        answer.longest = fight.sample and fight.sample.longest
+
+        def read_from(reading: Callable[[Fight], R]) -> R:
+            return solver.read(reading) if solver else reading(fight)
+
+        @cache
+        def length() -> int:
+            with suppress(LimitError):
+                return read_from(natural_length)
+            return DEFAULT_ROUNDS
+
+        def read(reading: Callable[[Fight], R]) -> R | None:
+            try:
+                found = read_from(reading)
+            except LimitError as error:
+                answer.shortfall = answer.shortfall or copy(error)
+                return None
+            answer.error = max(answer.error, getattr(found, "error", 0))
+            return found
+
+        answer.figures = {stat: fight_figure(stat, fight) for stat in (MEAN, NEVER)}
+        if is_listed:
+            count = self.rounds
+            if count is None:
+                count = DEFAULT_ROUNDS if self.in_full else length()
+            answer.listed = read(partial(Rounds.of, count=count))
+        for stat in stats:
+            if stat not in answer.figures and stat.kind != "ending":
+                answer.figures[stat] = read(partial(_timed_figure, stat)) or TOO_LARGE
+        if self.is_charted:
+            count = max(length(), _FEWEST_CHARTED) if self.rounds is None else self.rounds
+            answer.charted = read(partial(Rounds.of, count=count))
+        return answer
+
+
+def _timed_figure(stat: Stat, fight: Fight) -> Figure:
+    if stat.kind == "percentile":
+        return fight_figure(stat, fight)
+    return Rounds.of(fight, stat.last_round).chance_of(stat)
+
+
+def _simulated(
+    error: LimitError,
+    arithmetic: Arithmetic,
+    budget: Budget,
+    roll: Callable[[Simulation, Meter], R],
+    trials: int = MOST_TRIALS,
+) -> R:
+    """An estimate in place of the answer that hit this limit. Failing that, the error stands."""
+    if arithmetic is Arithmetic.ANY and is_too_large(error):
+        meter = Meter(budget.inexact.limits)
+        try:
+            with suppress(LimitError):
+                return roll(Simulation(trials, affords=budget.rolling), meter)
+        finally:
+            budget.inexact.charge(meter.spent)
+    raise error
 
 
 def shortfall(answers: Answers[FightAnswer]) -> LimitError | None:

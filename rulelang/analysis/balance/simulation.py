@@ -1,4 +1,4 @@
-"""Estimates by rolling, for questions that are too large to answer exactly."""
+"""Estimates by rolling, for questions that are too large to work out."""
 
 import random
 from collections import Counter
@@ -23,7 +23,12 @@ T = TypeVar("T")
 SURE = 1.959964
 #: A rolled fight is given up after this many rounds, unless more were asked for.
 LONGEST_FIGHT = 1000
-_BATCH = 250
+_BATCH = 100
+#: A simulation that stands in for an answer has this seed, and the most trials that it can afford.
+SEED = 0
+_SIZES = (100, 200, 500, 1_000, 2_000, 5_000, 10_000)
+FEWEST_TRIALS, MOST_TRIALS = _SIZES[0], _SIZES[-1]
+_UNLIMITED = 1 << 200
 
 
 @contextmanager
@@ -43,18 +48,26 @@ class Simulation:
     """Every question starts from the same seed, so a sweep's cell matches that case run alone."""
 
     trials: int
-    seed: int
+    seed: int = SEED
     #: Called with the share of one question's trials that each batch adds.
     on_progress: Callable[[float], None] = field(default=lambda share: None, eq=False)
+    #: It stops short of `trials` to stay within this much work. Without it, rolling is free.
+    affords: int | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has no bar to move."""
+        return Simulation, (self.trials, self.seed)
 
     @_own_hints()
     def odds(
         self, pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
     ) -> dict[str, Distribution]:
         """Each output's weights are the number of times that each value came up."""
-        rows = pipeline.sample_odds(inputs, of, rolled, random.Random(self.seed), meter=meter)
+        rng, rolling, trials = random.Random(self.seed), self._rolling(meter), 0
+        rows = pipeline.sample_odds(inputs, of, rolled, rng, meter=rolling)
         counts: list[Counter[Any]] = [Counter() for _ in of]
-        for batch in self._batches(rows):
+        for batch in self._batches(rows, rolling):
+            trials += len(batch)
             for count, column in zip(counts, zip(*batch, strict=True), strict=True):
                 known = len(count)
                 count.update(column)
@@ -65,7 +78,7 @@ class Simulation:
                 if len(count) > meter.limits.states:
                     raise OverLimit(meter.limits, "states").at(pipeline.procedure.name.span)
         return {
-            name: Odds({name: pipeline.outputs[name].type}, count, self.trials)[name]
+            name: Odds({name: pipeline.outputs[name].type}, count, trials)[name]
             for name, count in zip(of, counts, strict=True)
         }
 
@@ -74,15 +87,22 @@ class Simulation:
         self, pipeline: Pipeline, inputs: Values, rounds: int, rolled: Values, meter: Meter
     ) -> Fight:
         longest, rng = max(rounds, LONGEST_FIGHT), random.Random(self.seed)
-        counts = Counter[Played]()
-        fights = pipeline.sample_fights(inputs, longest, rolled, rng, meter=meter)
-        for batch in self._batches(fights):
+        counts, rolling = Counter[Played](), self._rolling(meter)
+        fights = pipeline.sample_fights(inputs, longest, rolled, rng, meter=rolling)
+        for batch in self._batches(fights, rolling):
             counts.update(batch)
-            meter.spend(10 * len(batch), pipeline.compiled.span)
         return sampling.estimate(pipeline.procedure, counts, longest, rounds, meter)
 
-    def _batches(self, results: Iterator[T]) -> Iterator[list[T]]:
+    def _rolling(self, meter: Meter) -> Meter:
+        return meter if self.affords is not None else Meter(meter.limits, units=_UNLIMITED)
+
+    def _batches(self, results: Iterator[T], meter: Meter) -> Iterator[list[T]]:
+        before = meter.left
         for done in range(0, self.trials, _BATCH):
+            if self.affords is not None and done in _SIZES:
+                more = _SIZES[_SIZES.index(done) + 1]
+                if (before - meter.left) * more > self.affords * done:
+                    return
             batch = list(islice(results, min(_BATCH, self.trials - done)))
             yield batch
             self.on_progress(len(batch) / self.trials)
@@ -100,7 +120,7 @@ def mean_margin(sample: Distribution) -> float | int:
     return spread * factor if isinstance(spread, float) else int(spread * Fraction(factor))
 
 
-def chance_margin(chance: Fraction, trials: int) -> float:
+def chance_margin(chance: Fraction | float, trials: int) -> float:
     """The longer side of Wilson's interval, which stays honest for what never came up."""
     share, slack = float(chance), SURE**2 / trials
     middle = (share + slack / 2) / (1 + slack)

@@ -1,31 +1,61 @@
 """One question, put to every combination of some rulesets, inputs and options."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing
+from copy import copy
+from functools import partial
 from itertools import product
 from math import prod
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
+from rulelang.analysis.balance.arithmetic import Budget
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
+from rulelang.analysis.balance.workers import results_of
 from rulelang.check.declarations.examples import fixed_draws
 from rulelang.diagnostics import Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
-from rulelang.limits import Meter, OverLimit
+from rulelang.engine.fixed_rolls import LooselyFixed
+from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
 from rulelang.program.nodes import Slot
 
 T = TypeVar("T")
-#: A question for one cell, given its inputs, its fixed rolls and the meter that all cells share.
-Ask = Callable[[Pipeline, dict[str, Any], dict[str, Any], Meter], T]
+#: A question for one cell, given its inputs, its fixed rolls and its work.
+Ask = Callable[[Pipeline, dict[str, Any], dict[str, Any], Budget], T]
+_Case = tuple[Pipeline, dict[str, Any], dict[str, Any]]
+
+
+@frozen
+class Resources:
+    """What a sweep may use. The defaults suit a host, which has other things to do."""
+
+    #: No further case is begun once this many times the `work` limit has been spent.
+    patience: int = 1
+    cores: int = 1
+
+
+_HOSTED = Resources()
 
 
 @frozen
 class Gap:
-    """Why a cell has no answer: a `require` refused it, or its ruleset lacks one of its names."""
+    """Why a cell has no answer. `refused` is by a `require`; `missing` is for lack of a name."""
 
-    kind: Literal["refused", "missing"]
+    kind: Literal["refused", "missing", "too_large", "failed"]
     error: RuleError
+
+    @classmethod
+    def of(cls, error: RuleError) -> "Gap":
+        bare = copy(error)  # a traceback would keep all that the question held
+        if isinstance(error, LimitError):
+            return cls("too_large", bare)
+        return cls("refused" if isinstance(error, RefusedError) else "failed", bare)
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind in ("too_large", "failed")
 
     @property
     def message(self) -> str:
@@ -43,6 +73,15 @@ class Cell(Generic[T]):
     gap: Gap | None = None
 
 
+class _Result(NamedTuple):
+    answer: Any
+    gap: Gap | None
+    #: The work that was spent on fractions, on other methods, and on keeping the answer.
+    spent: tuple[int, int, int]
+    #: The complaint that a series of fixed rolls wasn't used up.
+    surplus: Gap | None = None
+
+
 class Sweep:
     """`by` names what varies, and `settings` holds the inputs and options that don't.
 
@@ -56,10 +95,11 @@ class Sweep:
         settings: Mapping[str, Any] | None = None,
         procedure: str | None = None,
         rolled: Mapping[str, Any] | None = None,
+        resources: Resources = _HOSTED,
     ) -> None:
         if not rulesets:
             raise Fault("empty-sweep", "A sweep needs at least one ruleset.").at(None)
-        self.limits = rulesets[0].limits
+        self.limits, self._resources = rulesets[0].limits, resources
         #: One for each ruleset, before any option is switched.
         self.pipelines = [rules[procedure] if procedure else rules.default for rules in rulesets]
         by_key = rulesets[0].instance.reader.by_key
@@ -100,19 +140,51 @@ class Sweep:
     def labels(self, at: Sequence[int]) -> list[str]:
         return [axis.labels[position] for axis, position in zip(self.axes, at, strict=True)]
 
+    def place(self, at: Sequence[int]) -> str:
+        """Such as `armor = Leather, hp = 6`."""
+        pairs = zip(self.axes, self.labels(at), strict=True)
+        return ", ".join(f"{axis.title} = {shorten(label)}" for axis, label in pairs)
+
     def run(self, ask: Ask[T], on_progress: Callable[[int], None] | None = None) -> list[Cell[T]]:
-        """Every cell, the last axis changing fastest. All share one meter."""
-        meter, cells = Meter(self.limits), list[Cell[T]]()
-        switched: dict[tuple[int, ...], Pipeline] = {}
-        for at in product(*(range(len(axis.values)) for axis in self.axes)):
-            try:
-                cells.append(self._cell(at, ask, meter, switched))
-            except RuleError as error:
-                self._add_place(error, len(cells), at)
-                raise
-            if on_progress:
-                on_progress(len(cells))
+        """Every cell, the last axis changing fastest. One that has no answer stops no other.
+
+        It fails only if none has an answer and one has an error, or if its only case is refused.
+        """
+        meter, switched = Meter(self.limits), dict[tuple[int, ...], Pipeline | Gap]()
+        places = product(*(range(len(axis.values)) for axis in self.axes))
+        cells = [self._cell(at, meter, switched) for at in places]
+        # Cells are alike where a ruleset lacks what varies, and then they share one answer.
+        alike: dict[tuple[Pipeline, str], list[int]] = {}
+        for number, cell in enumerate(cells):
+            if not cell.gap:
+                alike.setdefault((cell.pipeline, repr(cell.inputs)), []).append(number)
+        firsts = (cells[numbers[0]] for numbers in alike.values())
+        cases = [(cell.pipeline, cell.inputs, self.rolled_for(cell.pipeline)) for cell in firsts]
+        results = self._results(ask, cases, on_progress)
+        # A series is too long only if it is so for every case.
+        is_used_up = any(not (result.gap or result.surplus) for result in results)
+        for numbers, (answer, gap, _, surplus) in zip(alike.values(), results, strict=True):
+            for number in numbers:
+                why = gap or (None if is_used_up else surplus)
+                cells[number] = evolve(cells[number], answer=None if why else answer, gap=why)
+        if all(cell.gap for cell in cells):
+            if error := self.first_error(cells):
+                raise error
+            if not self.axes and cells[0].gap:
+                raise cells[0].gap.error
         return cells
+
+    def first_error(self, cells: Sequence[Cell[T]]) -> RuleError | None:
+        """Of the first cell that failed or was too large, with a note of which that is."""
+        for number, cell in enumerate(cells, 1):
+            if cell.gap and cell.gap.is_error:
+                error = copy(cell.gap.error)
+                notes = [f"Case {number:,} of {len(self):,}: {self.place(cell.at)}"] * bool(cell.at)
+                error.diagnostics = tuple(
+                    evolve(each, notes=(*each.notes, *notes)) for each in error.diagnostics
+                )
+                return error
+        return None
 
     def ignored(self, pipeline: Pipeline) -> list[str]:
         """The names that are set, varied or rolled for other rulesets, and that this one lacks."""
@@ -137,13 +209,31 @@ class Sweep:
             first.ruleset.instance.reader.tidy({key: None}, first.inputs, first.procedure.name)
         return owners
 
+    def _results(
+        self, ask: Ask[T], cases: Sequence[_Case], on_progress: Callable[[int], None] | None
+    ) -> list[_Result]:
+        """Each case has a budget of its own, and they are added up in order, whoever ran them."""
+        work, allowed = self.limits.work, self.limits.work * self._resources.patience
+        attempt = partial(_attempt, ask, allowed // max(1, len(cases)), len(cases) > 1)
+        results, spent = list[_Result](), [0, 0, 0]
+        with closing(results_of(attempt, cases, self._resources.cores)) as found:
+            for result in found:
+                results.append(result)
+                spent = [total + more for total, more in zip(spent, result.spent, strict=True)]
+                if on_progress:
+                    on_progress(len(results) * len(self) // len(cases))
+                if max(spent) > allowed or spent[2] > work:
+                    break
+        fault = OverLimit(self.limits, "work")
+        fault.message = "The earlier cases used up the `work` that one sweep is allowed."
+        return results + [_Result(None, Gap.of(fault.at(None)), (0, 0, 0))] * len(
+            cases[len(results) :]
+        )
+
     def _cell(
-        self,
-        at: tuple[int, ...],
-        ask: Ask[T],
-        meter: Meter,
-        switched: dict[tuple[int, ...], Pipeline],
-    ) -> Cell[T]:
+        self, at: tuple[int, ...], meter: Meter, switched: dict[tuple[int, ...], Pipeline | Gap]
+    ) -> Cell[Any]:
+        """With its options in force, and no answer yet."""
         which = at[0] if len(self.pipelines) > 1 else 0
         pipeline, slots = self.pipelines[which], self._slots[which]
         inputs, variant, gap = {k: v for k, v in self.settings.items() if k in slots}, [which], None
@@ -157,27 +247,35 @@ class Sweep:
                 gap = _missing(pipeline.ruleset, slot, value)
         if gap:
             return Cell(at, pipeline, inputs, gap=gap)
-        rolled = self.rolled_for(pipeline)
-        if options := {key: inputs.pop(key) for key in slots if slots[key].role == "option"}:
+        if options := {key: inputs[key] for key in slots if slots[key].role == "option"}:
             if (known := tuple(variant)) not in switched:
-                switched[known] = pipeline.with_options(options, meter)
-            pipeline = switched[known]
-        try:
-            return Cell(at, pipeline, inputs, ask(pipeline, inputs, rolled, meter))
-        except RefusedError as error:
-            if not self.axes:
-                raise
-            return Cell(at, pipeline, inputs, gap=Gap("refused", error.with_traceback(None)))
+                try:
+                    switched[known] = pipeline.with_options(options, meter)
+                except RuleError as error:
+                    switched[known] = Gap.of(error)
+            if isinstance(found := switched[known], Gap):
+                return Cell(at, pipeline, inputs, gap=found)
+            pipeline = found
+        return Cell(at, pipeline, {k: value for k, value in inputs.items() if k not in options})
 
-    def _add_place(self, error: RuleError, number: int, at: tuple[int, ...]) -> None:
-        if not self.axes:
-            return
-        pairs = zip(self.axes, self.labels(at), strict=True)
-        place = ", ".join(f"{axis.title} = {shorten(label)}" for axis, label in pairs)
-        notes = [f"Case {number + 1:,} of {len(self):,}: {place}"]
-        if isinstance(error, LimitError) and error.limit == "work" and number:
-            notes.append("All the cases share this limit.")
-        error.diagnostics = tuple(evolve(d, notes=(*d.notes, *notes)) for d in error.diagnostics)
+
+def _attempt(ask: Ask[T], share: int, is_one_of_many: bool, case: _Case) -> _Result:
+    pipeline, inputs, rolled = case
+    budget, answer, gap, surplus = Budget(pipeline.ruleset.limits, share), None, None, None
+    try:
+        try:
+            answer = ask(pipeline, inputs, rolled, budget)
+        except RuleError as error:
+            if not (is_one_of_many and error.diagnostics[0].code == "too-many-results"):
+                raise
+            surplus = Gap.of(error)
+            answer = ask(pipeline, inputs, LooselyFixed(rolled), budget)
+    except RuleError as error:
+        gap = Gap.of(error)
+        # A run that broke another limit did work that no meter saw.
+        is_long = isinstance(error, LimitError) and error.limit == "run_work"
+        budget.exact.charge(pipeline.ruleset.limits.run_work if is_long else Cost.QUESTION)
+    return _Result(answer, gap, (budget.exact.spent, budget.inexact.spent, budget.kept), surplus)
 
 
 def require_everywhere(

@@ -8,7 +8,7 @@ from rulelang.check.declarations.examples import fixed_draws
 from rulelang.diagnostics import Fault, Span
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.codegen.module import locate
-from rulelang.engine.fixed_rolls import FixedRoll, fix_results
+from rulelang.engine.fixed_rolls import FixedRoll, LooselyFixed, fix_results
 from rulelang.engine.values import EntryName
 from rulelang.limits import Meter
 from rulelang.names import name_key
@@ -49,7 +49,10 @@ def read_fixed_rolls(
 ) -> tuple[FixedRoll, ...]:
     """In the order of their names. A list, or text with `then`, gives one result a pass."""
     fixed = compiled.instance.reader.by_key(rolled, "fixed rolls")
-    return tuple([_read(compiled, name, fixed[name], len(fixed), payer) for name in sorted(fixed)])
+    rolls = tuple([_read(compiled, name, fixed[name], len(fixed), payer) for name in sorted(fixed)])
+    for roll in rolls if type(rolled) is LooselyFixed else ():
+        roll.is_strict = False
+    return rolls
 
 
 def _read(

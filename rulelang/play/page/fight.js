@@ -87,7 +87,8 @@ function drawing(curves, last) {
 function endings([now, before], view) {
   const then = new Map(before?.endings);
   const rows = now.endings.map(([label, chance]) => [label, chance, then.get(label)]);
-  if (now.never.size || before?.never.size) rows.push(["never ends", now.never, before?.never]);
+  const stalled = now.simulation ? "unfinished" : "never ends";
+  if (now.never.size || before?.never.size) rows.push([stalled, now.never, before?.never]);
   const row = ([label, chance, other]) =>
     element(
       "li",

@@ -100,7 +100,7 @@ function table(result, baseline, plan, current, view) {
     const hasMoved = before && before !== text;
     const heat = size === null ? 0 : (scale(size) - least) / (most - least || 1);
     const labels = cell.at.map((n, axis) => result.axes[axis].labels[n]).join(", ");
-    const said = cell.refused ?? (text === "∞" ? "may never end" : text);
+    const said = cell.detail || (text === "∞" ? "may never end" : text);
     const classes = [
       heat > 0.6 && "hot",
       hasMoved && "moved",

@@ -10,14 +10,25 @@ export function showCard(card, reply, others, view, draw) {
   card.ariaBusy = String(!reply);
   if (!reply) return;
   redraw(card.querySelector(".body"), [reply, ...others], () =>
-    reply.error ? failure(reply.error, view) : draw(reply.result),
+    reply.error ? failure(reply.error, view) : [estimate(reply, others), draw(reply.result)],
   );
 }
 
+/** Says so if the figures were rolled, or else if the baseline's were. */
+function estimate({ result }, others) {
+  const before = others.map((other) => other?.result?.simulation).find(Boolean);
+  const label = result.simulation || (before && `Baseline: ${before}`);
+  return label && element(".problem.warning.simulation", element("p", label));
+}
+
 function failure({ kind, diagnostics }, view) {
-  // The usual advice for a limit speaks of the command line.
-  const hint = "That is too much to work out exactly here. Try smaller numbers.";
-  return diagnostics.map((each) => problem(kind === "limit" ? { ...each, hint } : each, view));
+  // The last line of a limit's advice speaks of the command line. Any before it gives the cause.
+  const advice = ({ hint }) =>
+    hint.split("\n").slice(0, -1).join(" ") ||
+    "That is too much to work out here. Try smaller numbers.";
+  return diagnostics.map((each) =>
+    problem(kind === "limit" ? { ...each, hint: advice(each) } : each, view),
+  );
 }
 
 /** A button that goes to the place, if it is in the rules being edited. */

@@ -10,7 +10,8 @@ from typing import Any
 from attrs import frozen
 
 from rulelang.analysis.balance.answers import FightAnswer
-from rulelang.analysis.balance.figures import Figure, chance_figure, value_label
+from rulelang.analysis.balance.figures import Figure, value_label
+from rulelang.analysis.balance.statistics import NEVER
 from rulelang.engine.distributions import Distribution
 from rulelang.program.nodes import Slot
 from rulelang.program.types import Type
@@ -41,11 +42,8 @@ def output_title(slot: Slot) -> str:
 
 
 def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
-    fight, trials = answer.fight, answer.fight.trials
-    chances = {label: chance_figure(chance, trials) for label, chance in fight.endings.items()}
-    if fight.never:
-        chances["(unfinished)" if trials else "(never ends)"] = chance_figure(fight.never, trials)
-    return chances
+    never, label = answer.figure(NEVER), "(unfinished)" if answer.trials else "(never ends)"
+    return answer.endings | ({label: never} if never.value else {})
 
 
 def binned(sides: Sequence[tuple[Type, Distribution]], most: int | None) -> tuple[list[Bin], str]:

@@ -1,6 +1,7 @@
 """Answers laid out for the workbench's cards, so that the page has nothing to work out.
 
 A figure is its `text`, its `size` for drawing, and its `exact` fraction if that is short.
+A card's `simulation` says how it was estimated, and is empty unless it was.
 """
 
 from collections.abc import Sequence
@@ -9,23 +10,24 @@ from itertools import accumulate
 from typing import Any
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
-from rulelang.analysis.balance.figures import ENDLESS, Figure, odds_figure
+from rulelang.analysis.balance.figures import ENDLESS, Figure, chance_figure, odds_figure
 from rulelang.analysis.balance.questions import Answers
-from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, SPREAD, ZERO
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import exact_text
 from rulelang.program.types import Type
 from rulelang.report.balance.bins import binned
 from rulelang.report.balance.charts import plotted, rough_chance, still_going
 from rulelang.report.balance.results import sweep_data
+from rulelang.report.balance.view import simulation_label
 from rulelang.report.data import Data
 from rulelang.report.labels import abridged
-from rulelang.report.numbers import short_number
+from rulelang.report.numbers import ROUNDED, brief_figure
 
 _MOST_BARS = 120
-_FEWEST_ROUNDS = 4
 _LONGEST_LABEL = 200
 _LARGEST_EXACT = 10**40
+_GAP_MARKS = {"refused": "–", "too_large": "?", "failed": "!"}
 
 
 def odds_card(answers: Sequence[Answers[Outputs]]) -> Data:
@@ -36,6 +38,7 @@ def odds_card(answers: Sequence[Answers[Outputs]]) -> Data:
         for cell, outputs in each.answered()
         for key, odds in outputs.items()
     ]
+    trials = [each.first().trials for each in answers]
     bins, caption = binned(sides, _MOST_BARS)
     labels = abridged((each.label for each in bins), _LONGEST_LABEL)
     weights = [[each.weight(odds) for each in bins] for _, odds in sides]
@@ -44,7 +47,7 @@ def odds_card(answers: Sequence[Answers[Outputs]]) -> Data:
         return [
             {
                 "label": label,
-                "chances": [_share(w, odds.total) for w, (_, odds) in zip(row, sides, strict=True)],
+                "chances": list(map(_share, row, (odds.total for _, odds in sides), trials)),
             }
             for label, *row in zip(labels, *weights, strict=True)
         ]
@@ -55,22 +58,24 @@ def odds_card(answers: Sequence[Answers[Outputs]]) -> Data:
         bars["at least"] = rows([f"≥ {each.low}" for each in bins], above)
         below = [list(accumulate(side)) for side in weights]
         bars["at most"] = rows([f"≤ {each.high}" for each in bins], below)
-    return {"headlines": _headlines(sides), "bars": bars, "caption": caption}
+    found = {"headlines": _headlines(sides, trials), "bars": bars, "caption": caption}
+    return found | _method(next((each for each in answers if each.simulated), answers[0]))
 
 
-def fight_card(answer: FightAnswer) -> Data:
+def fight_card(answers: Answers[FightAnswer]) -> Data:
     """`going` has the chance that it goes on after each round from 0, until nearly all are over."""
-    followed = answer.by_round(max(answer.natural_length(), _FEWEST_ROUNDS))
-    mean, median, fight = answer.figure(MEAN), answer.figure(MEDIAN), answer.fight
-    half = {"?": "?", "endless": "never", "unbounded": "never"}.get(str(median.value))
+    answer = answers.first()
+    mean, median, rounds = answer.figure(MEAN), answer.figure(MEDIAN), answer.charted
+    words = {"?": "?", "unfinished": "?", "endless": "never", "unbounded": "never"}
+    half = words.get(str(median.value)) or f"round {ROUNDED(median)}"
     return {
         "mean": _figure(Figure("no end") if mean == ENDLESS else mean),
-        "median": _figure(median) | {"text": half or f"round {median.value}"},
-        "going": [_figure(Figure(c, True), 1) for c in still_going(followed)] if followed else [],
-        "endings": [[label, _figure(Figure(c, True), 1)] for label, c in fight.endings.items()],
-        "never": _figure(Figure(fight.never, True), 1),
+        "median": _figure(median) | {"text": half},
+        "going": [_figure(each, 1) for each in still_going(rounds, rounds.count)] if rounds else [],
+        "endings": [[label, _figure(chance, 1)] for label, chance in answer.endings.items()],
+        "never": _figure(answer.figure(NEVER), 1),
         "incomplete": answer.shortfall and answer.shortfall.diagnostics[0].message,
-    }
+    } | _method(answers)
 
 
 def grid_card(answers: Answers[Any]) -> Data:
@@ -78,31 +83,43 @@ def grid_card(answers: Answers[Any]) -> Data:
     for axis in found["axes"]:
         axis["labels"] = abridged(axis["labels"], 40)
     for number, cell in enumerate(found["cells"]):
-        figure = Figure("–") if "refused" in cell else answers.measures[0].figures[number]
+        gap = answers.cells[number].gap
+        figure = Figure(_GAP_MARKS[gap.kind]) if gap else answers.measures[0].figures[number]
         size = abs(plotted(figure.value) or 0)
         places = 0 if figure.is_chance or not 0 < size < 99.95 else 1 if size >= 9.995 else 2
-        cell["figure"] = _figure(Figure("∞") if figure == ENDLESS else figure, places)
-    return found
+        figure = Figure("∞") if figure == ENDLESS else figure
+        cell["figure"] = _figure(figure) | {"text": brief_figure(figure, places)}
+        cell["detail"] = gap.message if gap else figure.margin and ROUNDED(figure)
+    return found | _method(answers)
 
 
-def _headlines(sides: Sequence[tuple[Type, Distribution]]) -> list[Data]:
+def _method(answers: Answers[Any]) -> Data:
+    return {"simulation": simulation_label(answers, with_seed=False)}
+
+
+def _headlines(
+    sides: Sequence[tuple[Type, Distribution]], trials: Sequence[int | None]
+) -> list[Data]:
     stats = {"Chance of yes": MEAN} if sides[0][0].form == "flag" else {}
     if sides[0][0].is_numeric:
         stats = {"Mean": MEAN, "Spread": SPREAD}
         stats |= {"Chance of 0": ZERO} if any(0 in odds for _, odds in sides) else {}
     headlines = []
     for label, stat in stats.items():
-        figures = (odds_figure(stat, odds, found, None) for found, odds in sides)
+        figures = (
+            odds_figure(stat, odds, found, n)
+            for (found, odds), n in zip(sides, trials, strict=True)
+        )
         sign = "±" * (stat == SPREAD)
         written = [_figure(each, 1 if each.is_chance else 2, sign) for each in figures]
         headlines.append({"label": label, "figures": written})
     return headlines
 
 
-def _share(weight: int, total: int) -> Data:
+def _share(weight: int, total: int, trials: int | None) -> Data:
     """Putting a long fraction in its lowest terms is slow, and nobody would read it."""
     if total < _LARGEST_EXACT or weight in (0, total):
-        return _figure(Figure(Fraction(weight, total), True), 1)
+        return _figure(chance_figure(Fraction(weight, total), trials), 1)
     return _figure(Figure(rough_chance(weight / total), True), 1)
 
 
@@ -112,7 +129,7 @@ def _figure(figure: Figure, places: int = 2, sign: str = "") -> Data:
         return {"text": value, "size": None, "exact": None}
     is_short = isinstance(value, Fraction) and 1 < value.denominator < _LARGEST_EXACT
     return {
-        "text": sign + short_number(value, chance=figure.is_chance, places=places),
+        "text": sign + ROUNDED(figure, places),
         "size": plotted(value),
-        "exact": exact_text(Fraction(value)) if is_short else None,
+        "exact": exact_text(Fraction(value)) if is_short and figure.margin is None else None,
     }

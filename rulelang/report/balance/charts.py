@@ -6,17 +6,17 @@ from itertools import accumulate, product
 from math import nextafter
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs
-from rulelang.analysis.balance.figures import Figure, chance_figure
+from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds
+from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import Answers
-from rulelang.analysis.balance.statistics import MEAN
+from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.distributions import Distribution
-from rulelang.engine.fight.result import Fight
+from rulelang.engine.fight.result import ROUNDING
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import binned, ending_chances, output_title
 from rulelang.report.labels import abridged
@@ -29,6 +29,8 @@ _MOST_NAMED_BARS = 24
 _MOST_COLUMNS = 400
 #: Beyond this, floats can't tell neighbouring whole numbers apart.
 _LARGEST_PLACE = 2**53
+#: In bits.
+_LONG = 500
 
 
 @frozen
@@ -37,7 +39,7 @@ class Histogram:
     x_label: str
     #: Each value and its chance.
     points: Sequence[tuple[float, float]]
-    mean: Fraction | None
+    mean: Figure
 
 
 @frozen
@@ -85,7 +87,7 @@ def odds_charts(answers: Answers[Outputs]) -> list[Chart]:
     outputs, first = answered[0][0].pipeline.outputs, answered[0][1]
     if not sweep.axes:
         varying = [key for key, odds in first.items() if len(odds) > 1] or list(first)
-        return _few([_distribution(outputs[key], first[key]) for key in varying])
+        return _few([_distribution(outputs[key], first[key], first.trials) for key in varying])
     key = next(iter(first))
     are_numbers = all(pipeline.outputs[key].type.is_numeric for pipeline in sweep.pipelines)
     if len(first) > 1 or not are_numbers or not _suits_curves(sweep, has_stats):
@@ -97,52 +99,56 @@ def odds_charts(answers: Answers[Outputs]) -> list[Chart]:
     # Between whole numbers that are next to one another, a straight line misleads nobody.
     is_dense = places[-1] - places[0] <= _MOST_COLUMNS and all(type(p) is int for p in places)
     places = list(range(places[0], places[-1] + 1)) if is_dense else places
+    means = [odds_figure(MEAN, each[key], outputs[key].type, each.trials) for _, each in answered]
     lines = [
-        (_key_label(sweep, cell, Figure(found[key].mean)), _at_least(found[key], places))
-        for cell, found in answered
+        (_key_label(sweep, cell, mean), _at_least(found[key], places))
+        for (cell, found), mean in zip(answered, means, strict=True)
     ]
     name, by = outputs[key].name.spelling, sweep.axes[0].title
     title = f"Chance that {name} is at least this much, by {by}"
     return [Curves(title, output_title(outputs[key]), "chance", lines, by, is_stepped=not is_dense)]
 
 
-def fight_charts(found: Answers[FightAnswer], rounds: int | None) -> list[Chart]:
+def fight_charts(found: Answers[FightAnswer]) -> list[Chart]:
     sweep, measures, has_stats = found.sweep, found.measures, found.has_stats
-    if sweep.axes and not _suits_curves(sweep, has_stats):
+    if not draws_rounds(sweep, has_stats):
         return _few([_comparison(sweep, m) for m in (measures if has_stats else measures[:1])])
     answers = list(found.answered())
-    if rounds is None:
-        rounds = max(5, *(answer.natural_length() for _, answer in answers))
-    fights = [fight for _, answer in answers if (fight := answer.by_round(rounds))]
+    fights = [answer.charted for _, answer in answers if answer.charted]
     if len(fights) < len(answers):
         return [_comparison(sweep, measures[0]) if sweep.axes else _endings(answers[0][1])]
-    last = min(rounds, max(_MOST_COLUMNS, *(max(fight.ends_on, default=0) for fight in fights)))
-    lines = [
-        (
-            _key_label(sweep, cell, answer.figure(MEAN)) if sweep.axes else "",
-            [(float(n), chance) for n, chance in enumerate(still_going(fight, last))],
-        )
-        for (cell, answer), fight in zip(answers, fights, strict=True)
-    ]
+    longest = max(max(each.ends_on, default=0) for each in fights)
+    last = min(max(each.count for each in fights), max(_MOST_COLUMNS, longest))
+    lines = []
+    for (cell, answer), rounds in zip(answers, fights, strict=True):
+        # Each line stops where nearly all of its fights are over, unless it is flat from there.
+        is_flat = rounds.unfinished == answer.figure(NEVER).value
+        going = still_going(rounds, last if is_flat else min(last, rounds.count))
+        label = _key_label(sweep, cell, answer.figure(MEAN)) if sweep.axes else ""
+        lines.append((label, [(float(n), float(each.value)) for n, each in enumerate(going)]))
     title, by = "Chance that the fight is still going", sweep.axes[0].title if sweep.axes else ""
     charts: list[Chart] = [
         Curves(f"{title}, by {by}" if by else title, "rounds fought", "chance", lines, by)
     ]
     if not by and any(fights[0].ends_on):
         points = [(float(n), float(fights[0].ends_on.get(n, 0))) for n in range(last + 1)]
-        charts.append(Histogram("The round that ends it", "round", points, fights[0].mean))
-    if not by and 1 not in (*fights[0].endings.values(), fights[0].never):
+        mean = answers[0][1].figure(MEAN)
+        charts.append(Histogram("The round that ends it", "round", points, mean))
+    if not by and all(each.value != 1 for each in ending_chances(answers[0][1]).values()):
         charts.append(_endings(answers[0][1]))
     return charts
 
 
-def still_going(fight: Fight, last: int | None = None) -> list[float]:
+def still_going(rounds: Rounds, last: int) -> list[Figure]:
     """The chance that it goes on after each round from 0. None may end after round `last`."""
-    ends_on, last = fight.ends_on, fight.rounds if last is None else last
-    later = (float(ends_on.get(number, 0)) for number in range(last, 0, -1))
-    chances = list(accumulate(later, initial=float(fight.unfinished)))[::-1]
-    first, over = min(ends_on, default=last + 1), last + 1 if fight.unfinished else max(ends_on)
-    return [1 if n < first else 0 if n >= over else rough_chance(c) for n, c in enumerate(chances)]
+    ends_on, unfinished = rounds.ends_on, rounds.unfinished
+    if unfinished.as_integer_ratio()[1].bit_length() > _LONG and not rounds.error:
+        # Adding long fractions is slow.
+        ends_on, unfinished = {n: float(c) for n, c in ends_on.items()}, float(unfinished)
+        rounds = evolve(rounds, error=2 * ROUNDING * (len(ends_on) + 1))
+    later = (ends_on.get(number, 0) for number in range(last, 0, -1))
+    going = [rounds.figure(chance) for chance in accumulate(later, initial=unfinished)][::-1]
+    return [Figure(1, True), *going[1:]] if 0 not in ends_on else going
 
 
 def rough_chance(chance: float) -> float:
@@ -169,6 +175,10 @@ def plotted(value: object) -> float | None:
     )
 
 
+def draws_rounds(sweep: Sweep, has_stats: bool) -> bool:
+    return not sweep.axes or _suits_curves(sweep, has_stats)
+
+
 def _suits_curves(sweep: Sweep, has_stats: bool) -> bool:
     return len(sweep.axes) == 1 and len(sweep) <= MOST_CURVES and not has_stats
 
@@ -185,15 +195,16 @@ def _few(charts: list[Chart]) -> list[Chart]:
     return charts
 
 
-def _distribution(slot: Slot, odds: Distribution) -> Chart:
+def _distribution(slot: Slot, odds: Distribution, trials: int | None) -> Chart:
     if slot.type.is_numeric and max(map(abs, odds)) < _LARGEST_PLACE:
         points = [(float(value), weight / odds.total) for value, weight in odds.weights.items()]
         if len(points) > _MOST_COLUMNS:
             tallest = max(chance for _, chance in points)
             points = [point for point in points if point[1] > tallest / 10_000]
-        return Histogram(output_title(slot), slot.name.spelling, points, odds.mean)
+        mean = odds_figure(MEAN, odds, slot.type, trials)
+        return Histogram(output_title(slot), slot.name.spelling, points, mean)
     bins, caption = binned([(slot.type, odds)], _MOST_NAMED_BARS)
-    figures = [chance_figure(Fraction(each.weight(odds), odds.total), None) for each in bins]
+    figures = [chance_figure(Fraction(each.weight(odds), odds.total), trials) for each in bins]
     return Bars(output_title(slot), "chance", [each.label for each in bins], figures, caption)
 
 

@@ -6,11 +6,9 @@ from itertools import accumulate
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.answers import FightAnswer
-from rulelang.analysis.balance.figures import chance_figure
+from rulelang.analysis.balance.answers import FightAnswer, Rounds
 from rulelang.analysis.balance.measures import ending_labels
-from rulelang.analysis.balance.statistics import MEAN, MEDIAN
-from rulelang.engine.fight.result import Fight
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
 from rulelang.names import listing
 from rulelang.report.balance import charts, results
 from rulelang.report.balance.bins import Bin, ending_chances, runs
@@ -28,20 +26,22 @@ class FightView(View[FightAnswer]):
         return results.fight_data(self.answers, self.rounds)
 
     def charts(self) -> Sequence[charts.Chart]:
-        return charts.fight_charts(self.answers, self.rounds)
+        return charts.fight_charts(self.answers)
 
     def _own_notes(self) -> list[str]:
-        fight = next((each.fight for _, each in self.answers.answered() if each.fight.never), None)
+        stalls = [each for _, each in self.answers.answered() if each.figure(NEVER).value]
         stats = [measure.stat for measure in self.answers.measures]
         is_shown = not stats or any(stat == MEAN or stat.kind == "percentile" for stat in stats)
-        if not fight or not is_shown or (not stats and fight.never == 1):
+        if not stalls or not is_shown or (not stats and _never_ends(stalls[0])):
             return []
-        if fight.sample:
-            return [
-                f"unfinished: some fights were still going after {fight.sample.longest:,} rounds, "
-                "so the mean is unknown. A larger --rounds follows them further."
-            ]
-        return ["endless: the fight may never end, so it has no mean length."]
+        notes = (
+            f"unfinished: some fights were still going after {each.longest:,} rounds, "
+            "so the mean is unknown. A larger --rounds follows them further."
+            if each.trials
+            else "endless: the fight may never end, so it has no mean length."
+            for each in stalls
+        )
+        return list(dict.fromkeys(notes))
 
     def _hints(self) -> list[str]:
         """A grid has only the mean, and in a duel what matters is who wins."""
@@ -52,43 +52,39 @@ class FightView(View[FightAnswer]):
         return [f"For the chance of {listing(shared, 'or', 6)}, add --stat ending=LABEL."]
 
     def _table(self, exact: bool) -> Table:
-        if followed := self._followed():
-            return _round_table(followed, None)
+        if listed := self.answers.first().listed:
+            return _round_table(listed, None)
         raise self.answers.first().shortfall or AssertionError("only a limit cuts it short")
 
     def _sections(self) -> list[Section]:
-        answer, trials = self.answers.first(), self.answers.trials
+        answer = self.answers.first()
         endings = list(ending_chances(answer).items())
         table = Table(["ending", "chance"], endings, bars=1 if len(endings) > 1 else None)
         how = Section("How it ends", [table], "answer")
-        if answer.fight.mean == 0:
+        if answer.figure(MEAN).value == 0:
             return [*statements(["The fight is over before it starts: it lasts 0 rounds."]), how]
-        if answer.fight.never == 1:
-            return [
-                *statements(["No rolled fight ended." if trials else "The fight never ends."]),
-                how,
-            ]
-        followed = self._followed()
+        if _never_ends(answer):
+            verdict = "No rolled fight ended." if answer.trials else "The fight never ends."
+            return [*statements([verdict]), how]
         summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
         blocks: list[Block] = [InlineList(summary)]
-        if followed:
-            table = _round_table(followed, self.most_rows if self.rounds is None else None)
-            later = f"{followed.rounds + 1}+", chance_figure(followed.unfinished, trials), ""
-            blocks.append(
-                evolve(table, rows=[*table.rows, later]) if followed.unfinished else table
-            )
+        if listed := answer.listed:
+            table = _round_table(listed, self.most_rows if self.rounds is None else None)
+            later = f"{listed.count + 1}+", listed.figure(listed.unfinished), ""
+            blocks.append(evolve(table, rows=[*table.rows, later]) if listed.unfinished else table)
         return [Section("Rounds until the end", blocks, "answer"), how]
 
-    def _followed(self) -> Fight | None:
-        answer = self.answers.first()
-        return answer.by_round(answer.natural_length() if self.rounds is None else self.rounds)
+
+def _never_ends(answer: FightAnswer) -> bool:
+    never = answer.figure(NEVER)
+    return never.value == 1 and not never.error
 
 
-def _round_table(fight: Fight, most: int | None) -> Table:
-    groups = runs(fight.ends_on, 1, most, first=1)
-    sums = [sum((fight.ends_on[number] for number in group), Fraction(0)) for group in groups]
+def _round_table(listed: Rounds, most: int | None) -> Table:
+    groups = runs(listed.ends_on, 1, most, first=1)
+    sums = [sum((listed.ends_on[number] for number in group), Fraction(0)) for group in groups]
     rows: list[list[Cell]] = [
-        [Bin(g, str(g[0]), str(g[-1])).label, *(chance_figure(c, fight.trials) for c in both)]
+        [Bin(g, str(g[0]), str(g[-1])).label, *map(listed.figure, both)]
         for g, *both in zip(groups, sums, accumulate(sums), strict=True)
     ]
     return Table(["round", "ends", "over by then"], rows, bars=1)

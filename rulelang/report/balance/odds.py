@@ -56,7 +56,9 @@ class OddsView(View[Outputs]):
                 sections.append(self._section(slot, odds))
                 continue
             value = value_label(next(iter(odds)), slot.type)
-            how_often = f"{value} in every trial" if self.answers.trials else f"always {value}"
+            how_often = (
+                f"{value} in every trial" if self.answers.first().trials else f"always {value}"
+            )
             fixed.append(f"{slot.name.spelling} is {how_often}")
         return sections + statements(fixed)
 
@@ -69,7 +71,7 @@ class OddsView(View[Outputs]):
         blocks: list[Block] = [InlineList([[shorten(caption, 2000)]])] if caption else []
         if slot.type.is_numeric:
             stats = {"mean": MEAN, "spread": SPREAD, "median": MEDIAN}.items()
-            trials = self.answers.trials
+            trials = self.answers.first().trials
             blocks = [InlineList([(n, odds_figure(s, odds, slot.type, trials)) for n, s in stats])]
         table = Table(["value", "chance", *["at least"] * slot.type.is_numeric], rows, bars=1)
         return Section(shorten(output_title(slot), 1000), [*blocks, table], "answer")
@@ -82,8 +84,8 @@ class OddsView(View[Outputs]):
         self, slot: Slot, odds: Distribution, weights: Iterable[int]
     ) -> Iterator[list[Figure]]:
         """Each row's chance; and for numbers, that of it or any later row."""
-        left = odds.total
+        left, trials = odds.total, self.answers.first().trials
         for weight in weights:
             shown = (weight, left) if slot.type.is_numeric else (weight,)
-            yield [chance_figure(Fraction(each, odds.total), self.answers.trials) for each in shown]
+            yield [chance_figure(Fraction(each, odds.total), trials) for each in shown]
             left -= weight

@@ -17,12 +17,11 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from rulelang.analysis.balance.figures import Figure
 from rulelang.names import listing, printable, shorten
 from rulelang.report.balance.charts import Bars, Chart, Curves, HeatMap, Histogram, plotted
 from rulelang.report.document.blocks import InlineList, Paragraph, Section, plain
 from rulelang.report.labels import abridged
-from rulelang.report.numbers import ROUNDED, short_number
+from rulelang.report.numbers import ROUNDED, brief_figure
 
 # Okabe and Ito's colours, which stay apart under each sort of colour blindness.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -151,8 +150,8 @@ def _histogram(axes: Axes, chart: Histogram) -> None:
         axes.vlines(places, 0, chances, color=_COLOURS[0], linewidth=1.6)
     if len(places) == 1:
         axes.set_xlim(places[0] - 3, places[0] + 3)
-    if (mean := plotted(chart.mean)) is not None and places[0] <= mean <= places[-1]:
-        label = f"mean {short_number(chart.mean or 0)}"
+    if (mean := plotted(chart.mean.value)) is not None and places[0] <= mean <= places[-1]:
+        label = f"mean {ROUNDED(chart.mean)}"
         axes.axvline(mean, color=_COLOURS[1], linestyle="--", linewidth=1.6, label=label)
         axes.legend(loc="upper left" if 2 * mean > places[0] + places[-1] else "upper right")
     axes.set_ylim(0, max(chances) * 1.2)
@@ -217,7 +216,7 @@ def _heat_map(canvas: Canvas, axes: Axes, chart: HeatMap) -> None:
     mesh = axes.pcolormesh(grid, cmap=shades, norm=scale, ec="white", linewidth=0.8 * is_small)
     digits = 0 if is_chance else 2 if max(high, -low) < 10 else 1
     shown = chart.figures if is_small else ()
-    for number, text in enumerate(abridged((_brief(figure, digits) for figure in shown), 24)):
+    for number, text in enumerate(abridged((brief_figure(figure, digits) for figure in shown), 24)):
         value = values[number]
         row, column = divmod(number, count)
         axes.text(
@@ -273,11 +272,6 @@ def _paragraphs(section: Section) -> Iterator[str]:
             yield from _paragraphs(block)
         elif isinstance(block, Paragraph):
             yield plain(block.words)
-
-
-def _brief(figure: Figure, places: int) -> str:
-    """Without its margin."""
-    return ROUNDED(Figure(figure.value, figure.is_chance), places)
 
 
 def _ticks(labels: Sequence[str]) -> tuple[list[int], list[str]]:

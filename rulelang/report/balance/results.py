@@ -1,15 +1,19 @@
 """Odds and fights as JSON data, with one result a cell: what the commands and `serve` both give."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.figures import Figure
 from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.simulation import chance_margin, mean_margin
-from rulelang.analysis.balance.statistics import MEAN, MEDIAN
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
 from rulelang.analysis.balance.sweep import Cell, T
+from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import to_json
@@ -20,7 +24,7 @@ def odds_data(answers: Answers[Outputs]) -> Data:
     def output(odds: Distribution) -> Data:
         mean = to_json(odds.mean) if odds.is_numeric else None
         found = {"mean": mean, "distribution": to_json(list(odds.items()))}
-        return found | ({"margin": _margin(odds)} if answers.trials else {})
+        return found | ({"margin": _margin(odds)} if answers.simulation else {})
 
     return results_data(
         answers, lambda answer: {"outputs": {key: output(odds) for key, odds in answer.items()}}
@@ -39,8 +43,8 @@ def sweep_data(answers: Answers[Any]) -> Data:
         if cell.gap:
             cells.append({"at": cell.at, "figure": None, cell.gap.kind: cell.gap.message})
         else:
-            measure = answers.measures[0]
-            cells.append({"at": cell.at, "figure": _stat(measure, number)["value"]})
+            figure = _stat(answers.measures[0], number)["value"]
+            cells.append({"at": cell.at, "figure": figure} | _error(cell.answer))
     return {
         "axes": [
             {"name": axis.key, "values": to_json(axis.values), "labels": axis.labels}
@@ -76,28 +80,42 @@ def results_data(answers: Answers[T], answer_data: Callable[[T], Data]) -> Data:
 
 def _fight(answer: FightAnswer, rounds: int) -> Data:
     """What a limit kept from being worked out is null, and `incomplete` says why."""
-    fight, followed, median = answer.fight, answer.by_round(rounds), answer.figure(MEDIAN).value
+    listed, median = answer.listed, answer.figure(MEDIAN).value
     found: Data = {
-        "mean": to_json(fight.mean),
+        "mean": _value(answer.figure(MEAN)),
         "median": None if isinstance(median, str) else median,
         "rounds": rounds,
-        "ends_on": followed and to_json(list(followed.ends_on.items())),
-        "unfinished": followed and to_json(followed.unfinished),
-        "endings": to_json(fight.endings),
-        "never": to_json(fight.never),
-    }
-    if fight.sample:
+        "ends_on": listed and [[n, _value(listed.figure(c))] for n, c in listed.ends_on.items()],
+        "unfinished": listed and _value(listed.figure(listed.unfinished)),
+        "endings": {label: _value(chance) for label, chance in answer.endings.items()},
+        "never": _value(answer.figure(NEVER)),
+    } | _error(answer)
+    if answer.trials:
         found["margin"] = answer.figure(MEAN).margin
     if answer.shortfall:
         found["incomplete"] = answer.shortfall.diagnostics[0].message
     return found
 
 
+def _value(figure: Figure) -> Any:
+    """A float with an error is a decimal in a string, to be read as a fraction's string is."""
+    if isinstance(figure.value, str):
+        return None
+    return format(Decimal(repr(figure.value)), "f") if figure.error else to_json(figure.value)
+
+
+def _error(answer: object) -> Data:
+    return {"error": answer.error} if isinstance(answer, FightAnswer) and answer.error else {}
+
+
 def _question(cell: Cell[Any]) -> Data:
     pipeline = cell.pipeline
-    if not (cell.gap and cell.gap.kind == "missing"):
+    if not cell.gap:
         return question_data(pipeline, cell.inputs)
-    # With a name that the ruleset lacks, the defaults can't be filled in.
+    if cell.gap.kind == "refused":
+        with suppress(RuleError):
+            return question_data(pipeline, cell.inputs)
+    # What kept it from an answer may keep its defaults from being filled in.
     options = pipeline.ruleset.options
     given = {key: value for key, value in cell.inputs.items() if key in options}
     return {
@@ -110,9 +128,8 @@ def _question(cell: Cell[Any]) -> Data:
 
 def _stat(measure: Measure, cell: int) -> Data:
     figure = measure.figures[cell]
-    value = figure.value
-    is_word = isinstance(value, str) and measure.stat.kind != "mode"
-    found = {"stat": measure.label, "value": None if is_word else to_json(value)}
+    value = to_json(figure.value) if measure.stat.kind == "mode" else _value(figure)
+    found = {"stat": measure.label, "value": value}
     return (
         ({"output": measure.output} if measure.output else {})
         | found

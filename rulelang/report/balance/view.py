@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import product
-from typing import Generic
+from typing import Any, Generic
 
 from attrs import frozen
 
-from rulelang.analysis.balance.measures import Measure
+from rulelang.analysis.balance.measures import GAPS, Measure
 from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.simulation import SEED
 from rulelang.analysis.balance.sweep import Sweep, T
 from rulelang.names import listing, shorten
 from rulelang.report.balance.charts import Chart
@@ -29,8 +30,6 @@ _MOST_NOTES = 6
 
 @frozen
 class View(ABC, Generic[T]):
-    """A fight's dearer figures are worked out only as a form needs them."""
-
     answers: Answers[T]
     #: A longer table is shortened.
     most_rows: int | None
@@ -57,7 +56,7 @@ class View(ABC, Generic[T]):
 
     def framed(self, sections: Sequence[Section], notes: Sequence[str]) -> Section:
         """What was asked and how it was worked out, then the sections, then the notes."""
-        sweep, simulation = self.sweep, self.answers.simulation
+        sweep = self.sweep
         pipelines = sweep.pipelines
         procedures = ", ".join(dict.fromkeys(p.procedure.name.spelling for p in pipelines))
         rules = shorten(pipelines[0].ruleset.title)
@@ -65,12 +64,7 @@ class View(ABC, Generic[T]):
         rolls = [f"{name} rolled {result}" for name, result in sweep.rolled.items()]
         settings = [[shorten(text, 200)] for text in (*sweep.setting_labels(), *rolls)]
         blocks: list[Block] = [InlineList(settings)] if settings else []
-        if simulation:
-            method = (
-                f"Simulation, not exact: {simulation.trials:,} trials"
-                f"{' a case' * bool(sweep.axes)}, --seed {simulation.seed}. "
-                "Each margin of error holds 19 times in 20."
-            )
+        if method := simulation_label(self.answers):
             blocks.append(Paragraph((Run(method, "caution"),)))
         blocks += [*sections, *statements(notes, is_note=True)]
         return Section(shorten(title, 1000), blocks, "answer")
@@ -87,7 +81,8 @@ class View(ABC, Generic[T]):
                 f"{'has' if len(lacking) == 1 else 'have'} nothing of that name."
             )
         gaps = [cell.gap for cell in self.answers.cells if cell.gap]
-        for kind, word in (("refused", "refused"), ("missing", "n/a")):
+        for kind, figure in GAPS.items():
+            word = figure.value
             messages = list(dict.fromkeys(gap.message for gap in gaps if gap.kind == kind))
             notes += [f"{word}: {shorten(message, 300)}" for message in messages[:_MOST_NOTES]]
             if len(messages) > _MOST_NOTES:
@@ -111,6 +106,26 @@ class View(ABC, Generic[T]):
 
     def _hints(self) -> list[str]:
         return []
+
+
+def simulation_label(answers: Answers[Any], with_seed: bool = True) -> str:
+    """Says which figures were rolled, and why. It is empty if none was."""
+    sweep, asked, rolled = answers.sweep, answers.simulation, answers.simulated
+    if not rolled:
+        return ""
+    counts = [trials for _, trials in rolled]
+    trials = " to ".join(dict.fromkeys(f"{count:,}" for count in (min(counts), max(counts))))
+    seed = f", --seed {asked.seed if asked else SEED}" * with_seed
+    where, why = "", "" if asked else " It is too large to work out."
+    if len(rolled) < len(list(answers.answered())):
+        places = [sweep.place(cell.at) for cell, _ in rolled[:_MOST_NOTES]]
+        more = [f"and {len(rolled) - len(places):,} more"] * (len(rolled) > len(places))
+        where = f", in {len(rolled):,} of {len(sweep):,} cases"
+        why = f" Too large to work out: {'; '.join(places + more)}."
+    return (
+        f"Simulation, not exact{where}: {trials} trials{' a case' * bool(sweep.axes)}{seed}. "
+        f"Each margin of error holds 19 times in 20.{why}"
+    )
 
 
 def statements(texts: Sequence[str], is_note: bool = False) -> list[Section]:

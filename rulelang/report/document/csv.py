@@ -9,7 +9,7 @@ from rulelang.analysis.balance.simulation import Simulation
 from rulelang.engine.values import exact_text
 from rulelang.names import printable
 from rulelang.report.document.blocks import Cell, Table
-from rulelang.report.numbers import Number, decimal_text
+from rulelang.report.numbers import Number, certain_decimal, decimal_text
 
 # Where the comma is the decimal sign, spreadsheets also start a new cell at a semicolon.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
@@ -22,6 +22,8 @@ def as_csv(table: Table, exact: bool, simulation: Simulation | None) -> str:
     def cells(cell: Cell) -> list[str | Number | None]:
         if isinstance(cell, str):
             return [cell]
+        if cell.error:
+            return [certain_decimal(cell)]
         value = exact_text(cell.value) if exact and isinstance(cell.value, Fraction) else cell.value
         return [value, cell.margin] if simulation else [value]
 

@@ -58,10 +58,15 @@ def test_fights_that_were_given_up_leave_the_mean_unknown():
     assert (fight.percentile(50), fight.percentile(95)) == (1, None)
 
 
-@pytest.mark.parametrize("hp", [0, 2])
-def test_trials_count_as_work(hp):
-    pipeline, simulation = rulelang.loads(BLOW).default, Simulation(10**9, 0)
-    with pytest.raises(rulelang.LimitError, match="fewer trials"):
-        simulation.odds(pipeline, {"hp": hp}, ["taken"], {}, meter(work=50_000))
-    with pytest.raises(rulelang.LimitError, match="fewer trials"):
-        simulation.fight(pipeline, {"hp": hp}, 5, {}, meter(work=50_000))
+def test_trials_that_were_asked_for_are_not_refused_for_work():
+    pipeline, simulation = rulelang.loads(BLOW).default, Simulation(5000, 0)
+    assert simulation.odds(pipeline, {}, ["taken"], {}, meter(work=5000))["taken"].total == 5000
+    assert simulation.fight(pipeline, {}, 5, {}, meter(work=5000)).trials == 5000
+
+
+def test_other_trials_stop_at_a_round_number_that_the_work_allows():
+    pipeline, paid = rulelang.loads(BLOW).default, meter()
+    fight = Simulation(10_000, affords=100_000).fight(pipeline, {}, 5, {}, paid)
+    assert fight.trials in (200, 500, 1000, 2000, 5000)
+    assert 100_000 / 3 < paid.spent <= 110_000
+    assert fight.mean == Simulation(fight.trials).fight(pipeline, {}, 5, {}, meter()).mean

@@ -5,14 +5,14 @@ from balance_rules import BLOW, VARIANT
 
 import rulelang
 from rulelang.analysis.balance.questions import OddsQuestion
-from rulelang.analysis.balance.sweep import Sweep
+from rulelang.analysis.balance.sweep import Resources, Sweep
 
 RULES = rulelang.loads(BLOW, name="blow")
 BOTH = [RULES, rulelang.loads(VARIANT, name="variant")]
 
 
-def mean_taken(pipeline, inputs, rolled, meter):
-    return pipeline.odds(inputs, "taken", meter=meter)["taken"].mean
+def mean_taken(pipeline, inputs, rolled, budget):
+    return pipeline.odds(inputs, "taken", meter=budget.exact)["taken"].mean
 
 
 def means(sweep):
@@ -103,9 +103,9 @@ def test_switching_an_option_pays_for_the_constants():
     limits = rulelang.Limits(work=1_000_000)
     rules = rulelang.loads(f"{BLOW}\ndefine costly = {COSTLY}\n", limits=limits)
     cheap = rulelang.loads(f"{BLOW}\n# define costly = {COSTLY}\n", limits=limits)
-    assert len(means(Sweep([cheap], {"least": "1..70"}))) == 70
-    with pytest.raises(rulelang.LimitError, match="`work` limit"):
-        means(Sweep([rules], {"least": "1..70"}))
+    assert "too_large" not in means(Sweep([cheap], {"least": "1..70"}))
+    found = means(Sweep([rules], {"least": "1..70"}))
+    assert (found[0], found[-1]) == (Fraction(5, 4), "too_large")
 
 
 @pytest.mark.parametrize("shape", ["{0}+{1}", "{0}+{1}..{0}+{1}"])
@@ -117,11 +117,32 @@ def test_the_values_of_an_axis_share_the_work_of_one_run(shape):
 
 
 @pytest.mark.parametrize("name", ["bonus", "least"])
-def test_all_cells_share_one_work_limit(name):
+def test_a_sweep_stops_when_its_work_is_spent_and_keeps_what_it_has(name):
     rules = rulelang.loads(BLOW, limits=rulelang.Limits(work=20_000))
-    assert means(Sweep([rules], {name: "0"})) == [Fraction(3, 4)]
-    with pytest.raises(rulelang.LimitError, match=rf"Case [\d,]+ of 5,000: {name} = "):
-        means(Sweep([rules], {name: "1..5000"}))
+    sweep = Sweep([rules], {name: "0..5000"})
+    cells = sweep.run(mean_taken)
+    assert (cells[0].answer, cells[-1].gap.kind) == (Fraction(3, 4), "too_large")
+    assert f" of 5,001: {name} = " in str(sweep.first_error(cells))
+
+
+def test_a_patient_sweep_goes_further():
+    rules = rulelang.loads(BLOW, limits=rulelang.Limits(work=20_000))
+    left_out = [
+        means(Sweep([rules], {"bonus": "1..5000"}, resources=Resources(times))).count("too_large")
+        for times in (1, 2)
+    ]
+    assert left_out[0] > left_out[1] > 0
+
+
+def test_cells_that_are_alike_are_asked_once():
+    asked = []
+
+    def ask(pipeline, *rest):
+        asked.append(pipeline.ruleset.name)
+        return mean_taken(pipeline, *rest)
+
+    assert [cell.answer for cell in Sweep(BOTH, {"luck": "0..2"}).run(ask)] == [Fraction(3, 4)] * 6
+    assert asked == ["blow", "variant", "variant", "variant"]
 
 
 def test_independent_outputs_need_no_joint_table():

@@ -46,7 +46,7 @@ def test_only_what_is_certain_is_shown_as_certain():
     rows = texts(card("odds", of=["taken"], inputs={"damage": "500d6"})["bars"]["at least"])
     assert (rows[0][1], rows[1][1], rows[-1][1]) == ("100%", ">99.9%", "<0.1%")
     going = card("fight", inputs={"armor": "bare", "hp": 4, "damage": "d2"})["going"]
-    assert [each["text"] for each in going] == ["100%", "100%", "75.0%", "12.5%", "0%"]
+    assert [each["text"] for each in going] == ["100%", "100%", "75.0%", "12.5%", "0%", "0%"]
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,10 @@ def test_dollar_signs_are_not_mathematics(draw, line):
     [
         ("fight gamble.rules state=1", "Chance that the fight is still going"),
         ("fight blow.rules armor=plate --by hp=1,2 --by size", "Mean rounds, by hp and size"),
-        ("fight gamble.rules pace=0.001 --rounds 900 --limit weight_digits=99 --by trap", "Mean"),
+        (
+            "fight gamble.rules pace=0.001 --rounds 900 --limit weight_digits=99 --exact --by trap",
+            "Mean",
+        ),
         ("odds blow.rules armor=plate --of taken", "taken"),
         ("odds blow.rules --by bonus=1..60 --by size --of taken", "Mean taken"),
     ],
