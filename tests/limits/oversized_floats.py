@@ -90,3 +90,9 @@ def floats_with_a_growing_list(n):
 def floats_with_vast_numbers(n):
     ports = tracks(2, 10**250) + "until x1 <= 0 or x2 <= 0"
     return fight("x1 -= roll(d6)\nx2 -= roll(d6)", ports, 10**249, 10**250)
+
+
+@case("odds", 20_000, quick=400)
+def floats_with_a_node_for_each_value(n):
+    ports = f"track hp = {n}\ntrack floor = 2\nuntil hp < floor"
+    return fight("hp -= roll(d4)\nfloor = roll(d2)", ports, n / 3, n / 2)

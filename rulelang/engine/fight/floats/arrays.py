@@ -25,6 +25,7 @@ _CELLS_PER_UNIT = 64
 _STEP_COST = 150
 #: A matrix is kept as dense blocks of this many columns, so that a banded one stays small.
 _BLOCK = 32
+#: OpenBLAS starts threads for a product of more multiplications than this.
 _MOST_AT_ONCE = 250_000
 #: Up to this many pieces go through a test one by one, and not as their sum.
 _MOST_APART = 16
@@ -80,13 +81,16 @@ def shape(window: Window) -> list[int]:
 class _Matrix:
     """From positions on one axis to others."""
 
-    def __init__(self, axis: int, rows: Array, columns: Array, chances: Array) -> None:
+    def __init__(
+        self, axis: int, rows: Array, columns: Array, chances: Array, meter: Meter
+    ) -> None:
         self.axis, self.low, self.high = axis, int(rows.min()), int(rows.max()) + 1
         self._entries = rows, columns, chances
-        self._firsts = np.full(self.high, columns.max() + 1)
-        self._lasts = np.zeros(self.high, int)
-        np.minimum.at(self._firsts, rows, columns)
-        np.maximum.at(self._lasts, rows, columns + 1)
+        meter.spend(10 * _STEP_COST + 3 * len(rows) + self.high - self.low + int(np.ptp(columns)))
+        self._firsts = np.full(self.high - self.low, 1 << 30, np.int32)
+        self._lasts = np.zeros(self.high - self.low, np.int32)
+        np.minimum.at(self._firsts, rows - self.low, columns)
+        np.maximum.at(self._lasts, rows - self.low, columns + 1)
         moves = columns - rows
         #: If every position moves alike, by how much; and then their chances, or the one chance.
         self.shift = int(moves[0]) if moves.min() == moves.max() else None
@@ -96,12 +100,12 @@ class _Matrix:
         self._blocks: dict[int, tuple[int, Array]] = {}
         self._spans: dict[tuple[int, int], tuple[int, int]] = {}
         # A sum has no more terms than a column has entries, or going backward, a row.
-        terms = max(np.bincount(rows).max(), np.bincount(columns).max())
+        terms = max(np.bincount(each - each.min()).max() for each in (rows, columns))
         self.roundings = 3 + int(terms)
 
-    def reversed(self) -> "_Matrix":
+    def reversed(self, meter: Meter) -> "_Matrix":
         rows, columns, chances = self._entries
-        return _Matrix(self.axis, columns, rows, chances)
+        return _Matrix(self.axis, columns, rows, chances, meter)
 
     def moves(self) -> tuple[float, int, int]:
         """The sum of its rows' mean moves, and the furthest down and up."""
@@ -110,10 +114,11 @@ class _Matrix:
         return float(chances @ moves), -int(moves.min(initial=0)), int(moves.max(initial=0))
 
     def image(self, window: Window) -> Window | None:
-        low, high = span = window[self.axis]
+        span = window[self.axis]
         if span not in self._spans:
+            low, high = (max(0, end - self.low) for end in span)
             self._spans[span] = (
-                int(self._firsts[low:high].min(initial=1 << 62)),
+                int(self._firsts[low:high].min(initial=1 << 30)),
                 int(self._lasts[low:high].max(initial=0)),
             )
         low, high = self._spans[span]
@@ -212,9 +217,8 @@ class Flow:
         self._edges = []
         for source, (axis, edges) in network.nodes.items():
             for target, entries in edges.items():
-                meter.spend(10 * _STEP_COST + 3 * len(entries))
                 rows, columns, chances = map(np.array, zip(*entries, strict=True))
-                matrix = _Matrix(self.order.index(axis), rows, columns, chances)
+                matrix = _Matrix(self.order.index(axis), rows, columns, chances, meter)
                 self._edges.append((source, target, matrix))
         self._forward = _Graph(self._edges)
         self._backward: _Graph | None = None
@@ -255,10 +259,11 @@ class Flow:
     ) -> Piece:
         """For each cell in the window, the mean of the ends' values a round on. None is all 1."""
         if not self._backward:
-            self.meter.spend(10 * _STEP_COST * len(self._edges))
             order = {node: n for n, node in enumerate(self._forward.out)}
             edges = sorted(self._edges, key=lambda edge: -order.get(edge[1], len(order)))
-            self._backward = _Graph([(to, node, matrix.reversed()) for node, to, matrix in edges])
+            self._backward = _Graph(
+                [(to, node, matrix.reversed(self.meter)) for node, to, matrix in edges]
+            )
         parts, total, smallest = [window], None, 1 + prod(shape(window)) // 16
         while parts:
             part, found = parts.pop(), None

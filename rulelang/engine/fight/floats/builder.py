@@ -83,7 +83,7 @@ class Builder:
                 node.out = {self._first: 1}
             elif number > self.failed:
                 self._add_rows(node)
-            width = 4 + len(box) + sum(map(len, self.values)) // 400
+            width = 4 + len(box) + sum(map(len, self.values)) // 100
             query.spend(20 + len(node.out) * width)
             for target, mask in node.out.items():
                 box[node.axis], old = mask, nodes[target].box
