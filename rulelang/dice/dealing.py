@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from math import comb, prod
+from math import prod
 from typing import Any
 
 from attrs import define
@@ -64,7 +64,8 @@ class _Deck:
         key = position, counts, skip, take
         if not (hand := self._hands.get(key)):
             ways = prod(map(pow, self.unseen[position], counts))
-            afford(meter, 15 + 2 * len(counts), len(self._hands) * (3 + len(counts) // 16), ways)
+            steps = 15 + 2 * len(counts) + (ways.bit_length() >> 8)
+            afford(meter, steps, len(self._hands) * (3 + len(counts) // 16), ways)
             hand = Hand(self, position, self.faces[position], counts, skip, take, ways)
             self._hands[key] = hand
         return hand
@@ -98,7 +99,7 @@ def hands(meter: Meter, pool: Dice, falling: bool) -> Weights:
 def next_face(meter: Meter, hand: Hand) -> Weights:
     """How many of the kept dice show the hand's face, and the hand that is left."""
     deck, position, skip, take = hand.deck, hand.position, hand.skip, hand.take
-    cost, places = 5 + (hand.ways.bit_length() >> 9), skip + take
+    cost, places = 5 + (hand.ways.bit_length() >> 9) * len(hand.counts), skip + take
     # Only the ways that leave a kept place open are listed. All others end alike.
     partial: list[tuple[int, tuple[int, ...], int]] = [(0, (), 1)]
     showing, unseen = deck.showing[position], deck.unseen[position + 1]
@@ -107,11 +108,12 @@ def next_face(meter: Meter, hand: Hand) -> Weights:
         possible = range(0 if later else count, min(count + 1, places) if weight else 1)
         made = (1 + len(possible)) * len(before)
         afford(meter, cost * made, 3 * made, hand.ways)
+        more = later**count if later else weight**count
         for n in possible:
-            more = comb(count, n) * weight**n * later ** (count - n)
             for shown, left, ways in before:
                 if shown + n < places:
                     partial.append((shown + n, (*left, count - n), ways * more))
+            more = more * (weight * (count - n)) // (later * (n + 1) or 1)
     outcomes: list[tuple[Any, int]] = []
     ending = hand.ways
     for shown, left, ways in partial:

@@ -13,6 +13,8 @@ from rulelang.limits import Meter, OverLimit
 Groups = Sequence[tuple[Weights, int]]
 #: Records that some kept dice show a face: `(tag, weight, face, how many)` to `(tag, weight)`.
 Record = Callable[[Any, int, Any, int], tuple[Any, int]]
+#: With more, multiplying by all the better faces at once is slower than dealing them.
+_FEW_FACES = 20
 
 
 def same(face: Any) -> Any:
@@ -44,16 +46,17 @@ def kept_total(
         return tally(found.items(), total)
     # All the totals ride in one long integer, a slot each, so adding a die is one shift.
     total = _total(meter, groups)
-    width = width_for(total)
+    has_few_faces = span // kept <= max(_FEW_FACES, kept // 2)
+    width = width_for(total) if has_few_faces else total.bit_length() // 8 + 1
     if span * width > meter.limits.states * 10:
         raise OverLimit(meter.limits, "states")
     shifts = {face: (value - low) * width * 8 for face, value in scores.items()}
-    if len(groups) == 1 and (not start or stop == groups[0][1]):
+    if has_few_faces and len(groups) == 1 and (not start or stop == groups[0][1]):
         (outcomes, size), count = groups[0]
         faces = [(shifts[face], w) for face, w in (outcomes if start else outcomes[::-1])]
         bulk = span * width // 8
         meter.spend(
-            len(faces) * kept * (5 + 4 * meter.weigh(total) + bulk * (8 + bulk // kept) // 200)
+            len(faces) * kept * (10 + 4 * meter.weigh(total) + bulk * (8 + bulk // kept) // 100)
         )
         return Weights(unpack(_from_an_end(faces, size, count, kept), width, low * kept), total)
     found, total, _ = _count(

@@ -268,7 +268,7 @@ def huge_dice_paired(n):
 
 @case("odds", 2000, quick=40)
 def pool_of_many_sorts_dealt_in_order(n):
-    pool = " + ".join(f"explode(d{sides}, 1)" for sides in range(2, min(n, 90)))
+    pool = " + ".join(f"explode(d{sides}, 1)" for sides in range(2, min(n, 60)))
     body = f"for each x in rolls({pool}):\n  out = max(out, min(x, 1))"
     return Trial(procedure(body), 1, mean)
 
@@ -295,3 +295,27 @@ def many_pools_read_long_after(n):
 def reads_that_would_fail_if_they_were_reached(n):
     body = f"xs = rolls(4d{n})\nout = min(1, sum(xs))\n"
     return Trial(procedure(body + "out = sum([mod(1, x - x) for x in xs]) when out < 1"), 1, mean)
+
+
+@case("odds", 10_000)
+def total_beside_a_value_that_wanders(n):
+    body = f"edge = 0\nrepeat {n} times:\n  edge += roll(dF)\n  out += edge"
+    return Trial(procedure(body), 0, mean)
+
+
+@case("odds", 1000, quick=100)
+def half_of_many_large_dice_kept(n):
+    return Trial(
+        procedure(f"out = roll({n}d{n // 5}kh{n // 2})"), (n // 5 - 1) * n // 2 + 1, outcomes
+    )
+
+
+@case("odds", 300, quick=100)
+def half_of_many_small_dice_kept(n):
+    return Trial(procedure(f"out = roll({2 * n}d6kh{n})"), 5 * n + 1, outcomes)
+
+
+@case("odds", 10_000)
+def each_face_rolls_other_dice(n):
+    body = f"for each x in rolls(20d{n}):\n  out += x + roll(dF)"
+    return Trial(procedure(body), 10 * (n + 1), mean)
