@@ -145,6 +145,30 @@ def beside(limits: Limits) -> FindBase:
     return find_base
 
 
+class RecordingFinder:
+    """A `FindBase` that remembers what another found."""
+
+    def __init__(self, find_base: FindBase) -> None:
+        self._find_base = find_base
+        #: What named each base, in which file, and the base.
+        self.found: list[tuple[str, Source, Source]] = []
+        #: The name of the one that couldn't be found.
+        self.missing: str | None = None
+
+    def __call__(self, target: str, extender: Source) -> Source:
+        try:
+            base = self._find_base(target, extender)
+        except Fault:
+            self.missing = path_from(extender, target)
+            raise
+        self.found.append((target, extender, base))
+        return base
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {base.name: base.text for _, _, base in self.found}
+
+
 def base_path(target: str, extender: Source) -> str:
     if not target.endswith(SUFFIX) or "\0" in target:
         file = target if target.replace("-", "_").isidentifier() else "base"

@@ -58,6 +58,12 @@ def upgrade(name: str, source: Source, find_base: FindBase, limits: Limits) -> U
     return Upgrade(rewritten.pop(source.name, source), tuple(mended), rewritten, outcome)
 
 
+def advice_after(mended: Diagnostic) -> str:
+    """Keeping the figures isn't always what the author would want."""
+    likeliest = mended.fixes[0]
+    return mended.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
+
+
 def _mendable(
     problems: Iterable[Diagnostic], sources: list[Source]
 ) -> tuple[list[Diagnostic], list[Edit]]:

@@ -12,7 +12,7 @@ from rulelang.limits import Limits
 from rulelang.loader import beside, read_source
 from rulelang.names import counted, printable
 from rulelang.report.document.wrapping import wrap
-from rulelang.upgrade import upgrade
+from rulelang.upgrade import advice_after, upgrade
 
 
 @click.command("upgrade")
@@ -78,14 +78,13 @@ def _upgrade_file(
 
 def _print_change(problem: Diagnostic) -> None:
     assert problem.upgrade
-    edits, likeliest = problem.upgrade.edits, problem.fixes[0]
+    edits = problem.upgrade.edits
     place = edits[-1].span
-    advice = problem.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
     click.echo(printable(str(place)))
     _print_wrapped(problem.message)
     click.echo("  To keep the figures, it now reads:")
     click.echo("    " + printable(edited(place.source, edits).line(place.line).strip()))
-    _print_wrapped(advice)
+    _print_wrapped(advice_after(problem))
     click.echo()
 
 

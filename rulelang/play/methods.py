@@ -5,14 +5,14 @@ An exported site runs this too, so it does no I/O.
 
 from contextlib import suppress
 
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
-from rulelang.loader import load_source, path_from
+from rulelang.diagnostics import Diagnostic, RuleError, Source
+from rulelang.loader import RecordingFinder, load_source
 from rulelang.play.cards import CARDS
 from rulelang.report.data import Data
 from rulelang.service.cache import UNNAMED, RulesetCache
 from rulelang.service.methods import METHODS
 from rulelang.service.requests import Method, bad_request
-from rulelang.upgrade import upgrade
+from rulelang.upgrade import advice_after, upgrade
 
 
 def _source(request: Data) -> Source:
@@ -23,21 +23,10 @@ def _source(request: Data) -> Source:
 
 def _bases(cache: RulesetCache, request: Data) -> Data:
     """The files that the rules extend, mistakes or not, and the one that can't be found."""
-    source, find_base = _source(request), cache.finder(request)
-    found: Data = {"bases": {}, "missing": None}
-
-    def find_and_record(target: str, extender: Source) -> Source:
-        try:
-            base = find_base(target, extender)
-        except Fault:
-            found["missing"] = path_from(extender, target)
-            raise
-        found["bases"][base.name] = base.text
-        return base
-
+    source, finder = _source(request), RecordingFinder(cache.finder(request))
     with suppress(RuleError):
-        load_source(source.name, source, find_and_record, cache.limits)
-    return found
+        load_source(source.name, source, finder, cache.limits)
+    return {"bases": finder.texts, "missing": finder.missing}
 
 
 def _upgrade(cache: RulesetCache, request: Data) -> Data:
@@ -52,15 +41,13 @@ def _upgrade(cache: RulesetCache, request: Data) -> Data:
 
 def _change(problem: Diagnostic) -> Data:
     assert problem.upgrade
-    place, likeliest = problem.upgrade.edits[0].span, problem.fixes[0]
+    place = problem.upgrade.edits[0].span
     return {
         "file": place.source.name,
         "line": place.line,
         "message": problem.message,
         "done": problem.upgrade.title,
-        "advice": (
-            problem.hint if likeliest.keeps_figures else f"More likely meant: {likeliest.title}."
-        ),
+        "advice": advice_after(problem),
     }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from rulelang.diagnostics import Fault, Source
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
-from rulelang.loader import beside, load_source, path_from, read_source
+from rulelang.loader import RecordingFinder, beside, load_source, path_from, read_source
 from rulelang.play.line_endings import plain_lines, with_endings_of
 from rulelang.report.data import Data
 
@@ -50,15 +50,9 @@ class OpenedFile:
 
     def bases(self) -> dict[str, str]:
         """The files that it extends. Raises `RuleError` if it doesn't load."""
-        found: dict[str, str] = {}
-
-        def find_and_record(target: str, extender: Source) -> Source:
-            base = self.find_base(target, extender)
-            found[base.name] = base.text
-            return base
-
-        load_source(self.name, Source(self.name, self._read()), find_and_record, self.limits)
-        return found
+        finder = RecordingFinder(self.find_base)
+        load_source(self.name, Source(self.name, self._read()), finder, self.limits)
+        return finder.texts
 
     def _read(self) -> str:
         try:

@@ -26,9 +26,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from rulelang.diagnostics import RuleError
 from rulelang.limits import Limits
 from rulelang.play import site
-from rulelang.play.desk import Desk
 from rulelang.play.methods import PAGE_METHODS
 from rulelang.play.opened import ChangedOnDisk, OpenedFile
+from rulelang.play.scheduler import Scheduler
 from rulelang.report.data import Data
 from rulelang.service import Service
 
@@ -71,12 +71,12 @@ def serve(
     announce: Callable[[str], None],
 ) -> NoReturn:
     """Runs until interrupted. Call it on the main thread."""
-    desk, port = Desk(), listener.getsockname()[1]
-    routes, path = _Workbench(desk, start, None, limits).routes(), ""
+    scheduler, port = Scheduler(), listener.getsockname()[1]
+    routes, path = _Workbench(scheduler, start, None, limits).routes(), ""
     if opened:
         # Any account on this computer can reach the port, but only this one is told the path.
         path = f"/{secrets.token_urlsafe(12)}"
-        routes.insert(0, Mount(path, routes=_Workbench(desk, start, opened, limits).routes()))
+        routes.insert(0, Mount(path, routes=_Workbench(scheduler, start, opened, limits).routes()))
     app = Starlette(
         routes=routes,
         middleware=[Middleware(_OwnPagesOnly, port=port)],
@@ -91,7 +91,7 @@ def serve(
     sys.setswitchinterval(0.0005)
     threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True).start()
     announce(f"http://{_LOOPBACK}:{port}{path}/")
-    desk.work()
+    scheduler.work()
 
 
 class _OwnPagesOnly:
@@ -113,8 +113,10 @@ class _OwnPagesOnly:
 
 
 class _Workbench:
-    def __init__(self, desk: Desk, start: str, opened: OpenedFile | None, limits: Limits) -> None:
-        self.desk, self.start, self.opened = desk, start, opened
+    def __init__(
+        self, scheduler: Scheduler, start: str, opened: OpenedFile | None, limits: Limits
+    ) -> None:
+        self.scheduler, self.start, self.opened = scheduler, start, opened
         self.service = Service(limits, opened.find_base if opened else None, PAGE_METHODS)
         self.files = site.page_files()
         self.last_read = 0
@@ -153,7 +155,7 @@ class _Workbench:
     async def ask(self, request: Request) -> Response:
         """A page withdraws its question by closing the connection."""
         line = await self._body(request)
-        answer = asyncio.wrap_future(self.desk.submit(lambda: self.service.answer(line)))
+        answer = asyncio.wrap_future(self.scheduler.submit(lambda: self.service.answer(line)))
         withdrawn = asyncio.ensure_future(request.receive())
         await asyncio.wait((answer, withdrawn), return_when=asyncio.FIRST_COMPLETED)
         withdrawn.cancel()

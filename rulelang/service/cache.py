@@ -7,7 +7,15 @@ from attrs import frozen
 from rulelang.diagnostics import Fault, Source
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Limits
-from rulelang.loader import FindBase, base_name, bundled, bundled_source, load_source, path_from
+from rulelang.loader import (
+    FindBase,
+    RecordingFinder,
+    base_name,
+    bundled,
+    bundled_source,
+    load_source,
+    path_from,
+)
 from rulelang.names import listing, shorten, suggestion
 from rulelang.report.data import Data
 from rulelang.service.requests import bad_request
@@ -20,8 +28,8 @@ UNNAMED = "<rules>"
 @frozen
 class _Entry:
     ruleset: Ruleset
-    #: Each base that wasn't bundled: what named it, in which file, and its text then.
-    bases: tuple[tuple[str, Source, str], ...]
+    #: Each base that wasn't bundled: what named it, in which file, and what it was then.
+    bases: tuple[tuple[str, Source, Source], ...]
     characters: int
 
 
@@ -79,24 +87,18 @@ class RulesetCache:
         """What was loaded before, unless one of its bases has changed since."""
         kept = self._entries.pop(key, None)
         try:
-            if kept and all(find_base(name, by).text == text for name, by, text in kept.bases):
+            if kept and all(find_base(name, by).text == was.text for name, by, was in kept.bases):
                 return kept
         except Fault:
             pass  # loading again reports it, with its line
         return None
 
     def _load(self, name: str, text: str | None, find_base: FindBase) -> _Entry:
-        bases = []
-
-        def find_and_record(target: str, extender: Source) -> Source:
-            base = find_base(target, extender)
-            bases.append((target, extender, base.text))
-            return base
-
+        finder = RecordingFinder(find_base)
         source = bundled_source(name) if text is None else Source(name, text)
-        ruleset = load_source(name, source, find_and_record, self.limits)
+        ruleset = load_source(name, source, finder, self.limits)
         characters = sum(len(document.span.source.text) for document in ruleset.documents)
-        return _Entry(ruleset, tuple(bases), characters)
+        return _Entry(ruleset, tuple(finder.found), characters)
 
     def _keep(self, key: Hashable, newest: _Entry) -> None:
         kept = self._entries

@@ -28,7 +28,7 @@ class _Interrupted(BaseException):
     """Like `KeyboardInterrupt`, it passes through every `except Exception`."""
 
 
-class Desk:
+class Scheduler:
     """Only the main thread can be interrupted, so the work is done there and the server isn't.
 
     A question that is cancelled stops at once. One that a newer one overtakes starts again later.

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from rulelang.play.desk import Desk
+from rulelang.play.scheduler import Scheduler
 
 
 @pytest.fixture(autouse=True)
@@ -17,21 +17,21 @@ class Finished(Exception):
 
 
 def work_while(visitor):
-    """Runs a desk on this thread, and the visitor on another."""
-    desk = Desk()
+    """Runs a scheduler on this thread, and the visitor on another."""
+    scheduler = Scheduler()
 
     def finish():
         raise Finished
 
     def visit():
         try:
-            visitor(desk)
+            visitor(scheduler)
         finally:
-            desk.submit(finish)
+            scheduler.submit(finish)
 
     threading.Thread(target=visit, daemon=True).start()
     with pytest.raises(Finished):
-        desk.work()
+        scheduler.work()
 
 
 def test_an_overtaken_question_starts_again_and_a_cancelled_one_stops():
@@ -46,10 +46,10 @@ def test_an_overtaken_question_starts_again_and_a_cancelled_one_stops():
         finally:
             stopped.release()
 
-    def visitor(desk):
-        slow = desk.submit(endless)
+    def visitor(scheduler):
+        slow = scheduler.submit(endless)
         started.acquire(timeout=30)
-        log.append(desk.submit(lambda: "quick").result(30) and None)
+        log.append(scheduler.submit(lambda: "quick").result(30) and None)
         log.append(stopped.acquire(timeout=30) and started.acquire(timeout=30))
         slow.cancel()
         log.append(stopped.acquire(timeout=30))
@@ -72,11 +72,11 @@ def test_a_question_stops_even_if_the_first_interruption_lands_in_a_finalizer():
         while True:
             time.sleep(0.001)
 
-    def visitor(desk):
-        slow = desk.submit(endless)
+    def visitor(scheduler):
+        slow = scheduler.submit(endless)
         started.wait(30)
         slow.cancel()
-        log.append(desk.submit(lambda: "quick").result(30))
+        log.append(scheduler.submit(lambda: "quick").result(30))
 
     work_while(visitor)
     assert log == ["quick"]
