@@ -1,4 +1,4 @@
-"""Clocks. They count CPU time and keep the best reading, so a busy machine does little harm."""
+"""Clocks. They count CPU time and keep a low reading, so a busy machine does little harm."""
 
 import gc
 import signal
@@ -67,19 +67,22 @@ Prepare = Callable[[], Callable[[], Any]]
 
 
 def best_times(rivals: dict[Any, Prepare], plan: Plan) -> dict[Any, float]:
-    """The rivals take turns, so that a slow spell of the machine falls on all of them."""
-    best = dict.fromkeys(rivals, float("inf"))
+    """The rivals take turns, so that a slow spell of the machine falls on all of them.
+
+    The clock now and then reads too little, so the lowest tenth of the readings is left out.
+    """
+    readings: dict[Any, list[float]] = {name: [] for name in rivals}
     for number in range(plan.rounds):
         for name, prepare in rivals.items():
-            if number >= plan.rounds // 2 and best[name] > 0.5:
+            if number >= plan.rounds // 2 and min(readings[name]) > 0.5:
                 continue
             gc.collect()
             end = time.thread_time() + plan.turn
             while True:
-                best[name] = min(best[name], timed(prepare())[0] - CLOCK_COST)
+                readings[name].append(timed(prepare())[0] - CLOCK_COST)
                 if time.thread_time() > end:
                     break
-    return best
+    return {name: sorted(times)[len(times) // 10] for name, times in readings.items()}
 
 
 def best_time(call: Callable[[], Any], plan: Plan) -> float:
