@@ -82,7 +82,7 @@ class Notation:
         reach = short_number(
             margin, chance=cell.is_chance, places=places, trim=isinstance(value, int)
         )
-        return f"{short_figure(cell, places)} {self.plus_minus}{reach}"
+        return f"{short_figure(cell, places)} {self.plus_minus}{reach.lstrip('<')}"
 
 
 ROUNDED = Notation()

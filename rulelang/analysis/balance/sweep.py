@@ -31,7 +31,7 @@ _Case = tuple[Pipeline, dict[str, Any], dict[str, Any]]
 class Resources:
     """What a sweep may use. The defaults suit a host, which has other things to do."""
 
-    #: No further case is begun once this many times the `work` limit has been spent.
+    #: No further case is begun once this many times the `work` limit has gone on fractions.
     patience: int = 1
     cores: int = 1
 
@@ -222,13 +222,13 @@ class Sweep:
                 spent = [total + more for total, more in zip(spent, result.spent, strict=True)]
                 if on_progress:
                     on_progress(len(results) * len(self) // len(cases))
-                if max(spent) > allowed or spent[2] > work:
+                # Floats may follow a try in fractions, and mustn't run out where those would do.
+                if spent[0] > allowed or spent[1] > 2 * allowed or spent[2] > work:
                     break
         fault = OverLimit(self.limits, "work")
         fault.message = "The earlier cases used up the `work` that one sweep is allowed."
-        return results + [_Result(None, Gap.of(fault.at(None)), (0, 0, 0))] * len(
-            cases[len(results) :]
-        )
+        not_begun = _Result(None, Gap.of(fault.at(None)), (0, 0, 0))
+        return results + [not_begun] * (len(cases) - len(results))
 
     def _cell(
         self, at: tuple[int, ...], meter: Meter, switched: dict[tuple[int, ...], Pipeline | Gap]

@@ -1,6 +1,6 @@
 // The heat map: one figure for each pair of values of two inputs.
 
-import { byId, element, offer } from "./dom.js";
+import { byId, element, offer, prose } from "./dom.js";
 import { cellText, own, spaced } from "./figures.js";
 import { isNumeric } from "./odds.js";
 import { baselineGap, showCard, whyNot } from "./parts.js";
@@ -80,8 +80,16 @@ export function showGrid(reply, baseline, plan, filled, view) {
       { tabIndex: 0, role: "group", ariaLabel: "The comparison" },
       table(result, baseline?.result, plan, current, view),
     ),
+    gap(result, "too_large", "? is too large to work out here. "),
+    gap(result, "failed", "! fails. "),
     baselineGap(whyNot(baseline)),
   ]);
+}
+
+/** Explains a mark, by the first cell that has it. */
+function gap({ cells }, kind, lead) {
+  const why = cells.find((cell) => cell[kind])?.[kind];
+  return why && element("p.caption", lead, prose(why));
 }
 
 const valuesAt = (result, cell) => cell.at.map((n, axis) => cellText(result.axes[axis].values[n]));

@@ -79,3 +79,16 @@ def test_a_fight_that_may_never_end_has_a_median_if_half_do():
         "25.0%",
     ]
     assert card("fight", inputs={"armor": "plate"})["median"]["text"] == "never"
+
+
+def test_a_grid_marks_each_cell_that_has_no_exact_figure():
+    text = BLOW.replace("    hp -= taken", "    hp -= taken\n    hp += grade - 1 when hp > 0")
+    found = card("grid", text=text, by={"grade": "0..2"}, figure="rounds", inputs={"armor": "bare"})
+    failed, exact, rolled = found["cells"]
+    assert (failed["figure"]["text"], exact["figure"]["text"]) == ("!", "1.25")
+    assert "`grade` must" in failed["failed"]
+    assert (found["simulation"], rolled["figure"]["text"]) == ("", "1.00")
+    inputs = {"grade": 2, "damage": "d6"}
+    found = card("grid", text=text, by={"hp": "9..10"}, figure="rounds", inputs=inputs)
+    assert "Simulation, not exact" in found["simulation"]
+    assert all(c["figure"]["text"][0] == "≈" and "±" in c["detail"] for c in found["cells"])
