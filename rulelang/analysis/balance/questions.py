@@ -26,10 +26,12 @@ from rulelang.analysis.balance.simulation import FEWEST_TRIALS, MOST_TRIALS, Sim
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
 from rulelang.diagnostics import Fault, LimitError
+from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS, Pipeline, Values
 from rulelang.engine.fight.result import Fight
 from rulelang.limits import Meter
 from rulelang.names import name_key
+from rulelang.program.nodes import Var
 
 R = TypeVar("R")
 #: Called with the number of cases that are done.
@@ -95,7 +97,13 @@ class OddsQuestion:
             check_odds_stats(sweep, keys, self.stats)
         if not (self.of or self.with_tracks):
             keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
-        cells = sweep.run(evolve(self, of=keys)._case, on_progress)
+
+        def needed(call: Call) -> Sequence[Var]:
+            return call.compiled.needed(call.fixed, call.compiled.results(tuple(keys))[1])
+
+        # Dice that change nothing still move a seed's stream along.
+        ask = evolve(self, of=keys)._case
+        cells = sweep.run(ask, on_progress, None if self.simulation else needed)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
         if (self.stats or sweep.axes) and any(found.answered()):
             return evolve(found, measures=odds_measures(sweep, cells, keys, self.stats))
@@ -173,7 +181,8 @@ class FightQuestion:
         check_fight_stats(sweep, self.stats)
         compares = bool(self.stats or sweep.axes)
         stats = [*(self.stats or usual_fight_stats(sweep, self.rounds)), *[MEDIAN] * self.in_full]
-        cells = sweep.run(partial(self._case, stats, self.in_full or not compares), on_progress)
+        ask = partial(self._case, stats, self.in_full or not compares)
+        cells = sweep.run(ask, on_progress, None if self.simulation else _needed_in_a_fight)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
         if compares:
             found = evolve(found, measures=fight_measures(sweep, cells, self.stats, self.rounds))
@@ -250,6 +259,11 @@ class FightQuestion:
             count = max(length(), _FEWEST_CHARTED) if self.rounds is None else self.rounds
             answer.charted = read(partial(Rounds.of, count=count))
         return answer
+
+
+def _needed_in_a_fight(call: Call) -> Sequence[Var]:
+    compiled = call.compiled.round(call.fixed, call.compiled.renewed(call.given))
+    return compiled.steady + compiled.state
 
 
 def _timed_figure(stat: Stat, fight: Fight) -> Figure:

@@ -1,6 +1,6 @@
 """One question, put to every combination of some rulesets, inputs and options."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import closing
 from copy import copy
 from functools import partial
@@ -10,20 +10,23 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.arithmetic import Budget
+from rulelang.analysis.balance.arithmetic import Budget, is_too_large
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.analysis.balance.workers import results_of
 from rulelang.check.declarations.examples import fixed_draws
 from rulelang.diagnostics import Fault, LimitError, RefusedError, RuleError
+from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.engine.fixed_rolls import LooselyFixed
-from rulelang.limits import Cost, Meter, OverLimit
+from rulelang.limits import Cost, Limits, Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
-from rulelang.program.nodes import Slot
+from rulelang.program.nodes import Slot, Var
 
 T = TypeVar("T")
 #: A question for one cell, given its inputs, its fixed rolls and its work.
 Ask = Callable[[Pipeline, dict[str, Any], dict[str, Any], Budget], T]
+#: Gives the values that an answer can depend on.
+Needed = Callable[[Call], Collection[Var]]
 _Case = tuple[Pipeline, dict[str, Any], dict[str, Any]]
 
 
@@ -145,7 +148,12 @@ class Sweep:
         pairs = zip(self.axes, self.labels(at), strict=True)
         return ", ".join(f"{axis.title} = {shorten(label)}" for axis, label in pairs)
 
-    def run(self, ask: Ask[T], on_progress: Callable[[int], None] | None = None) -> list[Cell[T]]:
+    def run(
+        self,
+        ask: Ask[T],
+        on_progress: Callable[[int], None] | None = None,
+        needed: Needed | None = None,
+    ) -> list[Cell[T]]:
         """Every cell, the last axis changing fastest. One that has no answer stops no other.
 
         It fails only if none has an answer and one has an error, or if its only case is refused.
@@ -153,11 +161,13 @@ class Sweep:
         meter, switched = Meter(self.limits), dict[tuple[int, ...], Pipeline | Gap]()
         places = product(*(range(len(axis.values)) for axis in self.axes))
         cells = [self._cell(at, meter, switched) for at in places]
-        # Cells are alike where a ruleset lacks what varies, and then they share one answer.
-        alike: dict[tuple[Pipeline, str], list[int]] = {}
+        # Cells that differ only in what the answer can't depend on share one answer.
+        alike: dict[tuple[Pipeline, Hashable], list[int]] = {}
+        needed = needed if len(cells) > max(len(switched), len(self.pipelines)) else None
         for number, cell in enumerate(cells):
             if not cell.gap:
-                alike.setdefault((cell.pipeline, repr(cell.inputs)), []).append(number)
+                likeness = self._likeness(cell, needed, meter)
+                alike.setdefault((cell.pipeline, likeness), []).append(number)
         firsts = (cells[numbers[0]] for numbers in alike.values())
         cases = [(cell.pipeline, cell.inputs, self.rolled_for(cell.pipeline)) for cell in firsts]
         results = self._results(ask, cases, on_progress)
@@ -208,6 +218,16 @@ class Sweep:
             first = next(near, self.pipelines[0])
             first.ruleset.instance.reader.tidy({key: None}, first.inputs, first.procedure.name)
         return owners
+
+    def _likeness(self, cell: Cell[Any], needed: Needed | None, meter: Meter) -> Hashable:
+        if needed and meter.left > 0:
+            try:
+                call = cell.pipeline.call(cell.inputs, self.rolled_for(cell.pipeline), meter)
+                pairs, wanted = zip(cell.pipeline.inputs.values(), call.values), needed(call)  # noqa: B905
+                return tuple([value for port, value in pairs if port.var in wanted])
+            except RuleError as error:  # asking will meet it again
+                meter.charge(_unseen_work(error, self.limits))
+        return repr(cell.inputs)
 
     def _results(
         self, ask: Ask[T], cases: Sequence[_Case], on_progress: Callable[[int], None] | None
@@ -272,10 +292,14 @@ def _attempt(ask: Ask[T], share: int, is_one_of_many: bool, case: _Case) -> _Res
             answer = ask(pipeline, inputs, LooselyFixed(rolled), budget)
     except RuleError as error:
         gap = Gap.of(error)
-        # A run that broke another limit did work that no meter saw.
-        is_long = isinstance(error, LimitError) and error.limit == "run_work"
-        budget.exact.charge(pipeline.ruleset.limits.run_work if is_long else Cost.QUESTION)
+        budget.exact.charge(_unseen_work(error, pipeline.ruleset.limits))
     return _Result(answer, gap, (budget.exact.spent, budget.inexact.spent, budget.kept), surplus)
+
+
+def _unseen_work(error: RuleError, limits: Limits) -> int:
+    """A run or a compilation that hits a limit of its own has done work that no meter saw."""
+    is_long = isinstance(error, LimitError) and not is_too_large(error)
+    return limits.run_work if is_long else Cost.QUESTION
 
 
 def require_everywhere(

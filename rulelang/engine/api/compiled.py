@@ -94,6 +94,11 @@ class CompiledProcedure:
         return compile_odds(routine, self.limits, self.optimizer, steady=steady, slack=SLACK)
 
     @_kept
+    def needed(self, fixed: Fixed, results: tuple[Expr, ...]) -> tuple[Var, ...]:
+        """The parameters that can change these results' odds, or make the run fail."""
+        return self.optimizer.run("program", self._asking(fixed, results, ())).parameters
+
+    @_kept
     def witness(
         self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...]
     ) -> OddsFunction:

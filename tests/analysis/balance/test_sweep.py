@@ -4,7 +4,7 @@ import pytest
 from balance_rules import BLOW, VARIANT
 
 import rulelang
-from rulelang.analysis.balance.questions import OddsQuestion
+from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
 from rulelang.analysis.balance.sweep import Resources, Sweep
 
 RULES = rulelang.loads(BLOW, name="blow")
@@ -143,6 +143,24 @@ def test_cells_that_are_alike_are_asked_once():
 
     assert [cell.answer for cell in Sweep(BOTH, {"luck": "0..2"}).run(ask)] == [Fraction(3, 4)] * 6
     assert asked == ["blow", "variant", "variant", "variant"]
+
+
+@pytest.mark.parametrize(
+    ("question", "idle"),
+    [(OddsQuestion(["taken"]), "hp"), (FightQuestion(3, in_full=True), "size")],
+)
+def test_an_input_that_cannot_matter_adds_no_questions(question, idle):
+    by = {"bonus": "0..1", idle: "1..3" if idle == "hp" else None}
+    cells = question.over(Sweep([RULES], by)).cells
+    assert len({id(cell.answer) for cell in cells}) == 2
+    for cell in cells:
+        assert cell.answer == question.over(Sweep([RULES], None, cell.inputs)).first()
+
+
+def test_an_input_that_only_refuses_or_fails_still_matters():
+    sweep = Sweep([RULES], {"charge": None, "grade": "1,0"}, {"armor": "plate"})
+    kinds = [cell.gap and cell.gap.kind for cell in OddsQuestion(["hurt"]).over(sweep).cells]
+    assert kinds == [None, "failed", "refused", "failed"]
 
 
 def test_independent_outputs_need_no_joint_table():
