@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import click
 from attrs import fields_dict
 
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX, bundled
+from rulelang.loader import SUFFIX, bundled, read_source
 from rulelang.names import name_key
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -48,6 +48,20 @@ def rule_files(paths: Iterable[str]) -> Iterator[str]:
                 Diagnostic("no-rule-files", f"There are no `{SUFFIX}` files in `{path}`.")
             )
         yield from found
+
+
+def own_file(path: str, limits: Limits) -> Source:
+    """For commands that rewrite what they are given."""
+    try:
+        if path in bundled() and not os.path.isfile(path):
+            raise Fault(
+                "not-a-file",
+                f"`{path}` is a bundled ruleset, and this command takes only files and folders.",
+                f"For a folder of that name, write `./{path}`.",
+            )
+        return read_source(path, limits)
+    except Fault as fault:
+        raise fault.at(None) from None
 
 
 def format_option(*forms: str, help: str = "") -> Callable[[F], F]:

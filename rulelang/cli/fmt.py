@@ -1,16 +1,15 @@
 """`rulelang fmt`"""
 
-import os
 import sys
 
 import click
 
 from rulelang.cli import arguments, terminal
 from rulelang.cli.failures import writing
-from rulelang.diagnostics import Fault, RuleError, Source
+from rulelang.diagnostics import RuleError, Source
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
-from rulelang.loader import bundled, decode, read_source
+from rulelang.loader import decode
 from rulelang.names import counted, printable
 from rulelang.report.layout_diff import layout_diff
 from rulelang.syntax.style.formatter import format_source
@@ -70,16 +69,7 @@ def command(
 def _read(path: str, limits: Limits) -> Source:
     if path == _STANDARD_INPUT:
         return decode("<stdin>", sys.stdin.buffer.read())
-    try:
-        if path in bundled() and not os.path.isfile(path):
-            raise Fault(
-                "not-a-file",
-                f"`{path}` is a bundled ruleset, and `fmt` takes only files and folders.",
-                f"For a folder of that name, write `./{path}`.",
-            )
-        return read_source(path, limits)
-    except Fault as fault:
-        raise fault.at(None) from None
+    return arguments.own_file(path, limits)
 
 
 def _print_diff(old: str, new: str) -> None:

@@ -6,10 +6,10 @@ import click
 
 from rulelang.cli import arguments, terminal
 from rulelang.cli.failures import writing
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, edited
+from rulelang.diagnostics import Diagnostic, RuleError, Source, edited
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
-from rulelang.loader import beside, read_source
+from rulelang.loader import beside
 from rulelang.names import counted, printable
 from rulelang.report.document.wrapping import wrap
 from rulelang.upgrade import advice_after, upgrade
@@ -48,7 +48,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Lim
                     write_atomically(path, texts[real].encode())
         click.echo(f"{printable(path)}: {verdict}")
     for real in sorted(texts.keys() - files.keys()):
-        click.echo(f"{printable(real)}: a base that needs upgrading too, but wasn't named")
+        click.echo(f"{printable(real)}: a base that must change too; name both in one command")
     ctx.exit(1 if failed or texts.keys() - files.keys() or (check and texts) else 0)
 
 
@@ -61,10 +61,7 @@ def _upgrade_file(
     def newest(source: Source) -> Source:
         return Source(source.name, texts.get(os.path.realpath(source.name), source.text))
 
-    try:
-        source = newest(read_source(path, limits))
-    except Fault as fault:
-        raise fault.at(None) from None
+    source = newest(arguments.own_file(path, limits))
     done = upgrade(path, source, lambda *asked: newest(on_disk(*asked)), limits)
     if isinstance(done.outcome, RuleError):
         raise done.outcome

@@ -56,7 +56,20 @@ def test_only_the_refused_places_change_and_the_figures_stay(paths):
 def test_a_base_that_was_not_named_is_only_reported():
     done = run("upgrade", "house.rules")
     assert (done.exit_code, texts()) == (1, [BASE, UPGRADED_HOUSE])
-    assert "base.rules: a base that needs upgrading too" in done.stdout
+    assert "base.rules: a base that must change too" in done.stdout
+
+
+def test_a_base_that_only_a_house_rule_makes_unclear():
+    base = "procedure p:\n  track hp = 4\n  input half = round_up(hp / 2)\n  step s: hp -= half\n"
+    Path("base.rules").write_text(base)
+    Path("house.rules").write_text('extends "./base.rules"\nchange procedure p: until hp <= 0\n')
+    assert "name both" in run("upgrade", "house.rules").stdout
+    assert run("upgrade", "base.rules", "house.rules").exit_code == 0
+    assert rulelang.load("house.rules").default.fight().mean == 3  # 4, 2, 1, 0
+
+
+def test_a_bundled_name_is_no_file():
+    assert "bundled ruleset" in run("upgrade", "armor-value").stderr
 
 
 def test_check_writes_nothing():

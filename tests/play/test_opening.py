@@ -48,7 +48,7 @@ def test_several_files_open_together_in_any_order(start, visit, expect, house, f
     page = visit(start(house))
     expect(page.locator(MEAN)).to_have_text("1.25")
     middle = upload("club.rules", house.read_text())
-    top = upload("mine.rules", 'extends "../shared/club.rules"\n')
+    top = upload("mine.rules", 'extends "../common/club.rules"\n')
     other = upload("plain.rules", 'extends "soak.rules"\n')
     page.set_input_files("#chosen", [friends, middle, top, other])
     expect(page.locator("#name")).to_have_text("mine.rules")
