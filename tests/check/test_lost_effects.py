@@ -6,7 +6,8 @@ import pytest
 from small_rules import load, procedure
 
 import rulelang
-from rulelang.diagnostics import edited
+from rulelang.diagnostics import Source, edited
+from rulelang.upgrade import upgrade
 
 BASE = """
 procedure attack:
@@ -256,3 +257,24 @@ def test_a_default_that_reads_a_changing_track_must_say_when(ports, line, rounds
 def test_it_need_not_where_no_fight_could_tell(ports):
     line = "other -= first" if ports else "hp -= first"
     assert load(procedure(f"track hp = 10\ninput first = hp\n{ports}", line)).default.resolve()
+
+
+@pytest.mark.parametrize(
+    ("ports", "x"),
+    [
+        ("output hit = no\nmodifier m: y += 2 when hit", 3),
+        ("output hit = no\nmodifier n as luck: y += 1\nmodifier m as luck: y += 2 when hit", 4),
+        ("output hit = yes\nmodifier m: y += 2 when hit and hit", 5),
+    ],
+)
+def test_a_modifier_that_reads_an_output_before_it_is_set(ports, x):
+    text = procedure(f"output x = 0\n{ports}", "y = 3\nx = y\nhit = x > 0")
+    done = upgrade("p", Source("p", text), None, rulelang.Limits())
+    assert {problem.code for problem in done.mended} == {"only-the-default"}
+    assert done.outcome.default.resolve()["x"] == x
+
+
+def test_a_house_rule_may_set_an_output_after_a_modifier_of_the_base_has_read_it():
+    base = procedure("output bonus = 2\noutput x = 0\nmodifier m: x += bonus", "x = 1")
+    rules = loaded(house("  step spend after s: bonus = 0\n").replace("attack", "p"), base)
+    assert dict(rules.default.resolve()) == {"bonus": 0, "x": 3}

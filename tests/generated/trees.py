@@ -11,6 +11,7 @@ An expression is a tuple that starts with its form:
     ("invoke", procedure, field or None, serial number, *(input, argument))
 """
 
+import re
 from dataclasses import dataclass, field
 
 SIZES = ("small", "medium", "large")
@@ -273,7 +274,10 @@ def _procedure(procedure):
     for modifier in procedure.modifiers:
         group = ("as", modifier.group) if modifier.group else ()
         head = " ".join(["modifier", modifier.name, *group, *(modifier.place or ())])
-        lines += [f"{head}:", *_block(modifier.body)]
+        lines += [
+            f"{head}:",
+            *(_copying_outputs(line, procedure) for line in _block(modifier.body)),
+        ]
     for name, body in procedure.steps.items():
         lines += [f"step {name}:", *_block(body)]
     lines = [f"procedure {procedure.name}:", *_indented(lines)]
@@ -286,6 +290,13 @@ def _procedure(procedure):
         lines.append(f'example "Reads every value" of {procedure.name}:')
         lines += _indented(f"expect {name} == {name}" for name in read)
     return lines
+
+
+def _copying_outputs(line, procedure):
+    """A modifier may read an output that still has its default only if it says so."""
+    for port in procedure.with_role("output"):
+        line = re.sub(rf"(?<!^  )(?<![.\w]){port.name}\b", r"copy_of(\g<0>)", line)
+    return line
 
 
 def _block(body):

@@ -250,8 +250,8 @@ def _rank(call: Arguments) -> Expr:
 
 
 @_function(
-    copy_of="x: x itself. Passed to a call, it says that the call's changes to this track are "
-    "meant to be dropped."
+    copy_of="x: x as it stands here. It says that a call's changes to a track are meant to be "
+    "dropped, or that a modifier is meant to read an output's default."
 )
 def _copy_of(call: Arguments) -> Expr:
     return call.checker.check(call.nodes[0], call.hint)

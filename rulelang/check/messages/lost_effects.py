@@ -10,6 +10,7 @@ from rulelang.program.info import Line, ProcedureInfo
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import (
     after_formula,
+    called,
     error,
     keeping,
     line_end,
@@ -114,3 +115,15 @@ def _copying_back(call: tree.Call, lost: Sequence[tree.Binding], line: Line | No
         return f"Name the call's result and copy the track back, as in `{lines[0]}`."
     edit = Edit(line_end(span), "".join(new_line(span) + each for each in lines))
     return Fix(f"After the call, add {listing(lines, most=6)}", (edit,))
+
+
+def only_the_default(name: tree.Name, first_set: Span) -> Diagnostic:
+    return error(
+        "only-the-default",
+        f"This modifier applies before {where(first_set, name.span)} sets `{name.spelling}`, so it "
+        "reads only the default.",
+        name.span,
+        "Give the modifier a later place, as in `modifier NAME after STEP:`, or read a value that "
+        "is set by then.",
+        keeping(called("copy_of", name.span, "If you do mean the default, write {}")),
+    )

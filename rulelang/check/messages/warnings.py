@@ -35,17 +35,6 @@ def until_never_changes(until: tree.Until, tracks: list[Slot]) -> Diagnostic:
     return warning("until-never-changes", message, until.condition.span, hint)
 
 
-def only_the_default(name: tree.Name, first_set: Span) -> Diagnostic:
-    return warning(
-        "only-the-default",
-        f"This modifier applies before {where(first_set, name.span)} sets `{name.spelling}`, so it "
-        "reads only the default.",
-        name.span,
-        "Give the modifier a later place, as in `modifier NAME after STEP:`, or read a value that "
-        "is set by then.",
-    )
-
-
 def rows_dropped(table: tree.Name, dropped: list[tree.Cell]) -> Diagnostic:
     message = (
         f"`change table` replaces the whole table, so `{table.spelling}` no longer has a row for "

@@ -74,10 +74,21 @@ class ProcedureChecker(LocalChecker):
 
     def own_value(self, name: tree.Name) -> Expr:
         found = super().own_value(name)
-        if self.modifying and self.modifying.target != name and self._is_only_default(name.key):
+        is_other = self.modifying and self.modifying.target != name
+        if is_other and self._is_only_default(name.key) and name.span in self._plain_reads:
             first_set = self.placement.setters[name.key][0].statement.span
-            self.context.report(messages.warnings.only_the_default(name, first_set))
+            self.context.report(messages.lost_effects.only_the_default(name, first_set))
         return found
+
+    @cached_property
+    def _plain_reads(self) -> set[Span]:
+        """Names outside `copy_of`, in the modifiers that were written beside these very steps."""
+        node = self.node
+        newest = (each for each in node.modifiers.values() if each.steps_then is node.steps)
+        parts = list(tree.walk(*(each.declaration for each in newest)))
+        calls = (p for p in parts if isinstance(p, tree.Call) and p.name.key == "copy_of")
+        copied = {argument.span for call in calls for argument in call.arguments}
+        return {part.span for part in parts if isinstance(part, tree.Name)} - copied
 
     def _is_only_default(self, key: str) -> bool:
         """Whether this is an output that holds a fixed default until a later step sets it."""
