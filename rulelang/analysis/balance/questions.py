@@ -211,9 +211,9 @@ class FightQuestion:
         except LimitError as error:
             if self.simulation:
                 raise
-            # The engine names a track that ran away. If that kept fights from ending, it is a slip.
+            # A track that runs away and keeps fights from ending is a slip, and needs no estimate.
             instead = partial(_simulated, error, self.arithmetic, budget, roll)
-            if "\n" in error.diagnostics[0].hint and instead(FEWEST_TRIALS).never:
+            if error.diagnostics[0].code == "track-runs-away" and instead(FEWEST_TRIALS).never:
                 raise
             fight = instead()
         answer = self._answer(fight, None if fight.sample else solver, stats, is_listed)

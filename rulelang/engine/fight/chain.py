@@ -121,7 +121,7 @@ class Explorer:
                 weights = tuple(row.values())
                 rows.append((tuple(row), shapes.setdefault(weights, weights), total))
         except OverLimit as fault:
-            fault.hint = _cause(model) + fault.hint
+            _blame_a_track(fault, model)
             raise
         finally:
             self.spent += left - query.left
@@ -141,19 +141,20 @@ class Runaway(OverLimit):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.round.limits, "states")
-        self.hint: str = _cause(model) + self.hint
+        _blame_a_track(self, model)
 
 
-def _cause(model: Model) -> str:
+def _blame_a_track(fault: OverLimit, model: Model) -> None:
     """A fight is most often too large because a track has slipped past its `until`."""
     ports = model.procedure.with_role("input", "track")
     started, reached = model.values_in(model.start), model.values_in(model.current)
     for port, first, last in zip(ports, started, reached, strict=False):
         if port.type.is_numeric and abs(last) > 1000 + 10 * abs(first):
-            return (
+            fault.code = "track-runs-away"
+            fault.hint = (
                 f"`{port.name.spelling}` had gone from {first} to {brief(last, port.type)}, "
                 "and no `until` held. If a track can step past its ending, test it with `<=` "
                 "or `>=` and not `==`. If it can grow for ever, cap it with `min`, or keep "
                 "damage from healing with `max(0, ...)`.\n"
-            )
-    return ""
+            ) + fault.hint
+            return
