@@ -4,7 +4,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
@@ -34,7 +34,7 @@ def stopping_at_once() -> Iterator[None]:
 @contextmanager
 def guarded_streams() -> Iterator[None]:
     """Whichever code uses a standard stream, its failure is one plain error."""
-    sys.stdin = _guarded(sys.stdin, 0, _Input)
+    sys.stdin = _guarded(sys.stdin, 0, None)
     sys.stdout = _guarded(sys.stdout, 1, _Output)
     sys.stderr = _guarded(sys.stderr, 2, _Messages)
     try:
@@ -45,8 +45,8 @@ def guarded_streams() -> Iterator[None]:
             sys.exit(_failures[0])
 
 
-def _guarded(stream: Any, descriptor: int, sort: type[io.FileIO]) -> Any:
-    is_input = sort is _Input
+def _guarded(stream: Any, descriptor: int, writer: type[io.BufferedWriter] | None) -> Any:
+    is_input = writer is None
     if stream is None:
         # It is closed. Opened the wrong way round it fails as it should, and no file can take it.
         os.dup2(os.open(os.devnull, os.O_WRONLY if is_input else os.O_RDONLY), descriptor)
@@ -55,9 +55,9 @@ def _guarded(stream: Any, descriptor: int, sort: type[io.FileIO]) -> Any:
     elif not isinstance(getattr(stream.buffer, "raw", stream.buffer), io.FileIO):
         stream.reconfigure(errors="backslashreplace")  # a Windows console
         return stream
-    raw = sort(descriptor, "r" if is_input else "w", closefd=False)
+    raw = (_Input if is_input else io.FileIO)(descriptor, "r" if is_input else "w", closefd=False)
     return io.TextIOWrapper(
-        io.BufferedReader(raw) if is_input else io.BufferedWriter(raw),
+        writer(raw) if writer else io.BufferedReader(raw),
         stream.encoding if stream else "utf-8",
         "backslashreplace",  # authors' text may have letters that the locale can't write
         line_buffering=bool(stream and (stream.line_buffering or stream.write_through)),
@@ -85,18 +85,25 @@ class _Input(io.FileIO):
             _fail("read standard input", error)
 
 
-class _Output(io.FileIO):
-    def write(self, data: Any, /) -> int:
-        if _failures:  # Python flushes once more as it ends
-            return len(data)
-        try:
-            return super().write(data)
-        except OSError as error:
-            _fail("write to standard output", error)
+class _Output(io.BufferedWriter):
+    """The guard is above the buffer. Below it, Ctrl-C after a write would have that repeated."""
 
-
-class _Messages(io.FileIO):
     def write(self, data: Any, /) -> int:
-        with suppress(OSError):  # there is nowhere to say so, and the answer may still get out
-            return super().write(data)
+        self._attempt(super().write, data)
         return len(data)
+
+    def flush(self) -> None:
+        self._attempt(super().flush)
+
+    def _attempt(self, action: Callable[..., object], *args: Any) -> None:
+        if not _failures:  # Python flushes once more as it ends
+            try:
+                action(*args)
+            except OSError as error:
+                _fail("write to standard output", error)
+
+
+class _Messages(_Output):
+    def _attempt(self, action: Callable[..., object], *args: Any) -> None:
+        with suppress(OSError):  # there is nowhere to say so, and the answer may still get out
+            action(*args)

@@ -87,3 +87,24 @@ def test_the_package_has_its_public_names_although_it_imports_them_late():
     assert all(getattr(rulelang, name).__name__ == name for name in rulelang.__all__)
     assert set(rulelang.__all__) <= set(dir(rulelang))
     assert not hasattr(rulelang, "load_source")
+
+
+INTERRUPTED_WRITER = """
+import contextlib, itertools, signal
+from rulelang.cli.process import guarded_streams
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+numbers = itertools.count()
+with guarded_streams():
+    for _ in range(100):
+        with contextlib.suppress(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.0003)
+            for number in numbers:
+                print(f"{number}\\n", end="", flush=True)
+"""
+
+
+def test_an_interrupt_never_has_a_line_written_twice():
+    command = [sys.executable, "-c", INTERRUPTED_WRITER]
+    lines = subprocess.check_output(command, text=True, timeout=60).split()
+    assert len(lines) == len(set(lines)) > 0
