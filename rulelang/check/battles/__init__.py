@@ -1,0 +1,1 @@
+"""Combatants and battles, checked into ordinary kinds and procedures."""

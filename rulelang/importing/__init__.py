@@ -1,0 +1,1 @@
+"""Turns a table from a spreadsheet or a page into rules."""
