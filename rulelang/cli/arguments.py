@@ -73,10 +73,10 @@ def format_option(*forms: str, help: str = "") -> Callable[[F], F]:
 
 
 def of_option(help: str) -> Callable[[F], F]:
-    return click.option("--of", multiple=True, metavar="OUTPUT", callback=_outputs_from, help=help)
+    return click.option("--of", multiple=True, metavar="OUTPUT", callback=names_from, help=help)
 
 
-def _outputs_from(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> list[str]:
+def names_from(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(name_key(name) for word in words for name in word.split(",")))
 
 

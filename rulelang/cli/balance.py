@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,7 +14,6 @@ from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Resources, Sweep, T
 from rulelang.analysis.balance.workers import usable_cores
-from rulelang.analysis.resolution import seed_or_new
 from rulelang.cli import arguments, terminal
 from rulelang.cli.arguments import F
 from rulelang.cli.documents import print_document
@@ -23,11 +24,8 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, load
 from rulelang.names import name_key, printable
-from rulelang.report.balance.charts import Chart, margin_notes
 from rulelang.report.balance.view import View
-from rulelang.report.data import Data
 from rulelang.report.document.blocks import Section, Table
-from rulelang.report.document.csv import as_csv
 
 _PICTURES = ("png", "svg", "pdf")
 
@@ -52,6 +50,8 @@ class Request:
         form: str,
         exact: bool,
         every_row: bool,
+        is_sorted: bool,
+        shown: Sequence[str],
         plot: Path | None,
         trials: int | None,
         seed: int | None,
@@ -79,8 +79,26 @@ class Request:
         self.arithmetic = Arithmetic.EXACT if exact else _ARITHMETIC.get(form, Arithmetic.ANY)
         self.exact, self.every_row = exact, every_row
         self.progress = Progress("Rolling" if trials else "Counting", len(self.sweep))
-        seed = seed_or_new(seed)
-        self.simulation = Simulation(trials, seed, self.progress.advance) if trials else None
+        self.simulation = None
+        if trials:
+            from rulelang.analysis.resolution import seed_or_new
+
+            self.simulation = Simulation(trials, seed_or_new(seed), self.progress.advance)
+        self._is_sorted, self._shown = is_sorted, shown
+        if (is_sorted or shown) and not self.sweep.axes:
+            raise click.UsageError("--sort and --show go with --by, or with several rulesets.")
+        if shown:
+            from rulelang.analysis.balance.grids import check_shown
+
+            check_shown(self.sweep, shown)
+
+    @property
+    def draws_rounds(self) -> bool:
+        if not self.plot:
+            return False
+        from rulelang.report.balance.charts import draws_rounds
+
+        return draws_rounds(self.sweep, bool(self.stats))
 
     def answer(
         self,
@@ -91,40 +109,59 @@ class Request:
         with self.progress as progress:
             answers = ask(self.sweep, progress.reach)
             answers.first()  # fails if there is none
-            view = view_of(answers, None if self.every_row else _MOST_ROWS)
-            if self.form == "json":
-                found: Data | Table | Section = view.data()
-            elif self.form == "csv":
-                found = view.table(self.exact)
-            else:
-                found = view.document(with_hints=self.form == "text")
-            charts = view.charts() if self.plot else ()
-        if isinstance(found, Section):
-            print_document(found, self.form, level=2, exact=self.exact)
-        elif isinstance(found, Table):
-            terminal.print_file(as_csv(found, self.exact, self.simulation))
-            for note in view.notes():
-                click.echo(printable(note), err=True)
-        else:
-            terminal.print_json(found)
-        if self.plot:
-            self._draw(view, charts, self.plot)
+            view = view_of(self._arranged(answers), None if self.every_row else _MOST_ROWS)
+            put_out = [self._writer(view), *([self._painter(view, self.plot)] if self.plot else [])]
+        for each in put_out:
+            each()
         if error := self.sweep.first_error(answers.cells):
             raise error
         return answers
 
-    def _draw(self, view: View[T], charts: Sequence[Chart], path: Path) -> None:
-        from rulelang.files import write_atomically
-        from rulelang.report.balance.plots import picture
+    def _arranged(self, answers: Answers[T]) -> Answers[T]:
+        if not (self._shown or self._is_sorted):
+            return answers
+        from rulelang.analysis.balance.grids import in_order, with_shown
 
+        answers = with_shown(answers, self._shown)
+        return in_order(answers) if self._is_sorted else answers
+
+    def _writer(self, view: View[T]) -> Callable[[], None]:
+        """Only the form that is asked for is imported, so that the command starts quickly."""
+        if self.form == "json":
+            from rulelang.report.balance.results import answers_data
+
+            return partial(terminal.print_json, answers_data(view.answers))
+        if self.form == "csv":
+            return partial(self._print_csv, view.table(self.exact), view.notes())
+        document = view.document(with_hints=self.form == "text")
+        return partial(print_document, document, self.form, level=2, exact=self.exact)
+
+    def _print_csv(self, table: Table, notes: Sequence[str]) -> None:
+        from rulelang.report.document.csv import as_csv
+
+        terminal.print_file(as_csv(table, self.exact, self.simulation))
+        for note in notes:
+            click.echo(printable(note), err=True)
+
+    def _painter(self, view: View[T], path: Path) -> Callable[[], None]:
+        from rulelang.report.balance.charts import charts_of, margin_notes
+
+        charts = charts_of(view.answers)
         trials = min((count for _, count in view.answers.simulated), default=None)
         notes = [*(margin_notes(charts, trials) if trials else ()), *view.notes()]
-        drawn, complaints = picture(view.framed([], notes), charts, path.suffix.lower()[1:])
-        terminal.print_diagnostics(
-            Diagnostic("plot-warning", text, severity="warning") for text in complaints
-        )
-        with writing(path):
-            write_atomically(path, drawn)
+        return partial(_draw, view.framed([], notes), charts, path)
+
+
+def _draw(frame: Section, charts: Sequence[Any], path: Path) -> None:
+    from rulelang.files import write_atomically
+    from rulelang.report.balance.plots import picture
+
+    drawn, complaints = picture(frame, charts, path.suffix.lower()[1:])
+    terminal.print_diagnostics(
+        Diagnostic("plot-warning", text, severity="warning") for text in complaints
+    )
+    with writing(path):
+        write_atomically(path, drawn)
 
 
 def _rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -198,6 +235,15 @@ def shared_options(stat_help: str) -> Callable[[F], F]:
             "attack_bonus=0..10. Two make a grid.",
         ),
         click.option("--stat", "stats", multiple=True, metavar="STAT", help=stat_help),
+        click.option("--sort", "is_sorted", is_flag=True, help="Put the highest figures first."),
+        click.option(
+            "--show",
+            "shown",
+            multiple=True,
+            metavar="PATH",
+            callback=arguments.names_from,
+            help="Set an entry's field beside the figures, such as armor.cost.",
+        ),
         arguments.procedure_option,
         arguments.rolled_option,
         arguments.format_option("markdown", "csv", "json"),

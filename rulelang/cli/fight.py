@@ -1,6 +1,5 @@
 """`rulelang fight`"""
 
-from functools import partial
 from typing import Any
 
 import click
@@ -10,7 +9,6 @@ from rulelang.analysis.balance.questions import FightQuestion, shortfall
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request, shared_options
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
-from rulelang.report.balance.charts import draws_rounds
 from rulelang.report.balance.fights import FightView
 
 
@@ -44,9 +42,9 @@ def command(rounds: int | None, **shared: Any) -> None:
         request.simulation,
         request.arithmetic,
         in_full=request.form == "json",
-        is_charted=bool(request.plot) and draws_rounds(request.sweep, bool(request.stats)),
+        is_charted=request.draws_rounds,
     )
-    answers = request.answer(question.over, partial(FightView, rounds=rounds))
+    answers = request.answer(question.over, FightView)
     if answers.unmet:
         raise answers.unmet
     if limit := shortfall(answers):

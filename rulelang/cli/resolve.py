@@ -6,7 +6,7 @@ import click
 
 from rulelang.analysis.resolution import Resolution, resolve
 from rulelang.cli import arguments, terminal
-from rulelang.engine.trace import wrap_parts
+from rulelang.engine.trace import Event, Trace, wrap_parts
 from rulelang.engine.values import display
 from rulelang.limits import Limits
 from rulelang.loader import load
@@ -76,7 +76,14 @@ def _explanation_lines(
     yield from explanation.trace.lines(width)
     yield "", "", ""
     yield "title", "Result", ""
-    yield from (("", line, "") for line in wrap_parts("", explanation.results, "  ", width))
+    results = list(zip(explanation.results, pipeline.outputs.values(), strict=True))
+    yield from Trace(
+        Event("set", 0, "", "", 0, text, shorten(slot.description, 400))
+        for text, slot in results
+        if slot.description
+    ).lines(width)
+    bare = [text for text, slot in results if not slot.description]
+    yield from (("", line, "") for line in wrap_parts("", bare, "  ", width))
     if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
         yield "", "", ""
         yield "", "", f"To roll the same dice again, add --seed {run.seed}"

@@ -1,12 +1,16 @@
 """Results as JSON data: the shapes that `--format json`, `serve` and the workbench share."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
 
-from rulelang.analysis.resolution import Resolution
-from rulelang.analysis.review import Review
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import to_json
+
+if TYPE_CHECKING:
+    from rulelang.analysis.resolution import Resolution
+    from rulelang.analysis.review import Review
 
 Data = dict[str, Any]
 

@@ -81,7 +81,7 @@ def _odds(cache: RulesetCache, request: Data) -> Data:
 
 
 def _fight(cache: RulesetCache, request: Data) -> Data:
-    return results.fight_data(ask_fight(cache, request), request.get("rounds"))
+    return results.fight_data(ask_fight(cache, request))
 
 
 def _sweep(cache: RulesetCache, request: Data) -> Data:

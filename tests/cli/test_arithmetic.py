@@ -159,7 +159,7 @@ def test_long_fractions_give_way_to_floats_round_by_round():
     # It ends 3 times in 4,000, and log(1/2) / log(1 - 3/4000) is 923.8.
     line = "fight gamble.rules pace=1/1000 --limit weight_digits=100"
     assert "mean 1333.33, median 924" in text(line)
-    assert "6139+ 1.00%" in text(line)  # and log(1/100) / log(1 - 3/4000) is 6137.9
+    assert "6139+ 1.00%" in text(f"{line} --all")  # and log(1/100) / log(1 - 3/4000) is 6137.9
     (found,) = results(line)
     assert (found["mean"], found["median"]) == ("4000/3", 924)
 

@@ -46,9 +46,9 @@ def results(line):
 def test_a_fight_is_listed_until_nearly_all_are_over():
     # Each round ends it three times in four.
     assert rows("gamble.rules --exact")[2:] == [
+        *("How it ends", "ending chance", "won 1/3", "lost 2/3", ""),
         *("Rounds until the end", "mean 4/3, median 1", "round ends over by then ends"),
         *("1 3/4 3/4", "2 3/16 15/16", "3 3/64 63/64", "4 3/256 255/256", "5+ 1/256"),
-        *("", "How it ends", "ending chance", "won 1/3", "lost 2/3"),
     ]
     assert "3+ 6.25%" in rows("gamble.rules --rounds 2")
     assert table("gamble.rules --rounds 2")[1:] == [
@@ -61,9 +61,16 @@ def test_a_long_fight_is_listed_in_runs_that_add_up():
     text = fight("blow.rules armor=bare hp=400 --exact --format markdown").stdout
     body = [row.replace("|", "").split() for row in text.splitlines()]
     body = [row for row in body if row and row[0].isdigit()]
-    assert 10 < len(body) <= 45
+    assert 4 < len(body) <= 12
     assert body[0][0] == "100"
-    assert sum(Fraction(row[-2]) for row in body) == Fraction(body[-1][-1]) > Fraction(99, 100)
+    assert sum(Fraction(row[-2]) for row in body) == Fraction(body[-1][-1]) > Fraction(9, 10)
+    (rest,) = (row.split("|")[2] for row in text.splitlines() if "+ " in row)
+    assert Fraction(rest) + Fraction(body[-1][-1]) == 1
+
+
+@pytest.mark.parametrize("rules", rulelang.bundled())
+def test_a_fight_fits_a_screen(rules):
+    assert len(rows(rules)) <= 24 < len(rows(f"{rules} --all"))
 
 
 def test_a_long_fraction_stays_in_one_piece():

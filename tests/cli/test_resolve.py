@@ -18,7 +18,9 @@ def resolve(*words):
 def test_the_worked_example_is_told_with_each_rule_that_acted():
     result = resolve(*MACE)
     assert result.exit_code == 0
-    assert "blocked = 1, stun = 2, real = 1" in " ".join(result.stdout.split())
+    told = " ".join(result.stdout.split())
+    assert "blocked = 1 Damage that the armor stopped stun = 2 Damage cushioned" in told
+    assert "real = 1 Damage that went clean through" in told
     assert "by weapon_type" in result.stdout
     assert "by blunt_force" in result.stdout
     assert max(map(len, result.stdout.splitlines())) <= 80

@@ -62,6 +62,8 @@ class FightAnswer:
     endings: dict[str, Figure]
     #: `MEAN`, `NEVER`, and whichever others were asked for.
     figures: dict[Stat, Figure] = field(factory=dict)
+    #: How many rounds were asked for.
+    rounds: int | None = None
     #: The rounds to list, and those to draw.
     listed: Rounds | None = None
     charted: Rounds | None = None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cache, partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
@@ -40,6 +40,14 @@ _SMALL_QUESTION = 50_000
 _FEWEST_CHARTED = 5
 
 
+class Shown(NamedTuple):
+    """Something to set beside the figures, such as `armor.cost`."""
+
+    title: str
+    #: Its value in each cell, as callers get it, with its label.
+    cells: Sequence[tuple[Any, str]]
+
+
 @frozen
 class Answers(Generic[T]):
     sweep: Sweep
@@ -51,6 +59,7 @@ class Answers(Generic[T]):
     simulation: Simulation | None
     #: The limit that kept back a figure that was asked for by name. The rest still stand.
     unmet: LimitError | None = None
+    shown: Sequence[Shown] = ()
 
     @property
     def simulated(self) -> list[tuple[Cell[T], int]]:
@@ -95,8 +104,9 @@ class OddsQuestion:
         keys = _chosen_outputs(sweep, self.of or ())
         if self.of and self.stats:
             check_odds_stats(sweep, keys, self.stats)
-        if not (self.of or self.with_tracks):
-            keys = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"] or keys
+        outputs = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"]
+        usual = keys if self.of else outputs or keys
+        keys = keys if self.with_tracks else usual
 
         def needed(call: Call) -> Sequence[Var]:
             return call.compiled.needed(call.fixed, call.compiled.results(tuple(keys))[1])
@@ -106,7 +116,8 @@ class OddsQuestion:
         cells = sweep.run(ask, on_progress, None if self.simulation else needed)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
         if (self.stats or sweep.axes) and any(found.answered()):
-            return evolve(found, measures=odds_measures(sweep, cells, keys, self.stats))
+            compared = keys if self.stats else usual
+            return evolve(found, measures=odds_measures(sweep, cells, compared, self.stats))
         return found
 
     def _case(self, pipeline: Pipeline, inputs: Values, rolled: Values, budget: Budget) -> Outputs:
@@ -226,7 +237,7 @@ class FightQuestion:
         self, fight: Fight, solver: FightSolver | None, stats: Sequence[Stat], is_listed: bool
     ) -> FightAnswer:
         answer = FightAnswer(ending_figures(fight), trials=fight.trials, error=fight.error)
-        answer.longest = fight.sample and fight.sample.longest
+        answer.rounds, answer.longest = self.rounds, fight.sample and fight.sample.longest
 
         def read_from(reading: Callable[[Fight], R]) -> R:
             return solver.read(reading) if solver else reading(fight)

@@ -81,7 +81,11 @@ class HeatMap:
 Chart = Histogram | Curves | Bars | HeatMap
 
 
-def odds_charts(answers: Answers[Outputs]) -> list[Chart]:
+def charts_of(answers: Answers[Any]) -> list[Chart]:
+    return (_fight_charts if isinstance(answers.first(), FightAnswer) else _odds_charts)(answers)
+
+
+def _odds_charts(answers: Answers[Outputs]) -> list[Chart]:
     sweep, measures, has_stats = answers.sweep, answers.measures, answers.has_stats
     answered = list(answers.answered())
     outputs, first = answered[0][0].pipeline.outputs, answered[0][1]
@@ -109,7 +113,7 @@ def odds_charts(answers: Answers[Outputs]) -> list[Chart]:
     return [Curves(title, output_title(outputs[key]), "chance", lines, by, is_stepped=not is_dense)]
 
 
-def fight_charts(found: Answers[FightAnswer]) -> list[Chart]:
+def _fight_charts(found: Answers[FightAnswer]) -> list[Chart]:
     sweep, measures, has_stats = found.sweep, found.measures, found.has_stats
     if not draws_rounds(sweep, has_stats):
         return _few([_comparison(sweep, m) for m in (measures if has_stats else measures[:1])])

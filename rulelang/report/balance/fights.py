@@ -1,33 +1,21 @@
 """A fight, round by round."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate
-
-from attrs import evolve, frozen
 
 from rulelang.analysis.balance.answers import FightAnswer, Rounds
 from rulelang.analysis.balance.measures import ending_labels
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
 from rulelang.names import listing
-from rulelang.report.balance import charts, results
 from rulelang.report.balance.bins import Bin, ending_chances, runs
 from rulelang.report.balance.view import View, statements
-from rulelang.report.data import Data
 from rulelang.report.document.blocks import Block, Cell, InlineList, Section, Table
 
+#: With the rest of the answer, so many rows of rounds fit a screen.
+_MOST_ROUNDS = 10
 
-@frozen
+
 class FightView(View[FightAnswer]):
-    #: How many to list. None is until nearly all fights are over.
-    rounds: int | None
-
-    def data(self) -> Data:
-        return results.fight_data(self.answers, self.rounds)
-
-    def charts(self) -> Sequence[charts.Chart]:
-        return charts.fight_charts(self.answers)
-
     def _own_notes(self) -> list[str]:
         stalls = [each for _, each in self.answers.answered() if each.figure(NEVER).value]
         stats = [measure.stat for measure in self.answers.measures]
@@ -69,10 +57,9 @@ class FightView(View[FightAnswer]):
         summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
         blocks: list[Block] = [InlineList(summary)]
         if listed := answer.listed:
-            table = _round_table(listed, self.most_rows if self.rounds is None else None)
-            later = f"{listed.count + 1}+", listed.figure(listed.unfinished), ""
-            blocks.append(evolve(table, rows=[*table.rows, later]) if listed.unfinished else table)
-        return [Section("Rounds until the end", blocks, "answer"), how]
+            is_whole = self.most_rows is None or answer.rounds is not None
+            blocks.append(_round_table(listed, None if is_whole else _MOST_ROUNDS, with_rest=True))
+        return [how, Section("Rounds until the end", blocks, "answer")]
 
 
 def _never_ends(answer: FightAnswer) -> bool:
@@ -80,11 +67,19 @@ def _never_ends(answer: FightAnswer) -> bool:
     return never.value == 1 and not never.error
 
 
-def _round_table(listed: Rounds, most: int | None) -> Table:
+def _round_table(listed: Rounds, most: int | None, with_rest: bool = False) -> Table:
     groups = runs(listed.ends_on, 1, most, first=1)
     sums = [sum((listed.ends_on[number] for number in group), Fraction(0)) for group in groups]
     rows: list[list[Cell]] = [
         [Bin(g, str(g[0]), str(g[-1])).label, *map(listed.figure, both)]
         for g, *both in zip(groups, sums, accumulate(sums), strict=True)
     ]
+    if with_rest and listed.unfinished:
+        first, rest = listed.count + 1, listed.unfinished
+        # A last run that is cut short would look like a sudden drop.
+        usual = len(groups[len(groups) // 2]) if groups else 0
+        while rows and len(groups[-1]) < usual:
+            first, rest = groups.pop()[0], rest + sums.pop()
+            rows.pop()
+        rows.append([f"{first}+", listed.figure(rest), ""])
     return Table(["round", "ends", "over by then"], rows, bars=1)

@@ -11,24 +11,16 @@ from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
 from rulelang.engine.distributions import Distribution
 from rulelang.names import listing, shorten
 from rulelang.program.nodes import Slot
-from rulelang.report.balance import charts, results
 from rulelang.report.balance.bins import binned, output_title
 from rulelang.report.balance.view import View, statements
-from rulelang.report.data import Data
 from rulelang.report.document.blocks import Block, Cell, InlineList, Section, Table
-from rulelang.report.document.csv import csv_cell
+from rulelang.report.numbers import decimal_text
 
 
 @frozen
 class OddsView(View[Outputs]):
     #: The outputs that were asked for by name.
     of: Sequence[str]
-
-    def data(self) -> Data:
-        return results.odds_data(self.answers)
-
-    def charts(self) -> Sequence[charts.Chart]:
-        return charts.odds_charts(self.answers)
 
     def _own_notes(self) -> list[str]:
         known = [pipeline.outputs for pipeline in self.sweep.pipelines]
@@ -44,7 +36,7 @@ class OddsView(View[Outputs]):
             for value, chances in zip(
                 odds, self._chances(slot, odds, odds.weights.values()), strict=True
             ):
-                label = csv_cell(value) if is_decimal else value_label(value, slot.type)
+                label = decimal_text(value) if is_decimal else value_label(value, slot.type)
                 rows.append([slot.key, label, *chances, *[Figure("")] * (2 - len(chances))])
         return Table(["output", "value", "chance", "at least"], rows, naming=2)
 

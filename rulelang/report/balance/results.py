@@ -31,9 +31,12 @@ def odds_data(answers: Answers[Outputs]) -> Data:
     )
 
 
-def fight_data(answers: Answers[FightAnswer], rounds: int | None) -> Data:
-    listed = DEFAULT_ROUNDS if rounds is None else rounds
-    return results_data(answers, lambda answer: _fight(answer, listed))
+def fight_data(answers: Answers[FightAnswer]) -> Data:
+    return results_data(answers, _fight)
+
+
+def answers_data(answers: Answers[Any]) -> Data:
+    return (fight_data if isinstance(answers.first(), FightAnswer) else odds_data)(answers)
 
 
 def sweep_data(answers: Answers[Any]) -> Data:
@@ -65,6 +68,8 @@ def results_data(answers: Answers[T], answer_data: Callable[[T], Data]) -> Data:
             result["ignored"] = ignored
         if sweep.axes:
             result["at"] = list(cell.at)
+        if answers.shown:
+            result["shown"] = {each.title: to_json(each.cells[number][0]) for each in answers.shown}
         if cell.gap:
             result[cell.gap.kind] = cell.gap.message
         elif cell.answer:
@@ -78,13 +83,13 @@ def results_data(answers: Answers[T], answer_data: Callable[[T], Data]) -> Data:
     return {"results": results} | ({"axes": axes} if axes else {})
 
 
-def _fight(answer: FightAnswer, rounds: int) -> Data:
+def _fight(answer: FightAnswer) -> Data:
     """What a limit kept from being worked out is null, and `incomplete` says why."""
     listed, median = answer.listed, answer.figure(MEDIAN).value
     found: Data = {
         "mean": _value(answer.figure(MEAN)),
         "median": None if isinstance(median, str) else median,
-        "rounds": rounds,
+        "rounds": DEFAULT_ROUNDS if answer.rounds is None else answer.rounds,
         "ends_on": listed and [[n, _value(listed.figure(c))] for n, c in listed.ends_on.items()],
         "unfinished": listed and _value(listed.figure(listed.unfinished)),
         "endings": {label: _value(chance) for label, chance in answer.endings.items()},

@@ -1,22 +1,18 @@
-"""The answer to `odds` or `fight` in each form: a document, one table, JSON data and charts."""
+"""The answer to `odds` or `fight` as a document, or as one table."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import product
 from typing import Any, Generic
 
 from attrs import frozen
 
-from rulelang.analysis.balance.measures import GAPS, Measure
+from rulelang.analysis.balance.measures import GAPS
 from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.simulation import SEED
 from rulelang.analysis.balance.sweep import Sweep, T
 from rulelang.names import listing, shorten
-from rulelang.report.balance.charts import Chart
-from rulelang.report.data import Data
 from rulelang.report.document.blocks import (
     Block,
-    Cell,
     InlineList,
     Paragraph,
     Run,
@@ -45,13 +41,17 @@ class View(ABC, Generic[T]):
 
     def table(self, exact: bool) -> Table:
         if self.compares:
-            return _comparison_table(self.sweep, self.answers.measures)
+            from rulelang.report.balance.comparison import comparison_table
+
+            return comparison_table(self.answers)
         return self._table(exact)
 
     def document(self, with_hints: bool) -> Section:
         if not self.compares:
             return self.framed(self._sections(), self.notes())
-        sections = _comparison_sections(self.sweep, self.answers.measures)
+        from rulelang.report.balance.comparison import comparison_sections
+
+        sections = comparison_sections(self.answers)
         return self.framed(sections, self.notes() + self._hints() * with_hints)
 
     def framed(self, sections: Sequence[Section], notes: Sequence[str]) -> Section:
@@ -90,12 +90,6 @@ class View(ABC, Generic[T]):
         return notes + self._own_notes()
 
     @abstractmethod
-    def data(self) -> Data: ...
-
-    @abstractmethod
-    def charts(self) -> Sequence[Chart]: ...
-
-    @abstractmethod
     def _own_notes(self) -> list[str]: ...
 
     @abstractmethod
@@ -131,51 +125,3 @@ def simulation_label(answers: Answers[Any], with_seed: bool = True) -> str:
 def statements(texts: Sequence[str], is_note: bool = False) -> list[Section]:
     lines = [Paragraph(say("{}", shorten(text, 1000)), is_note) for text in texts]
     return [Section("", lines, "answer")] if lines else []
-
-
-def _comparison_sections(sweep: Sweep, measures: Sequence[Measure]) -> list[Section]:
-    if len(sweep.axes) > 1:
-        return [Section(_grid_title(sweep, m), [_grid(sweep, m)], "answer") for m in measures]
-    title, names = "", [measure.title for measure in measures]
-    if not sweep.axes:
-        table = Table(["", ""], [(measure.title, measure.figures[0]) for measure in measures])
-        return [Section(title, [table], "answer")]
-    if len({measure.subject for measure in measures}) == 1 < len(measures):
-        title, names = measures[0].subject or "Rounds until the end", [m.label for m in measures]
-    return [Section(title, [_listing(sweep, measures, names)], "answer")]
-
-
-def _comparison_table(sweep: Sweep, measures: Sequence[Measure]) -> Table:
-    """Several grids go one under another, with a first column that tells them apart."""
-    if len(sweep.axes) < 2:
-        return _listing(sweep, measures, [measure.title for measure in measures])
-    grids = [_grid(sweep, measure) for measure in measures]
-    if len(grids) == 1:
-        return grids[0]
-    rows = [[m.title, *row] for m, grid in zip(measures, grids, strict=True) for row in grid.rows]
-    return Table(["measure", *grids[0].header], rows, naming=grids[0].naming + 1)
-
-
-def _grid_title(sweep: Sweep, measure: Measure) -> str:
-    *down, across = (axis.title for axis in sweep.axes)
-    title = f"{measure.title}, by {', '.join(down)} (down) and {across} (across)"
-    return shorten(title[0].upper() + title[1:], 1000)
-
-
-def _listing(sweep: Sweep, measures: Sequence[Measure], names: list[str]) -> Table:
-    places = product(*(axis.labels for axis in sweep.axes))
-    figures = zip(*(measure.figures for measure in measures), strict=True)
-    rows = [(*place, *row) for place, row in zip(places, figures, strict=True)]
-    header = [*(axis.title for axis in sweep.axes), *names]
-    bars = len(sweep.axes) if len({measure.subject for measure in measures}) == 1 else None
-    return Table(header, rows, naming=len(sweep.axes), bars=bars)
-
-
-def _grid(sweep: Sweep, measure: Measure) -> Table:
-    *down, across = sweep.axes
-    count = len(across.labels)
-    rows: list[list[Cell]] = [
-        [*place, *measure.figures[number * count : (number + 1) * count]]
-        for number, place in enumerate(product(*(axis.labels for axis in down)))
-    ]
-    return Table([*(axis.title for axis in down), *across.labels], rows, naming=len(down))

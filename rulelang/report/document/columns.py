@@ -67,7 +67,7 @@ class _Column:
             most = max(8, (room + len(_GAP)) * 5 // 8 // table.naming)
         if self.has_values and is_naming:
             texts = abridged(texts, _MOST_LINES * most)
-            self.is_right = all(text.lstrip("-")[:1].isdigit() for text in texts)
+            self.is_right = all(text.lstrip("-")[:1].isdigit() for text in texts if text)
         self.title, self.texts = printable(title), list(map(printable, texts))
         self.lengths = list(map(cell_len, self.texts))
         longest = max(self.lengths, default=1)
