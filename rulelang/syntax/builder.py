@@ -5,14 +5,14 @@ A line's node is built only once the next line begins, so only parts of a line m
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from attrs import define, evolve
 
 from rulelang.diagnostics import LINE_BREAK, Span
-from rulelang.syntax import literals, tree
+from rulelang.syntax import literals, phrases, tree
 from rulelang.syntax.fixes import error
-from rulelang.syntax.tokens import Token
+from rulelang.syntax.tokens import AIMS, ORDERS, Token
 
 Block = tuple[Any, ...]
 _LAYOUT = frozenset({"_NL", "_INDENT", "_DEDENT"})
@@ -113,7 +113,11 @@ for _rule, _node in {
     "base_type": tree.TypeName,
     "moved_step": tree.Step,
     "example": tree.Example,
-    "fixed_roll": tree.FixedRoll,
+    "setting": tree.Binding,
+    "battle": tree.Battle,
+    "side": tree.Side,
+    "order": tree.Order,
+    "playing": tree.Playing,
     "sweep": tree.Sweep,
     "compared": tree.Binary,
     "comprehension": tree.Comprehension,
@@ -122,8 +126,9 @@ for _rule, _node in {
     _builds(_rule)(lambda match, *values, node=_node: node(match.span, *values))
 
 # Parts that are passed up as they are.
-_builds("members", "arguments", "positions", "path", "results", "clauses")(lambda _, *parts: parts)
-_builds("given", "rolled", "every")(lambda _, *parts: parts)
+_builds("members", "arguments", "positions", "results", "clauses")(lambda _, *parts: parts)
+_builds("given", "rolled", "chosen", "every", "combatants")(lambda _, *parts: parts)
+_builds("offered", "ending", "player", "opponent")(lambda _, part=None: part)
 _builds("annotation", "default", "group", "when", "subject", "bracketed", "no_place")(
     lambda _, part=None: part
 )
@@ -141,7 +146,9 @@ _builds("qualifier")(lambda match, value: (match.words, value))
 _builds("place")(lambda match, step: tree.Place(match.span, match.words, step))
 _builds("unary")(lambda match, operand: tree.Unary(match.span, match.words, operand))
 _builds("binary")(lambda match, left, right: tree.Binary(match.span, left, match.words, right))
-_builds("option", "port")(lambda match, slot: evolve(slot, role=match.words, span=match.span))
+_builds("ordering")(lambda _, word: phrases.one_of(word, ORDERS, "order"))
+_builds("aim")(lambda _, word: phrases.one_of(word, AIMS, "playing for"))
+_builds("targeting")(lambda match, *words: phrases.targeting(match.span, *words) if words else None)
 
 # Nodes with a field that their rule leaves out, or a part that is no field.
 _builds("if_clause")(lambda match, value: tree.Clause(match.span, None, value))
@@ -160,16 +167,58 @@ _builds("no")(lambda match: tree.Literal(match.span, "flag", False))
 _builds("rows")(lambda match: tuple(tree.Row(token.span, ()) for token in match.tokens))
 
 
-@_builds("file", "block", "fields", "parts", "example_lines", "member_lines")
+@_builds("file", "block", "fields", "parts", "battle_lines", "example_lines", "member_lines")
 def _lines(match: Match, *lines: Any) -> Block:
     items = [item for line in lines for item in (line if isinstance(line, tuple) else (line,))]
     # Backing out of a bad line can leave the one before it on Lark's list twice.
     return tuple({item.span.start: item for item in items}.values())
 
 
-@_builds("name", "label")
+@_builds("name", "label", "the_rest")
 def _name(match: Match) -> tree.Name:
     return literals.name(match.span, " ".join([token.span.text for token in match.tokens]))
+
+
+@_builds("path")
+def _path(match: Match, *parts: tree.Name) -> tree.Name:
+    names = 1 + match.words.count(".")
+    return phrases.path(match.span, parts[:names], parts[names:])
+
+
+_builds("fixed_roll")(lambda m, path, results: tree.FixedRoll(m.span, phrases.steps(path), results))
+_builds("fixed_choice")(lambda m, path, rest: tree.FixedChoice(m.span, phrases.steps(path), rest))
+
+
+@_builds("option", "port")
+def _port(match: Match, slot: tree.Slot) -> tree.Slot:
+    combatant, _, role = match.words.rpartition(" ")
+    return evolve(slot, role=cast(tree.SlotRole, role), combatant=combatant, span=match.span)
+
+
+@_builds("choosing")
+def _choosing(match: Match, chooser: tree.Name, target: tree.Name, *rest: Any) -> tree.Binding:
+    return tree.Binding(match.span, target, tree.Decision(match.span, chooser, *rest))
+
+
+@_builds("decision")
+def _decision(
+    match: Match, made: tree.Binding, modified: bool | None, when: Any, prompt: str
+) -> tree.Assignment:
+    target, value = made.name, made.value
+    return tree.Assignment(match.span, target, (), None, "=", value, modified, when, False, prompt)
+
+
+@_builds("kind_for")
+def _kind_for(
+    match: Match, name: tree.Name, procedure: tree.Name, description: str, fields: Block = ()
+) -> tree.Kind:
+    return tree.Kind(match.span, name, description, fields, procedure)
+
+
+@_builds("combatant")
+def _combatant(match: Match, name: tree.Name) -> tree.Combatant:
+    count = phrases.head_count(match.tokens[0].span) if match.tokens else 1
+    return tree.Combatant(match.span, name, count)
 
 
 @_builds("choice")

@@ -82,8 +82,11 @@ class Feeder:
             return False
         after = tokens[position + 1].word if position + 1 < len(tokens) else ""
         is_indexed = after == "[" and token.touches(tokens[position + 1])
-        if after in ASSIGNMENTS or after == "." or is_indexed:
+        if after in ASSIGNMENTS or after == "." or (is_indexed and self.accepts("NAME")):
             return True
+        if after == "chooses" and token.word in ("stop", "require", "repeat"):
+            # `repeat chooses times:` counts to a value called `chooses`.
+            return any(later.word in ("from", "usually") for later in tokens[position + 3 :][:1])
         if (position == 0 and after in (":", ",")) or (token.word, after) == ("each", "in"):
             return True
         return not self.accepts(token.type)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from attrs import Factory, define
 
@@ -62,7 +62,25 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
                 line.is_uneven = True
         line.headers = tuple([lines[-1].tokens for lines in open_blocks[:-1]])
         open_blocks[-1].append(line)
+    for line in top:
+        _mark_battle(line)
     return top
+
+
+def _mark_battle(line: Line) -> None:
+    """`battle` starts an entry of a kind with that name, unless its lines are a battle's."""
+    tokens = line.tokens[line.first.word == "change" :]
+    if not tokens or tokens[0].word != "battle":
+        return
+    after_colon = list(dropwhile(lambda token: token.word != ":", tokens))[1:]
+    if any(map(_is_battle_line, [after_colon, *(inner.tokens for inner in line.block)])):
+        tokens[0].type = "_BATTLE"
+
+
+def _is_battle_line(tokens: list[Token]) -> bool:
+    """An entry may have fields with these names, and sets them with `=`."""
+    words = [token.word for token in tokens]
+    return words[:1] in (["side"], ["order"], ["given"]) and "=" not in words[:2]
 
 
 def every_line(lines: list[Line]) -> Iterator[Line]:

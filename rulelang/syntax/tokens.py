@@ -13,6 +13,10 @@ RESERVED = frozenset(
 )
 #: The names that stand before quoted text at the left margin.
 HEADINGS = ("ruleset", "about", "source", "extends")
+#: The names that may follow `order`, `targets` and `playing for`.
+ORDERS = ("written", "random", "together")
+TARGETS = ("first", "random", "chosen", "lowest", "highest")
+AIMS = ("most", "least")
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*="})
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 CLOSER_OF = {"(": ")", "[": "]"}

@@ -49,6 +49,14 @@ class Name(Node):
 
 
 @frozen
+class Path(Name):
+    """`aldric.hp` or `hp[head]`. Its key is the whole, as a caller would name it."""
+
+    names: tuple[Name, ...] = ()
+    positions: tuple[Name, ...] = ()
+
+
+@frozen
 class Literal(Node):
     #: "whole", "number", "flag" or "text"
     type: str
@@ -99,6 +107,7 @@ class Index(Node):
 
 @frozen
 class Binding(Node):
+    #: The key is `else` in `[head = 4, else = 1]`. After `given`, it may be a `Path`.
     name: Name
     value: Expression
 
@@ -146,6 +155,16 @@ class Unreadable(Node):
     problem: Callable[[], Diagnostic] = field(eq=False, repr=False)
 
 
+@frozen
+class Decision(Node):
+    """The value that `defender chooses blocks usually yes` assigns. It stands nowhere else."""
+
+    chooser: Name
+    #: What follows `from`: a list, or a range such as `0 to 3`. None for a flag.
+    options: Expression | None
+    usually: Expression
+
+
 Expression = (
     Name
     | Literal
@@ -160,6 +179,7 @@ Expression = (
     | Comprehension
     | OpenKey
     | Unreadable
+    | Decision
 )
 
 
@@ -237,6 +257,8 @@ class Slot(Node):
     #: When a fight works out the default: "at start", "each round", or "" if it isn't said.
     timing: str = ""
     description: str = ""
+    #: Whose input or track it is: "attacker", "defender", or "" if it isn't said.
+    combatant: str = ""
 
 
 @frozen
@@ -304,6 +326,8 @@ class Kind(Node):
     name: Name
     description: str
     fields: tuple[Slot | Change, ...]
+    #: In `kind fighter for attack`, whose inputs and tracks are fields too.
+    procedure: Name | None = None
 
 
 @frozen
@@ -369,9 +393,63 @@ class Procedure(Node):
 
 
 @frozen
+class Targeting(Node):
+    #: "first", "random", "chosen", "lowest" or "highest"
+    how: str
+    #: The track or field that is lowest or highest.
+    by: Name | None = None
+
+
+@frozen
+class Combatant(Node):
+    name: Name
+    count: int = 1
+
+
+@frozen
+class Side(Node):
+    name: Name
+    targeting: Targeting | None
+    combatants: tuple[Combatant, ...]
+
+
+@frozen
+class Order(Node):
+    #: "written", "random" or "together"
+    how: str
+
+
+@frozen
+class Battle(Node):
+    name: Name
+    description: str
+    #: A `Binding` is a `given`.
+    lines: tuple[Side | Order | Binding, ...]
+
+
+@frozen
 class FixedRoll(Node):
+    #: The names between the dots. The last is a `Path` if it has a position, as in `hp[head]`.
     path: tuple[Name, ...]
     results: tuple[Expression, ...]
+
+
+@frozen
+class FixedChoice(Node):
+    #: As in `FixedRoll`.
+    path: tuple[Name, ...]
+    results: tuple[Expression, ...]
+
+
+@frozen
+class Playing(Node):
+    #: "most" or "least"
+    aim: str
+    goal: Name
+    #: The label in `ending = down`. It is a `Literal` if it is in quotes.
+    ending: Name | Literal | None
+    player: Name | None
+    against: Name | None
 
 
 @frozen
@@ -392,7 +470,7 @@ class Example(Node):
     procedure: Name | None
     fight: bool
     #: A `Binding` is a `given`.
-    lines: tuple[Binding | FixedRoll | Sweep | Expectation, ...]
+    lines: tuple[Binding | FixedRoll | FixedChoice | Sweep | Playing | Expectation, ...]
 
 
 @frozen

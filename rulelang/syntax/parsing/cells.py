@@ -60,6 +60,25 @@ def read_cell(span: Span, allowance: Allowance) -> tree.Cell:
     return tree.Cell(span, tuple(_read_part(part, allowance) for part in _comma_separated(span)))
 
 
+def split_at_then(cell: tree.Cell, limits: Limits) -> tuple[tree.Cell, ...]:
+    """A cell for each turn of `claw then claw then bite`. Any other cell comes back alone."""
+    allowance, span = Allowance(limits), cell.span
+    turns, start, brackets, open_ifs = [], 0, 0, 0
+    for token in tokenize(span, allowance):
+        brackets += (token.word in ("(", "[")) - (token.word in (")", "]"))
+        if brackets or token.word not in ("if", "then"):
+            continue
+        if token.word == "then" and not open_ifs:
+            turns.append(_trimmed(span, start, token.span.start - span.start))
+            start = token.span.end - span.start
+        else:
+            open_ifs += 1 if token.word == "if" else -1
+    turns.append(_trimmed(span, start, span.end - span.start))
+    if not start or not all(turn.text for turn in turns):
+        return (cell,)
+    return tuple(read_cell(turn, allowance) for turn in turns)
+
+
 def read_with_labels(span: Span, limits: Limits, depth: int) -> tree.Expression | tree.Binding:
     """One part of a cell, where names inside `[...]` and beside `=` may have spaces too."""
     allowance = Allowance(limits)
