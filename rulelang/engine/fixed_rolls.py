@@ -1,4 +1,4 @@
-"""Rolls whose results the caller has fixed."""
+"""Rolls and decisions whose results the caller has fixed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from rulelang.dice import weights
 from rulelang.engine.values import brief
 from rulelang.limits import Meter
 from rulelang.names import shorten
+from rulelang.program.decisions import CHOSEN
 from rulelang.program.nodes import Op
 
 
@@ -26,7 +27,7 @@ class LooselyFixed(dict[str, Any]):
 class FixedRoll:
     """The next result of a fixed roll. It is part of a run's state, as a value is."""
 
-    __slots__ = ("is_strict", "length", "name", "next", "readings", "roll", "taken")
+    __slots__ = ("is_missed", "is_strict", "length", "name", "next", "readings", "roll", "taken")
 
     def __init__(self, name: str, roll: Op, readings: Sequence[Any], length: int) -> None:
         self.name, self.roll = name, roll
@@ -37,6 +38,8 @@ class FixedRoll:
         #: Whether it is an error to leave some of them unused.
         self.is_strict = length > 1
         self.next = self
+        #: For a decision, whether it has been reached where this isn't one of the options.
+        self.is_missed = False
         #: What it has stood for, by the dice or chance that it was checked against.
         self.taken: dict[Any, Any] = {}
 
@@ -66,26 +69,53 @@ def surplus(fixed: FixedRoll) -> Fault | None:
     """A roll that is never reached is ignored, but one that is mustn't lose some of its results."""
     if (reached := fixed.reached) in (0, fixed.length):
         return None
-    hint = "Give one result for each time that it is rolled. A fight starts them again each round."
+    verb = "chosen" if fixed.roll.name == "decide" else "rolled"
+    hint = f"Give one result for each time that it is {verb}. A fight starts them again each round."
     if fixed.roll.name == "roll" and fixed.roll.type.is_numeric:
         hint += " A result is the total of the dice, such as 11 for a 5 and a 6."
     return Fault(
         "too-many-results",
-        f"`{fixed.name}` has {fixed.length:,} fixed results, but it is rolled at most "
-        f"{'once' if reached == 1 else f'{reached:,} times'}.",
+        f"`{fixed.name.removeprefix(CHOSEN)}` has {fixed.length:,} fixed results, but it is "
+        f"{verb} at most {'once' if reached == 1 else f'{reached:,} times'}.",
         hint,
     )
+
+
+def _run_out(fixed: FixedRoll, verb: str) -> Fault:
+    name = fixed.name.removeprefix(CHOSEN)
+    return FixedRollFault(
+        fixed.name,
+        f"`{name}` is {verb} more often than there are fixed results for it.",
+        "Give one result for each pass, joined by `then`, or a single result for them all.",
+    )
+
+
+def take_chosen(m: Meter, fixed: FixedRoll, options: Sequence[Any], usual: Any) -> Any:
+    if not fixed.readings:
+        raise _run_out(fixed, "chosen")
+    m.spend(len(options))
+    value = fixed.taken[None] = fixed.readings[0]
+    if value in options:
+        return value
+    fixed.is_missed = True
+    return usual
+
+
+def not_offered(fixed_rolls: Sequence[FixedRoll]) -> tuple[str, ...]:
+    """After a question, the fixed decisions for which `usually` sometimes had to hold."""
+    found = []
+    for fixed in fixed_rolls:
+        for _ in range(fixed.length):
+            found += [fixed.name.removeprefix(CHOSEN)] * fixed.is_missed
+            fixed = fixed.next
+    return tuple(dict.fromkeys(found))
 
 
 def take_fixed(m: Meter, fixed: FixedRoll, operand: Any) -> Any:
     if operand in fixed.taken:
         return fixed.taken[operand]
     if not fixed.readings:
-        raise FixedRollFault(
-            fixed.name,
-            f"`{fixed.name}` is rolled more often than there are fixed results for it.",
-            "Give one result for each pass, joined by `then`, or a single result for them all.",
-        )
+        raise _run_out(fixed, "rolled")
     m.spend(20)
     how, value = fixed.roll.name, fixed.readings[0]
     if how == "chance":

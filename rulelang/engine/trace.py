@@ -17,7 +17,7 @@ _GLUE = "\u00a0"
 class Event:
     """One thing that happened. `before` and `after` are JSON data, or None."""
 
-    #: "step", "roll", "set", "modifier", "outranked", "if", "pass", "stop", "call" or "cut"
+    #: "step", "roll", "choice", "set", "modifier", "outranked", "if", "pass", "stop", "call", "cut"
     kind: str
     #: How many calls deep it is.
     depth: int
@@ -32,7 +32,7 @@ class Event:
     description: str = ""
     #: The value that was set.
     name: str = ""
-    #: The modifier that acted, or the procedure that was called.
+    #: The modifier that acted, the procedure that was called, or who chose.
     rule: str = ""
     before: Any = None
     after: Any = None
@@ -40,6 +40,8 @@ class Event:
     #: Each die as it fell. There are none if the roll was fixed.
     faces: tuple[str, ...] = ()
     fixed: bool = False
+    #: What there was to choose from.
+    options: tuple[Any, ...] = ()
 
 
 class Trace(tuple[Event, ...]):
@@ -88,7 +90,7 @@ class Trace(tuple[Event, ...]):
             if event.kind == "step" or event.step != steps[-1][0]:
                 steps.append((event.step, []))
             changed = event.kind == "set" and event.before != event.after
-            if changed or event.kind in ("roll", "modifier", "stop", "call", "cut"):
+            if changed or event.kind in ("roll", "choice", "modifier", "stop", "call", "cut"):
                 steps[-1][1].append(event.text)
         text = "\n".join(printable(f"{step}: {'; '.join(parts)}") for step, parts in steps if parts)
         if len(text) <= most:

@@ -144,10 +144,12 @@ class Refuse(Op):
 
 @define(eq=False)
 class Site:
-    """One place that rolls dice or calls a procedure. Copies of its operation share it."""
+    """One place that rolls, calls or chooses. Copies of its operation share it."""
 
     #: The value that its statement sets.
     label: str = ""
+    #: For a blow in a battle, the side that each role stands for.
+    sides: Mapping[str, str] = field(factory=dict)
 
 
 @define(eq=False)
@@ -172,6 +174,16 @@ class Invoke(RandomOp):
     picked: str
 
 
+@define(eq=False)
+class Decide(RandomOp):
+    """A decision, which is all of its statement's value. Its operands are options and `usually`."""
+
+    name: Opcode = field(default="decide", init=False)
+    chooser: str
+    #: Whether it is written with no `from`.
+    is_flag: bool = False
+
+
 @frozen(eq=False)
 class Formula:
     """A `define` with parameters, for one combination of their types; or a field's default."""
@@ -185,10 +197,10 @@ class Formula:
 
 # Statements
 
-#: Lowering adds the notes for rolls and calls.
+#: Lowering adds the notes for rolls, choices and calls.
 NoteKind = Literal[
     "step", "set", "modifier", "group", "if", "pass", "stop",
-    "call", "return", "roll", "roll within",
+    "call", "return", "roll", "roll within", "choice",
 ]  # fmt: skip
 
 
@@ -210,6 +222,8 @@ class Note:
     was_set: bool = False
     #: In a group, each modifier's own note, whose `subject` is the amount it offers.
     members: tuple[Note, ...] = ()
+    #: At a decision, every value that a formula can read.
+    scope: tuple[Var, ...] = ()
 
 
 @define(eq=False)

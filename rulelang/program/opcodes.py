@@ -21,6 +21,8 @@ RollKind = Literal["roll", "rolls", "chance"]
 #: What folding and lowering rewrite others to, and the checks that they add.
 Lowered = Literal["//", "row", "in_set", "function", "take_fixed", "next_fixed"]
 Guard = Literal["nonzero", "times", "writable", "for_roll", "for_rolls", "for_chance"]
+#: A decision, and what lowering makes of it.
+Deciding = Literal["decide", "offered", "distinct", "take_chosen"]
 #: What list fusion adds.
 Dealing = Literal["copies", "faces_of", "most_dice", "in_order", "all_dealt", "run"]
 Caught = Literal["has_failed", "unless_failed"]
@@ -28,7 +30,7 @@ Caught = Literal["has_failed", "unless_failed"]
 Opcode = Literal[
     Comparison, Logic, Arithmetic, Rounding, Conversion, ListBuilding, ListReading, Reduction,
     DiceArithmetic, Keeping, Rerolling, DiceReading, Structured, RollKind, "invoke", Lowered, Guard,
-    Dealing, Caught,
+    Deciding, Dealing, Caught,
 ]  # fmt: skip
 
 #: By its text, for an operator or function that is spelled as its opcode is.

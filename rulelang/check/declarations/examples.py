@@ -10,9 +10,10 @@ from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.check.statements.locals import LocalChecker
 from rulelang.diagnostics import Fault, Span
 from rulelang.program import types
+from rulelang.program.decisions import CHOSEN, decisions_named, decisions_of
 from rulelang.program.declarations import Example, Expectation, Probe
 from rulelang.program.info import Local
-from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Slot, Var
+from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Site, Slot, Var
 from rulelang.program.opcodes import COMPARISONS
 from rulelang.program.traversal import walk
 from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
@@ -34,6 +35,25 @@ def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Roll | Invoke
     if inside or not found:
         raise messages.examples.unfixable(".".join(path), 0, _fixable_names(procedure))
     return found
+
+
+def fixed_paths(procedure: Procedure, name: str) -> tuple[Op, list[tuple[Site, ...]]]:
+    """The roll or decision that a fixed value stands for, and the calls to each place with it."""
+    if not name.startswith(CHOSEN):
+        draws = fixed_draws(procedure, name.split("."))
+        return draws[-1], [tuple(op.site for op in draws)]
+    name = name.removeprefix(CHOSEN)
+    if not (found := decisions_named(procedure, name)):
+        raise messages.decisions.unknown_decision(name, _decision_names(procedure))
+    first = found[0].op
+    for other in (each.op.type for each in found if each.op.type != first.type):
+        raise messages.decisions.unlike_decisions(name, first.type, other)
+    return first, [each.path for each in found]
+
+
+def _decision_names(procedure: Procedure) -> list[str]:
+    names = [each.name for each in decisions_of(procedure)]
+    return list(dict.fromkeys([*(name.rpartition(".")[2] for name in names), *names]))
 
 
 def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:

@@ -42,6 +42,7 @@ NAMESPACE: dict[str, Any] = {
     "Fraction": Fraction,
     "getitem": getitem,
     "take_fixed": fixed_rolls.take_fixed,
+    "take_chosen": fixed_rolls.take_chosen,
 }
 
 

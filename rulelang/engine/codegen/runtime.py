@@ -10,10 +10,11 @@ from attrs import field, frozen
 from rulelang.diagnostics import Fault, Refusal
 from rulelang.dice import building
 from rulelang.dice.values import Dice
-from rulelang.engine.values import Entry, bulk
+from rulelang.engine.values import Entry, brief, bulk
 from rulelang.limits import Limits, Meter, OverLimit
 from rulelang.names import shorten
 from rulelang.program.nodes import Slot
+from rulelang.program.types import Type, list_of
 
 Number = int | Fraction
 Items = tuple[Any, ...]
@@ -212,7 +213,7 @@ def in_order(m: Meter, falling: bool, *lists: Collection[Any]) -> list[Any]:
     return sorted(set().union(*lists), reverse=falling)
 
 
-# Dice and entries
+# Dice, entries and decisions
 
 
 def as_dice(m: Meter, value: Any) -> Any:
@@ -235,6 +236,25 @@ def entry_position(entry: Entry) -> int:
             f"`{shorten(entry.spelling)}` isn't one of the file's own entries, so it has no place.",
         )
     return entry.position
+
+
+def distinct(options: Items) -> Items:
+    return tuple(dict.fromkeys(options))
+
+
+def not_offered(usual: Any, options: Items, found: Type) -> NoReturn:
+    if not options:
+        raise Fault(
+            "no-options",
+            "There is nothing to choose from here.",
+            "Always offer something, such as doing nothing, or put the line under an `if`.",
+        )
+    raise Fault(
+        "usually-not-offered",
+        f"`usually` gives {brief(usual, found)}, which isn't one of the options: "
+        f"{brief(options, list_of(found))}.",
+        "Hold it among them, with `min`, `max` or `if`.",
+    )
 
 
 def known(value: Any, name: str) -> Any:

@@ -12,12 +12,13 @@ from rulelang.engine.trace import Event, Trace
 from rulelang.engine.values import brief, bulk, export, to_json
 from rulelang.names import shorten
 from rulelang.program.nodes import Note
-from rulelang.program.types import Type
+from rulelang.program.types import Type, list_of
 
 _MOST_FACES = 30
 _MOST_FACES_KEPT = 1000
 _LONGEST = 120
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(]| ?=[^=])')
+_USUALLY = re.compile(r"\busually\b ?", re.IGNORECASE)
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#[^\r\n]*')
 
 
@@ -83,6 +84,8 @@ def _wording(note: Note) -> _Wording:
         # The event's own text has the name already.
         target, _, formula = text.partition("=")
         text = f"{target[-1]}={formula}" if target[-1] in "+-−–—*×" else formula.lstrip()
+    elif note.kind == "choice":
+        text = f"usually {_USUALLY.split(text)[-1]}" if note.reads else ""
     text, read = shorten(text, 200), shown_reads(note)
     unshown = {label.lower(): position for position, (label, _) in enumerate(read)}
     pieces: list[tuple[str, int | None]] = []
@@ -119,6 +122,8 @@ def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _M
         return make(f"for {note.name} = {_shown(rest[0], found)}")
     if note.kind.startswith("roll"):
         return _roll(note, rest[0], rest[1], found, faces, make)
+    if note.kind == "choice":
+        return _choice(note, rest, found, worked, make)
     before, after, *positions = rest
     name = note.name + "".join(
         f"[{_shown(value, position.type)}]"
@@ -174,6 +179,32 @@ def _roll(
         dice=dice,
         faces=faces[:_MOST_FACES_KEPT],
         fixed=note.was_set,
+    )
+
+
+def _choice(note: Note, values: Sequence[Any], found: Type, worked: str, make: _Make) -> Event:
+    options, usual, fixed, picked = values
+    text = f"{note.rule} chooses {note.name} = {_shown(picked, found)}"
+    if (
+        found.form == "whole"
+        and options[2:]
+        and options == tuple(range(options[0], options[-1] + 1))
+    ):
+        text += f" from {options[0]} to {options[-1]}"
+    elif found.form != "flag" or len(options) < 2:
+        text += f" from {_shown(options, list_of(found))}"
+    is_fixed = bool(fixed) and fixed.readings[0] == picked
+    if fixed:
+        text += " (fixed)" if is_fixed else f" ({_shown(fixed.readings[0], found)} isn't offered)"
+    if (is_fixed or picked != usual) and worked != f"usually {_shown(usual, found)}":
+        worked += f": {_shown(usual, found)}"
+    return make(
+        text,
+        why=worked,
+        rule=note.rule,
+        after=_data(picked, found),
+        options=tuple(_data(option, found) for option in options[:_MOST_FACES_KEPT]),
+        fixed=is_fixed,
     )
 
 

@@ -34,6 +34,8 @@ def effects_of(statement: Statement) -> tuple[Effect, ...]:
             return ("tells",)
         case ir.Barrier():
             return ("barrier",)
+        case ir.Choose():
+            return ("draws", "barrier")
         case _:
             assert_never(statement)
 

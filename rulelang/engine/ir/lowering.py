@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TypeGuard, assert_never
 
 from attrs import evolve
@@ -11,9 +11,11 @@ from rulelang.engine.ir import nodes as ir
 from rulelang.engine.ir.nodes import OPAQUE, Body, Routine, Statement
 from rulelang.engine.ir.notes import shown_reads
 from rulelang.program import nodes as checked
+from rulelang.program.decisions import Decision, decisions_of
 from rulelang.program.nodes import (
     Comprehension,
     Const,
+    Decide,
     Expr,
     Invoke,
     Note,
@@ -28,9 +30,9 @@ from rulelang.program.nodes import (
 )
 from rulelang.program.opcodes import Opcode
 from rulelang.program.traversal import walk
-from rulelang.program.types import FLAG, WHOLE
+from rulelang.program.types import FLAG, WHOLE, list_of
 
-#: A fixed roll: the calls that lead to it, and then the roll itself.
+#: The calls that lead to a roll or a decision, and then that itself.
 Path = tuple[Site, ...]
 Out = list[Statement]
 #: How a list is reduced while it is built, so that the odds never hold the whole list.
@@ -51,19 +53,26 @@ def _draws_for_each(expr: Expr) -> TypeGuard[Comprehension]:
 
 
 class Lowering:
-    """One procedure, with some rolls fixed. `told` adds the statements that make a trace."""
+    """One procedure. `told` adds the statements that make a trace.
+
+    Each of `fixed` has the paths that one fixed value is for. A decision becomes a `Choose` if it
+    is `open` or told, and not fixed. Any other becomes an assignment.
+    """
 
     def __init__(
         self,
         fold: Callable[[Expr], Expr],
         procedure: Procedure,
-        fixed: Sequence[Path] = (),
+        fixed: Sequence[Collection[Path]] = (),
         told: bool = False,
-        callees: dict[object, Routine] | None = None,
+        open: Iterable[Decision] = (),
     ) -> None:
         self.fold, self.procedure, self.told = fold, procedure, told
-        self.fixed_rolls = {path: Var(OPAQUE) for path in fixed}
-        self._callees = {} if callees is None else callees
+        fixed = [[paths] if any(isinstance(p, Site) for p in paths) else paths for paths in fixed]  # type: ignore
+        self.fixed_rolls = {position: Var(OPAQUE) for position in range(len(fixed))}
+        self._fixed = {path: self.fixed_rolls[n] for n, paths in enumerate(fixed) for path in paths}
+        self._open = {each.path: each for each in (decisions_of(procedure) if told else open)}
+        self._callees: dict[object, Routine] = {}
 
     def routine(self, defaulted: Iterable[str] = (), bounded: Iterable[str] = ()) -> Routine:
         """Its parameters are the inputs and tracks that aren't `defaulted`, then the fixed rolls.
@@ -74,7 +83,7 @@ class Lowering:
         body: Out = []
         for port in procedure.ports.values():
             if port.default and (port.role == "output" or port.key in defaulted):
-                body.append(ir.Set(port.var, self.fold(port.default)))
+                self._set(port.var, self.fold(port.default), None, body)
             if port.key in bounded:
                 body += self.bounds([port])
         given = [p.var for p in procedure.with_role("input", "track") if p.key not in defaulted]
@@ -144,6 +153,9 @@ class Lowering:
         return (ir.Tell(note, (*read, *values)),)
 
     def _set(self, var: Var, value: Expr, note: Note | None, out: Out) -> None:
+        if isinstance(value, Decide):
+            self._decide(value, var, note, out)
+            return
         if isinstance(value, Roll) and not (self.told and note and note.kind != "set"):
             self._roll(value, var, note, out)
             return
@@ -229,7 +241,7 @@ class Lowering:
         if self.told:
             out.append(ir.Set(held := Var(operand.type), operand))
             operand = held
-        if roll := self.fixed_rolls.get((op.site,)):
+        if roll := self._fixed.get((op.site,)):
             out.append(ir.Set(target, Op("take_fixed", op.type, (roll, operand), op.span)))
             out.append(ir.Set(roll, Op("next_fixed", OPAQUE, (roll,), op.span)))
         else:
@@ -242,21 +254,61 @@ class Lowering:
             )
             out.append(ir.Tell(note, (operand, target)))
 
+    def _decide(self, op: Decide, target: Var, note: Note | None, out: Out) -> None:
+        (options, usual), span = op.args, op.span
+        fixed, decision = self._fixed.get((op.site,)), self._open.get((op.site,))
+        if fixed or decision:
+            options = _held(self.fold(Op("distinct", list_of(op.type), (options,), span)), out)
+        if not op.is_flag or fixed or decision:
+            usual = _held(usual, out)
+        if not op.is_flag:
+            out += self._offered(usual, options, op)
+        if decision and self.told:
+            note = note or Note("set", span, op.site.label)
+            shown = (decision.op.args[1],) if note.reads else ()
+            note = evolve(note, kind="choice", rule=decision.chooser, reads=shown, subject=target)
+            read = (self.fold(expr) for _, expr in shown_reads(note))
+            out.append(ir.Tell(None, (*read, options, usual, fixed or Const(OPAQUE, None))))
+        if fixed:
+            out.append(ir.Set(target, Op("take_chosen", op.type, (fixed, options, usual), span)))
+            out.append(ir.Set(fixed, Op("next_fixed", OPAQUE, (fixed,), span)))
+        elif decision:
+            out.append(ir.Choose((target,), (options, usual), span, decision))
+        else:
+            out.append(ir.Set(target, usual))
+        if decision and self.told:
+            out.append(ir.Tell(note, (target,)))
+
+    def _offered(self, usual: Expr, options: Expr, op: Decide) -> Body:
+        """The test that `usually` is among the options, unless it plainly is."""
+        if isinstance(options, Op) and options.name == "range":
+            test = Op("between", FLAG, (usual, *options.args), op.span)
+        else:
+            test = Op("in", FLAG, (usual, options), op.span)
+        if isinstance(folded := self.fold(test), Const) and folded.value:
+            return ()
+        return (ir.Check(Op("offered", FLAG, (folded, usual, options), op.span)),)
+
     def _call(self, op: Invoke, targets: Mapping[str, Var], out: Out) -> None:
         site, procedure = op.site, op.procedure
         passed = dict(zip(op.passed, self._in_order(op.args, out), strict=True))
-        fixed = {path[1:]: roll for path, roll in self.fixed_rolls.items() if path[0] is site}
+        fixed: dict[Var, tuple[Path, ...]] = {}
+        for path, roll in self._fixed.items():
+            if path[0] is site:
+                fixed[roll] = (*fixed.get(roll, ()), path[1:])
+        inside = {path[1:]: each for path, each in self._open.items() if path[0] is site}
         inputs = [port.key for port in procedure.with_role("input", "track")]
-        key = procedure, frozenset(passed), tuple(fixed)
+        key = procedure, frozenset(passed), tuple(fixed.values()), tuple(inside.values())
         if key not in self._callees:
-            callee = Lowering(self.fold, procedure, list(fixed), self.told, self._callees)
+            callee = Lowering(self.fold, procedure, list(fixed.values()), self.told)
+            callee._open, callee._callees = inside, self._callees
             routine = callee.routine([key for key in inputs if key not in passed], inputs)
             self._callees[key] = evolve(
                 routine, results=(*routine.results, *callee.fixed_rolls.values())
             )
-        args = (*(passed[key] for key in inputs if key in passed), *fixed.values())
+        args = (*(passed[key] for key in inputs if key in passed), *fixed)
         ports = procedure.with_role("output", "track")
-        results = (*(targets.get(port.key) or Var(port.type) for port in ports), *fixed.values())
+        results = (*(targets.get(port.key) or Var(port.type) for port in ports), *fixed)
         call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
         out += self._told(evolve(call, reads=args))
         out.append(ir.Call(results, args, op.span, self._callees[key]))

@@ -12,6 +12,7 @@ from attrs import Factory, define, field, frozen
 
 from rulelang.diagnostics import Span
 from rulelang.limits import Limits
+from rulelang.program.decisions import Decision
 from rulelang.program.nodes import Expr, Note, Op, Var
 from rulelang.program.opcodes import Opcode, RollKind
 from rulelang.program.types import NOTHING
@@ -140,6 +141,16 @@ class Deal(Draw):
 
 
 @define(eq=False)
+class Choose(Draw):
+    """A decision that is left open. Its arguments are the distinct options, and the usual one.
+
+    It is a barrier: a place from which exactly the earlier draws can be seen.
+    """
+
+    decision: Decision
+
+
+@define(eq=False)
 class Invocation(Draw):
     """Draws on the odds of a routine. Its last arguments are passed to that."""
 
@@ -176,7 +187,7 @@ class Tally(Invocation):
     """The totals of a call for each die of the first argument. The face is the last parameter."""
 
 
-AnyDraw = Sample | Split | Deal | Invocation
+AnyDraw = Sample | Split | Deal | Choose | Invocation
 Statement = Set | Check | Branch | Loop | Stop | Tell | Barrier | AnyDraw
 Body = tuple[Statement, ...]
 

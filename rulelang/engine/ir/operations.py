@@ -110,6 +110,10 @@ _OPERATIONS: dict[str, Operation] = {
     "run": Operation("made(@m, ({0},) * {1}, 1)", ticks=8),
     "has_failed": Operation("(type({0}) is Failure)"),
     "unless_failed": Operation("(fail(@{0}) if type({0}) is Failure else {1})", True),
+    # Decisions. The options are listed only if the test that `usually` is among them fails.
+    "offered": Operation("({0} or not_offered(@{1}, {2}, {data}))", True),
+    "distinct": Operation(f"distinct({_SCAN % 8})", ticks=8),
+    "take_chosen": Operation("take_chosen(@m, {0}, {1}, {2})", True, 8),
     # Fixed rolls, examples and `require`
     "take_fixed": Operation("take_fixed(@m, {0}, {1})", True, 8),
     "next_fixed": Operation("{0}.next"),
@@ -183,6 +187,8 @@ def constant_of(op: Op) -> Any:
     if op.name == "fill":
         assert op.type.keys
         return len(op.type.keys.members)
+    if op.name == "offered":
+        return op.args[1].type
     if op.name in ("die", "reroll"):
         face = op.type.inner
         return None if face.is_numeric else partial(face_text, found=face)

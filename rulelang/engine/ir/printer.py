@@ -54,6 +54,8 @@ class _Printer:
                 return f"split<{statement.below}>"
             case ir.Invocation():
                 return f"{type(statement).__name__.lower()}<{self._name(statement.routine)}>"
+            case ir.Choose():
+                return f"choose<{statement.decision.chooser}>"
             case ir.Deal():
                 return f"deal<{statement.kind}>"
             case _:

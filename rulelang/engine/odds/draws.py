@@ -8,6 +8,7 @@ from rulelang.engine.codegen.module import Module
 from rulelang.engine.ir.nodes import (
     AnyDraw,
     Call,
+    Choose,
     Deal,
     Given,
     Invocation,
@@ -61,6 +62,8 @@ class DrawWriter:
                 return _remembered(key, f"m.deal_{draw.kind}({mark}{key})")
             case Invocation():
                 return self._call(draw, args, mark)
+            case Choose():
+                raise AssertionError("a game is cut at each open decision")
             case _:
                 assert_never(draw)
 

@@ -8,6 +8,7 @@ from typing import Any
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.dice.values import Dice, Shown
 from rulelang.limits import Limits, Meter
+from rulelang.program.decisions import Decision
 
 _FLOAT_STEPS = 1 << 53
 _own_generator = random.Random()
@@ -56,6 +57,10 @@ class Run(Meter):
         self.spend(pool.cost)
         self.drawn.append(pool.sample_each(self.random, self.shown))
         return self.drawn[-1]
+
+    def choose(self, decision: Decision, options: tuple[Any, ...], usual: Any) -> Any:
+        """Each decision that isn't fixed comes here, in a run that is being explained."""
+        return usual
 
     def chance(self, chance: int | Fraction) -> Any:
         top, bottom = chance.as_integer_ratio()

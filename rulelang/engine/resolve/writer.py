@@ -73,6 +73,8 @@ class RollingWriter(StatementWriter):
                 value = f"m.{draw.kind}({mark}{args})"
             case ir.Call():
                 value = f"{self.function(draw.routine)}({mark}m, {args})"
+            case ir.Choose():
+                value = f"m.choose({mark}{module.constant(draw.decision)}, {args})"
             case ir.Split() | ir.Deal() | ir.Invocation():
                 raise AssertionError("passes make these only for exact odds")
             case _:

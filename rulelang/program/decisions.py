@@ -1,0 +1,65 @@
+"""A procedure's decisions, with those of the procedures that it calls."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from attrs import evolve, frozen
+
+from rulelang.names import name_key
+from rulelang.program.nodes import Decide, Invoke, Note, Procedure, Set, Site
+from rulelang.program.traversal import expressions_of, statements_in, walk
+
+ROLES = ("attacker", "defender")
+#: A fixed decision goes among the fixed rolls, with this before its name.
+CHOSEN = "chosen "
+
+
+@frozen(eq=False)
+class Decision:
+    """One `chooses` line, as one chain of calls reaches it."""
+
+    #: The calls' sites, and last its own.
+    path: tuple[Site, ...]
+    #: Both have the calls' names before them, as in `blow.blocks` and `blow.defender`.
+    name: str
+    chooser: str
+    op: Decide
+    note: Note | None
+
+
+_known: WeakKeyDictionary[Procedure, tuple[Decision, ...]] = WeakKeyDictionary()
+
+
+def decisions_of(procedure: Procedure) -> tuple[Decision, ...]:
+    """In the order written."""
+    if procedure not in _known:
+        _known[procedure] = tuple(_find(procedure))
+    return _known[procedure]
+
+
+def choosers_of(procedure: Procedure) -> list[str]:
+    return list(dict.fromkeys(each.chooser for each in decisions_of(procedure)))
+
+
+def decisions_named(procedure: Procedure, name: str) -> list[Decision]:
+    """`blocks` stands for `blow.blocks` too."""
+    return [each for each in decisions_of(procedure) if f".{each.name}".endswith(f".{name}")]
+
+
+def _find(procedure: Procedure) -> Iterator[Decision]:
+    for statement in statements_in(procedure.body):
+        for part in walk(*expressions_of(statement)):
+            if isinstance(part, Decide):
+                note = statement.note if isinstance(statement, Set) else None
+                yield Decision((part.site,), name_key(part.site.label), part.chooser, part, note)
+            elif isinstance(part, Invoke):
+                yield from (_through(part, each) for each in decisions_of(part.procedure))
+
+
+def _through(call: Invoke, inner: Decision) -> Decision:
+    label = ".".join(map(name_key, call.site.label.split("."))) or call.procedure.name.key
+    chooser = inner.chooser
+    if chooser.rpartition(".")[2] in ROLES:
+        chooser = call.site.sides.get(chooser, f"{label}.{chooser}")
+    name = f"{label}.{inner.name}"
+    return evolve(inner, path=(call.site, *inner.path), name=name, chooser=chooser)
