@@ -25,6 +25,13 @@ class Decision:
     chooser: str
     op: Decide
     note: Note | None
+    #: Its other names. In a battle, `goblin_1.blocks` is `goblin.blocks` and `raiders.blocks` too.
+    aliases: tuple[str, ...] = ()
+
+    def is_called(self, name: str) -> bool:
+        """`blocks` stands for `blow.blocks` too."""
+        own = f"{self.chooser}.{self.name.rpartition('.')[2]}"
+        return any(f".{each}".endswith(f".{name}") for each in (self.name, own, *self.aliases))
 
 
 _known: WeakKeyDictionary[Procedure, tuple[Decision, ...]] = WeakKeyDictionary()
@@ -42,8 +49,7 @@ def choosers_of(procedure: Procedure) -> list[str]:
 
 
 def decisions_named(procedure: Procedure, name: str) -> list[Decision]:
-    """`blocks` stands for `blow.blocks` too."""
-    return [each for each in decisions_of(procedure) if f".{each.name}".endswith(f".{name}")]
+    return [each for each in decisions_of(procedure) if each.is_called(name)]
 
 
 def _find(procedure: Procedure) -> Iterator[Decision]:
@@ -57,9 +63,13 @@ def _find(procedure: Procedure) -> Iterator[Decision]:
 
 
 def _through(call: Invoke, inner: Decision) -> Decision:
-    label = ".".join(map(name_key, call.site.label.split("."))) or call.procedure.name.key
-    chooser = inner.chooser
-    if chooser.rpartition(".")[2] in ROLES:
-        chooser = call.site.sides.get(chooser, f"{label}.{chooser}")
-    name = f"{label}.{inner.name}"
-    return evolve(inner, path=(call.site, *inner.path), name=name, chooser=chooser)
+    site, chooser = call.site, inner.chooser
+    owners = site.roles.get(chooser, site).outward()
+    labels = [name_key(each.label) for each in owners if each.label] or [call.procedure.name.key]
+    if chooser in site.roles:
+        chooser = labels[-1]
+    elif chooser.rpartition(".")[2] in ROLES:
+        chooser = f"{labels[0]}.{chooser}"
+    name, *aliases = (f"{label}.{inner.name}" for label in labels)
+    path = site, *inner.path
+    return evolve(inner, path=path, name=name, chooser=chooser, aliases=tuple(aliases))

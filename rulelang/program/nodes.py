@@ -148,8 +148,17 @@ class Site:
 
     #: The value that its statement sets.
     label: str = ""
-    #: For a blow in a battle, the side that each role stands for.
-    sides: Mapping[str, str] = field(factory=dict)
+    #: What fixes a roll in this fixes it here too. In a battle, a blow is within its attacker, and
+    #: that within its side.
+    within: Site | None = None
+    #: For a blow in a battle, the combatant in each role.
+    roles: Mapping[str, Site] = field(factory=dict)
+    #: Whether a trace has an event for the roll or the call itself.
+    is_told: bool = True
+
+    def outward(self) -> list[Site]:
+        """This, and then each that it is within."""
+        return [self, *self.within.outward()] if self.within else [self]
 
 
 @define(eq=False)
@@ -200,7 +209,7 @@ class Formula:
 #: Lowering adds the notes for rolls, choices and calls.
 NoteKind = Literal[
     "step", "set", "modifier", "group", "if", "pass", "stop",
-    "call", "return", "roll", "roll within", "choice",
+    "call", "enter", "return", "roll", "roll within", "choice",
 ]  # fmt: skip
 
 
@@ -365,6 +374,21 @@ class Procedure:
     size: int
     #: 1, plus the longest chain of calls beneath it.
     call_depth: int
+    #: Names that set several inputs or tracks. A later one wins, and a port's own name over all.
+    aliases: Mapping[str, tuple[str, ...]] = field(factory=dict, kw_only=True)
+    #: Outputs that are, between rounds, just these formulas of the inputs and tracks.
+    derived: Mapping[str, Expr] = field(factory=dict, kw_only=True)
+    #: Once the condition holds between rounds it always will, and nothing else reads those tracks.
+    retired: tuple[tuple[Expr, tuple[Var, ...]], ...] = field(default=(), kw_only=True)
+    #: Sets of members, each with its inputs and tracks. Between rounds, two members whose inputs
+    #: are equal may swap their tracks.
+    alike: tuple[tuple[tuple[Slot, ...], ...], ...] = field(default=(), kw_only=True)
+
+    @property
+    def settable(self) -> dict[str, Slot]:
+        """Each input and track, and each alias with the first port that it sets."""
+        ports = {port.key: port for port in self.with_role("input", "track")}
+        return ports | {name: ports[keys[0]] for name, keys in self.aliases.items()}
 
     def with_role(self, *roles: Role) -> list[Slot]:
         return [port for port in self.ports.values() if port.role in roles]

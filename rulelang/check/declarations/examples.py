@@ -25,7 +25,9 @@ def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Roll | Invoke
     """The calls that a `rolled` name leads through, and last the roll that it fixes."""
     found: list[Roll | Invoke] = []
     inside: Procedure | None = procedure
-    for key in path:
+    # In a battle, a roll with no combatant's name is everyone's.
+    is_everyones = "" in procedure.fixable and path and path[0] not in procedure.fixable
+    for key in ("", *path) if is_everyones else path:
         draw = inside and inside.fixable.get(key)
         if not draw:
             several = inside.unfixable.get(key, 0) if inside else 0
@@ -61,7 +63,8 @@ def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:
     for key, draw in procedure.fixable.items():
         if len(names) < most:
             called = draw.procedure if isinstance(draw, Invoke) else None
-            names += [f"{key}.{name}" for name in _fixable_names(called, most)] if called else [key]
+            inner = _fixable_names(called, most) if called else [""]
+            names += [f"{key}.{name}".strip(".") for name in inner]
     return names
 
 
@@ -174,8 +177,7 @@ class _ExampleChecker:
     def __init__(self, symbols: SymbolTable, procedure: Procedure, node: tree.Example) -> None:
         self.symbols, self.context = symbols, symbols.context
         self.procedure, self.node, self.fail = procedure, node, symbols.context.fail
-        inputs = {port.key: port for port in procedure.with_role("input", "track")}
-        self.settable = symbols.options | inputs
+        self.settable = symbols.options | procedure.settable
         self.setup = ExpressionChecker(symbols)
         self.fight = (Var(WHOLE, "rounds"), Var(TEXT, "ending")) if node.fight else None
         self.named: set[str] = set()

@@ -10,7 +10,7 @@ from rulelang.syntax import tree
 from rulelang.syntax.fixes import error
 
 
-def in_modifier(node: "tree.Decision") -> Diagnostic:
+def in_modifier(node: tree.Decision) -> Diagnostic:
     hint = "Put this line in a step. A modifier can then read what was chosen."
     return error("decision-in-modifier", "A decision can only be made in a step.", node.span, hint)
 
@@ -22,7 +22,7 @@ def options_needed(target: tree.Name, found: Type) -> Diagnostic:
     return error("options-needed", message, target.span, hint)
 
 
-def rolls(span: Span, node: "tree.Decision") -> Diagnostic:
+def rolls(span: Span, node: tree.Decision) -> Diagnostic:
     message = "`from` and `usually` can't roll dice or call a procedure."
     hint = (
         f"If `{node.chooser.spelling}` sees the result first, give it a name on the line above. "

@@ -6,6 +6,7 @@ from rulelang.check import messages
 from rulelang.check.expressions import calls, collections, operators, slots
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.resolution.context import Abandoned
+from rulelang.check.statements import decisions
 from rulelang.check.statements.procedure import ProcedureChecker
 from rulelang.program import nodes
 from rulelang.program.info import Adjustment, Line, Local, Result
@@ -64,6 +65,7 @@ def _unconditional(
     body: list[Statement] = []
     positions: list[Expr] = []
     subject: Expr
+    scope = decisions.scope(checker) if isinstance(node.value, tree.Decision) else ()
     if node.operator == "=" and not node.positions:
         local, var, value = _whole_value(checker, node)
         subject, written, operand = var, value, value
@@ -95,6 +97,7 @@ def _unconditional(
         subject,
         tuple(positions),
         checker.is_set(local),
+        scope=scope,
     )
     store = nodes.Set(var, value, note)
     checker.add(Line(node, modifier, store, operand, note.was_set, local))
@@ -106,13 +109,18 @@ def _whole_value(checker: ProcedureChecker, node: tree.Assignment) -> tuple[Loca
     local = checker.locals.get(target.key)
     if local and not node.type:
         var = _var(checker, local, target)
+        if isinstance(node.value, tree.Decision):
+            return local, var, decisions.decision(checker, target, node.value, var.type)
         return local, var, checker.expect(node.value, var.type, f"`{target.spelling}`")
     if local and local.role in ("output", "track"):
         checker.fail(messages.procedures.hides_result(target, local.role))
     if not node.type:
         _refuse_constant(checker, target)
     stated = checker.symbols.resolve_type(node.type) if node.type else None
-    value = slots.first_value(checker, target, node.value, stated)
+    if isinstance(node.value, tree.Decision):
+        value: Expr = decisions.decision(checker, target, node.value, None)
+    else:
+        value = slots.first_value(checker, target, node.value, stated)
     value = slots.bounded_value(checker, target, node.type, value)
     # The same declaration on both sides of an `if` makes one value.
     held = local.holds if local and not checker.is_set(local) else None
@@ -171,9 +179,10 @@ def _refuse_constant(checker: ProcedureChecker, target: tree.Name) -> None:
 
 def _record_draws(checker: ProcedureChecker, node: tree.Assignment, value: Expr) -> None:
     checker.count(value, node.span)
-    draws = [part for part in walk(value) if isinstance(part, nodes.Roll | nodes.Invoke)]
-    for draw in draws:
-        draw.site.label = node.target.spelling
+    sited = [part for part in walk(value) if isinstance(part, nodes.RandomOp)]
+    for part in sited:
+        part.site.label = node.target.spelling
+    draws = [part for part in sited if isinstance(part, nodes.Roll | nodes.Invoke)]
     if not checker.modifier and node.operator == "=" and not node.positions:
         checker.draws.setdefault(node.target.key, []).extend(draws)
 

@@ -56,8 +56,8 @@ def build_trace(tracer: Tracer) -> Trace:
         return lambda text, **parts: make(text=text, **parts)
 
     for note, values, faces in tracer.told:
-        if note.kind == "return":
-            steps.pop()
+        if note.kind in ("enter", "return"):
+            steps[:] = [*steps, ""] if note.kind == "enter" else steps[:-1]
             continue
         if note.kind == "step":
             steps[-1] = note.name

@@ -70,7 +70,9 @@ class Lowering:
         self.fold, self.procedure, self.told = fold, procedure, told
         fixed = [[paths] if any(isinstance(p, Site) for p in paths) else paths for paths in fixed]  # type: ignore
         self.fixed_rolls = {position: Var(OPAQUE) for position in range(len(fixed))}
-        self._fixed = {path: self.fixed_rolls[n] for n, paths in enumerate(fixed) for path in paths}
+        # Where two are for the same path, the narrower holds.
+        widest_first = sorted(enumerate(fixed), key=lambda pair: -len(pair[1]))
+        self._fixed = {path: self.fixed_rolls[n] for n, paths in widest_first for path in paths}
         self._open = {each.path: each for each in (decisions_of(procedure) if told else open)}
         self._callees: dict[object, Routine] = {}
 
@@ -246,7 +248,7 @@ class Lowering:
             out.append(ir.Set(roll, Op("next_fixed", OPAQUE, (roll,), op.span)))
         else:
             out.append(ir.Sample((target,), (operand,), op.span, op.name))
-        if self.told:
+        if self.told and op.site.is_told:
             kind: NoteKind = "roll" if whole else "roll within"
             about = whole.description if whole else ""
             note = Note(
@@ -292,10 +294,15 @@ class Lowering:
     def _call(self, op: Invoke, targets: Mapping[str, Var], out: Out) -> None:
         site, procedure = op.site, op.procedure
         passed = dict(zip(op.passed, self._in_order(op.args, out), strict=True))
+        nearest = {
+            path[1:]: roll
+            for each in reversed(site.outward())
+            for path, roll in self._fixed.items()
+            if path[0] is each
+        }
         fixed: dict[Var, tuple[Path, ...]] = {}
-        for path, roll in self._fixed.items():
-            if path[0] is site:
-                fixed[roll] = (*fixed.get(roll, ()), path[1:])
+        for path, roll in nearest.items():
+            fixed[roll] = (*fixed.get(roll, ()), path)
         inside = {path[1:]: each for path, each in self._open.items() if path[0] is site}
         inputs = [port.key for port in procedure.with_role("input", "track")]
         key = procedure, frozenset(passed), tuple(fixed.values()), tuple(inside.values())
@@ -310,7 +317,7 @@ class Lowering:
         ports = procedure.with_role("output", "track")
         results = (*(targets.get(port.key) or Var(port.type) for port in ports), *fixed)
         call = Note("call", op.span, site.label, procedure.description, procedure.name.spelling)
-        out += self._told(evolve(call, reads=args))
+        out += self._told(evolve(call, reads=args) if site.is_told else evolve(call, kind="enter"))
         out.append(ir.Call(results, args, op.span, self._callees[key]))
         out += self._told(evolve(call, kind="return"))
 
