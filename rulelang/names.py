@@ -6,6 +6,22 @@ from collections.abc import Collection, Iterable
 
 _APOSTROPHES = re.compile("['’‘ʼ]")
 _SEPARATORS = re.compile(r"[\s\-−–—‐‑]+")
+#: The signs that rulebooks put in names, each with what stands for it in a key. The dot and the
+#: brackets of `aldric.hp[head]` are none of them, so that a path has a key too.
+_SIGNS = {
+    r"\+": " plus ",
+    "&": " and ",
+    "%": " percent ",
+    "×": " x ",
+    r"(?<![\w)])\.(?=[0-9])": " point ",
+    r"^[-−–](?=[0-9])": " minus ",
+    r"""[,:;/()!?"“”*`†‡™®]|\.(?![^\W\d])""": " ",
+}
+_SIGN = re.compile("|".join(f"({sign})" for sign in _SIGNS))
+_SIGN_WORDS = ("", *_SIGNS.values())
+_INITIALS = re.compile(r"(?<![\w.])(?:[^\W\d_]\.){2,20}(?!\w)")
+_SQUARE_NOTE = re.compile(r"(?<=\s)\[([^\[\]]*)\]")
+_EMPHASIS = re.compile(r"(\*{1,3}|`)(?=\S)([^*`]+)\1")
 # Control characters, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHORT_RUN = re.compile(r"\S{1,200}")
@@ -13,12 +29,50 @@ _MOST_COMPARED = 40
 
 
 def name_key(spelling: str) -> str:
-    """The one form that `Chain Mail`, `chain-mail` and `chain_mail` share."""
+    """The one form that `Chain Mail`, `chain-mail` and `chain_mail` share.
+
+    Signs are spelled out or dropped, so `Chain +1` is `chain_plus_1`.
+    """
     if spelling.isascii() and spelling.isidentifier():
         return spelling.lower()
+    return _plain_key(_without_signs(spelling.strip()) or spelling)
+
+
+def _without_signs(text: str) -> str:
+    text = _SQUARE_NOTE.sub(r"\1", shown_name(text))
+    text = _INITIALS.sub(lambda initials: initials[0].replace(".", ""), text)
+    text, signs = _SIGN.subn(lambda sign: _SIGN_WORDS[sign.lastindex or 0], text)
+    return " ".join(text.split()).replace(" .", ".").replace(" ]", "]") if signs else text
+
+
+def _plain_key(spelling: str) -> str:
     # A Turkish capital İ lowers to i and a second dot.
     words = _APOSTROPHES.sub("", spelling.strip()).lower().replace("i\u0307", "i")
     return _SEPARATORS.sub("_", composed(words))
+
+
+def is_plain_name(text: str) -> bool:
+    """Whether it is a name of just letters, digits, spaces, hyphens and apostrophes."""
+    key = _plain_key(text)
+    return (
+        (text[:1].isalnum() or text[:1] == "_")
+        and f"_{key}".isidentifier()
+        and not key.replace("_", "").isdigit()
+    )
+
+
+def is_name(text: str) -> bool:
+    """Whether it can name an entry or a member. One with signs needs a letter too."""
+    if is_plain_name(text):
+        return True
+    words = _without_signs(text.strip()).replace(".", " ")
+    is_closed = text.count("(") == text.count(")")
+    return is_closed and is_plain_name(words) and any(map(str.isalpha, text))
+
+
+def shown_name(text: str) -> str:
+    """As it was written, without Markdown's marks for bold, italics and code."""
+    return " ".join(_EMPHASIS.sub(r"\2", text).split())
 
 
 def composed(text: str) -> str:

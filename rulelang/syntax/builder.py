@@ -174,7 +174,7 @@ def _lines(match: Match, *lines: Any) -> Block:
     return tuple({item.span.start: item for item in items}.values())
 
 
-@_builds("name", "label", "the_rest")
+@_builds("name", "label", "quoted_name", "the_rest")
 def _name(match: Match) -> tree.Name:
     return literals.name(match.span, " ".join([token.span.text for token in match.tokens]))
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, Span, write
-from rulelang.names import nearest
+from rulelang.names import nearest, shown_name
 from rulelang.syntax import tree
 from rulelang.syntax.tokens import RESERVED
 
@@ -128,6 +128,11 @@ def is_free_name(key: str) -> bool:
     """Whether something new could be called this, as far as the syntax goes."""
     is_dice = re.fullmatch(r"d([0-9]+|f)([kd][hl]?[0-9]*)*", key)
     return key.isidentifier() and key not in RESERVED and not is_dice
+
+
+def typed_name(spelling: str) -> str:
+    """An entry's or a member's name, as a formula or a `choice` line has it."""
+    return spelling if is_free_name(spelling.lower()) else f"`{shown_name(spelling)}`"
 
 
 def as_operand(node: tree.Node) -> str:

@@ -6,11 +6,12 @@ from decimal import Decimal
 from fractions import Fraction
 
 from rulelang.diagnostics import Diagnostic, RuleError, Span, write
-from rulelang.names import composed, name_key
+from rulelang.names import composed, is_name, name_key, shown_name
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, error
 
 NO_POWERS = "There is no power sign. Give the value a name, and multiply, as in `x * x`."
+NAME_SIGNS = "A name has a letter, and may have digits, spaces and punctuation."
 _DICE = re.compile(r"([0-9]*)d([0-9]+|%|f)(.*)")
 _SUFFIX = re.compile(r"(!+|k[hl]?|d[hl]?)([0-9]*)")
 _IN_FULL = {"k": "kh", "d": "dl"}
@@ -22,6 +23,11 @@ class Miswritten(RuleError):
 
 
 def name(span: Span, spelling: str) -> tree.Name:
+    if spelling[0] == "`":
+        if is_name(spelling[1:-1]):
+            return named(span)
+        message = "I can't read what is between these backticks as a name."
+        raise Miswritten(error("unreadable-name", message, span, NAME_SIGNS))
     if spelling.isascii() or spelling.replace(" ", "_").isidentifier():
         return tree.Name(span, name_key(spelling), spelling)
     advice: Advice = "A name is made of letters, digits and `_`."
@@ -31,6 +37,11 @@ def name(span: Span, spelling: str) -> tree.Name:
         advice = NO_POWERS
     message = f"I can't read `{span.brief}` as a name or a number."
     raise Miswritten(error("unreadable-name", message, span, advice))
+
+
+def named(span: Span) -> tree.Name:
+    """The whole text as one name, whatever spaces and signs it has."""
+    return tree.Name(span, name_key(span.text), shown_name(span.text))
 
 
 def number(span: Span) -> tree.Literal:

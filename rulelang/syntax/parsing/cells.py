@@ -7,7 +7,7 @@ from functools import partial
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
-from rulelang.names import name_key
+from rulelang.names import is_name, is_plain_name, name_key
 from rulelang.syntax import literals, tree
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.layout import Line
@@ -93,11 +93,11 @@ def read_with_labels(span: Span, limits: Limits, depth: int) -> tree.Expression 
 
     def item(span: Span, depth: int) -> tree.Expression | tree.Binding:
         label, sign, rest = span.text.partition("=")
-        if not sign or rest.startswith("=") or not is_label(label.strip()):
+        if not sign or rest.startswith("=") or not is_name(label.strip()):
             return value(span, depth)
         name = _trimmed(span, 0, len(label))
         given = value(_trimmed(span, len(label) + 1, span.end - span.start), depth)
-        return tree.Binding(span, tree.Name(name, name_key(name.text), name.text), given)
+        return tree.Binding(span, literals.named(name), given)
 
     return item(span, depth)
 
@@ -117,14 +117,7 @@ def _outer_marks(text: str) -> Iterator[re.Match[str]]:
             yield mark
 
 
-def is_label(text: str) -> bool:
-    """Whether the text can name an entry: letters, digits, spaces, hyphens and apostrophes."""
-    key = name_key(text)
-    return (
-        (text[:1].isalnum() or text[:1] == "_")
-        and f"_{key}".isidentifier()
-        and not key.replace("_", "").isdigit()
-    )
+is_label = is_plain_name
 
 
 def _trimmed(span: Span, start: int, end: int) -> Span:
@@ -154,7 +147,7 @@ def _read_part(span: Span, allowance: Allowance) -> tree.Expression:
         if text.isalpha() and text.lower() not in RESERVED and not _STARTS_LIKE_DICE.match(text):
             return tree.Name(span, text.lower(), text)
     formula = _parse(span, allowance)
-    if isinstance(formula, tree.Name | tree.Literal | tree.OpenKey) or not is_label(text):
+    if isinstance(formula, tree.Name | tree.Literal | tree.OpenKey) or not is_plain_name(text):
         return formula
     return tree.Name(span, name_key(text), text, formula)
 

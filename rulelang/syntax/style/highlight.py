@@ -9,9 +9,10 @@ from attrs import frozen
 
 from rulelang.diagnostics import LimitError, Source, Span
 from rulelang.limits import Limits
+from rulelang.names import is_plain_name
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance, keywords, tokenize
-from rulelang.syntax.parsing.cells import cell_spans, is_label, is_rule_row
+from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.parsing.parser import parse
 from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS, RESERVED, Token
 
@@ -138,7 +139,7 @@ class _Painter:
 
     def _cell(self, cell: Span) -> Iterator[Highlight]:
         tokens = list(tokenize(cell, self.allowance))
-        if tokens and is_label(cell.text) and not _is_formula(tokens):
+        if tokens and is_plain_name(cell.text) and not _is_formula(tokens):
             yield Highlight(cell.start, cell.end, "cell")
             return
         for found in self._tokens(tokens):
