@@ -46,6 +46,16 @@ class Expectation:
     condition: Expr
 
 
+@frozen
+class Playing:
+    """`playing for most GOAL as PLAYER against OTHER`, as `odds` and `fight` take it."""
+
+    aim: str
+    goal: str
+    player: str | None
+    against: str | None
+
+
 @frozen(eq=False)
 class Example:
     title: str
@@ -60,6 +70,9 @@ class Example:
     expectations: tuple[Expectation, ...]
     #: Where it says `expect refused`, if it does.
     refusal: Span | None
+    #: As `rolled`, for decisions.
+    chosen: tuple[tuple[str, tuple[Expr, ...], Span], ...] = ()
+    playing: Playing | None = None
 
     @property
     def expected(self) -> list[Expr]:

@@ -109,6 +109,7 @@ def _cause(checker: ProcedureChecker, problem: Diagnostic) -> tree.Assignment | 
         if local and isinstance(local.holds, Var) and local.holds.type.form == "dice":
             for _, line in checker.placement.setters.get(key, ()):
                 is_above = line.span.source is not span.source or line.span.end <= span.start
-                if line.target is local.name and not line.type and is_above:
+                is_formula = not (line.type or isinstance(line.value, tree.Decision))
+                if line.target is local.name and is_formula and is_above:
                     return line
     return None

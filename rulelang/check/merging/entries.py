@@ -41,7 +41,9 @@ class EntryReader:
         written: dict[str, merged.Written] = {}
         for line in node.body:
             match line:
-                case tree.Assignment(positions=(), type=None, operator="=", when=None):
+                case tree.Assignment(positions=(), type=None, operator="=", when=None) if (
+                    not isinstance(line.value, tree.Decision)
+                ):
                     name = line.target
                     if name.key in written:
                         self.report(messages.declarations.repeated(name, written[name.key].field))

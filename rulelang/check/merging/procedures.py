@@ -15,6 +15,8 @@ def restated(old: Any, new: Any) -> Any:
     new = evolve(new, description=new.description or old.description)
     if isinstance(new, tree.Slot | tree.Define):
         new = evolve(new, type=_restated_type(old.type, new.type))
+    if isinstance(new, tree.Slot) and new.role != "field":
+        new = evolve(new, combatant=new.combatant or old.combatant)
     if isinstance(new, tree.Slot) and not new.default:
         return evolve(new, default=old.default, timing=new.timing or old.timing)
     if isinstance(new, tree.Step) and new.body is None:

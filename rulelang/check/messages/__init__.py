@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rulelang.check.messages import (  # noqa: F401
         calls,
+        decisions,
         declarations,
         dice,
         entries,

@@ -21,6 +21,13 @@ _TYPES_FROM_ELSEWHERE = {
     **dict.fromkeys(("str", "string"), "text"),
     **dict.fromkeys(("die", "roll"), "dice"),
 }
+#: The mistakes in a formula that the types of its arguments can cause.
+_ABOUT_TYPES = frozenset({
+    "cannot-sum", "dice-compared-unrolled", "extreme-of-dice", "flags-needed", "fraction-of-dice",
+    "in-needs-list", "is-for-in", "list-plus-item", "needs-rounding", "no-fields", "no-order",
+    "no-positions", "no-rank", "not-a-list", "unlike-types", "unrolled-dice", "whole-list-compared",
+    "wrong-type",
+})  # fmt: skip
 
 
 def repeated(name: tree.Name, first: tree.Name) -> Diagnostic:
@@ -144,12 +151,7 @@ def field_bound_reads_field(name: tree.Name) -> Diagnostic:
 def in_formula_call(
     problem: Diagnostic, node: tree.Define, given: Sequence[Type], call: Span
 ) -> Diagnostic:
-    if (
-        problem.notes
-        or not problem.span
-        or not problem.message.startswith("`")
-        or " is " not in problem.message
-    ):
+    if problem.notes or not problem.span or problem.code not in _ABOUT_TYPES:
         return problem
     arguments = ", ".join(
         f"`{parameter.name.spelling}` as {found.in_words()}"
