@@ -25,6 +25,13 @@ from rulelang.syntax import tree
 
 #: A declaration's sort, the key of its procedure or kind if it has one, and its own key.
 Key = tuple[str, str, str]
+#: What the span of an example's line leaves out.
+_FIRST_WORDS: dict[type, str] = {
+    tree.Binding: "given ",
+    tree.FixedRoll: "rolled ",
+    tree.FixedChoice: "chosen ",
+    tree.Sweep: "every ",
+}
 
 
 class Declaration(NamedTuple):
@@ -223,7 +230,6 @@ class Outline:
 
     def _examples(self) -> None:
         """Those of the bases too, since a file that extends another takes none of them away."""
-        words = {tree.Binding: "given ", tree.FixedRoll: "rolled ", tree.Sweep: "every "}
         by_title: dict[str, list[tree.Example]] = {}
         for node in (node for document in self.rules.documents for node in document.declarations):
             if isinstance(node, tree.Example):
@@ -236,7 +242,9 @@ class Outline:
                 of += " as a fight" * node.fight
                 lines.append(Part(f"{of}:", prose=of))
                 lines += [
-                    Part(f"  {words.get(type(n), '')}{source_text(n)}", prose=meaning(n, True))
+                    Part(
+                        f"  {_FIRST_WORDS.get(type(n), '')}{source_text(n)}", prose=meaning(n, True)
+                    )
                     for n in node.lines
                 ]
             found = Declaration(f'"{title}"', examples[0].span, {}, lines)

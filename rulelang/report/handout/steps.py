@@ -6,6 +6,7 @@ from typing import assert_never
 
 from attrs import evolve
 
+from rulelang.program.decisions import ROLES
 from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Tell, Unpack
 from rulelang.report.document.blocks import Block, Bullets, Item, Run, Section, Words, say
 from rulelang.report.handout.wording import Wording, lead, sentence
@@ -183,7 +184,10 @@ class Steps:
         target = say("{}", wording.term(node.target))
         for position in node.positions:
             target = say("{}[{}]", target, wording.value(position))
-        if node.operator == "*=":
+        if isinstance(value, tree.Decision):
+            chooser = "the " * (value.chooser.key in ROLES) + wording.name(value.chooser.spelling)
+            words = say("{} chooses {}: {}", chooser, target, wording.value(value))
+        elif node.operator == "*=":
             words = say("multiply {} by {}", target, wording.operand(value))
         elif node.operator in _CHANGES:
             words = say(_CHANGES[node.operator], wording.operand(value), target)

@@ -178,6 +178,8 @@ class Wording:
                 return _Level.WORD.say("[{}]", joined(map(self.operand, node.items)))
             case tree.Comprehension():
                 return _Level.CLAUSES.say("a list of {}", self._items(node))
+            case tree.Decision():
+                return _Phrase(self._decision(node), _Level.CLAUSES)
             case tree.DiceLiteral():
                 text = node.span.text.replace("D", "d")
                 return _Level.WORD.say("{}", _BARE_DROP.sub(r"\1l", text))
@@ -185,6 +187,21 @@ class Wording:
                 return _Level.WORD.say("{}", node.span.text)
             case _:
                 assert_never(node)
+
+    def _decision(self, node: tree.Decision) -> Words:
+        """What is on offer, and the usual pick."""
+        match options := node.options and self.in_force.settled(node.options):
+            case None:
+                offer = say("yes or no")
+            case tree.Collection():
+                offer = self._one_of(options)
+            case tree.Binary(operator="to"):
+                offer = say("any number from {}", self.value(options))
+            case _:
+                offer = say("any one of {}", self.operand(options))
+        is_test = self.is_test(node.usually)
+        usual = self.value(node.usually)
+        return say("{}. Usually " + ("yes if {}" if is_test else "{}"), offer, usual)
 
     def _name(self, node: tree.Name) -> Words:
         use = self.in_force.uses.get(node.span)

@@ -437,3 +437,24 @@ def test_the_page_needs_no_other_file():
     page = Page(html)
     assert page.tags.isdisjoint({"script", "link", "img"}) and "url(" not in html
     assert page.attributes.isdisjoint({"src", "href"})
+
+
+def test_a_decision_says_who_picks_from_what_and_what_they_usually_pick():
+    assert steps("""
+choice swing: quick, heavy
+procedure attack:
+  track hp = 7
+  input held = [6, 4]
+  step defend:
+    attacker chooses swing from [quick, heavy] usually quick
+    defender chooses blocks usually hp < 3 "Give up the shield?"
+    knight chooses spent from 0 to hp usually 0
+    knight chooses die from held usually max(held)
+    hp -= spent + die when blocks and swing is heavy
+""")[:4] == [
+        "The attacker chooses swing: quick or heavy. Usually quick.",
+        "The defender chooses blocks: yes or no. Usually yes if hp is less than 3. "
+        "Give up the shield?",
+        "Knight chooses spent: any number from 0 to hp. Usually 0.",
+        "Knight chooses die: any one of held. Usually the highest of held.",
+    ]
