@@ -231,8 +231,9 @@ class Note:
     was_set: bool = False
     #: In a group, each modifier's own note, whose `subject` is the amount it offers.
     members: tuple[Note, ...] = ()
-    #: At a decision, every value that a formula can read.
+    #: At a decision, every value that a formula can read; and where `usually` and `from` are.
     scope: tuple[Var, ...] = ()
+    formulas: tuple[Span, ...] = ()
 
 
 @define(eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from rulelang.check import messages
+from rulelang.check.declarations.goals import check_playing
 from rulelang.check.expressions import collections
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.symbols import SymbolTable
@@ -11,13 +12,14 @@ from rulelang.check.statements.locals import LocalChecker
 from rulelang.diagnostics import Fault, Span
 from rulelang.program import types
 from rulelang.program.decisions import CHOSEN, decisions_named, decisions_of
-from rulelang.program.declarations import Example, Expectation, Probe
+from rulelang.program.declarations import Example, Expectation, Playing, Probe
 from rulelang.program.info import Local
 from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Site, Slot, Var
 from rulelang.program.opcodes import COMPARISONS
 from rulelang.program.traversal import walk
 from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.syntax import tree
+from rulelang.syntax.fixes import across
 from rulelang.syntax.lexer import Allowance, tokenize
 
 
@@ -184,6 +186,8 @@ class _ExampleChecker:
         self.sweeps: list[tuple[str, Var, Expr]] = []
         self.given: list[tuple[tree.Name, Expr]] = []
         self.rolled: list[tuple[str, tuple[Expr, ...], Span]] = []
+        self.chosen: list[tuple[str, tuple[Expr, ...], Span]] = []
+        self.playing: Playing | None = None
         self.expectations: list[Expectation] = []
         self.refusal: Span | None = None
 
@@ -209,6 +213,8 @@ class _ExampleChecker:
             tuple(self.rolled),
             tuple(self.expectations),
             self.refusal,
+            tuple(self.chosen),
+            self.playing,
         )
 
     def _claim(self, key: str, name: tree.Name) -> None:
@@ -221,6 +227,8 @@ class _ExampleChecker:
         if not slot:
             if name.key in self.procedure.fixable:
                 self.fail(messages.examples.given_roll(name))
+            if decisions_named(self.procedure, name.key):
+                self.fail(messages.examples.given_decision(name))
             if name.key in self.procedure.ports:
                 self.fail(messages.examples.given_output(name))
             called = self.procedure.name
@@ -251,6 +259,20 @@ class _ExampleChecker:
         self.setup.bound[name.key] = name, var
         self.sweeps.append((name.key, var, values))
 
+    def _chosen(self, node: tree.FixedChoice) -> None:
+        path = ".".join(name.key for name in node.path)
+        self._claim(CHOSEN + path, node.path[-1])
+        try:
+            found = fixed_paths(self.procedure, CHOSEN + path)[0].type
+        except Fault as fault:
+            if path in self.settable:
+                self.fail(messages.examples.rolled_input(node.path[0], "a decision"))
+            span = across(node.path[0].span, node.path[-1].span)
+            problem = messages.examples.located(fault, span, node.path[-1].key)
+            self.fail(problem.suggesting(_decision_names(self.procedure)))
+        results = [self.setup.expect(result, found, f"`{path}`") for result in node.results]
+        self.chosen.append((path, tuple(results), node.span))
+
     def _line(self, node: tree.Node) -> None:
         if isinstance(node, tree.Binding):
             slot = self._slot(node.name)
@@ -265,11 +287,19 @@ class _ExampleChecker:
             except Fault as fault:
                 if path in self.settable:
                     self.fail(messages.examples.rolled_input(node.path[0]))
+                if decisions_named(self.procedure, path):
+                    self.fail(messages.examples.given_decision(node.path[0]))
                 lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
                 fixable = _fixable_names(self.procedure)
                 self.fail(messages.examples.unknown_roll(fault, node.path, lacking, fixable))
             results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
             self.rolled.append((path, tuple(results), node.span))
+        elif isinstance(node, tree.FixedChoice):
+            self._chosen(node)
+        elif isinstance(node, tree.Playing):
+            if self.playing:
+                self.fail(messages.decisions.two_goals(node.span))
+            self.playing = check_playing(self.context, self.procedure, node, self.node.fight)
         elif isinstance(node, tree.Expectation):
             checker = _ExpectChecker(self.symbols, self.procedure, self.node, self.fight)
             checker.bound = {

@@ -8,8 +8,18 @@ from rulelang.check.lints.dataflow import Dependencies, Liveness, Origin, origin
 from rulelang.check.lints.unit import Unit
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.program.info import Line, ProcedureInfo
-from rulelang.program.nodes import Const, EntryRef, Procedure, RandomOp, Set, Slot, Var
-from rulelang.program.traversal import targets_of, unwrapped, walk
+from rulelang.program.nodes import (
+    Const,
+    EntryRef,
+    Loop,
+    Procedure,
+    RandomOp,
+    Set,
+    Slot,
+    Statement,
+    Var,
+)
+from rulelang.program.traversal import reads, statements_in, targets_of, unwrapped, walk
 from rulelang.syntax import tree
 
 
@@ -32,6 +42,7 @@ class _LostEffects:
 
     def __iter__(self) -> Iterator[Diagnostic]:
         yield from self._lost_tracks()
+        yield from self._default_reads()
         if self.own_lines or self._block:
             yield from self._bypasses()
             yield from self._dead_lines()
@@ -114,6 +125,38 @@ class _LostEffects:
             return False
         return line.local.is_read and store.note.span not in self._late_in_base
 
+    def _default_reads(self) -> Iterator[Diagnostic]:
+        """A modifier reads an output that holds a fixed default until a later step sets it."""
+        node, setters = self.info.node, self.info.placement.setters
+        waiting = {
+            port.key
+            for port in self.procedure.with_role("output")
+            if port.key in setters and port.default and not reads(port.default)
+        }
+        # Only those that were written beside these very steps.
+        newest = {key for key, each in node.modifiers.items() if each.steps_then is node.steps}
+        for line in self.info.lines if newest else ():
+            waiting.discard(line.node.target.key)
+            if waiting and line.modifier and line.modifier.name.key in newest:
+                for name in _plain_names(line.node):
+                    if name.key in waiting and self._reads_output_once(line, name):
+                        first_set = setters[name.key][0].statement.span
+                        yield messages.lost_effects.only_the_default(name, first_set)
+
+    def _reads_output_once(self, line: Line, name: tree.Name) -> bool:
+        """In a loop, it may read what the pass before has set."""
+        return name.span in self._output_uses and line.store not in self._looped
+
+    @cached_property
+    def _output_uses(self) -> set[Span]:
+        ports = {id(port.name) for port in self.procedure.with_role("output")}
+        return {use.span for use in self.unit.program.uses if id(use.declared) in ports}
+
+    @cached_property
+    def _looped(self) -> set[Statement]:
+        loops = (each for each in statements_in(self.procedure.body) if isinstance(each, Loop))
+        return {statement for loop in loops for statement in statements_in(loop.body)}
+
     def _lost_tracks(self) -> Iterator[Diagnostic]:
         for call in self.info.calls if self.tracks else ():
             called = self.unit.program.info[call.procedure.name.key]
@@ -146,6 +189,14 @@ class _LostEffects:
 
 def _results(procedure: Procedure) -> list[Var]:
     return [port.var for port in procedure.with_role("output", "track")]
+
+
+def _plain_names(node: tree.Node) -> list[tree.Name]:
+    """Those outside `copy_of`."""
+    parts = list(tree.walk(node))
+    calls = (part for part in parts if isinstance(part, tree.Call) and part.name.key == "copy_of")
+    copied = {argument.span for call in calls for argument in call.arguments}
+    return [part for part in parts if isinstance(part, tree.Name) and part.span not in copied]
 
 
 def _is_override(line: Line) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from rulelang.check.messages.base import ANYTHING, absent
-from rulelang.diagnostics import Diagnostic, Fault, Span
+from rulelang.diagnostics import Diagnostic, Fault, Span, write
 from rulelang.names import listing, shorten, suggestion
 from rulelang.program.types import Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import error
+from rulelang.syntax.fixes import end_of, error
 
 
 def in_modifier(node: tree.Decision) -> Diagnostic:
@@ -56,6 +56,14 @@ def unknown_chooser(name: tree.Name, known: Collection[str]) -> Diagnostic:
     return absent("unknown-chooser", message, name.span, hint, needs=ANYTHING).suggesting(known)
 
 
+def player_needed(node: tree.Playing, known: Collection[str]) -> Diagnostic:
+    message = "There are several choosers, so I can't tell whose goal this is."
+    end = end_of((node.ending or node.goal).span)
+    others = [name for name in known if not node.against or name != node.against.key]
+    fixes = (write(end, f" as {name}", "Add {}") for name in others[:3])
+    return error("player-needed", message, node.span, *fixes)
+
+
 def against_itself(name: tree.Name) -> Diagnostic:
     message = f"`{name.spelling}` can't play both for the goal and against it."
     return error("against-itself", message, name.span, "Name another chooser, or none.")
@@ -65,6 +73,12 @@ def unknown_goal(name: tree.Name, known: Collection[str]) -> Diagnostic:
     message = f"`{name.spelling}` can't be a goal here."
     hint = f"The goals are {listing(known, most=12)}." if known else "Declare an `output`."
     return absent("unknown-goal", message, name.span, hint).suggesting(known)
+
+
+def ending_misplaced(span: Span) -> Diagnostic:
+    message = "Only a fight's `ending` takes a label, and it needs one."
+    hint = "Name an output, or in a fight, a track, `rounds`, or one such as `ending = down`."
+    return error("goal-ending", message, span, hint)
 
 
 def two_goals(span: Span) -> Diagnostic:

@@ -71,8 +71,13 @@ def given_output(name: tree.Name) -> Diagnostic:
     return error("given-output", message, name.span, _in_its_place(name, "expect", "==", "Test it"))
 
 
-def rolled_input(name: tree.Name) -> Diagnostic:
-    message = f"`{name.spelling}` isn't a roll, so it can't be fixed."
+def given_decision(name: tree.Name) -> Diagnostic:
+    message = f"`{name.spelling}` is a decision."
+    return error("given-decision", message, name.span, _in_its_place(name, "chosen", "=", "Fix it"))
+
+
+def rolled_input(name: tree.Name, sort: str = "a roll") -> Diagnostic:
+    message = f"`{name.spelling}` isn't {sort}, so it can't be fixed."
     return absent("rolled-input", message, name.span, _in_its_place(name, "given", "=", "Set it"))
 
 

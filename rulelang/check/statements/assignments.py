@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from attrs import evolve
+
 from rulelang.check import messages
 from rulelang.check.expressions import calls, collections, operators, slots
 from rulelang.check.expressions.checker import Checker
@@ -97,8 +99,10 @@ def _unconditional(
         subject,
         tuple(positions),
         checker.is_set(local),
-        scope=scope,
     )
+    if isinstance(made := node.value, tree.Decision):
+        formulas = tuple(part.span for part in (made.usually, made.options) if part)
+        note = evolve(note, scope=scope, formulas=formulas)
     store = nodes.Set(var, value, note)
     checker.add(Line(node, modifier, store, operand, note.was_set, local))
     return [*body, store]

@@ -11,7 +11,7 @@ from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
 from rulelang.program.info import Line
-from rulelang.program.nodes import Expr, Invoke, Roll, Slot, Var
+from rulelang.program.nodes import Expr, Invoke, Roll, Slot
 from rulelang.program.traversal import measure, walk
 from rulelang.syntax import tree
 
@@ -71,33 +71,6 @@ class ProcedureChecker(LocalChecker):
         for part in tree.assignments_in(self.node.statements):
             found.setdefault(part.target.key, []).append(part)
         return found
-
-    def own_value(self, name: tree.Name) -> Expr:
-        found = super().own_value(name)
-        is_other = self.modifying and self.modifying.target != name
-        if is_other and self._is_only_default(name.key) and name.span in self._plain_reads:
-            first_set = self.placement.setters[name.key][0].statement.span
-            self.context.report(messages.lost_effects.only_the_default(name, first_set))
-        return found
-
-    @cached_property
-    def _plain_reads(self) -> set[Span]:
-        """Names outside `copy_of`, in the modifiers that were written beside these very steps."""
-        node = self.node
-        newest = (each for each in node.modifiers.values() if each.steps_then is node.steps)
-        parts = list(tree.walk(*(each.declaration for each in newest)))
-        calls = (p for p in parts if isinstance(p, tree.Call) and p.name.key == "copy_of")
-        copied = {argument.span for call in calls for argument in call.arguments}
-        return {part.span for part in parts if isinstance(part, tree.Name)} - copied
-
-    def _is_only_default(self, key: str) -> bool:
-        """Whether this is an output that holds a fixed default until a later step sets it."""
-        local = self.locals[key]
-        if local.role != "output" or local.is_changed or self.loops:
-            return False
-        default = self.ports[key].default
-        is_fixed = default and not any(isinstance(part, Var) for part in walk(default))
-        return bool(is_fixed) and key in self.placement.setters
 
     def end(self, stop: Span | None) -> None:
         for key, port in self.ports.items():

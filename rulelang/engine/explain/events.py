@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 from rulelang.engine.explain.tracer import Tracer
-from rulelang.engine.ir.notes import shown_reads
+from rulelang.engine.ir.notes import one_line, shown_reads
 from rulelang.engine.trace import Event, Trace
 from rulelang.engine.values import brief, bulk, export, to_json
 from rulelang.names import shorten
@@ -18,7 +18,6 @@ _MOST_FACES = 30
 _MOST_FACES_KEPT = 1000
 _LONGEST = 120
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(]| ?=[^=])')
-_USUALLY = re.compile(r"\busually\b ?", re.IGNORECASE)
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#[^\r\n]*')
 
 
@@ -85,7 +84,7 @@ def _wording(note: Note) -> _Wording:
         target, _, formula = text.partition("=")
         text = f"{target[-1]}={formula}" if target[-1] in "+-−–—*×" else formula.lstrip()
     elif note.kind == "choice":
-        text = f"usually {_USUALLY.split(text)[-1]}" if note.reads else ""
+        text = f"usually {one_line(note.formulas[0])}" if note.formulas else ""
     text, read = shorten(text, 200), shown_reads(note)
     unshown = {label.lower(): position for position, (label, _) in enumerate(read)}
     pieces: list[tuple[str, int | None]] = []
@@ -196,7 +195,7 @@ def _choice(note: Note, values: Sequence[Any], found: Type, worked: str, make: _
     is_fixed = bool(fixed) and fixed.readings[0] == picked
     if fixed:
         text += " (fixed)" if is_fixed else f" ({_shown(fixed.readings[0], found)} isn't offered)"
-    if (is_fixed or picked != usual) and worked != f"usually {_shown(usual, found)}":
+    if worked and picked != usual and worked != f"usually {_shown(usual, found)}":
         worked += f": {_shown(usual, found)}"
     return make(
         text,

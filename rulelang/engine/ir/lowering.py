@@ -267,7 +267,7 @@ class Lowering:
             out += self._offered(usual, options, op)
         if decision and self.told:
             note = note or Note("set", span, op.site.label)
-            shown = (decision.op.args[1],) if note.reads else ()
+            shown = (decision.op.args[1],) if note.formulas else ()
             note = evolve(note, kind="choice", rule=decision.chooser, reads=shown, subject=target)
             read = (self.fold(expr) for _, expr in shown_reads(note))
             out.append(ir.Tell(None, (*read, options, usual, fixed or Const(OPAQUE, None))))

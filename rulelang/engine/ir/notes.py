@@ -1,8 +1,20 @@
-"""Which values a trace shows beside a statement."""
+"""What a trace shows beside a statement: its formula, and the values in that."""
 
+import re
+
+from rulelang.diagnostics import Span
 from rulelang.program.nodes import Const, Constant, Expr, FieldRef, Note, Op, Var
 
 _MOST_READS = 8
+#: Something quoted, or else a run of spaces and comments.
+_GAP = re.compile(
+    r'("(?:[^"\\\r\n]|\\.)*"|["“”„](?:[^"“”„\\]|\\.)*["“”]|`[^`]*`)|(?:\s|#[^\r\n]*)+'
+)
+
+
+def one_line(formula: Span) -> str:
+    """Its text, with no comments or line breaks."""
+    return _GAP.sub(lambda found: found[1] or " ", formula.text)
 
 
 def shown_reads(note: Note) -> list[tuple[str, Expr]]:
