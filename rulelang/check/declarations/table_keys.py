@@ -10,6 +10,7 @@ from rulelang.check import messages
 from rulelang.check.expressions import notation
 from rulelang.check.expressions.cells import member_run
 from rulelang.check.expressions.checker import Checker
+from rulelang.check.expressions.signed_names import with_signed_names
 from rulelang.diagnostics import Span
 from rulelang.dice import building
 from rulelang.names import nearest
@@ -75,7 +76,7 @@ class AxisReader:
                 self.fail(messages.tables.bad_key(cell.span))
             if _THOUSANDS.search(cell.span.text):
                 self.fail(messages.tables.comma_in_key(cell.span))
-            for part in cell.parts:
+            for part in with_signed_names(self.checker, cell, hint and types.list_of(hint)).parts:
                 if run := member_run(self.checker, part):
                     keys.append((run, position))
                 elif not isinstance(part, tree.OpenKey) or part.start:

@@ -67,12 +67,12 @@ def _is_data_row(checker: Checker, header: tree.Row, rows: list[tree.Row]) -> bo
 
 
 def _cell_values(checker: Checker, body: list[tree.Cell], hint: Type | None) -> list[Expr]:
+    body = [cells.with_labels(checker, cell, hint and types.list_of(hint)) for cell in body]
     several = [cell for cell in body if len(cell.parts) > 1]
     # `1,5` among plain numbers is a decimal comma far more often than a list.
     if several and all(map(notation.is_decimal_comma, several)):
         problems = (messages.notation.comma_in_number(cell.span) for cell in several)
         checker.context.each(checker.fail, problems)
-    body = [cells.with_labels(checker, cell, hint and types.list_of(hint)) for cell in body]
     are_lists = several or any(cells.has_run(checker, cell.parts) for cell in body)
 
     def check(cell: tree.Node, hint: Type | None) -> Expr:

@@ -10,6 +10,7 @@ from rulelang.check import messages
 from rulelang.check.expressions import notation
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.expressions.collections import joined, make_list
+from rulelang.check.expressions.signed_names import with_signed_names
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
 from rulelang.program import types
@@ -36,7 +37,11 @@ def refuse_notation(
 
 
 def with_labels(checker: Checker, cell: tree.Cell, wanted: Type | None) -> tree.Cell:
-    """Finds the names with spaces in `[Chain Mail, Hide]` and `Left Arm to Right Leg`."""
+    """Finds the names in `[Chain Mail, Hide]`, `Left Arm to Right Leg` and `Chain +1`."""
+    return with_signed_names(checker, _with_spaced_names(checker, cell, wanted), wanted)
+
+
+def _with_spaced_names(checker: Checker, cell: tree.Cell, wanted: Type | None) -> tree.Cell:
     if wanted and not wanted.keys and (not wanted.is_sequence or wanted.leaf == TEXT):
         return cell
     has_names = wanted is not None and wanted.leaf.is_named
