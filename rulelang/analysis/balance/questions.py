@@ -188,6 +188,12 @@ class FightQuestion:
     #: Whether each case's rounds will be drawn.
     is_charted: bool = False
 
+    def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> FightAnswer:
+        """One case, with its rounds listed. All of its work is charged to the meter."""
+        budget = Budget(meter.limits)
+        budget.exact = budget.inexact = meter
+        return self._case(self.stats, True, pipeline, inputs, rolled, budget)
+
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[FightAnswer]:
         check_fight_stats(sweep, self.stats)
         compares = bool(self.stats or sweep.axes)

@@ -185,3 +185,11 @@ def test_outputs_that_share_dear_dice_are_not_each_paid_for():
         spent.append(limits.work - meter.left)
     assert found["x11"].mean == 11 + Fraction(1, 4)
     assert spent[1] < 6 * spent[0]
+
+
+def test_one_fight_is_charged_to_the_callers_meter():
+    meter = rulelang.Meter(rulelang.Limits())
+    found = FightQuestion(2).ask(RULES.default, {"armor": "bare"}, {}, meter)
+    # Any roll but a 1 takes both hit points.
+    assert found.listed.ends_on == {1: Fraction(3, 4), 2: Fraction(1, 4)}
+    assert meter.spent > 0
