@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -62,6 +62,21 @@ def own_file(path: str, limits: Limits) -> Source:
         return read_source(path, limits)
     except Fault as fault:
         raise fault.at(None) from None
+
+
+def rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """After a setting, a word that names no rules is more likely half of a value with a space."""
+    names, settings = list[str](), list[str]()
+    for word in words:
+        is_rules = word in bundled() or os.path.isfile(word)
+        if is_rules or ("=" not in word and (not settings or word.endswith(SUFFIX))):
+            names.append(word)
+        else:
+            settings.append(word)
+    given = settings_from(settings)
+    if not names:
+        raise click.UsageError("Name the rules first, such as armor-value or a .rules file.")
+    return list(dict.fromkeys(names)), given
 
 
 def format_option(*forms: str, help: str = "") -> Callable[[F], F]:

@@ -22,7 +22,7 @@ from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX, bundled, load
+from rulelang.loader import bundled, load
 from rulelang.names import name_key, printable
 from rulelang.report.balance.view import View
 from rulelang.report.document.blocks import Section, Table
@@ -66,7 +66,7 @@ class Request:
         except RuleError as error:
             found = error.diagnostics[0]
             raise click.UsageError(f"{found.message} {found.hint}".strip()) from None
-        names, settings = _rules_and_settings(words)
+        names, settings = arguments.rules_and_settings(words)
         varied = _varied(by)
         rulesets = [load(names[0], limits=limits)]
         for name in names[1:]:
@@ -162,21 +162,6 @@ def _draw(frame: Section, charts: Sequence[Any], path: Path) -> None:
     )
     with writing(path):
         write_atomically(path, drawn)
-
-
-def _rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """After a setting, a word that names no rules is more likely half of a value with a space."""
-    names, settings = list[str](), list[str]()
-    for word in words:
-        is_rules = word in bundled() or os.path.isfile(word)
-        if is_rules or ("=" not in word and (not settings or word.endswith(SUFFIX))):
-            names.append(word)
-        else:
-            settings.append(word)
-    given = arguments.settings_from(settings)
-    if not names:
-        raise click.UsageError("Name the rules first, such as armor-value or a .rules file.")
-    return list(dict.fromkeys(names)), given
 
 
 def _refuse_bare_name(word: str, rules: Ruleset, procedure: str | None, of_fight: bool) -> None:

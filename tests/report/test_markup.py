@@ -13,9 +13,12 @@ from markdown_it import MarkdownIt
 
 from rulelang.analysis.balance.figures import Figure
 from rulelang.report import markup
+from rulelang.report.document import blocks
 from rulelang.report.document.blocks import Paragraph, Run, Section, Table, say
 from rulelang.report.document.csv import as_csv
+from rulelang.report.document.html import as_html
 from rulelang.report.document.markdown import as_markdown
+from rulelang.report.document.text import as_text
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>|&~$#!+-=:.;% a1", "&amp;", "<b>", "<1%", "1.", "---", "[a](b)", "é"]
@@ -134,3 +137,13 @@ def test_nothing_in_a_code_block_ends_it():
     lines = ["```", "````` x", "# not a heading"]
     (block,) = MARKDOWN.parse(markup.markdown_block(lines, "diff"))
     assert (block.info, block.content.splitlines()) == ("diff", lines)
+
+
+def test_a_command_is_whole_in_every_form():
+    command = "rulelang odds 'a <b>.rules' " + "--of taken " * 9 + "x=`y`"
+    item = blocks.Item(blocks.say("Try this"), command=command)
+    document = blocks.Section("", [blocks.Bullets([item])])
+    assert command in as_text(document, 40)
+    for page in (as_html(document), MarkdownIt().render(as_markdown(document))):
+        assert f"<code>{command}</code>" in unescape(page)
+        assert "<b>" not in page

@@ -104,8 +104,8 @@ class OddsQuestion:
         keys = _chosen_outputs(sweep, self.of or ())
         if self.of and self.stats:
             check_odds_stats(sweep, keys, self.stats)
-        outputs = [key for key in keys if sweep.pipelines[0].outputs[key].role == "output"]
-        usual = keys if self.of else outputs or keys
+        ports = sweep.pipelines[0].outputs
+        usual = keys if self.of else [key for key in keys if ports[key].role == "output"] or keys
         keys = keys if self.with_tracks else usual
 
         def needed(call: Call) -> Sequence[Var]:
@@ -189,10 +189,10 @@ class FightQuestion:
     is_charted: bool = False
 
     def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> FightAnswer:
-        """One case, with its rounds listed. All of its work is charged to the meter."""
+        """One case, with no rounds listed unless asked for. The meter pays for all its work."""
         budget = Budget(meter.limits)
         budget.exact = budget.inexact = meter
-        return self._case(self.stats, True, pipeline, inputs, rolled, budget)
+        return self._case(self.stats, self.rounds is not None, pipeline, inputs, rolled, budget)
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[FightAnswer]:
         check_fight_stats(sweep, self.stats)

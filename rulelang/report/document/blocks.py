@@ -84,6 +84,8 @@ class Item:
     inside: Sequence[Item] = ()
     #: A named rule, which a page sets off from the rest.
     is_rule: bool = False
+    #: A line to paste, which goes under it and is never wrapped.
+    command: str = ""
 
 
 @frozen

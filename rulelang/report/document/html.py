@@ -130,7 +130,9 @@ def _block(block: blocks.Block, level: int) -> str:
 
 def _items(items: Sequence[blocks.Item], is_note: bool = False) -> str:
     lines = (
-        f"<li{_classes(rule=item.is_rule)}>{_line(item.words)}{_items(item.inside)}</li>"
+        f"<li{_classes(rule=item.is_rule)}>{_line(item.words)}"
+        + f"<br><code>{_text(item.command)}</code>" * bool(item.command)
+        + f"{_items(item.inside)}</li>"
         for item in items
     )
     return f"<ul{_classes(note=is_note)}>" + "\n".join(lines) + "</ul>" if items else ""

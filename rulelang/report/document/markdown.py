@@ -39,7 +39,8 @@ def _chunks(block: blocks.Block, level: int, notation: Notation) -> Iterator[str
 
 def _items(items: Sequence[blocks.Item], margin: str) -> Iterator[str]:
     for item in items:
-        yield f"{margin}- {_line(item.words)}"
+        yield f"{margin}- {_line(item.words)}" + "\\" * bool(item.command)
+        yield from [f"{margin}  {markdown_code(item.command)}"] if item.command else []
         yield from _items(item.inside, margin + "  ")
 
 

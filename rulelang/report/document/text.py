@@ -73,6 +73,7 @@ class _Writer:
         for item in items:
             inner = margin + _INDENT
             yield from self._wrapped(item.words, margin + "-*"[item.is_rule] + " ", inner)
+            yield from [inner + _styled(printable(item.command), "dim")] * bool(item.command)
             yield from self._items(item.inside, inner[: self.width // 2])
 
     def _patch(self, patch: blocks.Patch) -> Iterator[str]:
