@@ -68,19 +68,15 @@ def nest_lines(tokens: list[Token], limits: Limits) -> list[Line]:
 
 
 def _mark_battle(line: Line) -> None:
-    """`battle` starts an entry of a kind with that name, unless its lines are a battle's."""
+    """`battle` starts an entry of a kind with that name, if each of its lines sets a field."""
     tokens = line.tokens[line.first.word == "change" :]
     if not tokens or tokens[0].word != "battle":
         return
     after_colon = list(dropwhile(lambda token: token.word != ":", tokens))[1:]
-    if any(map(_is_battle_line, [after_colon, *(inner.tokens for inner in line.block)])):
-        tokens[0].type = "_BATTLE"
-
-
-def _is_battle_line(tokens: list[Token]) -> bool:
-    """An entry may have fields with these names, and sets them with `=`."""
-    words = [token.word for token in tokens]
-    return words[:1] in (["side"], ["order"], ["given"]) and "=" not in words[:2]
+    for inner in (after_colon, *(each.tokens for each in line.block)):
+        words = [token.word for token in inner if token.type not in ("TEXT", "ROW")]
+        if words and words[1:2] != ["="]:
+            tokens[0].type = "_BATTLE"
 
 
 def every_line(lines: list[Line]) -> Iterator[Line]:

@@ -11,8 +11,8 @@ from rulelang.syntax.tokens import TARGETS
 _SYNONYMS = {
     "written": ("fixed", "listed", "normal"),
     "together": ("simultaneous", "simultaneously"),
-    "lowest": ("least", "min", "smallest", "fewest", "weakest"),
-    "highest": ("most", "max", "largest", "biggest", "strongest"),
+    "lowest": ("least", "min", "smallest", "fewest"),
+    "highest": ("most", "max", "largest", "biggest"),
     "most": ("max", "maximum", "highest", "best", "more"),
     "least": ("min", "minimum", "lowest", "fewest", "less"),
 }
@@ -42,10 +42,15 @@ def one_of(word: tree.Name, allowed: tuple[str, ...], after: str) -> str:
     meant = [ours for ours in allowed if word.key in _SYNONYMS.get(ours, ())]
     fixes = [write(word.span, ours) for ours in meant or nearest(word.key, allowed)]
     message = f"After `{after}` comes {listing(allowed, 'or')}, and not `{word.span.brief}`."
-    raise Miswritten(error("unknown-word", message, word.span, *fixes))
+    hint = None if fixes else "Use one of those."
+    raise Miswritten(error("unknown-word", message, word.span, hint, *fixes))
 
 
 def targeting(span: Span, word: tree.Name, by: tree.Name | None = None) -> tree.Targeting:
+    if word.key in ("weakest", "strongest") and not by:
+        by_hp = "lowest hp" if word.key == "weakest" else "highest hp"
+        fix = write(word.span, by_hp, "Name a track or field, as in {}")
+        raise Miswritten(error("target-without-value", f"The {word.key} by what?", word.span, fix))
     how = one_of(word, TARGETS, "targets")
     is_ranked = how in ("lowest", "highest")
     if is_ranked and not by:

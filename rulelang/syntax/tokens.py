@@ -13,6 +13,7 @@ RESERVED = frozenset(
 )
 #: The names that stand before quoted text at the left margin.
 HEADINGS = ("ruleset", "about", "source", "extends")
+COMBATANTS = ("attacker", "defender")
 #: The names that may follow `order`, `targets` and `playing for`.
 ORDERS = ("written", "random", "together")
 TARGETS = ("first", "random", "chosen", "lowest", "highest")

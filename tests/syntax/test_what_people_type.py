@@ -219,7 +219,7 @@ def test_range_keys(key, low, high):
         (CLEAN.replace("!=", "="), "`==`"),
         (CLEAN.replace("strike:", "strike"), "Put a `:` after `strike`"),
         (re.sub(r" *\| *", "\t", CLEAN), "| name | damage | bonus |"),
-        (re.sub(r"(?m)^\t|\t$", "", re.sub(r" *\| *", "\t", CLEAN)), "in place of any tabs"),
+        (re.sub(r"(?m)^\t|\t$", "", re.sub(r" *\| *", "\t", CLEAN)), "`rulelang import FILE"),
     ],
 )
 def test_a_file_that_could_be_misread_says_what_to_write(text, advice):

@@ -3,7 +3,16 @@
 from rulelang.diagnostics import Fix, Span, write
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.words import SHAPES, SLOTS, TYPES, model
-from rulelang.syntax.fixes import Advice, across, end_of, error, take_out, write_word
+from rulelang.syntax.fixes import (
+    Advice,
+    across,
+    end_of,
+    error,
+    new_line,
+    start_of,
+    take_out,
+    write_word,
+)
 from rulelang.syntax.tokens import HEADINGS
 
 _NAMED = ("step", "modifier", "procedure", "kind", "choice", "table", *SLOTS)
@@ -121,8 +130,8 @@ def colon_for_equals(site: ErrorSite) -> Guesses:
     colon = None
     if site.words[0] == "define" and site.has(":") and not site.has("="):
         colon = [token for token in site.line.tokens if token.word == ":"][-1]
-    elif site.opener in ("given", "rolled") or site.open_bracket is not None:
-        colon = site.token if site.word == ":" and site.before.type == "NAME" else None
+    elif site.opener in ("given", "rolled", "chosen") or site.open_bracket is not None:
+        colon = site.token if site.word == ":" and site.before.type in ("NAME", "ELSE") else None
     elif site.inside in ("entry", "step") and site.second == ":" and not site.has("="):
         colon = site.at(1)
     elif site.before.word == ":" and (site.opener in SLOTS or site.inside == "kind"):
@@ -144,6 +153,10 @@ def _by_opener(site: ErrorSite) -> Guesses:
     word, before, gap = site.word, site.before, end_of(site.before.span)
     advice: Advice
     match site.opener:
+        case "extends" if word in (",", "and") and site.near(1).type == "TEXT":
+            between = across(gap, start_of(site.near(1).span))
+            advice = write(between, f"{new_line(gap)}extends ", "Start another line with `extends`")
+            yield site.say("several-bases", "Each base has a line of its own.", advice)
         case "procedure" if word == "(":
             message = "A procedure has no brackets after its name."
             hint = "List its inputs under it, one a line, as in:\n  procedure attack:\n"
@@ -169,11 +182,13 @@ def _by_opener(site: ErrorSite) -> Guesses:
                 yield site.say("require-without-message", message, advice)
             elif site.at_end or not site.has("else"):
                 yield site.say("require-without-message", message, model("require"))
-        case "given" | "rolled" if word == "=" and site.near(-2).word == "and":
+        case "given" | "rolled" | "chosen" if word == "=" and site.near(-2).word == "and":
             message = "Settings are separated by commas, and not by `and`."
             advice = write(_from_before(site, -2), ",", "Write {} here")
             yield error("missing-comma", message, site.near(-2).span, advice)
-        case "given" | "rolled" if site.near(1).word == "=" and "=" in site.words[: site.position]:
+        case "given" | "rolled" | "chosen" if (
+            site.near(1).word == "=" and "=" in site.words[: site.position]
+        ):
             advice = write(gap, ",", "Put {} between each setting and the next")
             yield site.say("missing-comma", "A comma is missing here.", advice)
         case "given" | "rolled" if before.word == "," and site.token.type == "NUMBER":

@@ -6,9 +6,11 @@ recognised by its look may be another.
 
 from attrs import evolve
 
-from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, RuleError, Span, edited
+from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, RuleError, Span, edited, write
 from rulelang.syntax.errors import (
+    battles,
     conditions,
+    decisions,
     declarations,
     dice,
     figures,
@@ -21,14 +23,17 @@ from rulelang.syntax.errors import (
 from rulelang.syntax.errors.site import ErrorSite
 from rulelang.syntax.errors.words import SHAPES, opener_of
 from rulelang.syntax.feeder import Unexpected
-from rulelang.syntax.fixes import error
+from rulelang.syntax.fixes import end_of, error
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
 
 _SPELLING = (dice.recognise, *figures.RECOGNISERS, *signs.RECOGNISERS)
 _FORMULAS = (*formulas.PUNCTUATION, *conditions.RECOGNISERS, *formulas.GAPS)
 _IN_LINES = (
+    *battles.RECOGNISERS,
+    *decisions.RECOGNISERS,
     *rows.RECOGNISERS,
+    names.signed_name,
     *_SPELLING,
     lines.block_after_colon,
     *names.RECOGNISERS,
@@ -41,6 +46,7 @@ _IN_CELLS = (*_SPELLING, declarations.loose_end, declarations.colon_for_equals, 
 _HINTS = {
     "kind": "A field is written:\n  soak: whole = 0",
     "entry": "A field is given its value like this:\n  soak = 3",
+    "battle": f"A line here starts with `side`, `order` or `given`, as in:\n  {SHAPES['side']}",
     "choice": "List its members, with commas or one a line.",
     "cell": "Write a name, a number, dice such as `2d6 + 1`, or a formula.",
 }
@@ -54,7 +60,9 @@ def explain(site: ErrorSite) -> Diagnostic:
                 return _with_only(guess, working)
     shape = SHAPES.get(site.opener, "damage = roll(d6) + 1")
     hint = _HINTS.get(site.inside, f"A line like this is written:\n  {shape}")
-    if site.inside == "file" and site.opener not in SHAPES:
+    if site.inside == "battle" and site.opener in SHAPES:
+        hint = f"A line like this is written:\n  {shape}"
+    elif site.inside == "file" and site.opener not in SHAPES:
         hint = "At the left margin, a line starts a declaration, such as `option least = 0` or "
         hint += "`armor leather:`. A note for people starts with `#`."
     if site.at_end:
@@ -110,6 +118,14 @@ def explain_indent(above: Line) -> Diagnostic:
     message = "This line is indented further than the one above, which doesn't start a block."
     hint = "Line it up with the line above. To carry a long formula on to a second line, put "
     hint += "brackets around it."
+    if opener_of(above.tokens) == "kind":
+        end = end_of(above.span)
+        return error(
+            "missing-colon",
+            "A colon is missing here.",
+            end,
+            write(end, ":", "Put a {} before its fields"),
+        )
     if opener_of(above.tokens) == "choice":
         hint = "To list members on several lines, put all of them below the colon, indented."
     return error("unexpected-indent", message, line.first.span, hint)

@@ -13,6 +13,7 @@ _HOMES = {
     "procedure": "directly inside a `procedure`",
     "step": "inside a `step` of a procedure",
     "example": "inside an `example`",
+    "battle": "inside a `battle`",
 }
 _TO_SET = {
     "file": f"The line belongs {_HOMES['step']}.",

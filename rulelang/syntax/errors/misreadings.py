@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import shorten
-from rulelang.syntax.errors.words import SHAPES, block_sort, opener_of
+from rulelang.syntax.errors.words import SHAPES, block_sort, opener_of, starts_battle
 from rulelang.syntax.fixes import across, error
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import Token
@@ -38,6 +38,10 @@ def misreadings(line: Line) -> Iterator[Diagnostic]:
     tokens = line.tokens
     if tokens[-1].type == "ROW":
         yield from _two_word_heading([token for token in tokens if token.type != "TEXT"])
+    if starts_battle(line.headers[0] if line.headers else tokens):
+        from rulelang.syntax.errors.battles import misread
+
+        yield from misread(line)
     # `hp =- 2` would set `hp` to -2.
     for equals, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
         is_pair = equals.word == "=" and sign.word in ("+", "-") and equals.touches(sign)

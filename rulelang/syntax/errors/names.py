@@ -1,11 +1,13 @@
 """Words that can't be names."""
 
-from itertools import takewhile
+import re
+from itertools import groupby, takewhile
 
-from rulelang.diagnostics import write
+from rulelang.diagnostics import Edit, Fix, write
+from rulelang.names import is_name, is_plain_name
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.words import SLOTS, TYPES
-from rulelang.syntax.fixes import across, error
+from rulelang.syntax.errors.words import SHAPES, SLOTS, TYPES
+from rulelang.syntax.fixes import across, error, typed_name
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
 #: The words that come just before a new name, and those that may follow one.
@@ -29,6 +31,41 @@ def _name_with_spaces(site: ErrorSite) -> Guesses:
     span = across(name[0].span, name[-1].span)
     fix = write(span, "_".join(words), "Join its words: {}")
     yield error("name-with-spaces", "A name can't have spaces in it.", span, fix)
+
+
+def signed_name(site: ErrorSite) -> Guesses:
+    """As in `armor Chain +1:`, or among a choice's members."""
+    if site.token.type == "QUOTED_NAME":
+        hint = "Any other name is one word, with `_` in place of spaces."
+        yield site.say("quoted-name", "Only an entry or a member has a name in backticks.", hint)
+    if site.word == "`" and site.words.count("`") == 1:
+        yield site.say(
+            "unclosed-name", "This backtick has no partner.", "End the name with another."
+        )
+    is_choice = "choice" in (site.opener, site.inside)
+    is_entry = site.inside == "file" and (site.opener not in SHAPES or site.opener == "remove")
+    start = site.words.index(":") + 1 if site.opener == "choice" and site.has(":") else 0
+    if is_entry and (site.has(":", "like") or site.opener == "remove") and not site.has("="):
+        start, ends = site.words.index(site.opener) + 1 + (site.opener == "remove"), (":", "like")
+    elif is_choice and (start or site.inside == "choice"):
+        ends = (":", ",")
+    else:
+        return
+    names = [
+        across(run[0].span, run[-1].span)
+        for is_end, tokens in groupby(
+            site.line.tokens[start:], lambda t: t.word in ends or t.type in ("TEXT", "ROW")
+        )
+        if not is_end and (run := list(tokens))[1:]
+    ]
+    signed = [span for span in names if is_name(span.text) and not is_plain_name(span.text)]
+    for span in signed:
+        if span.start <= site.span.start < span.end and not re.search("[;/]", span.text):
+            edits = tuple(
+                Edit(each, typed_name(each.text)) for each in (names if is_choice else signed)
+            )
+            fix = Fix("Put it between backticks", edits)
+            yield error("name-with-signs", "Outside a table, this name needs quoting.", span, fix)
 
 
 def _could_be_in_name(token: Token) -> bool:

@@ -2,8 +2,9 @@
 
 import csv
 import re
+from itertools import chain, islice, pairwise, takewhile
 
-from rulelang.diagnostics import Edit, Fix, Span, write
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import shorten
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.words import SHAPES
@@ -20,6 +21,9 @@ _SEPARATORS = {
 }
 #: A line's text, after its indent and before any comment.
 _ROW = re.compile(r"[ \t]*([^#\r\n]*)(?:#[^\r\n]*)?(?:\r\n?|\n|$)")
+_IMPORT = (
+    "`rulelang import FILE --kind NAME` turns a table from a spreadsheet or a page into rules."
+)
 _MOST_ROWS, _LONGEST_ROW = 2000, 2000
 
 
@@ -37,7 +41,39 @@ def unpiped_row(line: Line) -> Guesses:
         advice: Advice = f"{rule}, as in:\n  | name | soak |"
         if edits := _with_pipes(line.span, separator):
             advice = Fix(f"{rule}: `{shorten(edits[0].text)}`", edits)
-        yield error("row-without-pipes", _SEPARATORS[separator], line.span, advice)
+        pasting = None if separator == "|" and len(edits) == 1 else _IMPORT
+        yield error("row-without-pipes", _SEPARATORS[separator], line.span, advice, pasting)
+
+
+def pasted_table(line: Line, problem: Diagnostic) -> tuple[Diagnostic, int] | None:
+    """If a bad line at the margin is a pasted table's header or title: that, and its end."""
+    is_title = line.first.word not in (*SHAPES, "change") and not line.block
+    if not is_title or any(token.word == "=" for token in line.tokens):
+        return None
+    source = line.span.source
+    found = (row for row in _ROW.finditer(source.text, line.span.start) if row[1].strip())
+    rows = list(islice(found, 3))
+    for skipped, (header, first) in enumerate(pairwise(rows)):
+        if not (separator := _shared_separator(header[1], first[1])):
+            continue
+        words = [token.word for token in line.tokens if token.type != "ROW"]
+        if header[1][0] == "|" and (len(words) < 2 or ":" in words):
+            return None  # only its heading is amiss
+        rest = takewhile(lambda row: separator in row[1], chain(rows[skipped:], found))
+        span = Span(source, header.start(1), header.start(1) + len(header[1].rstrip()))
+        if not problem.fixes or problem.code != "row-without-pipes":
+            message = "This looks like a table that was pasted in as it came."
+            problem = error("pasted-table", message, span, _IMPORT)
+        return problem, max(row.end() for row in rest)
+    return None
+
+
+def _shared_separator(header: str, row: str) -> str | None:
+    """What splits both lines into as many cells."""
+    if re.search("[=:]", header) or max(len(header), len(row)) > _LONGEST_ROW:
+        return None
+    signs = (sign for sign in "|\t;," if sign in header)
+    return next((s for s in signs if len(_cells(header, s)) == len(_cells(row, s))), None)
 
 
 def _with_pipes(first: Span, separator: str) -> tuple[Edit, ...]:
@@ -106,7 +142,7 @@ def _misplaced_row(site: ErrorSite) -> Guesses:
     else:
         hint = "Rows go under a heading at the left margin: `armor:` for the entries of a kind, or "
         hint += "`table hit_location:` for a lookup."
-        yield site.say("misplaced-rows", "These rows don't belong to a table.", hint)
+        yield site.say("misplaced-rows", "These rows don't belong to a table.", hint, _IMPORT)
 
 
 RECOGNISERS = (_rows_without_pipes, _misplaced_row)

@@ -92,7 +92,8 @@ class ErrorSite:
         homes = (block for block, starters in STARTERS.items() if self.opener in starters)
         is_name = self.inside == "cell" or self.second in ASSIGNMENTS or self.second == ":"
         is_edit = self.opener == "remove" and self.inside == "procedure"
-        return self.inside if is_name or is_edit else next(homes, self.inside)
+        is_at_home = self.opener in STARTERS.get(self.inside, ())
+        return self.inside if is_name or is_edit or is_at_home else next(homes, self.inside)
 
     def is_declared(self, word: str) -> bool:
         """A guess from the text alone. It isn't made for cells, of which there may be thousands."""

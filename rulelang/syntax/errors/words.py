@@ -1,7 +1,7 @@
 """Which words start a line in each sort of block, and which end a part of one."""
 
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, Token
+from rulelang.syntax.tokens import ASSIGNMENTS, COMBATANTS, COMPARISONS, Token
 
 #: By the sort of block, each word that starts a line there, and a model of such a line.
 STARTERS = {
@@ -16,6 +16,7 @@ STARTERS = {
         "table": "table hit_location:",
         "define": "define half(amount) = round_down(amount / 2)",
         "procedure": "procedure attack:",
+        "battle": "battle ambush:",
         "example": 'example "A mace hurts" of attack:',
         "change": "change option least_damage = 1",
         "remove": "remove armor leather",
@@ -39,8 +40,15 @@ STARTERS = {
     "example": {
         "given": "given armor = leather, bonus = 2",
         "rolled": "rolled attack_roll = 15",
+        "chosen": "chosen blocks = yes",
+        "playing": "playing for most hp as heroes against raiders",
         "every": "every bonus in 0 to 5",
         "expect": "expect taken == 4",
+    },
+    "battle": {
+        "side": "side raiders: troll, 2 goblin",
+        "order": "order random",
+        "given": "given armor = leather, bonus = 2",
     },
 }
 SHAPES = {word: shape for shapes in STARTERS.values() for word, shape in shapes.items()}
@@ -61,7 +69,15 @@ def model(opener: str) -> str:
 
 
 def opener_of(tokens: list[Token]) -> str:
-    return tokens[1].word if tokens[0].word == "change" and tokens[1:] else tokens[0].word
+    """The line's first word, after any `change`, and any `attacker` or `defender` of an input."""
+    words = [token.word for token in tokens[:3]]
+    if words[0] == "change" and words[1:]:
+        del words[0]
+    return words[1] if words[0] in COMBATANTS and words[1:2] in (["input"], ["track"]) else words[0]
+
+
+def starts_battle(tokens: list[Token]) -> bool:
+    return any(token.type == "_BATTLE" for token in tokens[:2])
 
 
 def block_sort(line: Line) -> str:
@@ -71,4 +87,6 @@ def block_sort(line: Line) -> str:
     outer = opener_of(line.headers[0])
     if outer == "procedure":
         return "step" if len(line.headers) > 1 else outer
+    if starts_battle(line.headers[0]):
+        return "battle"
     return outer if outer in ("example", "kind", "choice") else "entry"

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from copy import copy
 from functools import partial
 
+from attrs import evolve
+
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.limits import Limits
 from rulelang.names import is_name, is_plain_name, name_key
@@ -147,6 +149,8 @@ def _read_part(span: Span, allowance: Allowance) -> tree.Expression:
         if text.isalpha() and text.lower() not in RESERVED and not _STARTS_LIKE_DICE.match(text):
             return tree.Name(span, text.lower(), text)
     formula = _parse(span, allowance)
+    if isinstance(formula, tree.Name) and text[0] == "`":
+        return evolve(formula, formula=formula)  # in a column of text, it is Markdown's code
     if isinstance(formula, tree.Name | tree.Literal | tree.OpenKey) or not is_plain_name(text):
         return formula
     return tree.Name(span, name_key(text), text, formula)

@@ -12,7 +12,7 @@ from rulelang.syntax import tree
 from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
 from rulelang.syntax.errors.words import STARTERS, block_sort
 from rulelang.syntax.feeder import Feeder, Unexpected
-from rulelang.syntax.fixes import error
+from rulelang.syntax.fixes import error, take_out
 from rulelang.syntax.layout import Line, every_line, nest_lines
 from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.literals import Miswritten
@@ -65,12 +65,20 @@ class _Reader:
         failed: Line | None = None
         #: True among lines that were meant to be indented under an earlier one.
         orphaned = False
+        pasted_end = 0
         for line in lines:
             orphaned = orphaned and line.first.word not in STARTERS[block_sort(line)]
             skipped = orphaned or self._reported >= MOST_PROBLEMS
+            skipped = skipped or line.first.span.start < pasted_end
+            known = len(self.problems)
             if not skipped and self._read(line, failed):
                 failed = None
                 continue
+            if len(self.problems) > known and not line.headers:
+                from rulelang.syntax.errors.rows import pasted_table
+
+                if pasted := pasted_table(line, self.problems[known]):
+                    self.problems[known:], pasted_end = [pasted[0]], pasted[1]
             self._lose([line])
             failed = line
             if line.tokens[-1].word == ":" and not line.block:
@@ -121,7 +129,11 @@ class _Reader:
             if not line.block:
                 message = "This line ends in a colon, but nothing is indented under it."
                 hint = "Start each line that belongs to it two spaces further in."
-                return error("missing-block", message, line.span, hint)
+                is_spare = (
+                    line.first.word == "kind" and line.tokens[2].word == "for" and end.text == ":"
+                )
+                spare = take_out(end, "If it has no fields of its own, take out the colon")
+                return error("missing-block", message, line.span, hint, spare if is_spare else None)
             self.feeder.feed_layout("_INDENT", end)
             self.read_block(line.block)
             self.feeder.feed_layout("_DEDENT", end)

@@ -1,5 +1,6 @@
 """What each stretch of a file is, for colouring it. Half-typed text is fine."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, pairwise
@@ -14,7 +15,7 @@ from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance, keywords, tokenize
 from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.parsing.parser import parse
-from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS, RESERVED, Token
+from rulelang.syntax.tokens import ASSIGNMENTS, COMBATANTS, HEADINGS, RESERVED, Token
 
 #: `pipe` is a table's frame, `column` a cell of its header, and `cell` a name in any other cell.
 Category = Literal[
@@ -26,9 +27,12 @@ _BY_TERMINAL: dict[str, Category] = {
     "NUMBER": "number",
     "NUMBER_AND_LETTERS": "number",
     "DICE": "dice",
+    "QUOTED_NAME": "name",
     "TEXT": "text",
     "COMMENT": "comment",
 }
+_REMOVABLE = ("step", "modifier", "until", "battle")
+_PHRASE = re.compile(r"\w+\s+(?:for\s+)?(\w+)", re.IGNORECASE)
 _QUOTES = frozenset('"“”„')
 _PUNCTUATION = frozenset("()[],.:")
 
@@ -73,10 +77,16 @@ def _name_categories(document: tree.Document) -> dict[int, Category]:
             case tree.Heading(word=word):
                 mark(word, "keyword")
             case tree.Removal(what=what):
-                mark(what, "keyword" if what.key in ("step", "modifier", "until") else "type")
+                mark(what, "keyword" if what.key in _REMOVABLE else "type")
+            case tree.Order() | tree.Targeting() | tree.Playing():
+                # The grammar takes the word after `order`, `targets` or `playing for` as a name.
+                if word := _PHRASE.match(node.span.text):
+                    mark(tree.Name(node.span.part(*word.span(1)), "", ""), "keyword")
+            case tree.Path() | tree.Name(key="else"):
+                pass
             case tree.Define(parameters=None):
                 pass
-            case tree.Call() | tree.Define() | tree.Table() | tree.Procedure():
+            case tree.Call() | tree.Define() | tree.Table() | tree.Procedure() | tree.Battle():
                 mark(node.name, "function")
             case tree.Example(procedure=tree.Name() as procedure):
                 mark(procedure, "function")
@@ -85,6 +95,8 @@ def _name_categories(document: tree.Document) -> dict[int, Category]:
                     mark(each, "type")
             case tree.Choice(name=name) | tree.Kind(name=name):
                 mark(name, "type")
+                if isinstance(node, tree.Kind) and node.procedure:
+                    mark(node.procedure, "function")
             case tree.Entry(kind=kind) | tree.EntryTable(kind=kind):
                 mark(kind, "type")
             case tree.Name(formula=None | tree.Unreadable()):
@@ -171,9 +183,10 @@ def _guess(line: list[Token], position: int) -> Category:
     if before == "." or after == "." or after in ASSIGNMENTS:
         return "name"
     if token.type != "NAME":
-        return "name" if token.word == "a" and before != "as" else "keyword"
+        is_chooser = token.word in COMBATANTS and after not in ("input", "track")
+        return "name" if is_chooser or (token.word == "a" and before != "as") else "keyword"
     is_heading = token.word in HEADINGS and after[:1] in _QUOTES
-    is_table = token.word == "table" and after.isidentifier()
-    if before in ("", "change") and (is_heading or is_table):
+    is_opener = token.word in ("table", "battle") and after.isidentifier()
+    if before in ("", "change") and (is_heading or is_opener):
         return "keyword"
     return "function" if after == "(" else "name"
