@@ -8,11 +8,11 @@ from attrs import evolve
 
 from rulelang.check import messages
 from rulelang.check.resolution.context import Context
-from rulelang.names import name_key
+from rulelang.names import is_name, is_plain_name
 from rulelang.program import merged
 from rulelang.program.merged import Declarations
 from rulelang.syntax import tree
-from rulelang.syntax.parsing.cells import is_label
+from rulelang.syntax.literals import named
 
 #: What follows the last cell of a row whose closing pipe has ended up in a comment.
 _CUT_SHORT = re.compile(r"\s*#.*\|\s*")
@@ -56,13 +56,13 @@ class EntryReader:
 
     def _row_entries(self, node: tree.EntryTable, is_change: bool) -> Iterator[merged.Entry]:
         header, *rows = node.rows
-        columns = [_cell_name(cell) for cell in header.cells]
+        columns = [named(cell.span) for cell in header.cells]
         fields = self.declared.kinds[node.kind.key].fields
         if columns[0].key in fields and columns[0].key != "name":
             self.drop(node, messages.entries.no_name_column(columns[0]))
             return
         last = columns[-1].spelling
-        is_heading = is_label(last) or _HEADING.fullmatch(last)
+        is_heading = is_plain_name(last) or _HEADING.fullmatch(last)
         if last and not is_heading and columns[0].key != "name":
             self.drop(node, messages.entries.no_header(header, ["name", *fields]))
             return
@@ -72,7 +72,7 @@ class EntryReader:
                 self.drop(row, messages.entries.hash_in_cell(row.cells[-1].span))
             elif len(row.cells) != len(columns) and not _lost_last_cell(row, header):
                 self.drop(row, messages.tables.ragged_row(row, len(columns)))
-            elif not is_label(row.cells[0].span.text):
+            elif not is_name(row.cells[0].span.text):
                 self.drop(row, messages.entries.bad_entry_name(row.cells[0].span))
             else:
                 yield _row_entry(row, columns, fields)
@@ -107,11 +107,7 @@ def _row_entry(row: tree.Row, columns: list[tree.Name], fields: Container[str]) 
             written[column.key] = merged.Written(name, cell if cell.parts else None)
         elif column.key == "description" and cell.parts:
             description = cell.text
-    return merged.Entry(_cell_name(row.cells[0]), None, description, written)
-
-
-def _cell_name(cell: tree.Cell) -> tree.Name:
-    return tree.Name(cell.span, name_key(cell.span.text), " ".join(cell.span.text.split()))
+    return merged.Entry(named(row.cells[0].span), None, description, written)
 
 
 def _lost_last_cell(row: tree.Row, header: tree.Row) -> bool:

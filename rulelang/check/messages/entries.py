@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from rulelang.check.messages.base import ANYTHING, absent, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
-from rulelang.names import listing, name_key, nearest, shorten
+from rulelang.names import is_name, listing, name_key, nearest, shorten
 from rulelang.program.merged import Declarations, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import (
@@ -19,7 +19,7 @@ from rulelang.syntax.fixes import (
     operand,
     start_of,
 )
-from rulelang.syntax.parsing.cells import is_label
+from rulelang.syntax.literals import NAME_SIGNS
 
 #: The narrowest types first, each with what its cells look like and a default.
 _COLUMN_TYPES = {
@@ -49,7 +49,7 @@ def unknown_kind(node: tree.Entry | tree.EntryTable, declared: Declarations) -> 
     if isinstance(node, tree.Entry) or not node.rows:
         return advised(problem, declare).suggesting([*declared.kinds, *openers])
     advice: list[Advice] = [_declaring_kind(node) or declare]
-    if len(node.rows) > 1 and not all(is_label(row.cells[0].span.text) for row in node.rows[1:]):
+    if len(node.rows) > 1 and not all(is_name(row.cells[0].span.text) for row in node.rows[1:]):
         advice = [write(name.span, f"table {name.span.text}", "For a lookup table, write {}")]
     return advised(problem, *advice).suggesting(declared.kinds)
 
@@ -99,13 +99,12 @@ def no_name_column(column: tree.Name) -> Diagnostic:
 
 
 def bad_entry_name(span: Span) -> Diagnostic:
-    words = " ".join(re.findall(r"[\w'’]+", span.text.replace("+", " Plus ").replace("&", " and ")))
+    words = " ".join(re.findall(r"[\w'’]+", span.text))
     message = (
         f"`{span.brief}` can't be the name of an entry." if span.text else "This row has no name."
     )
-    hint = "A name is made of letters, digits, spaces, hyphens and apostrophes."
-    advice = write(span, words) if is_label(words) else None
-    return error("bad-entry-name", message, span, hint, advice)
+    advice = write(span, words) if is_name(words) else None
+    return error("bad-entry-name", message, span, NAME_SIGNS, advice)
 
 
 def hash_in_cell(span: Span) -> Diagnostic:

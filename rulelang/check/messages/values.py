@@ -14,7 +14,7 @@ from rulelang.program.merged import Declarations
 from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.errors.dice import foreign_dice
-from rulelang.syntax.fixes import Advice, advised, called, error, operand, quoted
+from rulelang.syntax.fixes import Advice, advised, called, error, operand, quoted, typed_name
 
 _FLAG_WORDS = dict.fromkeys(("y", "on", "x", "ja", "1"), "yes")
 _FLAG_WORDS |= dict.fromkeys(("n", "off", "nein", "0"), "no")
@@ -202,7 +202,7 @@ def _unquoted(span: Span, wanted: Type) -> Fix | None:
     if span.text[0] not in '"“”„':
         return None
     if name_key(inside) in wanted.positions:
-        return write(span, name_key(inside), "Leave out the quotes: {}")
+        return write(span, typed_name(name_key(inside)), "Leave out the quotes: {}")
     is_value = wanted.form in shapes and re.fullmatch(shapes[wanted.form], inside, re.IGNORECASE)
     return write(span, inside, "Leave out the quotes: {}") if is_value else None
 
