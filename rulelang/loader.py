@@ -2,17 +2,21 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve
 
+from rulelang.check.driver import check_document
+from rulelang.check.merging.bases import base_of
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span, write
 from rulelang.engine.api.ruleset import Ruleset, build_ruleset
 from rulelang.limits import Limits, OverLimit
 from rulelang.names import listing, nearest, shorten, suggestion
+from rulelang.program.declarations import Program
 from rulelang.shipped import RULESETS
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
@@ -80,9 +84,23 @@ def load_source(name: str, source: Source, find_base: FindBase, limits: Limits) 
     """For front ends with files of their own, such as an editor's or a git revision's."""
     lark_parser()
     try:
-        return build_ruleset(name, _with_bases(source, find_base, limits), limits)
+        files = _Files(source, find_base, limits)
+        return build_ruleset(name, files.documents, limits, files.extended)
     except RecursionError:  # the caller's own stack was already deep
         raise OverLimit(limits, "depth").at(Span(source, 0, 0)) from None
+
+
+def load_bases(
+    source: Source, find_base: FindBase, limits: Limits
+) -> tuple[Program | None, dict[Span, Source]]:
+    """For editors: what a file stands on, and the file that each `extends` line names."""
+    files = _Files(source, find_base, limits)
+    programs: list[Program] = []
+    for document in files.documents[:-1]:
+        programs.append(check_document(document, base_of(programs, files.extended), limits))
+    lines = zip(_extends_lines(files.documents[-1]), files.extended[-1], strict=True)
+    named = {line.span: files.documents[position].span.source for line, position in lines}
+    return base_of(programs, files.extended), named
 
 
 @cache
@@ -190,47 +208,74 @@ def path_from(extender: Source, target: str) -> str:
     return base_name(posixpath.join(folder, base_name(target)))
 
 
-def _with_bases(source: Source, find_base: FindBase, limits: Limits) -> list[tree.Document]:
-    allowance = Allowance(limits)
-    documents = [parse(source, allowance)]
-    while line := _extends_line(documents[-1]):
-        try:
-            limits.check("extends", len(documents))
+class _Files:
+    """A file and all that it stands on, each once, and each after its bases."""
+
+    def __init__(self, source: Source, find_base: FindBase, limits: Limits) -> None:
+        self.documents: list[tree.Document] = []
+        self.extended: list[tuple[int, ...]] = []
+        self._find_base, self._limits, self._allowance = find_base, limits, Allowance(limits)
+        #: By name and text; and by text and bases, since many names may lead to one file.
+        self._positions: dict[tuple[object, ...], int] = {}
+        self._count = 0
+        self._add(source, [])
+
+    def _add(self, source: Source, above: list[Source]) -> int:
+        document, above = parse(source, self._allowance), [*above, source]
+        lines = _extends_lines(document)
+        if lines:
+            with _at(lines[-1]):
+                self._limits.check("extends", len(lines))
+        bases = tuple(self._base(line, above) for line in lines)
+        position = self._positions.setdefault((source.text, bases), len(self.documents))
+        if position == len(self.documents):
+            self.documents.append(document)
+            self.extended.append(bases)
+        self._positions[_identity(source)] = position
+        return position
+
+    def _base(self, line: tree.Heading, above: list[Source]) -> int:
+        with _at(line):
             is_bundled = line.text in bundled()
             base = (
-                bundled_source(line.text) if is_bundled else find_base(line.text, line.span.source)
+                bundled_source(line.text) if is_bundled else self._find_base(line.text, above[-1])
             )
-            sources = [document.span.source for document in documents]
-            for position, earlier in enumerate(sources):
-                if (os.path.normpath(earlier.name), earlier.text) == (
-                    os.path.normpath(base.name),
-                    base.text,
-                ):
-                    circle = " -> ".join(each.name for each in (*sources[position:], earlier))
+            for at, earlier in enumerate(above):
+                if _identity(earlier) == _identity(base):
+                    circle = " -> ".join(each.name for each in (*above[at:], earlier))
                     raise Fault(
                         "circular-extends", f"These files extend one another in a circle: {circle}."
                     )
-        except Fault as fault:
-            raise _located(fault, line) from None
-        documents.append(parse(base, allowance))
-    return documents[::-1]
+            if _identity(base) in self._positions:
+                return self._positions[_identity(base)]
+            self._count += 1
+            self._limits.check("extends", self._count)
+        return self._add(base, above)
 
 
-def _located(fault: Fault, line: tree.Heading) -> RuleError:
-    error = fault.at(line.span)
-    if fault.code == "no-such-base":
-        near = nearest(line.text, bundled())
-        fixes = tuple(write(line.span, f'extends "{name}"') for name in near)
-        error.diagnostics = tuple(evolve(found, fixes=fixes) for found in error.diagnostics)
-    return error
+def _identity(source: Source) -> tuple[str, str]:
+    return os.path.normpath(source.name), source.text
 
 
-def _extends_line(document: tree.Document) -> tree.Heading | None:
+@contextmanager
+def _at(line: tree.Heading) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        error = fault.at(line.span)
+        if fault.code == "no-such-base":
+            near = nearest(line.text, bundled())
+            fixes = tuple(write(line.span, f'extends "{name}"') for name in near)
+            error.diagnostics = tuple(evolve(found, fixes=fixes) for found in error.diagnostics)
+        raise error from None
+
+
+def _extends_lines(document: tree.Document) -> list[tree.Heading]:
     headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-    found = next((heading for heading in headings if heading.word.key == "extends"), None)
-    if not found and "extends" in document.lost_names:
+    lines = list(dict.fromkeys(line for line in headings if line.word.key == "extends"))
+    if "extends" in document.lost_names:
         raise RuleError(document.problems)
-    return found
+    return lines
 
 
 def _not_text(what: str) -> Fault:

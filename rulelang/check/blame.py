@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
+from rulelang.check.messages import house_rules
 from rulelang.check.messages.base import Missing
 from rulelang.diagnostics import Diagnostic, Span
-from rulelang.names import name_key, shorten
+from rulelang.names import name_key
 from rulelang.syntax import tree
 
 _WORD = re.compile(r"\w+")
@@ -35,8 +36,14 @@ def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diag
         name_key(w) for text in (span.text, line, problem.message) for w in _WORD.findall(text)
     )
     culprit = next((touched[word] for word in words if word in touched), None)
-    note = f"This change breaks {span}:", f"  {shorten(line.strip(), 74)}"
-    culprit, hint = culprit or _likeliest(document), problem.hint
+    headings = (node for node in document.declarations if isinstance(node, tree.Heading))
+    if not culprit and sum(node.word.key == "extends" for node in headings) > 1:
+        note = f"Together, the bases break {span}:", f"  {house_rules.quoted_line(span)}"
+        hint = "Each base is sound alone. In this file, `change` or `remove` what has that line."
+        culprit = house_rules.extends_line(document, span.source)
+        return evolve(problem, span=culprit, hint=hint, notes=note + problem.notes, fixes=())
+    note = f"This change breaks {span}:", f"  {house_rules.quoted_line(span)}"
+    culprit, hint = culprit or _likeliest(document, span), problem.hint
     fixes = problem.fixes
     if isinstance(problem, Missing) and culprit.text.lower().startswith("remove"):
         hint = "The base still needs what this removes. Keep it, or also change what needs it."
@@ -71,7 +78,7 @@ def _touched(nodes: Iterable[tree.Node]) -> Iterator[_Touched]:
                 yield from ((name_key(r.cells[0].span.text), r.span) for r in node.rows[1:])
 
 
-def _likeliest(document: tree.Document) -> Span:
+def _likeliest(document: tree.Document, broken: Span) -> Span:
     """With no name to go by: the first removal or replacement, or else the `extends` line."""
     nodes = list(tree.walk(*document.declarations))
     for node in nodes:
@@ -79,4 +86,4 @@ def _likeliest(document: tree.Document) -> Span:
             return node.span
         if isinstance(node, tree.Change) and not isinstance(node.item, tree.Procedure):
             return getattr(node.item, "name", node).span
-    return next(n.span for n in nodes if isinstance(n, tree.Heading) and n.word.key == "extends")
+    return house_rules.extends_line(document, broken.source)

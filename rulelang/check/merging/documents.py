@@ -1,11 +1,12 @@
 """Lays one file's declarations over its base."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attrs import evolve
 
 from rulelang.check import messages
+from rulelang.check.merging.bases import Joined
 from rulelang.check.merging.entries import EntryReader
 from rulelang.check.merging.procedures import merge_procedure, restated
 from rulelang.check.messages.base import DECLARED_WITH
@@ -36,12 +37,17 @@ def merge(document: tree.Document, base: Program | None, context: Context) -> De
             merger.change(node)
     for node in sorted(nodes, key=lambda node: isinstance(node, tree.Entry | tree.EntryTable)):
         merger.add(node)
+    if isinstance(base, Joined):
+        for conflict in base.conflicts:
+            if not conflict.is_settled(base.declared, merger.declared):
+                context.report(messages.house_rules.bases_disagree(*conflict, document))
     return merger.declared
 
 
 class _Merger:
     def __init__(self, base: Program | None, context: Context) -> None:
         self.base = base
+        self._programs = base.programs if isinstance(base, Joined) else [base] if base else []
         self.declared = base.declared.copy() if base else Declarations()
         self.entries = EntryReader(self.declared, context)
         self.context, self.is_new = context, context.is_new
@@ -54,7 +60,7 @@ class _Merger:
             word = heading.word.key
             if word not in texts:
                 self.report(messages.declarations.unknown_heading(heading.word, HEADINGS))
-            elif texts[word] and word in ("ruleset", "extends"):
+            elif texts[word] and word == "ruleset":
                 self.report(messages.declarations.second_heading(heading.word))
             else:
                 texts[word].append(heading.text)
@@ -107,7 +113,7 @@ class _Merger:
                 declared.choices[name.key] = self._distinct_members(choice)
             case tree.Slot(name=name) | tree.Define(name=name, parameters=None):
                 if self._replace_declaration(node, declared.values):
-                    declared.kept_types["", name.key] = self.base.values[name.key].type
+                    self._keep_type("", name.key, [base.values for base in self._programs])
             case tree.Table() | tree.Define():
                 before = declared.functions.get(node.name.key)
                 self._replace_declaration(node, declared.functions)
@@ -116,11 +122,13 @@ class _Merger:
             case tree.Kind(name=name) if self._exists(name, "kind", declared.kinds):
                 declared.kinds[name.key] = self._merge_kind(declared.kinds[name.key], node)
             case tree.Procedure(name=name) if self._exists(name, "procedure", declared.procedures):
-                old, ports = declared.procedures[name.key], self.base.procedures[name.key].ports
+                old = declared.procedures[name.key]
                 new = declared.procedures[name.key] = merge_procedure(old, node, self.context)
-                for key, port in ports.items():
-                    if new.ports[key] is not old.ports[key]:
-                        declared.kept_types[f"procedure {name.key}", key] = port.type
+                checked = (base.procedures.get(name.key) for base in self._programs)
+                ports = [procedure.ports for procedure in checked if procedure]
+                for key, port in old.ports.items():
+                    if new.ports[key] is not port:
+                        self._keep_type(f"procedure {name.key}", key, ports)
             case tree.Entry() | tree.EntryTable():
                 for entry in self.entries.read(node, is_change=True):
                     self._change_entry(node.kind.key, entry)
@@ -148,7 +156,8 @@ class _Merger:
         entries[entry.name.key] = Entry(old.name, like, description, old.written | entry.written)
 
     def _merge_kind(self, old: Kind, node: tree.Kind) -> Kind:
-        fields, base = dict(old.fields), self.base and self.base.kinds.get(old.name.key)
+        fields = dict(old.fields)
+        checked = [kind.fields for base in self._programs if (kind := base.kinds.get(old.name.key))]
         seen: dict[str, tree.Slot] = {}
         for line in node.fields:
             slot = line.item if isinstance(line, tree.Change) else line
@@ -159,9 +168,12 @@ class _Merger:
             if self.is_new(slot.name, seen):
                 seen[key] = slot
                 fields[key] = restated(fields[key], slot) if key in fields else slot
-            if base and key in base.fields:
-                self.declared.kept_types[f"kind {old.name.key}", key] = base.fields[key].type
+            self._keep_type(f"kind {old.name.key}", key, checked)
         return Kind(old.name, node.description or old.description, fields)
+
+    def _keep_type(self, owner: str, key: str, in_bases: Sequence[Mapping[str, Any]]) -> None:
+        if found := next((slots[key] for slots in in_bases if key in slots), None):
+            self.declared.kept_types[owner, key] = found.type
 
     def _distinct_members(self, choice: tree.Choice) -> tree.Choice:
         members: dict[str, tree.Name] = {}

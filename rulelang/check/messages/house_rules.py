@@ -1,10 +1,14 @@
-"""Mistakes in `change` and `remove`, and in placing steps."""
+"""Mistakes in `change` and `remove`, in placing steps, and between several bases."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
-from rulelang.check.messages.base import absent
-from rulelang.diagnostics import Diagnostic, Span, write
-from rulelang.names import listing
+from attrs import evolve
+
+from rulelang.check.messages.base import DECLARED_WITH, absent
+from rulelang.diagnostics import Diagnostic, Source, Span, write
+from rulelang.names import listing, shorten
+from rulelang.program import merged
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, across, error, suggesting_label, take_out, word_before
 
@@ -41,6 +45,69 @@ def not_in_base(
 def changed_twice(name: tree.Name, first: tree.Name) -> Diagnostic:
     message = f"This file already gives `{name.spelling}`, on line {first.span.line}."
     return error("changed-twice", message, name.span, "Say it in one place only.")
+
+
+def bases_disagree(
+    path: tuple[str, ...], first: Any, second: Any, about: str, document: tree.Document
+) -> Diagnostic:
+    """`path` leads to the thing from `Declarations`. A side that removed it is None."""
+    spans = [_written_at(side) for side in (first, second) if side is not None]
+    notes = [line for s in spans for line in (f"{s}:", f"  {quoted_line(s)}")]
+    kept = first or second
+    word = getattr(kept, "role", None) or DECLARED_WITH.get(type(kept)) or path[-2][:-1]
+    name = f'"{path[-1]}"' if word == "until" else path[-1]
+    thing, change, removal = f"the {word} `{name}`", f"`change {word} {name}`", f"{word} {name}"
+    match path:
+        case ("entries", kind, entry):
+            thing, removal = f"the {kind} `{entry}`", f"{kind} {entry}"
+            change = f"`change {removal}:` and the fields that you want"
+        case ("entries", kind, entry, "like"):
+            thing, change = f"what `{entry}` is like", f"`change {kind} {entry} like ...`"
+        case ("entries", kind, entry, "written", field):
+            thing = f"the `{field}` of `{entry}`"
+            change = f"`change {kind} {entry}:` and under it `{field} = ...`"
+        case ("kinds", kind, "fields", field):
+            change = f"`change kind {kind}:` and under it `{field} = ...`"
+        case ("procedures", procedure, _, _):
+            thing += f" of `{procedure}`"
+            written = f"`change until ... {name}`" if word == "until" else change
+            written = f"`change step {name} after ...`" if about == "place" else written
+            change = f"`change procedure {procedure}:` and under it {written}"
+    message, hint = f"Two bases disagree on {thing}.", f"Settle it in this file, with {change}."
+    if about == "name":
+        message = f"Two bases each declare a different `{path[-1]}`."
+        hint = "Rename one, or declare it once in a file that both extend."
+    elif about == "place":
+        message = f"Another base reorders the steps that {thing} was placed among."
+    elif len(spans) == 1:
+        message = f"One base removes {thing}, and another changes it."
+        hint = f"Settle it in this file: keep it with {change}, or drop it with `remove {removal}`."
+    line = extends_line(document, spans[-1].source)
+    return evolve(error("bases-disagree", message, line, hint), notes=tuple(notes))
+
+
+def _written_at(node: Any) -> Span:
+    if isinstance(node, merged.Entry):
+        fields = (each.field.span for each in node.written.values())
+        return next((s for s in fields if s.source is not node.name.span.source), node.name.span)
+    node = getattr(node, "declaration", node)
+    span: Span = getattr(node, "field", getattr(node, "name", node)).span
+    return span
+
+
+def quoted_line(span: Span) -> str:
+    return shorten(span.source.line(span.line).strip(), 74)
+
+
+def extends_line(document: tree.Document, base: Source) -> Span:
+    """The one that names this base, or else the last."""
+    lines = [
+        node
+        for node in document.declarations
+        if isinstance(node, tree.Heading) and node.word.key == "extends"
+    ]
+    named = (line for line in lines if base.name.endswith(line.text.lstrip("./")))
+    return next(named, lines[-1]).span
 
 
 def wrong_role(name: tree.Name, role: str) -> Diagnostic:

@@ -12,6 +12,7 @@ from attrs import field, frozen
 
 from rulelang.check.blame import blame
 from rulelang.check.driver import check_document
+from rulelang.check.merging.bases import Extended, base_of
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
 from rulelang.engine.api import queries
 from rulelang.engine.api.call import Call, read_fixed_rolls
@@ -291,11 +292,12 @@ class Ruleset(Mapping[str, Pipeline]):
         program: Program,
         options: Mapping[str, Any] | None,
         limits: Limits,
+        extended: Extended = (),
     ) -> None:
         #: The bundled name or the path that it was loaded by.
         self.name = name
-        #: The deepest base first, and the file itself last.
-        self.documents = tuple(documents)
+        #: Each file after its bases, and so the file itself last.
+        self.documents, self.extended = tuple(documents), tuple(extended)
         self.program, self.limits = program, limits
         self.title = program.declared.title or name
         self.warnings = program.warnings
@@ -328,7 +330,7 @@ class Ruleset(Mapping[str, Pipeline]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         sources = tuple((d.span.source.name, d.span.source.text) for d in self.documents)
-        return _unpickled, (self.name, sources, self.limits, self._chosen)
+        return _unpickled, (self.name, sources, self.limits, self.extended, self._chosen)
 
     @property
     def default(self) -> Pipeline:
@@ -354,16 +356,20 @@ class Ruleset(Mapping[str, Pipeline]):
         if not options:
             return self
         chosen = self._chosen | self.instance.reader.by_key(options, "options")
-        return Ruleset(self.name, self.documents, self.program, chosen, self.limits)
+        return Ruleset(self.name, self.documents, self.program, chosen, self.limits, self.extended)
 
 
-def build_ruleset(name: str, documents: Sequence[tree.Document], limits: Limits) -> Ruleset:
+def build_ruleset(
+    name: str, documents: Sequence[tree.Document], limits: Limits, extended: Extended = ()
+) -> Ruleset:
     """Each file is checked over its bases in turn, so an error is blamed on the right one."""
     ruleset, parts = None, 0
+    programs: list[Program] = []
     for count, document in enumerate(documents, 1):
-        program = check_document(document, None if ruleset is None else ruleset.program, limits)
+        program = check_document(document, base_of(programs, extended), limits)
+        programs.append(program)
         try:
-            ruleset = Ruleset(name, documents[:count], program, None, limits)
+            ruleset = Ruleset(name, documents[:count], program, None, limits, extended)
         except RuleError as error:
             error.diagnostics = tuple(blame(error.diagnostics, document))
             raise
@@ -376,13 +382,20 @@ def build_ruleset(name: str, documents: Sequence[tree.Document], limits: Limits)
 
 
 @lru_cache(maxsize=16)
-def _rebuilt(name: str, sources: tuple[tuple[str, str], ...], limits: Limits) -> Ruleset:
+def _rebuilt(
+    name: str, sources: tuple[tuple[str, str], ...], limits: Limits, extended: Extended
+) -> Ruleset:
     allowance = Allowance(limits)
-    return build_ruleset(name, [parse(Source(*source), allowance) for source in sources], limits)
+    documents = [parse(Source(*source), allowance) for source in sources]
+    return build_ruleset(name, documents, limits, extended)
 
 
 def _unpickled(
-    name: str, sources: tuple[tuple[str, str], ...], limits: Limits, options: Mapping[str, Any]
+    name: str,
+    sources: tuple[tuple[str, str], ...],
+    limits: Limits,
+    extended: Extended,
+    options: Mapping[str, Any],
 ) -> Ruleset:
     """A worker that is sent the same rules again and again checks them once."""
-    return _rebuilt(name, sources, limits).with_options(options)
+    return _rebuilt(name, sources, limits, extended).with_options(options)
