@@ -4,9 +4,9 @@ from contextlib import suppress
 from functools import cached_property
 
 from rulelang.check.driver import check_partly
-from rulelang.diagnostics import Fault, RuleError, Source, Span
+from rulelang.diagnostics import Fault, RuleError, Source
 from rulelang.limits import Limits
-from rulelang.loader import load_source
+from rulelang.loader import bundled, bundled_source, load_source
 from rulelang.lsp.buffers import Buffers
 from rulelang.lsp.symbols import Symbol, symbols_of
 from rulelang.program.declarations import Program, Use
@@ -22,9 +22,7 @@ class Analysis:
         self.source, self.buffers = source, buffers
         self.tokens: list[Token] = []
         self.lines: list[Line] = []
-        self.extends: tree.Heading | None = None
-        #: The file that `extends` names.
-        self.base_source: Source | None = None
+        self.extends: list[tree.Heading] = []
         self.symbols: list[Symbol] = []
         self.uses: list[Use] = []
         self._base: Program | None = None
@@ -36,22 +34,29 @@ class Analysis:
     def base_symbols(self) -> list[Symbol]:
         return symbols_of(self._base) if self._base else []
 
+    def base_at(self, line: tree.Heading) -> Source | None:
+        """The file that an `extends` line names."""
+        if line.text in bundled():
+            return bundled_source(line.text)
+        with suppress(RuleError, Fault):
+            return self.buffers.find_base(line.text, self.source)
+        return None
+
     def _analyse(self, limits: Limits) -> None:
         document = parse(self.source, Allowance(limits))
         self.tokens = list(tokenize(document.span, Allowance(limits)))
         self.lines = nest_lines(self.tokens, limits)
         headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-        self.extends = next((line for line in headings if line.word.key == "extends"), None)
+        self.extends = [line for line in headings if line.word.key == "extends"]
         if self.extends:
             with suppress(RuleError):
-                self._load_base(self.extends.span, limits)
+                self._load_base(limits)
         program = check_partly(document, self._base, limits)
         self.symbols = symbols_of(program) if program else self.base_symbols
         if program:
             self.uses = [use for use in program.uses if use.span.source is self.source]
 
-    def _load_base(self, line: Span, limits: Limits) -> None:
-        """The `extends` line alone is a file that loads whenever the base does."""
-        name = self.source.name
-        base = load_source(name, Source(name, line.text), self.buffers.find_base, limits)
-        self._base, self.base_source = base.program, base.documents[-2].span.source
+    def _load_base(self, limits: Limits) -> None:
+        """The `extends` lines alone are a file that loads whenever the bases do."""
+        name, text = self.source.name, "\n".join(line.span.text for line in self.extends)
+        self._base = load_source(name, Source(name, text), self.buffers.find_base, limits).program

@@ -37,6 +37,8 @@ class Buffers:
         self.asked_for: set[str] = set()
         #: How each base that isn't open stood on disk, just before it was read.
         self._stamps: dict[str, tuple[int, ...]] = {}
+        #: By each base's path, how it was first named and in which file.
+        self._named_by: dict[str, tuple[str, str]] = {}
 
     def find_base(self, target: str, extender: Source) -> Source:
         path = base_path(target, extender)
@@ -45,12 +47,22 @@ class Buffers:
             raise Fault("no-such-base", message, "Save it.")
         real = os.path.realpath(path)
         self.asked_for.add(real)
+        self._named_by.setdefault(real, (target, os.path.realpath(extender.name)))
         if real in self._open:
             return Source(path, self._open[real][1].text)
         self._stamps.setdefault(path, _stamp(path))
         base = beside(self.limits)(target, extender)
         # An editor drops the byte-order mark when it opens a file, and counts columns without it.
         return Source(base.name, base.text.removeprefix("\ufeff"))
+
+    def way_to(self, base: Source, top: Source) -> str:
+        """What `top` extends that leads to `base`, or "" if that isn't known."""
+        target, path = "", os.path.realpath(base.name)
+        for _ in self._named_by:
+            if path == os.path.realpath(top.name) or path not in self._named_by:
+                break
+            target, path = self._named_by[path]
+        return target
 
     def is_stale(self) -> bool:
         """Whether a base has changed on disk since it was read."""

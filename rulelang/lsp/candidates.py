@@ -1,7 +1,7 @@
 """What may stand at a cursor. Completion offers it, and hover falls back on it."""
 
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from attrs import Factory, define
 
@@ -15,9 +15,15 @@ from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, RESERVED, open_brac
 _LOCALS = (*PORTS, "value")
 _MEMBERS = ("member", "entry")
 _COMPARING = COMPARISONS | ASSIGNMENTS | {"is", "not", "in", "["}
-_OPENERS = glossary.STATEMENTS.keys() | glossary.EXAMPLE_LINES.keys() | {"until", "each", "from"}
+_OPENERS = (
+    glossary.STATEMENTS.keys()
+    | glossary.EXAMPLE_LINES.keys()
+    | {"until", "each", "from", "usually"}
+)
 _LEADING = RESERVED - {"yes", "no", "true", "false"}
 _BLOCKS = ("step", "modifier", "if", "else", "for", "repeat")
+#: What each of these lines of an example can name.
+_FIXES = {"rolled": ("value", "output", "input", "track"), "chosen": ("decision",)}
 _ROLES_OF = {"define": ("define", "formula")}
 
 
@@ -41,6 +47,12 @@ def _unchanged(words: list[str]) -> list[str]:
     return words[words[:1] == ["change"] :]
 
 
+def _unmarked(words: list[str]) -> list[str]:
+    """A line of a procedure, from its `input`, `track` or other keyword on."""
+    words = _unchanged(words)
+    return words[1:] if words[:1] and words[0] in glossary.ROLES else words
+
+
 class _Finder:
     def __init__(self, cursor: Cursor, symbols: list[Symbol]) -> None:
         self.cursor, self.symbols = cursor, symbols
@@ -54,6 +66,16 @@ class _Finder:
             first = [symbol.name.key for symbol in self.having("procedure")[:1]]
             self.procedure = "".join(top[3:4] if top[2:3] == ["of"] else first)
         self.is_fight = self.top == "example" and "as" in top
+        #: The battle that the line is in or about. Its procedure is the one that its blows run.
+        self.battle = ""
+        battles = {battle.name.key: battle.procedure for battle in self.having("battle")}
+        if self.top == "battle" and not self.having("field", owner="battle"):
+            self.battle = "_".join(takewhile(str.isidentifier, top[1:]))
+        elif self.top == "example" and self.procedure in battles:
+            self.battle = self.procedure
+        if self.battle:
+            fought = (kind.procedure for kind in self.having("kind") if kind.procedure)
+            self.procedure = battles.get(self.battle) or next(fought, "")
 
     def having(self, *roles: str, owner: str | None = None) -> list[Symbol]:
         return [s for s in self.symbols if s.role in roles and owner in (None, s.owner)]
@@ -69,7 +91,8 @@ class _Finder:
         if not cell.column:
             return Candidates(self.having("entry", owner=kind) * (cell.heading[0] == "change"))
         wanted = next((field.type for field in fields if field.name.key == cell.title), None)
-        is_plain = all(w == "," or (w[0].isalpha() and w not in RESERVED) for w in self.before)
+        names = [word for word in self.before if word not in (",", "then")]
+        is_plain = all(word[0].isalpha() and word not in RESERVED for word in names)
         if wanted and is_plain:
             if wanted.leaf.is_named:
                 return Candidates(self.having(*_MEMBERS, owner=wanted.leaf.name))
@@ -88,6 +111,8 @@ class _Finder:
             return self._declaration()
         if self.top == "example":
             return self._example_line()
+        if self.battle:
+            return self._battle_line()
         if self.top == "procedure":
             return self._part() if len(self.headers) == 1 else self._statement()
         if self.top == "kind":
@@ -110,13 +135,19 @@ class _Finder:
             case ["change"]:
                 return Candidates(kinds, glossary.DEFINITIONS)
             case ["remove"]:
-                return Candidates(kinds)
+                return Candidates(kinds, {"battle": glossary.DEFINITIONS["battle"]})
+            case ["change" | "remove", "battle"]:
+                return Candidates(self.having("battle") + self.having("entry", owner="battle"))
+            case ["kind", _]:
+                return Candidates(words=glossary.KIND_FOR)
+            case ["kind", _, "for"]:
+                return Candidates(self.having("procedure"))
             case ["change", word] if word in glossary.DEFINITIONS:
                 return Candidates(self.having(*_ROLES_OF.get(word, (word,))))
             case ["change" | "remove", kind]:
                 return Candidates(self.having("entry", owner=kind))
             case ["example", _, "of"]:
-                return Candidates(self.having("procedure"))
+                return Candidates(self.having("procedure", "battle"))
             case [*_, "like"]:
                 return Candidates(self.having("entry", owner=self.top))
         if self.top in ("option", "define"):
@@ -127,14 +158,17 @@ class _Finder:
     def _part(self) -> Candidates:
         match self.before:
             case []:
-                return Candidates(words=glossary.PARTS | glossary.AMENDMENTS)
+                return Candidates(words=glossary.PARTS | glossary.ROLES | glossary.AMENDMENTS)
             case ["change"]:
-                return Candidates(words={w: t for w, t in glossary.PARTS.items() if w != "until"})
+                words = {w: t for w, t in glossary.PARTS.items() if w != "until"}
+                return Candidates(words=words | glossary.ROLES)
+            case ["attacker" | "defender"] | ["change", "attacker" | "defender"]:
+                return Candidates(words={word: glossary.PARTS[word] for word in ("input", "track")})
             case ["remove"]:
                 return Candidates(words={w: t for w, t in glossary.PARTS.items() if w not in PORTS})
-            case ["change" | "remove", role]:
+            case ["change" | "remove", role] | ["change", "attacker" | "defender", role]:
                 return Candidates(self.having(role, owner=self.procedure))
-        match _unchanged(self.before):
+        match _unmarked(self.before):
             case ["step" | "modifier", _, *_, "before" | "after"]:
                 return Candidates(self.having("step", owner=self.procedure))
             case ["step" | "modifier", _]:
@@ -156,9 +190,16 @@ class _Finder:
 
     def _statement(self) -> Candidates:
         if not self.before:
-            return Candidates(self.having(*_LOCALS, owner=self.procedure), glossary.STATEMENTS)
-        if self.before in (["for"], ["for", "each"]):
-            return Candidates()
+            own = self.having(*_LOCALS, "chooser", owner=self.procedure)
+            choosers = dict.fromkeys(glossary.ROLES, glossary.CHOOSES["chooses"])
+            return Candidates(own, glossary.STATEMENTS | choosers)
+        match self.before:
+            case ["for"] | ["for", "each"] | [_, "chooses"]:
+                return Candidates()
+            case [word] if word not in glossary.STATEMENTS:
+                return Candidates(words=glossary.CHOOSES)
+            case [_, "chooses", _]:
+                return Candidates(words=glossary.DECISION_PARTS)
         return self._slot(self.before) if self.before[1:2] == [":"] else self._formula()
 
     def _example_line(self) -> Candidates:
@@ -171,18 +212,70 @@ class _Finder:
                 fight = glossary.FIGHT if self.is_fight else {}
                 found.words = {**found.words, **glossary.PROBES, **fight}
             return found
+        return self._playing() if word == "playing" else self._setting()
+
+    def _setting(self) -> Candidates:
+        """After `given`, `every`, `rolled` or `chosen`."""
         if len(self.before) > 1 and (self.before[-1] != "," or open_brackets(self.before)):
             return self._formula()
-        if word == "rolled":
-            return Candidates(self.having("value", "output", "input", owner=self.procedure))
+        combatants = self.having("combatant", owner=self.battle)
+        if roles := _FIXES.get(self.before[0]):
+            return Candidates(self.having(*roles, owner=self.procedure) + combatants)
         inputs = self.having("input", "track", owner=self.procedure)
-        return Candidates(inputs + self.having("option"))
+        shared = [each for each in inputs if not (self.battle and each.is_personal)]
+        return Candidates(shared + combatants + self.having("option"))
+
+    def _playing(self) -> Candidates:
+        sides = self.having("side", owner=self.battle)
+        match self.before[1:]:
+            case []:
+                return Candidates(words={"for": glossary.EXAMPLE_LINES["playing"]})
+            case ["for"]:
+                return Candidates(words=glossary.AIMS)
+            case ["for", _]:
+                goals = self.having("output", "track", owner=self.procedure)
+                if self.battle:
+                    goals = self.having("combatant", "side", owner=self.battle)
+                return Candidates(goals, glossary.FIGHT if self.is_fight else {})
+            case [*_, "ending", "="]:
+                return Candidates(sides)
+            case [*_, "as" | "against"]:
+                return Candidates(sides or self.having("chooser", owner=self.procedure))
+        left = glossary.PLAYERS.items()
+        return Candidates(words={word: text for word, text in left if word not in self.before})
+
+    def _battle_line(self) -> Candidates:
+        kinds = {kind.name.key for kind in self.having("kind") if kind.procedure}
+        match self.before:
+            case []:
+                return Candidates(words=glossary.BATTLE_LINES)
+            case ["order"]:
+                return Candidates(words=glossary.ORDERS)
+            case ["given", *_]:
+                return self._setting()
+            case ["side"]:
+                return Candidates(self.having("side", owner=self.battle))
+            case ["side", *rest] if ":" in rest:
+                return Candidates([each for each in self.having("entry") if each.owner in kinds])
+            case ["side", _]:
+                return Candidates(words=glossary.TARGETING)
+            case ["side", _, "targets"]:
+                return Candidates(words=glossary.TARGETS)
+            case ["side", _, "targets", "lowest" | "highest"]:
+                return Candidates([each for each in self.having("field") if each.owner in kinds])
+        return Candidates()
 
     def _field(self) -> Candidates:
-        owner = self._type_ending_at(len(self.before) - 2)
+        owner, key = self._type_ending_at(len(self.before) - 2), [*self.before[-2:-1], ""][0]
+        roles = _FIXES.get(self.before[0])
+        if any(side.name.key == key for side in self.having("side", owner=self.battle)):
+            return Candidates(words=glossary.STANDING)
+        if roles and self.battle and self.before[-3] in (self.before[0], ","):
+            return Candidates(self.having(*roles, owner=self.procedure))
         if owner and owner.form == "procedure":
-            roles = _LOCALS if self.before[0] == "rolled" else ("output", "track")
-            return Candidates(self.having(*roles, owner=owner.name))
+            return Candidates(self.having(*roles or ("output", "track"), owner=owner.name))
+        if not owner and (entries := self.having("entry", owner=key)):
+            return Candidates(entries)
         return Candidates(self.having("field", owner=owner.leaf.name if owner else None))
 
     def _formula(self) -> Candidates:
@@ -213,8 +306,12 @@ class _Finder:
 
     def _endings(self) -> dict[str, str]:
         """What may follow a whole value, on a line that can end in a phrase."""
-        words = _unchanged(self.before)
-        if self.top != "procedure" or open_brackets(self.before) or ASSIGNMENTS.isdisjoint(words):
+        words = _unmarked(self.before)
+        if self.top != "procedure" or open_brackets(self.before):
+            return {}
+        if words[1:2] == ["chooses"] and "usually" not in words[3:]:
+            return {"usually": glossary.DECISION_PARTS["usually"], "to": glossary.CONNECTIVES["to"]}
+        if ASSIGNMENTS.isdisjoint(words):
             return {}
         phrases = glossary.CLAUSES
         if len(self.headers) == 1:
@@ -231,6 +328,8 @@ class _Finder:
         own = self.having(*_LOCALS, owner=self.procedure)
         if self.top == "kind":
             own = self.having("field", owner=self.top_name)
+        elif self.battle:
+            own = self.having("combatant", "side", owner=self.battle)
         return own + self.having("option", "define")
 
     def _named(self, key: str) -> Symbol | None:
@@ -253,6 +352,8 @@ class _Finder:
         if end > 0 and self.before[end] == "to":
             start = self._type_ending_at(end - 1)
             return start if start and start.is_named else None
+        if end > 0 and self.before[end] == "[" and (owner := self._type_ending_at(end - 1)):
+            return owner.keys
         if bracket is not None and self.before[bracket] == "[" and self.before[end] == ",":
             end = bracket
         if end < 0 or self.before[end] not in _COMPARING:
@@ -271,6 +372,10 @@ class _Finder:
         while start >= 2 and self.before[start - 1] == ".":
             start -= 2
         symbol = self._named(self.before[start]) if start >= 0 else None
+        if end > start and any(kind.name.key == self.before[start] for kind in self.having("kind")):
+            entries = self.having("entry", owner=self.before[start])
+            if entry := next((e for e in entries if e.name.key == self.before[start + 2]), None):
+                symbol, start = entry, start + 2  # as in `armor.hide.ac`
         for key in self.before[start + 2 : end + 1 : 2]:
             owner = symbol.type.name if symbol and symbol.type else ""
             fields = self.having("field", *PORTS, owner=owner)

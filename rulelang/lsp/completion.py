@@ -16,6 +16,7 @@ from rulelang.lsp.buffers import Positions
 from rulelang.lsp.candidates import candidates_at
 from rulelang.lsp.cursor import Cursor, cursor_at
 from rulelang.lsp.lookup import function_shape, markdown
+from rulelang.syntax.fixes import typed_name
 
 _KINDS = {
     "choice": Kind.Enum,
@@ -28,6 +29,9 @@ _KINDS = {
     "formula": Kind.Function,
     "table": Kind.Function,
     "procedure": Kind.Function,
+    "battle": Kind.Function,
+    "side": Kind.Module,
+    "combatant": Kind.Value,
     "step": Kind.Event,
     "modifier": Kind.Event,
 }
@@ -57,9 +61,10 @@ def _names(analysis: Analysis, cursor: Cursor) -> Iterator[lsp.CompletionItem]:
         if symbol.name.span != cursor.word:
             detail = f"{symbol.role}: {symbol.type}" if symbol.type else symbol.role
             kind = _KINDS.get(symbol.role, Kind.Variable)
-            yield _item(symbol.name.key, kind, detail, symbol.signature, symbol.description)
+            label = symbol.name.key if cursor.cell else typed_name(symbol.name.key)
+            yield _item(label, kind, detail, symbol.signature, symbol.description)
     for word, meaning in found.words.items():
-        is_own = word in glossary.OWN_WORDS or meaning in glossary.PHRASES.values()
+        is_own = word in glossary.OWN_WORDS or meaning in glossary.IN_PLACE
         kind = Kind.Keyword if is_own else Kind.Variable
         yield lsp.CompletionItem(word, kind=kind, documentation=meaning)
     for name, function in BUILT_IN.items() if found.built_in_functions else ():

@@ -10,6 +10,8 @@ from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.tokens import Token
 
+_NAMES = ("NAME", "QUOTED_NAME")
+
 
 @frozen
 class CellPlace:
@@ -56,11 +58,11 @@ def cursor_at(analysis: Analysis, offset: int) -> Cursor:
 
 
 def _words(tokens: list[Token]) -> list[str]:
-    return [name_key(t.word) if t.type == "NAME" else t.word for t in tokens if t.type != "ROW"]
+    return [name_key(t.word) if t.type in _NAMES else t.word for t in tokens if t.type != "ROW"]
 
 
 def _is_word(token: Token) -> bool:
-    return token.type in ("NAME", "NUMBER") or token.word[0].isalnum()
+    return token.type in (*_NAMES, "NUMBER") or token.word[0].isalnum()
 
 
 def _line_at(analysis: Analysis, offset: int) -> tuple[list[Token], list[Line]]:

@@ -14,10 +14,11 @@ DEFINITIONS = {
     "table": "A lookup, used as NAME(key).",
     "define": "A formula or constant.",
     "procedure": "Inputs, steps that run from the top, and outputs.",
+    "battle": "Two sides of combatants, who fight until one side is all down.",
 }
 AMENDMENTS = {
     "change": "Alters something that the base has.",
-    "remove": "Drops an entry, step, modifier or until that the base has.",
+    "remove": "Drops an entry, battle, step, modifier or until that the base has.",
 }
 PARTS = {
     "input": "A value that the caller gives.",
@@ -26,6 +27,10 @@ PARTS = {
     "until": "The condition that ends a fight.",
     "step": "Statements that run in order.",
     "modifier": "A named adjustment, which applies straight after its value is set.",
+}
+ROLES = {
+    "attacker": "In a battle, the combatant who strikes supplies this input or track.",
+    "defender": "In a battle, the combatant who is struck supplies this input or track.",
 }
 STATEMENTS = {
     "if": "Does something only when a condition holds.",
@@ -38,9 +43,44 @@ STATEMENTS = {
 EXAMPLE_LINES = {
     "given": "Sets inputs, tracks and options.",
     "rolled": "Fixes the result of a roll.",
+    "chosen": "Fixes a decision, wherever that value is offered.",
+    "playing": "Plays best for a goal, as in: playing for most hp",
     "every": "Repeats the example for each value.",
     "expect": "A condition that must hold however the other dice fall.",
 }
+AIMS = {
+    "most": "Plays for the highest mean or chance of the goal.",
+    "least": "Plays for the lowest mean or chance of the goal.",
+}
+PLAYERS = {
+    "as": "The chooser who plays for the goal.",
+    "against": "The chooser who plays for the opposite.",
+}
+CHOOSES = {"chooses": "A decision, as in: defender chooses blocks usually damage >= hp"}
+DECISION_PARTS = {
+    "from": "The options: a list, or a range such as 0 to 3. Without it, they are yes and no.",
+    "usually": "What is chosen, unless a question fixes it or asks for best play.",
+}
+BATTLE_LINES = {
+    "side": "A name and its combatants, as in: side raiders: troll, 2 goblin",
+    "order": "Which side acts first in each round.",
+    "given": "Sets an input that is the same for everyone, or one combatant's value.",
+}
+ORDERS = {
+    "written": "The sides act in the order written. This is the default.",
+    "random": "Each round, either side acts first, with an even chance.",
+    "together": "Blows land in the order written, but no one falls until the round ends.",
+}
+TARGETING = {"targets": "Which standing foe each of this side's combatants strikes."}
+TARGETS = {
+    "first": "The first foe still standing. This is the default.",
+    "random": "Any standing foe, each with the same chance.",
+    "chosen": "The foe that the side picks in its decision target, usually the first.",
+    "lowest": "The standing foe with the least of a track or field, or the first on a tie.",
+    "highest": "The standing foe with the most of a track or field, or the first on a tie.",
+}
+STANDING = {"standing": "How many of this side are not down."}
+KIND_FOR = {"for": "Gives the kind a field for each marked input and each track of a procedure."}
 CONNECTIVES = {
     "when": "Does this line only if a condition holds.",
     "then": "The value when the condition holds.",
@@ -105,10 +145,15 @@ PROBES = {
 }
 FIGHT = {
     "rounds": "How many rounds the fight lasts.",
-    "ending": "The label of the until that ends the fight.",
+    "ending": "The label of the until that ends the fight. In a battle, the winning side or draw.",
 }
 KEYWORDS = (
-    HEADINGS | DEFINITIONS | AMENDMENTS | PARTS | STATEMENTS | EXAMPLE_LINES
+    BATTLE_LINES | TARGETING | ROLES | CHOOSES | DECISION_PARTS
+    | HEADINGS | DEFINITIONS | AMENDMENTS | PARTS | STATEMENTS | EXAMPLE_LINES
     | CONNECTIVES | VALUES | PLACES | QUALIFIERS | LIKE
 )  # fmt: skip
 OWN_WORDS = KEYWORDS | TYPES
+#: The meanings of what is a keyword only in its place.
+IN_PLACE = frozenset(
+    meaning for words in (PHRASES, ORDERS, TARGETS, AIMS, PLAYERS) for meaning in words.values()
+)

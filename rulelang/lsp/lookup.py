@@ -1,5 +1,6 @@
 """What the word at a place means, and where it was declared."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from attrs import evolve, frozen
@@ -27,9 +28,9 @@ class Meaning:
 
 
 def meaning_at(analysis: Analysis, offset: int) -> Meaning | None:
-    line, base = analysis.extends, analysis.base_source
-    if line and base and line.word.span.end < offset <= line.span.end:
-        return Meaning(line.span, declared=Span(base, 0, 0))
+    for line in analysis.extends:
+        if line.word.span.end < offset <= line.span.end and (base := analysis.base_at(line)):
+            return Meaning(line.span, declared=Span(base, 0, 0))
     cursor = cursor_at(analysis, offset)
     if cursor.quoted:
         return None
@@ -37,7 +38,7 @@ def meaning_at(analysis: Analysis, offset: int) -> Meaning | None:
         span, symbol = found
         text = markdown(symbol.signature, symbol.description)
         return Meaning(span, text, _declaration(analysis, symbol, span))
-    return _built_in(cursor)
+    return _built_in(cursor, candidates_at(cursor, analysis.symbols).words)
 
 
 def markdown(code: str, description: str) -> str:
@@ -95,7 +96,8 @@ def _dice_marks(word: Span) -> str:
     return ""
 
 
-def _built_in(cursor: Cursor) -> Meaning | None:
+def _built_in(cursor: Cursor, offered: Mapping[str, str]) -> Meaning | None:
+    """What a word means where it is `offered` comes before what it means elsewhere."""
     word = cursor.word
     key = word.text.lower()
     if key in BUILT_IN and word.source.text[word.end : word.end + 1] == "(":
@@ -107,9 +109,7 @@ def _built_in(cursor: Cursor) -> Meaning | None:
             return Meaning(word, markdown(phrase, meaning))
     if notation := _dice_marks(word):
         return Meaning(word, markdown(word.text, notation))
-    known = dict(glossary.OWN_WORDS)
-    if cursor.before[-1:] == [","] and line[at + 1 : at + 2] == ["="]:
-        known |= glossary.FACES
+    known = glossary.OWN_WORDS | dict(offered)
     if "expect" in cursor.before:
         known |= glossary.PROBES | glossary.FIGHT
     return Meaning(word, markdown(key, known[key])) if key in known else None

@@ -168,12 +168,13 @@ class Server(LanguageServer):
         if span.source.name != source.name:
             related = [lsp.DiagnosticRelatedInformation(self.location(span, buffers), message)]
             message = f"In {os.path.basename(span.source.name)}, line {span.line}: {message}"
-            line = _EXTENDS.search(source.text)
+            way, lines = buffers.way_to(span.source, source), _EXTENDS.finditer(source.text)
+            line = max(lines, key=lambda line: way in re.split('["“”„]', line[0]), default=None)
             span = Span(source, *line.span(1)) if line else Span(source, 0, 0)
-        lines = [message, *found.advice.splitlines(), *found.notes]
+        said = [message, *found.advice.splitlines(), *found.notes]
         return lsp.Diagnostic(
             positions.range(span),
-            "\n".join(map(printable, lines)),
+            "\n".join(map(printable, said)),
             _SEVERITIES[found.severity],
             code=found.code,
             source="rulelang",

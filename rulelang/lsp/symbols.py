@@ -8,6 +8,7 @@ from rulelang.diagnostics import Span
 from rulelang.names import shorten
 from rulelang.program import merged
 from rulelang.program.declarations import Program
+from rulelang.program.roles import role_of
 from rulelang.program.types import BUILT_IN, Type, list_of
 from rulelang.syntax import tree
 
@@ -26,6 +27,10 @@ class Symbol:
     description: str = ""
     #: A declaration to show, where it says more than the role, name and type do.
     declaration: str = ""
+    #: The procedure that a kind of combatant is for, or that a battle's blows run.
+    procedure: str = ""
+    #: Whether it is an input or track that each combatant has for itself.
+    is_personal: bool = False
 
     @property
     def signature(self) -> str:
@@ -68,12 +73,15 @@ class _Lister:
 
     def _slot(self, slot: tree.Slot, owner: str = "") -> Symbol:
         found = self.types.get(slot.name.span) or self._written(slot.type)
-        line = slot.name.key if slot.role == "field" else f"{slot.role} {slot.name.key}"
+        keywords = "" if slot.role == "field" else f"{slot.combatant} {slot.role}"
+        line = f"{keywords} {slot.name.key}".lstrip()
         if slot.type or found:
             line += f": {slot.type.span.brief if slot.type else found}"
         if slot.default:
             line += f" = {slot.default.span.brief}"
-        return Symbol(slot.name, slot.role, owner, found, slot.description, line)
+        return Symbol(
+            slot.name, slot.role, owner, found, slot.description, line, "", bool(role_of(slot))
+        )
 
     def _written(self, written: tree.TypeName | None) -> Type | None:
         """One half-typed row leaves its whole kind unchecked, just when its types are wanted."""
@@ -106,6 +114,10 @@ class _Lister:
             yield from (Symbol(node.name, role, owner, None, node.description) for node in nodes)
         known = set(procedure.ports) | set(self.program.declared.values)
         for node in tree.walk(*procedure.steps):
+            if isinstance(node, tree.Assignment) and isinstance(node.value, tree.Decision):
+                found, line = self.types.get(node.target.span), node.value.span.text
+                yield Symbol(node.target, "decision", owner, found, node.description, line)
+                yield Symbol(node.value.chooser, "chooser", owner)
             if isinstance(node, tree.Assignment) and node.target.key not in known:
                 known.add(node.target.key)
                 found = self.types.get(node.target.span) or self._result_of(node.value)
