@@ -16,7 +16,7 @@ D = TypeVar("D", bound=Diagnostic)
 Advice = str | Fix | None
 USUAL_SIDES = (4, 6, 8, 10, 12, 20, 100)
 _CLOSERS = re.compile(r"(?:(?:\s|#[^\r\n]*+)*+\))*")
-_INNERMOST = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_INNERMOST = re.compile(r"""[(\[][^()\[\]]*[)\]]|"[^"]*"|`[^`]*`""")
 
 
 def advised(problem: D, *advice: Advice) -> D:
@@ -117,7 +117,7 @@ def operand(span: Span) -> str:
     outside = span.text
     for _ in range(3):
         outside = _INNERMOST.sub("", outside)
-    return span.text if re.fullmatch(r"[\w.%!]*", outside) else f"({span.text})"
+    return span.text if re.fullmatch(r"(?!not\b)[\w.%!]*", outside) else f"({span.text})"
 
 
 def quoted(text: str) -> str:

@@ -1,7 +1,10 @@
 """The Lark parser, built once from `grammar/rules.lark`."""
 
+import json
+import zlib
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import lark
 from lark.lexer import Lexer
@@ -9,6 +12,9 @@ from lark.lexer import Lexer
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.shipped import GRAMMAR
 from rulelang.syntax.builder import TreeBuilder
+
+#: Plain JSON, unlike Lark's own cache. `tests/syntax/test_tables.py` writes it.
+TABLES = GRAMMAR / "rules.tables.json"
 
 
 class _NoLexer(Lexer):
@@ -29,8 +35,13 @@ def lark_parser() -> lark.Lark:
         hint = "The `d20` package installs `lark-parser` over Lark's files, and `pip check` doesn't"
         hint += " notice. Reinstalling Lark mends both:\n  pip install --force-reinstall lark"
         raise RuleError(Diagnostic("lark-too-old", message, hint=hint))
+    grammar = (GRAMMAR / "rules.lark").read_text("utf-8")
+    return _load_tables(grammar) or build_parser(grammar)
+
+
+def build_parser(grammar: str) -> lark.Lark:
     return lark.Lark(
-        (GRAMMAR / "rules.lark").read_text("utf-8"),
+        grammar,
         parser="lalr",
         lexer=_NoLexer,
         start=["file", "cell", "unparsed"],
@@ -38,3 +49,24 @@ def lark_parser() -> lark.Lark:
         maybe_placeholders=False,
         keep_all_tokens=True,
     )
+
+
+def stamp_of(grammar: str) -> str:
+    """Lark's saved form is good only for the version that wrote it."""
+    return f"rules.lark {zlib.crc32(grammar.encode()):08x}, Lark {lark.__version__}"
+
+
+def _load_tables(grammar: str) -> lark.Lark | None:
+    """Building the tables takes a third of a command's time, so they ship ready made."""
+    if not TABLES.is_file():
+        return None
+    saved = json.loads(TABLES.read_text("utf-8"), object_hook=_with_number_keys)
+    if saved["stamp"] != stamp_of(grammar):
+        return None
+    saved["data"]["options"] |= {"lexer": _NoLexer, "transformer": TreeBuilder()}
+    saved["data"]["parser"]["lexer_conf"]["lexer_type"] = _NoLexer
+    return lark.Lark.load(saved)
+
+
+def _with_number_keys(mapping: dict[str, Any]) -> dict[Any, Any]:
+    return {int(key) if key.isdigit() else key: value for key, value in mapping.items()}
