@@ -1,0 +1,53 @@
+"""The units that follow a number, and which of them convert into which."""
+
+import re
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+
+from rulelang.importing.job import refuse
+
+#: What each unit is worth. A column is put in the first one that it has.
+Rates = Mapping[str, int | Fraction]
+_FAMILIES: tuple[Rates, ...] = (
+    {"gp": 100, "sp": 10, "cp": 1, "pp": 1000, "ep": 50},
+    {"Cr": 1, "kCr": 1000, "MCr": 1_000_000},
+    {"lb": 16, "oz": 1},
+    {"kg": 1000, "g": 1},
+    {"ft": 1, "yd": 3},
+    {"m": 100, "km": 100_000, "cm": 1},
+)
+_SPELLINGS = {"lbs": "lb", "feet": "ft", "foot": "ft", "yds": "yd", "yards": "yd", "kgs": "kg"}
+_SPELLINGS |= {"cr": "Cr", "kcr": "kCr", "mcr": "MCr"}
+CURRENCY = r"[$€£¥₽]|[kKM]?Cr\.?"
+# A capital `M` or `G` is more often millions, a size or gold.
+UNIT = (
+    r"(?:(?i:[gscpe]\.?p|lbs?|oz|kgs?|ft|feet|foot|yds?|yards|[kc]m|[km]?cr)|[mg])\b\.?"
+    r"|[%$€£¥₽'\"]"
+)
+
+
+def unit_key(spelling: str) -> str:
+    key = spelling.lower().replace(".", "")
+    return _SPELLINGS.get(key, key)
+
+
+def unit_in(heading: str) -> str:
+    """The unit of `Cost (gp)` or `Weight in kg`."""
+    found = re.search(rf"(?:[(\[,_]|\bin) ?({UNIT})[)\]]?$", heading)
+    return unit_key(found[1]) if found else ""
+
+
+def rates_for(units: Collection[str], stated: str | None) -> Rates | None:
+    """How to convert among all of these, if that is known."""
+    families = (_stated(stated), *_FAMILIES) if stated else _FAMILIES
+    return next((rates for rates in families if rates.keys() >= set(units)), None)
+
+
+def _stated(text: str) -> Rates:
+    pairs = [
+        re.fullmatch(rf" *({UNIT}) *= *([1-9][0-9]{{0,8}}) *", each) for each in text.split(",")
+    ]
+    if not all(pairs):
+        hint = "Give each coin's worth in the smallest, as in `--rates gp=200,sp=10,cp=1`."
+        refuse("bad-argument", "I can't read these rates.", None, hint)
+    return {unit_key(pair[1]): int(pair[2]) for pair in pairs if pair}
