@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ from rulelang.names import listing, shorten, suggestion
 
 _COMMANDS = (
     *("resolve", "odds", "fight", "show", "check"),
-    *("fmt", "upgrade", "diff", "new", "play", "serve", "lsp"),
+    *("fmt", "upgrade", "diff", "new", "import", "play", "serve", "lsp"),
 )
 
 
@@ -28,7 +29,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"rulelang.cli.{cmd_name}").command
+        module = cmd_name + "_" * iskeyword(cmd_name)
+        command: click.Command = import_module(f"rulelang.cli.{module}").command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -97,7 +97,7 @@ def _sources(folder: Traversable, path: str) -> Iterator[tuple[str, bytes]]:
         inner = f"{path}/{item.name}"
         if item.is_dir() and inner not in _LEFT_OUT:
             yield from _sources(item, inner)
-        elif item.name.endswith((".py", ".lark", ".rules")):
+        elif item.name.endswith((".py", ".lark", ".tables.json", ".rules")):
             yield inner, item.read_bytes()
 
 

@@ -16,6 +16,7 @@ from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
 from rulelang.report.balance import results
 from rulelang.report.data import Data, resolution_data, review_data
 from rulelang.service.cache import RulesetCache
+from rulelang.service.pasting import IMPORT
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.syntax.style.highlight import highlight
 
@@ -142,4 +143,5 @@ METHODS = {
     "fight": Method(_fight, (*_QUESTION, "rounds")),
     "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "of")),
     "highlight": Method(_highlight, ("text",)),
+    "import": IMPORT,
 }

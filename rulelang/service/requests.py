@@ -14,7 +14,12 @@ _LONGEST_NAME = 1000
 _FIELDS: dict[str, tuple[type, str]] = {
     "ruleset": (str, "the name of a bundled ruleset"),
     "text": (str, "the rules, as a string"),
-    "name": (str, "a string"),
+    **dict.fromkeys(("name", "content", "base64", "file", "kind", "lookup"), (str, "a string")),
+    **dict.fromkeys(("table", "header", "decimal", "rates"), (str, "a string")),
+    **dict.fromkeys(("separator", "encoding"), (str, "a string")),
+    **dict.fromkeys(("names", "as_text"), (list, "a list of headings")),
+    "rename": (dict, "an object from headings to fields"),
+    "number_repeats": (bool, "true or false"),
     "bases": (dict, "an object from file names to their text"),
     "procedure": (str, "the name of a procedure"),
     "options": (dict, "an object from names to values"),
@@ -87,7 +92,7 @@ def _fits(field: str, value: object) -> bool:
         return False
     if isinstance(value, list):
         return all(isinstance(item, str) for item in value)
-    if isinstance(value, dict) and field == "bases":
+    if isinstance(value, dict) and field in ("bases", "rename"):
         return all(isinstance(text, str) for text in value.values())
     if isinstance(value, dict) and field == "by":
         return all(isinstance(values, str | list | None) for values in value.values())
