@@ -11,11 +11,14 @@ from rulelang.check.declarations.checker import DeclarationChecker
 from rulelang.check.declarations.examples import check_example
 from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
+from rulelang.check.lints.explosions import bare_explosions
 from rulelang.check.lints.run import run_lints
 from rulelang.check.lints.unit import Unit
+from rulelang.check.merging.battles import BattleMerger
 from rulelang.check.merging.documents import merge
 from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
 from rulelang.check.resolution.symbols import vocabulary_of
+from rulelang.check.unquoted_names import explain_unquoted
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.limits import Limits, OverLimit
 from rulelang.program.declarations import Program, Vocabulary
@@ -34,14 +37,15 @@ def check_document(document: tree.Document, base: Program | None, limits: Limits
     program = None
     try:
         program = _check_declarations(merge(document, base, context), context)
-        run_lints(Unit(program, document, base, context))
+        run_lints(Unit(_as_written(program), document, base, context))
     except TooManyProblems:
         pass
     except OverLimit as fault:
         raise fault.at(document.span) from None
     problems = context.problems
     if document.problems or problems or not program:
-        raise RuleError(_in_order([*document.problems, *blame(problems, document)]))
+        found = [*document.problems, *blame(problems, document)]
+        raise RuleError(_in_order(explain_unquoted(found, program.declared) if program else found))
     # A base had its own warnings when it was checked.
     own = [w for w in context.warnings if w.span and w.span.source is document.span.source]
     return evolve(program, warnings=tuple(_in_order(own)))
@@ -53,6 +57,26 @@ def check_partly(document: tree.Document, base: Program | None, limits: Limits) 
     with suppress(TooManyProblems):
         return _check_declarations(merge(document, base, context), context)
     return None
+
+
+def check_battle_over(base: Program, node: tree.Battle | tree.Change, limits: Limits) -> Program:
+    """The program with one more battle, or one changed, that is in no file."""
+    context, declared = Context(limits), base.declared.copy()
+    try:
+        merger = BattleMerger(declared, context)
+        merger.take([node])
+        merger.finish()
+        program = _check_declarations(declared, context)
+        if not context.found:
+            unit = Unit(program, tree.Document(node.span, ()), base, context)
+            context.problems += bare_explosions(unit)
+        if not context.problems:
+            return evolve(program, warnings=base.warnings)
+    except TooManyProblems:
+        pass
+    except OverLimit as fault:
+        raise fault.at(node.span) from None
+    raise RuleError(_in_order(context.problems))
 
 
 def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:
@@ -94,6 +118,12 @@ def _check_declarations(declared: Declarations, context: Context) -> Program:
         frozenset(context.used),
         tuple(context.uses),
     )
+
+
+def _as_written(program: Program) -> Program:
+    """The lints are about lines of steps, and a battle has none."""
+    battles = program.battles
+    return evolve(program, info={k: each for k, each in program.info.items() if k not in battles})
 
 
 def _each(check: Callable[[T], R], keys: Iterable[T]) -> dict[T, R]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import define, field, frozen
 
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.program.info import ProcedureInfo
 from rulelang.program.merged import Declarations
-from rulelang.program.nodes import Constant, Expr, Formula, Procedure, Role, Slot, Table, Var
+from rulelang.program.nodes import Const, Constant, Expr, Formula, Procedure, Role, Slot, Table, Var
 from rulelang.program.types import Type
 from rulelang.syntax import tree
 
@@ -24,6 +24,38 @@ class Kind:
     defaults: Mapping[str, tuple[Formula, tuple[str, ...]]]
     #: For each entry, each field's value.
     entries: tuple[tuple[Constant, ...], ...]
+
+
+@define(eq=False)
+class Varying(Const):
+    """A combatant's field that has no one value, and so holds None.
+
+    With neither `runs` nor `rolled`, it is a default that only a battle can work out.
+    """
+
+    span: Span
+    #: For `claw then bite`, its value in each blow of a turn.
+    runs: tuple[Expr, ...] = ()
+    #: What rolls a track's start.
+    rolled: Expr | None = None
+
+
+@frozen(eq=False)
+class Side:
+    name: tree.Name
+    #: As it is written after `targets`.
+    targets: str
+    combatants: tuple[tree.Name, ...]
+
+
+@frozen(eq=False, kw_only=True)
+class Battle(Procedure):
+    """One round. It runs as any procedure does, and has these only for reports."""
+
+    #: What each blow runs.
+    blow: Procedure
+    sides: tuple[Side, ...]
+    order: str
 
 
 @frozen(eq=False)
@@ -111,6 +143,10 @@ class Program:
     #: Each name that a formula or assignment uses, for editors.
     uses: tuple[Use, ...] = field(repr=False)
     warnings: tuple[Diagnostic, ...] = ()
+
+    @property
+    def battles(self) -> dict[str, Battle]:
+        return {key: each for key, each in self.procedures.items() if isinstance(each, Battle)}
 
 
 @frozen(eq=False)

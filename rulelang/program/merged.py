@@ -31,7 +31,10 @@ class Entry:
 class Kind:
     name: tree.Name
     description: str
+    #: Those that come from the procedure's ports are first, and only they have a `combatant`.
     fields: dict[str, tree.Slot]
+    #: What follows `for`, in a kind of combatant.
+    procedure: tree.Name | None = None
 
 
 @frozen
@@ -57,6 +60,23 @@ class Procedure:
         return [each for body in (*(s.body or () for s in self.steps), *modifiers) for each in body]
 
 
+@frozen
+class Battle(Procedure):
+    """It has no ports or steps of its own."""
+
+    sides: dict[str, tree.Side] = Factory(dict)
+    order: tree.Order | None = None
+    #: By path, such as `dark` or `aldric.hp`.
+    given: dict[str, Written] = Factory(dict)
+
+
+@frozen
+class Unlisted(tree.Combatant):
+    """A combatant that a caller describes. It has no entry, and is called as its side is."""
+
+    procedure: str = ""
+
+
 @define
 class Declarations:
     """Every dict is keyed by the name's key, in the order declared. Only `merge` changes one."""
@@ -72,11 +92,17 @@ class Declarations:
     values: dict[str, tree.Slot | tree.Define] = Factory(dict)
     #: Tables, and defines with parameters.
     functions: dict[str, tree.Table | tree.Define] = Factory(dict)
+    #: The battles come last.
     procedures: dict[str, Procedure] = Factory(dict)
     #: Only the top file's: a base's examples run against the base.
     examples: tuple[tree.Example, ...] = ()
     #: The types that changed slots had in the base, by owner ("" at the top level) and name.
     kept_types: dict[tuple[str, str], Type] = Factory(dict)
+
+    def procedure_of(self, kind: str) -> Procedure | None:
+        """What a kind of combatant is for."""
+        name = self.kinds[kind].procedure
+        return name and self.procedures[name.key]
 
     def copy(self) -> Declarations:
         made = Declarations(*map(copy, astuple(self, recurse=False)))

@@ -210,6 +210,7 @@ class Formula:
 NoteKind = Literal[
     "step", "set", "modifier", "group", "if", "pass", "stop",
     "call", "enter", "return", "roll", "roll within", "choice",
+    "order", "blow", "effect", "down",
 ]  # fmt: skip
 
 
@@ -230,6 +231,7 @@ class Note:
     positions: tuple[Expr, ...] = ()
     was_set: bool = False
     #: In a group, each modifier's own note, whose `subject` is the amount it offers.
+    #: In a battle, one for each value that is told.
     members: tuple[Note, ...] = ()
     #: At a decision, every value that a formula can read; and where `usually` and `from` are.
     scope: tuple[Var, ...] = ()

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from rulelang.check import messages
+from rulelang.check.battles.battle import check_battle
 from rulelang.check.declarations import tables
 from rulelang.check.declarations.entries import Entries
 from rulelang.check.declarations.procedures import check_procedure
@@ -10,12 +11,12 @@ from rulelang.check.expressions import functions, slots
 from rulelang.check.expressions.calls import unknown_function
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.context import Abandoned, Context
-from rulelang.check.resolution.symbols import SymbolTable
+from rulelang.check.resolution.symbols import EntryField, SymbolTable
 from rulelang.diagnostics import Span
 from rulelang.program import types
 from rulelang.program.declarations import Vocabulary
 from rulelang.program.info import ProcedureInfo
-from rulelang.program.merged import Declarations
+from rulelang.program.merged import Battle, Declarations
 from rulelang.program.nodes import Constant, Expr, Formula, Table, Var
 from rulelang.program.types import Type
 from rulelang.syntax import tree
@@ -60,7 +61,16 @@ class DeclarationChecker(SymbolTable):
 
     def procedure(self, key: str) -> ProcedureInfo:
         node = self.declared.procedures[key]
-        return self.context.once(("procedure", key), node.name, lambda: check_procedure(self, node))
+
+        def check() -> ProcedureInfo:
+            if isinstance(node, Battle):
+                return check_battle(self, node)
+            return check_procedure(self, node)
+
+        return self.context.once(("procedure", key), node.name, check)
+
+    def entry(self, kind: str, position: int) -> dict[str, EntryField]:
+        return self.entries.entry(kind, position)
 
     def read_field(self, owner: Expr, key: str, span: Span) -> Expr:
         return self.entries.read_field(owner, key, span)

@@ -7,16 +7,17 @@ from contextlib import suppress
 from functools import partial
 
 from rulelang.check import messages
+from rulelang.check.battles.fields import Sheet, count_runs, field_value, sheet_of, varying
 from rulelang.check.expressions import percentages, slots
 from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.context import Abandoned
-from rulelang.check.resolution.symbols import SymbolTable
+from rulelang.check.resolution.symbols import EntryField, SymbolTable
 from rulelang.diagnostics import Span
 from rulelang.program import merged
-from rulelang.program.declarations import Kind
+from rulelang.program.declarations import Kind, Varying
 from rulelang.program.nodes import Apply, Constant, EntryRef, Expr, FieldRef, Formula, Slot, Var
-from rulelang.program.traversal import walk
+from rulelang.program.traversal import reads, walk
 from rulelang.syntax import tree
 
 #: Checking and working out one field of one entry costs about as much as this many parts.
@@ -54,7 +55,7 @@ class _FieldChecker(ExpressionChecker):
             like = self.declared.entries[self.kind][entry.key].like
             self.context.fail(messages.entries.field_reads_itself(name, like))
         else:
-            found = self.entries.value(self.kind, self.entry, name.key)
+            found = self.entries.read(self.kind, self.entry, name.key, name.span)
         self.note_use(name, self.fields[name.key].name, "field", found.type)
         return found
 
@@ -78,7 +79,9 @@ class Entries:
 
         def entry(position: int) -> tuple[Constant, ...]:
             self._check_field_names(key, owner.members[position].key)
-            return tuple(each(lambda field: self.value(key, position, field), names))
+            values = tuple(each(lambda field: self.value(key, position, field), names))
+            count_runs(self.context, values)
+            return values
 
         with suppress(Abandoned):  # the entries' other fields may have mistakes of their own
             each(lambda field: self.field(key, field), names)
@@ -86,10 +89,23 @@ class Entries:
         fields = {field: self.field(key, field) for field in names}
         return Kind(owner, fields, self._defaults.get(key, {}), entries)
 
+    def entry(self, kind: str, position: int) -> dict[str, EntryField]:
+        written = self._written_fields(kind, self.vocabulary.types[kind].members[position].key)
+        return {
+            key: EntryField(
+                self.field(kind, key),
+                self.value(kind, position, key),
+                key in written and written[key].value is not None,
+            )
+            for key in self.declared.kinds[kind].fields
+        }
+
     def field(self, kind: str, key: str) -> Slot:
         node = self.declared.kinds[kind].fields[key]
 
         def check() -> Slot:
+            if node.combatant:
+                return self._port_as_field(kind, key)
             checker = _FieldChecker(self, kind, key, None)
             slot = slots.check_slot(checker, node, f"kind {kind}")
             bounds = [bound for bound in (slot.low, slot.high) if bound]
@@ -103,14 +119,40 @@ class Entries:
 
         return self.context.once(("field", kind, key), node.name, check)
 
+    def _sheet(self, kind: str) -> Sheet:
+        procedure = self.declared.kinds[kind].procedure
+        assert procedure
+        return sheet_of(self.symbols, procedure.key)
+
+    def _port_as_field(self, kind: str, key: str) -> Slot:
+        """Its default is `Varying` unless it follows from the combatant's other fields."""
+        sheet = self._sheet(kind)
+        field = sheet.fields[key]
+        found, default, (low, high) = field.port.type, field.default, field.bounds
+        if default:
+            homes = {var: sheet.homes[var] for var in reads(default)}
+            if slots.is_rolled(default) or any(role != field.role for role, _ in homes.values()):
+                default, homes, low, high = Varying(found, None, field.name.span), {}, None, None
+            needs = tuple(self.field(kind, other).key for _, other in homes.values())
+            formula = self.symbols.measured(tuple(homes), default, field.name.span)
+            self._defaults.setdefault(kind, {})[key] = formula, needs
+        about, var = field.port.description, Var(found, field.name.spelling)
+        return Slot("field", field.name, found, default, low, high, about, var)
+
+    def read(self, kind: str, position: int, key: str, span: Span) -> Constant:
+        constant = self.value(kind, position, key)
+        if found := varying(constant):
+            self.context.fail(messages.battles.no_one_value(span, constant.name, found))
+        return constant
+
     def read_field(self, owner: Expr, key: str, span: Span) -> Expr:
         kind = owner.type.name
         if isinstance(owner, EntryRef):
-            return self.value(kind, owner.position, key)
+            return self.read(kind, owner.position, key, span)
         slot = self.field(kind, key)
         # It could be any entry, so each one's value must be worked out first.
         entries = range(len(owner.type.members))
-        column = partial(self.context.each, lambda at: self.value(kind, at, key), entries)
+        column = partial(self.context.each, lambda at: self.read(kind, at, key, span), entries)
         self.context.once(("column", kind, key), slot.name, column)
         return FieldRef(slot.type, (owner,), span, self._field_positions[kind][key])
 
@@ -125,7 +167,9 @@ class Entries:
             slot = self.field(kind, key)
             checker, what = _FieldChecker(self, kind, key, position), f"`{slot.name.spelling}`"
             source = written and written.value
-            if isinstance(source, tree.Cell):
+            if source and self.declared.kinds[kind].fields[key].combatant:
+                value = field_value(checker, source, self._sheet(kind).fields[key])
+            elif isinstance(source, tree.Cell):
                 value = written_value(checker, source, slot.type, what)
             elif source:
                 value = checker.expect(source, slot.type, what)
@@ -133,12 +177,15 @@ class Entries:
                 formula, needs = self._defaults[kind][key]
                 args = tuple(self.value(kind, position, other) for other in needs)
                 value = Apply(slot.type, args, name.span, formula)
+                if any(map(varying, (formula.body, *args))):
+                    value = Varying(slot.type, None, name.span)
             else:
                 self.context.fail(messages.entries.field_missing(entry, slot.name))
             if source:
                 percentages.note_value(self.context, slot.name, source)
             span = source.span if source else entry.span
-            constant = Constant(slot.type, label, slot.bounded(value, span), span, "field")
+            value = value if varying(value) else slot.bounded(value, span)
+            constant = Constant(slot.type, label, value, span, "field")
             self.symbols.constants.append(constant)
             return constant
 
@@ -149,7 +196,11 @@ class Entries:
         fields = self.declared.kinds[kind].fields
         for written in self.declared.entries[kind][key].written.values():
             if written.field.key not in fields:
-                self.context.fail(messages.values.unknown_field(written.field, kind, fields))
+                procedure = self.declared.procedure_of(kind)
+                self.context.fail(
+                    messages.battles.no_role(written.field, procedure)
+                    or messages.values.unknown_field(written.field, kind, fields)
+                )
 
     def _written_fields(self, kind: str, key: str) -> dict[str, merged.Written]:
         """An entry's own fields, over those of the entries that it is `like`."""

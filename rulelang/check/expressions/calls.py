@@ -6,7 +6,7 @@ from typing import NoReturn
 from rulelang.check import messages
 from rulelang.check.expressions import functions, missing_roll
 from rulelang.check.expressions.checker import Checker
-from rulelang.program import types
+from rulelang.program import merged, types
 from rulelang.program.nodes import Apply, Axis, Expr, Invoke, Lookup, Role, Table
 from rulelang.program.types import Type
 from rulelang.syntax import tree
@@ -79,6 +79,8 @@ def procedure_call(checker: Checker, node: tree.Call, picked: tree.Name | None =
     """`picked` is the field in `attack(...).taken`."""
     if not checker.may_roll:
         checker.fail(messages.calls.cannot_call_here(node.name))
+    if isinstance(checker.declared.procedures[node.name.key], merged.Battle):
+        checker.fail(messages.battles.called(node.name))
     procedure = checker.symbols.procedure(node.name.key).procedure
     checker.note_use(node.name, procedure.name, "procedure", None)
     inputs = {port.key: port for port in procedure.with_role("input", "track")}

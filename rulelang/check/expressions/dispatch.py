@@ -67,7 +67,8 @@ class ExpressionChecker(Checker):
         wanted = hint.leaf if hint else None
         if wanted and wanted.form == "dice":
             wanted = wanted.inner
-        if wanted and wanted in owners:
+        # A battle's targets are a choice that no file declares, and so not among the owners.
+        if wanted and key in wanted.positions:
             is_local = key in self.bound or self.owns(key)
             is_global = key in self.declared.values and not self.context.is_under_way("value", key)
             if (is_local or is_global) and self._shares_type(name, wanted):

@@ -1,12 +1,18 @@
 """Slots: a name with a type, a default and bounds."""
 
+from collections.abc import Callable
+from functools import partial
+
 from attrs import evolve
 
 from rulelang.check import messages
 from rulelang.check.expressions import percentages
 from rulelang.check.expressions.checker import Checker
-from rulelang.program.nodes import Expr, Slot, Var
-from rulelang.program.types import NUMBER, Type
+from rulelang.check.resolution.context import Abandoned
+from rulelang.diagnostics import Span
+from rulelang.program.nodes import Const, Expr, Op, Roll, Slot, Var
+from rulelang.program.traversal import measure, walk
+from rulelang.program.types import DICE, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 
@@ -33,9 +39,55 @@ def first_value(checker: Checker, name: tree.Name, value: tree.Node, stated: Typ
     return found
 
 
+def start_value(checker: Checker, read: Callable[[Type], Expr], wanted: Type, span: Span) -> Expr:
+    """A track's start. Where wholes are wanted, dice are rolled, once for each item of a `per`."""
+    context = checker.context
+    reported, found = len(context.problems), context.found
+    try:
+        return read(wanted)
+    except Abandoned:
+        problems, as_dice = context.problems[reported:], _with_dice(wanted)
+        if not as_dice or {problem.code for problem in problems} != {"unrolled-dice"}:
+            raise
+    try:
+        dice = read(as_dice)
+    except Abandoned:
+        del context.problems[reported + len(problems) :]
+        raise
+    del context.problems[reported:]
+    context.found = found
+    return _rolled(checker, dice, wanted, span)
+
+
+def _with_dice(wanted: Type) -> Type | None:
+    if not wanted.keys:
+        return DICE if wanted == WHOLE else None
+    inner = _with_dice(wanted.inner)
+    return inner and evolve(wanted, item=inner)
+
+
+def _rolled(checker: Checker, dice: Expr, wanted: Type, span: Span) -> Expr:
+    if not wanted.keys:
+        checker.context.count_part(span, measure(dice)[0])
+        return Roll(WHOLE, (dice,), span, "roll")
+    places = (Const(WHOLE, position) for position in range(len(wanted.keys.members)))
+    items = (Op("member_item", dice.type.inner, (dice, place), span) for place in places)
+    return Op("list", wanted, tuple(_rolled(checker, i, wanted.inner, span) for i in items), span)
+
+
+def is_rolled(start: Expr) -> bool:
+    return any(isinstance(part, Roll) for part in walk(start))
+
+
 def check_slot(checker: Checker, node: tree.Slot, owner: str) -> Slot:
     stated = stated_type(checker, node, owner)
-    default = first_value(checker, node.name, node.default, stated) if node.default else None
+    default: Expr | None = None
+    if written := node.default:
+        read = partial(first_value, checker, node.name, written)
+        if stated and node.role == "track":
+            default = start_value(checker, read, stated, written.span)
+        else:
+            default = read(stated)
     found = default.type if default else stated
     assert found, "stated_type fails on a slot with neither"
     var = Var(found, node.name.spelling)

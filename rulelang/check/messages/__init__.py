@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rulelang.check.messages import (  # noqa: F401
+        battles,
         calls,
         decisions,
         declarations,

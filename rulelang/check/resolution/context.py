@@ -41,7 +41,7 @@ class Context:
         #: Where the names that hold a percentage are declared.
         self.percentages: set[Span] = set()
         self.depth = 0
-        self._parts = 0
+        self.parts = 0
         self._done: dict[Hashable, Any] = {}
         self._under_way: dict[Hashable, tree.Name] = {}
 
@@ -91,9 +91,9 @@ class Context:
             raise OverLimit(self.limits, limit).at(span)
 
     def count_part(self, span: Span, weight: int = 1) -> None:
-        self._parts += weight
-        if self._parts > self.limits.expansion:
-            self.limit("expansion", self._parts, span)
+        self.parts += weight
+        if self.parts > self.limits.expansion:
+            self.limit("expansion", self.parts, span)
 
     def each(self, check: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Checks all the items even if one fails, so that each gets its own message."""

@@ -1,6 +1,7 @@
 """The symbol table: what a file and its bases declare at the top level."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -30,6 +31,13 @@ def vocabulary_of(declared: Declarations) -> Vocabulary:
     return Vocabulary(named, owners)
 
 
+class EntryField(NamedTuple):
+    slot: Slot
+    value: Constant
+    #: False if the entry leaves it to the default.
+    is_written: bool
+
+
 class SymbolTable(ABC):
     """A declaration is checked when it is first looked up, by the subclass in `declarations/`."""
 
@@ -54,6 +62,9 @@ class SymbolTable(ABC):
 
     @abstractmethod
     def read_field(self, owner: Expr, key: str, span: Span) -> Expr: ...
+
+    @abstractmethod
+    def entry(self, kind: str, position: int) -> dict[str, EntryField]: ...
 
     def resolve_type(self, written: tree.TypeName) -> Type:
         key, named = written.name.key, self.vocabulary.types

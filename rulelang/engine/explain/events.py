@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
+from rulelang.engine.explain.blows import BATTLE_NOTES, battle_events
 from rulelang.engine.explain.tracer import Tracer
 from rulelang.engine.ir.notes import one_line, shown_reads
 from rulelang.engine.trace import Event, Trace
@@ -62,6 +63,8 @@ def build_trace(tracer: Tracer) -> Trace:
             steps[-1] = note.name
         if note.kind == "group":
             events += _group(note, values[0], values[2:], [maker(each) for each in note.members])
+        elif note.kind in BATTLE_NOTES:
+            events += battle_events(note, values, maker(note))
         else:
             events.append(_event(note, values, faces, maker(note)))
         if note.kind == "call":

@@ -143,7 +143,8 @@ class Lowering:
             case checked.Stop(note):
                 out += (*self._told(note), ir.Stop())
             case checked.Tell(note):
-                out += self._told(note)
+                subjects = (member.subject for member in note.members if self.told)
+                out += self._told(note, *map(fold, filter(None, subjects)))
             case _:
                 assert_never(statement)
 
