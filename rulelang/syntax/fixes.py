@@ -8,7 +8,6 @@ from attrs import evolve
 
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, Span, write
 from rulelang.names import nearest, shown_name
-from rulelang.syntax import tree
 from rulelang.syntax.tokens import RESERVED
 
 D = TypeVar("D", bound=Diagnostic)
@@ -133,10 +132,3 @@ def is_free_name(key: str) -> bool:
 def typed_name(spelling: str) -> str:
     """An entry's or a member's name, as a formula or a `choice` line has it."""
     return spelling if is_free_name(spelling.lower()) else f"`{shown_name(spelling)}`"
-
-
-def as_operand(node: tree.Node) -> str:
-    """The node's text, fit to stand beside any operator."""
-    is_negation = isinstance(node, tree.Unary) and node.operator == "not"
-    is_loose = is_negation or isinstance(node, tree.Binary | tree.Conditional)
-    return f"({node.span.text})" if is_loose else node.span.text

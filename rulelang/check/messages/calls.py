@@ -12,7 +12,7 @@ from rulelang.program.nodes import Slot
 from rulelang.program.types import FLAG, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import SplitNumber, split_numbers
-from rulelang.syntax.fixes import Advice, across, advised, as_operand, end_of, error
+from rulelang.syntax.fixes import Advice, across, advised, end_of, error, operand
 
 #: What spreadsheets and other languages call a function, to its names here.
 _OTHER_NAMES = {
@@ -65,7 +65,7 @@ def unknown_function(
             fix = write(only, f" * ({inside})", "To multiply by it, write {}")
         return advised(problem, "It is a value.", fix)
     if key == "d" and node and only:
-        sides = f"die(1 to {as_operand(node.arguments[0])})"
+        sides = f"die(1 to {operand(node.arguments[0].span)})"
         return advised(problem, write(node.span, sides, "For a die with so many sides, write {}"))
     if key in _OTHER_NAMES or key in _ILLUSTRATIONS:
         others = enumerate(_OTHER_NAMES.get(key, ()))
@@ -81,11 +81,11 @@ def argument_count(node: tree.Call, shape: str, starts_with_list: bool = False) 
     advice: list[Advice] = []
     if key == "count" and len(given) == 2 and starts_with_list:
         item = _unused_name(node)
-        test = f"count([{item} == {as_operand(given[1])} for {item} in {as_operand(given[0])}])"
+        test = f"count([{item} == {operand(given[1].span)} for {item} in {operand(given[0].span)}])"
         advice.append(write(node.span, test, "To count one value in a list, write {}"))
     elif key in TAKE_A_LIST and len(given) > most == 1 and not starts_with_list:
         if key == "die" and len(given) == 2:
-            faces = f"die({' to '.join(map(as_operand, given))})"
+            faces = f"die({' to '.join(map(given))})"
             advice.append(write(node.span, faces, "For every face between, write {}"))
         listed = f"{node.name.spelling}([{_brackets_of(node).text.strip()[1:-1]}])"
         advice.append(write(node.span, listed, "To put the values in a list, write {}"))
@@ -132,7 +132,7 @@ def named_argument(
     if names and name.key not in in_order:
         advice = write(name.span, names[0], "For the faces that roll again, write {}")
     elif is_value and name.key not in in_order:
-        comparison = f"{name.spelling} == {as_operand(argument.value)}"
+        comparison = f"{name.spelling} == {operand(argument.value.span)}"
         advice = f"Leave out the name. A comparison has two signs, as in `{shorten(comparison)}`."
     elif values:
         advice = write(node.span, f"{node.name.spelling}({', '.join(values)})")
@@ -263,9 +263,8 @@ def flags_needed(node: tree.Call, found: Type) -> Diagnostic:
 
 def whole_list_compared(node: tree.Call, test: tree.Binary) -> Diagnostic:
     item, items = _unused_name(test), test.left.span.brief
-    each = (
-        f"[{item} {test.operator} {as_operand(test.right)} for {item} in {as_operand(test.left)}]"
-    )
+    listed, limit = operand(test.left.span), operand(test.right.span)
+    each = f"[{item} {test.operator} {limit} for {item} in {listed}]"
     message = (
         f"This compares all of `{items}` at once, but `{node.name.key}` needs a test of each item."
     )

@@ -8,7 +8,7 @@ from rulelang.names import shorten
 from rulelang.program.nodes import Const, Expr
 from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, as_operand, error
+from rulelang.syntax.fixes import Advice, error, operand
 
 _PLAIN_DICE = re.compile(r"([0-9]*d(?:[0-9]+|%|f)).*", re.IGNORECASE)
 #: The function that each suffix of dice stands for.
@@ -47,11 +47,11 @@ def number_for_dice(call: tree.Call, node: tree.Node, value: Expr, most_sides: i
     sides = value.value if isinstance(value, Const) else None
     if function == "roll":
         when = "If it is rolled already" if sides is None else "For that number itself"
-        advice.append(write(call.span, as_operand(node), when + ", write {}"))
+        advice.append(write(call.span, operand(node.span), when + ", write {}"))
     if sides == 0:
         advice.append(write(span, "0d6", "For no dice, write {}"))
     elif value.type == WHOLE and (sides is None or 1 < sides <= most_sides):
-        die = f"die(1 to {as_operand(node)})" if sides in (None, 66, 666) else f"d{sides}"
+        die = f"die(1 to {operand(node.span)})" if sides in (None, 66, 666) else f"d{sides}"
         fix = write(span, die, "For a die with that many sides, write {}")
         advice.insert(len(advice) if sides is None else 0, fix)
     if sides is None and isinstance(node, tree.Name | tree.FieldAccess):
