@@ -7,6 +7,7 @@ from attrs import evolve
 
 from rulelang.check import messages
 from rulelang.check.merging.bases import Joined
+from rulelang.check.merging.battles import BattleMerger, derive_fields
 from rulelang.check.merging.entries import EntryReader
 from rulelang.check.merging.procedures import merge_procedure, restated
 from rulelang.check.messages.base import DECLARED_WITH
@@ -26,22 +27,27 @@ _DECLARING_WORDS = frozenset(
 def merge(document: tree.Document, base: Program | None, context: Context) -> Declarations:
     """Removals go first and additions last, so that the order in the file doesn't matter."""
     merger = _Merger(base, context)
-    nodes = document.declarations
+    battles = BattleMerger(merger.declared, context)
+    nodes = battles.take(document.declarations)
     merger.read_headings([node for node in nodes if isinstance(node, tree.Heading)])
     merger.declared.examples = tuple(node for node in nodes if isinstance(node, tree.Example))
     for node in nodes:
         if isinstance(node, tree.Removal):
             merger.remove(node)
-    for node in nodes:
-        if isinstance(node, tree.Change):
-            merger.change(node)
-    for node in sorted(nodes, key=lambda node: isinstance(node, tree.Entry | tree.EntryTable)):
-        merger.add(node)
+    merger.apply([node for node in nodes if not _has_entries(node)])
+    derive_fields(merger.declared, context)
+    merger.apply([node for node in nodes if _has_entries(node)])
+    battles.finish()
     if isinstance(base, Joined):
         for conflict in base.conflicts:
             if not conflict.is_settled(base.declared, merger.declared):
                 context.report(messages.house_rules.bases_disagree(*conflict, document))
     return merger.declared
+
+
+def _has_entries(node: tree.Node) -> bool:
+    item = node.item if isinstance(node, tree.Change) else node
+    return isinstance(item, tree.Entry | tree.EntryTable)
 
 
 class _Merger:
@@ -77,6 +83,13 @@ class _Merger:
             self.report(messages.house_rules.cannot_remove(what, self.declared.kinds))
         elif not entries.pop(target.key, None):
             self.report(messages.house_rules.not_in_base(target, sort, entries, is_removal=True))
+
+    def apply(self, nodes: list[tree.Node]) -> None:
+        for node in nodes:
+            if isinstance(node, tree.Change):
+                self.change(node)
+        for node in nodes:
+            self.add(node)
 
     def add(self, node: tree.Node) -> None:
         declared = self.declared
@@ -169,7 +182,8 @@ class _Merger:
                 seen[key] = slot
                 fields[key] = restated(fields[key], slot) if key in fields else slot
             self._keep_type(f"kind {old.name.key}", key, checked)
-        return Kind(old.name, node.description or old.description, fields)
+        about, procedure = node.description or old.description, node.procedure or old.procedure
+        return Kind(old.name, about, fields, procedure)
 
     def _keep_type(self, owner: str, key: str, in_bases: Sequence[Mapping[str, Any]]) -> None:
         if found := next((slots[key] for slots in in_bases if key in slots), None):

@@ -62,10 +62,8 @@ def unknown_heading(word: tree.Name, known: Collection[str]) -> Diagnostic:
 
 
 def second_heading(word: tree.Name) -> Diagnostic:
-    hint = "To build on two files, have one of them extend the other."
     message = f"A file has only one `{word.key}` line."
-    advice = hint if word.key == "extends" else "Take one out."
-    return error("second-heading", message, word.span, advice)
+    return error("second-heading", message, word.span, "Take one out.")
 
 
 def built_in_type_name(name: tree.Name) -> Diagnostic:
