@@ -6,12 +6,12 @@
   files: \.rules$
   require_serial: true
 
-# A change to one file can break another that extends it, so this checks them all.
+# Changing or deleting one file can break another that extends it, so this checks them all.
+# Pre-commit tells a hook of no deletions, so it runs for every commit.
 - id: rulelang-check
   name: rulelang check
   description: Find mistakes in rule files, and run their examples.
-  entry: rulelang check
-  args: [.]
+  entry: rulelang check --staged
   language: python
-  files: \.rules$
+  always_run: true
   pass_filenames: false

@@ -1,32 +1,53 @@
 """`rulelang diff`"""
 
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
 import click
 from attrs import evolve
 
-from rulelang.analysis.diff.compare import compare
-from rulelang.cli import arguments, terminal
+from rulelang.analysis.diff.compare import Diff, compare, settable
+from rulelang.analysis.diff.files import FileDiff
+from rulelang.cli import arguments, sides, terminal
 from rulelang.cli.documents import print_document
-from rulelang.cli.revisions import load_side
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.cli.revisions import Snapshot
+from rulelang.cli.sides import Side, Versions
+from rulelang.diagnostics import Diagnostic, Fault, RuleError
+from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
-from rulelang.names import choices, shorten
-from rulelang.report.diff.data import diff_data
-from rulelang.report.diff.page import diff_document
+from rulelang.loader import SUFFIX
+from rulelang.names import choices, name_key, printable, shorten
+from rulelang.report.diff.data import diff_data, files_data
+from rulelang.report.diff.page import diff_document, file_section, files_document
+
+
+class _Request(NamedTuple):
+    settings: Mapping[str, str]
+    procedure: str | None
+    of: Sequence[str]
+    show_all: bool
+    form: str
+    limits: Limits
 
 
 @click.command("diff")
-@click.argument("old")
-@click.argument("new")
-@click.argument("settings", nargs=-1, metavar="[NAME=VALUE]...")
+@click.argument("words", nargs=-1, metavar="[OLD [NEW]] [NAME=VALUE]...")
+@click.option("--staged", "--cached", is_flag=True, help="The new side is what git has staged.")
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if anything changed, 2 on errors.")
+@click.option("--git", "from_git", is_flag=True, help="Act as git's diff driver or difftool.")
 @click.option("-p", "--procedure", metavar="NAME", help="Compare only this one. [default: all]")
 @arguments.of_option("The output or track to rank by.")
 @click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
 @arguments.format_option("markdown", "json", help="markdown suits a pull request.")
 @arguments.limit_option
+@click.pass_context
 def command(
-    old: str,
-    new: str,
-    settings: tuple[str, ...],
+    ctx: click.Context,
+    words: tuple[str, ...],
+    staged: bool,
+    exit_code: bool,
+    from_git: bool,
     procedure: str | None,
     of: list[str],
     show_all: bool,
@@ -35,25 +56,141 @@ def command(
 ) -> None:
     """Show what changed in the rules, and what that does to play.
 
-    OLD and NEW are each a bundled name, a file, or REVISION:PATH to read a file and its bases from
-    git. NAME=VALUE sets an input, track or option on both sides.
+    OLD and NEW are each a bundled name, a file, or REVISION:PATH. Or they are git revisions, for
+    every rule file, or for the paths that follow; the defaults are HEAD and the files on disk.
+    NAME=VALUE sets an input, track or option on both sides.
 
     \b
       rulelang diff armor-value house.rules
       rulelang diff HEAD:house.rules house.rules aim=head
+      rulelang diff main my-branch
     """
-    given = arguments.settings_from(settings)
-    (before, mended), (after, more) = load_side(old, limits), load_side(new, limits)
-    terminal.print_warnings(after)
-    pipelines = [after[procedure]] if procedure else after.values()
+    request = _Request({}, procedure, of, show_all, form, limits)
+    if from_git:
+        _for_git(words, request)
+        return
+    try:
+        # A file may have `=` in its name.
+        named = [
+            word
+            for word in words
+            if "=" not in word or word.endswith(SUFFIX) or os.path.isfile(word)
+        ]
+        rest = [word for word in words if word not in named]
+        is_one_file = len(named) == 1 and named[0].endswith(SUFFIX) and ":" not in named[0]
+        if named and not (staged or is_one_file) and sides.names_files(named):
+            if len(named) < 2:
+                raise click.UsageError(
+                    "Give two sides, as in: rulelang diff armor-value house.rules"
+                )
+            request = request._replace(settings=arguments.settings_from([*named[2:], *rest]))
+            differs, failed = _two_files(named[0], named[1], request), False
+        else:
+            settings = arguments.settings_from(rest)
+            differs, failed = _repository(named, staged, request._replace(settings=settings))
+    except (Fault, RuleError) as problem:
+        terminal.print_diagnostics(_error(problem).diagnostics)
+        differs, failed = False, True
+    ctx.exit(1 + exit_code if failed else int(differs and exit_code))
+
+
+def _two_files(old: str, new: str, request: _Request) -> bool:
+    before, after = sides.load_side(old, request.limits), sides.load_side(new, request.limits)
+    _check_outputs([after], request)
+    diff = _compared(before, after, request)
+    if request.form == "json":
+        terminal.print_json(diff_data(diff, request.of))
+    else:
+        print_document(diff_document(diff, request.of, request.show_all), request.form, level=2)
+    return bool(diff.changes)
+
+
+def _repository(words: Sequence[str], is_staged: bool, request: _Request) -> tuple[bool, bool]:
+    """Whether anything changed, and whether any file couldn't be compared."""
+    old, new, within = sides.snapshots(words, is_staged, request.limits)
+    changed = list(sides.changed_files(old, new, within))
+    if loaded := [each.new for each in changed if each.new and not _errors(each.new)]:
+        _check_outputs(loaded, request)
+        known = {key: None for side in loaded for key in settable(_rules(side))}
+        for key in request.settings.keys() - known:
+            message = f"No changed file has an input, track or option called `{shorten(key)}`."
+            raise Fault("unknown-input", message, choices(key, known, "They have"))
+    found = (_file_diff(each, new, request) for each in changed)
+    files = [each for each in found if each.is_edited or each.differs]
+    if request.form == "json":
+        terminal.print_json(files_data(old.name, new.name, files, request.of))
+    else:
+        terminal.print_diagnostics({str(e): e for each in files for e in each.errors}.values())
+        page = files_document(old.name, new.name, files, request.of, request.show_all)
+        print_document(page, request.form, level=2)
+    return any(each.differs for each in files), any(each.errors for each in files)
+
+
+def _for_git(words: Sequence[str], request: _Request) -> None:
+    """Git gives up on all further files if this fails, so a mistake in one is only told."""
+    if len(words) not in (1, 3, 7, 8, 9):
+        raise click.UsageError("With --git, give a path and its two versions, as git does.")
+    if len(words) == 1 or not words[0].endswith(SUFFIX):
+        why = "has conflicts to settle" if len(words) == 1 else "not a rule file"
+        click.echo(f"{printable(words[0])}: {why}")
+        return
+    try:
+        found = _file_diff(*sides.copies_from_git(words, request.limits), request)
+    except (Fault, RuleError) as problem:
+        found = FileDiff(words[0], words[0], errors=_error(problem).diagnostics)
+    terminal.print_diagnostics(found.errors)
+    print_document(file_section(found, request.of, request.show_all), request.form, level=2)
+    click.echo()
+
+
+def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> FileDiff:
+    """Each file takes the settings and the procedure that it has."""
+    old_path, new_path, old, new = versions
+    is_edited = not (old and new) or old.lines[:1] != new.lines[:1]
+    found = FileDiff(old_path, new_path, is_edited=is_edited)
+    if not new:
+        return found
+    if errors := [error for side in (old, new) if side for error in _errors(side)]:
+        return evolve(found, errors=errors)
+    old = old or sides.bases_alone(_rules(new), snapshot)
+    both = _rules(old), _rules(new)
+    only = request.procedure and name_key(request.procedure)
+    names = [key for key in both[1] if key in both[0] and only in (None, key)]
+    known = {key for rules in both for key in settable(rules, names)}
+    settings = {key: value for key, value in request.settings.items() if key in known}
+    try:
+        return evolve(found, diff=_compared(old, new, request._replace(settings=settings), names))
+    except RuleError as error:
+        return evolve(found, errors=error.diagnostics)
+
+
+def _compared(old: Side, new: Side, request: _Request, names: Sequence[str] | None = None) -> Diff:
+    terminal.print_warnings(_rules(new))
+    procedures = request.procedure if names is None else names
+    diff = compare(_rules(old), _rules(new), request.settings, procedures)
+    return evolve(diff, upgraded=old.mended + new.mended)
+
+
+def _check_outputs(new: Sequence[Side], request: _Request) -> None:
+    rulesets = [_rules(side) for side in new]
+    pipelines = [pipeline for rules in rulesets for pipeline in rules.values()]
+    if only := request.procedure:
+        pipelines = [rules[only] for rules in rulesets if only in rules] or [rulesets[0][only]]
     known = {key: None for pipeline in pipelines for key in pipeline.outputs}
-    for key in of:
+    for key in request.of:
         if key not in known:
             message = f"There is no output or track called `{shorten(key)}`."
-            hint = choices(key, known, "The new rules have")
-            raise RuleError(Diagnostic("unknown-output", message, hint=hint))
-    diff = evolve(compare(before, after, given, procedure), upgraded=mended + more)
-    if form == "json":
-        terminal.print_json(diff_data(diff, of))
-    else:
-        print_document(diff_document(diff, of, show_all), form, level=2)
+            raise Fault("unknown-output", message, choices(key, known, "The new rules have"))
+
+
+def _rules(side: Side) -> Ruleset:
+    assert isinstance(side.outcome, Ruleset)
+    return side.outcome
+
+
+def _errors(side: Side) -> Sequence[Diagnostic]:
+    return side.outcome.diagnostics if isinstance(side.outcome, RuleError) else ()
+
+
+def _error(problem: Fault | RuleError) -> RuleError:
+    return problem.at(None) if isinstance(problem, Fault) else problem

@@ -6,6 +6,8 @@ import click
 
 from rulelang.cli import arguments, terminal
 from rulelang.cli.failures import writing
+from rulelang.cli.folders import own_file, rule_files
+from rulelang.cli.merging import merge_files
 from rulelang.diagnostics import RuleError, Source
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
@@ -21,16 +23,24 @@ _STANDARD_INPUT = "-"
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file would change.")
 @click.option("--diff", is_flag=True, help="Like --check, and show what would change.")
+@click.option("--merge", is_flag=True, help="Act as git's merge driver, on BASE, OURS and THEIRS.")
 @arguments.limit_option
 @click.pass_context
 def command(
-    ctx: click.Context, paths: tuple[str, ...], check: bool, diff: bool, limits: Limits
+    ctx: click.Context, paths: tuple[str, ...], check: bool, diff: bool, merge: bool, limits: Limits
 ) -> None:
     """Tidy the indents, spaces and tables of rule files. What they say never changes.
 
     Each PATH is a file or a folder of files. A lone - reads standard input and writes standard
     output.
     """
+    if merge:
+        if len(paths) != 3 or check or diff:
+            raise click.UsageError("--merge takes just three files, as git gives them: %O %A %B.")
+        text, is_clean = merge_files(*(own_file(path, limits).text for path in paths))
+        with writing(paths[1]):
+            write_atomically(paths[1], text.encode())
+        ctx.exit(0 if is_clean else 1)
     if _STANDARD_INPUT in paths and len(paths) > 1:
         raise click.UsageError("Give either - or files, not both.")
     check = check or diff
@@ -38,7 +48,7 @@ def command(
         terminal.print_file(format_source(_read(_STANDARD_INPUT, limits), limits))
         return
     changed = tidy = failed = 0
-    for path in dict.fromkeys(arguments.rule_files(paths)):
+    for path in dict.fromkeys(rule_files(paths)):
         try:
             source = _read(path, limits)
             text = format_source(source, limits)
@@ -69,7 +79,7 @@ def command(
 def _read(path: str, limits: Limits) -> Source:
     if path == _STANDARD_INPUT:
         return decode("<stdin>", sys.stdin.buffer.read())
-    return arguments.own_file(path, limits)
+    return own_file(path, limits)
 
 
 def _print_diff(old: str, new: str) -> None:

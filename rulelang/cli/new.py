@@ -11,12 +11,12 @@ from rulelang.analysis.examples import run_examples
 from rulelang.analysis.suggestions import suggested_changes
 from rulelang.cli import arguments
 from rulelang.cli.failures import writing
-from rulelang.diagnostics import LINE_BREAK, Fault, RuleError, Source
+from rulelang.diagnostics import LINE_BREAK, Edit, Fault, RuleError, Source, edited
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import display
 from rulelang.files import write_new
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX, beside, bundled, load, load_source
+from rulelang.loader import SUFFIX, base_path, beside, bundled, load, load_source
 from rulelang.names import printable
 from rulelang.program.types import TEXT
 from rulelang.syntax import tree
@@ -68,15 +68,21 @@ _MOST_EXAMPLES_TRIED = 5
 @click.command("new")
 @click.argument("name")
 @click.option("--extends", "base", metavar="RULES", help="Start house rules on top of these.")
+@click.option("--copy", "original", metavar="RULES", help="Start from your own copy of these.")
 @arguments.limit_option
-def command(name: str, base: str | None, limits: Limits) -> None:
+def command(name: str, base: str | None, original: str | None, limits: Limits) -> None:
     """Write NAME.rules, a small working file to start from. It never overwrites one."""
     title = os.path.basename(name).removesuffix(SUFFIX)
     if not title.strip(". "):
         raise click.UsageError("Give the rules a name, as in: rulelang new my-rules")
+    if base is not None and original is not None:
+        raise click.UsageError("Give either --extends or --copy, not both.")
     path = name.removesuffix(SUFFIX) + SUFFIX
     text = f"ruleset {_quoted(title)}\n"
-    text = text + _STARTER if base is None else _house_rules(path, text, base, limits)
+    if original is not None:
+        text = _copy(path, text, original, limits)
+    else:
+        text = text + _STARTER if base is None else _house_rules(path, text, base, limits)
     text = format_source(Source(path, text), limits)
     with writing(path):
         write_new(path, text.encode())
@@ -88,6 +94,21 @@ def command(name: str, base: str | None, limits: Limits) -> None:
 
 def _quoted(text: str) -> str:
     return display(printable(text), TEXT, as_formula=True)
+
+
+def _copy(path: str, heading: str, original: str, limits: Limits) -> str:
+    """With its new title, and with paths that lead to the same bases from its new folder."""
+    document = load(original, limits=limits).documents[-1]
+    source = document.span.source
+    edits = []
+    for line in (node for node in document.declarations if isinstance(node, tree.Heading)):
+        if line.word.key == "ruleset":
+            edits.append(Edit(line.span, heading.rstrip()))
+            heading = ""
+        elif line.word.key == "extends" and line.text not in bundled():
+            base = _path_from(path, base_path(line.text, source))
+            edits.append(Edit(line.span, f"extends {_quoted(base)}"))
+    return heading + edited(source, edits).text.removeprefix("\ufeff")
 
 
 def _house_rules(path: str, heading: str, base: str, limits: Limits) -> str:

@@ -6,6 +6,7 @@ import click
 
 from rulelang.cli import arguments, terminal
 from rulelang.cli.failures import writing
+from rulelang.cli.folders import own_file, rule_files
 from rulelang.diagnostics import Diagnostic, RuleError, Source, edited
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
@@ -25,7 +26,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Lim
 
     Each PATH is a file or a folder of files. For each place, it says what was more likely meant.
     """
-    files = {os.path.realpath(path): path for path in arguments.rule_files(paths)}
+    files = {os.path.realpath(path): path for path in rule_files(paths)}
     texts: dict[str, str] = {}
     #: By the file that is edited, which may be a base of the one being upgraded.
     mended: dict[str, list[Diagnostic]] = {}
@@ -61,7 +62,7 @@ def _upgrade_file(
     def newest(source: Source) -> Source:
         return Source(source.name, texts.get(os.path.realpath(source.name), source.text))
 
-    source = newest(arguments.own_file(path, limits))
+    source = newest(own_file(path, limits))
     done = upgrade(path, source, lambda *asked: newest(on_disk(*asked)), limits)
     if isinstance(done.outcome, RuleError):
         raise done.outcome

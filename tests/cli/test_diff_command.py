@@ -144,7 +144,7 @@ def test_a_file_with_a_colon_in_its_name_is_a_file(name):
         ("HEAD:nope.rules", "no file `nope.rules` in `HEAD`"),
         ("HEAD:ours", "folder or a link"),
         ("HEAD:", "REVISION:PATH"),
-        (":base.rules", "REVISION:PATH"),
+        (":nope.rules", "no file `nope.rules` in what is staged"),
         ("--output=made:base.rules", "REVISION:PATH"),
         ("HEAD..HEAD:base.rules", "no revision"),
         ("^HEAD:base.rules", "no revision"),
@@ -245,12 +245,11 @@ def submodule(monkeypatch):
 
 
 @pytest.mark.parametrize("side", ["HEAD:club/base.rules", "HEAD:house.rules"])
-def test_a_revision_of_the_table_is_not_taken_for_one_of_its_submodule(submodule, side):
+def test_a_submodule_is_read_at_the_commit_that_the_revision_records(submodule, side):
+    assert soak_of_mail(side) == soak_of_mail(side.removeprefix("HEAD")) == 3
+    git("submodule", "deinit", "--force", "club")
     result = run("diff", side, "base.rules")
-    assert (result.exit_code, result.stdout) == (1, "")
-    (recorded,) = re.findall(r"submodule.*Its commit in `HEAD` is (\w+)", result.stderr, re.DOTALL)
-    os.chdir("club")
-    assert soak_of_mail(f"{recorded}:base.rules") == 3
+    assert result.exit_code == 1 and "submodule `club` lacks commit" in result.stderr
 
 
 def test_in_a_submodule_revisions_are_its_own(submodule):

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import rulelang
+from rulelang.analysis.diff.compare import compare
 from rulelang.cli import cli
 from rulelang.loader import bundled
 
@@ -175,3 +176,23 @@ def test_the_example_outlasts_the_suggestions_or_says_that_it_will_not(base):
     text = Path("house.rules").read_text("utf-8")
     Path("house.rules").write_text(re.sub(r"(?m)^# (?=change|  )", "", text), "utf-8")
     assert run("check", "house.rules").exit_code == ("alter its figures" in text)
+
+
+@pytest.mark.parametrize("system", rulelang.bundled())
+def test_a_copy_stands_alone_and_means_the_same(system, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(cli, ["new", "mine", "--copy", system]).exit_code == 0
+    original, copy = rulelang.load(system), rulelang.load("mine.rules")
+    (change,) = compare(original, copy).changes
+    assert [(detail.part, detail.new) for detail in change.details] == [("title", '"mine"')]
+    assert len(copy.documents) == 1
+
+
+def test_a_copy_in_another_folder_keeps_its_bases(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "base.rules").write_text("define x = 1\n")
+    (tmp_path / "top.rules").write_text('extends "./base.rules"\nextends "armor-die"\n')
+    assert CliRunner().invoke(cli, ["new", "sub/mine", "--copy", "top.rules"]).exit_code == 0
+    lines = 'ruleset "mine"', 'extends "../base.rules"', 'extends "armor-die"'
+    assert tuple((tmp_path / "sub/mine.rules").read_text().splitlines()) == lines

@@ -35,13 +35,16 @@ def compare(
     old: Ruleset,
     new: Ruleset,
     settings: Mapping[str, Any] | None = None,
-    procedure: str | None = None,
+    procedure: str | Sequence[str] | None = None,
+    *,
+    meter: Meter | None = None,
 ) -> Diff:
     """All of it is held to one `work` limit. What that leaves out is listed, and raises nothing."""
     settings = new.instance.reader.by_key(settings, "settings")
     names = [key for key in new if key in old]
-    if procedure:
-        names = [old[procedure].name and new[procedure].name]
+    if procedure is not None:
+        wanted = [procedure] if isinstance(procedure, str) else procedure
+        names = [old[key].name and new[key].name for key in wanted]
     _check_settings(old, new, names, settings)
     interner = Interner()
     terms = Terms(old, interner), Terms(new, interner)
@@ -49,7 +52,7 @@ def compare(
     if not any(change.affects_play for change in changes):
         return Diff(old.name, new.name, settings, changes, (), None)
 
-    meter = Meter(new.limits)
+    meter = meter or Meter(new.limits)
     # Each part gets a share of what is left, so that one costly question can't starve the rest.
     with meter.capped(meter.left // 3):
         examples = old_examples_in(new, old, meter)
@@ -67,6 +70,12 @@ def compare(
                 part(comparison, meter)
     effects = [comparison.effects for comparison in comparisons]
     return Diff(old.name, new.name, settings, changes, effects, examples)
+
+
+def settable(rules: Ruleset, procedures: Sequence[str] | None = None) -> list[str]:
+    """The options, and the inputs and tracks of these procedures or of all."""
+    keys = rules if procedures is None else procedures
+    return [*rules.program.options, *(name for key in keys for name in rules[key].inputs)]
 
 
 def _check_settings(

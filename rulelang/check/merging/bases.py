@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import asdict, evolve, frozen
 
+from rulelang.check.merging.order import merged_order
 from rulelang.program import merged
 from rulelang.program.declarations import Program
 from rulelang.syntax import tree
@@ -103,10 +104,12 @@ def _join(old: Any, first: Any, second: Any, path: Path, conflicts: list[Conflic
             key: _join(old.get(key), first.get(key), second.get(key), (*path, key), conflicts)
             for key in first | second
         }
-        kept = [
-            {k: v for k, v in s.items() if parts.get(k) is not None} for s in (old, first, second)
-        ]
-        return {key: parts[key] for key in _order(kept[0], kept[1], kept[2], path, conflicts)}
+        left = {key for key, part in parts.items() if part is not None}
+        was, ours, theirs = ({k: s[k] for k in s if k in left} for s in (old, first, second))
+        order = merged_order(was, ours, theirs)
+        if path[::2] == ("procedures", "steps"):
+            conflicts += _misplaced(order, was, ours, theirs, path)
+        return {key: parts[key] for key in order}
     if all(isinstance(side, _COMPOUND) for side in (old, first, second)):
         was, ours, theirs = _parts(old), _parts(first), _parts(second)
         parts = {k: _join(was[k], ours[k], theirs[k], (*path, k), conflicts) for k in was}
@@ -126,41 +129,6 @@ def _is_untouched(old: Any, new: Any) -> bool:
     if isinstance(old, tree.Step) and isinstance(new, tree.Step):  # one is copied when it moves
         return old.body is new.body and old.description == new.description
     return old is new or (isinstance(old, str | tuple) and old == new)
-
-
-def _order(
-    old: dict[Any, Any],
-    first: dict[Any, Any],
-    second: dict[Any, Any],
-    path: Path,
-    conflicts: list[Conflict],
-) -> list[Any]:
-    """Each side's additions keep their neighbours. At one place, the first side's come first."""
-    shared = [key for key in old if key in first and key in second]
-    ours, theirs = ([key for key in side if key in old] for side in (first, second))
-    is_swapped = (
-        [key for key in ours if key in second] == shared != [k for k in theirs if k in first]
-    )
-    lead, other = (second, first) if is_swapped else (first, second)
-    #: What the other side alone has, by the key that it follows.
-    following: dict[Any, list[Any]] = {}
-    anchor = None
-    for key in other:
-        if key in lead:
-            anchor = key
-        else:
-            following.setdefault(anchor, []).append(key)
-    order: list[Any] = []
-    waiting = following.get(None, [])
-    for key in lead:
-        if key in other or is_swapped:
-            order += waiting
-            waiting = following.get(key, [])
-        order.append(key)
-    order += waiting
-    if path[::2] == ("procedures", "steps"):
-        conflicts += _misplaced(order, old, first, second, path)
-    return order
 
 
 def _misplaced(

@@ -9,6 +9,7 @@ from rulelang.analysis.diff.combinations import as_inputs
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Difference, Effects
 from rulelang.analysis.diff.examples import ExampleReport
+from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data
@@ -25,6 +26,20 @@ def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
         "examples": diff.examples and _examples(diff.examples),
         "upgraded": [each.to_data() for each in diff.upgraded],
     }
+
+
+def files_data(old: str, new: str, files: Sequence[FileDiff], of: Sequence[str] = ()) -> Data:
+    listed = [
+        {
+            "status": file.status,
+            "old": file.old,
+            "new": file.new,
+            "diff": file.diff and diff_data(file.diff, of),
+            "errors": [error.to_data() for error in file.errors],
+        }
+        for file in files
+    ]
+    return {"old": old, "new": new, "files": listed}
 
 
 def _change(change: Change) -> Data:

@@ -6,6 +6,7 @@ from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Effects
 from rulelang.analysis.diff.examples import Broken, ExampleReport
+from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.names import counted, shorten
 from rulelang.report.diff.tables import EffectTables
@@ -48,6 +49,33 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
     blocks += _examples(diff.examples)
     blocks += _not_compared(diff, diff.examples)
     return Section(title, blocks)
+
+
+def files_document(
+    old: str, new: str, files: Sequence[FileDiff], of: Sequence[str] = (), show_all: bool = False
+) -> Section:
+    blocks: list[Block] = [file_section(file, of, show_all) for file in files]
+    if len(files) > 1:
+        blocks.insert(0, Bullets([Item(say("{}", _file_title(file))) for file in files]))
+    return Section(f"From {old} to {new}", blocks or [Paragraph(say("No rule file changed."))])
+
+
+def file_section(file: FileDiff, of: Sequence[str] = (), show_all: bool = False) -> Section:
+    blocks: Sequence[Block] = ()
+    if file.errors:
+        why = (Item(say("{}", _quoted(error.message))) for error in file.errors[:_MOST_NAMES])
+        blocks = Paragraph(say("It can't be compared:")), Bullets(list(why))
+    elif file.diff and (file.old or file.diff.changes):
+        blocks = diff_document(file.diff, of, show_all).blocks
+    return Section(_file_title(file), blocks)
+
+
+def _file_title(file: FileDiff) -> str:
+    if file.status == "renamed":
+        return f"Renamed {file.old} to {file.new}"
+    if file.status == "changed":
+        return f"Changed {file.new}" + ", through its bases" * (not file.is_edited)
+    return f"{file.status.capitalize()} {file.new or file.old}"
 
 
 def _changes(changes: Sequence[Change], most: int | None) -> list[Block]:
