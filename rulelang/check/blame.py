@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from rulelang.check.messages import house_rules
+from rulelang.check import messages
 from rulelang.check.messages.base import Missing
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.names import name_key
@@ -38,11 +38,11 @@ def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diag
     culprit = next((touched[word] for word in words if word in touched), None)
     headings = (node for node in document.declarations if isinstance(node, tree.Heading))
     if not culprit and sum(node.word.key == "extends" for node in headings) > 1:
-        note = f"Together, the bases break {span}:", f"  {house_rules.quoted_line(span)}"
+        note = f"Together, the bases break {span}:", f"  {messages.house_rules.quoted_line(span)}"
         hint = "Each base is sound alone. In this file, `change` or `remove` what has that line."
-        culprit = house_rules.extends_line(document, span.source)
+        culprit = messages.house_rules.extends_line(document, span.source)
         return evolve(problem, span=culprit, hint=hint, notes=note + problem.notes, fixes=())
-    note = f"This change breaks {span}:", f"  {house_rules.quoted_line(span)}"
+    note = f"This change breaks {span}:", f"  {messages.house_rules.quoted_line(span)}"
     culprit, hint = culprit or _likeliest(document, span), problem.hint
     fixes = problem.fixes
     if isinstance(problem, Missing) and culprit.text.lower().startswith("remove"):
@@ -86,4 +86,4 @@ def _likeliest(document: tree.Document, broken: Span) -> Span:
             return node.span
         if isinstance(node, tree.Change) and not isinstance(node.item, tree.Procedure):
             return getattr(node.item, "name", node).span
-    return house_rules.extends_line(document, broken.source)
+    return messages.house_rules.extends_line(document, broken.source)

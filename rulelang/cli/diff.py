@@ -152,7 +152,8 @@ def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> Fil
         return found
     if errors := [error for side in (old, new) if side for error in _errors(side)]:
         return evolve(found, errors=errors)
-    old = old or sides.bases_alone(_rules(new), snapshot)
+    if not (old := old or sides.bases_alone(_rules(new), snapshot)):
+        return found
     both = _rules(old), _rules(new)
     only = request.procedure and name_key(request.procedure)
     names = [key for key in both[1] if key in both[0] and only in (None, key)]

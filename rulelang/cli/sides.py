@@ -12,7 +12,7 @@ from rulelang.cli.revisions import Snapshot, Stored, WorkingTree, stored_file
 from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX, RecordingFinder, bundled, load, load_source, loads, read_source
+from rulelang.loader import SUFFIX, RecordingFinder, bundled, load, load_source, read_source
 from rulelang.names import nearest, shorten
 from rulelang.syntax import tree
 from rulelang.upgrade import upgrade
@@ -45,14 +45,14 @@ def load_side(name: str, limits: Limits) -> Side:
     return side
 
 
-def bases_alone(rules: Ruleset, snapshot: Snapshot) -> Side:
-    """What there was before a file was added."""
+def bases_alone(rules: Ruleset, snapshot: Snapshot) -> Side | None:
+    """What there was before a file was added: its bases, or the first if they conflict."""
     document = rules.documents[-1]
     headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-    text = "\n".join(line.span.text for line in headings if line.word.key == "extends")
-    side = _loaded("its bases", Source(document.span.source.name, text), snapshot)
-    is_usable = text and isinstance(side.outcome, Ruleset)
-    return side if is_usable else Side(loads("", name="nothing", limits=rules.limits))
+    lines = [line.span.text for line in headings if line.word.key == "extends"]
+    texts = filter(None, ("\n".join(lines), *lines[:1]))
+    tries = (_loaded("its bases", Source(document.span.source.name, t), snapshot) for t in texts)
+    return next((side for side in tries if isinstance(side.outcome, Ruleset)), None)
 
 
 def names_files(words: Sequence[str]) -> bool:

@@ -20,7 +20,7 @@ class FileDiff:
     #: Its path from the top of the repository, or None on a side that lacks it.
     old: str | None
     new: str | None
-    #: An added file is compared with its bases. None if it was deleted, or a side has errors.
+    #: An added file is compared with its bases. None if it has none, was deleted, or has errors.
     diff: Diff | None = None
     errors: Sequence[Diagnostic] = ()
     #: False if only its bases were.
