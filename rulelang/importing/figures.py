@@ -7,9 +7,9 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
+from rulelang.check.messages.notation import dice_for_range
 from rulelang.importing.job import Decimal, Job, Row, refuse, some
 from rulelang.importing.units import CURRENCY, UNIT, unit_key
-from rulelang.syntax.fixes import USUAL_SIDES
 
 DASHES = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"×": "x", "⁄": "/", "’": "'", "″": '"'})
 _VULGAR = "¼½¾⅓⅔⅕⅙⅛⅜⅝⅞⅒"
@@ -163,11 +163,6 @@ def _dice(text: str) -> str:
 
 
 def dice_spanning(span: Range) -> Dice | None:
-    """The dice that older books mean by `2-12` or `2-7`: with no bonus if possible, and few."""
-    for bonus in range(5):
-        count, top = span.low - bonus, span.high - bonus
-        if count > 0 and top % count == 0:
-            sides = top // count
-            if sides in USUAL_SIDES or (count == 1 and sides in (2, 3) and bonus < 2):
-                return Dice(_dice(f"{count}d{sides}" + f"+{bonus}" * bool(bonus)))
-    return None
+    """The dice that older books mean by `2-12` or `2-7`. None means `19-20` by a die."""
+    dice = dice_for_range(*span)
+    return Dice(dice) if re.fullmatch(r"[0-9]*d[0-9]+( \+ [1-4])?", dice) else None

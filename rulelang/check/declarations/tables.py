@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from rulelang.check import messages
+from rulelang.check.declarations import prose
 from rulelang.check.declarations.table_keys import AxisReader, are_undeclared, key_range
 from rulelang.check.expressions import cells, collections, notation, percentages
 from rulelang.check.expressions.checker import Checker
@@ -37,9 +38,12 @@ def check_table(checker: Checker, node: tree.Table) -> Table:
         axes = context.each(lambda s: AxisReader(checker, node, s[2]).read(*s[:2]), sides)
     body = [cell for row in rows for cell in row.cells[1:]]
     parts = [part for cell in body for part in cell.parts]
-    if not value_hint and are_undeclared(checker, parts):
+    if not value_hint and prose.is_prose(checker, body):
+        values = prose.text_values(checker, rows)
+    elif not value_hint and are_undeclared(checker, parts):
         context.fail(messages.tables.undeclared_values(parts, node, checker.vocabulary))
-    values = _cell_values(checker, body, value_hint)
+    else:
+        values = _cell_values(checker, body, value_hint)
     for cell in body:
         percentages.note_value(context, node.name, cell)
     if not axes:

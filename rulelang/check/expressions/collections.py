@@ -26,25 +26,36 @@ def collection(checker: Checker, node: tree.Collection, hint: Type | None) -> Ex
         return make_list(checker, checker.alike(node.items, inner), node.span)
     if len(bindings) < len(node.items):
         checker.fail(messages.lists.half_named_list(node.span))
-    names = [binding.name for binding in bindings]
-    keys = (hint and hint.keys) or _keys_of(checker, names)
-    by_position: dict[int, tree.Expression] = {}
-    for binding in bindings:
-        position = keys.positions.get(binding.name.key)
-        if position is None:
+    keys = (hint and hint.keys) or _keys_of(checker, [binding.name for binding in bindings])
+    given: dict[str, tree.Expression] = {}
+
+    def add(binding: tree.Binding) -> None:
+        if binding.name.key not in keys.positions and binding.name.key != "else":
             checker.fail_unknown(binding.name, keys)
-        if by_position.setdefault(position, binding.value) is not binding.value:
+        if given.setdefault(binding.name.key, binding.value) is not binding.value:
             checker.fail(messages.lists.given_twice(binding.name))
-    if missing := [member.key for n, member in enumerate(keys.members) if n not in by_position]:
+
+    checker.context.each(add, bindings)
+    missing = [key for key in keys.positions if key not in given]
+    if missing and "else" not in given:
         checker.fail(messages.lists.members_missing(node.span, keys, missing))
-    values = checker.alike([by_position[n] for n in sorted(by_position)], inner)
-    item = _list_type(checker, values[0].type, node.span).inner
+    # It stands for each of the rest in turn, and is checked even if there are none.
+    nodes = [given.get(key) or given["else"] for key in keys.positions]
+    spare = [given["else"]] if "else" in given and not missing else []
+    checker.context.count_part(node.span, len(missing))
+    values = checker.alike(nodes + spare, inner)[: len(nodes)]
+    item = _list_type(checker, values[0].type if values else types.NOTHING, node.span).inner
     return Op("list", Type("per", item, keys), tuple(values), node.span)
 
 
 def _keys_of(checker: Checker, names: list[tree.Name]) -> Type:
+    has_else, keys = any(name.key == "else" for name in names), {name.key for name in names}
+    if keys == {"else"}:
+        checker.fail(messages.lists.else_alone(names[0]))
+    names = [name for name in names if name.key != "else"]
     owners = checker.vocabulary.owners.get(names[0].key, [])
-    exact = [owner for owner in owners if set(owner.positions) == {name.key for name in names}]
+    fitting = (owner for owner in owners if keys - {"else"} <= owner.positions.keys())
+    exact = [owner for owner in fitting if has_else or len(owner.members) == len(keys)]
     if len(exact) > 1 or (not exact and len(owners) > 1):
         checker.fail(messages.values.ambiguous(names[0], exact or owners))
     if not owners:

@@ -126,8 +126,14 @@ def given_twice(name: tree.Name) -> Diagnostic:
 
 def members_missing(span: Span, keys: Type, missing: Iterable[str]) -> Diagnostic:
     message = f"This has no value for {listing(missing, 'or')}."
-    hint = f"Give one for every {keys.name}, or a single value for them all."
+    hint = f"Give one for every {keys.name}, or one for all the rest, as in `else = 0`."
     return error("members-missing", message, span, hint)
+
+
+def else_alone(name: tree.Name) -> Diagnostic:
+    message = "Nothing here says whose members `else` stands for."
+    hint = "Name one of them, or give the type, as in `whole per location`."
+    return error("else-alone", message, name.span, hint)
 
 
 def no_positions(span: Span, found: Type) -> Diagnostic:

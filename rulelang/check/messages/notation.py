@@ -17,7 +17,7 @@ def dice_for_range(low: int, high: int) -> str:
     """The dice that a book means by `2-12` or `2-7`: those with the least bonus."""
     ways = [
         (abs(low - count), count, sides)
-        for sides in USUAL_SIDES + (2, 3) * (high - low < 3)
+        for sides in USUAL_SIDES + (high - low + 1,) * (0 < high - low < 3)
         for count in [(high - low) // (sides - 1)]
         if count * (sides - 1) == high - low
     ]

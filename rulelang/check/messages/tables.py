@@ -9,7 +9,17 @@ from rulelang.names import counted, listing, name_key
 from rulelang.program.declarations import Vocabulary
 from rulelang.program.types import BUILT_IN, Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, advised, error, is_free_name, margin_of, new_line, quoted
+from rulelang.syntax.fixes import (
+    Advice,
+    advised,
+    error,
+    is_free_name,
+    keeping,
+    margin_of,
+    new_line,
+    operand,
+    quoted,
+)
 
 _NUMBER = r"\s*(-?[0-9]{1,9})"
 #: How books write a key with one open end, to how far inside it the first number is, and our words.
@@ -33,6 +43,19 @@ def ragged_row(row: tree.Row, width: int) -> Diagnostic:
         else "Take out the extra cell, or add its column to the header."
     )
     return error("ragged-row", message, row.span, hint)
+
+
+def pasted_table(table: tree.EntryTable | tree.Table, cells: Sequence[tree.Cell]) -> Diagnostic:
+    shown = listing(dict.fromkeys(cell.span.brief for cell in cells[:3]))
+    is_lookup = isinstance(table, tree.Table)
+    name = table.name if isinstance(table, tree.Table) else table.kind
+    return error(
+        "pasted-table",
+        f"This table is written as a book has it, with cells such as {shown}.",
+        name.span,
+        "Save it in a file of its own, and this turns it into rules:\n"
+        f"  rulelang import FILE --{'lookup' if is_lookup else 'kind'} {name.key}",
+    )
 
 
 def table_too_small(name: tree.Name) -> Diagnostic:
@@ -60,6 +83,18 @@ def bad_key(span: Span) -> Diagnostic:
             advice = write(span, f"{int(found[1]) + inside}{ending}")
     message = f"`{span.brief}` can't be a key of this table." if words else "A key is missing here."
     return error("bad-key", message, span, advice)
+
+
+def whole_among_percentages(key: tree.Node, first: Span, table: tree.Name) -> Diagnostic:
+    span = key.span
+    return error(
+        "percentage-against-whole",
+        f"`{span.brief}` is a whole number, but the keys of `{table.spelling}`, such as "
+        f"`{first.brief}`, are fractions of 1.",
+        span,
+        write(span, f"{operand(span)} * 1%", "For a roll of percentile dice, write {}"),
+        keeping(write(span, f"{operand(span)} / 1", "If each 1 of it is 100%, write {}")),
+    )
 
 
 def comma_in_key(span: Span) -> Diagnostic:
