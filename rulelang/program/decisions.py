@@ -25,6 +25,8 @@ class Decision:
     chooser: str
     op: Decide
     note: Note | None
+    #: The key of the procedure that the line is in.
+    procedure: str
     #: Its other names. In a battle, `goblin_1.blocks` is `goblin.blocks` and `raiders.blocks` too.
     aliases: tuple[str, ...] = ()
 
@@ -57,7 +59,8 @@ def _find(procedure: Procedure) -> Iterator[Decision]:
         for part in walk(*expressions_of(statement)):
             if isinstance(part, Decide):
                 note = statement.note if isinstance(statement, Set) else None
-                yield Decision((part.site,), name_key(part.site.label), part.chooser, part, note)
+                name = name_key(part.site.label)
+                yield Decision((part.site,), name, part.chooser, part, note, procedure.name.key)
             elif isinstance(part, Invoke):
                 yield from (_through(part, each) for each in decisions_of(part.procedure))
 

@@ -141,6 +141,14 @@ class Naive:
         result = results[index_of(results, turn + 1)]
         return unless(result not in dict(chances), result)
 
+    def _decide(self, values, chooser, options, usual):
+        offered = self.value(options, values) if options else (False, True)
+        usually = self.value(usual, values)
+        return self.choose(chooser, offered, unless(usually not in offered, usually))
+
+    def choose(self, chooser, options, usual):
+        return usual
+
     def _invoke(self, values, name, picked, serial, *arguments):
         given = tuple((key, self.value(argument, values)) for key, argument in arguments)
         key = self._calls, serial, given, values[USED]

@@ -26,13 +26,13 @@ _VALUES = (*_RESULTS, "dice", "pool", "flags", "sizes", "grid", "flag", "number"
 _TRACKS = ("whole", "whole", "whole", "flag", "size", "per", "pool")
 
 
-def make_program(seed, fight=False):
-    rng, program = random.Random(seed), Program()
+def make_program(seed, fight=False, writer=None):
+    rng, program, writer = random.Random(seed), Program(), writer or Writer
     make = Expressions(rng, program)
     constants = _declare(make, program)
     for number in range(rng.choice((0, 0, 1, 1, 2))):
-        program.procedures[f"helper{number}"] = Writer(make, constants, f"helper{number}").write()
-    program.procedures["main"] = Writer(make, constants, "main", fight).write()
+        program.procedures[f"helper{number}"] = writer(make, constants, f"helper{number}").write()
+    program.procedures["main"] = writer(make, constants, "main", fight).write()
     return program
 
 

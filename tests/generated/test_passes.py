@@ -1,12 +1,10 @@
 """No pass or solver changes an answer, and the generated programs exercise every one."""
 
-import random
 import re
 from collections import Counter
 from functools import cache
 
 import pytest
-from attrs import evolve, frozen
 from generated.compare import make_any
 from generated.pools import make_pooled
 from generated.trees import file_of
@@ -15,9 +13,7 @@ from generated.verifier import verify
 import rulelang
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.fight.exact import solver as exact
-from rulelang.engine.ir.nodes import Barrier
 from rulelang.engine.ir.printer import listing
-from rulelang.engine.ir.traversal import map_blocks
 from rulelang.engine.passes.optimizer import NO_PASSES, PASSES, Optimizer
 
 #: The second range is all small fights, since few others have a symmetry.
@@ -112,31 +108,3 @@ def test_each_solver_is_used_often_and_they_agree(monkeypatch):
     monkeypatch.setattr(exact, "LARGE_COMPONENT", 2)
     forced = Counter(agreements(fights, Optimizer()))
     assert usual["elimination"] >= OFTEN and forced["lifting"] >= OFTEN, (usual, forced)
-
-
-@frozen
-class WithBarriers(Optimizer):
-    """Scatters barriers through a routine before its first pass."""
-
-    seed: int = 0
-
-    def run(self, phase, routine):
-        rng = random.Random(self.seed)
-
-        def scattered(body):
-            blocks = ([Barrier()] * (rng.random() < 0.2) + [map_blocks(s, scattered)] for s in body)
-            return tuple(statement for block in blocks for statement in block)
-
-        if phase == "program":
-            routine = evolve(routine, body=scattered(routine.body))
-        return super().run(phase, routine)
-
-
-def test_no_pass_moves_a_draw_across_a_barrier():
-    def watch(name, before, after):
-        if after is not before:
-            verify(after, before)
-
-    seeds = (*SEEDS, *POOLED[:60])
-    compared = [list(agreements([seed], WithBarriers(watch=watch, seed=seed))) for seed in seeds]
-    assert sum(map(len, compared)) >= 0.9 * len(seeds)

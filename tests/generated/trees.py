@@ -9,6 +9,7 @@ An expression is a tuple that starts with its form:
     ("build", item, *(name or None, list or test))              ("named", name, argument)
     ("draw", function, argument, type, serial number)
     ("invoke", procedure, field or None, serial number, *(input, argument))
+    ("decide", chooser, options or None, usually), which is all of an assignment's value
 """
 
 import re
@@ -306,6 +307,9 @@ def _block(body):
 def _statement(statement):
     when = f" when {text_of(statement.when)}" if getattr(statement, "when", None) else ""
     match statement:
+        case Assign(name, _, ("decide", chooser, options, usual)):
+            offered = f" from {text_of(options)}" if options else ""
+            return [f"{chooser} chooses {name}{offered} usually {text_of(usual)}{when}"]
         case Assign(name, sign, value, _, type, place):
             position = f"[{text_of(place[1])}]" if place else ""
             return [f"{_typed(name + position, type)} {sign} {text_of(value)}{when} {_KEPT}"]

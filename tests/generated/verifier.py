@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import assert_never
 
 from rulelang.diagnostics import Span
-from rulelang.engine.ir.effects import effects_of, has_effect
+from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.nodes import (
-    Barrier,
     Body,
     Branch,
     Check,
+    Choose,
     Deal,
     Draw,
     Given,
@@ -86,6 +86,8 @@ def _fits_together(statement: Statement) -> bool:
             return len(targets) == len(args) == 1
         case Split(targets, args):
             return len(targets) == 1 and statement.below < len(args)
+        case Choose(targets, (options, usual)):
+            return options.type.is_sequence and fits(usual.type, targets[0].type)
         case Deal(targets):
             return len(targets) == {"hand": 1, "face": 2, "die": 3}[statement.kind]
         case Invocation(targets, args, _, callee):
@@ -93,14 +95,14 @@ def _fits_together(statement: Statement) -> bool:
             if isinstance(statement, Given):
                 return extra + len(targets) == len(callee.results)
             return extra == isinstance(statement, Repeat) and len(targets) == len(callee.results)
-        case Check() | Stop() | Tell() | Barrier():
+        case Check() | Stop() | Tell():
             return True
         case _:
             assert_never(statement)
 
 
 def _own_barriers(routine: Routine) -> int:
-    return sum(isinstance(statement, Barrier) for statement in statements_in(routine.body))
+    return sum(isinstance(statement, Choose) for statement in statements_in(routine.body))
 
 
 def _draws_between_barriers(body: Body) -> list[set[Span]]:
@@ -110,8 +112,8 @@ def _draws_between_barriers(body: Body) -> list[set[Span]]:
         if isinstance(statement, Invocation):
             first, *rest = _draws_between_barriers(statement.routine.body)
             found[-1:] = found[-1] | first, *rest
+        elif isinstance(statement, Choose):
+            found.append(set())
         elif isinstance(statement, Draw):
             found[-1].add(statement.span)
-        elif "barrier" in effects_of(statement):
-            found.append(set())
     return found

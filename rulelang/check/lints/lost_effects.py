@@ -83,7 +83,10 @@ class _LostEffects:
             if id(line.node) in live or line.node.for_the_record:
                 continue
             is_overwritten = line.store in overwritten
-            if line.modifier or self._is_unintended(line, is_overwritten):
+            if isinstance(line.node.value, tree.Decision):
+                if self._is_unintended(line, is_overwritten):
+                    yield messages.decisions.no_effect(line.node, is_overwritten)
+            elif line.modifier or self._is_unintended(line, is_overwritten):
                 yield messages.lost_effects.no_effect(line, is_overwritten, self.info)
 
     def _is_unintended(self, line: Line, is_overwritten: bool) -> bool:

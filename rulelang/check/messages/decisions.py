@@ -31,6 +31,13 @@ def rolls(span: Span, node: tree.Decision) -> Diagnostic:
     return error("roll-in-decision", message, span, hint)
 
 
+def no_effect(node: tree.Assignment, is_overwritten: bool) -> Diagnostic:
+    name = node.target.spelling
+    why = f"a later line always replaces `{name}`" if is_overwritten else f"nothing reads `{name}`"
+    hint = f"Read `{name}` in a line below it, or take it out."
+    return error("no-effect", f"This decision has no effect, since {why}.", node.span, hint)
+
+
 def unknown_decision(name: str, known: Collection[str]) -> Fault:
     hint = f"The decisions are {listing(known, most=12)}."
     if not known:

@@ -40,8 +40,6 @@ class StatementWriter(ABC):
                     self.draw(statement)
                 case ir.Stop():
                     self.stop(statement)
-                case ir.Barrier():
-                    pass
                 case _:
                     assert_never(statement)
 

@@ -98,7 +98,7 @@ class Folder:
         if isinstance(expr, Const):
             return expr.value
         self.meter.spend(operations.units(operations.ticks(expr)))
-        return self._compiled((), expr, span)(self.meter)
+        return self.compiled((), expr, span)(self.meter)
 
     def _perform(self, op: Op) -> Any:
         """One operation on known values."""
@@ -109,10 +109,10 @@ class Folder:
         function = op.function
         limits = self.meter.limits
         if limits not in function.compiled:
-            function.compiled[limits] = self._compiled(function.parameters, function.body, op.span)
+            function.compiled[limits] = self.compiled(function.parameters, function.body, op.span)
         return function.compiled[limits](self.meter, *values)
 
-    def _compiled(self, parameters: tuple[Var, ...], body: Expr, span: Span) -> Any:
+    def compiled(self, parameters: tuple[Var, ...], body: Expr, span: Span) -> Any:
         module = Module(self.meter.limits, span)
         names = ", ".join(["m", *map(module.expression, parameters)])
         module.line(f"run = lambda {names}: {module.expression(body)}")

@@ -1,7 +1,7 @@
 """What each statement does besides reading and setting values, and what it costs.
 
-A pass may drop a statement only if its one effect is to draw. It may move nothing across a `stop`,
-no draw across a barrier, and no barrier into a call, where less can be seen.
+A pass may drop a statement only if its one effect is to draw, and may move nothing across a `stop`.
+An open decision is a barrier: its chooser sees exactly the earlier draws.
 """
 
 from collections.abc import Sequence
@@ -32,8 +32,6 @@ def effects_of(statement: Statement) -> tuple[Effect, ...]:
             return ("stops",)
         case ir.Tell():
             return ("tells",)
-        case ir.Barrier():
-            return ("barrier",)
         case ir.Choose():
             return ("draws", "barrier")
         case _:
@@ -78,7 +76,7 @@ def fixed_ticks(body: Sequence[Statement]) -> int:
                 total += max(fixed_ticks(statement.then), fixed_ticks(statement.otherwise))
             case ir.Draw():
                 total += 12 + len(statement.args) + len(statement.targets)
-            case ir.Tell() | ir.Barrier():
+            case ir.Tell():
                 continue
             case _:
                 assert_never(statement)

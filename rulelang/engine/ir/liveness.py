@@ -23,7 +23,7 @@ def live_before(
         if visit:
             visit(statement, live)
         match statement:
-            case ir.Set() | ir.Draw() | ir.Check() | ir.Tell() | ir.Barrier():
+            case ir.Set() | ir.Draw() | ir.Check() | ir.Tell():
                 live.difference_update(targets_of(statement))
             case ir.Branch():
                 otherwise = live_before(statement.otherwise, live, at_stop, visit)

@@ -101,11 +101,6 @@ class Tell:
     values: tuple[Expr, ...]
 
 
-@define(eq=False)
-class Barrier:
-    """A place from which exactly the earlier draws can be seen. It does nothing when it runs."""
-
-
 # The statements at which drivers differ
 
 
@@ -142,10 +137,7 @@ class Deal(Draw):
 
 @define(eq=False)
 class Choose(Draw):
-    """A decision that is left open. Its arguments are the distinct options, and the usual one.
-
-    It is a barrier: a place from which exactly the earlier draws can be seen.
-    """
+    """A decision that is left open. Its arguments are the distinct options, and the usual one."""
 
     decision: Decision
 
@@ -188,7 +180,7 @@ class Tally(Invocation):
 
 
 AnyDraw = Sample | Split | Deal | Choose | Invocation
-Statement = Set | Check | Branch | Loop | Stop | Tell | Barrier | AnyDraw
+Statement = Set | Check | Branch | Loop | Stop | Tell | AnyDraw
 Body = tuple[Statement, ...]
 
 

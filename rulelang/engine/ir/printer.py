@@ -46,7 +46,7 @@ class _Printer:
         match statement:
             case ir.Set():
                 return "convolve" * statement.is_convolution
-            case ir.Check() | ir.Branch() | ir.Loop() | ir.Stop() | ir.Tell() | ir.Barrier():
+            case ir.Check() | ir.Branch() | ir.Loop() | ir.Stop() | ir.Tell():
                 return type(statement).__name__.lower()
             case ir.Sample():
                 return statement.kind

@@ -15,7 +15,7 @@ def blocks_of(statement: Statement) -> tuple[Body, ...]:
     match statement:
         case ir.Branch():
             return statement.then, statement.otherwise
-        case ir.Set() | ir.Draw() | ir.Stop() | ir.Check() | ir.Tell() | ir.Barrier():
+        case ir.Set() | ir.Draw() | ir.Stop() | ir.Check() | ir.Tell():
             return ()
         case ir.Loop():
             return (statement.body,)
@@ -34,7 +34,7 @@ def expressions_of(statement: Statement) -> tuple[Expr, ...]:
             return (expr,)
         case ir.Tell():
             return statement.values
-        case ir.Stop() | ir.Barrier():
+        case ir.Stop():
             return ()
         case _:
             assert_never(statement)
@@ -46,7 +46,7 @@ def targets_of(statement: Statement) -> tuple[Var, ...]:
             return (statement.var,)
         case ir.Draw():
             return statement.targets
-        case ir.Branch() | ir.Check() | ir.Stop() | ir.Tell() | ir.Barrier():
+        case ir.Branch() | ir.Check() | ir.Stop() | ir.Tell():
             return ()
         case ir.Loop():
             return (statement.item,) if statement.item else ()
@@ -69,7 +69,7 @@ def rebuilt(statement: Statement, exprs: tuple[Expr, ...], blocks: Sequence[Body
             return evolve(statement, args=exprs)
         case ir.Tell():
             return ir.Tell(statement.note, exprs)
-        case ir.Stop() | ir.Barrier():
+        case ir.Stop():
             return statement
         case _:
             assert_never(statement)

@@ -107,7 +107,7 @@ class _Cutter:
                     tail = (self._loop_in_step if is_alike else self._loop)(statement, tail)
                 case ir.Stop():
                     tail = self.ending
-                case ir.Set() | ir.Check() | ir.Tell() | ir.Barrier():
+                case ir.Set() | ir.Check() | ir.Tell():
                     raise AssertionError("it neither draws nor stops")
                 case _:
                     assert_never(statement)

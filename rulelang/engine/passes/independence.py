@@ -108,7 +108,7 @@ class _Separator:
         taken: list[int] = []
         for position in reversed(range(max(0, len(out) - _MOST_LOOKED_BACK), len(out))):
             inner = list(statements_in([out[position]]))
-            if has_effect(inner[:1], "stops", "barrier"):
+            if has_effect(inner[:1], "stops"):
                 break
             targets = all_targets(inner[:1])
             if any(used[var] for var in targets):

@@ -62,8 +62,6 @@ class _Splitter:
             newly_read = unread.intersection(_touched(rest[-1:])).difference(
                 totals_of(rest[-1:], unread)
             )
-            if has_effect(rest[-1:], "barrier"):  # every changing value can be seen from it
-                newly_read = set(unread)
             if newly_read and splits < _MOST_SPLITS and has_effect(head, "draws"):
                 rest[-1] = _with_parts_moved_up(rest[-1], unread, head)
                 # `symmetry` looks for a member that comes from a call.
@@ -173,7 +171,7 @@ def _loop(loop: ir.Loop, live: set[Var], at_stop: set[Var], later: Counter[Var])
     own = Counter(var for each in statements_in(body) for var in targets_of(each))
     # With other values, it pays only if all situations start with the same ones.
     is_simple = all(own[var] == later[var] and not var.type.item for var in state)
-    is_alike = not has_effect(body, "stops", "barrier") and loop.item not in all_reads(body)
+    is_alike = not has_effect(body, "stops") and loop.item not in all_reads(body)
     if not (is_alike and totals and (not state or (len(totals) == 1 and is_simple))):
         if not any(isinstance(each, ir.Deal) for each in body):  # a deal is remembered as it is
             body = _Splitter((), at_stop, span).split(body, carried, live)

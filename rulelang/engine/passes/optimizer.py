@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from attrs import frozen
 
+from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.ir.uses import Uses
 from rulelang.engine.passes.convolution import mark_convolutions
@@ -47,6 +48,13 @@ class Optimizer:
     watch: Callable[[str, Routine, Routine], None] | None = None
 
     def run(self, phase: Phase, routine: Routine) -> Routine:
+        """Only dead code leaves a routine with an open decision.
+
+        The other passes reorder draws and blur values, which would change what the chooser knows.
+        They have their turn once a game is cut into the pieces between its decisions.
+        """
+        if phase != "program" and has_effect(routine.body, "barrier"):
+            return routine
         uses = Uses(routine)
         for each in PASSES:
             if each.phase == phase and each.name not in self.off:

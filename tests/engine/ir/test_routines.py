@@ -5,29 +5,20 @@ from attrs import evolve
 from generated.verifier import InvalidRoutine, verify
 
 import rulelang
-from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.lowering import Lowering
-from rulelang.engine.ir.nodes import Barrier, Call, Loop, Repeat, Routine, Sample, Set
+from rulelang.engine.ir.nodes import Call, Routine, Set
 from rulelang.engine.ir.printer import listing
-from rulelang.engine.ir.traversal import statements_in
 from rulelang.engine.passes.optimizer import Optimizer
+from rulelang.program.decisions import decisions_of
 from rulelang.program.nodes import Roll
 from rulelang.program.types import WHOLE
 
 
-def lowered(*lines, port="output x = 0"):
+def lowered(*lines, is_open=False):
     body = "".join(f"    {line}\n" for line in lines)
-    pipeline = rulelang.loads(f"procedure p:\n  {port}\n  step s:\n{body}").default
-    return Lowering(pipeline.compiled.instance.fold, pipeline.procedure).routine()
-
-
-def with_barrier(owner, position, barrier=None):
-    body = owner.body
-    return evolve(owner, body=(*body[:position], barrier or Barrier(), *body[position:]))
-
-
-def count(routine, sort):
-    return sum(isinstance(statement, sort) for statement in statements_in(routine.body))
+    pipeline = rulelang.loads(f"procedure p:\n  output x = 0\n  step s:\n{body}").default
+    open = decisions_of(pipeline.procedure) if is_open else ()
+    return Lowering(pipeline.compiled.instance.fold, pipeline.procedure, open=open).routine()
 
 
 TWO_ROLLS = ("a = roll(d6)", "b = roll(d8)", "x = max(0, a - 2) * max(0, b - 3)")
@@ -50,37 +41,40 @@ def test_a_listing_shows_every_statement_and_callee():
     assert "%1 = repeat<r1> 3" in optimized and "routine r1():" in optimized
 
 
-@pytest.mark.parametrize("in_a_call", [False, True])
-def test_a_roll_stays_before_a_barrier(in_a_call):
-    routine = lowered(*TWO_ROLLS)
-    assert count(Optimizer().run("routine", routine), Sample) == 0
-    callee = Routine((), (Barrier(),), (), (), routine.span)
-    barrier = Call((), (), routine.span, callee) if in_a_call else Barrier()
-    made = Optimizer().run("routine", Optimizer().run("program", with_barrier(routine, 2, barrier)))
-    _, first, second, *rest = made.body
-    assert isinstance(first, Sample) and first.targets[0].name == "a"
-    assert has_effect([second], "barrier") and has_effect(rest, "draws")
+CHOICE = "me chooses bold usually no"
 
 
-def test_the_passes_of_a_loop_with_a_barrier_stay_apart():
-    routine = lowered("repeat 3 times: x += roll(d6)")
-    assert count(Optimizer().run("routine", routine), Repeat) == 1
-    start, loop = routine.body
-    made = Optimizer().run("routine", evolve(routine, body=(start, with_barrier(loop, 1))))
-    assert (count(made, Loop), count(made, Barrier), count(made, Repeat)) == (1, 1, 0)
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("independence", (TWO_ROLLS[0], CHOICE, *TWO_ROLLS[1:], "x += 1 when bold")),
+        ("loop outlining", ("repeat 3 times:", f"  {CHOICE}", "  x += roll(d6) when bold")),
+        ("thresholds", ("a = roll(d20)", CHOICE, "x = 1 when a > 12 or bold")),
+        ("list fusion", ("a = rolls(4d6)", CHOICE, "x = sum(a) when not bold")),
+        ("convolution", ("a = roll(d6)", CHOICE, "b = roll(d8)", "x = a + b", "x = 0 when bold")),
+    ],
+)
+def test_a_pass_applies_around_a_usual_decision_but_not_an_open_one(name, lines):
+    def fired(routine):
+        found = set()
+        watch = lambda name, old, new: found.update([name] * (listing(old) != listing(new)))  # noqa: E731
+        Optimizer(watch=watch).run("routine", routine)
+        return found
+
+    assert name in fired(lowered(*lines))
+    assert not fired(lowered(*lines, is_open=True))
 
 
-def test_a_barrier_stays_where_the_tracks_can_be_seen():
-    routine = lowered("a = roll(d6)", "b = roll(d8)", "hp -= a * b", port="track hp = 9")
-    routine = evolve(routine, until=Routine(routine.parameters, (), (), (), routine.span))
-    assert count(Optimizer().run("round", routine), Sample) == 0
-    made = Optimizer().run("round", with_barrier(routine, 1))
-    assert [type(statement) for statement in made.body[:3]] == [Sample, Barrier, Sample]
+def test_a_usual_decision_is_just_an_assignment():
+    after = "x = roll(d6) when bold"
+    assert listing(lowered(CHOICE, after)) == listing(lowered("bold = no", after))
+    sure = lowered("me chooses x from 0 to 3 usually 2")
+    assert listing(sure) == listing(lowered("x = 2"))
 
 
 def test_the_verifier_finds_each_sort_of_mistake():
-    routine = with_barrier(lowered(*TWO_ROLLS), 2)
-    start, a, barrier, b, total = routine.body
+    routine = lowered(TWO_ROLLS[0], CHOICE, *TWO_ROLLS[1:], "x = 0 when bold", is_open=True)
+    start, a, barrier, b, total, _ = routine.body
     hidden = Call((), (), routine.span, Routine((), (barrier,), (), (), routine.span))
     impure = Set(total.var, Roll(WHOLE, a.args, a.span, "roll"))
     verify(routine, routine)

@@ -13,7 +13,6 @@ from attrs import evolve
 from rulelang.diagnostics import Span
 from rulelang.engine.ir.nodes import (
     AnyDraw,
-    Barrier,
     Body,
     Branch,
     Check,
@@ -109,7 +108,7 @@ class Isolator:
                     self._loop(statement, out)
                 case Draw():
                     self._draw(statement, out)
-                case Stop() | Tell() | Barrier():
+                case Stop() | Tell():
                     out.append(statement)
                 case _:
                     assert_never(statement)

@@ -1,6 +1,5 @@
 """Writes out the branches and short loops that stand between a list and what reads it."""
 
-from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.nodes import Body, Branch, Loop, Statement
 from rulelang.engine.ir.traversal import (
     all_reads,
@@ -42,7 +41,7 @@ class Expander:
     def _may_copy(self, body: Body, times: int) -> bool:
         exprs = (expr for each in statements_in(body) for expr in expressions_of(each))
         parts = times * (10 + sum(1 for _ in walk(*exprs)))
-        if self.copied + parts > _MOST_COPIED or has_effect(body, "barrier"):
+        if self.copied + parts > _MOST_COPIED:
             return False
         self.copied += parts
         return True

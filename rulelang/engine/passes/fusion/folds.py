@@ -7,7 +7,6 @@ from typing import assert_never
 from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.liveness import live_at_stop, live_before
 from rulelang.engine.ir.nodes import (
-    Barrier,
     Body,
     Branch,
     Check,
@@ -64,8 +63,6 @@ class Finder(Reader):
         """`outer` has the view that each name stands for."""
         views, empty, before, self._out = dict(outer), set[Var](), self._out, []
         for statement in body:
-            if not isinstance(statement, Branch) and has_effect([statement], "barrier"):
-                self._seen.update(self.sources)
             self._statement(statement, views, empty)
             empty.difference_update(all_targets([statement]))
             match statement:
@@ -105,7 +102,7 @@ class Finder(Reader):
                 live = self._set_for_later[statement]
                 self._write_out([var for var in all_targets([statement]) if var in live], views)
                 blocks = tuple(self.block(block, views, live) for block in blocks)
-            case Set() | Draw() | Check() | Stop() | Tell() | Barrier():
+            case Set() | Draw() | Check() | Stop() | Tell():
                 pass
             case _:
                 assert_never(statement)
@@ -188,7 +185,7 @@ class Finder(Reader):
 def _appended(loop: Loop) -> list[Var]:
     """The lists that a loop adds to, and never reads or otherwise sets."""
     inside = list(statements_in([loop]))
-    if has_effect(loop.body, "stops", "barrier"):
+    if has_effect(loop.body, "stops"):
         return []
     appends = Counter(each.var for each in inside if isinstance(each, Set) and is_append(each))
     if not appends:

@@ -63,8 +63,6 @@ class Reader:
         self.held = held
         #: Each source's list, and the statement that it came from.
         self.sources: dict[Expr, Statement] = {}
-        #: The sources that come before a barrier, from which their dice can be seen.
-        self._seen: set[Expr] = set()
         self._out: list[Statement] = []
 
     def hold(self, values: Iterable[Expr]) -> None:
@@ -89,7 +87,6 @@ class Reader:
             )
         needed = live_before(body, results, set()) - {results[0] if how.get("is_source") else None}
         args = tuple(var for var in all_reads(body) | all_targets(body) if var in needed)
-        self.hold(self._seen.intersection(args))
         routine = Routine(args, body, (), results, span)
         self._out.append(Fold(targets, args, span, routine, halts=bool(halted), **how))
         return halted
