@@ -6,7 +6,7 @@ from functools import cached_property
 from rulelang.check.driver import check_partly
 from rulelang.diagnostics import Fault, RuleError, Source
 from rulelang.limits import Limits
-from rulelang.loader import bundled, bundled_source, load_source
+from rulelang.loader import load_bases
 from rulelang.lsp.buffers import Buffers
 from rulelang.lsp.symbols import Symbol, symbols_of
 from rulelang.program.declarations import Program, Use
@@ -22,7 +22,8 @@ class Analysis:
         self.source, self.buffers = source, buffers
         self.tokens: list[Token] = []
         self.lines: list[Line] = []
-        self.extends: list[tree.Heading] = []
+        #: Each `extends` line, and the file that it names.
+        self.bases: list[tuple[tree.Heading, Source]] = []
         self.symbols: list[Symbol] = []
         self.uses: list[Use] = []
         self._base: Program | None = None
@@ -34,29 +35,25 @@ class Analysis:
     def base_symbols(self) -> list[Symbol]:
         return symbols_of(self._base) if self._base else []
 
-    def base_at(self, line: tree.Heading) -> Source | None:
-        """The file that an `extends` line names."""
-        if line.text in bundled():
-            return bundled_source(line.text)
-        with suppress(RuleError, Fault):
-            return self.buffers.find_base(line.text, self.source)
-        return None
-
     def _analyse(self, limits: Limits) -> None:
         document = parse(self.source, Allowance(limits))
         self.tokens = list(tokenize(document.span, Allowance(limits)))
         self.lines = nest_lines(self.tokens, limits)
         headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-        self.extends = [line for line in headings if line.word.key == "extends"]
-        if self.extends:
+        if extends := [line for line in headings if line.word.key == "extends"]:
             with suppress(RuleError):
-                self._load_base(limits)
+                self._load_bases(extends, limits)
         program = check_partly(document, self._base, limits)
         self.symbols = symbols_of(program) if program else self.base_symbols
         if program:
-            self.uses = [use for use in program.uses if use.span.source is self.source]
+            # A battle's own values, such as `goblin_2.hp`, are better found by name.
+            ports = (port for battle in program.battles.values() for port in battle.ports.values())
+            seats = {port.name.span for port in ports if "." in port.key}
+            own = (use for use in program.uses if use.span.source is self.source)
+            self.uses = [use for use in own if use.declared.span not in seats]
 
-    def _load_base(self, limits: Limits) -> None:
+    def _load_bases(self, lines: list[tree.Heading], limits: Limits) -> None:
         """The `extends` lines alone are a file that loads whenever the bases do."""
-        name, text = self.source.name, "\n".join(line.span.text for line in self.extends)
-        self._base = load_source(name, Source(name, text), self.buffers.find_base, limits).program
+        alone = Source(self.source.name, "\n".join(line.span.text for line in lines))
+        self._base, named = load_bases(alone, self.buffers.find_base, limits)
+        self.bases = list(zip(lines, named.values(), strict=True))

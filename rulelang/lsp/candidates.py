@@ -216,6 +216,9 @@ class _Finder:
 
     def _setting(self) -> Candidates:
         """After `given`, `every`, `rolled` or `chosen`."""
+        owner = self._type_ending_at(len(self.before) - 2) if self.before[-1] == "[" else None
+        if owner and owner.keys:
+            return Candidates(self.having(*_MEMBERS, owner=owner.keys.name))
         if len(self.before) > 1 and (self.before[-1] != "," or open_brackets(self.before)):
             return self._formula()
         combatants = self.having("combatant", owner=self.battle)
@@ -244,8 +247,11 @@ class _Finder:
         left = glossary.PLAYERS.items()
         return Candidates(words={word: text for word, text in left if word not in self.before})
 
+    def _combatant_kinds(self) -> list[str]:
+        return [kind.name.key for kind in self.having("kind") if kind.procedure]
+
     def _battle_line(self) -> Candidates:
-        kinds = {kind.name.key for kind in self.having("kind") if kind.procedure}
+        kinds = self._combatant_kinds()
         match self.before:
             case []:
                 return Candidates(words=glossary.BATTLE_LINES)
@@ -268,10 +274,14 @@ class _Finder:
     def _field(self) -> Candidates:
         owner, key = self._type_ending_at(len(self.before) - 2), [*self.before[-2:-1], ""][0]
         roles = _FIXES.get(self.before[0])
-        if any(side.name.key == key for side in self.having("side", owner=self.battle)):
-            return Candidates(words=glossary.STANDING)
-        if roles and self.battle and self.before[-3] in (self.before[0], ","):
-            return Candidates(self.having(*roles, owner=self.procedure))
+        seats = self.having("side", "combatant", owner=self.battle)
+        if seat := next((each for each in seats if each.name.key == key), None):
+            if roles:
+                return Candidates(self.having(*roles, owner=self.procedure))
+            is_set = self.before[0] in ("given", "every")
+            kinds = [seat.type.name] if seat.type else self._combatant_kinds() * is_set
+            fields = [field for kind in kinds for field in self.having("field", owner=kind)]
+            return Candidates(fields, {} if is_set else glossary.STANDING)
         if owner and owner.form == "procedure":
             return Candidates(self.having(*roles or ("output", "track"), owner=owner.name))
         if not owner and (entries := self.having("entry", owner=key)):
@@ -309,7 +319,7 @@ class _Finder:
         words = _unmarked(self.before)
         if self.top != "procedure" or open_brackets(self.before):
             return {}
-        if words[1:2] == ["chooses"] and "usually" not in words[3:]:
+        if self.before[1:2] == ["chooses"] and "usually" not in self.before[3:]:
             return {"usually": glossary.DECISION_PARTS["usually"], "to": glossary.CONNECTIVES["to"]}
         if ASSIGNMENTS.isdisjoint(words):
             return {}
@@ -329,7 +339,8 @@ class _Finder:
         if self.top == "kind":
             own = self.having("field", owner=self.top_name)
         elif self.battle:
-            own = self.having("combatant", "side", owner=self.battle)
+            own = [each for each in own if each.role == "input" and not each.is_personal]
+            own += self.having("combatant", "side", owner=self.battle)
         return own + self.having("option", "define")
 
     def _named(self, key: str) -> Symbol | None:

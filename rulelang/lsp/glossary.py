@@ -79,7 +79,7 @@ TARGETS = {
     "lowest": "The standing foe with the least of a track or field, or the first on a tie.",
     "highest": "The standing foe with the most of a track or field, or the first on a tie.",
 }
-STANDING = {"standing": "How many of this side are not down."}
+STANDING = {"standing": "How many of a side aren't down, or whether one combatant isn't."}
 KIND_FOR = {"for": "Gives the kind a field for each marked input and each track of a procedure."}
 CONNECTIVES = {
     "when": "Does this line only if a condition holds.",

@@ -28,8 +28,8 @@ class Meaning:
 
 
 def meaning_at(analysis: Analysis, offset: int) -> Meaning | None:
-    for line in analysis.extends:
-        if line.word.span.end < offset <= line.span.end and (base := analysis.base_at(line)):
+    for line, base in analysis.bases:
+        if line.word.span.end < offset <= line.span.end:
             return Meaning(line.span, declared=Span(base, 0, 0))
     cursor = cursor_at(analysis, offset)
     if cursor.quoted:
@@ -53,15 +53,27 @@ def function_shape(name: str) -> str:
 def _checked(analysis: Analysis, offset: int) -> tuple[Span, Symbol] | None:
     """What the checker took this name for, or the declaration that it is."""
     for use in analysis.uses:
-        if use.span.start <= offset <= use.span.end:
-            same = (s for s in analysis.symbols if s.name.span == use.declared.span)
-            symbol = next(same, Symbol(use.declared, use.role))
+        # Each name of a path is looked up by itself.
+        if use.span.start <= offset <= use.span.end and not _is_path(use.span):
+            same = [s for s in analysis.symbols if s.name.span == use.declared.span]
+            symbol = _likeliest(same, use.role) or Symbol(use.declared, use.role)
             return use.span, evolve(symbol, type=use.type or symbol.type)
-    for symbol in analysis.symbols:
-        span = symbol.name.span
-        if span.source is analysis.source and span.start <= offset <= span.end:
-            return span, symbol
-    return None
+    here = [
+        symbol
+        for symbol in analysis.symbols
+        if (span := symbol.name.span).source is analysis.source and span.start <= offset <= span.end
+    ]
+    return (found.name.span, found) if (found := _likeliest(here, "input", "track")) else None
+
+
+def _is_path(span: Span) -> bool:
+    key = name_key(span.text)
+    return "[" in key or ("." in key and "`" not in span.text)
+
+
+def _likeliest(symbols: list[Symbol], *roles: str) -> Symbol | None:
+    """One line declares both a procedure's input and a combatant's field."""
+    return max(symbols, key=lambda symbol: symbol.role in roles, default=None)
 
 
 def _by_name(analysis: Analysis, cursor: Cursor) -> tuple[Span, Symbol] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulelang.diagnostics import Span
 from rulelang.names import shorten
@@ -62,14 +62,19 @@ class _Lister:
             yield from (Symbol(m, "member", key, types.get(key)) for m in choice.members)
         for key, kind in rules.kinds.items():
             fields = [self._slot(slot, key) for slot in kind.fields.values()]
-            lines = _block(f"kind {key}", [field.signature for field in fields])
-            yield Symbol(kind.name, "kind", "", types.get(key), kind.description, lines)
+            played = kind.procedure.key if kind.procedure else ""
+            heading = f"kind {key} for {played}" if played else f"kind {key}"
+            lines = _block(heading, [field.signature for field in fields])
+            yield Symbol(kind.name, "kind", "", types.get(key), kind.description, lines, played)
             yield from fields
             yield from (_entry(key, entry, types.get(key)) for entry in rules.entries[key].values())
         for node in (*rules.values.values(), *rules.functions.values()):
             yield self._slot(node) if isinstance(node, tree.Slot) else self._definition(node)
         for procedure in rules.procedures.values():
-            yield from self._procedure(procedure)
+            if isinstance(procedure, merged.Battle):
+                yield from self._battle(procedure)
+            else:
+                yield from self._procedure(procedure)
 
     def _slot(self, slot: tree.Slot, owner: str = "") -> Symbol:
         found = self.types.get(slot.name.span) or self._written(slot.type)
@@ -125,6 +130,24 @@ class _Lister:
             elif isinstance(node, tree.Loop) and node.name and node.name.key not in known:
                 known.add(node.name.key)
                 yield Symbol(node.name, "value", owner, self.types.get(node.name.span))
+
+    def _battle(self, battle: merged.Battle) -> Iterator[Symbol]:
+        owner, rules = battle.name.key, self.program.declared
+        checked = self.program.battles.get(owner)
+        lines = [line.span.text for line in (*battle.sides.values(), battle.order) if line]
+        blow, text = checked.blow.name.key if checked else "", _block(f"battle {owner}", lines)
+        yield Symbol(battle.name, "battle", "", None, battle.description, text, blow)
+        sides = battle.sides.values()
+        yield from (Symbol(side.name, "side", owner, declaration=side.span.text) for side in sides)
+        listed = {each.name.span: each.name for side in sides for each in side.combatants}
+        # A repeat such as `goblin_2` has the span of the name that it is listed under.
+        seated = [name for side in checked.sides for name in side.combatants] if checked else []
+        for name in (*listed.values(), *seated):
+            for key, kind in rules.kinds.items():
+                if kind.procedure and (entry := rules.entries[key].get(listed[name.span].key)):
+                    found = _entry(key, entry, self.program.vocabulary.types.get(key))
+                    called = evolve(name, span=entry.name.span)
+                    yield evolve(found, name=called, role="combatant", owner=owner)
 
     def _result_of(self, value: tree.Expression) -> Type | None:
         """The language has no type for what `blow = attack(...)` holds, but `blow.` needs one."""

@@ -3,6 +3,7 @@
 import pytest
 
 import rulelang
+from rulelang.diagnostics import edited
 from rulelang.names import is_name, name_key
 
 #: As written, as shown, and as a word.
@@ -82,10 +83,12 @@ def test_a_list_or_a_formula_that_works_is_no_name():
         "kind spell:\n  words: list of word\n  best: word\n"
         "spell:\n  | name | words | best |\n  | Storm | fire, ice | max(fire, ice) |\n"
         "table more:\n  | roll | sum |\n  | 1 | bonus + 1 |\n"
+        'table said:\n  | roll | words |\n  | 1 | "fire", "ice" |\n'
     )
     assert value(rules, "storm.words") == ("fire", "ice")
     assert value(rules, "storm.best") == "ice"
     assert value(rules, "more(1)") == 3
+    assert value(rules, "said(1)") == ("fire", "ice")
 
 
 @pytest.mark.parametrize(
@@ -105,3 +108,14 @@ def test_a_path_keeps_its_dots_and_brackets(path, key):
 @pytest.mark.parametrize("text", ["", "12", "+1", "1,200", "?", "**", "a = b", "Plate (Full"])
 def test_what_is_no_name(text):
     assert not is_name(text)
+
+
+@pytest.mark.parametrize("at", [at for at, each in enumerate(NAMES) if not each[1].isalpha()])
+@pytest.mark.parametrize("line", ["define x = {}", "define x = [chain, {}][2]"])
+def test_an_unquoted_name_gets_fixes_that_name_it(line, at):
+    shown = NAMES[at][1]
+    with pytest.raises(rulelang.RuleError) as refusal:
+        value(f"{ARMOR}{line.format(shown)}\n", "x.soak")
+    (found,) = refusal.value.diagnostics
+    mended = [rulelang.loads(edited(found.span.source, fix.edits).text) for fix in found.fixes]
+    assert [rules["p"].resolve()["result"] for rules in mended] == [at, at]

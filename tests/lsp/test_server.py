@@ -187,6 +187,16 @@ def test_warnings_and_failing_examples(editor):
     editor.diagnostics("a.rules", 0)
 
 
+def test_a_mistake_is_marked_on_the_extends_line_that_leads_to_it(editor):
+    editor.write("broken.rules", "option x = nonsense\n")
+    editor.write("between.rules", 'extends "./broken.rules"\n')
+    editor.write("top.rules", 'extends "./base.rules"\nextends "./between.rules"\n')
+    (found,) = editor.diagnostics("top.rules", 1)
+    assert found.message.startswith("In broken.rules") and place(found)[0] == 1
+    for name in ("top.rules", "between.rules", "broken.rules"):
+        editor.close(name)
+
+
 def test_an_open_base_counts_before_it_is_saved(editor):
     editor.write("house.rules", '\nextends "./base.rules"\nchange option bonus = 2\n')
     editor.diagnostics("house.rules", 0)

@@ -50,7 +50,8 @@ def _as_name(checker: Checker, parts: Sequence[tree.Node], wanted: Type | None) 
         return None
     if len(parts) > 1:
         are_known = all(isinstance(p, tree.Name) and checker.is_known(p.key) for p in parts)
-        return None if are_known and (not wanted or wanted.is_sequence) else name
+        is_list = are_known or all(_is_formula(checker, part) for part in parts)
+        return None if is_list and (not wanted or wanted.is_sequence) else name
     has_signs = not all(is_plain_name(member.spelling) for member in members)
     return name if has_signs or not _is_formula(checker, first) else None
 

@@ -15,7 +15,9 @@ from rulelang.syntax.tokens import COMBATANTS
 _VERSUS = r"(?:vs\.?|versus)"
 _TARGETS = r"targets (?:lowest |highest )?WORD"
 _versus = partial(Slip, "sides-on-one-line", "Each side has a line of its own.")
-_count = partial(Slip, "misplaced-count", "A number of combatants goes plainly before their name.")
+_count = partial(
+    Slip, "misplaced-count", "The number of combatants goes before their name, with no sign."
+)
 _targets = partial(Slip, "misplaced-targets", "`targets` goes between a side's name and its colon.")
 _unnamed = partial(Slip, "missing-name", "This side needs a name of one word.", hint=model("side"))
 

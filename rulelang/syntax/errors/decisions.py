@@ -29,7 +29,7 @@ _no_usually = partial(
     Slip,
     "missing-usually",
     "This decision doesn't say what is usually chosen.",
-    hint="That is what is played, unless a question asks for something else.",
+    hint="Every command plays the usual choice, unless it is asked for another.",
 )
 
 _DECISIONS = (

@@ -80,8 +80,8 @@ def _name_categories(document: tree.Document) -> dict[int, Category]:
                 mark(what, "keyword" if what.key in _REMOVABLE else "type")
             case tree.Order() | tree.Targeting() | tree.Playing():
                 # The grammar takes the word after `order`, `targets` or `playing for` as a name.
-                if word := _PHRASE.match(node.span.text):
-                    mark(tree.Name(node.span.part(*word.span(1)), "", ""), "keyword")
+                if phrase := _PHRASE.match(node.span.text):
+                    mark(tree.Name(node.span.part(*phrase.span(1)), "", ""), "keyword")
             case tree.Path() | tree.Name(key="else"):
                 pass
             case tree.Define(parameters=None):
