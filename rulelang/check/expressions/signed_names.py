@@ -18,7 +18,7 @@ _MOST_PARTS = 5
 
 def with_signed_names(checker: Checker, cell: tree.Cell, wanted: Type | None) -> tree.Cell:
     """Text that works as a formula or a list stays one. With no type wanted, any name will do."""
-    if wanted and not wanted.leaf.is_named:
+    if (wanted and not wanted.leaf.is_named) or _is_list(checker, cell.parts, wanted):
         return cell
     parts = tuple(_joined(checker, cell.parts, wanted))
     return cell if parts == cell.parts else evolve(cell, parts=parts)
@@ -49,11 +49,17 @@ def _as_name(checker: Checker, parts: Sequence[tree.Node], wanted: Type | None) 
     if not members or not all(part.span.text for part in parts):
         return None
     if len(parts) > 1:
-        are_known = all(isinstance(p, tree.Name) and checker.is_known(p.key) for p in parts)
-        is_list = are_known or all(_is_formula(checker, part) for part in parts)
-        return None if is_list and (not wanted or wanted.is_sequence) else name
+        return None if _is_list(checker, parts, wanted) else name
     has_signs = not all(is_plain_name(member.spelling) for member in members)
     return name if has_signs or not _is_formula(checker, first) else None
+
+
+def _is_list(checker: Checker, parts: Sequence[tree.Node], wanted: Type | None) -> bool:
+    """Whether each part is a value by itself, where there may be several."""
+    if len(parts) < 2 or (wanted and not wanted.is_sequence):
+        return False
+    are_known = all(isinstance(part, tree.Name) and checker.is_known(part.key) for part in parts)
+    return are_known or all(_is_formula(checker, part) for part in parts)
 
 
 def _is_formula(checker: Checker, part: tree.Node) -> bool:
