@@ -7,7 +7,7 @@ from itertools import accumulate
 from operator import mul
 from typing import Any
 
-from rulelang.diagnostics import Fault
+from rulelang.diagnostics import Fault, RuleError, Span
 from rulelang.dice.sums import exact_mean
 from rulelang.engine.values import exporter
 from rulelang.limits import Limits, OverLimit
@@ -114,10 +114,19 @@ class Distribution(Mapping[Any, Fraction]):
             raise fault.at(None) from None
 
 
-class Odds(Mapping[str, Distribution]):
-    """Each output or track that was asked for, to its distribution."""
+class Answer:
+    """What odds and fights have in common."""
 
-    __slots__ = ("_found", "_joint", "_limits", "_table", "_total", "types")
+    #: The chance of `when`. Every other figure takes it as given.
+    chance: Any = Fraction(1)
+    #: Under `most` or `least`, how to play.
+    tactic: Any = None
+    #: The names in `chosen` whose value wasn't always offered, so that `usually` had to hold.
+    not_offered: tuple[str, ...] = ()
+
+
+class Odds(Answer, Mapping[str, Distribution]):
+    """Each output or track that was asked for, to its distribution."""
 
     def __init__(
         self, types: Mapping[str, Type], table: dict[Any, int], total: int, limits: Limits = _USUAL
@@ -127,6 +136,24 @@ class Odds(Mapping[str, Distribution]):
         self._table, self._total, self._limits = table, total, limits
         self._found: dict[str, Distribution] = {}
         self._joint: Distribution | None = None
+
+    @classmethod
+    def given(
+        cls,
+        types: Mapping[str, Type],
+        table: dict[Any, int],
+        total: int,
+        limits: Limits,
+        span: Span,
+    ) -> "Odds":
+        """Each row of the table has one more value, last: whether the condition holds."""
+        rows = table.items() if types else (((row,), weight) for row, weight in table.items())
+        kept = {row[0] if len(row) == 2 else row[:-1]: w for row, w in rows if row[-1]}
+        if not kept:
+            raise never_holds(span)
+        odds = cls(types, kept, sum(kept.values()), limits)
+        odds.chance = Fraction(odds._total, total)
+        return odds
 
     def __getitem__(self, name: str) -> Distribution:
         if name not in self._found:
@@ -152,7 +179,8 @@ class Odds(Mapping[str, Distribution]):
         return f"<Odds of {', '.join(self.types)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (dict(self), self.joint)
+        extras = {name: value for name, value in vars(self).items() if hasattr(Answer, name)}
+        return _unpickled, (dict(self), self.joint), extras
 
     @property
     def joint(self) -> Distribution:
@@ -164,6 +192,12 @@ class Odds(Mapping[str, Distribution]):
             convert = _row_exporter(converts) if any(converts) else None
             self._joint = Distribution(table, self._total, convert)
         return self._joint
+
+
+def never_holds(span: Span, trials: int = 0) -> RuleError:
+    when = f"didn't hold in any of {trials:,} trials" if trials else "never holds"
+    hint = "Ask for more trials, or loosen it." if trials else "Loosen it, or change the inputs."
+    return Fault("never-holds", f"The `when` condition {when}.", hint).at(span)
 
 
 def share_of(percent: Number) -> Fraction:

@@ -141,7 +141,7 @@ def exporter(found: Type) -> Callable[[Any], Any] | None:
 
 def export(value: Any, found: Type) -> Any:
     convert = exporter(found)
-    return convert(value) if convert else value
+    return convert(value) if convert and value is not None else value
 
 
 def exact_text(number: int | Fraction) -> str:
@@ -194,6 +194,8 @@ def bulk(value: Any, most: int) -> int:
 
 def brief(value: Any, found: Type, most: int = 60) -> str:
     """As `display`, but short, and quick however large the value is."""
+    if value is None:
+        return display(value, found)
     if found.is_sequence and bulk(value, 10 * most) > 10 * most:
         return f"a long list of {len(value):,}"
     if found.form == "text":
@@ -203,6 +205,8 @@ def brief(value: Any, found: Type, most: int = 60) -> str:
 
 def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
     """An engine's or a caller's value, in the author's spelling; or as a formula has it."""
+    if value is None:  # in a battle, it is worked out at each blow
+        return "varies"
     if found.form == "flag":
         return "yes" if value else "no"
     if found.form == "text":

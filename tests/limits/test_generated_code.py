@@ -50,14 +50,14 @@ example "zq example" of zq_main:
   expect zq_output == "zq wrong"
 """
 #: What compiled code may find outside itself, besides the operations' own namespace.
-OUTSIDE = {"fit", "fit_number", "Fault", "Record", "Run", "limits", "absent", "dict", "int", "bool"}
-OUTSIDE |= {"KeyError", "bind", "resolve", "run"}
+OUTSIDE = {"fit", "fit_number", "Fault", "Run", "limits", "absent", "dict", "int", "bool"}
+OUTSIDE |= {"KeyError", "bind", "resolve", "run", "Outcome", "Unusual", "frozenset"}
 ATTRIBUTES = set(
     """
     roll rolls chance spend left tell drawn begin held take give crowded rescale split known
     remember rate tally convolve numbers repeat weights_of failed_after get items values bonus next
     cut iterate attempt given deal_hand deal_face deal_die grouped members
-    _failed _resolve_fixed
+    _failed _resolve_any _resolve_unusual _test
     add add_bonus scale multiply copies die keep drop reroll explode extra_dice successes dice_of
     require_total require_pool
     """.split()  # noqa: SIM905

@@ -1,18 +1,21 @@
 """A procedure with its arguments: the inputs and fixed rolls that one question is about."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any
 
-from rulelang.check.declarations.examples import fixed_draws
+from rulelang.check.declarations.examples import fixed_paths
 from rulelang.diagnostics import Fault, Span
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.codegen.module import locate
 from rulelang.engine.fixed_rolls import FixedRoll, LooselyFixed, fix_results
+from rulelang.engine.resolve.binding import Unusual
 from rulelang.engine.values import EntryName
 from rulelang.limits import Meter
 from rulelang.names import name_key
-from rulelang.program.nodes import Op
+from rulelang.program.decisions import CHOSEN
+from rulelang.program.nodes import Op, Var
 
 _THEN = re.compile(r"\sthen\s", re.IGNORECASE)
 #: What percentile dice show for 100.
@@ -30,25 +33,70 @@ class Call:
         fixed_rolls: tuple[FixedRoll, ...],
         meter: Meter | None = None,
     ) -> None:
+        #: With rolled starts, it isn't the procedure's plain one.
         self.compiled, self.fixed_rolls = compiled, fixed_rolls
         self.fixed = tuple([roll.name for roll in fixed_rolls]) if fixed_rolls else ()
         #: Where an example fixes each roll.
         self.fixed_at = _NOWHERE
         #: The names that the caller gave, as they were spelled.
         self.given: Iterable[str] = inputs or ()
+        meter = meter or Meter(compiled.limits, "run_work")
         try:
-            bound = compiled.bind(meter or Meter(compiled.limits, "run_work"), inputs)
+            try:
+                bound = compiled.bind(meter, inputs)
+            except Unusual:
+                bound = self._bind_unusual(meter, inputs)
         except Fault as fault:
             raise fault.at(locate(fault.__traceback__) or compiled.span) from None
-        #: Each input and track, and then each fixed roll.
+        #: One for each of `compiled.slots`, with None for what is yet to be rolled, and then each
+        #: fixed roll.
         self.values = bound + fixed_rolls
+
+    def _bind_unusual(self, meter: Meter, inputs: Any) -> tuple[Any, ...]:
+        compiled, reader = self.compiled, self.compiled.instance.reader
+        given = reader.expanded(inputs, compiled.procedure)
+        items = []
+        for key in sorted(given):
+            item = reader.port(compiled.procedure, key)
+            assert item, "`expanded` refuses any other name"
+            items.append(item._replace(slot=reader.slot_for(item.slot, given[key])))
+        self.compiled, bind, positions = compiled.started(tuple(items))
+        self.given = [item.whole.key for item in items]
+        return tuple(map(bind(meter, given).__getitem__, positions))
+
+    def later(self, values: Sequence[Any], tracks: Iterable[str]) -> "Call":
+        """The call that a round of its fight amounts to. Messages will show these `tracks`."""
+        later = copy(self)
+        later.compiled, later.given = self.compiled.plain, [*self.given, *tracks]
+        later.values = (*values[: len(later.compiled.slots)], *self.fixed_rolls)
+        return later
+
+    def likeness(self, wanted: Collection[Var]) -> Hashable:
+        """It is equal for two calls if no more than these values can tell them apart."""
+        pairs = zip(self.compiled.slots, self.values, strict=False)
+        return self.compiled, *[value for slot, value in pairs if slot.var in wanted]
+
+    def needed(self, of: Sequence[str], when: str | None = None) -> Sequence[Var]:
+        """The values that can change these odds, or make the run fail."""
+        return self.compiled.needed(self.fixed, self.compiled.asked_of_run(tuple(of), when))
+
+    def needed_in_fight(self, of: Sequence[str] = (), when: str | None = None) -> Sequence[Var]:
+        compiled = self.compiled
+        asked = compiled.asked_of_fight(tuple(of), when, False)
+        one_round = compiled.round(self.fixed, compiled.renewed(self.given), asked)
+        # An output's default may be all that there is of it.
+        defaults = [slot.var for slot in compiled.slots if one_round.kept]
+        return (*one_round.steady, *one_round.state, *defaults)
 
 
 def read_fixed_rolls(
-    compiled: CompiledProcedure, rolled: Any, payer: Meter | None = None
+    compiled: CompiledProcedure, rolled: Any, payer: Meter | None = None, chosen: Any = None
 ) -> tuple[FixedRoll, ...]:
     """In the order of their names. A list, or text with `then`, gives one result a pass."""
-    fixed = compiled.instance.reader.by_key(rolled, "fixed rolls")
+    by_key = compiled.instance.reader.by_key
+    fixed = by_key(rolled or None, "fixed rolls")
+    if chosen:
+        fixed |= {CHOSEN + key: value for key, value in by_key(chosen, "fixed decisions").items()}
     rolls = tuple([_read(compiled, name, fixed[name], len(fixed), payer) for name in sorted(fixed)])
     for roll in rolls if type(rolled) is LooselyFixed else ():
         roll.is_strict = False
@@ -59,18 +107,21 @@ def _read(
     compiled: CompiledProcedure, name: str, given: Any, among: int, payer: Meter | None
 ) -> FixedRoll:
     try:
-        roll = fixed_draws(compiled.procedure, name.split("."))[-1]
+        roll = fixed_paths(compiled.procedure, name)[0]
         results = _series(roll, given)
         compiled.limits.check("list_length", len(results))
     except Fault as fault:
         raise fault.at(compiled.span) from None
     read, among = compiled.instance.reader.read_as, among * len(results)
-    readings = []
+    readings, shown = [], name.removeprefix(CHOSEN)
     for result in results:
-        if type(result) is not int and (meanings := _double_zero_meanings(roll, result)):
-            readings.append([read(roll.type, m, name, roll.span, among, payer) for m in meanings])
-        else:
-            readings.append([read(roll.type, result, name, roll.span, among, payer)])
+        meanings = type(result) is not int and shown == name and _double_zero_meanings(roll, result)
+        readings.append(
+            [
+                read(roll.type, each, shown, roll.span, among, payer)
+                for each in meanings or (result,)
+            ]
+        )
     return fix_results(name, roll, readings)
 
 

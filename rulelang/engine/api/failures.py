@@ -11,6 +11,7 @@ from rulelang.engine.codegen.module import locate
 from rulelang.engine.explain.events import build_trace
 from rulelang.engine.explain.tracer import Replay
 from rulelang.engine.fixed_rolls import FixedRollFault
+from rulelang.engine.instance.paths import whole_key
 from rulelang.engine.odds.search import Search, results_along
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.trace import Trace
@@ -101,11 +102,12 @@ def exact_failure(
 def context(call: Call, trace: Trace | None = None) -> list[str]:
     """A diagnostic's notes on the inputs and rolls."""
     given = {name_key(name) for name in call.given}
-    ports = call.compiled.procedure.with_role("input", "track")
+    known = zip(call.compiled.slots, call.values, strict=False)
+    ports = [(port, value) for port, value in known if value is not None]
     inputs = [
         f"{port.name.spelling} = {brief(value, port.type)}"
-        for port, value in zip(ports, call.values, strict=False)
-        if port.key in given or len(ports) <= 4
+        for port, value in ports
+        if whole_key(port.key) in given or len(ports) <= 4
     ]
     if len(inputs) < len(ports):
         inputs.append("the rest by default" if inputs else "all by default")

@@ -6,9 +6,8 @@ The solvers are imported when they are first needed, so that a single run starts
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulelang.check import messages
 from rulelang.diagnostics import Fault, RuleError
@@ -27,6 +26,17 @@ _TRIES = 200
 _NO_EXTRA: Mapping[Var, Any] = {}
 
 
+class Wanted(NamedTuple):
+    """What a caller asks of a fight, beyond its length and its endings."""
+
+    of: tuple[str, ...] = ()
+    when: str | None = None
+    after: int | None = None
+
+
+_PLAIN = Wanted()
+
+
 def exact_odds(
     call: Call, query: Query, results: tuple[Expr, ...], extra: Mapping[Var, Any] = _NO_EXTRA
 ) -> Share:
@@ -38,23 +48,28 @@ def exact_odds(
         raise exact_failure(call, error, query, results, extra) from None
 
 
-def exact_fight(call: Call, query: Query, rounds: int) -> Fight:
+def exact_fight(call: Call, query: Query, rounds: int, wanted: Wanted = _PLAIN) -> Fight:
     from rulelang.engine.fight.exact import solver as exact
 
-    return _solved(exact.solve, call, query, rounds)
+    return _solved(exact.solve, call, query, rounds, wanted)
 
 
-def float_fight(call: Call, query: Query, rounds: int) -> Fight:
+def float_fight(call: Call, query: Query, rounds: int, wanted: Wanted = _PLAIN) -> Fight:
     from rulelang.engine.fight.floats import solver as floats
 
-    return _solved(floats.solve, call, query, rounds)
+    return _solved(floats.solve, call, query, rounds, wanted)
 
 
 def _solved(
-    solve: Callable[[Model, Query, int], Fight], call: Call, query: Query, rounds: int
+    solve: Callable[[Model, Query, int], Fight],
+    call: Call,
+    query: Query,
+    rounds: int,
+    wanted: Wanted,
 ) -> Fight:
-    model = _model(call)
+    model = None
     try:
+        model = _model(call, wanted)
         return solve(model, query, rounds)
     except (Fault, RecursionError) as error:
         raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
@@ -74,12 +89,13 @@ def sample_runs(
 
 
 def sample_fights(
-    call: Call, rng: random.Random | None, rounds: int, meter: Meter
-) -> Iterator[Played]:
+    call: Call, rng: random.Random | None, rounds: int, meter: Meter, wanted: Wanted = _PLAIN
+) -> Iterator[Played | None]:
     from rulelang.engine.fight import sampling
 
-    model = _model(call)
+    model = None
     try:
+        model = _model(call, wanted)
         yield from sampling.play(model, Run(call.compiled.limits, rng), rounds, meter)
     except Fault as fault:
         raise run_failure(_failed_round(call, model), fault, None) from None
@@ -94,7 +110,7 @@ def look_for_surplus(call: Call, is_fight: bool = False, payer: Meter | None = N
         return
     limits, rng = call.compiled.limits, random.Random(0)
     rolling = Meter(limits, "run_work")
-    runs: Iterator[Sequence[Any]] = (
+    runs: Iterator[Sequence[Any] | None] = (
         sample_fights(call, rng, _TRIES, rolling)
         if is_fight
         else sample_runs(call, rng, (), rolling)
@@ -112,7 +128,7 @@ def look_for_surplus(call: Call, is_fight: bool = False, payer: Meter | None = N
     refuse_surplus(call.fixed_rolls)
 
 
-def _model(call: Call) -> Model:
+def require_until(call: Call) -> None:
     compiled = call.compiled
     if not compiled.procedure.endings:
         fault = messages.examples.fight_without_until(compiled.procedure.name.spelling)
@@ -120,12 +136,19 @@ def _model(call: Call) -> Model:
         if fights := [key for key, other in others.items() if other.endings]:
             fault.hint = f"The procedures that have one are {listing(fights)}."
         raise fault.at(compiled.span)
-    return Model(compiled.round(call.fixed, compiled.renewed(call.given)), call.values)
 
 
-def _failed_round(call: Call, model: Model) -> Call:
+def _model(call: Call, wanted: Wanted) -> Model:
+    require_until(call)
+    compiled, (of, when, after) = call.compiled, wanted
+    asked = compiled.asked_of_fight(of, when, after is not None)
+    one_round = compiled.round(call.fixed, compiled.renewed(call.given), asked)
+    return Model(one_round, call.values, after or 0)
+
+
+def _failed_round(call: Call, model: Model | None) -> Call:
     """The call that the round in which a fight failed amounts to."""
-    later, ports = copy(call), model.procedure.with_role("input", "track")
-    later.values = model.values_in(model.current)
-    later.given = [*call.given, *(port.key for port in ports if port.var in model.round.state)]
-    return later
+    if not model or (model.is_opened and model.current == model.start):
+        return call
+    tracks = (port.key for port in call.compiled.slots if port.var in model.round.state)
+    return call.later(model.values_in(model.current), tracks)

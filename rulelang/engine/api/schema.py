@@ -66,7 +66,7 @@ class _Writer:
     def _fixed(self, expr: Expr | None) -> Const | None:
         """Its value, unless that depends on other inputs."""
         folded = expr and self.instance.fold(expr)
-        return folded if isinstance(folded, Const) else None
+        return folded if isinstance(folded, Const) and folded.value is not None else None
 
     def _type(self, found: Type, bounds: Schema) -> Schema:
         longest = self.instance.limits.list_length

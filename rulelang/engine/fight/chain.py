@@ -1,8 +1,8 @@
 """A model written out as a Markov chain: every state that it can reach, and a round from each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulelang.engine.fight.model import Model, State
 from rulelang.engine.odds.query import Query
@@ -21,6 +21,21 @@ class Chain(NamedTuple):
     rows: list[Row]
     #: Each row's state, or None for an ending.
     states: list[State]
+
+    def regrouped(self, groups: Sequence[int], endings: int) -> "Chain":
+        """With so many new endings. `groups` has the new one for each old one.
+
+        The old ones that have negative numbers come last in it.
+        """
+        old, rows = self.endings, [((), (), 1)] * endings
+        places = [*groups[:old], *range(endings, endings + len(self.rows) - old), *groups[old:]]
+        made: list[Row] = list(rows)
+        for targets, weights, total in self.rows[old:]:
+            row: dict[int, int] = {}
+            for target, weight in zip(map(places.__getitem__, targets), weights, strict=True):
+                row[target] = row.get(target, 0) + weight
+            made.append((tuple(row), tuple(row.values()), total))
+        return Chain(endings, made, [*[None] * endings, *self.states[old:]])
 
     def sorted_by_state(self) -> list[int]:
         """The rows that aren't endings. In this order, those that lead to one another are close."""
@@ -66,14 +81,19 @@ class Chain(NamedTuple):
 
 
 class _Numbering(dict[State, int]):
-    """Each state's row. Compiled code looks one up, and a new one gets a row."""
+    """Each state's row. Compiled code looks one up, and a new one gets a row.
 
-    __slots__ = ("canonical", "ending", "query", "states")
+    Each ending with its final values, if any are asked for, gets a negative number.
+    """
+
+    __slots__ = ("canonical", "counted", "ending", "finals", "outcomes", "query", "states")
 
     def __init__(self, model: Model, query: Query, states: list[State]) -> None:
         self.query, self.states = query, states
         self.ending: Callable[[State], int] = model.ending(query)
-        self.canonical = model.canonical(query)
+        self.canonical, self.counted = model.canonical(query), model.counted
+        self.finals = model.finals(query) if model.round.asked.of else None
+        self.outcomes: dict[tuple[Any, ...], int] = {}
         self[states[-1]] = len(states) - 1
 
     def __missing__(self, state: State) -> int:
@@ -86,6 +106,8 @@ class _Numbering(dict[State, int]):
         if number < 0:
             number = len(self.states)
             self.states.append(state)
+        elif self.finals and number < self.counted:
+            number = self.outcomes.setdefault((number, *self.finals(state)), ~len(self.outcomes))
         self[state] = number
         self.query.held += 1
         return number
@@ -95,7 +117,7 @@ class Explorer:
     """Writes a chain out breadth first, and can pause. The fight must not be over at its start."""
 
     def __init__(self, model: Model, query: Query, start: State) -> None:
-        endings = len(model.labels)
+        endings = model.endings
         self.model, self.query, self._play = model, query, model.transitions(query)
         self.chain = Chain(endings, [((), (), 1)] * endings, [*[None] * endings, start])
         self._numbers = _Numbering(model, query, self.chain.states)
@@ -129,11 +151,18 @@ class Explorer:
         query.known.clear()
         return True
 
+    def chains(self) -> tuple[Chain, Chain, list[tuple[Any, ...]]]:
+        """The whole chain; the same with an ending for each outcome; and those outcomes.
 
-def explore(model: Model, query: Query) -> Chain:
-    explorer = Explorer(model, query, model.start)
-    explorer.run()
-    return explorer.chain
+        An outcome is an ending's place from 0, and then the final values if there are any.
+        """
+        chain, count = self.chain, self.chain.endings
+        outcomes = [*((n,) for n in range(count)), *reversed(self._numbers.outcomes)]
+        if len(outcomes) == count:
+            return chain, chain, outcomes
+        self.query.spend(sum(20 + 8 * len(row[0]) for row in chain.rows))
+        coarse = chain.regrouped([outcome[0] for outcome in outcomes], count)
+        return coarse, chain.regrouped(range(len(outcomes)), len(outcomes)), outcomes
 
 
 class Runaway(OverLimit):
@@ -149,7 +178,7 @@ def _blame_a_track(fault: OverLimit, model: Model) -> None:
     ports = model.procedure.with_role("input", "track")
     started, reached = model.values_in(model.start), model.values_in(model.current)
     for port, first, last in zip(ports, started, reached, strict=False):
-        if port.type.is_numeric and abs(last) > 1000 + 10 * abs(first):
+        if port.type.is_numeric and first is not None and abs(last) > 1000 + 10 * abs(first):
             fault.code = "track-runs-away"
             fault.hint = (
                 f"`{port.name.spelling}` had gone from {first} to {brief(last, port.type)}, "

@@ -1,5 +1,6 @@
 """How long a fight lasts and how it ends. Every solver gives this one type."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import copy
 from fractions import Fraction
@@ -7,12 +8,14 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from rulelang.diagnostics import Span
-from rulelang.engine.distributions import Distribution, share_of
+from rulelang.engine.distributions import Answer, Distribution, share_of
 from rulelang.limits import Meter, OverLimit
 
 T = TypeVar("T")
-#: One fight's length, and its ending if it had one.
-Played = tuple[int, str | None]
+#: One fight's length, its ending if it had one, and then its final values.
+Played = tuple[Any, ...]
+#: For each thing that `of` asks for, each value's chance.
+Finals = list[Counter[Any]]
 Method = Literal["elimination", "lifting", "iteration", "sampling"]
 #: A `Fraction`; or where a fight has an `error`, a float.
 Figure = Any
@@ -42,7 +45,7 @@ class Timeline(Protocol):
 
 
 class Solution(NamedTuple):
-    """What a solver in floats finds."""
+    """What a solver in floats finds. Its `mean` is as `conclude` takes it."""
 
     mean: float | None
     endings: list[float]
@@ -50,6 +53,7 @@ class Solution(NamedTuple):
     error: float
     #: For each round from 1, the chance of each ending, until what is left is within the error.
     ended: list[list[float]]
+    finals: Finals
     #: Works out the next round of those, if they aren't all there yet, or gives None.
     more: Callable[[Meter], list[float] | None] | None = None
 
@@ -63,11 +67,13 @@ class Sample(NamedTuple):
     longest: int
 
 
-class Fight:
+class Fight(Answer):
     """`mean` and `endings` cover all rounds. The rest is worked out when it is read."""
 
     #: A proven bound on how far off each chance is, and the mean as a share of itself.
     error: float = 0
+    #: The number of rounds after which it was called off, if it was.
+    after: int | None = None
     #: At least so much work would go into the exact answer.
     exact_work = 0
     #: Gives the exact fight, given a `meter`, to settle what the error leaves in doubt.
@@ -91,6 +97,8 @@ class Fight:
         self.endings = endings
         #: The chance that it never ends.
         self.never: Figure = 1 - sum(endings.values(), Fraction(0))
+        #: What is left at the end, of each name in `of`.
+        self.final: Mapping[str, Distribution] = {}
         #: Pays for what is worked out later.
         self.meter = meter
         self._timeline, self._span = timeline, span
@@ -148,7 +156,7 @@ class Fight:
             raise fault.at(self._span) from None
 
 
-class Histogram(dict[Played, int]):
+class Histogram(dict[tuple[int, str | None], int]):
     """The timeline of fights that can be counted: how many had each length and ending."""
 
     def lengths(self, ending: str | None = None) -> Distribution:

@@ -11,19 +11,23 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any, NoReturn
 
+from attrs import evolve
+
 from rulelang.check.driver import check_cell
 from rulelang.check.lints.explosions import refuse_bare_explosions
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Source, Span
 from rulelang.dice import building
 from rulelang.engine.codegen import runtime
 from rulelang.engine.instance.folding import Folder, LoadMeter
+from rulelang.engine.instance.paths import Field, Item, field_named, item_of, renamed, whole_key
 from rulelang.engine.ir.operations import list_depth
 from rulelang.engine.values import EntryName, HostEntry, bulk, display
 from rulelang.limits import Limits, Meter, OverLimit
-from rulelang.names import choices, listing, name_key, shorten, suggestion
+from rulelang.names import choices, listing, name_key, nearest, shorten, suggestion
+from rulelang.program.decisions import decisions_named
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Const, Formula, Slot
-from rulelang.program.types import Type
+from rulelang.program.nodes import Const, Formula, Procedure, Slot, Var
+from rulelang.program.types import DICE, WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.cells import read_cell
@@ -45,6 +49,8 @@ class Reader:
         self._cells: dict[tuple[Type, Slot | None], dict[str, Any]] = {}
         self._defaults: dict[tuple[Any, ...], Any] = {}
         self._spellings: dict[str, dict[str, Any]] = {}
+        self._ports: dict[tuple[Procedure, str], Item] = {}
+        self._twins: dict[Slot, Slot] = {}
 
     def remembered(self, wanted: Type, slot: Slot | None) -> dict[str, Any]:
         """Some of the texts that were read as this type, with their values."""
@@ -63,14 +69,70 @@ class Reader:
             }
         return self._spellings[wanted.name]
 
-    def tidy(
-        self, given: Any, slots: Mapping[str, Slot], owner: tree.Name | None
-    ) -> dict[str, Any]:
-        """The values under their slots' keys. `owner` is the procedure, or None for options."""
-        found = self.by_key(given, "inputs" if owner else "options")
-        if unknown := [key for key in found if key not in slots]:
-            raise RuleError(self._unknown(key, slots, owner) for key in unknown[:10])
+    def port(self, procedure: Procedure, key: str) -> Item | None:
+        """The input or track that a name sets, or the first of them. It may name one item."""
+        if not (found := self._ports.get((procedure, key))):
+            whole = whole_key(key)
+            port = procedure.ports.get(procedure.aliases.get(whole, (whole,))[0])
+            if not port or port.role == "output":
+                return None
+            found = item_of(port, key)
+            if whole in procedure.aliases:
+                found = found._replace(slot=renamed(found.slot, key))
+            _remember(self._ports, (procedure, key), found)
         return found
+
+    def expanded(self, given: Any, procedure: Procedure) -> dict[str, Any]:
+        """The inputs under their keys, with a name for several ports as the name of each."""
+        found, aliases = self.by_key(given, "inputs"), procedure.aliases
+        if unknown := [key for key in found if not self.port(procedure, key)]:
+            slots = {port.key: port for port in procedure.with_role("input", "track")}
+            raise RuleError(self._unknown(key, slots, procedure) for key in unknown[:10])
+        shared = [key for key in found if whole_key(key) in aliases]
+        spread: dict[str, Any] = {}
+        for key in sorted(shared, key=lambda key: list(aliases).index(whole_key(key))):
+            value, whole = found.pop(key), whole_key(key)
+            spread |= {each + key[len(whole) :]: value for each in aliases[whole]}
+        return spread | found
+
+    def option(self, key: str) -> Slot | None:
+        """The slot of an option or of an entry's field, or of one item of either."""
+        found = self.constant(key)
+        return found[0].slot if found else None
+
+    def constant(self, key: str) -> tuple[Item, Field | None] | None:
+        """As `option`, with the field if it is one."""
+        program, whole = self.program, whole_key(key)
+        if whole in program.options:
+            return item_of(program.options[whole], key), None
+        if not (field := field_named(program, whole)):
+            return None
+        declared = program.kinds[field.kind].fields[field.key]
+        slot = evolve(renamed(declared, whole), role="option", default=field.constant(program))
+        return item_of(slot, key)._replace(whole=declared), field
+
+    def tidy(self, given: Any, slots: Mapping[str, Slot], owner: tree.Name) -> dict[str, Any]:
+        return self.expanded(given, self.program.procedures[owner.key])
+
+    def slot_for(self, slot: Slot, given: Any) -> Slot:
+        """The slot; or if this is dice for a track of wholes, its twin that holds dice."""
+        if slot.role != "track" or not (wanted := _as_dice(slot.type)) or not _has_dice(given):
+            return slot
+        if not (twin := self._twins.get(slot)):
+            twin = evolve(slot, type=wanted, var=Var(wanted), default=None, low=None, high=None)
+            _remember(self._twins, slot, twin)
+        try:
+            pending = [self.read(twin, given)]
+        except LimitError:
+            raise
+        except RuleError:  # reading it as what it should be gives the better message
+            return slot
+        for value in pending:  # grows as each `per` is opened
+            if isinstance(value, tuple):
+                pending += value
+            elif value.terms:
+                return twin
+        return slot
 
     def by_key(self, given: Any, what: str) -> dict[str, Any]:
         if given is None:
@@ -155,26 +217,58 @@ class Reader:
             raise OverLimit(self.limits, "digits")
         return top if bottom == 1 else Fraction(top, bottom)
 
-    def _unknown(self, key: str, slots: Mapping[str, Slot], owner: tree.Name | None) -> Diagnostic:
-        program, shown = self.program, shorten(key)
-        has = f"{'Its inputs and tracks' if owner else 'The options'} are {listing(slots)}."
-        hint = f"{suggestion(key, slots)} {has}".strip() if slots else "There are none."
-        if not owner:
-            return Diagnostic("unknown-option", f"There is no option called `{shown}`.", None, hint)
-        if key in program.options:
-            hint = "It is an option, so it goes in `options` when the rules are loaded."
-        elif key in program.procedures[owner.key].fixable:
+    def unknown_option(self, key: str) -> Diagnostic:
+        program, (owner, dot, field) = self.program, key.rpartition(".")
+        hint = f"{suggestion(key, program.options)} The options are {listing(program.options)}."
+        if dot and (close := self._entries_near(owner, field)):
+            hint = close
+        elif not program.options:
+            hint = "There are none."
+        message = f"There is no option called `{shorten(key)}`."
+        return Diagnostic("unknown-option", message, None, hint.strip())
+
+    def _entries_near(self, entry: str, field: str) -> str:
+        kinds = [kind for kind in self.program.kinds.values() if field in kind.fields]
+        close = nearest(entry, (key for kind in kinds for key in kind.type.positions))
+        return f"Did you mean {listing((f'{key}.{field}' for key in close), 'or')}?" * bool(close)
+
+    def _unknown(self, key: str, slots: Mapping[str, Slot], procedure: Procedure) -> Diagnostic:
+        program, close = self.program, suggestion(key, [*slots, *procedure.aliases])
+        has = f"Its inputs and tracks are {listing(slots)}." if slots else "There are none."
+        others = [name for name, other in program.procedures.items() if key in other.settable]
+        if self.option(key):
+            what = "an option" if whole_key(key) in program.options else "a value in an entry"
+            hint = f"It is {what}, so it goes in `options` when the rules are loaded."
+        elif key in procedure.fixable:
             hint = (
                 f"It is a roll, so it goes in `rolled`. In a command, write `--rolled {key}=...`."
             )
-        elif not suggestion(key, slots) and suggestion(key, program.options):
-            hint = f"{suggestion(key, program.options)} {has}"
-        return Diagnostic(
-            "unknown-input",
-            f"`{owner.spelling}` has no input or track called `{shown}`.",
-            owner.span,
-            hint,
-        )
+        elif decisions_named(procedure, key):
+            hint = "It is a decision, so it goes in `chosen`."
+            hint += f" In a command, write `--chosen {key}=...`."
+        elif paths := [each for each in slots if each.endswith(f".{key}")]:
+            hint = f"Each combatant has its own. Say whose, as in `{paths[0]}`."
+        elif others:
+            hint = f"It belongs to {listing(others, 'or')}. In a command, add `-p {others[0]}`."
+        else:
+            entries = self._entries_near(*key.rsplit(".", 1)) if "." in key else ""
+            hint = f"{close or entries or suggestion(key, program.options)} {has}".strip()
+        message = f"`{procedure.name.spelling}` has no input or track called `{shorten(key)}`."
+        return Diagnostic("unknown-input", message, procedure.name.span, hint)
+
+
+def _as_dice(found: Type) -> Type | None:
+    if not found.keys:
+        return DICE if found == WHOLE else None
+    inner = _as_dice(found.inner)
+    return inner and evolve(found, item=inner)
+
+
+def _has_dice(given: Any, depth: int = 12) -> bool:
+    """Whether it may have. This is quicker than reading it."""
+    if isinstance(given, Mapping):
+        return depth > 0 and any(_has_dice(each, depth - 1) for each in given.values())
+    return isinstance(given, str) and ("d" in given or "D" in given)
 
 
 def _remember(known: dict[Any, Any], key: Any, value: Any) -> None:
@@ -227,7 +321,8 @@ class _Reading:
             self.reader.limits.check("list_length", len(text))
             return text
         if wanted.is_named and (position := wanted.positions.get(name_key(text))) is not None:
-            return self.reader.members[wanted.name][position]
+            is_choice = wanted.form == "choice"
+            return position if is_choice else self.reader.members[wanted.name][position]
         # A program's exact number, which needn't be in lowest terms as a cell's must.
         if wanted.form == "number" and (ratio := _RATIO.fullmatch(text)):
             self.reader.limits.check("digits", max(map(len, ratio.groups())))

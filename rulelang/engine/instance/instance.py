@@ -1,18 +1,19 @@
 """A program with its options chosen: every constant, entry and table has its value."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
-from rulelang.diagnostics import RuleError
+from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.engine.instance.folding import Folder, LoadMeter
 from rulelang.engine.instance.inputs import Reader
+from rulelang.engine.instance.paths import Field, Item, whole_key, with_item
 from rulelang.engine.instance.tables import LookupTable
 from rulelang.engine.ir.nodes import Function
 from rulelang.engine.values import Entry
 from rulelang.limits import Limits, Meter
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Const, Constant, Expr, Formula, KeyRange, Table
-from rulelang.program.traversal import expressions_in
+from rulelang.program.nodes import Bounded, Const, Constant, Expr, Formula, KeyRange, Op, Table
+from rulelang.program.traversal import expressions_in, walk
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 
 
@@ -35,7 +36,9 @@ class Instance:
         self._functions: dict[Formula, Function] = {}
         self._folded: dict[Expr, Expr] = {}
         folder = self.folder()
-        self._work_out_constants(folder, self.reader.tidy(options, program.options, None))
+        #: Each field of an entry that the options set, by the name that they have for it.
+        self.set_fields: dict[str, Constant] = {}
+        self._work_out_constants(folder, self._chosen(self.reader.by_key(options, "options")))
         folder.certain_faults.clear()
         for procedure in program.procedures.values():
             self._folded |= {expr: folder.fold(expr) for expr in expressions_in(procedure)}
@@ -54,29 +57,72 @@ class Instance:
     def fold(self, expr: Expr) -> Expr:
         return self._folded.get(expr) or self.folder().fold(expr)
 
-    def _work_out_constants(self, folder: Folder, options: Mapping[str, Any]) -> None:
+    def _chosen(self, options: Mapping[str, Any]) -> dict[Constant, list[tuple[Item, Any]]]:
+        """What is given for each constant. An entry that is `like` another follows it."""
+        program, reader = self.program, self.reader
+        if unknown := [key for key in options if not reader.constant(key)]:
+            raise RuleError(map(reader.unknown_option, unknown[:10]))
+        own: dict[Constant, list[tuple[Item, Any]]] = {}
+        fields: dict[Field, Constant] = {}
+        for key, value in options.items():
+            item, field = cast(tuple[Item, Field | None], reader.constant(key))
+            constant = field.constant(program) if field else program.values[item.whole.key]
+            own.setdefault(constant, []).append((item, value))
+            if field:
+                fields[field] = self.set_fields[whole_key(key)] = constant
+        heirs = {field: [h.constant(program) for h in field.heirs(program)] for field in fields}
+        chosen: dict[Constant, list[tuple[Item, Any]]] = {}
+        for field in sorted(fields, key=lambda field: -len(heirs[field])):  # ancestors first
+            for constant in heirs[field]:
+                chosen.setdefault(constant, []).extend(own[fields[field]])
+        for constant, given in own.items():
+            chosen.setdefault(constant, []).extend(sorted(given, key=lambda g: len(g[0].positions)))
+        return chosen
+
+    def _work_out_constants(
+        self, folder: Folder, chosen: Mapping[Constant, list[tuple[Item, Any]]]
+    ) -> None:
         program = self.program
-        chosen = {
-            program.values[key]: (program.options[key], value) for key, value in options.items()
-        }
         homes = {
             constant: (entry.values, position)
             for key, kind in program.kinds.items()
             for entry, constants in zip(self.entries[key], kind.entries, strict=True)
             for position, constant in enumerate(constants)
         }
-        for constant in program.constants:
+        for at, constant in enumerate(program.constants):
             if isinstance(constant, Table):
                 self.values[constant] = _lookup(folder, constant)
                 continue
             value = constant.value
-            if constant in chosen:
-                slot, given = chosen[constant]
-                value = slot.bounded(Const(slot.type, self.reader.read(slot, given, len(chosen))))
-            self.values[constant] = folder.evaluate(value, constant.span)
+            for (slot, whole, positions), given in chosen.get(constant, ()):
+                span, among = slot.name.span, len(chosen)
+                read = self.reader.read_as(slot.type, given, slot.key, span, among, None, whole)
+                value = with_item(value, positions, slot.bounded(Const(slot.type, read)), slot)
+            try:
+                self.values[constant] = folder.evaluate(value, constant.span)
+            except RuleError as error:
+                if type(error) is RuleError and constant.role == "field":
+                    error.diagnostics += _out_of_bounds(folder, program.constants[at + 1 :])
+                raise
             if constant in homes:
                 fields, position = homes[constant]
                 fields[position] = self.values[constant]
+
+
+def _out_of_bounds(folder: Folder, constants: Sequence[Constant | Table]) -> tuple[Diagnostic, ...]:
+    """So that a table's cells are all reported at once. One that reads another value can't be."""
+    found: list[Diagnostic] = []
+    for each in constants:
+        if isinstance(each, Table) or each.role != "field" or len(found) >= MOST_PROBLEMS - 1:
+            continue
+        if all(type(part) in (Const, Op, Bounded) for part in walk(each.value)):
+            try:
+                folder.evaluate(each.value, each.span)
+            except LimitError:
+                break
+            except RuleError as error:
+                found += error.diagnostics
+    return tuple(found)
 
 
 def _lookup(folder: Folder, table: Table) -> LookupTable:

@@ -3,24 +3,35 @@
 from collections.abc import Callable
 from functools import partial
 from math import ceil, floor
-from typing import Any
+from typing import Any, NoReturn
 
 from rulelang.diagnostics import Diagnostic, Fault, RuleError
 from rulelang.engine.codegen.module import Module
+from rulelang.engine.instance.inputs import Reader
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.nodes import Routine
 from rulelang.engine.ir.operations import ticks, units
+from rulelang.engine.resolve.outcome import Outcome, Until
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.resolve.writer import SLACK, RollingWriter, cost_of
-from rulelang.engine.values import Record, exporter
+from rulelang.engine.values import exporter
+from rulelang.limits import Meter
 from rulelang.names import listing
-from rulelang.program.nodes import Const, Procedure, Slot
+from rulelang.program.nodes import Const, Procedure, Slot, Var
 from rulelang.program.types import WHOLE
 
 _ABSENT = object()
 #: Python compares integers below this quickest.
 _SMALL = 1 << 30
 _MOST_SHARED = 256
+
+
+class Unusual(Exception):
+    """The inputs have dice to roll, or a name that isn't a port's own. See `plan_starts`."""
+
+
+def refuse_as_unusual(meter: Meter, inputs: Any) -> NoReturn:
+    raise Unusual
 
 
 def compile_binder(instance: Instance, procedure: Procedure) -> Callable[..., tuple[Any, ...]]:
@@ -36,32 +47,43 @@ def compile_binder(instance: Instance, procedure: Procedure) -> Callable[..., tu
     return binder
 
 
-def compile_resolve(instance: Instance, procedure: Procedure, routine: Routine, fixed: int) -> Any:
+def compile_resolve(
+    instance: Instance, procedure: Procedure, routine: Routine, fixed: int, until: Until
+) -> Any:
     """`Pipeline.resolve` as one function, since a further call would cost as much as the rules.
 
     With fixed rolls, it takes them in place of `rolled`.
     """
     module = Module(instance.limits, procedure.name.span)
     module.slack = SLACK
-    module.namespace |= {"Fault": Fault, "Record": Record, "Run": Run, "limits": instance.limits}
-    writer = RollingWriter(module)
-    with module.block("def resolve(self, inputs=None, rolled=None, rng=None)"):
+    module.namespace |= {"Fault": Fault, "Unusual": Unusual, "Outcome": Outcome, "Run": Run}
+    module.namespace |= {"limits": instance.limits, "frozenset": frozenset}
+    writer, given = RollingWriter(module), "rolled" if fixed else "()"
+    with module.block("def resolve(self, inputs=None, rolled=None, rng=None, chosen=None)"):
         if fixed:
             names = "".join(f"{module.expression(roll)}, " for roll in routine.parameters[-fixed:])
             module.line(f"{names} = rolled")
         else:
-            module.line("if rolled: return self._resolve_fixed(inputs, rolled, rng)")
-        _write_fetching(module, instance, procedure, "resolve(self, inputs, rolled, rng)")
+            module.line(
+                "if rolled or chosen: return self._resolve_any(inputs, rolled, rng, chosen)"
+            )
         meter_line = len(module.lines)
         with module.block("try"):
+            _write_fetching(module, instance, procedure, "resolve(self, inputs, rolled, rng)")
             spend_line = len(module.lines)
             cost = _write_ports(module, instance, procedure, "None") + cost_of(routine)
+            # An `until` reads each input as it was given, whatever the steps do to it.
+            tested = {p.var: Var(p.type) if p.role == "input" else p.var for p in until.ports}
+            for var, kept in tested.items():
+                if kept is not var:
+                    module.line(f"{module.expression(kept)} = {module.expression(var)}")
             writer.write_body(routine)
-            _write_return(module, procedure.with_role("output", "track"))
+            _write_return(module, procedure.with_role("output", "track"), until, [*tested.values()])
+        module.line(f"except Unusual: return self._resolve_unusual(inputs, {given}, rng)")
         # Rules that never loop, roll or build a list are bounded by their size, and need no meter.
         metered = module.uses_meter or cost > instance.limits.run_work
         with module.block("except Fault as fault"):
-            given, drawn = "rolled" if fixed else "()", "m.drawn" if metered else "()"
+            drawn = "m.drawn" if metered else "()"
             module.line(f"raise self._failed(fault, inputs, {given}, {drawn}) from None")
         if metered:
             paying = f"m.spend({cost})" if cost > instance.limits.run_work else f"m.left -= {cost}"
@@ -71,7 +93,7 @@ def compile_resolve(instance: Instance, procedure: Procedure, routine: Routine, 
     return module.compile()["resolve"]
 
 
-def _write_return(module: Module, ports: list[Slot]) -> None:
+def _write_return(module: Module, ports: list[Slot], until: Until, tested: list[Var]) -> None:
     fields = []
     for port in ports:
         value, convert = module.expression(port.var), exporter(port.type)
@@ -79,15 +101,20 @@ def _write_return(module: Module, ports: list[Slot]) -> None:
             f"{module.constant(port.key)}: "
             + (f"{module.constant(convert)}({value})" if convert else value)
         )
-    record = f"Record({{{', '.join(fields)}}})"
-    if len(ports) > 16 or any(port.type.form not in ("whole", "flag", "choice") for port in ports):
-        module.line(f"return {record}")
+    is_renewed = any(port.each_round for port in until.ports)
+    test = [module.constant(until), "frozenset(inputs)" if is_renewed else "()"]
+    test += map(module.expression, tested)
+    making = f"t = Outcome({{{', '.join(fields)}}}); t._test = {', '.join(test)}"
+    values = tuple(dict.fromkeys([*(port.var for port in ports), *tested]))
+    is_plain = all(var.type.form in ("whole", "flag", "choice") for var in values)
+    if len(values) > 16 or is_renewed or not is_plain:
+        module.line(f"{making}; return t")
         return
     # Making the mapping takes as long as short rules do. It is read-only, so equal ones are shared.
     shared = module.constant({})
-    module.line(f"key = {module.row(tuple(port.var for port in ports))}")
+    module.line(f"key = {module.row(values)}")
     with module.block(f"if (t := {shared}.get(key)) is None"):
-        module.line(f"t = {record}")
+        module.line(making)
         module.line(f"if len({shared}) < {_MOST_SHARED}: {shared}[key] = t")
     module.line("return t")
 
@@ -114,7 +141,10 @@ def _write_fetching(module: Module, instance: Instance, procedure: Procedure, ag
 
 def _tidy(instance: Instance, procedure: Procedure, inputs: Any) -> dict[str, Any]:
     ports = {port.key: port for port in procedure.with_role("input", "track")}
-    found = instance.reader.tidy(inputs, ports, procedure.name)
+    found = instance.reader.by_key(inputs, "inputs")
+    is_planned = procedure is not instance.program.procedures[procedure.name.key]
+    if not (is_planned or found.keys() <= ports.keys()):
+        raise Unusual
     missing = [port for port in ports.values() if not port.default and port.key not in found]
     if missing:
         raise RuleError(_missing(port, procedure) for port in missing[:20])
@@ -130,7 +160,7 @@ def _write_ports(module: Module, instance: Instance, procedure: Procedure, payer
         usual, taken, is_in_bounds = _usual_case(module, instance, port)
         module.line(f"if {usual}: {taken}")
         with module.block("else"):
-            reader = module.constant(partial(instance.reader.read, port))
+            reader = module.constant(partial(_read, instance.reader, port))
             read = f"{reader}({name}, {len(ports)}, {payer})"
             if port.default:
                 default = instance.fold(port.default)
@@ -143,6 +173,12 @@ def _write_ports(module: Module, instance: Instance, procedure: Procedure, payer
             module.line(module.expression(bounded))
         cost += ticks(bounded) if bounded else 0
     return units(cost)
+
+
+def _read(reader: Reader, port: Slot, value: Any, among: int, payer: Meter | None) -> Any:
+    if reader.slot_for(port, value) is not port:
+        raise Unusual
+    return reader.read(port, value, among, payer)
 
 
 def _usual_case(module: Module, instance: Instance, port: Slot) -> tuple[str, str, bool]:

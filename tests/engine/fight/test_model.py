@@ -7,9 +7,10 @@ import pytest
 
 import rulelang
 from rulelang.engine.fight import sampling
-from rulelang.engine.fight.chain import explore
+from rulelang.engine.fight.chain import Explorer
 from rulelang.engine.fight.exact import solver as exact
 from rulelang.engine.fight.model import Model
+from rulelang.engine.fight.round import Asked
 from rulelang.engine.odds.query import Query
 from rulelang.engine.resolve.run import Run
 
@@ -24,11 +25,12 @@ procedure p:
 
 
 def model(**inputs):
-    return Model(RUIN.compiled.round((), ()), RUIN.call(inputs).values)
+    return Model(RUIN.compiled.round((), (), Asked()), RUIN.call(inputs).values)
 
 
 def test_a_chain_keeps_the_state_of_each_row():
-    chain = explore(model(), Query(LIMITS))
+    (explorer := Explorer(model(), Query(LIMITS), 1)).run()
+    chain = explorer.chain
     names = ["down", "well", *chain.states[2:]]
     leads_to = {names[n]: {names[t] for t in chain.rows[n][0]} for n in range(2, len(names))}
     assert leads_to == {1: {"down", 2}, 2: {1, "well"}}

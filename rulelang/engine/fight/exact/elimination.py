@@ -1,11 +1,15 @@
 """Solves a chain exactly, by Gaussian elimination of its cycles and then back-substitution."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 from operator import mul
 
 from rulelang.engine.fight.chain import Chain, Row
 from rulelang.limits import Meter
+
+#: With more endings than this, one pass forward is quicker than one backward for each.
+_FEW_ENDINGS = 4
 
 
 def solve(
@@ -15,26 +19,51 @@ def solve(
 
     With no `components`, each row in `order` leads only to earlier ones.
     """
-    rows = chain.rows
+    rows, order = _without_cycles(meter, chain.rows, order, components)
+    start = chain.endings
+    may_stall = sum(not targets for targets, _, _ in rows) > start
+    mean = None if may_stall else _back_substitute(meter, rows, order, None).at(start)
+    if start > _FEW_ENDINGS:
+        return mean, _forward(meter, rows, order)
+    chances = [
+        _back_substitute(meter, rows, order, [ending]).at(start)
+        for ending in range(start - (not may_stall))
+    ]
+    return mean, chances if may_stall else [*chances, 1 - sum(chances, Fraction(0))]
+
+
+def mean_given(
+    chain: Chain, order: list[int], components: list[list[int]], endings: list[int], meter: Meter
+) -> Fraction | None:
+    """The mean length of the fights with these endings, if there are any.
+
+    A round adds to their lengths as much as the chance that its fight is one of them.
+    """
+    rows, solved = _without_cycles(meter, chain.rows, order, components)
+    chances = _back_substitute(meter, rows, solved, endings)
+    if not (whole := chances.weights[chain.endings]):
+        return None
+    meter.spend(sum(8 + len(row[0]) for row in rows) * chances.cost)
+    pairs = zip(chain.rows, chances.weights, strict=True)
+    rows = [(targets, weights, total * chance) for (targets, weights, total), chance in pairs]
+    rows, solved = _without_cycles(meter, rows, order, components)
+    return _back_substitute(meter, rows, solved, None).at(chain.endings) / whole
+
+
+def _without_cycles(
+    meter: Meter, rows: list[Row], order: list[int], components: list[list[int]]
+) -> tuple[list[Row], list[int]]:
     if components:
         rows, order = list(rows), []
         for component in components:
             if len(component) > 1:
                 component.sort(reverse=True)
-                _eliminate(meter, rows, component)
+                eliminate(meter, rows, component)
             order += reversed(component)
-    may_stall = sum(not targets for targets, _, _ in rows) > chain.endings
-    chances = [
-        _back_substitute(meter, rows, order, ending)
-        for ending in range(chain.endings - (not may_stall))
-    ]
-    if may_stall:
-        return None, chances
-    last = 1 - sum(chances) if chances else 1
-    return _back_substitute(meter, rows, order, None), [*chances, Fraction(last)]
+    return rows, order
 
 
-def _eliminate(meter: Meter, rows: list[Row], component: list[int]) -> None:
+def eliminate(meter: Meter, rows: list[Row] | dict[int, Row], component: list[int]) -> None:
     """Afterwards each row leads only to later ones of the component, or out.
 
     A row then stands for several rounds, and its `total` over the sum of its weights is still the
@@ -65,40 +94,73 @@ def _eliminate(meter: Meter, rows: list[Row], component: list[int]) -> None:
         rows[number] = tuple(row), tuple(row.values()), rounds
 
 
-def _back_substitute(
-    meter: Meter, rows: list[Row], order: list[int], ending: int | None
-) -> Fraction:
-    """The chance of an ending from the start, or with None, the mean length.
+class _Values:
+    """A fraction for each row, over one denominator that grows when a division needs it to."""
 
-    All values are whole numbers over one denominator, which grows when a division needs it to.
-    """
-    values, scale = [0] * len(rows), 1
-    if ending is not None:
-        values[ending] = 1
-    value_of, powers, cost = values.__getitem__, dict[int, int](), 1
+    def __init__(self, meter: Meter, rows: int, ones: Iterable[int]) -> None:
+        self.meter, self.weights, self.scale = meter, [0] * rows, 1
+        #: Of adding to one.
+        self.cost = 1
+        self._powers: dict[int, int] = {}
+        for number in ones:
+            self.weights[number] = 1
+
+    def at(self, number: int) -> Fraction:
+        return Fraction(self.weights[number], self.scale)
+
+    def divide(self, amount: int, divisor: int) -> int:
+        """For a division that would leave a remainder."""
+        meter, weights = self.meter, self.weights
+        # A factor that is needed again gets twice the power, so rescaling stays rare.
+        factor = divisor // gcd(amount, divisor)
+        self._powers[factor] = min(2 * self._powers.get(factor, 0), 512) or 1
+        factor = int(factor ** self._powers[factor])
+        self.scale *= factor
+        self.cost = 1 + meter.weigh(self.scale)
+        meter.spend(len(weights) * self.cost * (1 + (factor.bit_length() >> 6)))
+        meter.limits.check("states", len(weights) * (self.scale.bit_length() >> 12))
+        for position, value in enumerate(weights):
+            if value:
+                weights[position] = value * factor
+        return amount * factor // divisor
+
+
+def _back_substitute(
+    meter: Meter, rows: list[Row], order: list[int], endings: list[int] | None
+) -> _Values:
+    """From each row, the chance of these endings, or with None, the mean length."""
+    found = _Values(meter, len(rows), endings or ())
+    values, value_of = found.weights, found.weights.__getitem__
     for number in order:
         targets, weights, total = rows[number]
         if not targets:
             continue
         leaving = sum(weights)
-        meter.left -= (6 + len(targets)) * cost * (1 + (leaving.bit_length() >> 6))
+        meter.left -= (6 + len(targets)) * found.cost * (1 + (leaving.bit_length() >> 6))
         if meter.left < 0:
             meter.spend(0)
         amount = sum(map(mul, weights, map(value_of, targets)))
-        if ending is None:
-            amount += total * scale
-        values[number], remainder = divmod(amount, leaving)
-        if remainder:
-            # A factor that is needed again gets twice the power, so rescaling stays rare.
-            factor = leaving // gcd(remainder, leaving)
-            powers[factor] = min(2 * powers.get(factor, 0), 512) or 1
-            factor **= powers[factor]
-            scale *= factor
-            cost = 1 + meter.weigh(scale)
-            meter.spend(len(rows) * cost * (1 + (factor.bit_length() >> 6)))
-            meter.limits.check("states", len(rows) * (scale.bit_length() >> 12))
-            for position, value in enumerate(values):
-                if value:
-                    values[position] = value * factor
-            values[number] = amount * factor // leaving
-    return Fraction(values[len(rows) - len(order)], scale)
+        if endings is None:
+            amount += total * found.scale
+        share, remainder = divmod(amount, leaving)
+        values[number] = found.divide(amount, leaving) if remainder else share
+    return found
+
+
+def _forward(meter: Meter, rows: list[Row], order: list[int]) -> list[Fraction]:
+    """The chance of each ending, from passing each row's own chance on."""
+    start = len(rows) - len(order)
+    found = _Values(meter, len(rows), [start])
+    values = found.weights
+    for number in reversed(order):
+        (targets, weights, _), amount = rows[number], values[number]
+        if not targets:
+            continue
+        leaving, values[number] = sum(weights), 0
+        meter.spend((6 + 2 * len(targets)) * found.cost * (1 + (leaving.bit_length() >> 6)))
+        share, remainder = divmod(amount, leaving)
+        share = found.divide(amount, leaving) if remainder else share
+        for target, weight in zip(targets, weights):  # noqa: B905
+            values[target] += share * weight
+    meter.spend(start * 3 * found.cost**2)
+    return [found.at(ending) for ending in range(start)]

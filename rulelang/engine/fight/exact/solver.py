@@ -1,8 +1,10 @@
 """The exact solver: it writes the model out as a chain, and picks the quicker way to solve that."""
 
 from fractions import Fraction
+from math import lcm
 
-from rulelang.engine.fight.chain import explore
+from rulelang.engine.fight.chain import Explorer
+from rulelang.engine.fight.conclusion import conclude, marginals
 from rulelang.engine.fight.exact import elimination, lifting
 from rulelang.engine.fight.exact.transient import Transient
 from rulelang.engine.fight.model import Model
@@ -14,19 +16,44 @@ LARGE_COMPONENT = 60
 
 
 def solve(model: Model, query: Query, rounds: int) -> Fight:
-    labels, span = model.labels, model.procedure.name.span
     if over := model.ending(query)(model.start):
-        endings = {label: Fraction(label == labels[over - 1]) for label in labels}
-        at_once = Histogram({(0, labels[over - 1]): 1})
-        return Fight("elimination", Fraction(0), endings, at_once, rounds, query, span)
-    chain = explore(model, query)
+        return _at_once(model, over - 1, query, rounds)
+    (explorer := Explorer(model, query, model.start)).run()
+    coarse, chain, outcomes = explorer.chains()
     order = chain.sorted_by_state()
     components = [] if chain.is_topological(order) else list(chain.components())
     largest, lifted = max(map(len, components), default=1), None
     if largest >= max(LARGE_COMPONENT, len(order) // 2):
         lifted = lifting.solve(chain, order, components, query)
-    mean, chances = lifted or elimination.solve(chain, order, components, query)
-    endings = dict(zip(labels, chances, strict=True))
-    timeline = Transient(chain, labels, has_cycles=largest > 1)
+    mean, found = lifted or elimination.solve(chain, order, components, query)
+    # Sums are quicker in whole numbers.
+    scale = lcm(*{chance.denominator for chance in found})
+    query.spend(len(found) * (20 + query.weigh(scale) ** 2))
+    weights = [chance.numerator * (scale // chance.denominator) for chance in found]
+    by_ending, width = [0] * model.endings, len(model.round.asked.of)
+    for (ending, *_), weight in zip(outcomes, weights, strict=True):
+        by_ending[ending] += weight
+    if model.is_filtered:
+        counted = [n for n, outcome in enumerate(outcomes) if outcome[0] < model.counted]
+        mean = elimination.mean_given(chain, order, components, counted, query)
+    rows = ((outcome[1:], w) for outcome, w in zip(outcomes, weights, strict=True) if outcome[1:])
     method: Method = "lifting" if lifted else "elimination"
-    return Fight(method, mean, endings, timeline, rounds, query, span)
+    return conclude(
+        model,
+        method,
+        mean and mean - model.is_opened,
+        [Fraction(weight, scale) for weight in by_ending],
+        Fraction(scale - sum(by_ending), scale),
+        Transient(coarse, model.labels, has_cycles=largest > 1),
+        marginals(rows, width),
+        rounds,
+        query,
+    )
+
+
+def _at_once(model: Model, ending: int, query: Query, rounds: int) -> Fight:
+    chances = [Fraction(number == ending) for number in range(model.endings)]
+    timeline = Histogram({(0, model.labels[ending] if ending < len(model.labels) else None): 1})
+    row = model.finals(query)(model.start) if model.round.asked.of else ()
+    zero, finals = Fraction(0), marginals([(row, 1)], len(row))
+    return conclude(model, "elimination", zero, chances, zero, timeline, finals, rounds, query)

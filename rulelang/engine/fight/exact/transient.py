@@ -15,8 +15,10 @@ _Weights = tuple[list[list[int]], int]
 
 class Transient:
     def __init__(self, chain: Chain, labels: list[str], has_cycles: bool) -> None:
+        """The chain may have further endings, which don't count as such."""
         # A sweep keeps every fight, so this leaves the states behind.
         self._labels, self._rows, self._has_cycles = labels, chain.rows, has_cycles
+        self._count = chain.endings
         self._followed: tuple[int, _Weights] = 0, ([[]] * chain.endings, 1)
 
     def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> dict[int, Fraction]:
@@ -62,11 +64,11 @@ class Transient:
         followed, (ended, total) = self._followed
         if rounds > followed:
             _, (ended, total) = self._followed = rounds, self._follow(meter, rounds)
-        return [weights[:rounds] for weights in ended], total
+        return [weights[:rounds] for weights in ended[: len(self._labels)]], total
 
     def _follow(self, meter: Meter, rounds: int) -> _Weights:
         """The lists stop early once no fight is left."""
-        count = len(self._labels)
+        count = self._count
         total, moves = _over_one_total(meter, {row[1:] for row in self._rows[count:]})
         stays = {stay for _, stay in moves.values()}
         # If the chance of a self-loop never changes, only the other rounds need following.

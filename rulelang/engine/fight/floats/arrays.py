@@ -13,7 +13,7 @@ from weakref import ref
 import numpy as np
 from numpy.typing import NDArray
 
-from rulelang.engine.fight.floats.network import GOING, START, Network
+from rulelang.engine.fight.floats.network import GOING, REPORT, START, Network
 from rulelang.limits import Meter, OverLimit
 
 Array = NDArray[Any]
@@ -214,17 +214,23 @@ class Flow:
         self._held = 0
         # Once glibc has freed a block this large, it reuses smaller ones without new page faults.
         np.empty(4_000_000)
-        self._edges = []
+        self._edges: list[tuple[int, int, _Matrix]] = []
+        self._reports: list[tuple[int, int, _Matrix]] = []
+        #: The nodes that a round can come to.
+        self.targets = {START}
         for source, (axis, edges) in network.nodes.items():
+            is_in_round = source in self.targets
+            self.targets.update(edges if is_in_round else ())
             for target, entries in edges.items():
                 rows, columns, chances = map(np.array, zip(*entries, strict=True))
                 matrix = _Matrix(self.order.index(axis), rows, columns, chances, meter)
-                self._edges.append((source, target, matrix))
+                (self._edges if is_in_round else self._reports).append((source, target, matrix))
         self._forward = _Graph(self._edges)
         self._backward: _Graph | None = None
-        self.targets = {target for _, target, _ in self._edges}
         worst: Counter[int] = Counter()
-        for source, target, matrix in self._edges:
+        for source, target, matrix in self._edges + self._reports:
+            if source == REPORT:
+                worst[REPORT] = max(worst[node] for node in self.targets)
             worst[target] = max(worst[target], worst[source] + matrix.roundings)
         lengths = sum(len(axis.values) for axis in self.axes)
         self._fixed = network.roundings + max(worst.values()) + lengths
@@ -253,6 +259,12 @@ class Flow:
         With `exactly`, a cell says only whether it can be reached, by being above 0.
         """
         return self._run(self._forward, {START: piece}, GOING, None, exactly)
+
+    def report(self, piece: Piece, endings: Iterable[int]) -> Counter[int]:
+        """One round, and then for these endings, the total that comes to the end of each report."""
+        unchanged = self._edges[0][2]
+        graph = _Graph([*self._edges, *((n, REPORT, unchanged) for n in endings), *self._reports])
+        return self._run(graph, {START: piece}, GOING, None, False)[1]
 
     def backward(
         self, window: Window, ends: Mapping[int, Piece | None], exactly: bool = False

@@ -11,7 +11,8 @@ from typing import Any
 
 from rulelang.diagnostics import Fault
 from rulelang.engine.fight.floats.network import GOING, Domain, Network, WeightedRows, simplify
-from rulelang.engine.fight.model import Model, magnitude
+from rulelang.engine.fight.model import Model, State, magnitude
+from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.odds.query import Query
 from rulelang.limits import SHORT, OverLimit
 
@@ -45,28 +46,34 @@ class Builder:
     axis's fence. If the fight does get there, the caller moves the fence and builds again.
     """
 
-    def __init__(self, model: Model, query: Query) -> None:
-        self.model, self.query, self.stages = model, query, model.round.stages
-        starts = [None, *model.places(model.start)]
+    def __init__(self, model: Model, query: Query, stages: Stages | None = None) -> None:
+        self.model, self.query = model, query
+        stages = self.stages = stages or model.round.stages
+        starts = [None, *stages.places(model.tracks(model.start))]
         self.values = [_Numbers() for _ in starts]
         for numbers, value in zip(self.values, starts, strict=True):
             _ = numbers[value]
-        self.fences = [32 + 2 * magnitude(value) for value in starts]
-        self.failed = len(model.labels) + 1
+        self.failed = model.endings + 1
         self._offsets, offset = {}, 1
-        for track in model.round.state:
+        for track in stages.leaders:
             self._offsets[track] = offset
             offset += len(track.type.keys.members) if track.type.keys else 1
+        self._groups = {self._offsets[track]: group for track, group in stages.groups.items()}
+        self.fences = [32 + 2 * self._magnitude(axis, 0) for axis in range(len(starts))]
         self._tickets = _Numbers()
-        self._nodes: list[_Node] = []
+        self.nodes: list[_Node] = []
         for ending in range(self.failed + 1):
             self._node((0, ending))
-        first = self.stages.first
-        self._first = self._node((first.number, *map(model.given.get, first.carried)))
-        self._nodes[GOING].box = [1] * len(starts)
+        self.first, *self._reports = (
+            self._node((stage.number, *map(model.given.get, stage.carried)))
+            for stage in (stages.first, *stages.reports)
+        )
+        for ending in range(1, model.counted + 1):
+            self.nodes[ending].out = dict.fromkeys(self._reports, 1)
+        self.nodes[GOING].box = [1] * len(starts)
 
     def build(self) -> None:
-        nodes, query = self._nodes, self.query
+        nodes, query = self.nodes, self.query
         pending, waiting = deque([GOING]), {GOING}
         started = [0] * len(self.values)
         fenced = self._fenced = started.copy()
@@ -76,12 +83,12 @@ class Builder:
             box = node.box.copy()
             if number == GOING:
                 for axis, fence in enumerate(self.fences):
-                    for code in _bits(box[axis] & ~started[axis]):
-                        fenced[axis] |= (magnitude(self.values[axis].listed[code]) > fence) << code
+                    for code in bits(box[axis] & ~started[axis]):
+                        fenced[axis] |= (self._magnitude(axis, code) > fence) << code
                     started[axis] = box[axis]
                     box[axis] &= ~fenced[axis]
-                node.out = {self._first: 1}
-            elif number > self.failed:
+                node.out = {self.first: 1}
+            elif node.ticket[0]:
                 self._add_rows(node)
             width = 4 + len(box) + sum(map(len, self.values)) // 100
             query.spend(20 + len(node.out) * width)
@@ -94,9 +101,21 @@ class Builder:
                         waiting.add(target)
                         pending.append(target)
 
+    def state_of(self, places: list[Any]) -> State:
+        return self.model.state_of(self.stages.tracks(places))
+
+    def report(self, node: int) -> tuple[int, Any] | None:
+        """If the node is the end of a report: the position of its final value, and that value."""
+        stage, *carried = self.nodes[node].ticket
+        return carried[0] if not stage and node > self.failed else None
+
+    def _magnitude(self, axis: int, code: int) -> int:
+        value = self.values[axis].listed[code]
+        return max(map(magnitude, value)) if axis in self._groups else magnitude(value)
+
     def _node(self, ticket: tuple[Any, ...]) -> int:
         number = self._tickets[ticket]
-        if number == len(self._nodes):
+        if number == len(self.nodes):
             stage, axis = self.stages.all[ticket[0]], 0
             if stage.place:
                 track, at = stage.place
@@ -106,7 +125,7 @@ class Builder:
                     at = self.model.given[at]
                 # A position is unset only on a path that won't use it.
                 axis = self._offsets[track] + (at or 0)
-            self._nodes.append(_Node(ticket, axis, len(self.values)))
+            self.nodes.append(_Node(ticket, axis, len(self.values)))
             self.query.spend(100 + 10 * len(ticket))
         return number
 
@@ -119,14 +138,14 @@ class Builder:
         odds = self.stages.odds(stage)
         args = (*(self.model.given[var] for var in stage.steady), *node.ticket[1:])
         reached: set[tuple[int, int]] = set()
-        for code in _bits(new):
-            held = query.held
+        for code in bits(new):
+            held, here = query.held, numbers.listed[code]
             try:
-                table, total = odds(query, *args, numbers.listed[code])
+                table, total = odds(query, *args, *(here if node.axis in self._groups else (here,)))
             except Fault as fault:
                 if isinstance(fault, OverLimit) and fault.limit in ("work", "states"):
                     raise
-                table, total, query.held = {(numbers.listed[code], (0, self.failed)): 1}, 1, held
+                table, total, query.held = {(here, (0, self.failed)): 1}, 1, held
             row = {
                 (tickets.get(ticket) or self._node(ticket), numbers[value]): weight
                 for (value, ticket), weight in table.items()
@@ -143,17 +162,17 @@ class Builder:
 
     def network(self, is_fenced: bool) -> Network:
         """Once the fight is known to stay inside the fences, what lies past them doesn't matter."""
-        graph = {n: (node.axis, node.rows) for n, node in enumerate(self._nodes) if node.rows}
+        graph = {n: (node.axis, node.rows) for n, node in enumerate(self.nodes) if node.rows}
         domains = [
-            Domain(numbers.listed, {*_bits(box & ~fenced)}, {*_bits(fenced * is_fenced)})
+            Domain(numbers.listed, {*bits(box & ~fenced)}, {*bits(fenced * is_fenced)})
             for numbers, box, fenced in zip(
-                self.values, self._nodes[GOING].box, self._fenced, strict=True
+                self.values, self.nodes[GOING].box, self._fenced, strict=True
             )
         ]
-        return simplify(graph, self._first, domains, self.query)
+        return simplify(graph, self.first, self._reports, domains, self.query)
 
 
-def _bits(mask: int) -> Iterator[int]:
+def bits(mask: int) -> Iterator[int]:
     while mask:
         yield (bit := mask.bit_length() - 1)
         mask ^= 1 << bit

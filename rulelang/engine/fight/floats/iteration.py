@@ -4,6 +4,7 @@ It stops when what is still going, times a proven bound on how much longer any o
 small to matter; or when it has steadied, so that the rest is a geometric series.
 """
 
+from collections import Counter
 from math import fsum, inf, prod
 from typing import NamedTuple, NoReturn
 
@@ -24,7 +25,7 @@ from rulelang.engine.fight.floats.arrays import (
 from rulelang.engine.fight.floats.builder import Builder
 from rulelang.engine.fight.floats.network import GOING
 from rulelang.engine.fight.model import Model, State
-from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
+from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Finals, Solution
 from rulelang.engine.odds.query import Query
 from rulelang.limits import Meter, OverLimit
 
@@ -34,6 +35,8 @@ _QUICK_TRIES = 4
 _FEW_CELLS = 20_000
 #: A fight may have steadied if the share that lasts another round changes by less than this.
 _STEADY = 1e-10
+#: If no fight has counted by the time that so few are left, it asks whether any can.
+_UNLIKELY = 1e-6
 
 
 class Course(NamedTuple):
@@ -44,15 +47,18 @@ class Course(NamedTuple):
 
 
 def solve(model: Model, query: Query) -> Course:
-    builder, share, endings = Builder(model, query), query.left // 4, len(model.labels)
+    builder, share = Builder(model, query), query.left // 4
     with query.capped(2 * share):
         flow = _fenced_in(builder, share)
-        box = _closed_box(builder, flow)
-        longest, may_end = box and _longest(flow, box, _QUICK_TRIES), None
-        del box
+        longest, may_end = None, None
+        if model.after is not None and builder.failed not in flow.targets:
+            longest = float(model.after + 1)
+        elif box := _closed_box(builder, flow):
+            longest = _longest(flow, box, _QUICK_TRIES)
+        box = None
         if not longest:
             reached = _reached(builder, flow) or _give_up(flow)
-            marked = _may_end(flow, reached, endings)
+            marked = _may_end(flow, reached, model.endings)
             may_end = None if np.array_equal(marked.cells, reached.cells) else marked
             with query.capped(share):
                 longest = _longest(flow, marked, 4 * _QUICK_TRIES)
@@ -60,7 +66,7 @@ def solve(model: Model, query: Query) -> Course:
             del marked, reached
     is_small = prod(len(axis.box) for axis in flow.axes) <= _FEW_CELLS
     with query.capped(share if is_small else query.left):
-        return _follow(model, flow, longest, may_end)
+        return _follow(builder, flow, longest, may_end)
 
 
 def _fenced_in(builder: Builder, units: int) -> Flow:
@@ -91,20 +97,23 @@ def _closed_box(builder: Builder, flow: Flow) -> Piece | None:
     return None if flow.forward(box, exactly=True)[1][builder.failed] else box
 
 
-def _follow(model: Model, flow: Flow, longest: float, may_end: Piece | None) -> Course:
+def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None) -> Course:
     """`may_end` marks the situations that can end, if some can't. Those count as `never` at once.
 
     What is dropped or still going changes a chance by at most itself, and the mean by at most
     `longest` times that. On round n, a cell has been rounded at most n times `flow.roundings`.
     """
+    model = builder.model
     piece: Piece | None = _start(flow)
-    ended, stuck, alive = [], [], [1.0]
-    lost, mean, endings = 0.0, 1.0, len(model.labels)
-    situations, typical, decay = 1, model.start, 0.0
+    tally, finals = _Tally(model, longest, bool(may_end)), _Finals(builder, flow)
+    ended, stuck, alive = tally.ended, list[float](), 1.0
+    lost, left, decay = 0.0, 0.0, 0.0
+    situations, typical, may_count = 1, model.start, False
     while before := piece:
-        flow.meter.spend(20 * endings)
+        flow.meter.spend(20 * model.endings)
         piece, totals = flow.forward(before)
-        ended.append([float(totals[number + 1]) for number in range(endings)])
+        finals.add(before)
+        tally.add(alive, [float(totals[number + 1]) for number in range(model.endings)])
         stuck.append(0.0)
         if piece and may_end and (piece := piece.within(may_end.window)):
             flow.pay(3 * piece.cells.size)
@@ -116,43 +125,132 @@ def _follow(model: Model, flow: Flow, longest: float, may_end: Piece | None) -> 
             break
         flow.pay(piece.cells.size)
         going = piece.total()
-        last_decay, decay = decay, going / alive[-1]
+        is_in_doubt = not (tally.chance or may_count) and going < _UNLIKELY
+        if is_in_doubt and not (may_count := _may_count(builder, flow)):
+            piece = None
+            break
+        if not (going or tally.chance):
+            _give_up(flow)  # what counts is too unlikely for a float
+        last_decay, decay, alive = decay, going / alive, going
         if abs(decay - last_decay) < _STEADY < 1 - decay:
-            left = lost + _unsteadiness(flow, before, piece, decay)
-            if left <= _allowed(mean + going / (1 - decay), longest):
+            later = decay / (1 - decay)
+            left = lost + _unsteadiness(flow, before, piece, decay) * tally.weight(later + 1)
+            if left <= tally.allowed(later):
                 break
         if len(ended).bit_count() == 1 and np.count_nonzero(piece.cells) > situations:
             situations = int(np.count_nonzero(piece.cells))
-            typical = _state(model, flow, piece.window, piece.cells)
-        alive.append(going)
-        mean += going
-        if (left := lost + going) <= (allowed := _allowed(mean, longest)):
+            typical = _state(builder, flow, piece.window, piece.cells)
+        if (left := lost + going * tally.weight()) <= (allowed := tally.allowed()):
             piece = None
             break
-        if mean * flow.roundings * ROUNDING > MOST_ERROR:
+        if tally.followed * flow.roundings * ROUNDING > MOST_ERROR:
             _give_up(flow)
         # Each thin slice that is cut off makes every later round cheaper.
-        piece, cut = _trimmed(flow, piece, (allowed / 2 - lost) / (50 + 2 * len(ended)))
-        lost += cut
+        most = (allowed / 2 - lost) / (50 + 2 * len(ended)) / tally.weight()
+        piece, cut = _trimmed(flow, piece, most)
+        lost += cut * tally.weight()
     # If it has steadied, the last round stands for all later ones too, each smaller by `decay`.
     later = decay / (1 - decay) if piece else 0.0
+    if before and later:
+        finals.add(before._replace(scale=before.scale * later))
+    found = finals.result()
     *chances, never = (fsum(each) + each[-1] * later for each in (*zip(*ended, strict=True), stuck))
-    followed, tail = fsum(alive), alive[-1] * later
-    mean = followed + tail
-    weighted = fsum(n * chance for n, chance in enumerate(alive, 1)) + len(alive) * tail
-    rounding = max(followed, weighted / mean) * 2 * (flow.roundings + 8) * ROUNDING
-    error = 1.01 * (left * max(1, longest / mean) + rounding)
-    if not error <= MOST_ERROR:
+    mean, error = tally.mean_and_error(left, later, flow.roundings)
+    if not error <= model.most_error:
         _give_up(flow)
     more = _Decay(ended[-1], decay) if piece else None
     never = max(never, TINY) if may_end else 0.0
-    solution = Solution(None if may_end else mean, chances, never, error, ended, more)
-    return Course(solution, situations, typical)
+    return Course(Solution(mean, chances, never, error, ended, found, more), situations, typical)
 
 
-def _allowed(mean: float, longest: float) -> float:
-    """How much may go unaccounted for."""
-    return MOST_ERROR / 2 * min(1, mean / longest)
+class _Tally:
+    """The chance of the fights that count, and the sum of their lengths, from the rounds so far.
+
+    Where figures will be divided by that chance, it is what errors are a share of.
+    """
+
+    def __init__(self, model: Model, longest: float, may_stall: bool) -> None:
+        self._model, self._longest = model, longest
+        self._is_relative = model.is_filtered or (may_stall and bool(model.round.asked.of))
+        self.ended: list[list[float]] = []
+        #: What each round adds to the chance and to the lengths.
+        self._chances, self._lengths = list[float](), list[float]()
+        self.chance, self.rounds = float(not self._is_relative), 0.0
+        #: The rounds of all fights.
+        self.followed = 0.0
+
+    def add(self, alive: float, endings: list[float]) -> None:
+        self.ended.append(endings)
+        self.followed += alive
+        played = len(self.ended) - self._model.is_opened
+        counted = fsum(endings[: self._model.counted]) if self._is_relative else 0.0
+        self._chances.append(counted)
+        self._lengths.append(counted * played if self._is_relative else alive * (played > 0))
+        self.chance += counted
+        self.rounds += self._lengths[-1]
+
+    def weight(self, delay: float = 0) -> float:
+        """Whether a fight counts is known only at its end, so one that is lost takes its past."""
+        return 1 + (len(self.ended) + delay) / self._longest if self._is_relative else 1.0
+
+    def allowed(self, later: float = 0) -> float:
+        """How much may go unaccounted for."""
+        chance, rounds = self._with_tail(self.chance, self.rounds, later)
+        return self._model.most_error / 2 * min(chance, rounds / self._longest)
+
+    def mean_and_error(self, left: float, later: float, roundings: int) -> tuple[float, float]:
+        whole = fsum(self._chances) if self._is_relative else 1.0
+        chance, rounds = self._with_tail(whole, fsum(self._lengths), later)
+        if not chance:
+            return 0.0, ROUNDING
+        # The mean round of what makes up each figure, with all the tail in the last.
+        ages = [self.followed]
+        for terms, total in ((self._chances, chance * self._is_relative), (self._lengths, rounds)):
+            early = fsum((len(terms) - n) * term for n, term in enumerate(terms, 1))
+            ages += [len(terms) - early / total] if total else []
+        sums = len(self.ended) if self._model.round.asked.of else 0
+        rounding = (max(ages) * 2 * (roundings + 8) + sums) * ROUNDING
+        dropped = left / min(chance, rounds / self._longest) if left else 0.0
+        return rounds / chance, 1.01 * (dropped + rounding)
+
+    def _with_tail(self, chance: float, rounds: float, later: float) -> tuple[float, float]:
+        """With the last round `later` times more. Those come 1 + `later` rounds on, on average."""
+        more = self._chances[-1] * later
+        return chance + more, rounds + self._lengths[-1] * later + more * (1 + later)
+
+
+class _Finals:
+    """The final values come from one pass over the sum of what all the rounds started from."""
+
+    def __init__(self, builder: Builder, flow: Flow) -> None:
+        self._builder, self._flow, self._model = builder, flow, builder.model
+        self._found: Finals = [Counter() for _ in self._model.round.asked.of]
+        self._sum: Piece | None = None
+
+    def add(self, piece: Piece) -> None:
+        if self._found:
+            pieces = filter(None, (self._sum, piece._replace(is_own=False)))
+            self._sum = self._flow.summed(list(pieces))
+            if self._model.after is not None:  # no two rounds share a cell
+                self.result()
+
+    def result(self) -> Finals:
+        if self._sum:
+            totals = self._flow.report(self._sum, range(1, self._model.counted + 1))
+            for node, chance in totals.items():
+                if report := self._builder.report(node):
+                    self._found[report[0]][report[1]] += chance
+            self._sum = None
+        return self._found
+
+
+def _may_count(builder: Builder, flow: Flow) -> bool:
+    """Whether the dice can lead to an ending that counts."""
+    endings = range(1, builder.model.counted + 1)
+    if flow.targets.isdisjoint(endings):
+        return False
+    totals = flow.forward(_reached(builder, flow) or _give_up(flow), exactly=True)[1]
+    return any(totals[ending] for ending in endings)
 
 
 def _unsteadiness(flow: Flow, before: Piece, after: Piece, decay: float) -> float:
@@ -221,7 +319,7 @@ def _reached(builder: Builder, flow: Flow) -> Piece | None:
         found, totals = flow.forward(front, exactly=True)
         if totals[builder.failed]:
             failing = flow.backward(front.window, {builder.failed: None}, exactly=True)
-            state = _state(builder.model, flow, front.window, failing.cells * front.cells)
+            state = _state(builder, flow, front.window, failing.cells * front.cells)
             Explorer(builder.model, builder.query, state).run(0)
             _give_up(flow)  # only a stage went past a limit, and not the round itself
         if not found:
@@ -247,7 +345,7 @@ def _moves_a_fence(builder: Builder, flow: Flow, marked: Piece) -> bool:
             if (past := marked.within(window)) and past.cells.any():
                 model, fence = builder.model, builder.fences[flow.order[number]]
                 if fence > model.horizon:
-                    model.current = _state(model, flow, window, past.cells)
+                    model.current = _state(builder, flow, window, past.cells)
                     raise Runaway(model)
                 builder.fences[flow.order[number]] = min(4 * fence, model.horizon + 1)
                 return True
@@ -308,12 +406,12 @@ def _product(flow: Flow, positions: list[list[int]]) -> Piece:
     return Piece(window, marks)
 
 
-def _state(model: Model, flow: Flow, window: Window, marks: Array) -> State:
+def _state(builder: Builder, flow: Flow, window: Window, marks: Array) -> State:
     """The situation with the greatest mark."""
     found = np.unravel_index(marks.argmax(), marks.shape)
     parts = zip(flow.axes, window, found, strict=True)
     values = dict(pair for axis, (low, _), at in parts for pair in axis.values[low + at])
-    return model.state_of([values[number] for number in range(1, len(values))])
+    return builder.state_of([values[number] for number in range(1, len(values))])
 
 
 def _give_up(flow: Flow) -> NoReturn:

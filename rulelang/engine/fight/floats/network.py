@@ -15,8 +15,8 @@ from rulelang.limits import Meter, OverLimit
 
 #: Node 0 takes the fights that go on. Then comes one for each ending, and one for failures.
 GOING = 0
-#: The node that a round starts from.
-START = -1
+#: The node that a round starts from, and the one from which the final values are worked out.
+START, REPORT = -1, -2
 #: An entry has been rounded, or taken for its near equal, by at most so many roundings.
 _ENTRY_ROUNDINGS = 30
 #: Two axes may be joined if so many edges go between them, and the result is no longer than this.
@@ -56,9 +56,13 @@ class Network(NamedTuple):
 
 
 def simplify(
-    graph: Mapping[int, tuple[int, WeightedRows]], first: int, domains: list[Domain], meter: Meter
+    graph: Mapping[int, tuple[int, WeightedRows]],
+    first: int,
+    reports: list[int],
+    domains: list[Domain],
+    meter: Meter,
 ) -> Network:
-    first, kept = _minimal(graph, first, meter)
+    same, kept = minimal(graph, meter)
     axes, positions = [], []
     for axis, (values, box, fenced) in enumerate(domains):
         tables = [rows for own, rows in kept.values() if own == axis]
@@ -66,19 +70,22 @@ def simplify(
         tables.append({code: {(code in fenced, 0): 1.0} for code in box | fenced})
         ranked = sorted(range(len(values)), key=values.__getitem__)
         at = {code: rank for rank, code in enumerate(ranked)}
-        low = _merge_end(ranked, at, tables, meter)
-        _merge_end(ranked[:low:-1], at, tables, meter)
+        low = merge_end(ranked, at, tables, meter)
+        merge_end(ranked[:low:-1], at, tables, meter)
         positions.append(at := {code: rank - low for code, rank in at.items()})
         # The value to stand for others is the innermost that a round can start from.
         leaders = sorted(ranked[: low + 1] + ranked[:low:-1], key=box.__contains__)
         chosen = {at[code]: ((axis, values[code]),) for code in leaders}
         inside, outside = (sorted({at[code] for code in codes}) for codes in (box, fenced))
         axes.append(Axis([chosen[n] for n in range(len(chosen))], at[0], inside, outside))
-    nodes: _Nodes = {START: (0, {first: [(0, 0, 1.0)]})}
+    nodes: _Nodes = {
+        root: (0, {same.get(number, number): [(0, 0, 1.0)] for number in firsts})
+        for root, firsts in ((START, [first]), (REPORT, reports))
+    }
     for number, (axis, rows) in reversed(kept.items()):
         at, edges = positions[axis], dict[int, Entries]()
         for position, row in {at[code]: row for code, row in rows.items()}.items():
-            for (target, after), chance in _moved(row, at).items():
+            for (target, after), chance in moved(row, at).items():
                 edges.setdefault(target, []).append((position, after, chance))
         nodes[number] = axis, edges
     depths: Counter[int] = Counter()
@@ -90,10 +97,13 @@ def simplify(
     return Network(axes, nodes, max(depths.values()) * (_ENTRY_ROUNDINGS + 2 * len(axes)))
 
 
-def _minimal(
-    graph: Mapping[int, tuple[int, WeightedRows]], first: int, meter: Meter
-) -> tuple[int, dict[int, tuple[int, dict[int, _Row]]]]:
-    """Merges nodes with equal rows, and skips those that do nothing. The last come first."""
+def minimal(
+    graph: Mapping[int, tuple[int, WeightedRows]], meter: Meter
+) -> tuple[dict[int, int], dict[int, tuple[int, dict[int, _Row]]]]:
+    """Merges nodes with equal rows, and skips those that do nothing.
+
+    It gives the node that stands for each, and those that are kept, of which the last come first.
+    """
     onward = {
         number: {target for row, _ in rows.values() for target, _ in row}
         for number, (_, rows) in graph.items()
@@ -119,10 +129,10 @@ def _minimal(
             whole = frozenset((code, frozenset(row.items())) for code, row in rows.items())
             same[number] = seen.setdefault((axis, whole), number)
             kept.setdefault(same[number], (axis, rows))
-    return same[first], kept
+    return same, kept
 
 
-def _merge_end(
+def merge_end(
     end: list[int], at: dict[int, int], tables: list[dict[int, _Row]], meter: Meter
 ) -> int:
     """Gives one position to as many of the first values as play alike, such as all below 1.
@@ -138,7 +148,7 @@ def _merge_end(
         for rows, numbers in zip(tables, present, strict=True):
             for number in reversed(numbers[1:]):
                 if number <= last:
-                    row, outermost = (_moved(rows[end[n]], at) for n in (number, numbers[0]))
+                    row, outermost = (moved(rows[end[n]], at) for n in (number, numbers[0]))
                     meter.spend(40 + 6 * len(rows[end[number]]) + 6 * len(rows[end[numbers[0]]]))
                     if row.keys() != outermost.keys() or not all(
                         isclose(row[key], outermost[key], rel_tol=1e-15) for key in row
@@ -150,10 +160,10 @@ def _merge_end(
     return last
 
 
-def _moved(row: _Row, at: Mapping[int, int]) -> _Row:
-    moved = {(target, at[after]): chance for (target, after), chance in row.items()}
-    if len(moved) == len(row):
-        return moved
+def moved(row: _Row, at: Mapping[int, int]) -> _Row:
+    placed = {(target, at[after]): chance for (target, after), chance in row.items()}
+    if len(placed) == len(row):
+        return placed
     terms: dict[tuple[int, int], list[float]] = {}
     for (target, after), chance in row.items():
         terms.setdefault((target, at[after]), []).append(chance)

@@ -7,11 +7,14 @@ long the fight. Each update of a row does that with e under 6 roundings, which b
 
 from collections import Counter
 from itertools import chain as chained
-from math import fsum
+from itertools import compress
+from math import fsum, inf
+from operator import mul
 from typing import Any
 
-from rulelang.engine.fight.chain import Chain
-from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
+from rulelang.engine.fight.chain import Chain, Explorer
+from rulelang.engine.fight.conclusion import marginals
+from rulelang.engine.fight.result import ROUNDING, TINY, Solution
 from rulelang.limits import Meter, OverLimit
 
 #: What a float loses by being too small stays negligible in a fight no longer than this.
@@ -22,19 +25,66 @@ _MANY_EDGES = 1_000_000
 _Row = tuple[Any, Any, float]
 
 
-def solve(chain: Chain, meter: Meter) -> Solution | None:
+def solve(explorer: Explorer, meter: Meter) -> Solution | None:
     """None if floats can't hold the answer, or the bound on their rounding is too wide."""
-    count, order = chain.endings, chain.sorted_by_state()
-    edges = sum([len(row[0]) for row in chain.rows])
+    model, (coarse, chain, outcomes) = explorer.model, explorer.chains()
+    count, counts = chain.endings, [outcome[0] < model.counted for outcome in outcomes]
+    # What each row's rounds add to the mean.
+    worth = [1.0] * len(chain.rows)
+    worth[count] = 1.0 - model.is_opened
+    if not (reduced := _without_cycles(chain, worth, meter)):
+        return None
+    rows, order, error = reduced
+    reached, rounds, longest = _forward(rows, order)
+    share, mean = fsum(compress(reached, counts)), rounds
+    if error > model.most_error or not longest < _LONGEST:
+        return None
+    is_relative = model.is_filtered or count > coarse.endings
+    if is_relative and share < 1 / _LONGEST:
+        arriving = (target for row in chain.rows for target in row[0] if target < count)
+        if any(counts[target] for target in arriving):
+            return None
+    if model.is_filtered and share:
+        # A round counts for as much as the chance that its fight is one of those that count.
+        chances = [*map(float, counts), *[0.0] * len(order)]
+        for number in order:
+            targets, weights, _ = rows[number]
+            chances[number] = sum(map(mul, weights, map(chances.__getitem__, targets)))
+        if not (reduced := _without_cycles(chain, list(map(mul, worth, chances)), meter)):
+            return None
+        mean = _forward(*reduced[:2])[1] / share
+    # This leaves the same room for following it round by round.
+    room = inf if model.is_filtered else 2 * ROUNDING * (rounds + 2) * (len(rows) + 4)
+    error = min(model.most_error, error + room)
+    ends = [number for number in order if not rows[number][0]]
+    stuck: set[int] = set()
+    for number in order if ends else ():
+        if stuck.issuperset(rows[number][0]):
+            stuck.add(number)
+    never = max(fsum([reached[number] for number in ends]), TINY) if ends else 0.0
+    stuck = {number - count + coarse.endings for number in stuck}
+    follower = _Follower(coarse, stuck, error, share if model.is_filtered else 1.0)
+    endings, pairs = [0.0] * coarse.endings, list(zip(outcomes, reached, strict=False))
+    for outcome, chance in pairs:
+        endings[outcome[0]] += chance
+    finals = marginals(((o[1:], c) for o, c in pairs if o[1:]), len(model.round.asked.of))
+    return Solution(mean, endings, never, error, [], finals, follower)
+
+
+def _without_cycles(
+    chain: Chain, worth: list[float], meter: Meter
+) -> tuple[list[_Row], list[int], float] | None:
+    """The rows, an order in which each leads only to earlier ones, and the bound on rounding."""
+    order, edges = chain.sorted_by_state(), sum([len(row[0]) for row in chain.rows])
     meter.spend(10 * len(order) + 2 * edges)
     updates, shapes = len(order), dict[Any, tuple[list[float], float]]()
     rows: list[_Row] = []
     try:
-        for targets, weights, total in chain.rows:
+        for (targets, weights, total), each in zip(chain.rows, worth, strict=True):
             if not (shape := shapes.get((weights, total))):
                 leaving = sum(weights) or total
                 shape = shapes[weights, total] = [w / leaving for w in weights], total / leaving
-            rows.append((targets, *shape))
+            rows.append((targets, shape[0], shape[1] * each))
         if not chain.is_topological(order):
             ranks, order = {number: rank for rank, number in enumerate(order)}, []
             for component in chain.components():
@@ -45,8 +95,14 @@ def solve(chain: Chain, meter: Meter) -> Solution | None:
             edges = sum([len(row[0]) for row in rows])
     except (OverflowError, ZeroDivisionError):
         return None
-    reached = [0.0] * len(rows)
-    reached[count], rounds, longest = 1.0, 0.0, 0.0
+    # The rounding on the way to any figure is at most that of every sum and product.
+    return rows, order, 1.01 * ROUNDING * (12 * updates + 2 * edges + 4 * len(rows))
+
+
+def _forward(rows: list[_Row], order: list[int]) -> tuple[list[float], float, float]:
+    """The chance of coming to each row, the mean rounds, and a bound on those from any row."""
+    reached, rounds, longest = [0.0] * len(rows), 0.0, 0.0
+    reached[len(rows) - len(order)] = 1.0
     for number in reversed(order):
         targets, chances, stay = rows[number]
         here = reached[number]
@@ -54,20 +110,7 @@ def solve(chain: Chain, meter: Meter) -> Solution | None:
         longest += stay
         for target, chance in zip(targets, chances):  # noqa: B905
             reached[target] += here * chance
-    # The rounding on the way to any figure is at most that of every sum and product above.
-    error = 1.01 * ROUNDING * (12 * updates + 2 * edges + 4 * len(rows))
-    if error > MOST_ERROR or not longest < _LONGEST:
-        return None
-    # This leaves the same room for following it round by round.
-    error = min(MOST_ERROR, error + 2 * ROUNDING * (rounds + 1) * (len(rows) + 4))
-    ends = [number for number in order if not rows[number][0]]
-    stuck: set[int] = set()
-    for number in order if ends else ():
-        if stuck.issuperset(rows[number][0]):
-            stuck.add(number)
-    never = max(fsum([reached[number] for number in ends]), TINY) if ends else 0.0
-    follower = _Follower(chain, stuck, error)
-    return Solution(None if ends else rounds, reached[:count], never, error, [], follower)
+    return reached, rounds, longest
 
 
 def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
@@ -101,13 +144,16 @@ def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
 class _Follower:
     """Gives a chain's chance of each ending on one round after another."""
 
-    def __init__(self, chain: Chain, stuck: set[int], error: float) -> None:
-        """No ending can be reached from the `stuck` rows."""
+    def __init__(self, chain: Chain, stuck: set[int], error: float, unit: float) -> None:
+        """No ending can be reached from the `stuck` rows. `error` is a share of `unit`.
+
+        That is the chance of the endings that will be read, or more.
+        """
         # A sweep keeps every fight, so this leaves the states behind.
         self._count, self._rows, self._stuck, self._error = chain.endings, chain.rows, stuck, error
         self._front: Any = None
         self._arrays: Any = None
-        self._edges = 0
+        self._edges, self._unit = 0, unit
         self._drift, self._going = 0.0, 1.0
 
     def __call__(self, meter: Meter) -> list[float] | None:
@@ -115,7 +161,7 @@ class _Follower:
         count = self._count
         if self._front is None:
             self._prepare(meter)
-        front, going = self._front, self._going
+        front, going = self._front, min(1.0, self._going / self._unit)
         if going < ROUNDING:
             return None
         # Each round adds this much error at most, and what is there already doesn't grow.

@@ -12,10 +12,19 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.conclusion import conclude
 from rulelang.engine.fight.exact import solver as exact
 from rulelang.engine.fight.floats import reduction
 from rulelang.engine.fight.model import Model, magnitude
-from rulelang.engine.fight.result import ROUNDING, Fight, Figure, Method, Solution, Undecided
+from rulelang.engine.fight.result import (
+    MOST_ERROR,
+    ROUNDING,
+    Fight,
+    Figure,
+    Method,
+    Solution,
+    Undecided,
+)
 from rulelang.engine.odds.query import Query
 from rulelang.limits import Meter, OverLimit
 
@@ -29,15 +38,16 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
     """The answer is exact after all if the fight is over at once, or if floats can't hold it."""
     if model.ending(query)(model.start):
         return exact.solve(model, query, rounds)
-    explorer = Explorer(model, query, model.start)
-    is_whole, places = explorer.run(0), model.places(model.start)
+    explorer, places = Explorer(model, query, model.start), model.places(model.start)
     guess = prod([magnitude(value) or 1 for value in places[:_MOST_PLACES]])
-    is_small = not is_whole and guess * explorer.spent <= 2 * SMALL
+    # Even one round of a vast fight may be too much to write out.
+    is_whole = (guess <= SMALL or not model.is_opened) and explorer.run(0)
+    is_small = not is_whole and guess * (explorer.spent or 1000) <= 2 * SMALL
     if is_small and not (is_whole := explorer.run(SMALL)):
-        _watch_for_runaway(model)
+        watch_for_runaway(model)
     if is_whole:
         with suppress(OverLimit), query.capped(2 * SMALL):
-            if fight := _reduced(explorer, rounds):
+            if fight := reduced(explorer, rounds):
                 return fight
     if len(places) <= _MOST_PLACES and reduction.find_numpy():
         try:
@@ -47,7 +57,7 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
                 raise
     while not is_whole:
         is_whole = _explore_further(explorer)
-    return _reduced(explorer, rounds) or exact.solve(model, query, rounds)
+    return reduced(explorer, rounds) or exact.solve(model, query, rounds)
 
 
 def _explore_further(explorer: Explorer) -> bool:
@@ -56,7 +66,7 @@ def _explore_further(explorer: Explorer) -> bool:
     done, found, left = len(rows), len(states), query.left
     if explorer.run(max(explorer.spent // 2, SMALL)):
         return True
-    _watch_for_runaway(explorer.model)
+    watch_for_runaway(explorer.model)
     growth = max(1, (len(states) - found) / (len(rows) - done))
     work = (len(states) - len(rows)) * (left - query.left) / (len(rows) - done)
     if work * (growth**2 if len(rows) > 1000 else 1) > 2 * query.left:
@@ -64,13 +74,13 @@ def _explore_further(explorer: Explorer) -> bool:
     return False
 
 
-def _watch_for_runaway(model: Model) -> None:
+def watch_for_runaway(model: Model) -> None:
     if any(magnitude(value) > model.horizon for value in model.places(model.current)):
         raise Runaway(model)
 
 
-def _reduced(explorer: Explorer, rounds: int) -> Fight | None:
-    if not (found := reduction.solve(explorer.chain, explorer.query)):
+def reduced(explorer: Explorer, rounds: int) -> Fight | None:
+    if not (found := reduction.solve(explorer, explorer.query)):
         return None
     return _fight(explorer, "elimination", found, rounds, explorer.spent)
 
@@ -93,21 +103,37 @@ def _iterated(explorer: Explorer, rounds: int) -> Fight:
 def _fight(
     explorer: Explorer, method: Method, found: Solution, rounds: int, exact_work: int
 ) -> Fight:
-    model, (count, rows, _) = explorer.model, explorer.chain
+    count, rows, _ = explorer.chain
+    may_stay = any(sum(weights) < total for _, weights, total in rows[count : count + 1])
+    fight = float_fight(explorer.model, explorer.query, method, found, rounds, may_stay)
+    fight.exact_work = exact_work
+    return fight
+
+
+def float_fight(
+    model: Model, query: Query, method: Method, found: Solution, rounds: int, is_unbounded: bool
+) -> Fight:
+    """`is_unbounded` says that it is plain that no round is the last."""
+    error, unit = min(MOST_ERROR, found.error * (MOST_ERROR / model.most_error)), 1.0
     # Sharing out what is unaccounted for makes a certain ending exactly 1.
-    whole = fsum([*found.endings, found.never])
-    endings = {label: c / whole for label, c in zip(model.labels, found.endings, strict=True)}
-    _, weights, total = rows[count]
-    timeline = _Timeline(model.labels, found, found.never > 0 or sum(weights) < total)
-    span = model.procedure.name.span
-    fight = Fight(method, found.mean, endings, timeline, rounds, explorer.query, span)
-    fight.never, fight.error, fight.exact_work = found.never / whole, found.error, exact_work
+    whole, is_unbounded = fsum([*found.endings, found.never]), is_unbounded or found.never > 0
+    if model.is_filtered:
+        whole, unit, is_unbounded = 1.0, fsum(found.endings[: model.counted]), False
+    chances, never = [chance / whole for chance in found.endings], found.never / whole
+    timeline = _Timeline(model.labels, found, error, unit, is_unbounded)
+    fight = conclude(
+        model, method, found.mean, chances, never, timeline, found.finals, rounds, query
+    )
+    fight.error = error
     return fight
 
 
 class _Timeline(NamedTuple):
     labels: list[str]
     found: Solution
+    #: As a share of `unit`, the chance of the fights that count.
+    error: float
+    unit: float
     #: Whether it is plain that no round is the last.
     is_unbounded: bool
 
@@ -120,14 +146,14 @@ class _Timeline(NamedTuple):
         return max(0.0, 1 - fsum(map(fsum, self._rows(meter, rounds))))
 
     def reaches(self, meter: Meter, share: Fraction, ever: Figure, guess: int) -> int | None:
-        error = self.found.error
+        error = self.error * self.unit
         if (share == 1 and self.is_unbounded) or share > ever + 2 * error:
             return None
         if 0 < share < ever - 2 * error:
             wanted, over = float(share), 0.0
             for number, row in enumerate(self._rows(meter, inf), 1):
                 over += fsum(row)
-                doubt = error + 2 * (number + 1) * ROUNDING
+                doubt = error + 2 * (number + 1) * ROUNDING * self.unit
                 if over - doubt > wanted:
                     return number
                 if over + doubt >= wanted:
@@ -141,5 +167,5 @@ class _Timeline(NamedTuple):
                 if not (more and (row := more(meter))):
                     return
                 ended.append(row)
-            yield ended[number]
+            yield ended[number][: len(self.labels)]
             number += 1

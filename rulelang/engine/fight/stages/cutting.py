@@ -3,12 +3,13 @@
 A stage hands its temporaries to the next in a ticket: that stage's number, and then their values.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
 from attrs import Factory, define, evolve
 
-from rulelang.engine.fight.stages.isolation import Isolator, Place
+from rulelang.engine.fight.stages.isolation import Groups, Isolator, Place
 from rulelang.engine.ir.liveness import live_before
 from rulelang.engine.ir.nodes import OPAQUE, Body, Branch, Loop, Routine, Set, Statement, Stop
 from rulelang.engine.ir.traversal import (
@@ -45,7 +46,7 @@ class Stage:
     compiled: list[OddsFunction] = Factory(list)
 
 
-class _Tail(NamedTuple):
+class Tail(NamedTuple):
     """The statements from some point up to the next ticket, and the place that they touch."""
 
     body: Body
@@ -53,16 +54,31 @@ class _Tail(NamedTuple):
 
 
 class Stages:
-    """Stage 0 is the end, and its ticket has the number of the `until` that holds, or else 0."""
+    """Stage 0 is the end, and its ticket has the number of the `until` that holds, or else 0.
+
+    Each of `reports` starts to work out one of the `finals`. Its last ticket has that one's
+    position and value instead.
+    """
 
     def __init__(
-        self, one_round: Routine, tracks: Sequence[Var], limits: Limits, optimizer: Optimizer
+        self,
+        one_round: Routine,
+        tracks: Sequence[Var],
+        limits: Limits,
+        optimizer: Optimizer,
+        finals: Sequence[Expr] = (),
+        groups: Groups = (),
     ) -> None:
         until = one_round.until
         assert until
         self._limits, self._span = limits, one_round.span
         self._optimizer = evolve(optimizer, off=optimizer.off | {"symmetry"})
-        self._isolator, self._ticket = Isolator(tracks, self._span), Var(OPAQUE)
+        self._isolator, self._ticket = Isolator(tracks, self._span, groups), Var(OPAQUE)
+        #: Each group, by its first track.
+        self.groups = {group[0]: group for group in groups}
+        followers = {var for group in groups for var in group[1:]}
+        #: The tracks that stand for places.
+        self.leaders = [track for track in tracks if track not in followers]
         self._steady = set(one_round.parameters).difference(tracks, all_targets(one_round.body))
         self._tickets: dict[Statement, Stage] = {}
         self.all: list[Stage] = []
@@ -70,10 +86,39 @@ class Stages:
         for body in (until.body, one_round.finish, one_round.body):
             self._at_stop = stage
             stage = self._sealed(self._cut(self._isolator.isolate(body), self._goto(stage)))
-        self.first = stage
+        self.first, end = stage, self.all[0]
+        self.reports = []
+        for position, expr in enumerate(finals):
+            pair = Op("list", OPAQUE, (Const(WHOLE, position), expr), self._span)
+            body = self._isolator.isolate([Set(end.carried[0], pair)])
+            self.reports.append(self._sealed(self._cut(body, self._goto(end))))
+
+    def places(self, tracks: Mapping[Var, Any]) -> list[Any]:
+        """Each place's value. A group's is a tuple."""
+        found = []
+        for track in self.leaders:
+            if group := self.groups.get(track):
+                found.append(tuple([tracks[var] for var in group]))
+            else:
+                found += tracks[track] if track.type.keys else [tracks[track]]
+        return found
+
+    def tracks(self, places: Iterable[Any]) -> dict[Var, Any]:
+        """The reverse of `places`."""
+        found, rest = dict[Var, Any](), iter(places)
+        for track in self.leaders:
+            if group := self.groups.get(track):
+                found.update(zip(group, next(rest), strict=True))
+            else:
+                keys = track.type.keys
+                found[track] = tuple(islice(rest, len(keys.members))) if keys else next(rest)
+        return found
 
     def odds(self, stage: Stage) -> OddsFunction:
-        """Takes its inputs, temporaries and place. A result is the place's value and a ticket."""
+        """Takes its inputs, temporaries and place. A result is the place's value and a ticket.
+
+        It takes a group's tracks one by one.
+        """
         if not stage.compiled:
             track, position = stage.place or (Var(OPAQUE), None)
             cell = track if position is None else Var(track.type.inner)
@@ -90,8 +135,10 @@ class Stages:
             loads: dict[Expr, Expr] = {e: cell for e in parts if self._isolator.is_member(e)}
             body = with_replacements(routine, loads, stores).body
             stage.steady = tuple(var for var in all_reads(body) if var in self._steady)
-            parameters = (*stage.steady, *stage.carried, cell)
-            routine = Routine(parameters, body, (), routine.results, self._span)
+            cells = self.groups.get(track, (cell,))
+            value = Op("list", OPAQUE, cells, self._span) if track in self.groups else cell
+            parameters = (*stage.steady, *stage.carried, *cells)
+            routine = Routine(parameters, body, (), (value, self._ticket), self._span)
             routine = self._optimizer.run("round", routine)
             steady = frozenset(stage.steady)
             stage.compiled.append(
@@ -110,32 +157,32 @@ class Stages:
             var for var in live if var not in self._steady and var not in self._isolator.tracks
         )
 
-    def _goto(self, stage: Stage) -> _Tail:
+    def _goto(self, stage: Stage) -> Tail:
         ticket = Op("list", OPAQUE, (Const(WHOLE, stage.number), *stage.carried), self._span)
         self._tickets[statement := Set(self._ticket, ticket)] = stage
-        return _Tail((statement,))
+        return Tail((statement,))
 
     def _live(self, body: Body) -> list[Var]:
         live = live_before(body, (), set())
         return [var for var in all_reads(body) if var in live]
 
-    def _sealed(self, tail: _Tail) -> Stage:
+    def _sealed(self, tail: Tail) -> Stage:
         if tail.body[0] in self._tickets:
             return self._tickets[tail.body[0]]
         stage = self._new(self._live(tail.body))
         stage.body, stage.place = tail
         return stage
 
-    def _parted(self, tail: _Tail) -> _Tail:
+    def _parted(self, tail: Tail) -> Tail:
         """Seals what touches its place. The cut goes where the least is carried across."""
         body, free = tail.body, 0
         while free < _MOST_MOVED and not self._isolator.touched(body[free : free + 1]):
             free += 1
         costs = [self._bulk(self._live(body[n:])) for n in range(free + 1)]
         cut = costs.index(min(costs))
-        return _Tail(body[:cut] + self._goto(self._sealed(_Tail(body[cut:], tail.place))).body)
+        return Tail(body[:cut] + self._goto(self._sealed(Tail(body[cut:], tail.place))).body)
 
-    def _cut(self, body: Sequence[Statement], tail: _Tail) -> _Tail:
+    def _cut(self, body: Sequence[Statement], tail: Tail) -> Tail:
         """Works backward, so that it always knows what the rest will read."""
         for statement in reversed(body):
             places, targets = self._isolator.touched([statement]), all_targets([statement])
@@ -152,7 +199,7 @@ class Stages:
                     tail = self._parted(tail)
                 elif tail.place and self._is_at_a_neck(statement, tail.body):
                     tail = self._goto(self._sealed(tail))
-                tail = _Tail(
+                tail = Tail(
                     self._with_tickets(statement) + tail.body, places[0] if places else tail.place
                 )
         return tail
@@ -175,16 +222,16 @@ class Stages:
             return (*self._goto(self._at_stop).body, statement)
         return (map_blocks(statement, lambda block: sum(map(self._with_tickets, block), ())),)
 
-    def _branch(self, condition: Expr, *arms: _Tail) -> _Tail:
+    def _branch(self, condition: Expr, *arms: Tail) -> Tail:
         place, blocks = next(iter(self._isolator.places(condition)), None), []
         for arm in arms:
             if place and arm.place and arm.place != place:
                 arm = self._parted(arm)
             place = place or arm.place
             blocks.append(arm.body)
-        return _Tail((Branch(condition, *blocks),), place)
+        return Tail((Branch(condition, *blocks),), place)
 
-    def _loop(self, loop: Loop, after: Stage) -> _Tail:
+    def _loop(self, loop: Loop, after: Stage) -> Tail:
         """The count of passes is a temporary, so no situation comes to the same ticket twice."""
         span, done, over = loop.span, Var(WHOLE), Var(loop.over.type)
         body: list[Statement] = [Set(done, Op("+", WHOLE, (done, Const(WHOLE, 1)), span))]

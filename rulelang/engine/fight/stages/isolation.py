@@ -1,7 +1,7 @@
 """Rewrites a round so that no statement touches more than one place.
 
-A place is a track, or one member's value of a `per` track. What a statement needs from other places
-is first worked out into temporaries, a place at a time.
+A place is a track, one member's value of a `per` track, or a group of tracks. What a statement
+needs from other places is first worked out into temporaries, a place at a time.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -30,7 +30,9 @@ from rulelang.program.opcodes import Opcode
 from rulelang.program.traversal import attributes, substituted, walk
 from rulelang.program.types import FLAG, WHOLE, list_of
 
-#: A track; and for a `per`, a member's position or the temporary that holds one.
+#: Sets of tracks that are each one place.
+Groups = tuple[tuple[Var, ...], ...]
+#: A track or a group's first; and for a `per`, a member's position or the temporary with one.
 Place = tuple[Var, int | Var | None]
 Out = list[Statement]
 _MEMBER = ("member_item", "replace_member")
@@ -47,8 +49,10 @@ _EXTREMES: dict[str, tuple[Opcode, Opcode]] = {
 
 
 class Isolator:
-    def __init__(self, tracks: Collection[Var], span: Span) -> None:
+    def __init__(self, tracks: Collection[Var], span: Span, groups: Groups = ()) -> None:
+        """No `per` is in a group."""
         self.tracks, self.span = frozenset(tracks), span
+        self._leaders = {var: group[0] for group in groups for var in group}
 
     def places(self, *exprs: Expr) -> list[Place]:
         """In order. A `per` that is used whole, or at a position yet to be worked out, is two."""
@@ -57,9 +61,8 @@ class Isolator:
         while pending:
             expr = pending.pop()
             if isinstance(expr, Var) and expr in self.tracks:
-                found |= (
-                    {(expr, -1): None, (expr, -2): None} if expr.type.keys else {(expr, None): None}
-                )
+                at_each = (-1, -2) if expr.type.keys else (None,)
+                found |= {(self._leaders.get(expr, expr), at): None for at in at_each}
             elif isinstance(expr, Op):
                 args = expr.args
                 if isinstance(expr, Comprehension):
@@ -137,7 +140,7 @@ class Isolator:
         if var in self.tracks and var.type.keys:
             self._assign_members(var, value, out)
         elif var in self.tracks:
-            out.append(Set(var, self._only([(var, None)], value, out)))
+            out.append(Set(var, self._only(self.places(var), value, out)))
         else:
             out.append(Set(var, self._narrow(value, out)))
 

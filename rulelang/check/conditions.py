@@ -1,0 +1,96 @@
+"""The condition that a caller asks a question under, as in `--when hit`."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from rulelang.check import messages
+from rulelang.check.declarations.checker import DeclarationChecker
+from rulelang.check.expressions.dispatch import ExpressionChecker
+from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
+from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
+from rulelang.limits import Limits
+from rulelang.names import choices, shorten
+from rulelang.program.declarations import Program
+from rulelang.program.nodes import Const, Constant, Expr, FieldRef, Op, Procedure, Table, Var
+from rulelang.program.traversal import walk
+from rulelang.program.types import TEXT
+from rulelang.syntax import tree
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.cells import read_cell
+
+
+def check_condition(
+    text: str, procedure: Procedure, ending: Var, program: Program, limits: Limits
+) -> Expr:
+    """It reads the procedure's ports, and through `ending` the label of the `until` that holds."""
+    limits.check("file_size", len(text))
+    span = Span(Source("when", text), 0, len(text))
+    parts = read_cell(span, Allowance(limits)).parts
+    if len(parts) != 1:
+        hint = "Give one condition, such as `hit and taken > 2`."
+        raise RuleError(Diagnostic("bad-condition", "This isn't a condition.", span, hint))
+    formula = isinstance(parts[0], tree.Name) and parts[0].formula
+    symbols = _Checked(program, context := Context(limits))
+    with suppress(Abandoned, TooManyProblems):
+        found = _PortChecker(symbols, procedure, ending).condition(formula or parts[0])
+        symbols.measured((), found, span)
+        labels = [until.label for until in procedure.endings]
+        for test in (op for op in walk(found) if isinstance(op, Op) and ending in op.args):
+            for each in walk(test):
+                if (
+                    isinstance(each, Const)
+                    and each.type == TEXT
+                    and each.value not in (*labels, "")
+                ):
+                    context.fail(messages.examples.unknown_ending(test.span, each.value, labels))
+        if not context.problems:
+            return found
+    raise RuleError(context.problems)
+
+
+class _Checked(DeclarationChecker):
+    """Gives the declarations as they were checked, since those are what have values."""
+
+    def __init__(self, program: Program, context: Context) -> None:
+        super().__init__(program.declared, program.vocabulary, context)
+        self._program = program
+
+    def value(self, key: str) -> Constant:
+        return self._program.values[key]
+
+    def table(self, key: str) -> Table:
+        return self._program.tables[key]
+
+    def read_field(self, owner: Expr, key: str, span: Span) -> Expr:
+        fields = self._program.kinds[owner.type.name].fields
+        return FieldRef(fields[key].type, (owner,), span, list(fields).index(key))
+
+
+class _PortChecker(ExpressionChecker):
+    is_fixed = False
+
+    def __init__(self, symbols: _Checked, procedure: Procedure, ending: Var) -> None:
+        super().__init__(symbols)
+        self._values = {"ending": ending} if procedure.endings else {}
+        self._values |= {key: port.var for key, port in procedure.ports.items()}
+
+    def own_names(self) -> Iterable[str]:
+        return self._values
+
+    def owns(self, key: str) -> bool:
+        return key in self._values
+
+    def own_value(self, name: tree.Name) -> Expr:
+        return self._values[name.key]
+
+    def own_field(self, node: tree.FieldAccess) -> Expr | None:
+        """In a battle, `aldric.hp` is one name."""
+        if not isinstance(node.owner, tree.Name) or node.owner.key in self.bound:
+            return None
+        prefix = f"{node.owner.key}."
+        found = self._values.get(key := prefix + node.name.key)
+        own = [each for each in self._values if each.startswith(prefix)]
+        if own and not found:
+            message = f"There is no output or track called `{shorten(key)}`."
+            self.fail(Diagnostic("unknown-output", message, node.span, choices(key, own, "It has")))
+        return found
