@@ -295,6 +295,11 @@ def test_a_pasted_table_gets_one_message_which_names_import(title, separator):
     assert later.line == text.count("\n")
 
 
+def test_sentences_with_commas_are_no_pasted_table():
+    (found,) = parse(Source("", "These are my rules, mostly\nchoice size: small, large\n")).problems
+    assert found.code == "prose"
+
+
 SCRAPS = 'side battle chooses usually from vs x 2 ` : , = . [ ] ( " targets attacker for else \n \t'
 
 

@@ -46,7 +46,6 @@ _IN_CELLS = (*_SPELLING, declarations.loose_end, declarations.colon_for_equals, 
 _HINTS = {
     "kind": "A field is written:\n  soak: whole = 0",
     "entry": "A field is given its value like this:\n  soak = 3",
-    "battle": f"A line here starts with `side`, `order` or `given`, as in:\n  {SHAPES['side']}",
     "choice": "List its members, with commas or one a line.",
     "cell": "Write a name, a number, dice such as `2d6 + 1`, or a formula.",
 }
@@ -60,8 +59,8 @@ def explain(site: ErrorSite) -> Diagnostic:
                 return _with_only(guess, working)
     shape = SHAPES.get(site.opener, "damage = roll(d6) + 1")
     hint = _HINTS.get(site.inside, f"A line like this is written:\n  {shape}")
-    if site.inside == "battle" and site.opener in SHAPES:
-        hint = f"A line like this is written:\n  {shape}"
+    if site.inside == "battle" and site.opener not in SHAPES:
+        hint = f"A line here starts with `side`, `order` or `given`, as in:\n  {SHAPES['side']}"
     elif site.inside == "file" and site.opener not in SHAPES:
         hint = "At the left margin, a line starts a declaration, such as `option least = 0` or "
         hint += "`armor leather:`. A note for people starts with `#`."

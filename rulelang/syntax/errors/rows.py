@@ -72,7 +72,8 @@ def _shared_separator(header: str, row: str) -> str | None:
     """What splits both lines into as many cells."""
     if re.search("[=:]", header) or max(len(header), len(row)) > _LONGEST_ROW:
         return None
-    signs = (sign for sign in "|\t;," if sign in header)
+    is_prose = re.search("[,;] ", header)
+    signs = (sign for sign in ("|\t" if is_prose else "|\t;,") if sign in header)
     return next((s for s in signs if len(_cells(header, s)) == len(_cells(row, s))), None)
 
 

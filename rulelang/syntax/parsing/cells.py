@@ -119,9 +119,6 @@ def _outer_marks(text: str) -> Iterator[re.Match[str]]:
             yield mark
 
 
-is_label = is_plain_name
-
-
 def _trimmed(span: Span, start: int, end: int) -> Span:
     text = span.source.text[span.start + start : span.start + end]
     first = span.start + start + len(text) - len(text.lstrip())
