@@ -155,6 +155,11 @@ def test_only_keywords_are_painted_as_keywords(place, line, keywords):
     assert " ".join(text[start:end] for start, end, _ in found) == keywords
 
 
+def test_an_entrys_name_is_painted_whole():
+    text = "armor:\n  | name |\n  | Plate (Full) +1 |\n"
+    assert [text[a:b] for a, b, sort in highlight(text) if sort == "cell"] == ["Plate (Full) +1"]
+
+
 #: By place: what was typed, and what the first fix makes of it. None is no fix.
 SLIPS = {
     "battle": {
