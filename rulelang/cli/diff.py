@@ -7,6 +7,7 @@ from typing import NamedTuple
 import click
 from attrs import evolve
 
+from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.diff.compare import Diff, compare, settable
 from rulelang.analysis.diff.files import FileDiff
 from rulelang.cli import arguments, sides, terminal
@@ -156,7 +157,8 @@ def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> Fil
         return found
     both = _rules(old), _rules(new)
     only = request.procedure and name_key(request.procedure)
-    names = [key for key in both[1] if key in both[0] and only in (None, key)]
+    shared = [key for key in both[1] if key in both[0] or key in both[1].program.battles]
+    names = [key for key in shared if only in (None, key)]
     known = {key for rules in both for key in settable(rules, names)}
     settings = {key: value for key, value in request.settings.items() if key in known}
     try:
@@ -168,7 +170,8 @@ def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> Fil
 def _compared(old: Side, new: Side, request: _Request, names: Sequence[str] | None = None) -> Diff:
     terminal.print_warnings(_rules(new))
     procedures = request.procedure if names is None else names
-    diff = compare(_rules(old), _rules(new), request.settings, procedures)
+    arithmetic = Arithmetic.FRACTIONS_FIRST if request.form == "json" else Arithmetic.ANY
+    diff = compare(_rules(old), _rules(new), request.settings, procedures, arithmetic=arithmetic)
     return evolve(diff, upgraded=old.mended + new.mended)
 
 

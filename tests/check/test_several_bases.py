@@ -210,3 +210,53 @@ def test_the_limit_counts_all_the_files():
 def test_a_circle_through_the_second_line():
     (problem,) = problems(a="", b='extends "a"\nextends "c"', c='extends "b"')
     assert problem.message.endswith("b -> c -> b.")
+
+
+FIGHTERS = """extends "armor-value"
+kind fighter for attack
+fighter Ogre: hp = 9
+fighter Orc: hp = 5
+battle duel:
+  side left: ogre
+  side right: orc
+"""
+
+
+def over_fighters(**sides):
+    texts = {name: f'extends "fighters"\n{text}' for name, text in sides.items()}
+    return {"fighters": FIGHTERS, **texts}
+
+
+def test_two_bases_may_each_change_a_side_and_the_procedure():
+    a = "change battle duel:\n  side left: 2 ogre\n" + IN_ATTACK + "attacker input rage = 0"
+    b = "change battle duel:\n  order random\nfighter Imp: hp = 2\n"
+    b += "battle hunt:\n  side x: imp\n  side y: orc"
+    joined = files("change fighter imp: rage = 1", **over_fighters(a=a, b=b))
+    duel = joined.program.battles["duel"]
+    assert (duel.order, len(duel.sides[0].combatants)) == ("random", 2)
+    assert joined["hunt"].filled()["imp.rage"] == 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "hint"),
+    [
+        ("change battle duel: order random", "change battle duel: order together", "`order ...`"),
+        (
+            "change battle duel: side left: 2 ogre",
+            "change battle duel: side left: 3 ogre",
+            "side left",
+        ),
+        (
+            "change battle duel: given orc.hp = 1",
+            "change battle duel: given orc.hp = 2",
+            "given orc.hp",
+        ),
+        ("change battle duel: order random", "remove battle duel", "`remove battle duel`"),
+        (IN_ATTACK + "change track hp = 1", IN_ATTACK + "change track hp = 2", "track hp"),
+    ],
+)
+def test_two_changes_to_a_battle_are_settled_like_any_other(a, b, hint):
+    (problem,) = problems(**over_fighters(a=a, b=b))
+    assert hint in problem.hint
+    for either in a, b:
+        assert files(either, **over_fighters(a=a, b=b))

@@ -1,10 +1,13 @@
 """What differs between two rulesets, and what that does to play."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from attrs import frozen
 
+from rulelang.analysis.balance.arithmetic import Arithmetic
+from rulelang.analysis.balance.questions import FightQuestion
+from rulelang.analysis.diff.battles import BattleEffect, battle_effects, battle_meter
 from rulelang.analysis.diff.changes import Change, changes_between
 from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.effects import Comparison, Effects
@@ -14,6 +17,7 @@ from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter
 from rulelang.names import choices, shorten
+from rulelang.program.nodes import Slot
 
 
 @frozen
@@ -27,6 +31,8 @@ class Diff:
     effects: Sequence[Effects]
     #: None if no change could affect play.
     examples: ExampleReport | None
+    #: For each battle of the new rules that a change may have reached.
+    battles: Sequence[BattleEffect] = ()
     #: The places in a revision that were read as `rulelang upgrade` would rewrite them.
     upgraded: Sequence[Diagnostic] = ()
 
@@ -38,13 +44,18 @@ def compare(
     procedure: str | Sequence[str] | None = None,
     *,
     meter: Meter | None = None,
+    arithmetic: Arithmetic = Arithmetic.FRACTIONS_FIRST,
 ) -> Diff:
-    """All of it is held to one `work` limit. What that leaves out is listed, and raises nothing."""
+    """All of it is held to one `work` limit, but for the battles, unless a `meter` is given.
+
+    What that leaves out is listed, and raises nothing. `arithmetic` is for the battles.
+    """
     settings = new.instance.reader.by_key(settings, "settings")
-    names = [key for key in new if key in old]
+    names = [key for key in new if key in old or key in new.program.battles]
     if procedure is not None:
         wanted = [procedure] if isinstance(procedure, str) else procedure
-        names = [old[key].name and new[key].name for key in wanted]
+        names = [new[key].name for key in wanted]
+        names = [key if key in new.program.battles else old[key].name for key in names]
     _check_settings(old, new, names, settings)
     interner = Interner()
     terms = Terms(old, interner), Terms(new, interner)
@@ -52,7 +63,7 @@ def compare(
     if not any(change.affects_play for change in changes):
         return Diff(old.name, new.name, settings, changes, (), None)
 
-    meter = meter or Meter(new.limits)
+    for_battles, meter = meter or battle_meter(new.limits), meter or Meter(new.limits)
     # Each part gets a share of what is left, so that one costly question can't starve the rest.
     with meter.capped(meter.left // 3):
         examples = old_examples_in(new, old, meter)
@@ -61,6 +72,8 @@ def compare(
         for rules in (old, new)
     )
     reach = Reach(*terms)
+    battles = [key for key in names if key in new.program.battles]
+    names = [key for key in names if key not in battles and key not in old.program.battles]
     comparisons = [Comparison(before[key], after[key], settings, reach) for key in names]
     # The smallest go first, so that what they leave of their shares goes to the largest.
     by_size = sorted(comparisons, key=lambda each: (not each.effects.is_same, each.effects.total))
@@ -69,28 +82,32 @@ def compare(
             with meter.capped(meter.left // (len(names) - done)):
                 part(comparison, meter)
     effects = [comparison.effects for comparison in comparisons]
-    return Diff(old.name, new.name, settings, changes, effects, examples)
+    question = FightQuestion(arithmetic=arithmetic)
+    fought = battle_effects(before, after, battles, settings, reach, question, for_battles)
+    return Diff(old.name, new.name, settings, changes, effects, examples, list(fought))
 
 
 def settable(rules: Ruleset, procedures: Sequence[str] | None = None) -> list[str]:
     """The options, and the inputs and tracks of these procedures or of all."""
-    keys = rules if procedures is None else procedures
-    return [*rules.program.options, *(name for key in keys for name in rules[key].inputs)]
+    return [key for key, _ in _slots(rules, list(rules) if procedures is None else procedures)]
+
+
+def _slots(rules: Ruleset, procedures: Sequence[str]) -> Iterator[tuple[str, Slot]]:
+    yield from rules.program.options.items()
+    for key in procedures:
+        yield from rules[key].procedure.settable.items() if key in rules else ()
 
 
 def _check_settings(
     old: Ruleset, new: Ruleset, procedures: Sequence[str], settings: Mapping[str, Any]
 ) -> None:
     owned = [
-        (rules, slot)
-        for rules in (old, new)
-        for slots in (rules.program.options, *(rules[key].inputs for key in procedures))
-        for slot in slots.values()
+        (name, rules, slot) for rules in (old, new) for name, slot in _slots(rules, procedures)
     ]
     for key, value in settings.items():
-        owners = [(rules, slot) for rules, slot in owned if slot.key == key]
+        owners = [(rules, slot) for name, rules, slot in owned if name == key]
         if not owners:
-            known = {slot.key: None for _, slot in owned}
+            known = {name: None for name, _, _ in owned}
             message = f"Neither side has an input, track or option called `{shorten(key)}`."
             raise RuleError(
                 Diagnostic("unknown-input", message, hint=choices(key, known, "They have"))

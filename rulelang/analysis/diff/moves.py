@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from rulelang.analysis.balance.answers import Outputs
+from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.figures import ENDLESS
+from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.engine.distributions import Distribution
-from rulelang.engine.fight.result import Fight
 from rulelang.engine.values import display
 from rulelang.program.types import Type
 
@@ -54,18 +55,25 @@ def odds_moves(old: Outputs, new: Outputs, types: Mapping[str, Types]) -> list[M
     return moves
 
 
-def fight_moves(old: Fight, new: Fight) -> Iterator[Move]:
+def fight_moves(old: FightAnswer, new: FightAnswer) -> Iterator[Move]:
     """Both must be exact, or rounding would pass for a change."""
-    if old.mean != new.mean:
-        yield Move(FIGHT, "mean", "", old.mean, new.mean)
-    elif old.ends_on != new.ends_on:
-        number, was, now = _largest_shift(old.ends_on, new.ends_on)
+    if mean_rounds(old) != mean_rounds(new):
+        yield Move(FIGHT, "mean", "", mean_rounds(old), mean_rounds(new))
+    elif old.listed and new.listed and old.listed.ends_on != new.listed.ends_on:
+        number, was, now = _largest_shift(old.listed.ends_on, new.listed.ends_on)
         yield Move(FIGHT, "chance", f"{number}", was, now, same_mean=True)
+    before, after = (side.endings | {"": side.figure(NEVER)} for side in (old, new))
     # An ending that only one side has is told among the declarations.
-    chances = {k: (chance, new.endings[k]) for k, chance in old.endings.items() if k in new.endings}
-    for label, (was, now) in (chances | {"": (old.never, new.never)}).items():
-        if was != now:
-            yield Move(ENDING, "chance", label, was, now)
+    for label, chance in before.items():
+        if label in after and chance != after[label]:
+            yield Move(
+                ENDING, "chance", label, Fraction(chance.value), Fraction(after[label].value)
+            )
+
+
+def mean_rounds(fight: FightAnswer) -> Fraction | None:
+    mean = fight.figure(MEAN)
+    return None if mean == ENDLESS else Fraction(mean.value)
 
 
 def figures(odds: Outputs) -> Iterator[Move]:
@@ -104,7 +112,7 @@ def _alike(old: Distribution, new: Distribution) -> bool:
 
 
 def _largest_shift(
-    old: Mapping[Any, Fraction], new: Mapping[Any, Fraction]
+    old: Mapping[Any, Any], new: Mapping[Any, Any]
 ) -> tuple[Any, Fraction, Fraction]:
     chances = ((v, old.get(v, Fraction(0)), new.get(v, Fraction(0))) for v in (*old, *new))
     return max(chances, key=lambda found: abs(found[1] - found[2]))

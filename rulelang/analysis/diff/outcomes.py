@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 from attrs import Factory, define
 
 from rulelang.analysis.balance.answers import Outputs
-from rulelang.analysis.balance.questions import OddsQuestion
-from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, odds_moves
+from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, mean_rounds, odds_moves
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Cost, Meter
@@ -87,16 +87,17 @@ class Pair:
         return outcome
 
     def fight(self, inputs: Inputs) -> Outcome:
+        question = FightQuestion(_ROUNDS_COMPARED if self.sides[1:] else None)
         outcome, answers = self._ask(
-            lambda side, given: side.fight(given, _ROUNDS_COMPARED, meter=self.meter), inputs
+            lambda s, given: question.ask(s, given, None, self.meter), inputs
         )
-        try:
-            if len(answers) == 1:
-                outcome.moves = [Move(FIGHT, "mean", "", None, answers[0].mean)]
-            elif answers:
-                outcome.moves = list(fight_moves(*answers))
-        except LimitError as error:
-            outcome.left_out = self._failure(error).message
+        if len(answers) == 1:
+            outcome.moves = [Move(FIGHT, "mean", "", None, mean_rounds(*answers))]
+        elif answers:
+            outcome.moves = list(fight_moves(*answers))
+            shortfall = answers[0].shortfall or answers[1].shortfall
+            if shortfall and not outcome.moves:
+                outcome.left_out = self._failure(shortfall).message
         return outcome
 
     def _ask(self, ask: Callable[[Pipeline, Inputs], T], inputs: Inputs) -> tuple[Outcome, list[T]]:

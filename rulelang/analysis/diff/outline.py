@@ -49,7 +49,7 @@ class Outline:
         self.declarations: dict[Key, Declaration] = {}
         #: Each list whose order counts, as its keys and their spellings.
         self.orders: dict[Key, dict[str, str]] = {}
-        self._interner = terms.interner
+        self._interner, self._term_of = terms.interner, terms.of
         self._texts: dict[tuple[Term, Type], str] = {}
         self._headings()
         self._values()
@@ -59,8 +59,11 @@ class Outline:
             if term.sort == "in order" and term.detail[0] == "kind":
                 key = term.detail[1]
                 self._order("entries", key, self.program.kinds[key].type.members)
-        for key in self.declared.procedures:
-            self._procedure(key)
+        for key, procedure in self.declared.procedures.items():
+            if isinstance(procedure, merged.Battle):
+                self._battle(procedure)
+            else:
+                self._procedure(key)
         self._examples()
 
     def _add(
@@ -160,18 +163,28 @@ class Outline:
         found = self._type(slot.type, node.type)
         text, exact, *_ = syntax_part(node.default)
         default = Part(f"{text} {node.timing}".strip(), exact and (exact, slot.each_round))
-        self._add(node.role, owner, node, type=found, default=default)
+        # A track is the defender's unless it is marked, so that goes without saying.
+        role = "" if (node.role, node.combatant) == ("track", "defender") else node.combatant
+        whose = Part(role, role or None)
+        self._add(node.role, owner, node, type=found, default=default, role=whose)
 
     def _kind(self, key: str) -> None:
         declared, kind = self.declared.kinds[key], self.program.kinds[key]
-        self._add("kind", "", declared)
+        self._add("kind", "", declared, **{"for": syntax_part(declared.procedure)})
         for field in kind.fields.values():
-            self._slot(key, declared.fields[field.key], field)
-        for entry in self.rules.instance.entries[key]:
+            # A combatant's others are told as its procedure's inputs and tracks.
+            if not declared.fields[field.key].combatant:
+                self._slot(key, declared.fields[field.key], field)
+        for entry, cells in zip(self.rules.instance.entries[key], kind.entries, strict=True):
             found = self._add("entry", key, self.declared.entries[key][entry.key])
-            for field, value in zip(kind.fields.values(), entry.values, strict=True):
+            for field, value, cell in zip(kind.fields.values(), entry.values, cells, strict=True):
                 written = self._written(key, entry.key, field.key)
-                part = self._value(value, field.type, written)
+                if value is None:
+                    part = Part(
+                        source_text(written) if written else "as usual", self._term_of(cell)
+                    )
+                else:
+                    part = self._value(value, field.type, written)
                 if not written:
                     default = declared.fields[field.key].default
                     formula = "default" if default and self._formula(default) else None
@@ -184,6 +197,20 @@ class Outline:
         while field not in entry.written and entry.like:
             entry = self.declared.entries[kind][entry.like.key]
         return entry.written[field].value if field in entry.written else None
+
+    def _battle(self, battle: merged.Battle) -> None:
+        order = battle.order.how if battle.order else "written"
+        sides = ", ".join(side.name.spelling for side in battle.sides.values())
+        parts = {"sides": Part(sides, tuple(battle.sides)), "order": Part(order, order)}
+        for key, side in battle.sides.items():
+            listed = ", ".join(map(source_text, side.combatants))
+            aim = side.targeting or tree.Targeting(side.span, "first")
+            parts[f"side {key}"] = Part(listed, meaning(side.combatants))
+            parts[f"{key} targets"] = Part(
+                f"{aim.how} {aim.by.key if aim.by else ''}".strip(), meaning(aim)
+            )
+        parts |= {f"given {key}": syntax_part(each.value) for key, each in battle.given.items()}
+        self._add("battle", "", battle).parts.update(parts)
 
     def _procedure(self, key: str) -> None:
         procedure = self.declared.procedures[key]

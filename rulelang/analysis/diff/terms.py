@@ -15,7 +15,9 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import display
 from rulelang.names import name_key
 from rulelang.program import nodes
-from rulelang.program.traversal import attributes
+from rulelang.program.declarations import Battle, Varying
+from rulelang.program.roles import role_of
+from rulelang.program.traversal import attributes, walk
 from rulelang.program.types import NUMBER, Type
 from rulelang.syntax import tree
 
@@ -115,11 +117,28 @@ class Terms:
         found |= {
             ("choice", k): self.of(program.vocabulary.types[k]) for k in program.declared.choices
         }
-        found |= {("procedure", key): self.of(each) for key, each in program.procedures.items()}
+        for key, each in program.procedures.items():
+            sort = "battle" if key in program.battles else "procedure"
+            found[sort, key] = self._term("with roles", self._roles(key), [self.of(each)])
         for key, kind in program.kinds.items():
             parts = [*map(self.of, kind.fields.values()), *self.entries(key).values()]
-            found["kind", key] = self.interner.unordered("kind", parts)
+            found["kind", key] = self.interner.unordered("kind", [*parts, *self._combatants(key)])
         return found
+
+    def _roles(self, procedure: str) -> Hashable:
+        """No run shows them, but a battle that a caller sets up would."""
+        ports = self.program.declared.procedures[procedure].ports.items()
+        return frozenset((key, role_of(port)) for key, port in ports if role_of(port))
+
+    def _combatants(self, kind: str) -> Iterator[Term]:
+        """In a battle, a cell that reads other fields follows them, so its formula counts."""
+        if procedure := self.program.declared.kinds[kind].procedure:
+            found = self.program.kinds[kind]
+            yield self.of(procedure)
+            for entry, values in zip(found.type.positions, found.entries, strict=True):
+                for field, cell in zip(found.fields, values, strict=True):
+                    if any(part in values for part in walk(cell.value)):
+                        yield self._term("follows", (entry, field), [self.of(cell.value)])
 
     def entries(self, kind: str) -> dict[str, Term]:
         found = self.program.kinds[kind]
@@ -139,12 +158,16 @@ class Terms:
     def endings(self, procedure: nodes.Procedure) -> Term:
         # One without a label is called by its own text, whose layout doesn't count.
         untils = self.program.declared.procedures[procedure.name.key].untils
-        labels = tuple(until.label for until in untils)
+        named = procedure.endings if isinstance(procedure, Battle) else untils
+        labels = tuple(each.label for each in named)
         return self._term("endings", labels, (self.of(e.condition) for e in procedure.endings))
 
     def of(self, node: Any) -> Term:
         """Any part of the checked program."""
         match node:
+            case Varying():
+                parts = (node.runs, node.rolled, node.type)
+                return self._term("varying", None, map(self.of, parts))
             case nodes.Const():
                 return self._constant(node.value, node.type)
             case nodes.Op():
@@ -233,7 +256,7 @@ class Terms:
                 value = self._constant(self.rules.instance.values[node], node.type)
                 if node.role == "option":
                     return self._term("option", name_key(node.name), [value, formula])
-                return formula if formula.reads_option else value
+                return formula if formula.reads_option or formula.sort == "varying" else value
             case nodes.Table():
                 return self._table(node)
             case Type():

@@ -116,10 +116,11 @@ def _join(old: Any, first: Any, second: Any, path: Path, conflicts: list[Conflic
         if isinstance(first, merged.Procedure):
             parts |= {name: tuple(parts[name].values()) for name in ("steps", "untils")}
         return evolve(first, **parts)
-    if first != second:
-        is_unrelated = isinstance(first, merged.Kind | merged.Procedure) or (
-            old is None and _role(first) != _role(second)
-        )
+    # A combatant's fields are made anew from its procedure, where any conflict is told.
+    is_derived = path[0] == "kinds" and getattr(first or second, "combatant", "")
+    if first != second and not is_derived:
+        is_whole = isinstance(first, merged.Kind | merged.Procedure)
+        is_unrelated = old is None and (is_whole or _role(first) != _role(second))
         conflicts.append(Conflict(path, first, second, "name" if is_unrelated else "value"))
     return second if first is None else first
 

@@ -68,6 +68,15 @@ def bases_disagree(
             change = f"`change {kind} {entry}:` and under it `{field} = ...`"
         case ("kinds", kind, "fields", field):
             change = f"`change kind {kind}:` and under it `{field} = ...`"
+        case ("kinds", kind, "procedure"):
+            thing, change = f"what `{kind}` is for", f"`change kind {kind} for ...`"
+        case ("procedures", battle):
+            thing, removal = f"the battle `{battle}`", f"battle {battle}"
+            change = f"`change {removal}:` and the lines that you want"
+        case ("procedures", battle, "order" | "sides" | "given" as part, *key):
+            start = " ".join([part.removesuffix("s"), *key])
+            thing = f"`{start}` in `{battle}`"
+            change = f"`change battle {battle}:` and under it `{start} ...`"
         case ("procedures", procedure, _, _):
             thing += f" of `{procedure}`"
             written = f"`change until ... {name}`" if word == "until" else change

@@ -1,4 +1,4 @@
-"""A diff as JSON data. Nothing is left out for length, and every figure is exact."""
+"""A diff as JSON data. Nothing is left out for length, and nothing is simulated."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,7 @@ from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data
+from rulelang.report.diff.battles import battle_data
 from rulelang.report.diff.tables import largest_first
 
 
@@ -23,6 +24,7 @@ def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
         "settings": to_json(dict(diff.settings)),
         "changes": [_change(change) for change in diff.changes],
         "effects": [_effects(effects, of) for effects in diff.effects],
+        "battles": [battle_data(effect) for effect in diff.battles],
         "examples": diff.examples and _examples(diff.examples),
         "upgraded": [each.to_data() for each in diff.upgraded],
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Effects
@@ -9,6 +10,7 @@ from rulelang.analysis.diff.examples import Broken, ExampleReport
 from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.names import counted, shorten
+from rulelang.report.diff.battles import battle_blocks
 from rulelang.report.diff.tables import EffectTables
 from rulelang.report.document.blocks import (
     Block,
@@ -42,6 +44,11 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
     if diff.examples is None:
         blocks.append(Paragraph(say("None of this can affect play.")))
         return Section(title, blocks)
+    for battle in diff.battles:
+        if found := list(battle_blocks(battle)):
+            blocks.append(
+                Section(f"{'Effect on' if battle.old else 'New:'} {battle.battle}", found)
+            )
     for effects in diff.effects:
         if found := [*EffectTables(effects, of, most).blocks(), *_hidden_effects(effects)]:
             blocks.append(Section(f"Effect on {effects.procedure}", found))
@@ -167,6 +174,12 @@ def _not_compared(diff: Diff, examples: ExampleReport) -> Iterator[Block]:
         for change in diff.changes
         if change.sort == "procedure" and change.action != "changed"
     ]
+    items += [
+        Item(say("{}, in the {} rules: {}", Run(each.battle, "strong"), name, _quoted(why.message)))
+        for each in diff.battles
+        for name, side in (("old", each.old), ("new", each.new))
+        if side and isinstance(why := side.answer, Gap)
+    ]
     if examples.not_run:
         items.append(Item(say("The old examples: {}", _quoted(examples.not_run))))
     if items:
@@ -202,7 +215,9 @@ def _summary(diff: Diff) -> Iterator[Block]:
     fixed = series([Run(f"{key}={value}", "code") for key, value in diff.settings.items()])
     basis = say("other inputs and options at their defaults")
     basis = say("{}, and {}", fixed, basis) if fixed else basis
-    if any(each.cases for each in diff.effects):
+    if diff.battles:
+        yield Paragraph(say("Figures are rounded, with {}.", basis), is_note=True)
+    elif any(each.cases for each in diff.effects):
         yield Paragraph(say("Figures are exact, then rounded, with {}.", basis), is_note=True)
     elif all(each.is_same and not each.not_compared for each in diff.effects):
         names = _names(each.procedure for each in diff.effects)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulelang.engine.api.ruleset import Ruleset
+from rulelang.program import merged
 from rulelang.program.nodes import Role, Slot
+from rulelang.program.roles import role_of
 from rulelang.program.types import Type
 from rulelang.report.document.blocks import (
     Block,
@@ -16,6 +18,7 @@ from rulelang.report.document.blocks import (
     plain,
     say,
 )
+from rulelang.report.handout.battles import battle_blocks
 from rulelang.report.handout.steps import Steps
 from rulelang.report.handout.tables import in_words, kind_section, lookup_section
 from rulelang.report.handout.wording import Wording, joined, lead, sentence
@@ -53,7 +56,8 @@ class _Handout:
         declared, wording = self.declared, self.wording
         wanted = [self.rules[only].name] if only else list(declared.procedures)
         procedures, formulas = self._follow(wanted)
-        ports = (self.program.procedures[key].ports.values() for key in procedures)
+        plain_ones = procedures.keys() - self.program.battles.keys()
+        ports = (self.program.procedures[key].ports.values() for key in plain_ones)
         types = [port.type for each in ports for port in each]
         mentioned = {key for key, _ in wording.mentioned}
         kinds = [key for key, entries in declared.entries.items() if entries]
@@ -156,6 +160,11 @@ class _Handout:
     def _procedure(self, key: str) -> Section:
         procedure, wording = self.declared.procedures[key], self.wording
         blocks = lead(procedure.description.strip())
+        if isinstance(procedure, merged.Battle):
+            blocks += battle_blocks(procedure, self.program.battles[key], wording)
+            if wording.as_typed:
+                blocks.append(Paragraph(say("To fight it, add {}.", Run(f"-p {key}", "code"))))
+            return Section(wording.title(procedure.name.spelling), blocks)
         if wording.as_typed and key != self.rules.default.name:
             blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
         given = [*self._ports(key, "input"), *self._ports(key, "track")]
@@ -176,20 +185,25 @@ class _Handout:
 
     def _ports(self, key: str, role: Role) -> Iterator[Section]:
         title, column, template = _PORTS[role]
-        rows = []
+        rows, nodes = [], self.declared.procedures[key].ports
+        # With no role marked, nothing says that there are two parties.
+        has_roles = any(node.combatant for node in nodes.values())
         for port in self.program.procedures[key].with_role(role):
-            node = self.declared.procedures[key].ports[port.key]
+            node = nodes[port.key]
             default = plain(self.wording.value(node.default)) if node.default else ""
             default += _TIMINGS[node.timing]
-            rows.append((self.wording.name(port.name.spelling), self._meaning(port, node), default))
+            name, whose = self.wording.name(port.name.spelling), role_of(node) * has_roles
+            rows.append((name, whose, self._meaning(port, node), default))
         if rows and self.wording.as_typed:
             missing = "" if role == "output" else "must be given"
-            filled = [(name, meaning, default or missing) for name, meaning, default in rows]
-            yield Section(title, [_without_blank_columns((role, "meaning", column), filled)])
+            filled = [(*row, default or missing) for *row, default in rows]
+            yield Section(
+                title, [_without_blank_columns((role, "whose", "meaning", column), filled)]
+            )
         elif rows:
             items = [
-                _term(Run(name, "strong"), meaning, default and template.format(default))
-                for name, meaning, default in rows
+                _term(name, whose, meaning, default and template.format(default))
+                for name, whose, meaning, default in rows
             ]
             yield Section(title, [Bullets(items, is_note=True)], "table")
 
@@ -210,9 +224,10 @@ class _Handout:
         return slot.description or allowed
 
 
-def _term(name: Run, *sentences: str) -> Item:
+def _term(name: str, whose: str, *sentences: str) -> Item:
+    owner = f" (the {whose}'s)" * (whose not in f"{name} {sentences[0]}".lower())
     text = " ".join(sentence(each) for each in sentences if each)
-    return Item(say("{}{}", name, text and f": {text}"))
+    return Item(say("{}{}{}", Run(name, "strong"), owner, text and f": {text}"))
 
 
 def _without_blank_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:

@@ -6,11 +6,11 @@ from typing import Any
 from rulelang.analysis.parts import range_text
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import brief, bulk, display, exact_text
-from rulelang.program.declarations import Kind
-from rulelang.program.nodes import Axis, KeyRange
+from rulelang.program.declarations import Kind, Varying
+from rulelang.program.nodes import Axis, Expr, KeyRange, Slot
 from rulelang.program.nodes import Table as Lookup
 from rulelang.program.types import FLAG, Type
-from rulelang.report.document.blocks import Bullets, Item, Section, Table, say
+from rulelang.report.document.blocks import Bullets, Item, Paragraph, Section, Table, say
 from rulelang.report.handout.wording import Wording, lead, sentence
 from rulelang.syntax import tree
 
@@ -52,15 +52,22 @@ def kind_section(key: str, wording: Wording) -> Section:
     kind, declared = wording.rules.program.kinds[key], wording.declared.kinds[key]
     groups = _groups(wording.rules, key)
     blocks = lead(declared.description)
+    fields = list(kind.fields.values())
+    if declared.procedure:
+        entries = wording.declared.entries[key].values()
+        stated = {field for entry in entries for field in entry.written}
+        fields = [f for f in fields if f.key in stated or not declared.fields[f.key].combatant]
+        note = "These fight by the rules of {}, which give whatever isn't listed here."
+        blocks.append(Paragraph(say(note, wording.procedure(declared.procedure.key))))
     for caption, positions in groups.items():
-        table = _entry_table(kind, positions, wording, keeps_blank=len(groups) == 1)
+        table = _entry_table(kind, fields, positions, wording, keeps_blank=len(groups) == 1)
         if len(groups) > 1:
             blocks.append(Section(caption or "Others", [table], "table"))
         else:
             blocks += [*lead(caption), table]
     legend = [
         Item(say("{}: {}", wording.strong(f.name), sentence(f.description)))
-        for f in kind.fields.values()
+        for f in fields
         if f.description
     ]
     blocks += [Bullets(legend, is_note=True)] * bool(legend)
@@ -110,16 +117,26 @@ def _groups(rules: Ruleset, kind: str) -> dict[str, list[int]]:
     return groups
 
 
-def _entry_table(kind: Kind, positions: list[int], wording: Wording, keeps_blank: bool) -> Table:
+def _entry_table(
+    kind: Kind, fields: Sequence[Slot], positions: list[int], wording: Wording, keeps_blank: bool
+) -> Table:
     entries = [wording.rules.instance.entries[kind.type.name][position] for position in positions]
     declared = wording.declared.entries[kind.type.name]
     columns = [["name", *(wording.name(entry.spelling) for entry in entries)]]
-    figures = set()
+    figures, shown = set(), {field.key for field in fields}
     for number, field in enumerate(kind.fields.values()):
+        if field.key not in shown:
+            continue
         values = [entry.values[number] for entry in entries]
-        if field.type != FLAG:
-            written = _styles(kind.entries[position][number].span.text for position in positions)
-            cells = [in_words(value, field.type, wording, written) for value in values]
+        if field.type != FLAG or None in values:
+            sources = [kind.entries[position][number] for position in positions]
+            written = _styles(source.span.text for source in sources)
+            cells = [
+                _varying(source.value, wording)
+                if value is None
+                else in_words(value, field.type, wording, written)
+                for value, source in zip(values, sources, strict=True)
+            ]
         elif any(values) or keeps_blank:
             cells = ["yes" if value else "-" for value in values]
         else:
@@ -130,6 +147,15 @@ def _entry_table(kind: Kind, positions: list[int], wording: Wording, keeps_blank
     columns += [["notes", *notes]] * any(notes)
     header, *rows = zip(*columns, strict=True)
     return Table(header, rows, frozenset(figures))
+
+
+def _varying(cell: Expr, wording: Wording) -> str:
+    """A combatant's field that is rolled, or differs from blow to blow."""
+    if not isinstance(cell, Varying) or not (cell.runs or cell.rolled):
+        return "as usual"
+    folder = wording.rules.instance.folder()
+    runs = (in_words(folder.evaluate(run, cell.span), cell.type, wording) for run in cell.runs)
+    return ", then ".join(runs) or wording.paid_for(cell.span.text)
 
 
 def _keys(axis: Axis, count: int, wording: Wording) -> list[str]:

@@ -93,6 +93,11 @@ class Wording:
         """Where it is defined."""
         return Run(self.name(name.spelling), "strong")
 
+    def procedure(self, key: str) -> Run:
+        """Naming one brings it into the handout."""
+        self.mentioned[key, "function"] = None
+        return Run(self.title(self.declared.procedures[key].name.spelling), "strong")
+
     def members(self, members: Sequence[tree.Name]) -> Words:
         return series([self.name(member.spelling) for member in members], "or")
 
@@ -326,7 +331,7 @@ class Wording:
                 for arg in bindings
                 if arg.value != arg.name
             ]
-            title = Run(self.title(self.declared.procedures[key].name.spelling), "strong")
+            title = self.procedure(key)
             if not given:
                 return _Level.WORDY.say("the result of {}", title)
             return _Level.CLAUSES.say("the result of {}, with {}", title, series(given))

@@ -458,3 +458,45 @@ procedure attack:
         "Knight chooses spent: any number from 0 to hp. Usually 0.",
         "Knight chooses die: any one of held. Usually the highest of held.",
     ]
+
+
+PARTY = """
+extends "armor-value"
+kind fighter for attack:
+  cost = 1
+fighter:
+  | name   | weapon         | hp  |
+  | Aldric | mace           | 10  |
+  | Troll  | claw then bite | 8   |
+  | Goblin |                | 2d4 |
+battle ambush:
+  side heroes targets lowest hp: aldric
+  side raiders targets chosen: troll, 2 goblin
+  order together
+  given goblin.armor = hide
+"""
+
+
+@pytest.mark.parametrize("only", [None, "ambush"])
+def test_a_battle_tells_who_fights_and_how_with_none_of_its_plumbing(only):
+    page = handout(rulelang.loads(PARTY), only)
+    sections = {section.title: section for section in blocks(page, Section)}
+    (table,) = blocks(sections["Fighter"], Table)
+    assert [list(row) for row in (table.header, *table.rows)] == [
+        ["name", "weapon", "hp", "cost"],
+        ["Aldric", "Mace", "10", "1"],
+        ["Troll", "Claw, then Bite", "8", "1"],
+        ["Goblin", "Long Sword", "2d4", "1"],
+    ]
+    told = " ".join(line for b in blocks(sections["Ambush"], Bullets) for line in lines(b.items))
+    for words in (
+        "Heroes: Aldric. Each attacks the standing foe with the lowest hp",
+        "Raiders: Troll and Goblin (2 of them). Each attacks whichever standing foe the side",
+        "Heroes act first and Raiders second, but nobody falls until the round ends",
+        "Goblin's armor is Hide",
+        "down when hp is at most 0 or when standing stun is at least hp",
+    ):
+        assert words in told
+    whole = as_markdown(page)
+    assert "Attack" in sections and "goblin_1" not in whole and "goblin 1" not in whole.lower()
+    assert "**attack bonus** (the attacker's)" in whole
