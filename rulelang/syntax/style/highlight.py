@@ -154,7 +154,7 @@ class _Painter:
     def _cell(self, cell: Span) -> Iterator[Highlight]:
         tokens = list(tokenize(cell, self.allowance))
         is_words = tokens and is_plain_name(cell.text) and not _is_formula(tokens)
-        if is_words or self.names.get(cell.start) == "cell":
+        if is_words or (self.names.get(cell.start) == "cell" and not is_plain_name(cell.text)):
             yield Highlight(cell.start, cell.end, "cell")
             return
         for found in self._tokens(tokens):
