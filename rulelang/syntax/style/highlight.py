@@ -100,7 +100,8 @@ def _name_categories(document: tree.Document) -> dict[int, Category]:
             case tree.Entry(kind=kind) | tree.EntryTable(kind=kind):
                 mark(kind, "type")
                 for row in node.rows if isinstance(node, tree.EntryTable) else ():
-                    found[row.cells[0].span.start] = "cell"  # a name, whatever signs it has
+                    if not is_plain_name((first := row.cells[0].span).text):
+                        found[first.start] = "cell"  # a name, whatever signs it has
             case tree.Name(formula=None | tree.Unreadable()):
                 mark(node, "name")
     return found
@@ -154,7 +155,7 @@ class _Painter:
     def _cell(self, cell: Span) -> Iterator[Highlight]:
         tokens = list(tokenize(cell, self.allowance))
         is_words = tokens and is_plain_name(cell.text) and not _is_formula(tokens)
-        if is_words or (self.names.get(cell.start) == "cell" and not is_plain_name(cell.text)):
+        if is_words or self.names.get(cell.start) == "cell":
             yield Highlight(cell.start, cell.end, "cell")
             return
         for found in self._tokens(tokens):
