@@ -170,7 +170,7 @@ class Outline:
 
     def _kind(self, key: str) -> None:
         declared, kind = self.declared.kinds[key], self.program.kinds[key]
-        self._add("kind", "", declared, **{"for": syntax_part(declared.procedure)})
+        self._add("kind", "", declared).parts["for"] = syntax_part(declared.procedure)
         for field in kind.fields.values():
             # A combatant's others are told as its procedure's inputs and tracks.
             if not declared.fields[field.key].combatant:

@@ -166,8 +166,9 @@ class Terms:
         """Any part of the checked program."""
         match node:
             case Varying():
-                parts = (node.runs, node.rolled, node.type)
-                return self._term("varying", None, map(self.of, parts))
+                return self._term(
+                    "varying", None, map(self.of, (node.runs, node.rolled, node.type))
+                )
             case nodes.Const():
                 return self._constant(node.value, node.type)
             case nodes.Op():

@@ -1,6 +1,7 @@
 """A diff's effect on one battle, as blocks and as JSON data."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from rulelang.analysis.balance.answers import FightAnswer
 from rulelang.analysis.balance.figures import NOT_APPLICABLE, Figure
@@ -56,7 +57,7 @@ def _told_apart(figures: list[Figure]) -> list[str]:
     old, new = figures[0], figures[-1]
     if isinstance(old.value, str) or isinstance(new.value, str) or old.margin or new.margin:
         return [ROUNDED(figure) for figure in figures]
-    has_moved = abs(old.value - new.value) > old.error + new.error
+    has_moved = abs(Fraction(old.value) - Fraction(new.value)) > old.error + new.error
     apart = (n for n in range(2, _MOST_PLACES) if has_moved and ROUNDED(old, n) != ROUNDED(new, n))
     places = next(apart, 2)
     return [ROUNDED(figure, places) for figure in figures]
