@@ -75,3 +75,25 @@ procedure p:
     part = roll(d2) / 3
     hp -= roll(d2)
 """.replace("ESC", "\x1b")
+
+REROLL = """
+procedure throw:
+  input die: dice = d6
+  output score = 0
+  step throw:
+    score = roll(die)
+    player chooses again usually no "Roll it again?"
+    score = roll(die) when again
+"""
+
+SHIELD = """
+procedure blow:
+  track hp = 3
+  track has_shield = yes
+  until hp <= 0 "down"
+  step strike:
+    damage = roll(d3)
+    defender chooses blocks from [no, has_shield] usually has_shield "Give up the shield?"
+    has_shield = no when blocks
+    hp -= damage when not blocks
+"""

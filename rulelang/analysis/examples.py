@@ -155,7 +155,9 @@ class _Trial:
                 for var, v in swept.items()
             }
         pipeline = self.rules[example.procedure.name.key]
-        inputs = {key: value for key, value in self._given().items() if key in pipeline.inputs}
+        inputs = {
+            key: value for key, value in self._given().items() if key in pipeline.procedure.settable
+        }
         rolled = {name: self._rolled(results, span) for name, results, span in example.rolled}
         self.call: Call = pipeline.call(inputs, rolled, runner.meter)
         runner.meter.spend(20 * (len(repr(inputs)) + len(repr(rolled))))

@@ -1,25 +1,42 @@
-"""The one way to ask for a single run. The command, `serve` and the page all use it."""
+"""The one way to ask for a single run or fight. The commands, `serve` and the page all use it."""
 
 import random
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from attrs import frozen
+from rulelang.analysis.case import Case
+from rulelang.engine.resolve.outcome import Explained
 
-from rulelang.engine.api.ruleset import Pipeline, Values
-from rulelang.engine.trace import Explanation
+#: Unless more are asked for, a story stops after this many rounds.
+LONGEST_STORY = 100
 
 
-@frozen
-class Resolution:
-    pipeline: Pipeline
-    inputs: Values
-    explanation: Explanation
+class Resolution(NamedTuple):
+    case: Case
+    explanation: Explained
     #: Rolls the same dice again.
     seed: int
 
 
-def resolve(pipeline: Pipeline, inputs: Values, rolled: Values, seed: int | None) -> Resolution:
+class Story(NamedTuple):
+    case: Case
+    #: The start, and then each round. The last has the ending, unless it was cut short.
+    rounds: Sequence[Explained]
+    seed: int
+
+
+def resolve(case: Case, seed: int | None) -> Resolution:
     seed = seed_or_new(seed)
-    return Resolution(pipeline, inputs, pipeline.explain(inputs, rolled, random.Random(seed)), seed)
+    return Resolution(case, case.pipeline.explain(rng=random.Random(seed), **case.arguments), seed)
+
+
+def tell(case: Case, seed: int | None, rounds: int | None) -> Story:
+    seed = seed_or_new(seed)
+    played = case.pipeline.explain_fight(rng=random.Random(seed), **case.arguments)
+    return Story(
+        case, list(islice(played, 1 + (LONGEST_STORY if rounds is None else rounds))), seed
+    )
 
 
 def seed_or_new(seed: int | None) -> int:

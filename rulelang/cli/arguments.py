@@ -1,16 +1,15 @@
 """The arguments and options that several commands share."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
 from attrs import fields_dict
 
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX, bundled, read_source
+from rulelang.loader import SUFFIX, bundled
 from rulelang.names import name_key
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,38 +29,6 @@ def settings_from(words: Iterable[str]) -> dict[str, str]:
             raise click.UsageError(f"{key} is given twice.")
         found[key] = value
     return found
-
-
-def rule_files(paths: Iterable[str]) -> Iterator[str]:
-    """Each path, with a folder standing for the rule files in it and below, hidden ones aside."""
-    for path in paths:
-        if path in bundled() or not os.path.isdir(path):
-            yield path
-            continue
-        found = sorted(
-            str(file)
-            for file in Path(path).rglob(f"*{SUFFIX}")
-            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
-        )
-        if not found:
-            raise RuleError(
-                Diagnostic("no-rule-files", f"There are no `{SUFFIX}` files in `{path}`.")
-            )
-        yield from found
-
-
-def own_file(path: str, limits: Limits) -> Source:
-    """For commands that rewrite what they are given."""
-    try:
-        if path in bundled() and not os.path.isfile(path):
-            raise Fault(
-                "not-a-file",
-                f"`{path}` is a bundled ruleset, and this command takes only files and folders.",
-                f"For a folder of that name, write `./{path}`.",
-            )
-        return read_source(path, limits)
-    except Fault as fault:
-        raise fault.at(None) from None
 
 
 def rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -84,6 +51,20 @@ def format_option(*forms: str, help: str = "") -> Callable[[F], F]:
     choice = click.Choice(["text", *forms])
     return click.option(
         "--format", "form", type=choice, default="text", show_default=True, help=help
+    )
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def goal_options(goals: str) -> Callable[[F], F]:
+    """They give what `Goal.of` takes."""
+    return together(
+        click.option("--most", metavar="GOAL", help=f"Play best, for the most of {goals}."),
+        click.option("--least", metavar="GOAL", help="Play best, for the least of it."),
+        click.option("--for", "player", metavar="CHOOSER", help="Who plays best, of several."),
+        click.option("--against", metavar="CHOOSER", help="Who plays best for the opposite."),
     )
 
 
@@ -116,7 +97,7 @@ limit_option = click.option(
     help="Change one of the limits on size and work.",
 )
 procedure_option = click.option(
-    "-p", "--procedure", metavar="NAME", help="The procedure to run. [default: the first]"
+    "-p", "--procedure", metavar="NAME", help="The procedure or battle to run."
 )
 rolled_option = click.option(
     "--rolled",
@@ -124,6 +105,13 @@ rolled_option = click.option(
     metavar="NAME=VALUE",
     callback=lambda ctx, param, words: settings_from(words),
     help='Fix a roll, as in attack_roll=15. For one result a pass: "blow=5 then 9".',
+)
+chosen_option = click.option(
+    "--chosen",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=lambda ctx, param, words: settings_from(words),
+    help="Fix a decision, as in blocks=yes.",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), metavar="N", help="Roll the same dice as before."

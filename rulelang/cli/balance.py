@@ -9,11 +9,15 @@ from typing import Any
 import click
 
 from rulelang.analysis.balance.arithmetic import Arithmetic
-from rulelang.analysis.balance.questions import Answers, OnProgress
+from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.goals import Goal
+from rulelang.analysis.balance.measures import A
+from rulelang.analysis.balance.questions import OnProgress
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
-from rulelang.analysis.balance.sweep import Resources, Sweep, T
+from rulelang.analysis.balance.sweep import Resources, Sweep
 from rulelang.analysis.balance.workers import usable_cores
+from rulelang.analysis.case import Subject
 from rulelang.cli import arguments, terminal
 from rulelang.cli.arguments import F
 from rulelang.cli.documents import print_document
@@ -45,8 +49,15 @@ class Request:
         words: Sequence[str],
         by: Sequence[str],
         stats: Sequence[str],
-        procedure: str | None,
+        of: Sequence[str],
+        subject: Subject,
         rolled: dict[str, str],
+        chosen: dict[str, str],
+        when: str | None,
+        most: str | None = None,
+        least: str | None = None,
+        player: str | None = None,
+        against: str | None = None,
         form: str,
         exact: bool,
         every_row: bool,
@@ -58,24 +69,28 @@ class Request:
         limits: Limits,
     ) -> None:
         if seed is not None and not trials:
-            raise click.UsageError("--seed goes with --trials. Exact odds roll no dice.")
+            rolls = "--trials or --tell" if of_fight else "--trials"
+            raise click.UsageError(f"--seed goes with {rolls}. Exact odds roll no dice.")
         if exact and trials:
             raise click.UsageError("--exact can't go with --trials, which gives an estimate.")
         try:
-            self.stats = list(dict.fromkeys(read_stat(s, of_fight=of_fight) for s in stats))
+            read = (read_stat(s, of_fight=of_fight, of_tracks=bool(of)) for s in stats)
+            self.stats, self.goal = list(dict.fromkeys(read)), Goal.of(most, least, player, against)
         except RuleError as error:
             found = error.diagnostics[0]
             raise click.UsageError(f"{found.message} {found.hint}".strip()) from None
+        if self.goal and trials:
+            raise click.UsageError("Best play is never simulated, so it can't go with --trials.")
         names, settings = arguments.rules_and_settings(words)
         varied = _varied(by)
         rulesets = [load(names[0], limits=limits)]
         for name in names[1:]:
-            _refuse_bare_name(name, rulesets[0], procedure, of_fight)
+            _refuse_bare_name(name, rulesets[0], subject)
             rulesets.append(load(name, limits=limits))
         terminal.print_warnings(*rulesets)
         resources = Resources(_PATIENCE, usable_cores())
-        self.sweep = Sweep(rulesets, varied, settings, procedure, rolled, resources)
-        self.form, self.plot = form, plot
+        self.sweep = Sweep(rulesets, varied, settings, subject, rolled, chosen, resources)
+        self.form, self.plot, self.of, self.when = form, plot, of, when
         self.arithmetic = Arithmetic.EXACT if exact else _ARITHMETIC.get(form, Arithmetic.ANY)
         self.exact, self.every_row = exact, every_row
         self.progress = Progress("Rolling" if trials else "Counting", len(self.sweep))
@@ -98,13 +113,13 @@ class Request:
             return False
         from rulelang.report.balance.charts import draws_rounds
 
-        return draws_rounds(self.sweep, bool(self.stats))
+        return draws_rounds(self.sweep, bool(self.stats or self.of or self.goal))
 
     def answer(
         self,
-        ask: Callable[[Sweep, OnProgress], Answers[T]],
-        view_of: Callable[[Answers[T], int | None], View[T]],
-    ) -> Answers[T]:
+        ask: Callable[[Sweep, OnProgress], Answers[A]],
+        view_of: Callable[[Answers[A], int | None], View[A]],
+    ) -> Answers[A]:
         # All of the work is done before anything is printed, so that the bar has the terminal.
         with self.progress as progress:
             answers = ask(self.sweep, progress.reach)
@@ -117,7 +132,7 @@ class Request:
             raise error
         return answers
 
-    def _arranged(self, answers: Answers[T]) -> Answers[T]:
+    def _arranged(self, answers: Answers[A]) -> Answers[A]:
         if not (self._shown or self._is_sorted):
             return answers
         from rulelang.analysis.balance.grids import in_order, with_shown
@@ -125,14 +140,14 @@ class Request:
         answers = with_shown(answers, self._shown)
         return in_order(answers) if self._is_sorted else answers
 
-    def _writer(self, view: View[T]) -> Callable[[], None]:
+    def _writer(self, view: View[A]) -> Callable[[], None]:
         """Only the form that is asked for is imported, so that the command starts quickly."""
         if self.form == "json":
             from rulelang.report.balance.results import answers_data
 
             return partial(terminal.print_json, answers_data(view.answers))
         if self.form == "csv":
-            return partial(self._print_csv, view.table(self.exact), view.notes())
+            return partial(self._print_csv, view.table(self.exact), view.asides(self.exact))
         document = view.document(with_hints=self.form == "text")
         return partial(print_document, document, self.form, level=2, exact=self.exact)
 
@@ -143,7 +158,7 @@ class Request:
         for note in notes:
             click.echo(printable(note), err=True)
 
-    def _painter(self, view: View[T], path: Path) -> Callable[[], None]:
+    def _painter(self, view: View[A], path: Path) -> Callable[[], None]:
         from rulelang.report.balance.charts import charts_of, margin_notes
 
         charts = charts_of(view.answers)
@@ -164,12 +179,12 @@ def _draw(frame: Section, charts: Sequence[Any], path: Path) -> None:
         write_atomically(path, drawn)
 
 
-def _refuse_bare_name(word: str, rules: Ruleset, procedure: str | None, of_fight: bool) -> None:
+def _refuse_bare_name(word: str, rules: Ruleset, subject: Subject) -> None:
     """An input or output with nothing around it would be taken for more rules."""
     if word in bundled() or os.path.lexists(word):
         return
-    pipeline, key = rules[procedure] if procedure else rules.default, name_key(word)
-    ways = [f"`--of {key}`"] * (key in pipeline.outputs and not of_fight)
+    pipeline, key = subject.of(rules), name_key(word)
+    ways = [f"`--of {key}`"] * (key in pipeline.outputs)
     if key in pipeline.inputs or key in rules.program.options:
         ways += [f"`{key}=VALUE`", f"`--by {key}`"]
     if ways:
@@ -209,9 +224,13 @@ def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None)
     return path
 
 
-def shared_options(stat_help: str) -> Callable[[F], F]:
-    options = [
+def shared_options(of_help: str, stat_help: str, goals: str) -> Callable[[F], F]:
+    return arguments.together(
         click.argument("words", nargs=-1, required=True, metavar="RULES... [NAME=VALUE]..."),
+        arguments.of_option(of_help),
+        click.option(
+            "--when", metavar="CONDITION", help="Count only the results where this holds."
+        ),
         click.option(
             "--by",
             multiple=True,
@@ -231,6 +250,7 @@ def shared_options(stat_help: str) -> Callable[[F], F]:
         ),
         arguments.procedure_option,
         arguments.rolled_option,
+        arguments.chosen_option,
         arguments.format_option("markdown", "csv", "json"),
         click.option("--exact", is_flag=True, help="Give fractions, or else fail."),
         click.option("--all", "every_row", is_flag=True, help="Don't shorten long tables."),
@@ -249,11 +269,4 @@ def shared_options(stat_help: str) -> Callable[[F], F]:
         ),
         arguments.seed_option,
         arguments.limit_option,
-    ]
-
-    def decorate(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    )

@@ -4,38 +4,73 @@ from typing import Any
 
 import click
 from attrs import evolve
+from click.core import ParameterSource
 
 from rulelang.analysis.balance.questions import FightQuestion, shortfall
+from rulelang.analysis.case import Subject
 from rulelang.cli import terminal
 from rulelang.cli.balance import Request, shared_options
-from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
+from rulelang.cli.documents import print_document
 from rulelang.report.balance.fights import FightView
+
+_ROUNDS = click.IntRange(min=0, max=10**9)
+#: The options that work out odds, and so mean nothing to one rolled fight.
+_NOT_TOLD = {"of", "when", "by", "stats", "is_sorted", "shown", "exact", "plot", "trials", "after"}
+_NOT_TOLD |= {"most", "least", "player", "against"}
 
 
 @click.command("fight")
 @click.option(
+    "--side",
+    "sides",
+    multiple=True,
+    metavar="WHO",
+    help='Give two for a battle: aldric,brenna or "2 goblin" or "armor=leather weapon=mace".',
+)
+@click.option(
+    "--order",
+    type=click.Choice(["written", "random", "together"]),
+    help="Which side of a battle acts first. [default: as written]",
+)
+@click.option("--tell", is_flag=True, help="Roll one fight, and tell it round by round.")
+@click.option("--after", type=_ROUNDS, metavar="N", help="Call it off after N rounds.")
+@click.option(
     "--rounds",
-    type=click.IntRange(min=0, max=10**9),
+    type=_ROUNDS,
     metavar="N",
-    help="How many rounds to list. The mean and the endings always cover them all. "
-    f"[default: until 99% are over; {DEFAULT_ROUNDS} in JSON]",
+    help="How many rounds to list or tell. The mean and the endings always cover them all.",
 )
 @shared_options(
+    "A track to show, as it is at the end.",
     "What to compare: mean, median, a percentile such as p90, "
-    "or a chance: by=3 (over by round 3), at-least=3, is=3, ending=LABEL, never."
+    "or a chance: by=3 (over by round 3), at-least=3, is=3, ending=LABEL, never.",
+    "rounds, ending=LABEL or a track",
 )
-def command(rounds: int | None, **shared: Any) -> None:
-    """Work out how many rounds a fight lasts, and how it ends.
+@click.pass_context
+def command(ctx: click.Context, /, **given: Any) -> None:
+    """Work out who wins a fight, how long it lasts, and what is left.
 
-    The procedure runs round after round, until one of its `until` lines holds. NAME=VALUE sets an
-    input, track or option. Several RULES are compared.
+    It runs the file's first battle, or else its first procedure, round after round until it ends.
+    NAME=VALUE sets an input, track or option. Several RULES are compared.
 
     \b
-      rulelang fight armor-value weapon=mace hp=12
+      rulelang fight armor-value weapon=mace hp=3d8
       rulelang fight armor-value armor-die --by armor=leather,plate_mail
-      rulelang fight armor-value hp=8 --by armor --stat by=3
+      rulelang fight armor-die --side armor=plate_mail --side weapon=mace --tell
     """
-    request = Request(of_fight=True, **shared)
+    subject = Subject(given.pop("procedure"), given.pop("sides"), given.pop("order"), True)
+    tell, after, rounds = map(given.pop, ("tell", "after", "rounds"))
+    if tell:
+        for option in ctx.command.params:
+            is_given = ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+            if is_given and option.name in _NOT_TOLD:
+                raise click.UsageError(f"--tell rolls one fight, and takes no {option.opts[0]}.")
+        seed, given["seed"] = given["seed"], None
+        _tell(Request(of_fight=True, subject=subject, **given), seed, rounds)
+        return
+    request = Request(of_fight=True, subject=subject, **given)
+    if request.goal and after is not None:
+        raise click.UsageError("Best play is for a whole fight, so it can't go with --after.")
     question = FightQuestion(
         rounds,
         request.stats,
@@ -43,6 +78,10 @@ def command(rounds: int | None, **shared: Any) -> None:
         request.arithmetic,
         in_full=request.form == "json",
         is_charted=request.draws_rounds,
+        of=request.of,
+        after=after,
+        when=request.when,
+        goal=request.goal,
     )
     answers = request.answer(question.over, FightView)
     if answers.unmet:
@@ -53,3 +92,17 @@ def command(rounds: int | None, **shared: Any) -> None:
             evolve(problem, message=f"{lead} {problem.message}", severity="warning")
             for problem in limit.diagnostics
         )
+
+
+def _tell(request: Request, seed: int | None, rounds: int | None) -> None:
+    from rulelang.analysis.resolution import tell
+    from rulelang.report.balance.story import story_document
+    from rulelang.report.data import story_data
+
+    if request.sweep.axes or request.form == "csv":
+        raise click.UsageError("--tell takes one ruleset, and gives text, markdown or json.")
+    story = tell(request.sweep.only_case(), seed, rounds)
+    if request.form == "json":
+        terminal.print_json(story_data(story))
+    else:
+        print_document(story_document(request.sweep, story), request.form, level=2)

@@ -6,18 +6,19 @@ from typing import Any
 import click
 
 from rulelang.analysis.balance.questions import OddsQuestion
-from rulelang.cli import arguments
+from rulelang.analysis.case import Subject
 from rulelang.cli.balance import Request, shared_options
 from rulelang.report.balance.odds import OddsView
 
 
 @click.command("odds")
-@arguments.of_option("An output or track to show. [default: all]")
 @shared_options(
+    "An output or track to show. [default: all]",
     "What to compare: mean, median, spread, min, max, mode, a percentile such as p90, "
-    "or a chance: zero, at-least=5, at-most=5, is=VALUE."
+    "or a chance: zero, at-least=5, at-most=5, is=VALUE.",
+    "an output or track",
 )
-def command(of: list[str], **shared: Any) -> None:
+def command(procedure: str | None, **shared: Any) -> None:
     """Work out the odds of one attack.
 
     NAME=VALUE sets an input, track or option. Several RULES are compared.
@@ -26,16 +27,19 @@ def command(of: list[str], **shared: Any) -> None:
       rulelang odds armor-value weapon=mace --of taken
       rulelang odds armor-value --by weapon --by armor --of taken
       rulelang odds armor-value armor-die --of taken --stat zero
+      rulelang odds armor-die --of taken --when hit
     """
-    request = Request(of_fight=False, **shared)
+    request = Request(of_fight=False, subject=Subject(procedure), **shared)
     is_json, has_axes = request.form == "json", bool(request.sweep.axes)
     lists_all = (request.form == "csv" or request.every_row) and not (has_axes or request.stats)
     question = OddsQuestion(
-        of or None,
+        request.of or None,
         request.stats,
         request.simulation,
         request.arithmetic,
         in_full=is_json or lists_all,
         with_tracks=is_json or not has_axes,
+        when=request.when,
+        goal=request.goal,
     )
-    request.answer(question.over, partial(OddsView, of=of))
+    request.answer(question.over, partial(OddsView, of=request.of))

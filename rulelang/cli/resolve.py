@@ -1,17 +1,24 @@
 """`rulelang resolve`"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import click
 
+from rulelang.analysis.case import Subject, with_settings
 from rulelang.analysis.resolution import Resolution, resolve
 from rulelang.cli import arguments, terminal
 from rulelang.engine.trace import Event, Trace, wrap_parts
-from rulelang.engine.values import display
 from rulelang.limits import Limits
 from rulelang.loader import load
 from rulelang.names import printable, shorten
 from rulelang.report.data import resolution_data
+from rulelang.report.terms import (
+    ending_text,
+    not_offered_note,
+    order_line,
+    setting_label,
+    side_lines,
+)
 
 _COLOURS = {"roll": "cyan", "modifier": "magenta"}
 
@@ -21,6 +28,7 @@ _COLOURS = {"roll": "cyan", "modifier": "magenta"}
 @click.argument("settings", nargs=-1, metavar="[NAME=VALUE]...")
 @arguments.procedure_option
 @arguments.rolled_option
+@arguments.chosen_option
 @arguments.seed_option
 @arguments.format_option(
     "short", "json", help="short leaves out the formulas, and fits a chat message."
@@ -31,6 +39,7 @@ def command(
     settings: tuple[str, ...],
     procedure: str | None,
     rolled: dict[str, str],
+    chosen: dict[str, str],
     seed: int | None,
     form: str,
     limits: Limits,
@@ -45,10 +54,8 @@ def command(
     given = arguments.settings_from(settings)
     ruleset = load(rules, limits=limits)
     terminal.print_warnings(ruleset)
-    options = {key: value for key, value in given.items() if key in ruleset.program.options}
-    inputs = {key: value for key, value in given.items() if key not in options}
-    ruleset = ruleset.with_options(options)
-    run = resolve(ruleset[procedure] if procedure else ruleset.default, inputs, rolled, seed)
+    case = with_settings(Subject(procedure).of(ruleset), given)
+    run = resolve(case._replace(rolled=rolled, chosen=chosen), seed)
     if form == "json":
         terminal.print_json(resolution_data(run))
     elif form == "short":
@@ -63,15 +70,11 @@ def _explanation_lines(
     run: Resolution, given: Mapping[str, object], width: int
 ) -> Iterator[tuple[str, str, str]]:
     """Lines as `Trace.lines` has them. `given` holds the inputs and options that were set."""
-    pipeline, explanation, ruleset = run.pipeline, run.explanation, run.pipeline.ruleset
+    pipeline, explanation, ruleset = run.case.pipeline, run.explanation, run.case.pipeline.ruleset
     yield "title", printable(f"{shorten(ruleset.title)}: {pipeline.procedure.name.spelling}"), ""
-    slots = {**ruleset.program.options, **pipeline.inputs}
-    read = ruleset.instance.reader.read
-    settings = [
-        f"{slots[key].name.spelling} = {display(read(slots[key], value), slots[key].type)}"
-        for key, value in given.items()
-    ]
+    settings = [setting_label(pipeline, key, value) for key, value in given.items()]
     yield from (("", line, "") for line in wrap_parts("", settings, "", width))
+    yield from _wrapped("", [*side_lines(pipeline), order_line(pipeline)], width)
     yield "", "", ""
     yield from explanation.trace.lines(width)
     yield "", "", ""
@@ -84,6 +87,15 @@ def _explanation_lines(
     ).lines(width)
     bare = [text for text, slot in results if not slot.description]
     yield from (("", line, "") for line in wrap_parts("", bare, "  ", width))
+    if explanation.ending is not None:
+        yield "", "", ""
+        ends = f"That ends the fight: {ending_text(pipeline, explanation.ending)}."
+        yield from _wrapped("title", [ends], width)
+    yield from _wrapped("", map(not_offered_note, explanation.not_offered), width)
     if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
         yield "", "", ""
         yield "", "", f"To roll the same dice again, add --seed {run.seed}"
+
+
+def _wrapped(kind: str, texts: Iterable[str], width: int) -> Iterator[tuple[str, str, str]]:
+    return ((kind, line, "") for text in texts for line in wrap_parts("", [text], "", width))

@@ -19,7 +19,7 @@ def command(limits: Limits) -> None:
     """Answer JSON Lines requests, for hosts in other languages.
 
     Each line of standard input is a request, and gets one line of standard output. The methods are
-    list, schema, check, resolve, odds, fight, sweep and highlight. No request can read a file.
+    list, schema, check, resolve, tell, odds, fight, sweep, highlight and import. None reads a file.
 
     \b
       echo '{"method": "resolve", "ruleset": "armor-value"}' | rulelang serve

@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 
 from rulelang.analysis.balance.answers import Outputs
-from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.asking import Answers
 from rulelang.diagnostics import RuleError
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.cards import fight_card, grid_card, odds_card

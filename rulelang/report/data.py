@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from rulelang.analysis.case import battle_of
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import to_json
 
 if TYPE_CHECKING:
-    from rulelang.analysis.resolution import Resolution
+    from rulelang.analysis.resolution import Resolution, Story
     from rulelang.analysis.review import Review
+    from rulelang.engine.resolve.outcome import Explained
 
 Data = dict[str, Any]
 
@@ -22,15 +24,33 @@ def question_data(pipeline: Pipeline, inputs: Mapping[str, Any] | None) -> Data:
         "procedure": pipeline.name,
         "options": to_json(pipeline.ruleset.options),
         "inputs": to_json(pipeline.filled(inputs)),
-    }
+    } | battle_data(pipeline)
+
+
+def battle_data(pipeline: Pipeline) -> Data:
+    if not (battle := battle_of(pipeline)):
+        return {}
+    sides = [
+        {"name": s.name.key, "targets": s.targets, "combatants": [c.key for c in s.combatants]}
+        for s in battle.sides
+    ]
+    return {"battle": {"procedure": battle.blow.name.key, "order": battle.order, "sides": sides}}
 
 
 def resolution_data(run: Resolution) -> Data:
-    return {
-        "outputs": to_json(run.explanation.outputs),
-        "trace": run.explanation.trace.to_data(),
-        "seed": run.seed,
-    } | question_data(run.pipeline, run.inputs)
+    asked = question_data(run.case.pipeline, run.case.inputs)
+    return _run_data(run.explanation) | {"seed": run.seed} | asked
+
+
+def story_data(story: Story) -> Data:
+    start, *rounds = map(_run_data, story.rounds)
+    told = {"start": start, "rounds": rounds, "ending": story.rounds[-1].ending, "seed": story.seed}
+    return told | question_data(story.case.pipeline, story.case.inputs)
+
+
+def _run_data(run: Explained) -> Data:
+    found = {"outputs": to_json(run.outputs), "ending": run.ending, "trace": run.trace.to_data()}
+    return found | ({"not_offered": list(run.not_offered)} if run.not_offered else {})
 
 
 def review_data(review: Review) -> Data:

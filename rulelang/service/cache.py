@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 
 from attrs import frozen
 
+from rulelang.analysis.case import Subject
 from rulelang.diagnostics import Fault, Source
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Limits
@@ -75,8 +76,8 @@ class RulesetCache:
         return switched.ruleset
 
     def pipeline(self, request: Data) -> Pipeline:
-        ruleset, name = self.ruleset(request), request.get("procedure")
-        return ruleset.default if name is None else ruleset[name]
+        sides, order = request.get("sides") or (), request.get("order")
+        return Subject(request.get("procedure"), sides, order).of(self.ruleset(request))
 
     def finder(self, request: Data) -> FindBase:
         """Where a request's bases come from."""

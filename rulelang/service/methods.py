@@ -4,23 +4,27 @@ from typing import Any
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.arithmetic import Arithmetic
-from rulelang.analysis.balance.questions import Answers, FightQuestion, OddsQuestion
-from rulelang.analysis.balance.statistics import MEAN, ZERO
+from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.goals import Goal
+from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.statistics import MEAN, ZERO, Stat
 from rulelang.analysis.balance.sweep import Sweep
-from rulelang.analysis.resolution import resolve
+from rulelang.analysis.case import Case, Subject
+from rulelang.analysis.resolution import resolve, tell
 from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.api.schema import slots_schema
 from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
+from rulelang.program.decisions import decisions_of
 from rulelang.report.balance import results
-from rulelang.report.data import Data, resolution_data, review_data
+from rulelang.report.data import Data, battle_data, resolution_data, review_data, story_data
 from rulelang.service.cache import RulesetCache
 from rulelang.service.pasting import IMPORT
 from rulelang.service.requests import Method, RequestError, bad_request
 from rulelang.syntax.style.highlight import highlight
 
-_FIGURES = {"mean": MEAN, "chance_of_zero": ZERO, "rounds": MEAN}
+_FIGURES = {"mean": MEAN, "chance_of_zero": ZERO, "rounds": MEAN, "final": MEAN}
 #: By whether the answer is drawn for a person.
 _ARITHMETIC = {False: Arithmetic.FRACTIONS_FIRST, True: Arithmetic.ANY}
 
@@ -35,6 +39,7 @@ def _summary(ruleset: Ruleset) -> Data:
         "title": ruleset.title,
         "about": list(ruleset.program.declared.about),
         "procedures": list(ruleset),
+        "battles": list(ruleset.program.battles),
     }
 
 
@@ -42,20 +47,25 @@ def _schema(cache: RulesetCache, request: Data) -> Data:
     pipeline = cache.pipeline(request)
     ruleset, procedure = pipeline.ruleset, pipeline.procedure
     bases = (document.span.source for document in ruleset.documents[:-1])
-    return _summary(ruleset) | {
-        "procedure": pipeline.name,
-        "inputs": pipeline.schema(),
-        "options": slots_schema(ruleset.instance, ruleset.program.options.values(), "options"),
-        "outputs": slots_schema(ruleset.instance, pipeline.outputs.values(), "outputs"),
-        "rolls": [name for name, roll in procedure.fixable.items() if roll.name != "invoke"],
-        "endings": [ending.label for ending in procedure.endings],
-        "entries": {
-            kind: {key: _place(entry.name.span) for key, entry in entries.items()}
-            for kind, entries in ruleset.program.declared.entries.items()
-        },
-        "bases": {base_name(base.name): base.text for base in bases if not _is_bundled(base)},
-        "warnings": [warning.to_data() for warning in ruleset.warnings],
-    }
+    return (
+        _summary(ruleset)
+        | {
+            "procedure": pipeline.name,
+            "inputs": pipeline.schema(),
+            "options": slots_schema(ruleset.instance, ruleset.program.options.values(), "options"),
+            "outputs": slots_schema(ruleset.instance, pipeline.outputs.values(), "outputs"),
+            "rolls": [name for name, roll in procedure.fixable.items() if roll.name != "invoke"],
+            "endings": [ending.label for ending in procedure.endings],
+            "decisions": [{"name": d.name, "chooser": d.chooser} for d in decisions_of(procedure)],
+            "entries": {
+                kind: {key: _place(entry.name.span) for key, entry in entries.items()}
+                for kind, entries in ruleset.program.declared.entries.items()
+            },
+            "bases": {base_name(base.name): base.text for base in bases if not _is_bundled(base)},
+            "warnings": [warning.to_data() for warning in ruleset.warnings],
+        }
+        | battle_data(pipeline)
+    )
 
 
 def _place(span: Span) -> Data:
@@ -73,8 +83,12 @@ def _check(cache: RulesetCache, request: Data) -> Data:
 
 
 def _resolve(cache: RulesetCache, request: Data) -> Data:
-    run = resolve(cache.pipeline(request), *map(request.get, ("inputs", "rolled", "seed")))
+    run = resolve(_case(cache, request), request.get("seed"))
     return resolution_data(run) | {"short": run.explanation.short()}
+
+
+def _tell(cache: RulesetCache, request: Data) -> Data:
+    return story_data(tell(_case(cache, request), request.get("seed"), request.get("rounds")))
 
 
 def _odds(cache: RulesetCache, request: Data) -> Data:
@@ -96,13 +110,18 @@ def _highlight(cache: RulesetCache, request: Data) -> Data:
 
 
 def ask_odds(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[Outputs]:
-    question = OddsQuestion(request.get("of"), arithmetic=_ARITHMETIC[to_draw], in_full=not to_draw)
+    question = OddsQuestion(request.get("of"), in_full=not to_draw, **_terms(request, to_draw))
     return question.over(_cases(cache, request))
 
 
 def ask_fight(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[FightAnswer]:
     question = FightQuestion(
-        request.get("rounds"), (), None, _ARITHMETIC[to_draw], not to_draw, is_charted=to_draw
+        request.get("rounds"),
+        in_full=not to_draw,
+        is_charted=to_draw,
+        of=request.get("of") or (),
+        after=request.get("after"),
+        **_terms(request, to_draw),
     )
     answers = question.over(_cases(cache, request))
     if answers.unmet:
@@ -114,34 +133,53 @@ def ask_sweep(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> A
     figure, of = request.get("figure") or "mean", request.get("of") or []
     if not request.get("by"):
         raise bad_request("`sweep` needs `by`, to say what varies.")
-    if figure not in _FIGURES or len(of) != (figure != "rounds"):
+    name, _, label = figure.partition("=")
+    stat = Stat("ending", label) if name == "ending" and label else _FIGURES.get(figure)
+    is_fight = name in ("rounds", "ending", "final")
+    if not stat or len(of) != (name not in ("rounds", "ending")):
         raise bad_request(
             "`sweep` says what to work out with `figure` and `of`.",
-            "The figures `mean` and `chance_of_zero` take one name in `of`; `rounds` takes none.",
+            "The figures `mean`, `chance_of_zero` and `final` take one name in `of`; "
+            "`rounds` and `ending=LABEL` take none.",
         )
-    asked = [_FIGURES[figure]], None, _ARITHMETIC[to_draw]
-    question = OddsQuestion(of, *asked) if of else FightQuestion(None, *asked)
-    return question.over(_cases(cache, request))
+    terms = dict(_terms(request, to_draw), of=of, stats=[stat])
+    if is_fight:
+        return FightQuestion(after=request.get("after"), **terms).over(_cases(cache, request))
+    if request.get("after") is not None:
+        raise bad_request(f"`after` is for fights, and the figure `{figure}` is of one run.")
+    return OddsQuestion(**terms).over(_cases(cache, request))
+
+
+def _terms(request: Data, to_draw: bool) -> dict[str, Any]:
+    goal = Goal.of(*map(request.get, _GOAL))
+    return {"arithmetic": _ARITHMETIC[to_draw], "when": request.get("when"), "goal": goal}
+
+
+def _case(cache: RulesetCache, request: Data) -> Case:
+    return Case(cache.pipeline(request), *map(request.get, _GIVEN))
 
 
 def _cases(cache: RulesetCache, request: Data) -> Sweep:
-    pipeline, inputs, by = cache.pipeline(request), request.get("inputs"), request.get("by")
+    (pipeline, inputs, rolled, chosen), by = _case(cache, request), request.get("by")
     if not by:  # a command mixes options with its inputs, but a request keeps them apart
-        pipeline.ruleset.instance.reader.tidy(inputs, pipeline.inputs, pipeline.procedure.name)
-    return Sweep([pipeline.ruleset], by, inputs, pipeline.name, request.get("rolled"))
+        pipeline.call(inputs)
+    return Sweep([pipeline.ruleset], by, inputs, Subject(pipeline.name), rolled, chosen)
 
 
 _RULES = ("ruleset", "text", "name", "bases")
-_PROCEDURE = (*_RULES, "options", "procedure")
-_QUESTION = (*_PROCEDURE, "inputs", "rolled")
+_PROCEDURE = (*_RULES, "options", "procedure", "sides", "order")
+_GIVEN, _GOAL = ("inputs", "rolled", "chosen"), ("most", "least", "player", "against")
+_RUN = (*_PROCEDURE, *_GIVEN)
+_QUESTION = (*_RUN, "of", "when")
 METHODS = {
     "list": Method(_list, ()),
     "schema": Method(_schema, _PROCEDURE),
     "check": Method(_check, _RULES),
-    "resolve": Method(_resolve, (*_QUESTION, "seed")),
-    "odds": Method(_odds, (*_QUESTION, "of")),
-    "fight": Method(_fight, (*_QUESTION, "rounds")),
-    "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "of")),
+    "resolve": Method(_resolve, (*_RUN, "seed")),
+    "tell": Method(_tell, (*_RUN, "seed", "rounds")),
+    "odds": Method(_odds, _QUESTION),
+    "fight": Method(_fight, (*_QUESTION, "rounds", "after")),
+    "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "after")),
     "highlight": Method(_highlight, ("text",)),
     "import": IMPORT,
 }

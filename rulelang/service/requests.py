@@ -25,12 +25,19 @@ _FIELDS: dict[str, tuple[type, str]] = {
     "options": (dict, "an object from names to values"),
     "inputs": (dict, "an object from names to values"),
     "rolled": (dict, "an object from names to values"),
+    "chosen": (dict, "an object from names to values"),
+    "sides": (list, "a list of two strings, each as `--side` takes it"),
+    "order": (str, "`written`, `random` or `together`"),
+    "when": (str, "a condition, as a string"),
+    "after": (int, "a whole number, 0 or more"),
+    **dict.fromkeys(("most", "least"), (str, "a goal, such as `rounds`")),
+    **dict.fromkeys(("player", "against"), (str, "the name of a chooser")),
     "seed": (int, "a whole number, 0 or more"),
     "rounds": (int, "a whole number, 0 or more"),
     "of": (list, "a list of the names of outputs or tracks"),
     "by": (dict, 'an object such as {"weapon": null, "attack_bonus": "0..5"}'),
     "baseline": (dict, "a question, as `odds` takes it"),
-    "figure": (str, "`mean`, `chance_of_zero` or `rounds`"),
+    "figure": (str, "`mean`, `chance_of_zero`, `rounds`, `ending=LABEL` or `final`"),
 }
 
 

@@ -1,29 +1,62 @@
 """The answer for one case: each output's odds, or a fight. Each can be pickled."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import ceil
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, field, frozen
 
-from rulelang.analysis.balance.figures import NOT_APPLICABLE, Figure, chance_figure
+from rulelang.analysis.balance.figures import NOT_APPLICABLE, Figure, chance_figure, odds_figure
 from rulelang.analysis.balance.statistics import Stat
+from rulelang.analysis.case import battle_of
 from rulelang.diagnostics import LimitError
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import ROUNDING, Fight
-from rulelang.names import name_key
+from rulelang.names import counted, name_key
+from rulelang.program.types import Type
+
+if TYPE_CHECKING:
+    from rulelang.engine.games.tactic import Tactic
 
 #: Unless told how far to go, a fight is followed until this share of those that end has ended.
 _NEARLY_ALL = Fraction(99)
 
 
-class Outputs(dict[str, Distribution]):
+class BestPlay(NamedTuple):
+    """The goal's figure, both ways."""
+
+    best: Figure
+    usual: Figure
+
+
+class Answer:
+    #: In a simulation, how many trials were rolled, and how many of them its figures are from.
+    attempts: int | None = None
+    trials: int | None = None
+    #: The widest bound of any float in it: on a chance, or on a fight's mean as a share of itself.
+    error: float = 0
+    #: The chance of the condition that every other figure takes as given, if there is one.
+    given: Figure | None = None
+    #: The fixed decisions whose value isn't always among the options.
+    not_offered: Sequence[str] = ()
+    play: BestPlay | None = None
+    tactic: "Tactic | None" = None
+
+
+class Outputs(dict[str, Distribution], Answer):
     """Each output or track that was asked for, to its distribution."""
 
     #: The chance of each combination of their values, if that was asked for and could be found.
     joint: Distribution | None = None
-    #: How many runs were rolled, if it is a simulation.
-    trials: int | None = None
+
+    def figure(self, stat: Stat, key: str, found: Type) -> Figure:
+        return odds_figure(stat, self[key], found, self.trials, self.error)
+
+    def chance(self, weight: int, key: str) -> Figure:
+        total = self[key].total
+        return chance_figure(Fraction(weight, total), self.trials, self.error * (weight < total))
 
 
 @frozen
@@ -54,8 +87,8 @@ class Rounds:
         return self.figure({"is": last, "atmost": before + last}.get(stat.kind, 1 - before))
 
 
-@define
-class FightAnswer:
+@define(slots=False)
+class FightAnswer(Answer):
     """A limit may keep back any of the round-by-round figures without losing the others."""
 
     #: The chance of each ending, by its label.
@@ -67,11 +100,13 @@ class FightAnswer:
     #: The rounds to list, and those to draw.
     listed: Rounds | None = None
     charted: Rounds | None = None
-    #: In a simulation, how many fights were rolled, and after how many rounds one was given up.
-    trials: int | None = None
+    #: In a simulation, after how many rounds a fight was given up.
     longest: int | None = None
-    #: The widest bound of any float in it: on a chance, or on the mean as a share of itself.
-    error: float = 0
+    #: The round after which it is called off.
+    after: int | None = None
+    #: What is left at the end, of what was asked for; and for a battle, who is still standing.
+    final: Outputs = field(factory=Outputs)
+    standing: Outputs = field(factory=Outputs)
     #: The first limit that was hit.
     shortfall: LimitError | None = None
 
@@ -81,6 +116,23 @@ class FightAnswer:
         by_key = {name_key(label): chance for label, chance in self.endings.items()}
         label = stat.argument
         return self.endings.get(label) or by_key.get(name_key(label), NOT_APPLICABLE)
+
+
+def at_the_end(after: int | None) -> str:
+    return "at the end" if after is None else f"after {counted(after, 'round')}"
+
+
+def who_stands(pipeline: Pipeline) -> list[str]:
+    """The outputs that say who is left of a battle: by name, or how many if a side has repeats.
+
+    Of a side of one, the ending says so.
+    """
+    battle, names = battle_of(pipeline), list[str]()
+    for side in battle.sides if battle else ():
+        keys = [name.key for name in side.combatants]
+        if len(keys) > 1:
+            names += [side.name.key] if any(key.endswith("_1") for key in keys) else keys
+    return [f"{name}.standing" for name in names]
 
 
 def natural_length(fight: Fight) -> int:

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
-from functools import partial
 from typing import TypeVar
 
 from rulelang.diagnostics import LimitError
-from rulelang.engine.api.ruleset import Pipeline, Values
 from rulelang.engine.fight.result import Fight
 from rulelang.limits import Limits, Meter
 
@@ -47,16 +45,9 @@ def is_too_large(error: LimitError) -> bool:
 class FightSolver:
     """One fight, in fractions and in floats. Each is worked out only if it is needed."""
 
-    def __init__(
-        self,
-        arithmetic: Arithmetic,
-        pipeline: Pipeline,
-        inputs: Values,
-        rolled: Values,
-        budget: Budget,
-    ) -> None:
-        self._arithmetic, self._budget = arithmetic, budget
-        self._solve = partial(pipeline.fight, inputs, 0, rolled)
+    def __init__(self, arithmetic: Arithmetic, solve: Callable[..., Fight], budget: Budget) -> None:
+        """`solve` is `Pipeline.fight`, with all but `exact` and `meter` given."""
+        self._arithmetic, self._solve, self._budget = arithmetic, solve, budget
         self._exact: Fight | None = None
         self._floats: Fight | LimitError | None = None
         self._is_exact_slow = False

@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
+from rulelang.analysis.case import title_of
 from rulelang.diagnostics import Fault
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.values import brief, export, number_text
@@ -22,7 +23,7 @@ Owned = tuple[Ruleset, Slot]
 Choices = str | Iterable[Any] | None
 
 _PIECES = re.compile(r'"[^"]*"|.', re.DOTALL)
-_LONGEST_LABEL = 400
+_LONGEST_LABEL, _MOST_COMMAS = 400, 3
 #: An axis's values share the work of one run, but none has a smaller share than one in this many.
 _MOST_SHARES = 1000
 
@@ -42,12 +43,12 @@ class Axis:
         return all(type(value) in (int, Fraction) for value in self.values)
 
 
-def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
-    ruleset, slot = owners[0]
+def make_axis(key: str, owners: Sequence[Owned], choices: Choices) -> Axis:
+    ruleset = owners[0][0]
     if choices is None:
-        choices = (value for owner in owners for value in _every_value(*owner))
+        choices = (value for owner in owners for value in _every_value(key, *owner))
     elif isinstance(choices, str):
-        words = _split(choices)
+        words = _rejoined(owners, _split(choices))
         choices = (value for word in words for value in _expand(owners[0], word, len(words)))
     most = ruleset.limits.cases
     listed = list(islice(choices, most * len(owners) + 1))
@@ -58,16 +59,17 @@ def make_axis(owners: Sequence[Owned], choices: Choices) -> Axis:
         value, label = read_value(owners, given, len(listed))
         found.setdefault(value if isinstance(value, str) else repr(value), (value, label))
     if not found:
-        raise Fault("empty-sweep", f"There are no values of `{slot.key}` to try.").at(None)
+        raise Fault("empty-sweep", f"There are no values of `{key}` to try.").at(None)
     values, labels = zip(*found.values(), strict=True)
     if len(set(labels)) < len(labels):  # cut short, or a host's entries of one name
         labels = tuple(f"{number}: {label}" for number, label in enumerate(labels, 1))
-    return Axis(slot.key, slot.name.spelling, values, labels)
+    return Axis(key, title_of(key, owners[0][1]), values, labels)
 
 
 def read_value(owners: Sequence[Owned], given: Any, among: int = 1) -> tuple[Any, str]:
     """The value in the form that is quickest to pass again, and its label."""
     ruleset, slot = next((owner for owner in owners if has_member(owner[1], given)), owners[0])
+    slot = ruleset.instance.reader.slot_for(slot, given)
     value = ruleset.instance.reader.read(slot, given, min(among, _MOST_SHARES))
     if slot.type.is_numeric:
         return value, number_text(value)
@@ -82,7 +84,7 @@ def has_member(slot: Slot, value: Any) -> bool:
     return slot.type.is_named and isinstance(value, str) and name_key(value) in slot.type.positions
 
 
-def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
+def _every_value(key: str, ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
     if slot.type.is_named:
         return slot.type.positions
     if slot.type.form == "flag":
@@ -95,8 +97,8 @@ def _every_value(ruleset: Ruleset, slot: Slot) -> Iterable[Any]:
     sample = "0..10" if slot.type.is_numeric else samples.get(slot.type.form, "1,2,3")
     raise Fault(
         "sweep-needs-values",
-        f"`{slot.key}` is {slot.type.in_words()}, so I can't try every value.",
-        f"Say which to try, as in `--by {slot.key}={sample}`.",
+        f"`{key}` is {slot.type.in_words()}, so I can't try every value.",
+        f"Say which to try, as in `--by {key}={sample}`.",
     ).at(slot.name.span)
 
 
@@ -111,6 +113,22 @@ def _split(text: str) -> list[str]:
         else:
             words[-1].append(piece)
     return [word for pieces in words if (word := "".join(pieces).strip())]
+
+
+def _rejoined(owners: Sequence[Owned], pieces: Sequence[str]) -> list[str]:
+    """A name may hold commas, as `Mail, Elven` does."""
+
+    def is_member(text: str) -> bool:
+        return any(has_member(slot, text) for _, slot in owners)
+
+    words, start = [], 0
+    while start < len(pieces):
+        runs = (pieces[start : start + count] for count in range(_MOST_COMMAS + 1, 1, -1))
+        names = (r for r in runs if is_member(", ".join(r)) and not all(map(is_member, r)))
+        run = next(names, pieces[start : start + 1])
+        words.append(", ".join(run))
+        start += len(run)
+    return words
 
 
 def _expand(owner: Owned, word: str, among: int) -> Iterable[Any]:

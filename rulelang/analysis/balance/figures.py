@@ -1,6 +1,7 @@
 """A statistic of a distribution or a fight, worked out."""
 
 from fractions import Fraction
+from functools import partial
 from math import sqrt
 from typing import Any
 
@@ -41,11 +42,22 @@ def value_label(value: Any, found: Type) -> str:
     return str(value) if found.form == "text" else display(value, found)
 
 
-def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None) -> Figure:
-    """An argument that names a value must already be a value as callers get it."""
+def odds_figure(
+    stat: Stat, odds: Distribution, found: Type, trials: int | None, error: float = 0
+) -> Figure:
+    """An argument that names a value must already be a value as callers get it.
+
+    `error` bounds the chance of any set of values.
+    """
+    chance = partial(chance_figure, trials=trials, error=error * (len(odds) > 1))
+    if stat.kind == "mean" and found.form == "flag":
+        return chance(odds.mean)
+    if stat.kind in ("mean", "spread") and error and (reach := float(max(odds) - min(odds))):
+        if stat.kind == "mean":
+            return Figure(float(odds.mean), error=error * reach)
+        doubt = 3 * error * reach**2  # on the variance
+        return Figure(odds.spread, error=doubt / max(odds.spread, sqrt(doubt)))
     if stat.kind == "mean":
-        if found.form == "flag":
-            return chance_figure(odds.mean, trials)
         return Figure(odds.mean, margin=mean_margin(odds) if trials else None)
     if stat.kind == "spread":
         return Figure(spread_of(odds))
@@ -53,23 +65,24 @@ def odds_figure(stat: Stat, odds: Distribution, found: Type, trials: int | None)
         value = max(odds, key=odds.weights.__getitem__)
         return Figure(value if found.is_numeric else value_label(value, found))
     if stat.kind == "percentile":
-        value = odds.percentile(stat.argument)
-        if found.form == "flag":
-            return Figure(value_label(value, found))
-        return Figure(value, margin=_percentile_margin(odds, stat.argument, trials))
+        slack = 100 * Fraction(error) * (0 < stat.argument < 100)
+        shares = max(0, stat.argument - slack), min(100, stat.argument + slack)
+        values = list(dict.fromkeys(map(odds.percentile, shares)))
+        if found.form == "flag" or len(values) > 1:
+            return Figure(" or ".join(value_label(value, found) for value in values))
+        return Figure(values[0], margin=_percentile_margin(odds, stat.argument, trials))
     if found.form == "choice" and stat.kind != "is":
         members, at = list(found.positions), found.positions[stat.argument]
         wanted = members[at:] if stat.kind == "atleast" else members[: at + 1]
-        weight = sum(odds.weights.get(member, 0) for member in wanted)
-        return chance_figure(Fraction(weight, odds.total), trials)
+        return chance(Fraction(sum(odds.weights.get(member, 0) for member in wanted), odds.total))
     read = {"atleast": odds.at_least, "atmost": odds.at_most}.get(stat.kind, odds.__getitem__)
-    return chance_figure(read(stat.argument), trials)
+    return chance(read(stat.argument))
 
 
 def fight_figure(stat: Stat, fight: Fight) -> Figure:
     """The mean and the chance of never ending are known at once. A percentile may hit a limit."""
     sample, trials = fight.sample, fight.trials
-    no_end = Figure("unfinished") if sample else ENDLESS
+    no_end = ENDLESS if fight.after is None and not sample else Figure("unfinished")
     if stat.kind == "never":
         # Whether it is 0 is never in doubt.
         return chance_figure(fight.never or Fraction(0), trials, fight.never and fight.error)
@@ -87,6 +100,13 @@ def ending_figures(fight: Fight) -> dict[str, Figure]:
     if len(fight.endings) == 1 and not fight.never:
         return dict.fromkeys(fight.endings, chance_figure(Fraction(1), fight.trials))
     return {key: chance_figure(c, fight.trials, fight.error) for key, c in fight.endings.items()}
+
+
+def difference(one: Figure, other: Figure) -> Figure:
+    if isinstance(one.value, str) or isinstance(other.value, str):
+        return NOT_APPLICABLE
+    error, gap = one.error + other.error, Fraction(one.value) - Fraction(other.value)
+    return Figure(float(gap) if error else gap, one.is_chance, error=error)
 
 
 def chance_figure(chance: Fraction | float, trials: int | None, error: Any = 0) -> Figure:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
+from rulelang.analysis.balance.asking import Answers, Shown
 from rulelang.analysis.balance.figures import ENDLESS, NOT_APPLICABLE, Figure, value_label
 from rulelang.analysis.balance.measures import Measure
-from rulelang.analysis.balance.questions import Answers, Shown
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.ruleset import Pipeline
@@ -22,6 +22,7 @@ from rulelang.program.types import Type
 
 #: More rows than this cross too often to tell of.
 _MOST_COMPARED = 40
+_NOTHING = None, str(NOT_APPLICABLE.value)
 _FOR_EVER = float("inf")
 
 
@@ -133,7 +134,7 @@ def _picked(items: Sequence[T], order: Sequence[int]) -> tuple[T, ...]:
 
 def _fields(pipeline: Pipeline, path: str) -> tuple[Slot, list[int], Type]:
     """The input that the path starts with, the position of each field after it, and its type."""
-    keys, inputs = [name_key(part) for part in path.split(".")], pipeline.inputs
+    keys, inputs = name_key(path).split("."), pipeline.inputs
     # A combatant's own input has a dot in its name.
     taken = next((n for n in range(len(keys), 0, -1) if ".".join(keys[:n]) in inputs), 0)
     if not taken:
@@ -158,8 +159,11 @@ def _fields(pipeline: Pipeline, path: str) -> tuple[Slot, list[int], Type]:
 def _value(cell: Cell[Any], path: str) -> tuple[Any, str]:
     with suppress(Fault, RuleError):
         slot, positions, found = _fields(cell.pipeline, path)
-        value = cell.pipeline.call(cell.inputs).values[list(cell.pipeline.inputs).index(slot.key)]
+        call = cell.pipeline.call(cell.inputs)
+        value = call.values[[each.key for each in call.compiled.slots].index(slot.key)]
         for position in positions:
-            value = value.values[position]
+            value = value and value.values[position]
+        if value is None:  # it is rolled, or worked out at each blow
+            return _NOTHING
         return export(value, found), shorten(value_label(value, found), 200)
-    return None, str(NOT_APPLICABLE.value)
+    return _NOTHING

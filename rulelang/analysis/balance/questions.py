@@ -3,17 +3,41 @@
 `over` answers every case of a sweep, which may have only one.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from copy import copy
+from fractions import Fraction
 from functools import cache, partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds, natural_length
-from rulelang.analysis.balance.arithmetic import Arithmetic, Budget, FightSolver, is_too_large
-from rulelang.analysis.balance.figures import TOO_LARGE, Figure, ending_figures, fight_figure
+from rulelang.analysis.balance.answers import (
+    BestPlay,
+    FightAnswer,
+    Outputs,
+    Rounds,
+    at_the_end,
+    natural_length,
+    who_stands,
+)
+from rulelang.analysis.balance.arithmetic import Arithmetic, Budget, FightSolver
+from rulelang.analysis.balance.asking import (
+    Answers,
+    Question,
+    chosen_outputs,
+    never_simulated,
+    or_gap,
+    simulated_instead,
+)
+from rulelang.analysis.balance.figures import (
+    NOT_APPLICABLE,
+    TOO_LARGE,
+    Figure,
+    chance_figure,
+    ending_figures,
+    fight_figure,
+)
 from rulelang.analysis.balance.measures import (
     Measure,
     check_fight_stats,
@@ -22,10 +46,11 @@ from rulelang.analysis.balance.measures import (
     odds_measures,
     usual_fight_stats,
 )
-from rulelang.analysis.balance.simulation import FEWEST_TRIALS, MOST_TRIALS, Simulation
+from rulelang.analysis.balance.simulation import FEWEST_TRIALS, Simulation
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, Stat
-from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
-from rulelang.diagnostics import Fault, LimitError
+from rulelang.analysis.balance.sweep import Cell, Sweep
+from rulelang.analysis.case import Case
+from rulelang.diagnostics import LimitError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS, Pipeline, Values
 from rulelang.engine.fight.result import Fight
@@ -40,45 +65,8 @@ _SMALL_QUESTION = 50_000
 _FEWEST_CHARTED = 5
 
 
-class Shown(NamedTuple):
-    """Something to set beside the figures, such as `armor.cost`."""
-
-    title: str
-    #: Its value in each cell, as callers get it, with its label.
-    cells: Sequence[tuple[Any, str]]
-
-
 @frozen
-class Answers(Generic[T]):
-    sweep: Sweep
-    cells: Sequence[Cell[T]]
-    #: The statistics that were asked for, or else those that suit a comparison.
-    measures: Sequence[Measure]
-    has_stats: bool
-    #: The simulation that was asked for. Without one, a case may still have been simulated.
-    simulation: Simulation | None
-    #: The limit that kept back a figure that was asked for by name. The rest still stand.
-    unmet: LimitError | None = None
-    shown: Sequence[Shown] = ()
-
-    @property
-    def simulated(self) -> list[tuple[Cell[T], int]]:
-        """Each cell whose answer was rolled, and how many times."""
-        pairs = ((cell, getattr(answer, "trials", None)) for cell, answer in self.answered())
-        return [(cell, trials) for cell, trials in pairs if trials]
-
-    def answered(self) -> Iterator[tuple[Cell[T], T]]:
-        return ((cell, cell.answer) for cell in self.cells if cell.answer)
-
-    def first(self) -> T:
-        """The first answer that there is. If there is none, it fails with the reason."""
-        for _, answer in self.answered():
-            return answer
-        raise next(cell.gap.error for cell in self.cells if cell.gap)
-
-
-@frozen
-class OddsQuestion:
+class OddsQuestion(Question):
     """The odds of one run."""
 
     #: Outputs and tracks. None is all of them.
@@ -93,47 +81,69 @@ class OddsQuestion:
     #: The work that may go on finding `Outputs.joint`.
     joint_work: int = 0
 
-    def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> Outputs:
+    def ask(
+        self,
+        pipeline: Pipeline,
+        inputs: Values,
+        rolled: Values,
+        meter: Meter,
+        chosen: Values = None,
+    ) -> Outputs:
         """One case, exactly."""
         of = list(pipeline.outputs if self.of is None else self.of)
-        found = self._exact(pipeline, inputs, of, rolled, meter)
-        meter.spend(self._cost(found), pipeline.compiled.span)
-        return found
+        return self._exact(Case(pipeline, inputs, rolled, chosen), of, meter)
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
-        keys = _chosen_outputs(sweep, self.of or ())
+        aim = [name_key(self.goal.text)] if self.goal else []
+        keys = chosen_outputs(sweep, [*aim, *(self.of or ())])
         if self.of and self.stats:
             check_odds_stats(sweep, keys, self.stats)
-        ports = sweep.pipelines[0].outputs
-        usual = keys if self.of else [key for key in keys if ports[key].role == "output"] or keys
+        usual = keys
+        if not (self.of or aim):
+            usual = [key for key in keys if sweep.pipelines[0].result(key).role == "output"] or keys
         keys = keys if self.with_tracks else usual
 
-        def needed(call: Call) -> Sequence[Var]:
-            return call.compiled.needed(call.fixed, call.compiled.results(tuple(keys))[1])
-
         # Dice that change nothing still move a seed's stream along.
-        ask = evolve(self, of=keys)._case
-        cells = sweep.run(ask, on_progress, None if self.simulation else needed)
-        found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
-        if (self.stats or sweep.axes) and any(found.answered()):
-            compared = keys if self.stats else usual
-            return evolve(found, measures=odds_measures(sweep, cells, compared, self.stats))
-        return found
+        needed = None if self.simulation or aim else lambda call: call.needed(keys, self.when)
+        cells = sweep.run(evolve(self, of=keys)._within(sweep)._case, on_progress, needed)
+        found = Answers(sweep, cells, (), bool(self.stats), self.simulation, self.when, self.goal)
+        if not (self.stats or sweep.axes or aim) or not any(found.answered()):
+            return found
+        compared = keys if self.stats else usual[len(aim) :] * bool(sweep.axes)
+        measures = odds_measures(sweep, cells, aim, [MEAN] * len(aim))
+        return self._finished(found, measures + odds_measures(sweep, cells, compared, self.stats))
 
-    def _case(self, pipeline: Pipeline, inputs: Values, rolled: Values, budget: Budget) -> Outputs:
+    def _case(self, case: Case, budget: Budget) -> Outputs:
+        of = self.of or ()
+
         def roll(simulation: Simulation, meter: Meter) -> Outputs:
-            found = Outputs(simulation.odds(pipeline, inputs, self.of or (), rolled, meter))
-            found.trials = next(iter(found.values())).total
+            counts, attempts = simulation.odds(case, of, meter, self.when)
+            found = Outputs(counts)
+            found.trials, found.attempts = counts[of[0]].total, attempts
+            if self.when is not None:
+                found.given = chance_figure(Fraction(found.trials, attempts), attempts)
             return found
 
-        if self.simulation:
+        if self.goal:
+            found = self._best(case, budget)
+        elif self.simulation:
             found = roll(self.simulation, budget.inexact)
         else:
             try:
-                found = self.ask(pipeline, inputs, rolled, budget.exact)
+                found = self._exact(case, of, budget.exact)
             except LimitError as error:
-                found = _simulated(error, self.arithmetic, budget, roll)
+                found = simulated_instead(error, self.arithmetic, budget, roll)
         budget.kept = self._cost(found)
+        return found
+
+    def _best(self, case: Case, budget: Budget) -> Outputs:
+        of, usual = self.of or (), evolve(self, goal=None)
+        with never_simulated():
+            found = self._fitted(case)._exact(case, of, budget.exact)
+        slot = case.pipeline.result(of[0])
+        figure = partial(Outputs.figure, stat=MEAN, key=of[0], found=slot.type)
+        before = or_gap(lambda: figure(usual._exact(case, of[:1], budget.inexact)))
+        found.play = BestPlay(figure(found), before)
         return found
 
     def _cost(self, found: Outputs) -> int:
@@ -141,9 +151,12 @@ class OddsQuestion:
         lengths = ((len(odds), 1 + (odds.total.bit_length() >> 8)) for odds in found.values())
         return sum(count * (20 * n + self.in_full * (60 + 3 * n**2)) for count, n in lengths)
 
-    def _exact(
-        self, pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
-    ) -> Outputs:
+    def _exact(self, case: Case, of: Sequence[str], meter: Meter) -> Outputs:
+        found = self._each_output(case, of, meter)
+        meter.spend(self._cost(found), case.pipeline.compiled.span)
+        return found
+
+    def _each_output(self, case: Case, of: Sequence[str], meter: Meter) -> Outputs:
         """Each output's distribution, even where the joint table of them all is too large.
 
         Outputs that share their dice are cheapest together, and independent ones are cheapest
@@ -152,9 +165,9 @@ class OddsQuestion:
         found = Outputs()
 
         def add(names: Sequence[str]) -> Outputs:
-            odds = pipeline.odds(inputs, names, rolled, meter=meter)
-            for name in odds.types:
-                found[name] = odds[name]
+            odds = case.pipeline.odds(of=names, meter=meter, **self._terms(case))
+            found.update(odds)
+            self._note(found, odds)
             if self.joint_work and len(names) == len(of):
                 found.joint = odds.joint
             return found
@@ -175,11 +188,12 @@ class OddsQuestion:
 
 
 @frozen
-class FightQuestion:
-    """How long a fight lasts, and how it ends."""
+class FightQuestion(Question):
+    """How a fight ends, how long it lasts, and what is left."""
 
     #: How many rounds to list. None is until nearly all fights are over.
     rounds: int | None = None
+    #: With `of`, they are of those tracks, apart from the chances of endings.
     stats: Sequence[Stat] = ()
     simulation: Simulation | None = None
     arithmetic: Arithmetic = Arithmetic.EXACT
@@ -187,63 +201,133 @@ class FightQuestion:
     in_full: bool = False
     #: Whether each case's rounds will be drawn.
     is_charted: bool = False
+    #: The tracks and outputs to give as they are at the end.
+    of: Sequence[str] = ()
+    #: The round after which it is called off.
+    after: int | None = None
 
-    def ask(self, pipeline: Pipeline, inputs: Values, rolled: Values, meter: Meter) -> FightAnswer:
+    def ask(
+        self,
+        pipeline: Pipeline,
+        inputs: Values,
+        rolled: Values,
+        meter: Meter,
+        chosen: Values = None,
+    ) -> FightAnswer:
         """One case, with no rounds listed unless asked for. The meter pays for all its work."""
         budget = Budget(meter.limits)
         budget.exact = budget.inexact = meter
-        return self._case(self.stats, self.rounds is not None, pipeline, inputs, rolled, budget)
+        return self._case(self.rounds is not None, Case(pipeline, inputs, rolled, chosen), budget)
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[FightAnswer]:
-        check_fight_stats(sweep, self.stats)
+        track, aim = self.goal.in_a_fight() if self.goal else ("", MEAN)
+        named = chosen_outputs(sweep, self.of) if self.of else []
+        own = [stat for stat in self.stats if not named or stat.kind in ("ending", "never")]
+        others = [stat for stat in self.stats if stat not in own]
+        check_fight_stats(sweep, [*own, aim])
+        check_odds_stats(sweep, named, others)
         compares = bool(self.stats or sweep.axes)
-        stats = [*(self.stats or usual_fight_stats(sweep, self.rounds)), *[MEDIAN] * self.in_full]
-        ask = partial(self._case, stats, self.in_full or not compares)
-        cells = sweep.run(ask, on_progress, None if self.simulation else _needed_in_a_fight)
-        found = Answers(sweep, cells, (), bool(self.stats), self.simulation)
+        is_usual = not (self.stats or ((named or self.goal) and compares))
+        stats = usual_fight_stats(sweep, self.rounds) if is_usual else own
+        question = evolve(self, of=named, stats=[*stats, *[MEDIAN] * self.in_full])
+        ask = partial(question._within(sweep)._case, self.in_full or not compares)
+
+        def needed(call: Call) -> Collection[Var]:
+            return call.needed_in_fight(named, self.when)
+
+        cells = sweep.run(ask, on_progress, None if self.simulation or self.goal else needed)
+        found = Answers(sweep, cells, (), bool(self.stats), self.simulation, self.when, self.goal)
+        if (compares or self.goal) and any(found.answered()):
+            measures = self._final_measures(found, [track], [MEAN]) if track else []
+            if self.goal and not track:
+                measures = fight_measures(sweep, cells, [aim])
+            if compares and named and (others or not own):
+                measures += self._final_measures(found, named, others)
+            if compares and (own or is_usual):
+                measures += fight_measures(sweep, cells, own)
+            found = self._finished(found, measures)
         if compares:
-            found = evolve(found, measures=fight_measures(sweep, cells, self.stats, self.rounds))
             is_short = found.has_stats and any(TOO_LARGE in m.figures for m in found.measures)
         else:
             is_short = self.rounds is not None and not found.first().listed
         return evolve(found, unmet=shortfall(found)) if is_short else found
 
-    def _case(
-        self,
-        stats: Sequence[Stat],
-        is_listed: bool,
-        pipeline: Pipeline,
-        inputs: Values,
-        rolled: Values,
-        budget: Budget,
-    ) -> FightAnswer:
-        furthest = max([self.rounds or 0, *(stat.last_round for stat in stats)])
+    def _final_measures(
+        self, found: Answers[FightAnswer], of: Sequence[str], stats: Sequence[Stat]
+    ) -> list[Measure]:
+        cells = [
+            Cell(c.at, c.pipeline, c.inputs, c.answer.final if c.answer else None, c.gap)
+            for c in found.cells
+        ]
+        then = at_the_end(self.after)
+        return [
+            evolve(each, subject=f"{each.subject} {then}", title=f"{each.title} {then}")
+            for each in odds_measures(found.sweep, cells, of, stats)
+        ]
+
+    def _case(self, is_listed: bool, case: Case, budget: Budget) -> FightAnswer:
+        if self.goal:
+            answer = self._best(is_listed, case, budget)
+        else:
+            answer = self._solved(is_listed, case, budget)
+        for rounds in filter(None, (answer.listed, answer.charted)):
+            length = 1 + (rounds.unfinished.as_integer_ratio()[1].bit_length() >> 8)
+            budget.kept += 20 * length * len(rounds.ends_on)
+        budget.kept += sum(20 * len(odds) for odds in answer.final.values())
+        return answer
+
+    def _best(self, is_listed: bool, case: Case, budget: Budget) -> FightAnswer:
+        assert self.goal
+        track, stat = self.goal.in_a_fight()
+        arithmetic = Arithmetic.QUICKEST if self.arithmetic is Arithmetic.ANY else self.arithmetic
+
+        def figure(answer: FightAnswer) -> Figure:
+            if track not in answer.final:
+                return NOT_APPLICABLE if track else answer.figure(stat)
+            return answer.final.figure(stat, track, case.pipeline.result(track).type)
+
+        usual = FightQuestion(arithmetic=arithmetic, of=[track] * bool(track), when=self.when)
+        of = list(dict.fromkeys([*usual.of, *self.of]))
+        with never_simulated():
+            best = evolve(self._fitted(case), arithmetic=arithmetic, of=of)
+            answer = best._solved(is_listed, case, budget)
+        own = Budget(budget.exact.limits)
+        before = or_gap(lambda: figure(usual._solved(False, case, own)))
+        budget.inexact.charge(own.exact.spent + own.inexact.spent)
+        answer.play = BestPlay(figure(answer), before)
+        return answer
+
+    def _solved(self, is_listed: bool, case: Case, budget: Budget) -> FightAnswer:
+        furthest = max([self.rounds or 0, *(stat.last_round for stat in self.stats)])
+        standing = [] if self.of or not is_listed else who_stands(case.pipeline)
+        asked: dict[str, Any] = {"of": [*self.of, *standing], "after": self.after}
 
         def roll(simulation: Simulation, meter: Meter) -> Fight:
-            return simulation.fight(pipeline, inputs, furthest, rolled, meter)
+            return simulation.fight(case, furthest, meter, when=self.when, **asked)
 
-        solver = FightSolver(self.arithmetic, pipeline, inputs, rolled, budget)
+        solve = partial(case.pipeline.fight, rounds=0, **asked, **self._terms(case))
+        solver = FightSolver(self.arithmetic, solve, budget)
         try:
             fight = roll(self.simulation, budget.inexact) if self.simulation else solver.solve()
         except LimitError as error:
             if self.simulation:
                 raise
             # A track that runs away and keeps fights from ending is a slip, and needs no estimate.
-            instead = partial(_simulated, error, self.arithmetic, budget, roll)
+            instead = partial(simulated_instead, error, self.arithmetic, budget, roll)
             if error.diagnostics[0].code == "track-runs-away" and instead(FEWEST_TRIALS).never:
                 raise
             fight = instead()
-        answer = self._answer(fight, None if fight.sample else solver, stats, is_listed)
-        for rounds in filter(None, (answer.listed, answer.charted)):
-            length = 1 + (rounds.unfinished.as_integer_ratio()[1].bit_length() >> 8)
-            budget.kept += 20 * length * len(rounds.ends_on)
+        answer = self._answer(fight, None if fight.sample else solver, is_listed)
+        answer.final, answer.standing = (_finals(fight, keys) for keys in (self.of, standing))
         return answer
 
-    def _answer(
-        self, fight: Fight, solver: FightSolver | None, stats: Sequence[Stat], is_listed: bool
-    ) -> FightAnswer:
-        answer = FightAnswer(ending_figures(fight), trials=fight.trials, error=fight.error)
-        answer.rounds, answer.longest = self.rounds, fight.sample and fight.sample.longest
+    def _answer(self, fight: Fight, solver: FightSolver | None, is_listed: bool) -> FightAnswer:
+        answer = FightAnswer(ending_figures(fight), rounds=self.rounds, after=self.after)
+        answer.error, answer.trials = fight.error, fight.trials
+        if fight.sample and fight.trials:
+            answer.longest = fight.sample.longest
+            answer.attempts = round(fight.trials / fight.chance)
+        self._note(answer, fight)
 
         def read_from(reading: Callable[[Fight], R]) -> R:
             return solver.read(reading) if solver else reading(fight)
@@ -268,8 +352,9 @@ class FightQuestion:
             count = self.rounds
             if count is None:
                 count = DEFAULT_ROUNDS if self.in_full else length()
+                count = count if self.after is None else self.after
             answer.listed = read(partial(Rounds.of, count=count))
-        for stat in stats:
+        for stat in self.stats:
             if stat not in answer.figures and stat.kind != "ending":
                 answer.figures[stat] = read(partial(_timed_figure, stat)) or TOO_LARGE
         if self.is_charted:
@@ -278,9 +363,14 @@ class FightQuestion:
         return answer
 
 
-def _needed_in_a_fight(call: Call) -> Sequence[Var]:
-    compiled = call.compiled.round(call.fixed, call.compiled.renewed(call.given))
-    return compiled.steady + compiled.state
+def _finals(fight: Fight, keys: Sequence[str]) -> Outputs:
+    """A fight that never ends has none."""
+    found = Outputs({key: fight.final[key] for key in keys if fight.final.get(key)})
+    found.error, found.trials = (
+        fight.error,
+        fight.trials and next((o.total for o in found.values()), None),
+    )
+    return found
 
 
 def _timed_figure(stat: Stat, fight: Fight) -> Figure:
@@ -289,42 +379,6 @@ def _timed_figure(stat: Stat, fight: Fight) -> Figure:
     return Rounds.of(fight, stat.last_round).chance_of(stat)
 
 
-def _simulated(
-    error: LimitError,
-    arithmetic: Arithmetic,
-    budget: Budget,
-    roll: Callable[[Simulation, Meter], R],
-    trials: int = MOST_TRIALS,
-) -> R:
-    """An estimate in place of the answer that hit this limit. Failing that, the error stands."""
-    if arithmetic is Arithmetic.ANY and is_too_large(error):
-        meter = Meter(budget.inexact.limits)
-        try:
-            with suppress(LimitError):
-                return roll(Simulation(trials, affords=budget.rolling), meter)
-        finally:
-            budget.inexact.charge(meter.spent)
-    raise error
-
-
 def shortfall(answers: Answers[FightAnswer]) -> LimitError | None:
     """The first limit that has kept a figure from being worked out."""
     return next((each.shortfall for _, each in answers.answered() if each.shortfall), None)
-
-
-def _chosen_outputs(sweep: Sweep, of: Sequence[str]) -> list[str]:
-    """Those named, or else all the outputs and tracks that every ruleset has."""
-    known = [pipeline.outputs for pipeline in sweep.pipelines]
-    keys = list(dict.fromkeys(map(name_key, of)))
-    for key in keys if len(known) > 1 else ():
-        require_everywhere(key, "output", [(p.ruleset, p.outputs) for p in sweep.pipelines])
-    keys = keys or [key for key in known[0] if all(key in outputs for outputs in known)]
-    if not keys and len(known) > 1:
-        raise Fault(
-            "no-outputs", "These rulesets have no output or track in common to compare."
-        ).at(None)
-    if not keys:
-        name = sweep.pipelines[0].procedure.name
-        hint = "Add one, such as `output taken = 0`."
-        raise Fault("no-outputs", f"`{name.spelling}` has no output or track.", hint).at(name.span)
-    return keys

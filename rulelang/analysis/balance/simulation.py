@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 from attrs import evolve, field, frozen
 
-from rulelang.diagnostics import LimitError
-from rulelang.engine.api.ruleset import Pipeline, Values
+from rulelang.analysis.case import Case
+from rulelang.diagnostics import Fault, LimitError
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution, Odds
-from rulelang.engine.fight import sampling
-from rulelang.engine.fight.result import Fight, Played
+from rulelang.engine.fight.result import Fight
 from rulelang.limits import Meter, OverLimit
 
 T = TypeVar("T")
@@ -60,38 +60,42 @@ class Simulation:
 
     @_own_hints()
     def odds(
-        self, pipeline: Pipeline, inputs: Values, of: Sequence[str], rolled: Values, meter: Meter
-    ) -> dict[str, Distribution]:
-        """Each output's weights are the number of times that each value came up."""
-        rng, rolling, trials = random.Random(self.seed), self._rolling(meter), 0
-        rows = pipeline.sample_odds(inputs, of, rolled, rng, meter=rolling)
+        self, case: Case, of: Sequence[str], meter: Meter, when: str | None = None
+    ) -> tuple[dict[str, Distribution], int]:
+        """How often each value came up where `when` held, and the number of trials in all."""
+        pipeline, rolling, trials, held = case.pipeline, self._rolling(meter), 0, 0
+        rows = pipeline.sample_odds(
+            of=of, rng=random.Random(self.seed), when=when, meter=rolling, **case.arguments
+        )
         counts: list[Counter[Any]] = [Counter() for _ in of]
         for batch in self._batches(rows, rolling):
-            trials += len(batch)
-            for count, column in zip(counts, zip(*batch, strict=True), strict=True):
-                known = len(count)
-                count.update(column)
-                # What is kept pays for its memory.
-                meter.spend(
-                    (len(count) - known) * (20 + 10 * _size(column[0])), pipeline.compiled.span
-                )
-                if len(count) > meter.limits.states:
-                    raise OverLimit(meter.limits, "states").at(pipeline.procedure.name.span)
+            kept = [row for row in batch if row is not None]
+            trials, held = trials + len(batch), held + len(kept)
+            for count, column in zip(counts, zip(*kept, strict=True), strict=False):
+                _tally(count, column, pipeline, meter)
+        _require_enough(held, trials)
         return {
-            name: Odds({name: pipeline.outputs[name].type}, count, trials)[name]
+            name: Odds({name: pipeline.result(name).type}, count, held)[name]
             for name, count in zip(of, counts, strict=True)
-        }
+        }, trials
 
     @_own_hints()
     def fight(
-        self, pipeline: Pipeline, inputs: Values, rounds: int, rolled: Values, meter: Meter
+        self, case: Case, rounds: int, meter: Meter, of: Sequence[str] = (), **asked: Any
     ) -> Fight:
+        """`asked` may have `when` and `after`."""
+        from rulelang.engine.fight import sampling
+
+        pipeline, rolling, counts = case.pipeline, self._rolling(meter), Counter[Any]()
         longest, rng = max(rounds, LONGEST_FIGHT), random.Random(self.seed)
-        counts, rolling = Counter[Played](), self._rolling(meter)
-        fights = pipeline.sample_fights(inputs, longest, rolled, rng, meter=rolling)
+        fights = pipeline.sample_fights(
+            rounds=longest, rng=rng, of=of, meter=rolling, **asked, **case.arguments
+        )
         for batch in self._batches(fights, rolling):
-            counts.update(batch)
-        return sampling.estimate(pipeline.procedure, counts, longest, rounds, meter)
+            _tally(counts, batch, pipeline, meter) if of else counts.update(batch)
+        _require_enough(counts.total() - counts[None], counts.total())
+        types = {key: pipeline.result(key).type for key in of}
+        return sampling.estimate(pipeline.procedure, counts, longest, rounds, meter, types)
 
     def _rolling(self, meter: Meter) -> Meter:
         return meter if self.affords is not None else Meter(meter.limits, units=_UNLIMITED)
@@ -106,6 +110,21 @@ class Simulation:
             batch = list(islice(results, min(_BATCH, self.trials - done)))
             yield batch
             self.on_progress(len(batch) / self.trials)
+
+
+def _tally(count: Counter[Any], values: Sequence[Any], pipeline: Pipeline, meter: Meter) -> None:
+    """What is kept pays for its memory."""
+    known = len(count)
+    count.update(values)
+    meter.spend((len(count) - known) * (20 + 10 * _size(values[0])), pipeline.compiled.span)
+    if len(count) > meter.limits.states:
+        raise OverLimit(meter.limits, "states").at(pipeline.procedure.name.span)
+
+
+def _require_enough(held: int, trials: int) -> None:
+    if held < 2:
+        message = f"The condition held in {held} of {trials:,} trials, too few to estimate from."
+        raise Fault("too-rare", message, "Roll more of them, with `--trials`.").at(None)
 
 
 def spread_of(odds: Distribution) -> float | int:

@@ -54,8 +54,10 @@ MEAN, SPREAD, MODE, NEVER = map(Stat, ("mean", "spread", "mode", "never"))
 MEDIAN, ZERO = Stat("percentile", 50), Stat("is", 0)
 
 
-def read_stat(text: str, *, of_fight: bool) -> Stat:
+def read_stat(text: str, *, of_fight: bool, of_tracks: bool = False) -> Stat:
+    """Where a fight is asked about its tracks, only the chances of endings are still its own."""
     word = text.strip().lower()
+    of_fight = of_fight and (not of_tracks or word.startswith(("ending", "never")))
     plain = {"mean": MEAN, "median": MEDIAN, "zero": ZERO}
     if of_fight:
         plain |= {"never": NEVER}

@@ -13,21 +13,21 @@ from attrs import evolve, frozen
 from rulelang.analysis.balance.arithmetic import Budget, is_too_large
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.analysis.balance.workers import results_of
-from rulelang.check.declarations.examples import fixed_draws
+from rulelang.analysis.case import Case, Subject, title_of
+from rulelang.check.declarations.examples import fixed_paths
 from rulelang.diagnostics import Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.engine.fixed_rolls import LooselyFixed
 from rulelang.limits import Cost, Limits, Meter, OverLimit
 from rulelang.names import listing, name_key, nearest, shorten
+from rulelang.program.decisions import CHOSEN
 from rulelang.program.nodes import Slot, Var
 
 T = TypeVar("T")
-#: A question for one cell, given its inputs, its fixed rolls and its work.
-Ask = Callable[[Pipeline, dict[str, Any], dict[str, Any], Budget], T]
+Ask = Callable[[Case, Budget], T]
 #: Gives the values that an answer can depend on.
 Needed = Callable[[Call], Collection[Var]]
-_Case = tuple[Pipeline, dict[str, Any], dict[str, Any]]
 
 
 @frozen
@@ -39,7 +39,7 @@ class Resources:
     cores: int = 1
 
 
-_HOSTED = Resources()
+_HOSTED, _FIRST_PROCEDURE = Resources(), Subject()
 
 
 @frozen
@@ -96,19 +96,21 @@ class Sweep:
         rulesets: Sequence[Ruleset],
         by: Mapping[str, Choices] | None = None,
         settings: Mapping[str, Any] | None = None,
-        procedure: str | None = None,
+        subject: Subject = _FIRST_PROCEDURE,
         rolled: Mapping[str, Any] | None = None,
+        chosen: Mapping[str, Any] | None = None,
         resources: Resources = _HOSTED,
     ) -> None:
         if not rulesets:
             raise Fault("empty-sweep", "A sweep needs at least one ruleset.").at(None)
-        self.limits, self._resources = rulesets[0].limits, resources
+        self.limits, self.subject, self._resources = rulesets[0].limits, subject, resources
         #: One for each ruleset, before any option is switched.
-        self.pipelines = [rules[procedure] if procedure else rules.default for rules in rulesets]
+        self.pipelines = [subject.of(rules) for rules in rulesets]
         by_key = rulesets[0].instance.reader.by_key
         varied, self.settings = by_key(by, "names to vary"), by_key(settings, "settings")
-        self.rolled = by_key(rolled, "fixed rolls")
-        self._known_rolls = {k for k in self.rolled for p in self.pipelines if _has_roll(p, k)}
+        self.rolled, self.chosen = by_key(rolled, "fixed rolls"), by_key(chosen, "fixed decisions")
+        fixed = [*self.rolled, *(CHOSEN + key for key in self.chosen)]
+        self._fixable = {key for key in fixed for p in self.pipelines if _can_fix(p, key)}
         for key in varied.keys() & self.settings.keys():
             raise Fault(
                 "set-and-varied",
@@ -120,7 +122,7 @@ class Sweep:
             # One case reads its own values. Among several, a bad one is no one case's fault.
             if varied or len(rulesets) > 1:
                 _check_setting(owners, value)
-        axes = [make_axis(self._owners(key), choices) for key, choices in varied.items()]
+        axes = [make_axis(key, self._owners(key), choices) for key, choices in varied.items()]
         if len(rulesets) > 1:
             names = tuple(rules.name for rules in rulesets)
             axes.insert(0, Axis("", "ruleset", names, names))
@@ -137,8 +139,8 @@ class Sweep:
 
     def setting_labels(self) -> list[str]:
         """Each setting as `name = value`, in the author's spelling."""
-        found = ((self._owners(key), value) for key, value in self.settings.items())
-        return [f"{own[0][1].name.spelling} = {read_value(own, value)[1]}" for own, value in found]
+        found = ((key, self._owners(key), value) for key, value in self.settings.items())
+        return [f"{title_of(k, own[0][1])} = {read_value(own, v)[1]}" for k, own, v in found]
 
     def labels(self, at: Sequence[int]) -> list[str]:
         return [axis.labels[position] for axis, position in zip(self.axes, at, strict=True)]
@@ -168,8 +170,7 @@ class Sweep:
             if not cell.gap:
                 likeness = self._likeness(cell, needed, meter)
                 alike.setdefault((cell.pipeline, likeness), []).append(number)
-        firsts = (cells[numbers[0]] for numbers in alike.values())
-        cases = [(cell.pipeline, cell.inputs, self.rolled_for(cell.pipeline)) for cell in firsts]
+        cases = [self.case(cells[numbers[0]]) for numbers in alike.values()]
         results = self._results(ask, cases, on_progress)
         # A series is too long only if it is so for every case.
         is_used_up = any(not (result.gap or result.surplus) for result in results)
@@ -184,6 +185,18 @@ class Sweep:
                 raise cells[0].gap.error
         return cells
 
+    def only_case(self) -> Case:
+        """For a sweep with no axes."""
+        cell = self._cell((), Meter(self.limits), {})
+        if cell.gap:
+            raise cell.gap.error
+        return self.case(cell)
+
+    def case(self, cell: Cell[Any]) -> Case:
+        pipeline = cell.pipeline
+        fixed = self._own(pipeline, self.rolled), self._own(pipeline, self.chosen, CHOSEN)
+        return Case(pipeline, cell.inputs, *fixed)
+
     def first_error(self, cells: Sequence[Cell[T]]) -> RuleError | None:
         """Of the first cell that failed or was too large, with a note of which that is."""
         for number, cell in enumerate(cells, 1):
@@ -197,17 +210,19 @@ class Sweep:
         return None
 
     def ignored(self, pipeline: Pipeline) -> list[str]:
-        """The names that are set, varied or rolled for other rulesets, and that this one lacks."""
-        rolls = self.rolled_for(pipeline)
+        """The names that are set, varied or fixed for other rulesets, and that this one lacks."""
         lacking = [key for key in self._keys if not _slot(pipeline, key)]
-        return lacking + [key for key in self.rolled if key not in rolls]
+        for fixed, prefix in ((self.rolled, ""), (self.chosen, CHOSEN)):
+            own = self._own(pipeline, fixed, prefix)
+            lacking += [key for key in fixed if key not in own]
+        return lacking
 
-    def rolled_for(self, pipeline: Pipeline) -> dict[str, Any]:
-        """A roll that no ruleset has is kept, so that it is reported."""
+    def _own(self, pipeline: Pipeline, fixed: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+        """A name that no ruleset has is kept, so that it is reported."""
         return {
             key: result
-            for key, result in self.rolled.items()
-            if key not in self._known_rolls or _has_roll(pipeline, key)
+            for key, result in fixed.items()
+            if prefix + key not in self._fixable or _can_fix(pipeline, prefix + key)
         }
 
     def _owners(self, key: str) -> list[Owned]:
@@ -216,21 +231,21 @@ class Sweep:
             # This fails. A slip is likeliest to be of a name that one of them comes close to.
             near = (p for p in self.pipelines if nearest(key, p.inputs))
             first = next(near, self.pipelines[0])
-            first.ruleset.instance.reader.tidy({key: None}, first.inputs, first.procedure.name)
+            first.setting(key)
+            first.call({key: None})
         return owners
 
     def _likeness(self, cell: Cell[Any], needed: Needed | None, meter: Meter) -> Hashable:
         if needed and meter.left > 0:
             try:
-                call = cell.pipeline.call(cell.inputs, self.rolled_for(cell.pipeline), meter)
-                pairs, wanted = zip(cell.pipeline.inputs.values(), call.values), needed(call)  # noqa: B905
-                return tuple([value for port, value in pairs if port.var in wanted])
+                call = cell.pipeline.call(**self.case(cell).arguments, meter=meter)
+                return call.likeness(needed(call))
             except RuleError as error:  # asking will meet it again
                 meter.charge(_unseen_work(error, self.limits))
         return repr(cell.inputs)
 
     def _results(
-        self, ask: Ask[T], cases: Sequence[_Case], on_progress: Callable[[int], None] | None
+        self, ask: Ask[T], cases: Sequence[Case], on_progress: Callable[[int], None] | None
     ) -> list[_Result]:
         """Each case has a budget of its own, and they are added up in order, whoever ran them."""
         work, allowed = self.limits.work, self.limits.work * self._resources.patience
@@ -279,17 +294,17 @@ class Sweep:
         return Cell(at, pipeline, {k: value for k, value in inputs.items() if k not in options})
 
 
-def _attempt(ask: Ask[T], share: int, is_one_of_many: bool, case: _Case) -> _Result:
-    pipeline, inputs, rolled = case
+def _attempt(ask: Ask[T], share: int, is_one_of_many: bool, case: Case) -> _Result:
+    pipeline = case.pipeline
     budget, answer, gap, surplus = Budget(pipeline.ruleset.limits, share), None, None, None
     try:
         try:
-            answer = ask(pipeline, inputs, rolled, budget)
+            answer = ask(case, budget)
         except RuleError as error:
             if not (is_one_of_many and error.diagnostics[0].code == "too-many-results"):
                 raise
             surplus = Gap.of(error)
-            answer = ask(pipeline, inputs, LooselyFixed(rolled), budget)
+            answer = ask(case._replace(rolled=LooselyFixed(case.rolled or {})), budget)
     except RuleError as error:
         gap = Gap.of(error)
         budget.exact.charge(_unseen_work(error, pipeline.ruleset.limits))
@@ -335,11 +350,14 @@ def _check_setting(owners: Sequence[Owned], value: Any) -> None:
 
 
 def _slot(pipeline: Pipeline, key: str) -> Slot | None:
-    return pipeline.ruleset.program.options.get(key) or pipeline.inputs.get(key)
-
-
-def _has_roll(pipeline: Pipeline, key: str) -> bool:
     try:
-        return bool(fixed_draws(pipeline.procedure, key.split(".")))
+        return pipeline.setting(key)
+    except RuleError:  # another ruleset may have that field
+        return None
+
+
+def _can_fix(pipeline: Pipeline, key: str) -> bool:
+    try:
+        return bool(fixed_paths(pipeline.procedure, key))
     except Fault:
         return False

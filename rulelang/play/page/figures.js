@@ -12,6 +12,7 @@ export function membersOf(slot) {
 
 /** A value from a reply, as a table cell would have it. */
 export function cellText(value) {
+  if (value === null) return "";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) return `[${value.map(cellText).join(", ")}]`;
   if (typeof value !== "object") return String(value);

@@ -10,7 +10,9 @@ export function showCard(card, reply, others, view, draw) {
   card.ariaBusy = String(!reply);
   if (!reply) return;
   redraw(card.querySelector(".body"), [reply, ...others], () =>
-    reply.error ? failure(reply.error, view) : [estimate(reply, others), draw(reply.result)],
+    reply.error
+      ? failure(reply.error, view)
+      : [estimate(reply, others), draw(reply.result), order(reply.result)],
   );
 }
 
@@ -20,6 +22,8 @@ function estimate({ result }, others) {
   const label = result.simulation || (before && `Baseline: ${before}`);
   return label && element(".problem.warning.simulation", element("p", label));
 }
+
+const order = (result) => result.order && element("p.caption", result.order);
 
 function failure({ kind, diagnostics }, view) {
   // The last line of a limit's advice speaks of the command line. Any before it gives the cause.

@@ -9,9 +9,12 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.balance.answers import FightAnswer
+from rulelang.analysis.balance.answers import FightAnswer, at_the_end
 from rulelang.analysis.balance.figures import Figure, value_label
+from rulelang.analysis.balance.measures import DRAW
 from rulelang.analysis.balance.statistics import NEVER
+from rulelang.analysis.case import battle_of, side_names
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution
 from rulelang.program.nodes import Slot
 from rulelang.program.types import Type
@@ -37,13 +40,25 @@ class Bin:
         return sum(odds.weights.get(value, 0) for value in self.values)
 
 
-def output_title(slot: Slot) -> str:
-    return slot.name.spelling + (f": {slot.description}" if slot.description else "")
+def output_title(slot: Slot, then: str = "") -> str:
+    name = f"{slot.name.spelling} {then}".rstrip()
+    return f"{name}: {slot.description}" if slot.description else name
 
 
-def ending_chances(answer: FightAnswer) -> dict[str, Figure]:
+def endings_title(answer: FightAnswer, pipeline: Pipeline) -> str:
+    if answer.after is None:
+        return "Who wins" if battle_of(pipeline) else "How it ends"
+    return f"{'Who has won' if battle_of(pipeline) else 'How it stands'} {at_the_end(answer.after)}"
+
+
+def ending_chances(answer: FightAnswer, pipeline: Pipeline) -> dict[str, Figure]:
     never, label = answer.figure(NEVER), "(unfinished)" if answer.trials else "(never ends)"
-    return answer.endings | ({label: never} if never.value else {})
+    label = label if answer.after is None else "(still going)"
+    sides = side_names(pipeline)
+    found = {sides.get(key, key): chance for key, chance in answer.endings.items()}
+    if sides and not found[DRAW].value:
+        del found[DRAW]
+    return found | ({label: never} if never.value else {})
 
 
 def binned(sides: Sequence[tuple[Type, Distribution]], most: int | None) -> tuple[list[Bin], str]:

@@ -2,6 +2,7 @@
 
 A figure is its `text`, its `size` for drawing, and its `exact` fraction if that is short.
 A card's `simulation` says how it was estimated, and is empty unless it was.
+Its `order` says who acts first, in a battle.
 """
 
 from collections.abc import Sequence
@@ -10,8 +11,8 @@ from itertools import accumulate
 from typing import Any
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.figures import ENDLESS, Figure, chance_figure, odds_figure
-from rulelang.analysis.balance.questions import Answers
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, SPREAD, ZERO
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import exact_text
@@ -23,6 +24,7 @@ from rulelang.report.balance.view import simulation_label
 from rulelang.report.data import Data
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, brief_figure
+from rulelang.report.terms import order_line
 
 _MOST_BARS = 120
 _LONGEST_LABEL = 200
@@ -84,7 +86,7 @@ def grid_card(answers: Answers[Any]) -> Data:
         axis["labels"] = abridged(axis["labels"], 40)
     for number, cell in enumerate(found["cells"]):
         gap = answers.cells[number].gap
-        figure = Figure(_GAP_MARKS[gap.kind]) if gap else answers.measures[0].figures[number]
+        figure = Figure(_GAP_MARKS[gap.kind]) if gap else answers.asked.figures[number]
         size = abs(plotted(figure.value) or 0)
         places = 0 if figure.is_chance or not 0 < size < 99.95 else 1 if size >= 9.995 else 2
         figure = Figure("∞") if figure == ENDLESS else figure
@@ -94,7 +96,8 @@ def grid_card(answers: Answers[Any]) -> Data:
 
 
 def _method(answers: Answers[Any]) -> Data:
-    return {"simulation": simulation_label(answers, with_seed=False)}
+    order = order_line(answers.sweep.pipelines[0])
+    return {"simulation": simulation_label(answers, with_seed=False), "order": order}
 
 
 def _headlines(

@@ -8,17 +8,19 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds
-from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure
-from rulelang.analysis.balance.measures import Measure
-from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds, at_the_end
+from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.axes import Axis
+from rulelang.analysis.balance.figures import Figure, chance_figure
+from rulelang.analysis.balance.measures import BEST, USUAL, Measure, are_battles
 from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import ROUNDING
 from rulelang.program.nodes import Slot
-from rulelang.report.balance.bins import binned, ending_chances, output_title
+from rulelang.report.balance.bins import binned, ending_chances, endings_title, output_title
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, short_number
 
@@ -64,6 +66,8 @@ class Bars:
     figures: Sequence[Figure]
     #: How to read the labels.
     caption: str = ""
+    #: With these, each bar is of best play, and has the usual one under it.
+    usual: Sequence[Figure] = ()
 
 
 @frozen
@@ -86,41 +90,60 @@ def charts_of(answers: Answers[Any]) -> list[Chart]:
 
 
 def _odds_charts(answers: Answers[Outputs]) -> list[Chart]:
-    sweep, measures, has_stats = answers.sweep, answers.measures, answers.has_stats
+    sweep, has_stats = answers.sweep, answers.has_stats
     answered = list(answers.answered())
-    outputs, first = answered[0][0].pipeline.outputs, answered[0][1]
+    pipeline, first = answered[0][0].pipeline, answered[0][1]
     if not sweep.axes:
-        varying = [key for key, odds in first.items() if len(odds) > 1] or list(first)
-        return _few([_distribution(outputs[key], first[key], first.trials) for key in varying])
+        return _few([*_best_play(answers), *_distributions(first, pipeline)])
     key = next(iter(first))
-    are_numbers = all(pipeline.outputs[key].type.is_numeric for pipeline in sweep.pipelines)
-    if len(first) > 1 or not are_numbers or not _suits_curves(sweep, has_stats):
-        is_summary = len(first) == 1 and are_numbers and not has_stats
-        return _few([_comparison(sweep, m) for m in (measures[:1] if is_summary else measures)])
+    slot = pipeline.result(key)
+    are_numbers = all(each.result(key).type.is_numeric for each in sweep.pipelines)
+    if (
+        len(first) > 1
+        or not are_numbers
+        or not _suits_curves(sweep, bool(has_stats or answers.goal))
+    ):
+        return _comparisons(answers, is_summary=len(first) == 1 and are_numbers and not has_stats)
     places = sorted({value for _, found in answered for value in found[key]})
     if max(map(abs, places)) >= _LARGEST_PLACE:
-        return [_comparison(sweep, measures[0])]
+        return _comparisons(answers, is_summary=True)
     # Between whole numbers that are next to one another, a straight line misleads nobody.
     is_dense = places[-1] - places[0] <= _MOST_COLUMNS and all(type(p) is int for p in places)
     places = list(range(places[0], places[-1] + 1)) if is_dense else places
-    means = [odds_figure(MEAN, each[key], outputs[key].type, each.trials) for _, each in answered]
+    means = [each.figure(MEAN, key, slot.type) for _, each in answered]
     lines = [
         (_key_label(sweep, cell, mean), _at_least(found[key], places))
         for (cell, found), mean in zip(answered, means, strict=True)
     ]
-    name, by = outputs[key].name.spelling, sweep.axes[0].title
+    name, by = slot.name.spelling, sweep.axes[0].title
     title = f"Chance that {name} is at least this much, by {by}"
-    return [Curves(title, output_title(outputs[key]), "chance", lines, by, is_stepped=not is_dense)]
+    return [Curves(title, output_title(slot), "chance", lines, by, is_stepped=not is_dense)]
 
 
 def _fight_charts(found: Answers[FightAnswer]) -> list[Chart]:
-    sweep, measures, has_stats = found.sweep, found.measures, found.has_stats
-    if not draws_rounds(sweep, has_stats):
-        return _few([_comparison(sweep, m) for m in (measures if has_stats else measures[:1])])
-    answers = list(found.answered())
+    sweep, answers = found.sweep, list(found.answered())
     fights = [answer.charted for _, answer in answers if answer.charted]
-    if len(fights) < len(answers):
-        return [_comparison(sweep, measures[0]) if sweep.axes else _endings(answers[0][1])]
+    if sweep.axes:
+        if len(fights) < len(answers):
+            return _comparisons(found, is_summary=not found.has_stats)
+        return [_survival(found, fights)]
+    ((cell, answer),) = answers
+    chances = ending_chances(answer, cell.pipeline)
+    title = endings_title(answer, cell.pipeline)
+    charts = _best_play(found)
+    if not fights or all(each.value != 1 for each in chances.values()):
+        charts.append(Bars(title, "chance", list(chances), list(chances.values())))
+    charts += _distributions(answer.final, cell.pipeline, at_the_end(answer.after))
+    if fights and not (answer.final or found.goal):
+        charts.append(curves := _survival(found, fights))
+        ends = [(x, float(fights[0].ends_on.get(int(x), 0))) for x, _ in curves.lines[0][1]]
+        if any(fights[0].ends_on):
+            charts.append(Histogram("The round that ends it", "round", ends, answer.figure(MEAN)))
+    return _few(charts)
+
+
+def _survival(found: Answers[FightAnswer], fights: Sequence[Rounds]) -> Curves:
+    sweep, answers = found.sweep, list(found.answered())
     longest = max(max(each.ends_on, default=0) for each in fights)
     last = min(max(each.count for each in fights), max(_MOST_COLUMNS, longest))
     lines = []
@@ -131,16 +154,7 @@ def _fight_charts(found: Answers[FightAnswer]) -> list[Chart]:
         label = _key_label(sweep, cell, answer.figure(MEAN)) if sweep.axes else ""
         lines.append((label, [(float(n), float(each.value)) for n, each in enumerate(going)]))
     title, by = "Chance that the fight is still going", sweep.axes[0].title if sweep.axes else ""
-    charts: list[Chart] = [
-        Curves(f"{title}, by {by}" if by else title, "rounds fought", "chance", lines, by)
-    ]
-    if not by and any(fights[0].ends_on):
-        points = [(float(n), float(fights[0].ends_on.get(n, 0))) for n in range(last + 1)]
-        mean = answers[0][1].figure(MEAN)
-        charts.append(Histogram("The round that ends it", "round", points, mean))
-    if not by and all(each.value != 1 for each in ending_chances(answers[0][1]).values()):
-        charts.append(_endings(answers[0][1]))
-    return charts
+    return Curves(f"{title}, by {by}" if by else title, "rounds fought", "chance", lines, by)
 
 
 def still_going(rounds: Rounds, last: int) -> list[Figure]:
@@ -179,12 +193,13 @@ def plotted(value: object) -> float | None:
     )
 
 
-def draws_rounds(sweep: Sweep, has_stats: bool) -> bool:
-    return not sweep.axes or _suits_curves(sweep, has_stats)
+def draws_rounds(sweep: Sweep, is_about_more: bool) -> bool:
+    """Whether a fight's picture has its rounds. Battles are compared by who wins."""
+    return not sweep.axes or _suits_curves(sweep, is_about_more or are_battles(sweep))
 
 
-def _suits_curves(sweep: Sweep, has_stats: bool) -> bool:
-    return len(sweep.axes) == 1 and len(sweep) <= MOST_CURVES and not has_stats
+def _suits_curves(sweep: Sweep, is_about_more: bool) -> bool:
+    return len(sweep.axes) == 1 and len(sweep) <= MOST_CURVES and not is_about_more
 
 
 def _few(charts: list[Chart]) -> list[Chart]:
@@ -199,17 +214,23 @@ def _few(charts: list[Chart]) -> list[Chart]:
     return charts
 
 
-def _distribution(slot: Slot, odds: Distribution, trials: int | None) -> Chart:
+def _distributions(outputs: Outputs, pipeline: Pipeline, then: str = "") -> list[Chart]:
+    varying = [key for key, odds in outputs.items() if len(odds) > 1] or list(outputs)
+    return [_distribution(outputs, pipeline.result(key), then) for key in varying]
+
+
+def _distribution(outputs: Outputs, slot: Slot, then: str) -> Chart:
+    odds, title = outputs[slot.key], output_title(slot, then)
     if slot.type.is_numeric and max(map(abs, odds)) < _LARGEST_PLACE:
         points = [(float(value), weight / odds.total) for value, weight in odds.weights.items()]
         if len(points) > _MOST_COLUMNS:
             tallest = max(chance for _, chance in points)
             points = [point for point in points if point[1] > tallest / 10_000]
-        mean = odds_figure(MEAN, odds, slot.type, trials)
-        return Histogram(output_title(slot), slot.name.spelling, points, mean)
+        mean = outputs.figure(MEAN, slot.key, slot.type)
+        return Histogram(title, slot.name.spelling, points, mean)
     bins, caption = binned([(slot.type, odds)], _MOST_NAMED_BARS)
-    figures = [chance_figure(Fraction(each.weight(odds), odds.total), trials) for each in bins]
-    return Bars(output_title(slot), "chance", [each.label for each in bins], figures, caption)
+    figures = [outputs.chance(each.weight(odds), slot.key) for each in bins]
+    return Bars(title, "chance", [each.label for each in bins], figures, caption)
 
 
 def _at_least(odds: Distribution, places: Sequence[Any]) -> list[tuple[float, float]]:
@@ -222,9 +243,29 @@ def _key_label(sweep: Sweep, cell: Cell[Any], mean: Figure) -> str:
     return f"{abridged(sweep.axes[0].labels, 40)[cell.at[0]]} ({lead}{ROUNDED(mean)})"
 
 
-def _endings(answer: FightAnswer) -> Bars:
-    chances = ending_chances(answer)
-    return Bars("How it ends", "chance", list(chances), list(chances.values()))
+def _best_play(answers: Answers[Any]) -> list[Chart]:
+    """The goal's figure with best play, beside the usual one."""
+    if not answers.goal:
+        return []
+    sweep, (best, usual, *_) = answers.sweep, answers.measures
+    if len(sweep.axes) > 1:
+        return [_comparison(sweep, best), _comparison(sweep, usual)]
+    scale = "chance" if best.is_chance else best.subject.lower()
+    if not sweep.axes:
+        return [Bars(best.subject, scale, [BEST, USUAL], [*best.figures, *usual.figures])]
+    (axis,) = sweep.axes
+    title = f"{best.subject}, by {axis.title}"
+    if all(points := [_points(axis, each) for each in (best, usual)]):
+        lines = list(zip((BEST, USUAL), points, strict=True))
+        return [Curves(title, axis.title, scale, lines, "with", best.is_chance)]
+    return [Bars(title, scale, axis.labels, best.figures, usual=usual.figures)]
+
+
+def _comparisons(answers: Answers[Any], is_summary: bool) -> list[Chart]:
+    """A summary has only the first figure."""
+    asked = [measure for measure in answers.measures if not measure.is_extra]
+    drawn = (_comparison(answers.sweep, each) for each in (asked[:1] if is_summary else asked))
+    return _few([*_best_play(answers), *drawn])
 
 
 def _comparison(sweep: Sweep, measure: Measure) -> Chart:
@@ -236,14 +277,17 @@ def _comparison(sweep: Sweep, measure: Measure) -> Chart:
         rows = [", ".join(place) for place in product(*(axis.labels for axis in down))]
         names = ", ".join(axis.title for axis in down)
         return HeatMap(title, scale, names, across.title, rows, across.labels, measure.figures)
-    places = [plotted(value) for value in across.values] if across.is_numeric else []
+    if points := _points(across, measure):
+        return Curves(title, across.title, scale, [("", points)], is_chance=measure.is_chance)
+    return Bars(title, scale, across.labels, measure.figures)
+
+
+def _points(axis: Axis, measure: Measure) -> list[tuple[float, float]]:
+    """None unless a line suits them. It would hide a simulation's margins."""
+    places = [plotted(value) for value in axis.values] if axis.is_numeric else []
     heights = [plotted(figure.value) for figure in measure.figures]
     points = [
         (x, y) for x, y in zip(places, heights, strict=False) if x is not None and y is not None
     ]
-    # A line would hide a simulation's margins.
-    if len(points) == len(heights) > 3 and all(f.margin is None for f in measure.figures):
-        return Curves(
-            title, across.title, scale, [("", sorted(points))], is_chance=measure.is_chance
-        )
-    return Bars(title, scale, across.labels, measure.figures)
+    is_line = len(points) == len(heights) > 3 and all(f.margin is None for f in measure.figures)
+    return sorted(points) if is_line else []

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import islice, product
 from typing import Any
 
+from rulelang.analysis.balance.asking import Answers, Shown
 from rulelang.analysis.balance.figures import Figure
 from rulelang.analysis.balance.grids import crossings
 from rulelang.analysis.balance.measures import Measure
-from rulelang.analysis.balance.questions import Answers, Shown
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.names import shorten
 from rulelang.report.document.blocks import Block, Cell, Paragraph, Section, Table, say
@@ -28,7 +28,7 @@ def comparison_sections(answers: Answers[Any]) -> list[Section]:
         rows += [[each.title, Figure(each.cells[0][1])] for each in answers.shown]
         return [Section(title, [Table(["", ""], rows)], "answer")]
     if len({measure.subject for measure in measures}) == 1 < len(measures):
-        title, names = measures[0].subject or "Rounds until the end", [m.label for m in measures]
+        title, names = measures[0].subject, [m.label for m in measures]
     return [Section(title, [_listing(answers, names)], "answer")]
 
 
@@ -51,11 +51,11 @@ def _grid_title(sweep: Sweep, title: str) -> str:
 
 def _listing(answers: Answers[Any], names: list[str]) -> Table:
     axes, measures, shown = answers.sweep.axes, answers.measures, answers.shown
-    rows = [
+    rows: list[Sequence[Cell]] = [
         (*place, *(each.cells[n][1] for each in shown), *(m.figures[n] for m in measures))
         for n, place in enumerate(product(*(axis.labels for axis in axes)))
     ]
-    naming = [each.title for each in (*axes, *shown)]
+    naming = [axis.title for axis in axes] + [each.title for each in shown]
     has_bars = len({measure.subject for measure in measures}) == 1
     return Table(
         [*naming, *names], rows, naming=len(naming), bars=len(naming) if has_bars else None
@@ -78,7 +78,7 @@ def _grids(answers: Answers[Any]) -> list[tuple[str, Table, list[Block]]]:
 
     def grid(figures: Sequence[Figure], below: Sequence[Shown]) -> Table:
         *down, across = sweep.axes
-        naming = [each.title for each in (*down, *beside)]
+        naming = [axis.title for axis in down] + [each.title for each in beside]
         places = zip(range(0, len(figures), count), product(*(a.labels for a in down)), strict=True)
         rows: list[list[Cell]] = [
             [*place, *(each.cells[n][1] for each in beside), *figures[n : n + count]]

@@ -3,25 +3,33 @@
 from fractions import Fraction
 from itertools import accumulate
 
-from rulelang.analysis.balance.answers import FightAnswer, Rounds
+from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds, at_the_end
 from rulelang.analysis.balance.measures import ending_labels
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
+from rulelang.analysis.case import battle_of
 from rulelang.names import listing
-from rulelang.report.balance.bins import Bin, ending_chances, runs
+from rulelang.program.declarations import Battle
+from rulelang.report.balance.bins import Bin, ending_chances, endings_title, runs
+from rulelang.report.balance.odds import output_sections, outputs_table
 from rulelang.report.balance.view import View, statements
 from rulelang.report.document.blocks import Block, Cell, InlineList, Section, Table
 
 #: With the rest of the answer, so many rows of rounds fit a screen.
-_MOST_ROUNDS = 10
+_MOST_ROUNDS, _MOST_LEFT = 10, 20
 
 
 class FightView(View[FightAnswer]):
     def _own_notes(self) -> list[str]:
         stalls = [each for _, each in self.answers.answered() if each.figure(NEVER).value]
-        stats = [measure.stat for measure in self.answers.measures]
-        is_shown = not stats or any(stat == MEAN or stat.kind == "percentile" for stat in stats)
-        if not stalls or not is_shown or (not stats and _never_ends(stalls[0])):
+        measures = self.answers.measures if self.compares else ()
+        lengths = [m for m in measures if not m.output and m.stat.kind in ("mean", "percentile")]
+        if not stalls or stalls[0].after is not None or (not measures and _never_ends(stalls[0])):
             return []
+        left = ["What is left counts only the fights that end."] * any(
+            each.final or each.standing for each in stalls
+        )
+        if measures and not lengths:
+            return left
         notes = (
             f"unfinished: some fights were still going after {each.longest:,} rounds, "
             "so the mean is unknown. A larger --rounds follows them further."
@@ -29,37 +37,68 @@ class FightView(View[FightAnswer]):
             else "endless: the fight may never end, so it has no mean length."
             for each in stalls
         )
-        return list(dict.fromkeys(notes))
+        return [*dict.fromkeys(notes), *left]
 
     def _hints(self) -> list[str]:
         """A grid has only the mean, and in a duel what matters is who wins."""
         each = [{ending.label for ending in p.procedure.endings} for p in self.sweep.pipelines]
         shared = [label for label in ending_labels(self.sweep) if all(label in own for own in each)]
-        if self.answers.has_stats or len(self.sweep.axes) < 2 or len(shared) < 2:
+        is_mean = [(m.output, m.stat) for m in self.answers.measures] == [("", MEAN)]
+        if self.answers.has_stats or not is_mean or len(self.sweep.axes) < 2 or len(shared) < 2:
             return []
         return [f"For the chance of {listing(shared, 'or', 6)}, add --stat ending=LABEL."]
 
     def _table(self, exact: bool) -> Table:
-        if listed := self.answers.first().listed:
-            return _round_table(listed, None)
-        raise self.answers.first().shortfall or AssertionError("only a limit cuts it short")
+        answer, pipeline = self.answers.first(), self.answers.cells[0].pipeline
+        if answer.final:
+            return outputs_table(answer.final, pipeline, exact)
+        if battle_of(pipeline) and answer.rounds is None:
+            return Table(["ending", "chance"], list(ending_chances(answer, pipeline).items()))
+        if answer.listed:
+            return _round_table(answer.listed, None)
+        raise answer.shortfall or AssertionError("only a limit cuts it short")
 
     def _sections(self) -> list[Section]:
-        answer = self.answers.first()
-        endings = list(ending_chances(answer).items())
-        table = Table(["ending", "chance"], endings, bars=1 if len(endings) > 1 else None)
-        how = Section("How it ends", [table], "answer")
+        """How it ends, how long it takes, and what is left."""
+        answer, pipeline = self.answers.first(), self.answers.cells[0].pipeline
+        battle = battle_of(pipeline)
+        endings = list(ending_chances(answer, pipeline).items())
+        bars = 1 if len(endings) > 1 else None
+        table = Table(["side" if battle else "ending", "chance"], endings, bars=bars)
+        how = Section(endings_title(answer, pipeline), [table], "answer")
+        then = at_the_end(answer.after)
+        left = output_sections(answer.final, pipeline, self.most_rows and _MOST_LEFT, then)
+        left += _standing(answer.standing, battle) if battle and answer.standing else []
         if answer.figure(MEAN).value == 0:
-            return [*statements(["The fight is over before it starts: it lasts 0 rounds."]), how]
-        if _never_ends(answer):
+            verdict = "The fight is over before it starts: it lasts 0 rounds."
+            return [*statements([verdict]), how, *left]
+        if _never_ends(answer) and answer.after is None:
             verdict = "No rolled fight ended." if answer.trials else "The fight never ends."
             return [*statements([verdict]), how]
-        summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
-        blocks: list[Block] = [InlineList(summary)]
-        if listed := answer.listed:
-            is_whole = self.most_rows is None or answer.rounds is not None
-            blocks.append(_round_table(listed, None if is_whole else _MOST_ROUNDS, with_rest=True))
-        return [how, Section("Rounds until the end", blocks, "answer")]
+        blocks: list[Block] = []
+        if answer.after is None:
+            summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
+            blocks.append(InlineList(summary))
+        # The rounds give way to whatever else was asked for, so that the answer fits a screen.
+        is_whole = self.most_rows is None or answer.rounds is not None
+        if answer.listed and (is_whole or not (left or self.answers.goal)):
+            most = None if is_whole else _MOST_ROUNDS
+            blocks.append(_round_table(answer.listed, most, with_rest=True))
+        return [how, *[Section("Rounds until the end", blocks, "answer")] * bool(blocks), *left]
+
+
+def _standing(standing: Outputs, battle: Battle) -> list[Section]:
+    rows: list[list[Cell]] = []
+    for side in battle.sides:
+        for name in side.combatants:
+            if odds := standing.get(key := f"{name.key}.standing"):
+                rows.append([name.spelling, standing.chance(odds.weights.get(True, 0), key)])
+        odds = standing.get(key := f"{side.name.key}.standing")
+        for count, weight in reversed(odds.weights.items()) if odds else ():
+            label = f"{count} of {len(side.combatants)} {side.name.spelling}"
+            rows += [[label, standing.chance(weight, key)]] * bool(count)
+    table = Table(["standing", "chance"], rows, bars=1)
+    return [Section("Who is left", [table], "answer")] if rows else []
 
 
 def _never_ends(answer: FightAnswer) -> bool:

@@ -1,14 +1,13 @@
 """The odds of one run, in full."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 
 from attrs import frozen
 
 from rulelang.analysis.balance.answers import Outputs
-from rulelang.analysis.balance.figures import Figure, chance_figure, odds_figure, value_label
+from rulelang.analysis.balance.figures import Figure, value_label
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
-from rulelang.engine.distributions import Distribution
+from rulelang.engine.api.ruleset import Pipeline
 from rulelang.names import listing, shorten
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.bins import binned, output_title
@@ -26,58 +25,62 @@ class OddsView(View[Outputs]):
         known = [pipeline.outputs for pipeline in self.sweep.pipelines]
         names = {key: None for keys in known for key in keys if any(key not in k for k in known)}
         note = f"Left out, as only some of the rulesets have them: {listing(names)}."
-        return [note] if names and not self.of else []
+        return [note] if names and not (self.of or self.answers.goal) else []
 
     def _table(self, exact: bool) -> Table:
-        rows: list[list[Cell]] = []
-        for slot, odds in self._outputs():
-            # A spreadsheet would take 1/3 for a date.
-            is_decimal = slot.type.is_numeric and not exact
-            for value, chances in zip(
-                odds, self._chances(slot, odds, odds.weights.values()), strict=True
-            ):
-                label = decimal_text(value) if is_decimal else value_label(value, slot.type)
-                rows.append([slot.key, label, *chances, *[Figure("")] * (2 - len(chances))])
-        return Table(["output", "value", "chance", "at least"], rows, naming=2)
+        return outputs_table(self.answers.first(), self.answers.cells[0].pipeline, exact)
 
     def _sections(self) -> list[Section]:
-        """The outputs that vary, and then a line for each that doesn't."""
-        sections, fixed = [], []
-        for slot, odds in self._outputs():
-            if len(odds) > 1:
-                sections.append(self._section(slot, odds))
-                continue
-            value = value_label(next(iter(odds)), slot.type)
-            how_often = (
-                f"{value} in every trial" if self.answers.first().trials else f"always {value}"
-            )
-            fixed.append(f"{slot.name.spelling} is {how_often}")
-        return sections + statements(fixed)
+        return output_sections(self.answers.first(), self.answers.cells[0].pipeline, self.most_rows)
 
-    def _section(self, slot: Slot, odds: Distribution) -> Section:
-        bins, caption = binned([(slot.type, odds)], self.most_rows)
-        chances = self._chances(slot, odds, (each.weight(odds) for each in bins))
-        rows: list[list[Cell]] = [
-            [each.label, *row] for each, row in zip(bins, chances, strict=True)
-        ]
-        blocks: list[Block] = [InlineList([[shorten(caption, 2000)]])] if caption else []
-        if slot.type.is_numeric:
-            stats = {"mean": MEAN, "spread": SPREAD, "median": MEDIAN}.items()
-            trials = self.answers.first().trials
-            blocks = [InlineList([(n, odds_figure(s, odds, slot.type, trials)) for n, s in stats])]
-        table = Table(["value", "chance", *["at least"] * slot.type.is_numeric], rows, bars=1)
-        return Section(shorten(output_title(slot), 1000), [*blocks, table], "answer")
 
-    def _outputs(self) -> list[tuple[Slot, Distribution]]:
-        slots = self.answers.cells[0].pipeline.outputs
-        return [(slots[key], odds) for key, odds in self.answers.first().items()]
+def outputs_table(outputs: Outputs, pipeline: Pipeline, exact: bool) -> Table:
+    rows: list[list[Cell]] = []
+    for key, odds in outputs.items():
+        slot = pipeline.result(key)
+        # A spreadsheet would take 1/3 for a date.
+        is_decimal = slot.type.is_numeric and not exact
+        for value, chances in zip(
+            odds, _chances(outputs, slot, odds.weights.values()), strict=True
+        ):
+            label = decimal_text(value) if is_decimal else value_label(value, slot.type)
+            rows.append([key, label, *chances, *[Figure("")] * (2 - len(chances))])
+    return Table(["output", "value", "chance", "at least"], rows, naming=2)
 
-    def _chances(
-        self, slot: Slot, odds: Distribution, weights: Iterable[int]
-    ) -> Iterator[list[Figure]]:
-        """Each row's chance; and for numbers, that of it or any later row."""
-        left, trials = odds.total, self.answers.first().trials
-        for weight in weights:
-            shown = (weight, left) if slot.type.is_numeric else (weight,)
-            yield [chance_figure(Fraction(each, odds.total), trials) for each in shown]
-            left -= weight
+
+def output_sections(
+    outputs: Outputs, pipeline: Pipeline, most_rows: int | None, then: str = ""
+) -> list[Section]:
+    """The outputs that vary, and then a line for each that doesn't. `then` says when they are."""
+    sections, fixed = [], []
+    for key, odds in outputs.items():
+        slot = pipeline.result(key)
+        if len(odds) > 1:
+            title = shorten(output_title(slot, then), 1000)
+            sections.append(Section(title, _distribution(outputs, slot, most_rows), "answer"))
+            continue
+        value = value_label(next(iter(odds)), slot.type)
+        how_often = f"{value} in every trial" if outputs.trials else f"always {value}"
+        fixed.append(f"{slot.name.spelling} is {how_often} {then}".rstrip())
+    return sections + statements(fixed)
+
+
+def _distribution(outputs: Outputs, slot: Slot, most_rows: int | None) -> list[Block]:
+    odds = outputs[slot.key]
+    bins, caption = binned([(slot.type, odds)], most_rows)
+    chances = _chances(outputs, slot, (each.weight(odds) for each in bins))
+    rows: list[list[Cell]] = [[each.label, *row] for each, row in zip(bins, chances, strict=True)]
+    blocks: list[Block] = [InlineList([[shorten(caption, 2000)]])] if caption else []
+    if slot.type.is_numeric:
+        stats = {"mean": MEAN, "spread": SPREAD, "median": MEDIAN}.items()
+        blocks = [InlineList([(name, outputs.figure(s, slot.key, slot.type)) for name, s in stats])]
+    return [*blocks, Table(["value", "chance", *["at least"] * slot.type.is_numeric], rows, bars=1)]
+
+
+def _chances(outputs: Outputs, slot: Slot, weights: Iterable[int]) -> Iterator[list[Figure]]:
+    """Each row's chance; and for numbers, that of it or any later row."""
+    left = outputs[slot.key].total
+    for weight in weights:
+        shown = (weight, left) if slot.type.is_numeric else (weight,)
+        yield [outputs.chance(each, slot.key) for each in shown]
+        left -= weight

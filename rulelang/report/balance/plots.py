@@ -17,6 +17,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from rulelang.analysis.balance.measures import BEST, USUAL
 from rulelang.names import listing, printable, shorten
 from rulelang.report.balance.charts import Bars, Chart, Curves, HeatMap, Histogram, plotted
 from rulelang.report.document.blocks import InlineList, Paragraph, Section, plain
@@ -93,7 +94,7 @@ def _lay_out(document: Section, charts: Sequence[Chart]) -> Canvas:
     # A chart that stands alone gives the picture its headline.
     title, *about = [charts[0].title] * (len(charts) == 1) + [document.title]
     about += [each.text(ROUNDED) for each in document.blocks if isinstance(each, InlineList)]
-    above = _wrapped([". ".join(about)], width * 12)
+    above = _wrapped([". ".join(each.rstrip(".") for each in about)], width * 12)
     captions = [chart.caption for chart in charts if isinstance(chart, Bars)]
     below = _wrapped([*captions, *_paragraphs(document)], width * 14)
     top, bottom = 0.5 + _LINE * len(above), _LINE * len(below) * 0.85 + 0.1
@@ -135,7 +136,9 @@ def _size(chart: Chart) -> tuple[float, float]:
         cell = max(0.56, 0.08 * min(max(words, default=0), 24))
         return max(8, 2.2 + 0.085 * longest + min(cell * columns, 40)), max(3.8, 2 + 0.3 * rows)
     if isinstance(chart, Bars):
-        return 8, max(2.2, 1.2 + 0.28 * min(len(chart.labels), _MOST_LABELS))
+        return 8, max(
+            2.2, 1.2 + (0.45 if chart.usual else 0.28) * min(len(chart.labels), _MOST_LABELS)
+        )
     return 8, 4.4
 
 
@@ -183,10 +186,17 @@ def _curves(axes: Axes, chart: Curves) -> None:
 
 
 def _bars(axes: Axes, chart: Bars) -> None:
-    lengths = [plotted(figure.value) or 0 for figure in chart.figures]
-    bars = axes.barh(range(len(lengths)), lengths, color=_COLOURS[0], height=0.7)
-    if len(lengths) <= _MOST_LABELS:
-        axes.bar_label(bars, abridged(map(ROUNDED, chart.figures), 40), padding=4)
+    series = {BEST: chart.figures, USUAL: chart.usual} if chart.usual else {"": chart.figures}
+    height = 0.76 / len(series)
+    for number, (name, figures) in enumerate(reversed(series.items())):
+        lengths = [plotted(figure.value) or 0 for figure in figures]
+        places = [n + height * ((len(series) - 1) / 2 - number) for n in range(len(lengths))]
+        colour = _COLOURS[-1 if name == USUAL else 0]
+        bars = axes.barh(places, lengths, color=colour, height=0.92 * height, label=name)
+        if len(lengths) <= _MOST_LABELS:
+            axes.bar_label(bars, abridged(map(ROUNDED, figures), 40), padding=4)
+    if chart.usual:
+        axes.legend(reverse=True, loc="upper left", bbox_to_anchor=(1, 1))
     axes.set_yticks(*_ticks(chart.labels))
     axes.set_ylim(len(lengths) - 0.4, -0.6)
     axes.margins(x=0.22 if any(figure.margin for figure in chart.figures) else 0.14)

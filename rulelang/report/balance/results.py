@@ -6,29 +6,22 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs
+from rulelang.analysis.balance.answers import Answer, FightAnswer, Outputs
+from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.figures import Figure
-from rulelang.analysis.balance.measures import Measure
-from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.measures import A, Measure
 from rulelang.analysis.balance.simulation import chance_margin, mean_margin
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
-from rulelang.analysis.balance.sweep import Cell, T
+from rulelang.analysis.balance.sweep import Cell
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import to_json
-from rulelang.report.data import Data, question_data
+from rulelang.report.data import Data, battle_data, question_data
 
 
 def odds_data(answers: Answers[Outputs]) -> Data:
-    def output(odds: Distribution) -> Data:
-        mean = to_json(odds.mean) if odds.is_numeric else None
-        found = {"mean": mean, "distribution": to_json(list(odds.items()))}
-        return found | ({"margin": _margin(odds)} if answers.simulation else {})
-
-    return results_data(
-        answers, lambda answer: {"outputs": {key: output(odds) for key, odds in answer.items()}}
-    )
+    return results_data(answers, lambda answer: {"outputs": _outputs(answer)})
 
 
 def fight_data(answers: Answers[FightAnswer]) -> Data:
@@ -45,25 +38,26 @@ def sweep_data(answers: Answers[Any]) -> Data:
     for number, cell in enumerate(answers.cells):
         if cell.gap:
             cells.append({"at": cell.at, "figure": None, cell.gap.kind: cell.gap.message})
-        else:
-            figure = _stat(answers.measures[0], number)["value"]
-            cells.append({"at": cell.at, "figure": figure} | _error(cell.answer))
+        elif cell.answer:
+            figure = _stat(answers.asked, number)["value"]
+            found = {"at": cell.at, "figure": figure} | _terms(answers, cell.answer)
+            cells.append(found | _error(cell.answer))
     return {
         "axes": [
             {"name": axis.key, "values": to_json(axis.values), "labels": axis.labels}
             for axis in answers.sweep.axes
         ],
         "cells": cells,
-    }
+    } | battle_data(answers.sweep.pipelines[0])
 
 
-def results_data(answers: Answers[T], answer_data: Callable[[T], Data]) -> Data:
+def results_data(answers: Answers[A], answer_data: Callable[[A], Data]) -> Data:
     sweep, simulation = answers.sweep, answers.simulation
     results = []
     for number, cell in enumerate(answers.cells):
         result = _question(cell)
-        if rolled := sweep.rolled_for(cell.pipeline):
-            result["rolled"] = rolled
+        case = sweep.case(cell)
+        result |= {k: v for k, v in (("rolled", case.rolled), ("chosen", case.chosen)) if v}
         if ignored := sweep.ignored(cell.pipeline):
             result["ignored"] = ignored
         if sweep.axes:
@@ -73,14 +67,40 @@ def results_data(answers: Answers[T], answer_data: Callable[[T], Data]) -> Data:
         if cell.gap:
             result[cell.gap.kind] = cell.gap.message
         elif cell.answer:
-            result |= answer_data(cell.answer)
+            result |= answer_data(cell.answer) | _terms(answers, cell.answer)
             if answers.has_stats:
-                result["stats"] = [_stat(each, number) for each in answers.measures]
+                result["stats"] = [
+                    _stat(each, number) for each in answers.measures if not each.is_extra
+                ]
             if simulation:
                 result["simulation"] = {"trials": simulation.trials, "seed": simulation.seed}
         results.append(result)
     axes = [{"name": axis.key or None, "labels": list(axis.labels)} for axis in sweep.axes]
     return {"results": results} | ({"axes": axes} if axes else {})
+
+
+def _outputs(outputs: Outputs) -> Data:
+    def output(key: str, odds: Distribution) -> Data:
+        mean = to_json(odds.mean) if odds.is_numeric else None
+        if not outputs.error:
+            found = {"mean": mean, "distribution": to_json(list(odds.items()))}
+            return found | ({"margin": _margin(odds)} if outputs.trials else {})
+        chances = [[to_json(v), _value(outputs.chance(w, key))] for v, w in odds.weights.items()]
+        return {"mean": mean and _decimal(float(odds.mean)), "distribution": chances}
+
+    return {key: output(key, odds) for key, odds in outputs.items()}
+
+
+def _terms(answers: Answers[Any], answer: Answer) -> Data:
+    found: Data = {"not_offered": list(answer.not_offered)} if answer.not_offered else {}
+    if answer.given:
+        found |= {"when": answers.when, "chance": _value(answer.given)}
+    if answers.goal and answer.play:
+        figures = {"best": _value(answer.play.best), "usual": _value(answer.play.usual)}
+        found["best_play"] = answers.goal.arguments | figures
+        if error := max(figure.error for figure in answer.play):
+            found["best_play"]["error"] = error
+    return found | ({"tactic": answer.tactic.to_data(whole=True)} if answer.tactic else {})
 
 
 def _fight(answer: FightAnswer) -> Data:
@@ -95,6 +115,10 @@ def _fight(answer: FightAnswer) -> Data:
         "endings": {label: _value(chance) for label, chance in answer.endings.items()},
         "never": _value(answer.figure(NEVER)),
     } | _error(answer)
+    if answer.after is not None:
+        found["after"] = answer.after
+    if final := _outputs(answer.final) | _outputs(answer.standing):
+        found["final"] = final
     if answer.trials:
         found["margin"] = answer.figure(MEAN).margin
     if answer.shortfall:
@@ -106,7 +130,11 @@ def _value(figure: Figure) -> Any:
     """A float with an error is a decimal in a string, to be read as a fraction's string is."""
     if isinstance(figure.value, str):
         return None
-    return format(Decimal(repr(figure.value)), "f") if figure.error else to_json(figure.value)
+    return _decimal(float(figure.value)) if figure.error else to_json(figure.value)
+
+
+def _decimal(value: float) -> str:
+    return format(Decimal(repr(value)), "f")
 
 
 def _error(answer: object) -> Data:
@@ -128,7 +156,7 @@ def _question(cell: Cell[Any]) -> Data:
         "procedure": pipeline.name,
         "options": to_json({**options, **given}),
         "inputs": to_json({k: value for k, value in cell.inputs.items() if k not in options}),
-    }
+    } | battle_data(pipeline)
 
 
 def _stat(measure: Measure, cell: int) -> Data:

@@ -6,13 +6,14 @@ from typing import Any, Generic
 
 from attrs import frozen
 
-from rulelang.analysis.balance.measures import GAPS
-from rulelang.analysis.balance.questions import Answers
+from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.measures import GAPS, A
 from rulelang.analysis.balance.simulation import SEED
-from rulelang.analysis.balance.sweep import Sweep, T
+from rulelang.analysis.balance.sweep import Sweep
 from rulelang.names import listing, shorten
 from rulelang.report.document.blocks import (
     Block,
+    Cell,
     InlineList,
     Paragraph,
     Run,
@@ -20,13 +21,15 @@ from rulelang.report.document.blocks import (
     Table,
     say,
 )
+from rulelang.report.numbers import Notation
+from rulelang.report.terms import fixed_labels, not_offered_note, order_line, side_lines
 
 _MOST_NOTES = 6
 
 
 @frozen
-class View(ABC, Generic[T]):
-    answers: Answers[T]
+class View(ABC, Generic[A]):
+    answers: Answers[A]
     #: A longer table is shortened.
     most_rows: int | None
 
@@ -44,11 +47,22 @@ class View(ABC, Generic[T]):
             from rulelang.report.balance.comparison import comparison_table
 
             return comparison_table(self.answers)
+        if self.answers.goal:
+            from rulelang.report.balance.tactics import tactic_table
+
+            return tactic_table(self.answers.first())
         return self._table(exact)
+
+    def asides(self, exact: bool) -> list[str]:
+        """What a table by itself leaves unsaid."""
+        lines = [InlineList([line]) for line in self.terms()]
+        if self.answers.goal and not self.compares:
+            lines += [InlineList([[f"{m.title}:", m.figures[0]]]) for m in self.answers.measures]
+        return [line.text(Notation(exact)) for line in lines] + self.notes()
 
     def document(self, with_hints: bool) -> Section:
         if not self.compares:
-            return self.framed(self._sections(), self.notes())
+            return self.framed([*self._best_play(), *self._sections()], self.notes())
         from rulelang.report.balance.comparison import comparison_sections
 
         sections = comparison_sections(self.answers)
@@ -56,18 +70,37 @@ class View(ABC, Generic[T]):
 
     def framed(self, sections: Sequence[Section], notes: Sequence[str]) -> Section:
         """What was asked and how it was worked out, then the sections, then the notes."""
-        sweep = self.sweep
-        pipelines = sweep.pipelines
-        procedures = ", ".join(dict.fromkeys(p.procedure.name.spelling for p in pipelines))
-        rules = shorten(pipelines[0].ruleset.title)
-        title = f"{rules if len(pipelines) == 1 else f'{len(pipelines)} rulesets'}: {procedures}"
-        rolls = [f"{name} rolled {result}" for name, result in sweep.rolled.items()]
-        settings = [[shorten(text, 200)] for text in (*sweep.setting_labels(), *rolls)]
-        blocks: list[Block] = [InlineList(settings)] if settings else []
+        title, blocks = heading(self.sweep)
+        blocks += [InlineList([line]) for line in self.terms()]
         if method := simulation_label(self.answers):
             blocks.append(Paragraph((Run(method, "caution"),)))
         blocks += [*sections, *statements(notes, is_note=True)]
-        return Section(shorten(title, 1000), blocks, "answer")
+        return Section(title, blocks, "answer")
+
+    def terms(self) -> list[list[Cell]]:
+        """A line for each side of a battle, for its order, and for all else that was asked."""
+        sweep, answers = self.sweep, self.answers
+        lines = battle_lines(sweep)
+        if goal := answers.goal:
+            players = {"by": goal.player, "against": goal.against}
+            who = "".join(f" {word} {name}" for word, name in players.items() if name)
+            aim = goal.text.replace("=", " ", 1)
+            lines.append(
+                f"Best play{who}, for the {goal.seeks} {'chance of ' * (aim != goal.text)}{aim}."
+            )
+        found: list[list[Cell]] = [[shorten(line, 1000)] for line in lines]
+        if answers.when is not None:
+            given = None if sweep.axes else answers.first().given
+            only = f"Only when {shorten(answers.when, 200)}"
+            found.append([f"{only}, which has a chance of", given] if given else [f"{only}."])
+        return found
+
+    def _best_play(self) -> list[Section]:
+        if not self.answers.goal:
+            return []
+        from rulelang.report.balance.tactics import play_sections
+
+        return play_sections(self.answers, self.most_rows)
 
     def notes(self) -> list[str]:
         """Which rulesets took a name that others lack, and why some cells have no figure."""
@@ -87,7 +120,8 @@ class View(ABC, Generic[T]):
             notes += [f"{word}: {shorten(message, 300)}" for message in messages[:_MOST_NOTES]]
             if len(messages) > _MOST_NOTES:
                 notes.append(f"{word}: and {len(messages) - _MOST_NOTES:,} more.")
-        return notes + self._own_notes()
+        missed = (name for _, each in self.answers.answered() for name in each.not_offered)
+        return [*notes, *map(not_offered_note, dict.fromkeys(missed)), *self._own_notes()]
 
     @abstractmethod
     def _own_notes(self) -> list[str]: ...
@@ -100,6 +134,27 @@ class View(ABC, Generic[T]):
 
     def _hints(self) -> list[str]:
         return []
+
+
+def heading(sweep: Sweep) -> tuple[str, list[Block]]:
+    """The title, and what is set or fixed."""
+    pipelines = sweep.pipelines
+    names = ", ".join(dict.fromkeys(p.procedure.name.spelling for p in pipelines))
+    rules = shorten(pipelines[0].ruleset.title)
+    title = f"{rules if len(pipelines) == 1 else f'{len(pipelines)} rulesets'}: {names}"
+    labels = (*sweep.setting_labels(), *fixed_labels(sweep.rolled, sweep.chosen))
+    settings = [[shorten(text, 200)] for text in labels]
+    return shorten(title, 1000), [InlineList(settings)] if settings else []
+
+
+def battle_lines(sweep: Sweep) -> list[str]:
+    """The sides, if they are the same in every ruleset, and the order."""
+    casts = {tuple(side_lines(each, sweep.subject.sides)) for each in sweep.pipelines}
+    orders = {each.ruleset.name: order_line(each) for each in sweep.pipelines}
+    said = [f"{name}. {line}" for name, line in orders.items() if line]
+    if len(set(orders.values())) == 1:
+        said = list(filter(None, set(orders.values())))
+    return [*(casts.pop() if len(casts) == 1 else ()), *said]
 
 
 def simulation_label(answers: Answers[Any], with_seed: bool = True) -> str:

@@ -11,8 +11,8 @@ RULES = rulelang.loads(BLOW, name="blow")
 BOTH = [RULES, rulelang.loads(VARIANT, name="variant")]
 
 
-def mean_taken(pipeline, inputs, rolled, budget):
-    return pipeline.odds(inputs, "taken", meter=budget.exact)["taken"].mean
+def mean_taken(case, budget):
+    return case.pipeline.odds(case.inputs, "taken", meter=budget.exact)["taken"].mean
 
 
 def means(sweep):
@@ -137,9 +137,9 @@ def test_a_patient_sweep_goes_further():
 def test_cells_that_are_alike_are_asked_once():
     asked = []
 
-    def ask(pipeline, *rest):
-        asked.append(pipeline.ruleset.name)
-        return mean_taken(pipeline, *rest)
+    def ask(case, budget):
+        asked.append(case.pipeline.ruleset.name)
+        return mean_taken(case, budget)
 
     assert [cell.answer for cell in Sweep(BOTH, {"luck": "0..2"}).run(ask)] == [Fraction(3, 4)] * 6
     assert asked == ["blow", "variant", "variant", "variant"]

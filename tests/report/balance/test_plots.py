@@ -70,7 +70,7 @@ def test_fights_are_survival_curves(draw):
         [1, 1 / 4, 1 / 4],
     ]
     assert texts(axes.get_legend().texts) == ["no (mean 1.33)", "yes (endless)"]
-    endings = draw("fight gamble.rules").axes[2]
+    endings = draw("fight gamble.rules").axes[0]
     assert [bar.get_width() for bar in endings.patches] == [1 / 3, 2 / 3]
 
 

@@ -1,0 +1,118 @@
+"""One rolled fight, told blow by blow."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from rulelang.analysis.balance.sweep import Sweep
+from rulelang.analysis.case import battle_of
+from rulelang.analysis.resolution import Story
+from rulelang.engine.api.ruleset import Pipeline
+from rulelang.engine.resolve.outcome import Explained
+from rulelang.engine.trace import Event
+from rulelang.engine.values import brief
+from rulelang.names import counted, shorten
+from rulelang.program.declarations import Battle
+from rulelang.program.nodes import Slot
+from rulelang.report.balance.view import battle_lines, heading, statements
+from rulelang.report.document.blocks import Bullets, InlineList, Item, Paragraph, Section, say
+from rulelang.report.terms import ending_text, not_offered_note
+
+#: Of one blow's rolls and choices.
+_MOST_DRAWS = 8
+
+
+def story_document(sweep: Sweep, story: Story) -> Section:
+    title, blocks = heading(sweep)
+    blocks += [InlineList([[line]]) for line in battle_lines(sweep)]
+    notes = list(map(not_offered_note, story.rounds[-1].not_offered))
+    notes += ["A larger --rounds follows it further."] * (not story.rounds[-1].ending)
+    notes.append(f"To roll the same dice again, add --seed {story.seed}")
+    return Section(title, [*blocks, *_sections(story), *statements(notes)], "answer")
+
+
+def _sections(story: Story) -> list[Section]:
+    pipeline, (start, *rounds) = story.case.pipeline, story.rounds
+    tracks, sections = pipeline.procedure.with_role("track"), []
+    if rolled := [event.text for event in start.trace if event.kind == "roll"]:
+        sections.append(_lines("At the start", rolled))
+    if battle := battle_of(pipeline):
+        sections += [_round(n, each.trace, battle) for n, each in enumerate(rounds, 1)]
+    elif rounds:
+        lines = [
+            Paragraph(
+                say("{}", f"Round {n:,}{_draws(now.trace)}: {_changes(tracks, was, now)}"), True
+            )
+            for n, (was, now) in enumerate(pairwise(story.rounds), 1)
+        ]
+        sections.append(Section("", lines, "answer"))
+    last, length = story.rounds[-1], counted(len(rounds), "round")
+    verdict = f"After {length}: {ending_text(pipeline, last.ending or 'still going')}."
+    return [*sections, _lines(verdict, list(_left(pipeline, start, last)))]
+
+
+def _lines(title: str, lines: Sequence[str]) -> Section:
+    items = [Item(say("{}", shorten(line, 1000))) for line in lines]
+    return Section(title, [Bullets(items)] * bool(items), "answer")
+
+
+def _round(number: int, trace: Sequence[Event], battle: Battle) -> Section:
+    """A battle's own events are at depth 0, and those of each blow's procedure beneath them."""
+    names = {name.key: name.spelling for s in battle.sides for name in (s.name, *s.combatants)}
+    title, lines, inside, target = f"Round {number:,}", list[str](), list[Event](), ""
+    for event in trace:
+        if event.depth:
+            inside.append(event)
+        elif event.kind == "order":
+            title += f", {names[event.name]} first"
+        elif event.kind == "blow":
+            lines.append(event.text)
+            inside, target = [], names[event.rule]
+        elif event.kind == "effect":
+            # What changed says enough. Where nothing did, the outputs say why.
+            is_idle = ": " not in event.text
+            why = f"{event.why}, " * bool(is_idle and event.why)
+            lines[-1] += f"{_draws(inside)}: {why}{event.text.removeprefix(f'{target}: ')}"
+        elif event.kind in ("down", "cut"):
+            lines.append(event.text + f": {event.why}" * bool(event.why))
+    return _lines(title, lines)
+
+
+def _draws(events: Sequence[Event]) -> str:
+    """Such as ` (rolls 15, 6; defender chooses blocks = yes)`."""
+    rolls = [e.text.removeprefix(f"{e.name} = ").partition(" on ")[0] for e in _few(events, "roll")]
+    parts = [f"rolls {', '.join(rolls)}"] * bool(rolls) + [e.text for e in _few(events, "choice")]
+    is_cut = sum(event.kind == "roll" for event in events) > _MOST_DRAWS
+    return f" ({'; '.join(parts)}{'; ...' * is_cut})" if parts else ""
+
+
+def _few(events: Sequence[Event], kind: str) -> list[Event]:
+    return [event for event in events if event.kind == kind][:_MOST_DRAWS]
+
+
+def _changes(tracks: Sequence[Slot], was: Explained, now: Explained) -> str:
+    changes = [
+        f"{slot.name.spelling} {_shown(was, slot)} -> {_shown(now, slot)}"
+        for slot in tracks
+        if was[slot.key] != now[slot.key]
+    ]
+    return ", ".join(changes) or "no effect"
+
+
+def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str]:
+    """Of whoever is still standing, the first track and any that have changed."""
+    battle, tracks = battle_of(pipeline), pipeline.procedure.with_role("track")
+
+    def listed(prefix: str) -> str:
+        own = [slot for slot in tracks if slot.key.startswith(prefix)]
+        shown = own[:1] + [slot for slot in own[1:] if start[slot.key] != last[slot.key]]
+        return ", ".join(f"{slot.key[len(prefix) :]} {_shown(last, slot)}" for slot in shown)
+
+    if not battle:
+        yield from [listed("")] * bool(tracks)
+    for name in (name for side in (battle.sides if battle else ()) for name in side.combatants):
+        if last.get(f"{name.key}.standing", not last.ending):
+            yield f"{name.spelling} is left with {listed(f'{name.key}.')}"
+
+
+def _shown(run: Explained, slot: Slot) -> str:
+    return brief(run[slot.key], slot.type, 200)

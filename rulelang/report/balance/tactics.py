@@ -1,0 +1,80 @@
+"""Best play: its figure beside the usual one, and the tactic."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rulelang.analysis.balance.answers import Answer, BestPlay
+from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.figures import difference
+from rulelang.analysis.balance.measures import BEST, USUAL
+from rulelang.diagnostics import LimitError
+from rulelang.engine.games.tactic import Plan
+from rulelang.names import shorten
+from rulelang.report.document.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    InlineList,
+    Item,
+    Paragraph,
+    Section,
+    Table,
+    say,
+)
+
+#: A longer formula is only printed when all is asked for.
+_LONGEST_FORMULA = 400
+
+
+def play_sections(answers: Answers[Any], most_rows: int | None) -> list[Section]:
+    answer, title = answers.first(), answers.measures[0].subject
+    table = Table(["", ""], [[BEST, answer.play.best], [USUAL, answer.play.usual]], bars=1)
+    sections = [Section(title, [table, *_verdict(answers, answer.play)], "answer")]
+    try:
+        plans = answer.tactic.plans if answer.tactic else ()
+    except LimitError as error:
+        text = say("The tactic is too large to put into words. {}", error.diagnostics[0].message)
+        return [*sections, Section("", [Paragraph(text, is_note=True)], "answer")]
+    return sections + [_plan(plan, is_whole=most_rows is None) for plan in plans]
+
+
+def tactic_table(answer: Answer) -> Table:
+    """Every situation of every decision, with a column for each value that any of them reads."""
+    plans = answer.tactic.plans if answer.tactic else ()
+    values = dict.fromkeys(name for plan in plans for name in plan.table.columns[:-4])
+    last = ["options", "usually", "best", "loss"]
+    rows: list[Sequence[Cell]] = []
+    for plan in plans:
+        names, lead = plan.table.columns[:-4], [plan.name, plan.chooser, plan.context]
+        for row in plan.table.text_rows():
+            own = dict(zip(names, row, strict=False))
+            rows.append([*lead, *(own.get(name, "") for name in values), *row[-4:]])
+    return Table(["decision", "chooser", "context", *values, *last], rows)
+
+
+def _verdict(answers: Answers[Any], play: BestPlay) -> list[Block]:
+    """Against an opponent, or under a condition, the usual figure may be the better one."""
+    assert answers.goal
+    pair = play if answers.goal.is_most else play[::-1]
+    gap = difference(*pair)
+    if isinstance(gap.value, str) or answers.goal.against or answers.when is not None:
+        return []
+    if gap.value <= gap.error:
+        text = "The usual tactic is as good, to the digits shown."
+        return [InlineList([[text if gap.error else "The usual tactic is already the best."]])]
+    return [InlineList([["The usual tactic gives away", gap]])]
+
+
+def _plan(plan: Plan, is_whole: bool) -> Section:
+    title = f"{plan.chooser} chooses {plan.name}" + f", when {plan.context}" * bool(plan.context)
+    title += f": {plan.description}" * bool(plan.description)
+    rest = "otherwise" if len(plan.rules) > 1 else "always"
+    rows = [[rule.choice, f"if {rule.when}" if rule.when else rest] for rule in plan.rules]
+    blocks: list[Block] = [Table(["choose", "the first line that fits"], rows)]
+    notes = [Item(say("{}", note)) for note in plan.notes]
+    if plan.formula and (is_whole or len(plan.formula) <= _LONGEST_FORMULA):
+        text = "To play it, put this after `usually` on line {} of {}:"
+        notes.append(Item(say(text, str(plan.line), plan.file), command=plan.formula))
+    elif plan.formula:
+        notes.append(Item(say("Its formula is long; --all prints it.")))
+    return Section(shorten(title, 1000), blocks + [Bullets(notes)] * bool(notes), "answer")

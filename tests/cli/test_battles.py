@@ -1,0 +1,178 @@
+"""Battles, from the command line."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from commands import ask
+
+import rulelang
+
+#: Any hit drops a fighter who has 1 hit point.
+BRAWL = """
+ruleset "Brawl"
+
+procedure punch:
+  attacker input skill: number = 1/2
+  defender input guard = 0
+  track hp: whole = 1
+  output hit = no
+  until hp <= 0 "down"
+  step swing:
+    hit = chance(skill)
+    hp -= max(0, 1 - guard) when hit
+
+kind fighter for punch
+
+fighter:
+  | name   | skill |
+  | Aldric | 1/2   |
+  | Brenna | 1/2   |
+  | Ogre   | 1/4   |
+
+battle duel:
+  side hero: aldric
+  side brute: ogre
+
+battle ambush:
+  side heroes: aldric, brenna
+  side brute: ogre
+"""
+FILES = {"brawl": BRAWL, "house": 'extends "./brawl.rules"\n'}
+pytestmark = pytest.mark.usefixtures("files")
+
+
+def first_wins(one, other):
+    """With these chances to hit, and one blow enough."""
+    return one / (1 - (1 - one) * (1 - other))
+
+
+def test_a_files_own_first_battle_is_run_and_the_answer_comes_first():
+    # A round ends it 5 times in 8.
+    assert ask("fight brawl.rules --exact").rows()[:12] == [
+        *("Brawl: duel", "hero: Aldric", "brute: Ogre", "Order: hero first, in every round."),
+        *("", "Who wins", "side chance", "hero 4/5", "brute 1/5"),
+        *("", "Rounds until the end", "mean 8/5, median 1"),
+    ]
+    assert ask("fight brawl.rules -p punch").result()["endings"] == {"down": "1"}
+    assert ask("fight house.rules").result()["procedure"] == "punch"
+
+
+def test_who_is_left():
+    # With both up, they win a round 3 times in 4, and lose Aldric once in 16.
+    both = Fraction(3, 4) / (Fraction(3, 4) + Fraction(1, 16))
+    one = (1 - both) * first_wins(Fraction(1, 2), Fraction(1, 4))
+    found = ask("fight brawl.rules -p ambush --exact")
+    assert {f"Aldric {both}", f"Brenna {both + one}"} <= set(found.rows())
+    assert found.result()["final"]["aldric.standing"]["mean"] == str(both)
+    twins = ask("fight brawl.rules --side '2 aldric' --side ogre --exact")
+    assert {f"2 of 2 A {both}", f"1 of 2 A {one}"} <= set(twins.rows())
+
+
+@pytest.mark.parametrize(
+    ("order", "endings"),
+    [
+        ("written", {"hero": "4/5", "brute": "1/5", "draw": "0"}),
+        ("random", {"hero": "7/10", "brute": "3/10", "draw": "0"}),
+        ("together", {"hero": "3/5", "brute": "1/5", "draw": "1/5"}),
+    ],
+)
+def test_each_order(order, endings):
+    found = ask(f"fight brawl.rules --order {order}")
+    assert (found.result()["endings"], found.result()["battle"]["order"]) == (endings, order)
+    assert ("draw" in found.text()) == (order == "together")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"fight brawl.rules --format {form}" for form in ("text", "markdown", "csv")),
+        *("fight brawl.rules --tell", "fight brawl.rules --by aldric.hp=1,2 --by ogre.hp=1,2"),
+        *("odds brawl.rules -p duel", "resolve brawl.rules -p duel"),
+    ],
+)
+def test_every_answer_states_the_order(line):
+    assert "Order: hero first" in ask(line).run().output
+
+
+def test_sides_by_name_or_by_value():
+    assert ask("fight brawl.rules --side ogre --side aldric").result()["endings"]["a"] == "2/5"
+    found = ask("fight brawl.rules --side skill=1/3 --side 'skill=1/2 hp=1'").result()
+    assert found["endings"]["a"] == str(first_wins(Fraction(1, 3), Fraction(1, 2)))
+
+
+def test_a_grid_has_chances_to_win():
+    skills = [Fraction(1, 4), Fraction(1, 2)]
+    line = "fight brawl.rules --side ogre --side ogre --by a.skill=1/4,1/2 --by b.skill=1/4,1/2"
+    found = ask(f"{line} --exact")
+    assert [row[1:] for row in found.table()[1:]] == [
+        [str(first_wins(a, b)) for b in skills] for a in skills
+    ]
+    assert "Chance to win for A, by a.skill (down) and b.skill (across)" in found.rows()
+
+
+def test_the_five_systems_give_five_chances_to_win():
+    sides = '--side "armor=plate_mail weapon=mace" --side "armor=leather weapon=two_handed_sword"'
+    lines = ask(f"fight {' '.join(rulelang.bundled())} {sides}").rows()
+    header, *rows = (line.split() for line in lines[lines.index("Who wins") + 1 :])
+    assert header[:3] == ["ruleset", "A", "B"]
+    assert [row[0] for row in rows] == list(rulelang.bundled())
+    for name, wins, after, *_ in rows:
+        # Neither blow changes the other, so `a` wins if it needs no more rounds than `b` does.
+        attack = rulelang.load(name).default
+        own, other = (
+            attack.fight({"weapon": weapon, "armor": armor}, 600, exact=False).ends_on
+            for weapon, armor in (("mace", "leather"), ("two_handed_sword", "plate_mail"))
+        )
+        expected = sum(c * (1 - sum(o for m, o in other.items() if m < n)) for n, c in own.items())
+        doubt = 2 * float(after.strip("±%")) if "±" in after else 0.005
+        assert float(wins.rstrip("%")) == pytest.approx(100 * expected, abs=doubt)
+
+
+def test_a_story_has_blows_and_no_plumbing():
+    told = ask(
+        "fight brawl.rules -p ambush aldric.skill=0 brenna.skill=1 ogre.hp=2 ogre.skill=1 --tell"
+    )
+    text = told.text()
+    assert text.index("Round 1") < text.index("Aldric is down") < text.index("Round 2")
+    assert text.count("strikes") == 4
+    assert "After 2 rounds: a win for heroes. - Brenna is left with hp 1" in text
+    assert "standing" not in text
+    data = told.data()
+    assert (len(data["rounds"]), data["ending"]) == (2, "heroes")
+
+
+def test_a_story_is_seeded():
+    told = [ask(f"fight brawl.rules aldric.hp=3d6 --tell --seed {n}").text() for n in (1, 1, 2)]
+    assert told[0] == told[1] != told[2].replace("--seed 2", "--seed 1")
+    assert "At the start" in told[0]
+
+
+def test_an_endless_story_is_bounded():
+    line = "fight brawl.rules aldric.guard=1 ogre.guard=1 --tell"
+    assert "After 100 rounds: still going." in ask(line).rows()
+    assert "After 3 rounds: still going." in ask(f"{line} --rounds 3").rows()
+    assert "`work`" in ask(f"{line} --rounds 1000000000 --limit work=500000").error()
+
+
+@pytest.mark.parametrize("more", ["", "--by ogre.hp=1..5", "--by ogre.hp=1,2 --by aldric.hp=1,2"])
+def test_pictures(more):
+    ask(f"fight brawl.rules {more} --plot battle.svg").run()
+    drawn = Path("battle.svg").read_text("utf-8")
+    assert "Order: hero first" in drawn
+    assert ("Chance to win for hero" if more else "Who wins") in drawn
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("--side aldric", 1, "two sides"),
+        ("--side aldrik --side ogre", 1, "Did you mean `aldric`?"),
+        ("aldric.hq=3", 1, "`guard` and `hp`"),
+        ("--tell --after 0", 2, "takes no --after"),
+        ("--tell --format csv", 2, "text, markdown or json"),
+        ("house.rules --tell", 2, "one ruleset"),
+    ],
+)
+def test_mistakes(line, status, message):
+    assert message in ask(f"fight brawl.rules {line}").error(status)
