@@ -1,6 +1,7 @@
-"""Finds members that a fight treats alike, such as two arms, so that mirrored situations merge."""
+"""Finds members that a fight treats alike, such as arms or goblins, so mirror images merge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping, Sequence
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -9,7 +10,7 @@ from attrs import evolve
 from rulelang.dice.sums import Weights
 from rulelang.engine.ir.nodes import Call, Check, Routine, Set, Symmetry
 from rulelang.engine.ir.uses import Uses
-from rulelang.program.nodes import Const, Op, Var
+from rulelang.program.nodes import Const, Expr, Op, Procedure, Slot, Var
 from rulelang.program.traversal import reads
 
 _WHATEVER_THE_ORDER = frozenset({"min_item", "max_item", "sum", "any", "all", "length"})
@@ -104,5 +105,37 @@ def _sorter(groups: list[list[int]], members: int) -> Callable[[tuple[Any, ...]]
         for pick in pickers:
             extended += sorted(pick(values))
         return back(extended)  # type: ignore[no-any-return]
+
+    return ordered
+
+
+def swapper(
+    procedure: Procedure, state: Sequence[Var], given: Mapping[Expr, Any], asked: Container[Var]
+) -> Callable[[Any], Any] | None:
+    """As `merger`, for the members that a procedure says are `alike`. It keeps `asked` tracks."""
+    places = {var: place for place, var in enumerate(state)}
+
+    def sort_of(member: tuple[Slot, ...]) -> object:
+        if any(port.var in asked for port in member):
+            return member
+        return [given[p.var] if p.role == "input" else p.var in places for p in member]
+
+    rows = [
+        [[places[port.var] for port in member if port.var in places] for member in row]
+        for members in procedure.alike
+        for _, row in groupby(members, sort_of)
+    ]
+    groups = [row for row in rows if len(row) > 1 and row[0]]
+    if not groups:
+        return None
+
+    def ordered(values: tuple[Any, ...]) -> tuple[Any, ...]:
+        swapped = list(values)
+        for group in groups:
+            held = sorted([values[place] for place in member] for member in group)
+            for member, own in zip(group, held, strict=True):
+                for place, value in zip(member, own, strict=True):
+                    swapped[place] = value
+        return tuple(swapped)
 
     return ordered
