@@ -113,12 +113,13 @@ class Battle:
         moving = 1 - after.get(state, Fraction(0))
         return moving, {to: chance / moving for to, chance in after.items() if to != state}
 
-    def _finals(self, state):
+    def _finals(self, state, measure):
+        """The chance of each value that `measure` has at the end."""
         if self.ending(state):
-            return {state: Fraction(1)}
+            return {measure(state): Fraction(1)}
         found = defaultdict(Fraction)
         for to, chance in self.onward(state)[1].items():
-            for final, share in self.finals(to).items():
+            for final, share in self.finals(to, measure).items():
                 found[final] += chance * share
         return found
 
@@ -129,7 +130,4 @@ class Battle:
         return 1 / moving + sum(chance * self.rounds(to) for to, chance in onward.items())
 
     def endings(self):
-        found = dict.fromkeys(("us", "them", "draw"), Fraction(0))
-        for final, chance in self.finals(self.start).items():
-            found[self.ending(final)] += chance
-        return found
+        return dict.fromkeys(("us", "them", "draw"), 0) | self.finals(self.start, self.ending)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from rulelang.check import messages
 from rulelang.check.blame import blame
 from rulelang.check.declarations.checker import DeclarationChecker
 from rulelang.check.declarations.examples import check_example
@@ -19,7 +20,7 @@ from rulelang.check.merging.documents import merge
 from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
 from rulelang.check.resolution.symbols import vocabulary_of
 from rulelang.check.unquoted_names import explain_unquoted
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.limits import Limits, OverLimit
 from rulelang.program.declarations import Program, Vocabulary
 from rulelang.program.merged import Declarations
@@ -29,10 +30,40 @@ from rulelang.syntax import tree
 
 T = TypeVar("T")
 R = TypeVar("R")
+#: What bundled systems have gained since a release. A house rule may be older than one of these,
+#: so one that it doesn't fit is left out, with a warning.
+_ADDED_LATER = frozenset({("hitting-armor.rules", "flurry")})
 
 
 def check_document(document: tree.Document, base: Program | None, limits: Limits) -> Program:
     """Raises a `RuleError` with every independent mistake."""
+    try:
+        return _check_file(document, base, limits)
+    except LimitError:
+        raise
+    except RuleError as error:
+        if document.problems or not base or not (later := _later_procedures(base)):
+            raise
+        first = error
+    declared = base.declared.copy()
+    for name in later:
+        del declared.procedures[name.key]
+    try:
+        program = _check_file(document, evolve(base, declared=declared), limits)
+    except RuleError as second:
+        raise first if any(part in later for part in tree.walk(document)) else second from None
+    gone = (name for name in later if name.key not in program.procedures)
+    cause = first.diagnostics[0]
+    warnings = (*program.warnings, *(messages.warnings.left_out(name, cause) for name in gone))
+    return evolve(program, warnings=warnings)
+
+
+def _later_procedures(base: Program) -> list[tree.Name]:
+    names = (procedure.name for procedure in base.declared.procedures.values())
+    return [name for name in names if (name.span.source.name, name.key) in _ADDED_LATER]
+
+
+def _check_file(document: tree.Document, base: Program | None, limits: Limits) -> Program:
     context = Context(limits, document.lost_names if document.problems else None)
     program = None
     try:

@@ -25,7 +25,7 @@ def assert_agrees(*battle):
     assert exact.mean == plain.rounds(plain.start)
     assert dict(rough.endings) == pytest.approx(plain.endings(), abs=1e-9)
     tracks = [key for key in fray.outputs if key.endswith(".hp")]
-    assert dict(fray.odds(of=tracks).joint()) == plain.one_round(plain.start)
+    assert dict(fray.odds(of=tracks).joint) == plain.one_round(plain.start)
     return plain.endings()
 
 

@@ -1,5 +1,6 @@
 """The hitting-armor ruleset against the same system in plain Python."""
 
+from collections import Counter
 from fractions import Fraction
 from itertools import product
 from math import floor
@@ -9,6 +10,8 @@ import pytest
 from armor_systems import D20, Dice, chances, draw_damage, procedure
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+import rulelang
 
 SYSTEM = "hitting-armor"
 ARMORS = {"unarmored": 0, "leather": 2, "chain_mail": 4, "plate_mail": 6}
@@ -142,3 +145,40 @@ def test_speed(weapons, against_spell):
         of=["quick", "extra_attacks", "interrupted"],
     )
     assert odds.joint == chances(map(race, range(1, 101)))
+
+
+@pytest.mark.parametrize(("weapon", "hp", "most_free"), [("dagger", 3, 10), ("mace", 20, 1)])
+def test_flurry_plays_each_free_attack(weapon, hp, most_free):
+    options, speed = USUAL | {"rule": "glancing_blows"}, WEAPONS[weapon].speed_percent
+    case = {"armor": "leather", "weapon": weapon, "attack_bonus": 1, "shield": False, "dodge": 0}
+    throws = list(product(D20, WEAPONS[weapon].dice.totals()))
+    going, ended = {hp: Fraction(1)}, Counter()
+    for attacks in range(1, most_free + 2):
+        before, going = going, Counter()
+        for (left, chance), throw in product(before.items(), throws):
+            result, _, taken, _ = strike(case, options, *throw)
+            may_go_on = result == "glancing" and left > taken and attacks <= most_free
+            again = Fraction(speed, 100) * may_go_on
+            going[left - taken] += chance * again / len(throws)
+            ended[attacks, hp - left + taken] += chance * (1 - again) / len(throws)
+    flurry = procedure(SYSTEM, "flurry", rule="glancing_blows")
+    odds = flurry.odds(case | {"hp": hp, "most_free": most_free}, of=["attacks", "taken"])
+    assert odds.joint == +ended
+
+
+def test_with_no_glancing_blows_a_flurry_is_one_attack():
+    assert procedure(SYSTEM, "flurry").fight().mean == procedure(SYSTEM, "attack").fight().mean
+
+
+@pytest.mark.parametrize(
+    ("house_rule", "warnings"),
+    [
+        ("change procedure attack:\n  track dents = 0\n  step d after wound: dents += 1\n", 1),
+        ("remove armor chain_mail\nchange procedure attack:\n  change input armor = leather\n", 1),
+        ("procedure flurry:\n  output blows = 2\n", 0),
+    ],
+)
+def test_a_house_rule_that_knows_nothing_of_flurry_still_loads(house_rule, warnings):
+    rules = rulelang.loads(f'extends "{SYSTEM}"\n{house_rule}')
+    assert [each.code for each in rules.warnings] == ["procedure-left-out"] * warnings
+    assert ("flurry" in rules) == (not warnings)

@@ -42,3 +42,10 @@ def rows_dropped(table: tree.Name, dropped: list[tree.Cell]) -> Diagnostic:
     )
     hint = "Copy in the rows that stay as they are, or add an `else` row."
     return warning("rows-dropped", message, table.span, hint)
+
+
+def left_out(procedure: tree.Name, cause: Diagnostic) -> Diagnostic:
+    assert cause.span
+    message = f"This doesn't fit the base's `{procedure.spelling}`, so that is left out."
+    hint = f"{cause.message} To keep it, mend that with `change procedure {procedure.key}`."
+    return warning("procedure-left-out", message, cause.span, hint)
