@@ -17,6 +17,7 @@ from rulelang.check.lints.run import run_lints
 from rulelang.check.lints.unit import Unit
 from rulelang.check.merging.battles import BattleMerger
 from rulelang.check.merging.documents import merge
+from rulelang.check.pasted_tables import merge_pasted
 from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
 from rulelang.check.resolution.symbols import vocabulary_of
 from rulelang.check.unquoted_names import explain_unquoted
@@ -75,7 +76,7 @@ def _check_file(document: tree.Document, base: Program | None, limits: Limits) -
         raise fault.at(document.span) from None
     problems = context.problems
     if document.problems or problems or not program:
-        found = [*document.problems, *blame(problems, document)]
+        found = [*document.problems, *blame(merge_pasted(problems, document), document)]
         raise RuleError(_in_order(explain_unquoted(found, program.declared) if program else found))
     # A base had its own warnings when it was checked.
     own = [w for w in context.warnings if w.span and w.span.source is document.span.source]

@@ -197,7 +197,8 @@ class Entries:
         for written in self.declared.entries[kind][key].written.values():
             if written.field.key not in fields:
                 procedure = self.declared.procedure_of(kind)
-                self.context.fail(
+                self.context.lose(messages.entries.meant_fields(written.field.span, fields))
+                self.context.report(
                     messages.battles.no_role(written.field, procedure)
                     or messages.values.unknown_field(written.field, kind, fields)
                 )

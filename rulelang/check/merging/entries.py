@@ -8,7 +8,7 @@ from attrs import evolve
 
 from rulelang.check import messages
 from rulelang.check.resolution.context import Context
-from rulelang.names import is_name, is_plain_name
+from rulelang.names import is_name, is_plain_name, name_key
 from rulelang.program import merged
 from rulelang.program.merged import Declarations
 from rulelang.syntax import tree
@@ -72,9 +72,12 @@ class EntryReader:
                 self.drop(row, messages.entries.hash_in_cell(row.cells[-1].span))
             elif len(row.cells) != len(columns) and not _lost_last_cell(row, header):
                 self.drop(row, messages.tables.ragged_row(row, len(columns)))
-            elif not is_name(row.cells[0].span.text):
+            elif not row.cells[0].parts:
                 self.drop(row, messages.entries.bad_entry_name(row.cells[0].span))
             else:
+                if not is_name(row.cells[0].span.text):  # its cells may have mistakes of their own
+                    self.report(messages.entries.bad_entry_name(row.cells[0].span))
+                    self.lose([name_key(row.cells[0].span.text)])
                 yield _row_entry(row, columns, fields)
 
     def _check_columns(
