@@ -85,7 +85,7 @@ def argument_count(node: tree.Call, shape: str, starts_with_list: bool = False) 
         advice.append(write(node.span, test, "To count one value in a list, write {}"))
     elif key in TAKE_A_LIST and len(given) > most == 1 and not starts_with_list:
         if key == "die" and len(given) == 2:
-            faces = f"die({' to '.join(map(given))})"
+            faces = f"die({' to '.join(operand(each.span) for each in given)})"
             advice.append(write(node.span, faces, "For every face between, write {}"))
         listed = f"{node.name.spelling}([{_brackets_of(node).text.strip()[1:-1]}])"
         advice.append(write(node.span, listed, "To put the values in a list, write {}"))
