@@ -61,6 +61,8 @@ class Battle:
     def __init__(self, sides, targets=("first", "first"), order="written"):
         self.all, self.targets, self.order = [*sides[0], *sides[1]], targets, order
         self.teams = range(len(sides[0])), range(len(sides[0]), len(self.all))
+        #: Fewer states are quicker. To ask how far below 0 the fallen are, lower this.
+        self.floor = 0
         self.start = tuple(fighter.hp for fighter in self.all)
         self.finals = cache(self._finals)
         self.rounds = cache(self._rounds)
@@ -109,8 +111,10 @@ class Battle:
 
     def onward(self, state):
         """Hit points only fall, so the one way back to a state is a round of misses."""
-        after = self.one_round(state)
-        moving = 1 - after.get(state, Fraction(0))
+        after = defaultdict(Fraction)
+        for to, chance in self.one_round(state).items():
+            after[tuple(max(self.floor, hp) for hp in to)] += chance
+        moving = 1 - after[state]
         return moving, {to: chance / moving for to, chance in after.items() if to != state}
 
     def _finals(self, state, measure):

@@ -310,6 +310,7 @@ def test_a_party_against_an_ogre_is_a_short_file(tmp_path):
 
 def test_what_is_left_keeps_the_true_hit_points_of_the_fallen():
     plain = Battle(SIDES, ("random", "random"))
+    plain.floor = -99
     fray = rulelang.loads(written(SIDES, ("random", "random")))["fray"]
     final = fray.fight(of=["goblin_2.hp"]).final["goblin_2.hp"]
     assert dict(final) == plain.finals(plain.start, lambda state: state[3])

@@ -10,7 +10,7 @@ from attrs import evolve
 from rulelang.check import messages
 from rulelang.check.battles.combatants import PARTS_A_PORT, NotOwn, Owner
 from rulelang.check.battles.fields import field_value, sheet_of
-from rulelang.check.battles.rounds import PARTS_A_BLOW, Round, Team
+from rulelang.check.battles.rounds import Round, Team, blow_parts
 from rulelang.check.expressions import collections
 from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
@@ -54,7 +54,8 @@ class _BattleChecker:
         self.kinds = dict(zip(listed, self.context.each(self._kind, listed), strict=True))
         self.sheet = sheet_of(symbols, self._procedure(listed))
         one, other = (sum(each.count for each in side.combatants) for side in self.sides)
-        size = 2 * one * other * PARTS_A_BLOW + (one + other) * PARTS_A_PORT
+        size = 2 * one * other * blow_parts(self.sheet)
+        size += (one + other) * len(self.sheet.fields) * PARTS_A_PORT
         self.context.limit("expansion", size, max(listed, key=lambda each: each.count).span)
         self.seats = list(self._seats(listed))
 

@@ -20,13 +20,15 @@ from rulelang.program.traversal import measure
 from rulelang.program.types import DICE, FLAG, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
-#: Compiling one blow costs about as much as this many parts, and so many more for each argument.
-PARTS_A_BLOW = 60
-_PARTS_AN_ARGUMENT = 5
 _YES, _NO, _ZERO, _ONE = Const(FLAG, True), Const(FLAG, False), Const(WHOLE, 0), Const(WHOLE, 1)
 Body = list[Statement]
 #: Gives the statements of a blow against a foe.
 Strike = Callable[[Owner], Body]
+
+
+def blow_parts(sheet: Sheet) -> int:
+    """What one blow counts as. The procedure itself is compiled just once."""
+    return 60 + 5 * len(sheet.procedure.ports)
 
 
 class Team(NamedTuple):
@@ -204,7 +206,7 @@ class Round:
         procedure, homes, span = self.sheet.procedure, self.sheet.homes, self.span
         cast = {"attacker": attacker, "defender": defender}
         owners = {"": attacker.setting, **cast}
-        self.context.count_part(span, PARTS_A_BLOW + _PARTS_AN_ARGUMENT * len(procedure.ports))
+        self.context.count_part(span, blow_parts(self.sheet))
         args: dict[str, Expr] = {}
         results: dict[str, Var] = {}
         copies: Body = []

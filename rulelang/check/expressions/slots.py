@@ -47,7 +47,7 @@ def start_value(checker: Checker, read: Callable[[Type], Expr], wanted: Type, sp
         return read(wanted)
     except Abandoned:
         problems, as_dice = context.problems[reported:], _with_dice(wanted)
-        if not as_dice or {problem.code for problem in problems} != {"unrolled-dice"}:
+        if not as_dice or [p.code for p in problems] not in (["unrolled-dice"], ["wrong-type"]):
             raise
     try:
         dice = read(as_dice)
