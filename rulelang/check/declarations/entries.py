@@ -199,7 +199,7 @@ class Entries:
                 procedure = self.declared.procedure_of(kind)
                 self.context.lose(messages.entries.meant_fields(written.field.span, fields))
                 self.context.report(
-                    messages.battles.no_role(written.field, procedure)
+                    messages.battles.no_role(written.field, procedure, self.declared)
                     or messages.values.unknown_field(written.field, kind, fields)
                 )
 

@@ -232,7 +232,13 @@ class _ExampleChecker:
             if name.key in self.procedure.ports:
                 self.fail(messages.examples.given_output(name))
             called = self.procedure.name
-            self.fail(messages.calls.unknown_port(name, called, "input", self.settable))
+            self.fail(
+                messages.battles.whose(name, self.settable)
+                or messages.battles.of_another_procedure(
+                    name.key, name.span, called, self.symbols.declared
+                )
+                or messages.calls.unknown_port(name, called, "input", self.settable)
+            )
         self.setup.note_use(name, slot.name, slot.role, slot.type)
         return slot
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from rulelang.check import messages
+from rulelang.check.messages.base import ANYTHING
 from rulelang.check.resolution.context import Context
 from rulelang.program import merged
 from rulelang.program.merged import Declarations
@@ -93,6 +94,7 @@ class BattleMerger:
             key = "" if isinstance(line, tree.Order) else line.name.key
             if seen.setdefault((type(line), key), line) is not line:
                 self.context.drop(line, messages.battles.said_twice(line))
+                self.context.lose([ANYTHING] if isinstance(line, tree.Side) else [])
             elif isinstance(line, tree.Order):
                 order = line
             elif isinstance(line, tree.Binding):

@@ -90,8 +90,9 @@ class EntryReader:
             if seen.setdefault(column.key, column) is not column and column.key:
                 self.report(messages.entries.column_twice(column))
             elif column.key not in fields and column.key != "description":
+                procedure = self.declared.procedure_of(node.kind.key)
                 self.report(
-                    messages.battles.no_role(column, self.declared.procedure_of(node.kind.key))
+                    messages.battles.no_role(column, procedure, self.declared)
                     or messages.entries.unknown_column(node, position, kind)
                 )
                 self.lose(messages.entries.meant_fields(column.span, fields))

@@ -40,14 +40,18 @@ def field_is_a_port(name: tree.Name, procedure: tree.Name) -> Diagnostic:
     return error("declared-twice", message, name.span, hint)
 
 
-def no_role(column: tree.Name, procedure: merged.Procedure | None) -> Diagnostic | None:
-    """For a column that is a port of the procedure, but no field. None for any other."""
+def no_role(
+    column: tree.Name, procedure: merged.Procedure | None, declared: Declarations
+) -> Diagnostic | None:
+    """For a column that is some procedure's port, but no field. None for any other."""
     key, span = column.key.rpartition(".")[2], column.span
-    if not procedure or not (port := procedure.ports.get(key)):
+    if not procedure:
         return None
+    if not (port := procedure.ports.get(key)):
+        return of_another_procedure(key, span, procedure.name, declared)
     owner = f"`{procedure.name.spelling}`"
     if port.role == "output":
-        message = f"`{key}` is an output of {owner}, so a combatant can't be given it."
+        message = f"`{key}` is an output of {owner}, so it can't be given a value."
         return error("no-role", message, span, "Take it out.")
     if role_of(port):
         field = field_of(port).key
@@ -60,6 +64,27 @@ def no_role(column: tree.Name, procedure: merged.Procedure | None) -> Diagnostic
     return error(
         "no-role", message, span, *(_marking(role, port, procedure, span) for role in ROLES)
     )
+
+
+def of_another_procedure(
+    key: str, span: Span, procedure: tree.Name, declared: Declarations
+) -> Diagnostic | None:
+    owners = [
+        name
+        for name, other in declared.procedures.items()
+        if key in other.ports and other.ports[key].role != "output"
+    ]
+    message = f"`{procedure.spelling}` has no input or track called `{key}`."
+    hint = f"It belongs to {listing(owners, 'or')}. Take it out, or use that procedure."
+    return error("unknown-input", message, span, hint) if owners else None
+
+
+def whose(name: tree.Name, paths: Collection[str]) -> Diagnostic | None:
+    """For a combatant's field that is named by itself."""
+    path = next((each for each in paths if each.endswith(f".{name.key}")), None)
+    message = f"Each combatant has its own `{name.key}`."
+    fix = write(name.span, path or "", "Say whose, as in {}")
+    return error("unknown-input", message, name.span, fix) if path else None
 
 
 def _marking(role: str, port: tree.Slot, procedure: merged.Procedure, here: Span) -> Fix:
@@ -181,7 +206,7 @@ def other_procedure(name: tree.Name, first: tree.Name, its: str, theirs: str) ->
 
 def name_clash(name: tree.Name, other: str) -> Diagnostic:
     message = f"`{name.key}` is already the name of {other}."
-    return error("name-clash", message, name.span, "Give one of them another name.")
+    return error("name-clash", message, name.span, "Give it another name.")
 
 
 def no_until(battle: Span, procedure: tree.Name) -> Diagnostic:
@@ -205,35 +230,28 @@ def unknown_setting(
     declared: Declarations,
 ) -> Diagnostic:
     """`names` has the combatants and their groups."""
-    whose, _, key = path.key.rpartition(".")
-    span, owner = _last_word(path), f"`{blow.name.spelling}`"
-    if whose and whose not in names:
+    (owner, _, key), span = path.key.rpartition("."), _last_word(path)
+    if owner and owner not in names:
         first = path.names[0].span if isinstance(path, tree.Path) else span
-        message = f"This battle has no combatant or side called `{whose}`."
+        message = f"This battle has no combatant or side called `{owner}`."
         hint = f"It has {listing(names, most=12)}."
         return absent("unknown-combatant", message, first, hint).suggesting(names)
-    if whose and (problem := no_role(path, blow)):
+    if "[" in key:
+        message = "A battle gives a whole field, and not one item of it."
+        hint = "Give every member a value, as in `[head = 2, else = 5]`."
+        return error("unknown-input", message, path.span, hint)
+    if isinstance(declared.values.get(key), tree.Slot):
+        message = f"`{key}` is an option, which holds for all the rules."
+        hint = f"Set it on its own, with `change option`, or with `{key}=...` in a command."
+        return error("unknown-input", message, span, hint)
+    problem = whose(path, [f"{names[0]}.{field}" for field in fields])
+    if problem := problem or no_role(path, blow, declared):
         return problem
     circumstances = [k for k, p in blow.ports.items() if p.role == "input" and not role_of(p)]
-    known = list(dict.fromkeys(fields)) if whose else circumstances
-    message = f"{owner} has no input or track called `{key}`."
-    others = [
-        k for k, other in declared.procedures.items() if other is not blow and key in other.ports
-    ]
-    advice: Advice = f"It has {listing(known, most=20)}." if known else "Take it out."
-    if "[" in key:
-        message, advice = "A battle is given whole values.", "Give one for every member, in `[ ]`."
-    elif key in fields:
-        message = f"Each combatant has its own `{key}`."
-        advice = write(span, f"{names[0]}.{key}", "Say whose, as in {}")
-    elif isinstance(declared.values.get(key), tree.Slot):
-        message = f"`{key}` is an option, which holds for all the rules."
-        advice = f"Set it on its own, with `change option`, or with `{key}=...` in a command."
-    elif others:
-        advice = f"It belongs to {listing(others, 'or')}."
-    else:
-        return absent("unknown-input", message, span, advice).suggesting(known)
-    return error("unknown-input", message, span, advice)
+    known = list(dict.fromkeys(fields)) if owner else circumstances
+    message = f"`{blow.name.spelling}` has no input or track called `{key}`."
+    hint = f"It has {listing(known, most=20)}." if known else "Take it out."
+    return absent("unknown-input", message, span, hint).suggesting(known)
 
 
 def unlike_fields(name: tree.Name, key: str) -> Diagnostic:

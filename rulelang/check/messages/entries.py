@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 
 from rulelang.check.messages.base import ANYTHING, absent, where
-from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Source, Span, write
 from rulelang.names import is_name, listing, name_key, nearest, shorten
 from rulelang.program.merged import Declarations, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import (
     Advice,
     advised,
+    end_of,
     error,
     is_free_name,
     line_end,
@@ -165,11 +166,13 @@ def meant_fields(heading: Span, fields: Collection[str]) -> list[str]:
 def _adding_field(key: str, table: tree.EntryTable, position: int, kind: Kind) -> Advice:
     heading, line = table.rows[0].cells[position].span, _field(key, table, position)
     source = heading.source
-    own = [slot.span for slot in kind.fields.values() if slot.span.source is source]
+    own = [s.span for s in kind.fields.values() if s.span.source is source and not s.combatant]
     title = f"To give it a field, add `{shorten(line)}` to the kind"
     if own and source.line(own[-1].line)[:1].isspace():
         last = max(own, key=lambda span: span.end)
         edits = [Edit(line_end(last), new_line(last) + line)]
+    elif not own and kind.procedure and _ends_its_line(end := kind.procedure.span, source):
+        edits = [Edit(end_of(end), f":{new_line(end, deeper=True)}{line}")]
     elif not own and kind.name.span.source is not source:
         block = f"change kind {kind.name.key}:{new_line(table.span, deeper=True)}{line}"
         edits = [Edit(margin_of(table.span), block + new_line(table.span) * 2)]
@@ -179,6 +182,10 @@ def _adding_field(key: str, table: tree.EntryTable, position: int, kind: Kind) -
         edits.append(Edit(heading, key))
         title += f", and call the column `{shorten(key)}`"
     return Fix(title, tuple(edits))
+
+
+def _ends_its_line(span: Span, source: Source) -> bool:
+    return span.source is source and not source.text[span.end : line_end(span).end].strip()
 
 
 def column_missing(header: Span, field: tree.Name) -> Diagnostic:
