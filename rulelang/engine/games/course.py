@@ -1,0 +1,116 @@
+"""How a large fight goes once every pick is made: each situation's chance is pushed on to the ends.
+
+Whatever is left unpushed, or is lost to rounding, changes an end's chance by at most itself, and
+the mean by at most itself times the most rounds that any situation has left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulelang.engine.fight.floats.arrays import Array
+from rulelang.engine.fight.floats.network import _ENTRY_ROUNDINGS as ENTRY_ROUNDINGS
+from rulelang.engine.fight.result import ROUNDING
+from rulelang.engine.games.layers import Layers, Strip
+from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT
+from rulelang.engine.games.values import Equations, gain, new_slopes, staying
+from rulelang.limits import Meter, OverLimit
+
+#: The share of a fight's error that is kept for following it round by round.
+FOLLOWING_ERROR = 5e-11
+
+
+class Pushed(NamedTuple):
+    #: How often each situation is met. At an end, or at a start that is stuck, that is its chance.
+    visits: Array
+    #: The most that is unaccounted for.
+    lost: float
+
+
+class Course:
+    def __init__(self, game: Layers) -> None:
+        chain = self.chain = game.played()
+        #: The situations that lead to no end.
+        self.stuck = ~chain.attract(chain.ends, {})
+        rounds = Equations(chain, np.zeros(len(chain.keys)), 1, self.stuck)
+        rounds.estimate(0.01)
+        #: No situation has more rounds left than this, on average.
+        self.longest = float(rounds.bound(1, 1.0).max(initial=1))
+        self._roundings = np.full(len(chain.keys), ENTRY_ROUNDINGS + 8.0)
+        for strip in chain.whole:
+            chain.pay(strip.targets.size + len(chain.keys) // 2)
+            self._roundings += 2 * np.bincount(strip.targets.ravel(), minlength=len(chain.keys))
+
+    def push(self, pending: Array) -> Pushed:
+        """`pending` has what begins in each situation."""
+        chain, visits, slopes = self.chain, np.zeros(len(pending)), new_slopes(self.chain)
+        going = ~(chain.ends | self.stuck)
+        going[chain.starts.stop :] = ~chain.ends[chain.starts.stop :]
+        least = 1e-15 * float(pending.sum())
+
+        def push_on(strips: list[Strip]) -> None:
+            for strip in reversed(strips):
+                visits[strip.at] += (here := pending[strip.at].copy())
+                pending[strip.at] = 0
+                _spread(strip, here, np.flatnonzero(here), pending, chain.meter)
+
+        while (lost := float(np.abs(pending).sum(where=going))) > least:
+            chain.pay(2 * len(pending))
+            for onward, looping in reversed(chain.levels):
+                push_on(looping[:-1])
+                if looping and (here := pending[(start := looping[-1]).at] * going[start.at]).any():
+                    # Rounds that come back are counted at once, and what they bring is taken off.
+                    met = here * gain(staying(chain, looping, slopes, slopes), 1)
+                    visits[start.at] += met
+                    pending[start.at] -= met
+                    _spread(start, met, np.flatnonzero(met), pending, chain.meter)
+                    push_on(looping[:-1])
+                push_on(onward)
+            least = max(least, 4 * ROUNDING * float(visits[chain.starts].sum()))
+        np.copyto(visits, pending, where=~going)
+        return Pushed(visits, lost + 1.01 * ROUNDING * float((self._roundings * visits).sum()))
+
+
+def _spread(strip: Strip, here: Array, chosen: Array, onto: Array, meter: Meter) -> None:
+    """Adds what the chosen situations have to where they lead."""
+    meter.spend(CALLS + (3 * len(chosen) * len(strip.targets) + len(here)) // MOVES_PER_UNIT)
+    if len(chosen):
+        shares = here.take(chosen)
+        if strip.table is not None:
+            shares = (strip.table.take(strip.columns.take(chosen), axis=1) * shares).ravel()
+        np.add.at(onto, strip.targets.take(chosen, axis=1).ravel().astype(np.intp), shares)
+
+
+class Follower:
+    """Gives the chance of each ending on one round after another."""
+
+    def __init__(self, course: Course, endings: Array, count: int, error: float) -> None:
+        """`endings` has the ending of each of the chain's ends. `error` is what may be lost."""
+        chain = course.chain
+        self._strips, self._starts, self._start = chain.whole, chain.starts, chain.start
+        self._going, self._ends = ~course.stuck[chain.starts], np.flatnonzero(chain.ends)
+        self._endings, self._count, self._size = endings, count, len(chain.keys)
+        self._front: Array | None = None
+        self._spare = error
+
+    def __call__(self, meter: Meter) -> list[float] | None:
+        """None once too little is left to matter."""
+        if self._front is None:
+            self._front = np.zeros(self._size)
+            self._front[self._start] = 1
+        front = self._front
+        front[self._starts] *= self._going
+        if front[self._starts].sum() < self._spare / 100:
+            return None
+        # Dropping the faintest situations makes each round far cheaper.
+        faint = self._spare / (10 * self._size)
+        for strip in self._strips:
+            here = front[strip.at].copy()
+            front[strip.at] = 0
+            _spread(strip, here, np.flatnonzero(here > faint), front, meter)
+            self._spare -= float(here.sum(where=here <= faint))
+        if self._spare < FOLLOWING_ERROR / 100:
+            raise OverLimit(meter.limits, "work")
+        ended: list[float] = np.bincount(self._endings, front[self._ends], self._count).tolist()
+        front[self._ends] = 0
+        return ended

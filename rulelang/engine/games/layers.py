@@ -1,0 +1,245 @@
+"""A large game written out in arrays: every situation that can be reached, with its moves.
+
+Situations are ordered so that most moves lead to earlier ones. That makes solvers quick, and they
+are right whatever the order.
+"""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from attrs import define, evolve
+
+from rulelang.engine.fight.floats.arrays import Array
+from rulelang.engine.games.network import ENDS, STARTS, Network
+from rulelang.engine.games.policy import CHANCE
+from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT, search
+from rulelang.engine.games.stalls import Rule, closed_loops
+from rulelang.limits import Meter
+
+
+@define(eq=False)
+class Strip:
+    """A run of situations of one shape. Its arrays have a column for each."""
+
+    at: slice
+    mover: int
+    targets: Array
+    #: The shape's chances, and each situation's column there.
+    table: Array | None
+    columns: Array
+    #: Which of the first few moves may come back to the situation's own round's start.
+    returns: Array
+    picks: Array | None = None
+
+    @property
+    def chances(self) -> Array:
+        assert self.table is not None
+        return self.table.take(self.columns, axis=1)
+
+    def part(self, low: int, high: int) -> "Strip":
+        at, own = slice(self.at.start + low, self.at.start + high), slice(low, high)
+        picks = None if self.picks is None else self.picks[own]
+        targets, returns = self.targets[:, own], self.returns[:, own]
+        return Strip(at, self.mover, targets, self.table, self.columns[own], returns, picks)
+
+    def picked(self, rows: Array) -> Array:
+        return rows[self.picks, np.arange(rows.shape[1])]
+
+    def played(self) -> "Strip":
+        """With only the move that is picked."""
+        if not self.mover:
+            return self
+        targets, returns = (self.picked(rows)[None] for rows in (self.targets, self.returns))
+        return evolve(self, mover=CHANCE, targets=targets, returns=returns, picks=None)
+
+
+class Level(NamedTuple):
+    """Each list is in the order of a round, backward."""
+
+    #: The situations that can't come back to their own round's start.
+    onward: list[Strip]
+    #: Those that can, and last the starts themselves.
+    looping: list[Strip]
+
+
+class Layers:
+    """It is an `Arena`, whose sets are arrays of flags."""
+
+    def __init__(self, network: Network, meter: Meter, most_starts: int) -> None:
+        self.network, self.meter = network, meter
+        keys, found = search(network, meter, most_starts)
+        self.pay(sum(3 * t.size + 30 * len(ids) for ids, t, _ in found), 10 * len(found))
+        cells, heights = keys & (1 << network.width) - 1, network.levels(keys)
+        heights = (heights - heights.min()).astype(np.int32)
+        # Backward through a round: the cell whose start each can come back to, if it is its own.
+        homes, returns = np.full(len(keys), -1, np.int64), {}
+        homes[found[STARTS][0]] = cells[found[STARTS][0]]
+        for shape, (ids, targets, _) in reversed(list(enumerate(found))):
+            own = cells.take(ids)
+            returns[shape] = back = np.empty(targets.shape, bool)
+            for row, out in zip(targets, back, strict=True):
+                np.equal(homes.take(row), own, out=out)
+            if shape != STARTS:
+                homes[ids] = np.where(loops := back.any(axis=0), own, -1)
+                # A move up, as after a potion is paid for, is made from the height it reaches.
+                lifted = heights.take(targets).max(axis=0, initial=0)
+                heights[ids] = np.maximum(heights.take(ids), lifted * ~loops)
+        ranks = 2 * heights + (homes >= 0)
+        ranks = ranks.astype(np.int16) if ranks.max() < 1 << 15 else ranks
+        del cells, homes
+        orders = [np.argsort(ranks.take(ids), kind="stable") for ids, _, _ in found]
+        old = np.concatenate([ids.take(o) for (ids, _, _), o in zip(found, orders, strict=True)])
+        new = np.empty(len(old), np.int32)
+        new[old] = np.arange(len(old))
+        self.keys, self.heights, self.start = keys.take(old), heights.take(old), int(new[0])
+        #: One strip for each shape, in the order of a round.
+        self.whole: list[Strip] = []
+        for shape, order in enumerate(orders):
+            (_, targets, columns), (mover, _, table) = found[shape], network.shapes[shape]
+            for row in targets:
+                new.take(row.take(order), out=row)
+            back = returns.pop(shape)
+            used = len(back) if mover else 1 + np.flatnonzero(back.any(axis=1)).max(initial=-1)
+            low = self.whole[-1].at.stop if shape else 0
+            at, back = slice(low, low + len(order)), back[:used].take(order, axis=1)
+            self.whole.append(Strip(at, mover, targets, table, columns.take(order), back))
+        self._ranks = ranks.take(old)
+        self.starts, self.everything = self.whole[STARTS].at, np.ones(len(old), bool)
+        self.ends = ~self.everything
+        self.ends[self.whole.pop(ENDS).at] = True
+        self.whole = [strip for strip in self.whole if strip.columns.size]
+        self.moves = sum(strip.targets.size for strip in self.whole)
+        for strip in self.whole:
+            strip.picks = self.usual(strip) if strip.mover else None
+        self.levels = self._levels()
+        #: Once they are known: each situation's figure, and how close two are if they tie.
+        self.values: Array | None = None
+        self.tolerance = 0.0, 0.0
+
+    def _levels(self) -> list[Level]:
+        levels: dict[int, Level] = {}
+        for strip in reversed(self.whole):
+            ranks = self._ranks[strip.at]
+            cuts = [0, *(np.flatnonzero(ranks[1:] != ranks[:-1]) + 1).tolist(), len(ranks)]
+            self.pay(len(ranks), len(cuts))
+            self.meter.limits.check("states", 10 * len(cuts))
+            for low, high in pairwise(cuts):
+                height, loops = divmod(int(ranks[low]), 2)
+                levels.setdefault(height, Level([], []))[loops].append(strip.part(low, high))
+        return [levels[height] for height in sorted(levels)]
+
+    def usual(self, strip: Strip) -> Array:
+        network, usual = self.network, np.zeros(strip.columns.max() + 1, np.int32)
+        nodes = np.zeros(len(usual), np.int64)
+        nodes[strip.columns] = self.keys[strip.at] >> network.width
+        for column, node in enumerate(nodes.tolist()):
+            if choice := network.choices.get(node):
+                usual[column] = choice.usual(network.builder.nodes[node].ticket)
+        return usual.take(strip.columns)
+
+    def played(self) -> "Layers":
+        """The Markov chain that the picks make of it."""
+        chain = object.__new__(Layers)
+        vars(chain).update(vars(self), whole=[strip.played() for strip in self.whole])
+        chain.levels, chain.moves = chain._levels(), sum(s.targets.size for s in chain.whole)
+        return chain
+
+    def pay(self, moves: int, calls: int = 1) -> None:
+        self.meter.spend(calls * CALLS + moves // MOVES_PER_UNIT)
+
+    def tied(self, strip: Strip) -> Array:
+        """Which options are as good as the best, for all that floats can tell."""
+        assert self.values is not None
+        figures, (share, amount) = self.values.take(strip.targets) * strip.mover, self.tolerance
+        best = figures.max(axis=0)
+        tied: Array = figures >= best - share * np.abs(best) - amount
+        return tied
+
+    # As an `Arena`
+
+    def count(self, nodes: Array) -> int:
+        return int(np.count_nonzero(nodes))
+
+    def attract(
+        self,
+        goal: Array,
+        rules: Mapping[int, Rule],
+        barred: Array | None = None,
+        steerable: Array | None = None,
+    ) -> Array:
+        found = goal.copy()
+        unknown = ~goal if barred is None else ~(goal | barred)
+
+        def grow(strips: list[Strip], is_steering: bool = False) -> bool:
+            is_grown = False
+            for strip in strips:
+                self.pay(0)
+                if (own := unknown[strip.at]).any():
+                    self.pay(strip.targets.size)
+                    rule = rules.get(strip.mover, "any")
+                    if is_steering and rule == "steered":
+                        free = own if steerable is None else own & steerable[strip.at]
+                        found[strip.at] |= self._switch(strip, free, found)
+                    new = own & _holds(rule, strip, found.take(strip.targets))
+                    own ^= new
+                    found[strip.at] |= new
+                    is_grown = is_grown or bool(new.any())
+            return is_grown
+
+        is_steered, before = "steered" in rules.values(), -1
+        while before != (before := self.count(found)):
+            for onward, looping in self.levels:
+                grow(onward)
+                while grow(looping) or (is_steered and grow(onward + looping, True)):
+                    pass
+        return found
+
+    def recurrent(self, nodes: Array) -> Array:
+        """It only spares picks, so where there are too many to go through, it gives them all."""
+        if self.count(nodes) > self.meter.limits.states // 4:
+            return nodes
+        onward, found = dict[int, list[int]](), ~self.everything
+        for strip in self.whole:
+            at = np.flatnonzero(nodes[strip.at])
+            targets = strip.played().targets.take(at, axis=1)
+            self.meter.spend(CALLS + len(at) * (40 + 6 * len(targets)))
+            onward.update(zip((at + strip.at.start).tolist(), targets.T.tolist(), strict=True))
+        found[closed_loops(onward)] = True
+        return found
+
+    def switch(self, nodes: Array, mover: int, into: Array) -> None:
+        for strip in (strip for strip in self.whole if strip.mover == mover):
+            self._switch(strip, nodes[strip.at], into)
+
+    def _switch(self, strip: Strip, chosen: Array, into: Array) -> Array:
+        assert strip.picks is not None
+        self.pay(3 * strip.targets.size, 3)
+        usable = into.take(strip.targets)
+        if self.values is not None:
+            usable &= self.tied(strip)
+        switched: Array = chosen & usable.any(axis=0)
+        changed = switched & ~strip.picked(usable)
+        np.copyto(strip.picks, usable.argmax(axis=0), "unsafe", changed)
+        return switched
+
+    def reached(self, mover: int) -> Array:
+        """Where the fight can come if this mover keeps to its picks, whatever the other does."""
+        seen, front = ~self.everything, ~self.everything
+        seen[self.start] = front[self.start] = True
+        strips = [strip.played() if strip.mover == mover else strip for strip in self.whole]
+        while front[self.starts].any():
+            for strip in strips:
+                moves = strip.targets.take(np.flatnonzero(front[strip.at]), axis=1).ravel()
+                self.pay(3 * moves.size + strip.columns.size // 16)
+                front[strip.at] = False
+                new = moves[~seen.take(moves)]
+                seen[new] = front[new] = True
+        return seen
+
+
+def _holds(rule: Rule, strip: Strip, moves: Array) -> Array:
+    if rule in ("picked", "steered"):
+        return strip.picked(moves)
+    return np.asarray(moves.any(axis=0) if rule == "any" else moves.all(axis=0))

@@ -1,0 +1,208 @@
+"""Answers odds or a fight with best play: picks the quicker solver, or gives up early."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from attrs import evolve
+
+from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.exact import solver as exact_fights
+from rulelang.engine.fight.floats import solver as float_fights
+from rulelang.engine.fight.floats.reduction import find_numpy
+from rulelang.engine.fight.floats.solver import SMALL
+from rulelang.engine.fight.model import Model, State
+from rulelang.engine.fight.result import Fight
+from rulelang.engine.fight.round import CompiledRound
+from rulelang.engine.games import exact
+from rulelang.engine.games.cutting import GameStages, Ticket, without_places
+from rulelang.engine.games.graph import ROOT, Graph
+from rulelang.engine.games.policy import Goal, Policy
+from rulelang.engine.ir.nodes import Routine
+from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.passes.optimizer import Optimizer
+from rulelang.engine.resolve.writer import compile_rolling
+from rulelang.limits import OverLimit
+
+#: Solving a game exactly takes at least so many times the work of writing it out.
+_EXACT_RATE = 2
+
+
+def best_odds(
+    routine: Routine, values: Sequence[Any], goal: Goal, query: Query, optimizer: Optimizer
+) -> tuple[Share, Policy]:
+    """The weight of each row of the routine's results, as `compile_odds` gives them."""
+    assert goal.value
+    kept = _runs.setdefault(routine, {})
+    if not (stages := kept.get(goal.value)):
+        whole = optimizer.run("program", evolve(routine, results=(*routine.results, goal.value)))
+        stages = without_places(whole, query.limits, optimizer)
+        _runs[routine] = {goal.value: stages}
+    given = dict(zip(routine.parameters, values, strict=True))
+    start = (stages.first.number, *map(given.get, stages.first.carried))
+    (graph := Graph(stages, given, goal, query, start)).explore()
+    solver = exact.Solver(graph, {end: graph.tickets[end][1][-1] for end in graph.ends})
+    (found, total), table = graph.outcomes(ROOT, query), dict[Any, int]()
+    for (*results, _), weight in found.items():
+        row = results[0] if len(results) == 1 else tuple(results)
+        table[row] = table.get(row, 0) + weight
+    return (table, total), Policy(solver.tables, query, routine.span)
+
+
+def best_fight(
+    model: Model, goal: Goal, query: Query, rounds: int, exact: bool
+) -> tuple[Fight, Policy]:
+    """Unless it is `exact`, a large one is solved in floats."""
+    game = _Game(model, goal, query)
+    left, graph = query.left, game.graph(model.start)
+    is_whole = game.explore(graph, SMALL if exact else SMALL // 4)
+    work = _EXACT_RATE * (left - query.left) // max(1, len(graph.starts))
+    if is_whole and not exact:
+        with suppress(OverLimit), query.capped(3 * SMALL):
+            return game.in_fractions(graph, rounds, exact)
+        graph, is_whole = game.graph(model.start), False
+    if not is_whole and find_numpy() and (found := game.in_floats(rounds, work, exact)):
+        return found
+    game.explore(graph, float("inf"))
+    return game.in_fractions(graph, rounds, exact)
+
+
+class _Code:
+    """What is compiled for the games on one round."""
+
+    def __init__(self, compiled: CompiledRound) -> None:
+        self._round = evolve(compiled.routine, until=compiled.unfiltered)
+        self._tracks, self._with = compiled.state, (compiled.limits, compiled.optimizer)
+        goal = (compiled.goal,) if compiled.goal else ()
+        self._finals = (*compiled.of, *goal)
+        self.ending = compile_rolling(compiled.unfiltered, compiled.limits)
+        reading = Routine(self._round.parameters, (), (), goal, self._round.span)
+        self.payoff = compile_rolling(reading, compiled.limits)
+
+    @cached_property
+    def coarse(self) -> GameStages:
+        return without_places(self._round, *self._with)
+
+    @cached_property
+    def fine(self) -> GameStages:
+        return GameStages(self._round, self._tracks, *self._with, self._finals)
+
+
+_runs: WeakKeyDictionary[Routine, dict[Any, GameStages]] = WeakKeyDictionary()
+_rounds: WeakKeyDictionary[CompiledRound, _Code] = WeakKeyDictionary()
+
+
+class _Game:
+    def __init__(self, model: Model, goal: Goal, query: Query) -> None:
+        self.model, self.goal, self.query = model, goal, query
+        self.code = _rounds.get(model.round) or _rounds.setdefault(model.round, _Code(model.round))
+        self._steady = query, *(model.given[var] for var in model.round.steady)
+        self._span = model.procedure.name.span
+
+    def graph(self, start: State, is_one_round: bool = False) -> Graph:
+        model, stages, first = self.model, self.code.coarse, _as_tuple(self.model, start)
+
+        def next_round(tracks: tuple[Any, ...]) -> Ticket | None:
+            if self.code.ending(*self._steady, *tracks) or (is_one_round and tracks != first):
+                return None
+            known = model.given | dict(zip(model.round.state, tracks, strict=True))
+            return stages.first.number, *map(known.get, stages.first.carried)
+
+        return Graph(stages, model.given, self.goal, self.query, (0, first), next_round)
+
+    def explore(self, graph: Graph, units: float) -> bool:
+        """Now and then it looks whether a track has run away."""
+        model = self.model
+        while units > 0:
+            try:
+                if graph.explore(min(units, SMALL)):
+                    return True
+            finally:
+                if (tracks := graph.current) is not None:
+                    model.current = _as_state(tracks)
+            float_fights.watch_for_runaway(model)
+            units -= SMALL
+        return False
+
+    def payoff(self, state: State) -> Any:
+        tracks = _as_tuple(self.model, state)
+        if self.goal.ending is not None:
+            return int(self.code.ending(*self._steady, *tracks) == self.goal.ending + 1)
+        return 0 if self.goal.is_rounds else self.code.payoff(*self._steady, *tracks)
+
+    def in_fractions(self, graph: Graph, rounds: int, is_exact: bool) -> tuple[Fight, Policy]:
+        query, left = self.query, self.query.left
+        payoffs = {end: self.payoff(_as_state(graph.tickets[end][1])) for end in graph.ends}
+        policy = Policy(exact.Solver(graph, payoffs).tables, query, self._span)
+        played, query.held = _Played(self.model, graph), query.held // 2
+        if not is_exact and graph.starts:
+            (explorer := Explorer(played, query, played.start)).run()
+            if fight := float_fights.reduced(explorer, rounds):
+                fight.exact_work = _EXACT_RATE * (left - query.left)
+                return fight, policy
+        return exact_fights.solve(played, query, rounds), policy
+
+    def in_floats(self, rounds: int, work: int, only_count: bool) -> tuple[Fight, Policy] | None:
+        """`work` is what fractions take for a situation. If they can't do it either, it gives up.
+
+        Arrays count situations far sooner than fractions would find them.
+        """
+        from rulelang.engine.games import floats
+        from rulelang.engine.games.search import TooMany
+
+        model, query, situations = self.model, self.query, 0
+        affordable = query.left // max(1, work)
+        try:
+            with Query(query.limits).under(query, query.left // (5 if only_count else 1)) as inner:
+                most = affordable if only_count else query.limits.work
+                layers = floats.write_out(model, self.code.fine, self.goal, inner, most)
+                if only_count:
+                    return None
+                situations = layers.starts.stop
+                solver = floats.Solver(layers, self.goal, self.payoff)
+                found = solver.solution(model, inner)
+        except floats.Failing as failing:
+            # This raises the rules' own failure, unless only a stage went past a limit.
+            (model.current,) = failing.args
+            self.graph(model.current, is_one_round=True).explore()
+            return None
+        except OverLimit as fault:
+            if isinstance(fault, Runaway | TooMany) or situations > affordable:
+                raise
+            query.spend(0)
+            return None
+        fight = float_fights.float_fight(model, query, "iteration", found, rounds, found.never > 0)
+        fight.exact_work = situations * work
+        return fight, Policy(solver.tables, query, self._span)
+
+
+class _Played(Model):
+    """The fight in which choosers keep to the graph's picks."""
+
+    def __init__(self, model: Model, graph: Graph) -> None:
+        vars(self).update(vars(model))
+        self._graph = graph
+
+    def transitions(self, query: Query) -> Callable[[State], Share]:
+        def play(state: State) -> Share:
+            start = self._graph.numbers[0, _as_tuple(self, state)]
+            (found, total), row = self._graph.outcomes(start, query), dict[int, int]()
+            for tracks, weight in found.items():
+                number = query.numbers[_as_state(tracks)]
+                row[number] = row.get(number, 0) + weight
+            return row, total
+
+        return play
+
+    def canonical(self, query: Query) -> None:
+        return None
+
+
+def _as_tuple(model: Model, state: State) -> tuple[Any, ...]:
+    return (state,) if len(model.round.state) == 1 else tuple(state)
+
+
+def _as_state(tracks: tuple[Any, ...]) -> State:
+    return tracks[0] if len(tracks) == 1 else tracks
