@@ -209,7 +209,8 @@ class _Graph:
             found = self._sources(value)
             if slots.get(key) in self.slots:
                 self.slots[slots[key]].arguments += found
-        self._sources(*(result for _, results, _ in example.rolled for result in results))
+        fixed = example.rolled + example.chosen
+        self._sources(*(result for _, results, _ in fixed for result in results))
         self._sources(*example.expected)
 
 

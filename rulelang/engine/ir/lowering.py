@@ -68,7 +68,6 @@ class Lowering:
         open: Iterable[Decision] = (),
     ) -> None:
         self.fold, self.procedure, self.told = fold, procedure, told
-        fixed = [[paths] if any(isinstance(p, Site) for p in paths) else paths for paths in fixed]  # type: ignore
         self.fixed_rolls = {position: Var(OPAQUE) for position in range(len(fixed))}
         # Where two are for the same path, the narrower holds.
         widest_first = sorted(enumerate(fixed), key=lambda pair: -len(pair[1]))
