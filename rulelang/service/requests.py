@@ -17,7 +17,7 @@ _FIELDS: dict[str, tuple[type, str]] = {
     **dict.fromkeys(("name", "content", "base64", "file", "kind", "lookup"), (str, "a string")),
     **dict.fromkeys(("table", "header", "decimal", "rates"), (str, "a string")),
     **dict.fromkeys(("separator", "encoding"), (str, "a string")),
-    **dict.fromkeys(("names", "as_text"), (list, "a list of headings")),
+    **dict.fromkeys(("names", "as_text", "empty"), (list, "a list of strings")),
     "rename": (dict, "an object from headings to fields"),
     "number_repeats": (bool, "true or false"),
     "bases": (dict, "an object from file names to their text"),
