@@ -140,7 +140,7 @@ def _plus(amount: int | Fraction) -> str:
 
 def constant(value: Any, found: Type) -> Feature:
     """A reader wants to know when to do something, so `no` and 0 are dearer."""
-    cost = 1.3 if found.form in ("flag", "whole") and not value else 0.5
+    cost = 0.5 if value else {"flag": 1.3, "whole": 0.9}.get(found.form, 0.5)
     return Feature("", found, cost=cost, function=lambda: value, words=brief(value, found))
 
 
@@ -223,7 +223,7 @@ def pairs(features: Sequence[Feature]) -> Iterator[Feature]:
         first, second = parts
         found = WHOLE if first.type == second.type == WHOLE else NUMBER
         cost, is_readable = first.cost + second.cost - 0.8, first.is_readable and second.is_readable
-        for sign, function, more in (("-", operator.sub, 0), ("+", operator.add, 0.5)):
+        for sign, function, more in (("-", operator.sub, 0), ("+", operator.add, 0.8)):
             text, words = f"({first.text} {sign} {second.text})", f"{first} {sign} {second.text}"
             yield Feature(text, found, is_readable, cost + more, function, parts, words)
 

@@ -17,7 +17,6 @@ from rulelang.engine.games.observations import Observations
 Clauses = list[Clause[Test, Feature]]
 _SAMPLE, _ADDED, _MOST_TRIES = 600, 200, 12
 _WIDE_BEAM = 5
-_ROUGH_CLAUSES = 4
 
 
 def exact_clauses(seen: Observations, is_readable: bool) -> Clauses | None:
@@ -45,13 +44,13 @@ def exact_clauses(seen: Observations, is_readable: bool) -> Clauses | None:
     return found
 
 
-def rough_clauses(seen: Observations) -> tuple[Clauses, float]:
+def rough_clauses(seen: Observations, most: int) -> tuple[Clauses, float]:
     """A rule of thumb, and the share of the times that the decision comes up that it is right."""
     frame = seen.frame
     weights = frame[seen.reach] if 0 < sum(frame[seen.reach]) < 1e300 else [1] * frame.count
     sample = frame.taken(random.Random(0).choices(range(frame.count), weights, k=3 * _SAMPLE))
     candidates = list(filter(frame.has, seen.candidates(sample, is_readable=False)))
-    clauses = _learner(seen, candidates, sample).rough(_ROUGH_CLAUSES)
+    clauses = _learner(seen, candidates, sample).rough(most)
     return clauses, 1 - sum(weights[row] for row in _mistakes(clauses, seen, frame)) / sum(weights)
 
 

@@ -19,6 +19,7 @@ from rulelang.program.nodes import Var
 from rulelang.program.types import FLAG, NUMBER, list_of
 
 _MOST_OPTIONS = 16
+_UNNAMED = ("a value with no name", "the fixed results that are left")
 
 
 class Observations:
@@ -53,6 +54,9 @@ class Observations:
         for known in (*tables[0].known, *tables[0].steady):
             self._add(known, tables, given)
         self.frame = Frame(given, meter)
+        for column in [each for each in self.columns if each.text in _UNNAMED]:
+            if self.frame.settles(column, others := [f for f in self.columns if f is not column]):
+                self.columns = others
         self._of_options = [each for each in self._option_features() if self._varies(each)]
 
     def _add(self, known: Known, tables: Sequence[Table], given: dict[Feature, Any]) -> None:
@@ -76,7 +80,7 @@ class Observations:
                 values += [table.steady[key]] * len(table.rows)
             for value, others in table.alike.get(key, {}).items():
                 alike[value] = {value, *others, *alike.get(value, ())}
-        name = var.name or ("what is fixed" if var.type == OPAQUE else "how far the run has got")
+        name = var.name or _UNNAMED[var.type == OPAQUE]
         if not is_readable and var.name and name_key(name) in self.taken:
             name = f"the caller's {name}" if known.depth < depth else f"an earlier {name}"
         if alike or any(value != values[0] for value in values):

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 from math import floor, inf
@@ -13,6 +12,7 @@ from attrs import asdict, field, frozen
 
 from rulelang.engine.games import fitting, formulas
 from rulelang.engine.games.features import Feature
+from rulelang.engine.games.learning import cost_of
 from rulelang.engine.games.observations import Observations
 from rulelang.engine.games.policy import Policy, Table
 from rulelang.engine.instance.instance import Instance
@@ -25,6 +25,8 @@ from rulelang.program.nodes import Procedure
 from rulelang.program.types import Type
 
 _LONGEST_ROW, _LONGEST_FORMULA_SHOWN = 64, 400
+#: Rules that cost more to read get a rule of thumb beside them.
+_HARD_TO_REMEMBER = 14
 #: A situation that is listed takes as much memory as so many that are only solved.
 _STATES_A_ROW = 4
 
@@ -90,9 +92,7 @@ class Plan:
         heading = f"{self.chooser} chooses {self.name}" + f", when {self.context}" * bool(
             self.context
         )
-        lines = [f"{choice} when {when}" for when, choice in self.rules[:-1]]
-        lines.append(f"{'otherwise' if lines else 'always'} {self.rules[-1].choice}")
-        lines += self.notes
+        lines = [*_lines(self.rules), *self.notes]
         if self.formula and len(self.formula) <= _LONGEST_FORMULA_SHOWN:
             lines.append(f"On line {self.line}: usually {self.formula}")
         return "\n  ".join(map(printable, [heading, *lines]))
@@ -223,12 +223,18 @@ def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_sp
     seen, clauses, notes = study.seen, study.clauses, []
     decision, frame = seen.decision, seen.frame
     if not clauses:
-        clauses, share = fitting.rough_clauses(seen)
+        clauses, share = fitting.rough_clauses(seen, 4)
         needed = listing(map(str, _plain(seen.needed(seen.basis(is_readable=False)), seen)))
         notes.append(
-            f"This is a rule of thumb, right {floor(share * 1000) / 10:g}% of the times that it "
-            f"comes up. The whole tactic covers {frame.count:,} situations, by {needed}."
+            f"This is a rule of thumb, which is right {_of_the_time(share)}. The whole tactic "
+            f"has {frame.count:,} situations, and depends on {needed}."
         )
+    elif cost_of(clauses) > _HARD_TO_REMEMBER:
+        rough, share = fitting.rough_clauses(seen, 3)
+        if share >= 0.8:
+            notes.append(
+                f"Roughly: {'; '.join(_lines(_rules(rough)))}. That is right {_of_the_time(share)}."
+            )
     if seen.omitted:
         notes.append(f"This leaves out {seen.omitted:,} rarer situations, for the `states` limit.")
     notes.append(_given_away(seen))
@@ -258,6 +264,16 @@ def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_sp
             tuple(frame[each] for each in columns),
         ),
     )
+
+
+def _lines(rules: Sequence[Rule]) -> list[str]:
+    lines = [f"{choice} when {when}" for when, choice in rules[:-1]]
+    return [*lines, f"{'otherwise' if lines else 'always'} {rules[-1].choice}"]
+
+
+def _of_the_time(share: float) -> str:
+    """Rounded down, and short of 100, since it is wrong somewhere."""
+    return f"{min(floor(share * 100), 99)}% of the time"
 
 
 def _plain(needed: Sequence[Feature], seen: Observations) -> Iterable[str]:
@@ -299,12 +315,13 @@ def _given_away(seen: Observations) -> str:
     row = max(wrong, key=lambda n: (reaches[n] and reaches[n] * losses[n], losses[n]))
     shown = [each for each in seen.columns if each.type != OPAQUE and frame[each][row] is not None]
     where = ", ".join(f"{each} = {brief(frame[each][row], each.type)}" for each in shown[:8])
-    loss: Fraction | float = losses[row]
-    cost = f"is worse by {float(loss):.3g}" if 0 < loss < min(inf, 1e300) else "gives up the goal"
     usual, pick = (brief(values[row], found) for values in (usuals, picks))
-    if frame.count == 1:
-        return f"The usual choice, {usual}, {cost}."
+    gain = f"{pick} is better by {float(min(losses[row], 1e300)):.3g}"
+    if not losses[row] or losses[row] == inf:
+        gain = f"{pick} is needed to reach the goal"
+    if frame.count == 1 or not where:
+        return f"The usual choice is {usual}, and {gain}."
     return (
-        f"The usual choice is wrong in {len(wrong):,} of {frame.count:,} situations. It gives away "
-        f"most {f'at {where}' if where else 'once'}, where {usual} in place of {pick} {cost}."
+        f"The usual choice is wrong in {len(wrong):,} of {frame.count:,} situations. It costs most "
+        f"at {where}: it is {usual}, and {gain}."
     )

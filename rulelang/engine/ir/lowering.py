@@ -8,6 +8,7 @@ from typing import TypeGuard, assert_never
 from attrs import evolve
 
 from rulelang.engine.ir import nodes as ir
+from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.ir.nodes import OPAQUE, Body, Routine, Statement
 from rulelang.engine.ir.notes import shown_reads
 from rulelang.program import nodes as checked
@@ -138,7 +139,12 @@ class Lowering:
                 if told and not item:
                     out.append(ir.Set(passes, Const(WHOLE, 0)))
                     told = (ir.Set(passes, Op("+", WHOLE, (passes, Const(WHOLE, 1)), span)), *told)
-                out.append(ir.Loop(item, items, told + self._block(body), span))
+                inside = told + self._block(body)
+                if self._open and not (item or self.told) and has_effect(inside, "barrier"):
+                    # A tactic may need to say which pass it is.
+                    item = Var(WHOLE, f"the pass of line {span.line}")
+                    items = fold(Op("range", list_of(WHOLE), (Const(WHOLE, 1), items), span))
+                out.append(ir.Loop(item, items, inside, span))
             case checked.Stop(note):
                 out += (*self._told(note), ir.Stop())
             case checked.Tell(note):
