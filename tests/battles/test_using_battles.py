@@ -4,9 +4,11 @@ import pickle
 from fractions import Fraction
 
 import pytest
+from commands import ask
 from plain_battles import Battle, Fighter, written
 
 import rulelang
+from rulelang.analysis.examples import run_examples
 from rulelang.engine.api.sides import with_sides
 
 ALDRIC, BRENNA = Fighter("aldric", 4, dice=(3,)), Fighter("brenna", 2)
@@ -149,6 +151,29 @@ def test_a_chosen_target_can_be_fixed_while_it_stands():
 # Examples and house rules
 
 
+def test_examples_take_paths():
+    examples = """
+example "Paths" of fray:
+  every goblin.hp in 3 to 5
+  every aldric.needs in [1, 2]
+  given brenna.needs = 4, us.hp = 9
+  rolled attack_roll = 1, aldric.attack_roll = 2, harm = 2
+  expect goblin_1.hp == goblin_2.hp - 2 and aldric.hp == 9 and them.standing == 2
+
+example "A fight" of fray as a fight:
+  given them.needs = 5
+  expect odds(ending is "us") == 1 and odds(ending is "draw") == 0
+
+example "One that is wrong" of fray:
+  expect mean(them.standing) == 2
+
+example "With no name, it is the first procedure":
+  expect hp <= 3
+"""
+    verdicts = run_examples(rulelang.loads(RULES + examples))
+    assert [verdict.passed for verdict in verdicts] == [True, True, False, True]
+
+
 @pytest.mark.parametrize(
     ("house_rule", "battle"),
     [
@@ -260,6 +285,20 @@ def test_a_mistake_in_a_typed_side_is_marked(sides, code, marked, hint):
 
 
 # The command line
+
+
+def test_one_command_gives_five_chances_to_win():
+    sides = '--side "armor=plate_mail weapon=mace" --side "armor=leather weapon=two_handed_sword"'
+    rows = ask(f"fight {SYSTEMS} {sides}").rows()
+    for system in SYSTEMS.split():
+        assert any(system in row and "%" in row for row in rows), rows
+
+
+def test_a_party_against_an_ogre_is_a_short_file(tmp_path):
+    assert len(PARTY.splitlines()) < 20
+    (path := tmp_path / "party.rules").write_text(PARTY, "utf-8")
+    assert "party" in ask(f"fight {path} --trials 200").text()
+    assert "Aldric strikes Ogre with Long Sword" in ask(f"fight {path} --tell --seed 1").text()
 
 
 def test_what_is_left_keeps_the_true_hit_points_of_the_fallen():
