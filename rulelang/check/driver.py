@@ -108,7 +108,7 @@ def check_battle_over(base: Program, node: tree.Battle | tree.Change, limits: Li
         pass
     except OverLimit as fault:
         raise fault.at(node.span) from None
-    raise RuleError(_in_order(context.problems))
+    raise _typed_wrongly(_in_order(context.problems))
 
 
 def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limits: Limits) -> Expr:
@@ -119,10 +119,14 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
         value = written_value(checker, cell, wanted, what, is_typed=True)
         if not context.problems:
             return value
-    # The value is in no file, so there is nothing for `upgrade` to rewrite.
-    raise RuleError(
+    raise _typed_wrongly(context.problems)
+
+
+def _typed_wrongly(problems: list[Diagnostic]) -> RuleError:
+    """The text is in no file, so there is nothing for `upgrade` to rewrite."""
+    return RuleError(
         evolve(problem, fixes=tuple(evolve(fix, keeps_figures=False) for fix in problem.fixes))
-        for problem in context.problems
+        for problem in problems
     )
 
 

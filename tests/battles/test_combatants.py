@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 import rulelang
+from rulelang.engine.api.sides import with_sides
 
 #: Nothing is rolled, so each figure can be worked out in the head.
 RULES = """
@@ -245,3 +246,40 @@ def test_a_horde_is_refused_by_a_limit(lines):
         battle("side us: 4 aldric", *lines)
     assert error.value.limit == "expansion"
     assert error.value.diagnostics[0].span.text.endswith("0 goblin")
+
+
+@pytest.mark.parametrize("sides", [["20", "20"], ["4", "100"]])
+def test_the_largest_battles_that_the_manual_promises_run(sides):
+    after = with_sides(rulelang.load("armor-value"), sides).resolve(rolled={"attack_roll": 1})
+    assert [after["a.standing"], after["b.standing"]] == [*map(int, sides)]
+
+
+def test_a_hosts_own_combatant_must_give_what_only_a_battle_could_work_out():
+    look = rulelang.loads(f"{RULES}\nprocedure look:\n  input who: fighter\n  output hp = who.hp\n")
+    assert look["look"].resolve({"who": {"edge": 0}})["hp"] == 20
+    with pytest.raises(rulelang.RuleError, match="needs a value for `edge`"):
+        look["look"].resolve({"who": {}})
+
+
+def test_targets_can_be_ranked_by_a_further_field_of_several_kinds():
+    more = "kind beast for attack:\n  cost: number = 15.5\nbeast wolf:\n  might = 0"
+    fray = battle("side us targets highest cost: aldric", "side them: goblin, wolf", more=more)
+    assert fray.resolve()["wolf.hp"] == 20 - 5
+    assert fray.resolve({"goblin.might": 2})["goblin.hp"] == 6 - 5
+
+
+def test_targets_can_be_ranked_by_one_item_of_a_track():
+    rules = """
+choice part: head, body
+procedure attack:
+  track hp: whole per part = 5
+  until min(hp) <= 0
+  step strike: hp[head] -= 1
+kind fighter for attack
+fighter:
+  | name   | hp                 |
+  | Aldric |                    |
+  | Ogre   | head = 4, body = 9 |
+"""
+    fray = battle("side us targets lowest hp[head]: aldric", "side them: aldric, ogre", rules=rules)
+    assert fray.resolve()["ogre.hp"] == {"head": 3, "body": 9}

@@ -1,41 +1,25 @@
-"""Checks a battle into an ordinary procedure: who is in it, what it is given, and how it ends."""
+"""Checks a battle into an ordinary procedure: what it is given, its round, and its endings."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from attrs import evolve
 
 from rulelang.check import messages
-from rulelang.check.battles.combatants import PARTS_A_PORT, NotOwn, Owner
-from rulelang.check.battles.fields import field_value, sheet_of
-from rulelang.check.battles.rounds import Round, Team, blow_parts
+from rulelang.check.battles.combatants import NotOwn, Owner
+from rulelang.check.battles.fields import field_value
+from rulelang.check.battles.roster import Roster, Seat
+from rulelang.check.battles.rounds import Round, Team
 from rulelang.check.expressions import collections
 from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
-from rulelang.check.resolution.symbols import EntryField, SymbolTable
+from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.program import merged, types
 from rulelang.program.decisions import ROLES, decisions_of
 from rulelang.program.declarations import Battle, Side
 from rulelang.program.info import Local, Placement, ProcedureInfo, Result
-from rulelang.program.nodes import Ending, Expr, Invoke, Procedure, Set, Site, Slot, Var
+from rulelang.program.nodes import Ending, Expr, Invoke, Procedure, Set, Slot, Var
 from rulelang.syntax import tree
-
-
-class _Seat(NamedTuple):
-    """One combatant as it is listed. Repeats share all but their names."""
-
-    name: tree.Name
-    #: What it is called before it is numbered.
-    listed: str
-    side: tree.Side
-    entry: dict[str, EntryField]
-
-    @property
-    def names(self) -> list[str]:
-        """Each name that stands for it, the widest first."""
-        return list(dict.fromkeys([self.side.name.key, self.listed, self.name.key]))
 
 
 def check_battle(symbols: SymbolTable, node: merged.Battle) -> ProcedureInfo:
@@ -50,19 +34,12 @@ class _BattleChecker:
         self.context, self.fail = symbols.context, symbols.context.fail
         self.sides = list(node.sides.values())
         self.values = ExpressionChecker(symbols)
-        listed = [each for side in self.sides for each in side.combatants]
-        self.kinds = dict(zip(listed, self.context.each(self._kind, listed), strict=True))
-        self.sheet = sheet_of(symbols, self._procedure(listed))
-        one, other = (sum(each.count for each in side.combatants) for side in self.sides)
-        size = 2 * one * other * blow_parts(self.sheet)
-        size += (one + other) * len(self.sheet.fields) * PARTS_A_PORT
-        self.context.limit("expansion", size, max(listed, key=lambda each: each.count).span)
-        self.seats = list(self._seats(listed))
+        self.roster = Roster(symbols, self.sides)
+        self.sheet, self.seats = self.roster.sheet, self.roster.seats
 
     def check(self) -> ProcedureInfo:
         node, sheet, before = self.node, self.sheet, self.context.parts
         self._check_procedure()
-        self._check_names()
         given = dict(self.context.each(self._given, node.given.values()))
 
         def given_to(*names: str) -> dict[str, Expr]:
@@ -75,10 +52,14 @@ class _BattleChecker:
             for seat in self.seats
         ]
         seated = list(zip(self.seats, owners, strict=True))
-        fixable = self._name_sites(seated)
+        fixable = {
+            key: Invoke(types.NOTHING, (), self.span, sheet.procedure, (), "", site=site)
+            for key, site in self.roster.sites.items()
+        }
         members = [[owner for seat, owner in seated if seat.side is side] for side in self.sides]
         first, second = map(self._team, self.sides, members, members[::-1])
-        one_round = Round(self.context, sheet, {o: self._untils(o) for o in owners}, self.span)
+        untils = {owner: self._untils(owner) for owner in owners}
+        one_round = Round(self.context, sheet, untils, self.roster.sites, self.span)
         order = node.order.how if node.order else "written"
         body = one_round.body(first, second, order)
         ports = {port.key: port for owner in (setting, *owners) for port in owner.ports.values()}
@@ -111,70 +92,6 @@ class _BattleChecker:
         readable = _locals(battle, [setting, *owners])
         return ProcedureInfo(node, battle, Placement(("before", ""), {}), (), (), readable, -1, {})
 
-    # Who is in it
-
-    def _kind(self, listed: tree.Combatant) -> str:
-        """It is "" for one that has no entry."""
-        if isinstance(listed, merged.Unlisted):
-            return ""
-        name, declared = listed.name, self.symbols.declared
-        kinds = [key for key, kind in declared.kinds.items() if kind.procedure]
-        found = [key for key in kinds if name.key in declared.entries[key]]
-        if len(found) != 1:
-            self.fail(messages.battles.unknown_combatant(name, found, declared))
-        entry, owner = declared.entries[found[0]][name.key], self.symbols.vocabulary.types[found[0]]
-        self.values.note_use(name, entry.name, "entry", owner)
-        return found[0]
-
-    def _procedure(self, listed: list[tree.Combatant]) -> str:
-        def key_of(each: tree.Combatant) -> str:
-            if isinstance(each, merged.Unlisted):
-                return each.procedure
-            procedure = self.symbols.declared.procedure_of(self.kinds[each])
-            assert procedure
-            return procedure.name.key
-
-        first = key_of(listed[0])
-        for each in listed:
-            if key_of(each) != first:
-                names = each.name, listed[0].name
-                self.fail(messages.battles.other_procedure(*names, key_of(each), first))
-        return first
-
-    def _seats(self, listed: list[tree.Combatant]) -> Iterator[_Seat]:
-        totals, numbers = Counter[str](), Counter[str]()
-        for each in listed:
-            totals[each.name.key] += each.count
-        for side in self.sides:
-            for each in side.combatants:
-                key, spelling, entry = each.name.key, each.name.spelling, {}
-                if kind := self.kinds[each]:
-                    owner = self.symbols.vocabulary.types[kind]
-                    spelling = owner.members[owner.positions[key]].spelling
-                    entry = self.symbols.entry(kind, owner.positions[key])
-                for _ in range(each.count):
-                    numbers[key] += 1
-                    number = f" {numbers[key]}" if totals[key] > 1 else ""
-                    numbered = key + number.replace(" ", "_"), spelling + number
-                    yield _Seat(tree.Name(each.name.span, *numbered), key, side, entry)
-
-    def _check_names(self) -> None:
-        taken = {"draw": "the ending in which both sides fall"}
-        for side in self.sides:
-            if side.name.key in taken:
-                self.fail(messages.battles.name_clash(side.name, taken[side.name.key]))
-            taken[side.name.key] = "a side"
-        listed = {each.name.key: each.name for each, kind in self.kinds.items() if kind}
-        for key, name in listed.items():
-            if key in taken:
-                self.fail(messages.battles.name_clash(name, taken[key]))
-        for seat in self.seats:
-            key = seat.name.key
-            if key != seat.listed and key in (*taken, *listed):
-                sides = (side.name for side in self.sides if side.name.key == key)
-                name = listed.get(key) or next(sides)
-                self.fail(messages.battles.name_clash(name, f"one of the `{seat.listed}` repeats"))
-
     def _check_procedure(self) -> None:
         procedure = self.sheet.procedure
         if not procedure.endings:
@@ -183,22 +100,6 @@ class _BattleChecker:
         for decision in decisions_of(procedure):
             if decision.chooser.rpartition(".")[2] not in known:
                 self.fail(messages.battles.unknown_chooser(self.span, decision, known))
-
-    def _name_sites(self, seated: list[tuple[_Seat, Owner]]) -> dict[str, Invoke]:
-        """Puts each combatant within its groups, and gives what `rolled` can name."""
-        sites = {"": Site()}
-        sides = Counter(key for key, _ in {(s.listed, s.side.name.key) for s in self.seats})
-        for seat, owner in seated:
-            outer = sites[""]
-            for name in seat.names:
-                if sides[name] < 2:  # repeats on both sides are no group within one
-                    outer = sites.setdefault(name, Site(name, outer))
-            owner.site = outer
-        procedure = self.sheet.procedure
-        return {
-            key: Invoke(types.NOTHING, (), self.span, procedure, (), "", site=site)
-            for key, site in sites.items()
-        }
 
     # What it is given
 
@@ -274,7 +175,7 @@ class _BattleChecker:
             yield owner.name, one_round.standing(owner), ""
 
     def _alike(
-        self, seated: list[tuple[_Seat, Owner]], team: Team, foes: Team
+        self, seated: list[tuple[Seat, Owner]], team: Team, foes: Team
     ) -> Iterator[tuple[tuple[Slot, ...], ...]]:
         """Repeats that act in a row, strike alike however hurt, and are picked by no place."""
         tracks = [field for field in self.sheet.fields.values() if field.port.role == "track"]
@@ -290,7 +191,7 @@ class _BattleChecker:
                     yield members
 
 
-def _aliases(seated: list[tuple[_Seat, Owner]]) -> dict[str, tuple[str, ...]]:
+def _aliases(seated: list[tuple[Seat, Owner]]) -> dict[str, tuple[str, ...]]:
     """Those of sides come first, since a narrower name wins."""
     found: dict[str, dict[str, Slot]] = {}
     names = [(seat.side.name.key, owner) for seat, owner in seated]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rulelang.check import messages
 from rulelang.check.battles.fields import Field, Sheet, count_runs, varying
 from rulelang.check.resolution.symbols import EntryField, SymbolTable
-from rulelang.program.nodes import Const, Constant, Expr, Op, Site, Slot, Var
+from rulelang.program.nodes import Const, Constant, Expr, Op, Slot, Var
 from rulelang.program.traversal import measure, reads, substituted, walk
 from rulelang.program.types import FLAG, NOTHING
 from rulelang.syntax import tree
@@ -39,7 +39,6 @@ class Owner:
         """`setting` is the circumstances, unless this is they."""
         self.symbols, self.sheet, self.name, self.setting = symbols, sheet, name, setting or self
         self.fields = sheet.fields if setting else sheet.circumstances
-        self.site = Site(name.key)
         self._entry, self._given = entry, given
         self._stated = {key: each.value for key, each in entry.items()} | dict(given)
         self._keys = {each.value: key for key, each in entry.items()}

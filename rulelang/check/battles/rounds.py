@@ -42,9 +42,15 @@ class Team(NamedTuple):
 
 class Round:
     def __init__(
-        self, context: Context, sheet: Sheet, untils: dict[Owner, list[Ending]], span: Span
+        self,
+        context: Context,
+        sheet: Sheet,
+        untils: dict[Owner, list[Ending]],
+        sites: dict[str, Site],
+        span: Span,
     ) -> None:
         self.context, self.sheet, self.untils, self.span = context, sheet, untils, span
+        self._sites = sites
         self._down = {
             owner: self._joined("or", FLAG, [each.condition for each in endings])
             for owner, endings in untils.items()
@@ -225,8 +231,8 @@ class Round:
                 copies.append(Set(before := Var(port.type), track))
                 name = owner.fields[key].name
                 effects.append(_compared(span, name, owner.name.spelling, before, track))
-        roles = {role: owner.site for role, owner in cast.items()}
-        site = Site(attacker.name.key, attacker.site, roles, is_told=False)
+        roles = {role: self._sites[owner.name.key] for role, owner in cast.items()}
+        site = Site(attacker.name.key, roles["attacker"], roles, is_told=False)
         given = tuple(args.values())
         call = nodes.Invoke(types.NOTHING, given, span, procedure, tuple(args), "", site=site)
         at_risk = [defender, attacker] if self.sheet.has_attacker_track else [defender]

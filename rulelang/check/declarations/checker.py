@@ -3,7 +3,6 @@
 from typing import Literal
 
 from rulelang.check import messages
-from rulelang.check.battles.battle import check_battle
 from rulelang.check.declarations import tables
 from rulelang.check.declarations.entries import Entries
 from rulelang.check.declarations.procedures import check_procedure
@@ -64,6 +63,8 @@ class DeclarationChecker(SymbolTable):
 
         def check() -> ProcedureInfo:
             if isinstance(node, Battle):
+                from rulelang.check.battles.battle import check_battle  # most files have none
+
                 return check_battle(self, node)
             return check_procedure(self, node)
 

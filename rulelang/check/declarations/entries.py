@@ -129,13 +129,14 @@ class Entries:
         sheet = self._sheet(kind)
         field = sheet.fields[key]
         found, default, (low, high) = field.port.type, field.default, field.bounds
-        if default:
-            homes = {var: sheet.homes[var] for var in reads(default)}
-            if slots.is_rolled(default) or any(role != field.role for role, _ in homes.values()):
-                default, homes, low, high = Varying(found, None, field.name.span), {}, None, None
+        homes = {var: sheet.homes[var] for var in reads(default)} if default else {}
+        is_own = all(role == field.role for role, _ in homes.values())
+        if default and is_own and not slots.is_rolled(default):
             needs = tuple(self.field(kind, other).key for _, other in homes.values())
             formula = self.symbols.measured(tuple(homes), default, field.name.span)
             self._defaults.setdefault(kind, {})[key] = formula, needs
+        elif default:
+            default = Varying(found, None, field.name.span)
         about, var = field.port.description, Var(found, field.name.spelling)
         return Slot("field", field.name, found, default, low, high, about, var)
 
@@ -173,11 +174,13 @@ class Entries:
                 value = written_value(checker, source, slot.type, what)
             elif source:
                 value = checker.expect(source, slot.type, what)
+            elif isinstance(slot.default, Varying):
+                value = slot.default
             elif slot.default:
                 formula, needs = self._defaults[kind][key]
                 args = tuple(self.value(kind, position, other) for other in needs)
                 value = Apply(slot.type, args, name.span, formula)
-                if any(map(varying, (formula.body, *args))):
+                if any(map(varying, args)):
                     value = Varying(slot.type, None, name.span)
             else:
                 self.context.fail(messages.entries.field_missing(entry, slot.name))
