@@ -105,6 +105,8 @@ def test_the_page_runs_as_shown(page, tmp_path):
     ):
         if language == "rules":
             check_rules(words.split(), text, tmp_path)
+        elif language == "csv" and words.startswith("file="):
+            (tmp_path / words.removeprefix("file=")).write_text(text, "utf-8")
         elif language == "console":
             check_commands(text, tmp_path)
         elif language == "python":

@@ -1,0 +1,183 @@
+"""Rules and fields that no result depends on. A rule is left out, to see if anything changes."""
+
+import shlex
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+
+from attrs import evolve
+
+from rulelang.analysis.audit.fields import fields_read
+from rulelang.analysis.audit.findings import Finding, Names
+from rulelang.analysis.audit.groups import line_of, sentence
+from rulelang.analysis.audit.space import Settings, Space
+from rulelang.analysis.audit.trials import Blow, OutOfWork, Trials, Work
+from rulelang.analysis.balance.sweep import Gap
+from rulelang.analysis.diff.compare import compare
+from rulelang.analysis.rules import Rewrite, Rule, place_of, rewritten, rules_in, rules_of
+from rulelang.diagnostics import RuleError
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.syntax import tree
+
+#: What checking and compiling cost, for each character of the files.
+_CHARACTER_COST = 20
+_MIXTURES, _REACH = 400, 100
+_SWITCH = "rule_that_the_audit_turns_off"
+
+
+def dead_rules(rules: Ruleset, work: Work) -> Iterator[Finding]:
+    """A rule may matter only under a choice that isn't usual, so half are made at random."""
+    cost = _CHARACTER_COST * sum(len(each.span.source.text) for each in rules.documents)
+
+    def rebuilt(rewrite: Rewrite) -> Ruleset | None:
+        work.spend(cost)
+        with suppress(RuleError):
+            return rewritten(rules, lambda node: (new := rewrite(node)) and _at_random(new))
+        return None
+
+    if not (whole := rebuilt(lambda node: node)):
+        raise OutOfWork
+    keys = [key for key in whole if key not in whole.program.battles]
+    trials = [Trials(Space(whole[key], {}), work) for key in keys]
+    listed = rules_in(rules)
+    switched = rebuilt(_switches(rules))
+    matters = dict(_by_switch(rules, trials, switched)) if switched else {}
+    dead: set[int] = set()
+    for rule in listed:
+        if matters.get(rule.key) or id(rule.node) in dead:
+            continue
+        if not (less := rebuilt(rule.without)):
+            continue
+        pairs = [(own, own.variant(less)) for own in trials if rule.key not in matters]
+        if _matters(pairs, {}) or _shows(whole, less, work):
+            continue
+        dead.update(map(id, tree.walk(*_held(rule))))
+        is_shared = sum(other.span.line == rule.span.line for other in listed) > 1
+        place, line = place_of(rule, rules, has_column=is_shared), line_of(rule.span, rules)
+        yield Finding(
+            "dead-rule",
+            sentence(f"{rule.title}, at {line}, changed no result in any case tried"),
+            [rule.owner],
+            shlex.join(["rulelang", "diff", rules.name, "--without", place]),
+            frozenset([(rule.owner, " ".join(rule.span.text.split()))]),
+            1,
+        )
+
+
+def _held(rule: Rule) -> Sequence[tree.Node]:
+    """The rules under a dead branch go without saying."""
+    if not isinstance(node := rule.node, tree.If):
+        return ()
+    return node.otherwise if rule.is_otherwise else node.then
+
+
+def _switches(rules: Ruleset) -> Rewrite:
+    """Gives each procedure an input that turns off one of its rules, so one compilation serves."""
+    procedures, switched = rules.program.declared.procedures, dict[int, list[tuple[int, Rule]]]()
+    for procedure in procedures.values():
+        for number, rule in enumerate(rules_of(procedure), 1):
+            switched.setdefault(id(rule.node), []).append((number, rule))
+    lacking = set(procedures)
+
+    def rewrite(node: tree.Node) -> tree.Node:
+        span = node.span
+        name = tree.Name(span, _SWITCH, _SWITCH)
+        if isinstance(node, tree.Procedure) and node.name.key in lacking:
+            lacking.remove(node.name.key)
+            port = tree.Slot(span, "input", name, None, tree.Literal(span, "whole", 0))
+            return evolve(node, parts=(port, *node.parts))
+        for number, rule in switched.get(id(node), ()):
+            node = rule.unless(
+                node, tree.Binary(span, name, "==", tree.Literal(span, "whole", number))
+            )
+        return node
+
+    return rewrite
+
+
+def _by_switch(
+    rules: Ruleset, trials: Sequence[Trials], switched: Ruleset
+) -> Iterator[tuple[Hashable, bool]]:
+    for own in trials:
+        pairs = [(own, own.variant(switched))]
+        procedure = rules.program.declared.procedures[own.pipeline.name]
+        for number, rule in enumerate(rules_of(procedure), 1):
+            yield rule.key, _matters(pairs, {_SWITCH: str(number)})
+
+
+def _at_random(node: tree.Node) -> tree.Node:
+    if not (isinstance(node, tree.Assignment) and isinstance(choice := node.value, tree.Decision)):
+        return node
+    span = choice.span
+
+    def call(name: str, argument: tree.Expression) -> tree.Call:
+        return tree.Call(span, tree.Name(span, name, name), (argument,))
+
+    flags = tree.Collection(span, tuple(tree.Literal(span, "flag", flag) for flag in (False, True)))
+    rolled = call("roll", call("die", choice.options or flags))
+    is_usual = call("chance", tree.Literal(span, "number", Fraction(1, 2)))
+    return evolve(node, value=tree.Conditional(span, is_usual, choice.usually, rolled))
+
+
+def _matters(pairs: Sequence[tuple[Trials, Trials]], switch: Settings) -> bool:
+    """Tries the likeliest cases in every procedure before the others in any."""
+    return any(
+        _differs(ours.blow(case), theirs.blow(case | switch))
+        for stage in (_likely, _unlikely)
+        for ours, theirs in pairs
+        for case in stage(ours.space)
+    )
+
+
+def _likely(space: Space) -> Iterator[Settings]:
+    options = space.pipeline.ruleset.program.options
+    singles = sorted(space.departures, key=lambda single: single.keys() <= options.keys())
+    return chain(space.around_home(), (space.home | single for single in singles))
+
+
+def _unlikely(space: Space) -> Iterator[Settings]:
+    yield from (case | switch for switch in space.switches for case in space.around_home())
+    yield from chain(space.mixtures(_MIXTURES), space.grid(), space.mixtures(_MIXTURES, _REACH))
+    yield from (case | switch for switch in space.switches for case in space.grid())
+
+
+def _differs(ours: Blow | Gap, theirs: Blow | Gap) -> bool:
+    if isinstance(ours, Blow) and isinstance(theirs, Blow):
+        return ours.mark != theirs.mark
+    kinds = {each.kind if isinstance(each, Gap) else "answered" for each in (ours, theirs)}
+    return len(kinds) > 1 and "too_large" not in kinds
+
+
+def _shows(whole: Ruleset, less: Ruleset, work: Work) -> bool:
+    """Its search follows the rule's own conditions, and it plays the fights."""
+    effects = compare(whole, less, meter=work.meter).effects
+    if any(each.cases or each.findings.witnesses for each in effects):
+        return True
+    if work.meter.left < work.meter.limits.work // 100:
+        raise OutOfWork
+    return False
+
+
+def dead_fields(trials: Sequence[Trials], cost: str | None) -> Iterator[Finding]:
+    """Text is for reading, and `cost` is the audit's own."""
+    rules = trials[0].pipeline.ruleset
+    read = fields_read(rules.program, rules.program.procedures.values())
+    for name, kind in rules.program.kinds.items():
+        user = next(((t, a) for t in trials for a in t.space.axes if a.kind == name), None)
+        unread = [
+            key
+            for key, slot in kind.fields.items()
+            if (name, key) not in read and slot.type.leaf.form != "text" and key != cost
+        ]
+        if unread and user:
+            own, axis = user
+            entry, slot = own.space.home[axis.key].strip("[]"), kind.fields[unread[0]]
+            values = own.space.samples(slot)
+            yield Finding(
+                "dead-rule",
+                sentence("no result depends on ", Names([f"`{name}.{k}`" for k in unread], "or")),
+                [name, *unread],
+                own.command("odds", own.space.home, {f"{name}.{entry}.{unread[0]}": values}),
+                frozenset((name, key) for key in unread),
+            )

@@ -1,0 +1,87 @@
+"""What an audit finds, and what it covered."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from math import inf
+from typing import Literal, get_args
+
+from attrs import field, frozen
+
+from rulelang.analysis.balance.figures import Figure
+from rulelang.names import shorten
+
+#: The gravest comes first.
+Code = Literal[
+    "fails", "immune", "backfires", "reversal", "endless", "dead-rule", "twins", "dominated"
+]  # fmt: skip
+CODES: tuple[Code, ...] = get_args(Code)
+
+
+@frozen
+class Names:
+    """Part of a sentence, which a screen may cut short."""
+
+    spellings: Sequence[str]
+    joiner: str = "and"
+
+    def text(self, most: int | None) -> str:
+        shown = list(map(shorten, self.spellings))
+        if most and len(shown) > most + 1:
+            shown[most:] = [f"{len(shown) - most:,} more"]
+        return f" {self.joiner} ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+@frozen
+class Finding:
+    code: Code
+    #: The message's pieces, in order.
+    parts: Sequence[str | Names] = field(repr=False)
+    #: The keys of the entries, inputs and rules concerned.
+    about: Sequence[str]
+    #: A shell command that shows it.
+    command: str
+    #: What it claims, piece by piece, so that two audits can be compared however they group.
+    facts: frozenset[Hashable] = field(repr=False)
+    #: Ranks it among those with its code. The highest comes first, and 0 or less after all others.
+    weight: float = field(default=0, repr=False)
+    #: What `figures` measure, such as `rounds against Mace`.
+    measure: str = ""
+    figures: Mapping[str, Figure] = field(factory=dict)
+
+    @property
+    def message(self) -> str:
+        return self.short(None)
+
+    def short(self, most: int | None) -> str:
+        """The message, with about `most` names in each list."""
+        return "".join(part if isinstance(part, str) else part.text(most) for part in self.parts)
+
+
+@frozen
+class Audit:
+    ruleset: str
+    #: Each code's first finding comes before any code's second.
+    findings: Sequence[Finding]
+    covered: Sequence[str]
+    not_covered: Sequence[str]
+    #: The codes that weren't looked for to the end, so that their absence says nothing.
+    unfinished: frozenset[Code] = field(default=frozenset(), repr=False)
+
+    def beyond(self, other: "Audit") -> list[Finding]:
+        """The findings that claim something which the other audit looked for and didn't find."""
+        known = {(each.code, fact) for each in other.findings for fact in each.facts}
+        return [
+            each
+            for each in self.findings
+            if each.code not in other.unfinished
+            and any((each.code, fact) not in known for fact in each.facts)
+        ]
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    by_weight = sorted(findings, key=lambda each: -each.weight)
+    turns = (
+        (turn if each.weight > 0 else inf, place, each)
+        for place, code in enumerate(CODES)
+        for turn, each in enumerate(each for each in by_weight if each.code == code)
+    )
+    return [each for _, _, each in sorted(turns, key=lambda turn: turn[:2])]

@@ -1,0 +1,275 @@
+"""Puts an audit's questions to one procedure, keeps the answers, and shares out the work."""
+
+import shlex
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, inf, isclose
+from random import Random
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from rulelang.analysis.audit.findings import Code
+from rulelang.analysis.audit.harm import harm_signs
+from rulelang.analysis.audit.space import Settings, Space
+from rulelang.analysis.balance.arithmetic import Arithmetic
+from rulelang.analysis.balance.figures import Figure, chance_figure
+from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.statistics import MEAN, NEVER
+from rulelang.analysis.balance.sweep import Gap
+from rulelang.diagnostics import RuleError
+from rulelang.engine.api.ruleset import Pipeline, Ruleset
+from rulelang.engine.distributions import Distribution
+from rulelang.limits import Cost, Meter
+from rulelang.program.traversal import reads
+
+#: Floats that are this close may stand for equal fractions.
+_DOUBT = 1e-8
+#: The work that any question may have.
+_SMALL = 20_000
+_LOOKING_UP = 50
+
+
+class OutOfWork(Exception):
+    pass
+
+
+@frozen(eq=False, slots=False)
+class Blow:
+    """One run's odds. Cases that have the same odds share one of these."""
+
+    odds: Mapping[str, Distribution]
+    #: None if the results are too many together.
+    joint: Distribution | None
+    #: Equal for equal odds.
+    mark: Hashable
+    #: Each track's value beforehand.
+    start: Mapping[str, Any]
+    _trials: "Trials"
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The tracks that it can change."""
+        return {key for key, value in self.start.items() if list(self.odds[key]) != [value]}
+
+    @cached_property
+    def harm(self) -> dict[str, dict[Any, Fraction]]:
+        """The odds of each track that matters, as a number that is higher for a worse defender."""
+        found: dict[str, dict[Any, Fraction]] = {key: {} for key in self._trials.signs}
+        for key, levels in found.items():
+            for value, chance in self.odds[key].items():
+                level = self._trials.level(key, value)
+                levels[level] = levels.get(level, 0) + chance
+        return found
+
+    @cached_property
+    def mean_harm(self) -> Fraction:
+        products = (v * chance for levels in self.harm.values() for v, chance in levels.items())
+        return sum(products, Fraction(0))
+
+
+class Fate(NamedTuple):
+    """How a fight goes for the defender."""
+
+    falls: Figure
+    rounds: Figure
+    never: Figure
+
+    def compared(self, other: "Fate") -> int:
+        """1 if this is the better for the defender, -1 if it is the worse, and otherwise 0."""
+        return -_sign(self.falls, other.falls) or _sign(self.rounds, other.rounds)
+
+    def beside(self, other: "Fate") -> tuple[str, Figure, Figure, float]:
+        """The measure that tells them apart, each one's figure, and how far apart they are."""
+        by_chance = _sign(self.falls, other.falls)
+        ours, theirs = (fate.falls if by_chance else fate.rounds for fate in (self, other))
+        low, high = sorted(map(_number, (ours, theirs)))
+        gap = 1 - float(low / high) if 0 < high != inf else 1
+        return "chance to fall" if by_chance else "mean rounds", ours, theirs, gap
+
+
+def _number(figure: Figure) -> Any:
+    return inf if isinstance(figure.value, str) else figure.value
+
+
+def _sign(first: Figure, second: Figure) -> int:
+    a, b = _number(first), _number(second)
+    if (first.error or second.error) and isclose(a, b, rel_tol=_DOUBT, abs_tol=_DOUBT):
+        return 0
+    return int(a > b) - int(a < b)
+
+
+class Work:
+    """One audit's meter, and what it had to leave out."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        #: What ran out of work, with the codes that it looks for.
+        self.unfinished: dict[str, Sequence[Code]] = {}
+
+    @contextmanager
+    def share(self, what: str, *codes: Code) -> Iterator[None]:
+        """The block may spend half of what is left, and ends early if that runs out."""
+        try:
+            with self.meter.capped(self.meter.left // 2):
+                yield
+        except OutOfWork:
+            self.unfinished[what] = codes
+
+    def spend(self, units: int) -> None:
+        self.meter.charge(units)
+        if self.meter.left <= 0:
+            raise OutOfWork
+
+
+class Trials:
+    def __init__(self, space: Space, work: Work, variant: Pipeline | None = None) -> None:
+        self.space, self.work, pipeline = space, work, variant or space.pipeline
+        self.pipeline, procedure = pipeline, pipeline.procedure
+        self.tracks = {port.key: port for port in procedure.with_role("track")}
+        own = {k: port for k, port in self.tracks.items() if space.parties[k] != "attacker"}
+        self.defenders_tracks = list(own)
+        self.signs = {key: sign for key, sign in harm_signs(procedure).items() if key in own}
+        theirs = {port.var for key, port in self.tracks.items() if key not in own}
+        self._falls = {e.label for e in procedure.endings if theirs.isdisjoint(reads(e.condition))}
+        #: Whether anything says what is better, and for whom.
+        self.has_direction = space.has_roles and bool(self._falls)
+        self._question = OddsQuestion(list(pipeline.outputs), joint_work=10 * _SMALL)
+        self._switched: dict[Hashable, Pipeline | Gap] = {frozenset(): pipeline}
+        self._is_option: dict[str, bool] = {}
+        self._starts_vary = any(reads(*port.formulas) for port in self.tracks.values())
+        is_given = not self.tracks.keys().isdisjoint(space.base)
+        self._may_roll = procedure.endings and (is_given or pipeline.compiled.has_rolled_defaults)
+        self._starts: dict[Hashable, dict[str, Any]] = {}
+        #: The most that each sort of question has cost at the defaults.
+        self._costs: dict[str, int] = {}
+        self._alike: dict[Hashable, Blow] = {}
+        self.blows: dict[frozenset[tuple[str, str]], Blow | Gap] = {}
+        self.fights: dict[frozenset[tuple[str, str]], Fate | Gap] = {}
+
+    def level(self, track: str, value: Any) -> Any:
+        return self.signs[track] * _amount(value, self.tracks[track].type.leaf.positions)
+
+    def blow(self, case: Settings) -> Blow | Gap:
+        self.work.spend(_LOOKING_UP)
+        if (key := frozenset(case.items())) not in self.blows:
+            self.blows[key] = self._asked(self._blow, case)
+        return self.blows[key]
+
+    def fight(self, case: Settings) -> Fate | Gap:
+        if (key := frozenset(case.items())) not in self.fights:
+            self.fights[key] = self._asked(self._fight, case)
+        return self.fights[key]
+
+    def _asked(self, ask: Any, case: Settings) -> Any:
+        """Away from the defaults, a question may cost only ten times what one does at them."""
+        meter, inputs, options = self.work.meter, Settings(), Settings()
+        self.work.spend(Cost.TRIAL)
+        for key, value in (self.space.base | case).items():
+            if key not in self._is_option:
+                slot = self.pipeline.setting(key)
+                self._is_option[key] = bool(slot and slot.role == "option")
+            (options if self._is_option[key] else inputs)[key] = value
+        is_plain, left = case.keys() <= self.space.home.keys(), meter.left
+        usual = self._costs.get(ask.__name__, 0)
+        most = meter.limits.work // 8
+        most = most if is_plain else min(most, _SMALL + 10 * usual)
+        is_last = meter.left <= most
+        try:
+            if isinstance(pipeline := self._with_options(options), Gap):
+                return pipeline
+            with Meter(meter.limits).under(meter, most) as share:
+                return ask(pipeline, inputs, share)
+        except RuleError as error:
+            gap = Gap.of(error)
+        finally:
+            if is_plain:
+                self._costs[ask.__name__] = max(usual, left - meter.left)
+        meter.charge(Cost.QUESTION)
+        if gap.kind == "too_large":
+            # A run that broke another limit did work that the meter never saw.
+            meter.charge(meter.limits.run_work * (getattr(gap.error, "limit", "") != "work"))
+            if is_last:
+                raise OutOfWork
+        return gap
+
+    def _with_options(self, options: Settings) -> Pipeline | Gap:
+        if (key := frozenset(options.items())) not in self._switched:
+            try:
+                self._switched[key] = self.pipeline.with_options(options, self.work.meter)
+            except RuleError as error:
+                self.work.spend(0)
+                self._switched[key] = Gap.of(error)
+        return self._switched[key]
+
+    def _blow(self, pipeline: Pipeline, inputs: Settings, meter: Meter) -> Blow:
+        setting = pipeline, *(inputs.items() if self._starts_vary else map(inputs.get, self.tracks))
+        if setting not in self._starts:
+            self._starts[setting] = self._start(pipeline, inputs, meter)
+        start = self._starts[setting]
+        inputs = inputs | start if self._may_roll else inputs
+        if self._are_apart:
+            odds: Any = self._question.ask(pipeline, inputs, None, meter)
+            joint = None
+        else:
+            odds = pipeline.odds(inputs, meter=meter)
+            joint = odds.joint
+        mark = _reduced(joint) if joint else tuple(map(_reduced, odds.values()))
+        if (key := (mark, *start.values())) not in self._alike:
+            self._alike[key] = Blow(odds, joint, mark, start, self)
+        return self._alike[key]
+
+    def _start(self, pipeline: Pipeline, inputs: Settings, meter: Meter) -> dict[str, Any]:
+        """A start that is rolled is held still, so that what a blow changes can be seen."""
+        if self._may_roll:
+            return dict(next(pipeline.explain_fight(inputs, rng=Random(0), meter=meter)).state)
+        given = pipeline.filled(inputs)
+        return {key: given.get(key) for key in self.tracks}
+
+    @cached_property
+    def _are_apart(self) -> bool:
+        """Whether the results are too many to work out together. Each is then taken alone."""
+        given, pipeline = self.space.base | self.space.home, self.pipeline
+        inputs = {key: value for key, value in given.items() if key in pipeline.inputs}
+        with suppress(RuleError):
+            return not self._question.ask(pipeline, inputs, None, self.work.meter).joint
+        return False
+
+    def variant(self, rules: Ruleset) -> "Trials":
+        """The same questions, for rules that take the same inputs."""
+        other = Trials(self.space, self.work, rules[self.pipeline.name])
+        other._costs, other._are_apart = self._costs, self._are_apart
+        return other
+
+    def _fight(self, pipeline: Pipeline, inputs: Settings, meter: Meter) -> Fate:
+        question = FightQuestion(stats=[MEAN], arithmetic=Arithmetic.QUICKEST)
+        answer = question.ask(pipeline, inputs, None, meter)
+        falls = sum(_number(answer.endings[label]) for label in self._falls)
+        return Fate(chance_figure(falls, None, answer.error), *map(answer.figure, (MEAN, NEVER)))
+
+    def command(
+        self, verb: str, case: Settings, by: Mapping[str, Iterable[str]] = {}, *more: str
+    ) -> str:
+        """With no values, `by` takes them all."""
+        rules = self.pipeline.ruleset
+        words = ["rulelang", verb, f"./{rules.name}" if rules.name[:1] == "-" else rules.name]
+        if self.pipeline is not rules.default or (verb == "fight" and rules.program.battles):
+            words += "-p", self.pipeline.name
+        words += [f"{k}={v}" for k, v in (self.space.base | case).items() if k not in by]
+        for key, values in by.items():
+            words += "--by", "=".join(filter(None, (key, ",".join(values))))
+        return shlex.join([*words, *more])
+
+
+def _reduced(odds: Distribution) -> Hashable:
+    common = gcd(*odds.weights.values())
+    return tuple(odds.weights), tuple([weight // common for weight in odds.weights.values()])
+
+
+def _amount(value: Any, positions: Mapping[str, int]) -> Any:
+    if isinstance(value, Mapping | tuple | list):
+        items = value.values() if isinstance(value, Mapping) else value
+        return sum(_amount(item, positions) for item in items)
+    return value if isinstance(value, int | Fraction) else positions.get(value, 0)
