@@ -2,10 +2,10 @@
 
 from lsprotocol import types as lsp
 
+from rulelang.analysis.editing.analysis import Analysis
 from rulelang.diagnostics import RuleError, Span
 from rulelang.limits import Limits
 from rulelang.lsp.actions import KINDS, code_actions
-from rulelang.lsp.analysis import Analysis
 from rulelang.lsp.buffers import Positions
 from rulelang.lsp.completion import completions
 from rulelang.lsp.lookup import meaning_at
@@ -53,7 +53,7 @@ async def _hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
 async def _definition(ls: Server, params: lsp.DefinitionParams) -> lsp.Location | None:
     analysis, _, offset = await _at_cursor(ls, params.text_document.uri, params.position)
     meaning = await ls.in_background(lambda: meaning_at(analysis, offset))
-    return ls.location(meaning.declared, analysis.buffers) if meaning and meaning.declared else None
+    return ls.location(meaning.declared) if meaning and meaning.declared else None
 
 
 async def _format(ls: Server, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:

@@ -5,14 +5,15 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
+from rulelang.analysis.editing import glossary
+from rulelang.analysis.editing.analysis import Analysis
+from rulelang.analysis.editing.candidates import candidates_at
+from rulelang.analysis.editing.completion import function_shape
+from rulelang.analysis.editing.cursor import Cursor, cursor_at
+from rulelang.analysis.editing.symbols import Symbol
 from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.diagnostics import RuleError, Span
 from rulelang.limits import Limits
-from rulelang.lsp import glossary
-from rulelang.lsp.analysis import Analysis
-from rulelang.lsp.candidates import candidates_at
-from rulelang.lsp.cursor import Cursor, cursor_at
-from rulelang.lsp.symbols import Symbol
 from rulelang.names import name_key
 from rulelang.report.markup import markdown_block, markdown_text
 from rulelang.syntax import literals
@@ -44,10 +45,6 @@ def meaning_at(analysis: Analysis, offset: int) -> Meaning | None:
 def markdown(code: str, description: str) -> str:
     block = markdown_block(code.split("\n"), "rulelang")
     return f"{block}\n\n{markdown_text(description)}".strip()
-
-
-def function_shape(name: str) -> str:
-    return BUILT_IN[name].shape.replace("?", "")
 
 
 def _checked(analysis: Analysis, offset: int) -> tuple[Span, Symbol] | None:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from typing import TypeVar
 
@@ -12,11 +13,11 @@ from attrs import define, frozen
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
+from rulelang.analysis.editing.analysis import Analysis
 from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import load_source
-from rulelang.lsp.analysis import Analysis
 from rulelang.lsp.buffers import Buffers, Positions, name_of
 from rulelang.lsp.examples import failures_of
 from rulelang.names import printable
@@ -73,16 +74,17 @@ class Server(LanguageServer):
     def positions(self, source: Source) -> Positions:
         return Positions(source, self.workspace.position_codec.client_num_units)
 
-    def location(self, span: Span, buffers: Buffers) -> lsp.Location:
-        return lsp.Location(buffers.uri_of(span.source), self.positions(span.source).range(span))
+    def location(self, span: Span, buffers: Buffers | None = None) -> lsp.Location:
+        uri = (buffers or self._buffers()).uri_of(span.source)
+        return lsp.Location(uri, self.positions(span.source).range(span))
 
     def in_background(self, work: Callable[[], T]) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self._worker, work)
 
     def analysis(self, uri: str) -> asyncio.Future[Analysis]:
         file, buffers = self._files.get(uri) or _OpenFile(self.source(uri), 0), self._buffers()
-        source = file.source
-        file.analysis = file.analysis or self.in_background(lambda: Analysis(source, buffers))
+        analyse = partial(Analysis, file.source, buffers.find_base, self.limits)
+        file.analysis = file.analysis or self.in_background(analyse)
         # Other requests may be waiting for it too, so cancelling this one mustn't cancel it.
         return asyncio.shield(file.analysis)
 

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulelang import Limits
+from rulelang.analysis.editing.analysis import Analysis
 from rulelang.diagnostics import Source
-from rulelang.lsp.analysis import Analysis
-from rulelang.lsp.buffers import Buffers, Positions
+from rulelang.loader import beside
+from rulelang.lsp.buffers import Positions
 from rulelang.lsp.completion import completions
 from rulelang.lsp.lookup import meaning_at
 
@@ -28,7 +29,7 @@ FIELDS = "weapon soak hp cost"
 def analysed(marked):
     text = PARTY + marked
     source = Source(str(Path(__file__).with_name("open.rules")), text.replace("‸", ""))
-    return Analysis(source, Buffers({}, Limits())), text.index("‸")
+    return Analysis(source, beside(Limits()), Limits()), text.index("‸")
 
 
 def offered(analysis, offset):
@@ -156,7 +157,7 @@ def test_a_word_is_explained_by_its_place(marked, says):
 def test_each_extends_line_leads_to_its_own_base():
     text = 'extends "./party.rules"\nextends "armor-value"\n'
     source = Source(str(Path(__file__).with_name("open.rules")), text)
-    analysis = Analysis(source, Buffers({}, Limits()))
+    analysis = Analysis(source, beside(Limits()), Limits())
     bases = [meaning_at(analysis, text.index(word)).declared.source for word in ("party", "value")]
     assert [Path(base.name).name for base in bases] == ["party.rules", "armor-value.rules"]
 
@@ -172,7 +173,7 @@ WHOLE = PARTY + FIGHT + "chosen aldric.blocks = yes\n  playing for most aldric.h
 )
 def test_any_edit_gets_answers(start, length, typed):
     source = Source("untitled:1", WHOLE[:start] + typed + WHOLE[start + length :])
-    analysis, offset = Analysis(source, Buffers({}, Limits())), start + len(typed)
+    analysis, offset = Analysis(source, beside(Limits()), Limits()), start + len(typed)
     assert all(offered(analysis, offset))
     meaning = meaning_at(analysis, offset)
     assert not meaning or meaning.span.line == source.position(offset)[0]

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulelang import Limits
+from rulelang.analysis.editing.analysis import Analysis
 from rulelang.diagnostics import Source
-from rulelang.lsp.analysis import Analysis
-from rulelang.lsp.buffers import Buffers, Positions
+from rulelang.loader import beside
+from rulelang.lsp.buffers import Positions
 from rulelang.lsp.completion import completions
 from rulelang.lsp.lookup import meaning_at
 
@@ -26,7 +27,7 @@ DAMAGE_TYPES = "slashing piercing blunt"
 def analysed(marked):
     text = 'extends "./dented-armor.rules"\n' + marked
     source = Source(str(EXAMPLES / "house.rules"), text.replace("‸", ""))
-    return Analysis(source, Buffers({}, Limits())), text.index("‸")
+    return Analysis(source, beside(Limits()), Limits()), text.index("‸")
 
 
 def offered(marked):
@@ -180,7 +181,7 @@ def test_the_extends_line_leads_to_the_base():
 @given(st.integers(0, len(DENTED)), st.integers(0, 40), st.text('|"#([.,:=\n 🎲é', max_size=4))
 def test_any_edit_gets_answers_that_fit_the_cursor(start, length, typed):
     source = Source("untitled:1", DENTED[:start] + typed + DENTED[start + length :])
-    analysis, offset = Analysis(source, Buffers({}, Limits())), start + len(typed)
+    analysis, offset = Analysis(source, beside(Limits()), Limits()), start + len(typed)
     positions = Positions(source, len)
     cursor = positions.position(offset)
     for item in completions(analysis, offset, positions):

@@ -2,7 +2,7 @@ import json
 import re
 
 from rulelang import shipped
-from rulelang.lsp.glossary import KEYWORDS
+from rulelang.analysis.editing.glossary import KEYWORDS
 from rulelang.syntax.lexer import keywords
 
 

@@ -2,8 +2,8 @@
 
 from attrs import evolve, frozen
 
+from rulelang.analysis.editing.analysis import Analysis
 from rulelang.diagnostics import Span
-from rulelang.lsp.analysis import Analysis
 from rulelang.names import name_key
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
@@ -47,7 +47,7 @@ def cursor_at(analysis: Analysis, offset: int) -> Cursor:
     rows = [token.span for token in tokens if token.type == "ROW"]
     if row := next((row for row in rows if row.start < offset <= row.end), None):
         cell = _cell_at(_words(tokens), rows, row, offset)
-        allowance = Allowance(analysis.buffers.limits)
+        allowance = Allowance(analysis.limits)
         comment = cell_spans(row)[1]
         inside = evolve(comment, end=row.end) if comment and offset > comment.start else cell.span
         near = tokens = list(tokenize(inside, allowance))

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from functools import cached_property
 
+from rulelang.analysis.editing.symbols import Symbol, symbols_of
 from rulelang.check.driver import check_partly
 from rulelang.diagnostics import Fault, RuleError, Source
 from rulelang.limits import Limits
-from rulelang.loader import load_bases
-from rulelang.lsp.buffers import Buffers
-from rulelang.lsp.symbols import Symbol, symbols_of
+from rulelang.loader import FindBase, load_bases
 from rulelang.program.declarations import Program, Use
 from rulelang.syntax import tree
 from rulelang.syntax.layout import Line, nest_lines
@@ -18,8 +17,8 @@ from rulelang.syntax.tokens import Token
 
 
 class Analysis:
-    def __init__(self, source: Source, buffers: Buffers) -> None:
-        self.source, self.buffers = source, buffers
+    def __init__(self, source: Source, find_base: FindBase, limits: Limits) -> None:
+        self.source, self.find_base, self.limits = source, find_base, limits
         self.tokens: list[Token] = []
         self.lines: list[Line] = []
         #: Each `extends` line, and the file that it names.
@@ -29,7 +28,7 @@ class Analysis:
         self._base: Program | None = None
         # Whatever goes past a limit is left unknown. The diagnostics say why.
         with suppress(RuleError, Fault, RecursionError):
-            self._analyse(buffers.limits)
+            self._analyse(limits)
 
     @cached_property
     def base_symbols(self) -> list[Symbol]:
@@ -55,5 +54,5 @@ class Analysis:
     def _load_bases(self, lines: list[tree.Heading], limits: Limits) -> None:
         """The `extends` lines alone are a file that loads whenever the bases do."""
         alone = Source(self.source.name, "\n".join(line.span.text for line in lines))
-        self._base, named = load_bases(alone, self.buffers.find_base, limits)
+        self._base, named = load_bases(alone, self.find_base, limits)
         self.bases = list(zip(lines, named.values(), strict=True))

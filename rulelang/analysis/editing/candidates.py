@@ -5,10 +5,10 @@ from itertools import pairwise, takewhile
 
 from attrs import Factory, define
 
+from rulelang.analysis.editing import glossary
+from rulelang.analysis.editing.cursor import CellPlace, Cursor
+from rulelang.analysis.editing.symbols import PORTS, Symbol
 from rulelang.check.expressions.functions import BUILT_IN
-from rulelang.lsp import glossary
-from rulelang.lsp.cursor import CellPlace, Cursor
-from rulelang.lsp.symbols import PORTS, Symbol
 from rulelang.program.types import FLAG, Type
 from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, RESERVED, open_brackets
 

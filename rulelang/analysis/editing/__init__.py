@@ -1,0 +1,1 @@
+"""Help with writing rules, which the language server and the workbench share."""

@@ -1,0 +1,64 @@
+"""The first text of a new file."""
+
+import re
+
+from rulelang.analysis.examples import run_examples
+from rulelang.analysis.suggestions import suggested_changes
+from rulelang.diagnostics import LINE_BREAK, Edit, RuleError, Source, edited
+from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.values import display
+from rulelang.limits import Limits
+from rulelang.loader import FindBase, load_source
+from rulelang.names import printable
+from rulelang.program.types import TEXT
+from rulelang.syntax import tree
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.parser import parse
+
+_MOST_EXAMPLES_TRIED = 5
+
+
+def heading_line(word: str, text: str) -> str:
+    return f"{word} {display(printable(text), TEXT, as_formula=True)}"
+
+
+def retitled(source: Source, title: str, limits: Limits) -> str:
+    """The file may have mistakes."""
+    line, nodes = heading_line("ruleset", title), parse(source, Allowance(limits)).declarations
+    old = [node for node in nodes if isinstance(node, tree.Heading) and node.word.key == "ruleset"]
+    text = edited(source, [Edit(node.span, line) for node in old]).text.removeprefix("\ufeff")
+    return text if old else f"{line}\n{text}"
+
+
+def house_rules(path: str, title: str, target: str, find_base: FindBase, limits: Limits) -> str:
+    """Every suggestion is tried first, since the base may be any file."""
+    heading = f"{heading_line('ruleset', title)}\n{heading_line('extends', target)}\n"
+
+    def extended(addition: str) -> Ruleset:
+        return load_source(path, Source(path, heading + addition), find_base, limits)
+
+    def works(addition: str) -> bool:
+        try:
+            return all(verdict.passed for verdict in run_examples(extended(addition)))
+        except RuleError:
+            return False
+
+    base, parts = extended(""), [heading]
+    if changes := suggested_changes(base, extended):
+        parts.append("# Write only what differs. To try one of these, take away its # signs.\n")
+        parts += [re.sub(r"(?m)^(?=.)", "# ", change) for change in changes]
+    examples = [
+        LINE_BREAK.sub("\n", node.span.text) + "\n"
+        for document in reversed(base.documents)
+        for node in document.declarations
+        if isinstance(node, tree.Example)
+    ]
+    passing = list(filter(works, examples[:_MOST_EXAMPLES_TRIED]))
+    lasting = (example for example in passing if works("".join(changes) + example))
+    note = "# This example comes from the base. Change it to say what your rules should do.\n"
+    if example := next(lasting, None):
+        parts.append(note + example)
+    elif passing:
+        warning = "# The changes above alter its figures, and `rulelang check` will then say so.\n"
+        parts.append(note + warning + passing[0])
+    return "\n".join(parts)
