@@ -15,7 +15,7 @@ from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.names import listing, shorten, suggestion
 
 _COMMANDS = (
-    *("resolve", "odds", "fight", "show", "check"),
+    *("resolve", "odds", "fight", "audit", "show", "check"),
     *("fmt", "upgrade", "diff", "new", "import", "play", "serve", "lsp"),
 )
 

@@ -19,7 +19,8 @@ def command(limits: Limits) -> None:
     """Answer JSON Lines requests, for hosts in other languages.
 
     Each line of standard input is a request, and gets one line of standard output. The methods are
-    list, schema, check, resolve, tell, odds, fight, sweep, highlight and import. None reads a file.
+    list, schema, check, resolve, tell, odds, fight, sweep, audit, highlight and import. No request
+    can read a file.
 
     \b
       echo '{"method": "resolve", "ruleset": "armor-value"}' | rulelang serve

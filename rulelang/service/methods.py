@@ -15,6 +15,7 @@ from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.api.schema import slots_schema
+from rulelang.limits import Meter
 from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
 from rulelang.program.decisions import decisions_of
 from rulelang.report.balance import results
@@ -83,12 +84,12 @@ def _check(cache: RulesetCache, request: Data) -> Data:
 
 
 def _resolve(cache: RulesetCache, request: Data) -> Data:
-    run = resolve(_case(cache, request), request.get("seed"))
+    run = resolve(case_of(cache, request), request.get("seed"))
     return resolution_data(run) | {"short": run.explanation.short()}
 
 
 def _tell(cache: RulesetCache, request: Data) -> Data:
-    return story_data(tell(_case(cache, request), request.get("seed"), request.get("rounds")))
+    return story_data(tell(case_of(cache, request), request.get("seed"), request.get("rounds")))
 
 
 def _odds(cache: RulesetCache, request: Data) -> Data:
@@ -103,6 +104,15 @@ def _sweep(cache: RulesetCache, request: Data) -> Data:
     return results.sweep_data(ask_sweep(cache, request))
 
 
+def _audit(cache: RulesetCache, request: Data) -> Data:
+    from rulelang.analysis.audit.run import audit  # few sessions need it
+    from rulelang.report.audit.data import audit_data
+
+    inputs, procedure, cost = map(request.get, ("inputs", "procedure", "cost"))
+    rules, meter = cache.ruleset(request), Meter(cache.limits)
+    return audit_data(audit(rules, inputs, procedure=procedure, cost=cost, meter=meter))
+
+
 def _highlight(cache: RulesetCache, request: Data) -> Data:
     if request.get("text") is None:
         raise bad_request("`highlight` needs `text`.")
@@ -111,7 +121,7 @@ def _highlight(cache: RulesetCache, request: Data) -> Data:
 
 def ask_odds(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[Outputs]:
     question = OddsQuestion(request.get("of"), in_full=not to_draw, **_terms(request, to_draw))
-    return question.over(_cases(cache, request))
+    return question.over(sweep_of(cache, request))
 
 
 def ask_fight(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[FightAnswer]:
@@ -123,7 +133,7 @@ def ask_fight(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> A
         after=request.get("after"),
         **_terms(request, to_draw),
     )
-    answers = question.over(_cases(cache, request))
+    answers = question.over(sweep_of(cache, request))
     if answers.unmet:
         raise answers.unmet
     return answers
@@ -144,10 +154,10 @@ def ask_sweep(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> A
         )
     terms = dict(_terms(request, to_draw), of=of, stats=[stat])
     if is_fight:
-        return FightQuestion(after=request.get("after"), **terms).over(_cases(cache, request))
+        return FightQuestion(after=request.get("after"), **terms).over(sweep_of(cache, request))
     if request.get("after") is not None:
         raise bad_request(f"`after` is for fights, and the figure `{figure}` is of one run.")
-    return OddsQuestion(**terms).over(_cases(cache, request))
+    return OddsQuestion(**terms).over(sweep_of(cache, request))
 
 
 def _terms(request: Data, to_draw: bool) -> dict[str, Any]:
@@ -155,12 +165,12 @@ def _terms(request: Data, to_draw: bool) -> dict[str, Any]:
     return {"arithmetic": _ARITHMETIC[to_draw], "when": request.get("when"), "goal": goal}
 
 
-def _case(cache: RulesetCache, request: Data) -> Case:
+def case_of(cache: RulesetCache, request: Data) -> Case:
     return Case(cache.pipeline(request), *map(request.get, _GIVEN))
 
 
-def _cases(cache: RulesetCache, request: Data) -> Sweep:
-    (pipeline, inputs, rolled, chosen), by = _case(cache, request), request.get("by")
+def sweep_of(cache: RulesetCache, request: Data) -> Sweep:
+    (pipeline, inputs, rolled, chosen), by = case_of(cache, request), request.get("by")
     if not by:  # a command mixes options with its inputs, but a request keeps them apart
         pipeline.call(inputs)
     return Sweep([pipeline.ruleset], by, inputs, Subject(pipeline.name), rolled, chosen)
@@ -180,6 +190,7 @@ METHODS = {
     "odds": Method(_odds, _QUESTION),
     "fight": Method(_fight, (*_QUESTION, "rounds", "after")),
     "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "after")),
+    "audit": Method(_audit, (*_RULES, "options", "procedure", "inputs", "cost")),
     "highlight": Method(_highlight, ("text",)),
     "import": IMPORT,
 }

@@ -130,6 +130,11 @@ def test_one_item_of_a_per():
     assert ask("fight parts.rules --by 'hp[head]=1,5' --stat mean").table()[2] == ["5", "5"]
 
 
+def test_a_per_is_told():
+    told = ask("fight parts.rules 'hp[head]=1' --tell").rows()
+    assert "Round 1: hp [head = 1, body = 3] -> [head = 0, body = 3]" in told
+
+
 def test_a_name_with_a_comma_can_be_tried():
     found = ask("fight parts.rules --by 'armor=Hide, Mail, Elven' --stat mean").table()
     assert found[1:] == [["Hide", "3"], ["Mail, Elven", "2"]]

@@ -257,3 +257,8 @@ def test_an_error_has_a_code_and_the_edits_that_mend_it():
 def test_an_option_among_the_inputs_is_refused():
     reply = ask(method="odds", text=SOAK, options={"least": 1}, inputs={"least": 2})
     assert reply["error"]["diagnostics"][0]["code"] == "unknown-input"
+
+
+def test_audit():
+    found = ask(method="audit", text=SOAK, inputs={"soak": 8})["result"]
+    assert "immune" in json.dumps(found)

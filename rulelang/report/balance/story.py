@@ -9,7 +9,7 @@ from rulelang.analysis.resolution import Story
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.resolve.outcome import Explained
 from rulelang.engine.trace import Event
-from rulelang.engine.values import brief
+from rulelang.engine.values import display
 from rulelang.names import counted, shorten
 from rulelang.program.declarations import Battle
 from rulelang.program.nodes import Slot
@@ -21,19 +21,23 @@ from rulelang.report.terms import ending_text, not_offered_note
 _MOST_DRAWS = 8
 
 
-def story_document(sweep: Sweep, story: Story) -> Section:
+def story_document(sweep: Sweep, story: Story, with_hints: bool = True) -> Section:
     title, blocks = heading(sweep)
     blocks += [InlineList([[line]]) for line in battle_lines(sweep)]
     notes = list(map(not_offered_note, story.rounds[-1].not_offered))
-    notes += ["A larger --rounds follows it further."] * (not story.rounds[-1].ending)
-    notes.append(f"To roll the same dice again, add --seed {story.seed}")
+    if with_hints:
+        notes += ["A larger --rounds follows it further."] * (not story.rounds[-1].ending)
+        notes.append(f"To roll the same dice again, add --seed {story.seed}")
     return Section(title, [*blocks, *_sections(story), *statements(notes)], "answer")
 
 
 def _sections(story: Story) -> list[Section]:
     pipeline, (start, *rounds) = story.case.pipeline, story.rounds
     tracks, sections = pipeline.procedure.with_role("track"), []
-    if rolled := [event.text for event in start.trace if event.kind == "roll"]:
+    call = pipeline.call(story.case.inputs)
+    pairs = zip(call.compiled.slots, call.values, strict=True)
+    unknown = {slot.key for slot, value in pairs if value is None}
+    if rolled := [f"{s.name.spelling} {_shown(start, s)}" for s in tracks if s.key in unknown]:
         sections.append(_lines("At the start", rolled))
     if battle := battle_of(pipeline):
         sections += [_round(n, each.trace, battle) for n, each in enumerate(rounds, 1)]
@@ -115,4 +119,4 @@ def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str
 
 
 def _shown(run: Explained, slot: Slot) -> str:
-    return brief(run[slot.key], slot.type, 200)
+    return shorten(display(run[slot.key], slot.type), 200)
