@@ -69,7 +69,8 @@ class CompiledRound:
         #: The rounds that are left, and whether the starts have been rolled.
         self.clock = Var(WHOLE) if asked.is_timed else None
         self.begun = Var(FLAG) if opening.body else None
-        self._named = reads(*asked.of, *filter(None, [asked.when, asked.goal]))
+        #: The ports that the question names.
+        self.named = reads(*asked.of, *filter(None, [asked.when, asked.goal]))
         #: Each output that is asked about, and what keeps its value from the last round.
         self.kept = {p: Var(p.type) for p in self._outputs() if p.key not in procedure.derived}
         stand_ins: dict[Expr, Expr] = {port.var: var for port, var in self.kept.items()}
@@ -126,7 +127,7 @@ class CompiledRound:
         self._stages: dict[Groups, Stages] = {}
 
     def _outputs(self) -> list[Slot]:
-        outputs = [p for p in self.procedure.with_role("output") if p.var in self._named]
+        outputs = [p for p in self.procedure.with_role("output") if p.var in self.named]
         for port in (p for p in outputs if not p.default and p.key not in self.procedure.derived):
             raise Fault(
                 "output-unset",
@@ -202,6 +203,21 @@ class CompiledRound:
     def stages(self) -> Stages:
         return self.grouped_stages(())
 
+    def groupings(self) -> list[tuple[Var, ...]]:
+        """Sets of tracks that may have far fewer values together than apart, the widest first.
+
+        Those that retire together move together. Of those that one formula sums up, such as a
+        side's, often only one member's are neither untouched nor retired.
+        """
+        members = [set(tracks) for _, tracks in self.procedure.retired]
+        sets = list(members)
+        for formula in self.procedure.derived.values():
+            read, named = reads(formula).keys(), self.named.keys()
+            own = (each for each in members if each & read and not each & named)
+            sets.append(set().union(*own))
+        groups = (tuple(v for v in self.state if v in own and not v.type.keys) for own in sets)
+        return sorted(dict.fromkeys(filter(None, groups)), key=len, reverse=True)
+
     def grouped_stages(self, groups: Groups) -> Stages:
         if groups not in self._stages:
             self._stages[groups] = Stages(
@@ -224,6 +240,16 @@ class CompiledRound:
     def finals(self) -> Callable[..., Any]:
         """Gives a `Module.row` of what `of` asks for."""
         return self._reading(self._round.parameters, self.of)
+
+    @cached_property
+    def retiring(self) -> list[tuple[tuple[Var, ...], Callable[..., bool]]]:
+        """Sets of tracks whose values no longer matter once a test holds, each with its test."""
+        found, state = [], set(self.state)
+        for condition, tracks in self.procedure.retired:
+            test, own = self.folder().fold(condition), tuple(v for v in tracks if v in state)
+            if not self.named.keys() >= {*own} and reads(test).keys() <= {*own, *self.steady}:
+                found.append((own, self._reading((*self.steady, *own), (test,))))
+        return found
 
     def _reading(self, parameters: Sequence[Var], results: Sequence[Expr]) -> Callable[..., Any]:
         routine = Routine(tuple(parameters), (), (), tuple(results), self._round.span)

@@ -237,13 +237,13 @@ class Flow:
         #: The worst path's, and one for every piece that was added to another in a pass so far.
         self.roundings, self._added = self._fixed, 0
 
-    def slopes(self) -> list[int]:
+    def slopes(self, window: Window) -> list[int]:
         """A weight for each axis, such that a round tends to lower the weighted sum of positions.
 
         An axis that never turns back, such as potions left, outweighs what the others regain.
         """
-        moves = np.zeros((len(self.axes), 3))
-        for _, _, matrix in self._edges:
+        moves, reached = np.zeros((len(self.axes), 3)), self._windows(window)
+        for matrix in (matrix for source, _, matrix in self._edges if source in reached):
             drift, *furthest = matrix.moves()
             own = moves[matrix.axis]
             own[:] = own[0] + drift, *np.maximum(own[1:], furthest)
@@ -293,14 +293,19 @@ class Flow:
                 total = self.summed([total, found] if total else [found], window)
         return total or self.summed([], window)
 
-    def _back_over(
-        self, graph: _Graph, window: Window, ends: Mapping[int, Piece | None], exactly: bool
-    ) -> Piece | None:
+    def _windows(self, window: Window) -> dict[int, Window]:
+        """For each node that a round from this window may come to, with what."""
         windows = {START: window}
         for source, target, matrix in self._edges:
             if source in windows and (image := matrix.image(windows[source])):
                 windows[target] = hull([image, windows.get(target, image)])
         self.meter.spend(_STEP_COST * len(self._edges))
+        return windows
+
+    def _back_over(
+        self, graph: _Graph, window: Window, ends: Mapping[int, Piece | None], exactly: bool
+    ) -> Piece | None:
+        windows = self._windows(window)
         pieces = {
             end: piece.within(seen) if piece else Piece(seen, np.broadcast_to(1.0, shape(seen)))
             for end, piece in ends.items()

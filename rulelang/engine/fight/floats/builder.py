@@ -10,11 +10,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulelang.diagnostics import Fault
+from rulelang.engine.fight.floats.lumping import lump
 from rulelang.engine.fight.floats.network import GOING, Domain, Network, WeightedRows, simplify
 from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.odds.query import Query
 from rulelang.limits import SHORT, OverLimit
+
+
+#: With more values than this, a group's tracks are better off apart.
+_MOST_IN_A_GROUP = 6000
+
+
+class TooWide(Exception):
+    """Its argument is a group that has too many values."""
 
 
 class _Node:
@@ -54,12 +63,18 @@ class Builder:
         for numbers, value in zip(self.values, starts, strict=True):
             _ = numbers[value]
         self.failed = model.endings + 1
-        self._offsets, offset = {}, 1
+        self.offsets, offset = {}, 1
         for track in stages.leaders:
-            self._offsets[track] = offset
+            self.offsets[track] = offset
             offset += len(track.type.keys.members) if track.type.keys else 1
-        self._groups = {self._offsets[track]: group for track, group in stages.groups.items()}
+        self._groups = {self.offsets[track]: group for track, group in stages.groups.items()}
         self.fences = [32 + 2 * self._magnitude(axis, 0) for axis in range(len(starts))]
+        self._retirers = {
+            axis: retire
+            for axis, group in self._groups.items()
+            if (retire := model.retirer(query, group))
+        }
+        self._retired = {axis: dict[int, int]() for axis in self._groups}
         self._tickets = _Numbers()
         self.nodes: list[_Node] = []
         for ending in range(self.failed + 1):
@@ -68,6 +83,8 @@ class Builder:
             self._node((stage.number, *map(model.given.get, stage.carried)))
             for stage in (stages.first, *stages.reports)
         )
+        #: Between rounds, a node for each of those axes. Its stage is minus the axis.
+        self._between = [*(self._node((-axis,)) for axis in self._retirers), GOING]
         for ending in range(1, model.counted + 1):
             self.nodes[ending].out = dict.fromkeys(self._reports, 1)
         self.nodes[GOING].box = [1] * len(starts)
@@ -116,7 +133,7 @@ class Builder:
     def _node(self, ticket: tuple[Any, ...]) -> int:
         number = self._tickets[ticket]
         if number == len(self.nodes):
-            stage, axis = self.stages.all[ticket[0]], 0
+            stage, axis = self.stages.all[max(0, ticket[0])], max(0, -ticket[0])
             if stage.place:
                 track, at = stage.place
                 if at in stage.carried:
@@ -124,7 +141,7 @@ class Builder:
                 elif at is not None and not isinstance(at, int):
                     at = self.model.given[at]
                 # A position is unset only on a path that won't use it.
-                axis = self._offsets[track] + (at or 0)
+                axis = self.offsets[track] + (at or 0)
             self.nodes.append(_Node(ticket, axis, len(self.values)))
             self.query.spend(100 + 10 * len(ticket))
         return number
@@ -134,10 +151,14 @@ class Builder:
         if not new:
             return
         query, numbers, tickets = self.query, self.values[node.axis], self._tickets
+        if node.ticket[0] < 0:
+            self._add_retirements(node, new)
+            return
         stage = self.stages.all[node.ticket[0]]
         odds = self.stages.odds(stage)
         args = (*(self.model.given[var] for var in stage.steady), *node.ticket[1:])
         reached: set[tuple[int, int]] = set()
+        going, most = self._between[0], self._most_values(node.axis)
         for code in bits(new):
             held, here = query.held, numbers.listed[code]
             try:
@@ -147,18 +168,36 @@ class Builder:
                     raise
                 table, total, query.held = {(here, (0, self.failed)): 1}, 1, held
             row = {
-                (tickets.get(ticket) or self._node(ticket), numbers[value]): weight
+                (tickets.get(ticket) or self._node(ticket) or going, numbers[value]): weight
                 for (value, ticket), weight in table.items()
             }
             node.rows[code] = row, total
             reached.update(row)
             query.spend(60 + len(row) * (30 if total < SHORT else 30 + 4 * query.weigh(total)))
             query.held += 1 + len(row) // 2
-            if query.held > query.limits.states or len(numbers) > 4 * self.model.horizon:
+            if len(numbers) > most and node.axis in self._groups:
+                raise TooWide(self._groups[node.axis])
+            if query.held > query.limits.states or len(numbers) > most:
                 query.crowded()
         query.spend(len(reached) * (len(numbers) // 1000))
         for target, code in reached:
             node.out[target] = node.out.get(target, 0) | 1 << code
+
+    def _most_values(self, axis: int) -> int:
+        if axis not in self._groups:
+            return 4 * self.model.horizon
+        return _MOST_IN_A_GROUP
+
+    def _add_retirements(self, node: _Node, new: int) -> None:
+        numbers, retire = self.values[node.axis], self._retirers[node.axis]
+        target = self._between[list(self._retirers).index(node.axis) + 1]
+        self.query.spend(100 * new.bit_count())
+        for code in bits(new):
+            after = numbers[retire(numbers.listed[code])]
+            node.rows[code] = {(target, after): 1}, 1
+            if after != code:
+                self._retired[node.axis] |= {code: after, after: after}
+            node.out[target] = node.out.get(target, 0) | 1 << after
 
     def network(self, is_fenced: bool) -> Network:
         """Once the fight is known to stay inside the fences, what lies past them doesn't matter."""
@@ -169,6 +208,8 @@ class Builder:
                 self.values, self.nodes[GOING].box, self._fenced, strict=True
             )
         ]
+        for axis in (axis for axis, group in self._groups.items() if group[1:]):
+            domains[axis] = lump(graph, axis, domains[axis], self._retired[axis], self.query)
         return simplify(graph, self.first, self._reports, domains, self.query)
 
 

@@ -22,12 +22,13 @@ from rulelang.engine.fight.floats.arrays import (
     shape,
     slices,
 )
-from rulelang.engine.fight.floats.builder import Builder
+from rulelang.engine.fight.floats.builder import Builder, TooWide
 from rulelang.engine.fight.floats.network import GOING
 from rulelang.engine.fight.model import Model, State
 from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Finals, Solution
 from rulelang.engine.odds.query import Query
 from rulelang.limits import Meter, OverLimit
+from rulelang.program.nodes import Var
 
 #: How many rounds a bound is sought for on the whole box, before finding what can be reached.
 _QUICK_TRIES = 4
@@ -47,26 +48,54 @@ class Course(NamedTuple):
 
 
 def solve(model: Model, query: Query) -> Course:
-    builder, share = Builder(model, query), query.left // 4
+    share = query.left // 4
     with query.capped(2 * share):
-        flow = _fenced_in(builder, share)
+        builder, flow = _built(model, query, share)
         longest, may_end = None, None
         if model.after is not None and builder.failed not in flow.targets:
             longest = float(model.after + 1)
         elif box := _closed_box(builder, flow):
-            longest = _longest(flow, box, _QUICK_TRIES)
+            longest = _longest(flow, _once_begun(builder, flow, box), _QUICK_TRIES)
         box = None
         if not longest:
             reached = _reached(builder, flow) or _give_up(flow)
             marked = _may_end(flow, reached, model.endings)
             may_end = None if np.array_equal(marked.cells, reached.cells) else marked
+            marked = _once_begun(builder, flow, marked)
             with query.capped(share):
                 longest = _longest(flow, marked, 4 * _QUICK_TRIES)
                 longest = longest or _longest(flow, marked, share, False) or _give_up(flow)
             del marked, reached
     is_small = prod(len(axis.box) for axis in flow.axes) <= _FEW_CELLS
     with query.capped(share if is_small else query.left):
-        return _follow(builder, flow, longest, may_end)
+        return _follow(builder, flow, longest + model.is_opened, may_end)
+
+
+def _once_begun(builder: Builder, flow: Flow, marked: Piece) -> Piece:
+    """Without the opening round, which moves the tracks as no other round does."""
+    if begun := builder.model.round.begun:
+        place = builder.offsets[begun]
+        for number, axis in enumerate(flow.axes):
+            if axis.values == [((place, False),), ((place, True),)]:
+                return marked.within(along(marked.window, number, (1, 2))) or marked
+    return marked
+
+
+def _built(model: Model, query: Query, units: int) -> tuple[Builder, Flow]:
+    """It takes the widest groups whose values aren't too many."""
+    compiled = model.round
+    wanted = compiled.groupings()
+    while True:
+        groups: list[tuple[Var, ...]] = []
+        for group in wanted:
+            if all(set(group).isdisjoint(other) for other in groups):
+                groups.append(group)
+        builder, held = Builder(model, query, compiled.grouped_stages(tuple(groups))), query.held
+        try:
+            return builder, _fenced_in(builder, units)
+        except TooWide as too_wide:
+            wanted.remove(too_wide.args[0])
+            query.held = held
 
 
 def _fenced_in(builder: Builder, units: int) -> Flow:
@@ -294,7 +323,7 @@ def _longest(flow: Flow, marked: Piece, tries: int, is_sloped: bool = True) -> f
     window, marks = marked.window, marked.cells
     heights = flow.zeros(window)
     heights += 1
-    for axis, slope in enumerate(flow.slopes() if is_sloped else ()):
+    for axis, slope in enumerate(flow.slopes(window) if is_sloped else ()):
         steps = np.arange(heights.shape[axis])[:: 1 if slope > 0 else -1] * float(abs(slope))
         heights += steps.reshape(-1, *[1] * (len(window) - axis - 1))
     heights *= marks

@@ -4,7 +4,7 @@ Each edge costs a pass over the situations, so as few of both are kept as can be
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from graphlib import TopologicalSorter
 from math import fsum, isclose, prod
@@ -37,6 +37,8 @@ class Domain(NamedTuple):
     #: The numbers of those that a round may start from, and of those past the fence.
     box: set[int]
     fenced: set[int]
+    #: Those that are out of the fight. They go first on the axis, where they can merge.
+    retired: Set[int] = frozenset()
 
 
 class Axis(NamedTuple):
@@ -64,11 +66,12 @@ def simplify(
 ) -> Network:
     same, kept = minimal(graph, meter)
     axes, positions = [], []
-    for axis, (values, box, fenced) in enumerate(domains):
+    for axis, (values, box, fenced, retired) in enumerate(domains):
         tables = [rows for own, rows in kept.values() if own == axis]
         # No value past the fence may merge with one inside.
         tables.append({code: {(code in fenced, 0): 1.0} for code in box | fenced})
         ranked = sorted(range(len(values)), key=values.__getitem__)
+        ranked.sort(key=retired.__contains__, reverse=True)
         at = {code: rank for rank, code in enumerate(ranked)}
         low = merge_end(ranked, at, tables, meter)
         merge_end(ranked[:low:-1], at, tables, meter)
