@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from rulelang.check import messages
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.call import Call
+from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.api.failures import exact_failure, run_failure
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Played
@@ -67,12 +68,33 @@ def _solved(
     rounds: int,
     wanted: Wanted,
 ) -> Fight:
-    model = None
-    try:
-        model = _model(call, wanted)
-        return solve(model, query, rounds)
-    except (Fault, RecursionError) as error:
-        raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
+    fights, held = [], query.held
+    for of in _apart(call.compiled, wanted.of):
+        model, query.held = None, held
+        try:
+            model = _model(call, wanted._replace(of=of))
+            fights.append(solve(model, query, rounds))
+        except (Fault, RecursionError) as error:
+            raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
+    fight = max(fights, key=lambda each: each.error)
+    finals = {key: final for each in fights for key, final in each.final.items()}
+    fight.final = {key: finals[key] for key in wanted.of}
+    return fight
+
+
+def _apart(compiled: CompiledProcedure, of: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """A track that is asked for keeps its values when it retires, and those of several multiply.
+
+    So past two members, the fight is solved once for each.
+    """
+    members = {var: own for _, own in compiled.procedure.retired for var in own}
+    parts: dict[tuple[Var, ...], tuple[str, ...]] = {}
+    for key in of if members else ():
+        member = members.get(compiled.plain.result(key).whole.var, ())
+        parts[member] = (*parts.get(member, ()), key)
+    rest = parts.pop((), ())
+    first, *others = parts.values() or [()]
+    return [rest + first, *others] if len(others) > 1 else [of]
 
 
 def sample_runs(

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from types import MethodType
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api import queries, runs
@@ -23,6 +23,7 @@ from rulelang.limits import SHORT, Meter, OverLimit
 from rulelang.names import name_key
 from rulelang.program.nodes import Slot
 
+T = TypeVar("T")
 Values = Mapping[str, Any] | None
 Names = str | Sequence[str] | None
 DEFAULT_ROUNDS = 50
@@ -175,17 +176,19 @@ class Questions:
         *,
         when: str | None = None,
         chosen: Values = None,
+        not_offered: list[str] | None = None,
         meter: Meter | None = None,
     ) -> Iterator[tuple[Any, ...] | None]:
         """Rolled rows of `of` as the engine holds them, until the work runs out.
 
-        One for which `when` doesn't hold is None.
+        One for which `when` doesn't hold is None. It keeps `not_offered` up to date.
         """
         keys = self._everything if of is None else _keys(of)
         results = self.compiled.asked_of_run(keys, _condition(when))
         call = self.call(inputs, rolled, chosen=chosen)
         queries.look_for_surplus(call, payer=meter)
         rows = queries.sample_runs(call, rng, results, meter or Meter(self._limits))
+        rows = _noting(rows, call, not_offered)
         return rows if when is None else (row[:-1] if row[-1] else None for row in rows)
 
     def sample_fights(
@@ -199,11 +202,12 @@ class Questions:
         after: int | None = None,
         when: str | None = None,
         chosen: Values = None,
+        not_offered: list[str] | None = None,
         meter: Meter | None = None,
     ) -> Iterator[Played | None]:
         """Rolled fights, until work runs out: each one's length, its ending or None, and `of`.
 
-        One for which `when` doesn't hold is None.
+        `when` and `not_offered` are as for `sample_odds`.
         """
         call, wanted = (
             self.call(inputs, rolled, chosen=chosen),
@@ -211,7 +215,8 @@ class Questions:
         )
         queries.look_for_surplus(call, is_fight=True, payer=meter)
         longest = max(_round_count(rounds), after or 0)
-        return queries.sample_fights(call, rng, longest, meter or Meter(self._limits), wanted)
+        fights = queries.sample_fights(call, rng, longest, meter or Meter(self._limits), wanted)
+        return _noting(fights, call, not_offered)
 
     def filled(self, inputs: Values = None) -> Mapping[str, Any]:
         """The inputs and tracks, checked and with defaults filled in. They give the same answers.
@@ -276,6 +281,14 @@ class Questions:
         self, fault: Fault, inputs: Values, fixed_rolls: tuple[FixedRoll, ...], drawn: Sequence[Any]
     ) -> RuleError:
         return run_failure(Call(self.compiled, inputs, fixed_rolls), fault, drawn)
+
+
+def _noting(rows: Iterator[T], call: Call, missed: list[str] | None) -> Iterator[T]:
+    def noted(names: list[str], row: T) -> T:
+        names[:] = not_offered(call.fixed_rolls)
+        return row
+
+    return rows if missed is None or not call.fixed_rolls else map(partial(noted, missed), rows)
 
 
 def _keys(of: Any) -> tuple[str, ...]:

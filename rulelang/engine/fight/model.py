@@ -7,11 +7,12 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache, cached_property, partial, reduce
-from itertools import compress, islice
+from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from rulelang.diagnostics import RuleError
+from rulelang.engine.fight import merging
 from rulelang.engine.fight.result import MOST_ERROR
 from rulelang.engine.odds.query import Query, Share
 from rulelang.engine.passes.symmetry import merger
@@ -87,50 +88,18 @@ class Model:
 
     def canonical(self, query: Query) -> Callable[[State], State] | None:
         """Gives the state that stands for all that play like one, if there can be any others."""
-        compiled, steps = self.round, []
-        if len(compiled.state) > 1 and (retire := self.retirer(query, compiled.state)):
-            steps.append(retire)
-        if compiled.symmetry:
-            symmetry, head = compiled.symmetry
-            args = (a.value if isinstance(a, Const) else self.given[a] for a in symmetry.head.args)
-            steps += filter(None, [merger(symmetry, query.weights_of(head(query, *args)))])
-        if len(steps) < 2:
-            return steps[0] if steps else None
-        return lambda state: reduce(lambda so_far, step: step(so_far), steps, state)
+        compiled = self.round
+        if len(compiled.state) > 1 and (merge := self.merger(compiled.state, query)):
+            return merge
+        if not compiled.symmetry:
+            return None
+        symmetry, head = compiled.symmetry
+        args = (a.value if isinstance(a, Const) else self.given[a] for a in symmetry.head.args)
+        return merger(symmetry, query.weights_of(head(query, *args)))
 
-    def retirer(self, meter: Meter, tracks: Sequence[Var]) -> Callable[[State], State] | None:
-        """For a tuple of these tracks' values, gives the retired ones those that it first saw.
-
-        It keeps apart those that differ in a track that the question names.
-        """
-        steady, named = [self.given[var] for var in self.round.steady], self.round.named
-
-        def retired(own: tuple[Var, ...], test: Callable[..., bool]) -> Callable[[Any], Any]:
-            firsts: dict[tuple[Any, ...], Any] = {}
-            is_named = [var in named for var in own]
-
-            def stand_in(values: tuple[Any, ...]) -> Any:
-                if not test(meter, *steady, *values):
-                    return None
-                return firsts.setdefault(tuple(compress(values, is_named)), values)
-
-            return cache(stand_in)
-
-        sets = [
-            ([*map(tracks.index, own)], retired(own, test))
-            for own, test in self.round.retiring
-            if set(own).issubset(tracks)
-        ]
-
-        def retire(state: State) -> State:
-            values = list(state)
-            for places, stand_in in sets:
-                if found := stand_in(tuple([state[place] for place in places])):
-                    for place, value in zip(places, found, strict=True):
-                        values[place] = value
-            return tuple(values)
-
-        return retire if sets else None
+    def merger(self, tracks: Sequence[Var], meter: Meter) -> Callable[[State], State] | None:
+        """As `canonical`, for a tuple of just these tracks' values."""
+        return merging.merger(self.round, self.given, tracks, meter)
 
     def tracks(self, state: State) -> dict[Var, Any]:
         tracks = self.round.state

@@ -244,10 +244,12 @@ class CompiledRound:
     @cached_property
     def retiring(self) -> list[tuple[tuple[Var, ...], Callable[..., bool]]]:
         """Sets of tracks whose values no longer matter once a test holds, each with its test."""
-        found, state = [], set(self.state)
+        found, ports = [], {port.var: port for port in self.procedure.ports.values()}
         for condition, tracks in self.procedure.retired:
-            test, own = self.folder().fold(condition), tuple(v for v in tracks if v in state)
-            if not self.named.keys() >= {*own} and reads(test).keys() <= {*own, *self.steady}:
+            test, own = self.folder().fold(condition), tuple(v for v in tracks if v in self.state)
+            # One set of values can stand for another only if nothing else bears on either.
+            read = reads(test, *(ports[var].bounded(var) for var in own))
+            if not self.named.keys() >= {*own} and read.keys() <= {*own, *self.steady}:
                 found.append((own, self._reading((*self.steady, *own), (test,))))
         return found
 

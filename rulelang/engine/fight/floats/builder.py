@@ -72,7 +72,7 @@ class Builder:
         self._retirers = {
             axis: retire
             for axis, group in self._groups.items()
-            if (retire := model.retirer(query, group))
+            if (retire := model.merger(group, query))
         }
         self._retired = {axis: dict[int, int]() for axis in self._groups}
         self._tickets = _Numbers()

@@ -62,7 +62,9 @@ def _classes(tables: list[WeightedRows], domain: Domain, meter: Meter) -> list[i
         meter.spend(8 * len(codes) + sum(20 + 5 * len(r[0]) for c in stale for _, r in rows[c]))
         for code in stale:
             merged = ((n, _merged(row, classes)) for n, row in rows[code])
-            signatures[code] = frozenset((n, *each) for n, (row, _) in merged for each in row.items())
+            signatures[code] = frozenset(
+                (n, *each) for n, (row, _) in merged for each in row.items()
+            )
         parts: dict[tuple[int, Hashable], list[int]] = {}
         for code in codes:
             parts.setdefault((classes[code], signatures[code]), []).append(code)
