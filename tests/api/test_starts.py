@@ -110,6 +110,11 @@ def test_resolve_and_explain_roll_it_alike():
     assert BLOW.resolve({"hp": "d1 + 8"}, {"harm": 2})["hp"] == 7
 
 
+def test_a_number_takes_the_place_of_a_rolled_default():
+    assert dict(ROLLED.odds({"hp": 7}, "hp")["hp"]) == {6: 1}
+    assert ROLLED.fight({"hp": 7}).mean == 7 and ROLLED.fight().mean == 5
+
+
 def test_only_a_track_of_wholes_is_rolled():
     assert BLOW.resolve({"size": "2d6"})["size"] == "2d6"
     assert problem(BLOW.resolve, {"most": "2d6"}).code == "unrolled-dice"

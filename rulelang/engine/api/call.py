@@ -10,11 +10,13 @@ from rulelang.diagnostics import Fault, Span
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.codegen.module import locate
 from rulelang.engine.fixed_rolls import FixedRoll, LooselyFixed, fix_results
+from rulelang.engine.games.policy import Goal, Policy
 from rulelang.engine.resolve.binding import Unusual
 from rulelang.engine.values import EntryName
 from rulelang.limits import Meter
 from rulelang.names import name_key
 from rulelang.program.decisions import CHOSEN
+from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Op, Var
 
 _THEN = re.compile(r"\sthen\s", re.IGNORECASE)
@@ -24,7 +26,16 @@ _NOWHERE: Mapping[str, Span] = {}
 
 
 class Call:
-    __slots__ = ("compiled", "fixed", "fixed_at", "fixed_rolls", "given", "values")
+    __slots__ = (
+        "compiled",
+        "fixed",
+        "fixed_at",
+        "fixed_rolls",
+        "given",
+        "playing",
+        "policy",
+        "values",
+    )
 
     def __init__(
         self,
@@ -40,6 +51,9 @@ class Call:
         self.fixed_at = _NOWHERE
         #: The names that the caller gave, as they were spelled.
         self.given: Iterable[str] = inputs or ()
+        #: What best play seeks, if the odds or the fight are to have it; and what it last found.
+        self.playing: Playing | None = None
+        self.policy: Policy | None = None
         meter = meter or Meter(compiled.limits, "run_work")
         try:
             try:
@@ -63,6 +77,9 @@ class Call:
         self.compiled, bind, positions = compiled.started(tuple(items))
         self.given = [item.whole.key for item in items]
         return tuple(map(bind(meter, given).__getitem__, positions))
+
+    def goal(self, is_fight: bool) -> Goal | None:
+        return self.playing and self.compiled.goal(self.fixed, self.playing, is_fight)
 
     def later(self, values: Sequence[Any], tracks: Iterable[str]) -> "Call":
         """The call that a round of its fight amounts to. Messages will show these `tracks`."""

@@ -13,6 +13,8 @@ from attrs import evolve
 
 from rulelang.check.declarations.examples import fixed_paths
 from rulelang.diagnostics import Fault
+from rulelang.engine.api.goals import goal_of
+from rulelang.engine.games.policy import Goal
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.instance.paths import Item, item_of, whole_key
 from rulelang.engine.instance.starts import Starts, plan_starts
@@ -24,6 +26,8 @@ from rulelang.engine.resolve.writer import SLACK, compile_rolling
 from rulelang.engine.values import exporter
 from rulelang.limits import OverLimit
 from rulelang.names import choices, name_key, shorten
+from rulelang.program.decisions import Decision
+from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Const, Expr, Op, Procedure, Slot, Var
 from rulelang.program.traversal import measure, substituted
 from rulelang.program.types import TEXT, Type
@@ -37,6 +41,8 @@ T = TypeVar("T")
 Args = TypeVarTuple("Args")
 #: The names of the fixed rolls, in order.
 Fixed = tuple[str, ...]
+#: The decisions that are left to best play.
+Open = tuple[Decision, ...]
 MOST_KEPT = 256
 #: What a condition reads the ending's label through.
 _ENDING = Var(TEXT, "ending")
@@ -135,14 +141,14 @@ class CompiledProcedure:
 
     @_kept
     def resolve(self, fixed: Fixed) -> Any:
-        routine = self._lowered(fixed, False)
+        routine = self._lowered(fixed, False, ())
         return binding.compile_resolve(
             self.instance, self.procedure, routine, len(fixed), self.until
         )
 
     @_kept
     def explain(self, fixed: Fixed) -> Callable[..., Any]:
-        return compile_rolling(self._lowered(fixed, True), self.limits)
+        return compile_rolling(self._lowered(fixed, True, ()), self.limits)
 
     @_kept
     def odds(self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...]) -> OddsFunction:
@@ -153,6 +159,20 @@ class CompiledProcedure:
         routine = evolve(self.optimizer.run("program", whole), parameters=whole.parameters)
         steady = frozenset(whole.parameters)
         return compile_odds(routine, self.limits, self.optimizer, steady=steady, slack=SLACK)
+
+    @_kept
+    def game(
+        self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...], open: Open
+    ) -> Routine:
+        """What `odds` compiles, but with these decisions left open."""
+        return self._asking(fixed, results, extra, open)
+
+    @_kept
+    def goal(self, fixed: Fixed, playing: Playing, is_fight: bool) -> Goal:
+        try:
+            return goal_of(self.procedure, playing, fixed, is_fight, self.result)
+        except Fault as fault:
+            raise fault.at(self.span) from None
 
     @_kept
     def needed(self, fixed: Fixed, results: tuple[Expr, ...]) -> tuple[Var, ...]:
@@ -186,7 +206,7 @@ class CompiledProcedure:
         from rulelang.engine.fight.round import Asked, CompiledRound
 
         asked = asked or Asked()
-        lowering, opening = self._lowering(fixed, False), self._opening(False)
+        lowering, opening = self._lowering(fixed, False, asked.open), self._opening(False)
         return CompiledRound(self.instance, lowering, renewed, self.optimizer, asked, opening)
 
     def renewed(self, given: Iterable[str]) -> tuple[str, ...]:
@@ -241,9 +261,9 @@ class CompiledProcedure:
 
         return check_condition(text, self.procedure, _ENDING, self.instance.program, self.limits)
 
-    def _lowering(self, fixed: Fixed, is_traced: bool) -> Lowering:
+    def _lowering(self, fixed: Fixed, is_traced: bool, open: Open = ()) -> Lowering:
         paths = [fixed_paths(self.procedure, name)[1] for name in fixed]
-        return Lowering(self.instance.fold, self.procedure, paths, is_traced)
+        return Lowering(self.instance.fold, self.procedure, paths, is_traced, open)
 
     @_kept
     def _opening(self, is_traced: bool) -> Routine:
@@ -254,8 +274,8 @@ class CompiledProcedure:
         return evolve(routine, parameters=tuple(slot.var for slot in self._starts.extra))
 
     @_kept
-    def _lowered(self, fixed: Fixed, is_traced: bool) -> Routine:
-        lowering = self._lowering(fixed, is_traced)
+    def _lowered(self, fixed: Fixed, is_traced: bool, open: Open) -> Routine:
+        lowering = self._lowering(fixed, is_traced, open)
         routine = lowering.routine()
         if not self._starts:
             return routine
@@ -263,7 +283,9 @@ class CompiledProcedure:
         body = self._opening(is_traced).body + routine.body
         return evolve(routine, parameters=parameters, body=body)
 
-    def _asking(self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...]) -> Routine:
-        routine = self._lowered(fixed, False)
+    def _asking(
+        self, fixed: Fixed, results: tuple[Expr, ...], extra: tuple[Var, ...], open: Open = ()
+    ) -> Routine:
+        routine = self._lowered(fixed, False, open)
         folded = tuple(map(self.instance.fold, results))
         return evolve(routine, parameters=routine.parameters + extra, results=folded)

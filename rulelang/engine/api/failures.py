@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from attrs import evolve
+
 from rulelang.diagnostics import Fault, LimitError, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.codegen.module import locate
@@ -96,7 +98,11 @@ def exact_failure(
         return run_failure(call, error, None)
     found = witnesses(call, meter, results, extra)
     fault, drawn = found.get(Fault) or (not found and _failing_run(call, meter)) or (error, None)
-    return run_failure(call, fault, drawn, meter)
+    failure = run_failure(call, fault, drawn, meter)
+    if call.playing and drawn is None and fault.code != "endless-goal":
+        note = "Best play tries every option, and not just the usual one."
+        failure.diagnostics = tuple(evolve(d, notes=(*d.notes, note)) for d in failure.diagnostics)
+    return failure
 
 
 def context(call: Call, trace: Trace | None = None) -> list[str]:

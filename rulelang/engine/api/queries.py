@@ -4,7 +4,7 @@ The solvers are imported when they are first needed, so that a single run starts
 """
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from rulelang.engine.api.failures import exact_failure, run_failure
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Played
 from rulelang.engine.fixed_rolls import has_unused_results, refuse_surplus
+from rulelang.engine.games.policy import Goal
 from rulelang.engine.odds.query import Query, Share
 from rulelang.engine.resolve.run import Run
 from rulelang.limits import Meter
@@ -42,44 +43,57 @@ def exact_odds(
     call: Call, query: Query, results: tuple[Expr, ...], extra: Mapping[Var, Any] = _NO_EXTRA
 ) -> Share:
     """The weight of each row of `results`, read at the end. They may read `extra`."""
+    goal, values = call.goal(is_fight=False), (*call.values, *extra.values())
     try:
-        odds = call.compiled.odds(call.fixed, results, tuple(extra))
-        return odds(query, *call.values, *extra.values())
+        if goal:
+            from rulelang.engine.games.play import best_odds
+
+            routine = call.compiled.game(call.fixed, results, tuple(extra), tuple(goal.players))
+            found, call.policy = best_odds(routine, values, goal, query, call.compiled.optimizer)
+            return found
+        return call.compiled.odds(call.fixed, results, tuple(extra))(query, *values)
     except (Fault, RecursionError) as error:
         raise exact_failure(call, error, query, results, extra) from None
 
 
 def exact_fight(call: Call, query: Query, rounds: int, wanted: Wanted = _PLAIN) -> Fight:
-    from rulelang.engine.fight.exact import solver as exact
-
-    return _solved(exact.solve, call, query, rounds, wanted)
+    return solve_fight(call, query, rounds, wanted, exact=True)
 
 
-def float_fight(call: Call, query: Query, rounds: int, wanted: Wanted = _PLAIN) -> Fight:
-    from rulelang.engine.fight.floats import solver as floats
-
-    return _solved(floats.solve, call, query, rounds, wanted)
-
-
-def _solved(
-    solve: Callable[[Model, Query, int], Fight],
-    call: Call,
-    query: Query,
-    rounds: int,
-    wanted: Wanted,
-) -> Fight:
-    fights, held = [], query.held
-    for of in _apart(call.compiled, wanted.of):
+def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bool) -> Fight:
+    require_until(call)
+    goal, fights, held = call.goal(is_fight=True), [], query.held
+    if goal and wanted.after is not None:
+        message = "Best play is for a whole fight, so it can't be stopped after some rounds."
+        hint = "Leave out `after`; or count the rounds in a track, and end on that."
+        raise Fault("goal-after", message, hint).at(call.compiled.span)
+    for of in [wanted.of] if goal else _apart(call.compiled, wanted.of):
         model, query.held = None, held
         try:
-            model = _model(call, wanted._replace(of=of))
-            fights.append(solve(model, query, rounds))
+            model = _model(call, wanted._replace(of=of), goal)
+            fights.append(_solved(call, model, goal, query, rounds, exact))
         except (Fault, RecursionError) as error:
             raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
     fight = max(fights, key=lambda each: each.error)
     finals = {key: final for each in fights for key, final in each.final.items()}
     fight.final = {key: finals[key] for key in wanted.of}
     return fight
+
+
+def _solved(
+    call: Call, model: Model, goal: Goal | None, query: Query, rounds: int, exact: bool
+) -> Fight:
+    if goal:
+        from rulelang.engine.games.play import best_fight
+
+        goal = goal._replace(value=model.round.goal)
+        fight, call.policy = best_fight(model, goal, query, rounds, exact)
+        return fight
+    if exact:
+        from rulelang.engine.fight.exact.solver import solve
+    else:
+        from rulelang.engine.fight.floats.solver import solve
+    return solve(model, query, rounds)
 
 
 def _apart(compiled: CompiledProcedure, of: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -160,10 +174,12 @@ def require_until(call: Call) -> None:
         raise fault.at(compiled.span)
 
 
-def _model(call: Call, wanted: Wanted) -> Model:
+def _model(call: Call, wanted: Wanted, goal: Goal | None = None) -> Model:
     require_until(call)
     compiled, (of, when, after) = call.compiled, wanted
     asked = compiled.asked_of_fight(of, when, after is not None)
+    if goal:
+        asked = asked._replace(goal=goal.value, open=tuple(goal.players))
     one_round = compiled.round(call.fixed, compiled.renewed(call.given), asked)
     return Model(one_round, call.values, after or 0)
 

@@ -11,7 +11,8 @@ from rulelang.engine.api import queries, runs
 from rulelang.engine.api.call import Call, read_fixed_rolls
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.api.failures import run_failure
-from rulelang.engine.distributions import Odds
+from rulelang.engine.api.goals import read_playing
+from rulelang.engine.distributions import Answer, Odds
 from rulelang.engine.explain.tracer import Tracer
 from rulelang.engine.fight.result import Fight, Played
 from rulelang.engine.fixed_rolls import FixedRoll, has_unused_results, not_offered, refuse_surplus
@@ -27,6 +28,7 @@ T = TypeVar("T")
 Values = Mapping[str, Any] | None
 Names = str | Sequence[str] | None
 DEFAULT_ROUNDS = 50
+_AS_USUAL = (None,) * 4
 
 
 class Resolve(Protocol):
@@ -43,7 +45,8 @@ class Questions:
     """`inputs` sets inputs and tracks, `rolled` fixes rolls, and `chosen` fixes decisions.
 
     `when` is a formula that every figure takes as given. Passing one `meter` to several questions
-    holds them all to one `work` limit.
+    holds them all to one `work` limit. With `most` or `least`, `player` plays best for that goal,
+    and `against` for the opposite.
     """
 
     def __init__(self, compiled: CompiledProcedure) -> None:
@@ -113,6 +116,10 @@ class Questions:
         *,
         when: str | None = None,
         chosen: Values = None,
+        most: str | None = None,
+        least: str | None = None,
+        player: str | None = None,
+        against: str | None = None,
         meter: Meter | None = None,
     ) -> Odds:
         """The exact odds of the outputs and tracks named in `of`, or of them all."""
@@ -123,6 +130,8 @@ class Questions:
             results = compiled.asked_of_run(keys, _condition(when))
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
+            if (most, least, player, against) != _AS_USUAL:
+                call.playing = read_playing(most, least, player, against)
             table, total = queries.exact_odds(call, query, results)
             if total >= SHORT:  # putting each chance in its lowest terms is still to come
                 try:
@@ -133,9 +142,8 @@ class Questions:
             odds = Odds(types, table, total, self._limits)
         else:
             odds = Odds.given(types, table, total, self._limits, compiled.span)
-        if call.fixed_rolls:
-            refuse_surplus(call.fixed_rolls)
-            odds.not_offered = not_offered(call.fixed_rolls)
+        if call.fixed_rolls or call.policy:
+            _finish(odds, call, meter)
         return odds
 
     def fight(
@@ -148,6 +156,10 @@ class Questions:
         after: int | None = None,
         when: str | None = None,
         chosen: Values = None,
+        most: str | None = None,
+        least: str | None = None,
+        player: str | None = None,
+        against: str | None = None,
         exact: bool = True,
         meter: Meter | None = None,
     ) -> Fight:
@@ -156,14 +168,17 @@ class Questions:
         `final` has what is left of each name in `of`. It is called off `after` so many rounds.
         Unless it is `exact`, the figures are floats within its `error`, and it can be far larger.
         """
-        solve, keys = queries.exact_fight if exact else queries.float_fight, _keys(of or ())
+        wanted = _wanted(_keys(of or ()), when, after)
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
-            fight = solve(call, query, _round_count(rounds), _wanted(keys, when, after))
-        refuse_surplus(call.fixed_rolls)
-        fight.meter, fight.not_offered = meter or fight.meter, not_offered(call.fixed_rolls)
+            if (most, least, player, against) != _AS_USUAL:
+                call.playing = read_playing(most, least, player, against)
+            fight = queries.solve_fight(call, query, _round_count(rounds), wanted, exact)
+        _finish(fight, call, meter)
+        fight.meter = meter or fight.meter
         if fight.error:
             same = {"after": after, "when": when, "chosen": _copied(chosen)}
+            same |= {"most": most, "least": least, "player": player, "against": against}
             fight.exactly = partial(self.fight, _copied(inputs), 0, _copied(rolled), **same)
         return fight
 
@@ -281,6 +296,17 @@ class Questions:
         self, fault: Fault, inputs: Values, fixed_rolls: tuple[FixedRoll, ...], drawn: Sequence[Any]
     ) -> RuleError:
         return run_failure(Call(self.compiled, inputs, fixed_rolls), fault, drawn)
+
+
+def _finish(answer: Answer, call: Call, meter: Meter | None) -> None:
+    refuse_surplus(call.fixed_rolls)
+    answer.not_offered = not_offered(call.fixed_rolls)
+    if call.policy and (goal := call.goal(isinstance(answer, Fight))):
+        from rulelang.engine.games.tactic import Tactic
+
+        compiled, call.policy.meter = call.compiled, meter or call.policy.meter
+        players = goal.players
+        answer.tactic = Tactic(call.policy, compiled.instance, compiled.procedure, players, meter)
 
 
 def _noting(rows: Iterator[T], call: Call, missed: list[str] | None) -> Iterator[T]:

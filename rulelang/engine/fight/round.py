@@ -22,6 +22,7 @@ from rulelang.engine.ir.until import until_routine
 from rulelang.engine.odds.writer import OddsFunction, compile_odds
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import compile_rolling
+from rulelang.program.decisions import Decision
 from rulelang.program.nodes import Const, Expr, Op, Slot, Var
 from rulelang.program.traversal import reads, substituted, walk
 from rulelang.program.types import FLAG, TEXT, WHOLE
@@ -42,6 +43,8 @@ class Asked(NamedTuple):
     is_timed: bool = False
     #: For best play, the value at the end that is sought.
     goal: Expr | None = None
+    #: And the decisions that are left to it.
+    open: tuple[Decision, ...] = ()
 
 
 class CompiledRound:

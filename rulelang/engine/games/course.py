@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulelang.engine.fight.floats.arrays import Array
-from rulelang.engine.fight.floats.network import _ENTRY_ROUNDINGS as ENTRY_ROUNDINGS
+from rulelang.engine.fight.floats.network import ENTRY_ROUNDINGS as ENTRY_ROUNDINGS
 from rulelang.engine.fight.result import ROUNDING
 from rulelang.engine.games.layers import Layers, Strip
 from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT

@@ -101,7 +101,7 @@ class Network:
         return owners[axis - 1] in read or not read.issubset(compiled.state)
 
     def _is_fenced(self, axis: int, code: int) -> bool:
-        return bool(self.builder._fenced[axis] >> code & 1)
+        return bool(self.builder.fenced[axis] >> code & 1)
 
     def _leaders(self, axis: int) -> list[Any]:
         return [alike[0] for _, alike in sorted(self.alike(axis, -1).items())]
@@ -240,7 +240,7 @@ class Network:
 
     def fenced(self, keys: Array) -> tuple[int, int] | None:
         """An axis and a key, if one of these starts a round past a fence."""
-        for axis, mask in enumerate(self.builder._fenced):
+        for axis, mask in enumerate(self.builder.fenced):
             if mask:
                 past = [self.positions[axis][code] for code in bits(mask)]
                 if len(found := keys[np.isin(self.on_axis(keys, axis), past)]):

@@ -52,7 +52,7 @@ def plan_starts(instance: Instance, procedure: Procedure, given: Sequence[Item])
                 wanted = wanted.inner
             value = slot.var if slot.type == wanted else _rolled(slot.var, wanted, slot)
             start = with_item(start or value, item.positions, value, port)
-        made = port
+        made = evolve(port, default=None) if port.default and has_draw(port.default) else port
         if start:
             # The caller's value under this key, if there is one, is for its stand-in.
             hidden = tree.Name(port.name.span, f" {port.key}", port.name.spelling)
@@ -106,6 +106,8 @@ def _set(instance: Instance, port: Slot, start: Expr) -> Iterator[Statement]:
     """A `per` is rolled an item at a time, so that no solver need hold all the rolls at once."""
     span, var, keys = port.name.span, port.var, port.type.keys
     note = Note("set", span, port.name.spelling, subject=var)
+    if isinstance(start, Roll):
+        start = evolve(start, site=Site(port.name.spelling))
     is_listed = isinstance(start, Op) and start.name == "list" and port.type.inner.is_numeric
     if not (keys and is_listed and isinstance(start, Op)):
         yield nodes.Set(var, start, note)

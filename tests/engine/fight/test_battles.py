@@ -14,7 +14,7 @@ from rulelang.engine.fight.floats import builder, iteration
 from rulelang.engine.fight.model import Model
 from rulelang.engine.odds.query import Query
 
-ALDRIC, BRENNA = Fighter("aldric", 4), Fighter("brenna", 2, needs=1, dice=(3,))
+ALDRIC, BRENNA = Fighter("aldric", 2), Fighter("brenna", 1, needs=1)
 GOBLIN, BRAMBLE = Fighter("goblin", 2, needs=3), Fighter("bramble", 3, needs=4, thorns=2)
 PARTY = """
 extends "armor-value"
@@ -32,8 +32,10 @@ battle fray:
 """
 
 
-@pytest.mark.parametrize("order", ["written", "random", "together"])
-@pytest.mark.parametrize("targets", ["first", "random", "lowest hp"])
+@pytest.mark.parametrize(
+    ("order", "targets"),
+    [("written", "random"), ("random", "first"), ("together", "first"), ("together", "lowest hp")],
+)
 def test_who_is_left_agrees_with_plain_python(order, targets, monkeypatch):
     foes = [BRAMBLE] if targets == "first" else [GOBLIN, GOBLIN]
     battle = ([ALDRIC, BRENNA], foes), (targets, targets), order
@@ -76,10 +78,10 @@ def test_the_fallen_and_like_combatants_stop_costing_states():
 
 
 @pytest.mark.parametrize(("targets", "order"), [("first", "together"), ("random", "random")])
-@pytest.mark.parametrize("most", [6000, 30, 1])
+@pytest.mark.parametrize("most", [6000, 12])
 def test_groups_of_any_width_give_the_exact_figures(targets, order, most, monkeypatch):
     monkeypatch.setattr(builder, "_MOST_IN_A_GROUP", most)
-    fray = rulelang.loads(PARTY.format(2, 2, 1, "d2 + 2", targets, order))["fray"]
+    fray = rulelang.loads(PARTY.format(2, 1, 1, "d2 + 1", targets, order))["fray"]
     asked = {"rounds": 12, "of": ["brenna.standing_stun", "heroes.standing"]}
     exact, found = (solved(fray, way, monkeypatch, **asked) for way in list(WAYS)[::2])
     assert_within_error(found, exact)

@@ -17,7 +17,6 @@ from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.odds.query import Query
 from rulelang.limits import SHORT, OverLimit
 
-
 #: With more values than this, a group's tracks are better off apart.
 _MOST_IN_A_GROUP = 6000
 
@@ -93,7 +92,7 @@ class Builder:
         nodes, query = self.nodes, self.query
         pending, waiting = deque([GOING]), {GOING}
         started = [0] * len(self.values)
-        fenced = self._fenced = started.copy()
+        fenced = self.fenced = started.copy()
         while pending:
             waiting.remove(number := pending.popleft())
             node = nodes[number]
@@ -205,7 +204,7 @@ class Builder:
         domains = [
             Domain(numbers.listed, {*bits(box & ~fenced)}, {*bits(fenced * is_fenced)})
             for numbers, box, fenced in zip(
-                self.values, self.nodes[GOING].box, self._fenced, strict=True
+                self.values, self.nodes[GOING].box, self.fenced, strict=True
             )
         ]
         for axis in (axis for axis, group in self._groups.items() if group[1:]):

@@ -18,7 +18,7 @@ GOING = 0
 #: The node that a round starts from, and the one from which the final values are worked out.
 START, REPORT = -1, -2
 #: An entry has been rounded, or taken for its near equal, by at most so many roundings.
-_ENTRY_ROUNDINGS = 30
+ENTRY_ROUNDINGS = 30
 #: Two axes may be joined if so many edges go between them, and the result is no longer than this.
 _MANY_LINKS = 5
 _LONGEST_JOINED = 10_000
@@ -97,7 +97,7 @@ def simplify(
             depths[target] = max(depths[target], depths[number] + 1)
     if not any(axis.fenced for axis in axes):
         nodes = _join_axes(nodes, axes, meter)
-    return Network(axes, nodes, max(depths.values()) * (_ENTRY_ROUNDINGS + 2 * len(axes)))
+    return Network(axes, nodes, max(depths.values()) * (ENTRY_ROUNDINGS + 2 * len(axes)))
 
 
 def minimal(

@@ -79,7 +79,8 @@ class Stages:
         followers = {var for group in groups for var in group[1:]}
         #: The tracks that stand for places.
         self.leaders = [track for track in tracks if track not in followers]
-        self._steady = set(one_round.parameters).difference(tracks, all_targets(one_round.body))
+        changed = all_targets(one_round.body + one_round.finish)
+        self._steady = set(one_round.parameters).difference(tracks, changed)
         self._tickets: dict[Statement, Stage] = {}
         self.all: list[Stage] = []
         stage = self._new(var for var in until.results if isinstance(var, Var))

@@ -1,0 +1,90 @@
+"""Reads what best play is to seek, and for whom, from `most`, `least`, `player` and `against`."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from rulelang.diagnostics import Fault
+from rulelang.engine.games.policy import Goal
+from rulelang.engine.instance.paths import Item
+from rulelang.names import choices, listing, name_key, shorten
+from rulelang.program.decisions import CHOSEN, Decision, choosers_of, decisions_named, decisions_of
+from rulelang.program.declarations import Playing
+from rulelang.program.nodes import Procedure
+from rulelang.program.types import FLAG
+
+
+def read_playing(most: Any, least: Any, player: Any, against: Any) -> Playing:
+    if not all(isinstance(each, str | None) for each in (most, least, player, against)):
+        message = "`most`, `least`, `player` and `against` must be names."
+        raise Fault("bad-argument", message).at(None)
+    if most is not None and least is not None:
+        raise Fault("bad-goal", "Best play seeks either the most or the least, not both.").at(None)
+    if most is None and least is None:
+        hint = "Say what is sought, as in `--most rounds` or `--least taken`."
+        raise Fault("bad-goal", "A player is named, but no goal.", hint).at(None)
+    aim, goal = ("least", least) if most is None else ("most", most)
+    return Playing(aim, goal, player, against)
+
+
+def goal_of(
+    procedure: Procedure,
+    playing: Playing,
+    fixed: Collection[str],
+    is_fight: bool,
+    result: Callable[[str], Item],
+) -> Goal:
+    """`result` looks up an output or track. It raises a `Fault` for a mistake."""
+    goal = Goal(playing.aim == "most", _players(procedure, playing, fixed))
+    name, equals, label = playing.goal.partition("=")
+    key = name_key(name)
+    if is_fight and equals and key == "ending":
+        return goal._replace(ending=_ending(procedure, label.strip()))
+    if equals or (key == "ending" and key not in procedure.ports):
+        hint = "Name an output, or in a fight, a track, `rounds`, or one such as `ending=down`."
+        raise Fault("goal-ending", "Only a fight's `ending` takes a label, and it needs one.", hint)
+    if is_fight and key == "rounds":
+        return goal
+    item = result(key)
+    if not (item.slot.type.is_numeric or item.slot.type == FLAG):
+        message = f"`{item.slot.name.spelling}` is {item.slot.type.in_words()}, so it has no mean."
+        raise Fault("unknown-goal", message, "A goal is a number, or a yes or no.")
+    if is_fight and item.whole.role == "output" and item.whole.key not in procedure.derived:
+        hint = "In a fight, a goal is a track, `rounds`, or one such as `ending=down`."
+        raise Fault("unknown-goal", f"`{key}` is an output, which lasts only a round.", hint)
+    return goal._replace(value=item.value)
+
+
+def _ending(procedure: Procedure, written: str) -> int:
+    labels = [until.label for until in procedure.endings]
+    alike = [label for label in labels if name_key(label) == name_key(written)]
+    if not alike:
+        message = f"No `until` is labelled `{shorten(written)}`."
+        raise Fault("unknown-ending", message, choices(written, labels, "The labels are"))
+    return labels.index(written if written in labels else alike[0])
+
+
+def _players(
+    procedure: Procedure, playing: Playing, fixed: Collection[str]
+) -> dict[Decision, bool]:
+    choosers = choosers_of(procedure)
+    if not choosers:
+        message = f"`{procedure.name.spelling}` has no decisions, so there is only one way to play."
+        hint = "A decision is a line such as `defender chooses blocks usually no`."
+        raise Fault("no-decisions", message, hint)
+    player, against = (name and name_key(name) for name in (playing.player, playing.against))
+    for name in (name for name in (player, against) if name is not None and name not in choosers):
+        hint = choices(name, choosers, "The choosers are")
+        raise Fault("unknown-chooser", f"`{shorten(name)}` chooses nothing.", hint)
+    if not player and choosers[1:]:
+        message = "There are several choosers, so I can't tell whose goal this is."
+        first = next(name for name in choosers if name != against)
+        hint = f"They are {listing(choosers, most=12)}. Name one, as in `--for {first}`."
+        raise Fault("player-needed", message, hint)
+    player = player or choosers[0]
+    if against == player:
+        message = f"`{player}` can't play both for the goal and against it."
+        raise Fault("against-itself", message, "Name another chooser, or none.")
+    names = (name.removeprefix(CHOSEN) for name in fixed if name.startswith(CHOSEN))
+    settled = {each for name in names for each in decisions_named(procedure, name)}
+    free = (each for each in decisions_of(procedure) if each not in settled)
+    return {each: each.chooser == player for each in free if each.chooser in (player, against)}
