@@ -39,6 +39,7 @@ def _renamed(ctx: click.Context, param: click.Parameter, words: tuple[str, ...])
     help="The field that a column fills.",
 )
 @click.option("--text", "as_text", multiple=True, metavar="COLUMN", help="Keep a column as text.")
+@click.option("--empty", multiple=True, metavar="TEXT", help="Among figures, take this for none.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
 @click.option("--rates", metavar="gp=200,sp=10", help="What each coin is worth.")
 @click.option("--separator", type=click.Choice(list(SEPARATORS)), help="What divides the cells.")
@@ -55,7 +56,7 @@ def command(file: BinaryIO, into: str | None, limits: Limits, **options: Any) ->
       rulelang import weapons.csv --into armor-value > house.rules
     """
     base = load(into, limits=limits) if into else None
-    name = getattr(file, "name", "<stdin>")
+    name = file.name if isinstance(getattr(file, "name", None), str) else "<stdin>"
     data = file.read(most_bytes(limits) + 1)
     imported = import_table(name, data, Options(**options), limits, base)
     for guess in imported.guesses:

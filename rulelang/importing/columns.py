@@ -31,6 +31,8 @@ _NOT_ROLLED = re.compile("range|rng|reach|crit|threat|level|lvl|roll|tier|^age|^
 _PROSE = re.compile("note|description|special|effect|comment|propert|trait|qualit")
 _REMARK = re.compile(r" \([^()]*\)$")
 _WORDS = re.compile(r"[^\W\d][\w'’]{0,30}(?:[ -]\(?[^\W\d][\w'’]{0,30}\)?){0,2}")
+#: After a number, these change its size. `16/-` is in shillings.
+_SCALING = re.compile(r"(k|dozen|hundred|thousand|[mb]illion|mil|mio|bn)\b|/\W", re.IGNORECASE)
 _SUFFIXES = {"x": "times", "+": "bonus"}
 #: A choice has an order, and these words have one whatever the order of the rows.
 _SCALE = ["none", "fine", "diminutive", "tiny", "small", "light", "medium", "heavy", "large"]
@@ -121,13 +123,14 @@ class _ColumnReader:
         is_list = any(len(items) > 1 for items in lists)
         # In a list, what stands in brackets is a remark, as in `Light, thrown (20/60)`.
         bare = [[_REMARK.sub("", item) if is_list else item for item in items] for items in lists]
-        members = [list(map(_member, items)) for items in bare]
+        members = [[_member(item.rstrip(".")) for item in items] for items in bare]
         uses = Counter(member for row in members for member in row)
-        if "" in uses or not 0 < len(uses) <= min(_MOST_MEMBERS, uses.total() * 0.75):
+        most = _MOST_MEMBERS if key == "group" else min(_MOST_MEMBERS, uses.total() * 0.75)
+        if "" in uses or not 0 < len(uses) <= most:
             return []
         remarks = [", ".join(item for item in items if is_list and "(" in item) for items in lists]
         noted = [self.field(f"{key}_note", "text", list(map(text_cell, remarks)))] * any(remarks)
-        if len(uses) == 1 and not all(cells) and key == self.column.key:
+        if len(uses) == 1 and uses.total() * 3 <= len(cells) * 2 and key == self.column.key:
             word = next(filter(None, bare))[0]
             self.say(f"is a flag, which is yes for `{word}`.")
             return [self.field(key, "flag", [cell and "yes" for cell in cells], word), *noted]
@@ -150,7 +153,8 @@ class _ColumnReader:
 
     def figures(self, cells: list[str], decimal: Decimal) -> list[Field]:
         """Nothing, unless every cell that says anything is made of figures."""
-        cells = ["" if cell.lower() in ("none", "nil") else cell for cell in cells]
+        nothing = {"none", "nil", *map(str.lower, self.job.options.empty)}
+        cells = ["" if cell.lower() in nothing else cell for cell in cells]
         # As in `Str 13`.
         leads = {re.sub(r"(?s)(?<= )[0-9].*", "", cell) for cell in cells if cell}
         lead = leads.pop() if len(leads) == 1 else ""
@@ -159,7 +163,8 @@ class _ColumnReader:
         if not readings:
             return []
         rests = [reading.rest if reading else "" for reading in readings]
-        if self._are_no_figures(rests):
+        said = {reading.rest for reading in readings if reading}
+        if self._are_no_figures(said):
             return []
         slots: dict[tuple[str, int], list[Figure | None]] = {}
         for row, reading in enumerate(readings):
@@ -169,13 +174,12 @@ class _ColumnReader:
                 if (slot := (figure.mark, seen[figure.mark])) not in slots:
                     slots[slot] = [None] * len(cells)
                 slots[slot][row] = figure
-        said = {reading.rest for reading in readings if reading}
         shared = said.pop() if len(said) == 1 else ""
         key, fields, told = self.column.key, list[Field](), len(self.job.guesses)
         for place, slot in enumerate(sorted(slots, key=lambda slot: slot[0] != ""), 1):
             part = key if place == 1 else f"{key}_{_SUFFIXES.get(slot[0], place)}"
             made = self._slot(part, slots[slot], place == 1)
-            if not made:
+            if not made or (slot[0] == "+" and fields and fields[0].type.startswith("list")):
                 del self.job.guesses[told:]
                 self.say("is text, since it mixes figures of different sorts.")
                 return []
@@ -214,19 +218,20 @@ class _ColumnReader:
                 "and `5/11`, unless the column is formatted as text before they are typed."
             )
         elif odd and len(odd) * 2 <= len(read) and not _PROSE.search(self.column.key):
-            self.say(f"is text, because of {some(odd)}.")
+            advice = option("empty", odd[0], "TEXT")
+            self.say(f"is text, because of {some(odd)}. {advice} takes that for an empty cell.")
         return [] if odd or not read else [read.get(cell) for cell in cells]
 
-    def _are_no_figures(self, rests: list[str]) -> bool:
+    def _are_no_figures(self, rests: set[str]) -> bool:
         """Whether the words after the numbers would make them misleading on their own."""
-        said = set(filter(None, rests))
+        said = rests - {""}
         if said and _PROSE.search(self.column.key):
             return True
         if any(re.match(r"[dD]F?\b", rest) for rest in said) and not said & set("ABCE"):
             self.say("is text, since its dice don't say how many sides they have, as `3d6` does.")
             return True
-        are_thousands = bool(said) and said <= {"k", "K", "M"} and said != {"M"}
-        return are_thousands or any(len(rest.partition("(")[0].split()) > 3 for rest in said)
+        are_scaled = rests == {"", "M"} or any(map(_SCALING.match, said))
+        return are_scaled or any(len(rest.partition("(")[0].split()) > 3 for rest in said)
 
     def _summed(self, figures: Sequence[Figure]) -> Iterator[Figure]:
         """`1 gp 5 sp` is one amount."""

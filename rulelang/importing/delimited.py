@@ -11,12 +11,15 @@ from rulelang.importing.job import Job, Row, Sheet, refuse
 
 #: Those that are rarer inside a cell come first, and win a tie.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
+#: Around text that was copied from a chat or a page.
+_FENCE = re.compile(r"```\w*\s*")
 _ROWS_SAMPLED = 200
 
 
 def read_delimited(job: Job, source: Source) -> Sheet:
     starts = source.line_starts
     lines = [source.line(number) + "\n" for number in range(1, len(starts) + 1)]
+    lines = ["\n" if _FENCE.fullmatch(line) else line for line in lines]
     separator = SEPARATORS.get(job.options.separator or "")
     if declared := re.fullmatch(r'"?sep=([^"\s]|\t)"?\n', lines[0]):  # Excel's own convention
         separator, lines[0] = separator or declared[1], "\n"

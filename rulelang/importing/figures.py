@@ -11,7 +11,8 @@ from rulelang.check.messages.notation import dice_for_range
 from rulelang.importing.job import Decimal, Job, Row, refuse, some
 from rulelang.importing.units import CURRENCY, UNIT, unit_key
 
-DASHES = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"×": "x", "⁄": "/", "’": "'", "″": '"'})
+#: Typographic and full-width signs and digits, each to one plain character.
+PLAIN = str.maketrans("−–—‐‑‒×⁄’″０１２３４５６７８９．＋－／％", "------x/'\"0123456789.+-/%")
 _VULGAR = "¼½¾⅓⅔⅕⅙⅛⅜⅝⅞⅒"
 #: Any other pair of numbers around a slash is two figures.
 _FRACTION = r"(?:1/(?:10|16|[234568])|2/3|3/4|[357]/8)(?![0-9/])"
@@ -98,8 +99,8 @@ def _pattern(decimal: Decimal, has_fractions: bool) -> re.Pattern[str]:
     number = (
         rf"(?:[0-9]{{1,9}}[ -]?)?[{_VULGAR}]|[0-9]{{1,9}}[ -]{_FRACTION}"
         + f"|{_FRACTION}" * has_fractions
-        + rf"|(?:[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}}){{1,5}}|[1-9][0-9]{{0,17}}|0)"
-        + rf"(?:{point}[0-9]{{1,18}})?(?:E[-+][0-9]{{1,2}})?|{point}[0-9]{{1,18}}"
+        + rf"|(?:[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}}){{1,4}}|[1-9][0-9]{{0,14}}|0)"
+        + rf"(?:{point}[0-9]{{1,18}})?(?:E[-+]0?[0-9])?|{point}[0-9]{{1,18}}"
     )
     return re.compile(
         rf" ?(?P<mark>/ ?[xX]|[/\n(\[xX]|(?<=[0-9])(?= ?[-+] ?[0-9]))? ?(?:(?P<dice>{_DICE})"
@@ -112,7 +113,7 @@ def _pattern(decimal: Decimal, has_fractions: bool) -> re.Pattern[str]:
 
 def read_figures(cell: str, decimal: Decimal, has_fractions: bool = True) -> Reading | None:
     """None unless the cell starts with a figure, and has no others among its words."""
-    text, pattern = cell.translate(DASHES), _pattern(decimal, has_fractions)
+    text, pattern = cell.translate(PLAIN), _pattern(decimal, has_fractions)
     if DATE.fullmatch(text):
         return None
     figures: list[Figure] = []
@@ -125,8 +126,6 @@ def read_figures(cell: str, decimal: Decimal, has_fractions: bool = True) -> Rea
             break
         value: Fraction | Dice | Range
         if found["dice"]:
-            if figures and found["dice"][0] == "-" and not mark:  # `d4-d8` is no subtraction
-                return None
             value = Dice(_dice(found["dice"]))
         elif found["number"]:
             value = _number(found["number"], decimal) * (-1 if found["sign"] == "-" else 1)
@@ -136,10 +135,13 @@ def read_figures(cell: str, decimal: Decimal, has_fractions: bool = True) -> Rea
             if found["mark"] is None and not (unit and figures[-1].unit):  # as in `1 gp 5 sp`
                 break
             mark = "+"
+        figure = Figure(mark, value, unit)
+        if not _may_follow(figures[-1] if figures else None, figure, found[0]):
+            return None
         if isinstance(value, Range) and value.low >= value.high:  # hit dice of `1-1`
             figures.append(Figure(mark, Fraction(value.low)))
-            mark, value = "+", Fraction(-value.high)
-        figures.append(Figure(mark, value, unit))
+            figure = Figure("+", Fraction(-value.high), unit)
+        figures.append(figure)
         at = found.end()
     rest = cell[at:].strip(" ,;\n")
     if not figures or any(char.isnumeric() for char in _BRACKETED.sub("", rest)):
@@ -147,9 +149,21 @@ def read_figures(cell: str, decimal: Decimal, has_fractions: bool = True) -> Rea
     return Reading(tuple(figures), rest)
 
 
+def _may_follow(last: Figure | None, figure: Figure, text: str) -> bool:
+    """Whether these are separate figures, and not one calculation, as `1d6/2` and `2 x 1d6` are."""
+    is_number = isinstance(figure.value, Fraction)
+    if not last:
+        return figure.mark in ("", "x")
+    if figure.mark == "+":
+        return is_number and isinstance(last.value, Fraction) and "-" not in text
+    if figure.mark == "x":
+        return is_number and ("/" in text or isinstance(last.value, Range))
+    return not (figure.mark == "/" and is_number and isinstance(last.value, Dice))
+
+
 def _number(text: str, decimal: Decimal) -> Fraction:
     if text[-1] in _VULGAR:
-        text = f"{text[:-1]} {unicodedata.normalize('NFKC', text[-1]).translate(DASHES)}"
+        text = f"{text[:-1]} {unicodedata.normalize('NFKC', text[-1]).translate(PLAIN)}"
     if "/" in text:
         return sum(map(Fraction, text.replace("-", " ").split()), Fraction())
     digits = re.sub("[, ']" if decimal == "point" else "[. ']", "", text)

@@ -5,12 +5,12 @@ from collections.abc import Collection
 
 from attrs import evolve
 
-from rulelang.importing.columns import MARKS, Field, as_text, is_blank, text_cell
+from rulelang.importing.columns import MARKS, Field, as_text, is_blank
 from rulelang.importing.job import Job, option, refuse, some
 from rulelang.importing.kinds import with_choices, with_description
 from rulelang.importing.listing import Listing, unused
 from rulelang.importing.writing import Writer
-from rulelang.names import listing, name_key
+from rulelang.names import choices, listing, name_key
 from rulelang.program import types
 from rulelang.program.declarations import Kind, Program
 from rulelang.program.nodes import Slot
@@ -51,12 +51,16 @@ def write_house_rule(job: Job, out: Writer, base: Program, name: str, found: Lis
         out.choice(choice.name, [*spellings, *members], "change ")
     known = [name_key(entry) in kind.type.positions for entry in found.names]
     if missing := [key for key in kind.fields if key not in fitted]:
-        advice = option("column", f"{fields[0].column.heading if fields else 'COLUMN'}=FIELD")
         needed = [key for key in missing if _is_required(base, name, key)]
         if needed and not all(known):
             message = f"Each `{name}` needs {listing(needed)}, but I can't tell from which column."
-            refuse("column-missing", message, None, f"Say which, as in {advice}.")
-        job.say(f"No column fills {listing(missing, 'or', most=12)}. One would with {advice}.")
+            refuse(
+                "column-missing",
+                message,
+                None,
+                f"Say which with `--column HEADING={needed[0]}`, or give another `--kind`.",
+            )
+        job.say(f"No column fills {listing(missing, 'or', most=12)}. See `--column`.")
     taken = {
         *kind.fields,
         *(port.key for each in base.procedures.values() for port in each.ports.values()),
@@ -125,7 +129,7 @@ def _could_hold(wanted: Type, field: Field) -> bool:
         cells = filter(None, set(_written(field)))
         words = {word for cell in cells for word in _named(wanted.leaf, cell)[::2]}
         return all(_member(wanted.leaf, word) for word in words)
-    own = types.BUILT_IN.get(field.type.removeprefix("list of "))
+    own = types.BUILT_IN.get(field.type.removeprefix("list of " * wanted.is_sequence))
     are_figures = {wanted.leaf.form, own and own.form} <= {"whole", "number", "dice"}
     return wanted.leaf in (types.TEXT, own) or are_figures
 
@@ -162,20 +166,20 @@ def _fit(job: Job, field: Field, slot: Slot, found: Listing, grown: _Grown) -> F
     if wanted == types.TEXT:
         return as_text(field.column) if field.key == field.column.key else field
     if wanted.is_named:
-        return _fit_names(job, field, wanted, grown)
+        return _fit_names(job, field, wanted, found, grown)
     if not _could_hold(slot.type, field):
         cells = zip(found.rows, field.column.cells, strict=True)
         filled = [(row, cell) for row, cell in cells if not is_blank(cell)]
         row, cell = next((each for each in filled if not each[1][-1].isdigit()), filled[0])
         message = f"`{slot.key}` must be {slot.type.in_words()}, but its column has {some([cell])}."
         apart = option("column", f"{field.column.heading}={slot.key}_text")
-        refuse(
-            "wrong-type", message, row.span, f"Mend the cell, or set the column apart with {apart}."
-        )
+        emptied = option("empty", cell, "TEXT")
+        hint = f"{emptied} takes it for an empty cell, and {apart} sets the column apart."
+        refuse("wrong-type", message, row.span, hint)
     return field
 
 
-def _fit_names(job: Job, field: Field, owner: Type, grown: _Grown) -> Field:
+def _fit_names(job: Job, field: Field, owner: Type, found: Listing, grown: _Grown) -> Field:
     cells, guessed = {"": ""}, {}
     for cell in filter(None, dict.fromkeys(written := _written(field))):
         pieces = _named(owner, cell)
@@ -185,8 +189,14 @@ def _fit_names(job: Job, field: Field, owner: Type, grown: _Grown) -> Field:
                 guessed[word] = f"`{word}` for `{member}`"
             elif not member and owner.form == "choice" and is_free_name(word):
                 grown.setdefault(owner, {})[word] = None
-            # Loading says that there is no such entry, and which is nearest.
-            pieces[at] = member or (word if is_free_name(word) else text_cell(cell))
+            elif not member:
+                apart = option("column", f"{field.column.heading}={field.key}_text")
+                hint = (
+                    f"{choices(word, owner.positions, 'There are')} {apart} sets the column apart."
+                )
+                message = f"There is no {owner.name} called {some([word or cell])}."
+                refuse("unknown-name", message, found.rows[written.index(cell)].span, hint.strip())
+            pieces[at] = member or word
         cells[cell] = "".join(pieces)
     if guessed:
         job.say(f"In {some([field.column.heading])}, I take {', '.join(guessed.values())}.")

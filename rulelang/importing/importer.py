@@ -25,6 +25,7 @@ from rulelang.syntax.fixes import is_free_name, quoted
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
+_MOST_PROBLEMS = 3
 _NO_KINDS = {*BUILT_IN, "list", "change", "remove", "choice", "option", "kind", "define"}
 _NO_KINDS |= {"procedure", "example", "table"}
 
@@ -138,4 +139,4 @@ def _load(out: Writer, limits: Limits, into: Ruleset | None) -> None:
     except LimitError as error:
         raise LimitError(map(at_origin, error.diagnostics), error.limit) from None
     except RuleError as error:
-        raise RuleError(map(at_origin, error.diagnostics)) from None
+        raise RuleError(map(at_origin, error.diagnostics[:_MOST_PROBLEMS])) from None

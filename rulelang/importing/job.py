@@ -24,6 +24,7 @@ class Options:
     number_repeats: bool = False
     rename: Mapping[str, str] = Factory(dict)
     as_text: Sequence[str] = ()
+    empty: Sequence[str] = ()
     decimal: Decimal | None = None
     rates: str | None = None
     separator: str | None = None
@@ -75,8 +76,8 @@ def some(cells: Iterable[str]) -> str:
     return listing((one_line(cell, 40) for cell in dict.fromkeys(cells)), most=3)
 
 
-def option(flag: str, value: str) -> str:
+def option(flag: str, value: str, otherwise: str = "COLUMN") -> str:
     """To be typed, so whatever a shell would act on is left for the reader to fill in."""
     is_plain = all(char.isalnum() or char in " .,=()/+-_:" for char in value) and len(value) < 60
-    shown = value if value.isalnum() else f'"{value}"' if is_plain else "COLUMN"
+    shown = value if value.isalnum() else f'"{value}"' if is_plain else otherwise
     return f"`--{flag} {shown}`"

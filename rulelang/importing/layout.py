@@ -12,6 +12,7 @@ from rulelang.importing.job import Job, Row, Sheet, refuse, some
 from rulelang.names import counted, listing, name_key, one_line
 
 _FOOTNOTE = re.compile(r"[*†‡¹²³#(]|\[\^|.*(?::|\.$)|(?:\S+ ){6}")
+_TOTAL = re.compile(r"(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _TYPE = re.compile(r"int(eger)?|str(ing)?|float|double|bool(ean)?|text|number", re.IGNORECASE)
 _ROWS_SAMPLED = 50
 
@@ -103,7 +104,8 @@ def _first_header(job: Job, sheet: Sheet) -> tuple[Row, int]:
         refuse("no-header", f"There is nothing on line {one_line(stated)}.", None, hint)
     sizes = Counter(len(row.filled) for row in rows[:_ROWS_SAMPLED] if len(row.filled) > 1)
     usual = max(sizes, key=lambda size: (sizes[size], size), default=2)
-    at = next(at for at, row in enumerate(rows) if len(row.filled) > max(1, usual / 2))
+    wide = [at for at, row in enumerate(rows) if len(row.filled) > max(1, usual / 2)]
+    at = next(at for n, at in enumerate(wide) if not _is_title(*(rows[i] for i in wide[n : n + 3])))
     if stated:
         return evolve(rows[at], cells=tuple(each.strip() for each in stated.split(","))), at
     if sheet.has_header and len(rows[0].filled) > 1:
@@ -122,6 +124,13 @@ def _first_header(job: Job, sheet: Sheet) -> tuple[Row, int]:
     if below[1:] and below[0] is rows[at + 1] and _is_second_line(header, *below[:2]):
         return _joined(header, below[0]), at + 2
     return header, at + 1
+
+
+def _is_title(row: Row, below: Row | None = None, third: Row | None = None) -> bool:
+    """Whether a fuller row of words follows it, and then figures."""
+    if not (below and third) or len(row.filled) >= len(below.filled):
+        return False
+    return not _is_second_line(row, below, third) and not _figures(below) and bool(_figures(third))
 
 
 def _figures(row: Row) -> set[int]:
@@ -183,9 +192,11 @@ def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table
                 "Put quotes around a cell that holds the separator, or give its column a heading."
             )
             refuse("ragged-row", message, row.span, hint)
-    job.limits.check("file_size", width * len(body))
     while body and (not body[-1].filled or _is_footnote(body)):
         job.remarks += body.pop().filled
+    if body[1:] and _TOTAL.fullmatch(body[-1].filled[0]):
+        job.say(f"The totals on line {body[-1].span.line} are kept only in a comment.")
+        job.remarks.append(" ".join(body.pop().filled))
     body = [row for row in body if row.filled]
     table, group = Table(title, _padded(header, width)), ""
     lone = [] if job.options.lookup else [row for row in body[:-1] if _is_lone(row)]

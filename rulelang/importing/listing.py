@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from rulelang.importing.columns import MARKS, Column, Field, fields_of, is_blank
 from rulelang.importing.figures import read_figures
-from rulelang.importing.job import Decimal, Job, Row, refuse, some
+from rulelang.importing.job import Decimal, Job, Row, option, refuse, some
 from rulelang.importing.layout import Table, which_table
 from rulelang.names import composed, is_name, listing, name_key, one_line, printable
 from rulelang.syntax.fixes import is_free_name
@@ -25,6 +25,7 @@ _NAME_HEADINGS = (
     "名前",
     "名称",
 )
+_MOST_COLUMNS = 500
 
 
 @frozen
@@ -34,7 +35,7 @@ class Listing:
     rows: list[Row]
     names: list[str]
     fields: list[Field]
-    #: For each row, the cells whose footnote marks no field keeps.
+    #: For each row, the cells of which no field keeps all, such as a footnote mark.
     comments: list[str]
 
 
@@ -79,18 +80,26 @@ def read_listing(job: Job, tables: list[Table], kind: str, decimal: Decimal) -> 
         start += len(table.rows)
     groups = _groups(tables, named)
     titled = zip(("Group", "Subgroup"), groups, strict=False)
-    names = _unique(job, rows, [_loadable(name, kind) for name in written], groups)
+    names = _with_groups(job, [_loadable(name, kind) for name in written], groups)
+    if not job.options.number_repeats:
+        headings = [tables[0].header.cells[at] for at in named[id(tables[0])]]
+        _refuse_repeats(rows, names, headings, cells.values())
+    names = _numbered(rows, names)
     shown = (" ".join(MARKS.sub("", name).split()) for name in written)
     changed = [text if text != _loadable(text, kind) else "" for text in shown]
     if any(changed):
         job.say(f"Names can't have some signs of {some(filter(None, changed))}: see `full_name`.")
     columns = columns_of(job, [*titled, *cells.values(), ("Full name", changed)])
-    fields = with_unique_keys(field for each in columns for field in fields_of(job, each, decimal))
+    fields = fields_for(job, columns, decimal)
     parsed = {id(field.column): field.column for field in fields if field.type != "text"}
     marked = [*(column.cells for column in parsed.values()), written]
-    comments = ["; ".join(filter(MARKS.search, row)) for row in zip(*marked, strict=True)]
+    emptied = set(map(str.lower, job.options.empty))
+    comments = [
+        "; ".join(cell for cell in row if MARKS.search(cell) or cell.lower() in emptied)
+        for row in zip(*marked, strict=True)
+    ]
     if any(comments):
-        job.say(f"The footnote marks of {some(filter(None, comments))} are kept only in comments.")
+        job.say(f"Only a comment keeps the whole of {some(filter(None, comments))}.")
     return Listing(rows, names, fields, comments)
 
 
@@ -99,26 +108,40 @@ def columns_of(job: Job, found: Iterable[tuple[str, list[str]]]) -> list[Column]
     found = list(found)
     renamed = {name_key(heading): name for heading, name in job.options.rename.items()}
     headings = [heading for heading, cells in found if any(cells)]
-    for asked in (*job.options.rename, *job.options.as_text):
+    for asked in job.options.as_text:
         if name_key(asked) not in map(name_key, headings):
             _no_such_column(asked, headings)
-    columns, taken = [], {"name", *map(key_for, renamed.values())}
+    columns, taken = list[Column](), {"name", *map(key_for, renamed.values())}
     for heading, cells in found:
         if not all(map(is_blank, cells)):
+            if len(columns) == _MOST_COLUMNS:
+                message = f"This table has more than {_MOST_COLUMNS} columns."
+                refuse("too-many-columns", message, None, "Each entry must be a row.")
             stated = renamed.pop(name_key(heading), None)
-            taken.add(key := key_for(stated) if stated else key_for(heading, taken))
+            is_displaced = key_for(heading) in map(key_for, job.options.rename.values())
+            own = (
+                unused(f"{key_for(heading)}_1", taken) if is_displaced else key_for(heading, taken)
+            )
+            taken.add(key := key_for(stated) if stated else own)
             columns.append(Column(" ".join(heading.split()), key, cells))
     return columns
 
 
-def with_unique_keys(fields: Iterable[Field]) -> list[Field]:
+def fields_for(job: Job, columns: list[Column], decimal: Decimal) -> list[Field]:
     """A column's own key comes before the key of another's part."""
-    fields = list(fields)
-    taken = {field.column.key for field in fields}
-    for at, field in enumerate(fields):
-        if field.key != field.column.key:
-            fields[at] = evolve(field, key=unused(field.key, taken))
-            taken.add(fields[at].key)
+    headings = {name_key(column.heading): column.heading for column in columns}
+    renamed = {name_key(old): new for old, new in job.options.rename.items()}
+    fields, taken = [], {column.key for column in columns}
+    for column in columns:
+        for field in fields_of(job, column, decimal):
+            own = key_for(column.heading) + field.key.removeprefix(column.key)
+            if field.key != column.key:
+                stated = renamed.pop(own, None) if own not in headings else None
+                taken.add(key := unused(key_for(stated) if stated else field.key, taken))
+                field = evolve(field, key=key)
+            fields.append(field)
+    for asked in sorted(renamed.keys() - headings.keys()):
+        _no_such_column(asked, headings.values())
     return fields
 
 
@@ -206,10 +229,10 @@ def _loadable(written: str, kind: str) -> str:
 def _is_writable(name: str) -> bool:
     """An open quotation mark would swallow the bars after it."""
     is_closed = not re.search('["“”„`]', re.sub('"[^"]*"|[“„][^“”"]*[“”]', "", name))
-    return is_name(name) and printable(name) == name and is_closed
+    return is_name(name) and printable(name) == name and is_closed and bool(name.strip("_ "))
 
 
-def _unique(job: Job, rows: list[Row], names: list[str], groups: list[list[str]]) -> list[str]:
+def _with_groups(job: Job, names: list[str], groups: list[list[str]]) -> list[str]:
     for group in groups:
         places = set(zip(map(name_key, names), group, strict=True))
         counts = Counter(key for key, _ in places)
@@ -220,26 +243,42 @@ def _unique(job: Job, rows: list[Row], names: list[str], groups: list[list[str]]
             _loadable(f"{name} ({title})", "") if is_shared and title else name
             for name, title, is_shared in zip(names, group, shared, strict=True)
         ]
+    return names
+
+
+def _refuse_repeats(
+    rows: list[Row], names: list[str], headings: list[str], others: Iterable[tuple[str, list[str]]]
+) -> None:
     first: dict[str, Row] = {}
-    taken, counts, above, unique = set(map(name_key, names)), Counter(), "", []
     for row, name in zip(rows, names, strict=True):
-        above = name or above
-        earlier = first.setdefault(key := name_key(above), row)
-        if not above or (earlier is not row and not job.options.number_repeats):
-            _refuse_repeat(row, name, earlier)
-        while earlier is not row and name_key(name or above) in taken:
+        if not name:
+            hint = "`--number-repeats` names it after the row above, and `--name` picks a column."
+            refuse("no-name", "This row has no name.", row.span, hint)
+        if (earlier := first.setdefault(name_key(name), row)) is not row:
+            message = f"`{one_line(name)}` is also the name of the row on line {earlier.span.line}."
+            hint = "`--number-repeats` numbers the later ones."
+            for heading, cells in others:
+                pairs = set(zip(map(name_key, names), map(name_key, cells), strict=True))
+                if len(pairs) == len(rows) and all(cell[:1].isalpha() for cell in cells):
+                    both = " ".join(option("name", each)[1:-1] for each in (*headings, heading))
+                    hint += f" `{both}` adds a column that tells them apart."
+                    break
+            refuse("repeated-name", message, row.span, hint)
+
+
+def _numbered(rows: list[Row], names: list[str]) -> list[str]:
+    """A row with no name repeats the one above."""
+    if not names[0]:
+        refuse("no-name", "This row has no name.", rows[0].span, "`--name` picks a column.")
+    counts: Counter[str] = Counter()
+    taken, above, unique = set(map(name_key, names)), "", []
+    for name in names:
+        name = above = name or above
+        is_repeat = bool(counts[key := name_key(above)])
+        counts[key] = counts[key] or 1
+        while is_repeat and name_key(name) in taken:
             counts[key] += 1
-            name = f"{above} ({counts[key] + 1})"
+            name = f"{above} ({counts[key]})"
         taken.add(name_key(name))
         unique.append(name)
     return unique
-
-
-def _refuse_repeat(row: Row, name: str, earlier: Row) -> None:
-    message = f"`{one_line(name)}` is also the name of the row on line {earlier.span.line}."
-    hint = (
-        f"`--number-repeats` {'numbers the later ones' if name else 'names it after the row above'}"
-        f". `--name COLUMN` takes the names from another column, or given twice, from two."
-    )
-    code = "repeated-name" if name else "no-name"
-    refuse(code, message if name else "This row has no name.", row.span, hint)

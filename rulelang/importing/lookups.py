@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from rulelang.importing.columns import MARKS, Column, Field, as_text, fields_of, text_cell
-from rulelang.importing.figures import DASHES, Dice, read_figures
+from rulelang.importing.figures import PLAIN, Dice, read_figures
 from rulelang.importing.job import Decimal, Job, refuse
 from rulelang.importing.kinds import with_choices
 from rulelang.importing.layout import Table, which_table
-from rulelang.importing.listing import columns_of, key_for, unused, with_unique_keys
+from rulelang.importing.listing import columns_of, fields_for, key_for, unused
 from rulelang.importing.writing import Writer
 from rulelang.names import is_name, listing, name_key, printable
 from rulelang.syntax.fixes import quoted, typed_name
@@ -60,16 +60,18 @@ def write_lookup(job: Job, out: Writer, name: str, tables: list[Table], decimal:
         out.table(f"table {name}:", [header, *body], rows)
         job.say(f"The headings are a second key, as in `{name}(row, column)`.")
         return
-    fields = with_unique_keys(f for column in columns for f in fields_of(job, column, decimal))
-    if len(columns) == 1 and fields[0].type != "dice" and any(f.type == "text" for f in fields):
+    fields = fields_for(job, columns, decimal)
+    if len(columns) == 1 and any(f.type == "text" for f in fields):
         fields = [as_text(columns[0])]
     fields = with_choices(out, name, fields, taken)
-    names = [f"{name}_{field.key}" if fields[1:] else name for field in fields]
+    names = [f"{name}_{field.key}" for field in fields]
+    if len(columns) == 1:
+        names[0] = name
     if fields[1:]:
-        job.say(f"Each column means something else, so each is a table: {listing(names, most=8)}.")
+        job.say(f"Each column or part is a table of its own: {listing(names, most=8)}.")
     for own, field in zip(names, fields, strict=True):
         says_more = name_key(field.description) != field.key
-        opening = f"table {own}{f' {text_cell(field.description)}' * says_more}:"
+        opening = f"table {own} {text_cell(field.description) * says_more}".rstrip() + ":"
         header = [corner, field.choice or unused(field.key, [corner])]
         out.table(opening, [header, *zip(keys, _filled(job, field), strict=True)], rows)
 
@@ -116,7 +118,7 @@ def _axis(
 
 
 def _figure_key(cell: str, decimal: Decimal) -> str:
-    text = cell.translate(DASHES).lower()
+    text = cell.translate(PLAIN).lower()
     if text in _WORDS_FOR_ELSE:
         return "else"
     reading = read_figures(cell, decimal)

@@ -25,7 +25,7 @@ _RAISED = re.compile(r"<sup>([^<>]{1,12})</sup>|\^([\w,]{1,4})\^", re.I)
 
 def is_markdown(source: Source) -> bool:
     """Whether it has a rule row, or most of its lines start with a bar."""
-    lines = [line.strip() for line in source.text.lstrip("\ufeff").splitlines() if line.strip()]
+    lines = [line.strip("> \t\ufeff") for line in source.text.splitlines() if line.strip()]
     has_rule = any("|" in line and "-" in line and _RULE.fullmatch(line) for line in lines)
     has_rule = has_rule or any(map(_RULED.fullmatch, lines))
     return has_rule or sum(line.startswith("|") for line in lines) * 2 > len(lines)
@@ -49,7 +49,7 @@ def read_markdown(job: Job, source: Source) -> list[Sheet]:
             if at < end:
                 continue
             if _RULED.fullmatch(line.text):
-                rows, end = _ruled_rows(lines, at, has_header := bool(above))
+                rows, end = _ruled_rows(job, lines, at, has_header := bool(above))
                 sheets.append(Sheet(title, rows, has_header=has_header))
             elif heading := _HEADING.fullmatch(text):
                 title = _plain(heading[heading.lastindex or 0]).strip("# ")
@@ -61,7 +61,7 @@ def read_markdown(job: Job, source: Source) -> list[Sheet]:
     return sheets
 
 
-def _ruled_rows(lines: list[Span], rule: int, has_header: bool) -> tuple[list[Row], int]:
+def _ruled_rows(job: Job, lines: list[Span], rule: int, has_header: bool) -> tuple[list[Row], int]:
     """The rows around a rule, and the position of the line after them."""
     starts = [dashes.start() for dashes in re.finditer("-+", lines[rule].text)][1:]
     is_boxed = not has_header or (rule > 1 and bool(_RULE.fullmatch(lines[rule - 2].text)))
@@ -71,6 +71,7 @@ def _ruled_rows(lines: list[Span], rule: int, has_header: bool) -> tuple[list[Ro
             break
         end += 1
     body = lines[rule + 1 : end]
+    job.limits.check("tokens", len(body) * len(starts))
     blocks = [
         list(each) for filled, each in groupby(body, lambda s: bool(s.text.strip())) if filled
     ]

@@ -15,6 +15,7 @@ from rulelang.names import composed, shorten
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad]")
+_BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*]*)\*\*")
 _ENCODINGS = (
     "Save it as CSV UTF-8, or name its encoding. Excel's plain CSV is `--encoding cp1252` in "
     "western Europe and the Americas, and its Unicode Text is `--encoding utf-16`."
@@ -39,6 +40,8 @@ def read_sheets(job: Job, name: str, data: bytes | str) -> list[Sheet]:
         is_page = not job.options.separator and is_markdown(source)
         sheets = read_markdown(job, source) if is_page else [read_delimited(job, source)]
     job.limits.check("tokens", sum(len(row.filled) for sheet in sheets for row in sheet.rows))
+    areas = (len(s.rows) * max((len(row.cells) for row in s.rows), default=0) for s in sheets)
+    job.limits.check("file_size", sum(areas))
     return [evolve(sheet, rows=[_tidy(row) for row in sheet.rows]) for sheet in sheets]
 
 
@@ -71,7 +74,8 @@ def _tidy(row: Row) -> Row:
     """One space between words, and one break between lines."""
 
     def tidy(cell: str) -> str:
-        lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", cell).splitlines())
+        cell = _BOLD.sub(r"\1", _INVISIBLE.sub("", cell))
+        lines = (" ".join(line.split()) for line in cell.splitlines())
         return composed("\n".join(filter(None, lines)))
 
     return evolve(row, cells=tuple(cell and tidy(cell) for cell in row.cells))

@@ -33,8 +33,9 @@ def unit_key(spelling: str) -> str:
 
 def unit_in(heading: str) -> str:
     """The unit of `Cost (gp)` or `Weight in kg`."""
-    found = re.search(rf"(?:[(\[,_]|\bin) ?({UNIT})[)\]]?$", heading)
-    return unit_key(found[1]) if found else ""
+    found = re.search(rf"[(\[,_ ] ?({UNIT})[)\]]?$", heading)
+    # Under `Hit %`, a bare 45 is what a d100 is compared with.
+    return unit_key(found[1]) if found and found[1] != "%" else ""
 
 
 def rates_for(units: Collection[str], stated: str | None) -> Rates | None:

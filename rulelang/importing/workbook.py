@@ -11,7 +11,7 @@ from datetime import date, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from io import BytesIO
-from typing import Any
+from typing import Any, cast
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -40,6 +40,13 @@ def read_workbook(job: Job, name: str, data: bytes) -> list[Sheet]:
         refuse("not-a-workbook", f"`{name}` is damaged, or isn't an .xlsx workbook.", None, hint)
 
 
+def _last_row(markup: bytes) -> int | None:
+    """The last with a value. A sheet may also list its millionth row, only to give its height."""
+    end = max(markup.rfind(closing) for closing in (b"</v>", b"</is>", b"</f>"))
+    row = re.match(rb'<row [^>]*?\br="([0-9]{1,9})"', markup[markup.rfind(b"<row ", 0, end) : end])
+    return int(row[1]) if row and end > 0 else None
+
+
 class _Reader:
     def __init__(self, job: Job, name: str, archive: ZipFile) -> None:
         self.job, self.name, self.archive = job, name, archive
@@ -54,8 +61,10 @@ class _Reader:
             if sheet.sheet_state != "visible":
                 self.job.say(f"The hidden sheet `{sheet.title}` is left out.")
                 continue
-            grid = list(self._grid(sheet, written))
-            self._fill_merged(grid, sheet)
+            # Streaming tells neither where the values end nor which cells are merged.
+            markup = self.archive.read(cast(Any, sheet)._worksheet_path)
+            grid = list(self._grid(sheet, written, _last_row(markup)))
+            self._fill_merged(grid, markup)
             # Messages show a row as a line of text, whose number is the row's.
             lines = [" | ".join(" ".join(cell.split()) for cell in cells) for cells in grid]
             source = Source(f"{self.name}[{sheet.title}]", "\n".join(lines))
@@ -65,10 +74,13 @@ class _Reader:
             ]
             yield Sheet(sheet.title, rows, "point")
 
-    def _grid(self, sheet: Any, written: Any) -> Iterator[list[str]]:
+    def _grid(self, sheet: Any, written: Any, last: int | None) -> Iterator[list[str]]:
+        self.job.limits.check("tokens", last or 0)
         sheet.reset_dimensions()  # some programs state them wrongly
         written.reset_dimensions()
-        for row, formulas in zip(sheet.iter_rows(), written.iter_rows(), strict=True):
+        for row, formulas in zip(
+            *(each.iter_rows(max_row=last) for each in (sheet, written)), strict=True
+        ):
             cells = []
             for cell, formula in zip(row, formulas, strict=True):
                 if cell.value is None and formula.data_type == "f" and cell.data_type != "str":
@@ -86,9 +98,9 @@ class _Reader:
         self.job.limits.check("file_size", self.size)
         self.job.limits.check("tokens", self.filled)
 
-    def _fill_merged(self, grid: list[list[str]], sheet: Any) -> None:
-        """A cell that spans rows belongs to each of them. Streaming leaves these ranges out."""
-        for found in _MERGED.finditer(self.archive.read(sheet._worksheet_path)):
+    def _fill_merged(self, grid: list[list[str]], markup: bytes) -> None:
+        """A cell that spans rows belongs to each of them."""
+        for found in _MERGED.finditer(markup):
             left, top, _, bottom = (end or 1 for end in range_boundaries(found[1].decode()))
             if top <= len(grid) and left <= len(grid[top - 1]):
                 for cells in grid[top:bottom]:
