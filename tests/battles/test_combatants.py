@@ -268,6 +268,12 @@ def test_targets_can_be_ranked_by_a_further_field_of_several_kinds():
     assert fray.resolve({"goblin.might": 2})["goblin.hp"] == 6 - 5
 
 
+@pytest.mark.parametrize("field", ["cost", "might", "edge"])
+def test_targets_cant_be_ranked_by_a_field_with_no_one_value(field):
+    found = refusal(f"side us targets lowest {field}: aldric", "side them: ogre, troll")
+    assert (found.code, found.span.text) == ("no-one-value", field)
+
+
 def test_targets_can_be_ranked_by_one_item_of_a_track():
     rules = """
 choice part: head, body

@@ -131,6 +131,8 @@ class _BattleChecker:
             return Team(side.name, members, side.targeting.how if side.targeting else "first")
         key, ranks = by.key.partition("[")[0], list[Expr]()
         for foe in foes:
+            if key not in foe.ports and (cell := foe.cell(key)):
+                self.fail(messages.battles.no_one_value(by.span, f"{foe.name.key}.{key}", cell))
             if key not in foe.ports:
                 self.fail(messages.battles.unknown_rank(by, foe.name, foe.ports))
             try:

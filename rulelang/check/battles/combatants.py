@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from rulelang.check import messages
 from rulelang.check.battles.fields import Field, Sheet, count_runs, varying
 from rulelang.check.resolution.symbols import EntryField, SymbolTable
+from rulelang.program.declarations import Varying
 from rulelang.program.nodes import Const, Constant, Expr, Op, Slot, Var
 from rulelang.program.traversal import measure, reads, substituted, walk
 from rulelang.program.types import FLAG, NOTHING
@@ -47,23 +48,23 @@ class Owner:
         self.ports: dict[str, Slot] = {}
         self.late: set[str] = set()
         for key in (*self.fields, *entry):
-            if key in self.fields or not varying(self._stated[key]):
+            if key in self.fields or not self.cell(key):
                 self._port(key)
 
     @property
     def tracks(self) -> tuple[Var, ...]:
         return tuple(port.var for port in self.ports.values() if port.role == "track")
 
-    def has_runs(self, key: str) -> bool:
-        cell = varying(self._stated.get(key))
-        return bool(cell and cell.runs)
+    def cell(self, key: str) -> Varying | None:
+        """What stands for the field, if that is no one value."""
+        return varying(self._stated.get(key))
 
     def value(self, key: str, cast: Mapping[str, "Owner"] | None = None, run: int = 0) -> Expr:
         """A field in a blow, which has a `cast` by role; or with none, as it stands by itself."""
         port = self._port(key)
         if key not in self.late:
             return port.var
-        field, cell = self.fields[key], varying(self._stated.get(key))
+        field, cell = self.fields[key], self.cell(key)
         if cell and cell.runs:
             if not cast:
                 raise NotOwn(field.port.name.spelling)
@@ -121,8 +122,7 @@ class Owner:
         return self.ports[key]
 
     def _default(self, key: str, field: Field | None) -> Expr | None:
-        stated = self._stated.get(key)
-        cell = varying(stated)
+        stated, cell = self._stated.get(key), self.cell(key)
         if stated and cell and cell.rolled:
             return self._or_else(stated, cell.rolled)
         if cell and cell.runs:

@@ -248,7 +248,8 @@ class Round:
         """What it strikes with is its entries, such as a weapon, or else what `then` varies."""
         own = [field for field in self.sheet.fields.values() if list(field.ports) == ["attacker"]]
         arms = [field for field in own if field.port.type.form == "kind"]
-        arms += [f for f in own if f not in arms and attacker.has_runs(f.name.key)]
+        cells = ((field, attacker.cell(field.name.key)) for field in own if field not in arms)
+        arms += [field for field, cell in cells if cell and cell.runs]
         shown = (Note("set", self.span, f.name.spelling, subject=args[f.port.key]) for f in arms)
         striker, target = attacker.name.spelling, defender.name.spelling
         return nodes.Tell(Note("blow", self.span, striker, rule=target, members=tuple(shown)))

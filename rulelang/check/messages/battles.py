@@ -132,7 +132,7 @@ def unequal_runs(cell: Varying, first: Varying) -> Diagnostic:
 
 
 def no_one_value(span: Span, name: str, found: Varying) -> Diagnostic:
-    why = "is worked out only in a battle"
+    why = "depends on values that change in a battle"
     if found.runs or found.rolled:
         why = "differs from blow to blow" if found.runs else "is rolled when a battle starts"
     message = f"`{name}` {why}, so it can't be read as a field."
