@@ -15,7 +15,7 @@ from rulelang.engine.fight.model import Model
 from rulelang.engine.odds.query import Query
 
 ALDRIC, BRENNA = Fighter("aldric", 2), Fighter("brenna", 1, needs=1)
-GOBLIN, BRAMBLE = Fighter("goblin", 2, needs=3), Fighter("bramble", 3, needs=4, thorns=2)
+GOBLIN, BRAMBLE = Fighter("goblin", 2, needs=3), Fighter("bramble", 3, needs=4, thorns=1)
 PARTY = """
 extends "armor-value"
 kind fighter for attack
