@@ -6,9 +6,10 @@ from collections.abc import Collection
 from attrs import evolve
 
 from rulelang.importing.columns import MARKS, Field, as_text, is_blank
+from rulelang.importing.headings import unused
 from rulelang.importing.job import Job, option, refuse, some
 from rulelang.importing.kinds import with_choices, with_description
-from rulelang.importing.listing import Listing, unused
+from rulelang.importing.listing import Listing
 from rulelang.importing.writing import Writer
 from rulelang.names import choices, listing, name_key
 from rulelang.program import types
@@ -51,7 +52,7 @@ def write_house_rule(job: Job, out: Writer, base: Program, name: str, found: Lis
         out.choice(choice.name, [*spellings, *members], "change ")
     known = [name_key(entry) in kind.type.positions for entry in found.names]
     if missing := [key for key in kind.fields if key not in fitted]:
-        needed = [key for key in missing if _is_required(base, name, key)]
+        needed = [key for key in missing if not kind.fields[key].default]
         if needed and not all(known):
             message = f"Each `{name}` needs {listing(needed)}, but I can't tell from which column."
             refuse(
@@ -80,10 +81,6 @@ def write_house_rule(job: Job, out: Writer, base: Program, name: str, found: Lis
         out.entries(opening, found, [*fitted.values(), *fields], positions)
 
 
-def _is_required(base: Program, kind: str, key: str) -> bool:
-    return not base.kinds[kind].fields[key].default
-
-
 def _optional(field: Field) -> Field:
     """The entries that the rules already have need a default."""
     if field.type != "choice" or "none" in field.members:
@@ -100,7 +97,8 @@ def _pairs(job: Job, kind: Kind, fields: list[Field]) -> dict[str, Field]:
 
     def is_synonym(slot: Slot, field: Field) -> bool:
         is_named_so = field.key in (*_alike(slot.key), name_key(slot.description))
-        return is_named_so and _could_hold(slot.type, field)
+        needs_rolling = field.type == "dice" and slot.type.is_numeric and slot.key != "hp"
+        return is_named_so and not needs_rolling and _could_hold(slot.type, field)
 
     def has_its_members(slot: Slot, field: Field) -> bool:
         are_words = field.key != "description" and max(map(len, _written(field))) > 2
@@ -156,7 +154,9 @@ def _member(owner: Type, word: str) -> str:
     """The member that a word is, stands for, or for a choice, is short for."""
     found = [each for each in (word, *_alike(word)) if each in owner.positions][:1]
     if not found and owner.form == "choice":
-        found = [member for member in owner.positions if member.startswith(word)]
+        # `P` and `pierce` are `piercing`, but `light` isn't `lightning`.
+        start = word if len(word) <= 3 else f"{word.removesuffix('e')}ing"
+        found = [member for member in owner.positions if member.startswith(start)]
     return found[0] if len(found) == 1 else ""
 
 

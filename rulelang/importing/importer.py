@@ -10,10 +10,11 @@ from rulelang.engine.api.ruleset import Ruleset, build_ruleset
 from rulelang.importing.delimited import SEPARATORS
 from rulelang.importing.figures import decimal_mark
 from rulelang.importing.fitting import write_house_rule
+from rulelang.importing.headings import key_for
 from rulelang.importing.job import Decimal, Job, Options, refuse
 from rulelang.importing.kinds import write_kind
 from rulelang.importing.layout import Table, find_tables
-from rulelang.importing.listing import key_for, read_listing
+from rulelang.importing.listing import read_listing
 from rulelang.importing.lookups import write_lookup
 from rulelang.importing.reading import read_sheets
 from rulelang.importing.writing import Writer

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from rulelang.importing.columns import Field, as_text
+from rulelang.importing.headings import unused
 from rulelang.importing.job import Job, refuse
-from rulelang.importing.listing import Listing, unused
+from rulelang.importing.listing import Listing
 from rulelang.importing.writing import Writer
 from rulelang.names import listing
 

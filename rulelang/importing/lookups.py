@@ -7,10 +7,10 @@ from attrs import evolve
 
 from rulelang.importing.columns import MARKS, Column, Field, as_text, fields_of, text_cell
 from rulelang.importing.figures import PLAIN, Dice, read_figures
+from rulelang.importing.headings import columns_of, fields_for, key_for, unused
 from rulelang.importing.job import Decimal, Job, refuse
 from rulelang.importing.kinds import with_choices
 from rulelang.importing.layout import Table, which_table
-from rulelang.importing.listing import columns_of, fields_for, key_for, unused
 from rulelang.importing.writing import Writer
 from rulelang.names import is_name, listing, name_key, printable
 from rulelang.syntax.fixes import quoted, typed_name

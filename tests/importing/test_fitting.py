@@ -55,6 +55,15 @@ def test_a_new_word_joins_its_choice():
     assert found.entries("weapon")["Torch"]["type"] == "fire" and "gains `fire`" in found.guesses
 
 
+def test_a_likeness_that_is_only_chance_fills_nothing():
+    found = imported("Name,Damage,Type\nPin,1,Pierce\nPie,1,Pier", into=ARMS)
+    assert found.columns("weapon")["type"] == ["piercing", "piercing", "pier"]
+    rules = "kind foe:\n  attack_bonus = 1\n"
+    assert imported("Name,Attack\nImp,1d6", into=rules).entries("foe") == {
+        "Imp": {"attack_bonus": 1, "attack": "d6"}
+    }
+
+
 def test_a_field_with_no_column_needs_one_named():
     table = "Name,Hurt,Type\nAxe,1d8,S"
     assert "--column HEADING=damage" in refusal(table, into=ARMS).hint
