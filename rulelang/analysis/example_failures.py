@@ -8,6 +8,7 @@ from typing import Any
 from rulelang.diagnostics import Diagnostic
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.failures import context
+from rulelang.engine.fixed_rolls import not_offered
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import brief, exact_text
 from rulelang.names import shorten
@@ -47,6 +48,10 @@ def unmet(
     message += f"{', '.join(actual)}." if actual else "it doesn't hold."
     chosen = ", ".join(f"{var.name} = {brief(value, var.type)}" for var, value in choices)
     notes = [f"For {chosen}"] * bool(chosen) + context(call, trace)
+    notes += [
+        f"`{name}` couldn't always be chosen so. There it was played as usual."
+        for name in not_offered(call.fixed_rolls)
+    ]
     if trace:
         lines = list(
             islice((f"  {what}{why}" for _, what, why in trace.lines(76)), _MOST_TRACE_LINES + 1)

@@ -19,9 +19,11 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.fixed_rolls import FixedRoll, surplus
 from rulelang.engine.odds.query import Query, Share
 from rulelang.engine.odds.search import results_along
+from rulelang.engine.trace import Trace
 from rulelang.engine.values import export, to_json
 from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.names import shorten
+from rulelang.program.decisions import CHOSEN
 from rulelang.program.declarations import Example, Expectation
 from rulelang.program.nodes import Const, Expr, Op, Var
 from rulelang.program.traversal import attributes, reads
@@ -92,14 +94,14 @@ class _Runner:
                     furthest[fixed.name] = fixed
         yield [
             diagnostic
-            for name, _, span in example.rolled
+            for name, span in _fixed_at(example).items()
             if (fault := _unused(furthest[name], is_cut_short=bool(example.refusal)))
             for diagnostic in fault.at(span).diagnostics
         ]
 
     def pay_for_code(self, call: Call, asked: Hashable) -> None:
         """Each new sort of question compiles the procedure anew."""
-        key = id(call.compiled), call.fixed, asked
+        key = id(call.compiled), call.fixed, call.playing, asked
         if key not in self._paid_for:
             if len(self._paid_for) >= MOST_KEPT // 4:
                 self._paid_for.clear()
@@ -126,14 +128,21 @@ class _Runner:
             self.meter.spend(folder.meter.spent)
 
 
+def _fixed_at(example: Example) -> dict[str, Span]:
+    chosen = {CHOSEN + name: span for name, _, span in example.chosen}
+    return {name: span for name, _, span in example.rolled} | chosen
+
+
 def _unused(fixed: FixedRoll, is_cut_short: bool) -> Fault | None:
     """A refusal cuts the odds short, so that there is no telling how far a series could go."""
     if fixed.reached:
         return None if is_cut_short else surplus(fixed)
+    name = fixed.name.removeprefix(CHOSEN)
+    verb, noun = ("rolled", "roll") if name == fixed.name else ("chosen", "decision")
     return Fault(
         "fixed-roll-unused",
-        f"`{fixed.name}` is fixed, but it is never rolled.",
-        "The run stops, or takes another branch, before that roll. Take it out, or fix the "
+        f"`{name}` is fixed, but it is never {verb}.",
+        f"The run stops, or takes another branch, before that {noun}. Take it out, or fix the "
         "rolls that lead to it.",
     )
 
@@ -146,8 +155,8 @@ class _Trial:
         self.known = swept
         options = self.rules.program.options
         self.probes = [probe for expected in example.expectations for probe in expected.probes]
-        if chosen := {key: v for key, v in self._given().items() if key in options}:
-            self.rules = runner.with_options(example.procedure.name.key, chosen)
+        if switched := {key: v for key, v in self._given().items() if key in options}:
+            self.rules = runner.with_options(example.procedure.name.key, switched)
             # Its entries are other objects, with other fields.
             read = self.rules.instance.reader.read_as
             self.known = {
@@ -159,9 +168,10 @@ class _Trial:
             key: value for key, value in self._given().items() if key in pipeline.procedure.settable
         }
         rolled = {name: self._rolled(results, span) for name, results, span in example.rolled}
-        self.call: Call = pipeline.call(inputs, rolled, runner.meter)
-        runner.meter.spend(20 * (len(repr(inputs)) + len(repr(rolled))))
-        self.call.fixed_at = {name: span for name, _, span in example.rolled}
+        chosen = {name: self._results(results, span) for name, results, span in example.chosen}
+        self.call: Call = pipeline.call(inputs, rolled, runner.meter, chosen)
+        runner.meter.spend(20 * len(repr((inputs, rolled, chosen))))
+        self.call.fixed_at, self.call.playing = _fixed_at(example), example.playing
 
     def failures(self) -> list[Diagnostic]:
         try:
@@ -188,6 +198,9 @@ class _Trial:
     def _rolled(self, results: Sequence[Expr], span: Span) -> Any:
         if as_read := _PERCENTILE_RESULTS.search(span.text):
             return as_read[1]
+        return self._results(results, span)
+
+    def _results(self, results: Sequence[Expr], span: Span) -> list[Any]:
         return [export(self._value(result, span), result.type) for result in results]
 
     def _value(self, expr: Expr, span: Span, more: Mapping[Var, Any] | None = None) -> Any:
@@ -251,10 +264,7 @@ class _Trial:
         else:
             asked = (condition, Const(FLAG, True), *(expr for _, expr in shown))
             self.runner.pay_for_code(self.call, asked)
-            for row, path in witnesses(self.call, query, asked, known).items():
-                if row is not Fault and not row[0]:
-                    values, trace = list(row[2:]), replay(self.call, results_along(path), query)
-                    break
+            values, trace = self._witness(query, asked, known)
         ports = self.example.procedure.ports
         choices = [
             (var, self.known[var]) for key, var, _ in self.example.sweeps if key not in ports
@@ -267,6 +277,18 @@ class _Trial:
             trace,
             True in verdicts,
         )
+
+    def _witness(
+        self, query: Query, asked: tuple[Expr, ...], known: dict[Var, Any]
+    ) -> tuple[list[Any], Trace | None]:
+        """The last values of a run in which the first is false, and how that run went."""
+        if self.call.playing:  # a replay would make the usual choices
+            rows = exact_odds(self.call, query, asked, known)[0]
+            return next((list(row[2:]) for row in rows if not row[0]), []), None
+        for row, path in witnesses(self.call, query, asked, known).items():
+            if row is not Fault and not row[0]:
+                return list(row[2:]), replay(self.call, results_along(path), query)
+        return [], None
 
     def _count(self, query: Query, expr: Expr, known: dict[Var, Any]) -> Share:
         figures: dict[Var, Any] = {}

@@ -57,6 +57,7 @@ def command(ctx: click.Context, /, **given: Any) -> None:
       rulelang fight armor-value weapon=mace hp=3d8
       rulelang fight armor-value armor-die --by armor=leather,plate_mail
       rulelang fight armor-die --side armor=plate_mail --side weapon=mace --tell
+      rulelang fight armor-die --most rounds
     """
     subject = Subject(given.pop("procedure"), given.pop("sides"), given.pop("order"), True)
     tell, after, rounds = map(given.pop, ("tell", "after", "rounds"))

@@ -49,8 +49,10 @@ def short_figure(figure: Figure, places: int = 2) -> str:
     if not figure.error:
         return short(value, places=places)
     low, high = _bounds(figure)
-    if figure.is_chance:  # it isn't known to be impossible or certain
+    if figure.is_chance and high > 0:  # it isn't known to be impossible or certain
         low, high = max(low, _TINY), min(high, 1 - _TINY)
+    elif low <= 0 <= high and (high - low) * 10**places < 1:
+        return f"<{_fixed(1, places, trim=False)}"
     for tried in (places, places + 1, *reversed(range(places))):
         if short(low, places=tried) == (text := short(high, places=tried)):
             return text

@@ -152,7 +152,7 @@ def ask_sweep(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> A
             "The figures `mean`, `chance_of_zero` and `final` take one name in `of`; "
             "`rounds` and `ending=LABEL` take none.",
         )
-    terms = dict(_terms(request, to_draw), of=of, stats=[stat])
+    terms: dict[str, Any] = dict(_terms(request, to_draw), of=of, stats=[stat])
     if is_fight:
         return FightQuestion(after=request.get("after"), **terms).over(sweep_of(cache, request))
     if request.get("after") is not None:
@@ -180,7 +180,7 @@ _RULES = ("ruleset", "text", "name", "bases")
 _PROCEDURE = (*_RULES, "options", "procedure", "sides", "order")
 _GIVEN, _GOAL = ("inputs", "rolled", "chosen"), ("most", "least", "player", "against")
 _RUN = (*_PROCEDURE, *_GIVEN)
-_QUESTION = (*_RUN, "of", "when")
+_QUESTION = (*_RUN, "of", "when", *_GOAL)
 METHODS = {
     "list": Method(_list, ()),
     "schema": Method(_schema, _PROCEDURE),

@@ -117,7 +117,7 @@ def test_the_five_systems_give_five_chances_to_win():
     header, *rows = (line.split() for line in lines[lines.index("Who wins") + 1 :])
     assert header[:3] == ["ruleset", "A", "B"]
     assert [row[0] for row in rows] == list(rulelang.bundled())
-    for name, wins, after, *_ in rows:
+    for name, wins, *_ in rows:
         # Neither blow changes the other, so `a` wins if it needs no more rounds than `b` does.
         attack = rulelang.load(name).default
         own, other = (
@@ -125,8 +125,7 @@ def test_the_five_systems_give_five_chances_to_win():
             for weapon, armor in (("mace", "leather"), ("two_handed_sword", "plate_mail"))
         )
         expected = sum(c * (1 - sum(o for m, o in other.items() if m < n)) for n, c in own.items())
-        doubt = 2 * float(after.strip("±%")) if "±" in after else 0.005
-        assert float(wins.rstrip("%")) == pytest.approx(100 * expected, abs=doubt)
+        assert float(wins.rstrip("%")) == pytest.approx(100 * expected, abs=0.005)
 
 
 def test_a_story_has_blows_and_no_plumbing():

@@ -114,6 +114,11 @@ def test_statistics(stat, figure):
     assert table(f"gamble.rules --stat {stat} --exact")[1] == [figure]
 
 
+def test_statistics_keep_their_names_in_json():
+    (found,) = results("gamble.rules --stat ending=won --stat mean")
+    assert found["stats"] == [{"stat": "won", "value": "1/3"}, {"stat": "mean", "value": "4/3"}]
+
+
 def test_one_axis_shows_every_ending():
     assert rows("gamble.rules --by trap --rounds 2 --exact")[3:6] == [
         "trap mean median over by round 2 won lost never ends mean",

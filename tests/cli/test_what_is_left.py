@@ -44,6 +44,10 @@ def test_after_some_rounds():
     assert {"hp after 1 round", "(still going) 1/4", "1 1/4 1/4"} <= set(found.rows())
     assert "endless" not in found.text()
     assert (found.result()["after"], found.result()["final"]["hp"]["mean"]) == (1, "-1/2")
+    compared = ask(f"{BARE} --after 1 --by hp=1,2").rows()
+    assert {"Called off after 1 round.", "hp down still going down", "2 75.00% 25.00%"} <= set(
+        compared
+    )
 
 
 def test_statistics_are_of_the_track_or_of_endings():

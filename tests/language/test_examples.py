@@ -3,7 +3,11 @@
 from textwrap import indent
 
 import pytest
+from balance_rules import SHIELD
 from small_rules import failures, load, refusal
+
+import rulelang
+from rulelang.analysis.examples import run_examples
 
 RULES = """
     choice size: small, large
@@ -108,3 +112,50 @@ def test_a_failure_shows_what_was_expected_what_happened_and_how():
     (said,) = failures(RULES, example("given bonus = 3\nexpect taken <= 4"))
     for part in ("taken <= 4", "`taken` is 5", "bonus = 3", "damage = 2", "to_hit", "hp: 2 -> -3"):
         assert part in said
+
+
+@pytest.mark.parametrize(
+    ("lines", "failure"),
+    [
+        ("chosen again = yes\nrolled first = 1, second = 5\nexpect score == 5", None),
+        ("chosen again = no\nrolled first = 1\nexpect score == 5", "`score` is 1"),
+        ("every may\nchosen again = yes\nexpect mean(score) == 7/2", None),
+        ("given may = no\nchosen again = yes\nexpect mean(score) == 0", "played as usual"),
+        ("chosen again = yes\nrolled first = 6\nexpect score == 6", "never chosen"),
+        # Keep a 4, 5 or 6, and otherwise expect 3.5. A 6 is never rolled again.
+        ("playing for most score\nexpect mean(score) == 17/4 and odds(score < 4) == 1/4", None),
+        ("playing for least score\nexpect mean(score) == 19/6", None),
+        ("playing for most score\nexpect mean(score) == 7/2", "is 17/4"),
+        ("playing for most score\nrolled first = 2, second = 6\nexpect score == 6", None),
+        ("playing for most score\nrolled first = 2, second = 6\nexpect score == 2", "`score` is 6"),
+    ],
+)
+def test_decisions(lines, failure):
+    rules = """
+procedure throw:
+  input may = yes
+  output score = 0
+  step throw:
+    first = roll(d6)
+    score = first
+    stop when first == 6
+    player chooses again from [no, may] usually no
+    if again:
+      second = roll(d6)
+      score = second
+example "e" of throw:
+"""
+    if "every may" in lines:
+        rules = rules.replace("    stop when first == 6\n", "")
+    (verdict,) = run_examples(rulelang.loads(rules + indent(lines, "  ")))
+    said = " ".join(" ".join(map(str, verdict.diagnostics)).split())
+    assert failure in said if failure else verdict.passed, said
+
+
+def test_a_fight_is_played_for_its_goal():
+    example = 'example "e" of blow as a fight:\n  given hp = 2\n  {}\n  expect mean(rounds) == {}\n'
+    # It is best to take a 1 and keep the shield. Without one, 2 hit points last 4/3 rounds.
+    played = example.format("playing for most rounds", "23/9"), example.format("", "7/3")
+    wrong = example.format("playing for most rounds", "7/3")
+    verdicts = run_examples(rulelang.loads(SHIELD + "".join(played) + wrong))
+    assert [each.passed for each in verdicts] == [True, True, False]

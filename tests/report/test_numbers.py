@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from rulelang.analysis.balance.figures import Figure
-from rulelang.report.numbers import certain_decimal, short_figure, short_number
+from rulelang.report.numbers import ROUNDED, certain_decimal, short_figure, short_number
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,16 @@ def test_short_numbers_can_be_trimmed_or_huge():
 def test_a_float_has_only_the_digits_that_are_certain(value, error, is_chance, short, decimal):
     figure = Figure(value, is_chance, error=error)
     assert (short_figure(figure), certain_decimal(figure)) == (short, decimal)
+
+
+@pytest.mark.parametrize(
+    ("value", "is_chance", "shown"),
+    [
+        (-0.25, True, "-25.00%"),
+        (-1e-12, True, "<0.01%"),
+        (1e-12, False, "<0.01"),
+        (-2.5, False, "-2.50"),
+    ],
+)
+def test_a_difference_of_floats_may_be_negative_or_nearly_nothing(value, is_chance, shown):
+    assert ROUNDED(Figure(value, is_chance, error=1e-9)) == shown

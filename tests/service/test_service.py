@@ -3,6 +3,7 @@ import json
 from fractions import Fraction
 
 import pytest
+from balance_rules import REROLL, SHIELD
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -262,3 +263,62 @@ def test_an_option_among_the_inputs_is_refused():
 def test_audit():
     found = ask(method="audit", text=SOAK, inputs={"soak": 8})["result"]
     assert "immune" in json.dumps(found)
+
+
+#: Each blow drops a foe 3 times in 4, unless its soak is 8.
+SIDES = {"text": SOAK.replace("input soak", "defender input soak"), "sides": ["1", "1"]}
+
+
+def test_a_battle_between_sides():
+    (found,) = ask(method="fight", order="together", **SIDES)["result"]["results"]
+    assert found["endings"] == {"a": "1/5", "b": "1/5", "draw": "3/5"}
+    assert found["battle"]["order"] == "together"
+    grid = ask(method="sweep", by={"a.soak": [2, 8]}, figure="ending=a", **SIDES)["result"]
+    assert [cell["figure"] for cell in grid["cells"]] == ["4/5", "1"]
+    assert grid["battle"]["order"] == "written"
+
+
+def test_a_fight_is_told_from_a_seed():
+    first, again = (ask(method="tell", seed=4, **SIDES)["result"] for _ in range(2))
+    assert first == again
+    assert first["ending"] == first["rounds"][-1]["ending"] in ("a", "b")
+    endless = ask(method="tell", text=SOAK, inputs={"soak": 8}, rounds=3)["result"]
+    assert (len(endless["rounds"]), endless["ending"]) == (3, None)
+
+
+def test_what_is_left_and_when():
+    asked = {"text": SOAK, "of": ["hp"], "after": 1}
+    (found,) = ask(method="fight", when="hp < 1", **asked)["result"]["results"]
+    assert (found["chance"], found["final"]["hp"]["mean"]) == ("3/4", "-5/2")
+    grid = ask(method="sweep", by={"soak": [2, 8]}, figure="final", **asked)["result"]
+    assert [cell["figure"] for cell in grid["cells"]] == ["-13/8", "1"]
+
+
+def test_decisions():
+    assert ask(method="schema", text=REROLL)["result"]["decisions"] == [
+        {"name": "again", "chooser": "player"}
+    ]
+    trace = ask(method="resolve", text=REROLL, chosen={"again": True})["result"]["trace"]
+    assert [event["kind"] for event in trace].count("roll") == 2
+    (found,) = ask(method="odds", text=REROLL, most="score")["result"]["results"]
+    assert (found["best_play"]["best"], found["best_play"]["usual"]) == ("17/4", "7/2")
+    assert len(found["tactic"][0]["rows"]) == 6
+    asked = {"text": REROLL, "of": ["score"], "by": {"die": ["d2", "d6"]}, "most": "score"}
+    assert [cell["figure"] for cell in ask(method="sweep", **asked)["result"]["cells"]] == [
+        *("7/4", "17/4")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({"method": "fight", "most": "rounds", "after": 2}, "after"),
+        ({"method": "fight", "most": "rounds", "least": "rounds"}, "not both"),
+        ({"method": "fight", "sides": "a"}, "a list of two strings"),
+        ({"method": "fight", "sides": ["1", "1"], "order": "late"}, "order"),
+        ({"method": "sweep", "by": {"hp": [1]}, "of": ["hp"], "after": 1}, "is for fights"),
+        ({"method": "sweep", "by": {"hp": [1]}, "figure": "ending=up"}, "`up`"),
+    ],
+)
+def test_mistaken_questions(asked, said):
+    assert said in message(ask(text=SHIELD, **asked))

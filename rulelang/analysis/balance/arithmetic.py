@@ -62,8 +62,9 @@ class FightSolver:
             return self._in_fractions(meter)
         try:
             # It is paid for only if it is used, so that the fractions still have all of the limit.
-            trial = Meter(meter.limits, units=min(_SMALL, meter.left))
-            self._in_fractions(trial).meter = meter
+            trial = Meter(meter.limits)
+            with trial.capped(min(_SMALL, meter.left)):  # a tactic goes on spending from it
+                self._in_fractions(trial).meter = meter
             meter.charge(trial.spent)
         except LimitError as error:
             if not is_too_large(error):

@@ -16,7 +16,7 @@ from rulelang.analysis.balance.measures import (
     given_measure,
     play_measures,
 )
-from rulelang.analysis.balance.simulation import MOST_TRIALS, Simulation
+from rulelang.analysis.balance.simulation import MOST_TRIALS, Simulation, Tally
 from rulelang.analysis.balance.sweep import Cell, Sweep, T, require_everywhere
 from rulelang.analysis.case import Case
 from rulelang.diagnostics import Fault, LimitError, RuleError
@@ -48,6 +48,7 @@ class Answers(Generic[T]):
     simulation: Simulation | None
     when: str | None = None
     goal: Goal | None = None
+    after: int | None = None
     #: The limit that kept back a figure that was asked for by name. The rest still stand.
     unmet: LimitError | None = None
     shown: Sequence[Shown] = ()
@@ -95,9 +96,9 @@ class Question:
     def _terms(self, case: Case) -> dict[str, Any]:
         return case.arguments | {"when": self.when} | (self.goal.arguments if self.goal else {})
 
-    def _note(self, answer: Answer, found: Odds | Fight) -> None:
+    def _note(self, answer: Answer, found: Odds | Fight | Tally) -> None:
         answer.not_offered = found.not_offered
-        if self._keeps_tactic:
+        if self._keeps_tactic and not isinstance(found, Tally):
             answer.tactic = answer.tactic or found.tactic
         if self.when is not None:
             error = answer.error * (found.chance != 1)

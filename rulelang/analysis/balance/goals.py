@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from rulelang.analysis.balance.statistics import MEAN, Stat
-from rulelang.diagnostics import Fault
 from rulelang.names import name_key
 
 
@@ -18,15 +17,12 @@ class Goal(NamedTuple):
     def of(
         cls, most: str | None, least: str | None, player: str | None, against: str | None
     ) -> "Goal | None":
-        text = least if most is None else most
-        if most is not None and least is not None:
-            raise Fault("bad-goal", "Best play seeks either the most or the least, not both.").at(
-                None
-            )
-        if text is None and (player or against):
-            hint = "Say what is sought, as in `--most rounds` or `--least taken`."
-            raise Fault("bad-goal", "A player is named, but no goal.", hint).at(None)
-        return None if text is None else cls(text, most is not None, player, against)
+        if (most, least, player, against) == (None,) * 4:
+            return None
+        from rulelang.engine.api.goals import read_playing
+
+        playing = read_playing(most, least, player, against)
+        return cls(playing.goal, playing.aim == "most", player, against)
 
     @property
     def seeks(self) -> str:

@@ -116,10 +116,12 @@ def fight_measures(
     spellings = {name_key(label): label for label in labels} | {label: label for label in labels}
     spellings |= {key: name for p in sweep.pipelines for key, name in side_names(p).items()}
     is_battle, is_called_off = are_battles(sweep), any(a.after is not None for a in answers)
-    stats = stats or _usual_endings(sweep, answers)
-    subject = "Who wins" if is_battle else "How it ends"
-    if not stats or stats[0].kind not in ("ending", "never"):
-        subject = "Rounds until the end"
+    is_asked, stats = bool(stats), stats or _usual_endings(sweep, answers)
+
+    def subject(stat: Stat) -> str:
+        if stat.kind not in ("ending", "never"):
+            return "Rounds until the end"
+        return "Who wins" if is_battle else "How it ends"
 
     def measure(stat: Stat) -> Measure:
         label = stat_title(stat, of_fight=True)
@@ -130,9 +132,10 @@ def fight_measures(
         title = f"chance: {label}" if stat.is_chance else f"{label} rounds"
         if is_battle and stat.kind == "ending":
             title = "chance of a draw" if label == DRAW else f"chance to win for {label}"
-        label = label if stat.is_chance or subject.startswith("Rounds") else title
+        heading = subject(stat if is_asked else stats[0])
+        label = label if stat.is_chance or heading == subject(stat) else title
         figures = _figures(cells, lambda _, answer: answer.figure(stat))
-        return Measure("", stat, subject, label, title, figures)
+        return Measure("", stat, heading, label, title, figures)
 
     return [measure(stat) for stat in stats]
 

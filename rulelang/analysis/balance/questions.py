@@ -6,7 +6,6 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from copy import copy
-from fractions import Fraction
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -34,7 +33,6 @@ from rulelang.analysis.balance.figures import (
     NOT_APPLICABLE,
     TOO_LARGE,
     Figure,
-    chance_figure,
     ending_figures,
     fight_figure,
 )
@@ -117,11 +115,10 @@ class OddsQuestion(Question):
         of = self.of or ()
 
         def roll(simulation: Simulation, meter: Meter) -> Outputs:
-            counts, attempts = simulation.odds(case, of, meter, self.when)
-            found = Outputs(counts)
-            found.trials, found.attempts = counts[of[0]].total, attempts
-            if self.when is not None:
-                found.given = chance_figure(Fraction(found.trials, attempts), attempts)
+            tally = simulation.odds(case, of, meter, self.when)
+            found = Outputs(tally.counts)
+            found.trials, found.attempts = found[of[0]].total, tally.trials
+            self._note(found, tally)
             return found
 
         if self.goal:
@@ -237,6 +234,7 @@ class FightQuestion(Question):
 
         cells = sweep.run(ask, on_progress, None if self.simulation or self.goal else needed)
         found = Answers(sweep, cells, (), bool(self.stats), self.simulation, self.when, self.goal)
+        found = evolve(found, after=self.after)
         if (compares or self.goal) and any(found.answered()):
             measures = self._final_measures(found, [track], [MEAN]) if track else []
             if self.goal and not track:
@@ -359,7 +357,7 @@ class FightQuestion(Question):
                 answer.figures[stat] = read(partial(_timed_figure, stat)) or TOO_LARGE
         if self.is_charted:
             count = max(length(), _FEWEST_CHARTED) if self.rounds is None else self.rounds
-            answer.charted = read(partial(Rounds.of, count=count))
+            answer.charted = read(partial(Rounds.of, count=min(count, self.after or count)))
         return answer
 
 

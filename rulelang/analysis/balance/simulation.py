@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from itertools import islice
 from math import isqrt, sqrt
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, field, frozen
 
@@ -29,6 +29,14 @@ SEED = 0
 _SIZES = (100, 200, 500, 1_000, 2_000, 5_000, 10_000)
 FEWEST_TRIALS, MOST_TRIALS = _SIZES[0], _SIZES[-1]
 _UNLIMITED = 1 << 200
+
+
+class Tally(NamedTuple):
+    #: How often each value of each output came up, where `when` held; and how often that was.
+    counts: dict[str, Distribution]
+    chance: Fraction
+    trials: int
+    not_offered: tuple[str, ...]
 
 
 @contextmanager
@@ -59,13 +67,11 @@ class Simulation:
         return Simulation, (self.trials, self.seed)
 
     @_own_hints()
-    def odds(
-        self, case: Case, of: Sequence[str], meter: Meter, when: str | None = None
-    ) -> tuple[dict[str, Distribution], int]:
-        """How often each value came up where `when` held, and the number of trials in all."""
+    def odds(self, case: Case, of: Sequence[str], meter: Meter, when: str | None = None) -> Tally:
         pipeline, rolling, trials, held = case.pipeline, self._rolling(meter), 0, 0
+        rng, missed = random.Random(self.seed), list[str]()
         rows = pipeline.sample_odds(
-            of=of, rng=random.Random(self.seed), when=when, meter=rolling, **case.arguments
+            of=of, rng=rng, when=when, not_offered=missed, meter=rolling, **case.arguments
         )
         counts: list[Counter[Any]] = [Counter() for _ in of]
         for batch in self._batches(rows, rolling):
@@ -74,10 +80,11 @@ class Simulation:
             for count, column in zip(counts, zip(*kept, strict=True), strict=False):
                 _tally(count, column, pipeline, meter)
         _require_enough(held, trials)
-        return {
+        found = {
             name: Odds({name: pipeline.result(name).type}, count, held)[name]
             for name, count in zip(of, counts, strict=True)
-        }, trials
+        }
+        return Tally(found, Fraction(held, trials), trials, tuple(missed))
 
     @_own_hints()
     def fight(
@@ -87,15 +94,23 @@ class Simulation:
         from rulelang.engine.fight import sampling
 
         pipeline, rolling, counts = case.pipeline, self._rolling(meter), Counter[Any]()
-        longest, rng = max(rounds, LONGEST_FIGHT), random.Random(self.seed)
+        longest, rng, missed = max(rounds, LONGEST_FIGHT), random.Random(self.seed), list[str]()
         fights = pipeline.sample_fights(
-            rounds=longest, rng=rng, of=of, meter=rolling, **asked, **case.arguments
+            rounds=longest,
+            rng=rng,
+            of=of,
+            not_offered=missed,
+            meter=rolling,
+            **asked,
+            **case.arguments,
         )
         for batch in self._batches(fights, rolling):
             _tally(counts, batch, pipeline, meter) if of else counts.update(batch)
         _require_enough(counts.total() - counts[None], counts.total())
         types = {key: pipeline.result(key).type for key in of}
-        return sampling.estimate(pipeline.procedure, counts, longest, rounds, meter, types)
+        fight = sampling.estimate(pipeline.procedure, counts, longest, rounds, meter, types)
+        fight.not_offered = tuple(missed)
+        return fight
 
     def _rolling(self, meter: Meter) -> Meter:
         return meter if self.affords is not None else Meter(meter.limits, units=_UNLIMITED)

@@ -61,6 +61,20 @@ def ending_chances(answer: FightAnswer, pipeline: Pipeline) -> dict[str, Figure]
     return found | ({label: never} if never.value else {})
 
 
+def standing_chances(answer: FightAnswer, pipeline: Pipeline) -> dict[str, Figure]:
+    """Of each fighter's being left standing, or of so many of a side."""
+    battle, standing, found = battle_of(pipeline), answer.standing, {}
+    for side in battle.sides if battle else ():
+        for name in side.combatants:
+            if odds := standing.get(key := f"{name.key}.standing"):
+                found[name.spelling] = standing.chance(odds.weights.get(True, 0), key)
+        odds = standing.get(key := f"{side.name.key}.standing")
+        for count in filter(None, reversed(odds.weights)) if odds else ():
+            label = f"{count} of {len(side.combatants)} {side.name.spelling}"
+            found[label] = standing.chance(standing[key].weights[count], key)
+    return found
+
+
 def binned(sides: Sequence[tuple[Type, Distribution]], most: int | None) -> tuple[list[Bin], str]:
     """About `most` rows at most, which suit every side; and what a reader must know to read them.
 

@@ -20,7 +20,13 @@ from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import ROUNDING
 from rulelang.program.nodes import Slot
-from rulelang.report.balance.bins import binned, ending_chances, endings_title, output_title
+from rulelang.report.balance.bins import (
+    binned,
+    ending_chances,
+    endings_title,
+    output_title,
+    standing_chances,
+)
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, short_number
 
@@ -134,10 +140,12 @@ def _fight_charts(found: Answers[FightAnswer]) -> list[Chart]:
     if not fights or all(each.value != 1 for each in chances.values()):
         charts.append(Bars(title, "chance", list(chances), list(chances.values())))
     charts += _distributions(answer.final, cell.pipeline, at_the_end(answer.after))
+    if standing := standing_chances(answer, cell.pipeline):
+        charts.append(Bars("Who is left", "chance", list(standing), list(standing.values())))
     if fights and not (answer.final or found.goal):
         charts.append(curves := _survival(found, fights))
         ends = [(x, float(fights[0].ends_on.get(int(x), 0))) for x, _ in curves.lines[0][1]]
-        if any(fights[0].ends_on):
+        if any(fights[0].ends_on) and not standing:
             charts.append(Histogram("The round that ends it", "round", ends, answer.figure(MEAN)))
     return _few(charts)
 

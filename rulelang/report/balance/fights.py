@@ -3,13 +3,12 @@
 from fractions import Fraction
 from itertools import accumulate
 
-from rulelang.analysis.balance.answers import FightAnswer, Outputs, Rounds, at_the_end
+from rulelang.analysis.balance.answers import FightAnswer, Rounds, at_the_end
 from rulelang.analysis.balance.measures import ending_labels
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
 from rulelang.analysis.case import battle_of
 from rulelang.names import listing
-from rulelang.program.declarations import Battle
-from rulelang.report.balance.bins import Bin, ending_chances, endings_title, runs
+from rulelang.report.balance.bins import Bin, ending_chances, endings_title, runs, standing_chances
 from rulelang.report.balance.odds import output_sections, outputs_table
 from rulelang.report.balance.view import View, statements
 from rulelang.report.document.blocks import Block, Cell, InlineList, Section, Table
@@ -68,7 +67,9 @@ class FightView(View[FightAnswer]):
         how = Section(endings_title(answer, pipeline), [table], "answer")
         then = at_the_end(answer.after)
         left = output_sections(answer.final, pipeline, self.most_rows and _MOST_LEFT, then)
-        left += _standing(answer.standing, battle) if battle and answer.standing else []
+        if standing := list(standing_chances(answer, pipeline).items()):
+            table = Table(["standing", "chance"], standing, bars=1)
+            left.append(Section("Who is left", [table], "answer"))
         if answer.figure(MEAN).value == 0:
             verdict = "The fight is over before it starts: it lasts 0 rounds."
             return [*statements([verdict]), how, *left]
@@ -85,20 +86,6 @@ class FightView(View[FightAnswer]):
             most = None if is_whole else _MOST_ROUNDS
             blocks.append(_round_table(answer.listed, most, with_rest=True))
         return [how, *[Section("Rounds until the end", blocks, "answer")] * bool(blocks), *left]
-
-
-def _standing(standing: Outputs, battle: Battle) -> list[Section]:
-    rows: list[list[Cell]] = []
-    for side in battle.sides:
-        for name in side.combatants:
-            if odds := standing.get(key := f"{name.key}.standing"):
-                rows.append([name.spelling, standing.chance(odds.weights.get(True, 0), key)])
-        odds = standing.get(key := f"{side.name.key}.standing")
-        for count, weight in reversed(odds.weights.items()) if odds else ():
-            label = f"{count} of {len(side.combatants)} {side.name.spelling}"
-            rows += [[label, standing.chance(weight, key)]] * bool(count)
-    table = Table(["standing", "chance"], rows, bars=1)
-    return [Section("Who is left", [table], "answer")] if rows else []
 
 
 def _never_ends(answer: FightAnswer) -> bool:

@@ -41,13 +41,14 @@ def play_sections(answers: Answers[Any], most_rows: int | None) -> list[Section]
 def tactic_table(answer: Answer) -> Table:
     """Every situation of every decision, with a column for each value that any of them reads."""
     plans = answer.tactic.plans if answer.tactic else ()
-    values = dict.fromkeys(name for plan in plans for name in plan.table.columns[:-4])
+    tables = [(plan, plan.table) for plan in plans if plan.table]
+    values = dict.fromkeys(name for _, table in tables for name in table.columns[:-4])
     last = ["options", "usually", "best", "loss"]
     rows: list[Sequence[Cell]] = []
-    for plan in plans:
-        names, lead = plan.table.columns[:-4], [plan.name, plan.chooser, plan.context]
-        for row in plan.table.text_rows():
-            own = dict(zip(names, row, strict=False))
+    for plan, table in tables:
+        lead = [plan.name, plan.chooser, plan.context]
+        for row in table.text_rows():
+            own = dict(zip(table.columns[:-4], row, strict=False))
             rows.append([*lead, *(own.get(name, "") for name in values), *row[-4:]])
     return Table(["decision", "chooser", "context", *values, *last], rows)
 

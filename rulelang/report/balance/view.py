@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from attrs import frozen
 
+from rulelang.analysis.balance.answers import at_the_end
 from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.measures import GAPS, A
 from rulelang.analysis.balance.simulation import SEED
@@ -88,6 +89,8 @@ class View(ABC, Generic[A]):
             lines.append(
                 f"Best play{who}, for the {goal.seeks} {'chance of ' * (aim != goal.text)}{aim}."
             )
+        if self.compares and answers.after is not None:
+            lines.append(f"Called off {at_the_end(answers.after)}.")
         found: list[list[Cell]] = [[shorten(line, 1000)] for line in lines]
         if answers.when is not None:
             given = None if sweep.axes else answers.first().given

@@ -37,7 +37,9 @@ def test_rolling_agrees_with_counting(name):
 def test_a_margin_holds_about_19_times_in_20():
     pipeline, held = rulelang.loads(BLOW).default, 0
     for seed in range(400):
-        found, _ = Simulation(200, seed).odds(Case(pipeline, {"armor": "bare"}), ["taken"], meter())
+        found, *_ = Simulation(200, seed).odds(
+            Case(pipeline, {"armor": "bare"}), ["taken"], meter()
+        )
         held += abs(found["taken"].mean - Fraction(5, 2)) <= mean_margin(found["taken"])
     assert 368 <= held <= 392
 
@@ -48,7 +50,7 @@ def test_what_never_came_up_still_has_a_margin():
 
 
 def test_choices_come_in_their_own_order():
-    found, _ = Simulation(100, 0).odds(Case(rulelang.loads(BLOW).default), ["felt"], meter())
+    found, *_ = Simulation(100, 0).odds(Case(rulelang.loads(BLOW).default), ["felt"], meter())
     assert list(found["felt"]) == ["small", "large"]
 
 
