@@ -1,6 +1,7 @@
 """Each order and way of targeting, thorns and several blows give the figures of plain Python."""
 
 from collections import Counter
+from fractions import Fraction
 from itertools import product
 
 import pytest
@@ -79,3 +80,22 @@ def test_any_small_battle(entries, picks, targets, order):
     entries = [each._replace(name=f"kin{n}", hp=each.hp or n) for n, each in enumerate(entries)]
     sides = [[entries[pick] for pick in side] for side in picks]
     assert_agrees(sides, targets, order)
+
+
+@pytest.mark.parametrize("targets", ["random", "lowest hp"])
+@pytest.mark.parametrize(
+    ("inputs", "rolled"), [({"goblin_2.needs": 1}, {}), ({}, {"goblin_2.attack_roll": 4})]
+)
+def test_a_repeat_that_is_singled_out_doesnt_merge_with_the_rest(targets, inputs, rolled):
+    fray = rulelang.loads(written(([ALDRIC], [GOBLIN] * 3), (targets, "first")))["fray"]
+    plain = Battle(([ALDRIC], [GOBLIN, GOBLIN._replace(needs=1), GOBLIN]), (targets, "first"))
+    assert dict(fray.fight(inputs, rolled=rolled).endings) == plain.endings()
+
+
+def test_like_combatants_merge_and_the_fallen_cost_no_states():
+    """Eight goblins are unhurt, hurt or down in 45 ways. Kept apart, they would have 4 ** 8."""
+    hero = Fighter("hero", 1, needs=1, dice=(2,))
+    sides = [hero], [GOBLIN._replace(needs=5)] * 8
+    limits = rulelang.Limits(states=1000)
+    fight = rulelang.loads(written(sides, ("random", "first")), limits=limits)["fray"].fight()
+    assert fight.mean == 8 * Fraction(3, 2)

@@ -148,6 +148,13 @@ def test_a_chosen_target_can_be_fixed_while_it_stands():
     assert hit_points(fray.resolve(rolled=rolled, chosen={"target": "goblin_2"})) == [4, 2, 1, 0]
 
 
+def test_choosing_targets_well_fells_the_dangerous_foe_first():
+    sides = [ALDRIC], [Fighter("ox", 1, needs=4, dice=(1,)), Fighter("viper", 1, dice=(4,), rank=1)]
+    fray = rulelang.loads(written(sides, ("chosen", "first")))["fray"]
+    best = Battle(sides, ("highest rank", "first")).endings()["us"]
+    assert fray.fight(most="ending=us").endings["us"] == best > fray.fight().endings["us"]
+
+
 # Examples and house rules
 
 
