@@ -28,11 +28,13 @@ _BLANK = re.compile(r"[-−–—‐‑]*|n/a|(?-i:NA)", re.IGNORECASE)
 _YES = {"yes", "y", "true", "x", "✓", "✔", "✅", "ja", "oui", "sí", "sì", "sim", "wahr", "vrai"}
 _NO = {"no", "n", "false", "✗", "✘", "❌", "nein", "non", "não", "falsch", "faux"}
 _NOT_ROLLED = re.compile("range|rng|reach|crit|threat|level|lvl|roll|tier|^age|^d[0-9]")
-_PROSE = re.compile("note|description|special|effect|comment|propert|trait|qualit")
+_PROSE = re.compile("note|description|special|effect|comment|propert|trait|qualit|ammo|calib")
 _REMARK = re.compile(r" \([^()]*\)$")
 _WORDS = re.compile(r"[^\W\d][\w'’]{0,30}(?:[ -]\(?[^\W\d][\w'’]{0,30}\)?){0,2}")
-#: After a number, these change its size. `16/-` is in shillings.
-_SCALING = re.compile(r"(k|dozen|hundred|thousand|[mb]illion|mil|mio|bn)\b|/\W", re.IGNORECASE)
+#: After a number, these change its size. `16/-` is in shillings, and `2 × claw` no bonus.
+_SCALING = re.compile(
+    r"(k|dozen|hundred|thousand|[mb]illion|mil|mio|bn)\b|/\W|[x×] ", re.IGNORECASE
+)
 _SUFFIXES = {"x": "times", "+": "bonus"}
 #: A choice has an order, and these words have one whatever the order of the rows.
 _SCALE = ["none", "fine", "diminutive", "tiny", "small", "light", "medium", "heavy", "large"]

@@ -17,7 +17,7 @@ _FAMILIES: tuple[Rates, ...] = (
     {"m": 100, "km": 100_000, "cm": 1},
 )
 _SPELLINGS = {"lbs": "lb", "feet": "ft", "foot": "ft", "yds": "yd", "yards": "yd", "kgs": "kg"}
-_SPELLINGS |= {"cr": "Cr", "kcr": "kCr", "mcr": "MCr"}
+_SPELLINGS |= {"'": "ft", "cr": "Cr", "kcr": "kCr", "mcr": "MCr"}
 CURRENCY = r"[$€£¥₽]|[kKM]?Cr\.?"
 # A capital `M` or `G` is more often millions, a size or gold.
 UNIT = (

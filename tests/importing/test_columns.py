@@ -30,6 +30,7 @@ def fields(heading, *cells, **options):
         (("2 gp", "5 sp", "5 c.p.", "1 pp", "1 gp 5 sp"), [2, F(1, 2), F(1, 20), 10, F(3, 2)]),
         (("5 sp", "3 cp"), [5, F(3, 10)]),
         (("50m", "1km", "0"), [50, 1000, 0]),
+        (("60’", "30 ft."), [60, 30]),
         (("Cr50", "Cr. 1,000", "MCr2"), [50, 1000, 2_000_000]),
         (("1 200 €", "1\u202f200,5 €", "0,25 €"), [1200, F(2401, 2), F(1, 4)]),
         (("1.200,50", "3"), [F(2401, 2), 3]),
@@ -92,7 +93,17 @@ def test_a_column_becomes_a_field_for_each_part(cells, parts):
         *("varies", "xx gp", "*", "*2", "<1", "007", "10k", "1:30", "1 or 2", "#DIV/0!"),
         *("2-Dec", "01-Jul", "5/11/2024", "2024-01-06", "1.5-2", "1.2.3", "12,34,5"),
         *("3D", "2d+1", "4dF", "d66", "1d0", "d4-d8", "1-5d6", "2d6*10", "Str+d6", "2x2cm frags"),
-        *("2 x 1d6", "1d6 x 10", "1d6/2", "1d6+1/2db", "50%", "(4)", "5 million", "16/-"),
+        *(
+            "2 x 1d6",
+            "1d6 x 10",
+            "1d6/2",
+            "1d6+1/2db",
+            "50%",
+            "(4)",
+            "5 million",
+            "16/-",
+            "2 × claw (1d4)",
+        ),
     ],
 )
 def test_one_cell_that_is_no_plain_figure_keeps_the_column_as_text(odd):
@@ -111,6 +122,7 @@ def test_a_word_can_be_taken_for_empty_and_stays_in_a_comment():
 
 def test_a_heading_can_say_that_figures_are_not_rolled_or_are_only_words():
     assert fields("Range", "1-4", "1-6") == {"range": [[1, 2, 3, 4], [1, 2, 3, 4, 5, 6]]}
+    assert fields("Ammo", "9mm", ".45 ACP") == {"ammo": ["9mm", ".45 ACP"]}
     assert fields("Notes", "2 hands", "") == {"notes": ["2 hands", ""]}
 
 
