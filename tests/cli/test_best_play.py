@@ -70,7 +70,7 @@ def test_the_best_figure_is_beside_the_usual_one():
 def test_the_formula_that_is_printed_gives_the_figure_that_is_printed(name, usual, line):
     found = ask(line.format(f"{name}.rules"))
     rows, play = found.rows(), found.result()["best_play"]
-    formula = rows[1 + next(n for n, row in enumerate(rows) if "after `usually`" in row)]
+    formula = rows[1 + next(n for n, row in enumerate(rows) if 'after "usually"' in row)]
     Path("pasted.rules").write_text(FILES[name].replace(usual, f"usually {formula}"))
     pasted = ask(line.format("pasted.rules"))
     assert play["usual"] != play["best"] == pasted.result()["best_play"]["usual"]
@@ -95,8 +95,20 @@ def test_a_condition_filters_the_answer_and_not_the_tactic():
 def test_two_opposed_players():
     found = ask("fight piglet.rules --most ending=first --for ann --against bob")
     assert found.result()["best_play"]["best"] == "4/7"
-    assert "Best play by ann against bob, for the most chance of ending first." in found.rows()
+    assert "Best play by ann against bob, for the greatest chance of first." in found.rows()
     assert "gives away" not in found.text().partition("chooses")[0]
+
+
+def test_fighters_with_one_tactic_are_told_together():
+    line = "fight armor-die --side hp=4 --side hp=4 --most ending=a --for a --against b"
+    assert ask(line).text().count("To play it") == 1
+
+
+def test_a_loss_is_a_decimal_in_csv():
+    line = "fight shield.rules hp=2 --most rounds"
+    # Blocking a 1 lasts 1 + 4/3 rounds, and taking it 1 + 2.
+    assert "0.666666666667" in {row[-1] for row in ask(line).table()}
+    assert "2/3" in {row[-1] for row in ask(f"{line} --exact").table()}
 
 
 def test_a_sweep_has_both_figures():

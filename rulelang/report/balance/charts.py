@@ -86,6 +86,8 @@ class HeatMap:
     columns: Sequence[str]
     #: Row by row.
     figures: Sequence[Figure]
+    #: Those of another map, whose colours must mean the same.
+    alongside: Sequence[Figure] = ()
 
 
 Chart = Histogram | Curves | Bars | HeatMap
@@ -257,7 +259,7 @@ def _best_play(answers: Answers[Any]) -> list[Chart]:
         return []
     sweep, (best, usual, *_) = answers.sweep, answers.measures
     if len(sweep.axes) > 1:
-        return [_comparison(sweep, best), _comparison(sweep, usual)]
+        return [_comparison(sweep, best, usual.figures), _comparison(sweep, usual, best.figures)]
     scale = "chance" if best.is_chance else best.subject.lower()
     if not sweep.axes:
         return [Bars(best.subject, scale, [BEST, USUAL], [*best.figures, *usual.figures])]
@@ -276,7 +278,7 @@ def _comparisons(answers: Answers[Any], is_summary: bool) -> list[Chart]:
     return _few([*_best_play(answers), *drawn])
 
 
-def _comparison(sweep: Sweep, measure: Measure) -> Chart:
+def _comparison(sweep: Sweep, measure: Measure, alongside: Sequence[Figure] = ()) -> Chart:
     *down, across = sweep.axes
     title = f"{measure.title[0].upper()}{measure.title[1:]}"
     title += f", by {' and '.join(axis.title for axis in sweep.axes)}"
@@ -284,7 +286,9 @@ def _comparison(sweep: Sweep, measure: Measure) -> Chart:
     if down:
         rows = [", ".join(place) for place in product(*(axis.labels for axis in down))]
         names = ", ".join(axis.title for axis in down)
-        return HeatMap(title, scale, names, across.title, rows, across.labels, measure.figures)
+        return HeatMap(
+            title, scale, names, across.title, rows, across.labels, measure.figures, alongside
+        )
     if points := _points(across, measure):
         return Curves(title, across.title, scale, [("", points)], is_chance=measure.is_chance)
     return Bars(title, scale, across.labels, measure.figures)

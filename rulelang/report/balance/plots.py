@@ -215,7 +215,8 @@ def _heat_map(canvas: Canvas, axes: Axes, chart: HeatMap) -> None:
     values = [plotted(figure.value) for figure in chart.figures]
     filled = [nan if value is None else value for value in values]
     grid = [filled[start : start + count] for start in range(0, len(filled), count)]
-    known = [value for value in values if value is not None]
+    others = (plotted(figure.value) for figure in chart.alongside)
+    known = [value for value in (*values, *others) if value is not None]
     low, high = min(known, default=0), max(known, default=0)
     is_chance = any(figure.is_chance for figure in chart.figures)
     # A few very long fights would otherwise leave all the rest one colour.

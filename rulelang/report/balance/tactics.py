@@ -1,11 +1,12 @@
 """Best play: its figure beside the usual one, and the tactic."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from rulelang.analysis.balance.answers import Answer, BestPlay
 from rulelang.analysis.balance.asking import Answers
-from rulelang.analysis.balance.figures import difference
+from rulelang.analysis.balance.figures import Figure, difference
 from rulelang.analysis.balance.measures import BEST, USUAL
 from rulelang.diagnostics import LimitError
 from rulelang.engine.games.tactic import Plan
@@ -19,7 +20,9 @@ from rulelang.report.document.blocks import (
     Paragraph,
     Section,
     Table,
+    plain,
     say,
+    series,
 )
 
 #: A longer formula is only printed when all is asked for.
@@ -35,7 +38,11 @@ def play_sections(answers: Answers[Any], most_rows: int | None) -> list[Section]
     except LimitError as error:
         text = say("The tactic is too large to put into words. {}", error.diagnostics[0].message)
         return [*sections, Section("", [Paragraph(text, is_note=True)], "answer")]
-    return sections + [_plan(plan, is_whole=most_rows is None) for plan in plans]
+    # Fighters who share a line often share its tactic.
+    alike: dict[Hashable, list[Plan]] = {}
+    for plan in plans:
+        alike.setdefault((plan.file, plan.line, plan.rules, plan.formula), []).append(plan)
+    return sections + [_plans(each, is_whole=most_rows is None) for each in alike.values()]
 
 
 def tactic_table(answer: Answer) -> Table:
@@ -49,8 +56,15 @@ def tactic_table(answer: Answer) -> Table:
         lead = [plan.name, plan.chooser, plan.context]
         for row in table.text_rows():
             own = dict(zip(table.columns[:-4], row, strict=False))
-            rows.append([*lead, *(own.get(name, "") for name in values), *row[-4:]])
+            rows.append(
+                [*lead, *(own.get(name, "") for name in values), *row[-4:-1], _loss(row[-1])]
+            )
     return Table(["decision", "chooser", "context", *values, *last], rows)
+
+
+def _loss(text: str) -> Cell:
+    """A spreadsheet would take a fraction for a date."""
+    return Figure(Fraction(text) if "/" in text else text)
 
 
 def _verdict(answers: Answers[Any], play: BestPlay) -> list[Block]:
@@ -66,16 +80,24 @@ def _verdict(answers: Answers[Any], play: BestPlay) -> list[Block]:
     return [InlineList([["The usual tactic gives away", gap]])]
 
 
-def _plan(plan: Plan, is_whole: bool) -> Section:
-    title = f"{plan.chooser} chooses {plan.name}" + f", when {plan.context}" * bool(plan.context)
-    title += f": {plan.description}" * bool(plan.description)
-    rest = "otherwise" if len(plan.rules) > 1 else "always"
-    rows = [[rule.choice, f"if {rule.when}" if rule.when else rest] for rule in plan.rules]
-    blocks: list[Block] = [Table(["choose", "the first line that fits"], rows)]
+def _plans(plans: Sequence[Plan], is_whole: bool) -> Section:
+    """They have the same rules. The notes are those of the first."""
+    plan = plans[0]
+    choosers = list(dict.fromkeys(each.chooser for each in plans))
+    names = list(dict.fromkeys(each.name for each in plans))
+    contexts = list(dict.fromkeys(each.context for each in plans if each.context))
+    title = f"{plain(series(choosers))} choose{'s' * (len(choosers) == 1)} {plain(series(names))}"
+    title += f", when {plain(series(contexts, 'or'))}" * bool(contexts)
+    title = shorten(title + f": {plan.description}" * bool(plan.description), 1000)
     notes = [Item(say("{}", note)) for note in plan.notes]
+    if [rule.choice for rule in plan.rules] == ["as usual"] and plan.is_exact:
+        return Section(title, [Bullets(notes)], "answer")
     if plan.formula and (is_whole or len(plan.formula) <= _LONGEST_FORMULA):
-        text = "To play it, put this after `usually` on line {} of {}:"
+        text = 'To play it, put this after "usually" on line {} of {}:'
         notes.append(Item(say(text, str(plan.line), plan.file), command=plan.formula))
     elif plan.formula:
         notes.append(Item(say("Its formula is long; --all prints it.")))
-    return Section(shorten(title, 1000), blocks + [Bullets(notes)] * bool(notes), "answer")
+    rest = "otherwise" if len(plan.rules) > 1 else "always"
+    rows = [[rule.choice, f"if {rule.when}" if rule.when else rest] for rule in plan.rules]
+    table = Table(["choose", "by the first line that fits"], rows)
+    return Section(title, [table, *[Bullets(notes)] * bool(notes)], "answer")
