@@ -8,8 +8,10 @@ import click
 from attrs import evolve
 
 from rulelang.analysis.balance.arithmetic import Arithmetic
-from rulelang.analysis.diff.compare import Diff, compare, settable
+from rulelang.analysis.balance.goals import Goal
+from rulelang.analysis.diff.compare import Diff, comparable, compare
 from rulelang.analysis.diff.files import FileDiff
+from rulelang.analysis.diff.settings import check_settings, owners
 from rulelang.cli import arguments, sides, terminal
 from rulelang.cli.documents import print_document
 from rulelang.cli.revisions import Snapshot
@@ -19,12 +21,15 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX
 from rulelang.names import choices, name_key, printable, shorten
+from rulelang.program.decisions import CHOSEN
 from rulelang.report.diff.data import diff_data, files_data
 from rulelang.report.diff.page import diff_document, file_section, files_document
 
 
 class _Request(NamedTuple):
     settings: Mapping[str, str]
+    chosen: Mapping[str, str]
+    goal: Goal | None
     procedure: str | None
     of: Sequence[str]
     show_all: bool
@@ -39,21 +44,26 @@ class _Request(NamedTuple):
 @click.option("--git", "from_git", is_flag=True, help="Act as git's diff driver or difftool.")
 @click.option("-p", "--procedure", metavar="NAME", help="Compare only this one. [default: all]")
 @arguments.of_option("The output or track to rank by.")
+@arguments.chosen_option
+@arguments.goal_options("an output, a track, `rounds` or `ending=LABEL`")
 @click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
 @arguments.format_option("markdown", "json", help="markdown suits a pull request.")
 @arguments.limit_option
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     words: tuple[str, ...],
     staged: bool,
     exit_code: bool,
     from_git: bool,
     procedure: str | None,
     of: list[str],
+    chosen: dict[str, str],
     show_all: bool,
     form: str,
     limits: Limits,
+    **goal: str | None,
 ) -> None:
     """Show what changed in the rules, and what that does to play.
 
@@ -66,7 +76,7 @@ def command(
       rulelang diff HEAD:house.rules house.rules aim=head
       rulelang diff main my-branch
     """
-    request = _Request({}, procedure, of, show_all, form, limits)
+    request = _Request({}, chosen, Goal.of(**goal), procedure, of, show_all, form, limits)
     if from_git:
         _for_git(words, request)
         return
@@ -97,8 +107,8 @@ def command(
 
 def _two_files(old: str, new: str, request: _Request) -> bool:
     before, after = sides.load_side(old, request.limits), sides.load_side(new, request.limits)
-    _check_outputs([after], request)
-    diff = _compared(before, after, request)
+    _check_request([(_rules(before), _rules(after))], request)
+    diff = _compared(before, after, request, request.procedure)
     if request.form == "json":
         terminal.print_json(diff_data(diff, request.of))
     else:
@@ -110,12 +120,13 @@ def _repository(words: Sequence[str], is_staged: bool, request: _Request) -> tup
     """Whether anything changed, and whether any file couldn't be compared."""
     old, new, within = sides.snapshots(words, is_staged, request.limits)
     changed = list(sides.changed_files(old, new, within))
-    if loaded := [each.new for each in changed if each.new and not _errors(each.new)]:
-        _check_outputs(loaded, request)
-        known = {key: None for side in loaded for key in settable(_rules(side))}
-        for key in request.settings.keys() - known:
-            message = f"No changed file has an input, track or option called `{shorten(key)}`."
-            raise Fault("unknown-input", message, choices(key, known, "They have"))
+    loaded = [
+        (_rules(each.old or each.new), _rules(each.new))
+        for each in changed
+        if each.new and not _errors(each)
+    ]
+    if loaded:
+        _check_request(loaded, request)
     found = (_file_diff(each, new, request) for each in changed)
     files = [each for each in found if each.is_edited or each.differs]
     if request.form == "json":
@@ -151,36 +162,57 @@ def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> Fil
     found = FileDiff(old_path, new_path, is_edited=is_edited)
     if not new:
         return found
-    if errors := [error for side in (old, new) if side for error in _errors(side)]:
+    if errors := _errors(versions):
         return evolve(found, errors=errors)
     if not (old := old or sides.bases_alone(_rules(new), snapshot)):
         return found
     both = _rules(old), _rules(new)
-    only = request.procedure and name_key(request.procedure)
-    shared = [key for key in both[1] if key in both[0] or key in both[1].program.battles]
-    names = [key for key in shared if only in (None, key)]
-    known = {key for rules in both for key in settable(rules, names)}
-    settings = {key: value for key, value in request.settings.items() if key in known}
+    names = _procedures(both, request)
+    request = request._replace(
+        settings={k: v for k, v in request.settings.items() if owners(k, both, names)},
+        chosen={k: v for k, v in request.chosen.items() if owners(CHOSEN + k, both, names)},
+    )
     try:
-        return evolve(found, diff=_compared(old, new, request._replace(settings=settings), names))
+        return evolve(found, diff=_compared(old, new, request, names))
     except RuleError as error:
         return evolve(found, errors=error.diagnostics)
 
 
-def _compared(old: Side, new: Side, request: _Request, names: Sequence[str] | None = None) -> Diff:
+def _compared(old: Side, new: Side, request: _Request, names: str | list[str] | None) -> Diff:
     terminal.print_warnings(_rules(new))
-    procedures = request.procedure if names is None else names
-    arithmetic = Arithmetic.FRACTIONS_FIRST if request.form == "json" else Arithmetic.ANY
-    diff = compare(_rules(old), _rules(new), request.settings, procedures, arithmetic=arithmetic)
+    diff = compare(
+        _rules(old),
+        _rules(new),
+        request.settings,
+        names,
+        chosen=request.chosen,
+        goal=request.goal,
+        arithmetic=Arithmetic.FRACTIONS_FIRST if request.form == "json" else Arithmetic.ANY,
+    )
     return evolve(diff, upgraded=old.mended + new.mended)
 
 
-def _check_outputs(new: Sequence[Side], request: _Request) -> None:
-    rulesets = [_rules(side) for side in new]
-    pipelines = [pipeline for rules in rulesets for pipeline in rules.values()]
-    if only := request.procedure:
-        pipelines = [rules[only] for rules in rulesets if only in rules] or [rulesets[0][only]]
-    known = {key: None for pipeline in pipelines for key in pipeline.outputs}
+def _procedures(both: tuple[Ruleset, Ruleset], request: _Request) -> list[str]:
+    only = request.procedure and name_key(request.procedure)
+    return [key for key in comparable(*both, goal=request.goal) if only in (None, key)]
+
+
+def _check_request(pairs: Sequence[tuple[Ruleset, Ruleset]], request: _Request) -> None:
+    """Whatever it names must be in one of these at least."""
+    pipelines = [both[1][key] for both in pairs for key in _procedures(both, request)]
+    if request.procedure and not pipelines:
+        comparable(*pairs[0], request.procedure)
+    if request.goal and not pipelines:
+        message = f"Nothing here has both a decision and the goal `{shorten(request.goal.text)}`."
+        raise Fault(
+            "bad-goal", message, "A goal is an output, a track, `rounds` or `ending=LABEL`."
+        )
+    fixed = {CHOSEN + key: value for key, value in request.chosen.items()}
+    rulesets = [rules for both in pairs for rules in both]
+    check_settings({**request.settings, **fixed}, rulesets, [*{p.name: p for p in pipelines}])
+    known = {key: None for _, new in pairs for pipeline in new.values() for key in pipeline.outputs}
+    if request.procedure:
+        known = {key: None for pipeline in pipelines for key in pipeline.outputs}
     for key in request.of:
         if key not in known:
             message = f"There is no output or track called `{shorten(key)}`."
@@ -192,8 +224,9 @@ def _rules(side: Side) -> Ruleset:
     return side.outcome
 
 
-def _errors(side: Side) -> Sequence[Diagnostic]:
-    return side.outcome.diagnostics if isinstance(side.outcome, RuleError) else ()
+def _errors(versions: Versions) -> list[Diagnostic]:
+    outcomes = (side.outcome for side in (versions.old, versions.new) if side)
+    return [found for each in outcomes if isinstance(each, RuleError) for found in each.diagnostics]
 
 
 def _error(problem: Fault | RuleError) -> RuleError:

@@ -1,7 +1,6 @@
 """What a change does to each battle's chances."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
@@ -9,6 +8,7 @@ from rulelang.analysis.balance.answers import FightAnswer
 from rulelang.analysis.balance.questions import FightQuestion
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.combinations import Reach
+from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Limits, Meter
@@ -35,7 +35,7 @@ def battle_effects(
     old: Ruleset,
     new: Ruleset,
     keys: Sequence[str],
-    settings: Mapping[str, Any],
+    settings: Settings,
     reach: Reach,
     question: FightQuestion,
     meter: Meter,
@@ -52,13 +52,11 @@ def battle_effects(
     def fought(pipeline: Pipeline) -> Fought:
         nonlocal left
         own = Meter(meter.limits, units=max(0, min(meter.limits.work, meter.left // left)))
-        inputs = {
-            key: value for key, value in settings.items() if key in pipeline.procedure.settable
-        }
+        inputs, chosen = inputs_and_chosen(pipeline, settings)
         answer: FightAnswer | Gap
         try:
             own.spend(1, pipeline.compiled.span)
-            answer = question.ask(pipeline, inputs, None, own)
+            answer = asked_of(pipeline, question).ask(pipeline, inputs, None, own, chosen)
         except RuleError as error:
             answer = Gap.of(error)
         meter.charge(own.spent)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from math import prod
-from typing import Any
 
 from attrs import Factory, define
 
+from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.diff.combinations import (
     Combination,
     Reach,
@@ -18,6 +18,7 @@ from rulelang.analysis.diff.combinations import (
 )
 from rulelang.analysis.diff.moves import Move
 from rulelang.analysis.diff.outcomes import Failure, OutOfWork, Pair
+from rulelang.analysis.diff.settings import Settings, is_of_a_fight
 from rulelang.analysis.diff.slicing import slice_of
 from rulelang.analysis.diff.witnesses import Findings, Search
 from rulelang.engine.api.ruleset import Pipeline
@@ -75,9 +76,15 @@ class Comparison:
     """`settings` holds the inputs and options that are fixed."""
 
     def __init__(
-        self, old: Pipeline, new: Pipeline, settings: Mapping[str, Any], reach: Reach
+        self,
+        old: Pipeline,
+        new: Pipeline,
+        settings: Settings,
+        reach: Reach,
+        goal: Goal | None = None,
     ) -> None:
         self.old, self.new, self.settings, self.reach = old, new, settings, reach
+        self.goal = goal
         self.varied = varied_inputs(old, new, settings, reach)
         self._given = {*settings, *(each.slot.key for each in self.varied)}
         ports = (*old.inputs.values(), *new.inputs.values())
@@ -97,13 +104,18 @@ class Comparison:
             needed, first = listing(self._missing), next(iter(self._missing))
             effects.not_compared = [f"It needs {needed}. Add {first}=... to the command."]
             return
-        pairs = {False: Pair(self.old, self.new, meter), True: Pair(None, self.new, meter)}
+        pairs = {not old: Pair(old, self.new, meter, self.goal) for old in (self.old, None)}
+        # A goal is sought either in one round or in the fight.
+        in_fight = self.goal and is_of_a_fight(self.goal)
         # One round is cheap and a fight is dear, so no fight is begun until every round is done.
-        answered = self._each(_ODDS, pairs, cases)
-        if all(side.procedure.endings for side in sides):
+        answered = cases if in_fight else self._each(_ODDS, pairs, cases)
+        fighting = [
+            side for side in sides if side.procedure.endings and (in_fight or not self.goal)
+        ]
+        if len(fighting) == 2:
             for case in self._each(_FIGHTS, pairs, answered):
                 case.was_fought = True
-        elif any(side.procedure.endings for side in sides):
+        elif fighting:
             effects.not_compared.append("The fights: only one side has an `until`.")
         effects.cases = [c for c in cases if c.moves or c.old_failure or c.new_failure]
         effects.not_compared += [
@@ -113,7 +125,9 @@ class Comparison:
 
     def look_further(self, meter: Meter) -> None:
         """The defaults may hide a change, even where they show another."""
-        if self._is_missed or self._missing or not self._paid_for("Other settings", meter):
+        if self.goal or self._is_missed or self._missing:
+            return
+        if not self._paid_for("Other settings", meter):
             return
         found = slice_of(*self.reach.shared, self.new.name)
         self.effects.at_default = [key for key in found.rings[0] if key not in self._given]
@@ -170,7 +184,7 @@ class Comparison:
             case.moves += outcome.moves
             case.old_failure, case.new_failure = outcome.old_failure, outcome.new_failure
             self.effects.random |= outcome.random
-            if outcome.is_refused and what == _ODDS:
+            if outcome.is_refused and (what == _ODDS or self.goal):
                 self.effects.refused += 1
             elif outcome.left_out:
                 self._left_out[what, outcome.left_out] += 1

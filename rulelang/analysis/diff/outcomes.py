@@ -1,19 +1,19 @@
 """One question, put to both sides."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from attrs import Factory, define
 
 from rulelang.analysis.balance.answers import Outputs
+from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, mean_rounds, odds_moves
+from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen
 from rulelang.diagnostics import LimitError, RefusedError, RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Cost, Meter
+from rulelang.names import name_key
 
-T = TypeVar("T")
-Inputs = Mapping[str, Any]
 #: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
 _ROUNDS_COMPARED = 20
 
@@ -53,20 +53,25 @@ class Outcome:
 class Pair:
     """A procedure on each side; with no old one, the new one's figures stand alone.
 
-    An input that a side lacks isn't given to it. Only running out of `work` raises anything.
+    Only running out of `work` raises anything.
     """
 
-    def __init__(self, old: Pipeline | None, new: Pipeline, meter: Meter) -> None:
-        self.sides, self.meter = [old, new] if old else [new], meter
+    def __init__(
+        self, old: Pipeline | None, new: Pipeline, meter: Meter, goal: Goal | None = None
+    ) -> None:
+        self.sides, self.meter, self.goal = [old, new] if old else [new], meter, goal
         before = self.sides[0].outputs
         self.shared = {k: (p.type, before[k].type) for k, p in new.outputs.items() if k in before}
+        if goal:  # the others would only show how ties were broken
+            self.shared = {k: types for k, types in self.shared.items() if k == name_key(goal.text)}
 
-    def round(self, inputs: Inputs, joint_work: int = 0) -> Outcome:
+    def round(self, inputs: Settings, joint_work: int = 0) -> Outcome:
         """`joint_work` may go on how the outputs go together, if each alone is as it was."""
 
         def ask(work: int) -> tuple[Outcome, list[Outputs]]:
-            question = OddsQuestion(list(self.shared), joint_work=work)
-            return self._ask(lambda s, given: question.ask(s, given, None, self.meter), inputs)
+            return self._ask(
+                OddsQuestion(list(self.shared), joint_work=work, goal=self.goal), inputs
+            )
 
         # Any work at all gets the joint odds of a small question.
         outcome, answers = ask(1)
@@ -86,11 +91,9 @@ class Pair:
             outcome.left_out = "each result alone is as it was, but together they are too many."
         return outcome
 
-    def fight(self, inputs: Inputs) -> Outcome:
-        question = FightQuestion(_ROUNDS_COMPARED if self.sides[1:] else None)
-        outcome, answers = self._ask(
-            lambda s, given: question.ask(s, given, None, self.meter), inputs
-        )
+    def fight(self, inputs: Settings) -> Outcome:
+        rounds = _ROUNDS_COMPARED if self.sides[1:] and not self.goal else None
+        outcome, answers = self._ask(FightQuestion(rounds, goal=self.goal), inputs)
         if len(answers) == 1:
             outcome.moves = [Move(FIGHT, "mean", "", None, mean_rounds(*answers))]
         elif answers:
@@ -100,15 +103,17 @@ class Pair:
                 outcome.left_out = self._failure(shortfall).message
         return outcome
 
-    def _ask(self, ask: Callable[[Pipeline, Inputs], T], inputs: Inputs) -> tuple[Outcome, list[T]]:
+    def _ask(
+        self, question: OddsQuestion | FightQuestion, inputs: Settings
+    ) -> tuple[Outcome, list[Any]]:
         """Each side's answer. If one has none, the outcome says why, and there are none at all."""
-        answers: list[T] = []
+        answers = []
         failures: list[Failure | None] = [None] * (2 - len(self.sides))
         for side in self.sides:
-            given = {key: value for key, value in inputs.items() if key in side.inputs}
+            given, chosen = inputs_and_chosen(side, inputs)
             try:
                 self.meter.spend(Cost.QUESTION, side.compiled.span)
-                answers.append(ask(side, given))
+                answers.append(asked_of(side, question).ask(side, given, None, self.meter, chosen))
                 failures.append(None)
             except RuleError as error:
                 failures.append(self._failure(error))

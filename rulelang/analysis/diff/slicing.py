@@ -4,8 +4,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rulelang.analysis.diff.terms import Term, Terms, subterms
-from rulelang.program.nodes import Body, Check, Const, Expr, Lookup, Op, Stop, Tell, Var
-from rulelang.program.traversal import blocks_of, expressions_of, reads, targets_of, walk
+from rulelang.program.decisions import CHOSEN, decisions_of
+from rulelang.program.nodes import (
+    Body,
+    Check,
+    Const,
+    Decide,
+    Expr,
+    Lookup,
+    Op,
+    Set,
+    Stop,
+    Tell,
+    Var,
+)
+from rulelang.program.traversal import (
+    blocks_of,
+    expressions_of,
+    reads,
+    statements_in,
+    targets_of,
+    walk,
+)
 from rulelang.program.types import FLAG
 
 #: How many steps of data flow from the change are told apart. All beyond are equally far.
@@ -13,8 +33,8 @@ _DISTANCES = 3
 
 
 class Slice(NamedTuple):
-    #: The keys of inputs, tracks and options. The first ring holds those that a condition on a
-    #: changed statement tests, and the last whatever else the procedure reads.
+    #: The keys of inputs, tracks, options and decisions. The first ring holds those that a
+    #: condition on a changed statement tests, and the last whatever else the procedure reads.
     rings: Sequence[Sequence[str]]
     #: The numbers, texts and dice in the procedure, those nearest the change first.
     constants: Sequence[Term]
@@ -68,6 +88,11 @@ class _Graph:
     def __init__(self, terms: Terms, key: str) -> None:
         self.terms, procedure = terms, terms.program.procedures[key]
         self.inputs = {port.var: port.key for port in procedure.with_role("input", "track")}
+        #: A decision is tried at each value, as an input is. Those in calls come last.
+        self.decisions = {each.op: CHOSEN + each.name for each in decisions_of(procedure)}
+        for each in statements_in(procedure.body):
+            if isinstance(each, Set) and isinstance(each.value, Decide):
+                self.inputs.setdefault(each.var, self.decisions[each.value])
         conditions = tuple(ending.condition for ending in procedure.endings)
         self.nodes = [_Node(terms.endings(procedure), conditions, is_statement=False)]
         for _, port in sorted(procedure.ports.items()):
@@ -102,7 +127,7 @@ class _Graph:
             readers = [n for n in self.nodes if not affected.isdisjoint(reads(*_formulas([n])))]
             affected.update(var for node in readers for var in node.sets)
             near = [*readers, *(n for var in reads(*formulas) for n in self.setters.get(var, ()))]
-        yield self._names(_formulas(self.nodes))
+        yield [*self._names(_formulas(self.nodes)), *self.decisions.values()]
 
     def thresholds(self, changed: Sequence[_Node]) -> Iterator[Term]:
         """The numbers that these nodes' conditions hold once worked out, such as `2 * least`."""

@@ -17,12 +17,13 @@ from attrs import Factory, define
 
 from rulelang.analysis.diff.combinations import DEFAULT, Varied, members
 from rulelang.analysis.diff.outcomes import OutOfWork, Pair
+from rulelang.analysis.diff.settings import slot_of
 from rulelang.analysis.diff.slicing import Slice
 from rulelang.analysis.diff.terms import EntryKey, Term
 from rulelang.diagnostics import LimitError, RuleError
-from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import display, exact_text
 from rulelang.limits import Cost
+from rulelang.program.decisions import CHOSEN
 from rulelang.program.nodes import Const, Slot
 from rulelang.program.types import Type
 
@@ -151,12 +152,12 @@ class Search:
         return self._pairs[key]
 
     def _slots(self, key: str) -> list[Slot]:
-        return [slot for side in self.sides if (slot := _slot(side, key))]
+        return [slot for side in self.sides if (slot := slot_of(side, key))]
 
     def _fixed(self, key: str, part: str) -> Iterator[Const | None]:
         """The default or a bound, on each side that has the input. None unless it is constant."""
         for side in self.sides:
-            if slot := _slot(side, key):
+            if slot := slot_of(side, key):
                 value = (formula := getattr(slot, part)) and side.ruleset.instance.fold(formula)
                 yield value if isinstance(value, Const) and not value.type.is_sequence else None
 
@@ -193,11 +194,11 @@ class Search:
 
 def as_arguments(settings: Overrides) -> str:
     """As words to add to the command."""
-    return " ".join(f"{key}={shlex.quote(value)}" for key, value in settings.items())
+    return " ".join(f"{as_argument(key)}={shlex.quote(value)}" for key, value in settings.items())
 
 
-def _slot(side: Pipeline, key: str) -> Slot | None:
-    return side.inputs.get(key) or side.ruleset.program.options.get(key)
+def as_argument(key: str) -> str:
+    return "--" * key.startswith(CHOSEN) + key
 
 
 def _typed(value: Const) -> str:

@@ -22,6 +22,7 @@ def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
         "old": diff.old,
         "new": diff.new,
         "settings": to_json(dict(diff.settings)),
+        "goal": diff.goal and diff.goal.arguments,
         "changes": [_change(change) for change in diff.changes],
         "effects": [_effects(effects, of) for effects in diff.effects],
         "battles": [battle_data(effect) for effect in diff.battles],

@@ -8,8 +8,9 @@ from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import Effects
 from rulelang.analysis.diff.examples import Broken, ExampleReport
 from rulelang.analysis.diff.files import FileDiff
-from rulelang.analysis.diff.witnesses import as_arguments
+from rulelang.analysis.diff.witnesses import as_argument, as_arguments
 from rulelang.names import counted, shorten
+from rulelang.program.decisions import CHOSEN
 from rulelang.report.diff.battles import battle_blocks
 from rulelang.report.diff.tables import EffectTables
 from rulelang.report.document.blocks import (
@@ -205,14 +206,30 @@ def _hidden_effects(effects: Effects) -> Iterator[Block]:
     named = {key for each in found.witnesses for key in each}
     if gates := [key for key in effects.at_default if key not in named]:
         hint = "What changed depends on {}, which the figures leave at the default."
-        yield Paragraph(say(hint + " Set {} to see more.", _names(gates), f"{gates[0]}=..."))
+        yield Paragraph(
+            say(hint + " Set {} to see more.", _names(gates), f"{as_argument(gates[0])}=...")
+        )
 
 
 def _summary(diff: Diff) -> Iterator[Block]:
     """It claims no more than was compared."""
-    if not diff.effects:
+    if diff.goal:
+        who = say(" by {}", diff.goal.player) if diff.goal.player else ()
+        who += say(" against {}", diff.goal.against) if diff.goal.against else ()
+        aim = diff.goal.seeks, Run(diff.goal.text, "code")
+        yield Paragraph(
+            say("Both sides are played best{}, for the {} {}.", who, *aim), is_note=True
+        )
+    elif diff.has_decisions:
+        hint = "Decisions are played as usual. Add {} or {} to compare best play."
+        yield Paragraph(
+            say(hint, *(Run(f"--{f} GOAL", "code") for f in ("most", "least"))), is_note=True
+        )
+    if not (diff.effects or diff.battles):
         return
-    fixed = series([Run(f"{key}={value}", "code") for key, value in diff.settings.items()])
+    fixed = series(
+        [Run(f"{as_argument(key)}={value}", "code") for key, value in diff.settings.items()]
+    )
     basis = say("other inputs and options at their defaults")
     basis = say("{}, and {}", fixed, basis) if fixed else basis
     if diff.battles:
@@ -229,7 +246,7 @@ def _summary(diff: Diff) -> Iterator[Block]:
 
 
 def _names(keys: Iterable[str]) -> Words:
-    names: list[Run | str] = [Run(key, "code") for key in keys]
+    names: list[Run | str] = [Run(key.removeprefix(CHOSEN), "code") for key in keys]
     if len(names) > _MOST_NAMES:
         names[_MOST_NAMES:] = [f"{len(names) - _MOST_NAMES:,} more"]
     return series(names)

@@ -111,7 +111,7 @@ def test_the_chance_to_win_before_and_after(tmp_path):
 
 def test_a_setting_reaches_the_battle(tmp_path):
     new = edited("raiders: goblin", "raiders: goblin\n  order random")
-    found = told(tmp_path, new, "-p", "duel", "dark=yes", "goblin.needs=5", "--format", "json")
+    found = told(tmp_path, new, "-p", "duel", "dark=yes", "raiders.needs=5", "--format", "json")
     (battle,) = json.loads(found)["battles"]
     p, q = Fraction(3, 6), Fraction(1, 6)
     both_miss = (1 - p) * (1 - q)
@@ -137,3 +137,11 @@ def test_a_battle_that_is_too_large_is_simulated_and_says_so(tmp_path):
 def test_a_battle_that_fails_is_listed(tmp_path):
     new = edited("  step hit:\n", '  step hit:\n    require needs > 3 else "Too easy."\n')
     assert "duel, in the new rules: Too easy." in told(tmp_path, new)
+
+
+def test_an_entrys_value_and_rolled_hit_points_can_be_set(tmp_path):
+    new = edited("damage - soak", "min(2, damage) - soak")
+    words = "-p", "attack", "weapon=claw", "claw.damage=5", "hp=2d2", "--format", "json"
+    (case,) = json.loads(told(tmp_path, new, *words))["effects"][0]["moved"]
+    # Half of all blows land, on 3 hit points on average.
+    assert (case["figures"][0]["old"], case["figures"][0]["new"]) == ("1/2", "2")
