@@ -73,17 +73,29 @@ def snapshots(
     words: Sequence[str], is_staged: bool, limits: Limits
 ) -> tuple[Snapshot, Snapshot, list[Path]]:
     """The old and new sides, and the paths to keep to, from up to two revisions and then paths."""
-    repository, rest = Repository(), list(words)
+    try:
+        repository, rest = Repository(), list(words)
+    except Fault as fault:
+        fault.hint += "\nOutside a repository, give two sides: rulelang diff old.rules new.rules"
+        raise
     names: list[str] = []
     while rest and len(names) < 2 and not _is_path(rest[0], repository):
         word = rest.pop(0)
         names += _ends(word)
         if "..." in word:
-            ids = map(repository.id_of, names[-2:])
-            names[-2] = repository.run("merge-base", *ids).stdout.decode("ascii")[:12]
+            fork = repository.ask("merge-base", *map(repository.id_of, names[-2:])).stdout
+            if not fork:
+                message = f"The two ends of `{shorten(word)}` share no commit."
+                raise Fault("no-such-revision", message, "If this clone is shallow, fetch more.")
+            names[-2] = fork.decode("ascii")[:12]
     if len(names) + is_staged > 2:
         raise Fault("usage", "That makes three sides.", "With `--staged`, give one revision.")
-    old = Stored(repository, names[0] if names else "HEAD", limits)
+    if not (names or repository.find("HEAD")):  # the first commit is yet to be made
+        empty = repository.run("hash-object", "-t", "tree", "--stdin").stdout
+        old = Stored(repository, empty.decode("ascii").strip(), limits)
+        old.name = "nothing"
+    else:
+        old = Stored(repository, names[0] if names else "HEAD", limits)
     new: Snapshot = WorkingTree(repository, limits)
     if is_staged or names[1:]:
         new = Stored(repository, "" if is_staged else names[1], limits)

@@ -360,3 +360,10 @@ def test_the_check_sees_what_commit_all_adds_and_passes_with_no_rules():
     write({"base.rules": "?"})
     sh("git commit -am Broken", succeeds=False)
     sh("git rm -qrf base.rules ours && git commit -m Empty")
+
+
+def test_before_the_first_commit_everything_is_added():
+    sh("git checkout -q --orphan fresh")
+    assert [file[0] for file in changed("--staged")] == ["added", "added"]
+    sh("git commit -qm Fresh")
+    assert "share no commit" in run("diff", "main...fresh").stderr

@@ -175,7 +175,7 @@ class Comparison:
             inputs = {**as_inputs(self.varied, case.values), **self.settings}
             try:
                 if what == _FIGHTS:
-                    outcome = pair.fight(inputs)
+                    outcome = pair.fight(inputs, should_move=bool(case.moves))
                 else:
                     outcome = pair.round(inputs, pair.meter.left // (4 * left))
             except OutOfWork:

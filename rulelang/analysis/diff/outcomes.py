@@ -91,9 +91,12 @@ class Pair:
             outcome.left_out = "each result alone is as it was, but together they are too many."
         return outcome
 
-    def fight(self, inputs: Settings) -> Outcome:
-        rounds = _ROUNDS_COMPARED if self.sides[1:] and not self.goal else None
+    def fight(self, inputs: Settings, should_move: bool = False) -> Outcome:
+        """Rounds are dear to list, and needed only if the means are equal."""
+        rounds = None if should_move or self.goal or not self.sides[1:] else _ROUNDS_COMPARED
         outcome, answers = self._ask(FightQuestion(rounds, goal=self.goal), inputs)
+        if should_move and answers[1:] and mean_rounds(answers[0]) == mean_rounds(answers[1]):
+            return self.fight(inputs)
         if len(answers) == 1:
             outcome.moves = [Move(FIGHT, "mean", "", None, mean_rounds(*answers))]
         elif answers:
