@@ -367,3 +367,10 @@ def test_before_the_first_commit_everything_is_added():
     assert [file[0] for file in changed("--staged")] == ["added", "added"]
     sh("git commit -qm Fresh")
     assert "share no commit" in run("diff", "main...fresh").stderr
+
+
+def test_a_file_that_neither_side_can_read_is_not_called_unchanged():
+    Path("latin.rules").write_bytes(b"# \xe9")
+    commit({})
+    Path("latin.rules").write_bytes(b"# \xe8")
+    assert "UTF-8" in run("diff").stderr
