@@ -1,24 +1,19 @@
 """`rulelang new`"""
 
 import os
-import re
 import shlex
 from pathlib import Path
 
 import click
 
-from rulelang.analysis.examples import run_examples
-from rulelang.analysis.suggestions import suggested_changes
+from rulelang.analysis.editing.starters import heading_line, house_rules, retitled
 from rulelang.cli import arguments
 from rulelang.cli.failures import writing
-from rulelang.diagnostics import LINE_BREAK, Edit, Fault, RuleError, Source, edited
-from rulelang.engine.api.ruleset import Ruleset
-from rulelang.engine.values import display
+from rulelang.diagnostics import Edit, Fault, Source, edited
 from rulelang.files import write_new
 from rulelang.limits import Limits
-from rulelang.loader import SUFFIX, base_path, beside, bundled, load, load_source
+from rulelang.loader import SUFFIX, base_path, beside, bundled, load
 from rulelang.names import printable
-from rulelang.program.types import TEXT
 from rulelang.syntax import tree
 from rulelang.syntax.style.formatter import format_source
 
@@ -62,7 +57,6 @@ example "Half of all blows hurt someone with no armor" of attack:
   given armor = unarmored
   expect odds(taken > 0) == 50%
 """
-_MOST_EXAMPLES_TRIED = 5
 
 
 @click.command("new")
@@ -78,11 +72,14 @@ def command(name: str, base: str | None, original: str | None, limits: Limits) -
     if base is not None and original is not None:
         raise click.UsageError("Give either --extends or --copy, not both.")
     path = name.removesuffix(SUFFIX) + SUFFIX
-    text = f"ruleset {_quoted(title)}\n"
     if original is not None:
-        text = _copy(path, text, original, limits)
+        text = retitled(_copy(path, original, limits), title, limits)
+    elif base is not None:
+        load(base, limits=limits)  # so that a missing base is reported as it was typed
+        target = base if base in bundled() else _path_from(path, base)
+        text = house_rules(path, title, target, beside(limits), limits)
     else:
-        text = text + _STARTER if base is None else _house_rules(path, text, base, limits)
+        text = f"{heading_line('ruleset', title)}\n{_STARTER}"
     text = format_source(Source(path, text), limits)
     with writing(path):
         write_new(path, text.encode())
@@ -92,58 +89,15 @@ def command(name: str, base: str | None, original: str | None, limits: Limits) -
         click.echo(printable(f"  rulelang {subcommand} {typed}"))
 
 
-def _quoted(text: str) -> str:
-    return display(printable(text), TEXT, as_formula=True)
-
-
-def _copy(path: str, heading: str, original: str, limits: Limits) -> str:
-    """With its new title, and with paths that lead to the same bases from its new folder."""
+def _copy(path: str, original: str, limits: Limits) -> Source:
+    """With paths that lead to the same bases from its new folder."""
     document = load(original, limits=limits).documents[-1]
-    source = document.span.source
-    edits = []
+    source, edits = document.span.source, []
     for line in (node for node in document.declarations if isinstance(node, tree.Heading)):
-        if line.word.key == "ruleset":
-            edits.append(Edit(line.span, heading.rstrip()))
-            heading = ""
-        elif line.word.key == "extends" and line.text not in bundled():
+        if line.word.key == "extends" and line.text not in bundled():
             base = _path_from(path, base_path(line.text, source))
-            edits.append(Edit(line.span, f"extends {_quoted(base)}"))
-    return heading + edited(source, edits).text.removeprefix("\ufeff")
-
-
-def _house_rules(path: str, heading: str, base: str, limits: Limits) -> str:
-    """Every suggestion is tried first, since the base may be any file."""
-    ruleset = load(base, limits=limits)
-    heading += f"extends {_quoted(base if base in bundled() else _path_from(path, base))}\n"
-
-    def extended(addition: str) -> Ruleset:
-        return load_source(path, Source(path, heading + addition), beside(limits), limits)
-
-    def works(addition: str) -> bool:
-        try:
-            return all(verdict.passed for verdict in run_examples(extended(addition)))
-        except RuleError:
-            return False
-
-    parts = [heading]
-    if changes := suggested_changes(extended(""), extended):
-        parts.append("# Write only what differs. To try one of these, take away its # signs.\n")
-        parts += [re.sub(r"(?m)^(?=.)", "# ", change) for change in changes]
-    examples = [
-        LINE_BREAK.sub("\n", node.span.text) + "\n"
-        for document in reversed(ruleset.documents)
-        for node in document.declarations
-        if isinstance(node, tree.Example)
-    ]
-    passing = list(filter(works, examples[:_MOST_EXAMPLES_TRIED]))
-    lasting = (example for example in passing if works("".join(changes) + example))
-    note = "# This example comes from the base. Change it to say what your rules should do.\n"
-    if example := next(lasting, None):
-        parts.append(note + example)
-    elif passing:
-        warning = "# The changes above alter its figures, and `rulelang check` will then say so.\n"
-        parts.append(note + warning + passing[0])
-    return "\n".join(parts)
+            edits.append(Edit(line.span, heading_line("extends", base)))
+    return edited(source, edits)
 
 
 def _path_from(path: str, base: str) -> str:

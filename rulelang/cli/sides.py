@@ -138,7 +138,9 @@ def changed_files(old: Snapshot, new: Snapshot, within: Sequence[Path]) -> Itera
         if any(path.is_relative_to(wanted) for path in paths for wanted in within):
             before = _read(old, olds[was]) if was else None
             after = _read(new, news[now]) if now else None
-            if was != now or not (before and after and before.lines and before.lines == after.lines):
+            if was != now or not (
+                before and after and before.lines and before.lines == after.lines
+            ):
                 yield Versions(was, now, before, after)
 
 
