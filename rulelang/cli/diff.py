@@ -7,11 +7,14 @@ from typing import NamedTuple
 import click
 from attrs import evolve
 
+from rulelang.analysis.audit.changes import AuditedDiff, with_findings
+from rulelang.analysis.audit.findings import Finding
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.diff.compare import Diff, comparable, compare
 from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.settings import check_settings, owners
+from rulelang.analysis.rules import rewritten, rule_at
 from rulelang.cli import arguments, sides, terminal
 from rulelang.cli.documents import print_document
 from rulelang.cli.revisions import Snapshot
@@ -32,6 +35,7 @@ class _Request(NamedTuple):
     goal: Goal | None
     procedure: str | None
     of: Sequence[str]
+    audit: bool | None
     show_all: bool
     form: str
     limits: Limits
@@ -46,6 +50,10 @@ class _Request(NamedTuple):
 @arguments.of_option("The output or track to rank by.")
 @arguments.chosen_option
 @arguments.goal_options("an output, a track, `rounds` or `ending=LABEL`")
+@click.option(
+    "--without", metavar="PLACE", help="Compare OLD with itself less the rule on this line."
+)
+@click.option("--audit/--no-audit", default=None, help="Look for new flaws in full, or not at all.")
 @click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
 @arguments.format_option("markdown", "json", help="markdown suits a pull request.")
 @arguments.limit_option
@@ -60,6 +68,8 @@ def command(
     procedure: str | None,
     of: list[str],
     chosen: dict[str, str],
+    without: str | None,
+    audit: bool | None,
     show_all: bool,
     form: str,
     limits: Limits,
@@ -76,7 +86,7 @@ def command(
       rulelang diff HEAD:house.rules house.rules aim=head
       rulelang diff main my-branch
     """
-    request = _Request({}, chosen, Goal.of(**goal), procedure, of, show_all, form, limits)
+    request = _Request({}, chosen, Goal.of(**goal), procedure, of, audit, show_all, form, limits)
     if from_git:
         _for_git(words, request)
         return
@@ -89,7 +99,12 @@ def command(
         ]
         rest = [word for word in words if word not in named]
         is_one_file = len(named) == 1 and named[0].endswith(SUFFIX) and ":" not in named[0]
-        if named and not (staged or is_one_file) and sides.names_files(named):
+        if without is not None:
+            if len(named) != 1 or staged:
+                raise click.UsageError("--without takes one side: rulelang diff RULES --without 12")
+            request = request._replace(settings=arguments.settings_from(rest), audit=False)
+            differs, failed = _less_one_rule(named[0], without, request), False
+        elif named and not (staged or is_one_file) and sides.names_files(named):
             if len(named) < 2:
                 raise click.UsageError(
                     "Give two sides, as in: rulelang diff armor-value house.rules"
@@ -108,7 +123,22 @@ def command(
 def _two_files(old: str, new: str, request: _Request) -> bool:
     before, after = sides.load_side(old, request.limits), sides.load_side(new, request.limits)
     _check_request([(_rules(before), _rules(after))], request)
-    diff = _compared(before, after, request, request.procedure)
+    return _print(_compared(before, after, request, request.procedure), request)
+
+
+def _less_one_rule(name: str, place: str, request: _Request) -> bool:
+    whole = sides.load_side(name, request.limits)
+    rule = rule_at(_rules(whole), place)
+    less = rewritten(_rules(whole), rule.without)
+    _check_request([(_rules(whole), less)], request)
+    diff = _compared(whole, Side(less), request, request.procedure, warns=False)
+    # The new side has no text of its own, by which to word a change.
+    _print(evolve(diff, changes=(), without=rule.title), request)
+    return any(change.affects_play for change in diff.changes)
+
+
+def _print(diff: Diff, request: _Request) -> bool:
+    """Gives whether anything changed."""
     if request.form == "json":
         terminal.print_json(diff_data(diff, request.of))
     else:
@@ -178,8 +208,10 @@ def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> Fil
         return evolve(found, errors=error.diagnostics)
 
 
-def _compared(old: Side, new: Side, request: _Request, names: str | list[str] | None) -> Diff:
-    terminal.print_warnings(_rules(new))
+def _compared(
+    old: Side, new: Side, request: _Request, names: str | list[str] | None, warns: bool = True
+) -> Diff:
+    terminal.print_warnings(*[_rules(new)] * warns)
     diff = compare(
         _rules(old),
         _rules(new),
@@ -189,7 +221,19 @@ def _compared(old: Side, new: Side, request: _Request, names: str | list[str] | 
         goal=request.goal,
         arithmetic=Arithmetic.FRACTIONS_FIRST if request.form == "json" else Arithmetic.ANY,
     )
-    return evolve(diff, upgraded=old.mended + new.mended)
+    diff = evolve(diff, upgraded=old.mended + new.mended)
+    # An audit plays every decision as usual, so it would not be of the same game.
+    if request.audit is False or request.goal or request.chosen:
+        return diff
+    diff = with_findings(diff, _rules(old), _rules(new), in_full=bool(request.audit))
+    if not isinstance(diff, AuditedDiff):
+        return diff
+    return evolve(diff, added=_runnable(diff.added, new), removed=_runnable(diff.removed, old))
+
+
+def _runnable(findings: Sequence[Finding], side: Side) -> Sequence[Finding]:
+    """Only `diff` reads a revision, so no other command can show a flaw in one."""
+    return findings if side.is_on_disk else [evolve(each, command="") for each in findings]
 
 
 def _procedures(both: tuple[Ruleset, Ruleset], request: _Request) -> list[str]:

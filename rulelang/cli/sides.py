@@ -26,6 +26,12 @@ class Side(NamedTuple):
     #: The lines of the file, and then of each base. Git may have changed how they end.
     lines: Sequence[list[str]] = ()
 
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether its name would give another command these rules."""
+        name = self.outcome.name if isinstance(self.outcome, Ruleset) else ""
+        return name in bundled() or os.path.isfile(name)
+
 
 class Versions(NamedTuple):
     """One file, by its paths from the top. A side that lacks it has None for both."""

@@ -38,6 +38,8 @@ class Diff:
     goal: Goal | None = None
     #: Whether any of the procedures and battles that were run has one.
     has_decisions: bool = False
+    #: The rule that the new side leaves out, if that is all that it is.
+    without: str = ""
 
 
 def compare(

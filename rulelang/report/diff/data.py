@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attrs import asdict
 
+from rulelang.analysis.audit.changes import AuditedDiff
 from rulelang.analysis.diff.changes import Change
 from rulelang.analysis.diff.combinations import as_inputs
 from rulelang.analysis.diff.compare import Diff
@@ -12,6 +13,7 @@ from rulelang.analysis.diff.examples import ExampleReport
 from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.witnesses import as_arguments
 from rulelang.engine.values import to_json
+from rulelang.report.audit.data import finding_data
 from rulelang.report.data import Data
 from rulelang.report.diff.battles import battle_data
 from rulelang.report.diff.tables import largest_first
@@ -26,6 +28,7 @@ def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
         "changes": [_change(change) for change in diff.changes],
         "effects": [_effects(effects, of) for effects in diff.effects],
         "battles": [battle_data(effect) for effect in diff.battles],
+        "findings": _findings(diff) if isinstance(diff, AuditedDiff) else None,
         "examples": diff.examples and _examples(diff.examples),
         "upgraded": [each.to_data() for each in diff.upgraded],
     }
@@ -43,6 +46,11 @@ def files_data(old: str, new: str, files: Sequence[FileDiff], of: Sequence[str] 
         for file in files
     ]
     return {"old": old, "new": new, "files": listed}
+
+
+def _findings(diff: AuditedDiff) -> Data:
+    added, removed = (list(map(finding_data, side)) for side in (diff.added, diff.removed))
+    return {"added": added, "removed": removed, "is_whole": diff.is_whole}
 
 
 def _change(change: Change) -> Data:

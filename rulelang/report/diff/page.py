@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from rulelang.analysis.audit.changes import AuditedDiff
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.changes import Change, Detail
 from rulelang.analysis.diff.compare import Diff
@@ -11,6 +12,7 @@ from rulelang.analysis.diff.files import FileDiff
 from rulelang.analysis.diff.witnesses import as_argument, as_arguments
 from rulelang.names import counted, shorten
 from rulelang.program.decisions import CHOSEN
+from rulelang.report.audit.page import findings_list
 from rulelang.report.diff.battles import battle_blocks
 from rulelang.report.diff.tables import EffectTables
 from rulelang.report.document.blocks import (
@@ -31,6 +33,7 @@ _MOST_NAMES = 12
 #: How many rows a table has, and how many details a change, unless all are asked for.
 _MOST_ROWS = 25
 _MOST_CHANGES = 100
+_MOST_FLAWS = 5
 _ALL_HINT = "--all lists them."
 
 
@@ -39,9 +42,12 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
     most = None if show_all else _MOST_ROWS
     title = f"From {diff.old} to {diff.new}"
     blocks = list(_upgrades(diff))
-    if not diff.changes:
+    if diff.without:
+        title = f"{diff.old} without {diff.without.replace('`', '')}"
+    elif not diff.changes:
         return Section(title, [*blocks, Paragraph(say("No change: the rules mean the same."))])
-    blocks.append(Section("What changed", _changes(diff.changes, most)))
+    else:
+        blocks.append(Section("What changed", _changes(diff.changes, most)))
     if diff.examples is None:
         blocks.append(Paragraph(say("None of this can affect play.")))
         return Section(title, blocks)
@@ -54,6 +60,7 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
         if found := [*EffectTables(effects, of, most).blocks(), *_hidden_effects(effects)]:
             blocks.append(Section(f"Effect on {effects.procedure}", found))
     blocks += _summary(diff)
+    blocks += _flaws(diff, show_all)
     blocks += _examples(diff.examples)
     blocks += _not_compared(diff, diff.examples)
     return Section(title, blocks)
@@ -147,6 +154,16 @@ def _upgrades(diff: Diff) -> Iterator[Block]:
         yield Paragraph(say(note, name, Run("rulelang upgrade", "code"), where), is_note=True)
 
 
+def _flaws(diff: Diff, show_all: bool) -> Iterator[Block]:
+    if not isinstance(diff, AuditedDiff):
+        return
+    for title, findings in ("Flaws added", diff.added), ("Flaws removed", diff.removed):
+        if shown := findings[: None if show_all else _MOST_FLAWS]:
+            hidden = len(findings) - len(shown)
+            more = [Paragraph(say("And {} more. {}", f"{hidden:,}", _ALL_HINT))] * bool(hidden)
+            yield Section(title, [findings_list(shown, show_all), *more])
+
+
 def _examples(report: ExampleReport) -> Iterator[Block]:
     if report.broken:
         lead = Paragraph(say("{} of {}:", f"{len(report.broken):,}", f"{report.total:,}"))
@@ -181,6 +198,9 @@ def _not_compared(diff: Diff, examples: ExampleReport) -> Iterator[Block]:
         for name, side in (("old", each.old), ("new", each.new))
         if side and isinstance(why := side.answer, Gap)
     ]
+    if isinstance(diff, AuditedDiff) and not diff.is_whole:
+        hint = "Flaws that need other settings than the entries. --audit looks for those too."
+        items.append(Item(say(hint)))
     if examples.not_run:
         items.append(Item(say("The old examples: {}", _quoted(examples.not_run))))
     if items:

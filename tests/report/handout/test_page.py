@@ -381,7 +381,8 @@ def test_shipped_rules_fit_the_terminal_and_name_every_entry(name):
     rules = rulelang.loads(file.read_text("utf-8")) if file else rulelang.load(name)
     text = text_of(handout(rules, as_typed=True))
     assert max(map(cell_len, text.splitlines())) <= 80
-    assert all(key in text for pipeline in rules.values() for key in pipeline.inputs)
+    written = rules.program.declared.procedures.values()
+    assert all(key in text for procedure in written for key in procedure.ports)
     page = Page(as_html(handout(rules))).text
     for entries in rules.instance.entries.values():
         assert all(entry.spelling.replace("_", " ") in page for entry in entries)
