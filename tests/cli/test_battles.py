@@ -95,6 +95,12 @@ def test_every_answer_states_the_order(line):
     assert "Order: hero first" in ask(line).run().output
 
 
+@pytest.mark.parametrize("more", ["", "--trials 3 --seed 1"])
+def test_a_party_that_can_never_win_or_lose(more):
+    said = ask(f"fight brawl.rules -p ambush heroes.guard=1 ogre.guard=1 {more}").text()
+    assert ("No rolled fight ended." if more else "The fight never ends.") in said
+
+
 def test_sides_by_name_or_by_value():
     assert ask("fight brawl.rules --side ogre --side aldric").result()["endings"]["a"] == "2/5"
     found = ask("fight brawl.rules --side skill=1/3 --side 'skill=1/2 hp=1'").result()

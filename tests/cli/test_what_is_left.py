@@ -50,6 +50,11 @@ def test_after_some_rounds():
     )
 
 
+def test_no_round_is_given_past_the_last():
+    assert ask("fight gamble.rules --after 2 --rounds 5").rows()[-1] == "3+ 6.25%"
+    assert "called off before round 5" in ask("fight gamble.rules --after 2 --stat by=5").error()
+
+
 def test_statistics_are_of_the_track_or_of_endings():
     found = ask("fight blow.rules --by armor=bare --of hp --stat zero --stat ending=down --exact")
     assert found.table() == [

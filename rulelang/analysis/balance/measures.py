@@ -93,7 +93,10 @@ def odds_measures(
     return measures
 
 
-def check_fight_stats(sweep: Sweep, stats: Sequence[Stat]) -> None:
+def check_fight_stats(sweep: Sweep, stats: Sequence[Stat], after: int | None) -> None:
+    for stat in (stat for stat in stats if after is not None and stat.last_round > after):
+        message = f"The fight is called off before round {stat.last_round:,}."
+        raise Fault("bad-statistic", message, "Ask about an earlier round.").at(None)
     labels = ending_labels(sweep)
     for stat in stats if labels else ():
         if stat.kind == "ending" and name_key(stat.argument) not in map(name_key, labels):

@@ -48,7 +48,7 @@ from rulelang.analysis.balance.simulation import FEWEST_TRIALS, Simulation
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.analysis.case import Case
-from rulelang.diagnostics import LimitError
+from rulelang.diagnostics import LimitError, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS, Pipeline, Values
 from rulelang.engine.fight.result import Fight
@@ -221,7 +221,7 @@ class FightQuestion(Question):
         named = chosen_outputs(sweep, self.of) if self.of else []
         own = [stat for stat in self.stats if not named or stat.kind in ("ending", "never")]
         others = [stat for stat in self.stats if stat not in own]
-        check_fight_stats(sweep, [*own, aim])
+        check_fight_stats(sweep, [*own, aim], self.after)
         check_odds_stats(sweep, named, others)
         compares = bool(self.stats or sweep.axes)
         is_usual = not (self.stats or ((named or self.goal) and compares))
@@ -296,8 +296,18 @@ class FightQuestion(Question):
         return answer
 
     def _solved(self, is_listed: bool, case: Case, budget: Budget) -> FightAnswer:
+        if standing := [] if self.of or not is_listed else who_stands(case.pipeline):
+            try:
+                return self._asking(standing, is_listed, case, budget)
+            except RuleError as error:
+                if error.diagnostics[0].code != "endless-fight":  # then nobody is ever left
+                    raise
+        return self._asking((), is_listed, case, budget)
+
+    def _asking(
+        self, standing: Sequence[str], is_listed: bool, case: Case, budget: Budget
+    ) -> FightAnswer:
         furthest = max([self.rounds or 0, *(stat.last_round for stat in self.stats)])
-        standing = [] if self.of or not is_listed else who_stands(case.pipeline)
         asked: dict[str, Any] = {"of": [*self.of, *standing], "after": self.after}
 
         def roll(simulation: Simulation, meter: Meter) -> Fight:
@@ -345,29 +355,30 @@ class FightQuestion(Question):
             answer.error = max(answer.error, getattr(found, "error", 0))
             return found
 
+        def rounds(count: int) -> Rounds | None:
+            last = count if self.after is None else min(count, self.after)
+            return read(partial(Rounds.of, count=last))
+
         answer.figures = {stat: fight_figure(stat, fight) for stat in (MEAN, NEVER)}
         if is_listed:
             count = self.rounds
             if count is None:
                 count = DEFAULT_ROUNDS if self.in_full else length()
-                count = count if self.after is None else self.after
-            answer.listed = read(partial(Rounds.of, count=count))
+            answer.listed = rounds(count)
         for stat in self.stats:
             if stat not in answer.figures and stat.kind != "ending":
                 answer.figures[stat] = read(partial(_timed_figure, stat)) or TOO_LARGE
         if self.is_charted:
             count = max(length(), _FEWEST_CHARTED) if self.rounds is None else self.rounds
-            answer.charted = read(partial(Rounds.of, count=min(count, self.after or count)))
+            answer.charted = rounds(count)
         return answer
 
 
 def _finals(fight: Fight, keys: Sequence[str]) -> Outputs:
     """A fight that never ends has none."""
     found = Outputs({key: fight.final[key] for key in keys if fight.final.get(key)})
-    found.error, found.trials = (
-        fight.error,
-        fight.trials and next((o.total for o in found.values()), None),
-    )
+    found.error = fight.error
+    found.trials = next((odds.total for odds in found.values() if fight.trials), None)
     return found
 
 
