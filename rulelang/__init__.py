@@ -3,6 +3,8 @@
 # Python runs this before the command can catch Ctrl-C, so nothing is imported until it is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rulelang.analysis.audit.findings import Audit, Finding
+    from rulelang.analysis.audit.run import audit
     from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
     from rulelang.engine.api.ruleset import Pipeline, Ruleset, Step
     from rulelang.engine.distributions import Distribution, Odds
@@ -20,7 +22,12 @@ else:
         from rulelang.engine.api import ruleset
         from rulelang.engine.fight import result
 
-        for module in (diagnostics, limits, loader, distributions, trace, ruleset, result):
+        modules = [diagnostics, limits, loader, distributions, trace, ruleset, result]
+        if name in ("audit", "Audit", "Finding"):
+            from rulelang.analysis.audit import run
+
+            modules.append(run)
+        for module in modules:
             globals().update({key: value for key, value in vars(module).items() if key in __all__})
         return globals()[name]
 
@@ -29,11 +36,13 @@ else:
 
 
 __all__ = [
+    "Audit",
     "Diagnostic",
     "Distribution",
     "Event",
     "Explanation",
     "Fight",
+    "Finding",
     "Fix",
     "LimitError",
     "Limits",
@@ -45,6 +54,7 @@ __all__ = [
     "Ruleset",
     "Step",
     "Trace",
+    "audit",
     "bundled",
     "load",
     "loads",

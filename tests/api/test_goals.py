@@ -107,6 +107,12 @@ def test_mistakes(ask, asked, code):
     assert caught.value.diagnostics[0].code == code
 
 
+@pytest.mark.parametrize(("goal", "meant"), [("round", "rounds"), ("Down", "ending=down")])
+def test_a_slip_in_a_fights_goal(goal, meant):
+    with pytest.raises(rulelang.RuleError, match=f"Did you mean `{meant}`"):
+        ATTACK.fight(most=goal)
+
+
 def test_a_failure_that_only_best_play_meets_says_so():
     with pytest.raises(rulelang.RuleError, match="tries every option"):
         RULES["risky"].odds(most="share")

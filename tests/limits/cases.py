@@ -3,6 +3,7 @@
 from limits import (  # noqa: F401
     oversized_fights,
     oversized_files,
+    oversized_finals,
     oversized_floats,
     oversized_odds,
     oversized_runs,

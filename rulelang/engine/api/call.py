@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any
 
-from rulelang.check.declarations.examples import fixed_paths
 from rulelang.diagnostics import Fault, Span
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.codegen.module import locate
@@ -79,7 +78,7 @@ class Call:
         return tuple(map(bind(meter, given).__getitem__, positions))
 
     def goal(self, is_fight: bool) -> Goal | None:
-        return self.playing and self.compiled.goal(self.fixed, self.playing, is_fight)
+        return self.compiled.goal(self.fixed, self.playing, is_fight) if self.playing else None
 
     def later(self, values: Sequence[Any], tracks: Iterable[str]) -> "Call":
         """The call that a round of its fight amounts to. Messages will show these `tracks`."""
@@ -124,7 +123,7 @@ def _read(
     compiled: CompiledProcedure, name: str, given: Any, among: int, payer: Meter | None
 ) -> FixedRoll:
     try:
-        roll = fixed_paths(compiled.procedure, name)[0]
+        roll = compiled.fixable(name)[0]
         results = _series(roll, given)
         compiled.limits.check("list_length", len(results))
     except Fault as fault:
@@ -132,13 +131,11 @@ def _read(
     read, among = compiled.instance.reader.read_as, among * len(results)
     readings, shown = [], name.removeprefix(CHOSEN)
     for result in results:
-        meanings = type(result) is not int and shown == name and _double_zero_meanings(roll, result)
-        readings.append(
-            [
-                read(roll.type, each, shown, roll.span, among, payer)
-                for each in meanings or (result,)
-            ]
-        )
+        is_roll = type(result) is not int and shown == name
+        if is_roll and (meanings := _double_zero_meanings(roll, result)):
+            readings.append([read(roll.type, m, shown, roll.span, among, payer) for m in meanings])
+        else:
+            readings.append([read(roll.type, result, shown, roll.span, among, payer)])
     return fix_results(name, roll, readings)
 
 

@@ -28,7 +28,7 @@ from rulelang.limits import OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.decisions import Decision
 from rulelang.program.declarations import Playing
-from rulelang.program.nodes import Const, Expr, Op, Procedure, Slot, Var
+from rulelang.program.nodes import Const, Expr, Op, Procedure, Site, Slot, Var
 from rulelang.program.traversal import measure, substituted
 from rulelang.program.types import TEXT, Type
 
@@ -261,8 +261,12 @@ class CompiledProcedure:
 
         return check_condition(text, self.procedure, _ENDING, self.instance.program, self.limits)
 
+    @_kept
+    def fixable(self, name: str) -> tuple[Op, list[tuple[Site, ...]]]:
+        return fixed_paths(self.procedure, name)
+
     def _lowering(self, fixed: Fixed, is_traced: bool, open: Open = ()) -> Lowering:
-        paths = [fixed_paths(self.procedure, name)[1] for name in fixed]
+        paths = [self.fixable(name)[1] for name in fixed]
         return Lowering(self.instance.fold, self.procedure, paths, is_traced, open)
 
     @_kept

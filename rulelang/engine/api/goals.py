@@ -5,8 +5,8 @@ from typing import Any
 
 from rulelang.diagnostics import Fault
 from rulelang.engine.games.policy import Goal
-from rulelang.engine.instance.paths import Item
-from rulelang.names import choices, listing, name_key, shorten
+from rulelang.engine.instance.paths import Item, whole_key
+from rulelang.names import choices, listing, name_key, nearest, shorten
 from rulelang.program.decisions import CHOSEN, Decision, choosers_of, decisions_named, decisions_of
 from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Procedure
@@ -44,6 +44,8 @@ def goal_of(
         raise Fault("goal-ending", "Only a fight's `ending` takes a label, and it needs one.", hint)
     if is_fight and key == "rounds":
         return goal
+    if is_fight and whole_key(key) not in procedure.ports:
+        raise _unknown_in_a_fight(procedure, key)
     item = result(key)
     if not (item.slot.type.is_numeric or item.slot.type == FLAG):
         message = f"`{item.slot.name.spelling}` is {item.slot.type.in_words()}, so it has no mean."
@@ -52,6 +54,16 @@ def goal_of(
         hint = "In a fight, a goal is a track, `rounds`, or one such as `ending=down`."
         raise Fault("unknown-goal", f"`{key}` is an output, which lasts only a round.", hint)
     return goal._replace(value=item.value)
+
+
+def _unknown_in_a_fight(procedure: Procedure, key: str) -> Fault:
+    endings = {name_key(until.label): f"ending={until.label}" for until in procedure.endings}
+    tracks = [port.key for port in procedure.with_role("track")] + [*procedure.derived]
+    goals = {"rounds": "rounds"} | endings | {track: track for track in tracks}
+    close = [goals[each] for each in ([key] if key in goals else nearest(key, goals))]
+    hint = f"The goals are {listing(goals.values(), most=12)}."
+    hint = f"Did you mean {listing(close, 'or')}?" if close else hint
+    return Fault("unknown-goal", f"`{shorten(key)}` can't be a goal here.", hint)
 
 
 def _ending(procedure: Procedure, written: str) -> int:

@@ -43,9 +43,9 @@ def exact_odds(
     call: Call, query: Query, results: tuple[Expr, ...], extra: Mapping[Var, Any] = _NO_EXTRA
 ) -> Share:
     """The weight of each row of `results`, read at the end. They may read `extra`."""
-    goal, values = call.goal(is_fight=False), (*call.values, *extra.values())
+    values = (*call.values, *extra.values()) if extra else call.values
     try:
-        if goal:
+        if call.playing and (goal := call.goal(is_fight=False)):
             from rulelang.engine.games.play import best_odds
 
             routine = call.compiled.game(call.fixed, results, tuple(extra), tuple(goal.players))
@@ -67,13 +67,15 @@ def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bo
         message = "Best play is for a whole fight, so it can't be stopped after some rounds."
         hint = "Leave out `after`; or count the rounds in a track, and end on that."
         raise Fault("goal-after", message, hint).at(call.compiled.span)
-    for of in [wanted.of] if goal else _apart(call.compiled, wanted.of):
+    for of in [wanted.of] if goal or len(wanted.of) < 3 else _apart(call.compiled, wanted.of):
         model, query.held = None, held
         try:
-            model = _model(call, wanted._replace(of=of), goal)
+            model = _model(call, Wanted(of, wanted.when, wanted.after), goal)
             fights.append(_solved(call, model, goal, query, rounds, exact))
         except (Fault, RecursionError) as error:
             raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
+    if len(fights) == 1:
+        return fights[0]
     fight = max(fights, key=lambda each: each.error)
     finals = {key: final for each in fights for key, final in each.final.items()}
     fight.final = {key: finals[key] for key in wanted.of}

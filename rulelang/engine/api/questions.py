@@ -22,7 +22,8 @@ from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import Record, bulk
 from rulelang.limits import SHORT, Meter, OverLimit
 from rulelang.names import name_key
-from rulelang.program.nodes import Slot
+from rulelang.program.nodes import Expr, Slot
+from rulelang.program.types import Type
 
 T = TypeVar("T")
 Values = Mapping[str, Any] | None
@@ -124,10 +125,9 @@ class Questions:
     ) -> Odds:
         """The exact odds of the outputs and tracks named in `of`, or of them all."""
         compiled = self.compiled
-        keys = self._everything if of is None else _keys(of)
-        types, results = compiled.results(keys)
+        types, results = self._everything if of is None else compiled.results(_keys(of))
         if when is not None:
-            results = compiled.asked_of_run(keys, _condition(when))
+            results = compiled.asked_of_run(tuple(types), _condition(when))
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
             if (most, least, player, against) != _AS_USUAL:
@@ -168,13 +168,14 @@ class Questions:
         `final` has what is left of each name in `of`. It is called off `after` so many rounds.
         Unless it is `exact`, the figures are floats within its `error`, and it can be far larger.
         """
-        wanted = _wanted(_keys(of or ()), when, after)
+        wanted = _wanted(_keys(of) if of else (), when, after)
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
             if (most, least, player, against) != _AS_USUAL:
                 call.playing = read_playing(most, least, player, against)
             fight = queries.solve_fight(call, query, _round_count(rounds), wanted, exact)
-        _finish(fight, call, meter)
+        if call.fixed_rolls or call.policy:
+            _finish(fight, call, meter)
         fight.meter = meter or fight.meter
         if fight.error:
             same = {"after": after, "when": when, "chosen": _copied(chosen)}
@@ -198,7 +199,7 @@ class Questions:
 
         One for which `when` doesn't hold is None. It keeps `not_offered` up to date.
         """
-        keys = self._everything if of is None else _keys(of)
+        keys = _keys(self.outputs if of is None else of)
         results = self.compiled.asked_of_run(keys, _condition(when))
         call = self.call(inputs, rolled, chosen=chosen)
         queries.look_for_surplus(call, payer=meter)
@@ -264,8 +265,8 @@ class Questions:
         return Call(self.compiled, inputs, fixed, meter)
 
     @cached_property
-    def _everything(self) -> tuple[str, ...]:
-        return tuple(self.outputs)
+    def _everything(self) -> tuple[dict[str, Type], tuple[Expr, ...]]:
+        return self.compiled.results(tuple(self.outputs))
 
     def _resolve_any(
         self,

@@ -77,7 +77,7 @@ def _results(
 def _outcome(call: Call, start: dict[Slot, Any], results: dict[Slot, Any]) -> Outcome:
     until, known = call.compiled.plain.until, start | results
     exported = {port.key: export(value, port.type) for port, value in results.items()}
-    given = [name_key(name) for name in call.given]
+    given = [name_key(name) for name in call.given] if until.is_renewed else ()
     return Outcome.of(exported, until, given, *(known[port] for port in until.ports))
 
 

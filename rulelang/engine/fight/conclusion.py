@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import lcm
 from typing import Any, NamedTuple
 
-from rulelang.diagnostics import Fault, RuleError, Span
+from rulelang.diagnostics import Fault, Span
 from rulelang.engine.distributions import Distribution, Odds, never_holds
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Figure, Finals, Method, Timeline
@@ -37,23 +37,14 @@ def conclude(
     if model.is_filtered or model.is_opened:
         timeline = _Adjusted(timeline, model.is_opened, share)
     endings = dict(zip(model.labels, counted, strict=False))
-    fight = Fight(method, None if never else mean, endings, timeline, rounds, meter, span)
-    fight.never, fight.after = never, model.after
+    fight = Fight(method, None if never else mean, endings, never, timeline, rounds, meter, span)
+    fight.after, asked = model.after, model.round.asked
     if model.is_filtered:
         fight.chance = min(share, type(share)(1))
-    asked = model.round.asked
-    types = {key: expr.type for key, expr in zip(asked.keys, asked.of, strict=True)}
-    fight.final = distributions(types, finals, meter.limits)
-    if asked.of and not fight.final:
-        raise no_end(span)
+    if asked.of:
+        types = {key: expr.type for key, expr in zip(asked.keys, asked.of, strict=True)}
+        fight.final = distributions(types, finals, meter.limits, span)
     return fight
-
-
-def no_end(span: Span) -> RuleError:
-    hint = "Ask what is left after some number of rounds, as in `--after 10`."
-    return Fault("endless-fight", "This fight never ends, so it has no final values.", hint).at(
-        span
-    )
 
 
 def marginals(rows: Iterable[tuple[Sequence[Any], Figure]], width: int) -> Finals:
@@ -65,15 +56,19 @@ def marginals(rows: Iterable[tuple[Sequence[Any], Figure]], width: int) -> Final
 
 
 def distributions(
-    types: Mapping[str, Type], finals: Finals, limits: Limits
+    types: Mapping[str, Type], finals: Finals, limits: Limits, span: Span
 ) -> dict[str, Distribution]:
-    """Each is out of the fights that have an end. There are none if no fight does."""
+    """Each is out of the fights that have an end."""
     found = {}
     for (key, wanted), chances in zip(types.items(), finals, strict=True):
         ratios = {value: chance.as_integer_ratio() for value, chance in chances.items() if chance}
+        if not ratios:
+            message = "This fight never ends, so it has no final values."
+            hint = "Ask what is left after some number of rounds, as in `--after 10`."
+            raise Fault("endless-fight", message, hint).at(span)
         scale = lcm(*{bottom for _, bottom in ratios.values()})
-        if weights := {value: top * (scale // bottom) for value, (top, bottom) in ratios.items()}:
-            found[key] = Odds({key: wanted}, weights, sum(weights.values()), limits)[key]
+        weights = {value: top * (scale // bottom) for value, (top, bottom) in ratios.items()}
+        found[key] = Odds({key: wanted}, weights, sum(weights.values()), limits)[key]
     return found
 
 

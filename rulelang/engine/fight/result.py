@@ -84,6 +84,7 @@ class Fight(Answer):
         method: Method,
         mean: Figure | None,
         endings: Mapping[str, Figure],
+        never: Figure,
         timeline: Timeline,
         rounds: int,
         meter: Meter,
@@ -96,7 +97,7 @@ class Fight(Answer):
         #: The chance of each ending, by its label.
         self.endings = endings
         #: The chance that it never ends.
-        self.never: Figure = 1 - sum(endings.values(), Fraction(0))
+        self.never = never
         #: What is left at the end, of each name in `of`.
         self.final: Mapping[str, Distribution] = {}
         #: Pays for what is worked out later.

@@ -24,7 +24,7 @@ from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.program.decisions import Decision
 from rulelang.program.nodes import Const, Expr, Op, Slot, Var
-from rulelang.program.traversal import reads, substituted, walk
+from rulelang.program.traversal import measure, reads, substituted, walk
 from rulelang.program.types import FLAG, TEXT, WHOLE
 
 _ZERO, _ONE, _YES = Const(WHOLE, 0), Const(WHOLE, 1), Const(FLAG, True)
@@ -151,6 +151,7 @@ class CompiledRound:
         endings = [(until.condition, until.label) for until in self.procedure.endings]
         if self.clock:
             endings.append((Op("<=", FLAG, (self.clock, _ZERO), span), ""))
+        self.limits.check("expansion", len(endings) * measure(when)[0] if when else 0)
         tests = []
         for position, (condition, label) in enumerate(endings, 1):
             number: Expr = Const(WHOLE, position)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from rulelang.engine.distributions import never_holds
-from rulelang.engine.fight.conclusion import distributions, marginals, no_end
+from rulelang.engine.fight.conclusion import distributions, marginals
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Histogram, Played, Sample
 from rulelang.engine.resolve.run import Run
@@ -51,14 +51,13 @@ def estimate(
         timeline[length, ending] = timeline.get((length, ending), 0) + count
     lengths, labels = timeline.lengths(), [ending.label for ending in procedure.endings]
     endings = {label: sum(timeline.lengths(label).values(), Fraction(0)) for label in labels}
+    never = 1 - sum(endings.values())
     # The mean of only those that ended would be too low.
-    mean = lengths.mean if sum(endings.values()) == 1 else None
+    mean = None if never else lengths.mean
     sample = Sample(lengths, longest)
-    fight = Fight("sampling", mean, endings, timeline, rounds, meter, span, sample)
+    fight = Fight("sampling", mean, endings, never, timeline, rounds, meter, span, sample)
     fight.chance = Fraction(lengths.total, sum(counts.values()))
     if types:
         finals = marginals(((row[2:], n) for row, n in kept.items() if row[2:]), len(types))
-        fight.final = distributions(types, finals, meter.limits)
-        if not fight.final:
-            raise no_end(span)
+        fight.final = distributions(types, finals, meter.limits, span)
     return fight

@@ -1,12 +1,12 @@
 """A program with its options chosen: every constant, entry and table has its value."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.engine.instance.folding import Folder, LoadMeter
 from rulelang.engine.instance.inputs import Reader
-from rulelang.engine.instance.paths import Field, Item, whole_key, with_item
+from rulelang.engine.instance.paths import Item, heirs, whole_key, with_item
 from rulelang.engine.instance.tables import LookupTable
 from rulelang.engine.ir.nodes import Function
 from rulelang.engine.values import Entry
@@ -15,6 +15,9 @@ from rulelang.program.declarations import Program
 from rulelang.program.nodes import Bounded, Const, Constant, Expr, Formula, KeyRange, Op, Table
 from rulelang.program.traversal import expressions_in, walk
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
+
+#: What the options give for one constant, by the positions of the item, with the whole first.
+_Given = dict[tuple[int, ...], tuple[Item, Any]]
 
 
 class Instance:
@@ -57,31 +60,26 @@ class Instance:
     def fold(self, expr: Expr) -> Expr:
         return self._folded.get(expr) or self.folder().fold(expr)
 
-    def _chosen(self, options: Mapping[str, Any]) -> dict[Constant, list[tuple[Item, Any]]]:
-        """What is given for each constant. An entry that is `like` another follows it."""
+    def _chosen(self, options: Mapping[str, Any]) -> dict[Constant, _Given]:
+        """An entry that is `like` another follows what is given for that."""
         program, reader = self.program, self.reader
-        if unknown := [key for key in options if not reader.constant(key)]:
+        named = {key: found for key in options if (found := reader.constant(key))}
+        if unknown := [key for key in options if key not in named]:
             raise RuleError(map(reader.unknown_option, unknown[:10]))
-        own: dict[Constant, list[tuple[Item, Any]]] = {}
-        fields: dict[Field, Constant] = {}
-        for key, value in options.items():
-            item, field = cast(tuple[Item, Field | None], reader.constant(key))
+        chosen: dict[Constant, _Given] = {}
+        for key, (item, field) in sorted(named.items(), key=lambda pair: len(pair[1][0].positions)):
             constant = field.constant(program) if field else program.values[item.whole.key]
-            own.setdefault(constant, []).append((item, value))
+            chosen.setdefault(constant, {})[item.positions] = item, options[key]
             if field:
-                fields[field] = self.set_fields[whole_key(key)] = constant
-        heirs = {field: [h.constant(program) for h in field.heirs(program)] for field in fields}
-        chosen: dict[Constant, list[tuple[Item, Any]]] = {}
-        for field in sorted(fields, key=lambda field: -len(heirs[field])):  # ancestors first
-            for constant in heirs[field]:
-                chosen.setdefault(constant, []).extend(own[fields[field]])
-        for constant, given in own.items():
-            chosen.setdefault(constant, []).extend(sorted(given, key=lambda g: len(g[0].positions)))
+                self.set_fields[whole_key(key)] = constant
+        for column in dict.fromkeys((f.kind, f.key) for _, f in named.values() if f):
+            for heir, source in heirs(program, *column):
+                own = chosen.get(constant := heir.constant(program), {})
+                if () not in own and (inherited := chosen.get(source.constant(program))):
+                    chosen[constant] = inherited | own if own else inherited
         return chosen
 
-    def _work_out_constants(
-        self, folder: Folder, chosen: Mapping[Constant, list[tuple[Item, Any]]]
-    ) -> None:
+    def _work_out_constants(self, folder: Folder, chosen: Mapping[Constant, _Given]) -> None:
         program = self.program
         homes = {
             constant: (entry.values, position)
@@ -94,10 +92,11 @@ class Instance:
                 self.values[constant] = _lookup(folder, constant)
                 continue
             value = constant.value
-            for (slot, whole, positions), given in chosen.get(constant, ()):
+            for (slot, whole, positions), given in chosen.get(constant, {}).values():
                 span, among = slot.name.span, len(chosen)
                 read = self.reader.read_as(slot.type, given, slot.key, span, among, None, whole)
                 value = with_item(value, positions, slot.bounded(Const(slot.type, read)), slot)
+                value = Const(constant.type, folder.evaluate(value, span))
             try:
                 self.values[constant] = folder.evaluate(value, constant.span)
             except RuleError as error:

@@ -75,6 +75,10 @@ def with_item(whole: Expr, positions: tuple[int, ...], item: Expr, slot: Slot) -
     if not positions:
         return item
     at, deeper = positions[0], positions[1:]
+    if isinstance(whole, Const | Var) and whole.type.keys:  # so that many items don't nest
+        count = len(whole.type.keys.members)
+        items = tuple(member(whole, position, slot) for position in range(count))
+        whole = Op("list", whole.type, items, slot.name.span)
     if isinstance(whole, Op) and whole.name == "list":  # so that what it replaces isn't rolled
         args = list(whole.args)
         args[at] = with_item(args[at], deeper, item, slot)
@@ -94,15 +98,20 @@ class Field(NamedTuple):
         kind = program.kinds[self.kind]
         return kind.entries[kind.type.positions[self.entry]][list(kind.fields).index(self.key)]
 
-    def heirs(self, program: Program) -> Iterator["Field"]:
-        """The same field of each entry that has it by being `like` this one, nearest first."""
-        followers: dict[str, list[str]] = {}
-        for key, entry in program.declared.entries[self.kind].items():
-            if entry.like and self.key not in entry.written:
-                followers.setdefault(entry.like.key, []).append(key)
-        for key in (pending := followers.get(self.entry, [])):
-            pending += followers.get(key, ())
-            yield self._replace(entry=key)
+
+def heirs(program: Program, kind: str, key: str) -> Iterator[tuple[Field, Field]]:
+    """Each entry's field that comes from one that it is `like`, after that one and with it."""
+    followers: dict[str, list[str]] = {}
+    pending = []
+    for name, entry in program.declared.entries[kind].items():
+        if entry.like and key not in entry.written:
+            followers.setdefault(entry.like.key, []).append(name)
+        else:
+            pending.append(name)
+    for name in pending:  # grows as they are followed
+        pending += followers.get(name, ())
+        for heir in followers.get(name, ()):
+            yield Field(kind, heir, key), Field(kind, name, key)
 
 
 def field_named(program: Program, key: str) -> Field | None:

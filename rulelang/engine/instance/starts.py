@@ -14,9 +14,12 @@ from rulelang.engine.instance.paths import Item, member, renamed, with_item
 from rulelang.engine.ir.lowering import has_draw
 from rulelang.program import nodes
 from rulelang.program.nodes import Const, Expr, Note, Op, Procedure, Roll, Site, Slot, Statement
-from rulelang.program.traversal import expressions_of, reads, substituted, walk
-from rulelang.program.types import Type
+from rulelang.program.traversal import expressions_of, measure, reads, substituted, walk
+from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
+
+#: Setting more items one by one would only be slow, as no solver could follow so many.
+_MOST_APART = 100
 
 
 class Starts(NamedTuple):
@@ -38,6 +41,7 @@ def plan_starts(instance: Instance, procedure: Procedure, given: Sequence[Item])
     own, stand_ins, late = list[Slot](), list[Slot](), set[nodes.Var]()
     bound: list[Slot] = []
     body: list[Statement] = []
+    parts_made = 0
     for port in procedure.with_role("input", "track"):
         start = port.default and _without_flat_rolls(instance.fold(port.default))
         items = parts.get(port, [])
@@ -52,6 +56,9 @@ def plan_starts(instance: Instance, procedure: Procedure, given: Sequence[Item])
                 wanted = wanted.inner
             value = slot.var if slot.type == wanted else _rolled(slot.var, wanted, slot)
             start = with_item(start or value, item.positions, value, port)
+            size, depth = measure(start)
+            instance.limits.check("depth", depth)
+            instance.limits.check("expansion", parts_made := parts_made + size // 10)
         made = evolve(port, default=None) if port.default and has_draw(port.default) else port
         if start:
             # The caller's value under this key, if there is one, is for its stand-in.
@@ -109,11 +116,12 @@ def _set(instance: Instance, port: Slot, start: Expr) -> Iterator[Statement]:
     if isinstance(start, Roll):
         start = evolve(start, site=Site(port.name.spelling))
     is_listed = isinstance(start, Op) and start.name == "list" and port.type.inner.is_numeric
-    if not (keys and is_listed and isinstance(start, Op)):
+    if not (keys and is_listed and isinstance(start, Op) and len(start.args) <= _MOST_APART):
         yield nodes.Set(var, start, note)
         return
     yield nodes.Set(var, Const(port.type, (0,) * len(start.args)))
     for position, item in enumerate(start.args):
         at = Const(keys, instance.members[keys.name][position])
         told = evolve(note, subject=member(var, position, port), positions=(at,))
-        yield nodes.Set(var, with_item(var, (position,), item, port), told)
+        args = var, Const(WHOLE, position), item
+        yield nodes.Set(var, Op("replace_member", port.type, args, span), told)

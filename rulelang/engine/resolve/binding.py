@@ -101,13 +101,12 @@ def _write_return(module: Module, ports: list[Slot], until: Until, tested: list[
             f"{module.constant(port.key)}: "
             + (f"{module.constant(convert)}({value})" if convert else value)
         )
-    is_renewed = any(port.each_round for port in until.ports)
-    test = [module.constant(until), "frozenset(inputs)" if is_renewed else "()"]
+    test = [module.constant(until), "frozenset(inputs)" if until.is_renewed else "()"]
     test += map(module.expression, tested)
     making = f"t = Outcome({{{', '.join(fields)}}}); t._test = {', '.join(test)}"
     values = tuple(dict.fromkeys([*(port.var for port in ports), *tested]))
     is_plain = all(var.type.form in ("whole", "flag", "choice") for var in values)
-    if len(values) > 16 or is_renewed or not is_plain:
+    if len(values) > 16 or until.is_renewed or not is_plain:
         module.line(f"{making}; return t")
         return
     # Making the mapping takes as long as short rules do. It is read-only, so equal ones are shared.

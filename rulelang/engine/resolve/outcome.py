@@ -30,6 +30,8 @@ class Until:
                 read |= reads(port.default)
         #: The inputs and tracks that it reads.
         self.ports = [port for port in procedure.ports.values() if port.var in read]
+        #: Whether one of those has an `each round` default.
+        self.is_renewed = any(port.each_round for port in self.ports)
         self._compiled: dict[tuple[str, ...], Callable[..., int]] = {}
 
     def ending(self, given: Collection[str], values: Sequence[Any]) -> str | None:

@@ -2,13 +2,14 @@
 
 from fractions import Fraction
 from math import lcm
+from typing import Any
 
 from rulelang.engine.fight.chain import Explorer
 from rulelang.engine.fight.conclusion import conclude, marginals
 from rulelang.engine.fight.exact import elimination, lifting
 from rulelang.engine.fight.exact.transient import Transient
 from rulelang.engine.fight.model import Model
-from rulelang.engine.fight.result import Fight, Histogram, Method
+from rulelang.engine.fight.result import Fight, Finals, Histogram, Method
 from rulelang.engine.odds.query import Query
 
 #: From this many states in one component, lifting is quicker than elimination.
@@ -25,30 +26,33 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
     largest, lifted = max(map(len, components), default=1), None
     if largest >= max(LARGE_COMPONENT, len(order) // 2):
         lifted = lifting.solve(chain, order, components, query)
-    mean, found = lifted or elimination.solve(chain, order, components, query)
-    # Sums are quicker in whole numbers.
-    scale = lcm(*{chance.denominator for chance in found})
-    query.spend(len(found) * (20 + query.weigh(scale) ** 2))
-    weights = [chance.numerator * (scale // chance.denominator) for chance in found]
-    by_ending, width = [0] * model.endings, len(model.round.asked.of)
-    for (ending, *_), weight in zip(outcomes, weights, strict=True):
-        by_ending[ending] += weight
+    mean, chances = lifted or elimination.solve(chain, order, components, query)
+    finals: Finals = []
+    if model.round.asked.of:
+        chances, finals = _summed(model, outcomes, chances, query)
+    never = Fraction(0) if mean is not None else 1 - sum(chances, Fraction(0))
     if model.is_filtered:
         counted = [n for n, outcome in enumerate(outcomes) if outcome[0] < model.counted]
         mean = elimination.mean_given(chain, order, components, counted, query)
-    rows = ((outcome[1:], w) for outcome, w in zip(outcomes, weights, strict=True) if outcome[1:])
+    if mean and model.is_opened:
+        mean -= 1
     method: Method = "lifting" if lifted else "elimination"
-    return conclude(
-        model,
-        method,
-        mean and mean - model.is_opened,
-        [Fraction(weight, scale) for weight in by_ending],
-        Fraction(scale - sum(by_ending), scale),
-        Transient(coarse, model.labels, has_cycles=largest > 1),
-        marginals(rows, width),
-        rounds,
-        query,
-    )
+    timeline = Transient(coarse, model.labels, has_cycles=largest > 1)
+    return conclude(model, method, mean, chances, never, timeline, finals, rounds, query)
+
+
+def _summed(
+    model: Model, outcomes: list[tuple[Any, ...]], chances: list[Fraction], query: Query
+) -> tuple[list[Fraction], Finals]:
+    """From each outcome's chance, each ending's and each final value's."""
+    scale, endings = lcm(*{chance.denominator for chance in chances}), [0] * model.endings
+    width = len(model.round.asked.of)
+    query.spend(len(chances) * (20 + query.weigh(scale) ** 2 + width * (4 + query.weigh(scale))))
+    weights = [chance.numerator * (scale // chance.denominator) for chance in chances]
+    for outcome, weight in zip(outcomes, weights, strict=True):
+        endings[outcome[0]] += weight
+    rows = ((outcome[1:], w) for outcome, w in zip(outcomes, weights, strict=True) if outcome[1:])
+    return [Fraction(weight, scale) for weight in endings], marginals(rows, width)
 
 
 def _at_once(model: Model, ending: int, query: Query, rounds: int) -> Fight:
