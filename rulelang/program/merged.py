@@ -102,7 +102,7 @@ class Declarations:
     def procedure_of(self, kind: str) -> Procedure | None:
         """What a kind of combatant is for."""
         name = self.kinds[kind].procedure
-        return name and self.procedures[name.key]
+        return self.procedures[name.key] if name else None
 
     def copy(self) -> Declarations:
         made = Declarations(*map(copy, astuple(self, recurse=False)))

@@ -41,6 +41,12 @@ def first_value(checker: Checker, name: tree.Name, value: tree.Node, stated: Typ
 
 def start_value(checker: Checker, read: Callable[[Type], Expr], wanted: Type, span: Span) -> Expr:
     """A track's start. Where wholes are wanted, dice are rolled, once for each item of a `per`."""
+    found = value_or_dice(checker, read, wanted)
+    return found if found.type == wanted else _rolled(checker, found, wanted, span)
+
+
+def value_or_dice(checker: Checker, read: Callable[[Type], Expr], wanted: Type) -> Expr:
+    """Reads it as the wanted type, or failing that, with dice in place of wholes."""
     context = checker.context
     reported, found = len(context.problems), context.found
     try:
@@ -56,7 +62,7 @@ def start_value(checker: Checker, read: Callable[[Type], Expr], wanted: Type, sp
         raise
     del context.problems[reported:]
     context.found = found
-    return _rolled(checker, dice, wanted, span)
+    return dice
 
 
 def _with_dice(wanted: Type) -> Type | None:
