@@ -383,7 +383,7 @@ class Procedure:
     derived: Mapping[str, Expr] = field(factory=dict, kw_only=True)
     #: Once the condition holds between rounds it always will, and nothing else reads those tracks.
     retired: tuple[tuple[Expr, tuple[Var, ...]], ...] = field(default=(), kw_only=True)
-    #: Sets of members, each with its inputs and tracks. Between rounds, two members whose inputs
+    #: Sets of members, each with its inputs and tracks. Between rounds, two neighbours whose inputs
     #: are equal may swap their tracks.
     alike: tuple[tuple[tuple[Slot, ...], ...], ...] = field(default=(), kw_only=True)
 

@@ -193,7 +193,7 @@ def hints(
     ops = (op for op in walk(*expressions_in(info.procedure)) if isinstance(op, Op))
     found = [(op, node) for op in ops if (node := written.pop(op.span, None))]
     found.sort(key=lambda pair: abs(pair[0].span.line - here.line))
-    folder, seen = instance.folder(Meter(instance.limits, "run_work")), set()
+    folder, seen = instance.folder(Meter(instance.limits, "run_work")), set[str]()
     for op, node in found:
         if len(seen) == _MOST_HINTS:
             break
@@ -218,7 +218,8 @@ def hints(
 
 def pairs(features: Sequence[Feature]) -> Iterator[Feature]:
     """Differences, which compare two values, and sums."""
-    numbers = sorted((each for each in features if each.type.is_numeric), key=lambda f: f.cost)
+    # What is set last goes first, as in `damage >= hp`.
+    numbers = sorted((f for f in reversed(features) if f.type.is_numeric), key=lambda f: f.cost)
     for parts in combinations(numbers[:_MOST_PAIRED], 2):
         first, second = parts
         found = WHOLE if first.type == second.type == WHOLE else NUMBER
@@ -243,8 +244,9 @@ def tests_of(feature: Feature, frame: Frame) -> Iterator[Part[Test]]:
     for value, examples in groups.items():
         if found == FLAG:
             yield part(examples, "==", value, 0 if value else 0.3 if feature.parts else 0.05)
-        elif len(feature.parts) < 2 or not (value and found.is_numeric):
-            yield part(examples, "==", value, 0.05 + 0.3 * found.is_sequence)
+            continue
+        yield part(examples, "==", value, 0.05 + 0.3 * found.is_sequence)
+        if len(feature.parts) < 2 or not value:
             yield part(everything ^ examples, "!=", value, 0.4 + 0.3 * found.is_sequence)
     if found.is_ordered:
         below = 0

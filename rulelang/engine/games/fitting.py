@@ -11,7 +11,7 @@ from operator import eq
 
 from rulelang.engine.games import features
 from rulelang.engine.games.features import Feature, Frame, Test
-from rulelang.engine.games.learning import Clause, Learner, cost_of
+from rulelang.engine.games.learning import Clause, Learner, Part, cost_of
 from rulelang.engine.games.observations import Observations
 
 Clauses = list[Clause[Test, Feature]]
@@ -22,10 +22,12 @@ _WIDE_BEAM = 5
 def exact_clauses(seen: Observations, is_readable: bool) -> Clauses | None:
     """They are right in every situation. None if no short ones are found."""
     rng, frame = random.Random(0), seen.frame
+    if seen.is_usual and len(set(frame[seen.pick])) > 1:
+        return [Clause((), Part(-1, seen.usual.cost, seen.usual))]
     sample = frame.taken(rng.sample(range(frame.count), min(frame.count, _SAMPLE)))
     candidates, found = seen.candidates(sample, is_readable), None
-    # A narrow search is quick to say whether a wide one is worth it.
-    width = _WIDE_BEAM if sample.count < 100 else 1
+    # For many situations, a narrow search is quick to say whether a wide one is worth it.
+    width = _WIDE_BEAM if frame.count <= _SAMPLE else 1
     for _ in range(_MOST_TRIES):
         if not (clauses := _learner(seen, candidates, sample).exact(width)):
             break

@@ -50,7 +50,7 @@ def of_every_case(needed: Sequence[Feature], seen: Observations) -> str:
             length += len(below[value]) * (len(below[value]) > 100)
             if length > 4 * room:
                 raise ValueError
-        order = sorted(below, key=None if feature.type.is_ordered else below.get)
+        order = sorted(below) if feature.type.is_ordered else sorted(below, key=below.__getitem__)
         runs = [(text, list(values)) for text, values in groupby(order, below.__getitem__)]
         return _halved(feature, runs, seen)
 

@@ -91,7 +91,7 @@ class Learner(Generic[T, A]):
             for test in self.tests:
                 gain = (inside & test.examples).bit_count() - (outside & test.examples).bit_count()
                 tests = (first,) if test is first else (first, test)
-                if (worth := gain * 0.9 ** sum(each.cost for each in tests)) > best[0]:
+                if (worth := gain * 0.85 ** sum(each.cost for each in tests)) > best[0]:
                     best = worth, Clause(tests, action)
         return best
 
@@ -100,8 +100,11 @@ class Learner(Generic[T, A]):
         tests = _unlike(self.tests, left)
         for action in self.actions:
             right, wrong = left & action.examples, left & ~action.examples
-            if right and wrong:
-                for found in self._conjunctions(tests, right, wrong, _MOST_TESTS, _STARTS):
+            # What another action gets right too may be left for that one.
+            others = (right & ~each.examples for each in self.actions if each is not action)
+            own = min(others, key=int.bit_count, default=0)
+            for wanted in filter(None, dict.fromkeys((right, own))) if wrong else ():
+                for found in self._conjunctions(tests, wanted, wrong, _MOST_TESTS, _STARTS):
                     yield Clause(found, action)
 
     def _conjunctions(

@@ -51,12 +51,15 @@ class Observations:
         self.readable: dict[Var, Feature] = {}
         #: For a column, the values that each of its own stands for.
         self._alike: dict[Feature, dict[Any, Iterable[Any]]] = {}
-        for known in (*tables[0].known, *tables[0].steady):
+        order = {var: position for position, var in enumerate(self.scope)}
+        every = (*tables[0].known, *tables[0].steady)
+        for known in sorted(every, key=lambda each: order.get(each.var, -1)):
             self._add(known, tables, given)
         self.frame = Frame(given, meter)
         for column in [each for each in self.columns if each.text in _UNNAMED]:
             if self.frame.settles(column, others := [f for f in self.columns if f is not column]):
                 self.columns = others
+        self.is_usual = given[self.pick] == given[self.usual]
         self._of_options = [each for each in self._option_features() if self._varies(each)]
 
     def _add(self, known: Known, tables: Sequence[Table], given: dict[Feature, Any]) -> None:

@@ -80,6 +80,8 @@ class Plan:
     rules: tuple[Rule, ...]
     #: False if no short rules were found, so that these are a rule of thumb.
     is_exact: bool
+    #: Whether it is just what is usually done.
+    is_usual: bool
     notes: tuple[str, ...]
     #: To paste after `usually`.
     formula: str | None
@@ -93,7 +95,7 @@ class Plan:
             self.context
         )
         lines = [*_lines(self.rules), *self.notes]
-        if self.formula and len(self.formula) <= _LONGEST_FORMULA_SHOWN:
+        if self.formula and not self.is_usual and len(self.formula) <= _LONGEST_FORMULA_SHOWN:
             lines.append(f"On line {self.line}: usually {self.formula}")
         return "\n  ".join(map(printable, [heading, *lines]))
 
@@ -162,6 +164,10 @@ class Tactic:
             found.append(to_json(data))
         return found
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The policy holds compiled code, so a copy has only what is worked out from it."""
+        return {"plans": self.plans, "formulas": self.formulas}
+
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.plans)) or "No decision comes up."
 
@@ -209,13 +215,17 @@ def _plans(
     """For one `chooses` line. Calls of it are told together as far as they agree."""
     whole = _Study(line, instance, meter)
     formula = None if is_shared else whole.formula
+    if whole.seen.is_usual and whole.seen.is_written and not whole.seen.omitted:
+        formula, is_shared = whole.seen.usual.text[1:-1], False
     for named in _grouped(line, lambda decision: (decision.name, decision.chooser)):
         together = whole if len(named) == len(line) else _Study(named, instance, meter)
         is_split = len(named) > 1 and not together.is_readable
         for study in (_Study([t], instance, meter) for t in named) if is_split else [together]:
             depends_on: tuple[str, ...] = ()
             if study.seen.is_written and (is_shared or not whole.is_readable):
-                depends_on = study.hidden or ("which call of it this is",)
+                depends_on = study.hidden or (
+                    f"which {'blow' if _context(named[0].decision) else 'call'} this is",
+                )
             yield _plan(study, formula, depends_on, is_split)
 
 
@@ -227,7 +237,7 @@ def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_sp
         needed = listing(map(str, _plain(seen.needed(seen.basis(is_readable=False)), seen)))
         notes.append(
             f"This is a rule of thumb, which is right {_of_the_time(share)}. The whole tactic "
-            f"has {frame.count:,} situations, and depends on {needed}."
+            f"has {frame.count + seen.omitted:,} situations, and depends on {needed}."
         )
     elif cost_of(clauses) > _HARD_TO_REMEMBER:
         rough, share = fitting.rough_clauses(seen, 3)
@@ -236,11 +246,11 @@ def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_sp
                 f"Roughly: {'; '.join(_lines(_rules(rough)))}. That is right {_of_the_time(share)}."
             )
     if seen.omitted:
-        notes.append(f"This leaves out {seen.omitted:,} rarer situations, for the `states` limit.")
+        notes.append(f"The `states` limit leaves room for only the {frame.count:,} likeliest.")
     notes.append(_given_away(seen))
-    if depends_on:
+    if depends_on and not seen.is_usual:
         notes.append(f"No formula on that line can do this: it depends on {_listed(depends_on)}.")
-    elif seen.is_written and not (formula or seen.omitted):
+    elif seen.is_written and not (formula or depends_on or seen.omitted):
         notes.append("A formula for it would be too long, or need a value that no file can spell.")
     shown = [each for each in seen.columns if each.type != OPAQUE]
     last = {"options": seen.options, "usually": seen.usual, "best": seen.pick, "loss": seen.loss}
@@ -254,6 +264,7 @@ def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_sp
         _context(decision) if is_split else "",
         _rules(clauses),
         bool(study.clauses) and not seen.omitted,
+        seen.is_usual,
         tuple(notes),
         formula,
         depends_on,
@@ -295,7 +306,7 @@ def _context(decision: Decision) -> str:
 
 
 def _rules(clauses: fitting.Clauses) -> tuple[Rule, ...]:
-    rules = []
+    rules: list[Rule] = []
     for action, together in groupby(clauses, lambda clause: clause.action.meaning):
         whens = [" and ".join(test.meaning.written() for test in each.tests) for each in together]
         if all(whens) and len(", or ".join(whens)) <= _LONGEST_ROW:
