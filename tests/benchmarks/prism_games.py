@@ -271,7 +271,8 @@ def chosen_targets():
     )
 
 
-def endless_healing():
+def regeneration():
     claw = also(put("foe", "min(340,foe+2)"), on_hit(8, hurt("hero", dice(2, 10, 2))))
-    acts = heal("hero", 300, dice(2, 8)), on_hit(8, hurt("foe", dice(2, 12, 4)))
+    guard = also(put("hero", "min(300,hero+2)"), on_hit(2, hurt("foe", dice(1, 8, 5))))
+    acts = guard, on_hit(8, hurt("foe", dice(2, 12, 4)))
     return model({"hero": 300, "foe": 340}, DUEL, always(*acts), always(claw))

@@ -28,8 +28,8 @@ class Pushed(NamedTuple):
 
 
 class Course:
-    def __init__(self, game: Layers) -> None:
-        chain = self.chain = game.played()
+    def __init__(self, chain: Layers) -> None:
+        self.chain = chain
         #: The situations that lead to no end.
         self.stuck = ~chain.attract(chain.ends, {})
         rounds = Equations(chain, np.zeros(len(chain.keys)), 1, self.stuck)
@@ -73,7 +73,7 @@ class Course:
 
 def _spread(strip: Strip, here: Array, chosen: Array, onto: Array, meter: Meter) -> None:
     """Adds what the chosen situations have to where they lead."""
-    meter.spend(CALLS + (3 * len(chosen) * len(strip.targets) + len(here)) // MOVES_PER_UNIT)
+    meter.spend(CALLS + (2 * len(chosen) * len(strip.targets) + len(here)) // MOVES_PER_UNIT)
     if len(chosen):
         shares = here.take(chosen)
         if strip.table is not None:

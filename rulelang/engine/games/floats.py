@@ -16,7 +16,7 @@ from rulelang.engine.fight.result import ROUNDING, TINY, Solution
 from rulelang.engine.games import stalls
 from rulelang.engine.games.course import FOLLOWING_ERROR, Course, Follower
 from rulelang.engine.games.cutting import GameStages
-from rulelang.engine.games.layers import Layers, Strip
+from rulelang.engine.games.layers import Layers, Strip, lay_out
 from rulelang.engine.games.network import Network
 from rulelang.engine.games.policy import MAX, MIN, Goal, Row, Table
 from rulelang.engine.games.search import Fenced
@@ -34,7 +34,7 @@ class Failing(Exception):
     """Its argument is a state from which some way to play a round makes the rules fail."""
 
 
-def write_out(model: Model, stages: GameStages, goal: Goal, query: Query, most: int) -> Layers:
+def write_out(model: Model, stages: GameStages, goal: Goal, query: Query, most: float) -> Layers:
     """It gives up if more than `most` situations can start a round."""
     builder = Builder(model, query, stages)
     while True:
@@ -42,7 +42,7 @@ def write_out(model: Model, stages: GameStages, goal: Goal, query: Query, most: 
             builder.build()
             network = Network(builder, goal, query)
         try:
-            return Layers(network, query, most)
+            return lay_out(network, query, most)
         except Fenced as past:
             axis, key = past.args
         if builder.fences[axis] > model.horizon:
@@ -55,17 +55,16 @@ class Solver:
     def __init__(self, layers: Layers, goal: Goal, payoff: Callable[[State], Any]) -> None:
         """`payoff` is for a goal that is a value at the end."""
         self.layers, self.goal, network = layers, goal, layers.network
-        self._keys = layers.keys[layers.ends]
-        self._endings = (self._keys >> network.width) - 1
+        ends = layers.keys[layers.ends]
         self._raise_any_failure()
         values, fixed, self._range = np.zeros(len(layers.keys)), None, 1.0
         if goal.is_rounds:
             values[fixed := stalls.endless(layers)] = ENDLESS
         elif goal.ending is not None:
-            values[layers.ends] = self._endings == goal.ending
+            values[layers.ends] = ends >> network.width == goal.ending + 1
         else:
             stalls.require_an_end(layers)
-            figures = [payoff(state) for state in network.states(self._keys)]
+            figures = [payoff(state) for state in network.states(ends)]
             low, size = min(figures), max(figures) - min(figures) or 1
             values[layers.ends] = [float((figure - low) / size) for figure in figures]
             self._range = float(size)
@@ -91,22 +90,23 @@ class Solver:
 
     def solution(self, model: Model, query: Query) -> Solution:
         """The fight as the picks play it."""
-        layers, course, starts = self.layers, Course(self.layers), self.layers.starts
-        begun = np.zeros(len(layers.keys))
+        reached = self.layers.reached(MAX, MIN)
+        course = Course(layers := self.layers.played(reached))
+        starts, keys, begun = layers.starts, layers.keys[layers.ends], np.zeros(len(layers.keys))
         begun[layers.start] = 1
-        self._visits, lost = visits, lost = course.push(begun)
+        visits, lost = course.push(begun)
+        self._visits = np.zeros(len(reached), np.float32)
+        self._visits[reached] = visits
         chances, stuck = visits[layers.ends].clip(0), course.stuck[starts]
-        never, mean = (
-            float(visits[starts].sum(where=stuck)),
-            float(visits[starts].sum(where=~stuck)),
-        )
-        is_endless = stuck.any() and (course.chain.reached(MAX) & course.stuck).any()
-        error = lost * max(1, course.longest / mean) if mean else lost
-        gap = self._gap(chances, inf if is_endless else mean)
-        endings, finals, share = self._endings, [], 1.0
+        never, mean = (float(visits[starts].sum(where=each)) for each in (stuck, ~stuck))
+        error, is_endless = lost * max(1, course.longest / (mean or 1)), stuck.any()
+        payoffs = self._best.values[reached & self.layers.ends]
+        figure = float((chances * payoffs).sum())
+        gap = self._gap((inf if is_endless else mean) if self.goal.is_rounds else figure)
+        endings, finals, share = (keys >> layers.network.width) - 1, [], 1.0
         if model.is_filtered:
             ending = model.ending(query)
-            endings = np.array([ending(s) - 1 for s in layers.network.states(self._keys)], np.int64)
+            endings = np.array([ending(s) - 1 for s in layers.network.states(keys)], np.int64)
         counted = (endings < model.counted) & (chances > 0)
         if model.is_filtered and (share := float(chances.sum(where=counted))):
             # Each round adds to the length of these fights the chance that its fight is one.
@@ -117,7 +117,7 @@ class Solver:
             error = max(lost / share, (lost * course.longest + also_lost) / mean)
             mean /= share
         if width := len(model.round.asked.of):
-            rows = map(model.finals(query), layers.network.states(self._keys[counted]))
+            rows = map(model.finals(query), layers.network.states(keys[counted]))
             finals = marginals(zip(rows, chances[counted].tolist(), strict=True), width)
         if model.is_opened and mean > 1:
             error, gap = (each * mean / (mean - 1) for each in (error, gap))
@@ -135,17 +135,16 @@ class Solver:
             more,
         )
 
-    def _gap(self, chances: Array, rounds: float) -> float:
+    def _gap(self, figure: float) -> float:
         """How much better than the picks' figure the best may be, for either player."""
         layers, best = self.layers, self._best
-        if self.goal.is_rounds and max(rounds, best.values[layers.start]) >= ENDLESS:
-            return 0.0 if min(rounds, best.values[layers.start]) >= ENDLESS else inf
-        figure = rounds if best.cost else float((chances * best.values[layers.ends]).sum())
+        if self.goal.is_rounds and max(figure, best.values[layers.start]) >= ENDLESS:
+            return 0.0 if min(figure, best.values[layers.start]) >= ENDLESS else inf
         gaps = (
             side * (float(best.bound(side, _SLACK)[layers.start]) - figure)
             for side in {strip.mover for strip in layers.whole if strip.mover}
         )
-        return max(gaps, default=0.0) / (rounds if best.cost else 1)
+        return max(gaps, default=0.0) / (figure if best.cost else 1)
 
     def tables(self, meter: Meter, most: int | None) -> list[Table]:
         layers, network = self.layers, self.layers.network

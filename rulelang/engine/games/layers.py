@@ -14,7 +14,7 @@ from attrs import define, evolve
 from rulelang.engine.fight.floats.arrays import Array
 from rulelang.engine.games.network import ENDS, STARTS, Network
 from rulelang.engine.games.policy import CHANCE
-from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT, search
+from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT, Found, search
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.limits import Meter
 
@@ -49,7 +49,7 @@ class Strip:
 
     def played(self) -> "Strip":
         """With only the move that is picked."""
-        if not self.mover:
+        if self.picks is None:
             return self
         targets, returns = (self.picked(rows)[None] for rows in (self.targets, self.returns))
         return evolve(self, mover=CHANCE, targets=targets, returns=returns, picks=None)
@@ -64,53 +64,68 @@ class Level(NamedTuple):
     looping: list[Strip]
 
 
+def lay_out(network: Network, meter: Meter, most_starts: float) -> "Layers":
+    keys, found = search(network, meter, most_starts)
+    moves = sum(3 * each.targets.size + 30 * len(each.ids) for each in found)
+    meter.spend(10 * CALLS * len(found) + moves // MOVES_PER_UNIT)
+    ranks, returns = _ranked(network, keys, found)
+    orders = [np.argsort(ranks.take(each.ids), kind="stable") for each in found]
+    old = np.concatenate([each.ids.take(o) for each, o in zip(found, orders, strict=True)])
+    new, strips, low = np.empty(len(old), np.int32), [], 0
+    new[old] = np.arange(len(old))
+    for (_, targets, columns), (mover, _, table), order in zip(
+        found, network.shapes, orders, strict=True
+    ):
+        for row in targets:
+            new.take(row.take(order), out=row)
+        at, back = slice(low, low := low + len(order)), returns.pop().take(order, axis=1)
+        strips.append(Strip(at, mover, targets, table, columns.take(order), back))
+    return Layers(network, meter, strips, keys.take(old), ranks.take(old), int(new[0]))
+
+
+def _ranked(network: Network, keys: Array, found: list[Found]) -> tuple[Array, list[Array]]:
+    """Twice each situation's level, plus 1 if it loops; and each shape's `returns`, backward."""
+    cells, ranks = keys & (1 << network.width) - 1, 2 * network.levels(keys)
+    ranks = (ranks - ranks.min()).astype(np.int32)
+    #: For a situation that can come back to the start of its own round, its cell.
+    homes, starts, returns = np.full(len(keys), -1, np.int64), found[STARTS].ids, []
+    homes[starts] = cells[starts]
+    ranks[starts] += 1
+    for shape, (ids, targets, _) in reversed(list(enumerate(found))):
+        own, back = cells.take(ids), np.empty(targets.shape, bool)
+        for row, out in zip(targets, back, strict=True):
+            np.equal(homes.take(row), own, out=out)
+        if shape != STARTS:
+            homes[ids] = np.where(loops := back.any(axis=0), own, -1)
+            # A move up, as after a potion is paid for, is made from above where it leads.
+            lifted = ranks.take(ids)
+            for row in targets if network.may_rise else ():
+                np.maximum(lifted, ranks.take(row), out=lifted)
+            ranks[ids] = np.where(loops, ranks.take(ids) + 1, lifted + lifted % 2)
+        used = 1 + np.flatnonzero(back.any(axis=1)).max(initial=-1)
+        returns.append(back if network.shapes[shape].mover else back[:used].copy())
+    return (ranks.astype(np.int16) if ranks.max() < 1 << 15 else ranks), returns
+
+
 class Layers:
     """It is an `Arena`, whose sets are arrays of flags."""
 
-    def __init__(self, network: Network, meter: Meter, most_starts: int) -> None:
-        self.network, self.meter = network, meter
-        keys, found = search(network, meter, most_starts)
-        self.pay(sum(3 * t.size + 30 * len(ids) for ids, t, _ in found), 10 * len(found))
-        cells, heights = keys & (1 << network.width) - 1, network.levels(keys)
-        heights = (heights - heights.min()).astype(np.int32)
-        # Backward through a round: the cell whose start each can come back to, if it is its own.
-        homes, returns = np.full(len(keys), -1, np.int64), {}
-        homes[found[STARTS][0]] = cells[found[STARTS][0]]
-        for shape, (ids, targets, _) in reversed(list(enumerate(found))):
-            own = cells.take(ids)
-            returns[shape] = back = np.empty(targets.shape, bool)
-            for row, out in zip(targets, back, strict=True):
-                np.equal(homes.take(row), own, out=out)
-            if shape != STARTS:
-                homes[ids] = np.where(loops := back.any(axis=0), own, -1)
-                # A move up, as after a potion is paid for, is made from the height it reaches.
-                lifted = heights.take(targets).max(axis=0, initial=0)
-                heights[ids] = np.maximum(heights.take(ids), lifted * ~loops)
-        ranks = 2 * heights + (homes >= 0)
-        ranks = ranks.astype(np.int16) if ranks.max() < 1 << 15 else ranks
-        del cells, homes
-        orders = [np.argsort(ranks.take(ids), kind="stable") for ids, _, _ in found]
-        old = np.concatenate([ids.take(o) for (ids, _, _), o in zip(found, orders, strict=True)])
-        new = np.empty(len(old), np.int32)
-        new[old] = np.arange(len(old))
-        self.keys, self.heights, self.start = keys.take(old), heights.take(old), int(new[0])
-        #: One strip for each shape, in the order of a round.
-        self.whole: list[Strip] = []
-        for shape, order in enumerate(orders):
-            (_, targets, columns), (mover, _, table) = found[shape], network.shapes[shape]
-            for row in targets:
-                new.take(row.take(order), out=row)
-            back = returns.pop(shape)
-            used = len(back) if mover else 1 + np.flatnonzero(back.any(axis=1)).max(initial=-1)
-            low = self.whole[-1].at.stop if shape else 0
-            at, back = slice(low, low + len(order)), back[:used].take(order, axis=1)
-            self.whole.append(Strip(at, mover, targets, table, columns.take(order), back))
-        self._ranks = ranks.take(old)
-        self.starts, self.everything = self.whole[STARTS].at, np.ones(len(old), bool)
+    def __init__(
+        self,
+        network: Network,
+        meter: Meter,
+        shapes: list[Strip],
+        keys: Array,
+        ranks: Array,
+        start: int,
+    ) -> None:
+        self.network, self.meter, self.start = network, meter, start
+        self._shapes, self.keys, self.ranks = shapes, keys, ranks
+        self.starts, self.everything = shapes[STARTS].at, np.ones(len(keys), bool)
         self.ends = ~self.everything
-        self.ends[self.whole.pop(ENDS).at] = True
-        self.whole = [strip for strip in self.whole if strip.columns.size]
-        self.moves = sum(strip.targets.size for strip in self.whole)
+        self.ends[shapes[ENDS].at] = True
+        #: A strip for each shape that has moves, in the order of a round.
+        self.whole = [strip for strip in shapes if strip.targets.size]
         for strip in self.whole:
             strip.picks = self.usual(strip) if strip.mover else None
         self.levels = self._levels()
@@ -121,7 +136,7 @@ class Layers:
     def _levels(self) -> list[Level]:
         levels: dict[int, Level] = {}
         for strip in reversed(self.whole):
-            ranks = self._ranks[strip.at]
+            ranks = self.ranks[strip.at]
             cuts = [0, *(np.flatnonzero(ranks[1:] != ranks[:-1]) + 1).tolist(), len(ranks)]
             self.pay(len(ranks), len(cuts))
             self.meter.limits.check("states", 10 * len(cuts))
@@ -139,12 +154,19 @@ class Layers:
                 usual[column] = choice.usual(network.builder.nodes[node].ticket)
         return usual.take(strip.columns)
 
-    def played(self) -> "Layers":
-        """The Markov chain that the picks make of it."""
-        chain = object.__new__(Layers)
-        vars(chain).update(vars(self), whole=[strip.played() for strip in self.whole])
-        chain.levels, chain.moves = chain._levels(), sum(s.targets.size for s in chain.whole)
-        return chain
+    def played(self, reached: Array) -> "Layers":
+        """The Markov chain that the picks make of what they reach."""
+        new, shapes, low = np.cumsum(reached, dtype=np.int32) - 1, [], 0
+        for strip in self._shapes:
+            kept, at = strip.played(), np.flatnonzero(reached[strip.at])
+            self.pay(2 * len(at) * len(kept.targets) + 2 * strip.columns.size, 3)
+            targets, returns = (rows.take(at, axis=1) for rows in (kept.targets, kept.returns))
+            for row in targets:
+                row[:] = new.take(row)
+            own = slice(low, low := low + len(at))
+            shapes.append(Strip(own, CHANCE, targets, kept.table, kept.columns.take(at), returns))
+        keys, ranks = self.keys[reached], self.ranks[reached]
+        return Layers(self.network, self.meter, shapes, keys, ranks, int(new[self.start]))
 
     def pay(self, moves: int, calls: int = 1) -> None:
         self.meter.spend(calls * CALLS + moves // MOVES_PER_UNIT)
@@ -224,11 +246,11 @@ class Layers:
         np.copyto(strip.picks, usable.argmax(axis=0), "unsafe", changed)
         return switched
 
-    def reached(self, mover: int) -> Array:
-        """Where the fight can come if this mover keeps to its picks, whatever the other does."""
+    def reached(self, *movers: int) -> Array:
+        """Where the fight can come if these movers keep to their picks, whatever others do."""
         seen, front = ~self.everything, ~self.everything
         seen[self.start] = front[self.start] = True
-        strips = [strip.played() if strip.mover == mover else strip for strip in self.whole]
+        strips = [strip.played() if strip.mover in movers else strip for strip in self.whole]
         while front[self.starts].any():
             for strip in strips:
                 moves = strip.targets.take(np.flatnonzero(front[strip.at]), axis=1).ravel()

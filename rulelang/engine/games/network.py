@@ -75,7 +75,7 @@ class Network:
             rows[number] = 0, {0: [(numbers[ticket], 0, 1.0) for ticket in onward]}
         rows[GOING] = 0, {0: [(same.get(builder.first, builder.first), 0, 1.0)]}
         self._tabulate(rows, goal)
-        self.slopes = self._slopes(rows)
+        self.slopes, self.may_rise = self._slopes(rows)
 
     def _positions(self, axis: int, kept: Any) -> dict[int, int]:
         """Values at either end that play alike share one."""
@@ -181,14 +181,14 @@ class Network:
         width = max(len(steps) for steps, _ in rows)
         self.meter.spend(2 * width * len(rows))
         self.meter.limits.check("states", width * len(rows) // 4)
-        steps = np.array([each + each[:1] * (width - len(each)) for each, _ in rows], np.int64)
+        steps = np.array([each + each[-1:] * (width - len(each)) for each, _ in rows], np.int64)
         if mover or width == 1:
             return Shape(mover, steps.T.copy(), None)
         chances = np.array([each + [0.0] * (width - len(each)) for _, each in rows])
         return Shape(mover, steps.T.copy(), chances.T.copy())
 
-    def _slopes(self, rows: dict[int, tuple[int, dict[int, _Moves]]]) -> list[int]:
-        """A weight for each axis, such that most moves lower the weighted sum of positions.
+    def _slopes(self, rows: dict[int, tuple[int, dict[int, _Moves]]]) -> tuple[list[int], bool]:
+        """A weight for each axis, so that most moves lower the sum; and whether any raise it.
 
         A short axis that never turns back, such as potions left, outweighs what the others regain.
         """
@@ -201,7 +201,8 @@ class Network:
             falls = not up or (down and 2 * at[0] >= top)
             found.append((1, up, top) if falls else (-1, down, top))
         regained = sum(back for _, back, _ in found)
-        return [sign * (1 if back or top > _SHORT else 1 + regained) for sign, back, top in found]
+        slopes = [sign * (1 if back or top > _SHORT else 1 + regained) for sign, back, top in found]
+        return slopes, regained > 0
 
     # Keys
 

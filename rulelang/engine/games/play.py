@@ -1,8 +1,9 @@
 """Answers odds or a fight with best play: picks the quicker solver, or gives up early."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from math import inf, prod
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,10 +11,9 @@ from attrs import evolve
 
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.exact import solver as exact_fights
-from rulelang.engine.fight.floats import solver as float_fights
 from rulelang.engine.fight.floats.reduction import find_numpy
-from rulelang.engine.fight.floats.solver import SMALL
-from rulelang.engine.fight.model import Model, State
+from rulelang.engine.fight.floats.solver import SMALL, float_fight, reduced, watch_for_runaway
+from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.fight.result import Fight
 from rulelang.engine.fight.round import CompiledRound
 from rulelang.engine.games import exact
@@ -27,7 +27,11 @@ from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.limits import OverLimit
 
 #: Solving a game exactly takes at least so many times the work of writing it out.
-_EXACT_RATE = 2
+_EXACT_RATE = 3
+#: It takes about so much for each move that arrays have.
+_EXACT_MOVE = 60
+#: If its places seem to make more than this, a fight in floats goes straight to arrays.
+_FEW_SITUATIONS, _MOST_PLACES = 5_000, 30
 
 
 def best_odds(
@@ -55,17 +59,22 @@ def best_fight(
     model: Model, goal: Goal, query: Query, rounds: int, exact: bool
 ) -> tuple[Fight, Policy]:
     """Unless it is `exact`, a large one is solved in floats."""
-    game = _Game(model, goal, query)
-    left, graph = query.left, game.graph(model.start)
-    is_whole = game.explore(graph, SMALL if exact else SMALL // 4)
-    work = _EXACT_RATE * (left - query.left) // max(1, len(graph.starts))
-    if is_whole and not exact:
-        with suppress(OverLimit), query.capped(3 * SMALL):
+    game, graph = _Game(model, goal, query), None
+    guess = prod([magnitude(value) or 1 for value in model.places(model.start)[:_MOST_PLACES]])
+    if exact or guess <= _FEW_SITUATIONS:
+        left, graph = query.left, game.graph(model.start)
+        if not game.explore(graph, SMALL):
+            if exact and find_numpy():
+                game.count(_EXACT_RATE * (left - query.left) // len(graph.starts))
+        elif exact:
             return game.in_fractions(graph, rounds, exact)
-        graph, is_whole = game.graph(model.start), False
-    if not is_whole and find_numpy() and (found := game.in_floats(rounds, work, exact)):
+        else:
+            with suppress(OverLimit), query.capped(4 * SMALL):
+                return game.in_fractions(graph, rounds, exact)
+            graph = None
+    if not exact and find_numpy() and (found := game.in_floats(rounds)):
         return found
-    game.explore(graph, float("inf"))
+    game.explore(graph := graph or game.graph(model.start), inf)
     return game.in_fractions(graph, rounds, exact)
 
 
@@ -122,7 +131,7 @@ class _Game:
             finally:
                 if (tracks := graph.current) is not None:
                     model.current = _as_state(tracks)
-            float_fights.watch_for_runaway(model)
+            watch_for_runaway(model)
             units -= SMALL
         return False
 
@@ -139,43 +148,57 @@ class _Game:
         played, query.held = _Played(self.model, graph), query.held // 2
         if not is_exact and graph.starts:
             (explorer := Explorer(played, query, played.start)).run()
-            if fight := float_fights.reduced(explorer, rounds):
+            if fight := reduced(explorer, rounds):
                 fight.exact_work = _EXACT_RATE * (left - query.left)
                 return fight, policy
         return exact_fights.solve(played, query, rounds), policy
 
-    def in_floats(self, rounds: int, work: int, only_count: bool) -> tuple[Fight, Policy] | None:
-        """`work` is what fractions take for a situation. If they can't do it either, it gives up.
+    def count(self, work: int) -> None:
+        """Gives up if there are too many situations for fractions, at so much work for each.
 
-        Arrays count situations far sooner than fractions would find them.
+        Arrays count them far sooner than fractions would find them.
         """
         from rulelang.engine.games import floats
-        from rulelang.engine.games.search import TooMany
 
-        model, query, situations = self.model, self.query, 0
-        affordable = query.left // max(1, work)
-        try:
-            with Query(query.limits).under(query, query.left // (5 if only_count else 1)) as inner:
-                most = affordable if only_count else query.limits.work
-                layers = floats.write_out(model, self.code.fine, self.goal, inner, most)
-                if only_count:
-                    return None
-                situations = layers.starts.stop
+        query = self.query
+        with self._giving_way(), Query(query.limits).under(query, query.left // 5) as inner:
+            floats.write_out(self.model, self.code.fine, self.goal, inner, query.left // work)
+
+    def in_floats(self, rounds: int) -> tuple[Fight, Policy] | None:
+        """None if they don't suit it, and fractions may."""
+        from rulelang.engine.games import floats
+
+        model, query, work = self.model, self.query, 0
+        with self._giving_way(), Query(query.limits).under(query) as inner:
+            layers = floats.write_out(model, self.code.fine, self.goal, inner, inf)
+            work = _EXACT_MOVE * sum(strip.targets.size for strip in layers.whole)
+            # With a small game, some work is left for fractions.
+            with inner.capped(inner.left // 4 if 2 * work < inner.left else inner.left):
                 solver = floats.Solver(layers, self.goal, self.payoff)
                 found = solver.solution(model, inner)
-        except floats.Failing as failing:
+            fight = float_fight(model, query, "iteration", found, rounds, found.never > 0)
+            fight.exact_work = work
+            return fight, Policy(solver.tables, query, self._span)
+        if work > query.left:
+            raise OverLimit(query.limits, "work")
+        return None
+
+    @contextmanager
+    def _giving_way(self) -> Iterator[None]:
+        """Arrays can be too large where a graph isn't, since they take one place at a time."""
+        from rulelang.engine.games.floats import Failing
+        from rulelang.engine.games.search import TooMany
+
+        try:
+            yield
+        except Failing as failing:
             # This raises the rules' own failure, unless only a stage went past a limit.
-            (model.current,) = failing.args
-            self.graph(model.current, is_one_round=True).explore()
-            return None
-        except OverLimit as fault:
-            if isinstance(fault, Runaway | TooMany) or situations > affordable:
-                raise
-            query.spend(0)
-            return None
-        fight = float_fights.float_fight(model, query, "iteration", found, rounds, found.never > 0)
-        fight.exact_work = situations * work
-        return fight, Policy(solver.tables, query, self._span)
+            (self.model.current,) = failing.args
+            self.graph(self.model.current, is_one_round=True).explore()
+        except (Runaway, TooMany):
+            raise
+        except OverLimit:
+            self.query.spend(0)
 
 
 class _Played(Model):

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulelang.engine.fight.floats.arrays import CELLS_PER_STATE, Array
+from rulelang.engine.fight.floats.arrays import Array
 from rulelang.engine.games.network import STARTS, Network
 from rulelang.limits import Meter, OverLimit
 
 #: Moves are worked out so many at a time, which fits the cache.
 _BATCH = 100_000
 #: What a situation takes to keep, in moves.
-_SITUATION_SIZE = 6
+_SITUATION_SIZE = 10
+#: For each of the `states` limit's situations: so many moves may be kept, and so many keys may be
+#: given a slot each, with no hashing.
+_MOVES_PER_STATE, _MOST_DIRECT = 60, 64
 #: The work of a few calls to NumPy, and how many moves they go through for each further unit.
 CALLS, MOVES_PER_UNIT = 150, 12
 #: Each is about twice the last.
@@ -24,7 +27,7 @@ class Fenced(Exception):
 
 
 class TooMany(OverLimit):
-    """More situations start a round than the caller could use."""
+    """So many situations start a round that no solver could take them."""
 
 
 class _Numbering:
@@ -80,7 +83,7 @@ class Found(NamedTuple):
     columns: Array
 
 
-def search(network: Network, meter: Meter, most_starts: int) -> tuple[Array, list[Found]]:
+def search(network: Network, meter: Meter, most_starts: float) -> tuple[Array, list[Found]]:
     """It gives each situation's key too."""
     front, shapes = _Front(network, meter), network.shapes
     done: list[list[Found]] = [[] for _ in shapes]
@@ -89,23 +92,18 @@ def search(network: Network, meter: Meter, most_starts: int) -> tuple[Array, lis
     while any(front.waiting):
         meter.spend(2 * len(shapes))
         for shape, (_, steps, _) in enumerate(shapes):
-            for ids, columns in front.batches(shape, max(1, _BATCH // (len(steps) or 1))):
-                keys = front.settled.keys.take(ids)
+            for ids, columns, keys in front.batches(shape, max(1, _BATCH // (len(steps) or 1))):
                 if shape == STARTS and (past := network.fenced(keys)):
                     raise Fenced(*past)
                 if shape == STARTS and (starts := starts + len(ids)) > most_starts:
                     raise TooMany(meter.limits, "work")
                 moves += len(ids) * len(steps)
-                held = moves + _SITUATION_SIZE * (front.settled.count + front.arrivals.count // 2)
-                meter.limits.check("states", held // (3 * CELLS_PER_STATE // 2))
+                if moves + front.size > _MOVES_PER_STATE * meter.limits.states:
+                    raise (TooMany if starts > moves // 1000 else OverLimit)(meter.limits, "states")
                 keys = steps.take(columns, axis=1) + keys
                 targets = front.number(keys.ravel()).reshape(keys.shape)
                 done[shape].append(Found(ids, targets, columns))
-    keys, found, nothing = (
-        front.settled.keys[: front.settled.count].copy(),
-        [],
-        np.zeros(0, np.int32),
-    )
+    keys, found, nothing = np.concatenate(front.keys), [], np.zeros(0, np.int32)
     del front
     for parts, (_, steps, _) in zip(done, shapes, strict=True):
         parts.append(Found(nothing, nothing.reshape(len(steps), 0), nothing))
@@ -119,31 +117,66 @@ class _Front:
 
     def __init__(self, network: Network, meter: Meter) -> None:
         self._network, self._meter = network, meter
-        self.arrivals, self.settled = _Numbering(), _Numbering()
-        #: The situation that each arrival settles at.
-        self._resting = np.zeros(1024, np.int32)
-        #: For each shape, the numbers and columns of those that are still to be played.
-        self.waiting: list[list[tuple[Array, Array]]] = [[] for _ in network.shapes]
+        span = len(network.builder.nodes) << network.width
+        self._hashed = _Numbering() if span > _MOST_DIRECT * meter.limits.states else None
+        #: By key, or by its number if it is hashed: 1 more than the situation it settles at.
+        self._resting = np.zeros(0 if self._hashed else span, np.int32)
+        #: Each situation's key, in parts.
+        self.keys: list[Array] = []
+        self.count = 0
+        #: For each shape: the numbers, columns and keys of those that are still to be played.
+        self.waiting: list[list[tuple[Array, ...]]] = [[] for _ in network.shapes]
+
+    @property
+    def size(self) -> int:
+        """What it takes to keep, in moves."""
+        return _SITUATION_SIZE * (self.count + (self._hashed.count if self._hashed else 0))
 
     def number(self, keys: Array) -> Array:
-        arrivals, settled, network = self.arrivals, self.settled, self._network
-        known, first = arrivals.count, settled.count
-        numbers = arrivals.number(keys)
-        if arrivals.count > len(self._resting):
-            self._resting = np.resize(self._resting, 2 * arrivals.count)
-        fresh = network.settle(arrivals.keys[known : arrivals.count])
-        self._resting[known : arrivals.count] = settled.number(fresh)
-        shapes, columns = network.locate(settled.keys[first : settled.count])
+        at = self._slots(keys)
+        found = self._resting.take(at)
+        missing = np.flatnonzero(found == 0)
+        fresh = self._distinct(at, missing)
+        settled = self._network.settle(keys.take(fresh))
+        slots = self._slots(settled)
+        new = self._distinct(slots, np.flatnonzero(self._resting.take(slots) == 0))
+        self._resting[slots.take(new)] = np.arange(self.count, self.count + len(new)) + 1
+        self._resting[at.take(fresh)] = self._resting.take(slots)
+        found[missing] = self._resting.take(at.take(missing))
+        self._add(settled.take(new))
+        self._meter.spend(15 * CALLS + len(keys) // 5 + len(fresh) // 2)
+        return found - 1
+
+    def _slots(self, keys: Array) -> Array:
+        if not self._hashed:
+            return keys
+        self._meter.spend(10 * CALLS + len(keys))
+        slots = self._hashed.number(keys)
+        if (count := self._hashed.count) > len(self._resting):
+            self._resting = np.pad(self._resting, (0, count))
+        return slots
+
+    def _distinct(self, slots: Array, empty: Array) -> Array:
+        """Of these positions, one for each slot: the last to write there."""
+        wanted = slots.take(empty)
+        self._resting[wanted] = empty
+        kept: Array = empty[self._resting.take(wanted) == empty]
+        self._resting[slots.take(kept)] = 0
+        return kept
+
+    def _add(self, keys: Array) -> None:
+        shapes, columns = self._network.locate(keys)
         for shape in np.flatnonzero(np.bincount(shapes)):
             self._meter.spend(CALLS + len(shapes) // 50)
-            at = np.flatnonzero(shapes == shape).astype(np.int32)
-            self.waiting[shape].append((at + np.int32(first), columns.take(at).astype(np.int32)))
-        self._meter.spend(20 * CALLS + len(keys) // 2 + 2 * len(fresh))
-        return self._resting.take(numbers)
+            at = np.flatnonzero(shapes == shape)
+            ids, own = (each.astype(np.int32) for each in (at + self.count, columns.take(at)))
+            self.waiting[shape].append((ids, own, keys.take(at)))
+        self.keys.append(keys)
+        self.count += len(keys)
 
-    def batches(self, shape: int, size: int) -> Iterator[tuple[Array, Array]]:
+    def batches(self, shape: int, size: int) -> Iterator[list[Array]]:
         if parts := self.waiting[shape]:
-            ids, columns = map(np.concatenate, zip(*parts, strict=True))
+            whole = list(map(np.concatenate, zip(*parts, strict=True)))
             parts.clear()
-            for low in range(0, len(ids), size):
-                yield ids[low : low + size], columns[low : low + size]
+            for low in range(0, len(whole[0]), size):
+                yield [each[low : low + size] for each in whole]

@@ -99,7 +99,7 @@ class Equations:
         It guesses one that is `slack` away at most, and moves out whatever a round shows is wrong.
         """
         layers, values, starts = self.layers, self.values.copy(), self.layers.starts
-        heights = layers.heights[starts] + 1.0
+        heights = layers.ranks[starts].astype(float)
         room = slack * (values[starts] if self.cost else heights / heights.max())
         if self.fixed is not None:
             room[self.fixed[starts]] = 0
