@@ -31,7 +31,7 @@ LARGE = {
     "potion-duel": WIN,
     "armor-slots": WIN,
     "chosen-targets": ("most", "ending=monsters"),
-    "regeneration": WIN,
+    "free-healing": WIN,
 }
 #: Storm runs with each, and the fastest counts. Its default proves no bound.
 METHODS = ("default", "TOPOLOGICAL", "OPTIMISTIC_VALUE_ITERATION")

@@ -271,8 +271,23 @@ def chosen_targets():
     )
 
 
-def regeneration():
-    claw = also(put("foe", "min(340,foe+2)"), on_hit(8, hurt("hero", dice(2, 10, 2))))
-    guard = also(put("hero", "min(300,hero+2)"), on_hit(2, hurt("foe", dice(1, 8, 5))))
-    acts = guard, on_hit(8, hurt("foe", dice(2, 12, 4)))
-    return model({"hero": 300, "foe": 340}, DUEL, always(*acts), always(claw))
+def free_healing():
+    def claw(*targets):
+        struck = mix(*((share, hurt(name, dice(2, 8))) for share, name in targets))
+        return also(put("troll", "min(85,troll+1)"), on_hit(8, struck))
+
+    return model(
+        {"fighter": 44, "cleric": 30, "troll": 85},
+        {"win": "troll=0", "lose": "fighter+cleric=0"},
+        [("fighter>0", on_hit(8, hurt("troll", dice(1, 10, 3)))), ("fighter=0", NOTHING)],
+        [
+            ("cleric>0&fighter>0", heal("fighter", 44, dice(1, 8))),
+            ("cleric>0", on_hit(11, hurt("troll", dice(1, 6, 1)))),
+            ("cleric=0", NOTHING),
+        ],
+        [
+            ("fighter>0&cleric>0", claw((F(2, 3), "fighter"), (F(1, 3), "cleric"))),
+            ("cleric=0", claw((1, "fighter"))),
+            ("fighter=0", claw((1, "cleric"))),
+        ],
+    )

@@ -4,7 +4,7 @@ Whatever is left unpushed, or is lost to rounding, changes an end's chance by at
 the mean by at most itself times the most rounds that any situation has left.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rulelang.engine.fight.floats.network import ENTRY_ROUNDINGS as ENTRY_ROUNDI
 from rulelang.engine.fight.result import ROUNDING
 from rulelang.engine.games.layers import Layers, Strip
 from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT
-from rulelang.engine.games.values import Equations, gain, new_slopes, staying
+from rulelang.engine.games.values import LONG_STAY, Equations, gain, new_slopes, staying
 from rulelang.limits import Meter, OverLimit
 
 #: The share of a fight's error that is kept for following it round by round.
@@ -36,49 +36,65 @@ class Course:
         rounds.estimate(0.01)
         #: No situation has more rounds left than this, on average.
         self.longest = float(rounds.bound(1, 1.0).max(initial=1))
+        #: About how many times the mean that is.
+        self.stretch = self.longest / max(1, float(rounds.values[chain.start]))
         self._roundings = np.full(len(chain.keys), ENTRY_ROUNDINGS + 8.0)
         for strip in chain.whole:
             chain.pay(strip.targets.size + len(chain.keys) // 2)
             self._roundings += 2 * np.bincount(strip.targets.ravel(), minlength=len(chain.keys))
 
-    def push(self, pending: Array) -> Pushed:
-        """`pending` has what begins in each situation."""
+    def push(self, pending: Array, share: float) -> Pushed:
+        """`pending` has what begins in each situation. It may leave this `share` unpushed."""
         chain, visits, slopes = self.chain, np.zeros(len(pending)), new_slopes(self.chain)
-        going = ~(chain.ends | self.stuck)
-        going[chain.starts.stop :] = ~chain.ends[chain.starts.stop :]
-        least = 1e-15 * float(pending.sum())
+        going = ~chain.ends
+        going[chain.starts] = ~self.stuck[chain.starts]
+        least, gains = share * float(pending.sum()), dict[int, Array]()
 
         def push_on(strips: list[Strip]) -> None:
             for strip in reversed(strips):
-                visits[strip.at] += (here := pending[strip.at].copy())
-                pending[strip.at] = 0
-                _spread(strip, here, np.flatnonzero(here), pending, chain.meter)
+                visits[strip.at] += _spread(strip, pending, least / (2 * len(going)), chain.meter)
 
         while (lost := float(np.abs(pending).sum(where=going))) > least:
-            chain.pay(2 * len(pending))
-            for onward, looping in reversed(chain.levels):
-                push_on(looping[:-1])
-                if looping and (here := pending[(start := looping[-1]).at] * going[start.at]).any():
-                    # Rounds that come back are counted at once, and what they bring is taken off.
-                    met = here * gain(staying(chain, looping, slopes, slopes), 1)
-                    visits[start.at] += met
-                    pending[start.at] -= met
-                    _spread(start, met, np.flatnonzero(met), pending, chain.meter)
-                    push_on(looping[:-1])
+            chain.pay(len(pending))
+            is_first = not gains
+            for level, (onward, looping) in reversed(list(enumerate(chain.levels))):
+                if looping:
+                    owed: Any = 0
+                    at, inner = looping[-1].at, looping[:-1]
+                    if is_first:
+                        gains[level] = gain(staying(chain, looping, slopes, slopes), 1)
+                    if is_first or gains[level].max() * (1 - LONG_STAY) > 1:
+                        # Rounds that come back are counted at once, and what they bring is owed.
+                        push_on(inner)
+                        owed = pending[at] * going[at] * (gains[level] - 1)
+                    owed -= pending[at] * ~going[at]
+                    pending[at] += owed
+                    push_on(looping)
+                    pending[at] -= owed
                 push_on(onward)
             least = max(least, 4 * ROUNDING * float(visits[chain.starts].sum()))
         np.copyto(visits, pending, where=~going)
         return Pushed(visits, lost + 1.01 * ROUNDING * float((self._roundings * visits).sum()))
 
 
-def _spread(strip: Strip, here: Array, chosen: Array, onto: Array, meter: Meter) -> None:
-    """Adds what the chosen situations have to where they lead."""
-    meter.spend(CALLS + (2 * len(chosen) * len(strip.targets) + len(here)) // MOVES_PER_UNIT)
-    if len(chosen):
-        shares = here.take(chosen)
+def _spread(strip: Strip, pending: Array, faint: float, meter: Meter) -> Array | float:
+    """Moves what its situations have on to where they lead, unless that is faint, and gives it."""
+    here = pending[strip.at]
+    (chosen,) = (np.abs(here) > faint).nonzero()
+    meter.spend(CALLS + (len(chosen) * (2 + len(strip.targets)) + len(here)) // MOVES_PER_UNIT)
+    if not len(chosen):
+        return 0.0
+    if 2 * len(chosen) > len(here):
+        moved, targets = here.copy(), strip.targets
+        shares = moved if strip.table is None else strip.chances * moved
+    else:
+        moved, targets = np.zeros(len(here)), strip.targets.take(chosen, axis=1)
+        shares = moved[chosen] = here.take(chosen)
         if strip.table is not None:
-            shares = (strip.table.take(strip.columns.take(chosen), axis=1) * shares).ravel()
-        np.add.at(onto, strip.targets.take(chosen, axis=1).ravel().astype(np.intp), shares)
+            shares = strip.table.take(strip.columns.take(chosen), axis=1) * shares
+    here -= moved
+    np.add.at(pending, targets.ravel(), shares.ravel())
+    return moved
 
 
 class Follower:
@@ -103,12 +119,12 @@ class Follower:
         if front[self._starts].sum() < self._spare / 100:
             return None
         # Dropping the faintest situations makes each round far cheaper.
-        faint = self._spare / (10 * self._size)
         for strip in self._strips:
-            here = front[strip.at].copy()
-            front[strip.at] = 0
-            _spread(strip, here, np.flatnonzero(here > faint), front, meter)
-            self._spare -= float(here.sum(where=here <= faint))
+            here = front[strip.at]
+            faint = np.flatnonzero((here > 0) & (here < self._spare / self._size))
+            self._spare -= float(here.take(faint).sum())
+            here[faint] = 0
+            _spread(strip, front, 0, meter)
         if self._spare < FOLLOWING_ERROR / 100:
             raise OverLimit(meter.limits, "work")
         ended: list[float] = np.bincount(self._endings, front[self._ends], self._count).tolist()

@@ -52,7 +52,8 @@ class Solver:
         for node in (node for node in usual if settled.get(node) != inf):
             figures = [self.values[target] for target in graph.rows[node][0]]
             best = graph.tied[node] = [n for n, v in enumerate(figures) if v == self.values[node]]
-            graph.picks[node] = usual[node] if usual[node] in best else best[0]
+            best.sort(key=usual[node].__ne__)
+            graph.picks[node] = best[0]
         if wins:
             stalls.keep_moving(graph, wins, hopeful)
 

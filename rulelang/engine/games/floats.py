@@ -27,7 +27,7 @@ from rulelang.limits import Meter, OverLimit
 #: How far from the estimate its bounds are sought.
 _SLACK = 1e-10
 #: Figures this close are taken for equal.
-_TIE = 1e-13
+_TIE = 2e-14
 
 
 class Failing(Exception):
@@ -69,8 +69,8 @@ class Solver:
             values[layers.ends] = [float((figure - low) / size) for figure in figures]
             self._range = float(size)
         self._best = Equations(layers, values, int(goal.is_rounds), fixed)
-        is_cyclic = self._best.estimate(_TIE / 10) > 2
-        layers.values, layers.tolerance = values, (_TIE, _TIE * is_cyclic)
+        is_cyclic = self._best.estimate(5 * _TIE) > 2
+        layers.values, layers.tolerance = values, (_TIE, 25 * _TIE * is_cyclic)
         for strip in layers.whole:
             if strip.picks is not None:
                 layers.pay(4 * strip.targets.size, 5)
@@ -94,7 +94,8 @@ class Solver:
         course = Course(layers := self.layers.played(reached))
         starts, keys, begun = layers.starts, layers.keys[layers.ends], np.zeros(len(layers.keys))
         begun[layers.start] = 1
-        visits, lost = course.push(begun)
+        faint = 1e-15 if model.is_filtered else model.most_error / (40 * course.stretch)
+        visits, lost = course.push(begun, faint)
         self._visits = np.zeros(len(reached), np.float32)
         self._visits[reached] = visits
         chances, stuck = visits[layers.ends].clip(0), course.stuck[starts]
@@ -107,12 +108,14 @@ class Solver:
         if model.is_filtered:
             ending = model.ending(query)
             endings = np.array([ending(s) - 1 for s in layers.network.states(keys)], np.int64)
+            if (endings < 0).any():  # a value stood for another that an `until` never saw
+                raise OverLimit(query.limits, "states")
         counted = (endings < model.counted) & (chances > 0)
         if model.is_filtered and (share := float(chances.sum(where=counted))):
             # Each round adds to the length of these fights the chance that its fight is one.
             begun = np.zeros(len(visits))
             begun[starts] = visits[starts] * ~stuck
-            lengths, also_lost = course.push(begun)
+            lengths, also_lost = course.push(begun, faint)
             mean = float(lengths[layers.ends].sum(where=counted))
             error = max(lost / share, (lost * course.longest + also_lost) / mean)
             mean /= share

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulelang.engine.fight.chain import Chain, Row
 from rulelang.engine.games.cutting import GameStages, Ticket
-from rulelang.engine.games.policy import CHANCE, Goal
+from rulelang.engine.games.policy import CHANCE, MAX, Goal
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.engine.ir.effects import has_effect
 from rulelang.engine.odds.query import Query, Share
@@ -48,7 +48,7 @@ class Graph:
         self.starts: set[int] = set()
         #: Each choice's option, by its position. They begin as the usual ones.
         self.picks: dict[int, int] = {}
-        #: Each choice's best options, once they are known.
+        #: Each choice's best options, once they are known. The usual one goes first.
         self.tied: dict[int, list[int]] = {}
         #: The start of a round that leads to each node.
         self._origins = [ROOT, ROOT]
@@ -185,11 +185,7 @@ class Graph:
         return sources
 
     def attract(
-        self,
-        goal: set[int],
-        rules: Mapping[int, Rule],
-        barred: set[int] | None = None,
-        steerable: set[int] | None = None,
+        self, goal: set[int], rules: Mapping[int, Rule], barred: set[int] | None = None
     ) -> set[int]:
         rows, picks, sources, barred = self.rows, self.picks, self._sources, barred or set()
         found, pending, seen = set(goal), list(goal), [0] * len(rows)
@@ -209,7 +205,7 @@ class Graph:
                 ):
                     found.add(node)
                     pending.append(node)
-                elif rule == "steered" and (steerable is None or node in steerable):
+                elif rule == "steered":
                     waiting.add(node)
             if waiting and not pending:
                 pending += self.switch(waiting - found, self.movers[min(waiting)], found)
@@ -217,8 +213,16 @@ class Graph:
                 waiting.clear()
         return found
 
-    def recurrent(self, nodes: set[int]) -> set[int]:
-        return set(closed_loops({node: self.played(node)[0] for node in nodes}))
+    def leave_loops(self, nodes: set[int]) -> bool:
+        self.meter.spend(sum([40 + 6 * len(self.rows[node][0]) for node in nodes]))
+        loops, is_moved = closed_loops({node: self.played(node)[0] for node in nodes}), False
+        for node in (node for node in loops if self.movers[node] == MAX):
+            tied, targets = self.tied[node], self.rows[node][0]
+            for option in tied[tied.index(self.picks[node]) + 1 :]:
+                if loops.get(targets[option]) != loops[node]:
+                    self.picks[node], is_moved = option, True
+                    break
+        return is_moved
 
     def switch(self, nodes: Iterable[int], mover: int, into: set[int]) -> set[int]:
         switched = set()

@@ -13,10 +13,13 @@ from attrs import define, evolve
 
 from rulelang.engine.fight.floats.arrays import Array
 from rulelang.engine.games.network import ENDS, STARTS, Network
-from rulelang.engine.games.policy import CHANCE
+from rulelang.engine.games.policy import CHANCE, MAX
 from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT, Found, search
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.limits import Meter
+
+#: So many moves may be unpacked for each of the `states` limit's situations.
+_MOST_UNPACKED = 12
 
 
 @define(eq=False)
@@ -32,11 +35,12 @@ class Strip:
     #: Which of the first few moves may come back to the situation's own round's start.
     returns: Array
     picks: Array | None = None
+    unpacked: Array | None = None
 
     @property
     def chances(self) -> Array:
         assert self.table is not None
-        return self.table.take(self.columns, axis=1)
+        return self.table.take(self.columns, axis=1) if self.unpacked is None else self.unpacked
 
     def part(self, low: int, high: int) -> "Strip":
         at, own = slice(self.at.start + low, self.at.start + high), slice(low, high)
@@ -104,6 +108,14 @@ def _ranked(network: Network, keys: Array, found: list[Found]) -> tuple[Array, l
             ranks[ids] = np.where(loops, ranks.take(ids) + 1, lifted + lifted % 2)
         used = 1 + np.flatnonzero(back.any(axis=1)).max(initial=-1)
         returns.append(back if network.shapes[shape].mover else back[:used].copy())
+    if network.may_rise:
+        # But none goes above all that lead to it, or they would all read it a sweep late.
+        highest = np.full(len(keys), -1, np.int32)
+        for shape, (ids, targets, _) in enumerate(found):
+            if shape > ENDS:
+                ranks[ids] = np.minimum(ranks.take(ids), highest.take(ids))
+            for row in targets:
+                np.maximum.at(highest, row, ranks.take(ids))
     return (ranks.astype(np.int16) if ranks.max() < 1 << 15 else ranks), returns
 
 
@@ -128,7 +140,7 @@ class Layers:
         self.whole = [strip for strip in shapes if strip.targets.size]
         for strip in self.whole:
             strip.picks = self.usual(strip) if strip.mover else None
-        self.levels = self._levels()
+        self.levels, self.is_unpacked = self._levels(), False
         #: Once they are known: each situation's figure, and how close two are if they tie.
         self.values: Array | None = None
         self.tolerance = 0.0, 0.0
@@ -143,7 +155,21 @@ class Layers:
             for low, high in pairwise(cuts):
                 height, loops = divmod(int(ranks[low]), 2)
                 levels.setdefault(height, Level([], []))[loops].append(strip.part(low, high))
+        for onward, looping in levels.values():
+            if looping and looping[-1].at.start >= self.starts.stop:  # no start is reached here
+                onward += looping
+                looping.clear()
         return [levels[height] for height in sorted(levels)]
+
+    def unpack(self) -> None:
+        """For a game that takes many sweeps, it trades memory for speed if there is room."""
+        moves = sum(strip.targets.size for strip in self.whole)
+        if not self.is_unpacked and moves <= _MOST_UNPACKED * self.meter.limits.states:
+            self.pay(moves)
+            self.is_unpacked = True
+            for strip in (strip for level in self.levels for part in level for strip in part):
+                strip.targets = strip.targets.astype(np.intp)
+                strip.unpacked = None if strip.table is None else strip.chances
 
     def usual(self, strip: Strip) -> Array:
         network, usual = self.network, np.zeros(strip.columns.max() + 1, np.int32)
@@ -184,13 +210,7 @@ class Layers:
     def count(self, nodes: Array) -> int:
         return int(np.count_nonzero(nodes))
 
-    def attract(
-        self,
-        goal: Array,
-        rules: Mapping[int, Rule],
-        barred: Array | None = None,
-        steerable: Array | None = None,
-    ) -> Array:
+    def attract(self, goal: Array, rules: Mapping[int, Rule], barred: Array | None = None) -> Array:
         found = goal.copy()
         unknown = ~goal if barred is None else ~(goal | barred)
 
@@ -202,8 +222,7 @@ class Layers:
                     self.pay(strip.targets.size)
                     rule = rules.get(strip.mover, "any")
                     if is_steering and rule == "steered":
-                        free = own if steerable is None else own & steerable[strip.at]
-                        found[strip.at] |= self._switch(strip, free, found)
+                        found[strip.at] |= self._switch(strip, own, found)
                     new = own & _holds(rule, strip, found.take(strip.targets))
                     own ^= new
                     found[strip.at] |= new
@@ -218,18 +237,27 @@ class Layers:
                     pass
         return found
 
-    def recurrent(self, nodes: Array) -> Array:
-        """It only spares picks, so where there are too many to go through, it gives them all."""
-        if self.count(nodes) > self.meter.limits.states // 4:
-            return nodes
-        onward, found = dict[int, list[int]](), ~self.everything
+    def leave_loops(self, nodes: Array) -> bool:
+        if self.count(nodes) > self.meter.limits.states // 4:  # too many to go through one by one
+            return False
+        onward, loops = dict[int, list[int]](), np.zeros(len(nodes), np.int32)
         for strip in self.whole:
             at = np.flatnonzero(nodes[strip.at])
             targets = strip.played().targets.take(at, axis=1)
             self.meter.spend(CALLS + len(at) * (40 + 6 * len(targets)))
             onward.update(zip((at + strip.at.start).tolist(), targets.T.tolist(), strict=True))
-        found[closed_loops(onward)] = True
-        return found
+        found, is_moved = closed_loops(onward), False
+        loops[list(found)] = list(found.values())
+        for strip in (strip for strip in self.whole if strip.mover == MAX):
+            assert strip.picks is not None
+            own, options = loops[strip.at], np.arange(len(strip.targets))[:, None]
+            usual = self.usual(strip)
+            later = (options != usual) & ((strip.picks == usual) | (options > strip.picks))
+            leaves = later & (own > 0) & (loops.take(strip.targets) != own) & self.tied(strip)
+            np.copyto(strip.picks, leaves.argmax(axis=0), "unsafe", leaves.any(axis=0))
+            self.pay(8 * leaves.size)
+            is_moved = is_moved or bool(leaves.any())
+        return is_moved
 
     def switch(self, nodes: Array, mover: int, into: Array) -> None:
         for strip in (strip for strip in self.whole if strip.mover == mover):

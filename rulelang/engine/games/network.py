@@ -53,7 +53,6 @@ class Network:
         same, kept = minimal({n: graph[n] for n in graph if n not in self.choices}, meter)
         #: For each axis, each value's position, by the value's number.
         self.positions = [self._positions(axis, kept) for axis in range(len(builder.values))]
-        self._listed = [self._leaders(axis) for axis in range(len(builder.values))]
         widths = [max(at.values()).bit_length() for at in self.positions]
         self.shifts = [sum(widths[:axis]) for axis in range(len(widths))]
         self.masks, self.width = [(1 << width) - 1 for width in widths], sum(widths)
@@ -103,15 +102,12 @@ class Network:
     def _is_fenced(self, axis: int, code: int) -> bool:
         return bool(self.builder.fenced[axis] >> code & 1)
 
-    def _leaders(self, axis: int) -> list[Any]:
-        return [alike[0] for _, alike in sorted(self.alike(axis, -1).items())]
-
     def alike(self, axis: int, box: int) -> dict[int, list[Any]]:
         """Each position's values in a box, from the innermost."""
         values, found = self.builder.values[axis].listed, dict[int, list[Any]]()
-        for code in sorted(range(len(values)), key=values.__getitem__):
-            if box >> code & 1:
-                found.setdefault(self.positions[axis][code], []).append(values[code])
+        self.meter.spend(10 * len(values))
+        for code in sorted(bits(box), key=values.__getitem__):
+            found.setdefault(self.positions[axis][code], []).append(values[code])
         found.get(0, []).reverse()
         return found
 
@@ -249,12 +245,13 @@ class Network:
         return None
 
     def states(self, keys: Array) -> Iterator[State]:
-        self.meter.spend(len(keys) * (60 + 10 * len(self.shifts)))
-        columns = [
-            [values[at] for at in self.on_axis(keys, axis).tolist()]
-            for axis, values in enumerate(self._listed)
-        ]
-        return (self.builder.state_of(places) for _, *places in zip(*columns, strict=True))
+        """Of the values that share a position, each gets one that can come to its node."""
+        builder, axes = self.builder, range(1, len(self.shifts))
+        self.meter.spend(len(keys) * (60 + 10 * len(axes)))
+        nodes = (keys >> self.width).tolist()
+        values = {n: [self.alike(a, builder.nodes[n].box[a]) for a in axes] for n in set(nodes)}
+        for node, *at in zip(nodes, *(self.on_axis(keys, a).tolist() for a in axes), strict=True):
+            yield builder.state_of([each[n][0] for each, n in zip(values[node], at, strict=True)])
 
     def tracks(
         self, keys: Array, nodes: list[int]

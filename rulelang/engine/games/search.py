@@ -17,7 +17,7 @@ _SITUATION_SIZE = 10
 #: given a slot each, with no hashing.
 _MOVES_PER_STATE, _MOST_DIRECT = 60, 64
 #: The work of a few calls to NumPy, and how many moves they go through for each further unit.
-CALLS, MOVES_PER_UNIT = 150, 12
+CALLS, MOVES_PER_UNIT = 100, 12
 #: Each is about twice the last.
 _PRIMES = (4093, 16381, 65521, 262139, 1048573, 4194301, 16777213, 67108859, 268435399, 2147483647)
 

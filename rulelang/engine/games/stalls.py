@@ -16,6 +16,7 @@ from rulelang.engine.games.policy import MAX, MIN
 Rule = Literal["any", "all", "picked", "steered"]
 #: A `set`, or an array of flags. They are combined with `^` and `&`.
 Nodes = Any
+_TRIES = 4
 
 
 class Arena(Protocol):
@@ -26,13 +27,11 @@ class Arena(Protocol):
 
     def count(self, nodes: Nodes) -> int: ...
 
-    def attract(
-        self, goal: Nodes, rules: Mapping[int, Rule], barred: Nodes = None, steerable: Nodes = None
-    ) -> Nodes:
+    def attract(self, goal: Nodes, rules: Mapping[int, Rule], barred: Nodes = None) -> Nodes:
         """The nodes from which there is some chance of coming to the goal, past none `barred`."""
 
-    def recurrent(self, nodes: Nodes) -> Nodes:
-        """Those of them that the picks make closed loops of."""
+    def leave_loops(self, nodes: Nodes) -> bool:
+        """Moves MAX's picks on, out of the closed loops among these. It says whether any moved."""
 
     def switch(self, nodes: Nodes, mover: int, into: Nodes) -> Nodes:
         """Has the mover's picks at these nodes lead `into` a set, where they can."""
@@ -57,26 +56,29 @@ def endless(arena: Arena) -> Nodes:
 def keep_moving(arena: Arena, wins: Nodes, hopeful: Nodes) -> None:
     """Changes MAX's picks where they could stall for ever, though there is hope of a win.
 
-    A pick that only leads to a stall may stand, so those in the closed loops themselves go first.
+    A pick that only leads to a stall may stand. So first, each in a closed loop gives way to the
+    next option that leaves it. That is nearly always enough.
     """
-    rules: dict[int, Rule] = {MAX: "steered", MIN: "all"}
-    moving = arena.attract(wins, {MAX: "picked", MIN: "all"})
-    if arena.count(stuck := hopeful ^ (hopeful & moving)):
-        moving = arena.attract(moving, rules, steerable=arena.recurrent(stuck))
-        arena.attract(moving, rules)
+    for _ in range(_TRIES):
+        moving = arena.attract(wins, {MAX: "picked", MIN: "all"})
+        if not arena.count(stuck := hopeful ^ (hopeful & moving)):
+            return
+        if not arena.leave_loops(stuck):
+            break
+    arena.attract(moving, {MAX: "steered", MIN: "all"})
 
 
-def closed_loops(onward: Mapping[int, Collection[int]]) -> list[int]:
-    """Of these nodes, each with where it leads, those that all later ones lead back to."""
+def closed_loops(onward: Mapping[int, Collection[int]]) -> dict[int, int]:
+    """Of these nodes, those that all later ones lead back to, each with a number for its loop."""
     nodes, numbers = [-1, -1, *onward], {node: n for n, node in enumerate(onward, 2)}
     rows: list[Row] = [((), (), 1), (tuple(numbers.values()), (), 1)]
     rows += [(tuple([numbers.get(to, 0) for to in each]), (), 1) for each in onward.values()]
-    return [
-        nodes[number]
-        for component in map(set, Chain(1, rows, []).components())
+    return {
+        nodes[number]: loop
+        for loop, component in enumerate(map(set, Chain(1, rows, []).components()), 1)
         if all(component.issuperset(rows[number][0]) for number in component)
         for number in component
-    ]
+    }
 
 
 def require_an_end(arena: Arena) -> None:

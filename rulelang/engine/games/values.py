@@ -24,6 +24,8 @@ ENDLESS = 1e200
 _SETTLED = 2e-15
 #: Newton's method takes few steps, unless two players make it cautious.
 _MOST_STEPS = 60
+#: A round that changes nothing more often than this is worth a step of it in every sweep.
+LONG_STAY = 0.3
 #: For so many tries, a bound that fails is moved a little further than it need be.
 _GENEROUS_TRIES = 30
 
@@ -40,33 +42,37 @@ class Equations:
     def estimate(self, tolerance: float) -> int:
         """Sweeps from the lowest level up until little changes. It gives the number of sweeps."""
         layers, values, meter = self.layers, self.values, self.layers.meter
-        slopes, changes = new_slopes(layers), list[float]()
+        slopes, stays, changes = new_slopes(layers), [1.0] * len(layers.levels), list[float]()
         is_cautious = {MAX, MIN} <= {strip.mover for strip in layers.whole}
         while not changes or changes[-1] > tolerance:
             before, left = values.copy(), meter.left
-            for onward, looping in layers.levels:
-                for strip in onward:
+            if changes[2:]:
+                layers.unpack()
+            for level, (onward, looping) in enumerate(layers.levels):
+                # Where sweeps must be repeated anyway, they take care of short stays.
+                steps = int(stays[level] > LONG_STAY) if changes[1:] else _MOST_STEPS
+                for strip in onward if steps else onward + looping:
                     self._update(strip, values)
-                if looping:
-                    self._settle(looping, slopes, is_cautious, 1 if changes[1:] else _MOST_STEPS)
+                if looping and steps:
+                    stays[level] = self._settle(looping, slopes, is_cautious, steps)
             layers.pay(len(values))
             changes.append(float((np.abs(values - before) / np.maximum(values, 1)).max()))
-            if len(changes) > 40 and changes[-1] > tolerance:
+            if len(changes) > 100 and changes[-1] > tolerance:
                 fall = log(changes[-21] / changes[-1]) / 20
                 if 0 < fall * 4 * meter.left < log(changes[-1] / tolerance) * (left - meter.left):
                     raise OverLimit(meter.limits, "work")  # at this rate it won't nearly finish
         return len(changes)
 
-    def _settle(self, strips: list[Strip], slopes: Array, is_cautious: bool, steps: int) -> None:
-        """Rounds in which nothing changes are summed at once, by Newton's method."""
-        values, at = self.values, strips[-1].at
+    def _settle(self, strips: list[Strip], slopes: Array, is_cautious: bool, steps: int) -> float:
+        """Sums the rounds that change nothing, by Newton's method. It gives their top chance."""
+        values, at, stays = self.values, strips[-1].at, np.ones(1)
         while True:
             old = values[at].copy()
             for strip in strips:
                 self._update(strip, values)
             rise = values[at] - old
             if not steps or (np.abs(rise) <= _SETTLED * old).all():
-                return
+                return float(stays.max())
             # Where rounds would pile up for ever, a leap finds the option that ends them.
             stays = staying(self.layers, strips, slopes, values, is_cautious)
             values[at] = np.maximum(0, old + rise * gain(stays, 1000 if self.cost else 1))
@@ -74,9 +80,11 @@ class Equations:
 
     def _update(self, strip: Strip, values: Array, side: int = 0) -> None:
         """With a `side`, it rounds that way."""
-        self.layers.pay(strip.targets.size + 2 * strip.columns.size)
+        self.layers.pay(strip.targets.size // (2 + self.layers.is_unpacked) + strip.columns.size)
         moves = values.take(strip.targets)
-        if strip.mover:
+        if strip.mover == -side != 0:  # whom the bound favors must secure it with their picks
+            found = strip.picked(moves)
+        elif strip.mover:
             found = moves.max(axis=0) if strip.mover == MAX else moves.min(axis=0)
         elif strip.table is not None:
             found = np.einsum("kn,kn->n", moves, strip.chances)
