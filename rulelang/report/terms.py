@@ -31,7 +31,8 @@ def side_lines(pipeline: Pipeline, typed: Sequence[str] = ()) -> list[str]:
         if len(names) > _MOST_NAMED:
             names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED:,} more"]
         members = ", ".join(names) + f" (targets {side.targets})" * (side.targets != "first")
-        lines.append(f"{side.name.spelling}: {typed[number] if typed else members}")
+        members = typed[number] if typed else members
+        lines.append(f"{side.name.spelling}: {members}{', with every default' * members.isdigit()}")
     return lines
 
 

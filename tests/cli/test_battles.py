@@ -134,6 +134,22 @@ def test_the_five_systems_give_five_chances_to_win():
         assert float(wins.rstrip("%")) == pytest.approx(100 * expected, abs=0.005)
 
 
+def test_each_format_has_its_own_arithmetic():
+    line = "fight brawl.rules -p ambush heroes.hp=4 ogre.hp=12"
+    exact = Fraction(ask(line).result()["endings"]["heroes"])
+    floats = ask(f"{line} --limit weight_digits=20")
+    found = floats.result()
+    assert 0 < abs(Fraction(found["endings"]["heroes"]) - exact) <= found["error"] <= 1e-9
+    assert f"heroes {float(exact):.2%}" in floats.rows()
+    assert float(floats.table()[1][1]) == pytest.approx(exact, abs=1e-8)
+    assert "`weight_digits`" in ask(f"{line} --limit weight_digits=20 --exact").error()
+    too_large = "fight brawl.rules -p ambush heroes.hp=9 ogre.hp=20 --limit states=300"
+    assert "Simulation, not exact" in ask(too_large).text()
+    assert "Who is left" in ask(too_large).rows()
+    for form in ("csv", "json"):
+        assert "`states`" in ask(f"{too_large} --format {form}").error()
+
+
 def test_a_story_has_blows_and_no_plumbing():
     told = ask(
         "fight brawl.rules -p ambush aldric.skill=0 brenna.skill=1 ogre.hp=2 ogre.skill=1 --tell"

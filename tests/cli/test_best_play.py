@@ -138,6 +138,14 @@ def test_pictures(more):
     assert "usual play" in drawn
 
 
+def test_past_fractions_both_figures_have_a_bound():
+    line = "fight shield.rules hp=150 --most rounds"
+    exact = ask(line).result()["best_play"]
+    found = ask(f"{line} --limit weight_digits=20").result()["best_play"]
+    for play in ("best", "usual"):
+        assert abs(Fraction(found[play]) - Fraction(exact[play])) <= found["error"] < 1e-6
+
+
 def test_best_play_is_never_simulated():
     line = "fight shield.rules hp=3000 --limit work=300000"
     assert "can't be simulated" in ask(f"{line} --most rounds").error()

@@ -108,3 +108,12 @@ def test_an_interrupt_never_has_a_line_written_twice():
     command = [sys.executable, "-c", INTERRUPTED_WRITER]
     lines = subprocess.check_output(command, text=True, timeout=60).split()
     assert len(lines) == len(set(lines)) > 0
+
+
+@pytest.mark.parametrize("command", ["resolve", "odds", "fight"])
+def test_a_plain_question_imports_only_what_it_uses(command):
+    line = [sys.executable, "-X", "importtime", "-m", "rulelang", command, "armor-value"]
+    imported = subprocess.run(line, capture_output=True, text=True, check=True).stderr
+    assert "rulelang.loader" in imported
+    unused = ("analysis.examples", "analysis.review", "charts", "tactic", "story", "grids", "numpy")
+    assert [name for name in unused if name in imported] == []

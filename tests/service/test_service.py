@@ -322,3 +322,12 @@ def test_decisions():
 )
 def test_mistaken_questions(asked, said):
     assert said in message(ask(text=SHIELD, **asked))
+
+
+def test_the_question_in_a_battles_reply_gives_the_same_answer_again():
+    rules = {"ruleset": "armor-die", "sides": ["hp=d4", "2 hp=2"], "order": "random"}
+    asked = {"inputs": {"b.armor": "leather"}, "options": {"leather.class": 4}}
+    (first,) = ask(method="fight", **rules, **asked)["result"]["results"]
+    filled = {key: first[key] for key in asked}
+    assert ask(method="fight", **rules, **filled)["result"]["results"] == [first]
+    assert first["endings"] != ask(method="fight", **rules)["result"]["results"][0]["endings"]

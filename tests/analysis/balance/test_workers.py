@@ -1,14 +1,19 @@
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
 
 import pytest
-from balance_rules import BLOW
+from balance_rules import BLOW, SHIELD
 from click.testing import CliRunner
 
-from rulelang.analysis.balance import workers
+import rulelang
+from rulelang.analysis.balance import sweep, workers
+from rulelang.analysis.balance.goals import Goal
+from rulelang.analysis.balance.questions import FightQuestion
+from rulelang.analysis.case import Subject
 from rulelang.cli import balance, cli
 
 #: Says when another process has answered, and then has far more to do.
@@ -86,3 +91,24 @@ def test_no_worker_outlives_the_command(how):
         # The workers hold these pipes too, so they close only once all are gone.
         _, errors = command.communicate(timeout=60)
     assert how == "killed" or (command.returncode, errors.strip()) == (130, "Stopped.")
+
+
+def test_a_battle_under_best_play_can_go_to_another_process(monkeypatch):
+    def results_of(work, jobs, cores):
+        for job in jobs:
+            sent, case = pickle.loads(pickle.dumps((work, job)))
+            yield pickle.loads(pickle.dumps(sent(case)))
+
+    def ask():
+        cases = sweep.Sweep(
+            [rulelang.loads(SHIELD)], {"a.hp": "1,2"}, None, Subject(None, ["1", "1"])
+        )
+        question = FightQuestion(
+            of=["a.hp"], when="b.hp < 9", goal=Goal("ending=a", True, "a", "b")
+        )
+        return question.over(cases).measures
+
+    here = ask()
+    monkeypatch.setattr(sweep, "results_of", results_of)
+    assert ask() == here
+    assert not any(isinstance(figure.value, str) for each in here for figure in each.figures)
