@@ -13,7 +13,7 @@ from rulelang.analysis.balance.measures import A, Measure
 from rulelang.analysis.balance.simulation import chance_margin, mean_margin
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
 from rulelang.analysis.balance.sweep import Cell
-from rulelang.diagnostics import RuleError
+from rulelang.diagnostics import LimitError, RuleError
 from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import to_json
@@ -98,9 +98,12 @@ def _terms(answers: Answers[Any], answer: Answer) -> Data:
     if answers.goal and answer.play:
         figures = {"best": _value(answer.play.best), "usual": _value(answer.play.usual)}
         found["best_play"] = answers.goal.arguments | figures
-        if error := max(figure.error for figure in answer.play):
-            found["best_play"]["error"] = error
-    return found | ({"tactic": answer.tactic.to_data(whole=True)} if answer.tactic else {})
+        if bound := max(figure.error for figure in answer.play):
+            found["best_play"]["error"] = bound
+    try:
+        return found | ({"tactic": answer.tactic.to_data(whole=True)} if answer.tactic else {})
+    except LimitError as error:
+        return found | {"tactic": None, "incomplete": error.diagnostics[0].message}
 
 
 def _fight(answer: FightAnswer) -> Data:
