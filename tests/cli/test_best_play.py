@@ -7,6 +7,10 @@ import pytest
 from balance_rules import BLOW, REROLL, SHIELD
 from commands import ask
 
+import rulelang
+from rulelang.engine.games.tactic import Tactic
+from rulelang.limits import OverLimit
+
 #: Neller's Piglet, to 2: heads adds a point to the turn, and tails loses the turn.
 PIGLET = """
 procedure turn:
@@ -144,6 +148,16 @@ def test_past_fractions_both_figures_have_a_bound():
     found = ask(f"{line} --limit weight_digits=20").result()["best_play"]
     for play in ("best", "usual"):
         assert abs(Fraction(found[play]) - Fraction(exact[play])) <= found["error"] < 1e-6
+
+
+def test_a_tactic_past_a_limit_keeps_the_figures(monkeypatch):
+    def refuse(tactic):
+        raise OverLimit(rulelang.Limits(), "work").at(None)
+
+    monkeypatch.setattr(Tactic, "plans", property(refuse))
+    found = ask("odds reroll.rules --most score")
+    assert "gives away 0.75 The tactic is too large" in found.text()
+    assert (found.result()["best_play"]["best"], found.result()["tactic"]) == ("17/4", None)
 
 
 def test_best_play_is_never_simulated():

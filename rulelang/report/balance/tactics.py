@@ -90,7 +90,7 @@ def _plans(plans: Sequence[Plan], is_whole: bool) -> Section:
     title += f", when {plain(series(contexts, 'or'))}" * bool(contexts)
     title = shorten(title + f": {plan.description}" * bool(plan.description), 1000)
     notes = [Item(say("{}", note)) for note in plan.notes]
-    if [rule.choice for rule in plan.rules] == ["as usual"] and plan.is_exact:
+    if all(each.is_usual for each in plans):
         return Section(title, [Bullets(notes)], "answer")
     if plan.formula and (is_whole or len(plan.formula) <= _LONGEST_FORMULA):
         text = 'To play it, put this after "usually" on line {} of {}:'

@@ -109,7 +109,7 @@ class Section:
     title: str
     blocks: Sequence[Block]
     #: Lets a writer lay it out. An answer is set close in a terminal.
-    role: Literal["part", "step", "table", "answer"] = "part"
+    role: Literal["part", "step", "table", "answer", "sheet"] = "part"
 
 
 Block = Paragraph | InlineList | Table | Bullets | Patch | Section
