@@ -109,7 +109,7 @@ def place_of(rule: Rule, ruleset: Ruleset, has_column: bool = False) -> str:
 
 
 def rewritten(ruleset: Ruleset, rewrite: Rewrite) -> Ruleset:
-    """With the same options, and no examples."""
+    """It has no examples, and its options have their defaults."""
 
     def copy(part: Any) -> Any:
         if isinstance(part, tuple):
@@ -125,7 +125,7 @@ def rewritten(ruleset: Ruleset, rewrite: Rewrite) -> Ruleset:
         return evolve(node, **changed) if changed else node
 
     documents = list(map(copy, ruleset.documents))
-    return build_ruleset(ruleset.name, documents, ruleset.limits)
+    return build_ruleset(ruleset.name, documents, ruleset.limits, ruleset.extended)
 
 
 _GONE = object()

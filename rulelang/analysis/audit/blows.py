@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cache
 
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import Group, grouped, line_of, sentence
@@ -10,6 +10,7 @@ from rulelang.analysis.audit.space import Settings
 from rulelang.analysis.audit.trials import Blow, Fate, Trials
 from rulelang.analysis.balance.figures import Figure
 from rulelang.analysis.balance.sweep import Gap
+from rulelang.program.types import FLAG
 
 #: A blow that hurts no more often than this is worth a look at what it takes.
 _RARE = Fraction(1, 10)
@@ -19,7 +20,7 @@ _MOST_EXCEPTIONS = 2
 def harmless(trials: Trials) -> Iterator[Finding]:
     if trials.space.has_roles and trials.defenders_tracks:
         exceptions = _exceptions(trials)
-        for need, group in _flawed(trials, partial(_what_it_takes, trials)):
+        for need, group in _flawed(trials, _what_it_takes(trials)):
             # With a rolled start, other starts than the one tried may be open to it.
             keys = [frozenset(case.items()) for case in group.cases()]
             fates = map(trials.fights.get, keys)
@@ -29,18 +30,29 @@ def harmless(trials: Trials) -> Iterator[Finding]:
                 )
 
 
-def _what_it_takes(trials: Trials, blow: Blow) -> str | None:
-    """A flag without which it doesn't hurt; `never` or `not at first`; or None if it just hurts."""
-    if blow.changed.isdisjoint(trials.defenders_tracks):
-        return "not at first" if blow.changed else "never"
-    if not (joint := blow.joint):
-        return None
-    outputs, hurt = trials.pipeline.outputs, list[dict[str, object]]()
-    for row in (dict(zip(outputs, row, strict=True)) for row in joint):
-        hurt += [row] * any(row[key] != blow.start[key] for key in trials.defenders_tracks)
-    flags = [key for key, port in outputs.items() if port.type.form == "flag"]
-    rare = (k for k in flags if k not in trials.tracks and blow.odds[k].mean <= _RARE)
-    return next((key for key in rare if all(row[key] for row in hurt)), None)
+def _what_it_takes(trials: Trials) -> Callable[[Blow], str | None]:
+    """A rare flag without which it doesn't hurt; `never` or `not at first`; or else None."""
+    outputs = trials.pipeline.outputs
+    flags = [k for k, port in outputs.items() if port.type == FLAG and k not in trials.tracks]
+
+    @cache
+    def needed(blow: Blow) -> list[str]:
+        rows = (dict(zip(outputs, row, strict=True)) for row in blow.joint or ())
+        hurt = [
+            r for r in rows if any(r[key] != blow.start[key] for key in trials.defenders_tracks)
+        ]
+        return [key for key in flags if blow.joint and all(row[key] for row in hurt)]
+
+    # Every blow needs a flag such as `hit`, so that is no news.
+    blows = {blow for blow in trials.blows.values() if isinstance(blow, Blow)}
+    telling = {key for key in flags if any(key not in needed(blow) for blow in blows)}
+
+    def takes(blow: Blow) -> str | None:
+        if blow.changed.isdisjoint(trials.defenders_tracks):
+            return "not at first" if blow.changed else "never"
+        return next((k for k in needed(blow) if k in telling and blow.odds[k].mean <= _RARE), None)
+
+    return takes
 
 
 def _immunity(group: Group, need: str, unless: list[str | Names]) -> Finding:

@@ -53,7 +53,7 @@ def dead_rules(rules: Ruleset, work: Work) -> Iterator[Finding]:
         if _matters(pairs, {}) or _shows(whole, less, work):
             continue
         dead.update(map(id, tree.walk(*_held(rule))))
-        is_shared = sum(other.span.line == rule.span.line for other in listed) > 1
+        is_shared = sum(place_of(other, rules) == place_of(rule, rules) for other in listed) > 1
         place, line = place_of(rule, rules, has_column=is_shared), line_of(rule.span, rules)
         yield Finding(
             "dead-rule",

@@ -240,7 +240,9 @@ class Space:
         # Each new set of options is compiled anew.
         options = self.pipeline.ruleset.program.options
         varied = {key: choices.pop(key) for key in options if choices.get(key)}
-        sets = [{}, *({k: rng.choice(v) for k, v in varied.items()} for _ in range(3))]
+        sets = [{}, *(each for each in self.departures if each.keys() <= varied.keys())]
+        for share in (0.5, 0.5, 1):
+            sets.append({k: rng.choice(v) for k, v in varied.items() if rng.random() < share})
         entries = {axis.key: list(axis.values) for axis in self.axes}
         yield from (self.home | {k: v} for k in choices if reach for v in choices[k])
         for _ in range(count):
