@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, combinations
 
 from attrs import evolve
 
@@ -138,7 +138,9 @@ def _likely(space: Space) -> Iterator[Settings]:
 
 def _unlikely(space: Space) -> Iterator[Settings]:
     yield from (case | switch for switch in space.switches for case in space.around_home())
-    yield from chain(space.mixtures(_MIXTURES), space.grid(), space.mixtures(_MIXTURES, _REACH))
+    yield from space.mixtures(_MIXTURES)
+    yield from (space.home | first | second for first, second in combinations(space.switches, 2))
+    yield from chain(space.grid(), space.mixtures(_MIXTURES, _REACH))
     yield from (case | switch for switch in space.switches for case in space.grid())
 
 
