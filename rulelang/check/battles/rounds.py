@@ -105,7 +105,7 @@ class Round:
         if order == "random":
             return self._in_random_order(first, second)
         if order == "together":
-            self._stood = {owner: Var(FLAG) for owner in self.untils}
+            self._stood = {each: Var(FLAG, f"{each.name.key}.stood") for each in self.untils}
         return [
             *(Set(stood, self.standing(owner)) for owner, stood in self._stood.items()),
             *self._turns(first, second),
@@ -118,7 +118,7 @@ class Round:
         twice, once = sorted(
             teams, key=lambda team: sum(each.runs for each in team.members) / len(team.members)
         )
-        even, leads = Const(NUMBER, Fraction(1, 2)), Var(FLAG)
+        even, leads = Const(NUMBER, Fraction(1, 2)), Var(FLAG, f"{twice.name.key}.went_first")
         told = [nodes.Tell(Note("order", self.span, team.name.spelling)) for team in (twice, once)]
         return [
             Set(leads, self._untold("chance", FLAG, even)),
