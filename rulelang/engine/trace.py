@@ -18,6 +18,7 @@ class Event:
     """One thing that happened. `before` and `after` are JSON data, or None."""
 
     #: "step", "roll", "choice", "set", "modifier", "outranked", "if", "pass", "stop", "call", "cut"
+    #: or, in a battle, "order", "blow", "effect", "down"
     kind: str
     #: How many calls deep it is.
     depth: int
@@ -84,7 +85,17 @@ class Trace(tuple[Event, ...]):
         return f"<Trace of {len(self)} events>"
 
     def short(self, most: int = 2000) -> str:
-        """Rolls, modifiers and changes, a step to a line, in at most `most` characters."""
+        """A step or a blow to a line, in at most `most` characters."""
+        is_battle = any(event.kind == "blow" for event in self)
+        lines = self._blows() if is_battle else self._steps()
+        text = "\n".join(printable(f"{lead}: {'; '.join(parts)}") for lead, parts in lines if parts)
+        if len(text) <= most:
+            return text
+        # The end holds the outcome, so it is the middle that goes.
+        half = max(0, most - 5) // 2
+        return (text[:half] + "\n...\n" + text[len(text) - half :])[:most]
+
+    def _steps(self) -> list[tuple[str, list[str]]]:
         steps: list[tuple[str, list[str]]] = [("", [])]
         for event in self:
             if event.kind == "step" or event.step != steps[-1][0]:
@@ -92,12 +103,17 @@ class Trace(tuple[Event, ...]):
             changed = event.kind == "set" and event.before != event.after
             if changed or event.kind in ("roll", "choice", "modifier", "stop", "call", "cut"):
                 steps[-1][1].append(event.text)
-        text = "\n".join(printable(f"{step}: {'; '.join(parts)}") for step, parts in steps if parts)
-        if len(text) <= most:
-            return text
-        # The end holds the outcome, so it is the middle that goes.
-        half = max(0, most - 5) // 2
-        return (text[:half] + "\n...\n" + text[len(text) - half :])[:most]
+        return steps
+
+    def _blows(self) -> list[tuple[str, list[str]]]:
+        blows: list[tuple[str, list[str]]] = []
+        for event in self:
+            is_choice = event.kind == "choice" and event.depth > 0
+            if event.kind == "blow":
+                blows.append((event.text, []))
+            elif blows and (is_choice or event.kind in ("roll", "effect", "down", "cut")):
+                blows[-1][1].append(event.text)
+        return blows
 
     def _worth_showing(self) -> Iterator[Event]:
         for event, following in zip(self, (*self[1:], None), strict=False):

@@ -117,6 +117,16 @@ def test_together_the_fallen_strike_back_and_fall_at_the_end():
     ]
 
 
+def test_a_short_trace_has_a_line_for_each_blow():
+    rolled = {"attack_roll": 1, "aldric.attack_roll": 4, "harm": 2}
+    assert rulelang.loads(RULES)["fray"].explain(rolled=rolled).trace.short().splitlines() == [
+        "aldric strikes goblin 1: attack_roll = 4 on d4 (fixed); harm = 2 on d3 (fixed); "
+        "goblin 1: hp 2 -> 0; goblin 1 is down",
+        "brenna strikes goblin 2: attack_roll = 1 on d4 (fixed); no effect",
+        "goblin 2 strikes aldric: attack_roll = 1 on d4 (fixed); no effect",
+    ]
+
+
 # Decisions
 
 PARRY = """
@@ -171,6 +181,11 @@ example "A fight" of fray as a fight:
   given them.needs = 5
   expect odds(ending is "us") == 1 and odds(ending is "draw") == 0
 
+example "Rolled hit points" of fray:
+  given goblin.hp = 2d4
+  rolled attack_roll = 1
+  expect mean(goblin_1.hp) == 5 and odds(goblin_1.hp == 2 and goblin_2.hp == 2) == 1/256
+
 example "One that is wrong" of fray:
   expect mean(them.standing) == 2
 
@@ -178,7 +193,7 @@ example "With no name, it is the first procedure":
   expect hp <= 3
 """
     verdicts = run_examples(rulelang.loads(RULES + examples))
-    assert [verdict.passed for verdict in verdicts] == [True, True, False, True]
+    assert [verdict.passed for verdict in verdicts] == [True, True, True, False, True]
 
 
 @pytest.mark.parametrize(

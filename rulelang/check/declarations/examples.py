@@ -1,11 +1,12 @@
 """Examples: what they give, what they fix, and what they expect."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from rulelang.check import messages
 from rulelang.check.declarations.goals import check_playing
-from rulelang.check.expressions import collections
+from rulelang.check.expressions import collections, slots
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.check.statements.locals import LocalChecker
@@ -283,7 +284,11 @@ class _ExampleChecker:
         if isinstance(node, tree.Binding):
             slot = self._slot(node.name)
             self._claim(slot.key, node.name)
-            value = self.setup.expect(node.value, slot.type, f"`{node.name.spelling}`")
+            read = partial(self.setup.expect, node.value, what=f"`{node.name.spelling}`")
+            if slot.role == "track":
+                value = slots.value_or_dice(self.setup, read, slot.type)
+            else:
+                value = read(slot.type)
             self.given.append((node.name, value))
         elif isinstance(node, tree.FixedRoll):
             path = ".".join(name.key for name in node.path)
