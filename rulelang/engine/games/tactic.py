@@ -6,9 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 from math import floor, inf
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from attrs import asdict, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from rulelang.engine.games import fitting, formulas
 from rulelang.engine.games.features import Feature
@@ -126,13 +127,10 @@ class Tactic:
                 met = (table for table in listed if table.rows)
                 tables = sorted(met, key=lambda table: order[table.decision])
                 lines = _grouped(tables, lambda decision: decision.op.site)
-                return tuple(
-                    plan
-                    for line in lines
-                    for plan in _plans(
-                        line, line[0].decision.op.site in shared, self._instance, meter
-                    )
-                )
+                found: list[Plan] = []
+                for line in lines:
+                    found += _plans(line, line[0].decision.op.site in shared, self._instance, meter)
+                return tuple(_told_apart(found))
         except OverLimit as fault:
             raise fault.at(self._procedure.name.span) from None
 
@@ -177,6 +175,16 @@ def _grouped(tables: Sequence[Table], key: Callable[[Decision], Hashable]) -> li
     for table in tables:
         groups.setdefault(key(table.decision), []).append(table)
     return list(groups.values())
+
+
+def _told_apart(plans: Sequence[Plan]) -> Iterator[Plan]:
+    """Two blows in a row, or a turn that may come first or second, may each have a plan."""
+    heading = attrgetter("name", "chooser", "file", "line", "context")
+    counts, seen = Counter(map(heading, plans)), Counter[Hashable]()
+    for plan in plans:
+        seen[key := heading(plan)] += 1
+        point = f"it is point {seen[key]} of {counts[key]} in the round" * (counts[key] > 1)
+        yield evolve(plan, context=" and ".join(filter(None, (plan.context, point))))
 
 
 class _Study:

@@ -100,6 +100,18 @@ def test_one_formula_serves_both_sides_of_a_battle_only_if_both_play_best():
     assert (alone.name, alone.formula) == ("ann.wild", None) and alone.depends_on
 
 
+def test_no_two_plans_have_the_same_heading():
+    melee = procedure(
+        "hp -= roll(weapon)",
+        ports="attacker input weapon: dice = d4\n  track hp = 1\n  until hp <= 0",
+        head="kind fighter for p\nfighter:\n  | name | weapon | hp |\n  | ogre | d4 then d6 | 9 |\n"
+        "  | imp | d2 | 3 |\n  | orc | d4 | 5 |\n"
+        "battle melee:\n  side left targets chosen: ogre\n  side right: imp, orc",
+    ).ruleset["melee"]
+    headings = [str(plan).splitlines()[0] for plan in melee.fight(most="ending=left").tactic.plans]
+    assert len(set(headings)) == len(headings) == 2
+
+
 def test_the_d10_is_for_7_and_1_hit_points():
     tactic = rulelang.load(PROBLEMS / "weapons.rules").default.fight(least="rounds").tactic
     (plan,) = tactic.plans
