@@ -38,8 +38,10 @@ def merger(
         if set(own).issubset(tracks)
     ]
     swap = _swapper(compiled, given, tracks)
+    cost = 6 + 6 * len(retiring) + 6 * len(tracks) * bool(swap)
 
     def merged(state: Values) -> Values:
+        meter.left -= cost
         values = list(state)
         for places, find in retiring:
             if found := find(tuple([state[place] for place in places])):

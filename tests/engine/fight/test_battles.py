@@ -78,7 +78,7 @@ def test_the_fallen_and_like_combatants_stop_costing_states():
 
 
 @pytest.mark.parametrize(("targets", "order"), [("first", "together"), ("random", "random")])
-@pytest.mark.parametrize("most", [6000, 12])
+@pytest.mark.parametrize("most", [6000, 3])
 def test_groups_of_any_width_give_the_exact_figures(targets, order, most, monkeypatch):
     monkeypatch.setattr(builder, "_MOST_IN_A_GROUP", most)
     fray = rulelang.loads(PARTY.format(2, 1, 1, "d2 + 1", targets, order))["fray"]

@@ -17,7 +17,7 @@ from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.odds.query import Query
 from rulelang.limits import SHORT, OverLimit
 
-#: With more values than this, a group's tracks are better off apart.
+#: With more values than this, several members are better off apart. One's own tracks seldom are.
 _MOST_IN_A_GROUP = 6000
 
 
@@ -185,7 +185,8 @@ class Builder:
     def _most_values(self, axis: int) -> int:
         if axis not in self._groups:
             return 4 * self.model.horizon
-        return _MOST_IN_A_GROUP
+        is_one = any({*own} >= {*self._groups[axis]} for _, own in self.model.procedure.retired)
+        return _MOST_IN_A_GROUP * (5 if is_one else 1)
 
     def _add_retirements(self, node: _Node, new: int) -> None:
         numbers, retire = self.values[node.axis], self._retirers[node.axis]

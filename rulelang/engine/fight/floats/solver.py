@@ -40,9 +40,16 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
         return exact.solve(model, query, rounds)
     explorer, places = Explorer(model, query, model.start), model.places(model.start)
     guess = prod([magnitude(value) or 1 for value in places[:_MOST_PLACES]])
-    # Even one round of a vast fight may be too much to write out.
-    is_whole = (guess <= SMALL or not model.is_opened) and explorer.run(0)
-    is_small = not is_whole and guess * (explorer.spent or 1000) <= 2 * SMALL
+    is_whole, is_small, held = False, False, query.held
+    # Even one round of a large fight may be too much to write out.
+    try:
+        with query.capped(query.left if guess <= SMALL else max(0, SMALL // 2)):
+            is_whole = explorer.run(0)
+        is_small = not is_whole and guess * explorer.spent <= 2 * SMALL
+    except OverLimit:
+        if guess <= SMALL:
+            raise
+        explorer, query.held = Explorer(model, query, model.start), held
     if is_small and not (is_whole := explorer.run(SMALL)):
         watch_for_runaway(model)
     if is_whole:
@@ -55,8 +62,11 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
         except OverLimit as fault:
             if isinstance(fault, Runaway) or query.left <= 0:
                 raise
-    while not is_whole:
-        is_whole = _explore_further(explorer)
+    # Arrays make the most of what retires, so where they fail a chain has only a slim chance.
+    is_slim = model.procedure.retired and reduction.find_numpy()
+    with query.capped(query.left // 8 if is_slim else query.left):
+        while not is_whole:
+            is_whole = _explore_further(explorer)
     return reduced(explorer, rounds) or exact.solve(model, query, rounds)
 
 
