@@ -200,12 +200,9 @@ class CompiledProcedure:
         return compile_rolling(self._lowering(fixed, True).routine(renewed, inputs), self.limits)
 
     @_kept
-    def round(
-        self, fixed: Fixed, renewed: tuple[str, ...], asked: Asked | None = None
-    ) -> CompiledRound:
-        from rulelang.engine.fight.round import Asked, CompiledRound
+    def round(self, fixed: Fixed, renewed: tuple[str, ...], asked: Asked) -> CompiledRound:
+        from rulelang.engine.fight.round import CompiledRound
 
-        asked = asked or Asked()
         lowering, opening = self._lowering(fixed, False, asked.open), self._opening(False)
         return CompiledRound(self.instance, lowering, renewed, self.optimizer, asked, opening)
 

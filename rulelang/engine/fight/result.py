@@ -1,7 +1,7 @@
 """How long a fight lasts and how it ends. Every solver gives this one type."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from fractions import Fraction
 from functools import cached_property
@@ -56,6 +56,8 @@ class Solution(NamedTuple):
     finals: Finals
     #: Works out the next round of those, if they aren't all there yet, or gives None.
     more: Callable[[Meter], list[float] | None] | None = None
+    #: The positions of the endings that plainly can't happen.
+    ruled_out: Collection[int] = ()
 
 
 class Sample(NamedTuple):
@@ -74,6 +76,8 @@ class Fight(Answer):
     error: float = 0
     #: The number of rounds after which it was called off, if it was.
     after: int | None = None
+    #: In floats, the endings whose chance is known to be 0, and not just within the error of it.
+    ruled_out: Collection[str] = ()
     #: At least so much work would go into the exact answer.
     exact_work = 0
     #: Gives the exact fight, given a `meter`, to settle what the error leaves in doubt.

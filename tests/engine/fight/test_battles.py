@@ -12,6 +12,7 @@ import rulelang
 from rulelang.engine.fight.chain import Explorer
 from rulelang.engine.fight.floats import builder, iteration
 from rulelang.engine.fight.model import Model
+from rulelang.engine.fight.round import Asked
 from rulelang.engine.odds.query import Query
 
 ALDRIC, BRENNA = Fighter("aldric", 2), Fighter("brenna", 1, needs=1)
@@ -64,7 +65,7 @@ def test_who_is_left_agrees_with_plain_python(order, targets, monkeypatch):
 
 def states(pipeline, **rolled):
     call, query = pipeline.call({}, rolled), Query(rulelang.Limits())
-    model = Model(call.compiled.round(call.fixed, ()), call.values)
+    model = Model(call.compiled.round(call.fixed, (), Asked()), call.values)
     (explorer := Explorer(model, query, model.start)).run()
     return len(explorer.chain.rows) - explorer.chain.endings
 

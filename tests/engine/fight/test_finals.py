@@ -154,6 +154,8 @@ def test_the_gamblers_ruin_given_that_he_wins(way, large, monkeypatch):
     assert abs(fight.chance - Fraction(4, 9)) <= fight.error
     assert abs(fight.mean - Fraction(81 - 16, 3)) <= 22 * fight.error
     assert (dict(fight.final["hp"]), fight.endings) == ({9: 1}, {"down": 0, "well": 1})
+    won = solved(RUIN, way, monkeypatch, when='ending is "well"')
+    assert way == "exact" or won.ruled_out == {"down"}
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -46,6 +46,7 @@ def assert_within_error(found, exact):
         assert abs(Fraction(found.mean) - exact.mean) <= error * exact.mean
     pairs = [(found.never, exact.never), (found.unfinished, exact.unfinished)]
     pairs += [(found.endings[label], chance) for label, chance in exact.endings.items()]
+    assert not any(exact.endings[label] for label in found.ruled_out)
     tables = [(found.endings_on(label), exact.endings_on(label)) for label in exact.endings]
     for ours, theirs in [(found.ends_on, exact.ends_on), *tables]:
         assert ours.keys() <= theirs.keys()

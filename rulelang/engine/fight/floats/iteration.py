@@ -189,7 +189,9 @@ def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None)
         _give_up(flow)
     more = _Decay(ended[-1], decay) if piece else None
     never = max(never, TINY) if may_end else 0.0
-    return Course(Solution(mean, chances, never, error, ended, found, more), situations, typical)
+    ruled_out = {number for number in range(model.endings) if number + 1 not in flow.targets}
+    solution = Solution(mean, chances, never, error, ended, found, more, ruled_out)
+    return Course(solution, situations, typical)
 
 
 class _Tally:

@@ -39,11 +39,10 @@ def solve(explorer: Explorer, meter: Meter) -> Solution | None:
     share, mean = fsum(compress(reached, counts)), rounds
     if error > model.most_error or not longest < _LONGEST:
         return None
+    ruled_out = set(range(coarse.endings)).difference(*(row[0] for row in coarse.rows))
     is_relative = model.is_filtered or count > coarse.endings
-    if is_relative and share < 1 / _LONGEST:
-        arriving = (target for row in chain.rows for target in row[0] if target < count)
-        if any(counts[target] for target in arriving):
-            return None
+    if is_relative and share < 1 / _LONGEST and not ruled_out.issuperset(range(model.counted)):
+        return None
     if model.is_filtered and share:
         # A round counts for as much as the chance that its fight is one of those that count.
         chances = [*map(float, counts), *[0.0] * len(order)]
@@ -68,7 +67,7 @@ def solve(explorer: Explorer, meter: Meter) -> Solution | None:
     for outcome, chance in pairs:
         endings[outcome[0]] += chance
     finals = marginals(((o[1:], c) for o, c in pairs if o[1:]), len(model.round.asked.of))
-    return Solution(mean, endings, never, error, [], finals, follower)
+    return Solution(mean, endings, never, error, [], finals, follower, ruled_out)
 
 
 def _without_cycles(

@@ -135,6 +135,7 @@ def float_fight(
         model, method, found.mean, chances, never, timeline, found.finals, rounds, query
     )
     fight.error = error
+    fight.ruled_out = {label for n, label in enumerate(model.labels) if n in found.ruled_out}
     return fight
 
 
