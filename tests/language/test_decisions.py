@@ -145,6 +145,20 @@ def test_in_a_battle_a_role_is_its_side_and_a_decision_is_its_chooser_s():
         assert (run["aldric.hp"], run["goblin_1.hp"]) == left
 
 
+def test_a_short_file_cannot_name_a_vast_number_of_decisions():
+    def nested(line):
+        text = f"procedure f0:\n  output a = 0\n  step s: {line}\n"
+        for n in (1, 2, 3):
+            text += (
+                f"procedure f{n}:\n  output a = 0\n  step s:\n" + f"    a += f{n - 1}().a\n" * 20
+            )
+        return rulelang.loads(text)
+
+    assert nested("a = 1")["f3"].resolve()["a"] == 20**3
+    with pytest.raises(rulelang.LimitError, match="expansion"):
+        nested("me chooses a from 0 to 1 usually 1")
+
+
 def test_a_trace_says_who_chose_what_among_which_options(attack):
     trace = attack.explain(rolled={"damage": 4}, chosen={"blocks": True}).trace
     style, blocks, spent = (event for event in trace if event.kind == "choice")

@@ -10,6 +10,7 @@ from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
+from rulelang.program.decisions import decisions_of
 from rulelang.program.info import Line
 from rulelang.program.nodes import Expr, Invoke, Roll, Slot
 from rulelang.program.traversal import measure, walk
@@ -17,6 +18,8 @@ from rulelang.syntax import tree
 
 #: The set values after a `stop`: all of them, since nothing there can read one too early.
 UNREACHABLE = -1
+#: Such a call is compiled apart from all others, since its decisions have names of their own.
+_CALL_THAT_CHOOSES = 50
 
 
 class ProcedureChecker(LocalChecker):
@@ -45,6 +48,7 @@ class ProcedureChecker(LocalChecker):
             if isinstance(part, Invoke):
                 self.calls[part] = None
                 self.size += part.procedure.size
+                self.size += _CALL_THAT_CHOOSES * bool(decisions_of(part.procedure))
                 self.call_depth = max(self.call_depth, part.procedure.call_depth + 1)
         self.context.limit("expansion", self.size, span)
         self.context.limit("nesting", self.call_depth, span)

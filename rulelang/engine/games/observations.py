@@ -19,6 +19,8 @@ from rulelang.program.nodes import Var
 from rulelang.program.types import FLAG, NUMBER, list_of
 
 _MOST_OPTIONS = 16
+#: Compiling the formulas that a rule may borrow.
+_HINTS_COST = 30_000
 _UNNAMED = ("a value with no name", "the fixed results that are left")
 
 
@@ -139,6 +141,8 @@ class Observations:
         found += [
             part for each in self.columns if each in found for part in features.parts_of(each)
         ]
+        if info := self.instance.program.info.get(self.decision.procedure):
+            sample.meter.spend(_HINTS_COST + 60 * info.procedure.size)
         found += features.hints(self.decision, self.readable, self.instance)
         found = [each for each in found if sample.has(each) and len(set(sample[each])) > 1]
         return found + [each for each in self.readable.values() if each.function]

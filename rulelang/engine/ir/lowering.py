@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TypeGuard, assert_never
 
 from attrs import evolve
@@ -75,6 +76,14 @@ class Lowering:
         self._fixed = {path: self.fixed_rolls[n] for n, paths in widest_first for path in paths}
         self._open = {each.path: each for each in (decisions_of(procedure) if told else open)}
         self._callees: dict[object, Routine] = {}
+
+    @cached_property
+    def _open_within(self) -> dict[Site, dict[Path, Decision]]:
+        """By the call that leads to them."""
+        found: dict[Site, dict[Path, Decision]] = {}
+        for path, decision in self._open.items():
+            found.setdefault(path[0], {})[path[1:]] = decision
+        return found
 
     def routine(self, defaulted: Iterable[str] = (), bounded: Iterable[str] = ()) -> Routine:
         """Its parameters are the inputs and tracks that aren't `defaulted`, then the fixed rolls.
@@ -309,7 +318,7 @@ class Lowering:
         fixed: dict[Var, tuple[Path, ...]] = {}
         for path, roll in nearest.items():
             fixed[roll] = (*fixed.get(roll, ()), path)
-        inside = {path[1:]: each for path, each in self._open.items() if path[0] is site}
+        inside = self._open_within.get(site, {})
         inputs = [port.key for port in procedure.with_role("input", "track")]
         key = procedure, frozenset(passed), tuple(fixed.values()), tuple(inside.values())
         if key not in self._callees:
