@@ -186,9 +186,7 @@ def _check_arguments(
     for key, value in fixed.items():
         slots = [slot for pipeline in pipelines if (slot := pipeline.setting(key))]
         if not slots:
-            rules.instance.reader.tidy(
-                {key: None}, pipelines[0].inputs, pipelines[0].procedure.name
-            )
+            rules.instance.reader.expanded({key: None}, pipelines[0].procedure)
         rules.instance.reader.read(rules.instance.reader.slot_for(slots[0], value), value)
     kinds = rules.program.kinds.values()
     numbers = {key for kind in kinds for key, slot in kind.fields.items() if slot.type.is_numeric}
