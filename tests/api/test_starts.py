@@ -235,3 +235,41 @@ def test_mistakes_in_a_condition(question, when, code):
 def test_a_condition_rolls_nothing():
     assert problem(BLOW.odds, when="roll(d6) > 2").span.text.startswith("roll")
     assert problem(BLOW.odds, when="blow().lost > 2").span.text.startswith("blow")
+
+
+def test_an_each_round_default_follows_the_tracks_wherever_it_is_read():
+    pipeline = rulelang.loads("""
+procedure p:
+  track hp = 3
+  input is_weak = hp <= 1 each round
+  until is_weak "weak"
+  step s: hp -= 1
+""").default
+    assert [each.ending for each in pipeline.explain_fight()] == [None, None, "weak"]
+    assert pipeline.resolve({"hp": 2}).ending == pipeline.explain({"hp": 2}).ending == "weak"
+    assert pipeline.resolve({"hp": 2, "is_weak": False}).ending is None
+    assert pipeline.fight({"hp": "d3"}, when="is_weak").mean == 1
+
+
+def test_a_name_for_several_combatants():
+    fray = rulelang.loads("""
+procedure blow:
+  track hp = 3
+  until hp <= 0
+  step s: hp -= 0
+kind fighter for blow
+fighter:
+  | name   | hp |
+  | Hero   | 9  |
+  | Goblin | d2 |
+battle fray:
+  side us: hero
+  side them: 2 goblin
+""")["fray"]
+    goblins = ["goblin_1.hp", "goblin_2.hp"]
+    assert len(fray.odds(of=goblins).joint) == 4
+    assert len(fray.odds({"Goblin.hp": "d3"}, goblins).joint) == 9
+    assert list(fray.odds({"goblin_2.hp": 1, "goblin.hp": 5}, goblins).joint) == [(5, 1)]
+    changed = fray.ruleset.with_options({"goblin.hp": 7})["fray"]
+    assert list(changed.odds(of=goblins).joint) == [(7, 7)]
+    assert "`hero.hp`" in problem(fray.resolve, {"hp": 1}).hint

@@ -111,15 +111,8 @@ class CompiledRound:
         self.state = tuple(var for var in one_round.parameters if var in changing or var in own)
         read = one_round.parameters
         if self.begun:
-            outputs = (p for p in procedure.with_role("output") if self.kept and p.default)
-            body = (
-                *opening.body,
-                *(Set(port.var, instance.fold(port.default or _ZERO)) for port in outputs),
-                *(Set(var, port.var) for port, var in self.kept.items()),
-                Set(self.begun, _YES),
-            )
-            opening = Routine((*self.given, *own), body, (), self.state, span)
-            read += (opening := optimizer.run("program", opening)).parameters
+            opening = self._whole_opening(instance, opening, own, self.begun)
+            read += opening.parameters
         self.steady = tuple(var for var in dict.fromkeys(read) if var not in self.state)
         parameters = self.steady + self.state
         until = evolve(until, parameters=parameters)
@@ -138,6 +131,20 @@ class CompiledRound:
                 "To ask about it in a fight, give it a default.",
             ).at(port.name.span)
         return outputs
+
+    def _whole_opening(
+        self, instance: Instance, opening: Routine, own: Sequence[Var], begun: Var
+    ) -> Routine:
+        """Once the starts are rolled, outputs take their defaults. It sets `begun` last."""
+        outputs = self.procedure.with_role("output") if self.kept else []
+        body = (
+            *opening.body,
+            *(Set(port.var, instance.fold(port.default)) for port in outputs if port.default),
+            *(Set(var, port.var) for port, var in self.kept.items()),
+            Set(begun, _YES),
+        )
+        whole = Routine((*self.given, *own), body, (), self.state, opening.span)
+        return self.optimizer.run("program", whole)
 
     def _until_routine(
         self,
