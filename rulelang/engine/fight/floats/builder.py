@@ -73,7 +73,7 @@ class Builder:
             for axis, group in self._groups.items()
             if (retire := model.merger(group, query))
         }
-        self._retired = {axis: dict[int, int]() for axis in self._groups}
+        self.retired = {axis: dict[int, int]() for axis in self._groups}
         self._tickets = _Numbers()
         self.nodes: list[_Node] = []
         for ending in range(self.failed + 1):
@@ -196,7 +196,7 @@ class Builder:
             after = numbers[retire(numbers.listed[code])]
             node.rows[code] = {(target, after): 1}, 1
             if after != code:
-                self._retired[node.axis] |= {code: after, after: after}
+                self.retired[node.axis] |= {code: after, after: after}
             node.out[target] = node.out.get(target, 0) | 1 << after
 
     def network(self, is_fenced: bool) -> Network:
@@ -209,7 +209,7 @@ class Builder:
             )
         ]
         for axis in (axis for axis, group in self._groups.items() if group[1:]):
-            domains[axis] = lump(graph, axis, domains[axis], self._retired[axis], self.query)
+            domains[axis] = lump(graph, axis, domains[axis], self.retired[axis], self.query)
         return simplify(graph, self.first, self._reports, domains, self.query)
 
 

@@ -20,19 +20,8 @@ _MOST_PASSES = 40
 def lump(
     graph: Graph, axis: int, domain: Domain, retired: Mapping[int, int], meter: Meter
 ) -> Domain:
-    """It rewrites the graph's rows on this axis, and gives the domain that they then have.
-
-    `retired` has the values that will merge between rounds, each with what it becomes.
-    """
-    nodes = {number: dict(rows) for number, (own, rows) in graph.items() if own == axis}
-    meter.spend(3 * len(nodes) * len(retired))
-    for rows in nodes.values():
-        # Any row will do for a value that never comes to a node, and its fellows' won't part them.
-        fellows = {retired[code]: rows[code] for code in retired if code in rows}
-        rows |= {c: fellows[to] for c, to in retired.items() if c not in rows and to in fellows}
-    classes = None
-    with suppress(OverLimit), meter.capped(meter.left // 3):
-        classes = _classes(list(nodes.values()), domain, meter)
+    """It rewrites the graph's rows on this axis, and gives the domain that they then have."""
+    classes, nodes = partition(graph, axis, domain, retired, meter)
     if not classes:
         return domain
     leaders: dict[int, int] = {}
@@ -44,6 +33,24 @@ def lump(
     values = [domain.values[leaders[new]] for new in range(len(leaders))]
     sets = domain.box, domain.fenced, retired
     return Domain(values, *({classes[code] for code in each} for each in sets))
+
+
+def partition(
+    graph: Graph, axis: int, domain: Domain, retired: Mapping[int, int], meter: Meter
+) -> tuple[list[int] | None, dict[int, WeightedRows]]:
+    """Each value's class, unless that takes too long; and the rows of the nodes on this axis.
+
+    `retired` has the values that will merge between rounds, each with what it becomes.
+    """
+    nodes = {number: dict(rows) for number, (own, rows) in graph.items() if own == axis}
+    meter.spend(3 * len(nodes) * len(retired))
+    for rows in nodes.values():
+        # Any row will do for a value that never comes to a node, and its fellows' won't part them.
+        fellows = {retired[code]: rows[code] for code in retired if code in rows}
+        rows |= {c: fellows[to] for c, to in retired.items() if c not in rows and to in fellows}
+    with suppress(OverLimit), meter.capped(meter.left // 3):
+        return _classes(list(nodes.values()), domain, meter), nodes
+    return None, nodes
 
 
 def _classes(tables: list[WeightedRows], domain: Domain, meter: Meter) -> list[int] | None:
