@@ -28,7 +28,6 @@ from rulelang.program.decisions import decisions_named
 from rulelang.program.declarations import Program
 from rulelang.program.nodes import Const, Formula, Procedure, Slot, Var
 from rulelang.program.types import DICE, WHOLE, Type
-from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.cells import read_cell
 
@@ -110,9 +109,6 @@ class Reader:
         declared = program.kinds[field.kind].fields[field.key]
         slot = evolve(renamed(declared, whole), role="option", default=field.constant(program))
         return item_of(slot, key)._replace(whole=declared), field
-
-    def tidy(self, given: Any, slots: Mapping[str, Slot], owner: tree.Name) -> dict[str, Any]:
-        return self.expanded(given, self.program.procedures[owner.key])
 
     def slot_for(self, slot: Slot, given: Any) -> Slot:
         """The slot; or if this is dice for a track of wholes, its twin that holds dice."""
