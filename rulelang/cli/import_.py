@@ -39,7 +39,7 @@ def _renamed(ctx: click.Context, param: click.Parameter, words: tuple[str, ...])
     help="The field that a column fills.",
 )
 @click.option("--text", "as_text", multiple=True, metavar="COLUMN", help="Keep a column as text.")
-@click.option("--empty", multiple=True, metavar="TEXT", help="Among figures, take this for none.")
+@click.option("--empty", multiple=True, metavar="COLUMN=VALUE", help="What its empty cells mean.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
 @click.option("--rates", metavar="gp=200,sp=10", help="What each coin is worth.")
 @click.option("--separator", type=click.Choice(list(SEPARATORS)), help="What divides the cells.")

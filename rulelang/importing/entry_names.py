@@ -1,13 +1,12 @@
 """Gives each row a name that loads, and that no other row has."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
 
-from rulelang.importing.columns import MARKS
+from rulelang.importing.fields import MARKS, Column
 from rulelang.importing.figures import read_figures
-from rulelang.importing.headings import key_for, no_such_column
-from rulelang.importing.job import Job, Row, option, refuse, some
+from rulelang.importing.headings import key_for, position
+from rulelang.importing.job import Job, Row, refuse, some
 from rulelang.importing.layout import Table
 from rulelang.names import composed, is_name, name_key, one_line, printable
 
@@ -15,14 +14,9 @@ _NAME_HEADING = re.compile("name|nom|nombre|nome|naam|nazwa|название|и�
 
 
 def name_columns(job: Job, table: Table) -> list[int]:
-    keys = [name_key(heading) for heading in table.header.cells]
-    if stated := [keys.index(key) for key in map(name_key, job.options.names) if key in keys]:
-        if len(stated) < len(job.options.names):
-            missing = next(name for name in job.options.names if name_key(name) not in keys)
-            no_such_column(missing, table.header.cells)
-        return stated
     if job.options.names:
-        no_such_column(job.options.names[0], table.header.cells)
+        return [position(name, table.header.cells) for name in job.options.names]
+    keys = [name_key(heading) for heading in table.header.cells]
 
     def rank(at: int) -> tuple[bool, ...]:
         cells = [row.cells[at] for row in table.rows]
@@ -31,12 +25,8 @@ def name_columns(job: Job, table: Table) -> list[int]:
         is_called_so = key_for(table.header.cells[at]).rpartition("_")[2] == "name"
         is_short = sum(map(len, cells)) < 40 * len(cells)
         is_id = keys[at].rpartition("_")[2] == "id"
-        return (
-            bool(_NAME_HEADING.fullmatch(keys[at])),
-            is_called_so,
-            are_words and is_short and not is_id,
-            bool(words),
-        )
+        is_exact = bool(_NAME_HEADING.fullmatch(keys[at]))
+        return is_exact, is_called_so, are_words and is_short and not is_id, bool(words)
 
     best = max(range(min(len(keys), 12)), key=rank)
     if any(row.cells[at] for at in range(best) for row in table.rows):
@@ -59,53 +49,43 @@ def _is_writable(name: str) -> bool:
     return is_name(name) and printable(name) == name and is_closed and bool(name.strip("_ "))
 
 
-def with_groups(job: Job, names: list[str], groups: list[list[str]]) -> list[str]:
-    for group in groups:
-        places = set(zip(map(name_key, names), group, strict=True))
-        counts = Counter(key for key, _ in places)
-        shared = [bool(name) and counts[name_key(name)] > 1 for name in names]
-        if told := [name for name, is_shared in zip(names, shared, strict=True) if is_shared]:
-            job.say(f"Where groups share a name, as with {some(told)}, the group is added to it.")
-        names = [
-            loadable(f"{name} ({title})", "") if is_shared and title else name
-            for name, title, is_shared in zip(names, group, shared, strict=True)
-        ]
-    return names
+def told_apart(job: Job, rows: list[Row], names: list[str], columns: list[Column]) -> list[str]:
+    """Rows of one name gain the group or category that they differ in, or if asked, a number."""
+    places = defaultdict(list)
+    for at, name in enumerate(names):
+        places[name_key(name)].append(at)
+    categories = (column for column in columns if len(set(column.cells)) * 4 <= len(rows))
+    groups = [column for column in columns if column.key in ("group", "subgroup")]
+    groups += (column for column in categories if all(c[:1].isalpha() for c in column.cells))
+    names, shared = names.copy(), defaultdict(list)
+    for same in (each for key, each in places.items() if key and each[1:]):
+        differ = (g for g in groups if len({name_key(g.cells[at]) for at in same}) == len(same))
+        if group := next(differ, None):
+            shared[group.heading].append(names[same[0]])
+            for at in (at for at in same if group.cells[at]):
+                names[at] = loadable(f"{names[at]} ({group.cells[at]})", "")
+    for heading, told in shared.items():
+        job.say(f"{some([heading])} is added to names that repeat: {some(told)}. See `--name`.")
+    return _numbered(job, rows, names)
 
 
-def refuse_repeats(
-    rows: list[Row], names: list[str], headings: list[str], others: Iterable[tuple[str, list[str]]]
-) -> None:
-    first: dict[str, Row] = {}
+def _numbered(job: Job, rows: list[Row], names: list[str]) -> list[str]:
+    """A row with no name repeats the one above."""
+    first, counts = dict[str, Row](), Counter[str]()
+    taken, above, unique = set(map(name_key, names)), "", []
     for row, name in zip(rows, names, strict=True):
-        if not name:
+        if not name and not (above and job.options.number_repeats):
             hint = "`--number-repeats` names it after the row above, and `--name` picks a column."
             refuse("no-name", "This row has no name.", row.span, hint)
-        if (earlier := first.setdefault(name_key(name), row)) is not row:
-            message = f"`{one_line(name)}` is also the name of the row on line {earlier.span.line}."
-            hint = "`--number-repeats` numbers the later ones."
-            for heading, cells in others:
-                pairs = set(zip(map(name_key, names), map(name_key, cells), strict=True))
-                if len(pairs) == len(rows) and all(cell[:1].isalpha() for cell in cells):
-                    both = " ".join(option("name", each)[1:-1] for each in (*headings, heading))
-                    hint += f" `{both}` adds a column that tells them apart."
-                    break
-            refuse("repeated-name", message, row.span, hint)
-
-
-def numbered(rows: list[Row], names: list[str]) -> list[str]:
-    """A row with no name repeats the one above."""
-    if not names[0]:
-        refuse("no-name", "This row has no name.", rows[0].span, "`--name` picks a column.")
-    counts: Counter[str] = Counter()
-    taken, above, unique = set(map(name_key, names)), "", []
-    for name in names:
         name = above = name or above
-        is_repeat = bool(counts[key := name_key(above)])
-        counts[key] = counts[key] or 1
-        while is_repeat and name_key(name) in taken:
+        earlier = first.setdefault(key := name_key(name), row)
+        if earlier is not row and not job.options.number_repeats:
+            message = f"`{one_line(name)}` is also the name of the row on line {earlier.span.line}."
+            hint = "`--number-repeats` numbers the later ones, or `--name` twice joins two columns."
+            refuse("repeated-name", message, row.span, hint)
+        while earlier is not row and name_key(name) in taken:
             counts[key] += 1
-            name = f"{above} ({counts[key]})"
+            name = f"{above} ({counts[key] + 1})"
         taken.add(name_key(name))
         unique.append(name)
     return unique

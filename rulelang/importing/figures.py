@@ -28,11 +28,9 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+#: After a number, these change its size. `16/-` is in shillings, and `2 × claw` no bonus.
+_SCALING = re.compile(r"(?i)(k|dozen|hundred|thousand|[mb]illion|mil|mio|bn)\b|/\W|[x×] |:")
 _MARKED_NUMBER = re.compile(r"[^\w.,]{0,3}(?:Cr ?)?([0-9]+(?:[.,][0-9]+)+)(?![0-9]) ?[^0-9]{0,8}")
-
-
-class Dice(NamedTuple):
-    text: str
 
 
 class Range(NamedTuple):
@@ -43,7 +41,8 @@ class Range(NamedTuple):
 class Figure(NamedTuple):
     #: What sets it off from the figure before: one of `/([x+`, or nothing.
     mark: str
-    value: Fraction | Dice | Range
+    #: Dice are their text.
+    value: Fraction | str | Range
     unit: str = ""
 
 
@@ -51,6 +50,20 @@ class Reading(NamedTuple):
     figures: tuple[Figure, ...]
     #: The words after them.
     rest: str
+
+    @property
+    def words(self) -> str:
+        """The rest, without any remark in brackets."""
+        return re.split(r"[(\[]", self.rest)[0].strip()
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether the figures mean the same without the words."""
+        return not _SCALING.match(self.rest) and len(self.words.split()) <= 3
+
+    @property
+    def sort(self) -> tuple[type, bool]:
+        return type(self.figures[0].value), self.figures[0].unit == "%"
 
 
 def decimal_mark(job: Job, rows: Iterable[Row], likely: Decimal | None) -> Decimal:
@@ -72,18 +85,12 @@ def decimal_mark(job: Job, rows: Iterable[Row], likely: Decimal | None) -> Decim
     has_commas = bool(proofs["comma"]) or (likely == "comma" and not has_points)
     for last, (number, row) in doubts.items():
         if has_commas or (last == "point" and not has_points):
-            small, large = (
-                number.replace(",", ".").rstrip("0").rstrip("."),
-                re.sub(r"\D", "", number),
-            )
-            cause = f", since {some(proofs['comma'][:1])} has a decimal comma" * bool(
-                proofs["comma"]
-            )
-            other = "comma" if last == "point" else "point"
+            small = number.replace(",", ".").rstrip("0").rstrip(".")
+            large, other = re.sub(r"\D", "", number), "comma" if last == "point" else "point"
+            cause = "".join(f", since `{each}` has a decimal comma" for each in proofs["comma"][:1])
+            message = f"`{number}` could be {small} or {large}{cause}."
             hint = f"Add `--decimal {last}` for {small}, or `--decimal {other}` for {large}."
-            refuse(
-                "unclear-number", f"`{number}` could be {small} or {large}{cause}.", row.span, hint
-            )
+            refuse("unclear-number", message, row.span, hint)
     if has_commas and (not has_points or likely == "comma"):
         if proofs["comma"]:
             job.say(f"The comma in {some(proofs['comma'])} is a decimal mark. See `--decimal`.")
@@ -99,7 +106,7 @@ def _pattern(decimal: Decimal, has_fractions: bool) -> re.Pattern[str]:
     number = (
         rf"(?:[0-9]{{1,9}}[ -]?)?[{_VULGAR}]|[0-9]{{1,9}}[ -]{_FRACTION}"
         + f"|{_FRACTION}" * has_fractions
-        + rf"|(?:[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}}){{1,4}}|[1-9][0-9]{{0,14}}|0)"
+        + rf"|(?:[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{3}}){{1,4}}|[1-9][0-9]{{0,14}}|0[0-9]?)"
         + rf"(?:{point}[0-9]{{1,18}})?(?:E[-+]0?[0-9])?|{point}[0-9]{{1,18}}"
     )
     return re.compile(
@@ -124,9 +131,9 @@ def read_figures(cell: str, decimal: Decimal, has_fractions: bool = True) -> Rea
         is_closed = bool(found["close"]) == (mark in ("(", "["))
         if not is_closed or (found["currency"] and found["unit"]):
             break
-        value: Fraction | Dice | Range
+        value: Fraction | str | Range
         if found["dice"]:
-            value = Dice(_dice(found["dice"]))
+            value = _dice(found["dice"])
         elif found["number"]:
             value = _number(found["number"], decimal) * (-1 if found["sign"] == "-" else 1)
         else:
@@ -144,7 +151,8 @@ def read_figures(cell: str, decimal: Decimal, has_fractions: bool = True) -> Rea
         figures.append(figure)
         at = found.end()
     rest = cell[at:].strip(" ,;\n")
-    if not figures or any(char.isnumeric() for char in _BRACKETED.sub("", rest)):
+    words = re.sub(r"^\+ ?½(?=[^\W\d])", "", _BRACKETED.sub("", rest))  # as in `1d6+½db`
+    if not figures or any(map(str.isnumeric, words)):
         return None
     return Reading(tuple(figures), rest)
 
@@ -158,7 +166,7 @@ def _may_follow(last: Figure | None, figure: Figure, text: str) -> bool:
         return is_number and isinstance(last.value, Fraction) and "-" not in text
     if figure.mark == "x":
         return is_number and ("/" in text or isinstance(last.value, Range))
-    return not (figure.mark == "/" and is_number and isinstance(last.value, Dice))
+    return not (figure.mark == "/" and is_number and isinstance(last.value, str))
 
 
 def _number(text: str, decimal: Decimal) -> Fraction:
@@ -176,7 +184,7 @@ def _dice(text: str) -> str:
     return spelled[2:] if spelled[0] == "+" else f"-{spelled[2:]}"
 
 
-def dice_spanning(span: Range) -> Dice | None:
-    """The dice that older books mean by `2-12` or `2-7`. None means `19-20` by a die."""
+def dice_spanning(span: Range) -> str:
+    """The dice that older books mean by `2-12` or `2-7`. There are none for `19-20`."""
     dice = dice_for_range(*span)
-    return Dice(dice) if re.fullmatch(r"[0-9]*d[0-9]+( \+ [1-4])?", dice) else None
+    return dice if re.fullmatch(r"[0-9]*d[0-9]+( \+ [1-4])?", dice) else ""

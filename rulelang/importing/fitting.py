@@ -1,14 +1,16 @@
 """Writes entries as a house rule, with their columns fitted to a kind that exists."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
+from fractions import Fraction
 
 from attrs import evolve
 
-from rulelang.importing.columns import MARKS, Field, as_text, is_blank
-from rulelang.importing.headings import unused
+from rulelang.importing.columns import fields_of
+from rulelang.importing.fields import Column, Field, as_text, unmarked
+from rulelang.importing.figures import read_figures
+from rulelang.importing.headings import key_for, unused
 from rulelang.importing.job import Job, option, refuse, some
-from rulelang.importing.kinds import with_choices, with_description
 from rulelang.importing.listing import Listing
 from rulelang.importing.writing import Writer
 from rulelang.names import choices, listing, name_key
@@ -30,102 +32,106 @@ _SYNONYMS = (
     ("cost", "price"),
     ("blunt", "bludgeoning", "crushing"),
 )
+_HIT_DICE = ("hd", "hit_dice")
 #: The members that each choice lacks, in order.
 _Grown = dict[Type, dict[str, None]]
 
 
-def write_house_rule(job: Job, out: Writer, base: Program, name: str, found: Listing) -> None:
-    kind = base.kinds[name]
-    fields, fitted = with_description(found.fields), dict[str, Field]()
+def meanings(headings: Iterable[str]) -> set[str]:
+    """One word for each thing that these name."""
+    return {"hp" if key in _HIT_DICE else _alike(key)[0] for key in map(key_for, headings)}
+
+
+def write_house_rule(job: Job, out: Writer, base: Program, opening: str, found: Listing) -> None:
+    """`opening` is the line above the new fields."""
+    kind, fields, fitted = base.kinds[name := found.kind], found.fields, dict[str, Field]()
+    if base.declared.kinds[name].procedure and "hp" in meanings(kind.fields):
+        fields = fields + _hit_points(job, fields)
+    known = [name_key(entry) in kind.type.positions for entry in found.names]
     grown: _Grown = {}
     for key, field in _pairs(job, kind, fields).items():
         if field.key != key:
             job.say(f"{some([field.description])} fills `{key}`. See `--column`.")
-        fitted[key] = evolve(_fit(job, field, kind.fields[key], found, grown), key=key)
-        is_whole = fitted[key].type == "text" and field.key == field.column.key
-        fields = [
-            f for f in fields if f is not field and not (is_whole and f.column is field.column)
-        ]
+        fitted[key] = evolve(_fit(job, field, kind.fields[key], found, known, grown), key=key)
+        whole = fitted[key].type == "text" and not field.is_part and field.column
+        fields = [each for each in fields if each is not field and each.column is not whole]
     for choice, members in grown.items():
         job.say(f"The choice `{choice}` gains {listing(members)}. See that the rules handle them.")
         spellings = [typed_name(member.spelling) for member in choice.members]
-        out.choice(choice.name, [*spellings, *members], "change ")
-    known = [name_key(entry) in kind.type.positions for entry in found.names]
+        out.choice(f"change choice {choice.name}:", [*spellings, *members])
     if missing := [key for key in kind.fields if key not in fitted]:
         needed = [key for key in missing if not kind.fields[key].default]
         if needed and not all(known):
             message = f"Each `{name}` needs {listing(needed)}, but I can't tell from which column."
-            refuse(
-                "column-missing",
-                message,
-                None,
-                f"Say which with `--column HEADING={needed[0]}`, or give another `--kind`.",
-            )
+            hint = f"Say which with `--column HEADING={needed[0]}`, or give another `--kind`."
+            refuse("column-missing", message, None, hint)
         job.say(f"No column fills {listing(missing, 'or', most=12)}. See `--column`.")
-    taken = {
-        *kind.fields,
-        *(port.key for each in base.procedures.values() for port in each.ports.values()),
-    }
-    for at, field in enumerate(fields):
-        others = taken | {each.key for each in fields if each is not field}
-        fields[at] = evolve(field, key=unused(field.key, others))
-    fields = with_choices(out, name, map(_optional, fields), set(base.vocabulary.types))
+    taken = {*kind.fields, *(key for each in base.procedures.values() for key in each.ports)}
+    keys = taken | {field.key for field in fields}
+    fields = [evolve(f, key=unused(f.key, keys)) if f.key in taken else f for f in fields]
     if added := [field for field in fields if field.key != "description"]:
         job.say(f"No rule reads the new fields yet: {listing((f.key for f in added), most=12)}.")
-        out.fields(f"change kind {name}:", added, all_optional=True)
-    if any(known):
-        changed = (entry for entry, is_known in zip(found.names, known, strict=True) if is_known)
+    if added or not opening.startswith("change"):
+        out.kind(opening, name, added, are_optional=True)
+    if changed := [entry for entry, is_known in zip(found.names, known, strict=True) if is_known]:
         job.say(f"The rules already have {some(changed)}, so those entries are changed.")
-    for opening, wanted in ((f"change {name}:", True), (f"{name}:", False)):
-        positions = [at for at, is_known in enumerate(known) if is_known is wanted]
-        out.entries(opening, found, [*fitted.values(), *fields], positions)
+    found = evolve(found, fields=[*fitted.values(), *fields])
+    out.entries(f"change {name}:", found, [at for at, is_known in enumerate(known) if is_known])
+    out.entries(f"{name}:", found, [at for at, is_known in enumerate(known) if not is_known])
 
 
-def _optional(field: Field) -> Field:
-    """The entries that the rules already have need a default."""
-    if field.type != "choice" or "none" in field.members:
-        return field
-    return evolve(field, members=("none", *field.members))
+def _hit_points(job: Job, fields: list[Field]) -> list[Field]:
+    """Where there are only hit dice, the roll that `2d8+2`, `3`, `2+1` or `½` stands for."""
+    column = next((field.column for field in fields if field.key in _HIT_DICE), None)
+    if not column or any(field.key in _alike("hp") for field in fields):
+        return []
+    sides = int(found[1]) if (found := re.search(r"\bd([0-9]{1,3})\b", column.heading)) else 8
+
+    def roll(cell: str) -> str:
+        reading = read_figures(unmarked(cell), job.decimal)
+        if not reading or reading.words or reading.sort[0] is str:
+            return cell
+        (_, count, _), *more = reading.figures
+        if not isinstance(count, Fraction) or (count > 1 and count % 1):
+            return f"HD {cell}"
+        job.say(f"Each hit die is a d{sides}. For another, head the column as in `HD (d6)`.")
+        bonus = (f"+{each.value}".replace("+-", "-") for each in more if each.mark == "+")
+        return (f"d{int(count * sides)}" if count < 1 else f"{count}d{sides}") + "".join(bonus)
+
+    rolled = Column(column.heading, "hit_points", list(map(roll, column.cells)))
+    return [each for each in fields_of(job, rolled)[:1] if each.type == "dice"]
 
 
-def _alike(word: str) -> Collection[str]:
+def _alike(word: str) -> tuple[str, ...]:
     return next((words for words in _SYNONYMS if word in words), (word,))
 
 
 def _pairs(job: Job, kind: Kind, fields: list[Field]) -> dict[str, Field]:
     """The column or part for each of the kind's fields: by name, and then by looser likeness."""
 
-    def is_synonym(slot: Slot, field: Field) -> bool:
-        is_named_so = field.key in (*_alike(slot.key), name_key(slot.description))
-        needs_rolling = field.type == "dice" and slot.type.is_numeric and slot.key != "hp"
-        return is_named_so and not needs_rolling and _could_hold(slot.type, field)
-
-    def has_its_members(slot: Slot, field: Field) -> bool:
-        are_words = field.key != "description" and max(map(len, _written(field))) > 2
-        return slot.type.leaf.is_named and are_words and _could_hold(slot.type, field)
-
-    def is_same(slot: Slot, field: Field) -> bool:
-        return field.key == slot.key
-
-    def is_sound(slot: Slot, field: Field) -> bool:
-        return is_same(slot, field) and (field.key in stated or _could_hold(slot.type, field))
-
     stated = set(map(name_key, job.options.rename.values()))
+
+    def likeness(slot: Slot, field: Field) -> int:
+        if field.key == slot.key:
+            return 4 if field.key in stated or _could_hold(slot.type, field) else 2
+        if field.key in (*_alike(slot.key), name_key(slot.description)):
+            can_roll = not slot.type.is_numeric or slot.key in _alike("hp")
+            return 3 * ((can_roll or field.type != "dice") and _could_hold(slot.type, field))
+        may_be = slot.type.leaf.is_named and field.key != "description"
+        return may_be and max(map(len, _written(field))) > 2 and _could_hold(slot.type, field)
+
+    ranked = [(likeness(s, f), key, f) for key, s in kind.fields.items() for f in fields]
     pairs: dict[str, Field] = {}
-    free = list(fields)
-    for test in (is_sound, is_synonym, is_same, has_its_members):
-        for key, slot in kind.fields.items():
-            match = None if key in pairs else next((f for f in free if test(slot, f)), None)
-            if match:
-                pairs[key] = match
-                free.remove(match)
+    for rank, key, field in sorted(ranked, key=lambda each: -each[0]):
+        if rank and key not in pairs and all(field is not each for each in pairs.values()):
+            pairs[key] = field
     return {key: pairs[key] for key in kind.fields if key in pairs}
 
 
 def _could_hold(wanted: Type, field: Field) -> bool:
     if wanted.leaf.is_named:
         cells = filter(None, set(_written(field)))
-        words = {word for cell in cells for word in _named(wanted.leaf, cell)[::2]}
+        words = (word for cell in cells for word in _named(wanted.leaf, cell)[::2])
         return all(_member(wanted.leaf, word) for word in words)
     own = types.BUILT_IN.get(field.type.removeprefix("list of " * wanted.is_sequence))
     are_figures = {wanted.leaf.form, own and own.form} <= {"whole", "number", "dice"}
@@ -134,9 +140,8 @@ def _could_hold(wanted: Type, field: Field) -> bool:
 
 def _written(field: Field) -> list[str]:
     """Each cell's words, as near as can be to how the source has them."""
-    is_whole = field.key == field.column.key
-    cells = field.column.cells if is_whole else [cell.strip('"') for cell in field.cells]
-    return ["" if is_blank(cell) else MARKS.sub("", cell) for cell in cells]
+    cells = [cell.strip('"') for cell in field.cells] if field.is_part else field.column.cells
+    return list(map(unmarked, cells))
 
 
 def _named(owner: Type, cell: str) -> list[str]:
@@ -144,10 +149,8 @@ def _named(owner: Type, cell: str) -> list[str]:
     if name_key(cell) in owner.positions:
         return [name_key(cell)]
     pieces = re.split(r"( then |[,;/\n])", cell)
-    return [
-        (piece if piece == " then " else ", ") if at % 2 else name_key(piece)
-        for at, piece in enumerate(pieces)
-    ]
+    pieces[::2] = map(name_key, pieces[::2])
+    return [", " if piece in (",", ";", "/", "\n") else piece for piece in pieces]
 
 
 def _member(owner: Type, word: str) -> str:
@@ -160,23 +163,35 @@ def _member(owner: Type, word: str) -> str:
     return found[0] if len(found) == 1 else ""
 
 
-def _fit(job: Job, field: Field, slot: Slot, found: Listing, grown: _Grown) -> Field:
+def _fit(
+    job: Job, field: Field, slot: Slot, found: Listing, known: list[bool], grown: _Grown
+) -> Field:
     """The cells as the kind's field wants them. Loading the result checks all the rest."""
     wanted = slot.type.leaf
     if wanted == types.TEXT:
-        return as_text(field.column) if field.key == field.column.key else field
+        return field if field.is_part else as_text(field.column)
     if wanted.is_named:
-        return _fit_names(job, field, wanted, found, grown)
-    if not _could_hold(slot.type, field):
-        cells = zip(found.rows, field.column.cells, strict=True)
-        filled = [(row, cell) for row, cell in cells if not is_blank(cell)]
+        field = _fit_names(job, field, wanted, found, grown)
+    elif not _could_hold(slot.type, field):
+        filled = [each for each in zip(found.rows, _written(field), strict=True) if each[1]]
         row, cell = next((each for each in filled if not each[1][-1].isdigit()), filled[0])
         message = f"`{slot.key}` must be {slot.type.in_words()}, but its column has {some([cell])}."
-        apart = option("column", f"{field.column.heading}={slot.key}_text")
-        emptied = option("empty", cell, "TEXT")
-        hint = f"{emptied} takes it for an empty cell, and {apart} sets the column apart."
-        refuse("wrong-type", message, row.span, hint)
-    return field
+        refuse("wrong-type", message, row.span, _setting_apart(field))
+    # A net has no damage, and no type of damage. An entry that exists keeps what it has.
+    empty = {at for at, cell in enumerate(field.cells) if not cell and not known[at]}
+    if slot.default or wanted.form == "kind" or not empty:
+        return field
+    names = some(found.names[at] for at in sorted(empty))
+    job.say(f"With nothing for `{slot.key}`, it is `{field.default}` in {names}.")
+    if wanted.is_named and "none" not in wanted.positions:
+        grown.setdefault(wanted, {})["none"] = None
+    return evolve(
+        field, cells=[c or field.default * (n in empty) for n, c in enumerate(field.cells)]
+    )
+
+
+def _setting_apart(field: Field) -> str:
+    return f"{option('column', f'{field.column.heading}={field.key}_text')} sets the column apart."
 
 
 def _fit_names(job: Job, field: Field, owner: Type, found: Listing, grown: _Grown) -> Field:
@@ -190,10 +205,7 @@ def _fit_names(job: Job, field: Field, owner: Type, found: Listing, grown: _Grow
             elif not member and owner.form == "choice" and is_free_name(word):
                 grown.setdefault(owner, {})[word] = None
             elif not member:
-                apart = option("column", f"{field.column.heading}={field.key}_text")
-                hint = (
-                    f"{choices(word, owner.positions, 'There are')} {apart} sets the column apart."
-                )
+                hint = f"{choices(word, owner.positions, 'There are')} {_setting_apart(field)}"
                 message = f"There is no {owner.name} called {some([word or cell])}."
                 refuse("unknown-name", message, found.rows[written.index(cell)].span, hint.strip())
             pieces[at] = member or word

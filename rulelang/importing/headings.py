@@ -1,12 +1,13 @@
 """Gives each column, and each of its parts, the name of a field."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 
 from attrs import evolve
 
-from rulelang.importing.columns import MARKS, Column, Field, fields_of, is_blank
-from rulelang.importing.job import Decimal, Job, refuse
+from rulelang.importing.columns import fields_of
+from rulelang.importing.fields import MARKS, Column, Field, is_blank
+from rulelang.importing.job import Job, refuse
 from rulelang.names import listing, name_key, one_line
 from rulelang.syntax.fixes import is_free_name
 
@@ -34,48 +35,52 @@ def unused(key: str, taken: Container[str]) -> str:
     return found
 
 
-def columns_of(job: Job, found: Iterable[tuple[str, list[str]]]) -> list[Column]:
+def columns_of(job: Job, found: list[tuple[str, list[str]]]) -> list[Column]:
     """Those that hold anything, under the keys that the headings or the options give them."""
-    found = list(found)
-    renamed = {name_key(heading): name for heading, name in job.options.rename.items()}
-    headings = [heading for heading, cells in found if any(cells)]
+    renamed = {name_key(heading): key_for(name) for heading, name in job.options.rename.items()}
+    fills = dict(each.partition("=")[::2] for each in job.options.empty)
+    headings = [heading for heading, _ in found]
     for asked in job.options.as_text:
-        if name_key(asked) not in map(name_key, headings):
-            no_such_column(asked, headings)
-    columns, taken = list[Column](), {"name", *map(key_for, renamed.values())}
-    for heading, cells in found:
-        if not all(map(is_blank, cells)):
-            if len(columns) == _MOST_COLUMNS:
-                message = f"This table has more than {_MOST_COLUMNS} columns."
-                refuse("too-many-columns", message, None, "Each entry must be a row.")
-            stated = renamed.pop(name_key(heading), None)
-            is_displaced = key_for(heading) in map(key_for, job.options.rename.values())
-            own = (
-                unused(f"{key_for(heading)}_1", taken) if is_displaced else key_for(heading, taken)
-            )
-            taken.add(key := key_for(stated) if stated else own)
-            columns.append(Column(" ".join(heading.split()), key, cells))
+        position(asked, headings)
+    fill_at = {position(asked, headings): value for asked, value in fills.items()}
+    columns, stated = list[Column](), set(renamed.values())
+    taken = {"name", *stated}
+    for at, (heading, cells) in enumerate(found):
+        if at in fill_at:
+            cells = [fill_at[at] if is_blank(cell) else cell for cell in cells]
+        if all(map(is_blank, cells)):
+            continue
+        if len(columns) == _MOST_COLUMNS:
+            message = f"This table has more than {_MOST_COLUMNS} columns."
+            refuse("too-many-columns", message, None, "Each entry must be a row.")
+        own = key_for(heading)
+        own = unused(f"{own}_1", taken) if own in stated else key_for(heading, taken)
+        taken.add(key := renamed.pop(name_key(heading), own))
+        columns.append(Column(" ".join(heading.split()), key, cells))
     return columns
 
 
-def fields_for(job: Job, columns: list[Column], decimal: Decimal) -> list[Field]:
+def fields_for(job: Job, columns: list[Column]) -> list[Field]:
     """A column's own key comes before the key of another's part."""
     headings = {name_key(column.heading): column.heading for column in columns}
-    renamed = {name_key(old): new for old, new in job.options.rename.items()}
+    renamed = {name_key(old): key_for(new) for old, new in job.options.rename.items()}
+    renamed = {old: new for old, new in renamed.items() if old not in headings}
     fields, taken = [], {column.key for column in columns}
     for column in columns:
-        for field in fields_of(job, column, decimal):
-            own = key_for(column.heading) + field.key.removeprefix(column.key)
-            if field.key != column.key:
-                stated = renamed.pop(own, None) if own not in headings else None
-                taken.add(key := unused(key_for(stated) if stated else field.key, taken))
+        for field in fields_of(job, column):
+            if field.is_part:
+                own = key_for(column.heading) + field.key.removeprefix(column.key)
+                taken.add(key := unused(renamed.pop(own, field.key), taken))
                 field = evolve(field, key=key)
             fields.append(field)
-    for asked in sorted(renamed.keys() - headings.keys()):
-        no_such_column(asked, headings.values())
+    for asked in renamed:
+        position(asked, list(headings.values()))
     return fields
 
 
-def no_such_column(asked: str, headings: Iterable[str]) -> None:
+def position(asked: str, headings: Sequence[str]) -> int:
+    """Of the column that an option names."""
+    if name_key(asked) in (keys := list(map(name_key, headings))):
+        return keys.index(name_key(asked))
     hint = f"The columns are {listing(filter(None, headings))}."
     refuse("no-such-column", f"There is no column headed `{one_line(asked)}`.", None, hint)

@@ -1,5 +1,6 @@
 """One import, from a file's content to rules that are known to load."""
 
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import get_args
 
@@ -9,24 +10,26 @@ from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Sourc
 from rulelang.engine.api.ruleset import Ruleset, build_ruleset
 from rulelang.importing.delimited import SEPARATORS
 from rulelang.importing.figures import decimal_mark
-from rulelang.importing.fitting import write_house_rule
-from rulelang.importing.headings import key_for
-from rulelang.importing.job import Decimal, Job, Options, refuse
-from rulelang.importing.kinds import write_kind
+from rulelang.importing.fitting import meanings, write_house_rule
+from rulelang.importing.headings import key_for, unused
+from rulelang.importing.job import Decimal, Job, Options, option, refuse
 from rulelang.importing.layout import Table, find_tables
-from rulelang.importing.listing import read_listing
+from rulelang.importing.listing import Listing, read_listing
 from rulelang.importing.lookups import write_lookup
 from rulelang.importing.reading import read_sheets
 from rulelang.importing.writing import Writer
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, base_name, bundled
 from rulelang.names import choices, listing, name_key, one_line, printable
+from rulelang.program.declarations import Kind
 from rulelang.program.types import BUILT_IN
 from rulelang.syntax.fixes import is_free_name, quoted
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
 _MOST_PROBLEMS = 3
+#: What a character of a table may take of each limit.
+_SIZES = {"file_size": 2, "tokens": 1, "expansion": 2, "run_work": 20}
 _NO_KINDS = {*BUILT_IN, "list", "change", "remove", "choice", "option", "kind", "define"}
 _NO_KINDS |= {"procedure", "example", "table"}
 
@@ -41,25 +44,25 @@ def import_table(
     name: str, data: bytes | str, options: Options, limits: Limits, into: Ruleset | None = None
 ) -> Imported:
     """Reads no file. `name` is for messages, and names the kind if nothing else does."""
-    job, out = Job(options, limits), Writer()
+    types = into.program.vocabulary.types if into is not None else {}
+    job, out = Job(options, limits), Writer(set(types))
     _check(options)
     try:
         sheets = read_sheets(job, name, data)
         tables = find_tables(job, sheets)
-        rows = (row for table in tables for row in table.rows)
-        decimal = decimal_mark(job, rows, sheets[0].decimal)
+        rows = [row for table in tables for row in table.rows]
+        job.decimal = decimal_mark(job, rows, sheets[0].decimal)
         if into is not None:
             out.block(f"extends {quoted(_as_base(into.name))}")
         out.comments(job.remarks)
         if options.lookup:
-            write_lookup(job, out, _new_name(options.lookup, "lookup"), tables, decimal)
+            known = [each for each in types.values() if each.is_named]
+            write_lookup(job, out, _new_name(options.lookup, "lookup"), tables, known)
         elif into is not None:
-            kind = _kind_in(job, into, tables)
-            found = read_listing(job, tables, kind, decimal)
-            write_house_rule(job, out, into.program, kind, found)
+            _write_into(job, out, into, tables)
         else:
             kind = _new_name(options.kind, "kind") if options.kind else _kind_for(job, name)
-            write_kind(job, out, kind, read_listing(job, tables, kind, decimal))
+            _write_kind(job, out, read_listing(job, tables, kind))
     except Fault as fault:
         raise fault.at(None) from None
     _load(out, limits, into)
@@ -82,12 +85,8 @@ def _as_base(name: str) -> str:
         return name
     path = printable(base_name(name))
     if not path.endswith(SUFFIX):
-        refuse(
-            "bad-argument",
-            f"Only a `{SUFFIX}` file can be extended.",
-            None,
-            f"Give the rules a name that ends in `{SUFFIX}`.",
-        )
+        hint = f"Give the rules a name that ends in `{SUFFIX}`."
+        refuse("bad-argument", f"Only a `{SUFFIX}` file can be extended.", None, hint)
     return path if PurePath(path).is_absolute() or path.startswith("../") else f"./{path}"
 
 
@@ -105,17 +104,46 @@ def _kind_for(job: Job, name: str) -> str:
     return key
 
 
-def _kind_in(job: Job, rules: Ruleset, tables: list[Table]) -> str:
-    kinds, wanted = rules.program.kinds, name_key(job.options.kind or "")
-    if wanted in kinds:
+def _write_kind(job: Job, out: Writer, found: Listing) -> None:
+    if not found.fields:
+        hint = "`--separator` says what stands between the columns."
+        refuse("no-table", "This table has names, and nothing else.", None, hint)
+    declared = [field for field in found.fields if field.key != "description"] or found.fields
+    gaps = [f for f in declared if f.default == "0" and not all(f.cells) and not f.is_part]
+    if gaps:
+        advice = option("empty", f"{gaps[0].column.heading}=10", "COLUMN=10")
+        keys = listing((field.key for field in gaps), "or", most=6)
+        job.say(f"With no figure for {keys}, it is 0. A gap can mean another: {advice}.")
+    out.kind(f"kind {found.kind}", found.kind, declared, are_optional=False)
+    out.entries(f"{found.kind}:", found, range(len(found.rows)))
+
+
+def _write_into(job: Job, out: Writer, rules: Ruleset, tables: list[Table]) -> None:
+    """Rules that can fight, but have no kind of combatant, gain one if the table is a bestiary."""
+    base, declared = rules.program, rules.program.declared.kinds
+    kind = name_key(job.options.kind or "")
+    headings = [heading for table in tables for heading in table.header.cells]
+    fights = next((key for key, each in base.procedures.items() if each.endings), None)
+    is_new = kind not in base.kinds if kind else not any(k.procedure for k in declared.values())
+    if is_new and fights and "hp" in meanings(headings):
+        new = _new_name(kind, "kind") if kind else unused("fighter", out.types)
+        trial = Writer(set(), [out.lines[0], f"kind {new} for {fights}"])
+        base = _load(trial, job.limits, rules).program
+    kind = _kind_among(job, base.kinds, headings)
+    opening = f"change kind {kind}" if kind in declared else f"kind {kind} for {fights}"
+    write_house_rule(job, out, base, opening, read_listing(job, tables, kind))
+
+
+def _kind_among(job: Job, kinds: Mapping[str, Kind], headings: list[str]) -> str:
+    if (wanted := name_key(job.options.kind or "")) in kinds:
         return wanted
     if wanted or not kinds:
-        message = f"`{rules.name}` has no kind{f' called `{one_line(wanted)}`' * bool(wanted)}."
-        hint = choices(wanted, kinds, "Its kinds are") or "Leave out `--into` to make a new one."
+        message = f"These rules have no kind{f' called `{one_line(wanted)}`' * bool(wanted)}."
+        hint = choices(wanted, kinds, "Their kinds are") or "Leave out `--into` to make a new one."
         refuse("unknown-kind", message, None, hint)
-    keys = {key_for(heading) for table in tables for heading in table.header.cells}
-    shared = {key: len(keys & {key, *kind.fields}) for key, kind in kinds.items()}
-    best, *as_good = (key for key in kinds if shared[key] == max(shared.values()))
+    first, named = key_for(headings[0]), meanings(headings)
+    fits = {key: (key == first, len(named & meanings(kind.fields))) for key, kind in kinds.items()}
+    best, *as_good = (key for key in kinds if fits[key] == max(fits.values()))
     if as_good:
         message = f"These could be entries of {listing([best, *as_good], 'or')}."
         refuse("unknown-kind", message, None, f"Say which, as in `--kind {best}`.")
@@ -123,7 +151,7 @@ def _kind_in(job: Job, rules: Ruleset, tables: list[Table]) -> str:
     return best
 
 
-def _load(out: Writer, limits: Limits, into: Ruleset | None) -> None:
+def _load(out: Writer, limits: Limits, into: Ruleset | None) -> Ruleset:
     """What the checker refuses, such as a gap in the keys, is shown at the source's own row."""
     source = Source("imported.rules", out.text)
     bases = () if into is None else into.documents
@@ -136,8 +164,21 @@ def _load(out: Writer, limits: Limits, into: Ruleset | None) -> None:
         return evolve(problem, span=origin, fixes=())
 
     try:
-        build_ruleset(source.name, [*bases, parse(source, Allowance(limits))], limits, extended)
+        documents = [*bases, parse(source, Allowance(limits))]
+        return build_ruleset(source.name, documents, limits, extended)
     except LimitError as error:
-        raise LimitError(map(at_origin, error.diagnostics), error.limit) from None
+        problem = at_origin(error.diagnostics[0])
+        if error.limit in _SIZES:
+            problem = evolve(problem, hint=_room_for(source.text, limits) or problem.hint)
+        raise LimitError(problem, error.limit) from None
     except RuleError as error:
         raise RuleError(map(at_origin, error.diagnostics[:_MOST_PROBLEMS])) from None
+
+
+def _room_for(text: str, limits: Limits) -> str:
+    """All the limits to raise, so that they aren't met one after another."""
+    size = (len(text) // 100_000 + 1) * 100_000
+    low = (name for name, rate in _SIZES.items() if getattr(limits, name) < size * rate)
+    flags = " ".join(f"--limit {name}={size * _SIZES[name]}" for name in low)
+    advice = "Import fewer rows or columns, or add this here and wherever the result is loaded:"
+    return flags and f"{advice}\n  {flags}"

@@ -62,6 +62,7 @@ class Job:
     guesses: list[str] = Factory(list)
     #: Titles and footnotes, which the rules keep as comments.
     remarks: list[str] = Factory(list)
+    decimal: Decimal = "point"
 
     def say(self, guess: str) -> None:
         self.guesses.append(printable(guess))

@@ -44,10 +44,7 @@ def find_tables(job: Job, sheets: list[Sheet]) -> list[Table]:
     if headless and not tables:
         raise headless[0]
     if not tables:
-        hint = (
-            "A table needs a header and a row, with commas, semicolons, tabs or `|` between its "
-            "columns. `--separator` says which."
-        )
+        hint = "It needs a header, a row and two columns. `--separator` says what divides them."
         refuse("no-table", "I can't find a table here.", None, hint)
     if not wanted:
         return tables
@@ -82,9 +79,8 @@ def _tables_in(job: Job, sheet: Sheet) -> Iterator[Table]:
         if body and _is_next_header(header, rows, at):
             lone = next((row for row in body[:-3:-1] if row.filled), None)
             next_title = lone.filled[0] if lone and len(lone.filled) == 1 else ""
-            yield from _table(
-                job, title, header, [r for r in body if not next_title or r is not lone]
-            )
+            body = [row for row in body if not next_title or row is not lone]
+            yield from _table(job, title, header, body)
             header, title, body = rows[at], next_title or title, []
         else:
             body.append(rows[at])
@@ -112,12 +108,9 @@ def _first_header(job: Job, sheet: Sheet) -> tuple[Row, int]:
         return rows[0], 1
     header, below = rows[at], [row for row in rows[at + 1 : at + _ROWS_SAMPLED] if row.filled]
     if _is_data(job, header, below):
-        hint = (
-            'Name them, as in `--header "name,damage,cost"`. '
-            f"If this is the header, add `--header {header.span.line}`."
-        )
+        hint = 'Name them, as in `--header "name,damage,cost"`. If this is the header, add '
         message = "This looks like a row of values, so the columns have no names."
-        refuse("no-header", message, header.span, hint)
+        refuse("no-header", message, header.span, f"{hint}`--header {header.span.line}`.")
     if below and below[0] is rows[at + 1] and all(map(_TYPE.fullmatch, below[0].filled)):
         job.say(f"Line {below[0].span.line} gives the columns' types, and is left out.")
         return header, at + 2
@@ -188,9 +181,7 @@ def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table
                 width = len(row.cells)
                 continue
             message = f"This row has {counted(len(row.cells), 'cell')}, but the header has {width}."
-            hint = (
-                "Put quotes around a cell that holds the separator, or give its column a heading."
-            )
+            hint = "Put quotes around a cell that holds the separator, or add a heading."
             refuse("ragged-row", message, row.span, hint)
     while body and (not body[-1].filled or _is_footnote(body)):
         job.remarks += body.pop().filled
@@ -208,7 +199,7 @@ def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table
         if id(row) in marked:
             job.remarks += [group] if group and group not in table.groups[-1:] else []
             group = row.filled[0]
-        elif len(row.filled) == 1 and row.filled[0].startswith(("#", "* ", "//")):
+        elif len(row.filled) == 1 and not _is_lone(row):
             job.remarks += row.filled
         else:
             table.rows.append(_padded(row, width))
@@ -224,10 +215,8 @@ def _note_short_rows(job: Job, header: Row, rows: list[Row]) -> None:
     ends = sorted(max(at for at, cell in enumerate(row.cells) if cell) for row in rows)
     usual = ends[len(ends) // 4] if ends else 0
     if short := [str(row.span.line) for row in rows if len(row.cells) <= usual < len(header.cells)]:
-        job.say(
-            f"Some rows end before {some([header.cells[usual]])}, so their cells may have slipped "
-            f"a column. See line {', '.join(short[:8])}."
-        )
+        last, lines = some([header.cells[usual]]), ", ".join(short[:8])
+        job.say(f"Some rows end before {last}, so their cells may have slipped. See line {lines}.")
 
 
 def _is_lone(row: Row) -> bool:
@@ -243,8 +232,6 @@ def _is_footnote(body: list[Row]) -> bool:
 
 
 def _padded(row: Row, width: int) -> Row:
-    if len(row.cells) == width:
-        return row
     return evolve(row, cells=(row.cells + ("",) * width)[:width])
 
 

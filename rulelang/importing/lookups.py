@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from attrs import evolve
 
-from rulelang.importing.columns import MARKS, Column, Field, as_text, fields_of, text_cell
-from rulelang.importing.figures import PLAIN, Dice, read_figures
+from rulelang.importing.columns import fields_of
+from rulelang.importing.fields import Column, Field, as_text, text_cell, unmarked
+from rulelang.importing.figures import PLAIN, read_figures
 from rulelang.importing.headings import columns_of, fields_for, key_for, unused
 from rulelang.importing.job import Decimal, Job, refuse
-from rulelang.importing.kinds import with_choices
 from rulelang.importing.layout import Table, which_table
 from rulelang.importing.writing import Writer
 from rulelang.names import is_name, listing, name_key, printable
+from rulelang.program.types import Type
 from rulelang.syntax.fixes import quoted, typed_name
 from rulelang.syntax.literals import spelled_number
 
@@ -31,7 +33,8 @@ _KEYS = {
 _WORDS_FOR_ELSE = ("else", "other", "otherwise")
 
 
-def write_lookup(job: Job, out: Writer, name: str, tables: list[Table], decimal: Decimal) -> None:
+def write_lookup(job: Job, out: Writer, name: str, tables: list[Table], known: list[Type]) -> None:
+    """`known` are the choices and kinds of the rules that it is for."""
     table = tables[0]
     if any(other.header.cells != table.header.cells for other in tables):
         message = "There are several tables here, and a lookup table is made of one."
@@ -46,49 +49,55 @@ def write_lookup(job: Job, out: Writer, name: str, tables: list[Table], decimal:
     columns = columns_of(job, others)
     if not columns:
         refuse("no-table", "This table has keys, and nothing else.", table.header.span, "")
-    taken = {f"{name}_row", f"{name}_column"}
-    corner, keys = _axis(out, f"{name}_row", written, decimal)
+
+    def choice(wanted: str, members: Sequence[str]) -> str:
+        owners = (each.name for each in known if each.positions.keys() >= set(members))
+        return next(owners, "") or out.new_choice(wanted, members)
+
+    def axis(suffix: str, cells: Sequence[str]) -> tuple[str, list[str]]:
+        are_names, keys = _keys(cells, job.decimal)
+        return choice(f"{name}_{suffix}", keys) if are_names else "", keys
+
+    corner, keys = axis("row", written)
     # A caption such as `1` or `1-2` would look like a row of values.
     corner = corner or (caption if re.fullmatch("[0-9]*d[0-9%]+", caption) else key_for(caption))
-
-    if grid := _grid(job, columns, decimal):
-        (grid,) = with_choices(out, name, [grid], taken)
-        across, headings = _axis(out, f"{name}_column", [each.heading for each in columns], decimal)
-        cells, size = _filled(job, grid), len(rows)
-        body = ([key, *cells[at::size]] for at, key in enumerate(keys))
-        header = [f"{corner} / {across}" if across else corner, *headings]
-        out.table(f"table {name}:", [header, *body], rows)
+    across: list[str] = []
+    whole = Column("value", "value", [cell for column in columns for cell in column.cells])
+    if _is_grid(job, columns, whole):
+        second, across = axis("column", [column.heading for column in columns])
+        corner, columns = f"{corner} / {second}".removesuffix(" / "), [whole]
         job.say(f"The headings are a second key, as in `{name}(row, column)`.")
-        return
-    fields = fields_for(job, columns, decimal)
-    if len(columns) == 1 and any(f.type == "text" for f in fields):
+    told, fields = len(job.guesses), fields_for(job, columns)
+    if len(columns) == 1 and any(_is_varied(field) for field in fields[1:]):
+        del job.guesses[told:]
         fields = [as_text(columns[0])]
-    fields = with_choices(out, name, fields, taken)
-    names = [f"{name}_{field.key}" for field in fields]
-    if len(columns) == 1:
-        names[0] = name
+    own = columns[0].key * (len(columns) == 1)
+    names = [name + (f.key.removeprefix(own) if own else f"_{f.key}") for f in fields]
     if fields[1:]:
         job.say(f"Each column or part is a table of its own: {listing(names, most=8)}.")
-    for own, field in zip(names, fields, strict=True):
+    for each, field in zip(names, fields, strict=True):
         says_more = name_key(field.description) != field.key
-        opening = f"table {own} {text_cell(field.description) * says_more}".rstrip() + ":"
-        header = [corner, field.choice or unused(field.key, [corner])]
-        out.table(opening, [header, *zip(keys, _filled(job, field), strict=True)], rows)
+        opening = f"table {each} {text_cell(field.description) * says_more}".rstrip() + ":"
+        heading = field.members and choice(f"{name}_{field.key}", field.members)
+        header = [corner, *(across or [heading or unused(field.key, [corner])])]
+        cells = _filled(job, field)
+        body = ([key, *cells[at :: len(keys)]] for at, key in enumerate(keys))
+        out.table(opening, [header, *body], rows)
 
 
-def _grid(job: Job, columns: list[Column], decimal: Decimal) -> Field | None:
-    """All the cells as one field, if the headings are figures, or the cells are all of one sort."""
+def _is_grid(job: Job, columns: list[Column], whole: Column) -> bool:
+    """Whether the headings are figures, or the cells are all figures of one sort."""
     if len(columns) < 2 or job.options.as_text or job.options.rename:
-        return None
-    are_keys = all(_figure_key(column.heading, decimal) for column in columns)
-    whole = Column("value", "value", [cell for column in columns for cell in column.cells])
-    trial = evolve(job, guesses=[])
-    first, *more = fields_of(trial, whole, decimal)
+        return False
+    first, *more = fields_of(evolve(job, guesses=[]), whole)
     is_plain = not more and first.description == whole.heading
-    if not are_keys and not (is_plain and first.type in ("whole", "number", "dice")):
-        return None
-    job.guesses += trial.guesses * (not more)
-    return as_text(whole) if more else first
+    are_keys = all(_figure_key(column.heading, job.decimal) for column in columns)
+    return are_keys or (is_plain and first.type in ("whole", "number", "dice"))
+
+
+def _is_varied(part: Field) -> bool:
+    """Whether most cells have words of their own, as `1d4 goblins` and `2d6 wolves` do."""
+    return part.type in ("text", "choice") and len(set(part.cells) - {""}) * 2 > len(part.cells)
 
 
 def _filled(job: Job, field: Field) -> list[str]:
@@ -100,21 +109,17 @@ def _filled(job: Job, field: Field) -> list[str]:
     return [cell or field.default for cell in field.cells]
 
 
-def _axis(
-    out: Writer, choice: str, cells: Sequence[str], decimal: Decimal
-) -> tuple[str, list[str]]:
-    """The name of the choice that it declares for the keys, if any, and the keys."""
-    plain = [" ".join(MARKS.sub("", cell).split()) for cell in cells]
+def _keys(cells: Sequence[str], decimal: Decimal) -> tuple[bool, list[str]]:
+    """Whether they are names, and the keys."""
+    plain = [" ".join(unmarked(cell).split()) for cell in cells]
     figures = [_figure_key(cell, decimal) for cell in plain]
     if sum(map(bool, figures)) * 2 > len(cells):  # loading marks the odd ones
-        return "", [key or text_cell(cell) for key, cell in zip(figures, cells, strict=True)]
+        return False, [key or text_cell(cell) for key, cell in zip(figures, cells, strict=True)]
+    keys = list(map(name_key, plain))
     are_names = all(is_name(cell) and not re.search('["`]', cell) for cell in plain)
-    if are_names and len(set(map(name_key, plain))) == len(plain):
-        keys = [key if typed_name(key := name_key(cell)) == key else "" for cell in plain]
-        if all(keys):
-            out.choice(choice, keys)
-            return choice, keys
-    return "", [quoted(printable(cell.replace("\n", " "))) for cell in cells]
+    if are_names and len(set(keys)) == len(keys) and list(map(typed_name, keys)) == keys:
+        return True, keys
+    return False, [quoted(printable(cell.replace("\n", " "))) for cell in cells]
 
 
 def _figure_key(cell: str, decimal: Decimal) -> str:
@@ -124,10 +129,10 @@ def _figure_key(cell: str, decimal: Decimal) -> str:
     reading = read_figures(cell, decimal)
     if reading and len(reading.figures) == 1 and not reading.rest:
         mark, value, unit = reading.figures[0]
-        if not mark and not unit and not isinstance(value, tuple):
+        if not mark and not unit and isinstance(value, Fraction):
             return spelled_number(value).strip("()")
-        if isinstance(value, Dice):
-            return value.text
+        if isinstance(value, str):
+            return value
     keys = []
     for part in text.split(","):
         shapes = ((re.fullmatch(shape, part.strip()), form) for shape, form in _KEYS.items())

@@ -55,6 +55,8 @@ def read_markdown(job: Job, source: Source) -> list[Sheet]:
                 title = _plain(heading[heading.lastindex or 0]).strip("# ")
             elif above and re.fullmatch("===+|---+", text):
                 title = _plain(above)
+            elif re.fullmatch("[A-Z][A-Z &]{2,40}", text):
+                title = text
             elif sheets and _FOOTNOTE.match(text):
                 job.remarks.append(_plain(text))
             above = text

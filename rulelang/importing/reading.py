@@ -7,7 +7,7 @@ from attrs import evolve
 
 from rulelang.diagnostics import Source
 from rulelang.importing.delimited import read_delimited
-from rulelang.importing.job import Job, Row, Sheet, refuse
+from rulelang.importing.job import Job, Sheet, refuse
 from rulelang.importing.markdown import is_markdown, read_markdown
 from rulelang.limits import Limits
 from rulelang.loader import MOST_BYTES_A_CHARACTER
@@ -42,7 +42,11 @@ def read_sheets(job: Job, name: str, data: bytes | str) -> list[Sheet]:
     job.limits.check("tokens", sum(len(row.filled) for sheet in sheets for row in sheet.rows))
     areas = (len(s.rows) * max((len(row.cells) for row in s.rows), default=0) for s in sheets)
     job.limits.check("file_size", sum(areas))
-    return [evolve(sheet, rows=[_tidy(row) for row in sheet.rows]) for sheet in sheets]
+    for sheet in sheets:
+        sheet.rows[:] = (
+            evolve(r, cells=tuple(c and _tidy(c) for c in r.cells)) for r in sheet.rows
+        )
+    return sheets
 
 
 def _decoded(job: Job, name: str, data: bytes) -> str:
@@ -70,12 +74,7 @@ def _workbook(job: Job, name: str, data: bytes) -> list[Sheet]:
     return read_workbook(job, name, data)
 
 
-def _tidy(row: Row) -> Row:
+def _tidy(cell: str) -> str:
     """One space between words, and one break between lines."""
-
-    def tidy(cell: str) -> str:
-        cell = _BOLD.sub(r"\1", _INVISIBLE.sub("", cell))
-        lines = (" ".join(line.split()) for line in cell.splitlines())
-        return composed("\n".join(filter(None, lines)))
-
-    return evolve(row, cells=tuple(cell and tidy(cell) for cell in row.cells))
+    lines = _BOLD.sub(r"\1", _INVISIBLE.sub("", cell)).splitlines()
+    return composed("\n".join(filter(None, (" ".join(line.split()) for line in lines))))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 from fractions import Fraction
 
-from rulelang.importing.job import refuse
+from rulelang.importing.job import Job, refuse
+from rulelang.syntax.literals import spelled_number
 
 #: What each unit is worth. A column is put in the first one that it has.
-Rates = Mapping[str, int | Fraction]
+Rates = Mapping[str, int]
 _FAMILIES: tuple[Rates, ...] = (
     {"gp": 100, "sp": 10, "cp": 1, "pp": 1000, "ep": 50},
     {"Cr": 1, "kCr": 1000, "MCr": 1_000_000},
@@ -17,7 +18,7 @@ _FAMILIES: tuple[Rates, ...] = (
     {"m": 100, "km": 100_000, "cm": 1},
 )
 _SPELLINGS = {"lbs": "lb", "feet": "ft", "foot": "ft", "yds": "yd", "yards": "yd", "kgs": "kg"}
-_SPELLINGS |= {"'": "ft", "cr": "Cr", "kcr": "kCr", "mcr": "MCr"}
+_SPELLINGS |= {"'": "ft", '"': "inches", "cr": "Cr", "kcr": "kCr", "mcr": "MCr"}
 CURRENCY = r"[$€£¥₽]|[kKM]?Cr\.?"
 # A capital `M` or `G` is more often millions, a size or gold.
 UNIT = (
@@ -38,16 +39,23 @@ def unit_in(heading: str) -> str:
     return unit_key(found[1]) if found and found[1] != "%" else ""
 
 
-def rates_for(units: Collection[str], stated: str | None) -> Rates | None:
+def rates_for(job: Job, units: Collection[str]) -> Rates | None:
     """How to convert among all of these, if that is known."""
-    families = (_stated(stated), *_FAMILIES) if stated else _FAMILIES
-    return next((rates for rates in families if rates.keys() >= set(units)), None)
+    stated = _stated(job.options.rates) if job.options.rates else {}
+    usual = (rates for rates in _FAMILIES if rates.keys().isdisjoint(stated))
+    return next((rates for rates in (stated, *usual) if rates.keys() >= set(units)), None)
+
+
+def rates_in_words(rates: Rates, unit: str, others: set[str]) -> str:
+    pairs = (sorted((unit, u), key=rates.__getitem__) for u in rates if u in others - {unit})
+    return ", ".join(
+        f"1 {b} = {spelled_number(Fraction(rates[b], rates[a]))} {a}" for a, b in pairs
+    )
 
 
 def _stated(text: str) -> Rates:
-    pairs = [
-        re.fullmatch(rf" *({UNIT}) *= *([1-9][0-9]{{0,8}}) *", each) for each in text.split(",")
-    ]
+    shape = re.compile(rf" *({UNIT}) *= *([1-9][0-9]{{0,8}}) *")
+    pairs = list(map(shape.fullmatch, text.split(",")))
     if not all(pairs):
         hint = "Give each coin's worth in the smallest, as in `--rates gp=200,sp=10,cp=1`."
         refuse("bad-argument", "I can't read these rates.", None, hint)

@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from rulelang.diagnostics import Source, Span
-from rulelang.importing.columns import Field, text_cell
+from rulelang.importing.fields import Field, text_cell
+from rulelang.importing.headings import unused
 from rulelang.importing.job import Row
 from rulelang.importing.listing import Listing
 from rulelang.names import printable
@@ -17,6 +18,8 @@ _WIDTH = 100
 
 @define
 class Writer:
+    #: The names that a new choice can't have.
+    types: set[str]
     lines: list[str] = Factory(list)
     #: By the number of a line.
     origins: dict[int, Span] = Factory(dict)
@@ -32,49 +35,45 @@ class Writer:
         wrapped = (textwrap.wrap(printable(" ".join(each.split())), _WIDTH - 2) for each in remarks)
         self.block(*(f"# {line}" for lines in wrapped for line in lines))
 
-    def choice(self, name: str, members: Sequence[str], lead: str = "") -> None:
-        opening, listed = f"{lead}choice {name}:", ", ".join(members)
-        lines = textwrap.wrap(listed, _WIDTH - 2, break_long_words=False)
+    def choice(self, opening: str, members: Sequence[str]) -> None:
+        listed = ", ".join(members)
         if len(opening + listed) < _WIDTH:
             self.block(f"{opening} {listed}")
         else:
+            lines = textwrap.wrap(listed, _WIDTH - 2, break_long_words=False)
             self.block(opening, *(f"  {line.rstrip(',')}" for line in lines))
 
-    def fields(self, opening: str, fields: Iterable[Field], all_optional: bool = False) -> None:
+    def new_choice(self, wanted: str, members: Sequence[str]) -> str:
+        self.types.add(name := unused(wanted, self.types))
+        self.choice(f"choice {name}:", members)
+        return name
+
+    def kind(self, opening: str, name: str, fields: list[Field], are_optional: bool) -> None:
+        """The kind's name in those of its choices lets several imports share a file."""
         lines = []
         for field in fields:
-            default = f" = {field.default}" if all_optional or not all(field.cells) else ""
+            has_default = are_optional or not all(field.cells)
+            if field.type == "choice" and has_default and "none" not in field.members:
+                field = evolve(field, members=("none", *field.members))
+            choice = self.new_choice(f"{name}_{field.key}", field.members) if field.members else ""
+            line = f"  {field.key}: {field.type.replace('choice', choice)}"
             says_more = field.description.lower().replace(" ", "_") != field.key
-            description = f" {text_cell(field.description)}".rstrip() * says_more
-            lines.append(f"  {field.key}: {field.declared_type}{default}{description}")
-        self.block(opening, *lines)
+            line += f" = {field.default}" * has_default
+            lines.append(f"{line} {text_cell(field.description) * says_more}".rstrip())
+        self.block(opening + ":" * bool(lines), *lines)
 
-    def table(
-        self,
-        opening: str,
-        grid: Iterable[Sequence[str]],
-        origins: Sequence[Row],
-        comments: Sequence[str] = (),
-    ) -> None:
-        """The grid starts with its header, which has no origin or comment."""
+    def table(self, opening: str, grid: Iterable[Sequence[str]], origins: Sequence[Row]) -> None:
+        """The grid starts with its header, which has no origin."""
         lines = [f"|{'|'.join(cells)}|" for cells in grid]
         source = Source("", "\n".join(lines))
         starts = zip(source.line_starts, lines, strict=True)
-        rows = list(align_rows([Span(source, at, at + len(line)) for at, line in starts]))
-        for at, comment in enumerate(comments, 1):
-            # A bar in it would look like the row's last one.
-            rows[at] += f"  # {printable(' '.join(comment.replace('|', '/').split()))}" * bool(
-                comment
-            )
+        rows = align_rows([Span(source, at, at + len(line)) for at, line in starts])
         self.block(opening, *(f"  {row}" for row in rows))
         first = len(self.lines) - len(origins) + 1
         self.origins.update((line, row.span) for line, row in enumerate(origins, first))
 
-    def entries(
-        self, opening: str, listing: Listing, fields: Sequence[Field], positions: Sequence[int]
-    ) -> None:
+    def entries(self, opening: str, found: Listing, positions: Sequence[int]) -> None:
         if positions:
-            body = ([listing.names[at], *(each.cells[at] for each in fields)] for at in positions)
-            grid = [["name", *(field.key for field in fields)], *body]
-            rows = [listing.rows[at] for at in positions]
-            self.table(opening, grid, rows, [listing.comments[at] for at in positions])
+            body = ([found.names[at], *(f.cells[at] for f in found.fields)] for at in positions)
+            header = ["name", *(field.key for field in found.fields)]
+            self.table(opening, [header, *body], [found.rows[at] for at in positions])

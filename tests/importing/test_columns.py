@@ -38,7 +38,8 @@ def fields(heading, *cells, **options):
         (("Str 13", "—", "Str 15"), [13, 0, 15]),
         (("3+", "5+", "N/A", "None"), [3, 5, 0, 0]),
         (("×2", "x3"), [2, 3]),
-        (("4*", "5†", "6²"), [4, 5, 6]),
+        (("05", "15", "00"), [5, 15, 0]),
+        (("Slow, loud,", "None", "Slow", "Loud"), [["slow", "loud"], [], ["slow"], ["loud"]]),
         (("1D6", "2W6+1", "1d 8", "d%", "+1d4"), ["d6", "2d6 + 1", "d8", "d100", "d4"]),
         (("5+1d10", "1d4 – 1", "1d6+1d8", "3"), ["d10 + 5", "d4 - 1", "d6 + d8", "3"]),
         (("1-6", "2–12", "3-12", "2-7", "2-4"), ["d6", "2d6", "3d4", "d6 + 1", "d3 + 1"]),
@@ -69,16 +70,34 @@ def test_a_column_becomes_one_field(cells, values):
         (("1d6+1/1d8+1", "1d4/1d6"), {"x": ["d6 + 1", "d4"], "x_2": ["d8 + 1", "d6"]}),
         (("2+1", "1-1", "4"), {"x": [2, 1, 4], "x_bonus": [1, -1, 0]}),
         (("1\n200", "2\n300"), {"x": [1, 2], "x_2": [200, 300]}),
-        (("100-5000", "70"), {"x_low": [100, 70], "x_high": [5000, 70]}),
+        (("4*", "5 †", "6²", "7"), {"x": [4, 5, 6, 7], "x_note": ["4*", "5 †", "6²", ""]}),
+        (("1d6 cut", "1d8 cut"), {"x": ["d6", "d8"], "x_type": ["cut", "cut"]}),
+        (
+            ("1d6 cut (held)", "2d4 stab"),
+            {"x": ["d6", "2d4"], "x_type": ["cut", "stab"], "x_note": ["1d6 cut (held)", ""]},
+        ),
+        (("1d6+1+½db", "1d8"), {"x": ["d6 + 1", "d8"], "x_note": ["1d6+1+½db", ""]}),
+        (("5zl (cheap)", "90zl"), {"x": [5, 90], "x_note": ["5zl (cheap)", ""]}),
+        (("1 gp", "2-12 gp", "5 sp"), {"x": [1, 0, F(1, 2)], "x_note": ["", "2-12 gp", ""]}),
+        (("1d6", "19-20", "1"), {"x": ["d6", "0", "1"], "x_note": ["", "19-20", ""]}),
+        (
+            ('Burst 3", Loud', "Burst(2)", "Loud"),
+            {
+                "x": [["burst", "loud"], ["burst"], ["loud"]],
+                "x_note": ['Burst 3", Loud', "Burst(2)", ""],
+            },
+        ),
         (("2 lb", "1 kg", "3 ft"), {"x": [2, 1, 3], "x_unit": ["lb", "kg", "ft"]}),
         (("2 lb", "1 kg", "3"), {"x": [2, 1, 3], "x_unit": ["lb", "kg", ""]}),
-        (("12 (hide)", "11 + Dex", "9"), {"x": [12, 11, 9], "x_note": ["hide", "+ Dex", ""]}),
-        (("12 (hide)", "9"), {"x": [12, 9], "x_note": ["hide", ""]}),
+        (
+            ("12 (hide)", "11 + Dex", "9"),
+            {"x": [12, 11, 9], "x_note": ["12 (hide)", "11 + Dex", ""]},
+        ),
         (
             ("Light, thrown (20/60)", "Light", "Thrown (30/120)"),
             {
                 "x": [["light", "thrown"], ["light"], ["thrown"]],
-                "x_note": ["thrown (20/60)", "", "Thrown (30/120)"],
+                "x_note": ["Light, thrown (20/60)", "", "Thrown (30/120)"],
             },
         ),
     ],
@@ -92,7 +111,17 @@ def test_a_column_becomes_a_field_for_each_part(cells, parts):
     [
         *("varies", "xx gp", "*", "*2", "<1", "007", "10k", "1:30", "1 or 2", "#DIV/0!"),
         *("2-Dec", "01-Jul", "5/11/2024", "2024-01-06", "1.5-2", "1.2.3", "12,34,5"),
-        *("3D", "2d+1", "4dF", "d66", "1d0", "d4-d8", "1-5d6", "2d6*10", "Str+d6", "2x2cm frags"),
+        *(
+            "100-5000",
+            "1-4: burns",
+            "d66",
+            "1d0",
+            "d4-d8",
+            "1-5d6",
+            "2d6*10",
+            "Str+d6",
+            "2x2cm frags",
+        ),
         *(
             "2 x 1d6",
             "1d6 x 10",
@@ -106,22 +135,39 @@ def test_a_column_becomes_a_field_for_each_part(cells, parts):
         ),
     ],
 )
-def test_one_cell_that_is_no_plain_figure_keeps_the_column_as_text(odd):
-    assert fields("X", "1", "2", odd) == {"x": ["1", "2", odd]}
+def test_an_odd_cell_is_left_empty_and_kept_beside(odd):
+    assert fields("X", "1", "2", odd) == {"x": [1, 2, 0], "x_note": ["", "", odd]}
 
 
-def test_the_cell_that_kept_a_column_as_text_is_named():
+@pytest.mark.parametrize(
+    "cells", [("1", "varies"), ("3D", "2d+1"), ("4dF", "1"), ("90-700", "11-500")]
+)
+def test_a_column_with_too_few_plain_figures_is_text(cells):
+    found = imported(sheet("X", cells))
+    assert found.columns() == {"x": list(cells)} and "is text" in found.guesses
+
+
+def test_the_odd_cell_is_named():
+    assert "left empty for `Special`" in imported(sheet("X", ["1d6", "2", "Special"])).guesses
     assert "because of `varies`" in imported(sheet("X", ["1", "varies"])).guesses
     assert "makes dates of `1-6`" in imported(sheet("X", ["1", "06-Jan"])).guesses
 
 
-def test_a_word_can_be_taken_for_empty_and_stays_in_a_comment():
-    found = imported(sheet("X", ["1d6", "Special"]), empty=["special"])
-    assert found.columns() == {"x": ["d6", "0"]} and found.text.endswith("# Special\n")
+def test_a_gap_can_mean_another_figure():
+    assert '`--empty "Wits=10"`' in imported(sheet("Wits", ["14", "—"])).guesses
+    assert fields("Wits", "14", "—", "", empty=["wits=10"]) == {"wits": [14, 10, 10]}
+    assert refusal(sheet("Wits", ["14"]), empty=["luck=1"]).code == "no-such-column"
+
+
+def test_the_rules_state_the_rate_and_never_mix_two_games_coins():
+    assert '"Cost, in gp, at 1 gp = 10 sp"' in imported(sheet("Cost", ["2 gp", "5 sp"])).text
+    found = fields("Cost", "2 gp", "5 cp", rates="gp=20,sp=1")
+    assert found == {"cost": [2, 5], "cost_unit": ["gp", "cp"]}
 
 
 def test_a_heading_can_say_that_figures_are_not_rolled_or_are_only_words():
     assert fields("Range", "1-4", "1-6") == {"range": [[1, 2, 3, 4], [1, 2, 3, 4, 5, 6]]}
+    assert fields("Price", "1-4", "2-8")["price"][0] == [1, 2, 3, 4]
     assert fields("Ammo", "9mm", ".45 ACP") == {"ammo": ["9mm", ".45 ACP"]}
     assert fields("Notes", "2 hands", "") == {"notes": ["2 hands", ""]}
 

@@ -92,14 +92,57 @@ def test_a_bestiary_fights_at_once():
     found = imported(table, into=BATTLE, kind="fighter")
     battle = "battle bout:\n  side fens: mud_imp\n  side town: hero\n"
     fight = rulelang.loads(found.text + battle, resolver=found.resolver)["bout"].fight()
-    # The hero needs two blows. By then the imp has rolled two d6, which miss 4 in 3 ways of 36.
-    assert fight.endings["fens"] == Fraction(33, 36)
+    # The imp has 2d8 + 1 hit points and loses 3 a blow, so the hero needs one, two or three
+    # blows in 1, 9 and 18 ways of 64. The hero wins if that many d6 come to less than 4.
+    hero = (1 * Fraction(3, 6) + 9 * Fraction(3, 36) + 18 * Fraction(1, 216)) / 64
+    assert fight.endings["town"] == hero
+
+
+def column(text, key):
+    rows = [line.split("|") for line in text.split("\n\n")[-1].splitlines()[1:]]
+    at = [cell.strip() for cell in rows[0]].index(key)
+    return [row[at].strip() for row in rows[1:]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "rolls"),
+    [
+        ("HD", "1;3**;2+1;1-1;½", "d8;3d8;2d8 + 1;d8 - 1;d4"),
+        ("HD", "2;5-12;1 hp;4", "2d8;;1;4d8"),
+        ("HD (d6)", "2;1+3", "2d6;d6 + 3"),
+        ("Hit Dice", "2d10+2 (13 hp);1d4", "2d10 + 2;d4"),
+        ("HP", "7 (2d6);11 (2d8+2)", "7;11"),
+    ],
+)
+def test_hit_dice_are_rolled_for_hit_points(heading, cells, rolls):
+    rows = [f"Beast {n},{cell}" for n, cell in enumerate(cells.split(";"))]
+    found = imported("\n".join([f"Name,{heading}", *rows]), into=BATTLE, kind="fighter")
+    assert column(found.text, "hp") == rolls.split(";")
+
+
+@pytest.mark.parametrize("kind", [None, "beast"])
+def test_rules_with_no_kind_of_combatant_gain_one(kind):
+    rules = BATTLE.partition("kind fighter")[0]
+    found = imported("Name,HP,Damage\nImp,2,1d4\nOgre,3 (1d6),2", into=rules, kind=kind)
+    battle = "battle bout:\n  side a: imp\n  side b: ogre\n"
+    fight = rulelang.loads(found.text + battle, resolver=found.resolver)["bout"].fight()
+    assert fight.endings["a"] == Fraction(1, 2)  # a 3 or a 4, before the ogre's one blow
+
+
+def test_what_does_no_damage_still_loads():
+    table = "Name,Damage\nAxe,1d8 slashing\nSaw,1d4 slashing\nNet,—\nWand,Special"
+    found = imported(table, into=ARMS).columns("weapon")
+    assert found["damage"][1:] == ["d8", "d4", "0", "0"]
+    assert found["type"][1:] == ["slashing", "slashing", "none", "none"]
+    assert found["damage_note"][-1] == "Special"
 
 
 def test_a_combatant_takes_rolled_hit_points_several_blows_and_one_part_of_a_cell():
     table = "Name,Hit Points,AC,Weapon,Dark\nOgre,2d8,6 [13],Dagger then dagger,yes"
     text = imported(table, into=BATTLE, rename={"ac_2": "ac"}).text
-    header, row = ([cell.strip() for cell in line.split("|")] for line in text.splitlines()[-2:])
-    cells = dict(zip(header, row, strict=True))
-    assert (cells["hp"], cells["ac"], cells["weapon"]) == ("2d8", "13", "dagger then dagger")
-    assert "dark" not in cells
+    assert [column(text, key) for key in ("hp", "ac", "weapon")] == [
+        ["2d8"],
+        ["13"],
+        ["dagger then dagger"],
+    ]
+    assert "| dark |" not in text

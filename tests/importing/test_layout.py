@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -26,12 +27,13 @@ def test_a_page_of_arms():
         "cost": [30, 1200, F(1, 2)],
         "damage": ["d8", "2d6", "d6"],
         "damage_type": ["piercing", "crushing", "crushing"],
+        "damage_note": ["", "2d6 crushing*", ""],
         "weight": [F(1, 2), 12, 4],
         "crit": [[], [19, 20], []],
         "crit_times": [3, 2, 2],
         "traits": [["two_handed"], ["heavy", "two_handed"], []],
     }
-    assert "# 2d6 crushing*" in arms.text and "# * Halved under water." in arms.text
+    assert "# * Halved under water." in arms.text
 
 
 def test_a_bestiary_with_decimal_commas():
@@ -40,6 +42,7 @@ def test_a_bestiary_with_decimal_commas():
     assert beasts.columns() == {
         "hd": [2, 4, 1],
         "hd_bonus": [1, 0, 0],
+        "hd_note": ["", "4*", ""],
         "ac": [7, 6, 9],
         "ac_2": [12, 13, 10],
         "bite": ["d6", "2d6", "2d4"],
@@ -72,7 +75,7 @@ def test_a_table_of_mishaps():
         "```csv\nName,Damage,Weight\n**Épée**,1d8,１．５\nClub,1d4,\nTotal,,1.5\n```",
         "Damage,Name,Weight\n1d8,Épée,1.5\n1d4,Club,",
         "Name | Damage | Weight\n--- | ---\n**Épée** | `1d8` | 1.5\n**Club** | 1d4",
-        "|Name|Damage|Weight|\n|[Épée](a_(b).md)|1d8<sup>1</sup>|1.5|\n|[[c|Club]]|1d4|",
+        "|Name|Damage|Weight|\n|[Épée](a_(b).md)|1d8|1.5|\n|[[c|Club]]|1d4|",
         "| | | |\n|-|\n|**Name**|Damage|Weight|\n|&Eacute;pée|1d8|1.5|\n|Club|1d4|&nbsp;|",
         "> | Name | Damage | Weight |\n> |:-|:-:|-:|\n> | _Épée_ | 1d8 | 1.5 |\n> | Club | 1d4 | |",
         "Arms\n\nName  Damage  Weight\n----  ------  ------\nÉpée  1d8        1.5\nClub  1d4\n",
@@ -170,9 +173,45 @@ def test_two_rows_of_one_name_need_an_option():
     table = "Name,Mode,Damage\nGun,Frag,1\nGun,Krak,2\n,Smoke,0"
     found = refusal(table)
     assert (found.code, found.line) == ("repeated-name", 3) and "line 2" in found.message
-    assert "`--name Name --name Mode`" in found.hint
+    assert "--number-repeats" in found.hint
     assert list(imported(table, number_repeats=True).entries()) == ["Gun", "Gun (2)", "Gun (3)"]
     assert list(imported(table, names=["Name", "Mode"]).entries())[:2] == ["Gun Frag", "Gun Krak"]
+
+
+def test_a_category_tells_rows_of_one_name_apart():
+    rows = [f"{side},{name},{n}" for side in ("Red", "Blue") for n, name in enumerate("ABC")]
+    table = "\n".join(["Army,Name,Cost", *rows, "Red,D,7", "Blue,E,8"])
+    costs = {name: entry["cost"] for name, entry in imported(table).entries().items()}
+    assert (costs["B (Red)"], costs["C (Blue)"], costs["D"], len(costs)) == (1, 2, 7, 8)
+
+
+def test_a_row_that_is_there_twice_counts_once_unless_repeats_are_numbered():
+    table = "Name,Cost\nAxe,5\nBow,9\nAxe,5"
+    assert list(imported(table).entries()) == ["Axe", "Bow"] and "Line 4" in imported(table).guesses
+    assert list(imported(table, number_repeats=True).entries()) == ["Axe", "Bow", "Axe (2)"]
+
+
+def test_a_line_in_capitals_is_a_title_and_footnote_marks_are_kept():
+    page = (
+        "CLUBS\n\n|Name|Cost|\n|-|-|\n|Maul*|1<sup>a</sup>|\n\nBOWS\n\n|Name|Cost|\n|-|-|\n|Yew|2|"
+    )
+    assert imported(page).entries() == {
+        "Maul": {"group": "clubs", "cost": 1, "cost_note": "1[^a]", "full_name": "Maul*"},
+        "Yew": {"group": "bows", "cost": 2, "cost_note": "", "full_name": ""},
+    }
+
+
+def test_a_few_long_cells_do_not_pad_a_long_table():
+    rows = [f"Item {n},{'remark ' * 12 * (n % 100 == 0)}{n}?" for n in range(1100)]
+    assert len(imported("\n".join(["Name,Notes", *rows])).text) < 1100 * 30
+
+
+def test_one_message_names_all_the_limits_that_a_large_table_needs():
+    table = "Name,Damage\n" + "".join(f"Item {n},2d6+{n}\n" for n in range(100))
+    tight = {"tokens": 500, "expansion": 200, "file_size": 2000, "run_work": 100}
+    raised = re.findall(r"--limit (\w+)=(\d+)", refusal(table, limits=Limits(**tight)).hint)
+    limits = Limits(**tight | {name: int(size) for name, size in raised})
+    assert len(imported(table, limits=limits).entries()) == 100
 
 
 def test_names_are_kept_or_else_kept_beside():

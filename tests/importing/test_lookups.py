@@ -47,3 +47,23 @@ def test_a_mistake_in_the_keys_is_shown_in_the_source():
     found = refusal("Title\nd6,Harm\n1-2,1\n4-6,2", lookup="t")
     assert (found.code, found.file, found.line) == ("gap-in-keys", "table", 4)
     assert refusal("1-2,Miss\n3-6,Hit", lookup="t").code == "no-header"
+
+
+def test_single_words_are_a_choice_even_if_none_repeats():
+    found = lookup("d4,Spot\n1,Head\n2-3,Arm\n4,Leg")
+    assert found.value("t(1) is head and t(3) is arm")
+
+
+def test_the_names_of_the_rules_are_used_again():
+    rules = "choice edge: cut, stab, bash\nchoice size: small, large\n"
+    found = lookup("Size,Edge\nSmall,Stab\nLarge,Cut", into=rules)
+    assert "choice" not in found.text and found.value("t(large) is cut")
+
+
+@pytest.mark.parametrize(
+    ("table", "key"),
+    [("d4,Harm\n1,Miss\n2,1d4\n3-4,2d4", ""), ("d4,1,2\n1,Miss,1\n2,1d4,2\n3-4,2d4,3", ", 1")],
+)
+def test_one_word_among_dice_leaves_them_dice(table, key):
+    found = lookup(table)
+    assert (found.value(f"t(4{key})"), found.value(f"t_note(1{key})")) == ("2d4", "Miss")

@@ -8,6 +8,8 @@ from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 
 #: A longer cell juts out, so that it doesn't push every other row off the screen.
 _WIDEST_COLUMN = 100
+#: Past these rows, so does the longest cell in 50, or padding would be most of the file.
+_LONG_TABLE = 1000
 
 
 def align_rows(rows: list[Span]) -> Iterator[str]:
@@ -26,7 +28,9 @@ def align_rows(rows: list[Span]) -> Iterator[str]:
 
 
 def _column_width(column: tuple[Span | None, ...]) -> int:
-    widths = (text_width(cell.text) for cell in column if cell)
+    widths = sorted(text_width(cell.text) for cell in column if cell)
+    if len(widths) > _LONG_TABLE:
+        del widths[-len(widths) // 50 :]
     return max([1, *(width for width in widths if width <= _WIDEST_COLUMN)])
 
 
