@@ -129,7 +129,7 @@ class _Reader:
             return []
         # Where the sorts of figure don't go together, the rarest that will mend it is odd too.
         sorts = Counter(read[cell].sort for cell in filled if cell in read)
-        for dropped in (None, *sorted(sorts, key=sorts.__getitem__)[:4]):
+        for dropped in (None, *sorted(sorts, key=lambda sort: (sorts[sort], sort[0] is str))):
             kept = {cell: reading for cell, reading in read.items() if reading.sort != dropped}
             odd, told = [cell for cell in filled if cell not in kept], len(self.job.guesses)
             if kept and len(odd) * 3 <= len(filled) and (made := self._parts(cells, kept, lead)):

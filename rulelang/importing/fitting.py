@@ -45,7 +45,8 @@ def meanings(headings: Iterable[str]) -> set[str]:
 def write_house_rule(job: Job, out: Writer, base: Program, opening: str, found: Listing) -> None:
     """`opening` is the line above the new fields."""
     kind, fields, fitted = base.kinds[name := found.kind], found.fields, dict[str, Field]()
-    if base.declared.kinds[name].procedure and "hp" in meanings(kind.fields):
+    procedure = base.declared.kinds[name].procedure
+    if procedure and "hp" in meanings(kind.fields):
         fields = fields + _hit_points(job, fields)
     known = [name_key(entry) in kind.type.positions for entry in found.names]
     grown: _Grown = {}
@@ -66,7 +67,7 @@ def write_house_rule(job: Job, out: Writer, base: Program, opening: str, found: 
             hint = f"Say which with `--column HEADING={needed[0]}`, or give another `--kind`."
             refuse("column-missing", message, None, hint)
         job.say(f"No column fills {listing(missing, 'or', most=12)}. See `--column`.")
-    taken = {*kind.fields, *(key for each in base.procedures.values() for key in each.ports)}
+    taken = {*kind.fields, *(base.procedures[procedure.key].ports if procedure else ())}
     keys = taken | {field.key for field in fields}
     fields = [evolve(f, key=unused(f.key, keys)) if f.key in taken else f for f in fields]
     if added := [field for field in fields if field.key != "description"]:
@@ -116,7 +117,8 @@ def _pairs(job: Job, kind: Kind, fields: list[Field]) -> dict[str, Field]:
             return 4 if field.key in stated or _could_hold(slot.type, field) else 2
         if field.key in (*_alike(slot.key), name_key(slot.description)):
             can_roll = not slot.type.is_numeric or slot.key in _alike("hp")
-            return 3 * ((can_roll or field.type != "dice") and _could_hold(slot.type, field))
+            fits = (can_roll or field.type != "dice") and _could_hold(slot.type, field)
+            return 3 if fits else slot.type.form == "choice" and not slot.default
         may_be = slot.type.leaf.is_named and field.key != "description"
         return may_be and max(map(len, _written(field))) > 2 and _could_hold(slot.type, field)
 

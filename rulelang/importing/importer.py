@@ -113,7 +113,7 @@ def _write_kind(job: Job, out: Writer, found: Listing) -> None:
     if gaps:
         advice = option("empty", f"{gaps[0].column.heading}=10", "COLUMN=10")
         keys = listing((field.key for field in gaps), "or", most=6)
-        job.say(f"With no figure for {keys}, it is 0. A gap can mean another: {advice}.")
+        job.say(f"With no figure for {keys}, it is 0. If not, say what, as in {advice}.")
     out.kind(f"kind {found.kind}", found.kind, declared, are_optional=False)
     out.entries(f"{found.kind}:", found, range(len(found.rows)))
 

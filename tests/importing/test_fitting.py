@@ -55,6 +55,11 @@ def test_a_new_word_joins_its_choice():
     assert found.entries("weapon")["Torch"]["type"] == "fire" and "gains `fire`" in found.guesses
 
 
+def test_another_games_types_of_damage_join_the_choice():
+    found = imported("Name,Damage\nLaser,1d10 E\nShell,2d10 X", into=ARMS)
+    assert found.columns("weapon")["type"] == ["piercing", "e", "x"]
+
+
 def test_a_likeness_that_is_only_chance_fills_nothing():
     found = imported("Name,Damage,Type\nPin,1,Pierce\nPie,1,Pier", into=ARMS)
     assert found.columns("weapon")["type"] == ["piercing", "piercing", "pier"]
