@@ -6,6 +6,7 @@ Each page runs from top to bottom in an empty folder of its own. The blocks are:
   `rules file=NAME append` adds to that file, and `rules file=NAME broken` is saved but must fail.
 - `rules part`: a fragment, which must parse at the top level, in a procedure or in a step.
 - `console`: `$ command` lines, each followed by its output. A line of `...` stands for any lines.
+- `sh` blocks and table cells that ask `rulelang` a question: run, and must succeed.
 - `python`: run in one script for the page. A `text` block straight after is what it prints.
 """
 
@@ -26,6 +27,10 @@ from rulelang.syntax.parsing.parser import parse
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^(`{3,})(\w*) *(.*)\n((?:.*\n)*?)\1$", re.MULTILINE)
+UNSHOWN = re.compile(
+    r"(?:^|\| `)(rulelang (?:resolve|odds|fight|audit|diff) [a-z]+[-.](?:\\\n|[^`\n])*)(?:` \|)?$",
+    re.MULTILINE,
+)
 NEXT_SNIPPET = "--- next snippet ---"
 HOMES = ("", "procedure p:\n", "procedure p:\n step s:\n", 'example "e":\n', "kind k:\n")
 ENVIRONMENT = os.environ | {
@@ -99,6 +104,7 @@ def check_python(snippets, folder):
 @each_page
 def test_the_page_runs_as_shown(page, tmp_path):
     blocks = [found[1:] for found in BLOCK.findall(page.read_text("utf-8"))]
+    unshown = UNSHOWN.findall(page.read_text("utf-8"))
     snippets = []
     for (language, words, text), following in zip(
         blocks, [*blocks[1:], ("", "", "")], strict=False
@@ -113,7 +119,10 @@ def test_the_page_runs_as_shown(page, tmp_path):
             snippets.append((text, following[2] if following[0] == "text" else ""))
     if snippets:
         check_python(snippets, tmp_path)
-    if not snippets and not any(language in ("rules", "console") for language, *_ in blocks):
+    for command in unshown:
+        done = run(["bash", "-c", command], tmp_path)
+        assert done.returncode == 0, f"{command}\nprinted:\n{done.stdout}"
+    if not (snippets or unshown or any(kind in ("rules", "console") for kind, *_ in blocks)):
         pytest.skip("this page has nothing to run")
 
 
