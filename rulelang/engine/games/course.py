@@ -40,8 +40,8 @@ class Course:
         self.stretch = self.longest / max(1, float(rounds.values[chain.start]))
         self._roundings = np.full(len(chain.keys), ENTRY_ROUNDINGS + 8.0)
         for strip in chain.whole:
-            chain.pay(strip.targets.size + len(chain.keys) // 2)
-            self._roundings += 2 * np.bincount(strip.targets.ravel(), minlength=len(chain.keys))
+            chain.pay(strip.targets.size)
+            np.add.at(self._roundings, strip.targets.ravel(), 2.0)
 
     def push(self, pending: Array, share: float) -> Pushed:
         """`pending` has what begins in each situation. It may leave this `share` unpushed."""

@@ -7,6 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from rulelang.engine.fight.stages.cutting import Stage, Stages, Tail
+from rulelang.engine.fight.stages.isolation import Groups
 from rulelang.engine.games.inlining import INLINED, Pause, inline
 from rulelang.engine.games.policy import Known
 from rulelang.engine.ir.nodes import OPAQUE, Branch, Loop, Routine, Set, Statement
@@ -65,9 +66,10 @@ class GameStages(Stages):
         limits: Limits,
         optimizer: Optimizer,
         finals: Sequence[Expr] = (),
+        groups: Groups = (),
     ) -> None:
         self.choices: dict[int, Choice] = {}
-        super().__init__(inline(routine, tracks, limits), tracks, limits, optimizer, finals)
+        super().__init__(inline(routine, tracks, limits), tracks, limits, optimizer, finals, groups)
 
     def steady_values(self, given: Mapping[Any, Any]) -> dict[Var, Any]:
         return {var: given[var] for var in self._steady}
@@ -102,7 +104,8 @@ class GameStages(Stages):
 def _any_option(choice: Choice, query: Query, *args: Any) -> Share:
     """A choice as if it were made at random, for finding out where it can lead."""
     *carried, cell = args
-    table = {(cell, ticket): 1 for ticket in choice.onward((None, *carried))}
+    query.spend(len(choice.options(ticket := (None, *carried))) * bulk_of(ticket))
+    table = {(cell, onward): 1 for onward in choice.onward(ticket)}
     return table, len(table)
 
 
@@ -112,3 +115,8 @@ def without_places(routine: Routine, limits: Limits, optimizer: Optimizer) -> Ga
     finish = (*routine.finish, Set(row, Op("list", OPAQUE, routine.results, span)))
     whole = evolve(routine, finish=finish, until=Routine((), (), (), (row,), span))
     return GameStages(whole, (), limits, optimizer)
+
+
+def bulk_of(values: tuple[Any, ...]) -> int:
+    """About how many values hashing it goes through."""
+    return len(values) + sum([bulk_of(each) for each in values if type(each) is tuple])

@@ -1,7 +1,6 @@
 """Solves a large game in floats, and proves how near the figure of its picks is to the best."""
 
 from collections.abc import Callable
-from itertools import repeat
 from math import inf
 from typing import Any
 
@@ -9,16 +8,17 @@ import numpy as np
 
 from rulelang.engine.fight.chain import Runaway
 from rulelang.engine.fight.conclusion import marginals
-from rulelang.engine.fight.floats.arrays import Array
-from rulelang.engine.fight.floats.builder import Builder
+from rulelang.engine.fight.floats.builder import Builder, TooWide
 from rulelang.engine.fight.model import Model, State
 from rulelang.engine.fight.result import ROUNDING, TINY, Solution
+from rulelang.engine.fight.stages.isolation import Groups
 from rulelang.engine.games import stalls
 from rulelang.engine.games.course import FOLLOWING_ERROR, Course, Follower
 from rulelang.engine.games.cutting import GameStages
-from rulelang.engine.games.layers import Layers, Strip, lay_out
+from rulelang.engine.games.layers import Layers, lay_out
+from rulelang.engine.games.listing import list_tables
 from rulelang.engine.games.network import Network
-from rulelang.engine.games.policy import MAX, MIN, Goal, Row, Table
+from rulelang.engine.games.policy import MAX, MIN, Goal, Table
 from rulelang.engine.games.search import Fenced
 from rulelang.engine.games.values import ENDLESS, Equations
 from rulelang.engine.odds.query import Query
@@ -34,15 +34,35 @@ class Failing(Exception):
     """Its argument is a state from which some way to play a round makes the rules fail."""
 
 
-def write_out(model: Model, stages: GameStages, goal: Goal, query: Query, most: float) -> Layers:
-    """It gives up if more than `most` situations can start a round."""
+def write_out(
+    model: Model, cut: Callable[[Groups], GameStages], goal: Goal, query: Query, most: float
+) -> Layers:
+    """It gives up if more than `most` situations can start a round.
+
+    Each combatant's tracks are one place, unless they have too many values together.
+    """
+    state, held = model.round.state, query.held
+    own = (
+        tuple(v for v in state if v in each and not v.type.keys)
+        for _, each in model.procedure.retired
+    )
+    groups = list(dict.fromkeys(group for group in own if group[1:]))
+    while True:
+        try:
+            return _fenced_in(model, cut(tuple(groups)), goal, query, most)
+        except TooWide as too_wide:
+            groups.remove(too_wide.args[0])
+            query.held = held
+
+
+def _fenced_in(model: Model, stages: GameStages, goal: Goal, query: Query, most: float) -> Layers:
     builder = Builder(model, query, stages)
     while True:
         with query.capped(query.left // 2):
             builder.build()
-            network = Network(builder, goal, query)
+            network = Network(builder, stages, query)
         try:
-            return lay_out(network, query, most)
+            return lay_out(network, goal, query, most)
         except Fenced as past:
             axis, key = past.args
         if builder.fences[axis] > model.horizon:
@@ -150,49 +170,5 @@ class Solver:
         return max(gaps, default=0.0) / (figure if best.cost else 1)
 
     def tables(self, meter: Meter, most: int | None) -> list[Table]:
-        layers, network = self.layers, self.layers.network
-        layers.meter = network.meter = meter
-        stages = np.array([node.ticket[0] for node in network.builder.nodes])
-        found: dict[int, list[tuple[Strip, Array]]] = {}
-        for mover in (MAX, MIN):
-            strips = [strip for strip in layers.whole if strip.mover == mover]
-            met = layers.reached(mover) if strips else layers.ends
-            for strip in strips:
-                own = stages.take(layers.keys[strip.at] >> network.width) * met[strip.at]
-                for number in (np.flatnonzero(np.bincount(own)[1:]) + 1).tolist():
-                    layers.pay(len(own))
-                    found.setdefault(number, []).append((strip, np.flatnonzero(own == number)))
-        return [self._table(stage, found[stage], most) for stage in sorted(found, reverse=True)]
-
-    def _table(self, stage: int, parts: list[tuple[Strip, Array]], most: int | None) -> Table:
-        layers, network, values = self.layers, self.layers.network, self._best.values
-        columns = []
-        for strip, at in parts:
-            assert strip.picks is not None
-            picks, usuals = strip.picks.take(at), layers.usual(strip).take(at)
-            one, other = (values.take(strip.targets[each, at]) for each in (picks, usuals))
-            losses = np.abs(one - other) * ~layers.tied(strip)[usuals, at] * self._range
-            columns.append(
-                (strip.at.start + at, picks, np.where(losses > ENDLESS / 2, inf, losses))
-            )
-        ids, picks, losses = map(np.concatenate, zip(*columns, strict=True))
-        reach = self._visits.take(ids).clip(0)
-        kept = np.argsort(-reach, kind="stable")[:most]
-        layers.meter.limits.check("states", len(kept))
-        layers.meter.spend(len(kept) * (30 + 6 * len(network.shifts)) + 3 * len(ids))
-        keys, choice = layers.keys.take(ids.take(kept)), network.stages.choices[stage]
-        nodes = (keys >> network.width).tolist()
-        tickets = {node: network.builder.nodes[node].ticket for node in set(nodes)}
-        offers = {
-            n: (choice.seen(t), choice.options(t), choice.usual(t)) for n, t in tickets.items()
-        }
-        tracks = list(network.tracks(keys, list(tickets)))
-        situations = zip(*(column for column, _ in tracks), strict=True) if tracks else repeat(())
-        rows, rest = [], (each.take(kept).tolist() for each in (picks, losses, reach))
-        for node, situation, pick, loss, times in zip(nodes, situations, *rest, strict=False):
-            seen, options, usual = offers[node]
-            rows.append(Row(situation + seen, options, options[usual], options[pick], loss, times))
-        known = choice.known(*network.stages.leaders)
-        alike = {name: merged for name, (_, merged) in zip(known, tracks, strict=False) if merged}
-        steady = choice.steady(network.stages.steady_values(network.builder.model.given))
-        return Table(choice.decision, known, steady, rows, alike, len(ids) - len(kept))
+        self.layers.meter = self.layers.network.meter = meter
+        return list_tables(self.layers, self._visits, self._range, most)

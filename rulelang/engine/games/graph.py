@@ -7,7 +7,7 @@ from math import gcd, inf
 from typing import Any
 
 from rulelang.engine.fight.chain import Chain, Row
-from rulelang.engine.games.cutting import GameStages, Ticket
+from rulelang.engine.games.cutting import GameStages, Ticket, bulk_of
 from rulelang.engine.games.policy import CHANCE, MAX, Goal
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.engine.ir.effects import has_effect
@@ -65,7 +65,7 @@ class Graph:
             ticket, mover, origin = tickets[number], CHANCE, self._origins[number]
             row: Row
             if choice := choices.get(ticket[0]):
-                query.spend(len(choice.options(ticket)) * (10 + len(ticket)))
+                query.spend(len(choice.options(ticket)) * (10 + bulk_of(ticket)))
                 mover, self.picks[number] = self.goal.mover(choice.decision), choice.usual(ticket)
                 row = tuple(map(self._number, choice.onward(ticket))), (), 1
             elif ticket[0]:
@@ -119,8 +119,8 @@ class Graph:
         number = self.numbers[ticket] = self.numbers.setdefault(last, len(self.tickets))
         if number == len(self.tickets):
             self.tickets.append(last)
-        query.spend(20 + len(ticket))
-        query.held += 1 + (len(ticket) + len(last)) // 16
+        query.spend(20 + (size := bulk_of(ticket) + bulk_of(last)))
+        query.held += 1 + size // 32
         if query.held > query.limits.states:
             query.crowded()
         return number

@@ -12,14 +12,16 @@ import numpy as np
 from attrs import define, evolve
 
 from rulelang.engine.fight.floats.arrays import Array
-from rulelang.engine.games.network import ENDS, STARTS, Network
-from rulelang.engine.games.policy import CHANCE, MAX
+from rulelang.engine.games.moves import ENDS, STARTS, Moves, Shape
+from rulelang.engine.games.network import Network
+from rulelang.engine.games.policy import CHANCE, MAX, Goal
 from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT, Found, search
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.limits import Meter
 
 #: So many moves may be unpacked for each of the `states` limit's situations.
 _MOST_UNPACKED = 12
+_MOST_IN_A_STRIP = 500_000
 
 
 @define(eq=False)
@@ -68,17 +70,18 @@ class Level(NamedTuple):
     looping: list[Strip]
 
 
-def lay_out(network: Network, meter: Meter, most_starts: float) -> "Layers":
-    keys, found = search(network, meter, most_starts)
-    moves = sum(3 * each.targets.size + 30 * len(each.ids) for each in found)
-    meter.spend(10 * CALLS * len(found) + moves // MOVES_PER_UNIT)
-    ranks, returns = _ranked(network, keys, found)
-    orders = [np.argsort(ranks.take(each.ids), kind="stable") for each in found]
+def lay_out(network: Network, goal: Goal, meter: Meter, most_starts: float) -> "Layers":
+    moves = Moves(network, goal, meter)
+    keys, found = search(network, moves, meter, most_starts)
+    size = sum(3 * each.targets.size + 30 * len(each.ids) for each in found)
+    meter.spend(10 * CALLS * len(found) + size // MOVES_PER_UNIT)
+    ranks, returns = _ranked(network, moves.shapes, keys, found)
+    orders = [np.argsort(ranks.take(each.ids), kind="stable").astype(np.int32) for each in found]
     old = np.concatenate([each.ids.take(o) for each, o in zip(found, orders, strict=True)])
     new, strips, low = np.empty(len(old), np.int32), [], 0
     new[old] = np.arange(len(old))
     for (_, targets, columns), (mover, _, table), order in zip(
-        found, network.shapes, orders, strict=True
+        found, moves.shapes, orders, strict=True
     ):
         for row in targets:
             new.take(row.take(order), out=row)
@@ -87,7 +90,9 @@ def lay_out(network: Network, meter: Meter, most_starts: float) -> "Layers":
     return Layers(network, meter, strips, keys.take(old), ranks.take(old), int(new[0]))
 
 
-def _ranked(network: Network, keys: Array, found: list[Found]) -> tuple[Array, list[Array]]:
+def _ranked(
+    network: Network, shapes: list[Shape], keys: Array, found: list[Found]
+) -> tuple[Array, list[Array]]:
     """Twice each situation's level, plus 1 if it loops; and each shape's `returns`, backward."""
     cells, ranks = keys & (1 << network.width) - 1, 2 * network.levels(keys)
     ranks = (ranks - ranks.min()).astype(np.int32)
@@ -107,7 +112,7 @@ def _ranked(network: Network, keys: Array, found: list[Found]) -> tuple[Array, l
                 np.maximum(lifted, ranks.take(row), out=lifted)
             ranks[ids] = np.where(loops, ranks.take(ids) + 1, lifted + lifted % 2)
         used = 1 + np.flatnonzero(back.any(axis=1)).max(initial=-1)
-        returns.append(back if network.shapes[shape].mover else back[:used].copy())
+        returns.append(back if shapes[shape].mover else back[:used].copy())
     if network.may_rise:
         # But none goes above all that lead to it, or they would all read it a sweep late.
         highest = np.full(len(keys), -1, np.int32)
@@ -136,10 +141,14 @@ class Layers:
         self.starts, self.everything = shapes[STARTS].at, np.ones(len(keys), bool)
         self.ends = ~self.everything
         self.ends[shapes[ENDS].at] = True
-        #: A strip for each shape that has moves, in the order of a round.
-        self.whole = [strip for strip in shapes if strip.targets.size]
-        for strip in self.whole:
+        for strip in shapes:
             strip.picks = self.usual(strip) if strip.mover else None
+        #: All that have moves, in the order of a round. A strip is small enough to work on at once.
+        self.whole = [shapes[STARTS]]
+        for strip in shapes[ENDS + 1 :]:
+            count, step = strip.columns.size, max(1, _MOST_IN_A_STRIP // len(strip.targets))
+            self.whole += (strip.part(n, min(count, n + step)) for n in range(0, count, step))
+        self.moves = sum(strip.targets.size for strip in self.whole)
         self.levels, self.is_unpacked = self._levels(), False
         #: Once they are known: each situation's figure, and how close two are if they tie.
         self.values: Array | None = None
@@ -163,21 +172,20 @@ class Layers:
 
     def unpack(self) -> None:
         """For a game that takes many sweeps, it trades memory for speed if there is room."""
-        moves = sum(strip.targets.size for strip in self.whole)
-        if not self.is_unpacked and moves <= _MOST_UNPACKED * self.meter.limits.states:
-            self.pay(moves)
+        if not self.is_unpacked and self.moves <= _MOST_UNPACKED * self.meter.limits.states:
+            self.pay(self.moves)
             self.is_unpacked = True
             for strip in (strip for level in self.levels for part in level for strip in part):
                 strip.targets = strip.targets.astype(np.intp)
                 strip.unpacked = None if strip.table is None else strip.chances
 
     def usual(self, strip: Strip) -> Array:
-        network, usual = self.network, np.zeros(strip.columns.max() + 1, np.int32)
+        network, usual = self.network, np.zeros(strip.columns.max(initial=0) + 1, np.int32)
         nodes = np.zeros(len(usual), np.int64)
         nodes[strip.columns] = self.keys[strip.at] >> network.width
         for column, node in enumerate(nodes.tolist()):
-            if choice := network.choices.get(node):
-                usual[column] = choice.usual(network.builder.nodes[node].ticket)
+            if choice := network.nodes[node].choice:
+                usual[column] = choice.usual(network.nodes[node].ticket)
         return usual.take(strip.columns)
 
     def played(self, reached: Array) -> "Layers":

@@ -1,106 +1,105 @@
 """One round of a large game as small tables, each over the values of one place.
 
 A situation is a key: a whole number with some bits for each place's position, and above those, the
-node of the round that it has come to. So each move is a number to add to the key.
+node of the round that it has come to.
 """
 
-from collections.abc import Iterator
-from itertools import product
-from math import prod
+from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rulelang.engine.fight.floats.arrays import Array
 from rulelang.engine.fight.floats.builder import Builder, bits
-from rulelang.engine.fight.floats.network import GOING, merge_end, minimal, moved
+from rulelang.engine.fight.floats.lumping import Graph, partition
+from rulelang.engine.fight.floats.network import GOING, Domain, merge_end, minimal, moved
 from rulelang.engine.fight.model import State
-from rulelang.engine.games.cutting import Choice, GameStages
-from rulelang.engine.games.policy import CHANCE, Goal
+from rulelang.engine.games.cutting import Choice, GameStages, Ticket
 from rulelang.limits import Meter, OverLimit
 from rulelang.program.traversal import reads
 
-#: Each move's node, position and chance.
-_Moves = list[tuple[int, int, float]]
-#: The first shapes: where a round starts, and where a fight is over or has failed.
-STARTS, ENDS = 0, 1
+#: For each position on a node's axis: each move's node, position and chance.
+Rows = dict[int, list[tuple[int, int, float]]]
 #: The most positions on an axis that may outweigh the others.
 _SHORT = 12
 
 
-class Shape(NamedTuple):
-    """Rows that are worked on together. Each is a column here, padded with moves of no chance."""
-
-    mover: int
-    steps: Array
-    #: None if all but the first are options.
-    chances: Array | None
+class Node(NamedTuple):
+    ticket: Ticket
+    #: For each axis, the values that may come to it, as a mask of their numbers.
+    box: list[int]
+    choice: Choice | None
+    axis: int
+    rows: Rows
 
 
 class Network:
-    def __init__(self, builder: Builder, goal: Goal, meter: Meter) -> None:
-        stages = builder.stages
-        assert isinstance(stages, GameStages)
+    """Its first nodes are those of a `Builder`. Each later one comes after all that lead to it."""
+
+    def __init__(self, builder: Builder, stages: GameStages, meter: Meter) -> None:
         self.builder, self.stages, self.meter = builder, stages, meter
-        nodes = builder.nodes
-        self.choices: dict[int, Choice] = {
-            number: stages.choices[node.ticket[0]]
-            for number, node in enumerate(nodes)
-            if node.ticket[0] in stages.choices
-        }
+        found, choices = builder.nodes, stages.choices
         # To `minimal` a choice is an end, so each stays as it is.
-        graph = {n: (node.axis, node.rows) for n, node in enumerate(nodes) if node.rows}
-        same, kept = minimal({n: graph[n] for n in graph if n not in self.choices}, meter)
+        chances = (n for n, node in enumerate(found) if node.rows and node.ticket[0] not in choices)
+        graph = {n: (found[n].axis, found[n].rows) for n in chances}
+        same, kept = minimal(graph, meter)
         #: For each axis, each value's position, by the value's number.
-        self.positions = [self._positions(axis, kept) for axis in range(len(builder.values))]
+        self.positions = [self._positions(n, graph, kept) for n in range(len(builder.values))]
+        numbers = {node.ticket: same.get(n, n) for n, node in enumerate(found)}
+        tables: dict[int, Rows] = {GOING: {0: [(same.get(builder.first, builder.first), 0, 1.0)]}}
+        for number, node in enumerate(found):
+            if choice := choices.get(node.ticket[0]):
+                tables[number] = {0: [(numbers[to], 0, 1.0) for to in choice.onward(node.ticket)]}
+            elif number in kept:
+                at, rows = self.positions[node.axis], kept[number][1]
+                meter.spend(sum([30 + 15 * len(row) for row in rows.values()]))
+                unlike = {at[code]: row for code, row in rows.items()}.items()
+                tables[number] = {n: [(*k, p) for k, p in moved(r, at).items()] for n, r in unlike}
+        order = [*range(builder.failed + 1), *_in_order(tables)]
+        new, self.nodes = {old: n for n, old in enumerate(order)}, list[Node]()
+        for old in order:
+            node, table = found[old], tables.get(old, {}).items()
+            renamed = {at: [(new[to], j, p) for to, j, p in moves] for at, moves in table}
+            choice = choices.get(node.ticket[0])
+            self.nodes.append(Node(node.ticket, node.box, choice, node.axis, renamed))
         widths = [max(at.values()).bit_length() for at in self.positions]
         self.shifts = [sum(widths[:axis]) for axis in range(len(widths))]
         self.masks, self.width = [(1 << width) - 1 for width in widths], sum(widths)
-        if self.width + len(nodes).bit_length() > 62:
+        if self.width + len(order).bit_length() > 62:
             raise OverLimit(meter.limits, "states")
         self.start = sum(at[0] << n for at, n in zip(self.positions, self.shifts, strict=True))
-        rows: dict[int, tuple[int, dict[int, _Moves]]] = {}
-        for number, (axis, table) in kept.items():
-            at = self.positions[axis]
-            meter.spend(sum([20 + 10 * len(row) for row in table.values()]))
-            unlike = {at[code]: row for code, row in table.items()}.items()
-            rows[number] = (
-                axis,
-                {n: [(*k, p) for k, p in moved(row, at).items()] for n, row in unlike},
-            )
-        numbers = {node.ticket: same.get(number, number) for number, node in enumerate(nodes)}
-        for number, choice in self.choices.items():
-            onward = choice.onward(nodes[number].ticket)
-            rows[number] = 0, {0: [(numbers[ticket], 0, 1.0) for ticket in onward]}
-        rows[GOING] = 0, {0: [(same.get(builder.first, builder.first), 0, 1.0)]}
-        self._tabulate(rows, goal)
-        self.slopes, self.may_rise = self._slopes(rows)
+        self.heights, self.may_rise = self._heights()
 
-    def _positions(self, axis: int, kept: Any) -> dict[int, int]:
-        """Values at either end that play alike share one."""
+    def _positions(self, axis: int, graph: Graph, kept: Any) -> dict[int, int]:
+        """Values that play alike share one: any of a group's, or else those at either end."""
         builder, values = self.builder, self.builder.values[axis].listed
         ranked = sorted(range(len(values)), key=values.__getitem__)
         at = {code: rank for rank, code in enumerate(ranked)}
-        if not self._is_filtered(axis):
-            tables = [rows for own, rows in kept.values() if own == axis]
-            started = bits(builder.nodes[GOING].box[axis])
-            tables.append({code: {(self._is_fenced(axis, code), 0): 1.0} for code in started})
-            low = merge_end(ranked, at, tables, self.meter)
-            merge_end(ranked[:low:-1], at, tables, self.meter)
-        lowest = min(at.values())
-        return {code: rank - lowest for code, rank in at.items()}
+        started, fenced = set(bits(builder.nodes[GOING].box[axis])), set(bits(builder.fenced[axis]))
+        if self._is_filtered(axis):
+            return at
+        if axis in builder.retired:
+            domain = Domain(values, started, fenced)
+            if classes := partition(graph, axis, domain, builder.retired[axis], self.meter)[0]:
+                ranks = {each: n for n, each in enumerate({classes[c]: None for c in ranked})}
+                return {code: ranks[classes[code]] for code in ranked}
+            return at
+        tables = [rows for own, rows in kept.values() if own == axis]
+        tables.append({code: {(code in fenced, 0): 1.0} for code in started})
+        low = merge_end(ranked, at, tables, self.meter)
+        merge_end(ranked[:low:-1], at, tables, self.meter)
+        return {code: rank - low for code, rank in at.items()}
 
     def _is_filtered(self, axis: int) -> bool:
         """Whether `when` may read it. The stages know nothing of `when`."""
-        compiled = self.builder.model.round
+        compiled, offsets = self.builder.model.round, self.builder.offsets
         if not (axis and (when := compiled.asked.when)):
             return False
         read = set(reads(when)).difference([compiled.asked.ending], compiled.steady)
-        owners = [v for v in compiled.state for _ in (v.type.keys.members if v.type.keys else "1")]
-        return owners[axis - 1] in read or not read.issubset(compiled.state)
-
-    def _is_fenced(self, axis: int, code: int) -> bool:
-        return bool(self.builder.fenced[axis] >> code & 1)
+        *_, track = (track for track in offsets if offsets[track] <= axis)
+        own = self.stages.groups.get(track, [track])
+        return not (read.isdisjoint(own) and read.issubset(compiled.state))
 
     def alike(self, axis: int, box: int) -> dict[int, list[Any]]:
         """Each position's values in a box, from the innermost."""
@@ -111,128 +110,30 @@ class Network:
         found.get(0, []).reverse()
         return found
 
-    def _tabulate(self, rows: dict[int, tuple[int, dict[int, _Moves]]], goal: Goal) -> None:
-        """Gives each node's rows a run of numbers, and a shape to those with several moves."""
-        count = len(self.builder.nodes)
-        self._firsts, self._shifts, self._masks = (np.zeros(count, np.int64) for _ in range(3))
-        #: For each row: its shape and its column there; or if it has one move, -1 and that step.
-        shapes, columns = [ENDS], [0]
-        members: dict[tuple[int, int, int], list[tuple[list[int], list[float]]]] = {}
-        placed = []
-        for number, depth in self._depths(rows).items():
-            axis, table = rows[number]
-            choice, low = self.choices.get(number), min(table)
-            first, size = len(shapes) - low, max(table) + 1 - low
-            mover, shift = goal.mover(choice.decision) if choice else CHANCE, self.shifts[axis]
-            self._firsts[number] = first
-            self._shifts[number], self._masks[number] = shift, self.masks[axis]
-            self.meter.spend(50 + size + sum([20 + 10 * len(row) for row in table.values()]))
-            shapes += [-1] * size
-            columns += [0] * size
-            widest = max(map(len, table.values()))
-            for at, moves in table.items():
-                if not choice:  # those that leave the place alone go first
-                    moves.sort(key=lambda move: abs(move[1] - at))
-                steps = [
-                    (to - number << self.width) + (after - at << shift) for to, after, _ in moves
-                ]
-                row = first + at
-                if len(moves) == 1 and not choice and number != GOING:
-                    columns[row] = steps[0]
-                    continue
-                key = depth, mover, (widest - 1).bit_length()
-                group = members.setdefault(key, [])
-                placed.append((row, key))
-                columns[row] = len(group)
-                group.append((steps, [chance for _, _, chance in moves]))
-        order = sorted(members)
-        self.shapes = [self._shape(key[1], members[key]) for key in order]
-        self.shapes.insert(ENDS, Shape(CHANCE, np.zeros((0, 1), np.int64), None))
-        numbers = {key: n + (n > 0) for n, key in enumerate(order)}
-        for row, key in placed:
-            shapes[row] = numbers[key]
-        self._shapes, self._columns = np.array(shapes, np.int32), np.array(columns, np.int64)
-
-    def _depths(self, rows: dict[int, tuple[int, dict[int, _Moves]]]) -> dict[int, int]:
-        """For each node that a round can come to, the most rolls and choices that lead there."""
-        onward, pending = {}, [GOING]
-        arriving = dict.fromkeys(rows, 0)
-        for number in pending:  # grows as they are found
-            targets = {to for moves in rows[number][1].values() for to, _, _ in moves}
-            onward[number] = [to for to in targets if to in rows and to != GOING]
-            for target in onward[number]:
-                pending += [target] * (not arriving[target])
-                arriving[target] += 1
-        depths, ready = {GOING: 0}, [GOING]
-        for number in ready:
-            is_kept = number == GOING or number in self.choices
-            is_kept = is_kept or any(len(moves) > 1 for moves in rows[number][1].values())
-            for target in onward[number]:
-                depths[target] = max(depths.get(target, 0), depths[number] + is_kept)
-                arriving[target] -= 1
-                ready += [target] * (not arriving[target])
-        return depths
-
-    def _shape(self, mover: int, rows: list[tuple[list[int], list[float]]]) -> Shape:
-        width = max(len(steps) for steps, _ in rows)
-        self.meter.spend(2 * width * len(rows))
-        self.meter.limits.check("states", width * len(rows) // 4)
-        steps = np.array([each + each[-1:] * (width - len(each)) for each, _ in rows], np.int64)
-        if mover or width == 1:
-            return Shape(mover, steps.T.copy(), None)
-        chances = np.array([each + [0.0] * (width - len(each)) for _, each in rows])
-        return Shape(mover, steps.T.copy(), chances.T.copy())
-
-    def _slopes(self, rows: dict[int, tuple[int, dict[int, _Moves]]]) -> tuple[list[int], bool]:
-        """A weight for each axis, so that most moves lower the sum; and whether any raise it.
+    def _heights(self) -> tuple[list[Array], bool]:
+        """One for each position, so that most moves lower their sum; and whether any raise it.
 
         A short axis that never turns back, such as potions left, outweighs what the others regain.
         """
-        moved = [{0} for _ in self.shifts]
-        for axis, table in rows.values():
-            moved[axis].update(after - at for at, moves in table.items() for _, after, _ in moves)
-        found = []
-        for moves, at in zip(moved, self.positions, strict=True):
-            down, up, top = -min(moves), max(moves), max(at.values())
-            falls = not up or (down and 2 * at[0] >= top)
-            found.append((1, up, top) if falls else (-1, down, top))
-        regained = sum(back for _, back, _ in found)
-        slopes = [sign * (1 if back or top > _SHORT else 1 + regained) for sign, back, top in found]
-        return slopes, regained > 0
+        onward = [{n: set[int]() for n in range(max(at.values()) + 1)} for at in self.positions]
+        for *_, axis, rows in self.nodes:
+            for at, moves in rows.items():
+                onward[axis][at].update([after for _, after, _ in moves if after != at])
+        self.meter.spend(sum([40 + 8 * len(to) for each in onward for to in each.values()]))
+        found = [_heights_on(each, at[0]) for each, at in zip(onward, self.positions, strict=True)]
+        weight = 1 + sum(regained for _, regained in found)
+        return [h if up or h.max() > _SHORT else h * weight for h, up in found], weight > 1
 
     # Keys
-
-    def settle(self, keys: Array) -> Array:
-        """Takes each key past the rows that have only one move."""
-        keys, at, moving = keys.copy(), None, keys
-        while len(moving):
-            self.meter.spend(200 + len(moving) // 2)
-            rows = self._rows(moving)
-            going = np.flatnonzero(self._shapes.take(rows) < 0)
-            at = going if at is None else at.take(going)
-            keys[at] = moving = moving.take(going) + self._columns.take(rows.take(going))
-        return keys
-
-    def locate(self, keys: Array) -> tuple[Array, Array]:
-        """Each settled key's shape, and its column there."""
-        rows = self._rows(keys)
-        return self._shapes.take(rows), self._columns.take(rows)
-
-    def _rows(self, keys: Array) -> Array:
-        nodes = keys >> self.width
-        rows: Array = keys >> self._shifts.take(nodes)
-        rows &= self._masks.take(nodes)
-        rows += self._firsts.take(nodes)
-        return rows
 
     def on_axis(self, keys: Array, axis: int) -> Array:
         return keys >> self.shifts[axis] & self.masks[axis]
 
     def levels(self, keys: Array) -> Array:
         levels = np.zeros(len(keys), np.int64)
-        for axis, slope in enumerate(self.slopes):
+        for axis, heights in enumerate(self.heights):
             if self.masks[axis]:
-                levels += slope * self.on_axis(keys, axis)
+                levels += heights.take(self.on_axis(keys, axis))
         return levels
 
     def fenced(self, keys: Array) -> tuple[int, int] | None:
@@ -249,29 +150,35 @@ class Network:
         builder, axes = self.builder, range(1, len(self.shifts))
         self.meter.spend(len(keys) * (60 + 10 * len(axes)))
         nodes = (keys >> self.width).tolist()
-        values = {n: [self.alike(a, builder.nodes[n].box[a]) for a in axes] for n in set(nodes)}
+        values = {n: [self.alike(a, self.nodes[n].box[a]) for a in axes] for n in set(nodes)}
         for node, *at in zip(nodes, *(self.on_axis(keys, a).tolist() for a in axes), strict=True):
             yield builder.state_of([each[n][0] for each, n in zip(values[node], at, strict=True)])
 
-    def tracks(
-        self, keys: Array, nodes: list[int]
-    ) -> Iterator[tuple[list[Any], dict[Any, tuple[Any, ...]]]]:
-        """Each track's value in each key at these nodes, and those that stand for several."""
-        axes = iter(range(1, len(self.shifts)))
-        for track in self.stages.leaders:
-            parts, places = [], []
-            for _ in track.type.keys.members if track.type.keys else "1":
-                axis, box = next(axes), 0
-                for node in nodes:
-                    box |= self.builder.nodes[node].box[axis]
-                parts.append(self.alike(axis, box))
-                places.append(self.on_axis(keys, axis).tolist())
-            rows, values, alike = list(zip(*places, strict=True)), {}, {}
-            for row in set(rows):
-                members = [part[at] for part, at in zip(parts, row, strict=True)]
-                self.meter.spend((10 + len(members)) * prod(map(len, members)))
-                every = tuple(product(*members) if track.type.keys else members[0])
-                values[row] = every[0]
-                if every[1:]:
-                    alike[every[0]] = every
-            yield [values[row] for row in rows], alike
+
+def _heights_on(onward: Mapping[int, set[int]], start: int) -> tuple[Array, int]:
+    """Each position's height on an axis, and the most that a move gains."""
+    heights = list(onward)
+    try:
+        for at in TopologicalSorter(onward).static_order():
+            heights[at] = 1 + max([heights[to] for to in onward[at]], default=-1)
+    except CycleError:  # it is taken to drift away from the end that it starts near
+        heights = heights if 2 * start >= heights[-1] else heights[::-1]
+    gains = (heights[to] - heights[at] for at in onward for to in onward[at])
+    return np.array(heights), max(0, max(gains, default=0))
+
+
+def _in_order(tables: Mapping[int, Rows]) -> list[int]:
+    """The nodes with rows that a round can come to, each after all that lead to it."""
+    onward, arriving, pending = {}, dict.fromkeys(tables, 0), [GOING]
+    for number in pending:  # grows as they are found
+        targets = {to for moves in tables[number].values() for to, _, _ in moves}
+        onward[number] = [to for to in targets if to in tables and to != GOING]
+        for target in onward[number]:
+            pending += [target] * (not arriving[target])
+            arriving[target] += 1
+    ready = [GOING]
+    for number in ready:
+        for target in onward[number]:
+            arriving[target] -= 1
+            ready += [target] * (not arriving[target])
+    return ready[1:]

@@ -16,6 +16,7 @@ from rulelang.engine.fight.floats.solver import SMALL, float_fight, reduced, wat
 from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.fight.result import Fight
 from rulelang.engine.fight.round import CompiledRound
+from rulelang.engine.fight.stages.isolation import Groups
 from rulelang.engine.games import exact
 from rulelang.engine.games.cutting import GameStages, Ticket, without_places
 from rulelang.engine.games.graph import ROOT, Graph
@@ -26,10 +27,10 @@ from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.limits import OverLimit
 
-#: Solving a game exactly takes at least so many times the work of writing it out.
-_EXACT_RATE = 3
+#: Solving a game exactly takes about so many times the work of writing it out.
+_EXACT_RATE = 2
 #: It takes about so much for each move that arrays have.
-_EXACT_MOVE = 60
+_EXACT_MOVE = 180
 #: If its places seem to make more than this, a fight in floats goes straight to arrays.
 _FEW_SITUATIONS, _MOST_PLACES = 5_000, 30
 
@@ -61,7 +62,7 @@ def best_fight(
     """Unless it is `exact`, a large one is solved in floats."""
     game, graph = _Game(model, goal, query), None
     guess = prod([magnitude(value) or 1 for value in model.places(model.start)[:_MOST_PLACES]])
-    if exact or guess <= _FEW_SITUATIONS:
+    if exact or guess <= _FEW_SITUATIONS or model.ending(query)(model.start):
         left, graph = query.left, game.graph(model.start)
         if not game.explore(graph, SMALL):
             if exact and find_numpy():
@@ -86,6 +87,7 @@ class _Code:
         self._tracks, self._with = compiled.state, (compiled.limits, compiled.optimizer)
         goal = (compiled.goal,) if compiled.goal else ()
         self._finals = (*compiled.of, *goal)
+        self._fine: dict[Groups, GameStages] = {}
         self.ending = compile_rolling(compiled.unfiltered, compiled.limits)
         reading = Routine(self._round.parameters, (), (), goal, self._round.span)
         self.payoff = compile_rolling(reading, compiled.limits)
@@ -94,9 +96,12 @@ class _Code:
     def coarse(self) -> GameStages:
         return without_places(self._round, *self._with)
 
-    @cached_property
-    def fine(self) -> GameStages:
-        return GameStages(self._round, self._tracks, *self._with, self._finals)
+    def fine(self, groups: Groups) -> GameStages:
+        if groups not in self._fine:
+            self._fine[groups] = GameStages(
+                self._round, self._tracks, *self._with, self._finals, groups
+            )
+        return self._fine[groups]
 
 
 _runs: WeakKeyDictionary[Routine, dict[Any, GameStages]] = WeakKeyDictionary()
@@ -122,8 +127,8 @@ class _Game:
         return Graph(stages, model.given, self.goal, self.query, (0, first), next_round)
 
     def explore(self, graph: Graph, units: float) -> bool:
-        """Now and then it looks whether a track has run away."""
-        model = self.model
+        """Now and then it looks whether a track has run away, or the rest can't be paid for."""
+        model, query, left = self.model, self.query, self.query.left
         while units > 0:
             try:
                 if graph.explore(min(units, SMALL)):
@@ -133,6 +138,9 @@ class _Game:
                     model.current = _as_state(tracks)
             watch_for_runaway(model)
             units -= SMALL
+            whole = (left - query.left) * len(graph.tickets) // len(graph.rows)
+            if units > 0 and _EXACT_RATE * whole > left:
+                raise OverLimit(query.limits, "work")
         return False
 
     def payoff(self, state: State) -> Any:
@@ -160,9 +168,12 @@ class _Game:
         """
         from rulelang.engine.games import floats
 
-        query = self.query
+        query, moves = self.query, 0
         with self._giving_way(), Query(query.limits).under(query, query.left // 5) as inner:
-            floats.write_out(self.model, self.code.fine, self.goal, inner, query.left // work)
+            most = query.left // work
+            moves = floats.write_out(self.model, self.code.fine, self.goal, inner, most).moves
+        if _EXACT_MOVE * moves > query.left:
+            raise OverLimit(query.limits, "work")
 
     def in_floats(self, rounds: int) -> tuple[Fight, Policy] | None:
         """None if they don't suit it, and fractions may."""
@@ -171,7 +182,7 @@ class _Game:
         model, query, work = self.model, self.query, 0
         with self._giving_way(), Query(query.limits).under(query) as inner:
             layers = floats.write_out(model, self.code.fine, self.goal, inner, inf)
-            work = _EXACT_MOVE * sum(strip.targets.size for strip in layers.whole)
+            work = _EXACT_MOVE * layers.moves
             # With a small game, some work is left for fractions.
             with inner.capped(inner.left // 4 if 2 * work < inner.left else inner.left):
                 solver = floats.Solver(layers, self.goal, self.payoff)

@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rulelang.engine.fight.floats.arrays import Array
-from rulelang.engine.games.network import STARTS, Network
+from rulelang.engine.games.moves import STARTS, Moves
+from rulelang.engine.games.network import Network
 from rulelang.limits import Meter, OverLimit
 
 #: Moves are worked out so many at a time, which fits the cache.
 _BATCH = 100_000
-#: What a situation takes to keep, in moves.
-_SITUATION_SIZE = 10
+#: What a situation takes to keep, and a key that is hashed, in moves.
+_SITUATION_SIZE, _KEY_SIZE = 20, 10
 #: For each of the `states` limit's situations: so many moves may be kept, and so many keys may be
 #: given a slot each, with no hashing.
-_MOVES_PER_STATE, _MOST_DIRECT = 60, 64
+_MOVES_PER_STATE, _MOST_DIRECT = 120, 64
 #: The work of a few calls to NumPy, and how many moves they go through for each further unit.
 CALLS, MOVES_PER_UNIT = 100, 12
 #: Each is about twice the last.
@@ -83,9 +84,11 @@ class Found(NamedTuple):
     columns: Array
 
 
-def search(network: Network, meter: Meter, most_starts: float) -> tuple[Array, list[Found]]:
+def search(
+    network: Network, table: Moves, meter: Meter, most_starts: float
+) -> tuple[Array, list[Found]]:
     """It gives each situation's key too."""
-    front, shapes = _Front(network, meter), network.shapes
+    front, shapes = _Front(table, len(network.nodes) << network.width, meter), table.shapes
     done: list[list[Found]] = [[] for _ in shapes]
     moves = starts = 0
     front.number(np.array([network.start]))
@@ -115,9 +118,9 @@ def search(network: Network, meter: Meter, most_starts: float) -> tuple[Array, l
 class _Front:
     """Many moves arrive at the same key, so it is settled only once."""
 
-    def __init__(self, network: Network, meter: Meter) -> None:
-        self._network, self._meter = network, meter
-        span = len(network.builder.nodes) << network.width
+    def __init__(self, moves: Moves, span: int, meter: Meter) -> None:
+        """Every key is below `span`."""
+        self._moves, self._meter = moves, meter
         self._hashed = _Numbering() if span > _MOST_DIRECT * meter.limits.states else None
         #: By key, or by its number if it is hashed: 1 more than the situation it settles at.
         self._resting = np.zeros(0 if self._hashed else span, np.int32)
@@ -125,19 +128,20 @@ class _Front:
         self.keys: list[Array] = []
         self.count = 0
         #: For each shape: the numbers, columns and keys of those that are still to be played.
-        self.waiting: list[list[tuple[Array, ...]]] = [[] for _ in network.shapes]
+        self.waiting: list[list[tuple[Array, ...]]] = [[] for _ in moves.shapes]
 
     @property
     def size(self) -> int:
         """What it takes to keep, in moves."""
-        return _SITUATION_SIZE * (self.count + (self._hashed.count if self._hashed else 0))
+        hashed = self._hashed.count if self._hashed else 0  # these are gone before it is solved
+        return max(_SITUATION_SIZE * self.count, _KEY_SIZE * hashed)
 
     def number(self, keys: Array) -> Array:
         at = self._slots(keys)
         found = self._resting.take(at)
         missing = np.flatnonzero(found == 0)
         fresh = self._distinct(at, missing)
-        settled = self._network.settle(keys.take(fresh))
+        settled = self._moves.settle(keys.take(fresh))
         slots = self._slots(settled)
         new = self._distinct(slots, np.flatnonzero(self._resting.take(slots) == 0))
         self._resting[slots.take(new)] = np.arange(self.count, self.count + len(new)) + 1
@@ -165,7 +169,7 @@ class _Front:
         return kept
 
     def _add(self, keys: Array) -> None:
-        shapes, columns = self._network.locate(keys)
+        shapes, columns = self._moves.locate(keys)
         for shape in np.flatnonzero(np.bincount(shapes)):
             self._meter.spend(CALLS + len(shapes) // 50)
             at = np.flatnonzero(shapes == shape)

@@ -56,7 +56,8 @@ class Equations:
                 if looping and steps:
                     stays[level] = self._settle(looping, slopes, is_cautious, steps)
             layers.pay(len(values))
-            changes.append(float((np.abs(values - before) / np.maximum(values, 1)).max()))
+            np.abs(np.subtract(values, before, out=before), out=before)
+            changes.append(float((before / np.maximum(values, 1) if self.cost else before).max()))
             if len(changes) > 100 and changes[-1] > tolerance:
                 fall = log(changes[-21] / changes[-1]) / 20
                 if 0 < fall * 4 * meter.left < log(changes[-1] / tolerance) * (left - meter.left):

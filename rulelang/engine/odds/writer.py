@@ -12,7 +12,7 @@ from rulelang.diagnostics import Fault
 from rulelang.engine.codegen.module import Module
 from rulelang.engine.codegen.statements import StatementWriter
 from rulelang.engine.ir.effects import fixed_ticks, has_effect
-from rulelang.engine.ir.nodes import AnyDraw, Draw, Routine, Set, Stop
+from rulelang.engine.ir.nodes import OPAQUE, AnyDraw, Draw, Routine, Set, Statement, Stop
 from rulelang.engine.ir.operations import units
 from rulelang.engine.ir.traversal import all_targets
 from rulelang.engine.odds.draws import Callee, DrawWriter
@@ -281,6 +281,13 @@ class _Writer(StatementWriter):
                 module.line(f"if {table}: {inbox} = {table}, total; m.held += len({table})")
             module.line(f"{table} = None")
             self._written.add(target)
+
+    def write(self, body: Sequence[Statement]) -> None:
+        for statement in body:
+            super().write([statement])
+            match statement:
+                case Set(value=Op("list", packed, parts, span)) if packed is OPAQUE:
+                    self.draws.pay_for_lists(parts, span)  # its type no longer shows them
 
     def draw(self, draw: AnyDraw) -> None:
         raise AssertionError("each draw starts a stage")
