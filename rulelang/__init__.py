@@ -1,13 +1,17 @@
 """A language for tabletop armor and damage rules."""
 
+__version__ = "0.1.0"
+
 # Python runs this before the command can catch Ctrl-C, so nothing is imported until it is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulelang.analysis.audit.findings import Audit, Finding
     from rulelang.analysis.audit.run import audit
     from rulelang.diagnostics import Diagnostic, Fix, LimitError, RefusedError, RuleError
+    from rulelang.engine.api.asking import Run
     from rulelang.engine.api.ruleset import Pipeline, Ruleset, Step
     from rulelang.engine.distributions import Distribution, Odds
+    from rulelang.engine.explain.asker import Need
     from rulelang.engine.fight.result import Fight
     from rulelang.engine.trace import Event, Explanation, Trace
     from rulelang.limits import Limits, Meter
@@ -19,10 +23,10 @@ else:
             raise AttributeError(f"module 'rulelang' has no attribute {name!r}")
         from rulelang import diagnostics, limits, loader
         from rulelang.engine import distributions, trace
-        from rulelang.engine.api import ruleset
+        from rulelang.engine.api import asking, ruleset
         from rulelang.engine.fight import result
 
-        modules = [diagnostics, limits, loader, distributions, trace, ruleset, result]
+        modules = [diagnostics, limits, loader, distributions, trace, ruleset, result, asking]
         if name in ("audit", "Audit", "Finding"):
             from rulelang.analysis.audit import run
 
@@ -47,11 +51,13 @@ __all__ = [
     "LimitError",
     "Limits",
     "Meter",
+    "Need",
     "Odds",
     "Pipeline",
     "RefusedError",
     "RuleError",
     "Ruleset",
+    "Run",
     "Step",
     "Trace",
     "audit",

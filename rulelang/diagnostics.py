@@ -132,6 +132,8 @@ class Diagnostic:
     severity: Literal["error", "warning"] = "error"
     #: The likeliest first.
     fixes: tuple[Fix, ...] = ()
+    #: The input, option, roll or decision for which a caller gave something wrong.
+    name: str | None = None
 
     def suggesting(self, known: Iterable[str]) -> Self:
         """If the marked name looks like a misspelling of known ones, offers those as the hint."""
@@ -174,7 +176,7 @@ class Diagnostic:
             "notes": list(self.notes),
             **(self.span.to_data() if self.span else dict.fromkeys(_PLACE)),
             "fixes": [fix.to_data() for fix in self.fixes],
-        }
+        } | ({} if self.name is None else {"name": self.name})
 
     def __str__(self) -> str:
         lines = _wrap(f"{self.severity}: {self.message}", later="  ")
@@ -235,6 +237,10 @@ class RuleError(Exception):
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.diagnostics))
+
+    def about(self, name: str) -> list[Diagnostic]:
+        """Its diagnostics, as faults in what a caller gave for this name."""
+        return [evolve(each, name=name) for each in self.diagnostics]
 
 
 class LimitError(RuleError):

@@ -68,6 +68,12 @@ class OverLimit(Fault):
         return LimitError(diagnostic, self.limit)
 
 
+class Cancelled(OverLimit):
+    def __init__(self) -> None:
+        Fault.__init__(self, "cancelled", "The question was cancelled.")
+        self.limit = "work"
+
+
 class Cost:
     """The prices of whole jobs, in units of work. An algorithm prices its own inner steps."""
 
@@ -86,6 +92,8 @@ class Cost:
     TRIAL: Final = 500
     #: Keeping one event of a trace.
     EVENT: Final = 100
+    #: Taking one of a host's answers. Each is taken again for every later one.
+    ANSWER: Final = 1_000
     #: Putting one character of a value into words.
     CHARACTER: Final = 50
 
@@ -97,9 +105,10 @@ class Meter:
     Only hot loops change `left` themselves.
     """
 
-    __slots__ = ("_parent", "_rate", "granted", "left", "limit", "limits")
+    __slots__ = ("__dict__", "_parent", "_rate", "granted", "left", "limit", "limits")
     #: What each value of a new list costs.
     item_cost = 0.125
+    is_cancelled = False
 
     def __init__(self, limits: Limits, limit: str = "work", units: int | None = None) -> None:
         """It has the whole of the limit, unless it is given some other number of `units`."""
@@ -107,6 +116,12 @@ class Meter:
         self.limit = limit
         self.granted: int = getattr(limits, limit) if units is None else units
         self.left = self.granted
+
+    def cancel(self) -> None:
+        """From any thread. Each question on this meter, now or later, raises a `LimitError`."""
+        self.is_cancelled, self.left = True, -1
+        for child in list(getattr(self, "_children", ())):
+            child.cancel()
 
     @property
     def spent(self) -> int:
@@ -117,7 +132,7 @@ class Meter:
         """Past the limit it raises `OverLimit`, or given a place, the `LimitError` there."""
         self.left -= units
         if self.left < 0:
-            fault = OverLimit(self.limits, self.limit)
+            fault = Cancelled() if self.is_cancelled else OverLimit(self.limits, self.limit)
             raise fault.at(at) if at else fault
 
     def charge(self, units: int) -> None:
@@ -133,6 +148,11 @@ class Meter:
         if most is not None and most < units:
             units = most
         self.left = self.granted = units // rate if units > 0 else 0
+        if parent:
+            # One step, so that threads that share the parent lose no child.
+            vars(parent).setdefault("_children", set()).add(self)
+            if parent.is_cancelled:
+                self.cancel()
         return self
 
     def __enter__(self) -> Self:
@@ -140,7 +160,10 @@ class Meter:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if self._parent:
+            vars(self._parent)["_children"].discard(self)
             self._parent.left -= self.spent * self._rate
+            if self.is_cancelled and (error is None or isinstance(error, LimitError)):
+                raise Cancelled().at(None) from None
 
     @contextmanager
     def capped(self, units: int) -> Iterator[None]:
@@ -151,6 +174,8 @@ class Meter:
             yield
         finally:
             self.left = max(0, self.left) + kept
+            if self.is_cancelled:
+                self.left = -1
 
     def weigh(self, weight: int) -> int:
         """The extra cost of one addition to a weight this long, if it is allowed at all."""

@@ -10,8 +10,20 @@ from attrs import field, frozen
 
 #: `random.Random.random`, the one method whose results Python promises never to change.
 Random = Callable[[], float]
-#: Each die as it fell, in words, when a trace wants them.
-Shown = list[str] | None
+
+
+class Tray(list[str]):
+    """Each die as it fell, in words, when a trace wants them."""
+
+    def throw(self, die: Die, random: Random) -> int:
+        """Which side comes up, from 0."""
+        return int(random() * len(die.faces))
+
+    def examine(self, again: bool) -> None:
+        """The dice so far have decided whether one is rolled again."""
+
+
+Shown = Tray | None
 
 
 @frozen(cache_hash=True)
@@ -24,9 +36,10 @@ class Die:
     size: int = field(default=0, eq=False)
 
     def sample(self, random: Random, shown: Shown) -> Any:
-        side = int(random() * len(self.faces))
-        if shown is not None:
-            shown.append(self.labels[side] if self.labels else str(self.faces[side]))
+        if shown is None:
+            return self.faces[int(random() * len(self.faces))]
+        side = shown.throw(self, random)
+        shown.append(self.labels[side] if self.labels else str(self.faces[side]))
         return self.faces[side]
 
     def notation(self, count: str) -> str:
@@ -49,6 +62,8 @@ class Rerolled:
     def sample(self, random: Random, shown: Shown) -> Any:
         start = len(shown) if shown else 0
         result = self.member.sample(random, shown)
+        if shown is not None:
+            shown.examine(result in self.faces)
         if result in self.faces:
             result = self.member.sample(random, shown)
             if shown is not None:
@@ -72,7 +87,11 @@ class Chain:
     def sample_each(self, random: Random, shown: Shown) -> list[Any]:
         results = [self.member.sample(random, shown)]
         while results[-1] in self.triggers and len(results) <= self.times:
+            if shown is not None:
+                shown.examine(True)
             results.append(self.member.sample(random, shown))
+        if shown is not None and len(results) <= self.times:
+            shown.examine(False)
         return results
 
     def call(self, function: str, pool: str) -> str:

@@ -12,7 +12,6 @@ from rulelang.engine.values import to_json
 if TYPE_CHECKING:
     from rulelang.analysis.resolution import Resolution, Story
     from rulelang.analysis.review import Review
-    from rulelang.engine.resolve.outcome import Explained
 
 Data = dict[str, Any]
 
@@ -39,18 +38,13 @@ def battle_data(pipeline: Pipeline) -> Data:
 
 def resolution_data(run: Resolution) -> Data:
     asked = question_data(run.case.pipeline, run.case.inputs)
-    return _run_data(run.explanation) | {"seed": run.seed} | asked
+    return run.explanation.to_data() | {"seed": run.seed} | asked
 
 
 def story_data(story: Story) -> Data:
-    start, *rounds = map(_run_data, story.rounds)
+    start, *rounds = (each.to_data() for each in story.rounds)
     told = {"start": start, "rounds": rounds, "ending": story.rounds[-1].ending, "seed": story.seed}
     return told | question_data(story.case.pipeline, story.case.inputs)
-
-
-def _run_data(run: Explained) -> Data:
-    found = {"outputs": to_json(run.outputs), "ending": run.ending, "trace": run.trace.to_data()}
-    return found | ({"not_offered": list(run.not_offered)} if run.not_offered else {})
 
 
 def review_data(review: Review) -> Data:

@@ -89,8 +89,8 @@ class Round:
     def _op(self, name: Opcode, found: Type, *args: Expr) -> Op:
         return Op(name, found, args, self.span)
 
-    def _untold(self, name: RollKind, found: Type, operand: Expr) -> Op:
-        return nodes.Roll(found, (operand,), self.span, name, site=Site(is_told=False))
+    def _untold(self, label: str, name: RollKind, found: Type, operand: Expr) -> Op:
+        return nodes.Roll(found, (operand,), self.span, name, site=Site(label, is_told=False))
 
     def _joined(self, name: Opcode, found: Type, args: Sequence[Expr]) -> Expr:
         """As a balanced tree, since a long chain would be too deep to compile."""
@@ -121,7 +121,7 @@ class Round:
         even, leads = Const(NUMBER, Fraction(1, 2)), Var(FLAG, f"{twice.name.key}.went_first")
         told = [nodes.Tell(Note("order", self.span, team.name.spelling)) for team in (twice, once)]
         return [
-            Set(leads, self._untold("chance", FLAG, even)),
+            Set(leads, self._untold("order", "chance", FLAG, even)),
             Branch(leads, (told[0], *self._turns(twice, once)), (told[1],)),
             *self._turns(once, twice),
             Branch(leads, (), tuple(self._turns(twice, once))),
@@ -168,7 +168,7 @@ class Round:
         dice = [building.constant(meter, sides) for sides in (0, 1)]
         dice += [building.standard(meter, 1, sides) for sides in range(2, len(foes) + 1)]
         die = self._op("member_item", DICE, Const(types.list_of(DICE), tuple(dice)), count)
-        body.append(Set(left, self._untold("roll", WHOLE, die)))
+        body.append(Set(left, self._untold("target", "roll", WHOLE, die)))
         for foe in foes:
             is_next = self._op("and", FLAG, self._op(">", FLAG, left, _ZERO), self._can_act(foe))
             blow = Branch(self._op("==", FLAG, left, _ZERO), tuple(strike(foe)))

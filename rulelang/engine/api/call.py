@@ -5,11 +5,13 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any
 
-from rulelang.diagnostics import Fault, Span
+from rulelang.diagnostics import Fault, RuleError, Span
+from rulelang.engine.api.bad_inputs import bad_inputs
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.codegen.module import locate
 from rulelang.engine.fixed_rolls import FixedRoll, LooselyFixed, fix_results
 from rulelang.engine.games.policy import Goal, Policy
+from rulelang.engine.instance.inputs import Problems
 from rulelang.engine.resolve.binding import Unusual
 from rulelang.engine.values import EntryName
 from rulelang.limits import Meter
@@ -59,8 +61,11 @@ class Call:
                 bound = compiled.bind(meter, inputs)
             except Unusual:
                 bound = self._bind_unusual(meter, inputs)
-        except Fault as fault:
-            raise fault.at(locate(fault.__traceback__) or compiled.span) from None
+        except (Fault, RuleError) as error:
+            if isinstance(error, Fault):
+                error = error.at(locate(error.__traceback__) or compiled.span)
+            found = bad_inputs(compiled, inputs) if type(error) is RuleError else []
+            raise (RuleError(found) if found else error) from None
         #: One for each of `compiled.slots`, with None for what is yet to be rolled, and then each
         #: fixed roll.
         self.values = bound + fixed_rolls
@@ -106,14 +111,33 @@ class Call:
 
 
 def read_fixed_rolls(
-    compiled: CompiledProcedure, rolled: Any, payer: Meter | None = None, chosen: Any = None
+    compiled: CompiledProcedure,
+    rolled: Any,
+    payer: Meter | None = None,
+    chosen: Any = None,
+    inputs: Any = None,
 ) -> tuple[FixedRoll, ...]:
-    """In the order of their names. A list, or text with `then`, gives one result a pass."""
+    """In the order of their names. A list, or text with `then`, gives one result a pass.
+
+    If one is bad, the error has what is wrong with the `inputs` too.
+    """
     by_key = compiled.instance.reader.by_key
     fixed = by_key(rolled or None, "fixed rolls")
     if chosen:
         fixed |= {CHOSEN + key: value for key, value in by_key(chosen, "fixed decisions").items()}
-    rolls = tuple([_read(compiled, name, fixed[name], len(fixed), payer) for name in sorted(fixed)])
+    try:
+        rolls = tuple(
+            [_read(compiled, key, fixed[key], len(fixed), payer) for key in sorted(fixed)]
+        )
+    except RuleError as error:
+        if type(error) is not RuleError:
+            raise
+        problems = Problems()
+        for key in fixed:
+            with problems.noting(key.removeprefix(CHOSEN)):
+                _read(compiled, key, fixed[key], len(fixed), payer)
+        others = [] if inputs is None else bad_inputs(compiled, inputs)
+        raise RuleError(others + problems.found) from None
     for roll in rolls if type(rolled) is LooselyFixed else ():
         roll.is_strict = False
     return rolls

@@ -7,7 +7,7 @@ from types import MethodType
 from typing import Any, Protocol, TypeVar
 
 from rulelang.diagnostics import Fault, RuleError
-from rulelang.engine.api import queries, runs
+from rulelang.engine.api import asking, queries, runs
 from rulelang.engine.api.call import Call, read_fixed_rolls
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.api.failures import run_failure
@@ -93,6 +93,22 @@ class Questions:
         found = runs.explain(call, tracer)
         queries.look_for_surplus(call)
         return found
+
+    def start(
+        self,
+        inputs: Values = None,
+        rolled: Values = None,
+        chosen: Values = None,
+        *,
+        answers: Sequence[Any] = (),
+    ) -> asking.Run:
+        """As `explain`, but it asks for each die and decision that `answers` doesn't have."""
+        call = self.call(inputs, rolled, chosen=chosen)
+        restart = partial(_restart, self, *map(_copied, (inputs, rolled, chosen)))
+        run = asking.Run(call, answers, restart)
+        if not run.needs:
+            queries.look_for_surplus(call)
+        return run
 
     def explain_fight(
         self,
@@ -261,7 +277,9 @@ class Questions:
         meter: Meter | None = None,
         chosen: Values = None,
     ) -> Call:
-        fixed = read_fixed_rolls(self.compiled, rolled, meter, chosen) if rolled or chosen else ()
+        if not (rolled or chosen):
+            return Call(self.compiled, inputs, (), meter)
+        fixed = read_fixed_rolls(self.compiled, rolled, meter, chosen, inputs)
         return Call(self.compiled, inputs, fixed, meter)
 
     @cached_property
@@ -275,7 +293,7 @@ class Questions:
         rng: random.Random | None = None,
         chosen: Values = None,
     ) -> Outcome:
-        fixed_rolls = read_fixed_rolls(self.compiled, rolled, None, chosen)
+        fixed_rolls = read_fixed_rolls(self.compiled, rolled, None, chosen, inputs)
         if self.compiled.has_rolled_defaults:
             found = self._resolve_unusual(inputs, fixed_rolls, rng)
         else:
@@ -297,6 +315,12 @@ class Questions:
         self, fault: Fault, inputs: Values, fixed_rolls: tuple[FixedRoll, ...], drawn: Sequence[Any]
     ) -> RuleError:
         return run_failure(Call(self.compiled, inputs, fixed_rolls), fault, drawn)
+
+
+def _restart(
+    questions: Questions, inputs: Values, rolled: Values, chosen: Values, answers: Sequence[Any]
+) -> asking.Run:
+    return questions.start(inputs, rolled, chosen, answers=answers)
 
 
 def _finish(answer: Answer, call: Call, meter: Meter | None) -> None:

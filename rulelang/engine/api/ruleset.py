@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from typing import Any
 
 from attrs import field, frozen
@@ -11,12 +12,12 @@ from attrs import field, frozen
 from rulelang.check.blame import blame
 from rulelang.check.driver import check_document
 from rulelang.check.merging.bases import Extended, base_of
-from rulelang.diagnostics import Diagnostic, Fault, RuleError, Source, Span
+from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fault, RuleError, Source, Span
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.api.questions import DEFAULT_ROUNDS, Questions, Values
 from rulelang.engine.api.schema import slots_schema
 from rulelang.engine.instance.instance import Instance
-from rulelang.engine.values import Record, export
+from rulelang.engine.values import Record, bulk, export, to_json
 from rulelang.limits import Cost, Limits, Meter, OverLimit
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
@@ -149,6 +150,31 @@ class Ruleset(Mapping[str, Pipeline]):
         constants = {key: self.program.values[key] for key in self.program.options}
         pairs = (constants | self.instance.set_fields).items()
         return Record({key: export(self.instance.values[c], c.type) for key, c in pairs})
+
+    @cached_property
+    def sources(self) -> Mapping[str, str]:
+        """The text of each file by its name, with the bases first."""
+        return Record({d.span.source.name: d.span.source.text for d in self.documents})
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes with the files' text and the options, but not their names or line endings."""
+        texts = [LINE_BREAK.split(d.span.source.text.lstrip("\ufeff")) for d in self.documents]
+        options = sorted(to_json(self.options).items())
+        return sha256(ascii((texts, options)).encode()).hexdigest()[:16]
+
+    def entries(self, kind: str) -> Mapping[str, Mapping[str, Any]]:
+        """Each entry's fields by its name, under the options in force."""
+        kinds, key = self.program.kinds, name_key(kind)
+        if key not in kinds:
+            message = f"`{self.name}` has no kind called `{shorten(kind)}`."
+            raise Fault("unknown-name", message, choices(key, kinds, "Its kinds are")).at(None)
+        slots, entries = kinds[key].fields.values(), self.instance.entries[key]
+        most = self.limits.file_size
+        if bulk(tuple(tuple(filter(None, entry.values)) for entry in entries), most) > most:
+            raise OverLimit(self.limits, "file_size").at(None)
+        rows = {entry.key: zip(slots, entry.values, strict=True) for entry in entries}
+        return Record((k, Record((s.key, export(v, s.type)) for s, v in rows[k])) for k in rows)
 
     def with_options(self, options: Mapping[str, Any] | None) -> Ruleset:
         """The same rules with some options switched. Nothing is parsed or checked again."""

@@ -1,13 +1,15 @@
 """The driver that explains a run: it rolls as `Run` does, and keeps what each statement did."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rulelang.dice.values import Dice
+from rulelang.dice.values import Dice, Tray
 from rulelang.engine.resolve.run import Run
 from rulelang.limits import Limits
+from rulelang.program.decisions import Decision
 from rulelang.program.nodes import Note
 
 #: No one reads more, and a loop could make millions.
@@ -21,12 +23,20 @@ class Told(NamedTuple):
     faces: tuple[str, ...]
 
 
+class Picked(NamedTuple):
+    """Among a run's results, a decision that wasn't left to `usually`."""
+
+    value: Any
+
+
 class Tracer(Run):
-    __slots__ = ("_events", "_held", "is_cut_short", "shown", "told")
+    __slots__ = ("_events", "_held", "is_cut_short", "rolling", "shown", "told")
+    #: The roll that is being made.
+    rolling: Note
 
     def __init__(self, limits: Limits, rng: random.Random | None) -> None:
         super().__init__(limits, rng)
-        self.shown: list[str] = []
+        self.shown: Tray = Tray()
         self.told: list[Told] = []
         self.is_cut_short = False
         self._events = 0
@@ -52,13 +62,21 @@ class Replay(Tracer):
 
     def __init__(self, limits: Limits, results: Iterable[Any]) -> None:
         super().__init__(limits, None)
-        self._results: Iterator[Any] = iter(results)
+        self._results = deque(results)
 
     def roll(self, dice: Dice) -> Any:
-        return next(self._results)
+        return self._next()
 
     def rolls(self, pool: Dice) -> Any:
-        return next(self._results)
+        return self._next()
 
     def chance(self, chance: int | Fraction) -> Any:
-        return next(self._results)
+        return self._next()
+
+    def choose(self, decision: Decision, options: tuple[Any, ...], usual: Any) -> Any:
+        return self._next().value if self._results and type(self._results[0]) is Picked else usual
+
+    def _next(self) -> Any:
+        if not self._results:
+            raise StopIteration
+        return self._results.popleft()

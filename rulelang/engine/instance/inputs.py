@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import re
 import reprlib
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -33,6 +34,25 @@ from rulelang.syntax.parsing.cells import read_cell
 
 _MOST_REMEMBERED = 512
 _RATIO = re.compile(r"[+-]?([0-9]+)/([1-9][0-9]*)")
+_MOST_PROBLEMS = 20
+
+
+class Problems:
+    """What is wrong with each of the values that a caller gave, to be told all at once."""
+
+    def __init__(self) -> None:
+        self.found: list[Diagnostic] = []
+
+    @contextmanager
+    def noting(self, name: str) -> Iterator[None]:
+        """A limit ends the search, as do too many problems."""
+        try:
+            yield
+        except RuleError as error:
+            self.found += error.about(name)
+            if type(error) is not RuleError or len(self.found) >= _MOST_PROBLEMS:
+                error.diagnostics = tuple(self.found)
+                raise
 
 
 class Reader:
@@ -85,8 +105,7 @@ class Reader:
         """The inputs under their keys, with a name for several ports as the name of each."""
         found, aliases = self.by_key(given, "inputs"), procedure.aliases
         if unknown := [key for key in found if not self.port(procedure, key)]:
-            slots = {port.key: port for port in procedure.with_role("input", "track")}
-            raise RuleError(self._unknown(key, slots, procedure) for key in unknown[:10])
+            raise RuleError(self.unknown_input(key, procedure) for key in unknown[:_MOST_PROBLEMS])
         shared = [key for key in found if whole_key(key) in aliases]
         spread: dict[str, Any] = {}
         for key in sorted(shared, key=lambda key: list(aliases).index(whole_key(key))):
@@ -221,14 +240,15 @@ class Reader:
         elif not program.options:
             hint = "There are none."
         message = f"There is no option called `{shorten(key)}`."
-        return Diagnostic("unknown-option", message, None, hint.strip())
+        return Diagnostic("unknown-option", message, None, hint.strip(), name=key)
 
     def _entries_near(self, entry: str, field: str) -> str:
         kinds = [kind for kind in self.program.kinds.values() if field in kind.fields]
         close = nearest(entry, (key for kind in kinds for key in kind.type.positions))
         return f"Did you mean {listing((f'{key}.{field}' for key in close), 'or')}?" * bool(close)
 
-    def _unknown(self, key: str, slots: Mapping[str, Slot], procedure: Procedure) -> Diagnostic:
+    def unknown_input(self, key: str, procedure: Procedure) -> Diagnostic:
+        slots = [port.key for port in procedure.with_role("input", "track")]
         program, close = self.program, suggestion(key, [*slots, *procedure.aliases])
         has = f"Its inputs and tracks are {listing(slots)}." if slots else "There are none."
         others = [name for name, other in program.procedures.items() if key in other.settable]
@@ -349,7 +369,7 @@ class _Reading:
         if wanted.keys:
             return keys == wanted.keys.positions.keys() or self._could_be(wanted.inner, keys)
         kind = self.reader.program.kinds.get(wanted.name)
-        return bool(kind and keys <= {"name", *kind.fields})
+        return bool(kind and keys <= {"name", "like", *kind.fields})
 
     def _entry(self, wanted: Type, value: Mapping[Any, Any]) -> HostEntry:
         """A host's own item. Its missing fields take their defaults."""
@@ -358,18 +378,22 @@ class _Reading:
         kind, outer = self.reader.program.kinds[wanted.name], self.name
         given = self.reader.by_key(value, f"fields of `{outer}`")
         label = None if "name" in kind.fields else given.pop("name", None)
+        known: dict[str, Any] = {}
+        if "like" in given and "like" not in kind.fields:
+            model, known = self._written(wanted, given.pop("like"))
+            label = label or model
         for key in given.keys() - kind.fields.keys():
             raise Fault(
                 "unknown-field",
                 f"The kind `{wanted.name}` has no field called `{shorten(key)}`.",
                 choices(key, kind.fields, "Its fields are"),
             )
-        if missing := [key for key in kind.fields if key not in given and key not in kind.defaults]:
+        has = {*given, *known}
+        if missing := [key for key in kind.fields if key not in has and key not in kind.defaults]:
             raise Fault(
                 "field-missing", f"This {wanted.name} needs a value for {listing(missing)}."
             )
-        known: dict[str, Any] = {}
-        for key in (*given, *(key for key in kind.defaults if key not in given)):
+        for key in (*given, *(key for key in kind.defaults if key not in has)):
             slot, self.name = kind.fields[key], f"{outer}.{key}"
             self.slot = slot
             if key in given:
@@ -391,6 +415,22 @@ class _Reading:
         self.reader.limits.check("file_size", entry.size)
         self.meter.spend(entry.size // 2)
         return entry
+
+    def _written(self, wanted: Type, name: Any) -> tuple[str, dict[str, Any]]:
+        """An entry's name, and the fields that it or those that it is `like` write out."""
+        program, key = self.reader.program, name_key(name) if isinstance(name, str) else ""
+        if key not in wanted.positions:
+            message = f"`like` in `{self.name}` must name one of the file's entries."
+            raise Fault("unknown-name", message, choices(key, wanted.positions, "The choices are"))
+        entry, written = self.reader.members[wanted.name][wanted.positions[key]], set[str]()
+        while declared := program.declared.entries[wanted.name].get(key):
+            written |= set(declared.written)
+            key = declared.like.key if declared.like else ""
+        values = dict(zip(program.kinds[wanted.name].fields, entry.values, strict=True))
+        if unknown := [key for key in values if key in written and values[key] is None]:
+            message = f"`{entry.spelling}` has no one value for {listing(unknown)} to copy here."
+            raise Fault("field-missing", message, "Leave out `like`, and give each field.")
+        return f"like {entry.spelling}", {key: values[key] for key in values if key in written}
 
     def _refuse(self, wanted: Type, value: Any) -> NoReturn:
         hint = f"The choices are {listing(wanted.positions)}." if wanted.is_named else ""

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.engine.instance.folding import Folder, LoadMeter
-from rulelang.engine.instance.inputs import Reader
+from rulelang.engine.instance.inputs import Problems, Reader
 from rulelang.engine.instance.paths import Item, heirs, whole_key, with_item
 from rulelang.engine.instance.tables import LookupTable
 from rulelang.engine.ir.nodes import Function
@@ -41,7 +41,13 @@ class Instance:
         folder = self.folder()
         #: Each field of an entry that the options set, by the name that they have for it.
         self.set_fields: dict[str, Constant] = {}
-        self._work_out_constants(folder, self._chosen(self.reader.by_key(options, "options")))
+        given = self.reader.by_key(options, "options")
+        try:
+            self._work_out_constants(folder, self._chosen(given))
+        except RuleError as error:
+            if type(error) is RuleError and (found := self._bad_options(given)):
+                raise RuleError(found) from None
+            raise
         folder.certain_faults.clear()
         for procedure in program.procedures.values():
             self._folded |= {expr: folder.fold(expr) for expr in expressions_in(procedure)}
@@ -59,6 +65,20 @@ class Instance:
 
     def fold(self, expr: Expr) -> Expr:
         return self._folded.get(expr) or self.folder().fold(expr)
+
+    def _bad_options(self, options: Mapping[str, Any]) -> list[Diagnostic]:
+        """A bound that reads another value is left to `_work_out_constants`."""
+        problems, reader, folder = Problems(), self.reader, self.folder()
+        for key, value in options.items():
+            with problems.noting(key):
+                if not (found := reader.constant(key)):
+                    raise RuleError(reader.unknown_option(key))
+                slot, whole, _ = found[0]
+                span = slot.name.span
+                read = reader.read_as(slot.type, value, slot.key, span, len(options), None, whole)
+                if _is_literal(bounded := slot.bounded(Const(slot.type, read))):
+                    folder.evaluate(bounded, span)
+        return problems.found
 
     def _chosen(self, options: Mapping[str, Any]) -> dict[Constant, _Given]:
         """An entry that is `like` another follows what is given for that."""
@@ -108,13 +128,17 @@ class Instance:
                 fields[position] = self.values[constant]
 
 
+def _is_literal(expr: Expr) -> bool:
+    return all(type(part) in (Const, Op, Bounded) for part in walk(expr))
+
+
 def _out_of_bounds(folder: Folder, constants: Sequence[Constant | Table]) -> tuple[Diagnostic, ...]:
     """So that a table's cells are all reported at once. One that reads another value can't be."""
     found: list[Diagnostic] = []
     for each in constants:
         if isinstance(each, Table) or each.role != "field" or len(found) >= MOST_PROBLEMS - 1:
             continue
-        if all(type(part) in (Const, Op, Bounded) for part in walk(each.value)):
+        if _is_literal(each.value):
             try:
                 folder.evaluate(each.value, each.span)
             except LimitError:

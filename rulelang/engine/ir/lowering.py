@@ -254,7 +254,7 @@ class Lowering:
 
     def _roll(self, op: Roll, target: Var, whole: Note | None, out: Out) -> None:
         """`whole` is the note of a statement that is nothing but this roll."""
-        operand = self._pure(op.args[0], out)
+        operand, about = self._pure(op.args[0], out), whole.description if whole else ""
         if self.told:
             out.append(ir.Set(held := Var(operand.type), operand))
             operand = held
@@ -262,10 +262,10 @@ class Lowering:
             out.append(ir.Set(target, Op("take_fixed", op.type, (roll, operand), op.span)))
             out.append(ir.Set(roll, Op("next_fixed", OPAQUE, (roll,), op.span)))
         else:
-            out.append(ir.Sample((target,), (operand,), op.span, op.name))
+            named = Note("roll", op.span, op.site.label, about) if self.told else None
+            out.append(ir.Sample((target,), (operand,), op.span, op.name, named))
         if self.told and op.site.is_told:
             kind: NoteKind = "roll" if whole else "roll within"
-            about = whole.description if whole else ""
             note = Note(
                 kind, op.span, op.site.label, about, op.name, (), target, was_set=bool(roll)
             )

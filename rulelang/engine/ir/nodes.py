@@ -118,6 +118,8 @@ class Sample(Draw):
     """Rolls its argument."""
 
     kind: RollKind
+    #: What to call it, in a run that is explained.
+    note: Note | None = None
 
 
 @define(eq=False)

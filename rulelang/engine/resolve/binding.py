@@ -57,7 +57,7 @@ def compile_resolve(
     module = Module(instance.limits, procedure.name.span)
     module.slack = SLACK
     module.namespace |= {"Fault": Fault, "Unusual": Unusual, "Outcome": Outcome, "Run": Run}
-    module.namespace |= {"limits": instance.limits, "frozenset": frozenset}
+    module.namespace |= {"limits": instance.limits, "frozenset": frozenset, "RuleError": RuleError}
     writer, given = RollingWriter(module), "rolled" if fixed else "()"
     with module.block("def resolve(self, inputs=None, rolled=None, rng=None, chosen=None)"):
         if fixed:
@@ -80,6 +80,7 @@ def compile_resolve(
             writer.write_body(routine)
             _write_return(module, procedure.with_role("output", "track"), until, [*tested.values()])
         module.line(f"except Unusual: return self._resolve_unusual(inputs, {given}, rng)")
+        module.line("except RuleError: self.call(inputs); raise")  # that lists every bad input
         # Rules that never loop, roll or build a list are bounded by their size, and need no meter.
         metered = module.uses_meter or cost > instance.limits.run_work
         with module.block("except Fault as fault"):
@@ -146,7 +147,7 @@ def _tidy(instance: Instance, procedure: Procedure, inputs: Any) -> dict[str, An
         raise Unusual
     missing = [port for port in ports.values() if not port.default and port.key not in found]
     if missing:
-        raise RuleError(_missing(port, procedure) for port in missing[:20])
+        raise RuleError(missing_input(port, procedure) for port in missing[:20])
     return found
 
 
@@ -206,7 +207,7 @@ def _usual_case(module: Module, instance: Instance, port: Slot) -> tuple[str, st
     return f"type({name}) is int and {name} >= {least} and {name} <= {most}", "pass", is_fixed
 
 
-def _missing(port: Slot, procedure: Procedure) -> Diagnostic:
+def missing_input(port: Slot, procedure: Procedure) -> Diagnostic:
     hint = f"Give it {port.type.in_words()}, as in `{port.key}=...`."
     if port.type.is_named:
         hint = f"The choices are {listing(port.type.positions)}."
@@ -216,4 +217,5 @@ def _missing(port: Slot, procedure: Procedure) -> Diagnostic:
         "default.",
         port.name.span,
         hint,
+        name=port.key,
     )

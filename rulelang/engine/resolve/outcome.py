@@ -13,7 +13,7 @@ from rulelang.engine.ir.until import until_routine
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.engine.trace import Explanation, Trace
-from rulelang.engine.values import Record
+from rulelang.engine.values import Record, to_json
 from rulelang.program.nodes import Procedure
 from rulelang.program.traversal import reads
 
@@ -74,6 +74,9 @@ class Outcome(Record):
         label: str | None = until.ending(given, values)
         return label
 
+    def to_data(self) -> dict[str, Any]:
+        return {"outputs": to_json(self), "state": to_json(self.state), "ending": self.ending}
+
     def __reduce__(self) -> tuple[Any, ...]:
         ending = None
         with suppress(RuleError):
@@ -107,3 +110,7 @@ class Explained(Explanation):
     @property
     def ending(self) -> str | None:
         return self.outputs.ending
+
+    def to_data(self) -> dict[str, Any]:
+        missed = {"not_offered": list(self.not_offered)} if self.not_offered else {}
+        return self.outputs.to_data() | {"trace": self.trace.to_data()} | missed

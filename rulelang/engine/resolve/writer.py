@@ -70,6 +70,8 @@ class RollingWriter(StatementWriter):
         args, mark = ", ".join(map(module.expression, draw.args)), module.mark(draw.span)
         match draw:
             case ir.Sample():
+                if draw.note:
+                    module.line(f"m.rolling = {module.constant(draw.note)}")
                 value = f"m.{draw.kind}({mark}{args})"
             case ir.Call():
                 value = f"{self.function(draw.routine)}({mark}m, {args})"
