@@ -1,7 +1,5 @@
 """A language for tabletop armor and damage rules."""
 
-__version__ = "0.1.0"
-
 # Python runs this before the command can catch Ctrl-C, so nothing is imported until it is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,17 +14,28 @@ if TYPE_CHECKING:
     from rulelang.engine.trace import Event, Explanation, Trace
     from rulelang.limits import Limits, Meter
     from rulelang.loader import bundled, load, loads
+    from rulelang.version import __version__
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'rulelang' has no attribute {name!r}")
-        from rulelang import diagnostics, limits, loader
+        from rulelang import diagnostics, limits, loader, version
         from rulelang.engine import distributions, trace
         from rulelang.engine.api import asking, ruleset
         from rulelang.engine.fight import result
 
-        modules = [diagnostics, limits, loader, distributions, trace, ruleset, result, asking]
+        modules = [
+            diagnostics,
+            limits,
+            loader,
+            distributions,
+            trace,
+            ruleset,
+            result,
+            asking,
+            version,
+        ]
         if name in ("audit", "Audit", "Finding"):
             from rulelang.analysis.audit import run
 
@@ -60,6 +69,7 @@ __all__ = [
     "Run",
     "Step",
     "Trace",
+    "__version__",
     "audit",
     "bundled",
     "load",

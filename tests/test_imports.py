@@ -11,7 +11,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("names", "shipped", "diagnostics", "limits", "dice", "syntax", "program", "check", "engine"),
+    *("version", "names", "shipped", "diagnostics", "limits"),
+    *("dice", "syntax", "program", "check", "engine"),
     *("loader", "upgrade", "files", "importing", "analysis", "report"),
     *("service", "play", "lsp", "cli"),
 ]

@@ -15,8 +15,8 @@ LONGEST_STORY = 100
 class Resolution(NamedTuple):
     case: Case
     explanation: Explained
-    #: Rolls the same dice again.
-    seed: int
+    #: Rolls the same dice again. There is none if they were the players' own.
+    seed: int | None
 
 
 class Story(NamedTuple):

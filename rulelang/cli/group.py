@@ -13,6 +13,7 @@ from rulelang.cli.process import say_stopped
 from rulelang.cli.terminal import print_diagnostics
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.names import listing, shorten, suggestion
+from rulelang.version import __version__
 
 _COMMANDS = (
     *("resolve", "odds", "fight", "audit", "show", "check"),
@@ -36,6 +37,9 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args[:1] == ["help"]:
             args = [*args[1:2], "--help"]
+        if not (args or ctx.resilient_parsing):  # as Click does from 8.2
+            click.echo(ctx.get_help(), err=True)
+            ctx.exit(2)
         if os.environ.get("NO_COLOR"):
             ctx.color = False
         with _reporting(ctx):
@@ -58,8 +62,6 @@ def _reporting(ctx: click.Context) -> Iterator[None]:
     """Click's errors are shown in the same shape as all others."""
     try:
         yield
-    except click.exceptions.NoArgsIsHelpError:
-        raise
     except RuleError as error:
         print_diagnostics(error.diagnostics)
         ctx.exit(1)
@@ -82,7 +84,7 @@ def _diagnostic(error: click.ClickException) -> Diagnostic:
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="rulelang")
+@click.version_option(__version__)
 def cli() -> None:
     """Write tabletop armor and damage rules, see why a blow did what it did, and get exact odds.
 

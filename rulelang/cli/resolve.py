@@ -30,6 +30,8 @@ _COLOURS = {"roll": "cyan", "modifier": "magenta"}
 @arguments.rolled_option
 @arguments.chosen_option
 @arguments.seed_option
+@click.option("--ask", is_flag=True, help="Prompt for each die and choice, and roll nothing.")
+@click.option("--state", metavar="FILE", help="Keep the tracks in this JSON file between blows.")
 @arguments.format_option(
     "short", "json", help="short leaves out the formulas, and fits a chat message."
 )
@@ -41,6 +43,8 @@ def command(
     rolled: dict[str, str],
     chosen: dict[str, str],
     seed: int | None,
+    ask: bool,
+    state: str | None,
     form: str,
     limits: Limits,
 ) -> None:
@@ -51,11 +55,19 @@ def command(
     \b
       rulelang resolve armor-value armor="chain mail" damage=2d6+1
     """
+    if ask and seed is not None:
+        raise click.UsageError("--ask rolls no dice, so it takes no --seed.")
     given = arguments.settings_from(settings)
     ruleset = load(rules, limits=limits)
     terminal.print_warnings(ruleset)
     case = with_settings(Subject(procedure).of(ruleset), given)
-    run = resolve(case._replace(rolled=rolled, chosen=chosen), seed)
+    case = case._replace(rolled=rolled, chosen=chosen)
+    if ask or state is not None:
+        from rulelang.cli.table import play
+
+        run = play(case, seed, ask, state)
+    else:
+        run = resolve(case, seed)
     if form == "json":
         terminal.print_json(resolution_data(run))
     elif form == "short":
@@ -92,7 +104,8 @@ def _explanation_lines(
         ends = f"That ends the fight: {ending_text(pipeline, explanation.ending)}."
         yield from _wrapped("title", [ends], width)
     yield from _wrapped("", map(not_offered_note, explanation.not_offered), width)
-    if any(event.kind == "roll" and not event.fixed for event in explanation.trace):
+    is_rolled = any(event.kind == "roll" and not event.fixed for event in explanation.trace)
+    if is_rolled and run.seed is not None:
         yield "", "", ""
         yield "", "", f"To roll the same dice again, add --seed {run.seed}"
 

@@ -1,6 +1,7 @@
 """`rulelang serve`"""
 
 import sys
+import threading
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -8,7 +9,11 @@ import click
 
 from rulelang.cli import arguments
 from rulelang.limits import Limits
+from rulelang.report.data import Data
 from rulelang.service import Service
+from rulelang.service.background import Background
+from rulelang.service.methods import METHODS
+from rulelang.service.requests import Method, request_id
 
 _CHUNK = 1 << 16
 
@@ -18,18 +23,31 @@ _CHUNK = 1 << 16
 def command(limits: Limits) -> None:
     """Answer JSON Lines requests, for hosts in other languages.
 
-    Each line of standard input is a request, and gets one line of standard output. The methods are
-    list, schema, check, resolve, tell, odds, fight, sweep, audit, highlight and import. No request
-    can read a file.
+    Each line of standard input is a request, and gets one line of standard output. There is a
+    method for each command that answers a question or rewrites rules. No request can read a file.
 
     \b
       echo '{"method": "resolve", "ruleset": "armor-value"}' | rulelang serve
     """
-    service = Service(limits)
-    replies = sys.stdout.buffer
-    for line in _lines(sys.stdin.buffer, service.longest_line):
-        replies.write(service.answer(line).encode("ascii") + b"\n")
-        replies.flush()
+    replies, lock = sys.stdout.buffer, threading.Lock()
+
+    def send(reply: str) -> None:
+        with lock:
+            replies.write(reply.encode("ascii") + b"\n")
+            replies.flush()
+
+    def cancel(cache: object, request: Data) -> Data:
+        return {"cancelled": background.cancel(request_id(request, "request"))}
+
+    background = Background(limits, send)
+    service = Service(limits, methods=METHODS | {"cancel": Method(cancel, ("request",))})
+    try:
+        for line in _lines(sys.stdin.buffer, service.longest_line):
+            if reply := service.answer(line, background.submit):
+                send(reply)
+        background.wait()
+    finally:
+        background.stop()
 
 
 def _lines(stream: BinaryIO, longest: int) -> Iterator[bytes]:

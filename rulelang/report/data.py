@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from rulelang.analysis.case import battle_of
+from rulelang.analysis.case import Case, battle_of
+from rulelang.engine.api.asking import Run
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import to_json
 
@@ -39,6 +40,14 @@ def battle_data(pipeline: Pipeline) -> Data:
 def resolution_data(run: Resolution) -> Data:
     asked = question_data(run.case.pipeline, run.case.inputs)
     return run.explanation.to_data() | {"seed": run.seed} | asked
+
+
+def asking_data(case: Case, run: Run) -> Data:
+    needs = run.needs and run.needs.to_data()
+    found = {"needs": needs, "answers": run.answers, "unused": run.unused}
+    if needs:
+        return found | {"trace": run.trace.to_data()}
+    return found | run.result.to_data() | question_data(case.pipeline, case.inputs)
 
 
 def story_data(story: Story) -> Data:

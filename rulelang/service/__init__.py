@@ -1,7 +1,7 @@
 """Requests to replies, with no I/O: the one way in for `serve` and for both workbench pages."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from rulelang.diagnostics import Diagnostic, LimitError, RefusedError, RuleError
@@ -10,8 +10,16 @@ from rulelang.loader import FindBase
 from rulelang.names import shorten
 from rulelang.report.data import Data
 from rulelang.service.cache import RulesetCache
+from rulelang.service.decimals import with_decimals
 from rulelang.service.methods import METHODS
-from rulelang.service.requests import Method, RequestError, bad_request, request_id, validated
+from rulelang.service.requests import (
+    Method,
+    RequestError,
+    bad_request,
+    lowered,
+    request_id,
+    validated,
+)
 
 #: JSON may write one character as two `\u` escapes.
 _MOST_BYTES_A_CHARACTER = 12
@@ -35,16 +43,27 @@ class Service:
         #: In bytes. A reader needn't keep more of a line than this and one byte.
         self.longest_line = limits.file_size * _MOST_BYTES_A_CHARACTER + _ROOM_FOR_INPUTS
 
-    def answer(self, line: bytes) -> str:
-        """One line of JSON in ASCII, without its line break, whatever the request holds."""
+    def answer(self, line: bytes, defer: Callable[[Data, bytes], None] | None = None) -> str:
+        """One line of JSON in ASCII, without its line break, whatever the request holds.
+
+        Given `defer`, a `background` request is passed to that, and has no line yet.
+        """
         identity = None
         try:
             request = self._parsed(line)
             identity = request_id(request)
-            method = validated(request, self._methods)
-            return json.dumps({"id": identity, "result": method.run(self._cache, request)})
+            method, cache = validated(request, self._methods), self._cache
+            if defer and request.get("background") and request["method"] != "cancel":
+                defer(request, line)
+                return ""
+            if request.get("limits"):
+                cache = cache.under(lowered(cache.limits, request["limits"]))
+            result = method.run(cache, request)
+            if request.get("decimals"):
+                result = with_decimals(result)
+            return json.dumps({"id": identity, "result": result})
         except RuleError as error:
-            failure = _error_data(error)
+            return json.dumps({"id": identity, "error": _error_data(error)})
         except Exception as error:  # one request's bad luck mustn't end the host's session
             diagnostic = Diagnostic(
                 "internal-error",
@@ -52,8 +71,7 @@ class Service:
                 hint="Please report it, with these rules and inputs.",
                 notes=(shorten(f"{type(error).__name__}: {error}", 300),),
             )
-            failure = {"kind": "internal", "diagnostics": [diagnostic.to_data()]}
-        return json.dumps({"id": identity, "error": failure})
+            return failure_line(identity, "internal", diagnostic)
 
     def _parsed(self, line: bytes) -> Data:
         if len(line) > self.longest_line:
@@ -78,6 +96,11 @@ class Service:
         if not isinstance(request, dict):
             raise bad_request("A request must be a JSON object.", 'Try {"method": "list"}.')
         return request
+
+
+def failure_line(identity: object, kind: str, diagnostic: Diagnostic) -> str:
+    failure = {"kind": kind, "diagnostics": [diagnostic.to_data()]}
+    return json.dumps({"id": identity, "error": failure})
 
 
 def _refuse_constant(word: str) -> NoReturn:

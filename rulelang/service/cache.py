@@ -1,6 +1,7 @@
 """The rulesets that requests have lately asked for, in a least-recently-used cache."""
 
 from collections.abc import Hashable, Mapping
+from copy import copy
 
 from attrs import frozen
 
@@ -42,6 +43,12 @@ class RulesetCache:
         self._find_base = find_base
         self._entries: dict[Hashable, _Entry] = {}
 
+    def under(self, limits: Limits) -> "RulesetCache":
+        """The same cache, for a request with limits of its own."""
+        view = copy(self)
+        view.limits = limits
+        return view
+
     def ruleset(self, request: Data) -> Ruleset:
         """The rules that a request names or holds, under its options."""
         bundled_name, text = request.get("ruleset"), request.get("text")
@@ -61,8 +68,9 @@ class RulesetCache:
             )
         name = bundled_name or request.get("name") or UNNAMED
         find_base = self.finder(request)
-        plain = self._take((name, text), find_base) or self._load(name, text, find_base)
-        self._keep((name, text), plain)
+        loaded = name, text, self.limits
+        plain = self._take(loaded, find_base) or self._load(name, text, find_base)
+        self._keep(loaded, plain)
         if not (options := request.get("options")):
             return plain.ruleset
         if not all(type(value) in (str, int, bool) for value in options.values()):

@@ -2,29 +2,43 @@
 
 from typing import Any
 
+from attrs import asdict
+
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
-from rulelang.analysis.balance.statistics import MEAN, ZERO, Stat
+from rulelang.analysis.balance.simulation import Simulation
+from rulelang.analysis.balance.statistics import MEAN, ZERO, Stat, read_stat
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.case import Case, Subject
-from rulelang.analysis.resolution import resolve, tell
+from rulelang.analysis.resolution import resolve, seed_or_new, tell
 from rulelang.analysis.review import review
 from rulelang.diagnostics import Source, Span
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.api.schema import slots_schema
+from rulelang.engine.values import to_json
 from rulelang.limits import Meter
 from rulelang.loader import SUFFIX, base_name, bundled, bundled_source
 from rulelang.program.decisions import decisions_of
 from rulelang.report.balance import results
-from rulelang.report.data import Data, battle_data, resolution_data, review_data, story_data
+from rulelang.report.data import (
+    Data,
+    asking_data,
+    battle_data,
+    resolution_data,
+    review_data,
+    story_data,
+)
 from rulelang.service.cache import RulesetCache
+from rulelang.service.documents import DOCUMENTS
 from rulelang.service.pasting import IMPORT
-from rulelang.service.requests import Method, RequestError, bad_request
+from rulelang.service.requests import GOAL, RULES, Method, RequestError, bad_request
 from rulelang.syntax.style.highlight import highlight
+from rulelang.version import __version__
 
+_MOST_STATS = 100
 _FIGURES = {"mean": MEAN, "chance_of_zero": ZERO, "rounds": MEAN, "final": MEAN}
 #: By whether the answer is drawn for a person.
 _ARITHMETIC = {False: Arithmetic.FRACTIONS_FIRST, True: Arithmetic.ANY}
@@ -32,6 +46,17 @@ _ARITHMETIC = {False: Arithmetic.FRACTIONS_FIRST, True: Arithmetic.ANY}
 
 def _list(cache: RulesetCache, request: Data) -> Data:
     return {"rulesets": [_summary(cache.ruleset({"ruleset": name})) for name in bundled()]}
+
+
+def _version(cache: RulesetCache, request: Data) -> Data:
+    return {"version": __version__, "limits": asdict(cache.limits)}
+
+
+def _entries(cache: RulesetCache, request: Data) -> Data:
+    ruleset, kind = cache.ruleset(request), request.get("kind")
+    if kind is None:
+        raise bad_request("`entries` needs a `kind`.")
+    return {"entries": to_json(ruleset.entries(kind))}
 
 
 def _summary(ruleset: Ruleset) -> Data:
@@ -52,6 +77,7 @@ def _schema(cache: RulesetCache, request: Data) -> Data:
         _summary(ruleset)
         | {
             "procedure": pipeline.name,
+            "fingerprint": ruleset.fingerprint,
             "inputs": pipeline.schema(),
             "options": slots_schema(ruleset.instance, ruleset.program.options.values(), "options"),
             "outputs": slots_schema(ruleset.instance, pipeline.outputs.values(), "outputs"),
@@ -83,7 +109,17 @@ def _check(cache: RulesetCache, request: Data) -> Data:
     return review_data(review(lambda: cache.ruleset(request), (RequestError,)))
 
 
+def _start(cache: RulesetCache, request: Data) -> Data:
+    case = case_of(cache, request)
+    run = case.pipeline.start(**case.arguments, answers=request.get("answers") or ())
+    return asking_data(case, run) | ({} if run.needs else {"short": run.result.short()})
+
+
 def _resolve(cache: RulesetCache, request: Data) -> Data:
+    if request.get("answers") is not None:
+        if request.get("seed") is not None:
+            raise bad_request("With `answers` no dice are rolled, so there is no use for a `seed`.")
+        return _start(cache, request)
     run = resolve(case_of(cache, request), request.get("seed"))
     return resolution_data(run) | {"short": run.explanation.short()}
 
@@ -120,13 +156,15 @@ def _highlight(cache: RulesetCache, request: Data) -> Data:
 
 
 def ask_odds(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[Outputs]:
-    question = OddsQuestion(request.get("of"), in_full=not to_draw, **_terms(request, to_draw))
+    stats, terms = _stats(request, False), _terms(request, to_draw)
+    question = OddsQuestion(request.get("of"), stats, in_full=not to_draw, **terms)
     return question.over(sweep_of(cache, request))
 
 
 def ask_fight(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[FightAnswer]:
     question = FightQuestion(
         request.get("rounds"),
+        _stats(request, True),
         in_full=not to_draw,
         is_charted=to_draw,
         of=request.get("of") or (),
@@ -161,8 +199,21 @@ def ask_sweep(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> A
 
 
 def _terms(request: Data, to_draw: bool) -> dict[str, Any]:
-    goal = Goal.of(*map(request.get, _GOAL))
-    return {"arithmetic": _ARITHMETIC[to_draw], "when": request.get("when"), "goal": goal}
+    goal = Goal.of(*map(request.get, GOAL))
+    trials, seed = request.get("trials"), request.get("seed")
+    terms = {"arithmetic": _ARITHMETIC[to_draw], "when": request.get("when"), "goal": goal}
+    if trials is None and (seed is None or to_draw):
+        return terms
+    if goal or (trials or 0) < 2:
+        raise bad_request("A simulation needs 2 or more `trials`, and can't have a goal.")
+    return terms | {"simulation": Simulation(trials or 0, seed_or_new(seed), is_metered=True)}
+
+
+def _stats(request: Data, of_fight: bool) -> list[Stat]:
+    words, of_tracks = dict.fromkeys(request.get("stats") or ()), bool(request.get("of"))
+    if len(words) > _MOST_STATS:
+        raise bad_request(f"There may be at most {_MOST_STATS} `stats`.")
+    return [read_stat(word, of_fight=of_fight, of_tracks=of_tracks) for word in words]
 
 
 def case_of(cache: RulesetCache, request: Data) -> Case:
@@ -176,21 +227,23 @@ def sweep_of(cache: RulesetCache, request: Data) -> Sweep:
     return Sweep([pipeline.ruleset], by, inputs, Subject(pipeline.name), rolled, chosen)
 
 
-_RULES = ("ruleset", "text", "name", "bases")
-_PROCEDURE = (*_RULES, "options", "procedure", "sides", "order")
-_GIVEN, _GOAL = ("inputs", "rolled", "chosen"), ("most", "least", "player", "against")
+_PROCEDURE = (*RULES, "options", "procedure", "sides", "order")
+_GIVEN = ("inputs", "rolled", "chosen")
 _RUN = (*_PROCEDURE, *_GIVEN)
-_QUESTION = (*_RUN, "of", "when", *_GOAL)
+_QUESTION = (*_RUN, "of", "when", *GOAL, "trials", "seed", "decimals")
 METHODS = {
+    "version": Method(_version, ()),
     "list": Method(_list, ()),
+    "entries": Method(_entries, (*RULES, "options", "kind")),
     "schema": Method(_schema, _PROCEDURE),
-    "check": Method(_check, _RULES),
-    "resolve": Method(_resolve, (*_RUN, "seed")),
+    "check": Method(_check, RULES),
+    "resolve": Method(_resolve, (*_RUN, "seed", "answers")),
+    "start": Method(_start, (*_RUN, "answers")),
     "tell": Method(_tell, (*_RUN, "seed", "rounds")),
-    "odds": Method(_odds, _QUESTION),
-    "fight": Method(_fight, (*_QUESTION, "rounds", "after")),
+    "odds": Method(_odds, (*_QUESTION, "stats")),
+    "fight": Method(_fight, (*_QUESTION, "rounds", "after", "stats")),
     "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "after")),
-    "audit": Method(_audit, (*_RULES, "options", "procedure", "inputs", "cost")),
+    "audit": Method(_audit, (*RULES, "options", "procedure", "inputs", "cost")),
     "highlight": Method(_highlight, ("text",)),
     "import": IMPORT,
-}
+} | DOCUMENTS

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -54,3 +55,47 @@ def test_the_node_host():
         "The chance to hit is 13/20",
         "`attack` has no input or track called `armour`.",
     ]
+
+
+ENDLESS = {"method": "odds", "ruleset": "armor-die", "trials": 10**12, "background": True}
+QUICK = {"method": "odds", "ruleset": "armor-die", "of": ["hit"]}
+
+
+@pytest.fixture
+def server():
+    command, pipe = [*SERVE, "--limit", f"work={10**15}"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0) as process:
+
+        def exchange(*requests, replies):
+            process.stdin.writelines(json.dumps(each).encode() + b"\n" for each in requests)
+            return [json.loads(process.stdout.readline()) for _ in range(replies)]
+
+        process.exchange = exchange
+        yield process
+        process.send_signal(signal.SIGINT)
+
+
+def test_a_slow_question_holds_up_no_other_and_can_be_cancelled(server):
+    others = QUICK | {"id": 2}, QUICK | {"id": 3, "background": True}
+    quick = server.exchange(ENDLESS | {"id": 1}, *others, replies=2)
+    assert [reply["id"] for reply in quick] == [2, 3] and quick[0]["result"] == quick[1]["result"]
+    assert server.exchange(ENDLESS | {"id": 1}, replies=1)[0]["error"]["kind"] == "request"
+    cancel = {"id": 4, "method": "cancel", "request": 1}
+    stopped, first, second = server.exchange(cancel, cancel, replies=3)
+    assert (stopped["id"], stopped["error"]["kind"]) == (1, "cancelled")
+    assert (first["result"], second["result"]) == ({"cancelled": True}, {"cancelled": False})
+    # The end of the input waits for what is open. A worker that lived on would hold the pipe.
+    server.exchange(QUICK | {"id": 1, "background": True}, replies=0)
+    out, errors = server.communicate(timeout=60)
+    assert (json.loads(out)["result"], errors, server.returncode) == (quick[0]["result"], b"", 0)
+
+
+def test_an_interrupt_ends_the_workers_too(server):
+    server.exchange(ENDLESS | {"id": 1}, QUICK | {"id": 2, "background": True}, replies=1)
+    server.send_signal(signal.SIGINT)
+    assert server.stderr.read().strip() == b"Stopped."
+
+
+def test_other_replies_keep_their_order(server):
+    slow = QUICK | {"id": 1, "trials": 50_000}
+    assert [reply["id"] for reply in server.exchange(slow, QUICK | {"id": 2}, replies=2)] == [1, 2]

@@ -61,6 +61,8 @@ class Simulation:
     on_progress: Callable[[float], None] = field(default=lambda share: None, eq=False)
     #: It stops short of `trials` to stay within this much work. Without it, rolling is free.
     affords: int | None = None
+    #: Whether all the trials must be paid for.
+    is_metered: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process has no bar to move."""
@@ -113,7 +115,8 @@ class Simulation:
         return fight
 
     def _rolling(self, meter: Meter) -> Meter:
-        return meter if self.affords is not None else Meter(meter.limits, units=_UNLIMITED)
+        is_free = self.affords is None and not self.is_metered
+        return Meter(meter.limits, units=_UNLIMITED) if is_free else meter
 
     def _batches(self, results: Iterator[T], meter: Meter) -> Iterator[list[T]]:
         before = meter.left

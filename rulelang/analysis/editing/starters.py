@@ -16,10 +16,54 @@ from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
 _MOST_EXAMPLES_TRIED = 5
+_STARTER = """\
+about "Roll to hit, roll damage, and take off what the armor soaks."
+
+# A kind says what every armor has, and its table lists them. Add a row of your own.
+kind armor:
+  soak: whole from 0 "Damage stopped from each hit"
+
+armor:
+  | name       | soak |
+  | Unarmored  | 0    |
+  | Leather    | 1    |
+  | Chain Mail | 3    |
+
+# A procedure runs its steps from the top.
+procedure attack "One blow against one defender":
+  input armor = leather "What the defender wears"
+  input damage: dice = d8 "The weapon's damage"
+  track hp = 10 "The defender's hit points"
+  output taken = 0 "Damage that got through"
+  until hp <= 0 "down"
+
+  step to_hit "An 11 or more hits":
+    attack_roll = roll(d20)
+    stop when attack_roll < 11
+
+  step wound "Armor soaks some of the damage":
+    damage_roll = roll(damage)
+    taken = max(0, damage_roll - armor.soak)
+    hp -= taken
+
+# Examples say what you meant. `rulelang check` tells you when the rules no longer agree.
+example "Chain mail turns 5 damage into 2" of attack:
+  given armor = chain_mail
+  rolled attack_roll = 15, damage_roll = 5
+  expect taken == 2
+
+example "Half of all blows hurt someone with no armor" of attack:
+  given armor = unarmored
+  expect odds(taken > 0) == 50%
+"""
 
 
 def heading_line(word: str, text: str) -> str:
     return f"{word} {display(printable(text), TEXT, as_formula=True)}"
+
+
+def starter(title: str) -> str:
+    return f"{heading_line('ruleset', title)}\n{_STARTER}"
 
 
 def retitled(source: Source, title: str, limits: Limits) -> str:
