@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from rulelang.engine.instance.paths import whole_key
 from rulelang.engine.values import display, to_json
 from rulelang.files import write_atomically
 from rulelang.loader import read_source
-from rulelang.names import listing, name_key, printable
+from rulelang.names import listing, name_key, printable, shorten
 from rulelang.program.decisions import decisions_of
 
 
@@ -45,7 +46,7 @@ def _ask(case: Case) -> Run:
                 if event.kind in ("roll", "set", "modifier", "blow"):
                     _say(f"  {event.text}")
             told, found = len(run.trace), types[need.name]
-            offered = listing([display(option, found) for option in need.options], "or")
+            offered = shorten(", ".join(display(option, found) for option in need.options), 300)
             question = f"{need.chooser}: {need.description or need.name} ({offered})"
             answer = _typed(f"{question} [{display(need.usually, found)}]") or need.usually
         try:
@@ -60,10 +61,12 @@ def _ask(case: Case) -> Run:
 
 def _faces(need: Need) -> list[str]:
     odd = [faces for faces in dict.fromkeys(need.faces) if faces]
-    dice = " ".join(f"d{sides}" for sides in need.sides)
+    runs = ((len(list(alike)), sides) for sides, alike in groupby(need.sides))
+    dice = " + ".join(f"{count if count > 1 else ''}d{sides}" for count, sides in runs)
     what = f"roll {dice}{' again' * need.again}" + f", for {need.dice}" * (need.dice != dice)
     if odd:
-        what += f"; type what it shows: {listing(dict.fromkeys(sum(odd, ())), 'or')}"
+        shown = ", ".join(dict.fromkeys(face for faces in odd for face in faces))
+        what += f", and type what is shown ({shorten(shown, 100)})"
     text = _typed(f"{need.name}: {what}")
     return [text] if len(need.sides) == 1 else re.findall(r'"[^"]*"|[^\s,]+', text)
 

@@ -80,7 +80,7 @@ def test_another_thread_cancels_a_question_that_no_limit_would_stop(exact):
     limits = rulelang.Limits(work=10**15, states=10**9, weight_digits=10**9)
     duel = rulelang.loads(
         "procedure p:\n track a = 90000\n track b = 90000\n until a <= 0 or b <= 0\n"
-        " step s:\n  a -= roll(d20)\n  b -= roll(d20) + a mod 3",
+        " step s:\n  a -= roll(d20)\n  b -= roll(d20) + min(a, 3)",
         limits=limits,
     ).default
     meter = rulelang.Meter(limits)

@@ -34,8 +34,8 @@ def test_it_asks_again_after_a_slip_and_keeps_prompts_out_of_the_result():
     done = resolve("armor=leather", "damage=2d6", "--ask", "--format", "json", typed=typed)
     found = json.loads(done.stdout)
     assert (found["outputs"]["spent"], found["state"], found["seed"]) == (2, {"hp": 18}, None)
-    assert "can't show '21'" in done.stderr and "needs 2 faces" in done.stderr
-    assert done.stderr.count("defender: raises_die (no or yes) [no]") == 2
+    assert "can't show `21`" in done.stderr and "needs 2 faces" in done.stderr
+    assert done.stderr.count("defender: raises_die (no, yes) [no]") == 2
 
 
 def test_enter_takes_the_usual_choice():

@@ -12,7 +12,7 @@ from rulelang.service import Service
 from rulelang.service.methods import METHODS
 
 SERVICE = Service(rulelang.Limits(work=50_000_000))
-HOUSE = 'extends "armor-die"\nchange armor leather:\n  class = 4\n'
+HOUSE = 'extends "armor-die"\n\nchange armor leather:\n  class = 4\n'
 
 
 def ask(method, **fields):

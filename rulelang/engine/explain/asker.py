@@ -1,7 +1,6 @@
 """The driver that takes each die and decision from a host's answers, and stops where they end."""
 
 import re
-import reprlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any, Literal
 
 from attrs import asdict, frozen
 
-from rulelang.diagnostics import Diagnostic, RuleError, Span
+from rulelang.diagnostics import Diagnostic, LimitError, RuleError, Span
 from rulelang.dice.values import Dice, Die, Random, Tray
 from rulelang.engine.explain.tracer import Picked, Tracer
 from rulelang.engine.instance.inputs import Reader
@@ -125,10 +124,17 @@ class Asker(Tracer):
 
         def read(value: Any) -> Any:
             self.spend(len(options))
-            if (picked := self._reader.read_as(found, value, name, span)) in options:
-                return picked
+            try:
+                picked = self._reader.read_as(found, value, name, span)
+                if picked in options:
+                    return picked
+                problem = f"can't be {brief(picked, found)}"
+            except LimitError:
+                raise
+            except RuleError:
+                problem = f"can't be {_shown(value)}"
             some = listing([brief(option, found) for option in options[:100]], "or")
-            raise _bad(name, f"can't be {brief(picked, found)}", span, f"It can be {some}.")
+            raise _bad(name, problem, span, f"It can be {some}.")
 
         if not (taken := self._take(name, None, read)):
             if bulk(options, self.limits.file_size) > self.limits.file_size:
@@ -223,8 +229,12 @@ def _side(given: Any, sides: int, faces: _Faces, name: str, span: Span) -> int:
         given = sides if (given, sides) in (("0", 10), ("00", 100)) else int(given)
     if type(given) is int and 1 <= given <= sides:
         return given - 1
-    shown = "that" if type(given) is int and given.bit_length() > 99 else reprlib.repr(given)
-    raise _bad(name, f"has a die that can't show {shown}", span, hint)
+    raise _bad(name, f"has a die that can't show {_shown(given)}", span, hint)
+
+
+def _shown(given: Any) -> str:
+    is_brief = isinstance(given, str) or (type(given) is int and given.bit_length() < 99)
+    return f"`{shorten(str(given))}`" if is_brief else "that"
 
 
 def _bad(name: str, problem: str, span: Span, hint: str) -> RuleError:
