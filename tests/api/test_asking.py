@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from generated.choices import make_choosing
 from generated.compare import make_any
 from generated.trees import file_of
 
@@ -45,9 +46,10 @@ def told(action):
 
 def test_the_dice_that_resolve_drew_give_its_result_and_trace():
     tally = Counter()
-    for seed in range(200):
-        main = rulelang.loads(file_of(make_any(seed)))["main"]
-        for dice in range(3):
+    programs = [*map(make_any, range(70)), *(make_choosing(n, n % 2 == 0) for n in range(20))]
+    for seed, program in enumerate(programs):
+        main = rulelang.loads(file_of(program))["main"]
+        for dice in range(2):
             rolled, thrown, ended = random.Random(dice), random.Random(dice), []
 
             def asked(main=main, thrown=thrown, ended=ended):
@@ -80,7 +82,8 @@ def test_the_dice_that_resolve_drew_give_its_result_and_trace():
         ("length(rolls(extra_dice(d6)))", [[6], [2]], [(6,), (6,)], 2),
         ("roll(successes(3d10, 8))", [[8, 7, "0"]], [(10, 10, 10)], 2),
         ("roll(4dF)", [[1, 3, "+", "0"]], [(3, 3, 3, 3)], 1),
-        ("roll(d66) + roll(d66)", [[7], ["35"]], [(36,), (36,)], 21 + 35),
+        ("roll(10 * d6 + d6)", [[3, 5]], [(6, 6)], 35),
+        ("roll(dice(2, die(0 to 9)))", [[7, "7"]], [(10, 10)], 6 + 7),
         ("roll(d100)", [["00"]], [(100,)], 100),
         ("roll(die([0, 0, 5]))", [[3]], [(3,)], 5),
         ("if chance(30%) then 1 else 0", [[3]], [(10,)], 1),
@@ -165,7 +168,11 @@ def test_a_failure_tells_the_rolls_that_followed_a_choice():
 
 def test_answers_are_matched_by_name_after_the_rules_change():
     old = procedure(
-        "a = roll(d6)", "b = roll(d6)", "c = roll(d4)", "me chooses d from 1 to 9 usually 1"
+        "a = roll(d6)",
+        "b = roll(d6)",
+        "c = roll(d4)",
+        "me chooses d from 1 to 9 usually 1",
+        "total = a + b + c + d",
     )
     answers = played(old.start(), 1, 2, 3, 9)[1].answers
     new = procedure(

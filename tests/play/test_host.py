@@ -28,7 +28,8 @@ def test_the_snippet_in_the_docs_plays_a_blow(browsers, running, tmp_path, name)
           try {
             ask({ method: "resolve", ruleset: "armor-die", inputs: { armor: "x" } });
           } catch ({ cause }) {
-            return [run.state.hp, odds.results[0].outputs.hit.decimals.mean, cause.diagnostics[0].name];
+            const { mean } = odds.results[0].outputs.hit.decimals;
+            return [run.state.hp, mean, cause.diagnostics[0].name];
           }
         }"""
     )
