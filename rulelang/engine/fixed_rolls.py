@@ -93,7 +93,7 @@ def _run_out(fixed: FixedRoll, verb: str) -> Fault:
 def take_chosen(m: Meter, fixed: FixedRoll, options: Sequence[Any], usual: Any) -> Any:
     if not fixed.readings:
         raise _run_out(fixed, "chosen")
-    m.spend(len(options))
+    m.spend(1 if type(options) is range else len(options))
     value = fixed.taken[None] = fixed.readings[0]
     if value in options:
         return value

@@ -22,7 +22,7 @@ RollKind = Literal["roll", "rolls", "chance"]
 Lowered = Literal["//", "row", "in_set", "function", "take_fixed", "next_fixed"]
 Guard = Literal["nonzero", "times", "writable", "for_roll", "for_rolls", "for_chance"]
 #: A decision, and what lowering makes of it.
-Deciding = Literal["decide", "offered", "distinct", "take_chosen"]
+Deciding = Literal["decide", "offered", "distinct", "unlisted", "take_chosen"]
 #: What list fusion adds.
 Dealing = Literal["copies", "faces_of", "most_dice", "in_order", "all_dealt", "run"]
 Caught = Literal["has_failed", "unless_failed"]

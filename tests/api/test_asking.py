@@ -199,3 +199,23 @@ def test_endless_asking_meets_a_limit():
     main = procedure("repeat 9000 times:", "  total += roll(d6)")
     with pytest.raises(rulelang.LimitError):
         main.start(answers=[1] * 9000)
+
+
+@pytest.mark.parametrize("way", ["resolve", "explain"])
+def test_a_range_of_options_may_be_longer_than_a_list(way):
+    ports = "input gold = 0\n  output total = 0"
+    main = procedure("me chooses total from 0 to gold usually gold", ports=ports)
+    for gold in (1, 10**30):
+        assert getattr(main, way)({"gold": gold})["total"] == gold
+        assert getattr(main, way)({"gold": gold}, chosen={"total": 1})["total"] == 1
+    assert main.odds({"gold": 10**30}, chosen={"total": 7})["total"].mean == 7
+    with pytest.raises(rulelang.LimitError):
+        main.start({"gold": 10**30})
+
+
+@pytest.mark.parametrize("call", ["a", "z"])
+def test_of_two_names_for_one_decision_the_fuller_holds(call):
+    inner = "procedure q:\n  output n = 0\n  step s:\n    me chooses n from 1 to 3 usually 1"
+    main = procedure(f"{call} = q()", f"total = {call}.n", top=inner)
+    chosen = {"n": 2, f"{call}.n": 3}
+    assert main.explain(chosen=chosen)["total"] == main.odds(chosen=chosen)["total"].mean == 3

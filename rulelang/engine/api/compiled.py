@@ -26,7 +26,7 @@ from rulelang.engine.resolve.writer import SLACK, compile_rolling
 from rulelang.engine.values import exporter
 from rulelang.limits import OverLimit
 from rulelang.names import choices, name_key, shorten
-from rulelang.program.decisions import Decision
+from rulelang.program.decisions import CHOSEN, Decision, decisions_of
 from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Const, Expr, Op, Procedure, Site, Slot, Var
 from rulelang.program.traversal import measure, substituted
@@ -264,6 +264,13 @@ class CompiledProcedure:
 
     def _lowering(self, fixed: Fixed, is_traced: bool, open: Open = ()) -> Lowering:
         paths = [self.fixable(name)[1] for name in fixed]
+        # Where two names are for the very same decisions, the one that says more holds.
+        own = {CHOSEN + each.name for each in decisions_of(self.procedure)} if fixed[1:] else ()
+        ranked = sorted(
+            zip(fixed, paths, strict=True), key=lambda p: (p[0] in own, p[0].count("."))
+        )
+        holders = {tuple(each): name for name, each in ranked}
+        paths = [each * (holders[tuple(each)] == n) for n, each in zip(fixed, paths, strict=True)]
         return Lowering(self.instance.fold, self.procedure, paths, is_traced, open)
 
     @_kept

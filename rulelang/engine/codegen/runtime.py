@@ -242,6 +242,11 @@ def distinct(options: Items) -> Items:
     return tuple(dict.fromkeys(options))
 
 
+def unlisted(low: int, high: int) -> range:
+    """Options that nothing goes through one by one, so there may be any number."""
+    return range(low, high + 1)
+
+
 def not_offered(usual: Any, options: Items, found: Type) -> NoReturn:
     if not options:
         raise Fault(

@@ -121,6 +121,8 @@ class Asker(Tracer):
 
     def choose(self, decision: Decision, options: tuple[Any, ...], usual: Any) -> Any:
         name, found, span = decision.name, decision.op.type, decision.op.span
+        self.limits.check("list_length", len(options[: self.limits.list_length + 1]))
+        options = tuple(options)
 
         def read(value: Any) -> Any:
             self.spend(len(options))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -187,14 +188,11 @@ def _roll(
 def _choice(note: Note, values: Sequence[Any], found: Type, worked: str, make: _Make) -> Event:
     options, usual, fixed, picked = values
     text = f"{note.rule} chooses {note.name} = {_shown(picked, found)}"
-    if (
-        found.form == "whole"
-        and options[2:]
-        and options == tuple(range(options[0], options[-1] + 1))
-    ):
+    steps = (high - low == 1 for low, high in pairwise(options))
+    if found.form == "whole" and options[2:] and (type(options) is range or all(steps)):
         text += f" from {options[0]} to {options[-1]}"
     elif found.form != "flag" or len(options) < 2:
-        text += f" from {_shown(options, list_of(found))}"
+        text += f" from {_shown(tuple(options), list_of(found))}"
     is_fixed = bool(fixed) and fixed.readings[0] == picked
     if fixed:
         text += " (fixed)" if is_fixed else f" ({_shown(fixed.readings[0], found)} isn't offered)"

@@ -272,14 +272,18 @@ class Lowering:
             out.append(ir.Tell(note, (operand, target)))
 
     def _decide(self, op: Decide, target: Var, note: Note | None, out: Out) -> None:
-        (options, usual), span = op.args, op.span
+        (options, usual), listed, span = op.args, op.args[0], op.span
         fixed, decision = self._fixed.get((op.site,)), self._open.get((op.site,))
-        if fixed or decision:
-            options = _held(self.fold(Op("distinct", list_of(op.type), (options,), span)), out)
+        if (fixed or self.told) and isinstance(options, Op) and options.name == "range":
+            listed, options = options, _held(Op("unlisted", OPAQUE, options.args, span), out)
+        elif fixed or decision:
+            listed = options = _held(
+                self.fold(Op("distinct", list_of(op.type), (options,), span)), out
+            )
         if not op.is_flag or fixed or decision:
             usual = _held(usual, out)
         if not op.is_flag:
-            out += self._offered(usual, options, op)
+            out += self._offered(usual, listed, op)
         if decision and self.told:
             note = note or Note("set", span, op.site.label)
             shown = (decision.op.args[1],) if note.formulas else ()

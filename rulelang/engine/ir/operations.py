@@ -113,6 +113,7 @@ _OPERATIONS: dict[str, Operation] = {
     # Decisions. The options are listed only if the test that `usually` is among them fails.
     "offered": Operation("({0} or not_offered(@{1}, {2}, {data}))", True),
     "distinct": Operation(f"distinct({_SCAN % 8})", ticks=8),
+    "unlisted": Operation("unlisted({0}, {1})", ticks=8),
     "take_chosen": Operation("take_chosen(@m, {0}, {1}, {2})", True, 8),
     # Fixed rolls, examples and `require`
     "take_fixed": Operation("take_fixed(@m, {0}, {1})", True, 8),
