@@ -48,7 +48,7 @@ class Side:
     combatants: tuple[tree.Name, ...]
 
 
-@frozen(eq=False, kw_only=True)
+@frozen(eq=False)
 class Battle(Procedure):
     """One round. It runs as any procedure does, and has these only for reports."""
 

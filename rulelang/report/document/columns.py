@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
 from rulelang.analysis.balance.figures import Figure
 from rulelang.names import printable, shorten
 from rulelang.report.document.blocks import Cell, Table
-from rulelang.report.document.wrapping import wrap
+from rulelang.report.document.wrapping import chop, wrap
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import Notation
 
@@ -45,7 +45,7 @@ def table_parts(
             bars = _bars([row[table.bars] for row in table.rows], length, has_blocks)
             if any(bars) and len(widths) > table.naming + 1 and columns[table.bars].title.strip():
                 title = shorten(columns[table.bars].title, length)
-                header[-1] += _GAP + chop_cells(title, length)[0]
+                header[-1] += _GAP + next(chop(title, length))
         body = []
         for bar, *row in zip(bars, *cells.values(), strict=True):
             first, *later = row_lines(row, widths, right)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
 _WORD = re.compile(r"[^ ]+")
 _ITEM = re.compile(r"[^ ].*?(?:,(?= )|$)")
@@ -18,6 +18,17 @@ def wrap(text: str, width: int, hang: int = 0, *, is_list: bool = False) -> list
     lines = (text[line] for line in line_slices(text, width, hang, is_list=is_list))
     first, *later = (line.rstrip(",") if cell_len(line) > width else line for line in lines)
     return [first, *(" " * hang + line for line in later)]
+
+
+def chop(text: str, width: int) -> Iterator[str]:
+    """Rich has this too, but some of its versions turn the text backwards."""
+    start = used = 0
+    for position, cells in enumerate(map(cell_len, text)):
+        if used and used + cells > width:
+            yield text[start:position]
+            start, used = position, 0
+        used += cells
+    yield text[start:]
 
 
 def line_slices(text: str, width: int, hang: int = 0, *, is_list: bool = False) -> Iterator[slice]:
@@ -40,5 +51,5 @@ def _pieces(text: str, width: int, hang: int, is_list: bool) -> Iterator[tuple[i
     for item in (_ITEM if is_list else _WORD).finditer(text):
         for word in [item] if fits(item) else _WORD.finditer(text, *item.span()):
             start = word.start()
-            for part in [word[0]] if fits(word) else chop_cells(word[0], max(2, width - hang)):
+            for part in [word[0]] if fits(word) else chop(word[0], max(2, width - hang)):
                 yield start, (start := start + len(part))

@@ -42,7 +42,7 @@ REDUCTIONS = frozenset({"sum", "length", "any", "all", "item"})
 Bound = Mapping[Var, Expr | None]
 
 
-@define(eq=False, kw_only=True)
+@define(eq=False)
 class Fold(Call):
     """Its routine is what it means for whole lists, which only the last statement touches."""
 
