@@ -84,7 +84,8 @@ def test_ctrl_c_during_imports(start, module):
 
 
 def test_the_package_has_its_public_names_although_it_imports_them_late():
-    assert all(getattr(rulelang, name).__name__ == name for name in rulelang.__all__)
+    named = set(rulelang.__all__) - {"__version__"}
+    assert all(getattr(rulelang, name).__name__ == name for name in named)
     assert set(rulelang.__all__) <= set(dir(rulelang))
     assert not hasattr(rulelang, "load_source")
 
