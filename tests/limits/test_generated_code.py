@@ -51,9 +51,10 @@ example "zq example" of zq_main:
 """
 #: What compiled code may find outside itself, besides the operations' own namespace.
 OUTSIDE = {"fit", "fit_number", "Fault", "Run", "limits", "absent", "dict", "int", "bool"}
-OUTSIDE |= {"KeyError", "bind", "resolve", "run", "Outcome", "Unusual", "frozenset"}
+OUTSIDE |= {"KeyError", "bind", "resolve", "run", "Outcome", "Unusual", "frozenset", "RuleError"}
 ATTRIBUTES = set(
     """
+    call rolling
     roll rolls chance spend left tell drawn begin held take give crowded rescale split known
     remember rate tally convolve numbers repeat weights_of failed_after get items values bonus next
     cut iterate attempt given deal_hand deal_face deal_die grouped members
