@@ -1,12 +1,15 @@
 """Starts the workbench in its two forms, and browsers for it. The benchmark uses these too."""
 
+import base64
+import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+import zlib
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,6 +18,9 @@ PLAY = [sys.executable, "-m", "rulelang", "play"]
 PYODIDE = os.environ.get("RULELANG_PYODIDE")
 BROWSERS = ("chromium", "firefox")
 MEAN = "#odds[aria-busy=false] .headline:first-child strong"
+AREA = "#editor textarea"
+BUSY = ".card[aria-busy=true]:visible"
+WIDE = {"width": 1440, "height": 900}
 
 
 @contextmanager
@@ -29,6 +35,10 @@ def local(*arguments, port=0):
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):
+    def handle(self):
+        with suppress(ConnectionError):  # the page has gone elsewhere
+            super().handle()
+
     def log_message(self, *message):
         pass
 
@@ -91,9 +101,20 @@ def until(page, condition):
         page.wait_for_timeout(10)
 
 
+def fragment(name, text, **more):
+    """A share link's, as every release has written it."""
+    packed = zlib.compress(json.dumps({"name": name, "text": text, **more}).encode())
+    return "#rules=" + base64.urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+def paste(page, text):
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("Control+v")
+
+
 def select(page, old, after=""):
     """Selects the text `old` in the editor, where it first follows `after`."""
-    page.locator("textarea").evaluate(
+    page.locator(AREA).evaluate(
         """(area, [old, after]) => {
             const found = area.value.indexOf(after + old);
             if (found < 0) throw new Error(`no ${after + old} in the rules`);

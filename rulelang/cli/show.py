@@ -14,10 +14,16 @@ from rulelang.report.handout.page import handout, ruleset_list
 @click.argument("rules", required=False)
 @click.argument("settings", nargs=-1, metavar="[OPTION=VALUE]...")
 @click.option("-p", "--procedure", metavar="NAME", help="Show only this one, and what it needs.")
+@click.option("--brief", is_flag=True, help="For players: the tables, and each step in a line.")
 @arguments.format_option("markdown", "html", help="markdown and html are handouts for players.")
 @arguments.limit_option
 def command(
-    rules: str | None, settings: tuple[str, ...], procedure: str | None, form: str, limits: Limits
+    rules: str | None,
+    settings: tuple[str, ...],
+    procedure: str | None,
+    brief: bool,
+    form: str,
+    limits: Limits,
 ) -> None:
     """List the bundled rulesets, or set one out in plain words.
 
@@ -25,11 +31,11 @@ def command(
     page that players can print:
 
     \b
-      rulelang show armor-die armor_rule=flat --format html > handout.html
+      rulelang show armor-die armor_rule=flat --brief --format html > handout.html
     """
     if rules is None:
-        if procedure:
-            raise click.UsageError("-p needs RULES to pick from.")
+        if procedure or brief:
+            raise click.UsageError(f"{'-p' if procedure else '--brief'} needs RULES to pick from.")
         print_document(ruleset_list(load(name) for name in bundled()), form)
         return
     options = arguments.settings_from(settings)
@@ -42,4 +48,4 @@ def command(
             )
     terminal.print_warnings(ruleset)
     ruleset = ruleset.with_options(options)
-    print_document(handout(ruleset, procedure, as_typed=form == "text"), form)
+    print_document(handout(ruleset, procedure, as_typed=form == "text", brief=brief), form)

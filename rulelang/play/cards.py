@@ -6,6 +6,7 @@ from functools import lru_cache
 from rulelang.analysis.balance.answers import Outputs
 from rulelang.analysis.balance.asking import Answers
 from rulelang.diagnostics import RuleError
+from rulelang.play.documents import option_labels
 from rulelang.program.nodes import Slot
 from rulelang.report.balance.cards import fight_card, grid_card, odds_card
 from rulelang.report.data import Data, question_data
@@ -50,11 +51,14 @@ def _mismatch(now: Slot, before: Slot) -> str | None:
 
 
 def _fight(cache: RulesetCache, request: Data) -> Data:
-    return fight_card(ask_fight(cache, request, to_draw=True))
+    answers = ask_fight(cache, request, to_draw=True)
+    (cell,) = answers.cells
+    return fight_card(answers) | {"asked": [question_data(cell.pipeline, cell.inputs)]}
 
 
 def _grid(cache: RulesetCache, request: Data) -> Data:
-    return grid_card(ask_sweep(cache, request, to_draw=True))
+    answers = ask_sweep(cache, request, to_draw=True)
+    return grid_card(answers, option_labels(answers.sweep, request))
 
 
 CARDS = {

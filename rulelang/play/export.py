@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from importlib import metadata, resources
 from importlib.resources.abc import Traversable
+from importlib.util import find_spec
 from pathlib import Path
 
 from attrs import asdict
@@ -25,6 +26,9 @@ _PYODIDE_FILES = (
     *("python_stdlib.zip", "pyodide-lock.json"),
 )
 _PACKAGES = ("rulelang", "lark", "attr", "attrs")
+#: The page fetches these when it is first given a workbook.
+_FOR_WORKBOOKS = ("openpyxl", "et_xmlfile", "defusedxml")
+_PAGES_OWN = ("__init__.py", "methods.py", "cards.py", "documents.py", "editing.py")
 #: Front ends, and folders that a wheel has inside `rulelang` but a checkout has beside it.
 _LEFT_OUT = {
     f"rulelang/{name}" for name in ("cli", "lsp", "play", "cookbook", "grammar", "rulesets")
@@ -41,6 +45,7 @@ def export(
         "limits": asdict(limits),
     }
     files = {site.MANIFEST: json.dumps(manifest).encode(), "rulelang.zip": _code()}
+    files["workbooks.zip"] = _workbook_code()
     files |= site.page_files() | (_pyodide_files(pyodide) if pyodide else {})
     taken = [name for name in sorted(files) if (folder / name).exists()]
     if taken and not _holds_an_export(folder):
@@ -77,14 +82,27 @@ def _pyodide_files(folder: Path) -> dict[str, bytes]:
 
 
 def _code() -> bytes:
-    """The same bytes each time, so that a site kept in git changes only when the code does."""
-    files = dict(_licences())
+    files = dict(_licences("lark", "attrs"))
     for package in _PACKAGES:
         files.update(_sources(resources.files(package), package))
-    for name in ("__init__.py", "methods.py", "cards.py"):
-        files[f"rulelang/play/{name}"] = Path(__file__).with_name(name).read_bytes()
+    for name in (*_PAGES_OWN, "page/starter.rules"):
+        files[f"rulelang/play/{name}"] = (Path(__file__).parent / name).read_bytes()
     for data in (GRAMMAR, RULESETS):
         files.update(_sources(data, f"rulelang/{data.name}"))
+    return _zipped(files)
+
+
+def _workbook_code() -> bytes:
+    """Without the `xlsx` extra it is empty, and the site says so when it is given a workbook."""
+    installed = list(filter(find_spec, _FOR_WORKBOOKS))
+    files = dict(_licences(*installed))
+    for package in installed:
+        files.update(_sources(resources.files(package), package))
+    return _zipped(files)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    """The same bytes each time, so that a site kept in git changes only when the code does."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as zipped:
         for name in sorted(files):
@@ -101,8 +119,8 @@ def _sources(folder: Traversable, path: str) -> Iterator[tuple[str, bytes]]:
             yield inner, item.read_bytes()
 
 
-def _licences() -> Iterator[tuple[str, bytes]]:
-    for library in ("lark", "attrs"):
+def _licences(*libraries: str) -> Iterator[tuple[str, bytes]]:
+    for library in libraries:
         for file in metadata.files(library) or ():
-            if file.name.startswith("LICENSE"):
+            if file.name.startswith(("LICENSE", "LICENCE")):
                 yield f"licences/{library}/{file.name}", file.read_binary()

@@ -4,10 +4,11 @@ import hashlib
 import os
 from pathlib import Path
 
-from rulelang.diagnostics import Fault, Source
+from rulelang.diagnostics import Fault, RuleError, Source
 from rulelang.files import write_atomically
 from rulelang.limits import Limits
 from rulelang.loader import RecordingFinder, beside, load_source, path_from, read_source
+from rulelang.names import printable
 from rulelang.play.line_endings import plain_lines, with_endings_of
 from rulelang.report.data import Data
 
@@ -25,10 +26,14 @@ class OpenedFile:
         self._read()
 
     def snapshot(self) -> Data:
-        """Its `text` and `version` as they are now. Both are None if it is gone."""
-        if not self.path.exists():
-            return {"text": None, "version": None}
-        text = self._read()
+        """Its `text` and `version` as they are now, or else None for both and the `trouble`."""
+        try:
+            text = self._read()
+        except RuleError as error:
+            trouble = "It has been moved or deleted. Save writes it again."
+            if self.path.exists():
+                trouble = f"{error.diagnostics[0].message} {error.diagnostics[0].hint}".strip()
+            return {"text": None, "version": None, "trouble": printable(trouble)}
         return {"text": plain_lines(text), "version": digest(text.encode())}
 
     def save(self, text: str, version: str | None) -> str:

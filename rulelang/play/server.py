@@ -19,7 +19,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -44,7 +44,7 @@ _TYPES = {
 }
 _HEADERS = [
     ("Cache-Control", "no-store"),
-    ("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'"),
+    ("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
     ("Cross-Origin-Resource-Policy", "same-origin"),
     ("Referrer-Policy", "same-origin"),
     ("X-Content-Type-Options", "nosniff"),
@@ -128,8 +128,9 @@ class _Workbench:
             Route("/file", self.file, methods=["GET", "PUT"]),
             Route(f"/{site.MANIFEST}", self.manifest),
             Route("/{name}", self.page_file),
-            Route("/{earlier}/", self.out_of_date),
+            Route("/{earlier}/", self.to_the_drafts),
             Route("/{earlier}/file", self.out_of_date, methods=["GET", "PUT"]),
+            Route("/{earlier}/ask", self.out_of_date, methods=["POST"]),
         ]
 
     async def page_file(self, request: Request) -> Response:
@@ -137,6 +138,10 @@ class _Workbench:
         if name not in self.files:
             raise HTTPException(404)
         return Response(self.files[name], media_type=_TYPES.get(PurePath(name).suffix))
+
+    async def to_the_drafts(self, request: Request) -> Response:
+        """The page there can't reach the file, but has its draft, and says what happened."""
+        return RedirectResponse("/?earlier-run")
 
     async def out_of_date(self, request: Request) -> Response:
         return PlainTextResponse(

@@ -6,9 +6,11 @@ from importlib import resources
 from rulelang.diagnostics import Source
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, bundled_source
+from rulelang.play.documents import HANDOUT_STYLE
 from rulelang.play.line_endings import plain_lines
 from rulelang.play.opened import digest
 from rulelang.report.data import Data
+from rulelang.report.document.html import STYLE
 from rulelang.shipped import COOKBOOK
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
@@ -16,11 +18,15 @@ from rulelang.syntax.parsing.parser import parse
 
 FIRST_SYSTEM = "armor-value"
 MANIFEST = "workbench.json"
+_SERVED = (".html", ".css", ".js", ".svg")
 
 
 def page_files() -> dict[str, bytes]:
     folder = resources.files("rulelang.play").joinpath("page")
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+    files = {
+        file.name: file.read_bytes() for file in folder.iterdir() if file.name.endswith(_SERVED)
+    }
+    return files | {HANDOUT_STYLE: STYLE.encode()}
 
 
 def manifest(start: str, file: Data | None) -> Data:

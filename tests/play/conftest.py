@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from itertools import count
 
 import pytest
 import workbenches
@@ -80,9 +81,7 @@ def visit(browser):
     profiles, errors = [], []
 
     def open_page(address, prepare=None, **options):
-        profiles.append(
-            browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
-        )
+        profiles.append(browser.new_context(**{"viewport": workbenches.WIDE} | options))
         profiles[-1].set_default_timeout(120_000)
         profiles[-1].on("weberror", lambda error: errors.append(error.error.stack))
         if prepare:
@@ -116,7 +115,7 @@ def tab(expect):
     def open_tab(page, address=None):
         other = page.context.new_page()
         other.goto(address or page.url)
-        expect(other.locator("textarea")).to_be_editable()
+        expect(other.locator(workbenches.AREA)).to_be_editable()
         return other
 
     return open_tab
@@ -128,3 +127,58 @@ def start(request, browser, running, tmp_path):
     if request.param == "local":
         return lambda *arguments: running(workbenches.local(*arguments))
     return lambda *arguments: running(workbenches.exported(tmp_path, *arguments))
+
+
+@pytest.fixture(scope="package")
+def site(browsers, tmp_path_factory):
+    """The folder and address of one export, for the tests that don't change it."""
+    folder = tmp_path_factory.mktemp("host")
+    with workbenches.exported(folder) as address:
+        yield folder / "site", address
+
+
+@pytest.fixture(scope="package")
+def shared_pages(browsers, site):
+    """A page of each form, and the errors in their scripts. The exported one is slow to start."""
+    profile = browsers("chromium").new_context(permissions=["clipboard-read", "clipboard-write"])
+    profile.set_default_timeout(120_000)
+    pages, errors = {}, []
+    profile.on("weberror", lambda error: errors.append(error.error.stack))
+    with workbenches.local() as address:
+        for form, where in {"local": address, "exported": site[1]}.items():
+            pages[form] = profile.new_page()
+            pages[form].goto(where)
+        yield pages, errors, count()
+        profile.close()
+
+
+@pytest.fixture(params=["local", "exported"])
+def show(request, shared_pages, expect):
+    """Opens rules in each form's shared page, as a link that it has never seen, and gives it."""
+    pages, errors, numbers = shared_pages
+    page = pages[request.param]
+    page.bring_to_front()
+    page.set_viewport_size(workbenches.WIDE)
+
+    def open_rules(text=BASE, **more):
+        name = f"test{next(numbers)}.rules"
+        page.evaluate("to => (location.hash = to)", workbenches.fragment(name, text, **more))
+        expect(page.locator("#name")).to_have_text(name)
+        expect(page.locator("#verdict")).not_to_be_empty()
+        return page
+
+    open_rules.soak = BASE
+    yield open_rules
+    page.evaluate(
+        """() => {
+            for (const each of document.querySelectorAll("dialog")) each.close();
+            for (const each of document.querySelectorAll("[popover]")) each.hidePopover();
+            for (const each of document.querySelectorAll(".notice")) each.remove();
+            document.querySelector("#baseline:not([hidden]) #unpin")?.click();
+            document.getElementById("cheats").hidden = true;
+            document.getElementById("more").open = false;
+            localStorage.clear();
+        }"""
+    )
+    found, errors[:] = list(errors), []
+    assert not found

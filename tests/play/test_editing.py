@@ -1,20 +1,15 @@
 """Typing, pasting and undoing, in real browsers."""
 
 import pytest
-from workbenches import BROWSERS, MEAN, select, until
+from workbenches import AREA, BROWSERS, MEAN, paste, select, until
 
 pytestmark = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
-
-
-def paste(page, text):
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.keyboard.press("Control+v")
 
 
 def test_undo_stays_within_one_set_of_rules(edit, expect, soak):
     before = soak.read_text()
     page = edit(soak)
-    area = page.locator("textarea")
+    area = page.locator(AREA)
     page.get_by_role("link", name="Armor Die").click()
     expect(page.locator("#name")).to_have_text("armor-die.rules")
     armor_die = area.input_value()
@@ -40,17 +35,17 @@ def test_undo_stays_within_one_set_of_rules(edit, expect, soak):
 
 def test_undo_in_the_form_leaves_the_rules_alone(edit, expect, soak):
     page = edit(soak)
-    page.locator("textarea").press_sequentially("# mine\n")
+    page.locator(AREA).press_sequentially("# mine\n")
     field = page.locator("[name=field-damage]")
     field.press_sequentially("d4")
     for _ in range(4):
         field.press("Control+z")
-    assert page.input_value("textarea") == "# mine\n" + soak.read_text()
+    assert page.input_value(AREA) == "# mine\n" + soak.read_text()
 
 
 def test_undo_takes_back_a_run_of_typing_and_redo_returns_it(edit, expect, soak):
     page = edit(soak)
-    area, before = page.locator("textarea"), soak.read_text()
+    area, before = page.locator(AREA), soak.read_text()
     area.press_sequentially("# one\n")
     select(page, "2", after="Leather | ")
     page.keyboard.type("345")
@@ -70,7 +65,7 @@ def test_undo_takes_back_a_run_of_typing_and_redo_returns_it(edit, expect, soak)
 
 def test_a_reverted_draft_outlasts_a_reload(edit, expect, soak):
     page = edit(soak)
-    area, before = page.locator("textarea"), soak.read_text()
+    area, before = page.locator(AREA), soak.read_text()
     area.press_sequentially("# first\n")
     page.click("#revert")
     page.reload()
@@ -90,7 +85,7 @@ def test_a_reverted_draft_outlasts_a_reload(edit, expect, soak):
 
 def test_a_draft_that_is_typed_over_outlasts_a_reload(edit, expect, soak):
     page = edit(soak)
-    area = page.locator("textarea")
+    area = page.locator(AREA)
     area.press_sequentially("# mine\n")
     area.press("Control+a")
     area.press_sequentially("oops")
@@ -108,13 +103,13 @@ def test_a_browser_that_keeps_nothing_says_so(edit, expect, soak):
     holds_back = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
     page = edit(soak, lambda profile: profile.add_init_script(refuse))
     assert not page.evaluate(holds_back)
-    page.locator("textarea").press_sequentially("# mine\n")
+    page.locator(AREA).press_sequentially("# mine\n")
     expect(page.locator("#notices")).to_contain_text("won't keep your draft")
     page.get_by_role("link", name="Armor Die").click()
     expect(page.locator("#name")).to_have_text("armor-die.rules")
     assert page.evaluate(holds_back)
     page.evaluate("history.back()")
-    expect(page.locator("textarea")).to_have_value("# mine\n" + soak.read_text())
+    expect(page.locator(AREA)).to_have_value("# mine\n" + soak.read_text())
     page.click("#revert")
     expect(page.locator("#notices")).to_contain_text("won't keep your earlier drafts")
     assert page.evaluate(holds_back)
@@ -131,9 +126,9 @@ def test_copies_of_unedited_files_make_room_for_a_draft(edit, expect, soak):
             }
         }"""
     )
-    page.locator("textarea").press_sequentially("# mine\n")
+    page.locator(AREA).press_sequentially("# mine\n")
     page.reload()
-    expect(page.locator("textarea")).to_have_value("# mine\n" + soak.read_text())
+    expect(page.locator(AREA)).to_have_value("# mine\n" + soak.read_text())
 
 
 def test_a_late_answer_to_older_rules_is_dropped(edit, expect, soak):
@@ -162,14 +157,14 @@ def test_a_late_answer_to_older_rules_is_dropped(edit, expect, soak):
 
 def test_spreadsheet_rows_become_a_pipe_table(edit, expect, soak):
     page = edit(soak, permissions=["clipboard-read", "clipboard-write"])
-    before = page.input_value("textarea")
+    before = page.input_value(AREA)
     select(page, "", after="| Lea")
     paste(page, "Hide\t3\r\nRing Mail\t4\r\n")
     rows = "| Leather | 2    |\n  | Hide      | 3    |\n  | Ring Mail | 4    |"
-    expect(page.locator("textarea")).to_have_value(before.replace("| Leather | 2    |", rows))
+    expect(page.locator(AREA)).to_have_value(before.replace("| Leather | 2    |", rows))
     expect(page.locator("[name=field-armor] option")).to_have_count(4)
     page.keyboard.press("Control+z")
-    expect(page.locator("textarea")).to_have_value(before)
+    expect(page.locator(AREA)).to_have_value(before)
 
     for pasted, expected in [
         ('\ta\tb\nx\t"one\ntwo"\tc|d', '  |   | a       | b     |\n  | x | one two | "c|d" |'),
@@ -177,14 +172,16 @@ def test_spreadsheet_rows_become_a_pipe_table(edit, expect, soak):
         ("step a:\n\tx = 1\t# tabs", "step a:\n\tx = 1\t# tabs"),
         ("\t| a\t| b\t|", "\t| a\t| b\t|"),
     ]:
-        page.keyboard.press("Control+a")
+        page.locator(AREA).press("Control+a")
         paste(page, pasted)
-        expect(page.locator("textarea")).to_have_value(expected)
+        if pasted.startswith("\ta"):  # it may be a whole table, so the importer is asked first
+            page.click("#paste-rows")
+        expect(page.locator(AREA)).to_have_value(expected)
 
 
 def test_the_keyboard_indents_undoes_and_leaves(edit, expect, soak):
     page = edit(soak)
-    area, before = page.locator("textarea"), page.input_value("textarea")
+    area, before = page.locator(AREA), page.input_value("textarea")
     page.focus("#upload")
     page.keyboard.press("Tab")
     expect(area).to_be_focused()
@@ -198,7 +195,7 @@ def test_the_keyboard_indents_undoes_and_leaves(edit, expect, soak):
     page.keyboard.press("Tab")
     expect(area).to_have_value("kind a:\n  b = 1\n  " + before)
     page.keyboard.press("Control+z")
-    typed = page.input_value("textarea")
+    typed = page.input_value(AREA)
     assert typed == "kind a:\n  b = 1\n" + before
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")

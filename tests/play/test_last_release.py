@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 import workbenches
-from workbenches import BROWSERS, MEAN
+from workbenches import AREA, BROWSERS, MEAN
 
 STORED = json.loads(Path(__file__).with_name("stored-by-0.1.0.json").read_text("utf-8"))
 MINE = 'extends "./club.rules"\n# mine 🛡 é\n'
@@ -48,7 +48,7 @@ def return_to(visit, house):
 def test_links_open_whole_and_an_upgrade_mends_their_bases_too(start, visit, expect):
     address = start()
     page = visit(address + STORED["links"]["plain"])
-    area = page.locator("textarea")
+    area = page.locator(AREA)
     expect(page.locator(MEAN)).to_have_text("0.75")
     assert area.input_value() == MINE
 
@@ -76,7 +76,7 @@ def test_links_open_whole_and_an_upgrade_mends_their_bases_too(start, visit, exp
 @pytest.mark.parametrize("browser", BROWSERS, indirect=True)
 def test_local_drafts_open_whole(return_to, expect, running, house):
     page = return_to(running(workbenches.local(house)), "local")
-    area, draft = page.locator("textarea"), f"{MINE}{LUCKY}# more\n"
+    area, draft = page.locator(AREA), f"{MINE}{LUCKY}# more\n"
     expect(area).to_have_value(draft)
     page.get_by_role("button", name="Upgrade").click()
     expect(page.locator(MEAN)).to_have_text("7.17")
@@ -87,15 +87,15 @@ def test_local_drafts_open_whole(return_to, expect, running, house):
     page.get_by_role("link", name="Armor Die").click()
     expect(area).to_have_value(STORED["files"]["club.rules"] + "# no armor die\n")
     expect(page.locator("#notices")).to_contain_text("This is your own draft")
-    page.click("#cookbook-button")
-    page.locator("#cookbook").get_by_role("link", name="house.rules").click()
+    page.click("#drafts-button")
+    page.locator("#drafts").get_by_role("link", name="house.rules").click()
     expect(area).to_have_value(MINE + "# a reader's\n")
     expect(page.locator(MEAN)).to_have_text("4.58")
 
 
 def test_a_sites_draft_opens_whole(return_to, expect, running, house, tmp_path):
     page = return_to(running(workbenches.exported(tmp_path, house)), "exported")
-    expect(page.locator("textarea")).to_have_value(STORED["files"]["house.rules"] + LUCKY)
+    expect(page.locator(AREA)).to_have_value(STORED["files"]["house.rules"] + LUCKY)
     page.get_by_role("button", name="Upgrade").click()
     expect(page.locator(MEAN)).to_have_text("7.17")
 
@@ -124,7 +124,7 @@ def test_an_upgrade_takes_back_nothing_that_was_typed_meanwhile(visit, expect, r
     address = running(workbenches.local()) + STORED["links"]["refused"]
     page = visit(address, lambda profile: profile.add_init_script(network))
     page.get_by_role("button", name="Upgrade").click()
-    page.locator("textarea").press_sequentially("# meanwhile\n")
+    page.locator(AREA).press_sequentially("# meanwhile\n")
     page.evaluate("release()")
     expect(page.locator("#notices")).to_contain_text("Press Upgrade again")
-    assert page.input_value("textarea") == f"# meanwhile\n{MINE}{LUCKY}"
+    assert page.input_value(AREA) == f"# meanwhile\n{MINE}{LUCKY}"

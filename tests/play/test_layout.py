@@ -1,6 +1,6 @@
 """How the page fits a small screen, and many values."""
 
-from workbenches import MEAN
+from workbenches import BUSY, MEAN
 
 
 def test_a_phone_in_the_dark(edit, expect):
@@ -9,7 +9,7 @@ def test_a_phone_in_the_dark(edit, expect):
     page.click("#roll")
     page.click("#pin")
     page.click("#more summary")
-    expect(page.locator(".card[aria-busy=true]")).to_have_count(0)
+    expect(page.locator(BUSY)).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") == 340
     expect(page.locator("#glance")).to_have_text("Mean taken: 0.49")
 

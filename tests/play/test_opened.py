@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -60,7 +62,7 @@ def test_a_change_on_disk_is_kept_and_a_deleted_file_comes_back(soak):
         opened.save("mine", version)
     assert soak.read_text() == "theirs"
     soak.unlink()
-    assert opened.snapshot() == {"text": None, "version": None}
+    assert opened.snapshot() == {"text": None, "version": None, "trouble": ANY}
     opened.save("mine", version)
     assert soak.read_text() == "mine"
 

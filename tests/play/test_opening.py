@@ -2,7 +2,7 @@
 
 import pytest
 import workbenches
-from workbenches import BROWSERS, MEAN, select
+from workbenches import AREA, BROWSERS, MEAN, select
 
 in_both_browsers = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
 
@@ -33,7 +33,7 @@ def test_a_friends_file_asks_for_its_own_base(edit, expect, house, friends):
     expect(page.locator(MEAN)).to_be_hidden()
     expect(page.locator("#save")).to_have_text("Download")
 
-    page.locator("textarea").press_sequentially("# typed meanwhile\n")
+    page.locator(AREA).press_sequentially("# typed meanwhile\n")
     page.evaluate("document.getElementById('chosen-bases').click = () => (window.asked = true)")
     page.get_by_role("button", name="Open the base").click()
     assert page.evaluate("window.asked")
@@ -41,7 +41,7 @@ def test_a_friends_file_asks_for_its_own_base(edit, expect, house, friends):
     expect(page.locator(MEAN)).to_have_text("4.58")
     page.reload()
     expect(page.locator(MEAN)).to_have_text("4.58")
-    assert page.input_value("textarea").startswith("# typed meanwhile\n")
+    assert page.input_value(AREA).startswith("# typed meanwhile\n")
 
 
 def test_several_files_open_together_in_any_order(start, visit, expect, house, friends):
@@ -103,20 +103,20 @@ def test_a_link_opened_again_says_what_the_reader_changed(edit, visit, tab, expe
     expect(again.locator(MEAN)).to_have_text("0.75")
 
     later = tab(reader, link.partition("#")[0])
-    later.click("#cookbook-button")
+    later.click("#drafts-button")
     later.get_by_role("link", name="soak.rules").click()
     expect(later.locator(MEAN)).to_have_text("0.75")
     expect(later.locator(".notice")).to_have_count(0)
     later.click("#earlier-button")
     later.get_by_role("button", name="Restore").click()
-    expect(later.locator("textarea")).to_have_value(soak.read_text().replace("| 2", "| 4"))
+    expect(later.locator(AREA)).to_have_value(soak.read_text().replace("| 2", "| 4"))
 
 
 def test_a_file_opened_again_says_that_it_has_edits(edit, expect, soak, friends):
     page = edit(soak)
     page.set_input_files("#chosen", friends)
     expect(page.locator(MEAN)).to_have_text("4.58")
-    page.locator("textarea").press_sequentially("# mine\n")
+    page.locator(AREA).press_sequentially("# mine\n")
     page.set_input_files("#chosen", friends)
     expect(page.locator("#notices")).to_contain_text("your own edits")
     page.click("#revert")
@@ -125,7 +125,7 @@ def test_a_file_opened_again_says_that_it_has_edits(edit, expect, soak, friends)
 
 def test_a_site_exported_again_says_that_a_draft_is_older(visit, expect, running, soak, tmp_path):
     page = visit(running(workbenches.exported(tmp_path, soak)))
-    area = page.locator("textarea")
+    area = page.locator(AREA)
     expect(page.locator(MEAN)).to_have_text("2.63")
     area.press_sequentially("# mine\n")
     page.fill("[name=field-damage]", "d4")
@@ -153,14 +153,14 @@ def test_a_site_exported_again_says_that_a_draft_is_older(visit, expect, running
 def test_a_draft_outlasts_its_files_name(visit, expect, running, soak, tmp_path):
     page = visit(running(workbenches.exported(tmp_path, soak)))
     expect(page.locator(MEAN)).to_be_visible()
-    page.locator("textarea").press_sequentially("# mine\n")
-    mine = page.input_value("textarea")
+    page.locator(AREA).press_sequentially("# mine\n")
+    mine = page.input_value(AREA)
     workbenches.export(tmp_path, soak.rename(soak.with_name("second-edition.rules")))
     page.reload()
     expect(page.locator("#name")).to_have_text("second-edition.rules")
-    page.click("#cookbook-button")
+    page.click("#drafts-button")
     page.get_by_role("link", name="soak.rules").click()
-    expect(page.locator("textarea")).to_have_value(mine)
+    expect(page.locator(AREA)).to_have_value(mine)
     expect(page.locator(MEAN)).to_have_text("2.63")
 
 

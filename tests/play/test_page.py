@@ -7,15 +7,13 @@ from math import comb
 from pathlib import Path
 
 import workbenches
-from workbenches import select
+from workbenches import AREA, BUSY, MEAN, select
 
 from rulelang.play.export import PYODIDE_ADDRESS
 
-MEAN = "#odds[aria-busy=false] .headline:first-child strong"
 ROUNDS = "#fight[aria-busy=false] .headline:first-child strong"
 MEDIAN = "#fight[aria-busy=false] .headline:last-child strong"
 FIRST_HEADLINE = "#odds[aria-busy=false] .headline:first-child"
-BUSY = ".card[aria-busy=true]:visible"
 #: Under this limit the heavy questions below would take hours.
 UNLIMITED = ("--limit", "work=1000000000000000")
 
@@ -42,10 +40,10 @@ def test_edit_an_armor_make_a_typo_and_reload(start, visit, expect):
     expect(page.locator(".painted .error")).to_have_text("acc")
     expect(page.locator("#held")).to_be_visible()
 
-    typed = page.input_value("textarea")
+    typed = page.input_value(AREA)
     page.reload()
-    expect(page.locator("textarea")).to_have_value(typed)
-    page.locator("#problems button").click()
+    expect(page.locator(AREA)).to_have_value(typed)
+    page.locator("#problems button.place").click()
     page.keyboard.press("Delete")
     page.keyboard.type("ac")
     page.keyboard.press("Delete")
@@ -56,7 +54,7 @@ def test_edit_an_armor_make_a_typo_and_reload(start, visit, expect):
 def test_every_system_and_recipe_opens_and_drafts_survive_the_trip(start, visit, expect):
     page = visit(start())
     expect(page.locator(MEAN)).to_be_visible()
-    page.locator("textarea").press_sequentially("# mine\n")
+    page.locator(AREA).press_sequentially("# mine\n")
     page.click("#cookbook-button")
     recipes = page.locator("#cookbook a").count()
     page.keyboard.press("Escape")
@@ -74,7 +72,7 @@ def test_every_system_and_recipe_opens_and_drafts_survive_the_trip(start, visit,
             expect(page.locator(".problem:visible")).to_have_count(0)
         else:
             assert "knight" not in page.text_content("#cards") + page.text_content("#verdict")
-    assert page.input_value("textarea").startswith("# mine\nruleset")
+    assert page.input_value(AREA).startswith("# mine\nruleset")
 
 
 def test_the_form_the_roll_and_the_baseline(start, visit, expect, soak):
@@ -127,14 +125,14 @@ def test_a_link_carries_a_house_rule_its_base_and_its_inputs(start, visit, expec
     house.with_name("soak.rules").unlink()
     friend = visit(link)
     expect(friend.locator(MEAN)).to_have_text("1.50")
-    assert friend.input_value("textarea") == page.input_value("textarea")
+    assert friend.input_value(AREA) == page.input_value("textarea")
     with friend.expect_download() as download:
         friend.click("#save")
-    assert download.value.path().read_text("utf-8") == page.input_value("textarea")
+    assert download.value.path().read_text("utf-8") == page.input_value(AREA)
 
     friend.goto(link[:-30])
     expect(friend.locator("#notices")).to_contain_text("damaged")
-    assert friend.input_value("textarea") == page.input_value("textarea")
+    assert friend.input_value(AREA) == page.input_value("textarea")
 
 
 def test_a_heavy_question_gives_way_and_its_answer_never_shows(start, visit, expect, soak):
@@ -151,7 +149,7 @@ def test_a_heavy_question_gives_way_and_its_answer_never_shows(start, visit, exp
     expect(page.locator(MEAN)).to_have_text("2.63")
 
     page.keyboard.press("Control+z")
-    expect(page.locator("textarea")).to_have_value(heavy)
+    expect(page.locator(AREA)).to_have_value(heavy)
     page.wait_for_timeout(500)
     expect(page.locator("#odds")).to_have_attribute("aria-busy", "true")
     page.get_by_role("link", name="Armor Value").click()

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import workbenches
-from workbenches import BROWSERS, MEAN, select, until
+from workbenches import AREA, BROWSERS, MEAN, select, until
 
 pytestmark = pytest.mark.parametrize("browser", BROWSERS, indirect=True)
 
@@ -54,7 +54,7 @@ def with_lines(text, *lines):
 @pytest.fixture
 def save(expect):
     def press_save(page):
-        page.locator("textarea").press("Control+s")
+        page.locator(AREA).press("Control+s")
         expect(page.locator("#edited")).to_have_text("Saved")
 
     return press_save
@@ -69,7 +69,7 @@ def conflict(edit, expect, soak):
     soak.write_text(theirs)
     page.click("#save")
     expect(page.locator("#notices")).to_contain_text("changed on disk")
-    return page, page.input_value("textarea"), theirs
+    return page, page.input_value(AREA), theirs
 
 
 def test_save_changes_only_the_edited_lines(edit, save, soak):
@@ -88,7 +88,7 @@ def test_save_changes_only_the_edited_lines(edit, save, soak):
 def test_save_never_overwrites_a_change_on_disk_unasked(conflict, expect, soak):
     page, mine, theirs = conflict
     page.reload()
-    expect(page.locator("textarea")).to_have_value(mine)
+    expect(page.locator(AREA)).to_have_value(mine)
     page.get_by_role("button", name="Dismiss").click()
     page.click("#save")
     expect(page.locator("#notices")).to_contain_text("changed on disk")
@@ -100,14 +100,14 @@ def test_save_never_overwrites_a_change_on_disk_unasked(conflict, expect, soak):
     page.reload()
     page.click("#earlier-button")
     page.get_by_role("button", name="Restore").click()
-    expect(page.locator("textarea")).to_have_value(theirs)
+    expect(page.locator(AREA)).to_have_value(theirs)
 
 
 @pytest.mark.parametrize("way_back", ["undo", "earlier drafts"])
 def test_a_conflict_returns_with_the_edits(conflict, expect, soak, way_back):
     page, mine, theirs = conflict
     page.get_by_role("button", name="Load the one on disk").click()
-    expect(page.locator("textarea")).to_have_value(theirs)
+    expect(page.locator(AREA)).to_have_value(theirs)
     expect(page.locator(".notice")).to_have_count(0)
     if way_back == "undo":
         page.keyboard.press("Control+z")
@@ -115,7 +115,7 @@ def test_a_conflict_returns_with_the_edits(conflict, expect, soak, way_back):
         page.reload()
         page.click("#earlier-button")
         page.get_by_role("button", name="Restore").click()
-    expect(page.locator("textarea")).to_have_value(mine)
+    expect(page.locator(AREA)).to_have_value(mine)
     page.get_by_role("button", name="Dismiss").click()
     page.click("#save")
     expect(page.locator("#notices")).to_contain_text("changed on disk")
@@ -144,7 +144,7 @@ def test_a_page_without_edits_follows_the_disk_and_its_bases(edit, expect, soak,
     come_back_to(page)
     expect(page.locator(MEAN)).to_have_text("2.50")
 
-    page.locator("textarea").press("Control+z")
+    page.locator(AREA).press("Control+z")
     expect(page.locator("#notices")).to_contain_text("changed on disk")
 
 
@@ -155,7 +155,7 @@ def test_a_deleted_file_can_be_saved_again_after_a_reload(edit, expect, save, so
     come_back_to(page)
     expect(page.locator("#edited")).to_contain_text("Not saved")
     page.reload()
-    expect(page.locator("textarea")).to_have_value(before)
+    expect(page.locator(AREA)).to_have_value(before)
     save(page)
     assert soak.read_text() == before
 
@@ -177,10 +177,10 @@ def test_two_tabs_share_one_draft(edit, tab, expect, soak):
     first = edit(soak)
     second = tab(first)
     add_line(first, "# one")
-    expect(second.locator("textarea")).to_have_value(with_lines(soak.read_text(), "# one"))
+    expect(second.locator(AREA)).to_have_value(with_lines(soak.read_text(), "# one"))
     add_line(second, "# two")
     first.reload()
-    expect(first.locator("textarea")).to_have_value(with_lines(soak.read_text(), "# two", "# one"))
+    expect(first.locator(AREA)).to_have_value(with_lines(soak.read_text(), "# two", "# one"))
 
 
 def test_typing_on_after_a_save_loses_no_letter_to_another_tab(edit, tab, expect, save, soak):
@@ -196,7 +196,7 @@ def test_typing_on_after_a_save_loses_no_letter_to_another_tab(edit, tab, expect
         first.keyboard.press("Control+s")
     save(first)
     assert soak.read_text() == with_lines(before, "#" + "".join(words))
-    expect(second.locator("textarea")).to_have_value(soak.read_text())
+    expect(second.locator(AREA)).to_have_value(soak.read_text())
     expect(second.locator("#revert")).to_be_hidden()
 
 
@@ -206,7 +206,7 @@ def test_a_late_reply_in_a_sleeping_tab_takes_back_nothing(edit, tab, expect, sa
     slow = edit(soak, with_script(SLOW_DISK + CAN_SLEEP))
     quick = tab(slow)
     add_line(slow, "# one")
-    expect(quick.locator("textarea")).to_have_value(with_lines(before, "# one"))
+    expect(quick.locator(AREA)).to_have_value(with_lines(before, "# one"))
     slow.evaluate(f"window.holding = '{method}'; {ASLEEP}")
     if method == "GET":
         come_back_to(slow)
@@ -221,7 +221,7 @@ def test_a_late_reply_in_a_sleeping_tab_takes_back_nothing(edit, tab, expect, sa
     come_back_to(slow)
     both = with_lines(before, "# two", "# one")
     for page in (slow, quick):
-        expect(page.locator("textarea")).to_have_value(both)
+        expect(page.locator(AREA)).to_have_value(both)
         expect(page.locator(".notice")).to_have_count(0)
     save(quick)
     assert soak.read_text() == both
@@ -236,13 +236,13 @@ def test_a_tab_that_sees_a_save_early_drops_the_conflict_once_told(edit, tab, ex
     saver.keyboard.press("Control+s")
     until(saver, "held.length")
     add_line(saver, "# two")
-    expect(other.locator("textarea")).to_have_value(with_lines(saved, "# two"))
+    expect(other.locator(AREA)).to_have_value(with_lines(saved, "# two"))
     come_back_to(other)
     expect(other.locator("#notices")).to_contain_text("changed on disk")
     add_line(other, "# three")
     release(saver)
     for page in (saver, other):
-        expect(page.locator("textarea")).to_have_value(with_lines(saved, "# three", "# two"))
+        expect(page.locator(AREA)).to_have_value(with_lines(saved, "# three", "# two"))
         expect(page.locator(".notice")).to_have_count(0)
 
 
@@ -255,7 +255,7 @@ def test_a_tab_that_missed_the_news_catches_up_before_it_types(edit, tab, expect
     select(sleeper, "2", after="Leather | ")
     sleeper.keyboard.type("4")
     both = with_lines(soak.read_text(), "# newer").replace("Leather | 2", "Leather | 4")
-    expect(other.locator("textarea")).to_have_value(both)
+    expect(other.locator(AREA)).to_have_value(both)
 
 
 def test_a_tab_from_before_a_restart_overwrites_nothing(visit, tab, expect, running, save, soak):
@@ -265,16 +265,16 @@ def test_a_tab_from_before_a_restart_overwrites_nothing(visit, tab, expect, runn
     before = soak.read_text() + "# while it was stopped\n"
     soak.write_text(before)
     fresh = tab(stale, running(workbenches.local(soak, port=urlsplit(address).port)))
-    expect(stale.locator("textarea")).to_have_value(before)
+    expect(stale.locator(AREA)).to_have_value(before)
     add_line(fresh, "# one")
     save(fresh)
-    expect(stale.locator("textarea")).to_have_value(with_lines(before, "# one"))
+    expect(stale.locator(AREA)).to_have_value(with_lines(before, "# one"))
     expect(stale.locator("#revert")).to_be_hidden()
 
     add_line(stale, "# two")
     stale.keyboard.press("Control+s")
     expect(stale.locator("#notice-save")).to_contain_text("from an earlier run")
-    expect(fresh.locator("textarea")).to_have_value(with_lines(before, "# two", "# one"))
+    expect(fresh.locator(AREA)).to_have_value(with_lines(before, "# two", "# one"))
     save(fresh)
     assert soak.read_text() == with_lines(before, "# two", "# one")
 
@@ -287,7 +287,7 @@ def test_a_draft_on_another_port_is_pointed_out(edit, tab, expect, running, save
     save(first)
     until(second, "!document.cookie")
     second.reload()
-    expect(second.locator("textarea")).to_have_value(soak.read_text())
+    expect(second.locator(AREA)).to_have_value(soak.read_text())
     expect(second.locator(".notice")).to_have_count(0)
 
 
@@ -299,4 +299,4 @@ def test_a_tab_puts_back_a_draft_that_was_cleared_away(edit, tab, expect, soak):
     other.evaluate("localStorage.clear()")
     until(other, stores("# mine"))
     page.reload()
-    expect(page.locator("textarea")).to_have_value(with_lines(soak.read_text(), "# mine"))
+    expect(page.locator(AREA)).to_have_value(with_lines(soak.read_text(), "# mine"))

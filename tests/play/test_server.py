@@ -82,7 +82,7 @@ def test_the_file_and_its_folder_are_reached_only_through_the_printed_path(runni
     assert "error" in json.loads(call("POST", "/ask", json.dumps(request))[1])
     assert json.loads(call("GET", "/workbench.json")[1])["file"] is None
     assert call("GET", "/file")[0] == call("GET", "/guess/file")[0] == 404
-    assert b"earlier run" in call("GET", "/guess/")[1]
+    assert b"earlier run" in call("POST", "/guess/ask", json.dumps(request))[1]
 
 
 def test_a_save_that_cannot_be_done_says_why_and_changes_nothing(running, soak):

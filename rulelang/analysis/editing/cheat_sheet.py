@@ -82,14 +82,17 @@ change armor leather:
 
 
 def cheat_sheet() -> list[Topic]:
-    definitions = {k: v for k, v in words.DEFINITIONS.items() if k not in ("procedure", "battle")}
+    definitions = dict(words.DEFINITIONS)
+    procedures = {"procedure": definitions.pop("procedure")} | words.PARTS | words.PLACES
     functions = {function_shape(name): each.summary for name, each in BUILT_IN.items()}
-    battles = words.BATTLE_LINES | words.TARGETING | words.ORDERS | words.STANDING
+    battles = {"battle": definitions.pop("battle")} | words.BATTLE_LINES | words.STANDING
+    battles |= {f"order {word}": meaning for word, meaning in words.ORDERS.items()}
+    battles |= words.TARGETING
     battles |= {f"targets {word}": meaning for word, meaning in words.TARGETS.items()}
     return [
         Topic("Gear and tables", _GEAR, definitions | words.LIKE),
         Topic("Types", "", words.TYPES | words.QUALIFIERS),
-        Topic("Procedures", _PROCEDURE, words.PARTS | words.ROLES | words.PHRASES),
+        Topic("Procedures", _PROCEDURE, procedures | words.ROLES | words.PHRASES),
         Topic("Steps", _STEPS, words.STATEMENTS | words.CONNECTIVES | words.VALUES),
         Topic("Dice", "", {f"4d6{mark}": meaning for mark, meaning in words.DICE_MARKS.items()}),
         Topic("Decisions", _DECISION, words.CHOOSES | words.DECISION_PARTS),

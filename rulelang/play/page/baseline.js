@@ -4,7 +4,7 @@ import { byId, element, fill, offer } from "./dom.js";
 import { cellText, own, spaced } from "./figures.js";
 import { fieldsOf } from "./form.js";
 
-const GROUPS = ["inputs", "options", "rolled"];
+const GROUPS = ["inputs", "options", "rolled", "chosen"];
 const MODES = [
   ["rules", "the pinned rules, with these inputs"],
   ["inputs", "the pinned rules and inputs"],
@@ -59,9 +59,10 @@ export class Baseline {
     offer(this.#choice, MODES, this.#mode);
   }
 
-  /** The procedure whose schema `situation` needs. */
-  procedure(now) {
-    return (this.#mode === "inputs" ? this.pinned.situation : now).procedure;
+  /** The procedure or battle whose schema `situation` needs. */
+  subject(now) {
+    const { procedure, sides, order } = this.#mode === "inputs" ? this.pinned.situation : now;
+    return { procedure, sides, order };
   }
 
   /**

@@ -1,17 +1,24 @@
 // From the rules and settings to the questions worth asking, and from their replies to the cards.
 
 import { Baseline } from "./baseline.js";
+import { Completion } from "./completion.js";
 import { byId, offer, redraw } from "./dom.js";
-import { showFight } from "./fight.js";
+import { EXTRA_SLOTS, Extras } from "./extras.js";
+import { showFight, showWins } from "./fight.js";
 import { own, spaced } from "./figures.js";
 import { Form, fieldsOf, situation } from "./form.js";
 import { gridQuestion, planGrid, showGrid } from "./grid.js";
 import { isNumeric, showOdds } from "./odds.js";
+import { PENDING } from "./parts.js";
 import { Questions } from "./questions.js";
-import { showTrace } from "./trace.js";
+import { inForce, showSubject, subjectOf } from "./subject.js";
 import { showExamples, showVerdict } from "./verdicts.js";
 
-const CARD_SLOTS = ["roll", "odds", "fight", "pinned fight", "grid", "pinned grid", "check"];
+/** The most urgent first. */
+const SLOTS = [
+  ...["highlight", "load", "schema", "pinned schema", "trace", "odds", "complete"],
+  ...["fight", "pinned fight", "grid", "pinned grid", "check", ...EXTRA_SLOTS],
+];
 
 /** Unless one is wanted, the last amount that can't be below 0: a total comes after its parts. */
 function chosenOutput(schema, wanted) {
@@ -28,25 +35,28 @@ export class Bench {
   /** The `text`, `name` and `bases` of a request; null while someone is in the middle of typing. */
   rules = null;
   settings = {};
-  /** The seed of the roll on show, if there is one. */
-  seed = null;
   /** The `situation` and `title` that the results are for, while the rules load. */
   shown = null;
   /** The files that the rules extended when they last loaded. */
   lastBases = {};
+  /** The one that is shown unless another is chosen. */
+  firstProcedure = null;
   /** The last reply's account of the inputs and options. */
   filled = null;
   #colouring = null;
 
   constructor(engine, editor, { storage, onSet, onAnswer, onFailure }) {
-    const order = ["highlight", "load", "schema", "pinned schema", ...CARD_SLOTS];
     const answered = () => (onAnswer(), this.#refresh());
+    const changed = () => this.change();
     this.editor = editor;
-    this.questions = new Questions(engine, order, answered, onFailure);
-    this.view = { fileName: "", set: onSet, goTo: (line, column) => editor.goTo(line, column) };
+    this.questions = new Questions(engine, SLOTS, answered, onFailure);
+    /** `copies` has, for each card, the request for its document, or the reply. */
+    this.view = { fileName: "", text: "", kinds: [], copies: {}, set: onSet, editor };
     this.form = new Form(this.view);
+    this.extras = new Extras(this.questions, this.view, changed);
+    this.completion = new Completion(editor, changed);
     const current = () => ({ ...this.shown, rules: this.#wholeRules() });
-    this.baseline = new Baseline(storage, current, () => this.change());
+    this.baseline = new Baseline(storage, current, changed);
   }
 
   #wholeRules() {
@@ -55,7 +65,10 @@ export class Bench {
 
   /** For other rules altogether: nothing on show may pass for a result of theirs. */
   startOver(settings) {
-    Object.assign(this, { settings, seed: null, filled: null, lastBases: {} });
+    Object.assign(this, { settings, filled: null, lastBases: {} });
+    Object.assign(this.view, { kinds: [], copies: {} });
+    this.extras.closeAll();
+    this.completion.close();
     byId("cards").hidden = byId("held").hidden = true;
     for (const part of document.querySelectorAll(".body, #problems, #verdict, #glance")) {
       redraw(part, [Symbol("nothing")], () => []);
@@ -77,26 +90,33 @@ export class Bench {
   }
 
   #refresh() {
-    const ask = (slot, question) => this.questions.ask(slot, this.rules, question);
+    const { view, rules } = this;
+    const ask = (slot, question) => this.questions.ask(slot, rules, question);
+    if (rules) Object.assign(view, { fileName: rules.name, text: rules.text });
     this.#colour();
+    const completions = ask("complete", this.completion.question);
+    if (completions) this.completion.take(completions);
+
     const loaded = ask("load", { method: "schema" });
-    const { procedure } = this.settings;
-    const isAnother = loaded?.result?.procedures.indexOf(procedure) > 0;
-    const another = ask("schema", isAnother && { method: "schema", procedure });
-    const schema = (isAnother ? another : loaded)?.result;
-    const checked = ask("check", loaded?.result && { method: "check" });
-    this.view.fileName = this.rules?.name ?? this.view.fileName;
-    if (loaded) this.#judge(loaded, checked);
+    const first = loaded?.result;
+    const subject = first && subjectOf(this.settings, first);
+    const isAnother = first && (subject.procedure !== first.procedure || "order" in subject);
+    const another = ask("schema", isAnother && { method: "schema", ...subject });
+    const described = isAnother ? another : loaded;
+    const schema = described?.result;
+    const checked = ask("check", first && { method: "check" });
     this.shown = null;
-    this.lastBases = schema?.bases ?? this.lastBases;
-    this.baseline.show(schema && this.#wholeRules());
-    this.view.was = this.baseline.was;
-    if (schema) this.#fillCards(schema, checked);
-    else {
-      for (const slot of CARD_SLOTS) if (!/^pinned|check/.test(slot)) ask(slot, null);
-      for (const card of document.querySelectorAll(".card:has(.body)")) card.ariaBusy = "true";
+    if (first) {
+      Object.assign(this, { lastBases: first.bases, firstProcedure: first.procedure });
+      view.kinds = Object.keys(first.entries);
+      byId("cards").hidden = false;
+      showSubject(subject, first, described, this.settings, view);
     }
-    byId("glance").ariaBusy = byId("odds").ariaBusy;
+    this.baseline.show(schema && this.#wholeRules());
+    view.was = this.baseline.was;
+    const runs = schema ? this.#fillCards(schema, subject, checked) : this.#holdCards();
+    if (loaded) this.#judge(loaded, checked, runs);
+    byId("glance").ariaBusy = byId(byId("wins").hidden ? "odds" : "wins").ariaBusy;
     byId("pin").disabled = !schema;
     this.questions.proceed();
   }
@@ -109,8 +129,8 @@ export class Bench {
     this.#colouring = null;
   }
 
-  #judge(loaded, checked) {
-    const found = showVerdict(loaded, checked, this.view);
+  #judge(loaded, checked, runs) {
+    const found = showVerdict(loaded, checked, runs, this.view);
     this.editor.lines.mark(found.filter((each) => each.file === this.rules.name));
     this.editor.paint();
     byId("waiting").hidden = true;
@@ -121,64 +141,82 @@ export class Bench {
     byId("cards").classList.toggle("held", Boolean(loaded.error));
   }
 
+  #holdCards() {
+    for (const slot of ["odds", "fight", "grid"]) this.questions.ask(slot, null);
+    this.extras.pause();
+    for (const card of document.querySelectorAll(".card:has(.body)")) card.ariaBusy = "true";
+    return [];
+  }
+
   /** What to ask the pinned rules, once they have said what they take; or else nothing. */
   #pinnedSituation(now) {
     const { baseline } = this;
-    const question = baseline.pinned && { method: "schema", procedure: baseline.procedure(now) };
+    const question = baseline.pinned && { method: "schema", ...baseline.subject(now) };
     const reply = this.questions.ask("pinned schema", baseline.pinned?.rules, question);
     return reply && baseline.situation(now, reply.result);
   }
 
-  #fillCards(schema, checked) {
-    const { settings, view } = this;
-    const fields = fieldsOf(schema);
-    const now = { procedure: schema.procedure, ...situation(fields, settings) };
-    const output = chosenOutput(schema, settings.output);
+  /** Gives the replies in which a run may have failed. */
+  #fillCards(schema, subject, checked) {
+    const { view, rules, questions } = this;
+    const [fields, settings] = [fieldsOf(schema), inForce(this.settings, schema)];
+    const now = { ...subject, ...situation(fields, settings) };
+    // One round of a battle says little, and may be costly.
+    const output = !schema.battle && chosenOutput(schema, settings.output);
     this.shown = { situation: now, title: schema.title };
-    byId("cards").hidden = false;
 
     const [pinned, then] = [this.baseline.pinned?.rules, this.#pinnedSituation(now)];
-    const askBoth = (slot, question) => [
-      this.questions.ask(slot, this.rules, question && question(now)),
-      this.questions.ask(`pinned ${slot}`, pinned, question && then && question(then)),
-    ];
+    const askBoth = (slot, question) => {
+      const asked = question && question(now);
+      view.copies[slot] = { ...rules, ...asked, method: `${slot}_document` };
+      const before = questions.ask(`pinned ${slot}`, pinned, question && then && question(then));
+      return [questions.ask(slot, rules, asked), before ?? (pinned && PENDING)];
+    };
 
     const baseline = then && { ...pinned, ...then };
     const question = output && { ...now, method: "odds_card", of: [output], baseline };
-    const odds = this.questions.ask("odds", this.rules, question);
-    const asked = odds?.result?.asked ?? [];
-    if (odds) this.baseline.tell(now, then, asked);
-    // Until the reply says what the defaults come to, the form keeps those that it shows.
-    this.filled = odds ? asked[0] : this.filled;
-    this.form.show(schema, settings, this.filled?.procedure === now.procedure ? this.filled : null);
-    byId("odds").hidden = !output;
-    if (output) {
-      const slot = schema.outputs.properties[output];
-      const names = Object.keys(schema.outputs.properties);
-      const cumulative =
-        ["at least", "at most"].find((mode) => mode === settings.cumulative) ?? "exactly";
-      offer(
-        byId("output"),
-        names.map((name) => [name, spaced(name)]),
-        output,
-      );
-      byId("output").title = slot.description ?? "";
-      Object.assign(byId("cumulative"), { hidden: !isNumeric(slot), value: cumulative });
-      showOdds(odds, { output, slot, cumulative }, view);
-    }
-
+    const odds = questions.ask("odds", rules, question);
     const fight = schema.endings.length > 0 && ((of) => ({ ...of, method: "fight_card" }));
-    byId("fight").hidden = !fight;
-    showFight(...askBoth("fight", fight), view);
+    const fights = askBoth("fight", fight);
+    Object.assign(view.copies, {
+      odds: { ...rules, ...now, of: [output], method: "odds_document" },
+      wins: view.copies.fight,
+      examples: { ...rules, method: "examples_document" },
+      handout: { ...rules, options: now.options, method: "handout" },
+    });
 
-    const plan = output && planGrid(schema, fields, settings, output);
+    const lead = schema.battle ? fights[0] : odds;
+    const asked = (schema.battle ? fights : [odds]).flatMap((each) => each?.result?.asked ?? []);
+    if (lead) this.baseline.tell(now, then, lead.result ? asked : []);
+    // Until the reply says what the defaults come to, the form keeps those that it shows.
+    this.filled = lead ? lead.result?.asked[0] : this.filled;
+    const filled = this.filled?.procedure === schema.procedure ? this.filled : null;
+    this.form.show(schema, settings, filled);
+
+    byId("odds").hidden = !output;
+    if (output) this.#showOdds(odds, schema, output, Boolean(pinned && !then));
+    byId("wins").hidden = !schema.battle;
+    if (schema.battle) showWins(...fights, view);
+    byId("fight").hidden = !fight;
+    showFight(...fights, view);
+
+    const plan = (output || schema.battle) && planGrid(schema, fields, settings, output, filled);
     const grids = askBoth("grid", plan && ((of) => gridQuestion(plan, of)));
     byId("grid").hidden = !plan;
-    if (plan) showGrid(...grids, plan, asked[0], view);
+    if (plan) showGrid(...grids, plan, filled, view);
 
-    const roll = this.seed !== null && { ...now, method: "resolve", seed: this.seed };
-    byId("trace").hidden = !roll;
-    showTrace(this.questions.ask("roll", this.rules, roll), schema, view);
     showExamples(checked, view);
+    return [odds, fights[0], this.extras.show(rules, schema, now)];
+  }
+
+  #showOdds(reply, schema, output, isAwaited) {
+    const slot = schema.outputs.properties[output];
+    const choices = Object.keys(schema.outputs.properties).map((name) => [name, spaced(name)]);
+    const wanted = this.settings.cumulative;
+    const cumulative = ["at least", "at most"].find((mode) => mode === wanted) ?? "exactly";
+    offer(byId("output"), choices, output);
+    byId("output").title = slot.description ?? "";
+    Object.assign(byId("cumulative"), { hidden: !isNumeric(slot), value: cumulative });
+    showOdds(reply, { output, slot, cumulative, isAwaited }, this.view);
   }
 }

@@ -11,11 +11,12 @@ function inTurn(request) {
   return reply;
 }
 
-/** Tells the draft what another program has done to the file. */
+/** Tells the draft what another program has done to the file. Gives the reply's status, or 0. */
 export function lookAtDisk(draft) {
   return inTurn(async () => {
     const response = await fetch("file", { headers: knownTo(draft) }).catch(() => null);
     if (response?.ok) draft.read(await response.json());
+    return response?.status ?? 0;
   });
 }
 

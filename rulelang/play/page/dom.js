@@ -64,7 +64,24 @@ export function notify(topic, message, actions = {}, details = []) {
   );
   const items = details.map((detail) => element("li", prose(detail)));
   const parts = [element("p", prose(message)), buttons, items.length > 0 && element("ul", items)];
-  byId("notices").append(element(".notice", { id: `notice-${topic}` }, parts));
+  return byId("notices").appendChild(element(".notice", { id: `notice-${topic}` }, parts));
+}
+
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Copies a field's text, and has the button say how that went. */
+export async function copyText(field, button) {
+  field.select();
+  try {
+    await navigator.clipboard.writeText(field.value);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Press Ctrl+C to copy";
+  }
 }
 
 export const dismiss = (topic) => byId(`notice-${topic}`)?.remove();

@@ -35,7 +35,9 @@ export class Draft {
     this.earlier = new EarlierDrafts(original.key, storage);
     const kept = storage.get(this.key);
     this.#stamp = kept?.stamp ?? 0;
-    this.#history = new History(editsIn(kept) ?? this.#unedited);
+    // Of a file that can't be read, the text that was last seen is all that is left.
+    const lastSeen = original.text === null && kept?.source;
+    this.#history = new History(editsIn(kept) ?? uneditedOf(lastSeen || original));
     this.#saved = kept?.saved ?? this.#saved;
     this.#settle();
   }
@@ -113,6 +115,7 @@ export class Draft {
       this.#saved = { version: source.version, over: [...earlier, over], at: source.readAt };
     }
     this.#learn(source);
+    this.original.trouble = source.trouble;
     this.#settle();
     if (isNews) this.#keep();
     this.onChange(this);

@@ -3,7 +3,7 @@
 
 import { element, redraw, shortcutLetter } from "./dom.js";
 import { Lines, sharedEnds, unitsIn } from "./lines.js";
-import { pipeRows, spreadsheetRows } from "./spreadsheet.js";
+import { fitUnder, pipeRows, spreadsheetRows } from "./spreadsheet.js";
 
 const INDENT = "  ";
 const LONGEST_PAINTED = 2000;
@@ -22,8 +22,12 @@ export class Editor {
   #joins = false;
   #isReplacing = false;
   #shown = "";
+  #height = 0;
 
-  /** `owner` has the text and its history: it is told `beforeEdit`, `edit`, `undo` and `redo`. */
+  /**
+   * `owner` has the text and its history: it is told `beforeEdit`, `edit`, `undo` and `redo`.
+   * It is offered any whole `table` that is pasted.
+   */
   constructor(root, owner) {
     this.root = root;
     this.owner = owner;
@@ -38,7 +42,7 @@ export class Editor {
     // Someone who is only tabbing through the page isn't stopped here.
     this.area.onblur = () => (this.#tabLeaves = true);
     this.area.onclick = () => (this.#tabLeaves = false);
-    new ResizeObserver(() => this.paint()).observe(root);
+    new ResizeObserver(() => this.#resized()).observe(root);
   }
 
   get text() {
@@ -74,14 +78,74 @@ export class Editor {
     this.area.focus();
   }
 
-  goTo(line, column = 1) {
+  #offsetOf(line, column) {
     const all = this.lines.all;
-    const row = Math.min(line, all.length) - 1;
-    const start = all.slice(0, row).reduce((sum, each) => sum + each.text.length + 1, 0);
-    const at = start + unitsIn(all[row].text, column - 1);
+    if (line > all.length) return this.text.length;
+    const start = all.slice(0, line - 1).reduce((sum, each) => sum + each.text.length + 1, 0);
+    return start + unitsIn(all[line - 1].text, column - 1);
+  }
+
+  #topOf(at) {
+    return (this.text.slice(0, at).split("\n").length - 1) * this.#lineHeight;
+  }
+
+  /** Makes a fix's edits, as one step that can be undone. */
+  apply(edits) {
+    const placed = edits.map(({ line, column, end_line, end_column, text }) => ({
+      start: this.#offsetOf(line, column),
+      end: this.#offsetOf(end_line, end_column),
+      text,
+    }));
+    placed.sort((a, b) => a.start - b.start || a.end - b.end);
+    const put = (whole, { start, end, text }) => whole.slice(0, start) + text + whole.slice(end);
+    this.rewrite(placed.reduceRight(put, this.text));
+  }
+
+  /** Takes a new text as one step that can be undone, and goes to the end of what changed. */
+  rewrite(text) {
+    const caret = text.length - sharedEnds(this.text, text)[1];
+    this.owner.edit(text, false);
+    this.area.setSelectionRange(caret, caret);
+    this.area.focus();
+    this.#reveal(caret);
+  }
+
+  /** Puts a box under the text at an offset, or over it where there is no room. */
+  placeBy(box, at) {
+    const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.area;
+    const line = this.text.slice(this.#lineAround(at)[0], at);
+    const top = this.#topOf(at) - scrollTop + parseFloat(getComputedStyle(this.area).paddingTop);
+    const below = top + this.#lineHeight;
+    const fits = below + box.offsetHeight <= clientHeight || top < clientHeight / 2;
+    box.style.top = `${fits ? below : top - box.offsetHeight}px`;
+    const furthest = Math.max(0, clientWidth - box.offsetWidth);
+    box.style.left = `clamp(0px, ${line.length}ch - ${scrollLeft}px, ${furthest}px)`;
+  }
+
+  /** A list of mistakes that grows mustn't hide the line being typed. */
+  #resized() {
+    const { scrollTop, clientHeight, selectionEnd } = this.area;
+    const top = this.#topOf(selectionEnd) - scrollTop;
+    const hidden = top + 2 * this.#lineHeight - clientHeight;
+    if (document.activeElement === this.area && hidden > 0 && top < this.#height) {
+      this.area.scrollTop += hidden;
+    }
+    this.#height = clientHeight;
+    this.paint();
+  }
+
+  #reveal(at) {
+    const [{ scrollTop, clientHeight }, top] = [this.area, this.#topOf(at)];
+    if (top < scrollTop || top + 2 * this.#lineHeight > scrollTop + clientHeight) {
+      this.area.scrollTop = top - clientHeight / 3;
+    }
+  }
+
+  goTo(line, column = 1) {
+    const at = this.#offsetOf(line, column);
     this.area.setSelectionRange(at, at);
     this.area.focus();
-    this.area.scrollTop = row * this.#lineHeight - this.area.clientHeight / 3;
+    this.area.scrollTop = this.#topOf(at) - this.area.clientHeight / 3;
     this.root.scrollIntoView({ block: "nearest" });
   }
 
@@ -167,15 +231,11 @@ export class Editor {
     if (this.text === old) return;
     const caret = this.text.length - sharedEnds(old, this.text)[1];
     this.area.setSelectionRange(caret, caret);
-    const { scrollTop, clientHeight } = this.area;
-    const top = (this.text.slice(0, caret).split("\n").length - 1) * this.#lineHeight;
-    if (top < scrollTop || top + 2 * this.#lineHeight > scrollTop + clientHeight) {
-      this.area.scrollTop = top - clientHeight / 3;
-    }
+    this.#reveal(caret);
   }
 
   /** One edit, however many events the browser makes of it. */
-  #replace(start, end, text) {
+  replace(start, end, text) {
     this.area.focus();
     this.area.setSelectionRange(start, end);
     this.#isReplacing = true;
@@ -215,28 +275,43 @@ export class Editor {
     const before = this.text.slice(this.#lineAround(start)[0], start);
     const indent = indentOf(before);
     const step = indent.includes("\t") ? "\t" : INDENT;
-    this.#replace(start, end, `\n${indent}${opensBlock(before) ? step : ""}`);
+    this.replace(start, end, `\n${indent}${opensBlock(before) ? step : ""}`);
   }
 
   #indent(isOutward) {
     const { selectionStart, selectionEnd } = this.area;
     const step = /^\t/m.test(this.text) ? "\t" : INDENT;
     const isCaret = selectionStart === selectionEnd;
-    if (isCaret && !isOutward) return this.#replace(selectionStart, selectionEnd, step);
+    if (isCaret && !isOutward) return this.replace(selectionStart, selectionEnd, step);
     const [start] = this.#lineAround(selectionStart);
     const [, end] = this.#lineAround(isCaret ? selectionEnd : selectionEnd - 1);
     const old = this.text.slice(start, end);
     const block = isOutward ? old.replace(/^( {1,2}|\t)/gm, "") : old.replace(/^(?=.)/gm, step);
     if (block === old) return;
-    this.#replace(start, end, block);
+    this.replace(start, end, block);
     const caret = Math.max(start, selectionStart + block.length - old.length);
     this.area.setSelectionRange(isCaret ? caret : start, isCaret ? caret : start + block.length);
   }
 
   #paste(event) {
-    const rows = spreadsheetRows(event.clipboardData.getData("text/plain"));
+    const pasted = event.clipboardData.getData("text/plain");
+    const rows = spreadsheetRows(pasted);
     if (!rows) return;
     event.preventDefault();
+    const { selectionStart, selectionEnd } = this.area;
+    const upTo = this.text.slice(0, this.#lineAround(selectionStart)[1]);
+    const lines = upTo.trimEnd().split("\n");
+    const start = lines.findLastIndex((line) => !line.trimStart().startsWith("|"));
+    const header = lines[start + 1];
+    const belongs = header ? fitUnder(header, rows) : opensBlock(lines.at(-1));
+    if (belongs || rows.length < 2) return this.#pasteRows(rows);
+    this.owner.table(pasted, () => {
+      this.area.setSelectionRange(selectionStart, selectionEnd); // a dialog loses it
+      this.#pasteRows(rows);
+    });
+  }
+
+  #pasteRows(rows) {
     this.owner.beforeEdit();
     const { selectionStart: from, selectionEnd: to } = this.area;
     const [[start], [, end]] = [this.#lineAround(from), this.#lineAround(to)];
@@ -247,9 +322,9 @@ export class Editor {
     const above = goesBelow ? before + after : earlier.slice(earlier.lastIndexOf("\n") + 1);
     const indent = indentOf(above) + (opensBlock(above) || !indentOf(above) ? INDENT : "");
     const table = pipeRows(rows, indent, above);
-    if (goesBelow) this.#replace(from, end, `${after}\n${table}`);
-    else if (!after.trim()) this.#replace(start, end, table);
-    else this.#replace(start, to, `${table}\n${before}`);
+    if (goesBelow) this.replace(from, end, `${after}\n${table}`);
+    else if (!after.trim()) this.replace(start, end, table);
+    else this.replace(start, to, `${table}\n${before}`);
   }
 }
 

@@ -16,7 +16,7 @@ const TOO_DEEP = "These rules are too long or too deeply nested for the browser 
 export async function localEngine(request, signal) {
   const response = await fetch("ask", { method: "POST", body: JSON.stringify(request), signal });
   if (response.status === 413) return overLimit(await response.text());
-  if (!response.ok) throw new Error(response.statusText);
+  if (!response.ok) throw new Error(response.statusText, { cause: response.status });
   return parsed(await response.text());
 }
 
@@ -27,7 +27,7 @@ export function pyodideEngine({ pyodide, limits }) {
   function start() {
     worker = new Worker("worker.js", { type: "module" });
     worker.postMessage({ pyodide: new URL(pyodide, location.href).href, limits });
-    worker.onerror = () => fail("The worker didn't start.");
+    worker.onerror = () => fail("`worker.js` didn't arrive.");
     worker.onmessage = ({ data: { ticket, line, failure, isFatal } }) => {
       if (ticket && isFatal) restartAfter(ticket);
       else if (failure) fail(failure);
@@ -44,7 +44,7 @@ export function pyodideEngine({ pyodide, limits }) {
   }
 
   function fail(reason) {
-    worker.terminate();
+    worker?.terminate();
     worker = null;
     waiting.forEach(({ reject }) => reject(new Error(reason)));
   }

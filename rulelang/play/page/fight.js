@@ -1,6 +1,7 @@
-// A fight's length, its survival curve and its endings.
+// A fight's length, its survival curve and its endings; and who wins a battle.
 
 import { byId, element, fill, prose } from "./dom.js";
+import { bars } from "./odds.js";
 import { baselineGap, earlier, exactly, headline, showCard, whyNot } from "./parts.js";
 
 const MOST_TICKS = 6;
@@ -16,7 +17,7 @@ export function showFight(reply, baseline, view) {
         headline("Half are over by", figures("median"), view),
       ),
       fight.going.length > 0 && chart(both, view),
-      endings(both, view),
+      !fight.sides.length && endings(both, view),
       fight.incomplete &&
         element("p.caption", "Some rounds are left out. ", prose(fight.incomplete)),
       baselineGap(whyNot(baseline)),
@@ -84,17 +85,48 @@ function drawing(curves, last) {
   );
 }
 
-function endings([now, before], view) {
-  const then = new Map(before?.endings);
-  const rows = now.endings.map(([label, chance]) => [label, chance, then.get(label)]);
-  const stalled = now.simulation ? "unfinished" : "never ends";
-  if (now.never.size || before?.never.size) rows.push([stalled, now.never, before?.never]);
-  const row = ([label, chance, other]) =>
+function endings(both, view) {
+  const row = ({ label, chances: [chance, other] }) =>
     element(
       "li",
       element("span", label),
       element("strong", exactly(chance), chance.text),
       earlier(chance, other, view),
     );
-  return element("ul.endings", { ariaLabel: "How it ends" }, rows.map(row));
+  return element("ul.endings", { ariaLabel: "How it ends" }, paired(both, "endings").map(row));
+}
+
+/** Each label with its chance, and then the baseline's if it has one. */
+function paired([now, before], key) {
+  const then = new Map(before?.[key]);
+  return now[key].map(([label, chance]) => ({
+    label,
+    chances: [chance, then.get(label)].filter(Boolean),
+  }));
+}
+
+export function showWins(reply, baseline, view) {
+  showCard(byId("wins"), reply, [baseline, view.was], view, (battle) => {
+    const both = [battle, baseline?.result].filter(Boolean);
+    const wins = paired(both, "endings");
+    return [
+      element(
+        ".headlines",
+        wins.map(({ label, chances }) => headline(label, chances, view)),
+      ),
+      element(
+        ".split",
+        { ariaHidden: "true" },
+        wins.map(({ chances }) => element("", { "--share": chances[0].size })),
+      ),
+      [...battle.sides, battle.order].map((line) => element("p.caption", line)),
+      battle.standing.length > 0 && [
+        element("h3", "Who is left"),
+        bars(paired(both, "standing"), 1),
+      ],
+      baselineGap(whyNot(baseline)),
+    ];
+  });
+  const [label, chance] = reply?.result?.endings[0] ?? [];
+  if (reply) byId("glance").textContent = chance ? `${label}: ${chance.text}` : "";
 }

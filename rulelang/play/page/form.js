@@ -5,13 +5,18 @@ import { byId, element, fill, offer } from "./dom.js";
 import { cellText, counted, membersOf, own, spaced } from "./figures.js";
 
 const MOST_IN_FRONT = 5;
-const GROUPS = { inputs: "", options: "Options", rolled: "Fixed rolls" };
+const GROUPS = { inputs: "", options: "Options", rolled: "Fixed rolls", chosen: "Fixed decisions" };
+const UNSET = { rolled: "rolled", chosen: "as usual" };
 
 /** Every field: its `group`, its `name`, the `slot` that describes it, and its `key` in settings. */
 export function fieldsOf(schema) {
-  const rolls = schema.rolls.map((title) => [title, { title, description: "Fix this roll" }]);
+  const fixable = (names, description) => names.map((title) => [title, { title, description }]);
+  const fixed = {
+    rolled: fixable(schema.rolls, "Fix this roll"),
+    chosen: fixable([...new Set(schema.decisions.map(({ name }) => name))], "Fix this decision"),
+  };
   return Object.keys(GROUPS).flatMap((group) =>
-    (group === "rolled" ? rolls : Object.entries(schema[group].properties)).map(([name, slot]) => ({
+    (fixed[group] ?? Object.entries(schema[group].properties)).map(([name, slot]) => ({
       group,
       name,
       slot,
@@ -31,12 +36,13 @@ export function fieldsOf(schema) {
 /** What a field is set to. A setting that the rules no longer allow is passed over. */
 function given({ key, members, isRequired }, settings) {
   const text = settings[key];
-  if (!members) return text?.trim() ? text : undefined;
+  // Release 0.1.0 stored a number that was half typed as `?`.
+  if (!members) return text?.trim() && text !== "?" ? text : undefined;
   if (members.some(([name]) => name === text)) return text;
   return isRequired ? members[0]?.[0] : undefined;
 }
 
-/** The `inputs`, `options` and `rolled` of a request. */
+/** The `inputs`, `options`, `rolled` and `chosen` of a request. */
 export function situation(fields, settings) {
   const values = (group) =>
     fields
@@ -46,6 +52,25 @@ export function situation(fields, settings) {
   return Object.fromEntries(
     Object.keys(GROUPS).map((group) => [group, Object.fromEntries(values(group))]),
   );
+}
+
+function inFront(inputs) {
+  const track = inputs.find((field) => field.slot["x-role"] === "track");
+  const vital = inputs.filter((field) => field.isRequired || field === track);
+  const spare = inputs.filter((field) => !vital.includes(field));
+  const chosen = [...vital, ...spare].slice(0, Math.max(MOST_IN_FRONT, vital.length));
+  return inputs.filter((field) => chosen.includes(field));
+}
+
+/** The arrow keys step a whole number, as they do in a number field. */
+function step(event) {
+  const { target, key } = event;
+  const by = { ArrowUp: 1n, ArrowDown: -1n }[key];
+  const text = target.value.trim() || target.placeholder;
+  if (!by || !/^-?\d+$/.test(text)) return;
+  event.preventDefault();
+  target.value = BigInt(text) + by;
+  target.oninput();
 }
 
 export class Form {
@@ -60,14 +85,9 @@ export class Form {
   /** `filled` is a reply's account of the inputs and options, which has the defaults in force. */
   show(schema, settings, filled) {
     const fields = fieldsOf(schema);
-    offer(
-      byId("procedure"),
-      schema.procedures.map((name) => [name, spaced(name)]),
-      schema.procedure,
-    );
     byId("summary").textContent = schema.inputs.description ?? "";
     const shape = JSON.stringify(fields);
-    if (shape !== this.#shape) this.#build(fields);
+    if (shape !== this.#shape) this.#build(fields, schema.battle);
     this.#shape = shape;
     for (const field of fields) {
       this.#fillIn(field, settings, own(filled?.[field.group], field.name));
@@ -80,16 +100,19 @@ export class Form {
     byId("reset").hidden = !fields.some((field) => settings[field.key]);
   }
 
-  #build(fields) {
+  /** In a battle, each side's first combatant has a row. */
+  #build(fields, battle) {
     const inputs = fields.filter((field) => field.group === "inputs");
-    const track = inputs.find((field) => field.slot["x-role"] === "track");
-    const vital = inputs.filter((field) => field.isRequired || field === track);
-    const spare = inputs.filter((field) => !vital.includes(field));
-    const chosen = [...vital, ...spare].slice(0, Math.max(MOST_IN_FRONT, vital.length));
-    this.#behind = fields.filter((field) => !chosen.includes(field));
+    const of = ({ combatants }) =>
+      inputs.filter(({ name }) => name.startsWith(`${combatants[0]}.`));
+    const rows = (battle?.sides.map(of) ?? [inputs]).map(inFront);
+    this.#behind = fields.filter((field) => !rows.flat().includes(field));
     this.#controls.clear();
     const labelled = (some) => some.map((field) => this.#labelled(field));
-    fill(byId("fields"), labelled(inputs.filter((field) => chosen.includes(field))));
+    fill(
+      byId("fields"),
+      rows.map((row) => element(".fields", labelled(row))),
+    );
     fill(
       byId("more").lastElementChild,
       Object.entries(GROUPS).map(([group, title]) => {
@@ -110,16 +133,23 @@ export class Form {
         "",
       );
     else Object.assign(control, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
-    if (slot.type === "integer") {
+    // A track may start from dice, which a number field wouldn't take.
+    if (slot.type === "integer" && slot["x-role"] === "track") control.onkeydown = step;
+    else if (slot.type === "integer") {
       Object.assign(control, { type: "number", min: slot.minimum ?? "", max: slot.maximum ?? "" });
     }
-    // A number field gives no text for what isn't a number, which mustn't pass for the default.
-    control.oninput = () =>
-      this.view.set({ [key]: control.validity.badInput ? "?" : control.value });
+    // What is only the start of a number leaves the results as they are.
+    const isUnfinished = () => control.validity.badInput || /^\s*[-+.]\s*$/.test(control.value);
+    control.oninput = () => isUnfinished() || this.view.set({ [key]: control.value });
     control.onblur = () => this.view.set({});
     this.#controls.set(key, control);
     const title = slot.description ?? "";
-    const label = element("label", { title }, element("span", spaced(slot.title)), control);
+    const label = element(
+      "label",
+      { title },
+      element("span", spaced(slot.title).replace(".", ": ")),
+      control,
+    );
     return element(".field", label, members && element("button.place", "edit"));
   }
 
@@ -131,7 +161,7 @@ export class Form {
     if (!button) return;
     button.hidden = place?.file !== this.view.fileName;
     button.ariaLabel = `Edit this ${spaced(name)} in the rules`;
-    button.onclick = () => this.view.goTo(place.line, place.column);
+    button.onclick = () => this.view.editor.goTo(place.line, place.column);
   }
 
   #fillIn(field, settings, inForce) {
@@ -141,12 +171,11 @@ export class Form {
     const fallback = usual === undefined ? "" : cellText(usual);
     control.classList.toggle("changed", text !== undefined && text !== fallback);
     if (!field.members) {
-      control.placeholder =
-        field.group === "rolled" ? "rolled" : field.isRequired ? "needed" : fallback;
+      control.placeholder = UNSET[field.group] ?? (field.isRequired ? "needed" : fallback);
       if (control === document.activeElement) return;
     }
     // The arrows of a number field step from its value, so that holds the default too.
-    const value = text ?? (field.members || control.type === "number" ? fallback : "");
-    if (control.value !== value && value !== "?") control.value = value;
+    const value = text ?? (field.members || field.slot.type === "integer" ? fallback : "");
+    if (control.value !== value || control.validity.badInput) control.value = value;
   }
 }

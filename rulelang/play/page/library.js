@@ -2,21 +2,20 @@
 
 import { byId, element, fill } from "./dom.js";
 import { timeAfter } from "./draft.js";
-import { LINK_START, digest, fragmentFor, sharedIn } from "./links.js";
+import { LINK_START, digest, sharedIn } from "./links.js";
+import { OWN_START, ownRules } from "./owned.js";
 
 const addressOf = (id) => `#open=${id}`;
 
 export class Library {
   constructor(site, storage) {
     const listed = ({ id, key = id, ...each }) => {
-      // What has just been fetched is newer than any copy that another tab stored.
-      const readAt = timeAfter(storage.get(`draft ${key}`)?.source?.readAt ?? 0);
-      return { bases: {}, key, href: addressOf(id), readAt, ...each };
+      return { bases: {}, key, href: addressOf(id), readAt: this.#now(key), ...each };
     };
     const { file } = site;
     this.storage = storage;
     this.cookbook = site.cookbook.map(listed);
-    this.systems = site.systems.map(listed);
+    this.systems = site.systems.map((each) => listed({ ...each, isBundled: true }));
     if (file) {
       // With no `bases` of its own, a request is given those on disk.
       const place = file.identity
@@ -30,11 +29,27 @@ export class Library {
       target.closest("a") && byId("cookbook").hidePopover();
   }
 
-  /** Throws if the fragment is a broken share link. */
+  /** What has just been read is newer than any copy that another tab stored. */
+  #now(key) {
+    return timeAfter(this.storage.get(`draft ${key}`)?.source?.readAt ?? 0);
+  }
+
+  /** Throws, with a message for the reader, if there is nothing at that address. */
   async find(fragment) {
+    if (fragment.startsWith(OWN_START)) {
+      const own = ownRules(this.storage, `own ${fragment.slice(OWN_START.length)}`);
+      if (own) return { ...own, readAt: this.#now(own.key) };
+      throw new Error("Those rules aren't in this browser. To send rules to another, use Share.");
+    }
     if (!fragment.startsWith(LINK_START)) return this.#listed(fragment) ?? this.start;
-    const key = `link ${digest(fragment)}`;
-    return { ...(await sharedIn(fragment)), key, href: fragment, isLink: true };
+    const shared = await sharedIn(fragment).catch(() => {
+      throw new Error("That link is damaged. It may have been cut short when it was sent.");
+    });
+    return { ...shared, key: `link ${digest(shared.href)}`, isLink: true };
+  }
+
+  withKey(key) {
+    return [...this.systems, ...this.cookbook].find((each) => each.key === key);
   }
 
   show(opened) {
@@ -42,10 +57,10 @@ export class Library {
       element(
         "a",
         { href: each.href, title: each.about ?? "", ariaCurrent: each === opened ? "page" : null },
-        each.title,
+        each.title ?? each.name.replace(/\.rules$/, ""),
       );
     const hadFocus = byId("systems").contains(document.activeElement);
-    fill(byId("systems"), this.systems.map(link));
+    fill(byId("systems"), opened.isOwn && link(opened), this.systems.map(link));
     if (hadFocus) byId("systems").querySelector("[aria-current]")?.focus();
     byId("cookbook-button").classList.toggle("current", this.cookbook.includes(opened));
   }
@@ -54,30 +69,13 @@ export class Library {
     return [...this.systems, ...this.cookbook].find((each) => each.href === fragment);
   }
 
-  /** The drafts of links, and of files that this page doesn't offer, which open as copies. */
-  #otherDrafts() {
-    const offered = [...this.systems, ...this.cookbook].map(({ key }) => `draft ${key}`);
-    const keys = this.storage.keys().filter((key) => key.startsWith("draft "));
-    return keys.flatMap((key) => {
-      const { href, name, when, text, source } = this.storage.get(key) ?? {};
-      const isLink = href?.startsWith(LINK_START);
-      if (offered.includes(key) || !(isLink || typeof text === "string")) return [];
-      const openCopy = async (event) => {
-        event.preventDefault();
-        location.hash = await fragmentFor({ name, text, bases: source?.bases });
-      };
-      return { href, title: name, about: `Edited ${when}`, onclick: isLink ? null : openCopy };
-    });
-  }
-
   #fillMenu() {
-    const link = ({ href, title, about, onclick = null }) =>
-      element("a", { href, onclick }, element("strong", title), element("span", about));
+    const link = ({ href, title, about }) =>
+      element("a", { href }, element("strong", title), element("span", about));
     const isMistake = (recipe) => recipe.about.startsWith("The mistake");
     const groups = {
       Recipes: this.cookbook.filter((recipe) => !isMistake(recipe)),
       "Mistakes to avoid": this.cookbook.filter(isMistake),
-      "Your drafts of shared and opened files": this.#otherDrafts(),
     };
     fill(
       byId("cookbook"),

@@ -3,17 +3,40 @@
 export const LINK_START = "#rules=";
 /** In characters. A short link can unpack to gigabytes. */
 const LARGEST = 8_000_000;
+const ENDINGS = ["", "_", "-", "__", "_-", "-_", "--"];
 
+/** It ends in a letter or digit, since a forum takes any other last sign for punctuation. */
 export async function fragmentFor(shared) {
-  const stream = new Blob([JSON.stringify(shared)]).stream();
-  const packed = await new Response(stream.pipeThrough(new CompressionStream("deflate"))).blob();
-  const bytes = new Uint8Array(await packed.arrayBuffer());
+  for (let json = JSON.stringify(shared); ; json += " ") {
+    const fragment = await packed(json);
+    if (!/[-_]$/.test(fragment)) return fragment;
+  }
+}
+
+async function packed(json) {
+  const stream = new Blob([json]).stream();
+  const blob = await new Response(stream.pipeThrough(new CompressionStream("deflate"))).blob();
+  const bytes = new Uint8Array(await blob.arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return LINK_START + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-/** Throws if the link is cut short, or isn't one of ours. */
+/**
+ * The link's rules, and its fragment as `href`. Throws if it is cut short, or isn't one of ours.
+ * A forum may have added punctuation, or taken some that an older link ended in. The checksum in
+ * the link says which reading is right.
+ */
 export async function sharedIn(fragment) {
+  const given = LINK_START + fragment.slice(LINK_START.length).match(/^[\w-]*/)[0];
+  const bare = given.replace(/[-_]{1,2}$/, "");
+  for (const href of new Set([given, ...ENDINGS.map((ending) => bare + ending)])) {
+    const shared = await unpacked(href).catch(() => null);
+    if (shared) return { ...shared, href };
+  }
+  throw new RangeError("damaged");
+}
+
+async function unpacked(fragment) {
   const base64 = fragment.slice(LINK_START.length).replaceAll("-", "+").replaceAll("_", "/");
   const reader = new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))])
     .stream()

@@ -1,34 +1,54 @@
 // Starts the workbench, and connects its controls.
 
 import { Bench } from "./bench.js";
-import { byId, dismiss, element, fill, notify, shortcutLetter } from "./dom.js";
+import { toggleCheats } from "./cheats.js";
+import { showCopy, showHandout } from "./copying.js";
+import { byId, copyText, dismiss, element, fill, notify, shortcutLetter } from "./dom.js";
+import { Drafts } from "./drafts.js";
 import { localEngine, pyodideEngine } from "./engines.js";
 import { setUpDivider, setUpTheme } from "./frame.js";
+import { Importer } from "./importing.js";
 import { Library } from "./library.js";
 import { fragmentFor } from "./links.js";
-import { copyLink, showLink } from "./sharing.js";
+import { showLink } from "./sharing.js";
 import { Storage } from "./storage.js";
+import { switched, withoutOtherProcedures } from "./subject.js";
 import { upgrade } from "./upgrade.js";
 import { readFiles, rulesAmong, supplyBases } from "./uploads.js";
 import { Workspace } from "./workspace.js";
 
 /** In milliseconds: it gathers the several changes that one key or click can make. */
 const TYPING_PAUSE = 10;
+const STOPPED =
+  "The workbench has stopped. Run `rulelang play` again, and open the address that it prints. " +
+  "Your draft is kept.";
+const RESTARTED =
+  "This address is from an earlier run. To reach your file, open the one that `rulelang play` " +
+  "printed this time. Your draft will be there, and is under Drafts here.";
 
-const response = await fetch("workbench.json", { cache: "no-cache" });
-if (!response.ok) throw fill(byId("waiting"), await response.text());
-const site = await response.json();
+const site = await fetch("workbench.json", { cache: "no-cache" })
+  .then((response) => (response.ok ? response.json() : Promise.reject()))
+  // start.js says so, and the page goes no further.
+  .catch(() => new Promise(() => window.sayBroken?.()));
 const isExported = Boolean(site.pyodide);
 const storage = new Storage(isExported ? new URL(".", location.href).pathname : "local");
 const library = new Library(site, storage);
-const workspace = new Workspace(storage, onChange);
+const workspace = new Workspace(storage, {
+  onChange,
+  onTable: (...pasted) => importer.open(...pasted),
+  onFailure: reportFailure,
+});
 const engine = isExported ? pyodideEngine(site) : localEngine;
 const bench = new Bench(engine, workspace.editor, {
   storage,
   onSet: set,
-  onAnswer: () => dismiss("engine"),
+  onAnswer: () => (dismiss("engine"), document.body.classList.remove("stopped")),
   onFailure: reportFailure,
 });
+const { view, extras } = bench;
+const askFirst = (request, signal) => bench.questions.first(request, signal);
+const drafts = new Drafts({ storage, library, workspace, view, ask: askFirst, go });
+const importer = new Importer(workspace, askFirst, view, (text) => drafts.startHouseRule(text));
 let pause;
 
 function onChange() {
@@ -43,19 +63,6 @@ function askAnew() {
   if (!ownChanges().length) dismiss("own");
 }
 
-/** A request that the user is waiting for. The cards give way, since theirs may take long. */
-async function askFirst(request) {
-  bench.change({ rules: null });
-  try {
-    return await engine(request, new AbortController().signal);
-  } catch (error) {
-    reportFailure(error);
-    return {};
-  } finally {
-    askAnew();
-  }
-}
-
 function set(changes, settings = bench.settings) {
   bench.change({ settings: { ...settings, ...changes } });
   storage.set(`settings ${workspace.draft.original.key}`, bench.settings);
@@ -63,29 +70,33 @@ function set(changes, settings = bench.settings) {
 }
 
 function reportFailure(error) {
-  if (byId("notice-engine")) return;
-  const message = isExported
-    ? `The interpreter couldn't run. Check your connection. (${error.message.slice(0, 200)})`
-    : "The workbench has stopped. Run `rulelang play` again, and open the address that it prints.";
-  notify("engine", message, {
+  let message = error.cause === 404 ? RESTARTED : STOPPED;
+  if (isExported) message = `The interpreter couldn't run. ${error.message} Check your connection.`;
+  document.body.classList.add("stopped");
+  if (byId("notice-engine")?.dataset.message === message) return;
+  const notice = notify("engine", message, {
     "Try again": askAnew,
     "Download my rules": () => workspace.download(),
   });
+  notice.dataset.message = message;
 }
 
 async function openAddress() {
   const fragment = location.hash;
-  const found = await library.find(fragment).catch(() => null);
+  const [found, error] = await library.find(fragment).then(
+    (rules) => [rules],
+    (why) => [null, why],
+  );
   if (fragment !== location.hash) return;
   const current = workspace.draft?.original;
-  if (!found) notify("link", "That link is damaged. It may have been cut short when it was sent.");
+  if (!found) notify("link", error.message);
   if (current && !found) return history.replaceState(null, "", current.href);
   const opened = found ?? library.start;
   if (opened.key !== current?.key) {
     if (found) dismiss("link");
     workspace.open(opened);
     library.show(opened);
-    bench.view.isOnDisk = Boolean(opened.isOnDisk);
+    view.isOnDisk = Boolean(opened.isOnDisk);
     bench.startOver(storage.get(`settings ${opened.key}`) ?? opened.settings ?? {});
     askAnew();
   }
@@ -116,23 +127,28 @@ function pointOutOwnChanges() {
   });
 }
 
-function roll() {
-  bench.change({ seed: crypto.getRandomValues(new Uint32Array(1))[0] });
+const roll = () => extras.open("trace");
+
+function switchTo(procedure) {
+  extras.closeAll();
+  set({}, switched(bench.settings, bench.firstProcedure, procedure));
 }
 
 async function share() {
   const { rules } = workspace.draft;
-  const { settings, lastBases } = bench;
+  const [settings, { lastBases }] = [withoutOtherProcedures(bench.settings), bench];
   const bases =
     rules.bases ?? (await askFirst({ ...rules, method: "bases" })).result?.bases ?? lastBases;
   showLink({ name: rules.name, text: rules.text, settings, bases }, isExported);
 }
 
-/** Opened files are held in the address, as a link's are. */
-async function openRules(rules) {
-  location.hash = await fragmentFor(rules);
+async function go(fragment) {
+  location.hash = fragment;
   await openAddress();
 }
+
+/** Opened files are held in the address, as a link's are. */
+const openRules = async (rules) => go(await fragmentFor(rules));
 
 async function openFiles(files) {
   const [first, ...others] = await rulesAmong(files, askFirst);
@@ -151,20 +167,29 @@ async function openBases(files) {
   await openRules({ ...(await supplyBases(workspace.draft.rules, files, askFirst)), settings });
 }
 
+async function read(files, open) {
+  try {
+    if (files.length > 0) await open(await readFiles(files));
+  } catch (error) {
+    notify("link", error.message);
+  }
+}
+
 function onChoosing(input, open) {
-  input.onchange = async () => {
-    const files = [...input.files];
-    try {
-      if (files.length > 0) await open(await readFiles(files));
-    } catch (error) {
-      notify("link", error.message);
-    }
-    input.value = "";
-  };
+  input.onchange = () => read([...input.files], open).then(() => (input.value = ""));
+}
+
+function onDrop(event) {
+  const files = [...event.dataTransfer.files];
+  if (!files.length) return;
+  event.preventDefault();
+  const table = files.find(({ name }) => !name.endsWith(".rules"));
+  if (table) importer.take(table);
+  else read(files, openFiles);
 }
 
 function resetInputs() {
-  const isField = ([key]) => key.includes(" ");
+  const isField = ([key]) => key.includes(" ") && !/^(of|side) /.test(key);
   set({}, Object.fromEntries(Object.entries(bench.settings).filter((pair) => !isField(pair))));
   byId("procedure").focus();
 }
@@ -176,14 +201,41 @@ const clicks = {
   save: () => workspace.save(),
   revert: () => workspace.revert(),
   upgrade: () => upgrade(workspace, askFirst),
-  copy: copyLink,
+  copy: () => copyText(byId("link"), byId("copy")),
+  new: () => drafts.start(),
+  import: () => importer.open(),
+  reload: () => location.reload(),
+  "cheats-button": () => toggleCheats(askFirst),
+  "close-cheats": () => toggleCheats(askFirst),
+  "open-battle": ({ value }) => (switchTo(value), byId("procedure").focus()),
+  "open-handout": () => showHandout(askFirst, view),
   upload: () => byId("chosen").click(),
   "find-base": () => byId("chosen-bases").click(),
-  "close-trace": () => (bench.change({ seed: null }), byId("roll").focus()),
-  "close-sharing": () => byId("sharing").close(),
 };
-addEventListener("click", ({ target }) => clicks[target.closest("button")?.id]?.());
-for (const id of ["procedure", "output", "cumulative", "figure", "rows", "columns"]) {
+
+/** The buttons that several cards or dialogs have go by their class. */
+function onClick({ target }) {
+  const button = target.closest("button");
+  const card = button?.closest(".card");
+  if (!button) return;
+  if (button.id in clicks) clicks[button.id](button);
+  else if (button.matches(".copy")) showCopy(card, askFirst, view);
+  else if (button.matches(".again")) extras.open(card.id);
+  else if (button.matches(".opens")) extras.open(button.id.replace("open-", ""));
+  else if (button.matches("dialog .close")) button.closest("dialog").close();
+  else if (button.matches(".close")) {
+    extras.close(card.id);
+    (byId(`open-${card.id}`) ?? byId("roll")).focus();
+  }
+}
+
+addEventListener("click", onClick);
+addEventListener("dragover", (event) => {
+  if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+});
+addEventListener("drop", onDrop);
+byId("procedure").onchange = ({ target }) => switchTo(target.value);
+for (const id of ["order", "output", "cumulative", "figure", "rows", "columns"]) {
   byId(id).onchange = ({ target }) => set({ [id]: target.value });
 }
 onChoosing(byId("chosen"), openFiles);
@@ -202,5 +254,10 @@ fill(
   byId("waiting"),
   "Starting the interpreter…",
   isExported && element("small", "It runs in your browser, and takes a few seconds to arrive."),
+  element("button", { id: "reload" }, "Try again"),
 );
+if (location.search === "?earlier-run") {
+  notify("restart", RESTARTED);
+  history.replaceState(null, "", location.pathname + location.hash);
+}
 await openAddress();

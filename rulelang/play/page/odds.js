@@ -2,19 +2,19 @@
 
 import { byId, element } from "./dom.js";
 import { spaced } from "./figures.js";
-import { baselineGap, exactly, headline, showCard } from "./parts.js";
+import { PENDING, baselineGap, exactly, headline, showCard } from "./parts.js";
 
 export const isNumeric = (slot) => ["whole", "number"].includes(slot["x-type"]);
 
-export function showOdds(reply, { output, slot, cumulative }, view) {
-  showCard(byId("odds"), reply, [cumulative, view.was], view, (card) => [
+export function showOdds(reply, { output, slot, cumulative, isAwaited }, view) {
+  showCard(byId("odds"), reply, [cumulative, isAwaited, view.was], view, (card) => [
     element(
       ".headlines",
       card.headlines.map(({ label, figures }) => headline(label, figures, view)),
     ),
     card.caption && element("p.caption", card.caption),
     bars(card.bars[cumulative] ?? card.bars.exactly),
-    baselineGap(card.no_baseline),
+    baselineGap(isAwaited ? PENDING : card.no_baseline),
   ]);
   // On a phone the card is out of sight while one types, so its first figure is repeated.
   const [label, figure] = byId("odds").querySelector(".headline")?.children ?? [];
@@ -22,8 +22,10 @@ export function showOdds(reply, { output, slot, cumulative }, view) {
   if (reply) byId("glance").textContent = isNumeric(slot) ? (words ?? "") : "";
 }
 
-function bars(rows) {
-  const longest = Math.max(...rows.flatMap((row) => row.chances.map((chance) => chance.size)));
+/** Each row has a `label`, and `chances`: its own and any baseline's. */
+export function bars(rows, whole) {
+  const sizes = rows.flatMap((row) => row.chances.map((chance) => chance.size));
+  const longest = whole ?? Math.max(...sizes);
   const bar = ({ size }, side) =>
     element(side ? ".length.before" : ".length", { "--share": size / longest });
   const row = ({ label, chances: [now, before], chances }) =>

@@ -29,6 +29,21 @@ export class Questions {
     this.#slots.set(name, { rules, question, key, rank, turn: this.#turn, isSlow: false });
   }
 
+  hasReply(name) {
+    return Boolean(this.#slots.get(name)?.reply);
+  }
+
+  /** A request that the user is waiting for, so all else gives way. With no reply, it gives {}. */
+  first(question, signal) {
+    return new Promise((resolve) => {
+      const name = Symbol();
+      const settle = (reply = {}) => (this.#slots.delete(name), resolve(reply));
+      this.#slots.set(name, { question, settle, rank: 0, turn: Infinity, isSlow: false });
+      signal?.addEventListener("abort", () => (settle(), this.proceed()));
+      this.proceed();
+    });
+  }
+
   /** Starts the most urgent question, and stops any other. */
   proceed() {
     const waiting = this.#waiting();
@@ -47,6 +62,7 @@ export class Questions {
     const timer = setTimeout(() => {
       // The others would only have to load the same rules again.
       if (signal.aborted || ["schema", "highlight"].includes(slot.question.method)) return;
+      if (slot.settle) return;
       slot.isSlow = true;
       if (this.#waiting().some((other) => !other.isSlow)) this.proceed();
     }, PATIENCE);
@@ -55,11 +71,13 @@ export class Questions {
     } catch (error) {
       if (signal.aborted) return;
       this.#running = null;
+      for (const each of this.#slots.values()) each.settle?.();
       return this.onFailure(error);
     } finally {
       clearTimeout(timer);
     }
     if (!signal.aborted) this.#running = null;
+    slot.settle?.(slot.reply);
     this.onAnswer();
   }
 }

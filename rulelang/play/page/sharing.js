@@ -22,13 +22,3 @@ export async function showLink(shared, isExported) {
   );
   byId("sharing").showModal();
 }
-
-export async function copyLink() {
-  byId("link").select();
-  try {
-    await navigator.clipboard.writeText(byId("link").value);
-    byId("copy").textContent = "Copied";
-  } catch {
-    byId("copy").textContent = "Press Ctrl+C to copy";
-  }
-}

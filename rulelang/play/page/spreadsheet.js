@@ -25,6 +25,16 @@ export function spreadsheetRows(pasted) {
   return isTable ? filled : null;
 }
 
+/** Whether they are more rows for a table with this header line, and have no header of their own. */
+export function fitUnder(header, [first, ...rest]) {
+  const key = (text) => text.trim().toLowerCase().replaceAll(" ", "_");
+  const titles = header.split("|").map(key).filter(Boolean);
+  const hasFigure = (row) => row.slice(1).some((cell) => /\d/.test(cell));
+  const isHeader =
+    first.some((cell) => titles.includes(key(cell))) || (!hasFigure(first) && rest.some(hasFigure));
+  return !isHeader && first.length <= titles.length;
+}
+
 function safe(cell) {
   const isText = /^"(?:[^"\\]|\\.)*"$/.test(cell);
   return isText || !/[|#"]/.test(cell) ? cell : `"${cell.replace(/["\\]/g, "\\$&")}"`;

@@ -24,14 +24,23 @@ const REMEDIES = [
   },
 ];
 
-/** `loaded` is the reply that says whether the rules load, and `checked` the examples' reply. */
-export function showVerdict(loaded, checked, view) {
+/** A failure that is the rules' own, and not that of something typed in the form. */
+const isInRules = ({ line, file, code }) => line && file !== "input" && code !== "bad-fixed-roll";
+
+/**
+ * `loaded` is the reply that says whether the rules load, and `checked` the examples' reply.
+ * `runs` are replies in which a run may have failed. Gives all that is to be marked in the rules.
+ */
+export function showVerdict(loaded, checked, runs, view) {
+  const failure = runs
+    .flatMap((reply) => (reply?.error?.kind === "rules" ? reply.error.diagnostics : []))
+    .find(isInRules);
   const found = loaded.error?.diagnostics ?? loaded.result.warnings;
   const listed = found.slice(0, MOST_LISTED);
   const remedy = REMEDIES.find(
     ({ mends, isForDisk }) => found.some(mends) && (isForDisk || !view.isOnDisk),
   );
-  redraw(byId("problems"), [JSON.stringify(listed), remedy], () => [
+  redraw(byId("problems"), [JSON.stringify(listed), remedy, listed.length > 0 && view.text], () => [
     remedy &&
       element(
         ".remedy",
@@ -48,13 +57,24 @@ export function showVerdict(loaded, checked, view) {
   let words = examples.length > 0 && `${counted(examples.length, "example")} passed`;
   if (failed) words = `${failed} of ${counted(examples.length, "example")} failed`;
   if (isCutShort) words = "The examples didn't finish";
-  redraw(byId("verdict"), [errors, found.length, words], () => [
-    errors ? element("span.bad", counted(errors, "mistake")) : element("span.good", "No mistakes"),
+  redraw(byId("verdict"), [errors, found.length, words, failure], () => [
+    errors > 0 && element("span.bad", counted(errors, "mistake")),
+    failure && element("button.bad", { onclick: () => seeFailure(failure, view) }, "A run fails"),
+    !errors && !failure && element("span.good", "No mistakes"),
     found.length > errors && element("span.wary", counted(found.length - errors, "warning")),
     words &&
       element(`button.${failed || isCutShort ? "bad" : "good"}`, { onclick: seeExamples }, words),
   ]);
-  return [...found, ...examples.flatMap((example) => example.diagnostics)];
+  return [
+    ...found,
+    ...(failure ? [failure] : []),
+    ...examples.flatMap((example) => example.diagnostics),
+  ];
+}
+
+function seeFailure({ file, line, column }, view) {
+  if (file === view.fileName) view.editor.goTo(line, column);
+  else byId("cards").querySelector(".card:not([hidden]) .problem")?.scrollIntoView();
 }
 
 function seeExamples() {

@@ -15,7 +15,12 @@ const SIGINT = 2;
 const LOOKS_A_CHECK = 200;
 const MILLISECONDS_A_CHECK = 60;
 
+/** How a request holds an .xlsx file, which starts as any zip archive does. */
+const WORKBOOK = '"base64":"UEsDB';
+
+let pyodide;
 let started;
+let readsWorkbooks;
 let current = null;
 let looks = 0;
 let checkedAt = 0;
@@ -42,11 +47,51 @@ const interruptBuffer = {
   set 0(cleared) {},
 };
 
+/** An error whose message is fit for the reader. */
+class Missing extends Error {
+  constructor(address) {
+    super(`\`${String(address).split("/").at(-1)}\` didn't arrive.`);
+  }
+}
+
+// Pyodide only logs a file that it can't get, and then waits for ever, so those calls are watched.
+const lost = Promise.withResolvers();
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Missing) event.preventDefault();
+});
+
+function giveUp(address) {
+  const error = new Missing(address);
+  lost.reject(error);
+  throw error;
+}
+
+const [plainFetch, plainInstantiate] = [fetch, WebAssembly.instantiateStreaming];
+self.fetch = async (address, options) => {
+  const response = await plainFetch(address, options).catch(() => null);
+  return response?.ok ? response : giveUp(address);
+};
+WebAssembly.instantiateStreaming = (...given) =>
+  plainInstantiate(...given).catch(() => giveUp("pyodide.asm.wasm"));
+
+/** Starts to fetch an archive of Python code, and gives a function that unpacks it. */
+function fetchCode(name) {
+  const bytes = fetch(name, { cache: "no-cache" }).then((reply) => reply.arrayBuffer());
+  return async () => {
+    try {
+      pyodide.unpackArchive(await bytes, "zip");
+      pyodide.runPython("import importlib; importlib.invalidate_caches()");
+    } catch {
+      giveUp(name);
+    }
+  };
+}
+
 async function start({ pyodide: indexURL, limits }) {
-  const code = fetch("rulelang.zip", { cache: "no-cache" }).then((reply) => reply.arrayBuffer());
-  const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
-  const pyodide = await loadPyodide({ indexURL });
-  pyodide.unpackArchive(await code, "zip");
+  const unpack = fetchCode("rulelang.zip");
+  const load = async () => (await import(`${indexURL}pyodide.mjs`)).loadPyodide({ indexURL });
+  pyodide = await Promise.race([lost.promise, load().catch(() => giveUp("Pyodide"))]);
+  await unpack();
   const globals = pyodide.toPy({ limits: JSON.stringify(limits) });
   const answer = pyodide.runPython(SETUP, { globals });
   pyodide.setInterruptBuffer(interruptBuffer);
@@ -70,12 +115,13 @@ function attempt(answer, { ticket, line }) {
 onmessage = async ({ data }) => {
   try {
     const answer = await (started ??= start(data));
+    if (data.line?.includes(WORKBOOK)) await (readsWorkbooks ??= fetchCode("workbooks.zip")());
     const line = data.ticket && attempt(answer, data);
     if (line) postMessage({ ticket: data.ticket, line });
   } catch (error) {
     postMessage({
       ticket: data.ticket,
-      failure: String(error),
+      failure: error instanceof Missing ? error.message : "It stopped unexpectedly.",
       isFatal: error.pyodide_fatal_error,
     });
   }

@@ -1,7 +1,7 @@
 // The drafts that this tab has opened, and the editor, bar and notices that show the current one.
 
 import { lookAtDisk, saveToDisk } from "./disk.js";
-import { byId, dismiss, element, fill, notify } from "./dom.js";
+import { byId, dismiss, download, element, fill, notify } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { counted } from "./figures.js";
@@ -13,14 +13,18 @@ export class Workspace {
   /** What each notice was last raised for, so that one that is dismissed stays so. */
   #raised = new Map();
 
-  /** `onChange` is told whenever the current rules may have changed. */
-  constructor(storage, onChange) {
-    Object.assign(this, { storage, onChange });
+  /**
+   * `onChange` is told whenever the current rules may have changed, `onTable` of a table that is
+   * pasted, and `onFailure` when the server doesn't know this page.
+   */
+  constructor(storage, { onChange, onTable, onFailure }) {
+    Object.assign(this, { storage, onChange, onFailure });
     this.editor = new Editor(byId("editor"), {
       beforeEdit: () => this.draft?.catchUp(),
       edit: (text, joins) => this.draft.edit({ text }, joins),
       undo: () => (dismiss("upgrade"), this.draft?.undo()),
       redo: () => this.draft?.redo(),
+      table: onTable,
     });
     storage.watch((key) => {
       for (const draft of this.#drafts.values()) {
@@ -44,13 +48,20 @@ export class Workspace {
       this.#drafts.set(original.key, new Draft(original, this.storage, changed));
     }
     this.draft = this.#drafts.get(original.key);
-    for (const topic of ["outdated", "port", "save", "upgrade"]) dismiss(topic);
-    this.#raised.delete("outdated");
+    if (original.isOwn) Object.assign(this.draft.original, original);
+    for (const topic of ["outdated", "trouble", "port", "save", "upgrade"]) dismiss(topic);
+    for (const topic of ["outdated", "trouble"]) this.#raised.delete(topic);
     byId("earlier").hidePopover();
     this.editor.open(this.draft.revision.text);
     this.#show();
     this.#refresh();
     if (original.isOnDisk) pointToOtherPorts(original);
+  }
+
+  /** Takes what has been stored for any of the drafts from outside them. */
+  catchUp() {
+    for (const draft of this.#drafts.values()) draft.catchUp();
+    this.#showBar();
   }
 
   /** `version` is one on disk that the user has chosen to overwrite. */
@@ -74,10 +85,8 @@ export class Workspace {
   }
 
   download({ rules: { name, text } } = this.draft) {
-    const href = URL.createObjectURL(new Blob([text]));
     // A link names its own rules, but doesn't get to choose what sort of file they become.
-    element("a", { href, download: `${name.replace(/\.rules$/, "")}.rules` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(`${name.replace(/\.rules$/, "")}.rules`, text);
   }
 
   revert() {
@@ -89,9 +98,10 @@ export class Workspace {
   }
 
   /** A tab that was asleep, or in the back button's cache, has heard of nothing since. */
-  #refresh() {
+  async #refresh() {
     this.draft?.catchUp();
-    if (this.draft?.original.isOnDisk) lookAtDisk(this.draft);
+    if (!this.draft?.original.isOnDisk) return;
+    if ((await lookAtDisk(this.draft)) === 404) this.onFailure({ cause: 404 });
   }
 
   #show() {
@@ -102,18 +112,22 @@ export class Workspace {
 
   #showBar() {
     const { original, isEdited, isKept, isOutdated, isAtRisk, remark, earlier } = this.draft;
-    const { name, isOnDisk, version } = original;
+    const { name, isOnDisk, version, text, trouble } = original;
     const state = (isOnDisk ? "Not saved" : "Edited") + (isKept ? " · kept in this browser" : "");
     const words = isEdited ? state : remark || "Change a number, and watch the odds move.";
     if (byId("edited").textContent !== words) byId("edited").textContent = words;
     byId("name").textContent = name;
-    byId("revert").hidden = !isEdited;
+    byId("revert").hidden = !isEdited || text === null;
     byId("earlier-button").hidden = !earlier.all.length;
     byId("save").textContent = isOnDisk ? "Save" : "Download";
     document.title = `${isEdited ? "• " : ""}${name} – rulelang`;
     this.#raise("outdated", isOutdated && version, () =>
       isOnDisk ? this.#conflict() : this.#newerVersion(),
     );
+    this.#raise("trouble", text === null && trouble, () => [
+      `\`${name}\` can't be read from disk. ${trouble} Your text is kept here.`,
+      { Download: () => this.download() },
+    ]);
     this.#raise("storage", isAtRisk && `${isEdited} ${original.key}`, () => [
       isEdited
         ? "This browser won't keep your draft, so save it before you leave."

@@ -13,18 +13,18 @@ from typing import Any
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.figures import ENDLESS, Figure, chance_figure, odds_figure
-from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, SPREAD, ZERO
+from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import exact_text
 from rulelang.program.types import Type
-from rulelang.report.balance.bins import binned
+from rulelang.report.balance.bins import binned, ending_chances, standing_chances
 from rulelang.report.balance.charts import plotted, rough_chance, still_going
 from rulelang.report.balance.results import sweep_data
 from rulelang.report.balance.view import simulation_label
 from rulelang.report.data import Data
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, brief_figure
-from rulelang.report.terms import order_line
+from rulelang.report.terms import fixed_labels, order_line, side_lines
 
 _MOST_BARS = 120
 _LONGEST_LABEL = 200
@@ -70,23 +70,32 @@ def fight_card(answers: Answers[FightAnswer]) -> Data:
     mean, median, rounds = answer.figure(MEAN), answer.figure(MEDIAN), answer.charted
     words = {"?": "?", "unfinished": "?", "endless": "never", "unbounded": "never"}
     half = words.get(str(median.value)) or f"round {ROUNDED(median)}"
+    pipeline = answers.cells[0].pipeline
+    endings, left = ending_chances(answer, pipeline), standing_chances(answer, pipeline)
     return {
         "mean": _figure(Figure("no end") if mean == ENDLESS else mean),
         "median": _figure(median) | {"text": half},
         "going": [_figure(each, 1) for each in still_going(rounds, rounds.count)] if rounds else [],
-        "endings": [[label, _figure(chance, 1)] for label, chance in answer.endings.items()],
-        "never": _figure(answer.figure(NEVER), 1),
+        "endings": [[label, _figure(chance, 1)] for label, chance in endings.items()],
+        "sides": side_lines(pipeline),
+        "standing": [[label, _figure(chance, 1)] for label, chance in left.items()],
         "incomplete": answer.shortfall and answer.shortfall.diagnostics[0].message,
     } | _method(answers)
 
 
-def grid_card(answers: Answers[Any]) -> Data:
-    found = sweep_data(answers)
+def grid_card(answers: Answers[Any], options: Sequence[str] = ()) -> Data:
+    """`options` has the labels of those that are set."""
+    found, sweep = sweep_data(answers), answers.sweep
+    fixed = [*sweep.setting_labels(), *options, *fixed_labels(sweep.rolled, sweep.chosen)]
+    found["fixed"] = abridged(fixed, _LONGEST_LABEL)
     for axis in found["axes"]:
         axis["labels"] = abridged(axis["labels"], 40)
     for number, cell in enumerate(found["cells"]):
         gap = answers.cells[number].gap
         figure = Figure(_GAP_MARKS[gap.kind]) if gap else answers.asked.figures[number]
+        if gap and gap.error.diagnostics[0].code == "bad-fixed-roll":
+            figure, cell["unrolled"] = Figure(""), cell.pop(gap.kind)
+        cell["is_endless"] = figure == ENDLESS
         size = abs(plotted(figure.value) or 0)
         places = 0 if figure.is_chance or not 0 < size < 99.95 else 1 if size >= 9.995 else 2
         figure = Figure("∞") if figure == ENDLESS else figure

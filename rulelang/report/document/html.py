@@ -13,7 +13,7 @@ _TAGS = {"strong": "strong", "term": "var", "code": "code"}
 _MOST_COLUMNS = 12
 #: A section with more rows or items than this may run over a page.
 _ROWS_KEPT_TOGETHER = {"table": 30, "step": 7}
-_STYLE = """
+STYLE = """
 :root { --ink: #211d1a; --soft: #5b534c; --accent: #7c2119; --line: #d5ccc0; --tint: #f6f1e9 }
 * { box-sizing: border-box }
 body { max-width: 58rem; margin: 0 auto; padding: 2rem 1.25rem; color: var(--ink); background: #fff;
@@ -58,6 +58,7 @@ tr { break-inside: avoid }
   .step > h3, .step > p { float: left; clear: left; width: 27% }
   .step > ul { margin-left: 30% }
 }
+.sheet > .table > ul:not(.note) { padding: 0; list-style: none; columns: 2 20rem; column-gap: 2em }
 @page { margin: 16mm 16mm 18mm;
   @bottom-center { content: counter(page); font: 9pt Georgia, serif } }
 @media print {
@@ -65,20 +66,30 @@ tr { break-inside: avoid }
   .wide { overflow: visible }
   .together { break-inside: avoid }
   ul.note { columns: 2 }
+  .sheet { font-size: 8.5pt; line-height: 1.2 }
+  .sheet h1 { font-size: 1.9em }
+  .sheet h2 { margin-top: .7em; font-size: 1.25em }
+  .sheet :is(th, td) { padding-block: .05em }
+  .sheet > .table { break-inside: auto }
+  .sheet > .table > ul:not(.note) { columns: 2 }
 }
 """
 
 
-def as_html(document: blocks.Section) -> str:
+def as_html(document: blocks.Section, stylesheet: str = "") -> str:
+    """With a `stylesheet`, it is for a frame: its style is there, and its policy is the page's."""
+    style = [
+        '<meta http-equiv="Content-Security-Policy"',
+        "  content=\"default-src 'none'; style-src 'unsafe-inline'\">",
+        f"<style>{STYLE}</style>",
+    ]
     lines = [
         "<!doctype html>",
         "<html>",
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        '<meta http-equiv="Content-Security-Policy"',
-        "  content=\"default-src 'none'; style-src 'unsafe-inline'\">",
         f"<title>{_text(document.title)}</title>",
-        f"<style>{_STYLE}</style>",
+        *([f'<link rel="stylesheet" href="{escape(stylesheet)}">'] if stylesheet else style),
         f"<main>{_block(document, 1)}</main>",
         "</html>",
     ]

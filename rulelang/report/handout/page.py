@@ -33,12 +33,15 @@ _PORTS = {
 _TIMINGS = {"": "", "at start": ", at the start of the fight", "each round": ", anew each round"}
 
 
-def handout(rules: Ruleset, procedure: str | None = None, *, as_typed: bool = False) -> Section:
+def handout(
+    rules: Ruleset, procedure: str | None = None, *, as_typed: bool = False, brief: bool = False
+) -> Section:
     """With a `procedure`, only that one and what it needs.
 
     `as_typed` is for someone at a terminal: names keep the spelling that commands take.
+    `brief` is for players: only the tables, and what each step says of itself.
     """
-    return _Handout(rules, as_typed).whole(procedure)
+    return _Handout(rules, as_typed, brief).whole(procedure)
 
 
 def ruleset_list(rulesets: Iterable[Ruleset]) -> Section:
@@ -48,8 +51,8 @@ def ruleset_list(rulesets: Iterable[Ruleset]) -> Section:
 
 
 class _Handout:
-    def __init__(self, rules: Ruleset, as_typed: bool) -> None:
-        self.rules, self.wording = rules, Wording(rules, as_typed)
+    def __init__(self, rules: Ruleset, as_typed: bool, is_brief: bool) -> None:
+        self.rules, self.wording, self.is_brief = rules, Wording(rules, as_typed), is_brief
         self.program, self.declared = rules.program, rules.program.declared
 
     def whole(self, only: str | None) -> Section:
@@ -65,16 +68,16 @@ class _Handout:
             typed = self._type_names(types)
             kinds = [k for k in kinds if k in typed or mentioned & {k, *declared.entries[k]}]
         blocks = lead(" ".join(map(sentence, declared.about)))
-        blocks += self._options()
+        blocks += () if self.is_brief else self._options()
         blocks += [kind_section(key, wording) for key in kinds]
         tables = (each for key, each in self.program.tables.items() if not only or key in mentioned)
         blocks += [lookup_section(table, wording) for table in tables]
         blocks += procedures.values()
         terms = [*formulas, *self._choices(types, kinds)]
-        blocks += [Section("Terms", [Bullets(terms)])] * bool(terms)
+        blocks += [Section("Terms", [Bullets(terms)])] * bool(terms and not self.is_brief)
         if declared.sources:
             blocks.append(Paragraph(say("Source: {}", self._credit()), is_note=True))
-        return Section(self.rules.title, blocks)
+        return Section(self.rules.title, blocks, "sheet" if self.is_brief else "part")
 
     def _credit(self) -> str:
         """A `source` line that ends in a comma goes on in the next."""
@@ -167,6 +170,9 @@ class _Handout:
             return Section(wording.title(procedure.name.spelling), blocks)
         if wording.as_typed and key != self.rules.default.name:
             blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
+        if self.is_brief:
+            blocks += Steps(key, wording).summary()
+            return Section(wording.title(procedure.name.spelling), blocks, "table")
         given = [*self._ports(key, "input"), *self._ports(key, "track")]
         steps = list(Steps(key, wording).sections())
         # Someone at a terminal looks for what to type, and a player for what to do.

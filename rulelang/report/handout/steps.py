@@ -8,7 +8,16 @@ from attrs import evolve
 
 from rulelang.program.decisions import ROLES
 from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Tell, Unpack
-from rulelang.report.document.blocks import Block, Bullets, Item, Run, Section, Words, say
+from rulelang.report.document.blocks import (
+    Block,
+    Bullets,
+    Item,
+    Paragraph,
+    Run,
+    Section,
+    Words,
+    say,
+)
 from rulelang.report.handout.wording import Wording, lead, sentence
 from rulelang.syntax import tree
 
@@ -40,6 +49,15 @@ def _shown(body: Sequence[Statement]) -> list[Statement]:
     return [each for each in body if not isinstance(each, Set) or each.note]
 
 
+def _named_rules(items: Sequence[Item]) -> Iterator[Item]:
+    """A description stands for what a rule does. Only its name is bold."""
+    for item in items:
+        if item.is_rule:
+            yield Item(item.words, () if item.words[1:] else item.inside)
+        else:
+            yield from _named_rules(item.inside)
+
+
 class Steps:
     def __init__(self, key: str, wording: Wording) -> None:
         self.wording, self.in_force = wording, wording.in_force
@@ -58,6 +76,20 @@ class Steps:
                 yield Section(title, [*lead(step.description), Bullets(items)], "step")
             elif items:
                 yield Bullets(items)
+
+    def summary(self) -> list[Block]:
+        """Each step's description, and the named rules in it. A step with none is spelled out."""
+        items: list[Item] = []
+        for block in self.sections():
+            match block:
+                case Section(blocks=[Paragraph() as about, Bullets() as details]):
+                    words = say("{} {}", Run(f"{block.title}.", "strong"), about.words)
+                    items.append(Item(words, list(_named_rules(details.items))))
+                case Section(blocks=[Bullets() as details]):
+                    items.append(Item(say("{}", Run(f"{block.title}.", "strong")), details.items))
+                case Bullets():
+                    items += block.items
+        return [Bullets(items)] if items else []
 
     def _written(self, statement: Statement) -> tree.Statement | None:
         """What the author wrote. None for a `require` that always holds."""

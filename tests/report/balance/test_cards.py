@@ -73,11 +73,8 @@ def test_the_median_is_found_however_long_the_fight(pace):
 
 def test_a_fight_that_may_never_end_has_a_median_if_half_do():
     found = card("fight", GAMBLE, inputs={"trap": True})
-    assert [found[key]["text"] for key in ("mean", "median", "never")] == [
-        "no end",
-        "round 1",
-        "25.0%",
-    ]
+    assert [found[key]["text"] for key in ("mean", "median")] == ["no end", "round 1"]
+    assert dict(found["endings"])["(never ends)"]["text"] == "25.0%"
     assert card("fight", inputs={"armor": "plate"})["median"]["text"] == "never"
 
 

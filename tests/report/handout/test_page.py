@@ -501,3 +501,23 @@ def test_a_battle_tells_who_fights_and_how_with_none_of_its_plumbing(only):
     whole = as_markdown(page)
     assert "Attack" in sections and "goblin_1" not in whole and "goblin 1" not in whole.lower()
     assert "**attack bonus** (the attacker's)" in whole
+
+
+def test_the_players_version_has_the_tables_and_what_each_step_says_of_itself():
+    rules = rulelang.loads(
+        "option gritty = no\n"
+        "kind armor:\n  soak: whole\narmor:\n  | name | soak |\n  | Hide | 2 |\n"
+        "procedure attack:\n  input armor = hide\n  output taken = 0\n"
+        '  modifier lucky after hurt "One less": taken -= 1\n'
+        '  step hurt "Roll, less soak":\n    taken = roll(d6) - armor.soak\n'
+        '  step bleed "Only if gritty":\n    taken += 1 when gritty\n'
+        "  step floor:\n    stop when taken < 0\n"
+    )
+    page = handout(rules, brief=True)
+    assert [list(row) for table in blocks(page, Table) for row in table.rows] == [["Hide", "2"]]
+    assert [line for each in blocks(page, Bullets) for line in lines(each.items)] == [
+        "1. Hurt. Roll, less soak.",
+        "  Lucky. One less.",
+        "2. Floor.",
+        "  If taken is less than 0, stop here.",
+    ]

@@ -1,0 +1,18 @@
+import rulelang
+from rulelang.analysis.editing import glossary
+from rulelang.analysis.editing.cheat_sheet import cheat_sheet
+from rulelang.analysis.examples import run_examples
+from rulelang.check.expressions.functions import BUILT_IN
+
+
+def test_the_samples_are_rules_that_work():
+    *parts, house_rule = (topic.sample for topic in cheat_sheet())
+    rules = rulelang.loads("".join(parts))
+    assert not rules.warnings and list(rules) == ["attack", "ambush"]
+    assert [verdict.passed for verdict in run_examples(rules)] == [True]
+    assert not rulelang.loads(house_rule).warnings
+
+
+def test_every_word_and_function_that_an_editor_knows_is_there():
+    listed = {word.partition("(")[0] for topic in cheat_sheet() for word in topic.meanings}
+    assert {*glossary.OWN_WORDS, *BUILT_IN} <= listed
