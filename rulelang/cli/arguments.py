@@ -15,6 +15,11 @@ from rulelang.names import name_key
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+def whole(low: int, high: int | None = None) -> Callable[[str], int]:
+    """An option's type. Click would put the range in the help, as `0<=x<=9`."""
+    return lambda text: int(click.IntRange(low, high).convert(text, None, None))
+
+
 def settings_from(words: Iterable[str]) -> dict[str, str]:
     """Reads `name=value` words."""
     found: dict[str, str] = {}
@@ -49,8 +54,9 @@ def rules_and_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]
 def format_option(*forms: str, help: str = "") -> Callable[[F], F]:
     """`text` and these."""
     choice = click.Choice(["text", *forms])
+    help = f"{', '.join(['text (the default)', *forms[:-1]])} or {forms[-1]}. {help}".strip()
     return click.option(
-        "--format", "form", type=choice, default="text", show_default=True, help=help
+        "--format", "form", type=choice, default="text", metavar="FORMAT", help=help
     )
 
 
@@ -64,12 +70,12 @@ def goal_options(goals: str) -> Callable[[F], F]:
         click.option("--most", metavar="GOAL", help=f"Play best, for the most of {goals}."),
         click.option("--least", metavar="GOAL", help="Play best, for the least of it."),
         click.option("--for", "player", metavar="CHOOSER", help="Who plays best, of several."),
-        click.option("--against", metavar="CHOOSER", help="Who plays best for the opposite."),
+        click.option("--against", metavar="CHOOSER", help="Who plays best against them."),
     )
 
 
 def of_option(help: str) -> Callable[[F], F]:
-    return click.option("--of", multiple=True, metavar="OUTPUT", callback=names_from, help=help)
+    return click.option("--of", multiple=True, metavar="NAME", callback=names_from, help=help)
 
 
 def names_from(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> list[str]:
@@ -114,5 +120,5 @@ chosen_option = click.option(
     help="Fix a decision, as in blocks=yes.",
 )
 seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), metavar="N", help="Roll the same dice as before."
+    "--seed", type=whole(0), metavar="N", help="Roll the same dice as before."
 )

@@ -235,8 +235,8 @@ def shared_options(of_help: str, stat_help: str, goals: str) -> Callable[[F], F]
             "--by",
             multiple=True,
             metavar="NAME[=VALUES]",
-            help="Try each value of an input or option: armor, armor=leather,plate_mail or "
-            "attack_bonus=0..10. Two make a grid.",
+            help="Try each value of an input, option or field: armor, armor=leather,plate_mail or "
+            "chain_mail.ac=3..6. Two make a grid.",
         ),
         click.option("--stat", "stats", multiple=True, metavar="STAT", help=stat_help),
         click.option("--sort", "is_sorted", is_flag=True, help="Put the highest figures first."),
@@ -264,7 +264,7 @@ def shared_options(of_help: str, stat_help: str, goals: str) -> Callable[[F], F]
         ),
         click.option(
             "--trials",
-            type=click.IntRange(min=2, max=10**12),
+            type=arguments.whole(2, 10**12),
             metavar="N",
             help="Estimate by rolling N times.",
         ),

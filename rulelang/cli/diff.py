@@ -51,7 +51,7 @@ class _Request(NamedTuple):
 @arguments.chosen_option
 @arguments.goal_options("an output, a track, `rounds` or `ending=LABEL`")
 @click.option(
-    "--without", metavar="PLACE", help="Compare OLD with itself less the rule on this line."
+    "--without", metavar="[FILE:]LINE", help="Compare OLD with itself less the rule on this line."
 )
 @click.option("--audit/--no-audit", default=None, help="Look for new flaws in full, or not at all.")
 @click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
@@ -77,9 +77,9 @@ def command(
 ) -> None:
     """Show what changed in the rules, and what that does to play.
 
-    OLD and NEW are each a bundled name, a file, or REVISION:PATH. Or they are git revisions, for
-    every rule file, or for the paths that follow; the defaults are HEAD and the files on disk.
-    NAME=VALUE sets an input, track or option on both sides.
+    OLD and NEW are each a bundled name, a file, or REVISION:PATH. With git revisions instead, or
+    with nothing, it compares every rule file, or the paths that follow. The defaults are HEAD and
+    the files on disk. NAME=VALUE sets an input, track or option on both sides.
 
     \b
       rulelang diff armor-value house.rules

@@ -8,12 +8,12 @@ from click.core import ParameterSource
 
 from rulelang.analysis.balance.questions import FightQuestion, shortfall
 from rulelang.analysis.case import Subject
-from rulelang.cli import terminal
+from rulelang.cli import arguments, terminal
 from rulelang.cli.balance import Request, shared_options
 from rulelang.cli.documents import print_document
 from rulelang.report.balance.fights import FightView
 
-_ROUNDS = click.IntRange(min=0, max=10**9)
+_ROUNDS = arguments.whole(0, 10**9)
 #: The options that work out odds, and so mean nothing to one rolled fight.
 _NOT_TOLD = {"of", "when", "by", "stats", "is_sorted", "shown", "exact", "plot", "trials", "after"}
 _NOT_TOLD |= {"most", "least", "player", "against"}
@@ -25,12 +25,14 @@ _NOT_TOLD |= {"most", "least", "player", "against"}
     "sides",
     multiple=True,
     metavar="WHO",
-    help='Give two for a battle: aldric,brenna or "2 goblin" or "armor=leather weapon=mace".',
+    help='One side of a battle, so give it twice: aldric,brenna or "2 goblin" or '
+    '"armor=leather weapon=mace".',
 )
 @click.option(
     "--order",
     type=click.Choice(["written", "random", "together"]),
-    help="Which side of a battle acts first. [default: as written]",
+    metavar="ORDER",
+    help="Which side acts first: written (the default), random or together.",
 )
 @click.option("--tell", is_flag=True, help="Roll one fight, and tell it round by round.")
 @click.option("--after", type=_ROUNDS, metavar="N", help="Call it off after N rounds.")
@@ -41,7 +43,7 @@ _NOT_TOLD |= {"most", "least", "player", "against"}
     help="How many rounds to list or tell. The mean and the endings always cover them all.",
 )
 @shared_options(
-    "A track to show, as it is at the end.",
+    "An output or track to show, as it is at the end.",
     "What to compare: mean, median, a percentile such as p90, "
     "or a chance: by=3 (over by round 3), at-least=3, is=3, ending=LABEL, never.",
     "rounds, ending=LABEL or a track",
@@ -51,7 +53,8 @@ def command(ctx: click.Context, /, **given: Any) -> None:
     """Work out who wins a fight, how long it lasts, and what is left.
 
     It runs the file's first battle, or else its first procedure, round after round until it ends.
-    NAME=VALUE sets an input, track or option. Several RULES are compared.
+    NAME=VALUE sets an input, track, option or field, such as aldric.armor=hide.
+    Several RULES are compared.
 
     \b
       rulelang fight armor-value weapon=mace hp=3d8
@@ -60,6 +63,8 @@ def command(ctx: click.Context, /, **given: Any) -> None:
       rulelang fight armor-die --most rounds
     """
     subject = Subject(given.pop("procedure"), given.pop("sides"), given.pop("order"), True)
+    if len(subject.sides) not in (0, 2):
+        raise click.UsageError("A battle has two sides, so give --side twice.")
     tell, after, rounds = map(given.pop, ("tell", "after", "rounds"))
     if tell:
         for option in ctx.command.params:

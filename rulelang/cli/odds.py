@@ -21,7 +21,8 @@ from rulelang.report.balance.odds import OddsView
 def command(procedure: str | None, **shared: Any) -> None:
     """Work out the odds of one attack.
 
-    NAME=VALUE sets an input, track or option. Several RULES are compared.
+    NAME=VALUE sets an input, track, option or field, such as chain_mail.ac=4.
+    Several RULES are compared.
 
     \b
       rulelang odds armor-value weapon=mace --of taken

@@ -50,10 +50,11 @@ def command(
 ) -> None:
     """Roll one attack, and tell it step by step.
 
-    NAME=VALUE sets an input, track or option, written as in a table cell:
+    NAME=VALUE sets an input, track, option or field, written as in a table cell:
 
     \b
       rulelang resolve armor-value armor="chain mail" damage=2d6+1
+      rulelang resolve armor-die chain_mail.class=4 hp=3d8 --ask --state orc.json
     """
     if ask and seed is not None:
         raise click.UsageError("--ask rolls no dice, so it takes no --seed.")

@@ -85,6 +85,12 @@ def _say(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len({name_key(key) for key, _ in pairs}) < len(pairs):
+        raise ValueError
+    return dict(pairs)
+
+
 class _StateFile:
     """A JSON object of tracks and inputs. Only the tracks are ever changed."""
 
@@ -125,12 +131,13 @@ class _StateFile:
         if not path.exists() and path.parent.is_dir():
             return {}
         try:
-            data = json.loads(read_source(self._path, self._limits).text.lstrip("\ufeff") or "{}")
+            text = read_source(self._path, self._limits).text.lstrip("\ufeff").rstrip()
+            data = json.loads(text or "{}", object_pairs_hook=_each_once)
         except Fault as fault:
             raise fault.at(None) from None
         except (ValueError, RecursionError) as error:
             data = error
-        if not isinstance(data, dict) or len({*map(name_key, data)}) < len(data):
+        if not isinstance(data, dict):
             where = f", at line {data.lineno}" if isinstance(data, json.JSONDecodeError) else ""
             message = f"`{self._path}` isn't a JSON object with each name once{where}."
             raise Fault("bad-state", message, 'It should look like {"hp": 12}.').at(None)

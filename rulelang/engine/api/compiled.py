@@ -216,12 +216,13 @@ class CompiledProcedure:
     @_kept
     def result(self, key: str) -> Item:
         if not (port := self.outputs.get(whole_key(key))):
-            raise Fault(
-                "unknown-output",
-                f"`{self.procedure.name.key}` has no output or track called `{shorten(key)}`.",
-                choices(key, self.outputs, "It has")
-                + " To ask for any other value of a step, declare it as an `output`.",
-            ).at(self.span)
+            hint = choices(key, self.outputs, "It has")
+            hint += " To ask for any other value of a step, declare it as an `output`."
+            if paths := [each for each in self.outputs if each.endswith(f".{key}")]:
+                hint = f"Each combatant has its own. Say whose, as in `{paths[0]}`."
+            owner = self.procedure.name.key
+            message = f"`{owner}` has no output or track called `{shorten(key)}`."
+            raise Fault("unknown-output", message, hint).at(self.span)
         return item_of(port, key)
 
     @_kept
