@@ -10,6 +10,8 @@ from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Span
 
 #: A weight below this costs no more to work with than a small one.
 SHORT = 1 << 512
+#: The meters that are drawing on a parent now.
+_children: "set[Meter]" = set()
 
 
 def _bound(default: int, counts: str, ceiling: int | None = None) -> Any:
@@ -105,10 +107,9 @@ class Meter:
     Only hot loops change `left` themselves.
     """
 
-    __slots__ = ("__dict__", "_parent", "_rate", "granted", "left", "limit", "limits")
+    __slots__ = ("_is_cancelled", "_parent", "_rate", "granted", "left", "limit", "limits")
     #: What each value of a new list costs.
     item_cost = 0.125
-    is_cancelled = False
 
     def __init__(self, limits: Limits, limit: str = "work", units: int | None = None) -> None:
         """It has the whole of the limit, unless it is given some other number of `units`."""
@@ -117,11 +118,16 @@ class Meter:
         self.granted: int = getattr(limits, limit) if units is None else units
         self.left = self.granted
 
+    @property
+    def is_cancelled(self) -> bool:
+        return hasattr(self, "_is_cancelled")  # unset until then, so that a run pays nothing
+
     def cancel(self) -> None:
         """From any thread. Each question on this meter, now or later, raises a `LimitError`."""
-        self.is_cancelled, self.left = True, -1
-        for child in list(getattr(self, "_children", ())):
-            child.cancel()
+        self._is_cancelled, self.left = True, -1
+        for child in list(_children):
+            if child._parent is self:
+                child.cancel()
 
     @property
     def spent(self) -> int:
@@ -149,8 +155,7 @@ class Meter:
             units = most
         self.left = self.granted = units // rate if units > 0 else 0
         if parent:
-            # One step, so that threads that share the parent lose no child.
-            vars(parent).setdefault("_children", set()).add(self)
+            _children.add(self)
             if parent.is_cancelled:
                 self.cancel()
         return self
@@ -160,7 +165,7 @@ class Meter:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if self._parent:
-            vars(self._parent)["_children"].discard(self)
+            _children.discard(self)
             self._parent.left -= self.spent * self._rate
             if self.is_cancelled and (error is None or isinstance(error, LimitError)):
                 raise Cancelled().at(None) from None

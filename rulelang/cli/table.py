@@ -131,8 +131,8 @@ class _StateFile:
         if not path.exists() and path.parent.is_dir():
             return {}
         try:
-            text = read_source(self._path, self._limits).text.lstrip("\ufeff").rstrip()
-            data = json.loads(text or "{}", object_pairs_hook=_each_once)
+            text = read_source(self._path, self._limits).text.lstrip("\ufeff")
+            data = json.loads(text, object_pairs_hook=_each_once)
         except Fault as fault:
             raise fault.at(None) from None
         except (ValueError, RecursionError) as error:

@@ -187,7 +187,7 @@ def test_pictures(more):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("--side aldric", 1, "two sides"),
+        ("--side aldric", 2, "two sides"),
         ("--side aldrik --side ogre", 1, "Did you mean `aldric`?"),
         ("aldric.hq=3", 1, "`guard` and `hp`"),
         ("--tell --after 0", 2, "takes no --after"),

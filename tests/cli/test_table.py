@@ -56,7 +56,7 @@ def test_tracks_are_kept_between_blows_with_all_else_in_the_file(state):
 
 @pytest.mark.parametrize(
     "text",
-    [b"{", b"[]", b"\xff", b'{"hp": "x"}', b'{"hq": 1}', b'{"hp": 1, "hp": 2}', b"[" * 9999],
+    [b"", b"{", b"[]", b"\xff", b'{"hp": "x"}', b'{"hq": 1}', b'{"hp": 1, "hp": 2}', b"[" * 9999],
     ids=len,
 )
 def test_a_bad_file_is_named_and_left_alone(state, text):
