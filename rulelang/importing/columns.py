@@ -1,6 +1,7 @@
 """Judges a column as a whole, and makes one field of it, or a field for each of its parts."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -97,10 +98,6 @@ class _Reader:
         if "" in uses or not 0 < len(uses) <= most:
             return []
         self.partial = {cell for cell, a, b in zip(cells, lists, bare, strict=True) if b and a != b}
-        if len(uses) == 1 and uses.total() * 3 <= len(cells) * 2:
-            word = next(filter(None, bare))[0]
-            self.say(f"is a flag, which is yes for `{word}`.")
-            return [self.field("", "flag", ["yes" * bool(row) for row in rows], word)]
         return [self.choice("", rows)]
 
     def wholes(self, cells: list[str]) -> list[Field]:
@@ -257,7 +254,8 @@ class _Reader:
 
 def _member(words: str) -> str:
     """The key of up to three words, if it can be a member's."""
-    return name_key(words) if _WORDS.fullmatch(words) and is_free_name(name_key(words)) else ""
+    key = name_key(unicodedata.normalize("NFKC", words))
+    return key if _WORDS.fullmatch(words) and is_free_name(key) else ""
 
 
 def _numbers(values: _Values, unit: str) -> tuple[str, list[str]]:

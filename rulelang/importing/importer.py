@@ -1,6 +1,5 @@
 """One import, from a file's content to rules that are known to load."""
 
-from collections.abc import Mapping
 from pathlib import PurePath
 from typing import get_args
 
@@ -11,8 +10,9 @@ from rulelang.engine.api.ruleset import Ruleset, build_ruleset
 from rulelang.importing.delimited import SEPARATORS
 from rulelang.importing.figures import decimal_mark
 from rulelang.importing.fitting import meanings, write_house_rule
-from rulelang.importing.headings import key_for, unused
+from rulelang.importing.headings import unused
 from rulelang.importing.job import Decimal, Job, Options, option, refuse
+from rulelang.importing.kinds import kind_among, kind_for, new_name
 from rulelang.importing.layout import Table, find_tables
 from rulelang.importing.listing import Listing, read_listing
 from rulelang.importing.lookups import write_lookup
@@ -20,18 +20,14 @@ from rulelang.importing.reading import read_sheets
 from rulelang.importing.writing import Writer
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, base_name, bundled
-from rulelang.names import choices, listing, name_key, one_line, printable
-from rulelang.program.declarations import Kind
-from rulelang.program.types import BUILT_IN
-from rulelang.syntax.fixes import is_free_name, quoted
+from rulelang.names import listing, name_key, printable
+from rulelang.syntax.fixes import quoted
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
 _MOST_PROBLEMS = 3
 #: What a character of a table may take of each limit.
 _SIZES = {"file_size": 2, "tokens": 1, "expansion": 2, "run_work": 20}
-_NO_KINDS = {*BUILT_IN, "list", "change", "remove", "choice", "option", "kind", "define"}
-_NO_KINDS |= {"procedure", "example", "table"}
 
 
 @frozen
@@ -57,11 +53,11 @@ def import_table(
         out.comments(job.remarks)
         if options.lookup:
             known = [each for each in types.values() if each.is_named]
-            write_lookup(job, out, _new_name(options.lookup, "lookup"), tables, known)
+            write_lookup(job, out, new_name(options.lookup, "lookup"), tables, known)
         elif into is not None:
             _write_into(job, out, into, tables)
         else:
-            kind = _new_name(options.kind, "kind") if options.kind else _kind_for(job, name)
+            kind = new_name(options.kind, "kind") if options.kind else kind_for(job, name)
             _write_kind(job, out, read_listing(job, tables, kind))
     except Fault as fault:
         raise fault.at(None) from None
@@ -90,20 +86,6 @@ def _as_base(name: str) -> str:
     return path if PurePath(path).is_absolute() or path.startswith("../") else f"./{path}"
 
 
-def _new_name(wanted: str, what: str) -> str:
-    key = name_key(wanted)
-    if not is_free_name(key) or (what == "kind" and key in _NO_KINDS):
-        hint = f"Give `--{what}` a word that the language doesn't use itself."
-        refuse("bad-argument", f"`{one_line(wanted)}` can't be its name.", None, hint)
-    return key
-
-
-def _kind_for(job: Job, name: str) -> str:
-    key = key_for(PurePath(name).stem, _NO_KINDS, "item") if name[:1] != "<" else "item"
-    job.say(f"The kind is called `{key}`. See `--kind`.")
-    return key
-
-
 def _write_kind(job: Job, out: Writer, found: Listing) -> None:
     if not found.fields:
         hint = "`--separator` says what stands between the columns."
@@ -113,7 +95,7 @@ def _write_kind(job: Job, out: Writer, found: Listing) -> None:
     if gaps:
         advice = option("empty", f"{gaps[0].column.heading}=10", "COLUMN=10")
         keys = listing((field.key for field in gaps), "or", most=6)
-        job.say(f"With no figure for {keys}, it is 0. If not, say what, as in {advice}.")
+        job.say(f"With no figure for {keys}, it is 0. {advice} would give another.")
     out.kind(f"kind {found.kind}", found.kind, declared, are_optional=False)
     out.entries(f"{found.kind}:", found, range(len(found.rows)))
 
@@ -126,29 +108,12 @@ def _write_into(job: Job, out: Writer, rules: Ruleset, tables: list[Table]) -> N
     fights = next((key for key, each in base.procedures.items() if each.endings), None)
     is_new = kind not in base.kinds if kind else not any(k.procedure for k in declared.values())
     if is_new and fights and "hp" in meanings(headings):
-        new = _new_name(kind, "kind") if kind else unused("fighter", out.types)
+        new = new_name(kind, "kind") if kind else unused("fighter", out.types)
         trial = Writer(set(), [out.lines[0], f"kind {new} for {fights}"])
         base = _load(trial, job.limits, rules).program
-    kind = _kind_among(job, base.kinds, headings)
+    kind = kind_among(job, base.kinds, headings)
     opening = f"change kind {kind}" if kind in declared else f"kind {kind} for {fights}"
     write_house_rule(job, out, base, opening, read_listing(job, tables, kind))
-
-
-def _kind_among(job: Job, kinds: Mapping[str, Kind], headings: list[str]) -> str:
-    if (wanted := name_key(job.options.kind or "")) in kinds:
-        return wanted
-    if wanted or not kinds:
-        message = f"These rules have no kind{f' called `{one_line(wanted)}`' * bool(wanted)}."
-        hint = choices(wanted, kinds, "Their kinds are") or "Leave out `--into` to make a new one."
-        refuse("unknown-kind", message, None, hint)
-    first, named = key_for(headings[0]), meanings(headings)
-    fits = {key: (key == first, len(named & meanings(kind.fields))) for key, kind in kinds.items()}
-    best, *as_good = (key for key in kinds if fits[key] == max(fits.values()))
-    if as_good:
-        message = f"These could be entries of {listing([best, *as_good], 'or')}."
-        refuse("unknown-kind", message, None, f"Say which, as in `--kind {best}`.")
-    job.say(f"These are taken for entries of `{best}`. See `--kind`.")
-    return best
 
 
 def _load(out: Writer, limits: Limits, into: Ruleset | None) -> Ruleset:

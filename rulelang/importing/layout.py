@@ -188,9 +188,10 @@ def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table
     if body[1:] and _TOTAL.fullmatch(body[-1].filled[0]):
         job.say(f"The totals on line {body[-1].span.line} are kept only in a comment.")
         job.remarks.append(" ".join(body.pop().filled))
-    body = [row for row in body if row.filled]
+    job.remarks += (cell for row in filter(_is_remark, body) for cell in row.filled)
+    body = [row for row in body if row.filled and not _is_remark(row)]
     table, group = Table(title, _padded(header, width)), ""
-    lone = [] if job.options.lookup else [row for row in body[:-1] if _is_lone(row)]
+    lone = [] if job.options.lookup else [row for row in body[:-1] if len(row.filled) == 1]
     # Where the first rows have no group, a name alone is more likely an entry with empty cells.
     has_groups = bool(lone) and lone[0] is body[0] and len(header.filled) > 2
     are_stressed = all(row.is_stressed for row in body)
@@ -199,8 +200,6 @@ def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table
         if id(row) in marked:
             job.remarks += [group] if group and group not in table.groups[-1:] else []
             group = row.filled[0]
-        elif len(row.filled) == 1 and not _is_lone(row):
-            job.remarks += row.filled
         else:
             table.rows.append(_padded(row, width))
             table.groups.append(group)
@@ -219,8 +218,8 @@ def _note_short_rows(job: Job, header: Row, rows: list[Row]) -> None:
         job.say(f"Some rows end before {last}, so their cells may have slipped. See line {lines}.")
 
 
-def _is_lone(row: Row) -> bool:
-    return len(row.filled) == 1 and not row.filled[0].startswith(("#", "* ", "//"))
+def _is_remark(row: Row) -> bool:
+    return len(row.filled) == 1 and row.filled[0].startswith(("#", "* ", "//"))
 
 
 def _is_footnote(body: list[Row]) -> bool:

@@ -30,7 +30,6 @@ _KEYS = {
     f"(?:<=|≤|up to|at most) ?{_N}": "{0} or less",
     f"(?:<|under|below|less than) ?{_N}": "{under} or less",
 }
-_WORDS_FOR_ELSE = ("else", "other", "otherwise")
 
 
 def write_lookup(job: Job, out: Writer, name: str, tables: list[Table], known: list[Type]) -> None:
@@ -124,7 +123,7 @@ def _keys(cells: Sequence[str], decimal: Decimal) -> tuple[bool, list[str]]:
 
 def _figure_key(cell: str, decimal: Decimal) -> str:
     text = cell.translate(PLAIN).lower()
-    if text in _WORDS_FOR_ELSE:
+    if text in ("else", "other", "otherwise"):
         return "else"
     reading = read_figures(cell, decimal)
     if reading and len(reading.figures) == 1 and not reading.rest:

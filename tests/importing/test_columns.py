@@ -47,7 +47,7 @@ def fields(heading, *cells, **options):
         (("19-20", "18-20", "20"), [[19, 20], [18, 19, 20], [20]]),
         (("1", "3, 4", ""), [[1], [3, 4], []]),
         (("Yes", "no", "TRUE", "x", ""), [True, False, True, True, False]),
-        (("Disadvantage", "—", "Disadvantage"), [True, False, True]),
+        (("Noisy", "—", "Ｎｏｉｓｙ"), ["noisy", "none", "noisy"]),
         (("Two-handed", "Light", "light", ""), ["two_handed", "light", "light", "none"]),
         (("Common", "N/A", "Common", "Common"), ["common", "none", "common", "common"]),
         (("P/S", "S", "B, P"), [["p", "s"], ["s"], ["b", "p"]]),
