@@ -17,7 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def whole(low: int, high: int | None = None) -> Callable[[str], int]:
     """An option's type. Click would put the range in the help, as `0<=x<=9`."""
-    return lambda text: int(click.IntRange(low, high).convert(text, None, None))
+    return lambda text: int(click.IntRange(low, high)(click.INT(text)))
 
 
 def settings_from(words: Iterable[str]) -> dict[str, str]:

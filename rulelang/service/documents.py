@@ -64,7 +64,8 @@ def _show(cache: RulesetCache, request: Data) -> Data:
     from rulelang.report.document.markdown import as_markdown
     from rulelang.report.handout.page import handout
 
-    document = handout(cache.ruleset(request), request.get("procedure"))
+    brief = bool(request.get("brief"))
+    document = handout(cache.ruleset(request), request.get("procedure"), brief=brief)
     return {"markdown": as_markdown(document), "html": as_html(document)}
 
 
@@ -93,7 +94,7 @@ def _diff(cache: RulesetCache, request: Data) -> Data:
 
 _COMPARED = ("options", "inputs", "procedure", "chosen", "of", "audit", "decimals", *GOAL)
 DOCUMENTS = {
-    "show": Method(_show, (*RULES, "options", "procedure")),
+    "show": Method(_show, (*RULES, "options", "procedure", "brief")),
     "diff": Method(_diff, ("old", "new", *_COMPARED)),
     "fmt": Method(_fmt, ("text", "name")),
     "upgrade": Method(_upgrade, ("text", "name", "bases")),

@@ -48,8 +48,9 @@ def test_diff_show_and_new_give_what_the_commands_do():
     found = ask("diff", old={"ruleset": "armor-die"}, new={"text": HOUSE, "name": "house.rules"})
     assert "leather" in found.pop("markdown").lower()
     assert found == command("diff armor-die house.rules").data()
-    page = command("show house.rules --format markdown").run().stdout
-    assert ask("show", text=HOUSE, name="house.rules")["markdown"] + "\n" == page
+    for brief in (False, True):
+        page = command(f"show house.rules --format markdown {'--brief' * brief}").run().stdout
+        assert ask("show", text=HOUSE, name="house.rules", brief=brief)["markdown"] + "\n" == page
     ways = {"": {}, "--extends armor-die": {"extends": "armor-die"}}
     ways["--copy armor-die"] = {"ruleset": "armor-die"}
     for flags, fields in ways.items():
