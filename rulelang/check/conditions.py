@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from rulelang.check import messages
 from rulelang.check.declarations.checker import DeclarationChecker
+from rulelang.check.declarations.goals import check_labels
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
 from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
-from rulelang.names import choices, shorten
+from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Const, Constant, Expr, FieldRef, Op, Procedure, Table, Var
-from rulelang.program.traversal import walk
+from rulelang.program.nodes import Const, Constant, Expr, FieldRef, Procedure, Table, Var
 from rulelang.program.types import TEXT
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
@@ -34,15 +33,7 @@ def check_condition(
     with suppress(Abandoned, TooManyProblems):
         found = _PortChecker(symbols, procedure, ending).condition(formula or parts[0])
         symbols.measured((), found, span)
-        labels = [until.label for until in procedure.endings]
-        for test in (op for op in walk(found) if isinstance(op, Op) and ending in op.args):
-            for each in walk(test):
-                if (
-                    isinstance(each, Const)
-                    and each.type == TEXT
-                    and each.value not in (*labels, "")
-                ):
-                    context.fail(messages.examples.unknown_ending(test.span, each.value, labels))
+        check_labels(context, found, ending, [until.label for until in procedure.endings])
         if not context.problems:
             return found
     raise RuleError(context.problems)
@@ -71,7 +62,12 @@ class _PortChecker(ExpressionChecker):
 
     def __init__(self, symbols: _Checked, procedure: Procedure, ending: Var) -> None:
         super().__init__(symbols)
-        self._values = {"ending": ending} if procedure.endings else {}
+        self._values: dict[str, Expr] = {}
+        if procedure.endings:
+            # A shell takes the quotes off `ending is "heroes"`.
+            labels = {name_key(each.label): Const(TEXT, each.label) for each in procedure.endings}
+            self._values = {key: label for key, label in labels.items() if not self.is_known(key)}
+            self._values["ending"] = ending
         self._values |= {key: port.var for key, port in procedure.ports.items()}
 
     def own_names(self) -> Iterable[str]:

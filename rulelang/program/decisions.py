@@ -27,6 +27,8 @@ class Decision:
     note: Note | None
     #: The key of the procedure that the line is in.
     procedure: str
+    #: The outermost procedure's role that chooses, if one does.
+    role: str
     #: Its other names. In a battle, `goblin_1.blocks` is `goblin.blocks` and `raiders.blocks` too.
     aliases: tuple[str, ...] = ()
 
@@ -60,19 +62,20 @@ def _find(procedure: Procedure) -> Iterator[Decision]:
             if isinstance(part, Decide):
                 note = statement.note if isinstance(statement, Set) else None
                 name = name_key(part.site.label)
-                yield Decision((part.site,), name, part.chooser, part, note, procedure.name.key)
+                role, key = part.chooser * (part.chooser in ROLES), procedure.name.key
+                yield Decision((part.site,), name, part.chooser, part, note, key, role)
             elif isinstance(part, Invoke):
                 yield from (_through(part, each) for each in decisions_of(part.procedure))
 
 
 def _through(call: Invoke, inner: Decision) -> Decision:
     site, chooser = call.site, inner.chooser
-    owners = site.roles.get(chooser, site).outward()
+    owners = site.roles.get(inner.role, site).outward()
     labels = [name_key(each.label) for each in owners if each.label] or [call.procedure.name.key]
-    if chooser in site.roles:
+    if inner.role in site.roles:
         chooser = labels[-1]
     elif chooser.rpartition(".")[2] in ROLES:
         chooser = f"{labels[0]}.{chooser}"
     name, *aliases = (f"{label}.{inner.name}" for label in labels)
-    path = site, *inner.path
-    return evolve(inner, path=path, name=name, chooser=chooser, aliases=tuple(aliases))
+    path, role = (site, *inner.path), "" if site.crosses_roles else inner.role
+    return evolve(inner, path=path, name=name, chooser=chooser, role=role, aliases=tuple(aliases))

@@ -153,6 +153,10 @@ class Site:
     within: Site | None = None
     #: For a blow in a battle, the combatant in each role.
     roles: Mapping[str, Site] = field(factory=dict)
+    #: For a blow, what tells it from the attacker's others in the round.
+    occasion: str = ""
+    #: Whether a call is given one role's track for the other's, as a counter-attack is.
+    crosses_roles: bool = False
     #: Whether a trace has an event for the roll or the call itself.
     is_told: bool = True
 

@@ -5,8 +5,10 @@ from typing import Any
 
 from rulelang.analysis.case import battle_of, side_names, title_of
 from rulelang.engine.api.ruleset import Pipeline
-from rulelang.engine.values import display
+from rulelang.engine.values import brief, display
 from rulelang.names import shorten
+from rulelang.program.declarations import Side
+from rulelang.program.nodes import Const
 
 _MOST_NAMED = 12
 
@@ -31,9 +33,30 @@ def side_lines(pipeline: Pipeline, typed: Sequence[str] = ()) -> list[str]:
         if len(names) > _MOST_NAMED:
             names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED:,} more"]
         members = ", ".join(names) + f" (targets {side.targets})" * (side.targets != "first")
-        members = typed[number] if typed else members
-        lines.append(f"{side.name.spelling}: {members}{', with every default' * members.isdigit()}")
+        lines.append(f"{side.name.spelling}: {typed[number] if typed else members}")
     return lines
+
+
+def defaults_line(pipelines: Sequence[Pipeline], typed: Sequence[str]) -> list[str]:
+    """Sides that are described, and not named, are alike in all that was left unsaid."""
+    shared: list[str] | None = None
+    for pipeline in pipelines:
+        if not (battle := battle_of(pipeline)) or not any(map(_is_unlisted, battle.sides)):
+            return []
+        fold, tracks = pipeline.ruleset.instance.fold, battle.blow.with_role("track")
+        own = [
+            f", such as {shorten(track.key)} = {brief(start.value, track.type)}"
+            for track in tracks
+            if track.default and not all(track.key in side for side in typed)
+            if isinstance(start := fold(track.default), Const) and start.value
+        ]
+        shared = [each for each in own if shared is None or each in shared]
+    return [f"What isn't set has its default{''.join((shared or [])[:1])}."]
+
+
+def _is_unlisted(side: Side) -> bool:
+    """Such a combatant is called as its side is."""
+    return any(name.key.partition("_")[0] == side.name.key for name in side.combatants)
 
 
 def order_line(pipeline: Pipeline) -> str:

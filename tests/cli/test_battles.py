@@ -58,12 +58,27 @@ def test_a_files_own_first_battle_is_run_and_the_answer_comes_first():
     assert ask("fight house.rules").result()["procedure"] == "punch"
 
 
+def test_described_sides_say_that_the_rest_is_default():
+    line = "What isn't set has its default, such as hp = 1."
+    assert line in ask("fight brawl.rules --side guard=1 --side skill=1/3").rows()
+    assert line not in ask("fight brawl.rules --side aldric --side ogre").rows()
+
+
+def test_an_ending_needs_no_quotes_and_is_then_certain():
+    found = ask(
+        "fight brawl.rules --side 'hp=12' --side '3 hp=6' --order random --when 'ending is a'"
+    )
+    assert {"A 100%", "B 0%"} <= set(found.rows())
+    assert ask("fight brawl.rules --when 'ending is hero'").result()["chance"] == "4/5"
+
+
 def test_who_is_left():
     # With both up, they win a round 3 times in 4, and lose Aldric once in 16.
     both = Fraction(3, 4) / (Fraction(3, 4) + Fraction(1, 16))
     one = (1 - both) * first_wins(Fraction(1, 2), Fraction(1, 4))
     found = ask("fight brawl.rules -p ambush --exact")
     assert {f"Aldric {both}", f"Brenna {both + one}"} <= set(found.rows())
+    assert f"Ogre {1 - both - one}" in found.rows()
     assert found.result()["final"]["aldric.standing"]["mean"] == str(both)
     twins = ask("fight brawl.rules --side '2 aldric' --side ogre --exact")
     assert {f"2 of 2 A {both}", f"1 of 2 A {one}"} <= set(twins.rows())

@@ -125,13 +125,15 @@ def at_the_end(after: int | None) -> str:
 def who_stands(pipeline: Pipeline) -> list[str]:
     """The outputs that say who is left of a battle: by name, or how many if a side has repeats.
 
-    Of a side of one, the ending says so.
+    In a duel, the ending says so.
     """
     battle, names = battle_of(pipeline), list[str]()
-    for side in battle.sides if battle else ():
+    if not battle or all(len(side.combatants) == 1 for side in battle.sides):
+        return []
+    for side in battle.sides:
         keys = [name.key for name in side.combatants]
-        if len(keys) > 1:
-            names += [side.name.key] if any(key.endswith("_1") for key in keys) else keys
+        has_repeats = len(keys) > 1 and any(key.endswith("_1") for key in keys)
+        names += [side.name.key] if has_repeats else keys
     return [f"{name}.standing" for name in names]
 
 

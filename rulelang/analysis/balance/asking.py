@@ -1,7 +1,7 @@
 """What questions about odds and about fights have in common, and what both give."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from attrs import evolve, frozen
@@ -119,19 +119,6 @@ def or_gap(figure: Callable[[], Figure]) -> Figure:
         return figure()
     except RuleError as error:
         return TOO_LARGE if isinstance(error, LimitError) else NOT_APPLICABLE
-
-
-@contextmanager
-def never_simulated() -> Iterator[None]:
-    """The usual hint suggests a simulation."""
-    try:
-        yield
-    except LimitError as error:
-        if is_too_large(error) and error.diagnostics[0].code != "track-runs-away":
-            hint = "Best play can't be simulated. Ask with smaller numbers, or raise the limit, "
-            hint += f"as in `--limit {error.limit}=...`."
-            error.diagnostics = tuple(evolve(found, hint=hint) for found in error.diagnostics)
-        raise
 
 
 def simulated_instead(

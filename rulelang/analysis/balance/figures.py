@@ -97,9 +97,13 @@ def fight_figure(stat: Stat, fight: Fight) -> Figure:
 
 
 def ending_figures(fight: Fight) -> dict[str, Figure]:
-    if len(fight.endings) == 1 and not fight.never:
-        return dict.fromkeys(fight.endings, chance_figure(Fraction(1), fight.trials))
-    return {key: chance_figure(c, fight.trials, fight.error) for key, c in fight.endings.items()}
+    is_certain = not fight.never and len(fight.endings) - len(fight.ruled_out) == 1
+    return {
+        label: chance_figure(Fraction(label not in fight.ruled_out), fight.trials)
+        if is_certain or label in fight.ruled_out
+        else chance_figure(chance, fight.trials, fight.error)
+        for label, chance in fight.endings.items()
+    }
 
 
 def difference(one: Figure, other: Figure) -> Figure:

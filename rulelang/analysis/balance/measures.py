@@ -20,10 +20,11 @@ from rulelang.analysis.balance.statistics import (
 )
 from rulelang.analysis.balance.sweep import Cell, Sweep, T
 from rulelang.analysis.case import battle_of, side_names
+from rulelang.check import messages
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import export
-from rulelang.names import listing, name_key, shorten
+from rulelang.names import name_key, shorten
 from rulelang.program.nodes import Slot
 from rulelang.program.types import NUMBER
 
@@ -100,8 +101,7 @@ def check_fight_stats(sweep: Sweep, stats: Sequence[Stat], after: int | None) ->
     labels = ending_labels(sweep)
     for stat in stats if labels else ():
         if stat.kind == "ending" and name_key(stat.argument) not in map(name_key, labels):
-            message = f"No `until` has the label `{shorten(stat.argument)}`."
-            raise Fault("unknown-ending", message, f"The endings are {listing(labels)}.").at(None)
+            raise messages.examples.unknown_ending(stat.argument, labels).at(None)
 
 
 def usual_fight_stats(sweep: Sweep, rounds: int | None) -> list[Stat]:

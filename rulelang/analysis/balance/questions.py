@@ -25,7 +25,6 @@ from rulelang.analysis.balance.asking import (
     Answers,
     Question,
     chosen_outputs,
-    never_simulated,
     or_gap,
     simulated_instead,
 )
@@ -44,7 +43,7 @@ from rulelang.analysis.balance.measures import (
     odds_measures,
     usual_fight_stats,
 )
-from rulelang.analysis.balance.simulation import FEWEST_TRIALS, Simulation
+from rulelang.analysis.balance.simulation import FEWEST_TRIALS, Simulation, hinting
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.analysis.case import Case
@@ -61,6 +60,7 @@ R = TypeVar("R")
 OnProgress = Callable[[int], None]
 _SMALL_QUESTION = 50_000
 _FEWEST_CHARTED = 5
+_NOT_SIMULATED = "Best play can't be simulated. Ask with smaller numbers"
 
 
 @frozen
@@ -135,7 +135,7 @@ class OddsQuestion(Question):
 
     def _best(self, case: Case, budget: Budget) -> Outputs:
         of, usual = self.of or (), evolve(self, goal=None)
-        with never_simulated():
+        with hinting(_NOT_SIMULATED):
             found = self._fitted(case)._exact(case, of, budget.exact)
         slot = case.pipeline.result(of[0])
         figure = partial(Outputs.figure, stat=MEAN, key=of[0], found=slot.type)
@@ -286,7 +286,7 @@ class FightQuestion(Question):
 
         usual = FightQuestion(arithmetic=arithmetic, of=[track] * bool(track), when=self.when)
         of = list(dict.fromkeys([*usual.of, *self.of]))
-        with never_simulated():
+        with hinting(_NOT_SIMULATED):
             best = evolve(self._fitted(case), arithmetic=arithmetic, of=of)
             answer = best._solved(is_listed, case, budget)
         own = Budget(budget.exact.limits)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, field, frozen
 
+from rulelang.analysis.balance.arithmetic import is_too_large
 from rulelang.analysis.case import Case
 from rulelang.diagnostics import Fault, LimitError
 from rulelang.engine.api.ruleset import Pipeline
@@ -40,13 +41,13 @@ class Tally(NamedTuple):
 
 
 @contextmanager
-def _own_hints() -> Iterator[None]:
-    """The usual hint suggests a simulation, which this already is."""
+def hinting(advice: str) -> Iterator[None]:
+    """For where the usual hint, which suggests a simulation, is no help."""
     try:
         yield
     except LimitError as error:
-        if error.limit in ("work", "states"):
-            hint = f"Ask for fewer trials, or raise the limit, as in `--limit {error.limit}=...`."
+        if is_too_large(error) and error.diagnostics[0].code != "track-runs-away":
+            hint = f"{advice}, or raise the limit, as in `--limit {error.limit}=...`."
             error.diagnostics = tuple(evolve(found, hint=hint) for found in error.diagnostics)
         raise
 
@@ -68,7 +69,7 @@ class Simulation:
         """Another process has no bar to move."""
         return Simulation, (self.trials, self.seed)
 
-    @_own_hints()
+    @hinting("Ask for fewer trials")
     def odds(self, case: Case, of: Sequence[str], meter: Meter, when: str | None = None) -> Tally:
         pipeline, rolling, trials, held = case.pipeline, self._rolling(meter), 0, 0
         rng, missed = random.Random(self.seed), list[str]()
@@ -88,7 +89,7 @@ class Simulation:
         }
         return Tally(found, Fraction(held, trials), trials, tuple(missed))
 
-    @_own_hints()
+    @hinting("Ask for fewer trials")
     def fight(
         self, case: Case, rounds: int, meter: Meter, of: Sequence[str] = (), **asked: Any
     ) -> Fight:

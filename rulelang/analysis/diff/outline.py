@@ -205,10 +205,9 @@ class Outline:
         for key, side in battle.sides.items():
             listed = ", ".join(map(source_text, side.combatants))
             aim = side.targeting or tree.Targeting(side.span, "first")
-            parts[f"side {key}"] = Part(listed, meaning(side.combatants))
-            parts[f"{key} targets"] = Part(
-                f"{aim.how} {aim.by.key if aim.by else ''}".strip(), meaning(aim)
-            )
+            if aim.how != "first":
+                listed += f" (targets {aim.how}{f' {aim.by.key}' if aim.by else ''})"
+            parts[f"side {key}"] = Part(listed, (meaning(side.combatants), meaning(aim)))
         parts |= {f"given {key}": syntax_part(each.value) for key, each in battle.given.items()}
         self._add("battle", "", battle).parts.update(parts)
 

@@ -93,9 +93,12 @@ class _BattleChecker:
         return ProcedureInfo(node, battle, Placement(("before", ""), {}), (), (), readable, -1, {})
 
     def _check_procedure(self) -> None:
-        procedure = self.sheet.procedure
+        procedure, node = self.sheet.procedure, self.sheet.info.node
         if not procedure.endings:
             self.fail(messages.battles.no_until(self.span, procedure.name))
+        for key, port in node.ports.items():
+            if port.role == "track" and key.startswith("attacker_") and not port.combatant:
+                self.fail(messages.battles.unmarked_track(self.span, port, node))
         known = *ROLES, *(side.name.key for side in self.sides)
         for decision in decisions_of(procedure):
             if decision.chooser.rpartition(".")[2] not in known:

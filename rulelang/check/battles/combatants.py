@@ -147,7 +147,9 @@ class Owner:
             self.symbols.context.fail(problem)
         if not isinstance(stated, Constant):
             return worked
-        return self._or_else(stated, worked) if cell else self._unless_switched(stated, worked)
+        if cell:
+            return self._or_else(stated, worked)
+        return self._unless_switched(stated, worked) if reads(worked) else stated
 
     def _changes(self, field: Field) -> bool:
         """Whether its default can differ from blow to blow."""

@@ -9,6 +9,7 @@ from rulelang.check import messages
 from rulelang.check.expressions import slots
 from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.checker import Checker
+from rulelang.check.expressions.signed_names import with_signed_names
 from rulelang.check.resolution.context import Abandoned, Context
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.program.declarations import Varying
@@ -99,11 +100,15 @@ def field_value(checker: Checker, source: tree.Cell | tree.Expression, field: Fi
         return checker.expect(part, wanted, what)
 
     runs = _runs_in(checker, source) if isinstance(source, tree.Cell) and wanted != TEXT else ()
+    may_vary = list(field.ports) == ["attacker"] and field.port.role != "track"
     if len(runs) > 1:
-        if list(field.ports) != ["attacker"] or field.port.role == "track":
+        if not may_vary:
             checker.fail(messages.battles.then_misplaced(source.span, field.name))
         values = checker.context.each(lambda run: read(run, wanted), runs)
         return Varying(wanted, None, source.span, tuple(values))
+    cell = source if isinstance(source, tree.Cell) and wanted.form in ("dice", "kind") else None
+    if may_vary and cell and with_signed_names(checker, cell, wanted).parts[1:]:
+        checker.fail(messages.battles.commas_for_then(cell, field.name))
     if field.port.role != "track":
         return read(source, wanted)
     start = slots.start_value(checker, partial(read, source), wanted, source.span)

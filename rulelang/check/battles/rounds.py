@@ -6,6 +6,7 @@ is indexed by the target, so a solver can cut the round into stages that each to
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from rulelang.check.battles.combatants import Owner
@@ -38,6 +39,8 @@ class Team(NamedTuple):
     targets: str
     #: For the last two, what each foe is ranked by.
     ranks: Sequence[Expr] = ()
+    #: Where its turns are written twice, which these are.
+    occasion: str = ""
 
 
 class Round:
@@ -120,11 +123,15 @@ class Round:
         )
         even, leads = Const(NUMBER, Fraction(1, 2)), Var(FLAG, f"{twice.name.key}.went_first")
         told = [nodes.Tell(Note("order", self.span, team.name.spelling)) for team in (twice, once)]
+        early, late = (
+            self._turns(twice._replace(occasion=f"{team.name.key} went first"), once)
+            for team in (twice, once)
+        )
         return [
             Set(leads, self._untold("order", "chance", FLAG, even)),
-            Branch(leads, (told[0], *self._turns(twice, once)), (told[1],)),
+            Branch(leads, (told[0], *early), (told[1],)),
             *self._turns(once, twice),
-            Branch(leads, (), tuple(self._turns(twice, once))),
+            Branch(leads, (), tuple(late)),
         ]
 
     def _turns(self, team: Team, foes: Team) -> Body:
@@ -136,11 +143,12 @@ class Round:
         ]
 
     def _attack(self, team: Team, attacker: Owner, foes: list[Owner], run: int) -> Body:
-        def strike(foe: Owner) -> Body:
-            return self._blow(attacker, foe, run)
-
+        occasions = team.occasion, f"it is blow {run + 1}" * (attacker.runs > 1)
+        occasion = " and ".join(filter(None, occasions))
+        strike = partial(self._blow, attacker, run, occasion)
         if team.targets == "chosen":
-            return self._at_chosen(team, attacker, foes, strike)
+            site = Site(f"{attacker.name.key}.target", occasion=occasion)
+            return self._at_chosen(team, site, foes, strike)
         if len(foes) == 1:
             return [Branch(self._can_act(foes[0]), tuple(strike(foes[0])))]
         if team.targets == "first":
@@ -187,7 +195,7 @@ class Round:
             body.append(Branch(self._op("and", FLAG, self._can_act(foe), leads), taking))
         return body + self._at(target, numbers, foes, strike)
 
-    def _at_chosen(self, team: Team, attacker: Owner, foes: list[Owner], strike: Strike) -> Body:
+    def _at_chosen(self, team: Team, site: Site, foes: list[Owner], strike: Strike) -> Body:
         found, span = self._targets, self.span
         options, target = Var(types.list_of(found)), Var(found, "target")
         members = [Const(found, found.positions[foe.name.key]) for foe in foes]
@@ -195,8 +203,8 @@ class Round:
         for member, foe in zip(members, foes, strict=True):
             longer = self._op("join", options.type, options, Const(options.type, (member.value,)))
             body.append(Branch(self._can_act(foe), (Set(options, longer),)))
-        usual, site = self._op("member_item", found, options, _ZERO), f"{attacker.name.key}.target"
-        choice = nodes.Decide(found, (options, usual), span, team.name.key, site=Site(site))
+        usual = self._op("member_item", found, options, _ZERO)
+        choice = nodes.Decide(found, (options, usual), span, team.name.key, site=site)
         scope = tuple(track for owner in self.untils for track in owner.tracks)
         choosing = Set(target, choice, Note("set", span, "target", scope=scope))
         has_any = self._op(">", FLAG, self._op("length", WHOLE, options), _ZERO)
@@ -208,7 +216,7 @@ class Round:
 
     # One blow
 
-    def _blow(self, attacker: Owner, defender: Owner, run: int) -> Body:
+    def _blow(self, attacker: Owner, run: int, occasion: str, defender: Owner) -> Body:
         procedure, homes, span = self.sheet.procedure, self.sheet.homes, self.span
         cast = {"attacker": attacker, "defender": defender}
         owners = {"": attacker.setting, **cast}
@@ -232,7 +240,7 @@ class Round:
                 name = owner.fields[key].name
                 effects.append(_compared(span, name, owner.name.spelling, before, track))
         roles = {role: self._sites[owner.name.key] for role, owner in cast.items()}
-        site = Site(attacker.name.key, roles["attacker"], roles, is_told=False)
+        site = Site(attacker.name.key, roles["attacker"], roles, occasion, is_told=False)
         given = tuple(args.values())
         call = nodes.Invoke(types.NOTHING, given, span, procedure, tuple(args), "", site=site)
         at_risk = [defender, attacker] if self.sheet.has_attacker_track else [defender]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal
 
 from rulelang.check import messages
-from rulelang.check.declarations.goals import check_playing
+from rulelang.check.declarations.goals import check_labels, check_playing
 from rulelang.check.expressions import collections, slots
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.symbols import SymbolTable
@@ -144,17 +144,13 @@ class _ExpectChecker(LocalChecker):
             if subject is not rounds:
                 self.fail(messages.examples.fight_expectation(node.span))
             return ()
-        labels = [known.label for known in self.procedure.endings]
+        check_labels(self.context, subject, ending, [e.label for e in self.procedure.endings])
         given = [var for _, var in self.bound.values()]
         found: list[Expr] = []
         for part in walk(subject):
             if not isinstance(part, Op):
                 continue
             others = [arg for arg in part.args if arg is not rounds]
-            if ending in part.args:
-                for text in walk(*others):
-                    if isinstance(text, Const) and text.type == TEXT and text.value not in labels:
-                        self.fail(messages.examples.unknown_ending(part.span, text.value, labels))
             if rounds in part.args:
                 compared = part.name in COMPARISONS or part.name in ("between", "in")
                 varying = [p for p in walk(*others) if isinstance(p, Var)]

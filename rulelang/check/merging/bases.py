@@ -94,9 +94,7 @@ def _join(old: Any, first: Any, second: Any, path: Path, conflicts: list[Conflic
         return first + tuple(credit for credit in second if credit not in first)
     if path == ("kept_types",):
         return second | first
-    if isinstance(first, str) or path == (
-        "about",
-    ):  # a title or description, which alters no figure
+    if isinstance(first, str) or path == ("about",):  # prose, which alters no figure
         return first
     if isinstance(first, dict) and isinstance(second, dict):
         old = old or {}

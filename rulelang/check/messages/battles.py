@@ -88,12 +88,13 @@ def whose(name: tree.Name, paths: Collection[str]) -> Diagnostic | None:
 
 
 def _marking(role: str, port: tree.Slot, procedure: merged.Procedure, here: Span) -> Fix:
-    title = f"If it is the {role}'s, mark it `{role} input {port.name.key}`"
+    marked = f"{role} {port.role} {port.name.key}"
+    title = f"If it is the {role}'s, mark it `{marked}`"
     if port.span.source is here.source:
         return Fix(title, (Edit(start_of(port.span), f"{role} "),))
     end = Span(here.source, len(here.source.text), len(here.source.text))
     brk = new_line(Span(here.source, 0, 0)).rstrip(" \t")
-    lines = f"change procedure {procedure.name.key}:", f"  change {role} input {port.name.key}"
+    lines = f"change procedure {procedure.name.key}:", f"  change {marked}"
     lead = brk * (1 if here.source.text.endswith(brk) else 2)
     return Fix(title, (Edit(end, lead + brk.join(lines) + brk),))
 
@@ -120,6 +121,12 @@ def then_misplaced(cell: Span, field: tree.Name) -> Diagnostic:
     message = f"`then` gives a value for each blow, but `{field.spelling}` isn't set for a blow."
     hint = "Give it one value. Only an input that is the attacker's alone can have several."
     return error("then-misplaced", message, cell, hint)
+
+
+def commas_for_then(cell: tree.Cell, field: tree.Name) -> Diagnostic:
+    message = f"`{field.spelling}` takes one value for each blow, with `then` between them."
+    fix = write(cell.span, " then ".join(part.span.text for part in cell.parts))
+    return error("several-values", message, cell.span, fix)
 
 
 def unequal_runs(cell: Varying, first: Varying) -> Diagnostic:
@@ -212,6 +219,11 @@ def name_clash(name: tree.Name, other: str) -> Diagnostic:
 def no_until(battle: Span, procedure: tree.Name) -> Diagnostic:
     message = f"`{procedure.spelling}` has no `until`, so no one would ever be down."
     return error("no-until", message, battle, "Give it one, such as `until hp <= 0`.")
+
+
+def unmarked_track(battle: Span, port: tree.Slot, procedure: merged.Procedure) -> Diagnostic:
+    message = f"The track `{port.name.key}` has no role, so in a battle it would be the defender's."
+    return error("no-role", message, battle, *(_marking(r, port, procedure, battle) for r in ROLES))
 
 
 def unknown_chooser(battle: Span, decision: Decision, known: Sequence[str]) -> Diagnostic:

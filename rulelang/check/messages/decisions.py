@@ -4,7 +4,9 @@ from collections.abc import Collection
 
 from rulelang.check.messages.base import ANYTHING, absent
 from rulelang.diagnostics import Diagnostic, Fault, Span, write
-from rulelang.names import listing, shorten, suggestion
+from rulelang.names import choices, listing, name_key, shorten, suggestion
+from rulelang.program.decisions import choosers_of
+from rulelang.program.nodes import Procedure
 from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import end_of, error
@@ -51,41 +53,60 @@ def unlike_decisions(name: str, first: Type, second: Type) -> Fault:
     return Fault("several-decisions", message, "To fix one of them, give it a name of its own.")
 
 
-def nothing_to_play(span: Span, procedure: tree.Name) -> Diagnostic:
+def options_unknown(target: tree.Name, listed: tree.Collection) -> Diagnostic:
+    line = f"choice {target.spelling}: {listed.span.text[1:-1]}"
+    hint = f"Declare them above the procedure, with the line `{shorten(line, 200)}`."
+    return error("unknown-options", "These options aren't declared.", listed.span, hint)
+
+
+def nothing_to_play(procedure: tree.Name) -> Fault:
     message = f"`{procedure.spelling}` has no decisions, so there is only one way to play."
-    hint = "Take this line out, or add one such as `defender chooses blocks usually no`."
-    return absent("no-decisions", message, span, hint, needs=ANYTHING)
+    hint = "A decision is a line such as `defender chooses blocks usually no`."
+    return Fault("no-decisions", message, hint)
 
 
-def unknown_chooser(name: tree.Name, known: Collection[str]) -> Diagnostic:
-    message = f"`{name.spelling}` chooses nothing."
-    hint = f"The choosers are {listing(known, most=12)}."
-    return absent("unknown-chooser", message, name.span, hint, needs=ANYTHING).suggesting(known)
+def unknown_chooser(name: str, known: Collection[str]) -> Fault:
+    hint = choices(name, known, "The choosers are")
+    return Fault("unknown-chooser", f"`{shorten(name)}` chooses nothing.", hint)
 
 
-def player_needed(node: tree.Playing, known: Collection[str]) -> Diagnostic:
+def player_needed(known: Collection[str], against: str | None) -> Fault:
+    first = next(name for name in known if name != against)
+    hint = f"They are {listing(known, most=12)}. Name one, as in `--for {first}`."
     message = "There are several choosers, so I can't tell whose goal this is."
-    end = end_of((node.ending or node.goal).span)
-    others = [name for name in known if not node.against or name != node.against.key]
-    fixes = (write(end, f" as {name}", "Add {}") for name in others[:3])
-    return error("player-needed", message, node.span, *fixes)
+    return Fault("player-needed", message, hint)
 
 
-def against_itself(name: tree.Name) -> Diagnostic:
-    message = f"`{name.spelling}` can't play both for the goal and against it."
-    return error("against-itself", message, name.span, "Name another chooser, or none.")
+def against_itself(name: str) -> Fault:
+    message = f"`{name}` can't play both for the goal and against it."
+    return Fault("against-itself", message, "Name another chooser, or none.")
+
+
+def ending_misplaced() -> Fault:
+    hint = "Name an output, or in a fight, a track, `rounds`, or one such as `ending=down`."
+    return Fault("goal-ending", "Only a fight's `ending` takes a label, and it needs one.", hint)
+
+
+def in_example(fault: Fault, node: tree.Playing, procedure: Procedure) -> Diagnostic:
+    """One of the faults above, at the part of a `playing for` line that caused it."""
+    known, last = choosers_of(procedure), node.ending or node.goal
+    if fault.code == "player-needed":
+        others = [name for name in known if not node.against or name != node.against.key]
+        fixes = (write(end_of(last.span), f" as {name}", "Add {}") for name in others[:3])
+        return error(fault.code, fault.message, node.span, *fixes)
+    unknown = node.player if node.player and node.player.key not in known else node.against
+    parts = {"unknown-chooser": unknown, "against-itself": node.against, "goal-ending": node.goal}
+    part = last if fault.code == "unknown-ending" else parts.get(fault.code)
+    problem = absent(fault.code, fault.message, (part or node).span, fault.hint, needs=ANYTHING)
+    if fault.code == "unknown-ending":
+        return problem.suggesting(name_key(each.label) for each in procedure.endings)
+    return problem.suggesting(known) if fault.code == "unknown-chooser" else problem
 
 
 def unknown_goal(name: tree.Name, known: Collection[str]) -> Diagnostic:
     message = f"`{name.spelling}` can't be a goal here."
     hint = f"The goals are {listing(known, most=12)}." if known else "Declare an `output`."
     return absent("unknown-goal", message, name.span, hint).suggesting(known)
-
-
-def ending_misplaced(span: Span) -> Diagnostic:
-    message = "Only a fight's `ending` takes a label, and it needs one."
-    hint = "Name an output, or in a fight, a track, `rounds`, or one such as `ending = down`."
-    return error("goal-ending", message, span, hint)
 
 
 def two_goals(span: Span) -> Diagnostic:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from rulelang.check.messages.base import ANYTHING, absent
 from rulelang.diagnostics import Diagnostic, Fault, Span, write
-from rulelang.names import listing, shorten, suggestion
+from rulelang.names import choices, listing, shorten, suggestion
 from rulelang.program.nodes import Slot
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import Advice, across, error, start_of, suggesting_label, word_before
@@ -140,8 +140,11 @@ def fight_expectation(span: Span) -> Diagnostic:
     return error("fight-expectation", message, span, hint)
 
 
-def unknown_ending(span: Span, label: str, known: Collection[str]) -> Diagnostic:
-    message = f"No `until` is labelled `{shorten(label)}`."
-    hint = f"The labels are {listing(known, most=12)}."
-    problem = absent("unknown-ending", message, span, hint, needs=ANYTHING)
+def unknown_ending(label: str, known: Collection[str]) -> Fault:
+    message = f"There is no ending called `{shorten(label)}`."
+    return Fault("unknown-ending", message, choices(label, known, "The endings are"))
+
+
+def unknown_label(span: Span, label: str, known: Collection[str]) -> Diagnostic:
+    problem = located(unknown_ending(label, known), span)
     return suggesting_label(problem, label, known)

@@ -44,6 +44,11 @@ def _options(
     usually: tree.Expression,
     held: Type | None,
 ) -> tuple[Expr, Expr]:
+    if not held and isinstance(listed, tree.Collection) and listed.items[1:]:
+        names = [each.key for each in listed.items if isinstance(each, tree.Name)]
+        if len(names) == len(listed.items) and not any(map(checker.is_known, names)):
+            checker.context.lose(names)
+            checker.fail(messages.decisions.options_unknown(target, listed))
     hint = held
     if not held and checker.is_unclear(listed):
         hint = checker.shared_owner([listed])

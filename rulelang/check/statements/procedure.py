@@ -10,10 +10,11 @@ from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
-from rulelang.program.decisions import decisions_of
+from rulelang.program.decisions import ROLES, decisions_of
 from rulelang.program.info import Line
 from rulelang.program.nodes import Expr, Invoke, Roll, Slot
-from rulelang.program.traversal import measure, walk
+from rulelang.program.roles import role_of
+from rulelang.program.traversal import measure, reads, walk
 from rulelang.syntax import tree
 
 #: The set values after a `stop`: all of them, since nothing there can read one too early.
@@ -48,7 +49,9 @@ class ProcedureChecker(LocalChecker):
             if isinstance(part, Invoke):
                 self.calls[part] = None
                 self.size += part.procedure.size
-                self.size += _CALL_THAT_CHOOSES * bool(decisions_of(part.procedure))
+                if decisions_of(part.procedure):
+                    self.size += _CALL_THAT_CHOOSES
+                    part.site.crosses_roles = self._crosses_roles(part)
                 self.call_depth = max(self.call_depth, part.procedure.call_depth + 1)
         self.context.limit("expansion", self.size, span)
         self.context.limit("nesting", self.call_depth, span)
@@ -75,6 +78,16 @@ class ProcedureChecker(LocalChecker):
         for part in tree.assignments_in(self.node.statements):
             found.setdefault(part.target.key, []).append(part)
         return found
+
+    def _crosses_roles(self, call: Invoke) -> bool:
+        own = {port.var: role_of(self.node.ports[key]) for key, port in self.ports.items()}
+        called = self.declared.procedures[call.procedure.name.key].ports
+        return any(
+            {role_of(called[key]), own.get(var)} == set(ROLES)
+            for key, arg in zip(call.passed, call.args, strict=True)
+            if called[key].role == "track"
+            for var in reads(arg)
+        )
 
     def end(self, stop: Span | None) -> None:
         for key, port in self.ports.items():

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
+from rulelang.check import messages
+from rulelang.check.declarations.goals import ending_named, seeker
 from rulelang.diagnostics import Fault
 from rulelang.engine.games.policy import Goal
 from rulelang.engine.instance.paths import Item, whole_key
-from rulelang.names import choices, listing, name_key, nearest, shorten
-from rulelang.program.decisions import CHOSEN, Decision, choosers_of, decisions_named, decisions_of
+from rulelang.names import listing, name_key, nearest, shorten
+from rulelang.program.decisions import CHOSEN, Decision, decisions_named, decisions_of
 from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Procedure
 from rulelang.program.types import FLAG
@@ -38,10 +40,9 @@ def goal_of(
     name, equals, label = playing.goal.partition("=")
     key = name_key(name)
     if is_fight and equals and key == "ending":
-        return goal._replace(ending=_ending(procedure, label.strip()))
+        return goal._replace(ending=ending_named(procedure, label.strip()))
     if equals or (key == "ending" and key not in procedure.ports):
-        hint = "Name an output, or in a fight, a track, `rounds`, or one such as `ending=down`."
-        raise Fault("goal-ending", "Only a fight's `ending` takes a label, and it needs one.", hint)
+        raise messages.decisions.ending_misplaced()
     if is_fight and key == "rounds":
         return goal
     if is_fight and whole_key(key) not in procedure.ports:
@@ -66,36 +67,11 @@ def _unknown_in_a_fight(procedure: Procedure, key: str) -> Fault:
     return Fault("unknown-goal", f"`{shorten(key)}` can't be a goal here.", hint)
 
 
-def _ending(procedure: Procedure, written: str) -> int:
-    labels = [until.label for until in procedure.endings]
-    alike = [label for label in labels if name_key(label) == name_key(written)]
-    if not alike:
-        message = f"No `until` is labelled `{shorten(written)}`."
-        raise Fault("unknown-ending", message, choices(written, labels, "The labels are"))
-    return labels.index(written if written in labels else alike[0])
-
-
 def _players(
     procedure: Procedure, playing: Playing, fixed: Collection[str]
 ) -> dict[Decision, bool]:
-    choosers = choosers_of(procedure)
-    if not choosers:
-        message = f"`{procedure.name.spelling}` has no decisions, so there is only one way to play."
-        hint = "A decision is a line such as `defender chooses blocks usually no`."
-        raise Fault("no-decisions", message, hint)
     player, against = (name and name_key(name) for name in (playing.player, playing.against))
-    for name in (name for name in (player, against) if name is not None and name not in choosers):
-        hint = choices(name, choosers, "The choosers are")
-        raise Fault("unknown-chooser", f"`{shorten(name)}` chooses nothing.", hint)
-    if not player and choosers[1:]:
-        message = "There are several choosers, so I can't tell whose goal this is."
-        first = next(name for name in choosers if name != against)
-        hint = f"They are {listing(choosers, most=12)}. Name one, as in `--for {first}`."
-        raise Fault("player-needed", message, hint)
-    player = player or choosers[0]
-    if against == player:
-        message = f"`{player}` can't play both for the goal and against it."
-        raise Fault("against-itself", message, "Name another chooser, or none.")
+    player = seeker(procedure, player, against)
     names = (name.removeprefix(CHOSEN) for name in fixed if name.startswith(CHOSEN))
     settled = {each for name in names for each in decisions_named(procedure, name)}
     free = (each for each in decisions_of(procedure) if each not in settled)

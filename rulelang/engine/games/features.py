@@ -265,9 +265,8 @@ def actions_of(features: Sequence[Feature], pick: Feature, frame: Frame) -> Iter
     likely = [each for each in likely if each.type.leaf.form == found.leaf.form or found == NUMBER]
     for feature in likely[:] if found.is_numeric else ():
         ((gap, _),) = Counter(map(operator.sub, picks, frame[feature])).most_common(1)
-        likely += [feature.derived("{}" + _plus(gap), found, partial(operator.add, gap))] * bool(
-            gap
-        )
+        if gap:
+            likely.append(feature.derived("{}" + _plus(gap), found, partial(operator.add, gap)))
 
     def reach(feature: Feature) -> float:
         """How often it is right, leaving out what one constant would do as well."""

@@ -9,9 +9,6 @@ from rulelang.engine.games.learning import Clause
 from rulelang.engine.games.observations import Observations
 from rulelang.program.types import FLAG, list_of
 
-#: A file's limit on words and signs is taken to allow a formula of so many characters for each.
-_CHARACTERS_A_TOKEN = 1
-
 
 def of_clauses(clauses: Sequence[Clause[Test, Feature]], seen: Observations) -> str:
     """Where one rule says yes or no and the last says the opposite, its condition is enough."""
@@ -34,7 +31,7 @@ def of_every_case(needed: Sequence[Feature], seen: Observations) -> str:
     frame = seen.spelled_out(needed)
     needed = sorted(needed, key=lambda each: len(set(frame[each])))
     cases = dict(zip(zip(*(frame[f] for f in needed), strict=True), frame[seen.pick], strict=True))
-    room = frame.meter.limits.tokens * _CHARACTERS_A_TOKEN
+    room = frame.meter.limits.tokens  # in characters, so that a file is sure to hold it
 
     def tree(keys: Sequence[tuple[Any, ...]], level: int) -> str:
         frame.meter.spend(10 + 2 * len(keys))

@@ -153,10 +153,8 @@ class Learner(Generic[T, A]):
         for n, (tests, action) in enumerate(clauses[:-1]):
             fewer = (tests[:k] + tests[k + 1 :] for k in range(len(tests)) if tests[1:])
             for middle in ([], *([Clause(each, action)] for each in fewer)):
-                if (
-                    self._right(shorter := clauses[:n] + middle + clauses[n + 1 :])
-                    == self.everything
-                ):
+                shorter = clauses[:n] + middle + clauses[n + 1 :]
+                if self._right(shorter) == self.everything:
                     return self._pruned(shorter)
         return clauses
 

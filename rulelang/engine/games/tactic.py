@@ -92,9 +92,8 @@ class Plan:
     table: Situations | None = field(repr=False, eq=False)
 
     def __str__(self) -> str:
-        heading = f"{self.chooser} chooses {self.name}" + f", when {self.context}" * bool(
-            self.context
-        )
+        when = self.context and f", when {self.context}"
+        heading = f"{self.chooser} chooses {self.name}{when}"
         lines = [*_lines(self.rules), *self.notes]
         if self.formula and not self.is_usual and len(self.formula) <= _LONGEST_FORMULA_SHOWN:
             lines.append(f"On line {self.line}: usually {self.formula}")
@@ -178,7 +177,7 @@ def _grouped(tables: Sequence[Table], key: Callable[[Decision], Hashable]) -> li
 
 
 def _told_apart(plans: Sequence[Plan]) -> Iterator[Plan]:
-    """Two blows in a row, or a turn that may come first or second, may each have a plan."""
+    """Two calls with one name may each have a plan."""
     heading = attrgetter("name", "chooser", "file", "line", "context")
     counts, seen = Counter(map(heading, plans)), Counter[Hashable]()
     for plan in plans:
@@ -307,10 +306,9 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _context(decision: Decision) -> str:
-    for site in decision.path:
-        if {"attacker", "defender"} <= site.roles.keys():
-            return f"{site.roles['attacker'].label} attacks {site.roles['defender'].label}"
-    return ""
+    site = decision.path[0]
+    blow = " attacks ".join(each.label for each in site.roles.values())
+    return " and ".join(filter(None, (blow, site.occasion)))
 
 
 def _rules(clauses: fitting.Clauses) -> tuple[Rule, ...]:
@@ -335,12 +333,12 @@ def _given_away(seen: Observations) -> str:
     shown = [each for each in seen.columns if each.type != OPAQUE and frame[each][row] is not None]
     where = ", ".join(f"{each} = {brief(frame[each][row], each.type)}" for each in shown[:8])
     usual, pick = (brief(values[row], found) for values in (usuals, picks))
-    gain = f"{pick} is better by {float(min(losses[row], 1e300)):.3g}"
+    gain = f"{pick} beats {usual} by {float(min(losses[row], 1e300)):.3g}"
     if not losses[row] or losses[row] == inf:
-        gain = f"{pick} is needed to reach the goal"
+        gain = f"{usual} gives up the goal, and {pick} doesn't"
     if frame.count == 1 or not where:
-        return f"The usual choice is {usual}, and {gain}."
+        return f"The usual choice is wrong: {gain}."
     return (
         f"The usual choice is wrong in {len(wrong):,} of {frame.count:,} situations. It costs most "
-        f"at {where}: it is {usual}, and {gain}."
+        f"at {where}, where {gain}."
     )

@@ -23,7 +23,13 @@ from rulelang.report.document.blocks import (
     say,
 )
 from rulelang.report.numbers import Notation
-from rulelang.report.terms import fixed_labels, not_offered_note, order_line, side_lines
+from rulelang.report.terms import (
+    defaults_line,
+    fixed_labels,
+    not_offered_note,
+    order_line,
+    side_lines,
+)
 
 _MOST_NOTES = 6
 
@@ -152,12 +158,14 @@ def heading(sweep: Sweep) -> tuple[str, list[Block]]:
 
 def battle_lines(sweep: Sweep) -> list[str]:
     """The sides, if they are the same in every ruleset, and the order."""
-    casts = {tuple(side_lines(each, sweep.subject.sides)) for each in sweep.pipelines}
+    typed = sweep.subject.sides
+    casts = {tuple(side_lines(each, typed)) for each in sweep.pipelines}
     orders = {each.ruleset.name: order_line(each) for each in sweep.pipelines}
     said = [f"{name}. {line}" for name, line in orders.items() if line]
     if len(set(orders.values())) == 1:
         said = list(filter(None, set(orders.values())))
-    return [*(casts.pop() if len(casts) == 1 else ()), *said]
+    unset = defaults_line(sweep.pipelines, typed) if typed else []
+    return [*(casts.pop() if len(casts) == 1 else ()), *unset, *said]
 
 
 def simulation_label(answers: Answers[Any], with_seed: bool = True) -> str:

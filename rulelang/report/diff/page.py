@@ -126,6 +126,8 @@ def _change(change: Change, most: int | None) -> Item:
     lines = [_detail(d, change.action) for d in sorted(change.details, key=lambda d: d.follows)]
     if change.action == "changed" and not (lines or change.lines):
         lines = [say("its lines read as they did, but it works out differently")]
+    if change.sort == "entry" and change.action == "added" and 1 < len(lines) <= _MOST_NAMES:
+        lines = [say("; ".join(["{}"] * len(lines)), *lines)]
     if len(lines) == 1:
         return Item(say("{}: {}", heading, lines[0]))
     if most and len(lines) > most:

@@ -181,7 +181,7 @@ def _shift(move: Move, is_new: bool = False) -> str:
     """Old and new, with enough decimals to tell them apart."""
     for places in range(2, _MOST_PLACES + 1):
         old, new = (
-            "may not end"
+            "endless"
             if value is None
             else short_number(value, chance=move.statistic == "chance", places=places)
             for value in (move.old, move.new)

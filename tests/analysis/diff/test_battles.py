@@ -75,8 +75,8 @@ def first_wins(p, q):
         ("| 2  |\nbattle", "| d2 |\nbattle", "hp 2 -> d2"),
         ("| Rat    | claw           |        |", "| Rat | claw | 1 |", "Changed fighter Rat"),
         ("raiders: goblin", "raiders: 2 goblin", "side raiders goblin -> 2 goblin"),
-        ("side men", "side men targets random", "men targets first -> random"),
-        ("side men", "side men targets lowest hp", "first -> lowest hp"),
+        ("side men", "side men targets random", "(targets random)"),
+        ("side men", "side men targets lowest hp", "(targets lowest hp)"),
         ("raiders: goblin", "raiders: goblin\n  order together", "order written -> together"),
         ("raiders: goblin", "raiders: goblin\n  given dark = yes", "given dark (nothing) -> yes"),
         ("side heroes", "side knights", "heroes, raiders -> knights, raiders"),
@@ -95,6 +95,7 @@ def test_each_change_counts_and_is_put_into_words(tmp_path, old, new, words):
         ("raiders: goblin", "raiders targets first: Goblin\n  order written"),
         ("  track hp", "  defender track hp"),
         ("claw then bite", "Claw  then Bite"),
+        ("| Goblin | claw           |        |       |    |", "| Goblin | claw | | 4 | 1 |"),
     ],
 )
 def test_another_way_to_say_it_is_no_change(old, new):
