@@ -33,7 +33,7 @@ LARGE = {
     "chosen-targets": ("most", "ending=monsters"),
     "free-healing": WIN,
 }
-#: Storm runs with each, and the fastest counts. Its default proves no bound.
+#: Storm runs with each, and the fastest counts. Its default is held only to 1e-6.
 METHODS = ("default", "TOPOLOGICAL", "OPTIMISTIC_VALUE_ITERATION")
 
 
@@ -43,11 +43,15 @@ def figure(fight, goal: str):
     return fight.mean if goal == "rounds" else fight.final[goal].mean
 
 
+def prism_model(name: str) -> tuple[str, dict]:
+    return getattr(prism_games, name.replace("-", "_"))()
+
+
 def storm_solves(name: str, way: str, goal: str, numbers, environment=None):
-    """The best figure, and Storm's model."""
+    """The best figure, and the time that it took."""
     import stormpy
 
-    text, endings = getattr(prism_games, name.replace("-", "_"))()
+    text, endings = prism_model(name)
     best = "max" if way == "most" else "min"
     question = f'R{best}=? [F "over"]'
     if goal != "rounds":
@@ -75,6 +79,19 @@ def by_storm(name: str, method: str) -> dict:
         solver.precision = stormpy.Rational(PRECISION)
     found, seconds = storm_solves(name, *LARGE[name], float, environment)
     return {"figure": found, "seconds": seconds}
+
+
+def situations(name: str) -> int:
+    """How many start a round. Storm keeps the rounds' reward only when it is asked for them."""
+    import stormpy
+
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "model.nm").write_text(prism_model(name)[0])
+        program = stormpy.parse_prism_program(path)
+    model = stormpy.build_model[float](
+        program, stormpy.parse_properties('Rmin=? [F "over"]', program)
+    )
+    return round(sum(model.reward_models["rounds"].state_rewards))
 
 
 def by_rulelang(name: str) -> dict:
@@ -118,7 +135,9 @@ def report(plan: Plan) -> None:
         check_small(small)
     if not large:
         return
-    tables.header("Fight", "rulelang", "Storm", "We are faster by", "Our memory", "Storm's")
+    tables.header(
+        "Fight", "Situations", "rulelang", "Storm", "We are faster by", "Our memory", "Storm's"
+    )
     ratios = []
     with scratch_shell() as shell:
         for name in large:
@@ -133,6 +152,7 @@ def report(plan: Plan) -> None:
             ratios.append(theirs["seconds"] / ours["seconds"])
             tables.row(
                 name,
+                f"{situations(name):,}",
                 *(tables.duration(side["seconds"]) for side in (ours, theirs)),
                 tables.times(ratios[-1]),
                 *(tables.amount(side["peak"]) for side in (ours, theirs)),

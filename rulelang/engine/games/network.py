@@ -114,6 +114,7 @@ class Network:
         """One for each position, so that most moves lower their sum; and whether any raise it.
 
         A short axis that never turns back, such as potions left, outweighs what the others regain.
+        With none such, an axis counts for less the more that it can regain at once.
         """
         onward = [{n: set[int]() for n in range(max(at.values()) + 1)} for at in self.positions]
         for *_, axis, rows in self.nodes:
@@ -122,7 +123,11 @@ class Network:
         self.meter.spend(sum([40 + 8 * len(to) for each in onward for to in each.values()]))
         found = [_heights_on(each, at[0]) for each, at in zip(onward, self.positions, strict=True)]
         weight = 1 + sum(regained for _, regained in found)
-        return [h if up or h.max() > _SHORT else h * weight for h, up in found], weight > 1
+        is_short = [not up and 0 < heights.max() <= _SHORT for heights, up in found]
+        if not any(is_short):
+            return [heights // max(1, up // 2) for heights, up in found], weight > 1
+        pairs = zip(found, is_short, strict=True)
+        return [heights * weight if short else heights for (heights, _), short in pairs], weight > 1
 
     # Keys
 

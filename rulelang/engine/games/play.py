@@ -184,7 +184,7 @@ class _Game:
             layers = floats.write_out(model, self.code.fine, self.goal, inner, inf)
             work = _EXACT_MOVE * layers.moves
             # With a small game, some work is left for fractions.
-            with inner.capped(inner.left // 4 if 2 * work < inner.left else inner.left):
+            with inner.capped(max(inner.left // 4, 6 * work)):
                 solver = floats.Solver(layers, self.goal, self.payoff)
                 found = solver.solution(model, inner)
             fight = float_fight(model, query, "iteration", found, rounds, found.never > 0)
