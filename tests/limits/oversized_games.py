@@ -96,6 +96,17 @@ def game_along_two_long_tracks(n):
     return fight(BLOWS + "\nx -= roll(d6)", ports, n / 12, n / 6 + 2)
 
 
+@case("odds", 900, quick=70)
+def game_that_nearly_fills_the_arrays(n):
+    return game_along_two_long_tracks(n)
+
+
+@case("odds", 600, quick=70)
+def game_that_is_large_and_heals(n):
+    ports = HP.format(n) + f" or x <= 0\ntrack x = {n}"
+    return fight(BLOWS + f"\nx = min({n}, x + roll(d6) - 5)", ports, n / 12, n / 6 + 2)
+
+
 @case("odds", 300, quick=6)
 def game_too_large_for_fractions(n):
     ports = each(f"track x{{n}} = {n}", 3) + "\nuntil max(x1, x2, x3) <= 0"

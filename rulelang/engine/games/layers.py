@@ -19,8 +19,8 @@ from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT, Found, search
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.limits import Meter
 
-#: So many moves may be unpacked for each of the `states` limit's situations.
-_MOST_UNPACKED = 12
+#: So many moves, or their like in memory, may be unpacked for each of the `states` limit's.
+_MOST_UNPACKED = 18
 _MOST_IN_A_STRIP = 500_000
 
 
@@ -172,7 +172,8 @@ class Layers:
 
     def unpack(self) -> None:
         """For a game that takes many sweeps, it trades memory for speed if there is room."""
-        if not self.is_unpacked and self.moves <= _MOST_UNPACKED * self.meter.limits.states:
+        size = self.moves + 5 * len(self.keys)
+        if not self.is_unpacked and size <= _MOST_UNPACKED * self.meter.limits.states:
             self.pay(self.moves)
             self.is_unpacked = True
             for strip in (strip for level in self.levels for part in level for strip in part):
