@@ -14,8 +14,7 @@ from statistics import geometric_mean
 import prism_games
 import tables
 from commands import scratch_shell
-from storm import peak_memory
-from timing import PRECISION, Failed, Plan
+from timing import PRECISION, Failed, Plan, peak_memory
 
 GAMES = Path(__file__).parent / "games"
 WIN, FEWEST = ("most", "ending=win"), ("least", "rounds")

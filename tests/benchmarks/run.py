@@ -21,7 +21,6 @@ SECTIONS = {
     "odds": ("peers", "report_odds"),
     "fights": ("peers", "report_fights"),
     "storm": ("storm", "report"),
-    "best": ("best_play", "report"),
     "large": ("questions", "report"),
     "features": ("features", "report"),
 }

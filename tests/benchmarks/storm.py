@@ -5,16 +5,16 @@ file or a PRISM model. It reads its peak memory from /proc, so it needs Linux.
 """
 
 import json
-import re
 import sys
 import time
 from pathlib import Path
 from statistics import geometric_mean
 
+import best_play
 import prism
 import tables
 from commands import scratch_shell
-from timing import PRECISION, Failed, Plan
+from timing import PRECISION, Failed, Plan, peak_memory
 
 FIGHTS = Path(__file__).parent / "large_fights"
 #: Storm's faster solver for each fight. Of its sound methods, optimistic value iteration was the
@@ -69,11 +69,6 @@ def by_storm(path: Path) -> dict:
     return found | {"mean": mean, "endings": [*endings, 1 - sum(endings)], "size": situations}
 
 
-def peak_memory() -> int:
-    """`ru_maxrss` won't do, as it starts from the parent's."""
-    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-
-
 def write_model(name: str, folder: Path) -> Path:
     """Storm is spared the last ending, whose chance is what the others leave."""
     import rulelang
@@ -94,6 +89,11 @@ def check(name: str, ours: dict, theirs: dict) -> None:
 
 
 def report(plan: Plan) -> None:
+    report_fights(plan)
+    best_play.report(plan)
+
+
+def report_fights(plan: Plan) -> None:
     if not (wanted := [name for name in SOLVERS if plan.wants(name)]):
         return
     tables.heading("Large fights")

@@ -1,11 +1,13 @@
 """Clocks. They count CPU time and keep a low reading, so a busy machine does little harm."""
 
 import gc
+import re
 import signal
 import time
 import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 #: How near an answer in floats must be: absolute on a chance, and relative on a mean.
@@ -100,3 +102,8 @@ def best_per_call(statements: dict[str, str], names: dict[str, Any], plan: Plan)
         for name, timer in timers.items():
             best[name] = min(best[name], timer.timeit(1) / len(names["hits"]))
     return best
+
+
+def peak_memory() -> int:
+    """`ru_maxrss` won't do, as it starts from the parent's."""
+    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])

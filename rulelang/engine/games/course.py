@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulelang.engine.fight.floats.arrays import Array
-from rulelang.engine.fight.floats.network import ENTRY_ROUNDINGS as ENTRY_ROUNDINGS
+from rulelang.engine.fight.floats.network import ENTRY_ROUNDINGS
 from rulelang.engine.fight.result import ROUNDING
 from rulelang.engine.games.layers import Layers, Strip
 from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT
@@ -107,25 +107,25 @@ class Follower:
         self._going, self._ends = ~course.stuck[chain.starts], np.flatnonzero(chain.ends)
         self._endings, self._count, self._size = endings, count, len(chain.keys)
         self._front: Array | None = None
-        self._spare = error
+        self._error, self._spare, self._rounds = error, error, 0
 
     def __call__(self, meter: Meter) -> list[float] | None:
         """None once too little is left to matter."""
         if self._front is None:
             self._front = np.zeros(self._size)
             self._front[self._start] = 1
-        front = self._front
+        front, self._rounds = self._front, self._rounds + 1
         front[self._starts] *= self._going
-        if front[self._starts].sum() < self._spare / 100:
+        if front[self._starts].sum() < self._error / 100:
             return None
         # Dropping the faintest situations makes each round far cheaper.
         for strip in self._strips:
             here = front[strip.at]
-            faint = np.flatnonzero((here > 0) & (here < self._spare / self._size))
+            faint = np.flatnonzero((here > 0) & (here < self._spare / (self._size * self._rounds)))
             self._spare -= float(here.take(faint).sum())
             here[faint] = 0
             _spread(strip, front, 0, meter)
-        if self._spare < FOLLOWING_ERROR / 100:
+        if self._spare < self._error / 100:
             raise OverLimit(meter.limits, "work")
         ended: list[float] = np.bincount(self._endings, front[self._ends], self._count).tolist()
         front[self._ends] = 0

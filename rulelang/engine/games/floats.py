@@ -15,9 +15,10 @@ from rulelang.engine.fight.stages.isolation import Groups
 from rulelang.engine.games import stalls
 from rulelang.engine.games.course import FOLLOWING_ERROR, Course, Follower
 from rulelang.engine.games.cutting import GameStages
-from rulelang.engine.games.layers import Layers, lay_out
+from rulelang.engine.games.layers import Layers
 from rulelang.engine.games.listing import list_tables
 from rulelang.engine.games.network import Network
+from rulelang.engine.games.ordering import lay_out
 from rulelang.engine.games.policy import MAX, MIN, Goal, Table
 from rulelang.engine.games.search import Fenced
 from rulelang.engine.games.values import ENDLESS, Equations
@@ -87,7 +88,7 @@ class Solver:
             figures = [payoff(state) for state in network.states(ends)]
             low, size = min(figures), max(figures) - min(figures) or 1
             values[layers.ends] = [float((figure - low) / size) for figure in figures]
-            self._range = float(size)
+            self._range = float(min(size, ENDLESS / 4))
         self._best = Equations(layers, values, int(goal.is_rounds), fixed)
         is_cyclic = self._best.estimate(5 * _TIE) > 2
         layers.values, layers.tolerance = values, (_TIE, 25 * _TIE * is_cyclic)

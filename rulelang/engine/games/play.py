@@ -40,8 +40,7 @@ def best_odds(
 ) -> tuple[Share, Policy]:
     """The weight of each row of the routine's results, as `compile_odds` gives them."""
     assert goal.value
-    kept = _runs.setdefault(routine, {})
-    if not (stages := kept.get(goal.value)):
+    if not (stages := _runs.get(routine, {}).get(goal.value)):
         whole = optimizer.run("program", evolve(routine, results=(*routine.results, goal.value)))
         stages = without_places(whole, query.limits, optimizer)
         _runs[routine] = {goal.value: stages}
@@ -172,7 +171,7 @@ class _Game:
         with self._giving_way(), Query(query.limits).under(query, query.left // 5) as inner:
             most = query.left // work
             moves = floats.write_out(self.model, self.code.fine, self.goal, inner, most).moves
-        if _EXACT_MOVE * moves > query.left:
+        if _EXACT_MOVE * moves > 2 * query.left:
             raise OverLimit(query.limits, "work")
 
     def in_floats(self, rounds: int) -> tuple[Fight, Policy] | None:

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import frozen
 
 from rulelang.engine.fight.floats.arrays import Array
-from rulelang.engine.fight.floats.network import ENTRY_ROUNDINGS as ENTRY_ROUNDINGS
+from rulelang.engine.fight.floats.network import ENTRY_ROUNDINGS
 from rulelang.engine.fight.result import ROUNDING, TINY
 from rulelang.engine.games.layers import Layers, Strip
 from rulelang.engine.games.policy import MAX, MIN

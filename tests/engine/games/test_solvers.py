@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from engine.games.test_problems import SMALL, assert_alike, load, picks
+from engine.games.test_problems import SMALL, STORM, assert_alike, load, picks
 
 import rulelang
 from rulelang.engine.games import play, search
+from rulelang.engine.games.values import Equations
 
 LARGE = Path(__file__).parents[2] / "benchmarks" / "games"
 both_solvers = pytest.mark.parametrize("exact", [True, False])
@@ -191,3 +192,12 @@ def test_a_large_fight_is_refused_early_in_fractions_and_solved_in_floats():
     best = duel.fight(most="ending=win", exact=False)
     # From Storm, to within 1e-9.
     assert abs(best.endings["win"] - 0.439868837149207) <= best.error + 1e-9 <= 2e-9
+
+
+@pytest.mark.parametrize("name", ["rest", "troll"])
+def test_an_estimate_that_stops_too_soon_is_not_believed(name, in_arrays, monkeypatch):
+    estimate, (way, goal, _) = Equations.estimate, STORM[name]
+    monkeypatch.setattr(Equations, "estimate", lambda self, tolerance: estimate(self, 10))
+    floats, exact = (load(SMALL)[name].fight(exact=each, **{way: goal}) for each in (False, True))
+    assert floats.method != "iteration"
+    assert_alike(floats, exact)
