@@ -152,7 +152,7 @@ def _finding(cache: RulesetCache, request: Data) -> Data:
     asked: Data = request | {
         "procedure": "".join(given.get("-p", ())) or None,
         "when": "".join(given.get("--when", ())) or None,
-        "of": given.get("--of"),
+        "of": [name for names in given.get("--of", ()) for name in names.split(",")],
         "by": {key: values or None for key, values in pairs("--by").items()},
         "inputs": {},
         "options": {},

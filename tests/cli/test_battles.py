@@ -173,7 +173,7 @@ def test_a_story_has_blows_and_no_plumbing():
     assert text.index("Round 1") < text.index("Aldric is down") < text.index("Round 2")
     assert text.count("strikes") == 4
     assert "After 2 rounds: a win for heroes. - Brenna is left with hp 1" in text
-    assert "standing" not in text
+    assert "standing" not in text and "down: down" not in text
     data = told.data()
     assert (len(data["rounds"]), data["ending"]) == (2, "heroes")
 
@@ -181,7 +181,16 @@ def test_a_story_has_blows_and_no_plumbing():
 def test_a_story_is_seeded():
     told = [ask(f"fight brawl.rules aldric.hp=3d6 --tell --seed {n}").text() for n in (1, 1, 2)]
     assert told[0] == told[1] != told[2].replace("--seed 2", "--seed 1")
-    assert "At the start" in told[0]
+    assert "At the start - Aldric: hp " in told[0]
+
+
+def test_a_story_names_only_the_parts_that_change(tmp_path):
+    rules = tmp_path / "limbs.rules"
+    rules.write_text(
+        "choice part: head, legs\nprocedure attack:\n  track hp: whole per part = 3\n"
+        "  until hp[legs] <= 0\n  step s:\n    hp[legs] -= 3\n"
+    )
+    assert "Round 1: hp[legs] 3 -> 0" in ask(f"fight {rules} --tell").rows()
 
 
 def test_an_endless_story_is_bounded():

@@ -61,7 +61,9 @@ def test_an_estimate_keeps_its_margin_in_csv(soak):
 
 def test_each_finding_shows_what_its_command_prints(soak, monkeypatch):
     text = soak.read_text().replace("| 6 ", "| 8 ").replace("whole\n", "whole\n  cost = 1\n")
-    text = text.replace("input armor", "defender input armor")
+    text = text.replace("input armor", "defender input armor").replace("hp <= 0", "hp + will <= 1")
+    text = text.replace("  output", "  track will = 1\n  output")
+    text = text.replace("    hp -=", "    will -= min(taken, will)\n    hp -=")
     soak.write_text(text.replace("  step", "  modifier idle: taken += 1 when taken < 0\n  step"))
     monkeypatch.chdir(soak.parent)
     rules = {"text": soak.read_text(), "name": soak.name}
@@ -72,6 +74,7 @@ def test_each_finding_shows_what_its_command_prints(soak, monkeypatch):
     ]
     assert {"immune", "dead-rule", "dominated"} <= {row["code"] for row in rows}
     assert any("idle" in row["finding"] for row in rows)
+    assert any("--of hp,will" in row["command"] for row in rows)
     for row in rows:
         shown = ask("finding_document", **rules, command=row["command"])
         if "idle" in row["finding"]:

@@ -31,8 +31,8 @@ armor:
 
 # A procedure runs its steps from the top.
 procedure attack "One blow against one defender":
-  input armor = leather "What the defender wears"
-  input damage: dice = d8 "The weapon's damage"
+  defender input armor = leather "What the defender wears"
+  attacker input damage: dice = d8 "The weapon's damage"
   track hp = 10 "The defender's hit points"
   output taken = 0 "Damage that got through"
   until hp <= 0 "down"

@@ -21,10 +21,10 @@ export class Drafts {
   /** The open rules, as a new file would extend them. */
   async #asBase() {
     const { rules, original, isEdited } = this.workspace.draft;
-    if (original.isBundled && !isEdited) return { start: stemOf(rules.name), own: {}, bases: {} };
+    if (original.isBundled && !isEdited) return { target: stemOf(rules.name), own: {}, bases: {} };
     const own = rules.bases ?? (await this.ask({ ...rules, method: "bases" })).result?.bases;
     const over = original.isOwn ? { key: original.key, path: rules.name } : null;
-    return { start: `./${rules.name}`, own, bases: { ...own, [rules.name]: rules.text }, over };
+    return { target: `./${rules.name}`, own, bases: { ...own, [rules.name]: rules.text }, over };
   }
 
   async #keep(record) {
@@ -46,7 +46,7 @@ export class Drafts {
       const { over, ...from } = {
         starter: { bases: {} },
         copy: { text: rules.text, bases: base.own },
-        house: { start: base.start, bases: base.bases, over: base.over },
+        house: { extends: base.target, bases: base.bases, over: base.over },
       }[start];
       const { result, error } = await this.ask({ ...from, name, title, method: "begin" });
       if (result) await this.#keep({ name, text: result.text, bases: from.bases, over });

@@ -17,7 +17,7 @@ export function showFight(reply, baseline, view) {
         headline("Half are over by", figures("median"), view),
       ),
       fight.going.length > 0 && chart(both, view),
-      !fight.sides.length && endings(both, view),
+      !fight.order && endings(both, view),
       fight.incomplete &&
         element("p.caption", "Some rounds are left out. ", prose(fight.incomplete)),
       baselineGap(whyNot(baseline)),

@@ -1,7 +1,8 @@
 """One rolled fight, told blow by blow."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import Any
 
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.case import battle_of
@@ -13,6 +14,7 @@ from rulelang.engine.values import display
 from rulelang.names import counted, shorten
 from rulelang.program.declarations import Battle
 from rulelang.program.nodes import Slot
+from rulelang.program.types import Type
 from rulelang.report.balance.view import battle_lines, heading, statements
 from rulelang.report.document.blocks import Bullets, InlineList, Item, Paragraph, Section, say
 from rulelang.report.terms import ending_text, not_offered_note
@@ -37,9 +39,10 @@ def _sections(story: Story) -> list[Section]:
     call = pipeline.call(story.case.inputs)
     pairs = zip(call.compiled.slots, call.values, strict=True)
     unknown = {slot.key for slot, value in pairs if value is None}
-    if rolled := [f"{s.name.spelling} {_shown(start, s)}" for s in tracks if s.key in unknown]:
+    battle = battle_of(pipeline)
+    if rolled := [f"{_title(s, battle)} {_shown(start, s)}" for s in tracks if s.key in unknown]:
         sections.append(_lines("At the start", rolled))
-    if battle := battle_of(pipeline):
+    if battle:
         sections += [_round(n, each.trace, battle) for n, each in enumerate(rounds, 1)]
     elif rounds:
         lines = [
@@ -52,6 +55,12 @@ def _sections(story: Story) -> list[Section]:
     last, length = story.rounds[-1], counted(len(rounds), "round")
     verdict = f"After {length}: {ending_text(pipeline, last.ending or 'still going')}."
     return [*sections, _lines(verdict, list(_left(pipeline, start, last)))]
+
+
+def _title(track: Slot, battle: Battle | None) -> str:
+    whose, _, field = track.key.partition(".")
+    names = (name for side in (battle.sides if battle else ()) for name in side.combatants)
+    return next((f"{n.spelling}: {field}" for n in names if n.key == whose), track.name.spelling)
 
 
 def _lines(title: str, lines: Sequence[str]) -> Section:
@@ -77,7 +86,7 @@ def _round(number: int, trace: Sequence[Event], battle: Battle) -> Section:
             why = f"{event.why}, " * bool(is_idle and event.why)
             lines[-1] += f"{_draws(inside)}: {why}{event.text.removeprefix(f'{target}: ')}"
         elif event.kind in ("down", "cut"):
-            lines.append(event.text + f": {event.why}" * bool(event.why))
+            lines.append(event.text + f": {event.why}" * (event.why not in ("", "down")))
     return _lines(title, lines)
 
 
@@ -94,12 +103,17 @@ def _few(events: Sequence[Event], kind: str) -> list[Event]:
 
 
 def _changes(tracks: Sequence[Slot], was: Explained, now: Explained) -> str:
-    changes = [
-        f"{slot.name.spelling} {_shown(was, slot)} -> {_shown(now, slot)}"
-        for slot in tracks
-        if was[slot.key] != now[slot.key]
-    ]
-    return ", ".join(changes) or "no effect"
+    moves = (_moves(s.name.spelling, s.type, was[s.key], now[s.key]) for s in tracks)
+    return shorten(", ".join(chain.from_iterable(moves)), 1000) or "no effect"
+
+
+def _moves(name: str, found: Type, was: Any, now: Any) -> Iterator[str]:
+    """Of a `per`, only the parts that changed."""
+    if was != now and found.keys:
+        for part in found.keys.members:
+            yield from _moves(f"{name}[{part.spelling}]", found.inner, was[part.key], now[part.key])
+    elif was != now:
+        yield f"{name} " + " -> ".join(shorten(display(each, found), 200) for each in (was, now))
 
 
 def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str]:

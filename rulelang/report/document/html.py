@@ -59,6 +59,7 @@ tr { break-inside: avoid }
   .step > ul { margin-left: 30% }
 }
 .sheet > .table > ul:not(.note) { padding: 0; list-style: none; columns: 2 20rem; column-gap: 2em }
+.sheet > .table > ul > li { break-inside: avoid }
 @page { margin: 16mm 16mm 18mm;
   @bottom-center { content: counter(page); font: 9pt Georgia, serif } }
 @media print {

@@ -50,7 +50,7 @@ def _shown(body: Sequence[Statement]) -> list[Statement]:
 
 
 def _named_rules(items: Sequence[Item]) -> Iterator[Item]:
-    """A description stands for what a rule does. Only its name is bold."""
+    """A rule's description, if it has one after its name, stands for what it does."""
     for item in items:
         if item.is_rule:
             yield Item(item.words, () if item.words[1:] else item.inside)
@@ -84,7 +84,8 @@ class Steps:
             match block:
                 case Section(blocks=[Paragraph() as about, Bullets() as details]):
                     words = say("{} {}", Run(f"{block.title}.", "strong"), about.words)
-                    items.append(Item(words, list(_named_rules(details.items))))
+                    named = {rule.words: rule for rule in _named_rules(details.items)}
+                    items.append(Item(words, list(named.values())))
                 case Section(blocks=[Bullets() as details]):
                     items.append(Item(say("{}", Run(f"{block.title}.", "strong")), details.items))
                 case Bullets():
