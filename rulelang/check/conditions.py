@@ -79,6 +79,14 @@ class _PortChecker(ExpressionChecker):
     def own_value(self, name: tree.Name) -> Expr:
         return self._values[name.key]
 
+    def explain_unknown(self, name: tree.Name) -> None:
+        if name.key == "rounds":
+            hint = "For the chance of a long fight, ask for one such as `--stat at-least=3`."
+            self.fail(
+                Diagnostic("bad-condition", "A condition can't read `rounds`.", name.span, hint)
+            )
+        super().explain_unknown(name)
+
     def own_field(self, node: tree.FieldAccess) -> Expr | None:
         """In a battle, `aldric.hp` is one name."""
         if not isinstance(node.owner, tree.Name) or node.owner.key in self.bound:

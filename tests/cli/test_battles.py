@@ -72,6 +72,10 @@ def test_an_ending_needs_no_quotes_and_is_then_certain():
     assert ask("fight brawl.rules --when 'ending is hero'").result()["chance"] == "4/5"
 
 
+def test_a_condition_on_rounds_says_what_to_ask_instead():
+    assert "--stat at-least=3" in ask("fight brawl.rules --when 'rounds > 2'").error()
+
+
 def test_who_is_left():
     # With both up, they win a round 3 times in 4, and lose Aldric once in 16.
     both = Fraction(3, 4) / (Fraction(3, 4) + Fraction(1, 16))

@@ -52,7 +52,7 @@ def value_or_dice(checker: Checker, read: Callable[[Type], Expr], wanted: Type) 
     try:
         return read(wanted)
     except Abandoned:
-        problems, as_dice = context.problems[reported:], _with_dice(wanted)
+        problems, as_dice = context.problems[reported:], with_dice(wanted)
         if not as_dice or [p.code for p in problems] not in (["unrolled-dice"], ["wrong-type"]):
             raise
     try:
@@ -65,10 +65,10 @@ def value_or_dice(checker: Checker, read: Callable[[Type], Expr], wanted: Type) 
     return dice
 
 
-def _with_dice(wanted: Type) -> Type | None:
+def with_dice(wanted: Type) -> Type | None:
     if not wanted.keys:
         return DICE if wanted == WHOLE else None
-    inner = _with_dice(wanted.inner)
+    inner = with_dice(wanted.inner)
     return inner and evolve(wanted, item=inner)
 
 

@@ -1,10 +1,10 @@
 """The situations in which one line's decision is made, with the best pick in each."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 from math import prod
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 from typing import Any
 
 from rulelang.engine.games import features
@@ -113,7 +113,8 @@ class Observations:
             with suppress(ValueError):
                 text, is_readable = f"({self.literal(value, found)} in {options.text})", True
             is_readable &= options.is_readable
-            yield Feature(text, FLAG, is_readable, 1.5, _holding(value), (options,), words)
+            is_offered = methodcaller("__contains__", value)
+            yield Feature(text, FLAG, is_readable, 1.5, is_offered, (options,), words)
 
     def _varies(self, feature: Feature) -> bool:
         values = self.frame[feature]
@@ -163,7 +164,3 @@ class Observations:
         made = frame.taken(rows)
         made.update(zip(merged, zip(*values, strict=True), strict=True))
         return made
-
-
-def _holding(value: Any) -> Callable[[Sequence[Any]], bool]:
-    return lambda options: value in options

@@ -15,7 +15,7 @@ from rulelang.analysis.balance.figures import Figure, chance_figure
 from rulelang.analysis.balance.measures import BEST, USUAL, Measure, are_battles
 from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Cell, Sweep
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Fault
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import ROUNDING
@@ -106,12 +106,9 @@ def _odds_charts(answers: Answers[Outputs]) -> list[Chart]:
     key = next(iter(first))
     slot = pipeline.result(key)
     are_numbers = all(each.result(key).type.is_numeric for each in sweep.pipelines)
-    if (
-        len(first) > 1
-        or not are_numbers
-        or not _suits_curves(sweep, bool(has_stats or answers.goal))
-    ):
-        return _comparisons(answers, is_summary=len(first) == 1 and are_numbers and not has_stats)
+    is_one_number = len(first) == 1 and are_numbers
+    if not (is_one_number and _suits_curves(sweep, bool(has_stats or answers.goal))):
+        return _comparisons(answers, is_summary=is_one_number and not has_stats)
     places = sorted({value for _, found in answered for value in found[key]})
     if max(map(abs, places)) >= _LARGEST_PLACE:
         return _comparisons(answers, is_summary=True)
@@ -214,13 +211,9 @@ def _suits_curves(sweep: Sweep, is_about_more: bool) -> bool:
 
 def _few(charts: list[Chart]) -> list[Chart]:
     if len(charts) > _MOST_CHARTS:
-        raise RuleError(
-            Diagnostic(
-                "too-many-charts",
-                f"That would be {len(charts):,} charts, and a picture holds {_MOST_CHARTS}.",
-                hint="Choose what to draw with `--of` or `--stat`.",
-            )
-        )
+        message = f"That would be {len(charts):,} charts, and a picture holds {_MOST_CHARTS}."
+        hint = "Choose what to draw with `--of` or `--stat`."
+        raise Fault("too-many-charts", message, hint).at(None)
     return charts
 
 

@@ -83,8 +83,7 @@ def _verdict(answers: Answers[Any], play: BestPlay) -> list[Block]:
 def _plans(plans: Sequence[Plan], is_whole: bool) -> Section:
     """They have the same rules. The notes are those of the first."""
     plan = plans[0]
-    choosers = list(dict.fromkeys(each.chooser for each in plans))
-    names = list(dict.fromkeys(each.name for each in plans))
+    choosers, names = sorted({p.chooser for p in plans}), sorted({p.name for p in plans})
     contexts = list(dict.fromkeys(each.context for each in plans if each.context))
     title = f"{plain(series(choosers))} choose{'s' * (len(choosers) == 1)} {plain(series(names))}"
     title += f", when {plain(series(contexts, 'or'))}" * bool(contexts)
