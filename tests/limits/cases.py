@@ -5,6 +5,7 @@ from limits import (  # noqa: F401
     oversized_files,
     oversized_finals,
     oversized_floats,
+    oversized_games,
     oversized_odds,
     oversized_runs,
 )
