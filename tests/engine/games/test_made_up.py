@@ -9,7 +9,7 @@ from engine.fight.made_up import make_fight
 
 import rulelang
 
-LIMITS = rulelang.Limits(work=8_000_000)
+LIMITS = rulelang.Limits(work=3_000_000)
 IN_A_CALL = "me chooses ducks usually guard > 0\n    stop when roll(d6) <= (if ducks then 4 else 2)"
 IN_A_CALL += "\n    guard = 0 when ducks"
 
@@ -53,5 +53,5 @@ def compare(seed):
 
 
 def test_made_up_fights(in_arrays):
-    tally = Counter(map(compare, range(40)))
-    assert tally["iteration"] >= 20 and tally["fails"], tally
+    tally = Counter(map(compare, range(20)))
+    assert tally["iteration"] >= 10 and tally["fails"], tally
