@@ -4,8 +4,9 @@ The solvers are imported when they are first needed, so that a single run starts
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ class Wanted(NamedTuple):
     after: int | None = None
 
 
-_PLAIN = Wanted()
+PLAIN = Wanted()
 
 
 def exact_odds(
@@ -56,13 +57,13 @@ def exact_odds(
         raise exact_failure(call, error, query, results, extra) from None
 
 
-def exact_fight(call: Call, query: Query, rounds: int, wanted: Wanted = _PLAIN) -> Fight:
+def exact_fight(call: Call, query: Query, rounds: int, wanted: Wanted = PLAIN) -> Fight:
     return solve_fight(call, query, rounds, wanted, exact=True)
 
 
 def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bool) -> Fight:
     require_until(call)
-    goal, fights, held = call.goal(is_fight=True), [], query.held
+    goal, fights, held = call.playing and call.goal(is_fight=True), [], query.held
     if goal and wanted.after is not None:
         message = "Best play is for a whole fight, so it can't be stopped after some rounds."
         hint = "Leave out `after`; or count the rounds in a track, and end on that."
@@ -70,7 +71,7 @@ def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bo
     for of in [wanted.of] if goal or len(wanted.of) < 3 else _apart(call.compiled, wanted.of):
         model, query.held = None, held
         try:
-            model = _model(call, Wanted(of, wanted.when, wanted.after), goal)
+            model = _model(call, wanted if of is wanted.of else wanted._replace(of=of), goal)
             fights.append(_solved(call, model, goal, query, rounds, exact))
         except (Fault, RecursionError) as error:
             raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
@@ -91,11 +92,16 @@ def _solved(
         goal = goal._replace(value=model.round.goal)
         fight, call.policy = best_fight(model, goal, query, rounds, exact)
         return fight
+    return _solver(exact)(model, query, rounds)
+
+
+@cache
+def _solver(exact: bool) -> Callable[[Model, Query, int], Fight]:
     if exact:
         from rulelang.engine.fight.exact.solver import solve
     else:
         from rulelang.engine.fight.floats.solver import solve
-    return solve(model, query, rounds)
+    return solve
 
 
 def _apart(compiled: CompiledProcedure, of: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -127,7 +133,7 @@ def sample_runs(
 
 
 def sample_fights(
-    call: Call, rng: random.Random | None, rounds: int, meter: Meter, wanted: Wanted = _PLAIN
+    call: Call, rng: random.Random | None, rounds: int, meter: Meter, wanted: Wanted = PLAIN
 ) -> Iterator[Played | None]:
     from rulelang.engine.fight import sampling
 

@@ -184,7 +184,8 @@ class Questions:
         `final` has what is left of each name in `of`. It is called off `after` so many rounds.
         Unless it is `exact`, the figures are floats within its `error`, and it can be far larger.
         """
-        wanted = _wanted(_keys(of) if of else (), when, after)
+        is_plain = not of and when is None and after is None
+        wanted = queries.PLAIN if is_plain else _wanted(_keys(of or ()), when, after)
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
             if (most, least, player, against) != _AS_USUAL:
@@ -194,9 +195,19 @@ class Questions:
             _finish(fight, call, meter)
         fight.meter = meter or fight.meter
         if fight.error:
-            same = {"after": after, "when": when, "chosen": _copied(chosen)}
-            same |= {"most": most, "least": least, "player": player, "against": against}
-            fight.exactly = partial(self.fight, _copied(inputs), 0, _copied(rolled), **same)
+            fight.exactly = partial(
+                self.fight,
+                _copied(inputs),
+                0,
+                _copied(rolled),
+                after=after,
+                when=when,
+                chosen=_copied(chosen),
+                most=most,
+                least=least,
+                player=player,
+                against=against,
+            )
         return fight
 
     def sample_odds(
@@ -362,9 +373,9 @@ def _wanted(keys: tuple[str, ...], when: Any, after: Any) -> queries.Wanted:
 
 def _copied(given: Any) -> Any:
     """The caller may go on to change what it passed."""
-    if isinstance(given, int | str | Record | None):
+    if given is None or isinstance(given, (int, str)):
         return given
-    if isinstance(given, Mapping):
+    if isinstance(given, dict) or (isinstance(given, Mapping) and not isinstance(given, Record)):
         return {key: _copied(value) for key, value in given.items()}
     return [_copied(each) for each in given] if isinstance(given, list) else given
 

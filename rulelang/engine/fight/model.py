@@ -57,6 +57,7 @@ class Model:
         elif compiled.kept:
             known = self._with_defaults(self.given, self.procedure.with_role("output"))
             self.given |= {var: known[port.var] for port, var in compiled.kept.items()}
+        self.steady = [self.given[var] for var in compiled.steady]
         self.start = self.state_of(self.given)
         #: A solver leaves here the state that it was playing from, to explain a failure.
         self.current = self.start
@@ -142,5 +143,5 @@ class Model:
         return known
 
     def _of_state(self, function: Callable[..., Any], meter: Meter) -> Callable[[State], Any]:
-        bound = partial(function, meter, *(self.given[var] for var in self.round.steady))
+        bound = partial(function, meter, *self.steady)
         return bound if len(self.round.state) == 1 else lambda state: bound(*state)

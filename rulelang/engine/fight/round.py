@@ -14,6 +14,7 @@ from attrs import evolve
 from rulelang.diagnostics import Fault
 from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.fight.stages.isolation import Groups
+from rulelang.engine.fight.steps import Members, Totals, find_totals, has_members_apart
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering
 from rulelang.engine.ir.nodes import Body, Branch, Routine, Set, Symmetry
@@ -209,6 +210,20 @@ class CompiledRound:
         if not (found := self._optimized.symmetry):
             return None
         return found, compile_odds(found.head.routine, self.limits, self.optimizer)
+
+    @cached_property
+    def stepping(self) -> Totals | Members | None:
+        """How to number its states for a descent, if they can be."""
+        procedure, asked, until = self.procedure, self.asked, self._until
+        if self.begun or asked.of or asked.open or procedure.retired or procedure.alike:
+            return None
+        if any(var.type.keys for var in self.state):
+            if not has_members_apart(self._optimized, until):
+                return None
+            steady = frozenset(self.steady)
+            odds = compile_odds(self._optimized, self.limits, self.optimizer, steady=steady)
+            return Members(odds, self.until)
+        return find_totals(self._round, until, self.limits, self.optimizer)
 
     @property
     def stages(self) -> Stages:

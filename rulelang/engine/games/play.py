@@ -11,7 +11,7 @@ from attrs import evolve
 
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.exact import solver as exact_fights
-from rulelang.engine.fight.floats.reduction import find_numpy
+from rulelang.engine.fight.floats.following import find_numpy
 from rulelang.engine.fight.floats.solver import SMALL, float_fight, reduced, watch_for_runaway
 from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.fight.result import Fight

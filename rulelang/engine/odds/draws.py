@@ -1,9 +1,10 @@
 """Writes the code that gives each draw's exact weights."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeGuard, assert_never
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, assert_never
 
-from rulelang.diagnostics import Span
+from rulelang.diagnostics import Fault, Span
 from rulelang.engine.codegen.module import Module
 from rulelang.engine.ir.nodes import (
     AnyDraw,
@@ -18,14 +19,15 @@ from rulelang.engine.ir.nodes import (
     Tally,
 )
 from rulelang.engine.ir.operations import list_depth
+from rulelang.engine.ir.traversal import expressions_of, statements_in
 from rulelang.engine.odds.query import Query
 from rulelang.limits import Limits
 from rulelang.program.nodes import Const, Expr, Var
-from rulelang.program.traversal import reads
+from rulelang.program.traversal import measure, reads
 from rulelang.program.types import Type
 
-#: A die with up to this many sides has its faces listed once, with the code.
-_LISTED_SIDES = 100
+#: Draws that depend on nothing are weighed once, with the code, for as long as this work lasts.
+KNOWN_WORK = 20_000
 
 
 class Callee(NamedTuple):
@@ -34,28 +36,59 @@ class Callee(NamedTuple):
     steady: frozenset[Var]
 
 
+class Ahead:
+    """Weighs draws as their code is written. Any that fails, or costs much, is left to the run."""
+
+    def __init__(self, limits: Limits, compiled: Callable[[Routine, "Ahead"], Any]) -> None:
+        self._query, self._compiled = Query(limits), compiled
+        self._query.left = min(KNOWN_WORK, limits.work // 100)
+
+    def weights(self, draw: AnyDraw) -> Any:
+        values = [arg.value for arg in draw.args if isinstance(arg, Const)]
+        if len(values) < len(draw.args) or (query := self._query).left <= 0:
+            return None
+        with suppress(Fault):
+            match draw:
+                case Sample():
+                    return getattr(query, draw.kind)(*values)
+                case Split():
+                    cut = draw.below + 1
+                    return query.split(values[0], values[1:cut], values[cut:])
+                case Call():
+                    return query.weights_of(self._compiled(draw.routine, self)(query, *values))
+        return None
+
+    def pay_for_writing(self, routine: Routine) -> None:
+        """It may have to be written again, for the run."""
+        statements = list(statements_in(routine.body + routine.finish))
+        parts = sum(measure(expr)[0] for each in statements for expr in expressions_of(each))
+        self._query.spend(300 + 10 * (len(statements) + parts))
+
+    def running(self, dice: Expr) -> Any:
+        with suppress(Fault):
+            if isinstance(dice, Const) and self._query.left > 0:
+                return self._query.running(dice.value)
+        return None
+
+
 class DrawWriter:
-    def __init__(self, module: Module, steady: frozenset[Var], witness: bool) -> None:
-        self.module, self.steady, self.witness = module, steady, witness
+    def __init__(self, module: Module, steady: frozenset[Var], ahead: Ahead | None) -> None:
+        self.module, self.steady, self._ahead = module, steady, ahead
         self.callees: list[Callee] = []
 
     def weights(self, draw: AnyDraw) -> str:
         module, mark = self.module, self.module.mark(draw.span)
         args = [module.expression(arg) for arg in draw.args]
+        if known := self._ahead and self._ahead.weights(draw):
+            return module.constant(known)
         match draw:
             case Sample():
-                if draw.kind == "roll" and not self.witness and (known := _known(draw)):
-                    return module.constant(Query(Limits()).roll(*known))
                 return f"m.{draw.kind}({mark}{args[0]})"
             case Split():
                 cut = draw.below + 1
-                if known := _known(draw):
-                    found = Query(Limits()).split(known[0], known[1:cut], known[cut:])
-                    return module.constant(found)
                 below, above = ("".join(f"{at}, " for at in s) for s in (args[1:cut], args[cut:]))
-                if _is_listed(die := draw.args[0]):
-                    summed = module.constant(Query(Limits()).running(die.value))
-                    return f"m.cut({summed}, ({below}), ({above}))"
+                if summed := self._ahead and self._ahead.running(draw.args[0]):
+                    return f"m.cut({module.constant(summed)}, ({below}), ({above}))"
                 return f"m.split({mark}{args[0]}, ({below}), ({above}))"
             case Deal():
                 key = ", ".join(args)
@@ -108,16 +141,6 @@ def _remembered(key: str, weights: str) -> str:
 def _passed(draw: Invocation) -> tuple[Var, ...]:
     """The parameters that its arguments are for, from the last."""
     return draw.routine.parameters[::-1][isinstance(draw, Tally) :]
-
-
-def _known(roll: Sample | Split) -> list[Any]:
-    """Its arguments, if they are constants and the first is a small die."""
-    values = [arg.value for arg in roll.args if isinstance(arg, Const)]
-    return values if len(values) == len(roll.args) and _is_listed(roll.args[0]) else []
-
-
-def _is_listed(dice: Expr) -> TypeGuard[Const]:
-    return isinstance(dice, Const) and 0 < dice.value.sides <= _LISTED_SIDES
 
 
 def _has_list(found: Type) -> bool:

@@ -15,7 +15,7 @@ from rulelang.engine.ir.effects import fixed_ticks, has_effect
 from rulelang.engine.ir.nodes import OPAQUE, AnyDraw, Draw, Routine, Set, Statement, Stop
 from rulelang.engine.ir.operations import units
 from rulelang.engine.ir.traversal import all_targets
-from rulelang.engine.odds.draws import Callee, DrawWriter
+from rulelang.engine.odds.draws import Ahead, Callee, DrawWriter
 from rulelang.engine.odds.layout import Layout, set_by, successors
 from rulelang.engine.odds.query import Share
 from rulelang.engine.odds.stages import Goto, Stage, values_carried
@@ -36,6 +36,7 @@ def compile_odds(
     slack: int = 0,
     numbered: bool = False,
     witness: bool = False,
+    ahead: Ahead | None = None,
 ) -> OddsFunction:
     """A function of a `Query` and the parameters. It gives each result's weight, and their total.
 
@@ -45,14 +46,19 @@ def compile_odds(
     module = Module(limits, routine.span)
     module.namespace.update(Fault=Fault, dict=dict)
     module.slack = slack
+    paying = ahead
+    if not (ahead or witness):
+        ahead = Ahead(limits, lambda part, same: compile_odds(part, limits, optimizer, ahead=same))
     callees, written, carried = [Callee(routine, steady)], set(), 0
     for callee in callees:  # grows as they call others
         if callee not in written:
             written.add(callee)
+            if paying:
+                paying.pay_for_writing(callee.routine)
             carried += values_carried(callee.routine)
             limits.check("expansion", carried // 2)
             optimized = (NO_PASSES if witness else optimizer).run("routine", callee.routine)
-            writer = _Writer(module, optimized, callee.steady, numbered, witness)
+            writer = _Writer(module, optimized, callee.steady, numbered, ahead)
             callees += writer.write_function(module.fresh("c", callee))
             module.slack, numbered = 0, False
     function: OddsFunction = module.compile()[module.fresh("c", callees[0])]
@@ -66,16 +72,19 @@ class _Writer(StatementWriter):
         routine: Routine,
         steady: frozenset[Var],
         numbered: bool,
-        witness: bool,
+        ahead: Ahead | None,
     ) -> None:
+        """Only a witness has no `ahead`."""
         super().__init__(module)
-        self.numbered, self.witness = numbered, witness
+        self.numbered, self.witness = numbered, not ahead
         self.routine = routine
-        self.draws = DrawWriter(module, steady.difference(all_targets(routine.body)), witness)
+        self.draws = DrawWriter(module, steady.difference(all_targets(routine.body)), ahead)
         self.layout = Layout(routine)
         self._written: set[Stage | None] = set()
         self._in_loop = False
-        self._is_plain = not (numbered or witness or has_effect(routine.body, "draws", "stops"))
+        self._is_plain = not (
+            numbered or self.witness or has_effect(routine.body, "draws", "stops")
+        )
 
     def write_function(self, name: str) -> list[Callee]:
         module, parameters = self.module, self.routine.parameters
@@ -297,11 +306,15 @@ class _Writer(StatementWriter):
         module, handed = self.module, self.layout.handed(stop.stage)
         table, row = self._outbox(stop.stage), module.row(handed)
         self.draws.pay_for_lists(handed, self.routine.span)
-        module.line(f"key = numbers[{row}]" if self.numbered and not stop.stage else f"key = {row}")
-        if len(handed) > 1 and not self.numbered:  # a tuple is slow to hash
+        key = f"numbers[{row}]" if self.numbered and not stop.stage else row
+        is_tuple = len(handed) > 1 and key is row
+        if not key.isalnum():
+            module.line(f"key = {key}")
+            key = "key"
+        if is_tuple:  # it is slow to hash
             module.line(f"{table}[key] = {table}.get(key, 0) + w")
         else:
-            module.line(f"{table}[key] = {table}[key] + w if key in {table} else w")
+            module.line(f"{table}[{key}] = {table}[{key}] + w if {key} in {table} else w")
         module.line("continue")
 
     def _saved(self, stage: Stage) -> dict[Var, str]:

@@ -13,7 +13,7 @@ from generated.compare import make_any
 from generated.trees import file_of
 
 import rulelang
-from rulelang.engine.fight.floats import arrays, iteration, network, reduction
+from rulelang.engine.fight.floats import arrays, following, iteration, network, reduction
 from rulelang.engine.fight.floats import solver as floats
 from rulelang.limits import OverLimit
 
@@ -250,16 +250,16 @@ def test_a_small_fight_does_not_import_numpy():
 
 def test_without_numpy_a_large_fight_is_written_out(monkeypatch):
     race = pipeline_of(*RACE)
-    with_it = race.fight({"a": 110, "b": 110}, exact=False)
+    with_it = race.fight({"a": 250, "b": 250}, exact=False)
     monkeypatch.setitem(sys.modules, "numpy", None)
-    without = race.fight({"a": 110, "b": 110}, exact=False)
+    without = race.fight({"a": 250, "b": 250}, exact=False)
     assert (with_it.method, without.method) == ("iteration", "elimination")
     assert without.mean == pytest.approx(with_it.mean, rel=2e-9)
 
 
 def test_a_long_chain_is_followed_alike_with_numpy_and_without(monkeypatch):
     attack = pipeline_of("track hp = 80; until hp <= 0", "hp = min(80, hp + 3 - roll(d8))")
-    monkeypatch.setattr(reduction, "_MANY_EDGES", 1000)
+    monkeypatch.setattr(following, "_MANY_EDGES", 1000)
     assert_within_error(attack.fight(rounds=150, exact=False), attack.fight(rounds=150))
 
 

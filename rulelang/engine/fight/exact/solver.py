@@ -6,6 +6,7 @@ from typing import Any
 
 from rulelang.engine.fight.chain import Explorer
 from rulelang.engine.fight.conclusion import conclude, marginals
+from rulelang.engine.fight.descent import descend
 from rulelang.engine.fight.exact import elimination, lifting
 from rulelang.engine.fight.exact.transient import Transient
 from rulelang.engine.fight.model import Model
@@ -19,10 +20,14 @@ LARGE_COMPONENT = 60
 def solve(model: Model, query: Query, rounds: int) -> Fight:
     if over := model.ending(query)(model.start):
         return _at_once(model, over - 1, query, rounds)
-    (explorer := Explorer(model, query, model.start)).run()
-    coarse, chain, outcomes = explorer.chains()
+    if descent := descend(model, query, query.left):
+        coarse = chain = descent.chain(model.endings, query)
+        outcomes: list[tuple[Any, ...]] = [(n,) for n in range(model.endings)]
+    else:
+        (explorer := Explorer(model, query, model.start)).run()
+        coarse, chain, outcomes = explorer.chains()
     order = chain.sorted_by_state()
-    components = [] if chain.is_topological(order) else list(chain.components())
+    components = [] if descent or chain.is_topological(order) else list(chain.components())
     largest, lifted = max(map(len, components), default=1), None
     if largest >= max(LARGE_COMPONENT, len(order) // 2):
         lifted = lifting.solve(chain, order, components, query)

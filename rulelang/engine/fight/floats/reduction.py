@@ -5,8 +5,6 @@ from each row. So changing a row's entries by a share e changes no answer by mor
 long the fight. Each update of a row does that with e under 6 roundings, which bounds the whole.
 """
 
-from collections import Counter
-from itertools import chain as chained
 from itertools import compress
 from math import fsum, inf
 from operator import mul
@@ -14,13 +12,14 @@ from typing import Any
 
 from rulelang.engine.fight.chain import Chain, Explorer
 from rulelang.engine.fight.conclusion import marginals
+from rulelang.engine.fight.descent import Descent
+from rulelang.engine.fight.floats.following import DescentFollower, Follower
+from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import ROUNDING, TINY, Solution
 from rulelang.limits import Meter, OverLimit
 
 #: What a float loses by being too small stays negligible in a fight no longer than this.
 _LONGEST = 1e250
-#: Following rounds takes to NumPy once it has gone along this many edges without.
-_MANY_EDGES = 1_000_000
 #: Where a row leads and with what chances, once it is left; and the mean rounds until then.
 _Row = tuple[Any, Any, float]
 
@@ -52,8 +51,7 @@ def solve(explorer: Explorer, meter: Meter) -> Solution | None:
         if not (reduced := _without_cycles(chain, list(map(mul, worth, chances)), meter)):
             return None
         mean = _forward(*reduced[:2])[1] / share
-    # This leaves the same room for following it round by round.
-    room = inf if model.is_filtered else 2 * ROUNDING * (rounds + 2) * (len(rows) + 4)
+    room = inf if model.is_filtered else _room(rounds, len(rows))
     error = min(model.most_error, error + room)
     ends = [number for number in order if not rows[number][0]]
     stuck: set[int] = set()
@@ -62,12 +60,31 @@ def solve(explorer: Explorer, meter: Meter) -> Solution | None:
             stuck.add(number)
     never = max(fsum([reached[number] for number in ends]), TINY) if ends else 0.0
     stuck = {number - count + coarse.endings for number in stuck}
-    follower = _Follower(coarse, stuck, error, share if model.is_filtered else 1.0)
+    # A sweep keeps every fight, so this leaves the states behind.
+    unit = share if model.is_filtered else 1.0
+    follower = Follower(coarse.endings, coarse.rows, stuck, error, unit)
     endings, pairs = [0.0] * coarse.endings, list(zip(outcomes, reached, strict=False))
     for outcome, chance in pairs:
         endings[outcome[0]] += chance
     finals = marginals(((o[1:], c) for o, c in pairs if o[1:]), len(model.round.asked.of))
     return Solution(mean, endings, never, error, [], finals, follower, ruled_out)
+
+
+def of_descent(descent: Descent, model: Model) -> Solution | None:
+    """None if the bound on rounding is too wide."""
+    _, ended, mean, work = descent
+    if (error := 1.01 * ROUNDING * work) > model.most_error:
+        return None
+    error, count = min(model.most_error, error + _room(mean, work)), model.endings
+    follower = DescentFollower(descent, count, error)
+    endings = [ended.get(number, 0.0) for number in range(1, count + 1)]
+    ruled_out = [n for n in range(count) if n + 1 not in ended] if len(ended) < count else ()
+    return Solution(mean, endings, 0.0, error, [], [], follower, ruled_out)
+
+
+def _room(rounds: float, rows: int) -> float:
+    """The error that is left for following a fight round by round."""
+    return 2 * ROUNDING * (rounds + 2) * (rows + 4)
 
 
 def _without_cycles(
@@ -138,75 +155,3 @@ def _eliminate(meter: Meter, rows: list[_Row], component: list[int]) -> int:
         done[key] = list(zip(row, chances, strict=True)), stay
         rows[number] = [component[to] if to < 0 else to for to in row], chances, stay
     return updates
-
-
-class _Follower:
-    """Gives a chain's chance of each ending on one round after another."""
-
-    def __init__(self, chain: Chain, stuck: set[int], error: float, unit: float) -> None:
-        """No ending can be reached from the `stuck` rows. `error` is a share of `unit`.
-
-        That is the chance of the endings that will be read, or more.
-        """
-        # A sweep keeps every fight, so this leaves the states behind.
-        self._count, self._rows, self._stuck, self._error = chain.endings, chain.rows, stuck, error
-        self._front: Any = None
-        self._arrays: Any = None
-        self._edges, self._unit = 0, unit
-        self._drift, self._going = 0.0, 1.0
-
-    def __call__(self, meter: Meter) -> list[float] | None:
-        """None once too little is left to matter."""
-        count = self._count
-        if self._front is None:
-            self._prepare(meter)
-        front, going = self._front, min(1.0, self._going / self._unit)
-        if going < ROUNDING:
-            return None
-        # Each round adds this much error at most, and what is there already doesn't grow.
-        self._drift += going * self._roundings * ROUNDING
-        if self._drift + 4 * ROUNDING > self._error:
-            raise OverLimit(meter.limits, "work")
-        if self._edges > _MANY_EDGES and not self._arrays and (numpy := find_numpy()):
-            meter.spend(5 * self._size)
-            sources = numpy.repeat(range(len(front)), [len(moves) for moves in self._moves])
-            targets, chances = map(numpy.array, zip(*chained(*self._moves), strict=True))
-            self._arrays, front = (numpy.bincount, sources, targets, chances), numpy.array(front)
-        if self._arrays:
-            meter.spend(200 + 4 * count + self._size // 6)
-            bincount, sources, targets, chances = self._arrays
-            reached = bincount(targets, front[sources] * chances, len(front))
-            self._going = float(reached[count:].sum())
-        else:
-            reached, edges = [0.0] * len(front), 0
-            for here, moves in zip(front, self._moves):  # noqa: B905
-                if here:
-                    edges += len(moves)
-                    for target, chance in moves:
-                        reached[target] += here * chance
-            meter.spend(40 + 4 * count + len(front) + edges)
-            self._edges += edges if self._size > 200 else 0
-            self._going = sum(reached[count:])
-        self._front = reached
-        return [float(chance) for chance in reached[:count]]
-
-    def _prepare(self, meter: Meter) -> None:
-        self._size, stuck = sum(1 + len(row[0]) for row in self._rows), self._stuck
-        meter.spend(6 * self._size)
-        self._moves: list[list[tuple[int, float]]] = [[]] * self._count
-        for number, (targets, weights, total) in enumerate(self._rows[self._count :], self._count):
-            pairs = zip((number, *targets), (total - sum(weights), *weights), strict=True)
-            self._moves.append([(to, w / total) for to, w in pairs if w and to not in stuck])
-        arriving = Counter(chained(*(row[0] for row in self._rows)))
-        self._roundings = 3 + max(arriving.values(), default=0)
-        self._front = [0.0] * len(self._rows)
-        self._front[self._count] = 1.0
-
-
-def find_numpy() -> Any:
-    """None where there is none, as in the exported page."""
-    try:
-        import numpy
-    except ImportError:
-        return None
-    return numpy

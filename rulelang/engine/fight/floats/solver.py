@@ -13,8 +13,10 @@ from typing import NamedTuple
 
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.conclusion import conclude
+from rulelang.engine.fight.descent import descend
 from rulelang.engine.fight.exact import solver as exact
 from rulelang.engine.fight.floats import reduction
+from rulelang.engine.fight.floats.following import find_numpy
 from rulelang.engine.fight.model import Model, magnitude
 from rulelang.engine.fight.result import (
     MOST_ERROR,
@@ -36,6 +38,13 @@ _MOST_PLACES = 30
 
 def solve(model: Model, query: Query, rounds: int) -> Fight:
     """The answer is exact after all if the fight is over at once, or if floats can't hold it."""
+    descent = None if model.is_filtered else descend(model, query, max(0, 2 * SMALL))
+    if descent and (found := reduction.of_descent(descent, model)):
+        steps = next(iter(descent.found.values()))
+        may_stay = not isinstance(steps, int) and steps[2] < steps[3]
+        fight = float_fight(model, query, "elimination", found, rounds, may_stay)
+        fight.exact_work = 2 * descent.work
+        return fight
     if model.ending(query)(model.start):
         return exact.solve(model, query, rounds)
     explorer, places = Explorer(model, query, model.start), model.places(model.start)
@@ -56,14 +65,14 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
         with suppress(OverLimit), query.capped(2 * SMALL):
             if fight := reduced(explorer, rounds):
                 return fight
-    if len(places) <= _MOST_PLACES and reduction.find_numpy():
+    if len(places) <= _MOST_PLACES and find_numpy():
         try:
             return _iterated(explorer, rounds)
         except OverLimit as fault:
             if isinstance(fault, Runaway) or query.left <= 0:
                 raise
     # Arrays make the most of what retires, so where they fail a chain has only a slim chance.
-    is_slim = model.procedure.retired and reduction.find_numpy()
+    is_slim = model.procedure.retired and find_numpy()
     with query.capped(query.left // 8 if is_slim else query.left):
         while not is_whole:
             is_whole = _explore_further(explorer)
@@ -151,7 +160,7 @@ class _Timeline(NamedTuple):
     def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> dict[int, float]:
         rows = self._rows(meter, rounds)
         chances = map(fsum if ending is None else itemgetter(self.labels.index(ending)), rows)
-        return {number: chance for number, chance in enumerate(chances, 1) if chance}
+        return dict(filter(itemgetter(1), enumerate(chances, 1)))
 
     def unfinished(self, meter: Meter, rounds: int) -> float:
         return max(0.0, 1 - fsum(map(fsum, self._rows(meter, rounds))))
@@ -172,11 +181,11 @@ class _Timeline(NamedTuple):
         raise Undecided
 
     def _rows(self, meter: Meter, rounds: float) -> Iterator[list[float]]:
-        ended, more, number = self.found.ended, self.found.more, 0
+        ended, more, number, count = self.found.ended, self.found.more, 0, len(self.labels)
         while number < rounds:
             if number == len(ended):
                 if not (more and (row := more(meter))):
                     return
                 ended.append(row)
-            yield ended[number][: len(self.labels)]
+            yield ended[number][:count]
             number += 1
