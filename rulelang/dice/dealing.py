@@ -129,6 +129,15 @@ def next_face(meter: Meter, hand: Hand) -> Weights:
 def next_run(meter: Meter, hand: Hand, faces: Callable[[Hand], Weights]) -> Weights:
     """The next face that any kept die shows, as a `Run`. `faces` is `next_face`, remembered."""
     runs: dict[Run, int] = {}
+    if hand.take == 1 and not hand.skip:  # the first die has a face if all do that or come later
+        deck, ways = hand.deck, hand.ways
+        faces_left = range(hand.position, len(deck.faces))
+        meter.spend(len(faces_left) * (4 + len(hand.counts) * (2 + meter.weigh(ways) ** 2)))
+        for position in faces_left:
+            later_ways = prod(map(pow, deck.unseen[position + 1], hand.counts))
+            if later_ways < ways:
+                runs[1, deck.faces[position], None], ways = ways - later_ways, later_ways
+        return Weights(list(runs.items()), hand.ways)
     waiting, cost = {hand: 1}, 5 + meter.weigh(hand.ways) ** 2
     while waiting:
         later: dict[Hand, int] = {}

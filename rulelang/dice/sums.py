@@ -14,6 +14,8 @@ _VALUE = itemgetter(0)
 _WHOLE = frozenset([int])
 #: Slots of this many bytes are packed and unpacked all at once.
 _WORD = 8
+#: Going through this many pairs is quicker than setting up any other way.
+FEW_PAIRS = 64
 
 
 class Weights(NamedTuple):
@@ -103,12 +105,17 @@ def add_wholes(meter: Meter, left: Weights, right: Weights) -> Weights:
         afford(meter, packed_cost, span, total)
         return Weights(unpack(_pack(a, width) * _pack(b, width), width, a[0][0] + b[0][0]), total)
     afford(meter, cost, min(span, pairs), total)
+    return Weights(sorted(crossed(a, b).items()), total)
+
+
+def crossed(left: Iterable[tuple[Any, int]], right: Iterable[tuple[Any, int]]) -> dict[Any, int]:
+    """The weight of each sum, from going through all the pairs. The caller pays."""
     sums: dict[Any, int] = {}
-    for x, v in a:
-        for y, w in b:
+    for x, v in left:
+        for y, w in right:
             y += x
             sums[y] = sums[y] + v * w if y in sums else v * w
-    return Weights(sorted(sums.items()), total)
+    return sums
 
 
 def add_all(meter: Meter, terms: Iterable[Weights]) -> Weights:
@@ -162,6 +169,17 @@ def repeat(meter: Meter, one: Weights, count: int) -> Weights:
     low = outcomes[0][0]
     if count == 0 or len(outcomes) == 1:
         return Weights([(low * count, 1)], 1)
+    if (
+        count < 5
+        and len(outcomes) ** count <= FEW_PAIRS
+        and size < 1 << 64
+        and _all_whole(outcomes)
+    ):
+        meter.spend(4 * len(outcomes) ** count)
+        summed: Iterable[tuple[int, int]] = outcomes
+        for _ in range(count - 1):
+            summed = crossed(summed, outcomes).items()
+        return Weights(sorted(summed), size**count)
     values, weights = zip(*outcomes, strict=True)
     if len(outcomes) == 2:
         return _binomial(meter, values, weights, count)

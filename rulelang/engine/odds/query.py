@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate, repeat
@@ -131,6 +131,11 @@ class Query(Meter):
     def cut(self, summed: Any, below: Sequence[Any], above: Sequence[Any]) -> tuple[Any, int]:
         """As `split`, from what `running` gives."""
         values, total, running = summed
+        if len(below) + len(above) == 1:
+            stop = bisect_left(values, below[0]) if below else bisect_right(values, above[0])
+            if 0 < (under := running[stop]) < total:
+                self.left -= 14
+                return ((values[0], under), (values[stop], total - under)), total
         cuts = [len(values)]
         for line in below:
             cuts.append(bisect_left(values, line))
@@ -297,24 +302,37 @@ class Query(Meter):
         outcomes, size = drawn
         if sign < 0:
             outcomes = [(-value, w) for value, w in outcomes]
-        added = Weights(sorted(outcomes), size)
         if column is None:
-            held = sorted(table.items() if own > 0 else [(-v, w) for v, w in table.items()])
-            return dict(sums.add_wholes(self, Weights(held, total), added)[0]), total * size
-        width = len(next(iter(table)))
+            values = table.items() if own > 0 else [(-v, w) for v, w in table.items()]
+            return self._added(values, total, outcomes, size), total * size
+        width, made = len(next(iter(table))), dict[Any, Any]()
+        if (pairs := len(table) * len(outcomes)) <= sums.FEW_PAIRS:
+            room = self.begin(pairs, 4 + width // 2, total * size, width)
+            for state, w in table.items():
+                row, held = list(state), state[column] * own
+                for value, weight in outcomes:
+                    row[column] = held + value
+                    made[key] = made.get(key := tuple(row), 0) + w * weight
+            return (made, total * size) if len(made) <= room else self.crowded()
         others, groups = itemgetter(*(n for n in range(width) if n != column)), defaultdict(list)
         for state, w in table.items():
             groups[others(state)].append((state[column] * own, w))
-        made: Table = {}
         for rest, group in groups.items():
-            group.sort()
-            values, each = zip(*sums.add_wholes(self, Weights(group, total), added)[0], strict=True)
+            summed = self._added(group, total, outcomes, size)
             columns: list[Any] = list(map(repeat, rest)) if width > 2 else [repeat(rest)]
-            columns.insert(column, values)
-            made.update(zip(zip(*columns, strict=False), each, strict=True))
-            if len(made) > self.begin(len(each) + len(group), 3 + width // 2, total * size, width):
+            columns.insert(column, summed)
+            made.update(zip(zip(*columns), summed.values()))  # noqa: B905
+            steps = len(summed) + len(group)
+            if len(made) > self.begin(steps, 3 + width // 2, total * size, width):
                 self.crowded()
         return made, total * size
+
+    def _added(self, held: Collection[Any], total: int, outcomes: Any, size: int) -> Table:
+        if (pairs := len(held) * len(outcomes)) <= sums.FEW_PAIRS and total * size < SHORT:
+            self.spend(2 * pairs)
+            return sums.crossed(held, outcomes)
+        left, right = Weights(sorted(held), total), Weights(sorted(outcomes), size)
+        return dict(sums.add_wholes(self, left, right)[0])
 
 
 def _zeros(totals: int) -> Weights:
