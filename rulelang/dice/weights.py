@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import repeat
+from operator import add
 from typing import Any
 
 from rulelang.dice import chains, pools, sums
@@ -140,6 +141,27 @@ def scored(meter: Meter, pool: Dice, score: Callable[[Any], Any], cuts: Cuts = (
         meter.spend(sum(len(members) + 3 for members, _ in outcomes))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
     return _of_kept(meter, pool.terms, cuts, partial(pools.kept_total, score=score), 0)
+
+
+def few_rows(meter: Meter, pool: Dice, rows: Mapping[Any, tuple[int, ...]]) -> Weights | None:
+    """As `scored`, for a row of scores for each face, if plain dice give few ways to add those."""
+    (_, unit, count), *others = pool.terms
+    if others or not isinstance(unit, Die):
+        return None
+    one: dict[tuple[int, ...], int] = {}
+    for row in map(rows.__getitem__, unit.faces):
+        one[row] = one.get(row, 0) + 1
+    if (ways := len(one) ** count) > sums.FEW_PAIRS:
+        return None
+    meter.spend(len(unit.faces) + ways * (6 + len(row)))
+    summed = one
+    for _ in range(count - 1):
+        before, summed = summed, {}
+        for left, first in before.items():
+            for right, second in one.items():
+                row = tuple(map(add, left, right))
+                summed[row] = summed.get(row, 0) + first * second
+    return Weights(list(summed.items()), len(unit.faces) ** count)
 
 
 def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) -> Weights:

@@ -63,7 +63,7 @@ def exact_fight(call: Call, query: Query, rounds: int, wanted: Wanted = PLAIN) -
 
 def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bool) -> Fight:
     require_until(call)
-    goal, fights, held = call.playing and call.goal(is_fight=True), [], query.held
+    goal, fights, held = call.goal(is_fight=True), [], query.held
     if goal and wanted.after is not None:
         message = "Best play is for a whole fight, so it can't be stopped after some rounds."
         hint = "Leave out `after`; or count the rounds in a track, and end on that."

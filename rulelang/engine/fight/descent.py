@@ -29,7 +29,7 @@ class Descent(NamedTuple):
     def chain(self, endings: int, meter: Meter) -> Chain:
         """A row may lead to one ending more than once."""
         meter.spend(self.work)
-        places, going = {}, []
+        places, going = {}, list[tuple[int, Steps]]()
         for number, steps in self.found.items():
             if isinstance(steps, int):
                 places[number] = steps - 1

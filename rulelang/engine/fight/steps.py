@@ -200,7 +200,7 @@ class Members(NamedTuple):
         past = 1 << bits * width * (top - low + 1)
 
         def digit(sort: int, value: int) -> int:
-            return 1 << bits * ((value - low) * width + sort)
+            return int(1 << bits * ((value - low) * width + sort))
 
         def of_digit(position: int, count: int) -> Steps:
             level, sort = divmod(position, width)

@@ -196,6 +196,10 @@ class Query(Meter):
             rows += gain[0]
         if not (rows and totals):
             return _zeros(totals)
+        if totals > 1 and len(rows) == len(gains) and pool.members < 5:
+            by_face = dict(zip(gains, rows, strict=True))
+            if few := weights.few_rows(self, pool, by_face):
+                return few
         packing, scores = None, rows
         if totals > 1:
             unlike = {*rows, (0,) * totals} if pool.fewest < pool.members else set(rows)
@@ -312,7 +316,8 @@ class Query(Meter):
                 row, held = list(state), state[column] * own
                 for value, weight in outcomes:
                     row[column] = held + value
-                    made[key] = made.get(key := tuple(row), 0) + w * weight
+                    key = tuple(row)
+                    made[key] = made.get(key, 0) + w * weight
             return (made, total * size) if len(made) <= room else self.crowded()
         others, groups = itemgetter(*(n for n in range(width) if n != column)), defaultdict(list)
         for state, w in table.items():

@@ -42,9 +42,9 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
     if descent and (found := reduction.of_descent(descent, model)):
         steps = next(iter(descent.found.values()))
         may_stay = not isinstance(steps, int) and steps[2] < steps[3]
-        fight = float_fight(model, query, "elimination", found, rounds, may_stay)
-        fight.exact_work = 2 * descent.work
-        return fight
+        quick = float_fight(model, query, "elimination", found, rounds, may_stay)
+        quick.exact_work = 2 * descent.work
+        return quick
     if model.ending(query)(model.start):
         return exact.solve(model, query, rounds)
     explorer, places = Explorer(model, query, model.start), model.places(model.start)
