@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from attrs import evolve
 
 from rulelang.check.driver import check_cell
+from rulelang.check.expressions.slots import with_dice
 from rulelang.check.lints.explosions import refuse_bare_explosions
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Source, Span
 from rulelang.dice import building
@@ -28,7 +29,7 @@ from rulelang.names import choices, listing, name_key, nearest, shorten, suggest
 from rulelang.program.decisions import decisions_named
 from rulelang.program.declarations import Program
 from rulelang.program.nodes import Const, Formula, Procedure, Slot, Var
-from rulelang.program.types import DICE, WHOLE, Type
+from rulelang.program.types import Type
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.cells import read_cell
 
@@ -131,7 +132,7 @@ class Reader:
 
     def slot_for(self, slot: Slot, given: Any) -> Slot:
         """The slot; or if this is dice for a track of wholes, its twin that holds dice."""
-        if slot.role != "track" or not (wanted := _as_dice(slot.type)) or not _has_dice(given):
+        if slot.role != "track" or not (wanted := with_dice(slot.type)) or not _has_dice(given):
             return slot
         if not (twin := self._twins.get(slot)):
             twin = evolve(slot, type=wanted, var=Var(wanted), default=None, low=None, high=None)
@@ -271,13 +272,6 @@ class Reader:
             hint = f"{close or entries or suggestion(key, program.options)} {has}".strip()
         message = f"`{procedure.name.spelling}` has no input or track called `{shorten(key)}`."
         return Diagnostic("unknown-input", message, procedure.name.span, hint)
-
-
-def _as_dice(found: Type) -> Type | None:
-    if not found.keys:
-        return DICE if found == WHOLE else None
-    inner = _as_dice(found.inner)
-    return inner and evolve(found, item=inner)
 
 
 def _has_dice(given: Any, depth: int = 12) -> bool:
