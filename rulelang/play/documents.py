@@ -19,8 +19,6 @@ from rulelang.analysis.resolution import resolve, tell
 from rulelang.analysis.review import review
 from rulelang.report.balance.fights import FightView
 from rulelang.report.balance.odds import OddsView
-from rulelang.report.balance.story import story_document
-from rulelang.report.balance.tactics import play_sections
 from rulelang.report.balance.view import View, heading
 from rulelang.report.data import Data
 from rulelang.report.document import blocks
@@ -63,6 +61,8 @@ def _answer(answers: Answers[Any], request: Data) -> Data:
     if isinstance(answers.first(), FightAnswer):
         view = FightView(answers, _MOST_ROWS)
     if answers.goal and not view.compares:
+        from rulelang.report.balance.tactics import play_sections
+
         document = view.framed(play_sections(answers, None), view.notes())
     else:
         document = view.document(with_hints=False)
@@ -94,6 +94,8 @@ def _trace(cache: RulesetCache, request: Data) -> Data:
 
 
 def _story(cache: RulesetCache, request: Data) -> Data:
+    from rulelang.report.balance.story import story_document
+
     sweep = sweep_of(cache, request)
     story = tell(sweep.only_case(), request.get("seed"), request.get("rounds"))
     document = _with_options(story_document(sweep, story, with_hints=False), sweep, request)

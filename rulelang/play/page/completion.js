@@ -7,6 +7,8 @@ const MOST_SHOWN = 8;
 const WORD = /^[\p{L}\p{N}_]*$/u;
 /** Two letters of a name, or the dot after one. */
 const WORTH_ASKING = /(?:^|[^\p{L}\p{N}_])[\p{L}_][\p{L}\p{N}_]*(?:[\p{L}\p{N}_]|\.)$/u;
+/** In a comment, or in quotes other than those of `extends`. */
+const IN_PROSE = /^(?!extends)[^"#]*(?:"[^"]*"[^"#]*)*(?:#.*|"[^"]*)$/;
 
 export class Completion {
   /** What to ask about the text as it is now, if anything. */
@@ -57,7 +59,8 @@ export class Completion {
     const rest = known && before.slice(known.context.length + known.typed.length);
     if (known && before.length > known.context.length && WORD.test(rest)) return this.#narrow();
     this.close();
-    if (isLetter && WORTH_ASKING.test(before.slice(-100))) this.#ask();
+    const line = before.slice(before.lastIndexOf("\n") + 1);
+    if (isLetter && WORTH_ASKING.test(line.slice(-100)) && !IN_PROSE.test(line)) this.#ask();
   }
 
   #narrow() {
