@@ -34,6 +34,7 @@ async function answerIn(dialog, asked, ask, view) {
 
 export async function showCopy(card, ask, view) {
   const dialog = byId("copying");
+  dialog.onchange = null;
   const result = await answerIn(dialog, view.copies[card.id], ask, view);
   if (!result) return;
   const [text, stem] = [byId("copied"), `${stemOf(view)}-${card.id}`];
