@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.measures import A
 from rulelang.analysis.balance.questions import OnProgress
-from rulelang.analysis.balance.simulation import Simulation
+from rulelang.analysis.balance.simulation import Simulation, hinting
 from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Resources, Sweep
 from rulelang.analysis.balance.workers import usable_cores
@@ -121,7 +122,8 @@ class Request:
         view_of: Callable[[Answers[A], int | None], View[A]],
     ) -> Answers[A]:
         # All of the work is done before anything is printed, so that the bar has the terminal.
-        with self.progress as progress:
+        advice = hinting("Leave out `--exact`") if self.exact else nullcontext()
+        with self.progress as progress, advice:
             answers = ask(self.sweep, progress.reach)
             answers.first()  # fails if there is none
             view = view_of(self._arranged(answers), None if self.every_row else _MOST_ROWS)

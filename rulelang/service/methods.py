@@ -129,11 +129,11 @@ def _tell(cache: RulesetCache, request: Data) -> Data:
 
 
 def _odds(cache: RulesetCache, request: Data) -> Data:
-    return results.odds_data(ask_odds(cache, request))
+    return results.answers_data(ask_odds(cache, request))
 
 
 def _fight(cache: RulesetCache, request: Data) -> Data:
-    return results.fight_data(ask_fight(cache, request))
+    return results.answers_data(ask_fight(cache, request))
 
 
 def _sweep(cache: RulesetCache, request: Data) -> Data:

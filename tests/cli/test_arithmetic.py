@@ -103,7 +103,8 @@ def test_a_simulation_that_stands_in_is_the_one_that_its_label_names():
 @pytest.mark.parametrize("question", ["fight heal.rules", "odds product.rules n=9"])
 def test_only_what_people_read_is_simulated_unasked(question, form):
     assert "±" in text(f"{question} --limit work=200000 --format markdown")
-    assert "--trials" in run(f"{question} --limit work=200000 {form}", 1).stderr
+    error = run(f"{question} --limit work=200000 {form}", 1).stderr
+    assert "--trials" in error or f"Leave out `{form}`" in error
 
 
 def test_json_is_exact_within_the_limit_and_has_an_error_past_it():

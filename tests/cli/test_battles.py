@@ -76,6 +76,11 @@ def test_a_condition_on_rounds_says_what_to_ask_instead():
     assert "--stat at-least=3" in ask("fight brawl.rules --when 'rounds > 2'").error()
 
 
+def test_a_battle_too_large_for_fractions_says_to_do_without():
+    line = "fight brawl.rules --side hp=40 --side '3 hp=9' --limit work=100000"
+    assert "Leave out `--exact`" in ask(f"{line} --exact").error()
+
+
 def test_who_is_left():
     # With both up, they win a round 3 times in 4, and lose Aldric once in 16.
     both = Fraction(3, 4) / (Fraction(3, 4) + Fraction(1, 16))
@@ -85,6 +90,8 @@ def test_who_is_left():
     assert f"Ogre {1 - both - one}" in found.rows()
     assert found.result()["final"]["aldric.standing"]["mean"] == str(both)
     twins = ask("fight brawl.rules --side '2 aldric' --side ogre --exact")
+    lone = ask("fight brawl.rules --side '2 aldric' --side skill=1/4 --exact").rows()
+    assert [row for row in lone if " B " in f" {row}"] == [f"B {1 - both - one}"] * 2
     assert {f"2 of 2 A {both}", f"1 of 2 A {one}"} <= set(twins.rows())
 
 

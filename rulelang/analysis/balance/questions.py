@@ -60,7 +60,7 @@ R = TypeVar("R")
 OnProgress = Callable[[int], None]
 _SMALL_QUESTION = 50_000
 _FEWEST_CHARTED = 5
-_NOT_SIMULATED = "Best play can't be simulated. Ask with smaller numbers"
+_NOT_SIMULATED = "Best play can't be simulated. Cap any track with no bound, use smaller numbers"
 
 
 @frozen

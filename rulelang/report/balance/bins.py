@@ -69,7 +69,7 @@ def standing_chances(answer: FightAnswer, pipeline: Pipeline) -> dict[str, Figur
             if odds := standing.get(key := f"{name.key}.standing"):
                 found[name.spelling] = standing.chance(odds.weights.get(True, 0), key)
         odds = standing.get(key := f"{side.name.key}.standing")
-        for count in filter(None, reversed(odds.weights)) if odds else ():
+        for count in filter(None, reversed(odds.weights)) if odds and side.combatants[1:] else ():
             label = f"{count} of {len(side.combatants)} {side.name.spelling}"
             found[label] = standing.chance(standing[key].weights[count], key)
     return found

@@ -1,6 +1,5 @@
 """Odds and fights as JSON data, with one result a cell: what the commands and `serve` both give."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -9,7 +8,7 @@ from typing import Any
 from rulelang.analysis.balance.answers import Answer, FightAnswer, Outputs
 from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.figures import Figure
-from rulelang.analysis.balance.measures import A, Measure
+from rulelang.analysis.balance.measures import Measure
 from rulelang.analysis.balance.simulation import chance_margin, mean_margin
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER
 from rulelang.analysis.balance.sweep import Cell
@@ -18,18 +17,6 @@ from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data, battle_data, question_data
-
-
-def odds_data(answers: Answers[Outputs]) -> Data:
-    return results_data(answers, lambda answer: {"outputs": _outputs(answer)})
-
-
-def fight_data(answers: Answers[FightAnswer]) -> Data:
-    return results_data(answers, _fight)
-
-
-def answers_data(answers: Answers[Any]) -> Data:
-    return (fight_data if isinstance(answers.first(), FightAnswer) else odds_data)(answers)
 
 
 def sweep_data(answers: Answers[Any]) -> Data:
@@ -51,7 +38,7 @@ def sweep_data(answers: Answers[Any]) -> Data:
     } | battle_data(answers.sweep.pipelines[0])
 
 
-def results_data(answers: Answers[A], answer_data: Callable[[A], Data]) -> Data:
+def answers_data(answers: Answers[Any]) -> Data:
     sweep, simulation = answers.sweep, answers.simulation
     results = []
     for number, cell in enumerate(answers.cells):
@@ -66,8 +53,10 @@ def results_data(answers: Answers[A], answer_data: Callable[[A], Data]) -> Data:
             result["shown"] = {each.title: to_json(each.cells[number][0]) for each in answers.shown}
         if cell.gap:
             result[cell.gap.kind] = cell.gap.message
-        elif cell.answer:
-            result |= answer_data(cell.answer) | _terms(answers, cell.answer)
+        elif answer := cell.answer:
+            is_fight = isinstance(answer, FightAnswer)
+            result |= _fight(answer) if is_fight else {"outputs": _outputs(answer)}
+            result |= _terms(answers, answer)
             if answers.has_stats:
                 result["stats"] = [
                     _stat(each, number) for each in answers.measures if not each.is_extra
