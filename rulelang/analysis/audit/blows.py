@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import Group, grouped, line_of, sentence
 from rulelang.analysis.audit.space import Settings
-from rulelang.analysis.audit.trials import Blow, Fate, Trials
+from rulelang.analysis.audit.trials import LIKE, Blow, Fate, Trials
 from rulelang.analysis.balance.figures import Figure
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.program.types import FLAG
@@ -15,6 +15,8 @@ from rulelang.program.types import FLAG
 #: A blow that hurts no more often than this is worth a look at what it takes.
 _RARE = Fraction(1, 10)
 _MOST_EXCEPTIONS = 2
+#: For each combination of entries, the single departures under which it hurts.
+_Exceptions = dict[frozenset[tuple[str, str]], list[Settings]]
 
 
 def harmless(trials: Trials) -> Iterator[Finding]:
@@ -22,12 +24,9 @@ def harmless(trials: Trials) -> Iterator[Finding]:
         exceptions = _exceptions(trials)
         for need, group in _flawed(trials, _what_it_takes(trials)):
             # With a rolled start, other starts than the one tried may be open to it.
-            keys = [frozenset(case.items()) for case in group.cases()]
-            fates = map(trials.fights.get, keys)
+            fates = (trials.fights.get(frozenset(case.items())) for case in group.cases())
             if need != "never" or not any(isinstance(f, Fate) and f.falls.value for f in fates):
-                yield _immunity(
-                    group, need, _unless(d for k in keys for d in exceptions.get(k, ()))
-                )
+                yield group.finding(partial(_immunity, need, exceptions))
 
 
 def _what_it_takes(trials: Trials) -> Callable[[Blow], str | None]:
@@ -55,7 +54,7 @@ def _what_it_takes(trials: Trials) -> Callable[[Blow], str | None]:
     return takes
 
 
-def _immunity(group: Group, need: str, unless: list[str | Names]) -> Finding:
+def _immunity(need: str, exceptions: _Exceptions, group: Group) -> Finding:
     trials, attackers = group.trials, group.names("attacker", "and") or ["a blow"]
     defenders = group.names("defender") or ["the defender"]
     shown = "--of", ",".join(trials.defenders_tracks)
@@ -71,6 +70,8 @@ def _immunity(group: Group, need: str, unless: list[str | Names]) -> Finding:
         verb = " can hurt " if is_all else " can't hurt "
         attackers[0] = f"no {str(attackers[0])[4:]}" if is_all else attackers[0]
         when = [" with a first blow"] * (need != "never")
+        keys = (frozenset(case.items()) for case in group.cases())
+        unless = _unless(each for key in keys for each in exceptions.get(key, ()))
         parts = [*attackers, verb, *defenders, *when, *group.setting(), *unless]
         command = group.command("odds", *shown)
     weight /= 1000 ** len(group.others)
@@ -80,9 +81,8 @@ def _immunity(group: Group, need: str, unless: list[str | Names]) -> Finding:
     )
 
 
-def _exceptions(trials: Trials) -> dict[frozenset[tuple[str, str]], list[Settings]]:
-    """For each combination of entries, the single departures under which it hurts."""
-    found: dict[frozenset[tuple[str, str]], list[Settings]] = {}
+def _exceptions(trials: Trials) -> _Exceptions:
+    found: _Exceptions = {}
     for key, blow in trials.blows.items():
         plain, others = trials.space.split(key)
         is_hurt = isinstance(blow, Blow) and not blow.changed.isdisjoint(trials.defenders_tracks)
@@ -108,12 +108,12 @@ def healing(trials: Trials) -> Iterator[Finding]:
         own = (k for k, levels in blow.harm.items() if min(levels) < trials.level(k, blow.start[k]))
         return next(own, None)
 
-    for track, group in _flawed(trials, healed) if trials.has_direction else ():
+    def word(track: str, group: Group) -> Finding:
         blow = trials.blows[frozenset(group.first.items())]
         assert isinstance(blow, Blow)
         before, facts = trials.level(track, blow.start[track]), group.facts("heals", track)
         chance = sum((c for level, c in blow.harm[track].items() if level < before), Fraction())
-        yield Finding(
+        return Finding(
             "backfires",
             sentence(
                 *(group.names("attacker", "and") or ["a blow"]),
@@ -128,6 +128,9 @@ def healing(trials: Trials) -> Iterator[Finding]:
             "chance",
             {_spelled(group): Figure(chance, is_chance=True)},
         )
+
+    for track, group in _flawed(trials, healed) if trials.has_direction else ():
+        yield group.finding(partial(word, track))
 
 
 def _spelled(group: Group) -> str:
@@ -156,6 +159,8 @@ def failing(trials: Trials) -> Iterator[Finding]:
     places: dict[Hashable, list[tuple[Settings, str, Gap]]] = {}
     for verb, answers in (("odds", trials.blows), ("fight", trials.fights)):
         for key, gap in answers.items():
+            if any(name.startswith(LIKE) for name, _ in key):
+                continue
             if isinstance(gap, Gap) and gap.kind == "failed" and not _is_bad_input(gap, dict(key)):
                 first = gap.error.diagnostics[0]
                 places.setdefault((first.code, first.span), []).append(
@@ -198,10 +203,11 @@ def endless(trials: Trials) -> Iterator[Finding]:
         is_switch = trials.space.is_switch(others)
         is_new = not others or (is_switch and not _may_stall(trials.fights.get(plain)))
         cases += [case] * (_may_stall(fate) and is_new and not is_immune)
-    for group in grouped(trials, cases):
+
+    def word(group: Group) -> Finding:
         fate = trials.fights[frozenset(group.first.items())]
         assert isinstance(fate, Fate)
-        yield Finding(
+        return Finding(
             "endless",
             sentence("a fight may never end", *group.setting(has_parties=False)),
             group.about,
@@ -211,6 +217,8 @@ def endless(trials: Trials) -> Iterator[Finding]:
             "chance",
             {_spelled(group): fate.never},
         )
+
+    return (group.finding(word) for group in grouped(trials, cases))
 
 
 def _may_stall(fate: Fate | Gap | None) -> bool:

@@ -44,7 +44,7 @@ def with_findings(diff: Diff, old: Ruleset, new: Ruleset, in_full: bool = False)
         (before, after), _ = both(True, work // 4)
     return AuditedDiff(
         **asdict(diff, recurse=False),
-        added=after.beyond(before),
-        removed=before.beyond(after),
+        added=list(after.beyond(before)),
+        removed=list(before.beyond(after)),
         is_whole=(in_full or is_small) and not (before.unfinished or after.unfinished),
     )

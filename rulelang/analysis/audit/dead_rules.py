@@ -27,19 +27,18 @@ _SWITCH = "rule_that_the_audit_turns_off"
 
 
 def dead_rules(rules: Ruleset, work: Work) -> Iterator[Finding]:
-    """A rule may matter only under a choice that isn't usual, so half are made at random."""
+    """A rule may matter only under a choice that isn't usual, so the others are tried too."""
     cost = _CHARACTER_COST * sum(len(each.span.source.text) for each in rules.documents)
 
     def rebuilt(rewrite: Rewrite) -> Ruleset | None:
         work.spend(cost)
         with suppress(RuleError):
-            return rewritten(rules, lambda node: (new := rewrite(node)) and _at_random(new))
+            return rewritten(rules, lambda node: (new := rewrite(node)) and _simplified(new))
         return None
 
     if not (whole := rebuilt(lambda node: node)):
         raise OutOfWork
-    keys = [key for key in whole if key not in whole.program.battles]
-    trials = [Trials(Space(whole[key], {}), work) for key in keys]
+    trials = [Trials(Space(pipeline, {}), work) for pipeline in whole.values()]
     listed = rules_in(rules)
     switched = rebuilt(_switches(rules))
     matters = dict(_by_switch(rules, trials, switched)) if switched else {}
@@ -106,7 +105,12 @@ def _by_switch(
             yield rule.key, _matters(pairs, {_SWITCH: str(number)})
 
 
-def _at_random(node: tree.Node) -> tree.Node:
+def _simplified(node: tree.Node) -> tree.Node | None:
+    """With no battles, which are slow to check, and with half of all choices made at random."""
+    if isinstance(node.item if isinstance(node, tree.Change) else node, tree.Battle):
+        return None
+    if isinstance(node, tree.Removal) and node.what.key == "battle":
+        return None
     if not (isinstance(node, tree.Assignment) and isinstance(choice := node.value, tree.Decision)):
         return node
     span = choice.span

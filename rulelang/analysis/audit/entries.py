@@ -1,6 +1,6 @@
 """Sets entries beside one another: those that backfire, play alike, or are never the better."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from functools import cache
 from itertools import accumulate, chain, permutations, product, repeat
 from typing import Any
@@ -98,6 +98,12 @@ def _backfire(
     measure, worse, better, gap = pairs[greater, lesser]
     # Tables mostly run from light to heavy, so a later entry that loses is the greater surprise.
     is_later = list(axis.values).index(greater) > list(axis.values).index(lesser)
+
+    def narrowed(facts: Set[Any]) -> list[Finding]:
+        firsts, seconds = ({fact[side] for fact in facts} for side in (0, 1))
+        kept = [a for a in greaters if a in firsts], [b for b in lessers if b in seconds]
+        return [_backfire(table, group, *kept)]
+
     return Finding(
         "backfires",
         sentence(
@@ -108,10 +114,11 @@ def _backfire(
         ),
         [*greaters, *lessers, *group.about],
         trials.command("fight", foe, {axis.key: (greater, lesser)}),
-        frozenset(chain(pairs, *map(group.facts, greaters))),
+        frozenset((*pair, trials.pipeline.name) for pair in pairs),
         (leads[greater, lesser] + gap / 100) / (1 if is_later else 10),
         measure,
         {axis.values[greater]: worse, axis.values[lesser]: better},
+        narrowed,
     )
 
 
@@ -293,7 +300,7 @@ def _domination(table: Standings, better: str, worse: Sequence[str], cost: str |
     if isinstance(ours, Fate) and isinstance(theirs, Fate):
         measure, own, other, _ = ours.beside(theirs)
         figures = {axis.values[worse[0]]: other, axis.values[better]: own}
-    is_one = len(worse) == 1
+    is_one, subject = len(worse) == 1, (trials.pipeline.name, axis.key)
     foes = [other.key for other in trials.space.axes if other is not axis][:1]
     by = {axis.key: (*worse, better) if len(worse) < 3 else (), **dict.fromkeys(foes, ())}
     foe = "".join(part if isinstance(part, str) else part.text(1) for part in group.names(None))
@@ -308,8 +315,11 @@ def _domination(table: Standings, better: str, worse: Sequence[str], cost: str |
         ),
         [*worse, better],
         trials.command("fight", group.first, by, *["--show", f"{axis.key}.{cost}"] * bool(cost)),
-        frozenset((trials.pipeline.name, axis.key, value) for value in worse),
+        frozenset((*subject, value) for value in worse),
         len(worse) if cost else -1 / len(worse),  # without a price, that is how gear is meant to be
         measure + f" against {foe}" * bool(foe and measure),
         figures,
+        lambda facts: [
+            _domination(table, better, [v for v in worse if (*subject, v) in facts], cost)
+        ],
     )

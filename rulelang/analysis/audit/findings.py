@@ -1,6 +1,6 @@
 """What an audit finds, and what it covered."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from math import inf
 from typing import Literal, get_args
 
@@ -46,6 +46,10 @@ class Finding:
     #: What `figures` measure, such as `rounds against Mace`.
     measure: str = ""
     figures: Mapping[str, Figure] = field(factory=dict)
+    #: Gives the findings that claim only these of its facts, or as little more as can be said.
+    narrowed: Callable[[Set[Hashable]], Iterable["Finding"]] | None = field(
+        default=None, repr=False, eq=False
+    )
 
     @property
     def message(self) -> str:
@@ -66,15 +70,13 @@ class Audit:
     #: The codes that weren't looked for to the end, so that their absence says nothing.
     unfinished: frozenset[Code] = field(default=frozenset(), repr=False)
 
-    def beyond(self, other: "Audit") -> list[Finding]:
-        """The findings that claim something which the other audit looked for and didn't find."""
+    def beyond(self, other: "Audit") -> Iterator[Finding]:
+        """What it claims that the other audit looked for and didn't find."""
         known = {(each.code, fact) for each in other.findings for fact in each.facts}
-        return [
-            each
-            for each in self.findings
-            if each.code not in other.unfinished
-            and any((each.code, fact) not in known for fact in each.facts)
-        ]
+        for each in self.findings:
+            new = {fact for fact in each.facts if (each.code, fact) not in known}
+            if new and each.code not in other.unfinished:
+                yield from each.narrowed(new) if each.narrowed else [each]
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:

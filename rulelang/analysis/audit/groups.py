@@ -1,10 +1,12 @@
 """Gathers the cases that share a flaw, and puts each group into words."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rulelang.analysis.audit.findings import Names
+from attrs import evolve
+
+from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.space import Axis, Settings
 from rulelang.analysis.audit.trials import Trials
 from rulelang.diagnostics import Span
@@ -40,6 +42,16 @@ class Group(NamedTuple):
     def facts(self, *tag: Hashable) -> frozenset[Hashable]:
         name = self.trials.pipeline.name
         return frozenset((frozenset(case.items()), name, *tag) for case in self.cases())
+
+    def finding(self, word: Callable[["Group"], Finding]) -> Finding:
+        """One that can be narrowed to some of its cases."""
+
+        def narrowed(facts: Set[Any]) -> Iterator[Finding]:
+            kept = {case for case, *_ in facts}
+            cases = (case for case in self.cases() if frozenset(case.items()) in kept)
+            return map(word, grouped(self.trials, cases))
+
+        return evolve(word(self), narrowed=narrowed)
 
     def size(self, party: str) -> int:
         return sum(len(self.values[axis.key]) for axis in self.axes if axis.party == party)

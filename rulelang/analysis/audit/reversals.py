@@ -8,7 +8,7 @@ from rulelang.analysis.audit.fields import fields_read, values_of
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import grouped, sentence
 from rulelang.analysis.audit.space import Settings
-from rulelang.analysis.audit.trials import Blow, Fate, Trials
+from rulelang.analysis.audit.trials import LIKE, Blow, Fate, Trials
 
 _MOST_TURNS = 3
 
@@ -58,7 +58,10 @@ def _reversal(
     trials: Trials, key: str, party: str, line: Sequence[str], case: Settings
 ) -> Finding | None:
     # Fights cost more, so away from the defaults a turn must first show in one blow.
-    blows = {value: trials.blow(case | {key: value}) for value in line}
+    *path, name = key.split(".")
+    axis = next((a for a in trials.space.axes if path == [a.kind, case[a.key]]), None)
+    quick = f"{LIKE}{axis.key}.{name}" if axis else key
+    blows = {value: trials.blow(case | {quick: value}) for value in line}
     harms = [blow.mean_harm for blow in blows.values() if isinstance(blow, Blow)]
     is_usual = case == trials.space.home and key in trials.space.lines
     if not is_usual and harms in (sorted(harms), sorted(harms, reverse=True)):
@@ -79,10 +82,9 @@ def _reversal(
     (good, at_best), (bad, at_worse) = fates[best], fates[worse]
     level = [value for value, _ in fates[best + 1 : worse]]
     measure, *figures, gap = at_best.beside(at_worse)
-    group = next(grouped(trials, [_bearing(trials, key, party, case, (good, bad))]))
-    *_, entry = key.split(".")[:-1] or [""]
-    owner = next((f" in {a.values[entry]}" for a in trials.space.axes if entry in a.values), "")
-    name, no_better = key.rpartition(".")[2], (", and ", Names(level), " no better")
+    group = next(grouped(trials, [_bearing(trials, quick, party, case, (good, bad))]))
+    owner = f" in {axis.values[path[1]]}" if axis else ""
+    no_better = ", and ", Names(level), " no better"
     return Finding(
         "reversal",
         sentence(
@@ -91,7 +93,7 @@ def _reversal(
             *no_better * bool(level),
             *group.setting(has_parties=False),
         ),
-        [name, *filter(None, [entry]), *group.about],
+        [name, *path[1:], *group.about],
         trials.command("fight", case | group.first, {key: (good, *level[:3], bad)}),
         frozenset([(trials.pipeline.name, name)]),
         len(level) + gap,  # the longer the stretch with no gain, the graver

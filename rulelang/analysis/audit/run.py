@@ -5,6 +5,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from attrs import evolve
+
 from rulelang.analysis.audit import blows, dead_rules, entries, reversals
 from rulelang.analysis.audit.findings import CODES, Audit, Code, Finding, ranked
 from rulelang.analysis.audit.space import Axis, Space
@@ -41,7 +43,9 @@ def audit(
     keys = [procedure] if procedure else procedures_of(ruleset)
     _check_arguments(ruleset, [ruleset[key] for key in keys] or [ruleset.default], fixed, cost)
     meter = meter or Meter(ruleset.limits, units=_PATIENCE * ruleset.limits.work)
-    return examine(ruleset, keys, fixed, cost, Work(meter), on_progress=on_progress)
+    found = examine(ruleset, keys, fixed, cost, Work(meter), on_progress=on_progress)
+    # Narrowing would keep every answer alive.
+    return evolve(found, findings=[evolve(each, narrowed=None) for each in found.findings])
 
 
 def procedures_of(ruleset: Ruleset) -> list[str]:

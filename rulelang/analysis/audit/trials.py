@@ -30,6 +30,8 @@ _DOUBT = 1e-8
 #: The work that any question may have.
 _SMALL = 20_000
 _LOOKING_UP = 50
+#: `like armor.ac`, last in a case, sets a field in a copy of the entry, which compiles nothing.
+LIKE = "like "
 
 
 class OutOfWork(Exception):
@@ -165,9 +167,13 @@ class Trials:
 
     def _asked(self, ask: Any, case: Settings) -> Any:
         """Away from the defaults, a question may cost only ten times what one does at them."""
-        meter, inputs, options = self.work.meter, Settings(), Settings()
+        meter, inputs, options = self.work.meter, dict[str, Any](), Settings()
         self.work.spend(Cost.TRIAL)
         for key, value in (self.space.base | case).items():
+            if key.startswith(LIKE):
+                owner, _, field = key.removeprefix(LIKE).partition(".")
+                inputs[owner] = {"like": case[owner], field: value}
+                continue
             if key not in self._is_option:
                 slot = self.pipeline.setting(key)
                 self._is_option[key] = bool(slot and slot.role == "option")

@@ -159,3 +159,14 @@ def test_a_house_rule_over_two_bases_has_its_bases_dead_rules(tmp_path):
     (dead,) = rulelang.audit(rulelang.load(tmp_path / "top.rules"), cost="price").findings
     assert dead.about == ["ox"] and dead.command.endswith("right.rules:3")
     assert "ox" in run(*shlex.split(dead.command)[1:])
+
+
+def test_a_diff_names_only_the_entries_whose_flaw_changed(tmp_path):
+    old = planted("soak as high as a die")
+    (tmp_path / "old.rules").write_text(old)
+    (tmp_path / "new.rules").write_text(old.replace("| Mail    | 2 ", "| Mail    | 7 "))
+    sides = [str(tmp_path / name) for name in ("old.rules", "new.rules")]
+    for order, sort in ((sides, "added"), (sides[::-1], "removed")):
+        listed = json.loads(run("diff", *order, "--format", "json"))["findings"][sort]
+        immune = [each["about"] for each in listed if each["code"] == "immune"]
+        assert immune == [["mail", "knife"]]
