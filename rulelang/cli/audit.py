@@ -32,7 +32,7 @@ def command(
     """Find what is broken, with a command that shows each flaw.
 
     It tries every combination of entries, and the flags, choices and nearby numbers that the rules
-    read. NAME=VALUE fixes one of those.
+    read. NAME=VALUE fixes one of those. Several RULES are audited in turn.
 
     \b
       rulelang audit armor-value

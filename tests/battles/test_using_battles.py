@@ -330,3 +330,15 @@ def test_what_is_left_keeps_the_true_hit_points_of_the_fallen():
     final = fray.fight(of=["goblin_2.hp"]).final["goblin_2.hp"]
     assert dict(final) == plain.finals(plain.start, lambda state: state[3])
     assert final[-2] > Fraction(0)
+
+
+def test_a_blow_names_only_the_location_that_it_hurt():
+    rules = rulelang.loads(
+        "choice place: head, legs\n"
+        "procedure attack:\n  track hp: whole per place = 4\n  until min(hp) <= 0\n"
+        "  step wound:\n    hp[legs] -= 1\n"
+        "kind fighter for attack\nfighter:\n  | name |\n  | Ann |\n  | Bo |\n"
+        "battle bout:\n  side left: ann\n  side right: bo\n"
+    )
+    effects = [event.text for event in rules["bout"].explain().trace if event.kind == "effect"]
+    assert effects == ["Bo: hp[legs] 4 -> 3", "Ann: hp[legs] 4 -> 3"]

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from rulelang.analysis.audit import blows, dead_rules, entries, reversals
+from rulelang.analysis.audit.fields import fields_read
 from rulelang.analysis.audit.findings import CODES, Audit, Code, Finding, ranked
 from rulelang.analysis.audit.space import Axis, Space
 from rulelang.analysis.audit.trials import Trials, Work
@@ -144,12 +145,12 @@ def _play_departures(trials: Trials) -> None:
 def _covered(all_trials: Sequence[Trials], work: Work) -> Iterator[str]:
     for trials in all_trials:
         space = trials.space
-        grid = " by ".join(f"{len(axis.values):,} of `{axis.key}`" for axis in space.axes)
+        grid = " against ".join(f"each `{a.key}` ({len(a.values):,})" for a in space.axes)
         others = counted(sum(1 for _ in space.singles()), "other setting")
         given = [f"{key}={value}" for key, value in space.stand_ins.items()]
         yield (
-            f"`{trials.pipeline.name}`: {f'{grid}, and ' * bool(grid)}{others}"
-            + f", with {', '.join(given)} standing in" * bool(given)
+            f"`{trials.pipeline.name}`, with {f'{grid}, and ' * bool(grid)}{others}"
+            + f", {', '.join(given)} standing in" * bool(given)
         )
 
 
@@ -162,12 +163,12 @@ def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> 
         )
     elif not any(trials.has_direction for trials in all_trials):
         yield "What backfires, reversals and dominated entries, which need the defender's `until`."
-    elif not cost and rules.program.kinds:
-        yield "Prices. `--cost FIELD` counts one in what is dominated."
+    elif not cost and (spare := _spare_number(rules)):
+        yield f"Prices. If `{spare}` is one, `--cost {spare}` counts it in what is dominated."
     if any(decisions_of(trials.pipeline.procedure) for trials in all_trials):
         yield "Best play. Each choice is the usual one, except in the search for dead rules."
     if rules.program.battles:
-        yield "Battles."
+        yield "The battles themselves."
     for space in (trials.space for trials in all_trials):
         if space.whole_size > rules.limits.cases:
             yield (
@@ -182,6 +183,14 @@ def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> 
             f"The rest of: {', '.join(work.unfinished)}. The `work` limit ran out; raise it with "
             "--limit work=..., or fix an input."
         )
+
+
+def _spare_number(rules: Ruleset) -> str | None:
+    read = fields_read(rules.program, rules.program.procedures.values())
+    slots = ((name, s) for name, kind in rules.program.kinds.items() for s in kind.fields.values())
+    return next(
+        (s.key for name, s in slots if s.type.is_numeric and (name, s.key) not in read), None
+    )
 
 
 def _check_arguments(

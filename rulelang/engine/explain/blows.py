@@ -7,6 +7,7 @@ from rulelang.engine.trace import Event
 from rulelang.engine.values import brief
 from rulelang.names import name_key
 from rulelang.program.nodes import Note
+from rulelang.program.types import Type
 
 BATTLE_NOTES = frozenset({"order", "blow", "effect", "down"})
 _LONGEST = 60
@@ -43,10 +44,19 @@ def _effect(pairs: list[tuple[Note, Any]]) -> tuple[str, str]:
         assert member.subject
         if before == after:
             continue
-        old, new = (brief(each, member.subject.type.inner, _LONGEST) for each in (before, after))
+        found = member.subject.type.inner
         if member.rule:
-            changes.setdefault(member.rule, []).append(f"{member.name} {old} -> {new}")
+            changes.setdefault(member.rule, []).extend(_changes(member.name, found, before, after))
         else:
-            outputs.append(member.name if after is True else f"{member.name} {new}")
+            outputs.append(member.name + f" {brief(after, found, _LONGEST)}" * (after is not True))
     text = "; ".join(f"{owner}: {', '.join(parts)}" for owner, parts in changes.items())
     return text or "no effect", ", ".join(outputs)
+
+
+def _changes(name: str, found: Type, before: Any, after: Any) -> Iterator[str]:
+    """Of a `per`, only the items that changed."""
+    if found.keys:
+        for key, old, new in zip(found.keys.members, before, after, strict=True):
+            yield from _changes(f"{name}[{key.spelling}]", found.inner, old, new)
+    elif before != after:
+        yield f"{name} {brief(before, found, _LONGEST)} -> {brief(after, found, _LONGEST)}"

@@ -34,8 +34,8 @@ def audit_page(audit: Audit, shows_all: bool) -> Section:
         Paragraph(say("Covered: {}.", _marked("; ".join(covered))), is_note=True),
     ]
     if audit.not_covered:
-        missed = _marked(" ".join(audit.not_covered))
-        blocks.append(Paragraph(say("Not covered: {}", missed), is_note=True))
+        missed = [Item(_marked(each)) for each in audit.not_covered]
+        blocks += Paragraph(say("Not covered:"), is_note=True), Bullets(missed, is_note=True)
     return Section(f"Audit of {audit.ruleset}", blocks, "answer")
 
 
