@@ -137,6 +137,7 @@ def sample_fights(
 ) -> Iterator[Played | None]:
     from rulelang.engine.fight import sampling
 
+    require_until(call)
     model = None
     try:
         model = _model(call, wanted)
@@ -183,7 +184,6 @@ def require_until(call: Call) -> None:
 
 
 def _model(call: Call, wanted: Wanted, goal: Goal | None = None) -> Model:
-    require_until(call)
     compiled, (of, when, after) = call.compiled, wanted
     asked = compiled.asked_of_fight(of, when, after is not None)
     if goal:

@@ -36,7 +36,7 @@ def conclude(
         never = counted[-1]
     if model.is_filtered or model.is_opened:
         timeline = _Adjusted(timeline, model.is_opened, share)
-    endings = dict(zip(model.labels, counted, strict=False))
+    endings = dict(zip(model.labels, counted))  # noqa: B905
     fight = Fight(method, None if never else mean, endings, never, timeline, rounds, meter, span)
     fight.after, asked = model.after, model.round.asked
     if model.is_filtered:

@@ -15,6 +15,8 @@ from rulelang.limits import Meter
 
 #: About what each step comes to, with the chain and the rounds that may follow.
 _STEP_WORK = 20
+#: So many steps are paid for at a time.
+_BATCH = 1000
 
 
 class Descent(NamedTuple):
@@ -68,29 +70,27 @@ def _follow(numbering: Numbering, query: Query) -> Descent | None:
     chances, waiting = {start: 1.0}, [start]
     found: dict[int, int | Steps] = {}
     ended: dict[int, float] = {}
-    mean, count, work = 0.0, 0, 0
+    mean, count, due, work, get = 0.0, 0, _BATCH, 0, chances.get
     while waiting:
-        for _ in range(64):  # it pays for a batch at a time
-            number = heappop(waiting)
-            steps = found[number] = look(number)
-            if type(steps) is int:
-                ended[steps] = ended.get(steps, 0.0) + chances[number]
+        number = heappop(waiting)
+        steps = found[number] = look(number)
+        if type(steps) is int:
+            ended[steps] = ended.get(steps, 0.0) + chances.pop(number)
+            continue
+        moves, _, leaving, total = steps  # type: ignore[misc]
+        share = chances.pop(number) / leaving
+        mean += share * total
+        for target, weight in moves:
+            target += number
+            if (chance := get(target)) is not None:
+                chances[target] = chance + share * weight
             else:
-                moves, _, leaving, total = steps  # type: ignore[misc]
-                share = chances[number] / leaving
-                mean += share * total
-                count += len(moves)
-                for target, weight in moves:
-                    target += number
-                    if target in chances:
-                        chances[target] += share * weight
-                    else:
-                        chances[target] = share * weight
-                        heappush(waiting, target)
-            if not waiting:
-                break
-        before, work = work, 2 * count + (12 + cost) * len(found)
-        query.spend(work - before)
-        if len(chances) > query.limits.states:
-            return None
-    return Descent(found, ended, mean, work)
+                chances[target] = share * weight
+                heappush(waiting, target)
+        if (count := count + len(moves)) > due:
+            query.limits.check("states", states := len(found) + len(chances))
+            before, work, due = work, 2 * count + (12 + cost) * states, count + _BATCH
+            query.spend(work - before)
+    before, work = work, 2 * count + (12 + cost) * len(found)
+    query.spend(work - before)
+    return Descent(found, ended, mean, work) if len(found) <= query.limits.states else None

@@ -39,7 +39,7 @@ class Model:
     def __init__(self, compiled: "CompiledRound", values: Sequence[Any], after: int = 0) -> None:
         """`values` has one for each of `compiled.given`. `after` is for a fight that is timed."""
         self.round, self.procedure, asked = compiled, compiled.procedure, compiled.asked
-        self.labels = [ending.label for ending in self.procedure.endings]
+        self.labels = compiled.labels
         self.after = after if asked.is_timed else None
         #: Whether `when` leaves some fights out, and whether the first round only rolls the starts.
         self.is_filtered, self.is_opened = asked.when is not None, compiled.begun is not None
@@ -48,7 +48,7 @@ class Model:
         self.endings = self.counted + self.is_filtered
         #: What a solver in floats may be out by, as a share of the chance of the counted endings.
         self.most_error = MOST_ERROR / (RATIO_ERROR if asked.of or self.is_filtered else 1)
-        self.given = dict[Expr, Any](zip(compiled.given, values, strict=True))
+        self.given: dict[Expr, Any] = dict(zip(compiled.given, values, strict=True))
         if compiled.clock:
             self.given[compiled.clock] = after
         if compiled.begun:
@@ -107,8 +107,8 @@ class Model:
         return dict(zip(tracks, (state,) if len(tracks) == 1 else state, strict=True))
 
     def state_of(self, tracks: Mapping[Any, Any]) -> State:
-        values = tuple([tracks[var] for var in self.round.state])
-        return values[0] if len(values) == 1 else values
+        state = self.round.state
+        return tracks[state[0]] if len(state) == 1 else tuple([tracks[var] for var in state])
 
     def places(self, state: State) -> list[Any]:
         """Each track's value, or for a `per`, each of its members' values."""

@@ -68,6 +68,7 @@ class CompiledRound:
         self.limits, self.asked, self.optimizer = instance.limits, asked, optimizer
         self.renewed, self.folder = [procedure.ports[key] for key in renewed], instance.folder
         ports, span = procedure.with_role("input", "track"), procedure.name.span
+        self.labels = [ending.label for ending in procedure.endings]
         #: What the caller's values stand for.
         self.given = (*(p.var for p in ports), *opening.parameters, *lowering.fixed_rolls.values())
         #: The rounds that are left, and whether the starts have been rolled.

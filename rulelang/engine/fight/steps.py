@@ -38,8 +38,8 @@ _BASE = 4 * _REACH + 1
 _MOST_TRACKS = 6
 #: Weights up to this leave what a float loses by being too small negligible.
 _HEAVIEST = 1 << 256
-#: The most values that one member of a `per` may go through.
-_MOST_LEVELS = 40
+#: The most members that a `per` may have, and the most values that one may go through.
+_MOST_MEMBERS, _MOST_LEVELS = 24, 40
 
 
 class Unsuited(Exception):
@@ -174,7 +174,7 @@ class Members(NamedTuple):
     until: Callable[..., int]
 
     def numbering(self, query: Query, steady: Sequence[Any], start: Any) -> Numbering:
-        size, top = len(start), max(start)
+        size, top = len(start), int(max(start))
         # Each member's blows at each value, from a round in which they all have that value.
         blows: list[list[dict[int, int]]] = [[] for _ in start]
         low, totals = top + 1, set()
@@ -185,12 +185,13 @@ class Members(NamedTuple):
             after, total = self.odds(query, *steady, (low,) * size)
             query.spend(len(after) * (6 + size))
             totals.add(total)
-            for own in blows:
-                own.append({})
+            for each in blows:
+                each.append({})
+            others = low * (size - 1)
             for values, weight in after.items():
-                if max(values) > low:
+                if (value := sum(values) - others) > low:
                     raise Unsuited
-                if (value := min(values)) < low:
+                if value < low:
                     blows[values.index(value)][-1][value] = weight
         if low > min(start) or len(totals) > 1:
             raise Unsuited
@@ -200,14 +201,15 @@ class Members(NamedTuple):
         past = 1 << bits * width * (top - low + 1)
 
         def digit(sort: int, value: int) -> int:
-            return int(1 << bits * ((value - low) * width + sort))
+            return 1 << bits * ((value - low) * width + sort)
 
         def of_digit(position: int, count: int) -> Steps:
             level, sort = divmod(position, width)
+            own = 1 << bits * position
             weights: dict[int, int] = {}
             for value, weight in sorts[sort][top - low - level].items():
                 if value >= low:
-                    step = digit(sort, low + level) - digit(sort, value)
+                    step = own - digit(sort, value)
                 elif ending := self.until(query, *steady, (value,) * size):
                     step = past * ending
                 else:
@@ -218,7 +220,7 @@ class Members(NamedTuple):
         known: dict[int, Steps] = {}
 
         def look(number: int) -> int | Steps:
-            return number // past + 1 if number > 0 else work_out(-number)
+            return number // past + 1 if number > 0 else known.get(-number) or work_out(-number)
 
         def work_out(digits: int) -> Steps:
             shift = (digits.bit_length() - 1) // bits * bits
@@ -229,6 +231,7 @@ class Members(NamedTuple):
                 one = known.get(first) or work_out(first)
                 rest = known.get(digits - first) or work_out(digits - first)
                 found = one[0] + rest[0], one[1] + rest[1], one[2] + rest[2], one[3]
+                query.spend(len(found[1]))
             known[digits] = found
             return found
 
@@ -250,6 +253,7 @@ def has_members_apart(one_round: Routine, until: Routine) -> bool:
 
     return (
         track.type.inner == WHOLE
+        and symmetry.members <= _MOST_MEMBERS
         and is_only_in(one_round, "member_item", "replace_member", "bounded")
         and is_only_in(until, "min_item")
     )

@@ -147,6 +147,9 @@ def operation(op: Op) -> Operation:
     is_bulky = op.type.keys and len(op.type.keys.members) > _SMALL
     if name in ("list", "replace_member") and (list_depth(op.type) > 1 or is_bulky):
         return Operation(f"made(@m, {found.template}, {{depth}})", ticks=12)
+    members = len(first.keys.members) if first.keys and first.inner.form == "whole" else 0
+    if name in ("min_item", "max_item") and 0 < members <= _SMALL:
+        return Operation(f"{name[:3]}({{0}})", ticks=8 + members)
     if name == "bounded" and first.is_sequence:
         return found._replace(template=found.template.replace("{0}", _SCAN % 40))
     if name == "bounded" and all(isinstance(arg, Var | Const) for arg in args):

@@ -4,6 +4,8 @@ from fractions import Fraction
 from functools import cache
 from math import comb
 
+import pytest
+
 import rulelang
 
 LIMITS = rulelang.Limits(work=3_000_000)
@@ -95,3 +97,23 @@ procedure p:
       edge -= 1 when edge > 2
 """).odds()["x"]
     assert (found.mean, found[70 + 3 + 2 * 69]) == (735 + 3 + 2 * 69, Fraction(1, 20**70))
+
+
+def test_a_draw_that_depends_on_nothing_costs_a_question_no_more_than_its_results():
+    def spent(dice, inputs=None):
+        text = "procedure p:\n  input pool: dice = d2\n  output high = no\n"
+        pipeline = rulelang.loads(f"{text}  step s: high = roll({dice}) > 17").default
+        meter = rulelang.Meter(rulelang.Limits())
+        assert pipeline.odds(inputs, meter=meter)["high"][True] == 1 - Fraction(17, 20) ** 2
+        return meter.spent
+
+    assert 4 * spent("2d20kh1") < spent("pool", {"pool": "2d20kh1"})
+
+
+@pytest.mark.parametrize("term", ["round_down(6 / roll(d6 - 1))", "abs(roll(9000d1000))"])
+def test_such_a_draw_fails_only_where_it_is_reached(term):
+    text = "procedure p:\n  input bold = no\n  output out = 0\n"
+    pipeline = rulelang.loads(f"{text}  step s: out = {term} * roll(d2) when bold").default
+    assert dict(pipeline.odds()["out"]) == {0: 1}
+    with pytest.raises(rulelang.RuleError):
+        pipeline.odds({"bold": True})

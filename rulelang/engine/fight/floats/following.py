@@ -111,23 +111,25 @@ def _by_moves(descent: Descent, count: int, meter: Meter) -> Callable[[Meter], l
     found: dict[int, Any] = descent.found
     leaving, total = found[start := next(iter(found))][2:]
     shift = _POINT + leaving.bit_length()
-    slot, one, inverse = shift + _POINT + 2, 1 << _POINT, (1 << shift) // leaving
-    ones = ((1 << slot * (len(found) + 1)) - 1) // ((1 << slot) - 1)
-    mask, ended = ones * (2 * one - 1), [0] * count
-    arriving = dict.fromkeys(found, 0) | {start: one * leaving}
+    size, one, inverse = (shift + _POINT + 9) // 8, 1 << _POINT, (1 << shift) // leaving
+    slot, low = 8 * size, 2 * one - 1
+    mask = int.from_bytes(low.to_bytes(size, "little") * (len(found) + 1), "little")
+    arriving, ended = dict.fromkeys(found, 0), [0] * count
+    arriving[start] = one * leaving
     for number, steps in found.items():
-        chances = (arriving.pop(number) * inverse >> shift) & mask
         if type(steps) is int:
-            ended[steps - 1] += chances >> slot
+            ended[steps - 1] += arriving.pop(number)
         else:
+            chances = (arriving.pop(number) * inverse >> shift & mask) << slot
             meter.spend((4 + len(steps[1])) * (2 + (chances.bit_length() >> 9)))
-            chances <<= slot
             for (step, _), weight in zip(steps[0], steps[1]):  # noqa: B905
                 arriving[number + step] += chances * weight
     go, stay = leaving / total, (total - leaving) / total
+    whole, unit = (1 << slot) - 1, 1 / (one * total)
     # Each ending's chance on the next round, if it has so many more moves to make after that.
+    # The last is always 0.
     columns = [
-        [go * (packed >> at & 2 * one - 1) / one for at in range(0, packed.bit_length() + 1, slot)]
+        [(packed >> at & whole) * unit for at in range(slot, packed.bit_length() + slot + 1, slot)]
         for packed in ended
     ]
     cost, least = 20 + 4 * count + sum(map(len, columns)), go * ROUNDING
@@ -135,11 +137,11 @@ def _by_moves(descent: Descent, count: int, meter: Meter) -> Callable[[Meter], l
     def next_round(meter: Meter) -> list[float] | None:
         meter.spend(cost)
         row, going = [], 0.0
-        for column in columns:
+        for ending, column in enumerate(columns):
             row.append(column[0])
             going += sum(column)
-            column.append(0.0)
-            column[:] = [stay * now + go * later for now, later in pairwise(column)]
+            columns[ending] = after = [stay * now + go * later for now, later in pairwise(column)]
+            after.append(0.0)
         return row if going >= least else None
 
     return next_round

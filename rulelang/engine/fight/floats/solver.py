@@ -144,7 +144,8 @@ def float_fight(
         model, method, found.mean, chances, never, timeline, found.finals, rounds, query
     )
     fight.error = error
-    fight.ruled_out = {label for n, label in enumerate(model.labels) if n in found.ruled_out}
+    if found.ruled_out:
+        fight.ruled_out = {label for n, label in enumerate(model.labels) if n in found.ruled_out}
     return fight
 
 
@@ -187,5 +188,6 @@ class _Timeline(NamedTuple):
                 if not (more and (row := more(meter))):
                     return
                 ended.append(row)
-            yield ended[number][:count]
+            row = ended[number]
+            yield row if len(row) == count else row[:count]
             number += 1
