@@ -129,7 +129,7 @@ def _audit(cache: RulesetCache, request: Data) -> Data:
     found = audit(rules, request.get("options"), cost=request.get("cost"))
     document = audit_page(found, shows_all=True)
     items = (item for each in document.blocks if isinstance(each, Bullets) for item in each.items)
-    rows = [(*plain(item.words).split(": ", 1), item.command) for item in items]
+    rows = [(*plain(item.words).split(": ", 1), item.command) for item in items if item.command]
     return _reply(document, Table(["code", "finding", "command"], rows))
 
 

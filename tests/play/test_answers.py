@@ -97,6 +97,7 @@ def test_a_click_shows_a_finding_and_it_follows_the_edit_that_mends_it(show, exp
     )
     page.click("#open-audit")
     page.locator("#audit summary", has_text="idle").click()
+    expect(page.locator("#audit summary:not(:has(strong))")).to_have_count(0)
     page.locator("#audit .answer .place").click()
     expect(page.locator(".painted .at-caret")).to_contain_text("modifier idle")
     page.locator("#audit summary", has_text="immune").click()

@@ -56,6 +56,7 @@ def test_ten_minutes_from_nothing_to_a_table_to_post(show, expect):
     page.select_option("#procedure", "attack")
     expect(page.locator("#grid[aria-busy=false] .current")).to_have_text("1.31")
     page.click("#grid .copy")
+    page.check("#copying [value=markdown]")
     page.click("#copy-result")
     expect(page.locator("#copy-result")).to_have_text("Copied")
     posted = page.evaluate("navigator.clipboard.readText()")

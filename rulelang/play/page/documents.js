@@ -7,7 +7,7 @@ const TAGS = { strong: "strong", term: "var", code: "code", caution: "span.wary"
 export const words = (runs) =>
   runs.map(([text, style]) => (style in TAGS ? element(TAGS[style], text) : text));
 
-/** Without its title, which a card has a heading for. `item` draws one of a list. */
+/** Without its title, which a card has a heading for. `item` draws one that has a command. */
 export const drawDocument = ({ blocks }, item = plainItem) =>
   element(
     ".document",
@@ -29,7 +29,10 @@ function drawn(block, item) {
     case "paragraph":
       return element(block.is_note ? "p.caption" : "p", words(block.words));
     case "bullets":
-      return element("ul", block.items.map(item));
+      return element(
+        "ul",
+        block.items.map((each) => (each.command ? item : plainItem)(each)),
+      );
     case "lines":
       return element("pre", block.lines.join("\n"));
     case "table":
