@@ -53,7 +53,12 @@ class _Request(NamedTuple):
 @click.option(
     "--without", metavar="[FILE:]LINE", help="Compare OLD with itself less the rule on this line."
 )
-@click.option("--audit/--no-audit", default=None, help="Look for new flaws in full, or not at all.")
+@click.option(
+    "--audit/--no-audit",
+    default=None,
+    help="Look for new flaws in full, or not at all. [default: in full if the rules are small, "
+    "and otherwise only among their entries]",
+)
 @click.option("--all", "show_all", is_flag=True, help="List every change and every figure.")
 @arguments.format_option("markdown", "json", help="markdown suits a pull request.")
 @arguments.limit_option

@@ -54,6 +54,7 @@ def command(file: BinaryIO, into: str | None, limits: Limits, **options: Any) ->
     \b
       rulelang import weapons.csv --kind weapon > weapons.rules
       rulelang import weapons.csv --into armor-value > house.rules
+      rulelang import fumbles.csv --lookup fumble > fumbles.rules
     """
     base = load(into, limits=limits) if into else None
     name = file.name if isinstance(getattr(file, "name", None), str) else "<stdin>"

@@ -42,6 +42,12 @@ FILES = {"brawl": BRAWL, "house": 'extends "./brawl.rules"\n'}
 pytestmark = pytest.mark.usefixtures("files")
 
 
+def test_a_full_bar_is_a_certainty():
+    # The hero wins 4 times in 5, and the longest bar is 40 wide.
+    lines = ask("fight brawl.rules").run().stdout.splitlines()
+    assert [line.count("█") for line in lines if "█" in line][:2] == [32, 8]
+
+
 def first_wins(one, other):
     """With these chances to hit, and one blow enough."""
     return one / (1 - (1 - one) * (1 - other))

@@ -58,7 +58,8 @@ def test_the_best_figure_is_beside_the_usual_one():
     # Keep a 4, 5 or 6, and otherwise expect 3.5.
     found = ask("odds reroll.rules --most score --exact")
     rows = found.rows()
-    assert {"best play 17/4", "usual play 7/2", "The usual tactic gives away 3/4"} <= set(rows)
+    assert {"best play 17/4", "usual play 7/2"} <= set(rows)
+    assert "The usual tactic gives away 3/4 in the mean score." in rows
     play = found.result()["best_play"]
     assert (play["most"], play["best"], play["usual"]) == ("score", "17/4", "7/2")
     assert ask("odds reroll.rules --least score").result()["best_play"]["best"] == "11/4"
@@ -79,6 +80,13 @@ def test_the_formula_that_is_printed_gives_the_figure_that_is_printed(name, usua
     pasted = ask(line.format("pasted.rules"))
     assert play["usual"] != play["best"] == pasted.result()["best_play"]["usual"]
     assert "The usual tactic is already the best." in pasted.rows()
+
+
+def test_best_play_gives_its_figure_once_and_no_foregone_ending():
+    text = ask("fight shield.rules hp=5 --most rounds").text()
+    assert "rounds on average." in text and "Rounds until the end median" in text
+    assert "How it ends" not in text
+    assert "How it ends" in ask("fight shield.rules hp=5").text()
 
 
 def test_the_whole_tactic_is_in_csv_and_json():
@@ -156,7 +164,7 @@ def test_a_tactic_past_a_limit_keeps_the_figures(monkeypatch):
 
     monkeypatch.setattr(Tactic, "plans", property(refuse))
     found = ask("odds reroll.rules --most score")
-    assert "gives away 0.75 The tactic is too large" in found.text()
+    assert "gives away 0.75 in the mean score. The tactic is too large" in found.text()
     assert (found.result()["best_play"]["best"], found.result()["tactic"]) == ("17/4", None)
 
 

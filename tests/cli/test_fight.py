@@ -47,7 +47,7 @@ def test_a_fight_is_listed_until_nearly_all_are_over():
     # Each round ends it three times in four.
     assert rows("gamble.rules --exact")[2:] == [
         *("How it ends", "ending chance", "won 1/3", "lost 2/3", ""),
-        *("Rounds until the end", "mean 4/3, median 1", "round ends over by then ends"),
+        *("Rounds until the end", "mean 4/3, median 1", "round ends over by then bars: ends"),
         *("1 3/4 3/4", "2 3/16 15/16", "3 3/64 63/64", "4 3/256 255/256", "5+ 1/256"),
     ]
     assert "3+ 6.25%" in rows("gamble.rules --rounds 2")
@@ -121,7 +121,7 @@ def test_statistics_keep_their_names_in_json():
 
 def test_one_axis_shows_every_ending():
     assert rows("gamble.rules --by trap --rounds 2 --exact")[3:6] == [
-        "trap mean median over by round 2 won lost never ends mean",
+        "trap mean median over by round 2 won lost never ends bars: mean",
         "no 4/3 1 15/16 1/3 2/3 0",
         "yes endless 1 3/4 1/4 1/2 1/4",
     ]

@@ -50,7 +50,7 @@ def test_a_distribution():
     assert rows("blow.rules --of taken")[2:] == [
         "taken: What got through",
         "mean 0.75, spread 0.83, median 0",
-        "value chance at least chance",
+        "value chance at least bars: chance",
         "0 50.00% 100%",
         "1 25.00% 50.00%",
         "2 25.00% 25.00%",

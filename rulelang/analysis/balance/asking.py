@@ -11,6 +11,7 @@ from rulelang.analysis.balance.arithmetic import Arithmetic, Budget, is_too_larg
 from rulelang.analysis.balance.figures import NOT_APPLICABLE, TOO_LARGE, Figure, chance_figure
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.measures import (
+    BEST,
     A,
     Measure,
     given_measure,
@@ -66,6 +67,11 @@ class Answers(Generic[T]):
 
     def answered(self) -> Iterator[tuple[Cell[T], T]]:
         return ((cell, cell.answer) for cell in self.cells if cell.answer)
+
+    @property
+    def aim(self) -> str:
+        """What best play is for, such as `mean rounds` or `chance of heroes`."""
+        return self.measures[0].title.removesuffix(f", {BEST}").replace(": ", " of ", 1)
 
     def first(self) -> T:
         """The first answer that there is. If there is none, it fails with the reason."""

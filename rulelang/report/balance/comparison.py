@@ -56,10 +56,9 @@ def _listing(answers: Answers[Any], names: list[str]) -> Table:
         for n, place in enumerate(product(*(axis.labels for axis in axes)))
     ]
     naming = [axis.title for axis in axes] + [each.title for each in shown]
-    has_bars = len({measure.subject for measure in measures}) == 1
-    return Table(
-        [*naming, *names], rows, naming=len(naming), bars=len(naming) if has_bars else None
-    )
+    bars = len(naming) if len({measure.subject for measure in measures}) == 1 else None
+    full = 1 if measures and measures[0].stat.kind == "ending" else None
+    return Table([*naming, *names], rows, naming=len(naming), bars=bars, full_bar=full)
 
 
 def _grids(answers: Answers[Any]) -> list[tuple[str, Table, list[Block]]]:

@@ -63,12 +63,12 @@ class FightView(View[FightAnswer]):
         battle = battle_of(pipeline)
         endings = list(ending_chances(answer, pipeline).items())
         bars = 1 if len(endings) > 1 else None
-        table = Table(["side" if battle else "ending", "chance"], endings, bars=bars)
+        table = Table(["side" if battle else "ending", "chance"], endings, bars=bars, full_bar=1)
         how = Section(endings_title(answer, pipeline), [table], "answer")
         then = at_the_end(answer.after)
         left = output_sections(answer.final, pipeline, self.most_rows and _MOST_LEFT, then)
         if standing := list(standing_chances(answer, pipeline).items()):
-            table = Table(["standing", "chance"], standing, bars=1)
+            table = Table(["standing", "chance"], standing, bars=1, full_bar=1)
             left.append(Section("Who is left", [table], "answer"))
         if answer.figure(MEAN).value == 0:
             verdict = "The fight is over before it starts: it lasts 0 rounds."
@@ -77,15 +77,20 @@ class FightView(View[FightAnswer]):
             verdict = "No rolled fight ended." if answer.trials else "The fight never ends."
             return [*statements([verdict]), how]
         blocks: list[Block] = []
+        goal = self.answers.goal
         if answer.after is None:
             summary = [("mean", answer.figure(MEAN)), ("median", answer.figure(MEDIAN))]
-            blocks.append(InlineList(summary))
+            is_mean_given = goal is not None and goal.in_a_fight() == ("", MEAN)
+            blocks.append(InlineList(summary[is_mean_given:]))
         # The rounds give way to whatever else was asked for, so that the answer fits a screen.
         is_whole = self.most_rows is None or answer.rounds is not None
-        if answer.listed and (is_whole or not (left or self.answers.goal)):
+        if answer.listed and (is_whole or not (left or goal)):
             most = None if is_whole else _MOST_ROUNDS
             blocks.append(_round_table(answer.listed, most, with_rest=True))
-        return [how, *[Section("Rounds until the end", blocks, "answer")] * bool(blocks), *left]
+        length = [Section("Rounds until the end", blocks, "answer")] * bool(blocks)
+        # No tactic changes how a fight with one ending ends.
+        is_foregone = goal and len(endings) == 1 and answer.after is None
+        return [*length, *left] if is_foregone else [how, *length, *left]
 
 
 def _never_ends(answer: FightAnswer) -> bool:

@@ -31,7 +31,8 @@ _LONGEST_FORMULA = 400
 
 def play_sections(answers: Answers[Any], most_rows: int | None) -> list[Section]:
     answer, title = answers.first(), answers.measures[0].subject
-    table = Table(["", ""], [[BEST, answer.play.best], [USUAL, answer.play.usual]], bars=1)
+    rows = [[BEST, answer.play.best], [USUAL, answer.play.usual]]
+    table = Table(["", ""], rows, bars=1, full_bar=1 if answer.play.best.is_chance else None)
     sections = [Section(title, [table, *_verdict(answers, answer.play)], "answer")]
     try:
         plans = answer.tactic.plans if answer.tactic else ()
@@ -77,7 +78,9 @@ def _verdict(answers: Answers[Any], play: BestPlay) -> list[Block]:
     if gap.value <= gap.error:
         text = "The usual tactic is as good, to the digits shown."
         return [InlineList([[text if gap.error else "The usual tactic is already the best."]])]
-    return [InlineList([["The usual tactic gives away", gap]])]
+    aim = answers.aim
+    unit = "rounds on average" if aim == "mean rounds" else f"in the {aim}"
+    return [InlineList([["The usual tactic gives away", gap, f"{unit}."]])]
 
 
 def _plans(plans: Sequence[Plan], is_whole: bool) -> Section:

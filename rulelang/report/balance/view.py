@@ -8,7 +8,7 @@ from attrs import frozen
 
 from rulelang.analysis.balance.answers import at_the_end
 from rulelang.analysis.balance.asking import Answers
-from rulelang.analysis.balance.measures import BEST, GAPS, A
+from rulelang.analysis.balance.measures import GAPS, A
 from rulelang.analysis.balance.simulation import SEED
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.names import listing, shorten
@@ -91,10 +91,8 @@ class View(ABC, Generic[A]):
         if goal := answers.goal:
             players = {"by": goal.player, "against": goal.against}
             who = "".join(f" {word} {name}" for word, name in players.items() if name)
-            aim = answers.measures[0].title.removesuffix(f", {BEST}").replace(": ", " of ", 1)
-            lines.append(
-                f"Best play{who}, for the {'greatest' if goal.is_most else 'least'} {aim}."
-            )
+            end = "greatest" if goal.is_most else "least"
+            lines.append(f"Best play{who}, for the {end} {answers.aim}.")
         if self.compares and answers.after is not None:
             lines.append(f"Called off {at_the_end(answers.after)}.")
         found: list[list[Cell]] = [[shorten(line, 1000)] for line in lines]

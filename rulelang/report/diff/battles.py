@@ -49,7 +49,7 @@ def _figures(answer: FightAnswer) -> dict[str, Figure]:
     return {
         "chance of a draw" if side == "draw" else f"chance for {side} to win": chance
         for side, chance in answer.endings.items()
-    } | {"chance not to end": answer.figure(NEVER)}
+    } | {"chance that it never ends": answer.figure(NEVER)}
 
 
 def _told_apart(figures: list[Figure]) -> list[str]:

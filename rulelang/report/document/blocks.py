@@ -69,6 +69,8 @@ class Table:
     naming: int = 1
     #: The column of figures to draw as bars.
     bars: int | None = None
+    #: What a bar of full length stands for, if not the largest figure.
+    full_bar: int | None = None
 
     @property
     def has_figures(self) -> bool:

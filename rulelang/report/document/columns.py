@@ -42,9 +42,11 @@ def table_parts(
         bars, width = [""] * len(table.rows), _span(widths.values())
         length = min(_LONGEST_BAR, room - width - len(_GAP))
         if table.bars is not None and is_whole and length >= _SHORTEST_BAR:
-            bars = _bars([row[table.bars] for row in table.rows], length, has_blocks)
+            bars = _bars(
+                [row[table.bars] for row in table.rows], table.full_bar, length, has_blocks
+            )
             if any(bars) and len(widths) > table.naming + 1 and columns[table.bars].title.strip():
-                title = shorten(columns[table.bars].title, length)
+                title = shorten(f"bars: {columns[table.bars].title}", length)
                 header[-1] += _GAP + next(chop(title, length))
         body = []
         for bar, *row in zip(bars, *cells.values(), strict=True):
@@ -156,13 +158,13 @@ def _padded(text: str, width: int, is_right: bool) -> str:
     return space + text if is_right else text + space
 
 
-def _bars(cells: Sequence[Cell], room: int, has_blocks: bool) -> list[str]:
+def _bars(cells: Sequence[Cell], full: int | None, room: int, has_blocks: bool) -> list[str]:
     values = [
         Fraction(cell.value if isinstance(cell, Figure) and not isinstance(cell.value, str) else 0)
         for cell in cells
     ]
-    most = max(values, default=0)
-    if not most or min(values) < 0:
+    most = full or max(values, default=0)
+    if not any(values) or min(values) < 0:
         return [""] * len(cells)
     if not has_blocks:
         return ["#" * round(value / most * room) or "." * bool(value) for value in values]
