@@ -10,10 +10,9 @@ from typing import Any
 import click
 
 from rulelang.analysis.balance.arithmetic import Arithmetic
-from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.asking import Answers, OnProgress
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.measures import A
-from rulelang.analysis.balance.questions import OnProgress
 from rulelang.analysis.balance.simulation import Simulation, hinting
 from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Resources, Sweep

@@ -6,7 +6,7 @@ import click
 from attrs import evolve
 from click.core import ParameterSource
 
-from rulelang.analysis.balance.questions import FightQuestion, shortfall
+from rulelang.analysis.balance.fight_question import FightQuestion, shortfall
 from rulelang.analysis.case import Subject
 from rulelang.cli import arguments, terminal
 from rulelang.cli.balance import Request, shared_options

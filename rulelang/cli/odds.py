@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rulelang.analysis.balance.questions import OddsQuestion
+from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.case import Subject
 from rulelang.cli.balance import Request, shared_options
 from rulelang.report.balance.odds import OddsView

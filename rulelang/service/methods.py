@@ -7,8 +7,9 @@ from attrs import asdict
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.asking import Answers
+from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
-from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import MEAN, ZERO, Stat, read_stat
 from rulelang.analysis.balance.sweep import Sweep

@@ -45,9 +45,11 @@ def test_after_some_rounds():
     assert "endless" not in found.text()
     assert (found.result()["after"], found.result()["final"]["hp"]["mean"]) == (1, "-1/2")
     compared = ask(f"{BARE} --after 1 --by hp=1,2").rows()
-    assert {"Called off after 1 round.", "hp down still going bars: down", "2 75.00% 25.00%"} <= set(
-        compared
-    )
+    assert {
+        "Called off after 1 round.",
+        "hp down still going bars: down",
+        "2 75.00% 25.00%",
+    } <= set(compared)
 
 
 def test_no_round_is_given_past_the_last():

@@ -1,4 +1,7 @@
-"""What questions about odds and about fights have in common, and what both give."""
+"""What questions about odds and about fights have in common, and what both give.
+
+A question's `over` answers every case of a sweep, which may have only one.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -28,6 +31,9 @@ from rulelang.names import name_key
 from rulelang.program.decisions import decisions_of
 
 R = TypeVar("R")
+#: Called with the number of cases that are done.
+OnProgress = Callable[[int], None]
+NOT_SIMULATED = "Best play can't be simulated. Cap any track with no bound, use smaller numbers"
 
 
 class Shown(NamedTuple):

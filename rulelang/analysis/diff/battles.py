@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from rulelang.analysis.balance.answers import FightAnswer
-from rulelang.analysis.balance.questions import FightQuestion
+from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen

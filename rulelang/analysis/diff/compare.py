@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 
 from rulelang.analysis.balance.arithmetic import Arithmetic
+from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
-from rulelang.analysis.balance.questions import FightQuestion
 from rulelang.analysis.diff.battles import BattleEffect, battle_effects, battle_meter
 from rulelang.analysis.diff.changes import Change, changes_between
 from rulelang.analysis.diff.combinations import Reach

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 from attrs import Factory, define
 
 from rulelang.analysis.balance.answers import Outputs
+from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
-from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, mean_rounds, odds_moves
 from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen
 from rulelang.diagnostics import LimitError, RefusedError, RuleError

@@ -4,7 +4,8 @@ import pytest
 from balance_rules import BLOW, VARIANT
 
 import rulelang
-from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.fight_question import FightQuestion
+from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.sweep import Resources, Sweep
 
 RULES = rulelang.loads(BLOW, name="blow")

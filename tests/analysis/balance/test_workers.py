@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang.analysis.balance import sweep, workers
+from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
-from rulelang.analysis.balance.questions import FightQuestion
 from rulelang.analysis.case import Subject
 from rulelang.cli import balance, cli
 
