@@ -342,3 +342,9 @@ def test_a_blow_names_only_the_location_that_it_hurt():
     )
     effects = [event.text for event in rules["bout"].explain().trace if event.kind == "effect"]
     assert effects == ["Bo: hp[legs] 4 -> 3", "Ann: hp[legs] 4 -> 3"]
+
+
+def test_asking_for_a_value_of_one_blow_does_not_suggest_an_output():
+    with pytest.raises(rulelang.RuleError) as refused:
+        rulelang.loads(RULES)["fray"].fight(of=["hit"])
+    assert "ask the procedure" in refused.value.diagnostics[0].hint

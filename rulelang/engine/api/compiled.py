@@ -217,7 +217,10 @@ class CompiledProcedure:
     def result(self, key: str) -> Item:
         if not (port := self.outputs.get(whole_key(key))):
             hint = choices(key, self.outputs, "It has")
-            hint += " To ask for any other value of a step, declare it as an `output`."
+            if any("." in each for each in self.outputs):
+                hint += " A battle keeps no value of a single blow; ask the procedure for those."
+            else:
+                hint += " To ask for any other value of a step, declare it as an `output`."
             if paths := [each for each in self.outputs if each.endswith(f".{key}")]:
                 hint = f"Each combatant has its own. Say whose, as in `{paths[0]}`."
             owner = self.procedure.name.key
