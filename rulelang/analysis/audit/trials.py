@@ -15,8 +15,9 @@ from rulelang.analysis.audit.findings import Code
 from rulelang.analysis.audit.harm import harm_signs
 from rulelang.analysis.audit.space import Settings, Space
 from rulelang.analysis.balance.arithmetic import Arithmetic
+from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.figures import Figure, chance_figure
-from rulelang.analysis.balance.questions import FightQuestion, OddsQuestion
+from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.diagnostics import RuleError
