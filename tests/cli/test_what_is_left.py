@@ -143,7 +143,7 @@ def test_one_item_of_a_per():
 
 def test_a_per_is_told():
     told = ask("fight parts.rules 'hp[head]=1' --tell").rows()
-    assert "Round 1: hp [head = 1, body = 3] -> [head = 0, body = 3]" in told
+    assert "Round 1: hp[head] 1 -> 0" in told
 
 
 def test_a_name_with_a_comma_can_be_tried():
