@@ -274,7 +274,7 @@ def _holds(table: Standings, better: str, worse: str) -> bool:
                 return False
             pair = (ours, theirs) if table.axis.party == "defender" else (theirs, ours)
             is_plain = pair in table.settled or (trials.signs and _is_gentler(*pair))
-            if not is_plain and table.edge(*map(trials.fight, cases)) not in (0, 1):
+            if not is_plain and table.edge(*map(trials.rough_fight, cases)) not in (0, 1):
                 return False
             table.settled.add(pair)
     return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from rulelang.analysis.audit.fields import fields_read, values_of
 from rulelang.analysis.audit.findings import Finding, Names
@@ -37,7 +37,9 @@ def field_reversals(trials: Trials) -> Iterator[Finding]:
                 line = space.line(slot, entries[entry][key], [min(own), max(own)])
                 line = [value for value in line if min(own) - 1 <= Fraction(value) <= max(own) + 1]
                 cases = (case for case in space.around_home() if case[axis.key] == entry)
-                yield from _reversals(trials, f"{axis.kind}.{entry}.{key}", axis.party, line, cases)
+                path = f"{axis.kind}.{entry}.{key}"
+                # Each value is compiled anew, so one turn must do.
+                yield from islice(_reversals(trials, path, axis.party, line, cases), 1)
 
 
 def _reversals(

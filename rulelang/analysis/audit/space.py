@@ -21,7 +21,7 @@ from rulelang.program.types import FLAG
 
 Settings = dict[str, str]
 #: How far from its default a number goes, in steps. Only the `_SPARSE` ones meet every entry.
-_REACH, _SPARSE = 8, (-2, 1, 4)
+_REACH, _SPARSE = 8, (-2, 3)
 _MOST_THRESHOLDS = 8
 _DICE = ("1", "d4", "d20")
 

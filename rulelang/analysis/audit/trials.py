@@ -151,6 +151,7 @@ class Trials:
         self._alike: dict[Hashable, Blow] = {}
         self.blows: dict[frozenset[tuple[str, str]], Blow | Gap] = {}
         self.fights: dict[frozenset[tuple[str, str]], Fate | Gap] = {}
+        self._rough: dict[Hashable, Fate | Gap] = {}
 
     def level(self, track: str, value: Any) -> Any:
         return self.signs[track] * _amount(value, self.tracks[track].type.leaf.positions)
@@ -163,10 +164,18 @@ class Trials:
 
     def fight(self, case: Settings) -> Fate | Gap:
         if (key := frozenset(case.items())) not in self.fights:
-            self.fights[key] = self._asked(self._fight, case)
+            self.fights[key] = self._asked(self._fight, case, Arithmetic.QUICKEST)
         return self.fights[key]
 
-    def _asked(self, ask: Any, case: Settings) -> Any:
+    def rough_fight(self, case: Settings) -> Fate | Gap:
+        """Quicker, and good only for comparing."""
+        if (key := frozenset(case.items())) not in self._rough:
+            self._rough[key] = self.fights.get(key) or self._asked(
+                self._fight, case, Arithmetic.FLOATS
+            )
+        return self._rough[key]
+
+    def _asked(self, ask: Any, case: Settings, *more: Any) -> Any:
         """Away from the defaults, a question may cost only ten times what one does at them."""
         meter, inputs, options = self.work.meter, dict[str, Any](), Settings()
         self.work.spend(Cost.TRIAL)
@@ -188,7 +197,7 @@ class Trials:
             if isinstance(pipeline := self._with_options(options), Gap):
                 return pipeline
             with Meter(meter.limits).under(meter, most) as share:
-                return ask(pipeline, inputs, share)
+                return ask(pipeline, inputs, share, *more)
         except RuleError as error:
             gap = Gap.of(error)
         finally:
@@ -250,8 +259,8 @@ class Trials:
         other._costs, other._are_apart = self._costs, self._are_apart
         return other
 
-    def _fight(self, pipeline: Pipeline, inputs: Settings, meter: Meter) -> Fate:
-        question = FightQuestion(stats=[MEAN], arithmetic=Arithmetic.QUICKEST)
+    def _fight(self, pipeline: Pipeline, inputs: Settings, meter: Meter, how: Arithmetic) -> Fate:
+        question = FightQuestion(stats=[MEAN], arithmetic=how)
         answer = question.ask(pipeline, inputs, None, meter)
         falls = sum(_number(answer.endings[label]) for label in self._falls)
         return Fate(chance_figure(falls, None, answer.error), *map(answer.figure, (MEAN, NEVER)))

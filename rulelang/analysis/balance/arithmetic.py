@@ -23,6 +23,8 @@ class Arithmetic(Enum):
     QUICKEST = auto()
     #: As `QUICKEST`, and a simulation if both are too large.
     ANY = auto()
+    #: Floats alone, for figures that are compared and never shown.
+    FLOATS = auto()
 
 
 class Budget:
@@ -60,6 +62,8 @@ class FightSolver:
         arithmetic, meter = self._arithmetic, self._budget.exact
         if arithmetic is Arithmetic.EXACT:
             return self._in_fractions(meter)
+        if arithmetic is Arithmetic.FLOATS:
+            return self._in_floats()
         try:
             # It is paid for only if it is used, so that the fractions still have all of the limit.
             trial = Meter(meter.limits)
