@@ -337,12 +337,12 @@ def _restart(
 def _finish(answer: Answer, call: Call, meter: Meter | None) -> None:
     refuse_surplus(call.fixed_rolls)
     answer.not_offered = not_offered(call.fixed_rolls)
-    if call.policy and (goal := call.goal(isinstance(answer, Fight))):
+    if call.policy and call.playing and (goal := call.goal(isinstance(answer, Fight))):
         from rulelang.engine.games.tactic import Tactic
 
         compiled, call.policy.meter = call.compiled, meter or call.policy.meter
-        players = goal.players
-        answer.tactic = Tactic(call.policy, compiled.instance, compiled.procedure, players, meter)
+        instance, procedure, sought = compiled.instance, compiled.procedure, call.playing.goal
+        answer.tactic = Tactic(call.policy, instance, procedure, goal.players, sought, meter)
 
 
 def _noting(rows: Iterator[T], call: Call, missed: list[str] | None) -> Iterator[T]:

@@ -18,7 +18,7 @@ from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.nodes import OPAQUE
 from rulelang.engine.values import brief, display, export, to_json
 from rulelang.limits import Meter
-from rulelang.names import listing, printable
+from rulelang.names import listing, name_key, printable
 from rulelang.program.decisions import Decision
 from rulelang.program.types import Type
 
@@ -133,7 +133,7 @@ class _Study:
 
 
 def plans_for(
-    line: Sequence[Table], is_shared: bool, instance: Instance, meter: Meter
+    line: Sequence[Table], is_shared: bool, goal: str, instance: Instance, meter: Meter
 ) -> Iterator[Plan]:
     """For one `chooses` line. Calls of it are told together as far as they agree."""
     whole = _Study(line, instance, meter)
@@ -149,10 +149,12 @@ def plans_for(
                 depends_on = study.hidden or (
                     f"which {'blow' if _context(named[0].decision) else 'call'} this is",
                 )
-            yield _plan(study, formula, depends_on, is_split)
+            yield _plan(study, formula, depends_on, is_split, goal)
 
 
-def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_split: bool) -> Plan:
+def _plan(
+    study: _Study, formula: str | None, depends_on: tuple[str, ...], is_split: bool, goal: str
+) -> Plan:
     seen, clauses, notes = study.seen, study.clauses, []
     decision, frame = seen.decision, seen.frame
     if not clauses:
@@ -170,7 +172,7 @@ def _plan(study: _Study, formula: str | None, depends_on: tuple[str, ...], is_sp
             )
     if seen.omitted:
         notes.append(f"The `states` limit leaves room for only the {frame.count:,} likeliest.")
-    notes.append(_given_away(seen))
+    notes.append(_given_away(seen, goal))
     if depends_on and not seen.is_usual:
         notes.append(f"No formula on that line can do this: it depends on {_listed(depends_on)}.")
     elif seen.is_written and not (formula or depends_on or seen.omitted):
@@ -237,7 +239,17 @@ def _rules(clauses: fitting.Clauses) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def _given_away(seen: Observations) -> str:
+def _in_units(loss: float, goal: str) -> str:
+    """`goal` is as `most` takes it."""
+    name, equals, label = goal.partition("=")
+    if equals:
+        return f"{100 * loss:.3g}% in the chance of {label.strip()}"
+    if name_key(name) == "rounds":
+        return f"{loss:.3g} round{'s' * (f'{loss:.3g}' != '1')} on average"
+    return f"{loss:.3g} in the mean {name.strip()}"
+
+
+def _given_away(seen: Observations, goal: str) -> str:
     frame, found = seen.frame, seen.pick.type
     picks, usuals, losses, reaches = (
         frame[f] for f in (seen.pick, seen.usual, seen.loss, seen.reach)
@@ -249,12 +261,12 @@ def _given_away(seen: Observations) -> str:
     shown = [each for each in seen.columns if each.type != OPAQUE and frame[each][row] is not None]
     where = ", ".join(f"{each} = {brief(frame[each][row], each.type)}" for each in shown[:8])
     usual, pick = (brief(values[row], found) for values in (usuals, picks))
-    gain = f"{pick} beats {usual} by {float(min(losses[row], 1e300)):.3g}"
+    gain = f"{pick} is better by {_in_units(float(min(losses[row], 1e300)), goal)}"
     if not losses[row] or losses[row] == inf:
-        gain = f"{usual} gives up the goal, and {pick} doesn't"
+        gain = f"that gives up the goal, but {pick} doesn't"
     if frame.count == 1 or not where:
-        return f"The usual choice is wrong: {gain}."
+        return f"The usual choice is {usual}, and {gain}."
     return (
         f"The usual choice is wrong in {len(wrong):,} of {frame.count:,} situations. It costs most "
-        f"at {where}, where {gain}."
+        f"at {where}. There the usual choice is {usual}, and {gain}."
     )

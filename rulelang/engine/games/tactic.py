@@ -30,10 +30,11 @@ class Tactic:
         instance: Instance,
         procedure: Procedure,
         players: Iterable[Decision],
+        goal: str,
         meter: Meter | None = None,
     ) -> None:
         self._policy, self._instance, self._procedure = policy, instance, procedure
-        self._players, self._meter = set(players), meter
+        self._players, self._meter, self._goal = set(players), meter, goal
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
@@ -49,9 +50,8 @@ class Tactic:
                 lines = grouped(tables, lambda decision: decision.op.site)
                 found: list[Plan] = []
                 for line in lines:
-                    found += plans_for(
-                        line, line[0].decision.op.site in shared, self._instance, meter
-                    )
+                    is_shared = line[0].decision.op.site in shared
+                    found += plans_for(line, is_shared, self._goal, self._instance, meter)
                 return tuple(_told_apart(found))
         except OverLimit as fault:
             raise fault.at(self._procedure.name.span) from None

@@ -158,6 +158,13 @@ def test_the_gamblers_ruin_given_that_he_wins(way, large, monkeypatch):
     assert way == "exact" or won.ruled_out == {"down"}
 
 
+@pytest.mark.parametrize("way", [way for way in WAYS if way != "exact"])
+def test_an_ending_that_needs_more_rounds_is_ruled_out(way, monkeypatch):
+    """No blow deals more than 3, so each side needs two."""
+    assert solved(DUEL, way, monkeypatch, after=1).ruled_out == {"won", "lost"}
+    assert not solved(DUEL, way, monkeypatch, after=2).ruled_out
+
+
 @pytest.mark.parametrize("way", WAYS)
 def test_fights_that_never_end_have_no_final_values(way, monkeypatch):
     fight = solved(RUIN, way, monkeypatch, {"trap": 1}, of="hp")

@@ -159,7 +159,8 @@ def test_ties_stay_as_usual_and_the_plan_says_what_usual_gives_away():
     plan = only_plan(procedure(*lines, "x = n when bold and n > 9"))
     picks = {row[0]: row[-2] for row in plan.table.rows()}
     assert [n for n in range(1, 13) if picks[n]] == [2, 4, 6, 8, 10, 11, 12]
-    assert "wrong in 1 of 12 situations" in plan.notes[0] and "beats no by 11." in plan.notes[0]
+    assert "wrong in 1 of 12 situations" in plan.notes[0]
+    assert "the usual choice is no, and yes is better by 11 in the mean x." in plan.notes[0]
     same = only_plan(procedure(*lines, "x = 1 when bold == (mod(n, 2) == 0)"))
     assert same.is_usual and same.rules == (("", "as usual"),)
 

@@ -4,6 +4,7 @@ It stops when what is still going, times a proven bound on how much longer any o
 small to matter; or when it has steadied, so that the rest is a geometric series.
 """
 
+from contextlib import suppress
 from math import fsum, inf, prod
 from typing import NamedTuple, NoReturn
 
@@ -38,6 +39,8 @@ _FEW_CELLS = 20_000
 _STEADY = 1e-10
 #: If no fight has counted by the time that so few are left, it asks whether any can.
 _UNLIKELY = 1e-6
+#: A fight that is called off by then is followed a second time, to see which endings can't be.
+_FEW_ROUNDS = 20
 
 
 class Course(NamedTuple):
@@ -189,9 +192,28 @@ def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None)
         _give_up(flow)
     more = _Decay(ended[-1], decay) if piece else None
     never = max(never, TINY) if may_end else 0.0
-    ruled_out = {number for number in range(model.endings) if number + 1 not in flow.targets}
+    ruled_out = _ruled_out(builder, flow, chances)
     solution = Solution(mean, chances, never, error, ended, found, more, ruled_out)
     return Course(solution, situations, typical)
+
+
+def _ruled_out(builder: Builder, flow: Flow, chances: list[float]) -> set[int]:
+    """The endings that no round has, or that the dice can't reach before it is called off."""
+    unseen = {number for number, chance in enumerate(chances) if not chance}
+    plain = {number for number in unseen if number + 1 not in flow.targets}
+    if builder.model.after is None or builder.model.after > _FEW_ROUNDS:
+        return plain
+    front: Piece | None = _start(flow)
+    with suppress(OverLimit), flow.meter.capped(flow.meter.left // 4):
+        while front and unseen != plain:
+            front, totals = flow.forward(front, exactly=True)
+            unseen = {number for number in unseen if not totals[number + 1]}
+            if front:
+                flow.pay(front.cells.size)
+                np.sign(front.cells, out=front.cells)
+                front, _ = _trimmed(flow, front, 0)
+        return unseen
+    return plain
 
 
 def _may_count(builder: Builder, flow: Flow) -> bool:
