@@ -240,7 +240,6 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_cleanly():
         stdout=subprocess.PIPE,
         stderr=terminal,
         # A test run in the background would pass on its deafness to Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(terminal)
         seen = b""

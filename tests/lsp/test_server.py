@@ -401,7 +401,6 @@ def test_ctrl_c_stops_it_while_its_input_is_open(unfinished):
         stdout=pipe,
         stderr=pipe,
         # A test run in the background would pass on that it ignores the signal.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as server:
         server.stdin.write(b"Content-Length: %d\r\n\r\n%s%s" % (len(hello), hello, unfinished))
         server.stdin.flush()

@@ -130,7 +130,6 @@ def interruptible(*arguments, **environment):
         text=True,
         env=os.environ | environment,
         # A shell starts its background jobs with this signal ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

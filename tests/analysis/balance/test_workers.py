@@ -84,7 +84,6 @@ def test_no_worker_outlives_the_command(how):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as command:
         assert command.stdout.readline() == "under way\n"
         os.killpg(command.pid, signal.SIGINT) if how == "ctrl-c" else command.kill()
