@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import cache, partial
 
+from rulelang.analysis.audit.fate import Fate
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import Group, grouped, line_of, sentence
 from rulelang.analysis.audit.space import Settings
-from rulelang.analysis.audit.trials import LIKE, Blow, Fate, Trials
+from rulelang.analysis.audit.trials import LIKE, Blow, Trials
 from rulelang.analysis.balance.figures import Figure
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.program.types import FLAG

@@ -6,7 +6,7 @@ from attrs import asdict, frozen
 
 from rulelang.analysis.audit.findings import Audit, Finding
 from rulelang.analysis.audit.run import examine, procedures_of
-from rulelang.analysis.audit.trials import Work
+from rulelang.analysis.audit.work import Work
 from rulelang.analysis.diff.compare import Diff
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter

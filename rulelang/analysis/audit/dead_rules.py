@@ -12,9 +12,11 @@ from rulelang.analysis.audit.fields import fields_read
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import line_of, sentence
 from rulelang.analysis.audit.space import Settings, Space
-from rulelang.analysis.audit.trials import Blow, OutOfWork, Trials, Work
+from rulelang.analysis.audit.trials import Blow, Trials
+from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.compare import compare
+from rulelang.analysis.diff.outcomes import OutOfWork
 from rulelang.analysis.rules import Rewrite, Rule, place_of, rewritten, rules_in, rules_of
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import Ruleset

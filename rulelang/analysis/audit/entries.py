@@ -5,11 +5,12 @@ from functools import cache
 from itertools import accumulate, chain, permutations, product, repeat
 from typing import Any
 
+from rulelang.analysis.audit.fate import Fate
 from rulelang.analysis.audit.fields import fields_read, values_of
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import Group, grouped, sentence
 from rulelang.analysis.audit.space import Axis, Settings
-from rulelang.analysis.audit.trials import Blow, Fate, Trials
+from rulelang.analysis.audit.trials import Blow, Trials
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.dice.values import Dice
 

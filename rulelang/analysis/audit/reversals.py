@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, islice, pairwise
 
+from rulelang.analysis.audit.fate import Fate
 from rulelang.analysis.audit.fields import fields_read, values_of
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import grouped, sentence
 from rulelang.analysis.audit.space import Settings
-from rulelang.analysis.audit.trials import LIKE, Blow, Fate, Trials
+from rulelang.analysis.audit.trials import LIKE, Blow, Trials
 
 _MOST_TURNS = 3
 

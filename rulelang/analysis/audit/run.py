@@ -11,7 +11,8 @@ from rulelang.analysis.audit import blows, dead_rules, entries, reversals
 from rulelang.analysis.audit.fields import fields_read
 from rulelang.analysis.audit.findings import CODES, Audit, Code, Finding, ranked
 from rulelang.analysis.audit.space import Axis, Space
-from rulelang.analysis.audit.trials import Trials, Work
+from rulelang.analysis.audit.trials import Trials
+from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.diagnostics import Fault
 from rulelang.engine.api.ruleset import Ruleset

@@ -1,42 +1,38 @@
-"""Puts an audit's questions to one procedure, keeps the answers, and shares out the work."""
+"""Puts an audit's questions to one procedure, and keeps the answers."""
 
 import shlex
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from math import gcd, inf, isclose
+from math import gcd
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.audit.findings import Code
+from rulelang.analysis.audit.fate import Fate, number_of
 from rulelang.analysis.audit.harm import harm_signs
 from rulelang.analysis.audit.space import Settings, Space
+from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.fight_question import FightQuestion
-from rulelang.analysis.balance.figures import Figure, chance_figure
+from rulelang.analysis.balance.figures import chance_figure
 from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Gap
+from rulelang.analysis.diff.outcomes import OutOfWork
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.engine.distributions import Distribution
 from rulelang.limits import Cost, Meter
 from rulelang.program.traversal import reads
 
-#: Floats that are this close may stand for equal fractions.
-_DOUBT = 1e-8
 #: The work that any question may have.
 _SMALL = 20_000
 _LOOKING_UP = 50
 #: `like armor.ac`, last in a case, sets a field in a copy of the entry, which compiles nothing.
 LIKE = "like "
-
-
-class OutOfWork(Exception):
-    pass
 
 
 @frozen(eq=False, slots=False)
@@ -71,60 +67,6 @@ class Blow:
     def mean_harm(self) -> Fraction:
         products = (v * chance for levels in self.harm.values() for v, chance in levels.items())
         return sum(products, Fraction(0))
-
-
-class Fate(NamedTuple):
-    """How a fight goes for the defender."""
-
-    falls: Figure
-    rounds: Figure
-    never: Figure
-
-    def compared(self, other: "Fate") -> int:
-        """1 if this is the better for the defender, -1 if it is the worse, and otherwise 0."""
-        return -_sign(self.falls, other.falls) or _sign(self.rounds, other.rounds)
-
-    def beside(self, other: "Fate") -> tuple[str, Figure, Figure, float]:
-        """The measure that tells them apart, each one's figure, and how far apart they are."""
-        by_chance = _sign(self.falls, other.falls)
-        ours, theirs = (fate.falls if by_chance else fate.rounds for fate in (self, other))
-        low, high = sorted(map(_number, (ours, theirs)))
-        gap = 1 - float(low / high) if 0 < high != inf else 1
-        return "chance to fall" if by_chance else "mean rounds", ours, theirs, gap
-
-
-def _number(figure: Figure) -> Any:
-    return inf if isinstance(figure.value, str) else figure.value
-
-
-def _sign(first: Figure, second: Figure) -> int:
-    a, b = _number(first), _number(second)
-    if (first.error or second.error) and isclose(a, b, rel_tol=_DOUBT, abs_tol=_DOUBT):
-        return 0
-    return int(a > b) - int(a < b)
-
-
-class Work:
-    """One audit's meter, and what it had to leave out."""
-
-    def __init__(self, meter: Meter) -> None:
-        self.meter = meter
-        #: What ran out of work, with the codes that it looks for.
-        self.unfinished: dict[str, Sequence[Code]] = {}
-
-    @contextmanager
-    def share(self, what: str, *codes: Code) -> Iterator[None]:
-        """The block may spend half of what is left, and ends early if that runs out."""
-        try:
-            with self.meter.capped(self.meter.left // 2):
-                yield
-        except OutOfWork:
-            self.unfinished[what] = codes
-
-    def spend(self, units: int) -> None:
-        self.meter.charge(units)
-        if self.meter.left <= 0:
-            raise OutOfWork
 
 
 class Trials:
@@ -262,7 +204,7 @@ class Trials:
     def _fight(self, pipeline: Pipeline, inputs: Settings, meter: Meter, how: Arithmetic) -> Fate:
         question = FightQuestion(stats=[MEAN], arithmetic=how)
         answer = question.ask(pipeline, inputs, None, meter)
-        falls = sum(_number(answer.endings[label]) for label in self._falls)
+        falls = sum(number_of(answer.endings[label]) for label in self._falls)
         return Fate(chance_figure(falls, None, answer.error), *map(answer.figure, (MEAN, NEVER)))
 
     def command(

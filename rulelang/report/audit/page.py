@@ -11,8 +11,8 @@ from rulelang.report.document.blocks import (
     Paragraph,
     Run,
     Section,
-    Words,
     say,
+    with_code,
 )
 from rulelang.report.numbers import ROUNDED
 
@@ -31,10 +31,10 @@ def audit_page(audit: Audit, shows_all: bool) -> Section:
     blocks: list[Block] = [
         Paragraph(say("{}.{}", lead, more + " Unnamed inputs have their defaults." * bool(count))),
         *[findings_list(shown, shows_all)] * bool(count),
-        Paragraph(say("Covered: {}.", _marked("; ".join(covered))), is_note=True),
+        Paragraph(say("Covered: {}.", with_code("; ".join(covered))), is_note=True),
     ]
     if audit.not_covered:
-        missed = [Item(_marked(each)) for each in audit.not_covered]
+        missed = [Item(with_code(each)) for each in audit.not_covered]
         blocks += Paragraph(say("Not covered:"), is_note=True), Bullets(missed, is_note=True)
     return Section(f"Audit of {audit.ruleset}", blocks, "answer")
 
@@ -46,14 +46,8 @@ def findings_list(findings: Sequence[Finding], in_full: bool) -> Bullets:
         words = say(
             "{}: {}{}",
             Run(each.code, "strong"),
-            _marked(each.short(None if in_full else _NAMES)),
+            with_code(each.short(None if in_full else _NAMES)),
             f" {each.measure[:1].upper()}{each.measure[1:]}: {figures}." * bool(figures),
         )
         items.append(Item(words, command=each.command))
     return Bullets(items)
-
-
-def _marked(message: str) -> Words:
-    """What stands between backticks is code."""
-    pieces = message.split("`")
-    return tuple(Run(text, "code" if n % 2 else "plain") for n, text in enumerate(pieces) if text)

@@ -26,6 +26,7 @@ from rulelang.report.document.blocks import (
     Words,
     say,
     series,
+    with_code,
 )
 
 _MOST_NAMES = 12
@@ -210,9 +211,7 @@ def _not_compared(diff: Diff, examples: ExampleReport) -> Iterator[Block]:
 
 
 def _quoted(message: str) -> Words:
-    """A message, with what it has in backticks as code."""
-    pieces = enumerate(shorten(message, 400).split("`"))
-    return tuple(Run(text, "code" if n % 2 else "plain") for n, text in pieces if text.strip())
+    return with_code(shorten(message, 400))
 
 
 def _hidden_effects(effects: Effects) -> Iterator[Block]:

@@ -38,6 +38,12 @@ def series(items: Sequence[Words | Run | str], joiner: str = "and") -> Words:
     return say(", ".join(["{}"] * (len(items) - 1)) + f" {joiner} {{}}", *items)
 
 
+def with_code(message: str) -> Words:
+    """A message, with what it has in backticks as code."""
+    pieces = enumerate(message.split("`"))
+    return tuple(Run(text, "code" if n % 2 else "plain") for n, text in pieces if text.strip())
+
+
 def plain(words: Words) -> str:
     return "".join(run.text for run in words)
 
