@@ -17,8 +17,9 @@ from rulelang.engine.api.failures import context, replay, witnesses
 from rulelang.engine.api.queries import exact_fight, exact_odds
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.fixed_rolls import FixedRoll, surplus
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
 from rulelang.engine.odds.search import results_along
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.trace import Trace
 from rulelang.engine.values import export, to_json
 from rulelang.limits import Cost, Meter, OverLimit

@@ -19,7 +19,8 @@ from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Played
 from rulelang.engine.fixed_rolls import has_unused_results, refuse_surplus
 from rulelang.engine.games.policy import Goal
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.resolve.run import Run
 from rulelang.limits import Meter
 from rulelang.names import listing

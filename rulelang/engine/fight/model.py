@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from rulelang.diagnostics import RuleError
 from rulelang.engine.fight import merging
 from rulelang.engine.fight.result import MOST_ERROR
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.passes.symmetry import merger
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import Entry

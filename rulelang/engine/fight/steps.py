@@ -17,7 +17,8 @@ from rulelang.engine.ir.nodes import Routine, Set, UncheckedAdd
 from rulelang.engine.ir.traversal import all_targets, statements_in
 from rulelang.engine.ir.uses import Uses, totals_of
 from rulelang.engine.odds.draws import KNOWN_WORK
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.odds.writer import OddsFunction, compile_odds
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import SLACK, RollingWriter, cost_of

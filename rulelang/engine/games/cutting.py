@@ -12,7 +12,8 @@ from rulelang.engine.games.inlining import INLINED, Pause, inline
 from rulelang.engine.games.policy import Known
 from rulelang.engine.ir.nodes import OPAQUE, Branch, Loop, Routine, Set, Statement
 from rulelang.engine.ir.traversal import blocks_of, statements_in
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.limits import Limits
 from rulelang.program.nodes import Expr, Op, Var

@@ -11,7 +11,8 @@ from rulelang.engine.games.cutting import GameStages, Ticket, bulk_of
 from rulelang.engine.games.policy import CHANCE, MAX, Goal
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.engine.ir.effects import has_effect
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 from rulelang.limits import SHORT, Meter
 
 #: A node that only leads to the start.

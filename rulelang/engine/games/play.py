@@ -22,7 +22,8 @@ from rulelang.engine.games.cutting import GameStages, Ticket, without_places
 from rulelang.engine.games.graph import ROOT, Graph
 from rulelang.engine.games.policy import Goal, Policy
 from rulelang.engine.ir.nodes import Routine
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import compile_rolling
 from rulelang.limits import OverLimit

@@ -5,7 +5,8 @@ from typing import Any
 
 from rulelang.dice.sums import Weights
 from rulelang.dice.values import Dice
-from rulelang.engine.odds.query import Query, Share
+from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share
 
 
 class Path:

@@ -17,8 +17,8 @@ from rulelang.engine.ir.operations import units
 from rulelang.engine.ir.traversal import all_targets
 from rulelang.engine.odds.draws import Ahead, Callee, DrawWriter
 from rulelang.engine.odds.layout import Layout, set_by, successors
-from rulelang.engine.odds.query import Share
 from rulelang.engine.odds.stages import Goto, Stage, values_carried
+from rulelang.engine.odds.tables import Share
 from rulelang.engine.passes.optimizer import NO_PASSES, Optimizer
 from rulelang.limits import Limits
 from rulelang.program.nodes import Expr, Op, Var
