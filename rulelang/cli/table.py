@@ -16,12 +16,12 @@ from rulelang.cli.failures import writing
 from rulelang.diagnostics import Fault, RuleError
 from rulelang.engine.api.asking import Run
 from rulelang.engine.explain.asker import Need
-from rulelang.engine.instance.paths import whole_key
 from rulelang.engine.values import display, to_json
 from rulelang.files import write_atomically
 from rulelang.loader import read_source
 from rulelang.names import listing, name_key, printable, shorten
 from rulelang.program.decisions import decisions_of
+from rulelang.program.paths import whole_key
 
 
 def play(case: Case, seed: int | None, asks: bool, state: str | None) -> Resolution:

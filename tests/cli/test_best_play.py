@@ -8,7 +8,7 @@ from balance_rules import BLOW, REROLL, SHIELD
 from commands import ask
 
 import rulelang
-from rulelang.engine.games.tactic import Tactic
+from rulelang.engine.games.tactics.tactic import Tactic
 from rulelang.limits import OverLimit
 
 #: Neller's Piglet, to 2: heads adds a point to the turn, and tails loses the turn.

@@ -18,7 +18,7 @@ from rulelang.names import counted, name_key
 from rulelang.program.types import Type
 
 if TYPE_CHECKING:
-    from rulelang.engine.games.tactic import Tactic
+    from rulelang.engine.games.tactics.tactic import Tactic
 
 #: Unless told how far to go, a fight is followed until this share of those that end has ended.
 _NEARLY_ALL = Fraction(99)

@@ -6,10 +6,10 @@ from typing import Any
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.instance.inputs import Problems
-from rulelang.engine.instance.paths import whole_key
 from rulelang.engine.ir.lowering import has_draw
 from rulelang.engine.resolve.binding import missing_input
 from rulelang.program.nodes import Const, Expr, Slot, Var
+from rulelang.program.paths import whole_key
 from rulelang.program.traversal import reads
 
 

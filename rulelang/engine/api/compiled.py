@@ -16,7 +16,6 @@ from rulelang.diagnostics import Fault
 from rulelang.engine.api.goals import goal_of
 from rulelang.engine.games.policy import Goal
 from rulelang.engine.instance.instance import Instance
-from rulelang.engine.instance.paths import Item, item_of, whole_key
 from rulelang.engine.instance.starts import Starts, plan_starts
 from rulelang.engine.ir.lowering import Lowering, has_draw
 from rulelang.engine.ir.nodes import OPAQUE, Routine
@@ -29,6 +28,7 @@ from rulelang.names import choices, name_key, shorten
 from rulelang.program.decisions import CHOSEN, Decision, decisions_of
 from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Const, Expr, Op, Procedure, Site, Slot, Var
+from rulelang.program.paths import Item, item_of, whole_key
 from rulelang.program.traversal import measure, substituted
 from rulelang.program.types import TEXT, Type
 

@@ -13,7 +13,6 @@ from rulelang.engine.codegen.module import locate
 from rulelang.engine.explain.events import build_trace
 from rulelang.engine.explain.tracer import Replay
 from rulelang.engine.fixed_rolls import FixedRollFault
-from rulelang.engine.instance.paths import whole_key
 from rulelang.engine.odds.search import Search, results_along
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.trace import Trace
@@ -21,6 +20,7 @@ from rulelang.engine.values import brief
 from rulelang.limits import Cost, Meter, OverLimit
 from rulelang.names import name_key
 from rulelang.program.nodes import Expr, Var
+from rulelang.program.paths import whole_key
 
 _MOST_ROLLS_SHOWN = 20
 #: How many times as long a step of a `Search` takes.

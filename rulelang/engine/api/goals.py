@@ -7,11 +7,11 @@ from rulelang.check import messages
 from rulelang.check.declarations.goals import ending_named, seeker
 from rulelang.diagnostics import Fault
 from rulelang.engine.games.policy import Goal
-from rulelang.engine.instance.paths import Item, whole_key
 from rulelang.names import listing, name_key, nearest, shorten
 from rulelang.program.decisions import CHOSEN, Decision, decisions_named, decisions_of
 from rulelang.program.declarations import Playing
 from rulelang.program.nodes import Procedure
+from rulelang.program.paths import Item, whole_key
 from rulelang.program.types import FLAG
 
 

@@ -338,9 +338,9 @@ def _finish(answer: Answer, call: Call, meter: Meter | None) -> None:
     refuse_surplus(call.fixed_rolls)
     answer.not_offered = not_offered(call.fixed_rolls)
     if call.policy and call.playing and (goal := call.goal(isinstance(answer, Fight))):
-        from rulelang.engine.games.tactic import Tactic
+        from rulelang.engine.games.tactics.tactic import Tactic
 
-        compiled, call.policy.meter = call.compiled, meter or call.policy.meter
+        compiled = call.compiled
         instance, procedure, sought = compiled.instance, compiled.procedure, call.playing.goal
         answer.tactic = Tactic(call.policy, instance, procedure, goal.players, sought, meter)
 

@@ -112,7 +112,7 @@ class Solver:
         amount = sum([weight * top * (scale // bottom) for weight, (top, bottom) in pairs])
         self.values[node] = Fraction(amount + rounds * scale, scale * total)
 
-    def tables(self, meter: Meter, most: int | None) -> list[Table]:
+    def tables(self, meter: Meter, most: int) -> list[Table]:
         graph, values, stages = self.graph, self.values, self.graph.stages
         reach, found = self._reach(meter), dict[int, list[Row]]()
         for mover in {graph.movers[node] for node in graph.picks}:
@@ -134,7 +134,7 @@ class Solver:
         tables, steady = [], stages.steady_values(graph.given)
         for number, rows in sorted(found.items(), reverse=True):
             choice = stages.choices[number]
-            kept = rows if most is None else nlargest(most, rows, attrgetter("reach"))
+            kept = nlargest(most, rows, attrgetter("reach"))
             known, omitted = choice.known(), len(rows) - len(kept)
             tables.append(Table(choice.decision, known, choice.steady(steady), kept, {}, omitted))
         return tables

@@ -171,6 +171,6 @@ class Solver:
         )
         return max(gaps, default=0.0) / (figure if best.cost else 1)
 
-    def tables(self, meter: Meter, most: int | None) -> list[Table]:
+    def tables(self, meter: Meter, most: int) -> list[Table]:
         self.layers.meter = self.layers.network.meter = meter
         return list_tables(self.layers, self._visits, self._range, most)

@@ -19,7 +19,7 @@ from rulelang.program.nodes import Var
 _Members = list[tuple[Any, ...]]
 
 
-def list_tables(layers: Layers, visits: Array, unit: float, most: int | None) -> list[Table]:
+def list_tables(layers: Layers, visits: Array, unit: float, most: int) -> list[Table]:
     """`unit` is what 1 in the layers' figures is worth."""
     network, found = layers.network, dict[int, list[tuple[Array, ...]]]()
     stages = np.array([node.ticket[0] for node in network.nodes])
@@ -49,7 +49,7 @@ def _losses(layers: Layers, strip: Strip) -> Array:
     return np.where(losses > ENDLESS / 2, inf, losses)
 
 
-def _table(network: Network, stage: int, columns: list[Array], most: int | None) -> Table:
+def _table(network: Network, stage: int, columns: list[Array], most: int) -> Table:
     """The columns are each situation's key, pick, loss and reach."""
     stages, meter, choice = network.stages, network.meter, network.stages.choices[stage]
     kept = np.argsort(-columns[-1], kind="stable")[:most]
@@ -63,7 +63,7 @@ def _table(network: Network, stage: int, columns: list[Array], most: int | None)
     situations = list(zip(nodes, *(members for members, _ in places), strict=True))
     # Where a group's values play alike, each is a row. If that is too many, one stands for them.
     count = sum(prod(map(len, members)) for _, *members in situations)
-    rows, pick_one, is_whole = [], Random(0).choice, most is None or count <= most
+    rows, pick_one, is_whole = [], Random(0).choice, count <= most
     if is_whole:
         meter.limits.check("states", count)
         meter.spend(40 * (count - len(kept)))

@@ -53,7 +53,7 @@ def best_odds(
     for (*results, _), weight in found.items():
         row = results[0] if len(results) == 1 else tuple(results)
         table[row] = table.get(row, 0) + weight
-    return (table, total), Policy(solver.tables, query, routine.span)
+    return (table, total), solver.tables
 
 
 def best_fight(
@@ -113,7 +113,6 @@ class _Game:
         self.model, self.goal, self.query = model, goal, query
         self.code = _rounds.get(model.round) or _rounds.setdefault(model.round, _Code(model.round))
         self._steady = query, *(model.given[var] for var in model.round.steady)
-        self._span = model.procedure.name.span
 
     def graph(self, start: State, is_one_round: bool = False) -> Graph:
         model, stages, first = self.model, self.code.coarse, _as_tuple(self.model, start)
@@ -152,7 +151,7 @@ class _Game:
     def in_fractions(self, graph: Graph, rounds: int, is_exact: bool) -> tuple[Fight, Policy]:
         query, left = self.query, self.query.left
         payoffs = {end: self.payoff(_as_state(graph.tickets[end][1])) for end in graph.ends}
-        policy = Policy(exact.Solver(graph, payoffs).tables, query, self._span)
+        policy = exact.Solver(graph, payoffs).tables
         played, query.held = _Played(self.model, graph), query.held // 2
         if not is_exact and graph.starts:
             (explorer := Explorer(played, query, played.start)).run()
@@ -166,30 +165,30 @@ class _Game:
 
         Arrays count them far sooner than fractions would find them.
         """
-        from rulelang.engine.games import floats
+        from rulelang.engine.games.floats import write_out
 
         query, moves = self.query, 0
         with self._giving_way(), Query(query.limits).under(query, query.left // 5) as inner:
             most = query.left // work
-            moves = floats.write_out(self.model, self.code.fine, self.goal, inner, most).moves
+            moves = write_out(self.model, self.code.fine, self.goal, inner, most).moves
         if _EXACT_MOVE * moves > 2 * query.left:
             raise OverLimit(query.limits, "work")
 
     def in_floats(self, rounds: int) -> tuple[Fight, Policy] | None:
         """None if they don't suit it, and fractions may."""
-        from rulelang.engine.games import floats
+        from rulelang.engine.games.floats import Solver, write_out
 
         model, query, work = self.model, self.query, 0
         with self._giving_way(), Query(query.limits).under(query) as inner:
-            layers = floats.write_out(model, self.code.fine, self.goal, inner, inf)
+            layers = write_out(model, self.code.fine, self.goal, inner, inf)
             work = _EXACT_MOVE * layers.moves
             # With a small game, some work is left for fractions.
             with inner.capped(max(inner.left // 4, 6 * work)):
-                solver = floats.Solver(layers, self.goal, self.payoff)
+                solver = Solver(layers, self.goal, self.payoff)
                 found = solver.solution(model, inner)
             fight = float_fight(model, query, "iteration", found, rounds, found.never > 0)
             fight.exact_work = work
-            return fight, Policy(solver.tables, query, self._span)
+            return fight, solver.tables
         if work > query.left:
             raise OverLimit(query.limits, "work")
         return None

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from rulelang.diagnostics import Span
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Meter
 from rulelang.program.decisions import Decision
 from rulelang.program.nodes import Expr, Var
 
@@ -65,23 +63,5 @@ class Table(NamedTuple):
     omitted: int = 0
 
 
-class Policy:
-    """Listing the situations can cost more than solving the game, so it waits to be asked."""
-
-    def __init__(
-        self, listing: Callable[[Meter, int | None], list[Table]], meter: Meter, span: Span
-    ) -> None:
-        self._listing, self._span = listing, span
-        #: Pays for the listing.
-        self.meter = meter
-
-    @cached_property
-    def tables(self) -> tuple[Table, ...]:
-        return self.likeliest(None)
-
-    def likeliest(self, most: int | None) -> tuple[Table, ...]:
-        """The tables, with no more than `most` rows in each."""
-        try:
-            return tuple(self._listing(self.meter, most))
-        except OverLimit as fault:
-            raise fault.at(self._span) from None
+#: Lists the tables, with at most so many rows in each. That can cost more than solving the game.
+Policy = Callable[[Meter, int], list[Table]]

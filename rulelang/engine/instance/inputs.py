@@ -21,7 +21,6 @@ from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Sourc
 from rulelang.dice import building
 from rulelang.engine.codegen import runtime
 from rulelang.engine.instance.folding import Folder, LoadMeter
-from rulelang.engine.instance.paths import Field, Item, field_named, item_of, renamed, whole_key
 from rulelang.engine.ir.operations import list_depth
 from rulelang.engine.values import EntryName, HostEntry, bulk, display
 from rulelang.limits import Limits, Meter, OverLimit
@@ -29,6 +28,7 @@ from rulelang.names import choices, listing, name_key, nearest, shorten, suggest
 from rulelang.program.decisions import decisions_named
 from rulelang.program.declarations import Program
 from rulelang.program.nodes import Const, Formula, Procedure, Slot, Var
+from rulelang.program.paths import Field, Item, field_named, item_of, renamed, whole_key
 from rulelang.program.types import Type
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.cells import read_cell

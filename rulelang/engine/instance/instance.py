@@ -6,13 +6,13 @@ from typing import Any
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.engine.instance.folding import Folder, LoadMeter
 from rulelang.engine.instance.inputs import Problems, Reader
-from rulelang.engine.instance.paths import Item, heirs, whole_key, with_item
 from rulelang.engine.instance.tables import LookupTable
 from rulelang.engine.ir.nodes import Function
 from rulelang.engine.values import Entry
 from rulelang.limits import Limits, Meter
 from rulelang.program.declarations import Program
 from rulelang.program.nodes import Bounded, Const, Constant, Expr, Formula, KeyRange, Op, Table
+from rulelang.program.paths import Item, heirs, whole_key, with_item
 from rulelang.program.traversal import expressions_in, walk
 from rulelang.syntax.parsing.parser import MOST_PROBLEMS
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from attrs import evolve
 
 from rulelang.engine.instance.instance import Instance
-from rulelang.engine.instance.paths import Item, member, renamed, with_item
 from rulelang.engine.ir.lowering import has_draw
 from rulelang.program import nodes
 from rulelang.program.nodes import Const, Expr, Note, Op, Procedure, Roll, Site, Slot, Statement
+from rulelang.program.paths import Item, member, renamed, with_item
 from rulelang.program.traversal import expressions_of, measure, reads, substituted, walk
 from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree

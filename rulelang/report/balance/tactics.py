@@ -9,7 +9,7 @@ from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.figures import Figure, difference
 from rulelang.analysis.balance.measures import BEST, USUAL
 from rulelang.diagnostics import LimitError
-from rulelang.engine.games.plans import Plan
+from rulelang.engine.games.tactics.plans import Plan
 from rulelang.names import shorten
 from rulelang.report.document.blocks import (
     Block,

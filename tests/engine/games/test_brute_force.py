@@ -7,6 +7,7 @@ from itertools import product
 from math import inf
 
 import pytest
+from engine.games.test_problems import tables
 
 import rulelang
 
@@ -111,7 +112,7 @@ def check(seed, goal, way, is_opposed, exact):
     assert found == (best if exact else pytest.approx(float(best), rel=1e-9, abs=1e-9))
     # Each player's picks hold the figure against anything that the other may do.
     picks = {}
-    for table in fight.tactic._policy.tables:
+    for table in tables(fight):
         for row in table.rows:
             seen = {k.var.name: value for k, value in zip(table.known, row.values, strict=True)}
             picks[seen["at"]] = row.pick

@@ -44,10 +44,15 @@ def problem(name):
     return load(PROBLEMS / f"{name}.rules").default
 
 
+def tables(answer):
+    limits = rulelang.Limits()
+    return answer.tactic._policy(rulelang.Meter(limits), limits.states)
+
+
 def picks(answer):
     """Each situation's pick, with merged values written out."""
     found = {}
-    for table in answer.tactic._policy.tables:
+    for table in tables(answer):
         names = [known.var.name for known in table.known]
         for row in table.rows:
             situations = [()]

@@ -276,3 +276,11 @@ def test_it_is_data_and_can_be_pickled():
     assert (copy.plans, copy.formulas) == (fight.tactic.plans, fight.tactic.formulas)
     (data,) = json.loads(json.dumps(copy.to_data(whole=True)))
     assert len(data["rows"]) == data["situations"] and data["formula"] == copy.formulas["damage"]
+
+
+def test_a_game_that_took_all_the_work_still_has_a_tactic():
+    lines = "a = roll(d60)", "b = roll(d60)", "me chooses bold usually no", "x = a - b when bold"
+    meter = Meter(rulelang.Limits())
+    procedure(*lines).odds(most="x", meter=meter)
+    plan = only_plan(procedure(*lines, limits=rulelang.Limits(work=meter.spent + 1000)))
+    assert plan.situations == 60 * 60

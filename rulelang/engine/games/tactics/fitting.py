@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from itertools import compress
 from operator import eq
 
-from rulelang.engine.games import features
-from rulelang.engine.games.features import Feature, Frame, Test
-from rulelang.engine.games.learning import Clause, Learner, Part, cost_of
-from rulelang.engine.games.observations import Observations
+from rulelang.engine.games.tactics import features
+from rulelang.engine.games.tactics.features import Feature, Frame, Test
+from rulelang.engine.games.tactics.learning import Clause, Learner, Part, cost_of
+from rulelang.engine.games.tactics.observations import Observations
 
 Clauses = list[Clause[Test, Feature]]
 _SAMPLE, _ADDED, _MOST_TRIES = 600, 200, 12

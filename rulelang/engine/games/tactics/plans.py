@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from attrs import field, frozen
 
-from rulelang.engine.games import fitting, formulas
-from rulelang.engine.games.features import Feature
-from rulelang.engine.games.learning import cost_of
-from rulelang.engine.games.observations import Observations
 from rulelang.engine.games.policy import Table
+from rulelang.engine.games.tactics import fitting, formulas
+from rulelang.engine.games.tactics.features import Feature
+from rulelang.engine.games.tactics.learning import cost_of
+from rulelang.engine.games.tactics.observations import Observations
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.nodes import OPAQUE
 from rulelang.engine.values import brief, display, export, to_json

@@ -7,9 +7,9 @@ from math import prod
 from operator import itemgetter, methodcaller
 from typing import Any
 
-from rulelang.engine.games import features
-from rulelang.engine.games.features import Feature, Frame
 from rulelang.engine.games.policy import Known, Table
+from rulelang.engine.games.tactics import features
+from rulelang.engine.games.tactics.features import Feature, Frame
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.nodes import OPAQUE
 from rulelang.engine.ir.notes import one_line

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from rulelang.diagnostics import Fault
-from rulelang.engine.games.learning import Part
+from rulelang.engine.games.tactics.learning import Part
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.notes import one_line
 from rulelang.engine.values import HostEntry, brief, display

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from rulelang.engine.games.features import Feature, Test
-from rulelang.engine.games.learning import Clause
-from rulelang.engine.games.observations import Observations
+from rulelang.engine.games.tactics.features import Feature, Test
+from rulelang.engine.games.tactics.learning import Clause
+from rulelang.engine.games.tactics.observations import Observations
 from rulelang.program.types import FLAG, list_of
 
 

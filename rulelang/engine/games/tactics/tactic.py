@@ -8,8 +8,8 @@ from typing import Any
 
 from attrs import asdict, evolve
 
-from rulelang.engine.games.plans import Plan, grouped, plans_for
 from rulelang.engine.games.policy import Policy
+from rulelang.engine.games.tactics.plans import Plan, grouped, plans_for
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.values import Record, to_json
 from rulelang.limits import Meter, OverLimit
@@ -44,7 +44,7 @@ class Tactic:
         shared = {each.op.site for each in order if each not in self._players}
         try:
             with Meter(self._instance.limits).under(self._meter) as meter:
-                listed = self._policy.likeliest(meter.limits.states // _STATES_A_ROW)
+                listed = self._policy(meter, meter.limits.states // _STATES_A_ROW)
                 met = (table for table in listed if table.rows)
                 tables = sorted(met, key=lambda table: order[table.decision])
                 lines = grouped(tables, lambda decision: decision.op.site)
