@@ -1,10 +1,10 @@
 """Exact odds, as callers get them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate
-from operator import mul
 from typing import Any
 
 from rulelang.diagnostics import Fault, RuleError, Span
@@ -14,6 +14,15 @@ from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 from rulelang.program.types import Type
 
+if sys.version_info >= (3, 12):
+    from math import sumprod
+else:
+    from operator import mul
+
+    def sumprod(left: Iterable[int], right: Iterable[int]) -> Any:
+        return sum(map(mul, left, right))
+
+
 Number = int | Fraction
 _NUMBERS = (int, Fraction)
 _USUAL = Limits()
@@ -22,7 +31,7 @@ _USUAL = Limits()
 class Distribution(Mapping[Any, Fraction]):
     """Each possible value, in order, to its chance. Any other value has the chance 0."""
 
-    __slots__ = ("_is_whole", "_limits", "total", "weights")
+    __slots__ = ("_is_sorted", "_is_whole", "_limits", "_weights", "total")
 
     def __init__(
         self,
@@ -33,32 +42,38 @@ class Distribution(Mapping[Any, Fraction]):
         is_whole: bool = False,
     ) -> None:
         """`convert` turns the engine's values, which sort as they should, into the caller's."""
-        #: Each value's chance, times `total`.
-        self.weights: dict[Any, int] = {}
-        self.total, self._limits, values = total, limits, sorted(weights)
-        self._is_whole = is_whole
-        if not convert:
-            is_sorted = values == list(weights)
-            self.weights = weights if is_sorted else {value: weights[value] for value in values}
-            return
-        for value in values:
-            key = convert(value)
-            self.weights[key] = self.weights.get(key, 0) + weights[value]
+        self._weights, self.total = weights, total
+        self._limits, self._is_whole, self._is_sorted = limits, is_whole, False
+        if convert:
+            self._weights, self._is_sorted = {}, True
+            for value in sorted(weights):
+                key = convert(value)
+                self._weights[key] = self._weights.get(key, 0) + weights[value]
+
+    @property
+    def weights(self) -> dict[Any, int]:
+        """Each value's chance, times `total`. A mean needs no order, so it is sorted only now."""
+        if not self._is_sorted:
+            weights = self._weights
+            if (values := sorted(weights)) != list(weights):
+                self._weights = {value: weights[value] for value in values}
+            self._is_sorted = True
+        return self._weights
 
     def __getitem__(self, value: Any) -> Fraction:
-        return Fraction(self.weights.get(value, 0), self.total)
+        return Fraction(self._weights.get(value, 0), self.total)
 
     def __contains__(self, value: object) -> bool:
-        return value in self.weights
+        return value in self._weights
 
     def get(self, value: Any, default: Any = None) -> Any:
-        return self[value] if value in self.weights else default
+        return self[value] if value in self._weights else default
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.weights)
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self._weights)
 
     def __repr__(self) -> str:
         return f"<Distribution of {len(self)} values>"
@@ -70,9 +85,9 @@ class Distribution(Mapping[Any, Fraction]):
 
     @property
     def mean(self) -> Fraction:
-        weights = self.weights
         if self._is_whole:
-            return Fraction(sum(map(mul, weights, weights.values())), self.total)
+            weights = self._weights
+            return Fraction(sumprod(weights, weights.values()), self.total)
         return self._mean_of(self._numbers())
 
     @property
@@ -128,6 +143,8 @@ class Answer:
 class Odds(Answer, Mapping[str, Distribution]):
     """Each output or track that was asked for, to its distribution."""
 
+    _joint: Distribution | None = None
+
     def __init__(
         self, types: Mapping[str, Type], table: dict[Any, int], total: int, limits: Limits = _USUAL
     ) -> None:
@@ -135,7 +152,6 @@ class Odds(Answer, Mapping[str, Distribution]):
         self.types = types
         self._table, self._total, self._limits = table, total, limits
         self._found: dict[str, Distribution] = {}
-        self._joint: Distribution | None = None
 
     @classmethod
     def given(
@@ -156,18 +172,21 @@ class Odds(Answer, Mapping[str, Distribution]):
         return odds
 
     def __getitem__(self, name: str) -> Distribution:
-        if name not in self._found:
-            key = name if name in self.types else name_key(name)
-            found, weights = self.types[key], self._table
-            if len(self.types) > 1:
-                position, weights = list(self.types).index(key), {}
-                for row, weight in self._table.items():
-                    value = row[position]
-                    weights[value] = weights.get(value, 0) + weight
-            is_whole = found.form == "whole"
-            convert = None if is_whole else exporter(found)
-            self._found[name] = Distribution(weights, self._total, convert, self._limits, is_whole)
-        return self._found[name]
+        if name in self._found:
+            return self._found[name]
+        types, weights = self.types, self._table
+        key = name if name in types else name_key(name)
+        is_whole = types[key].form == "whole"
+        if len(types) > 1:
+            position, weights = list(types).index(key), {}
+            for row, weight in self._table.items():
+                value = row[position]
+                weights[value] = weights.get(value, 0) + weight
+        convert = None if is_whole else exporter(types[key])
+        self._found[name] = made = Distribution(
+            weights, self._total, convert, self._limits, is_whole
+        )
+        return made
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.types)

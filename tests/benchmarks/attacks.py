@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import icepool
 from dyce import H, P, expand
-from workload import Workload, exact_mean
+from workload import Workload, exact_mean, in_order
 
 
 def power(die, count):
@@ -29,7 +29,7 @@ procedure attack:
     stop when not hit
     taken = max(0, roll(damage) - soak)
 """,
-    lambda attack, count, sides, soak: (
+    lambda attack, count, sides, soak: in_order(
         attack.odds({"needed": 9, "damage": f"{count}d{sides}", "soak": soak}).joint
     ),
     {
@@ -93,7 +93,7 @@ procedure attack:
     taken = max(0, dealt - cover(place))
     stunned = place is head and taken >= 5
 """,
-    lambda attack, count, sides: attack.odds({"damage": f"{count}d{sides}"}).joint,
+    lambda attack, count, sides: in_order(attack.odds({"damage": f"{count}d{sides}"}).joint),
     {"d8": {"count": 1, "sides": 8}, "12d10": {"count": 12, "sides": 10}},
 )
 COVER = {"head": 2, "body": 5, "limb": 3}
@@ -228,7 +228,7 @@ procedure volley:
       if roll(d20) + 3 >= 14:
         taken += max(0, roll(d8 + 1) - 3)
 """,
-    lambda volley, arrows: volley.odds({"arrows": arrows})["taken"],
+    lambda volley, arrows: in_order(volley.odds({"arrows": arrows})["taken"]),
     {"4 arrows": {"arrows": 4}, "100 arrows": {"arrows": 100}},
 )
 
@@ -263,7 +263,7 @@ procedure volley:
         taken += through
         soak -= 1 when through > 0 and soak > 0
 """,
-    lambda volley, blows, soak: (
+    lambda volley, blows, soak: in_order(
         volley.odds({"blows": blows, "soak": soak}, ["taken", "soak"]).joint
     ),
     {"3 blows": {"blows": 3, "soak": 4}, "30 blows": {"blows": 30, "soak": 8}},

@@ -6,7 +6,7 @@ import icepool
 from attacks import power
 from dyce import H, P, explode_n
 from dyce.p import survey_outcome_order_descending
-from workload import Workload
+from workload import Workload, in_order
 
 TOTAL = """
 procedure throw:
@@ -19,7 +19,7 @@ procedure throw:
 big_sum = Workload(
     "sum",
     TOTAL,
-    lambda throw, count: throw.odds({"pool": f"{count}d6"})["total"],
+    lambda throw, count: in_order(throw.odds({"pool": f"{count}d6"})["total"]),
     {"8d6": {"count": 8}, "100d6": {"count": 100}},
 )
 
@@ -48,7 +48,7 @@ procedure blast:
     taken = round_down(fire / 2) + max(0, cold - 5) + shock
     taken = round_down(taken / 2) when roll(d20) + 5 >= 17
 """,
-    lambda blast, count: blast.odds({"count": count})["taken"],
+    lambda blast, count: in_order(blast.odds({"count": count})["taken"]),
     {"2 dice of each": {"count": 2}, "30 dice of each": {"count": 30}},
 )
 
@@ -69,7 +69,9 @@ def if_else(d, count):
 keep = Workload(
     "keep highest",
     TOTAL,
-    lambda throw, count, sides, kept: throw.odds({"pool": f"{count}d{sides}kh{kept}"})["total"],
+    lambda throw, count, sides, kept: in_order(
+        throw.odds({"pool": f"{count}d{sides}kh{kept}"})["total"]
+    ),
     {
         "4d6kh3": {"count": 4, "sides": 6, "kept": 3},
         "20d10kh10": {"count": 20, "sides": 10, "kept": 10},
@@ -114,7 +116,7 @@ procedure clash:
     blocks = roll(successes(dice(defence, d10), 8))
     net = max(0, hits - blocks)
 """,
-    lambda clash, **pools: clash.odds(pools)["net"],
+    lambda clash, **pools: in_order(clash.odds(pools)["net"]),
     {"6 against 4": {"attack": 6, "defence": 4}, "80 against 60": {"attack": 80, "defence": 60}},
 )
 
@@ -147,7 +149,7 @@ procedure clash:
     theirs = rolls(dice(defence, d6))
     wins = count([mine[n] > theirs[n] for n in 1 to defence])
 """,
-    lambda clash, **pools: clash.odds(pools)["wins"],
+    lambda clash, **pools: in_order(clash.odds(pools)["wins"]),
     {"3 against 2": {"attack": 3, "defence": 2}, "6 against 5": {"attack": 6, "defence": 5}},
 )
 
@@ -175,7 +177,7 @@ procedure attack:
     dealt = roll(explode(damage))
     wounds = max(0, round_down((dealt - toughness) / 4))
 """,
-    lambda attack, count, sides: attack.odds({"damage": f"{count}d{sides}"})["wounds"],
+    lambda attack, count, sides: in_order(attack.odds({"damage": f"{count}d{sides}"})["wounds"]),
     {"2d6!": {"count": 2, "sides": 6}, "12d10!": {"count": 12, "sides": 10}},
 )
 
@@ -216,7 +218,7 @@ procedure attack:
     taken = max(0, roll(damage) - count([face == 6 for face in faces]))
     ruined = count([face == 1 for face in faces]) when taken > 0
 """,
-    lambda attack, armor: attack.odds({"armor": armor}).joint,
+    lambda attack, armor: in_order(attack.odds({"armor": armor}).joint),
     {"3 dice": {"armor": 3}, "14 dice": {"armor": 14}},
 )
 

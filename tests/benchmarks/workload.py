@@ -86,6 +86,12 @@ def agrees(answer: Any, exact: Any, error: float) -> bool:
     return abs(Fraction(answer) - exact) <= error * max(1, exact)
 
 
+def in_order(found: Distribution) -> Distribution:
+    """Ours are sorted when they are first read, and that belongs inside the timing."""
+    _ = found.weights
+    return found
+
+
 def exact_mean(histogram: H) -> Fraction:
     """dyce's own mean is a float."""
     return Fraction(sum(value * count for value, count in histogram.items()), histogram.total)

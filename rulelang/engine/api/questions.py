@@ -1,22 +1,24 @@
 """Every question that a caller can ask of a procedure."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from types import MethodType
 from typing import Any, Protocol, TypeVar
 
-from rulelang.diagnostics import Fault, RuleError
+from rulelang.diagnostics import Fault, RuleError, Span
 from rulelang.engine.api import asking, queries, runs
 from rulelang.engine.api.call import Call, read_fixed_rolls
 from rulelang.engine.api.compiled import CompiledProcedure
-from rulelang.engine.api.failures import run_failure
+from rulelang.engine.api.failures import exact_failure, run_failure
 from rulelang.engine.api.goals import read_playing
 from rulelang.engine.distributions import Answer, Odds
 from rulelang.engine.explain.tracer import Tracer
 from rulelang.engine.fight.result import Fight, Played
 from rulelang.engine.fixed_rolls import FixedRoll, has_unused_results, not_offered, refuse_surplus
 from rulelang.engine.odds.query import Query
+from rulelang.engine.odds.tables import Share, Table
+from rulelang.engine.resolve.binding import Unusual
 from rulelang.engine.resolve.outcome import Explained, Outcome
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import Record, bulk
@@ -142,6 +144,22 @@ class Questions:
         """The exact odds of the outputs and tracks named in `of`, or of them all."""
         compiled = self.compiled
         types, results = self._everything if of is None else compiled.results(_keys(of))
+        if rolled is when is chosen is most is least is player is against is meter is None:
+            # With inputs alone, making a `Call` would take as long as small odds do.
+            query = Query(self._limits)
+            try:
+                values = compiled.bind(query, inputs)
+            except (Unusual, Fault, RuleError):
+                pass
+            else:
+                solve = self._solve_everything if of is None else compiled.odds((), results, ())
+                try:
+                    table, total = solve(query, *values)
+                except (Fault, RecursionError) as error:
+                    raise exact_failure(self.call(inputs), error, query, results, {}) from None
+                if total >= SHORT:
+                    _pay_for_fractions(query, table, total, compiled.span)
+                return Odds(types, table, total, self._limits)
         if when is not None:
             results = compiled.asked_of_run(tuple(types), _condition(when))
         with Query(self._limits).under(meter) as query:
@@ -149,11 +167,7 @@ class Questions:
             if (most, least, player, against) != _AS_USUAL:
                 call.playing = read_playing(most, least, player, against)
             table, total = queries.exact_odds(call, query, results)
-            if total >= SHORT:  # putting each chance in its lowest terms is still to come
-                try:
-                    query.spend(3 * len(table) * query.weigh(total) ** 2)
-                except OverLimit as fault:
-                    raise fault.at(compiled.span) from None
+            _pay_for_fractions(query, table, total, compiled.span)
         if when is None:
             odds = Odds(types, table, total, self._limits)
         else:
@@ -297,6 +311,10 @@ class Questions:
     def _everything(self) -> tuple[dict[str, Type], tuple[Expr, ...]]:
         return self.compiled.results(tuple(self.outputs))
 
+    @cached_property
+    def _solve_everything(self) -> Callable[..., Share]:
+        return self.compiled.odds((), self._everything[1], ())
+
     def _resolve_any(
         self,
         inputs: Values = None,
@@ -332,6 +350,14 @@ def _restart(
     questions: Questions, inputs: Values, rolled: Values, chosen: Values, answers: Sequence[Any]
 ) -> asking.Run:
     return questions.start(inputs, rolled, chosen, answers=answers)
+
+
+def _pay_for_fractions(query: Query, table: Table, total: int, span: Span) -> None:
+    """Putting each chance in its lowest terms is still to come."""
+    try:
+        query.spend(3 * len(table) * query.weigh(total) ** 2)
+    except OverLimit as fault:
+        raise fault.at(span) from None
 
 
 def _finish(answer: Answer, call: Call, meter: Meter | None) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
-from operator import getitem
 from types import TracebackType
 from typing import Any, TypeGuard
 
@@ -40,7 +39,6 @@ NAMESPACE: dict[str, Any] = {
     "possible_faces": weights.possible_faces,
     "extremes": extremes,
     "Fraction": Fraction,
-    "getitem": getitem,
     "take_fixed": fixed_rolls.take_fixed,
     "take_chosen": fixed_rolls.take_chosen,
 }

@@ -74,7 +74,7 @@ _OPERATIONS: dict[str, Operation] = {
     # Entries and tables
     "field": Operation("{0}.values[{data}]"),
     "entry_position": Operation("entry_position(@{0})", True, 3),
-    "row": Operation("getitem(@{0}, {1})", True, 6),
+    "row": Operation("(@{0})[{1}]", True, 6),
     # Dice
     "as_dice": Operation("as_dice(@m, {0})"),
     "add_dice": Operation("building.add(@m, {0}, {1})"),

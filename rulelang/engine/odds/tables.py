@@ -62,7 +62,9 @@ class Tables(Meter):
             if total % other_total:
                 total = self.rescale(total, other_total, table)
             factor = total // other_total
-            self.spend(len(other) * (2 if total < SHORT else 2 + self.weigh(total)))
+            self.left -= len(other) * (2 if total < SHORT else 2 + self.weigh(total))
+            if self.left < 0:
+                self.spend(0)
             for state, weight in other.items():
                 table[state] = table.get(state, 0) + weight * factor
         self.held += len(table)

@@ -5,7 +5,7 @@ becomes a call, and a total that is only added to gets what the call says was ga
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
@@ -39,7 +39,8 @@ def outline_loops(routine: Routine, uses: Uses) -> Routine:
     at_stop = live_at_stop(routine)
     plain = len(list(takewhile(lambda each: not has_effect([each], "draws"), routine.body)))
     later = Counter(var for each in statements_in(routine.body[plain:]) for var in targets_of(each))
-    return evolve(routine, body=_loops(routine.body, at_stop, at_stop, later))
+    body = _loops(routine.body, at_stop, at_stop, later)
+    return evolve(routine, body=tuple(_without_adding_to_zero(body)))
 
 
 def outline_round(routine: Routine, uses: Uses) -> Routine:
@@ -109,6 +110,21 @@ def _added(gains: dict[Var, Var], span: Span) -> Body:
     return tuple(
         ir.Set(var, ir.UncheckedAdd(WHOLE, (var, gain), span)) for var, gain in gains.items()
     )
+
+
+def _without_adding_to_zero(body: Body) -> Iterator[Statement]:
+    """A total that is still 0 becomes its gain, so the odds can hand a table on as it is."""
+    zeros: set[Var] = set()
+    for statement in body:
+        match statement:
+            case ir.Set(var, ir.UncheckedAdd(args=(total, gain))) if total in zeros:
+                yield ir.Set(var, gain)
+            case _:
+                yield statement
+        zeros.difference_update(all_targets([statement]))
+        match statement:
+            case ir.Set(var, Const(value=0)):
+                zeros.add(var)
 
 
 def _touched(body: Sequence[Statement]) -> dict[Var, None]:

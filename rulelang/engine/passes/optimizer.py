@@ -13,6 +13,7 @@ from rulelang.engine.passes.dead_code import eliminate_dead_code
 from rulelang.engine.passes.fusion.schedule import fuse_lists
 from rulelang.engine.passes.independence import separate_rolls
 from rulelang.engine.passes.loops import outline_loops, outline_round
+from rulelang.engine.passes.sinking import sink_draws
 from rulelang.engine.passes.symmetry import find_symmetry
 from rulelang.engine.passes.thresholds import split_at_thresholds
 
@@ -36,6 +37,7 @@ PASSES = (
     Pass("loop outlining", "routine", outline_loops),
     Pass("independence", "routine", separate_rolls),
     Pass("thresholds", "routine", split_at_thresholds),
+    Pass("sinking", "routine", sink_draws),
     Pass("convolution", "routine", mark_convolutions),
 )
 
