@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from rulelang.check.declarations.checker import DeclarationChecker
+from rulelang.check.declarations.entries import Entries
 from rulelang.check.declarations.goals import check_labels
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
@@ -11,7 +12,7 @@ from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Const, Constant, Expr, FieldRef, Procedure, Table, Var
+from rulelang.program.nodes import Const, Constant, Expr, Procedure, Slot, Table, Var
 from rulelang.program.types import TEXT
 from rulelang.syntax import tree
 from rulelang.syntax.lexer import Allowance
@@ -44,7 +45,7 @@ class _Checked(DeclarationChecker):
 
     def __init__(self, program: Program, context: Context) -> None:
         super().__init__(program.declared, program.vocabulary, context)
-        self._program = program
+        self._program, self.entries = program, _CheckedEntries(self, program)
 
     def value(self, key: str) -> Constant:
         return self._program.values[key]
@@ -52,9 +53,17 @@ class _Checked(DeclarationChecker):
     def table(self, key: str) -> Table:
         return self._program.tables[key]
 
-    def read_field(self, owner: Expr, key: str, span: Span) -> Expr:
-        fields = self._program.kinds[owner.type.name].fields
-        return FieldRef(fields[key].type, (owner,), span, list(fields).index(key))
+
+class _CheckedEntries(Entries):
+    def __init__(self, symbols: _Checked, program: Program) -> None:
+        super().__init__(symbols)
+        self._kinds = program.kinds
+
+    def field(self, kind: str, key: str) -> Slot:
+        return self._kinds[kind].fields[key]
+
+    def value(self, kind: str, position: int, key: str) -> Constant:
+        return self._kinds[kind].entries[position][self._field_positions[kind][key]]
 
 
 class _PortChecker(ExpressionChecker):

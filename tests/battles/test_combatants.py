@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 import rulelang
+from rulelang.analysis.examples import run_examples
 from rulelang.engine.api.sides import with_sides
 
 #: Nothing is rolled, so each figure can be worked out in the head.
@@ -289,3 +290,49 @@ fighter:
 """
     fray = battle("side us targets lowest hp[head]: aldric", "side them: aldric, ogre", rules=rules)
     assert fray.resolve()["ogre.hp"] == {"head": 3, "body": 9}
+
+
+REACH = "table reach:\n  | size | yards |\n  | small | 1 |\n"
+
+
+@pytest.mark.parametrize("default", ["small", "if arrows > 1 then small else large each round"])
+@pytest.mark.parametrize("cell", ["", "small then large"])
+def test_a_member_with_no_one_value_may_be_any_for_a_lookup(default, cell):
+    ports = f"  attacker track arrows = 2\n  attacker input grip: size = {default}\n"
+    rules = RULES.replace("  attacker track arrows = 2\n", ports)
+    rules = rules.replace("- soak", "- soak + reach(grip)")
+    archer = f"fighter:\n  | name | grip |\n  | Archer | {cell} |\n"
+    fray = "battle fray:\n  side us: archer\n  side them: ogre\n"
+    loaded = rulelang.loads(rules + REACH + archer + fray)
+    assert [each.message for each in loaded.warnings] == [
+        "The table `reach` has no row for `large`."
+    ]
+
+
+def test_a_condition_reads_a_field_only_if_it_has_one_value():
+    attack = rulelang.loads(RULES)["attack"]
+    assert dict(attack.odds(when="hp < ogre.hp")["hp"]) == {20 - 3: 1}
+    for condition in ("hp > troll.might", "hp > (if dark then ogre else aldric).might"):
+        with pytest.raises(rulelang.RuleError) as error:
+            attack.odds(when=condition)
+        assert [each.code for each in error.value.diagnostics] == ["no-one-value"]
+
+
+def example_of_goblins(lines, rules=RULES):
+    fray = "battle fray:\n  side us: aldric\n  side them: 2 goblin\n"
+    return rulelang.loads(f'{rules}{fray}example "e" of fray:\n  {lines}\n')
+
+
+@pytest.mark.parametrize("group", ["goblin", "them"])
+def test_an_example_may_give_a_group_and_then_its_first_member(group):
+    lines = f"given dark = yes, {group}.hp = 3, goblin_1.hp = 5"
+    rules = example_of_goblins(lines + "\n  expect goblin_1.hp == 5 and goblin_2.hp == 3")
+    assert [verdict.diagnostics for verdict in run_examples(rules)] == [()]
+
+
+def test_a_bare_explosion_that_is_given_to_a_group_is_followed():
+    rules = RULES.replace("input dark = no", "input dark = no\n  attacker input pool = 2d6")
+    rules = rules.replace("- soak", "- soak + max(rolls(pool))")
+    with pytest.raises(rulelang.RuleError) as error:
+        example_of_goblins("given goblin.pool = 2d6!\n  expect aldric.hp < 20", rules)
+    assert [each.code for each in error.value.diagnostics] == ["bare-explosion"]

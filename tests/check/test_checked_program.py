@@ -50,3 +50,24 @@ def test_a_sound_file_imports_no_wording_of_errors():
     folders = ("rulelang.check.messages.", "rulelang.syntax.errors.")
     imported = {name.rpartition(".")[2] for name in ran.stdout.split() if name.startswith(folders)}
     assert imported == {"base", "words", "misreadings"}
+
+
+def roles_of(word, text):
+    uses = sorted(loads(text).program.uses, key=lambda use: use.span.start)
+    return [use.role for use in uses if use.span.text == word]
+
+
+def test_a_name_that_is_tried_as_a_value_and_read_as_a_member_has_one_use():
+    ports = "input head = 3\n  input place = leg\n  output x = if place is head then head else 0"
+    text = f"choice part: head, leg\nprocedure p:\n  {ports}\n"
+    assert roles_of("head", text) == ["input", "member", "input"]
+
+
+def test_a_formula_that_is_first_checked_on_trial_keeps_its_uses():
+    text = "define pool(n) = dice(n, d6)\nprocedure p:\n  output x = 1\n"
+    assert roles_of("n", text + 'example "e":\n  expect average(pool(2)) == 7\n') == ["parameter"]
+
+
+def test_a_value_that_a_caller_types_reads_no_field():
+    with pytest.raises(RuleError, match="can't read a field"):
+        loads(RULES.format(type="whole", cell=2)).default.resolve({"bonus": "sword.note"})

@@ -278,3 +278,12 @@ def test_a_house_rule_may_set_an_output_after_a_modifier_of_the_base_has_read_it
     base = procedure("output bonus = 2\noutput x = 0\nmodifier m: x += bonus", "x = 1")
     rules = loaded(house("  step spend after s: bonus = 0\n").replace("attack", "p"), base)
     assert dict(rules.default.resolve()) == {"bonus": 0, "x": 3}
+
+
+def test_a_default_is_noticed_in_any_of_a_house_rules_blocks():
+    base = procedure("input n = 1\noutput hit = no\noutput x = 0", "hit = yes\nx = n")
+    blocks = "modifier m: n += 1 when hit", "output more = 1"
+    house = 'extends "base"\n' + "".join(f"change procedure p:\n  {each}\n" for each in blocks)
+    with pytest.raises(rulelang.RuleError) as caught:
+        load(house, resolver=lambda _: base)
+    assert [each.code for each in caught.value.diagnostics] == ["only-the-default"]

@@ -260,3 +260,22 @@ def test_two_changes_to_a_battle_are_settled_like_any_other(a, b, hint):
     assert hint in problem.hint
     for either in a, b:
         assert files(either, **over_fighters(a=a, b=b))
+
+
+@pytest.mark.parametrize("has_examples", [*combinations("abc", 1), *combinations("abc", 2)])
+def test_the_bases_examples_are_no_conflict(has_examples):
+    def own(name):
+        return f'example "{name}":\n  expect taken >= 0' * (name in has_examples)
+
+    sides = {name: f'extends "c"\n{own(name)}' for name in "ab"}
+    sides["b"] += "\nchange option least_damage = 1"
+    rules = files(c=own("c"), **sides)
+    assert rules.options["least_damage"] == 1 and not rules.program.examples
+
+
+def test_nor_are_those_of_a_bundled_system():
+    example = 'example "Mine":\n  expect taken >= 0'
+    rules = files(
+        a='extends "armor-value"\nremove armor cord', b=f'extends "armor-value"\n{example}'
+    )
+    assert "cord" not in rules.entries("armor")

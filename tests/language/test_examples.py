@@ -159,3 +159,9 @@ def test_a_fight_is_played_for_its_goal():
     wrong = example.format("playing for most rounds", "7/3")
     verdicts = run_examples(rulelang.loads(SHIELD + "".join(played) + wrong))
     assert [each.passed for each in verdicts] == [True, True, False]
+
+
+def test_rounds_may_be_compared_with_a_fraction():
+    # Three hit points outlast two d2 only when both show 1.
+    fight = "procedure p:\n  track hp = 3\n  until hp <= 0\n  step s: hp -= roll(d2)"
+    assert not failures(fight, 'example "e" as a fight:\n  expect odds(rounds <= 2.5) == 3/4')

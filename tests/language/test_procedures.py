@@ -136,3 +136,8 @@ def test_a_failure_that_the_dice_can_reach_fails_the_whole_question(question, li
 def test_a_failure_that_the_dice_cannot_reach_does_no_harm():
     rules = load(procedure("output x = 0", 'x = roll(d2)\nrequire x < 3 else "Never"'))
     assert rules.default.odds()["x"].mean == Fraction(3, 2)
+
+
+def test_a_loop_over_a_run_of_members_surely_sets_its_values():
+    lines = "for each part in head to leg:\n  last = rank(part)\nx = last"
+    assert run("choice place: head, leg, foot", procedure("output x = 0", lines)) == {"x": 2}

@@ -17,7 +17,7 @@ from rulelang.program.declarations import Example, Expectation, Playing, Probe
 from rulelang.program.info import Local
 from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Site, Slot, Var
 from rulelang.program.opcodes import COMPARISONS
-from rulelang.program.traversal import walk
+from rulelang.program.traversal import unwrapped, walk
 from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across
@@ -107,7 +107,7 @@ class _ExpectChecker(LocalChecker):
         if how in self.declared.functions:
             return None
         if how in ("average", "chance") and len(node.arguments) == 1:
-            is_result = self.check(node.arguments[0]).type.form != "dice"
+            is_result = self.peek(node.arguments[0]).form != "dice"
             if is_result:
                 self.fail(messages.examples.wrong_probe(node))
         if how not in ("mean", "odds"):
@@ -148,10 +148,10 @@ class _ExpectChecker(LocalChecker):
         given = [var for _, var in self.bound.values()]
         found: list[Expr] = []
         for part in walk(subject):
-            if not isinstance(part, Op):
+            if not isinstance(part, Op) or part.name == "same":
                 continue
-            others = [arg for arg in part.args if arg is not rounds]
-            if rounds in part.args:
+            others = [arg for arg in part.args if unwrapped(arg) is not rounds]
+            if len(others) < len(part.args):
                 compared = part.name in COMPARISONS or part.name in ("between", "in")
                 varying = [p for p in walk(*others) if isinstance(p, Var)]
                 if not compared or any(var not in given for var in varying):
@@ -279,7 +279,7 @@ class _ExampleChecker:
     def _line(self, node: tree.Node) -> None:
         if isinstance(node, tree.Binding):
             slot = self._slot(node.name)
-            self._claim(slot.key, node.name)
+            self._claim(node.name.key, node.name)
             read = partial(self.setup.expect, node.value, what=f"`{node.name.spelling}`")
             if slot.role == "track":
                 value = slots.value_or_dice(self.setup, read, slot.type)

@@ -70,6 +70,8 @@ def _declare_ports(checker: ProcedureChecker) -> None:
         local = checker.declare(node.name, node.role, port.var)
         if port.default or port.role != "output":
             checker.mark_set(local)
+        else:
+            checker.outputs[port] = local
 
 
 def _ending(checker: ProcedureChecker, until: tree.Until) -> Ending | None:

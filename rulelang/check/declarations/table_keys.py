@@ -166,6 +166,8 @@ class AxisReader:
         if owner.form == "kind":
             self.fail(messages.lists.run_of_entries(node.span, owner))
         low, high = (self._key(end, owner) for end in (node.left, node.right))
+        if not low.type == high.type == owner:
+            self.fail(messages.tables.bad_key(node.span))
         assert isinstance(low, Const) and isinstance(high, Const)
         if low.value > high.value:
             self.fail(messages.lists.backward_run(node, owner))

@@ -130,10 +130,17 @@ class Checker:
 
     def peek(self, node: tree.Node) -> Type:
         """The type of something that may yet be read another way."""
-        uses = len(self.context.uses)
-        found = self.check(node).type
-        del self.context.uses[uses:]
-        return found
+        uses, span = self.context.uses, node.span
+        before = len(uses)
+        try:
+            return self.check(node).type
+        finally:
+            # The uses in a declaration that this has led to stay, since that is checked only once.
+            uses[before:] = [
+                use
+                for use in uses[before:]
+                if use.span.source is not span.source or not span.start <= use.span.start < span.end
+            ]
 
     def condition(self, node: tree.Node) -> Expr:
         return self.expect(node, FLAG)

@@ -97,7 +97,7 @@ class ExpressionChecker(Checker):
         problems = self.context.problems
         reported, found = len(problems), self.context.found
         try:
-            return self.value(name).type == wanted
+            return self.peek(name) == wanted
         except Abandoned:
             if self.owns(name.key):
                 del problems[reported:]

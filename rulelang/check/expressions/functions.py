@@ -231,7 +231,8 @@ def _select(call: Arguments) -> Expr:
 def _replace(call: Arguments) -> Expr:
     items = call.items(0, call.hint)
     position = collections.position_in(call.checker, items.type, call.nodes[1], call.node.span)
-    return collections.with_item(items, position, call.typed(2, items.type.inner), call.node.span)
+    value = call.typed(2, call.checker.item_type(items, call.span(0)))
+    return collections.with_item(items, position, value, call.node.span)
 
 
 @_function(without="list, value: The list with the first such value taken out, if it has one.")

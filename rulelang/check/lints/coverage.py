@@ -78,7 +78,8 @@ def _member(expr: Expr) -> int:
     """The member or entry that this names, if it does."""
     match unwrapped(expr):
         case Const(type=found, value=position) | nodes.EntryRef(type=found, position=position):
-            return 1 << position if found.is_named else 0
+            # A combatant's field holds None where it has no one value.
+            return 1 << position if found.is_named and position is not None else 0
     return 0
 
 

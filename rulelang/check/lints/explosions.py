@@ -201,7 +201,7 @@ class _Graph:
             self._named[var].parts.append(self._held[var])
 
     def _add_example(self, example: Example, program: Program) -> None:
-        slots = {**program.options, **example.procedure.ports}
+        slots = {**program.options, **example.procedure.settable}
         for _, var, values in example.sweeps:
             self._named[var].parts += self._sources(values)
         given = [(name.key, value) for name, value in example.given]

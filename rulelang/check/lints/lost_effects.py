@@ -42,8 +42,8 @@ class _LostEffects:
 
     def __iter__(self) -> Iterator[Diagnostic]:
         yield from self._lost_tracks()
-        yield from self._default_reads()
         if self.own_lines or self._block:
+            yield from self._default_reads()
             yield from self._bypasses()
             yield from self._dead_lines()
             yield from self._stranded_modifiers()
@@ -130,17 +130,15 @@ class _LostEffects:
 
     def _default_reads(self) -> Iterator[Diagnostic]:
         """A modifier reads an output that holds a fixed default until a later step sets it."""
-        node, setters = self.info.node, self.info.placement.setters
+        setters = self.info.placement.setters
         waiting = {
             port.key
             for port in self.procedure.with_role("output")
             if port.key in setters and port.default and not reads(port.default)
         }
-        # Only those that were written beside these very steps.
-        newest = {key for key, each in node.modifiers.items() if each.steps_then is node.steps}
-        for line in self.info.lines if newest else ():
+        for line in self.info.lines:
             waiting.discard(line.node.target.key)
-            if waiting and line.modifier and line.modifier.name.key in newest:
+            if waiting and line.modifier and self.unit.owns(line.modifier):
                 for name in _plain_names(line.node):
                     if name.key in waiting and self._reads_output_once(line, name):
                         first_set = setters[name.key][0].statement.span

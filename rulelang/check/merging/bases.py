@@ -94,7 +94,7 @@ def _join(old: Any, first: Any, second: Any, path: Path, conflicts: list[Conflic
         return first + tuple(credit for credit in second if credit not in first)
     if path == ("kept_types",):
         return second | first
-    if isinstance(first, str) or path == ("about",):  # prose, which alters no figure
+    if isinstance(first, str) or path in (("about",), ("examples",)):  # these alter no figure
         return first
     if isinstance(first, dict) and isinstance(second, dict):
         old = old or {}

@@ -192,7 +192,8 @@ def unknown_combatant(name: tree.Name, found: Sequence[str], declared: Declarati
     known = [entry for kind in kinds for entry in declared.entries[kind]]
     problem = absent("unknown-combatant", f"There is no combatant called `{span.brief}`.", span)
     holder = next((kind for kind, entries in declared.entries.items() if key in entries), None)
-    blow = next(iter(declared.procedures))
+    blows = (k for k, each in declared.procedures.items() if not isinstance(each, merged.Battle))
+    blow = next(blows, "attack")
     advice: Advice = f"The combatants are {listing(known, most=12)}."
     if holder and span.source.name == "--side":
         advice = write(span, f"{holder}={key}", f"It is an entry of `{holder}`, so write {{}}")

@@ -288,6 +288,9 @@ def division_by_zero(span: Span) -> Diagnostic:
 
 def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
     owner = node.owner.span
+    if found.form == "kind":  # only a value that a caller types knows no fields
+        message = "A value that is given from outside the rules can't read a field."
+        return error("no-fields", message, node.span, "Write the value itself.")
     advice: Advice = "Only the entries of a `kind`, and the result of a procedure, have fields."
     if found.is_sequence and found.inner.form == "kind":
         each = f"[x.{node.name.key} for x in {owner.text}]"

@@ -11,6 +11,7 @@ from rulelang.check.statements.procedure import UNREACHABLE, ProcedureChecker
 from rulelang.program import nodes
 from rulelang.program.info import Place
 from rulelang.program.nodes import Const, Expr, Op, Statement, Var
+from rulelang.program.traversal import unwrapped
 from rulelang.program.types import FLAG, WHOLE
 from rulelang.syntax import tree
 
@@ -110,8 +111,9 @@ def _runs_at_least_once(over: Expr) -> bool:
     match over:
         case Const(value=int(times)):
             return times > 0
-        case Op(name="range", args=(Const(value=low), Const(value=high))):
-            return bool(low <= high)
+        case Op(name="range"):
+            low, high = map(unwrapped, over.args)
+            return isinstance(low, Const) and isinstance(high, Const) and low.value <= high.value
         case Op(name="list"):
             return bool(over.args)
         case Op(name="members"):

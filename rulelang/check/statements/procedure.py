@@ -11,7 +11,7 @@ from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
 from rulelang.program.decisions import ROLES, decisions_of
-from rulelang.program.info import Line
+from rulelang.program.info import Line, Local
 from rulelang.program.nodes import Expr, Invoke, Roll, Slot
 from rulelang.program.roles import role_of
 from rulelang.program.traversal import measure, reads, walk
@@ -31,6 +31,8 @@ class ProcedureChecker(LocalChecker):
         self.node = node
         self.placement = place_modifiers(self.context, node)
         self.ports: dict[str, Slot] = {}
+        #: Those with no default. In `locals`, a loop's item may hide one.
+        self.outputs: dict[Slot, Local] = {}
         #: The values that are set however the procedure ends.
         self.set_at_end = UNREACHABLE
         self.calls: dict[Invoke, None] = {}
@@ -90,9 +92,8 @@ class ProcedureChecker(LocalChecker):
         )
 
     def end(self, stop: Span | None) -> None:
-        for key, port in self.ports.items():
-            local = self.locals[key]
-            if port.role == "output" and not self.is_set(local) and self.set_at_end & local.bit:
-                has_setter = key in self.placement.setters
+        for port, local in self.outputs.items():
+            if not self.is_set(local) and self.set_at_end & local.bit:
+                has_setter = port.key in self.placement.setters
                 self.context.report(messages.procedures.output_unset(port, stop, has_setter))
         self.set_at_end &= self.assigned
