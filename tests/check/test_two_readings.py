@@ -95,6 +95,8 @@ DICE = [
     (in_step("[d6, d6] == [1, 1]"), F(1, 36), 0),
     (in_step("out = average(smaller(roll(weapon.damage)))"), F(7, 2), 0),
     (in_step("out = average(smaller(6))"), F(5, 2), 0),
+    (in_step("out = length(without([d6, d8], 6))"), 1, 2),
+    (in_step("pool = [size, d8]; out = length(without(pool, roll(size)))"), 1, 2),
 ]
 CELLS = [
     (in_entry("number", "6/3", "x"), 6, 2),
@@ -231,6 +233,8 @@ def test_a_range_of_damage_is_the_dice_that_books_mean(written, dice):
         ("keep_highest(4d6, 3) is 4d6kh3", 1),
         ("blowgun.damage is as_dice(1)", 1),
         ("as_dice(d6 + bonus) == d6", 1),
+        ("length(without([size, 0], 0)) == 1", 1),
+        ("length(without([size, 1], as_dice(1))) == 1", 1),
         ("length(1 to 0) + length(3 to bonus) == 0", 1),
         ("bonus - 2 is 1 - 3", 1),
         ("2 * (1-3) == -4", 1),
@@ -327,3 +331,18 @@ def test_a_percentage_beside_a_whole_number_can_be_upgraded(line, as_arithmetic)
         load(in_step(line))
     (problem,) = raised.value.diagnostics
     assert mean(edited(problem.span.source, problem.upgrade.edits).text) == as_arithmetic
+
+
+TWO_DICE = "input mine = d6\ninput theirs = d6\noutput out = 0"
+
+
+@pytest.mark.parametrize("test", ["mine == theirs", "theirs is mine"])
+def test_two_inputs_of_dice_that_are_only_compared_get_a_warning(test):
+    (found,) = load(procedure(TWO_DICE, f"out = 1 when {test}")).warnings
+    assert [mean_after(found, fix) for fix in found.fixes] == [F(1, 6), 1]
+    assert not any(load(edited(found.span.source, fix.edits).text).warnings for fix in found.fixes)
+
+
+@pytest.mark.parametrize("other", ["roll(mine)", "roll(theirs)", "highest_roll(mine)"])
+def test_they_get_none_if_anything_else_reads_one(other):
+    assert not load(procedure(TWO_DICE, f"out = {other} when mine is theirs")).warnings

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rulelang.check import messages
-from rulelang.check.expressions import collections
+from rulelang.check.expressions import collections, missing_roll
 from rulelang.check.expressions.cells import cell_value
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.expressions.dice import never_shows
@@ -239,7 +239,9 @@ def _replace(call: Arguments) -> Expr:
 def _without(call: Arguments) -> Expr:
     items = call.items(0, call.hint)
     item = call.checker.item_type(items, call.span(0))
-    return call.op(types.list_of(item), items, call.typed(1, item))
+    value = call.checker.check(call.nodes[1], item)
+    missing_roll.check_item(call.checker, call.nodes[1], value, item, call.span(0))
+    return call.op(types.list_of(item), items, call.checker.convert(value, item, call.span(1)))
 
 
 @_function(rank="member: A member's place in its choice, from 1.")

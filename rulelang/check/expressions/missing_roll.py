@@ -2,8 +2,9 @@
 
 from rulelang.check import messages
 from rulelang.check.expressions.checker import MOST_ORIGINS, Checker
+from rulelang.diagnostics import Span
 from rulelang.program.nodes import Axis, Const, Constant, Expr, Op
-from rulelang.program.types import WHOLE
+from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
 
 #: Functions whose dice exist only to be rolled.
@@ -37,6 +38,8 @@ def check_test(checker: Checker, test: tree.Binary, left: Expr, right: Expr) -> 
     ):
         culprits = [found for side in sides for found in _culprits(checker, *side)]
         checker.fail(messages.missing_roll.compared_with_dice(test, culprits))
+    if checker.may_roll and isinstance(test.left, tree.Name) and isinstance(test.right, tree.Name):
+        checker.context.dice_tests[test.span] = test  # a lint sees what else reads them
 
 
 def check_key(checker: Checker, node: tree.Node, key: Expr, axis: Axis, table: tree.Name) -> None:
@@ -45,6 +48,12 @@ def check_key(checker: Checker, node: tree.Node, key: Expr, axis: Axis, table: t
         dice = [found.value for found, _ in axis.keys if isinstance(found, Const)]
         if all(found.terms or not found.bonus for found in dice):
             checker.fail(messages.missing_roll.number_for_dice_key(node, table))
+
+
+def check_item(checker: Checker, node: tree.Node, value: Expr, item: Type, items: Span) -> None:
+    """Nor is a number found in a list of dice, as in `without(pool, 6)`."""
+    if item.is_dice_of_numbers and value.type == WHOLE and not _is_zero(value):
+        checker.fail(messages.missing_roll.number_among_dice(node, items, checker.may_roll))
 
 
 def is_pool_against_target(test: tree.Binary) -> bool:

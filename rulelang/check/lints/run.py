@@ -14,7 +14,8 @@ def run_lints(unit: Unit) -> None:
         _run(unit, timing.untimed_defaults, lost_effects.lost_effects)
     _run(unit, explosions.bare_explosions, lengths.lengths_of_tests)
     if unit.is_sound:
-        _run(unit, coverage.missing_keys, unused.unused_declarations, timing.fixed_untils)
+        _run(unit, coverage.missing_keys, timing.fixed_untils)
+        _run(unit, unused.unused_declarations, unused.unrolled_inputs)
 
 
 def _run(unit: Unit, *lints: Callable[[Unit], Iterable[Diagnostic]]) -> None:

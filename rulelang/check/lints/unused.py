@@ -1,10 +1,13 @@
 """Finds values and declarations that nothing reads."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from rulelang.check import messages
 from rulelang.check.lints.unit import Unit
 from rulelang.diagnostics import Diagnostic
+from rulelang.program.nodes import Op
+from rulelang.program.traversal import expressions_in, walk
 from rulelang.syntax import tree
 
 
@@ -40,6 +43,20 @@ def unused_declarations(unit: Unit) -> Iterator[Diagnostic]:
         for key, node in nodes.items():
             if (sort, key) not in used and unit.owns(node.name):
                 yield messages.warnings.unused(node)
+
+
+def unrolled_inputs(unit: Unit) -> Iterator[Diagnostic]:
+    """Two inputs of dice may rightly be compared, but hardly if nothing else reads either."""
+    tests = unit.context.dice_tests
+    for procedure in unit.program.procedures.values() if tests else ():
+        parts = list(walk(*expressions_in(procedure)))
+        compared = [p for p in parts if isinstance(p, Op) and p.name in ("==", "!=")]
+        compared = [test for test in compared if test.span in tests]
+        reads = Counter(parts) - Counter(side for test in compared for side in test.args)
+        idle = {port.var for port in procedure.with_role("input") if not reads[port.var]}
+        for test in compared:
+            if test.args[0].type.form == "dice" and idle.issuperset(test.args):
+                yield messages.missing_roll.inputs_only_compared(tests[test.span])
 
 
 def _names_read(roots: Iterable[tree.Node]) -> set[str]:

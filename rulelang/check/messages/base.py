@@ -29,8 +29,8 @@ def absent(
     return advised(Missing(code, message, span, needs=needs), *advice)
 
 
-def warning(code: str, message: str, span: Span, hint: str) -> Diagnostic:
-    return Diagnostic(code, message, span, hint, severity="warning")
+def warning(code: str, message: str, span: Span, *advice: Advice) -> Diagnostic:
+    return advised(Diagnostic(code, message, span, severity="warning"), *advice)
 
 
 def where(other: Span, here: Span) -> str:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from rulelang.check.messages.base import where
+from rulelang.check.messages.base import warning, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
-from rulelang.names import one_line
+from rulelang.names import one_line, shorten
 from rulelang.program.types import DICE, FLAG, Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, advised, called, error, keeping
+from rulelang.syntax.fixes import USUAL_SIDES, Advice, advised, called, error, keeping, operand
 
-_USUAL_SIDES = (4, 6, 8, 10, 12, 20)
 _RECIPE = "Dice are only a recipe until a step rolls them."
 
 
@@ -37,15 +36,43 @@ def compared_with_dice(test: tree.Binary, culprits: Sequence[tree.Node]) -> Diag
     return error("dice-compared-unrolled", message, test.span, fix, kept)
 
 
+def inputs_only_compared(test: tree.Binary) -> Diagnostic:
+    left, right = test.left.span, test.right.span
+    return warning(
+        "dice-never-rolled",
+        f"Nothing rolls `{left.brief}` or `{right.brief}`, so this only asks whether they are the "
+        "same dice.",
+        test.span,
+        _rolling([test.left, test.right]),
+        called("as_dice", left, "To test the dice themselves, write {}"),
+    )
+
+
 def number_for_dice_key(key: tree.Node, table: tree.Name) -> Diagnostic:
     span = key.span
-    meant = _die_for(key)
-    if isinstance(key, tree.Call) and key.name.key == "roll" and len(key.arguments) == 1:
-        meant = write(span, key.arguments[0].span.text, "To look up the dice, write {}")
     message = f"`{span.brief}` is a number, but the keys of `{table.spelling}` are dice."
-    fix = meant or "Look up the dice themselves, and not a roll of them."
+    fix = _dice_meant(key, "look up") or "Look up the dice themselves, and not a roll of them."
     kept = keeping(called("as_dice", span, "To look up a flat amount, write {}"))
     return error("number-for-dice-key", message, span, fix, kept)
+
+
+def number_among_dice(number: tree.Node, items: Span, may_roll: bool) -> Diagnostic:
+    span, results = number.span, f"[roll(x) for x in {operand(items)}]"
+    return error(
+        "dice-compared-unrolled",
+        f"`{span.brief}` is a number, but `{items.brief}` holds dice, and not rolls of them.",
+        span,
+        _dice_meant(number, "take out"),
+        f"To take out a result, roll them first, as in `{shorten(results)}`." if may_roll else None,
+        keeping(called("as_dice", span, "To take out a flat amount, write {}")),
+    )
+
+
+def _dice_meant(number: tree.Node, verb: str) -> Fix | None:
+    match number:
+        case tree.Call(name=tree.Name(key="roll"), arguments=[dice]):
+            return write(number.span, dice.span.text, f"To {verb} the dice, write {{}}")
+    return _die_for(number)
 
 
 def pool_against_target(test: tree.Binary, wanted: Type | None, may_roll: bool) -> Diagnostic:
@@ -77,7 +104,7 @@ def roll_left_out(problem: Diagnostic, cause: tree.Assignment) -> Diagnostic:
 
 
 def _die_for(number: tree.Node) -> Fix | None:
-    if isinstance(number, tree.Literal) and number.value in _USUAL_SIDES:
+    if isinstance(number, tree.Literal) and number.value in USUAL_SIDES:
         return write(number.span, f"d{number.value}", "For the die of that size, write {}")
     return None
 

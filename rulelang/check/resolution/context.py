@@ -40,6 +40,8 @@ class Context:
         self.used: set[tuple[str, str]] = set()
         #: Where the names that hold a percentage are declared.
         self.percentages: set[Span] = set()
+        #: The tests of one name's dice against another's, where they could have been rolled.
+        self.dice_tests: dict[Span, tree.Binary] = {}
         self.depth = 0
         self.parts = 0
         self._done: dict[Hashable, Any] = {}
