@@ -128,13 +128,16 @@ class Tables(Meter):
                     scale = self.rescale(scale, ways, *made.values())
                 steps = len(outcomes) * (2 + len(sums_so_far))
                 room = self.begin(steps, 2, total * scale, results)
+                last = 0
                 for row, weight in outcomes:
                     gain, into = row[0], made[row[1:]]
-                    weight *= scale // ways
+                    if weight != last:  # a die's faces tend to share one
+                        last, factor = weight, weight * (scale // ways)
+                        scaled = [(value, w * factor) for value, w in sums_so_far.items()]
                     size -= len(into)
-                    for value, w in sums_so_far.items():
+                    for value, w in scaled:
                         value += gain
-                        into[value] = into[value] + w * weight if value in into else w * weight
+                        into[value] = into[value] + w if value in into else w
                     size += len(into)
                     if size + 2 * len(made) > room:
                         self.crowded()

@@ -12,7 +12,7 @@ from rulelang.diagnostics import Fault
 from rulelang.engine.codegen.module import Module
 from rulelang.engine.codegen.statements import StatementWriter
 from rulelang.engine.ir.effects import fixed_ticks, has_effect
-from rulelang.engine.ir.nodes import OPAQUE, AnyDraw, Draw, Routine, Set, Statement, Stop
+from rulelang.engine.ir.nodes import OPAQUE, AnyDraw, Draw, Routine, Set, Split, Statement, Stop
 from rulelang.engine.ir.operations import units
 from rulelang.engine.ir.traversal import all_targets
 from rulelang.engine.odds.draws import Ahead, Callee, DrawWriter
@@ -25,6 +25,8 @@ from rulelang.program.nodes import Expr, Op, Var
 from rulelang.program.traversal import reads
 
 OddsFunction = Callable[..., Share]
+#: A stage that can make no more than this needn't ask whether there is room.
+_FEW_SITUATIONS = 8
 
 
 def compile_odds(
@@ -82,6 +84,8 @@ class _Writer(StatementWriter):
         self.layout = Layout(routine)
         self._written: set[Stage | None] = set()
         self._in_loop = False
+        #: The values that tell the passes of the stage being written apart, if it keeps them.
+        self._distinct: set[Var] | None = None
         self._is_plain = not (
             numbered or self.witness or has_effect(routine.body, "draws", "stops")
         )
@@ -159,20 +163,25 @@ class _Writer(StatementWriter):
         module, draw = self.module, stage.draw
         if draw:
             module.line(f"outcomes, total = {self.draws.weights(draw)}")
-        if draw and self._hands_on_as_it_is(stage, draw.targets):
-            self._begin(stage, "len(outcomes)", "dict(outcomes)")
+        is_handed_on = draw and self._hands_on_as_it_is(stage, draw.targets)
+        start = "dict(outcomes)" if is_handed_on else "{}"
+        most = len(draw.args) if isinstance(draw, Split) else None if draw else 1
+        if is_few := most is not None and most <= min(_FEW_SITUATIONS, module.limits.states):
+            module.line(f"m.left -= {10 + (most or 1) * self.layout.cost(stage)[0]}")
+            self._open_outboxes(stage, start)
+        else:
+            self._begin(stage, "len(outcomes)", start)
+        if not is_handed_on:
+            saved = self._saved(stage)
+            for var, name in saved.items():
+                module.line(f"{name} = {module.expression(var)}")
+            with module.block(
+                f"for {module.row(draw.targets)}, w in outcomes" if draw else "for _ in (0,)"
+            ):
+                self._pass(stage, saved, ())
+        if not is_few:
             module.line(self._room_test(stage))
-            return self._hand_on(stage)
-        self._begin(stage, "len(outcomes)" if draw else "1")
-        saved = self._saved(stage)
-        for var, name in saved.items():
-            module.line(f"{name} = {module.expression(var)}")
-        with module.block(
-            f"for {module.row(draw.targets)}, w in outcomes" if draw else "for _ in (0,)"
-        ):
-            self._pass(stage, saved)
-        module.line(self._room_test(stage))
-        return self._hand_on(stage)
+        self._hand_on(stage)
 
     def _hands_on_as_it_is(self, stage: Stage, row: Sequence[Var]) -> bool:
         """Whether all that it does is to give these values, perhaps renamed, to the next stage."""
@@ -261,21 +270,27 @@ class _Writer(StatementWriter):
     def _begin(self, stage: Stage, steps: str, start: str = "{}") -> None:
         module, (cost, width) = self.module, self.layout.cost(stage)
         module.line(f"room = m.begin({module.mark(stage.span)}{steps}, {cost}, total, {width})")
-        module.line(
-            "; ".join(f"{self._outbox(target)} = {start}" for target in successors(stage.body))
-        )
+        self._open_outboxes(stage, start)
+
+    def _open_outboxes(self, stage: Stage, start: str) -> None:
+        targets = successors(stage.body)
+        self.module.line("; ".join(f"{self._outbox(target)} = {start}" for target in targets))
 
     def _each_outcome(self, stage: Stage) -> None:
         assert stage.draw
         with self.module.block(f"for {self.module.row(stage.draw.targets)}, w in outcomes"):
             self.module.line("w = w0 * w")
-            self._pass(stage, self._saved(stage))
+            self._pass(stage, self._saved(stage), self.layout.columns(stage))
         self.module.line(self._room_test(stage))
 
-    def _pass(self, stage: Stage, saved: dict[Var, str]) -> None:
+    def _pass(self, stage: Stage, saved: dict[Var, str], columns: Sequence[Var]) -> None:
         drawn = stage.draw.targets if stage.draw else ()
         self._restore({var: name for var, name in saved.items() if var not in drawn})
+        known = [*columns, *drawn]
+        is_kept = len(set(known).difference(all_targets(stage.body))) == len(known)
+        self._distinct = set(known) if is_kept else None
         self.write(stage.body)
+        self._distinct = None
 
     def _hand_on(self, stage: Stage) -> None:
         module = self.module
@@ -308,6 +323,8 @@ class _Writer(StatementWriter):
         self.draws.pay_for_lists(handed, self.routine.span)
         key = f"numbers[{row}]" if self.numbered and not stop.stage else row
         is_tuple = len(handed) > 1 and key is row
+        if key is row and self._distinct is not None and self._distinct.issubset(handed):
+            return module.line(f"{table}[{key}] = w; continue")
         if not key.isalnum():
             module.line(f"key = {key}")
             key = "key"
@@ -315,7 +332,7 @@ class _Writer(StatementWriter):
             module.line(f"{table}[key] = {table}.get(key, 0) + w")
         else:
             module.line(f"{table}[{key}] = {table}[{key}] + w if {key} in {table} else w")
-        module.line("continue")
+        return module.line("continue")
 
     def _saved(self, stage: Stage) -> dict[Var, str]:
         """A pass over the draw's results may change a value that the next pass starts from."""
