@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.editing import glossary
 from rulelang.analysis.editing.analysis import Analysis
 from rulelang.analysis.editing.candidates import candidates_at
 from rulelang.analysis.editing.completion import function_shape
@@ -16,7 +15,7 @@ from rulelang.diagnostics import RuleError, Span
 from rulelang.limits import Limits
 from rulelang.names import name_key
 from rulelang.report.markup import markdown_block, markdown_text
-from rulelang.syntax import literals
+from rulelang.syntax import glossary, literals
 from rulelang.syntax.lexer import Allowance, tokenize
 
 

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 from rulelang.names import name_key
 from rulelang.program.nodes import Decide, Invoke, Note, Procedure, Set, Site
 from rulelang.program.traversal import expressions_of, statements_in, walk
+from rulelang.syntax.glossary import ROLES
 
-ROLES = ("attacker", "defender")
 #: A fixed decision goes among the fixed rolls, with this before its name.
 CHOSEN = "chosen "
 

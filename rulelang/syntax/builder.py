@@ -12,7 +12,8 @@ from attrs import define, evolve
 from rulelang.diagnostics import LINE_BREAK, Span
 from rulelang.syntax import literals, phrases, tree
 from rulelang.syntax.fixes import error
-from rulelang.syntax.tokens import AIMS, ORDERS, Token
+from rulelang.syntax.glossary import AIMS, ORDERS
+from rulelang.syntax.tokens import Token
 
 Block = tuple[Any, ...]
 _LAYOUT = frozenset({"_NL", "_INDENT", "_DEDENT"})

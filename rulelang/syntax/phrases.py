@@ -1,11 +1,13 @@
 """Paths, and the short phrases of battles and examples that the grammar takes as any names."""
 
+from collections.abc import Collection
+
 from rulelang.diagnostics import Span, write
 from rulelang.names import listing, nearest
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across, end_of, error, take_out
+from rulelang.syntax.glossary import TARGETS
 from rulelang.syntax.literals import Miswritten
-from rulelang.syntax.tokens import TARGETS
 
 #: What people write for each of our words.
 _SYNONYMS = {
@@ -36,7 +38,7 @@ def steps(whole: tree.Name) -> tuple[tree.Name, ...]:
     return *calls, path(across(last.span, whole.span), (last,), whole.positions)
 
 
-def one_of(word: tree.Name, allowed: tuple[str, ...], after: str) -> str:
+def one_of(word: tree.Name, allowed: Collection[str], after: str) -> str:
     if word.key in allowed:
         return word.key
     meant = [ours for ours in allowed if word.key in _SYNONYMS.get(ours, ())]

@@ -11,15 +11,9 @@ RESERVED = frozenset(
     {"and", "or", "not", "if", "then", "else", "for", "in", "is", "to", "when"}
     | {"yes", "no", "true", "false"}
 )
-#: The names that stand before quoted text at the left margin.
-HEADINGS = ("ruleset", "about", "source", "extends")
-COMBATANTS = ("attacker", "defender")
-#: The names that may follow `order`, `targets` and `playing for`.
-ORDERS = ("written", "random", "together")
-TARGETS = ("first", "random", "chosen", "lowest", "highest")
-AIMS = ("most", "least")
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*="})
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
+QUOTES = frozenset('"“”„')
 CLOSER_OF = {"(": ")", "[": "]"}
 
 

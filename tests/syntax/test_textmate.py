@@ -2,7 +2,7 @@ import json
 import re
 
 from rulelang import shipped
-from rulelang.analysis.editing.glossary import KEYWORDS
+from rulelang.syntax.glossary import KEYWORDS
 from rulelang.syntax.lexer import keywords
 
 

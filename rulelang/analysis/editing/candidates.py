@@ -5,11 +5,11 @@ from itertools import pairwise, takewhile
 
 from attrs import Factory, define
 
-from rulelang.analysis.editing import glossary
 from rulelang.analysis.editing.cursor import CellPlace, Cursor
 from rulelang.analysis.editing.symbols import PORTS, Symbol
 from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.program.types import FLAG, Type
+from rulelang.syntax import glossary
 from rulelang.syntax.tokens import ASSIGNMENTS, COMPARISONS, RESERVED, open_brackets
 
 _LOCALS = (*PORTS, "value")
@@ -92,7 +92,7 @@ class _Finder:
             return Candidates(self.having("entry", owner=kind) * (cell.heading[0] == "change"))
         wanted = next((field.type for field in fields if field.name.key == cell.title), None)
         names = [word for word in self.before if word not in (",", "then")]
-        is_plain = all(word[0].isalpha() and word not in RESERVED for word in names)
+        is_plain = all(word[:1].isalpha() and word not in RESERVED for word in names)
         if wanted and is_plain:
             if wanted.leaf.is_named:
                 return Candidates(self.having(*_MEMBERS, owner=wanted.leaf.name))
@@ -130,8 +130,7 @@ class _Finder:
         kinds = self.having("kind")
         match self.before:
             case []:
-                words = glossary.HEADINGS | glossary.DEFINITIONS | glossary.AMENDMENTS
-                return Candidates(kinds, words)
+                return Candidates(kinds, glossary.STARTERS["file"])
             case ["change"]:
                 return Candidates(kinds, glossary.DEFINITIONS)
             case ["remove"]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rulelang.analysis.editing import glossary as words
 from rulelang.analysis.editing.completion import function_shape
 from rulelang.check.expressions.functions import BUILT_IN
+from rulelang.syntax import glossary as words
 
 
 class Topic(NamedTuple):
@@ -99,5 +99,7 @@ def cheat_sheet() -> list[Topic]:
         Topic("Battles", _BATTLE, battles),
         Topic("Examples", _EXAMPLE, words.EXAMPLE_LINES | words.PROBES | words.FIGHT),
         Topic("Functions", "", functions),
-        Topic("Files and house rules", _HOUSE_RULE, words.HEADINGS | words.AMENDMENTS),
+        Topic(
+            "Files and house rules", _HOUSE_RULE, words.HEADINGS | words.EXAMPLE | words.AMENDMENTS
+        ),
     ]

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rulelang.analysis.editing import glossary
 from rulelang.analysis.editing.analysis import Analysis
 from rulelang.analysis.editing.candidates import candidates_at
 from rulelang.analysis.editing.cursor import Cursor, cursor_at
 from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.loader import bundled
+from rulelang.syntax import glossary
 from rulelang.syntax.fixes import typed_name
 
 _CALLED = ("formula", "table", "procedure", "battle", "function")

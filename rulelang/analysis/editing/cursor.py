@@ -8,7 +8,7 @@ from rulelang.names import name_key
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
-from rulelang.syntax.tokens import Token
+from rulelang.syntax.tokens import QUOTES, Token
 
 _NAMES = ("NAME", "QUOTED_NAME")
 
@@ -87,7 +87,7 @@ def _quoted_at(tokens: list[Token], offset: int) -> Span | None:
             break
         if token.type in ("TEXT", "COMMENT") and offset < span.end + (token.type == "COMMENT"):
             return span
-        if token.word in '"“”„' and span.line == span.source.position(offset)[0]:
+        if token.word in QUOTES and span.line == span.source.position(offset)[0]:
             return Span(span.source, span.start, offset)
     return None
 

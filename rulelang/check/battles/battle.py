@@ -15,11 +15,12 @@ from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.program import merged, types
-from rulelang.program.decisions import ROLES, decisions_of
+from rulelang.program.decisions import decisions_of
 from rulelang.program.declarations import Battle, Side
 from rulelang.program.info import Local, Placement, ProcedureInfo, Result
 from rulelang.program.nodes import Ending, Expr, Invoke, Procedure, Set, Slot, Var
 from rulelang.syntax import tree
+from rulelang.syntax.glossary import ROLES
 
 
 def check_battle(symbols: SymbolTable, node: merged.Battle) -> ProcedureInfo:

@@ -16,7 +16,7 @@ from rulelang.program import types
 from rulelang.program.declarations import Program
 from rulelang.program.merged import Declarations, Entry, Kind
 from rulelang.syntax import tree
-from rulelang.syntax.tokens import HEADINGS
+from rulelang.syntax.glossary import HEADINGS
 
 #: A kind with one of these names couldn't start a line.
 _DECLARING_WORDS = frozenset(

@@ -6,7 +6,7 @@ from rulelang.check.messages.base import ANYTHING, absent, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, nearest
 from rulelang.program import merged
-from rulelang.program.decisions import ROLES, Decision
+from rulelang.program.decisions import Decision
 from rulelang.program.declarations import Varying
 from rulelang.program.merged import Declarations
 from rulelang.program.nodes import Slot
@@ -21,6 +21,7 @@ from rulelang.syntax.fixes import (
     start_of,
     word_before,
 )
+from rulelang.syntax.glossary import ROLES
 
 _SAMPLES = '`--side aldric,brenna` or `--side "armor=leather hp=12"`'
 

@@ -10,12 +10,13 @@ from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
 from rulelang.diagnostics import Span
 from rulelang.program import merged
-from rulelang.program.decisions import ROLES, decisions_of
+from rulelang.program.decisions import decisions_of
 from rulelang.program.info import Line, Local
 from rulelang.program.nodes import Expr, Invoke, Roll, Slot
 from rulelang.program.roles import role_of
 from rulelang.program.traversal import measure, reads, walk
 from rulelang.syntax import tree
+from rulelang.syntax.glossary import ROLES
 
 #: The set values after a `stop`: all of them, since nothing there can read one too early.
 UNREACHABLE = -1

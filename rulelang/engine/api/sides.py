@@ -14,7 +14,7 @@ from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.names import name_key
 from rulelang.program.declarations import Program
 from rulelang.syntax import phrases, tree
-from rulelang.syntax.tokens import ORDERS
+from rulelang.syntax.glossary import ORDERS
 
 #: The sides, the order, and the procedure or battle.
 _Request = tuple[tuple[str, ...], str | None, str | None]

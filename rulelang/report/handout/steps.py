@@ -6,7 +6,6 @@ from typing import assert_never
 
 from attrs import evolve
 
-from rulelang.program.decisions import ROLES
 from rulelang.program.nodes import Branch, Check, Loop, Note, Op, Set, Statement, Tell, Unpack
 from rulelang.report.document.blocks import (
     Block,
@@ -20,6 +19,7 @@ from rulelang.report.document.blocks import (
 )
 from rulelang.report.handout.wording import Wording, lead, sentence
 from rulelang.syntax import tree
+from rulelang.syntax.glossary import ROLES
 
 _CHANGES = {"+=": "add {} to {}", "-=": "take {} from {}"}
 #: What was written as one line, which may end in `when`.

@@ -7,10 +7,10 @@ from rulelang.diagnostics import Diagnostic, write
 from rulelang.names import nearest
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.slips import Slip, slips_in
-from rulelang.syntax.errors.words import SHAPES, model
+from rulelang.syntax.errors.words import model
 from rulelang.syntax.fixes import error
+from rulelang.syntax.glossary import ROLES, SHAPES
 from rulelang.syntax.layout import Line
-from rulelang.syntax.tokens import COMBATANTS
 
 _VERSUS = r"(?:vs\.?|versus)"
 _TARGETS = r"targets (?:lowest |highest )?WORD"
@@ -188,7 +188,7 @@ def _roles(site: ErrorSite) -> Guesses:
     first = site.line.first.span
     if not site.position and site.second in ("input", "track"):
         message = f"Only `attacker` or `defender` can go before `{site.second}`."
-        meant = nearest(site.words[0], [*COMBATANTS, "change"]) or list(COMBATANTS)
+        meant = nearest(site.words[0], [*ROLES, "change"]) or list(ROLES)
         yield error("unknown-role", message, first).offering(meant)
 
 

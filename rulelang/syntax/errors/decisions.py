@@ -4,8 +4,8 @@ from functools import partial
 
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.errors.slips import Slip, slips_in
-from rulelang.syntax.errors.words import SHAPES
 from rulelang.syntax.fixes import error
+from rulelang.syntax.glossary import EXAMPLE_LINES, SHAPES
 
 _VERBS = ("decides", "picks", "selects")
 _MODEL = 'Here is an example:\n  attacker chooses swing from [quick, heavy] usually quick "How?"'
@@ -94,7 +94,7 @@ _EXAMPLES = (
 
 def _decision(site: ErrorSite) -> Guesses:
     if site.inside == "example":
-        if site.opener not in ("given", "rolled", "chosen", "every", "expect"):
+        if site.opener == "playing" or site.opener not in EXAMPLE_LINES:
             yield from slips_in(site.line, _EXAMPLES)
         return
     is_decision = site.has("chooses", "choose", "usually") or site.second in _VERBS

@@ -2,7 +2,7 @@
 
 from rulelang.diagnostics import Fix, Span, write
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.words import SHAPES, SLOTS, TYPES, model
+from rulelang.syntax.errors.words import SLOTS, model
 from rulelang.syntax.fixes import (
     Advice,
     across,
@@ -13,7 +13,8 @@ from rulelang.syntax.fixes import (
     take_out,
     write_word,
 )
-from rulelang.syntax.tokens import HEADINGS
+from rulelang.syntax.glossary import HEADINGS, SHAPES, TYPES
+from rulelang.syntax.tokens import QUOTES
 
 _NAMED = ("step", "modifier", "procedure", "kind", "choice", "table", *SLOTS)
 _SORTS = {
@@ -50,7 +51,7 @@ def _unquoted_text(site: ErrorSite) -> Guesses:
     elif not headed and "when" in words[start:]:
         end = words.index("when", start)
     advice: Advice = model(site.opener if site.inside == "file" else "require")
-    if start < end and not site.has('"', "“", "”", "„", "\\"):
+    if start < end and not site.has(*QUOTES, "\\"):
         text = across(site.at(start).span, site.at(end - 1).span)
         advice = write(text, f'"{" ".join(text.text.split())}"')
     message = "Some text in double quotes is needed here."

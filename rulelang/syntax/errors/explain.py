@@ -21,9 +21,10 @@ from rulelang.syntax.errors import (
     signs,
 )
 from rulelang.syntax.errors.site import ErrorSite
-from rulelang.syntax.errors.words import SHAPES, opener_of
+from rulelang.syntax.errors.words import opener_of
 from rulelang.syntax.feeder import Unexpected
 from rulelang.syntax.fixes import end_of, error
+from rulelang.syntax.glossary import SHAPES
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import Allowance, tokenize
 

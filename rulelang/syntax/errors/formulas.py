@@ -6,8 +6,9 @@ from itertools import chain, count
 from rulelang.diagnostics import Fix, write
 from rulelang.syntax.errors.figures import ONE_UNIT
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_OPERAND, OPERATORS, SHAPES, VALUES
+from rulelang.syntax.errors.words import ENDS_FORMULA, ENDS_OPERAND, OPERATORS, VALUES
 from rulelang.syntax.fixes import Advice, across, error, take_out, write_word
+from rulelang.syntax.glossary import SHAPES
 from rulelang.syntax.literals import NO_POWERS
 from rulelang.syntax.tokens import CLOSER_OF, RESERVED
 

@@ -4,9 +4,10 @@ from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import listing, nearest
 from rulelang.syntax.errors.conditions import negated
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.words import ENDS_FORMULA, OPERATORS, ROLLS, SHAPES, SLOTS, STARTERS
+from rulelang.syntax.errors.words import ENDS_FORMULA, OPERATORS, ROLLS, SLOTS
 from rulelang.syntax.fixes import Advice, across, end_of, error, new_line, start_of, take_out
-from rulelang.syntax.tokens import ASSIGNMENTS, HEADINGS
+from rulelang.syntax.glossary import HEADINGS, SHAPES, STARTERS
+from rulelang.syntax.tokens import ASSIGNMENTS
 
 _HOMES = {
     "file": "at the left margin, outside any block",

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
 from rulelang.names import shorten
-from rulelang.syntax.errors.words import SHAPES, block_sort, opener_of, starts_battle
+from rulelang.syntax.errors.words import block_sort, opener_of, starts_battle
 from rulelang.syntax.fixes import across, error
+from rulelang.syntax.glossary import SHAPES
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import Token
 

@@ -6,8 +6,9 @@ from itertools import groupby, takewhile
 from rulelang.diagnostics import Edit, Fix, write
 from rulelang.names import is_name, is_plain_name
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.words import SHAPES, SLOTS, TYPES
+from rulelang.syntax.errors.words import SLOTS
 from rulelang.syntax.fixes import across, error, typed_name
+from rulelang.syntax.glossary import SHAPES, TYPES
 from rulelang.syntax.tokens import ASSIGNMENTS, RESERVED, Token
 
 #: The words that come just before a new name, and those that may follow one.

@@ -7,8 +7,8 @@ from itertools import chain, islice, pairwise, takewhile
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import shorten
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.words import SHAPES
 from rulelang.syntax.fixes import Advice, error, write_word
+from rulelang.syntax.glossary import SHAPES
 from rulelang.syntax.layout import Line
 
 #: What may stand between cells in place of pipes, and what to say of it.

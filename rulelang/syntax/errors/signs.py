@@ -21,7 +21,7 @@ from rulelang.syntax.fixes import (
 )
 from rulelang.syntax.layout import every_line
 from rulelang.syntax.literals import NO_POWERS
-from rulelang.syntax.tokens import RESERVED
+from rulelang.syntax.tokens import QUOTES, RESERVED
 
 _OUR_SIGN = {
     "=>": ">=",
@@ -142,7 +142,7 @@ def _stray_sign(site: ErrorSite) -> Guesses:
     sign, span = site.word, site.span
     if site.token.type != "STRAY":
         return
-    if sign in '"“”„':
+    if sign in QUOTES:
         hint = 'End it with a `"` on the same line.'
         yield site.say("unclosed-quote", "This text has no closing quote.", hint)
     follows = site.before.type if site.position and site.before.touches(site.token) else ""

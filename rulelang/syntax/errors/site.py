@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterator
 from attrs import define, field, frozen
 
 from rulelang.diagnostics import Diagnostic, Span, write
-from rulelang.syntax.errors.words import ENDS_OPERAND, SHAPES, STARTERS, block_sort, opener_of
+from rulelang.syntax.errors.words import ENDS_OPERAND, block_sort, opener_of
 from rulelang.syntax.feeder import Feeder, Saved
 from rulelang.syntax.fixes import Advice, across, end_of, error
+from rulelang.syntax.glossary import PHRASES, SHAPES, STARTERS
 from rulelang.syntax.layout import Line
 from rulelang.syntax.tokens import ASSIGNMENTS, Token, open_brackets
 
 _BEFORE_VALUE = ENDS_OPERAND | {"(", "["}
-_CLAUSES = {("at", "start"), ("each", "round"), ("with", "modifiers"), ("without", "modifiers")}
+_CLAUSES = {tuple(phrase.split()[:2]) for phrase in PHRASES}
 #: What a recogniser yields: each mistake that this may be, the likeliest first.
 Guesses = Iterator[Diagnostic]
 

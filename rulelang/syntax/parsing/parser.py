@@ -10,9 +10,10 @@ from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 from rulelang.syntax import tree
 from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
-from rulelang.syntax.errors.words import STARTERS, block_sort
+from rulelang.syntax.errors.words import block_sort
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.fixes import error, take_out
+from rulelang.syntax.glossary import STARTERS
 from rulelang.syntax.layout import Line, every_line, nest_lines
 from rulelang.syntax.lexer import Allowance, tokenize
 from rulelang.syntax.literals import Miswritten

@@ -12,10 +12,11 @@ from rulelang.diagnostics import LimitError, Source, Span
 from rulelang.limits import Limits
 from rulelang.names import is_plain_name
 from rulelang.syntax import tree
+from rulelang.syntax.glossary import HEADINGS, ROLES
 from rulelang.syntax.lexer import Allowance, keywords, tokenize
 from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.parsing.parser import parse
-from rulelang.syntax.tokens import ASSIGNMENTS, COMBATANTS, HEADINGS, RESERVED, Token
+from rulelang.syntax.tokens import ASSIGNMENTS, QUOTES, RESERVED, Token
 
 #: `pipe` is a table's frame, `column` a cell of its header, and `cell` a name in any other cell.
 Category = Literal[
@@ -33,7 +34,6 @@ _BY_TERMINAL: dict[str, Category] = {
 }
 _REMOVABLE = ("step", "modifier", "until", "battle")
 _PHRASE = re.compile(r"\w+\s+(?:for\s+)?(\w+)", re.IGNORECASE)
-_QUOTES = frozenset('"“”„')
 _PUNCTUATION = frozenset("()[],.:")
 
 
@@ -130,7 +130,7 @@ class _Painter:
                 yield Highlight(start, end, _BY_TERMINAL[token.type])
             elif token.type == "NAME" or token.word in keywords():
                 yield Highlight(start, end, self.names.get(start) or _guess(line, position))
-            elif token.word in _QUOTES:
+            elif token.word in QUOTES:
                 yield Highlight(start, line[-1].span.end, "text")
                 return
             elif token.type != "STRAY" and token.word not in _PUNCTUATION:
@@ -187,9 +187,9 @@ def _guess(line: list[Token], position: int) -> Category:
     if before == "." or after == "." or after in ASSIGNMENTS:
         return "name"
     if token.type != "NAME":
-        is_chooser = token.word in COMBATANTS and after not in ("input", "track")
+        is_chooser = token.word in ROLES and after not in ("input", "track")
         return "name" if is_chooser or (token.word == "a" and before != "as") else "keyword"
-    is_heading = token.word in HEADINGS and after[:1] in _QUOTES
+    is_heading = token.word in HEADINGS and after[:1] in QUOTES
     is_opener = token.word in ("table", "battle") and after.isidentifier()
     if before in ("", "change") and (is_heading or is_opener):
         return "keyword"

@@ -1,8 +1,8 @@
 import rulelang
-from rulelang.analysis.editing import glossary
 from rulelang.analysis.editing.cheat_sheet import cheat_sheet
 from rulelang.analysis.examples import run_examples
 from rulelang.check.expressions.functions import BUILT_IN
+from rulelang.syntax import glossary
 
 
 def test_the_samples_are_rules_that_work():

@@ -1,12 +1,13 @@
 """The language's own words: where each may stand, and what it is for."""
 
+#: The names that stand before quoted text at the left margin.
 HEADINGS = {
     "ruleset": "The title of these rules.",
     "about": "A line of their summary.",
     "source": "A line of credit.",
     "extends": "Builds on a bundled ruleset, or on a file beside this one.",
-    "example": "A test, which says what the rules should do.",
 }
+EXAMPLE = {"example": "A test, which says what the rules should do."}
 DEFINITIONS = {
     "choice": "An ordered set of names.",
     "option": "A switch that can be set without editing the file.",
@@ -147,9 +148,54 @@ FIGHT = {
     "rounds": "How many rounds the fight lasts.",
     "ending": "The label of the until that ends the fight. In a battle, the winning side or draw.",
 }
+#: By the sort of block, the words that start a line there.
+STARTERS = {
+    "file": HEADINGS | EXAMPLE | DEFINITIONS | AMENDMENTS,
+    "procedure": PARTS,
+    "step": STATEMENTS,
+    "example": EXAMPLE_LINES,
+    "battle": BATTLE_LINES,
+}
+#: A model of a line that starts with each of those.
+SHAPES = {
+    "ruleset": 'ruleset "My Rules"',
+    "about": 'about "What these rules are for"',
+    "source": 'source "Where they come from"',
+    "extends": 'extends "armor-value"',
+    "choice": "choice size: small, medium, large",
+    "option": "option least_damage = 0",
+    "kind": "kind armor:",
+    "table": "table hit_location:",
+    "define": "define half(amount) = round_down(amount / 2)",
+    "procedure": "procedure attack:",
+    "battle": "battle ambush:",
+    "example": 'example "A mace hurts" of attack:',
+    "change": "change option least_damage = 1",
+    "remove": "remove armor leather",
+    "input": "input bonus: whole = 0",
+    "track": "track hp = 12",
+    "output": "output taken = 0",
+    "until": 'until hp <= 0 "down"',
+    "step": "step to_hit:",
+    "modifier": "modifier rage: damage += 2 when angry",
+    "if": "if damage > 0:",
+    "else": "else:",
+    "repeat": "repeat 3 times:",
+    "for": "for each blow in blows:",
+    "stop": "stop when not hit",
+    "require": 'require weight < 8 else "Too heavy"',
+    "given": "given armor = leather, bonus = 2",
+    "rolled": "rolled attack_roll = 15",
+    "chosen": "chosen blocks = yes",
+    "playing": "playing for most hp as heroes against raiders",
+    "every": "every bonus in 0 to 5",
+    "expect": "expect taken == 4",
+    "side": "side raiders: troll, 2 goblin",
+    "order": "order random",
+}
 KEYWORDS = (
     BATTLE_LINES | TARGETING | ROLES | CHOOSES | DECISION_PARTS
-    | HEADINGS | DEFINITIONS | AMENDMENTS | PARTS | STATEMENTS | EXAMPLE_LINES
+    | STARTERS["file"] | PARTS | STATEMENTS | EXAMPLE_LINES
     | CONNECTIVES | VALUES | PLACES | QUALIFIERS | LIKE
 )  # fmt: skip
 OWN_WORDS = KEYWORDS | TYPES
