@@ -21,7 +21,7 @@ from rulelang.shipped import RULESETS
 from rulelang.syntax import tree
 from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.lexer import Allowance
-from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.parsing.parser import parse_file
 
 SUFFIX = ".rules"
 #: Gives a base's text, or None if there is none. A path starts from the first file's folder.
@@ -82,24 +82,26 @@ def loads(
 
 def load_source(name: str, source: Source, find_base: FindBase, limits: Limits) -> Ruleset:
     """For front ends with files of their own, such as an editor's or a git revision's."""
-    lark_parser()
+    lark_parser()  # so that a fault in building it isn't blamed on the file
     try:
-        files = _Files(source, find_base, limits)
+        files = _Files(find_base, limits)
+        files.add(files.parse(source), [])
         return build_ruleset(name, files.documents, limits, files.extended)
     except RecursionError:  # the caller's own stack was already deep
         raise OverLimit(limits, "depth").at(Span(source, 0, 0)) from None
 
 
 def load_bases(
-    source: Source, find_base: FindBase, limits: Limits
-) -> tuple[Program | None, dict[Span, Source]]:
-    """For editors: what a file stands on, and the file that each `extends` line names."""
-    files = _Files(source, find_base, limits)
+    document: tree.Document, find_base: FindBase, limits: Limits
+) -> tuple[Program | None, dict[str, Source]]:
+    """For editors: what a file stands on, and each base by what its `extends` line calls it."""
+    files = _Files(find_base, limits)
+    files.add(document, [])
     programs: list[Program] = []
-    for document in files.documents[:-1]:
-        programs.append(check_document(document, base_of(programs, files.extended), limits))
-    lines = zip(_extends_lines(files.documents[-1]), files.extended[-1], strict=True)
-    named = {line.span: files.documents[position].span.source for line, position in lines}
+    for base in files.documents[:-1]:
+        programs.append(check_document(base, base_of(programs, files.extended), limits))
+    lines = zip(_extends_lines(document), files.extended[-1], strict=True)
+    named = {line.text: files.documents[position].span.source for line, position in lines}
     return base_of(programs, files.extended), named
 
 
@@ -211,22 +213,27 @@ def path_from(extender: Source, target: str) -> str:
 class _Files:
     """A file and all that it stands on, each once, and each after its bases."""
 
-    def __init__(self, source: Source, find_base: FindBase, limits: Limits) -> None:
+    def __init__(self, find_base: FindBase, limits: Limits) -> None:
         self.documents: list[tree.Document] = []
         self.extended: list[tuple[int, ...]] = []
         self._find_base, self._limits, self._allowance = find_base, limits, Allowance(limits)
         #: By name and text; and by text and bases, since many names may lead to one file.
         self._positions: dict[tuple[object, ...], int] = {}
         self._count = 0
-        self._add(source, [])
 
-    def _add(self, source: Source, above: list[Source]) -> int:
-        document, above = parse(source, self._allowance), [*above, source]
-        lines = _extends_lines(document)
+    def parse(self, source: Source) -> tree.Document:
+        document = parse_file(source, self._allowance).document
+        if "extends" in document.lost_names:  # without its base, all else would be wrong too
+            raise RuleError(document.problems)
+        return document
+
+    def add(self, document: tree.Document, above: list[Source]) -> int:
+        """Gives its position. `above` are the files that lead to it."""
+        source, lines = document.span.source, _extends_lines(document)
         if lines:
             with _at(lines[-1]):
                 self._limits.check("extends", len(lines))
-        bases = tuple(self._base(line, above) for line in lines)
+        bases = tuple(self._base(line, [*above, source]) for line in lines)
         position = self._positions.setdefault((source.text, bases), len(self.documents))
         if position == len(self.documents):
             self.documents.append(document)
@@ -250,7 +257,7 @@ class _Files:
                 return self._positions[_identity(base)]
             self._count += 1
             self._limits.check("extends", self._count)
-        return self._add(base, above)
+        return self.add(self.parse(base), above)
 
 
 def _identity(source: Source) -> tuple[str, str]:
@@ -271,11 +278,7 @@ def _at(line: tree.Heading) -> Iterator[None]:
 
 
 def _extends_lines(document: tree.Document) -> list[tree.Heading]:
-    headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-    lines = list(dict.fromkeys(line for line in headings if line.word.key == "extends"))
-    if "extends" in document.lost_names:
-        raise RuleError(document.problems)
-    return lines
+    return list(dict.fromkeys(document.headings("extends")))
 
 
 def _not_text(what: str) -> Fault:
@@ -298,14 +301,12 @@ def _no_such_file(path: str) -> Fault:
     except (OSError, ValueError):
         files = []
     # Only what comes before `.rules` is compared, which also finds an editor's `.rules.txt`.
-    by_stem, stem = (
-        {found.partition(SUFFIX)[0]: found for found in files},
-        name.partition(SUFFIX)[0],
-    )
-    close = [stem] if stem in by_stem else nearest(stem, by_stem)
-    paths = [os.path.join(folder, by_stem[found]) for found in close]
-    hint = f"Did you mean {listing(paths, 'or')}?" if paths else ""
-    hint = hint or suggestion(path, bundled(), f"The bundled rulesets are {listing(bundled())}.")
+    stem = name.partition(SUFFIX)[0]
+    known = {found: found for found in bundled()}
+    known |= {found.partition(SUFFIX)[0]: os.path.join(folder, found) for found in files}
+    hint = f"The bundled rulesets are {listing(bundled())}."
+    if close := [stem] if stem in known else nearest(stem, known):
+        hint = f"Did you mean {listing((known[found] for found in close), 'or')}?"
     return Fault(
         "no-such-file", f"There is no file or bundled ruleset called `{shorten(path, 200)}`.", hint
     )

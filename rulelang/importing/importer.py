@@ -22,7 +22,6 @@ from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, base_name, bundled
 from rulelang.names import listing, name_key, printable
 from rulelang.syntax.fixes import quoted
-from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
 _MOST_PROBLEMS = 3
@@ -129,7 +128,7 @@ def _load(out: Writer, limits: Limits, into: Ruleset | None) -> Ruleset:
         return evolve(problem, span=origin, fixes=())
 
     try:
-        documents = [*bases, parse(source, Allowance(limits))]
+        documents = [*bases, parse(source, limits)]
         return build_ruleset(source.name, documents, limits, extended)
     except LimitError as error:
         problem = at_origin(error.diagnostics[0])

@@ -33,12 +33,10 @@ class Buffers:
     def __init__(self, sources: Mapping[str, Source], limits: Limits) -> None:
         self.limits = limits
         self._open = {os.path.realpath(s.name): (uri, s) for uri, s in sources.items()}
-        #: The real path of each base that has been asked for, found or not.
-        self.asked_for: set[str] = set()
+        #: By real path, each base that was asked for, found or not: as what, and in which file.
+        self.asked_for: dict[str, tuple[str, str]] = {}
         #: How each base that isn't open stood on disk, just before it was read.
         self._stamps: dict[str, tuple[int, ...]] = {}
-        #: By each base's path, how it was first named and in which file.
-        self._named_by: dict[str, tuple[str, str]] = {}
 
     def find_base(self, target: str, extender: Source) -> Source:
         path = base_path(target, extender)
@@ -46,8 +44,7 @@ class Buffers:
             message = "I can't tell where this base is, as this file has no folder."
             raise Fault("no-such-base", message, "Save it.")
         real = os.path.realpath(path)
-        self.asked_for.add(real)
-        self._named_by.setdefault(real, (target, os.path.realpath(extender.name)))
+        self.asked_for.setdefault(real, (target, os.path.realpath(extender.name)))
         if real in self._open:
             return Source(path, self._open[real][1].text)
         self._stamps.setdefault(path, _stamp(path))
@@ -58,10 +55,10 @@ class Buffers:
     def way_to(self, base: Source, top: Source) -> str:
         """What `top` extends that leads to `base`, or "" if that isn't known."""
         target, path = "", os.path.realpath(base.name)
-        for _ in self._named_by:
-            if path == os.path.realpath(top.name) or path not in self._named_by:
+        for _ in self.asked_for:
+            if path == os.path.realpath(top.name) or path not in self.asked_for:
                 break
-            target, path = self._named_by[path]
+            target, path = self.asked_for[path]
         return target
 
     def is_stale(self) -> bool:

@@ -12,11 +12,10 @@ from rulelang.analysis.editing.cursor import Cursor, cursor_at
 from rulelang.analysis.editing.symbols import Symbol
 from rulelang.check.expressions.functions import BUILT_IN
 from rulelang.diagnostics import RuleError, Span
-from rulelang.limits import Limits
 from rulelang.names import name_key
 from rulelang.report.markup import markdown_block, markdown_text
 from rulelang.syntax import glossary, literals
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.lexer import tokenize
 
 
 @frozen
@@ -98,7 +97,7 @@ def _declaration(analysis: Analysis, symbol: Symbol, asked: Span) -> Span:
 def _dice_marks(word: Span) -> str:
     """What each mark does, on dice such as `4d6!!kh3`."""
     with suppress(RuleError):
-        if [token.type for token in tokenize(word, Allowance(Limits()))] == ["DICE"]:
+        if [token.type for token in tokenize(word)] == ["DICE"]:
             marks = (mark * n if mark == "!" else mark for mark, n in literals.dice(word).suffixes)
             return " ".join(glossary.DICE_MARKS.get(mark, "") for mark in marks)
     return ""

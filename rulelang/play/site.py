@@ -4,7 +4,6 @@ from functools import cache
 from importlib import resources
 
 from rulelang.diagnostics import Source
-from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, bundled, bundled_source
 from rulelang.play.documents import HANDOUT_STYLE
 from rulelang.play.line_endings import plain_lines
@@ -13,7 +12,6 @@ from rulelang.report.data import Data
 from rulelang.report.document.html import STYLE
 from rulelang.shipped import COOKBOOK
 from rulelang.syntax import tree
-from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
 FIRST_SYSTEM = "armor-value"
@@ -49,7 +47,7 @@ def _library() -> Data:
 
 
 def _listed(source: Source) -> Data:
-    declarations = parse(source, Allowance(Limits())).declarations
+    declarations = parse(source).declarations
     first = {n.word.key: n.text for n in reversed(declarations) if isinstance(n, tree.Heading)}
     text = plain_lines(source.text)
     return {

@@ -55,8 +55,8 @@ def _scanner() -> re.Pattern[str]:
     return re.compile("|".join(f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals))
 
 
-def tokenize(span: Span, allowance: Allowance) -> Iterator[Token]:
-    """The tokens in a span. It never fails on bad text: that becomes a `STRAY` token."""
+def tokenize(span: Span, allowance: Allowance | None = None) -> Iterator[Token]:
+    """Bad text becomes a `STRAY` token. What has been parsed once needs no allowance."""
     source, offset = span.source, span.start
     terminal_of = keywords()
     for found in _scanner().finditer(span.text):
@@ -65,5 +65,6 @@ def tokenize(span: Span, allowance: Allowance) -> Iterator[Token]:
             continue
         word = _PLAIN_SIGN.get(terminal) or found.group().lower()
         place = Span(source, offset + found.start(), offset + found.end())
-        allowance.take_token(place)
+        if allowance:
+            allowance.take_token(place)
         yield Token(terminal_of.get(word, terminal), word, place)

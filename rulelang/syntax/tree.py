@@ -5,7 +5,6 @@ from __future__ import annotations
 import typing
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from typing import assert_never
 
 from attrs import field, frozen
 
@@ -35,6 +34,15 @@ def walk(*roots: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += reversed(children(node))
+
+
+def assignments_in(body: Iterable[Node]) -> Iterator[Assignment]:
+    """As `walk` would find them, without the cost of going into formulas."""
+    for node in body:
+        if isinstance(node, Assignment):
+            yield node
+        elif isinstance(node, Statement):
+            yield from assignments_in(children(node))
 
 
 # Expressions
@@ -151,7 +159,7 @@ class Unreadable(Node):
     """Part of a cell that is no formula. A column of text allows that, so the checker decides."""
 
     text: str
-    #: Worded only on demand, since most such cells are prose. The editor pickles it.
+    #: Worded only on demand, since most such cells are prose. It must pickle.
     problem: Callable[[], Diagnostic] = field(eq=False, repr=False)
 
 
@@ -481,18 +489,6 @@ class Document(Node):
     #: The names on those lines.
     lost_names: frozenset[str] = field(default=frozenset(), eq=False, repr=False)
 
-
-def assignments_in(body: Iterable[Statement]) -> Iterator[Assignment]:
-    """At any depth, in the order written."""
-    for statement in body:
-        match statement:
-            case Assignment():
-                yield statement
-            case If():
-                yield from assignments_in(statement.then + statement.otherwise)
-            case Loop():
-                yield from assignments_in(statement.body)
-            case Stop() | Require():
-                pass
-            case _:
-                assert_never(statement)
+    def headings(self, word: str) -> list[Heading]:
+        """Such as its `extends` lines."""
+        return [n for n in self.declarations if isinstance(n, Heading) and n.word.key == word]

@@ -58,6 +58,8 @@ def offered(marked):
         (EXAMPLE + "‸", "given rolled chosen playing every expect"),
         (EXAMPLE + "given hp = 1, ‸", "armor weapon attack_bonus hp dents least_damage"),
         ("option ‸", ""),
+        ('extends "./dented-armor.rules"\nchange option ‸', "least_damage"),
+        ("define x = if “” is “” then mace.‸", "damage type"),
         ("remove ‸", "armor weapon battle"),
         ("change ‸", "armor weapon choice option kind table define procedure battle"),
         (PART + "change ‸", "input track output step modifier attacker defender"),
@@ -175,6 +177,10 @@ def test_phrases_are_offered_where_they_can_end_a_line(marked, phrases):
 def test_the_extends_line_leads_to_the_base():
     analysis, _ = analysed("‸")
     assert meaning_at(analysis, len('extends "./d')).declared.source.text == DENTED
+
+
+def test_a_name_with_no_letters_in_a_cell_leaves_the_offer_whole():
+    assert "blunt" in offered("weapon:\n  | name | type |\n  | Axe | `'`, ‸ |")
 
 
 @settings(max_examples=40)

@@ -6,20 +6,19 @@ from rulelang.diagnostics import Edit, Source, Span, edited
 from rulelang.limits import Limits
 from rulelang.names import name_key
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import across, end_of, line_end, new_line
-from rulelang.syntax.lexer import Allowance
-from rulelang.syntax.parsing.cells import cell_spans
+from rulelang.syntax.fixes import across, end_of, line_end, new_line, start_of
+from rulelang.syntax.lexer import tokenize
+from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.parsing.parser import parse
 from rulelang.syntax.style.alignment import align_rows
 
 
 def with_addition(source: Source, addition: str, limits: Limits) -> str:
     """What the file itself declares is changed in place. The rest goes at its end."""
-    extra = Source("", addition)
-    own = parse(source, Allowance(limits)).declarations
-    grids = [_Grid(node) for node in own if isinstance(_item(node), tree.EntryTable)]
+    extra, own = Source("", addition), parse(source, limits).declarations
+    grids = [_Grid(node) for node in own if _has_header(_item(node))]
     edits: list[Edit] = []
-    for node in parse(extra, Allowance(limits)).declarations:
+    for node in parse(extra, limits).declarations:
         item = _item(node)
         if isinstance(item, tree.EntryTable):
             edits += _place_rows(_Grid(node), grids)
@@ -34,6 +33,10 @@ def _item(node: tree.Node) -> tree.Node:
     return node.item if isinstance(node, tree.Change) else node
 
 
+def _has_header(item: tree.Node) -> bool:
+    return isinstance(item, tree.EntryTable) and bool(item.rows)
+
+
 def _folded(new: tree.Node, own: Sequence[tree.Node]) -> list[Edit]:
     for old in map(_item, own):
         match old, new:
@@ -41,11 +44,21 @@ def _folded(new: tree.Node, own: Sequence[tree.Node]) -> list[Edit]:
                 added = "".join(f", {each.span.text}" for each in new.members[len(old.members) :])
                 return [Edit(end_of(old.members[-1].span), added)]
             case tree.Kind(), tree.Kind() if old.name.key == new.name.key:
-                last = old.fields[-1].span if old.fields else old.span
-                margin = new_line(last, deeper=not old.fields)
-                lines = "".join(margin + field.span.text for field in new.fields)
-                return [Edit(end_of(last), ":" * (not old.fields)), Edit(line_end(last), lines)]
+                return _with_fields(old, [field.span.text for field in new.fields])
     return []
+
+
+def _with_fields(kind: tree.Kind, fields: list[str]) -> list[Edit]:
+    last = kind.fields[-1].span if kind.fields else kind.span
+    has_block = last.line > kind.span.line
+    margin = new_line(last, deeper=not has_block)
+    added = Edit(line_end(last), "".join(margin + field for field in fields))
+    if has_block:
+        return [added]
+    if not kind.fields:
+        return [Edit(end_of(last), ":"), added]
+    heading = across(kind.span, start_of(last))  # its one field follows the colon
+    return [Edit(heading, heading.text.rstrip() + margin), added]
 
 
 class _Grid:
@@ -55,10 +68,13 @@ class _Grid:
         table = _item(node)
         assert isinstance(table, tree.EntryTable)
         self.node, self.kind, self.is_change = node, table.kind.key, table is not node
-        self.spans = [across(row.span, line_end(row.span)) for row in table.rows]
+        # The tree leaves out Markdown's `|---|` and blank rows, which need new columns too.
+        tokens = tokenize(across(table.rows[0].span, table.span))
+        self.spans = [token.span for token in tokens if token.type == "ROW"]
         split = [cell_spans(span) for span in self.spans]
         columns = [name_key(cell.text) for cell in split[0][0]]
         self.rows = [dict(zip(columns, (c.text for c in row), strict=False)) for row, _ in split]
+        self.rules = {number for number, (row, _) in enumerate(split) if is_rule_row(row)}
         self.comments = [f"  {comment.text}" if comment else "" for _, comment in split]
         self.is_edited = False
 
@@ -78,10 +94,10 @@ class _Grid:
     def edits(self) -> Iterator[Edit]:
         if not self.is_edited:
             return
-        lines = [
-            f"|{'|'.join(row.get(column, '') for column in self.rows[0])}|{comment}"
-            for row, comment in zip(self.rows, self.comments, strict=True)
-        ]
+        lines = []
+        for number, row in enumerate(self.rows):
+            cells = (row.get(column, "-" * (number in self.rules)) for column in self.rows[0])
+            lines.append(f"|{'|'.join(cells)}|{self.comments[number]}")
         aligned = list(align_rows([Span(Source("", line), 0, len(line)) for line in lines]))
         last = len(self.spans) - 1
         aligned[last:] = [new_line(self.spans[last]).join(aligned[last:])]

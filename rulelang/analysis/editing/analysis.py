@@ -10,15 +10,15 @@ from rulelang.limits import Limits
 from rulelang.loader import FindBase, load_bases
 from rulelang.program.declarations import Program, Use
 from rulelang.syntax import tree
-from rulelang.syntax.layout import Line, nest_lines
-from rulelang.syntax.lexer import Allowance, tokenize
-from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.layout import Line
+from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.parsing.parser import parse_file
 from rulelang.syntax.tokens import Token
 
 
 class Analysis:
     def __init__(self, source: Source, find_base: FindBase, limits: Limits) -> None:
-        self.source, self.find_base, self.limits = source, find_base, limits
+        self.source = source
         self.tokens: list[Token] = []
         self.lines: list[Line] = []
         #: Each `extends` line, and the file that it names.
@@ -28,20 +28,17 @@ class Analysis:
         self._base: Program | None = None
         # Whatever goes past a limit is left unknown. The diagnostics say why.
         with suppress(RuleError, Fault, RecursionError):
-            self._analyse(limits)
+            self._analyse(find_base, limits)
 
     @cached_property
     def base_symbols(self) -> list[Symbol]:
         return symbols_of(self._base) if self._base else []
 
-    def _analyse(self, limits: Limits) -> None:
-        document = parse(self.source, Allowance(limits))
-        self.tokens = list(tokenize(document.span, Allowance(limits)))
-        self.lines = nest_lines(self.tokens, limits)
-        headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-        if extends := [line for line in headings if line.word.key == "extends"]:
-            with suppress(RuleError):
-                self._load_bases(extends, limits)
+    def _analyse(self, find_base: FindBase, limits: Limits) -> None:
+        document, self.tokens, self.lines = parse_file(self.source, Allowance(limits))
+        with suppress(RuleError):
+            self._base, named = load_bases(document, find_base, limits)
+            self.bases = [(line, named[line.text]) for line in document.headings("extends")]
         program = check_partly(document, self._base, limits)
         self.symbols = symbols_of(program) if program else self.base_symbols
         if program:
@@ -50,9 +47,3 @@ class Analysis:
             seats = {port.name.span for port in ports if "." in port.key}
             own = (use for use in program.uses if use.span.source is self.source)
             self.uses = [use for use in own if use.declared.span not in seats]
-
-    def _load_bases(self, lines: list[tree.Heading], limits: Limits) -> None:
-        """The `extends` lines alone are a file that loads whenever the bases do."""
-        alone = Source(self.source.name, "\n".join(line.span.text for line in lines))
-        self._base, named = load_bases(alone, self.find_base, limits)
-        self.bases = list(zip(lines, named.values(), strict=True))

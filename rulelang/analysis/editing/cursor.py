@@ -6,7 +6,7 @@ from rulelang.analysis.editing.analysis import Analysis
 from rulelang.diagnostics import Span
 from rulelang.names import name_key
 from rulelang.syntax.layout import Line
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.lexer import tokenize
 from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.tokens import QUOTES, Token
 
@@ -47,10 +47,9 @@ def cursor_at(analysis: Analysis, offset: int) -> Cursor:
     rows = [token.span for token in tokens if token.type == "ROW"]
     if row := next((row for row in rows if row.start < offset <= row.end), None):
         cell = _cell_at(_words(tokens), rows, row, offset)
-        allowance = Allowance(analysis.limits)
         comment = cell_spans(row)[1]
         inside = evolve(comment, end=row.end) if comment and offset > comment.start else cell.span
-        near = tokens = list(tokenize(inside, allowance))
+        near = tokens = list(tokenize(inside))
     touching = (t.span for t in near if t.span.start <= offset <= t.span.end and _is_word(t))
     word = next(touching, Span(source, offset, offset))
     before = _words([token for token in tokens if token.span.end <= word.start])

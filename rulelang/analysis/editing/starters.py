@@ -6,13 +6,11 @@ from rulelang.analysis.examples import run_examples
 from rulelang.analysis.suggestions import suggested_changes
 from rulelang.diagnostics import LINE_BREAK, Edit, RuleError, Source, edited
 from rulelang.engine.api.ruleset import Ruleset
-from rulelang.engine.values import display
 from rulelang.limits import Limits
 from rulelang.loader import FindBase, load_source
 from rulelang.names import printable
-from rulelang.program.types import TEXT
 from rulelang.syntax import tree
-from rulelang.syntax.lexer import Allowance
+from rulelang.syntax.fixes import quoted
 from rulelang.syntax.parsing.parser import parse
 
 _MOST_EXAMPLES_TRIED = 5
@@ -59,7 +57,7 @@ example "Half of all blows hurt someone with no armor" of attack:
 
 
 def heading_line(word: str, text: str) -> str:
-    return f"{word} {display(printable(text), TEXT, as_formula=True)}"
+    return f"{word} {quoted(printable(text))}"
 
 
 def starter(title: str) -> str:
@@ -68,8 +66,7 @@ def starter(title: str) -> str:
 
 def retitled(source: Source, title: str, limits: Limits) -> str:
     """The file may have mistakes."""
-    line, nodes = heading_line("ruleset", title), parse(source, Allowance(limits)).declarations
-    old = [node for node in nodes if isinstance(node, tree.Heading) and node.word.key == "ruleset"]
+    line, old = heading_line("ruleset", title), parse(source, limits).headings("ruleset")
     text = edited(source, [Edit(node.span, line) for node in old]).text.removeprefix("\ufeff")
     return text if old else f"{line}\n{text}"
 

@@ -23,7 +23,6 @@ from rulelang.names import choices, name_key, shorten
 from rulelang.program.declarations import Program
 from rulelang.program.nodes import Procedure, Table
 from rulelang.syntax import tree
-from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.parser import parse
 
 __all__ = ["DEFAULT_ROUNDS", "Pipeline", "Ruleset", "Step", "Values", "build_ruleset"]
@@ -212,8 +211,7 @@ def build_ruleset(
 def _rebuilt(
     name: str, sources: tuple[tuple[str, str], ...], limits: Limits, extended: Extended
 ) -> Ruleset:
-    allowance = Allowance(limits)
-    documents = [parse(Source(*source), allowance) for source in sources]
+    documents = [parse(Source(*source), limits) for source in sources]
     return build_ruleset(name, documents, limits, extended)
 
 

@@ -26,7 +26,7 @@ from rulelang.syntax.feeder import Unexpected
 from rulelang.syntax.fixes import end_of, error
 from rulelang.syntax.glossary import SHAPES
 from rulelang.syntax.layout import Line
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.lexer import tokenize
 
 _SPELLING = (dice.recognise, *figures.RECOGNISERS, *signs.RECOGNISERS)
 _FORMULAS = (*formulas.PUNCTUATION, *conditions.RECOGNISERS, *formulas.GAPS)
@@ -91,7 +91,7 @@ def _gets_past(site: ErrorSite, fix: Fix) -> bool:
     end, stopped = edits[-1].span.end + growth, feeder.save()
     feeder.restore(site.line_start)
     try:
-        found = tokenize(Span(source, line.start, line.end + growth), Allowance(feeder.limits))
+        found = tokenize(Span(source, line.start, line.end + growth))
         if tokens := [token for token in found if token.type not in ("_NL", "COMMENT")]:
             feeder.feed(tokens, "_NL")
     except Unexpected as stop:

@@ -3,6 +3,8 @@
 What only explains an error is imported once there is one.
 """
 
+from typing import NamedTuple
+
 from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Source, Span
@@ -10,7 +12,7 @@ from rulelang.limits import Limits, OverLimit
 from rulelang.names import name_key
 from rulelang.syntax import tree
 from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
-from rulelang.syntax.errors.words import block_sort
+from rulelang.syntax.errors.words import block_sort, opener_of
 from rulelang.syntax.feeder import Feeder, Unexpected
 from rulelang.syntax.fixes import error, take_out
 from rulelang.syntax.glossary import STARTERS
@@ -23,28 +25,34 @@ from rulelang.syntax.tokens import Token
 MOST_PROBLEMS = 50
 
 
-def parse(source: Source, allowance: Allowance | None = None) -> tree.Document:
+class ParsedFile(NamedTuple):
+    document: tree.Document
+    #: With comments and line breaks. A keyword that the parser took for a name is a `NAME`.
+    tokens: list[Token]
+    lines: list[Line]
+
+
+def parse(source: Source, limits: Limits | None = None) -> tree.Document:
+    return parse_file(source, Allowance(limits or Limits())).document
+
+
+def parse_file(source: Source, allowance: Allowance) -> ParsedFile:
     """Syntax errors go in the document's `problems`. Only a broken limit raises."""
-    allowance = allowance or Allowance(Limits())
     limits = allowance.limits
     allowance.characters -= len(source.text)
     if allowance.characters < 0:
         raise OverLimit(limits, "file_size").at(Span(source, 0, 0))
     whole = Span(source, 0, len(source.text))
     if problem := rich_text(whole):
-        return tree.Document(whole, (), (problem,))
+        return ParsedFile(tree.Document(whole, (), (problem,)), [], [])
     tokens = list(tokenize(whole, allowance))
     if problem := colour_codes(whole, tokens):
-        return tree.Document(whole, (), (problem,))
-    reader = _Reader(limits)
-    reader.read_block(nest_lines(tokens, limits))
-    declarations = reader.feeder.feed_layout("$END", whole)
-    return tree.Document(
-        whole,
-        tuple(_with_cells(declaration, allowance) for declaration in declarations),
-        tuple(reader.problems),
-        frozenset(reader.lost_names),
-    )
+        return ParsedFile(tree.Document(whole, (), (problem,)), tokens, [])
+    reader, lines = _Reader(limits), nest_lines(tokens, limits)
+    reader.read_block(lines)
+    nodes = tuple(_with_cells(node, allowance) for node in reader.feeder.feed_layout("$END", whole))
+    document = tree.Document(whole, nodes, tuple(reader.problems), frozenset(reader.lost_names))
+    return ParsedFile(document, tokens, lines)
 
 
 def _with_cells(node: tree.Node, allowance: Allowance) -> tree.Node:
@@ -130,9 +138,8 @@ class _Reader:
             if not line.block:
                 message = "This line ends in a colon, but nothing is indented under it."
                 hint = "Start each line that belongs to it two spaces further in."
-                is_spare = (
-                    line.first.word == "kind" and line.tokens[2].word == "for" and end.text == ":"
-                )
+                has_procedure = any(token.word == "for" for token in line.tokens)
+                is_spare = opener_of(line.tokens) == "kind" and has_procedure and end.text == ":"
                 spare = take_out(end, "If it has no fields of its own, take out the colon")
                 return error("missing-block", message, line.span, hint, spare if is_spare else None)
             self.feeder.feed_layout("_INDENT", end)

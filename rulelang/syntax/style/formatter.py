@@ -1,6 +1,6 @@
 """The one layout. It moves spaces and redraws table frames; every word stays as it was typed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from attrs import define
@@ -8,10 +8,10 @@ from attrs import define
 from rulelang.diagnostics import LINE_BREAK, Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.syntax import tree
-from rulelang.syntax.layout import Line, every_line, nest_lines
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.layout import Line, every_line
+from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.cells import cell_spans
-from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.parsing.parser import ParsedFile, parse_file
 from rulelang.syntax.style.alignment import align_rows
 from rulelang.syntax.style.spacing import Spacing, naming_conditions
 from rulelang.syntax.tokens import CLOSER_OF, Token
@@ -23,36 +23,35 @@ _BYTE_ORDER_MARK = "\ufeff"
 def format_source(source: Source, limits: Limits | None = None) -> str:
     """The file's text in the one layout. Raises a `RuleError` if it has a syntax error."""
     limits = limits or Limits()
-    document = parse(source, Allowance(limits))
-    if document.problems:
-        raise RuleError(document.problems)
+    file = parse_file(source, Allowance(limits))
+    if file.document.problems:
+        raise RuleError(file.document.problems)
     first_break = LINE_BREAK.search(source.text)
     ending = first_break.group() if first_break else "\n"
     text = _BYTE_ORDER_MARK if source.text.startswith(_BYTE_ORDER_MARK) else ""
-    tokens = list(tokenize(document.span, Allowance(limits)))
-    text += "".join(line + ending for line in _Layout(document, tokens, limits).lines())
+    text += "".join(line + ending for line in _Layout(file, limits).lines())
     if text != source.text:
-        formatted = parse(Source(source.name, text), Allowance(limits))
-        again = tokenize(formatted.span, Allowance(limits)) if "#" in text else ()
-        if formatted.problems or _content(formatted, again) != _content(document, tokens):
+        formatted = parse_file(Source(source.name, text), Allowance(limits))
+        if formatted.document.problems or _content(formatted) != _content(file):
             message = "Formatting this file would change what it says, so I have left it alone."
             hint = "That is a fault in rulelang, not in the file. Please report it."
             raise RuleError(Diagnostic("cannot-format", message, Span(source, 0, 0), hint))
     return text
 
 
-def _content(document: tree.Document, tokens: Iterable[Token]) -> tuple[object, ...]:
+def _content(file: ParsedFile) -> tuple[object, ...]:
     """The tree, and the text that matters although trees don't compare it."""
+    nodes = list(tree.walk(file.document))
     comments = [
         token.span if token.type == "COMMENT" else cell_spans(token.span)[1]
-        for token in tokens
+        for token in file.tokens
         if token.type in ("COMMENT", "ROW")
     ]
     return (
-        document,
+        file.document,
         [comment.text.rstrip() for comment in comments if comment],
-        [node.span.text for node in tree.walk(document) if isinstance(node, tree.Cell)],
-        [condition.span.text.split() for condition in naming_conditions(document)],
+        [node.span.text for node in nodes if isinstance(node, tree.Cell)],
+        [condition.text.split() for condition in naming_conditions(nodes)],
     )
 
 
@@ -72,13 +71,14 @@ class _Printed:
 
 
 class _Layout:
-    def __init__(self, document: tree.Document, tokens: list[Token], limits: Limits) -> None:
+    def __init__(self, file: ParsedFile, limits: Limits) -> None:
+        nodes = list(tree.walk(file.document))
         #: Brackets can nest without end, and their indents would fill the memory.
         self.deepest = limits.depth
-        self.printed = list(_physical_lines(tokens))
-        self.spacing = Spacing(document, [t for t in tokens if t.type not in ("_NL", "COMMENT")])
-        self.logical = {line.span.start: line for line in every_line(nest_lines(tokens, limits))}
-        self.steps = {n.span.start for n in tree.walk(document) if isinstance(n, tree.Step)}
+        self.printed = list(_physical_lines(file.tokens))
+        self.spacing = Spacing(nodes, [t for t in file.tokens if t.type not in ("_NL", "COMMENT")])
+        self.logical = {line.span.start: line for line in every_line(file.lines)}
+        self.steps = {node.span.start for node in nodes if isinstance(node, tree.Step)}
 
     def lines(self) -> Iterator[str]:
         self._indent()

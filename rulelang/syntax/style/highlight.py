@@ -1,7 +1,7 @@
 """What each stretch of a file is, for colouring it. Half-typed text is fine."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
@@ -15,7 +15,7 @@ from rulelang.syntax import tree
 from rulelang.syntax.glossary import HEADINGS, ROLES
 from rulelang.syntax.lexer import Allowance, keywords, tokenize
 from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
-from rulelang.syntax.parsing.parser import parse
+from rulelang.syntax.parsing.parser import parse_file
 from rulelang.syntax.tokens import ASSIGNMENTS, QUOTES, RESERVED, Token
 
 #: `pipe` is a table's frame, `column` a cell of its header, and `cell` a name in any other cell.
@@ -52,12 +52,16 @@ def highlight(text: str, limits: Limits | None = None) -> list[Highlight]:
     """
     limits = limits or Limits()
     source = Source("", text[: limits.file_size])
-    names: dict[int, Category] = {}
-    with suppress(LimitError, RecursionError):
-        names = _name_categories(parse(source, Allowance(limits)))
+    allowance, names = Allowance(limits), {}
+    tokens: Iterable[Token]
+    try:
+        document, tokens, _ = parse_file(source, Allowance(limits))
+        names = _name_categories(document)
+    except (LimitError, RecursionError):
+        tokens = tokenize(Span(source, 0, len(source.text)), allowance)
     found: list[Highlight] = []
     with suppress(LimitError):
-        found.extend(_Painter(names, Allowance(limits)).paint(Span(source, 0, len(source.text))))
+        found.extend(_Painter(names, allowance).paint(tokens))
     return found
 
 
@@ -112,9 +116,9 @@ class _Painter:
     names: dict[int, Category]
     allowance: Allowance
 
-    def paint(self, file: Span) -> Iterator[Highlight]:
+    def paint(self, file: Iterable[Token]) -> Iterator[Highlight]:
         in_table = False
-        for is_break, tokens in groupby(tokenize(file, self.allowance), lambda t: t.type == "_NL"):
+        for is_break, tokens in groupby(file, lambda token: token.type == "_NL"):
             if not is_break:
                 line = list(tokens)
                 yield from self._tokens(line, is_header=not in_table)
@@ -128,7 +132,7 @@ class _Painter:
                 yield from self._row(token.span, is_header)
             elif token.type in _BY_TERMINAL:
                 yield Highlight(start, end, _BY_TERMINAL[token.type])
-            elif token.type == "NAME" or token.word in keywords():
+            elif token.type in ("NAME", "_BATTLE") or token.word in keywords():
                 yield Highlight(start, end, self.names.get(start) or _guess(line, position))
             elif token.word in QUOTES:
                 yield Highlight(start, line[-1].span.end, "text")
@@ -186,7 +190,7 @@ def _guess(line: list[Token], position: int) -> Category:
         return "keyword"
     if before == "." or after == "." or after in ASSIGNMENTS:
         return "name"
-    if token.type != "NAME":
+    if token.word in keywords():
         is_chooser = token.word in ROLES and after not in ("input", "track")
         return "name" if is_chooser or (token.word == "a" and before != "as") else "keyword"
     is_heading = token.word in HEADINGS and after[:1] in QUOTES

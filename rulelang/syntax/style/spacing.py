@@ -2,31 +2,31 @@
 
 import re
 
+from rulelang.diagnostics import Span
 from rulelang.syntax import tree
 from rulelang.syntax.commas import doubtful_numbers
 from rulelang.syntax.tokens import Token
 
-_VALUE_TERMINALS = frozenset({"NUMBER", "DICE", "TEXT"})
-_VALUE_ENDS = frozenset({")", "]", "yes", "no", "true", "false"})
+_VALUE_ENDS = frozenset(
+    {"NAME", "QUOTED_NAME", "NUMBER", "DICE", "TEXT", "RPAR", "RSQB", "YES", "NO", "TRUE", "FALSE"}
+)
 _SIGNS = ("+", "-")
 
 
-def naming_conditions(document: tree.Document) -> list[tree.Node]:
+def naming_conditions(nodes: list[tree.Node]) -> list[Span]:
     """An `until` with no label goes by its condition's text, which other lines may quote."""
-    untils = (node for node in tree.walk(document) if isinstance(node, tree.Until))
-    return [until.condition for until in untils if not until.label]
+    return [n.condition.span for n in nodes if isinstance(n, tree.Until) and not n.label]
 
 
 class Spacing:
-    """`tokens` are the whole file's, without its comments and line breaks."""
+    """It takes all of a file's nodes, and its tokens but for comments and line breaks."""
 
-    def __init__(self, document: tree.Document, tokens: list[Token]) -> None:
+    def __init__(self, nodes: list[tree.Node], tokens: list[Token]) -> None:
         self._tokens = tokens
         self._positions = {token.span.start: at for at, token in enumerate(tokens)}
-        self._names = {n.span.start for n in tree.walk(document) if isinstance(n, tree.Name)}
-        kept = [condition.span for condition in naming_conditions(document)]
+        kept = naming_conditions(nodes)
         # A space after its comma would settle what `damage * 1,5` means, and hide the mistake.
-        lists = (n for n in tree.walk(document) if isinstance(n, tree.Call | tree.Collection))
+        lists = (node for node in nodes if isinstance(node, tree.Call | tree.Collection))
         kept += (number.span for node in lists for number in doubtful_numbers(node))
         self._as_typed = {offset for span in kept for offset in range(span.start + 1, span.end)}
 
@@ -47,12 +47,7 @@ class Spacing:
         return "" if is_tight else " "
 
     def _ends_value(self, at: int) -> bool:
-        token = self._tokens[at]
-        return (
-            token.type in _VALUE_TERMINALS
-            or token.word in _VALUE_ENDS
-            or token.span.start in self._names
-        )
+        return self._tokens[at].type in _VALUE_ENDS
 
     def _is_sign(self, at: int) -> bool:
         return self._tokens[at].word in _SIGNS and not self._ends_value(at - 1)

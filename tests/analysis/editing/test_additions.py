@@ -36,6 +36,8 @@ procedure attack:
 kind fighter for attack
 """
 HOUSE = 'extends "armor-value"\n\nchange armor:\n  | name | ac |\n  | Hide | 5  |\n'
+ONE_LINE = "kind armor: soak = 0  # per hit\n"
+MARKDOWN = "kind armor:\n  soak = 0\n\narmor:\n  | name | soak |\n  |------|-----:|\n"
 
 
 def folded(text, table, kind):
@@ -59,6 +61,9 @@ def entries(rules, kind):
         (GEAR, 'Name,Soak,Notes\n"Mail, #1",4,"a | b, and more words here"\n', "armor"),
         (GEAR, "Name,HP,Level\nOrc,7,2\nElf,4,1\n", "fighter"),
         (GEAR.rstrip(), "Name,HP,Level\nOrc,7,2\n", "fighter"),
+        (ONE_LINE, "Name,Soak,Price\nMail,4,5\n", "armor"),
+        (MARKDOWN + "  | Fur  | 1    |\n", "Name,Soak,Price\nRing Mail,4,5\n", "armor"),
+        ("kind armor:\n  soak = 0\n\narmor:\n  |---|\n", "Name,Soak\nMail,4\n", "armor"),
         (HOUSE, "Name,AC,Price\nHide,4,3\nLeather,7,2\nBone,6,1\n", "armor"),
     ],
 )
@@ -66,6 +71,13 @@ def test_the_entries_are_the_house_rules_and_the_layout_is_fmts(text, table, kin
     joined, house = folded(text, table, kind)
     assert entries(rulelang.loads(joined), kind) == entries(house, kind)
     assert format_source(Source("own.rules", joined), Limits()) == joined
+
+
+def test_a_markdown_rule_stays_under_the_header_and_grows_with_it():
+    joined, _ = folded(MARKDOWN, "Name,Soak,Price\nMail,4,50\n", "armor")
+    assert joined.endswith(
+        "  | name | soak | price |\n  |------|-----:|-------|\n  | Mail | 4    | 50    |\n"
+    )
 
 
 def test_rows_change_in_place_and_comments_stay():
