@@ -33,7 +33,6 @@ from rulelang.report.document.blocks import Section, Table
 
 _PICTURES = ("png", "svg", "pdf")
 
-_MOST_ROWS = 40
 _ARITHMETIC = {"json": Arithmetic.FRACTIONS_FIRST, "csv": Arithmetic.QUICKEST}
 #: Whoever typed the command has a progress bar and Ctrl-C, so a sweep may go on for longer.
 _PATIENCE = 20
@@ -115,17 +114,13 @@ class Request:
 
         return draws_rounds(self.sweep, bool(self.stats or self.of or self.goal))
 
-    def answer(
-        self,
-        ask: Callable[[Sweep, OnProgress], Answers[A]],
-        view_of: Callable[[Answers[A], int | None], View[A]],
-    ) -> Answers[A]:
+    def answer(self, ask: Callable[[Sweep, OnProgress], Answers[A]]) -> Answers[A]:
         # All of the work is done before anything is printed, so that the bar has the terminal.
         advice = hinting("Leave out `--exact`") if self.exact else nullcontext()
         with self.progress as progress, advice:
             answers = ask(self.sweep, progress.reach)
             answers.first()  # fails if there is none
-            view = view_of(self._arranged(answers), None if self.every_row else _MOST_ROWS)
+            view = View(self._arranged(answers), self.every_row, self.of)
             put_out = [self._writer(view), *([self._painter(view, self.plot)] if self.plot else [])]
         for each in put_out:
             each()
@@ -141,7 +136,7 @@ class Request:
         answers = with_shown(answers, self._shown)
         return in_order(answers) if self._is_sorted else answers
 
-    def _writer(self, view: View[A]) -> Callable[[], None]:
+    def _writer(self, view: View) -> Callable[[], None]:
         """Only the form that is asked for is imported, so that the command starts quickly."""
         if self.form == "json":
             from rulelang.report.balance.results import answers_data
@@ -159,7 +154,7 @@ class Request:
         for note in notes:
             click.echo(printable(note), err=True)
 
-    def _painter(self, view: View[A], path: Path) -> Callable[[], None]:
+    def _painter(self, view: View, path: Path) -> Callable[[], None]:
         from rulelang.report.balance.charts import charts_of, margin_notes
 
         charts = charts_of(view.answers)

@@ -11,7 +11,6 @@ from rulelang.analysis.case import Subject
 from rulelang.cli import arguments, terminal
 from rulelang.cli.balance import Request, shared_options
 from rulelang.cli.documents import print_document
-from rulelang.report.balance.fights import FightView
 
 _ROUNDS = arguments.whole(0, 10**9)
 #: The options that work out odds, and so mean nothing to one rolled fight.
@@ -89,7 +88,7 @@ def command(ctx: click.Context, /, **given: Any) -> None:
         when=request.when,
         goal=request.goal,
     )
-    answers = request.answer(question.over, FightView)
+    answers = request.answer(question.over)
     if answers.unmet:
         raise answers.unmet
     if limit := shortfall(answers):

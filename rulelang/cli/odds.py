@@ -1,6 +1,5 @@
 """`rulelang odds`"""
 
-from functools import partial
 from typing import Any
 
 import click
@@ -8,7 +7,6 @@ import click
 from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.case import Subject
 from rulelang.cli.balance import Request, shared_options
-from rulelang.report.balance.odds import OddsView
 
 
 @click.command("odds")
@@ -43,4 +41,4 @@ def command(procedure: str | None, **shared: Any) -> None:
         when=request.when,
         goal=request.goal,
     )
-    request.answer(question.over, partial(OddsView, of=request.of))
+    request.answer(question.over)

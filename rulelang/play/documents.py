@@ -11,14 +11,11 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.analysis.balance.answers import FightAnswer
 from rulelang.analysis.balance.asking import Answers
 from rulelang.analysis.balance.grids import with_shown
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.resolution import resolve, tell
 from rulelang.analysis.review import review
-from rulelang.report.balance.fights import FightView
-from rulelang.report.balance.odds import OddsView
 from rulelang.report.balance.view import View, heading
 from rulelang.report.data import Data
 from rulelang.report.document import blocks
@@ -35,7 +32,6 @@ from rulelang.service.requests import Method, RequestError, bad_request
 
 #: The page's policy allows no style inside a document.
 HANDOUT_STYLE = "handout.css"
-_MOST_ROWS = 40
 _PLACE = re.compile(r"(?:(?P<file>.*?):)??(?P<line>[0-9]{1,9})(?::[0-9]+)?")
 
 
@@ -57,13 +53,11 @@ def _with_options(document: Section, sweep: Sweep, request: Data) -> Section:
 
 
 def _answer(answers: Answers[Any], request: Data) -> Data:
-    view: View[Any] = OddsView(answers, _MOST_ROWS, request.get("of") or ())
-    if isinstance(answers.first(), FightAnswer):
-        view = FightView(answers, _MOST_ROWS)
+    view = View(answers, of=request.get("of") or ())
     if answers.goal and not view.compares:
         from rulelang.report.balance.tactics import play_sections
 
-        document = view.framed(play_sections(answers, None), view.notes())
+        document = view.framed(play_sections(answers, is_whole=True), view.notes())
     else:
         document = view.document(with_hints=False)
     table = view.table(exact=False)

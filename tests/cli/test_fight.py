@@ -102,6 +102,22 @@ def test_a_fight_that_never_ends_and_one_that_never_starts():
     assert table("gamble.rules state=1 --stat by=0 --stat at-least=1")[1] == ["1", "0"]
 
 
+def test_a_fight_that_never_ends_says_so_once_and_beside_a_table_too():
+    assert rows("blow.rules armor=plate") == [
+        "Blow: blow",
+        "armor = Plate",
+        "The fight never ends.",
+    ]
+    assert fight("blow.rules armor=plate --format csv").stderr == "The fight never ends.\n"
+
+
+def test_rounds_that_grow_steadily_rarer_are_listed_in_even_runs():
+    # It ends on 3 rounds in 16, so the first is the likeliest, and mustn't look less so.
+    text = rows("gamble.rules pace=1/4")
+    first = text[text.index("round ends over by then bars: ends") + 1]
+    assert first.startswith(f"1 to 5 {1 - (13 / 16) ** 5:.2%}")
+
+
 @pytest.mark.parametrize(
     ("stat", "figure"),
     [
@@ -216,3 +232,12 @@ def test_long_endings_that_differ_in_the_middle_are_both_readable(tmp_path):
     (tmp_path / "bridge.rules").write_text(text)
     lines = fight("bridge.rules").stdout.splitlines()
     assert [sum(word in line for line in lines) for word in ("ogre", "knight", "away")] == [1, 1, 2]
+
+
+def test_a_told_fight_keeps_the_authors_words_whole():
+    Path("words.rules").write_text(
+        'procedure p:\n  track HP = 1\n  output Place = ""\n  until HP == 0 "down"\n'
+        '  step s:\n    Place = roll(die(["hit on head", "hit on head"]))\n    HP -= 1'
+    )
+    told = rows("words.rules --tell")
+    assert {'Round 1 (rolls "hit on head"): HP 1 -> 0', "- HP 0"} <= set(told)

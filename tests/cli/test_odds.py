@@ -70,6 +70,16 @@ def test_a_long_distribution_is_shortened_and_still_adds_up():
     assert "600 <0.01% <0.01%" in rows(f"{line} --all")
 
 
+def test_a_long_thin_tail_is_one_row():
+    # Five sixes in a row are 1 in 7,776, and six are 1 in 46,656.
+    Path("tail.rules").write_text(
+        "procedure p:\n  output sixes = 0\n  step s:\n"
+        "    sixes = round_down(roll(explode(d6, 20)) / 6)"
+    )
+    assert [row.rsplit(" ", 2)[0] for row in rows("tail.rules")[-2:]] == ["5", "6 to 21"]
+    assert rows("tail.rules --all")[-1] == "21 <0.01% <0.01%"
+
+
 def test_json_has_exact_strings_and_the_whole_question():
     (found,) = results("blow.rules least=1 --of taken --of felt")
     assert (found["ruleset"], found["options"]) == ("blow.rules", {"least": 1})
@@ -124,6 +134,9 @@ def test_a_grid_with_refused_and_missing_cells():
 
 def test_outputs_that_only_some_have_are_left_out_with_a_note():
     assert rows("blow.rules variant.rules")[-1].endswith("have them: `lucky`.")
+    # No track is compared unless it is named, so none is missed.
+    Path("more.rules").write_text(BLOW.replace("  track hp", "  track mana = 1\n  track hp"))
+    assert "Left out" not in odds("blow.rules more.rules").stdout
 
 
 def test_a_wide_grid_fits_80_columns_and_loses_nothing():

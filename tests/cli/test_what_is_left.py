@@ -53,7 +53,11 @@ def test_after_some_rounds():
 
 
 def test_no_round_is_given_past_the_last():
-    assert ask("fight gamble.rules --after 2 --rounds 5").rows()[-1] == "3+ 6.25%"
+    rows = ask("fight gamble.rules --after 2 --rounds 5").rows()
+    assert "(still going) 6.25%" in rows and rows[-1] == "2 18.75% 93.75%"
+    assert ask("fight gamble.rules --after 3 --rounds 2").rows()[-1] == "3+ 6.25%"
+    assert "Rounds until the end" not in ask("fight blow.rules hp=99 --after 2").rows()
+    assert ask("fight gamble.rules --rounds 0").rows()[-1] == "mean 1.33, median 1"
     assert "called off before round 5" in ask("fight gamble.rules --after 2 --stat by=5").error()
 
 

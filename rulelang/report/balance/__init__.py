@@ -1,1 +1,1 @@
-"""Odds and fights as `sheets` of figures, as JSON `results`, and as `charts`."""
+"""Odds and fights as a `view` to read, JSON `results`, `charts`, and the workbench's `cards`."""

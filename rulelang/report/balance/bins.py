@@ -9,18 +9,14 @@ from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.balance.answers import FightAnswer, at_the_end
-from rulelang.analysis.balance.figures import Figure, value_label
-from rulelang.analysis.balance.measures import DRAW
-from rulelang.analysis.balance.statistics import NEVER
-from rulelang.analysis.case import battle_of, side_names
-from rulelang.engine.api.ruleset import Pipeline
+from rulelang.analysis.balance.figures import value_label
 from rulelang.engine.distributions import Distribution
-from rulelang.program.nodes import Slot
 from rulelang.program.types import Type
 
 #: A tail with a chance of one in this many is one row of a shortened table.
 _THIN_TAIL = 20_000
+#: A tail of so few rows is no reason to shorten one.
+_SHORT_TAIL = 5
 #: A longer value that has a part for each member is shown by its unusual parts.
 _LONGEST_IN_FULL = 40
 
@@ -38,41 +34,6 @@ class Bin:
 
     def weight(self, odds: Distribution) -> int:
         return sum(odds.weights.get(value, 0) for value in self.values)
-
-
-def output_title(slot: Slot, then: str = "") -> str:
-    name = f"{slot.name.spelling} {then}".rstrip()
-    return f"{name}: {slot.description}" if slot.description else name
-
-
-def endings_title(answer: FightAnswer, pipeline: Pipeline) -> str:
-    if answer.after is None:
-        return "Who wins" if battle_of(pipeline) else "How it ends"
-    return f"{'Who has won' if battle_of(pipeline) else 'How it stands'} {at_the_end(answer.after)}"
-
-
-def ending_chances(answer: FightAnswer, pipeline: Pipeline) -> dict[str, Figure]:
-    never, label = answer.figure(NEVER), "(unfinished)" if answer.trials else "(never ends)"
-    label = label if answer.after is None else "(still going)"
-    sides = side_names(pipeline)
-    found = {sides.get(key, key): chance for key, chance in answer.endings.items()}
-    if sides and not found[DRAW].value:
-        del found[DRAW]
-    return found | ({label: never} if never.value else {})
-
-
-def standing_chances(answer: FightAnswer, pipeline: Pipeline) -> dict[str, Figure]:
-    """Of each fighter's being left standing, or of so many of a side."""
-    battle, standing, found = battle_of(pipeline), answer.standing, {}
-    for side in battle.sides if battle else ():
-        for name in side.combatants:
-            if odds := standing.get(key := f"{name.key}.standing"):
-                found[name.spelling] = standing.chance(odds.weights.get(True, 0), key)
-        odds = standing.get(key := f"{side.name.key}.standing")
-        for count in filter(None, reversed(odds.weights)) if odds and side.combatants[1:] else ():
-            label = f"{count} of {len(side.combatants)} {side.name.spelling}"
-            found[label] = standing.chance(standing[key].weights[count], key)
-    return found
 
 
 def binned(sides: Sequence[tuple[Type, Distribution]], most: int | None) -> tuple[list[Bin], str]:
@@ -118,17 +79,22 @@ def _parts(value: Mapping[str, Any], found: Type) -> Iterable[str]:
 def runs(weights: Mapping[Any, Any], total: int, most: int | None, first: int) -> list[list[Any]]:
     """Ordered numbers, in runs of one width from `first` if need be. A thin tail is one run."""
     values = list(weights)
-    if most is None or len(values) <= most:
-        return [[value] for value in values]
-    # A likely value at either end, such as a miss's 0, would hide in a run.
-    lowest = [values.pop(0)] if weights[values[0]] * 10 > total else []
-    highest = [values.pop()] if weights[values[-1]] * 10 > total else []
 
-    def tail(ordered: list[Any]) -> int:
+    def tail(ordered: Iterable[Any]) -> int:
         running = accumulate(weights[value] for value in ordered)
         return next((n for n, seen in enumerate(running) if seen * _THIN_TAIL > total), len(values))
 
-    start, end = tail(values), len(values) - tail(values[::-1])
+    def stands_out(end: Any, neighbour: Any) -> bool:
+        return bool(weights[end] * 10 > total and weights[end] > 2 * weights[neighbour])
+
+    if most is None or (
+        len(values) <= most and max(tail(values), tail(reversed(values))) <= _SHORT_TAIL
+    ):
+        return [[value] for value in values]
+    # A spike at either end, such as a miss's 0, would hide in a run.
+    lowest = [values.pop(0)] if stands_out(*values[:2]) else []
+    highest = [values.pop()] if stands_out(*values[:-3:-1]) else []
+    start, end = tail(values), len(values) - tail(reversed(values))
     body = values[start:end]
     found = [[value] for value in body]
     if len(body) > most:

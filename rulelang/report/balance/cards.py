@@ -8,6 +8,7 @@ Its `order` says who acts first, in a battle.
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate
+from math import nextafter
 from typing import Any
 
 from rulelang.analysis.balance.answers import FightAnswer, Outputs
@@ -17,8 +18,9 @@ from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD, ZERO
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.values import exact_text
 from rulelang.program.types import Type
-from rulelang.report.balance.bins import binned, ending_chances, standing_chances
-from rulelang.report.balance.charts import plotted, rough_chance, still_going
+from rulelang.report.balance.bins import binned
+from rulelang.report.balance.charts import plotted, still_going
+from rulelang.report.balance.fights import ending_chances, standing_chances
 from rulelang.report.balance.results import sweep_data
 from rulelang.report.balance.view import simulation_label
 from rulelang.report.data import Data
@@ -132,7 +134,9 @@ def _share(weight: int, total: int, trials: int | None) -> Data:
     """Putting a long fraction in its lowest terms is slow, and nobody would read it."""
     if total < _LARGEST_EXACT or weight in (0, total):
         return _figure(chance_figure(Fraction(weight, total), trials), 1)
-    return _figure(Figure(rough_chance(weight / total), True), 1)
+    # It is neither impossible nor certain, whatever rounding makes of it.
+    chance = min(max(weight / total, nextafter(0, 1)), nextafter(1, 0))
+    return _figure(Figure(chance, True), 1)
 
 
 def _figure(figure: Figure, places: int = 2, sign: str = "") -> Data:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, product
-from math import nextafter
 from typing import Any
 
 from attrs import evolve, frozen
@@ -20,18 +19,14 @@ from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution
 from rulelang.engine.fight.result import ROUNDING
 from rulelang.program.nodes import Slot
-from rulelang.report.balance.bins import (
-    binned,
-    ending_chances,
-    endings_title,
-    output_title,
-    standing_chances,
-)
+from rulelang.report.balance.bins import binned
+from rulelang.report.balance.fights import ending_chances, endings_title, standing_chances
+from rulelang.report.balance.odds import output_title
 from rulelang.report.labels import abridged
 from rulelang.report.numbers import ROUNDED, short_number
 
 #: More lines than this can't be told apart.
-MOST_CURVES = 8
+_MOST_CURVES = 8
 _MOST_CHARTS = 12
 _MOST_NAMED_BARS = 24
 _MOST_COLUMNS = 400
@@ -176,11 +171,6 @@ def still_going(rounds: Rounds, last: int) -> list[Figure]:
     return [Figure(1, True), *going[1:]] if 0 not in ends_on else going
 
 
-def rough_chance(chance: float) -> float:
-    """For what is neither impossible nor certain, whatever rounding has made of it."""
-    return min(max(chance, nextafter(0, 1)), nextafter(1, 0))
-
-
 def margin_notes(charts: Sequence[Chart], trials: int) -> list[str]:
     """For the simulated charts that have no room for each margin."""
     figures = [f for chart in charts if isinstance(chart, HeatMap) for f in chart.figures]
@@ -206,7 +196,7 @@ def draws_rounds(sweep: Sweep, is_about_more: bool) -> bool:
 
 
 def _suits_curves(sweep: Sweep, is_about_more: bool) -> bool:
-    return len(sweep.axes) == 1 and len(sweep) <= MOST_CURVES and not is_about_more
+    return len(sweep.axes) == 1 and len(sweep) <= _MOST_CURVES and not is_about_more
 
 
 def _few(charts: list[Chart]) -> list[Chart]:

@@ -25,7 +25,6 @@ def comparison_sections(answers: Answers[Any]) -> list[Section]:
     title, names = "", [measure.title for measure in measures]
     if not sweep.axes:
         rows: list[list[Cell]] = [[measure.title, measure.figures[0]] for measure in measures]
-        rows += [[each.title, Figure(each.cells[0][1])] for each in answers.shown]
         return [Section(title, [Table(["", ""], rows)], "answer")]
     if len({measure.subject for measure in measures}) == 1 < len(measures):
         title, names = measures[0].subject, [m.label for m in measures]

@@ -1,37 +1,21 @@
-"""The odds of one run, in full."""
+"""Each output's distribution in full: after one run, or at the end of a fight."""
 
-from collections.abc import Iterable, Iterator, Sequence
-
-from attrs import frozen
+from collections.abc import Iterable, Iterator
 
 from rulelang.analysis.balance.answers import Outputs
 from rulelang.analysis.balance.figures import Figure, value_label
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, SPREAD
 from rulelang.engine.api.ruleset import Pipeline
-from rulelang.names import listing, shorten
+from rulelang.names import shorten
 from rulelang.program.nodes import Slot
-from rulelang.report.balance.bins import binned, output_title
-from rulelang.report.balance.view import View, statements
-from rulelang.report.document.blocks import Block, Cell, InlineList, Section, Table
+from rulelang.report.balance.bins import binned
+from rulelang.report.document.blocks import Block, Cell, InlineList, Section, Table, statements
 from rulelang.report.numbers import decimal_text
 
 
-@frozen
-class OddsView(View[Outputs]):
-    #: The outputs that were asked for by name.
-    of: Sequence[str]
-
-    def _own_notes(self) -> list[str]:
-        known = [pipeline.outputs for pipeline in self.sweep.pipelines]
-        names = {key: None for keys in known for key in keys if any(key not in k for k in known)}
-        note = f"Left out, as only some of the rulesets have them: {listing(names)}."
-        return [note] if names and not (self.of or self.answers.goal) else []
-
-    def _table(self, exact: bool) -> Table:
-        return outputs_table(self.answers.first(), self.answers.cells[0].pipeline, exact)
-
-    def _sections(self) -> list[Section]:
-        return output_sections(self.answers.first(), self.answers.cells[0].pipeline, self.most_rows)
+def output_title(slot: Slot, then: str = "") -> str:
+    name = f"{slot.name.spelling} {then}".rstrip()
+    return f"{name}: {slot.description}" if slot.description else name
 
 
 def outputs_table(outputs: Outputs, pipeline: Pipeline, exact: bool) -> Table:

@@ -15,8 +15,8 @@ from rulelang.names import counted, shorten
 from rulelang.program.declarations import Battle
 from rulelang.program.nodes import Slot
 from rulelang.program.types import Type
-from rulelang.report.balance.view import battle_lines, heading, statements
-from rulelang.report.document.blocks import Bullets, InlineList, Item, Paragraph, Section, say
+from rulelang.report.balance.view import battle_lines, heading
+from rulelang.report.document.blocks import Bullets, InlineList, Item, Section, say, statements
 from rulelang.report.terms import ending_text, not_offered_note
 
 #: Of one blow's rolls and choices.
@@ -44,14 +44,12 @@ def _sections(story: Story) -> list[Section]:
         sections.append(_lines("At the start", rolled))
     if battle:
         sections += [_round(n, each.trace, battle) for n, each in enumerate(rounds, 1)]
-    elif rounds:
+    else:
         lines = [
-            Paragraph(
-                say("{}", f"Round {n:,}{_draws(now.trace)}: {_changes(tracks, was, now)}"), True
-            )
+            f"Round {n:,}{_draws(now.trace)}: {_changes(tracks, was, now)}"
             for n, (was, now) in enumerate(pairwise(story.rounds), 1)
         ]
-        sections.append(Section("", lines, "answer"))
+        sections += statements(lines, is_note=True)
     last, length = story.rounds[-1], counted(len(rounds), "round")
     verdict = f"After {length}: {ending_text(pipeline, last.ending or 'still going')}."
     return [*sections, _lines(verdict, list(_left(pipeline, start, last)))]
@@ -92,7 +90,8 @@ def _round(number: int, trace: Sequence[Event], battle: Battle) -> Section:
 
 def _draws(events: Sequence[Event]) -> str:
     """Such as ` (rolls 15, 6; defender chooses blocks = yes)`."""
-    rolls = [e.text.removeprefix(f"{e.name} = ").partition(" on ")[0] for e in _few(events, "roll")]
+    results = ((e.name, e.text.partition(f" on {e.dice}")[0]) for e in _few(events, "roll"))
+    rolls = [text.removeprefix(f"{name} = ") for name, text in results]
     parts = [f"rolls {', '.join(rolls)}"] * bool(rolls) + [e.text for e in _few(events, "choice")]
     is_cut = sum(event.kind == "roll" for event in events) > _MOST_DRAWS
     return f" ({'; '.join(parts)}{'; ...' * is_cut})" if parts else ""
@@ -123,7 +122,7 @@ def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str
     def listed(prefix: str) -> str:
         own = [slot for slot in tracks if slot.key.startswith(prefix)]
         shown = own[:1] + [slot for slot in own[1:] if start[slot.key] != last[slot.key]]
-        return ", ".join(f"{slot.key[len(prefix) :]} {_shown(last, slot)}" for slot in shown)
+        return ", ".join(f"{s.name.spelling.removeprefix(prefix)} {_shown(last, s)}" for s in shown)
 
     if not battle:
         yield from [listed("")] * bool(tracks)

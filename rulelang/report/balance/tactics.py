@@ -17,19 +17,19 @@ from rulelang.report.document.blocks import (
     Cell,
     InlineList,
     Item,
-    Paragraph,
     Section,
     Table,
     plain,
     say,
     series,
+    statements,
 )
 
 #: A longer formula is only printed when all is asked for.
 _LONGEST_FORMULA = 400
 
 
-def play_sections(answers: Answers[Any], most_rows: int | None) -> list[Section]:
+def play_sections(answers: Answers[Any], is_whole: bool) -> list[Section]:
     answer, title = answers.first(), answers.measures[0].subject
     rows = [[BEST, answer.play.best], [USUAL, answer.play.usual]]
     table = Table(["", ""], rows, bars=1, full_bar=1 if answer.play.best.is_chance else None)
@@ -37,13 +37,13 @@ def play_sections(answers: Answers[Any], most_rows: int | None) -> list[Section]
     try:
         plans = answer.tactic.plans if answer.tactic else ()
     except LimitError as error:
-        text = say("The tactic is too large to put into words. {}", error.diagnostics[0].message)
-        return [*sections, Section("", [Paragraph(text, is_note=True)], "answer")]
+        text = f"The tactic is too large to put into words. {error.diagnostics[0].message}"
+        return sections + statements([text], is_note=True)
     # Fighters who share a line often share its tactic.
     alike: dict[Hashable, list[Plan]] = {}
     for plan in plans:
         alike.setdefault((plan.file, plan.line, plan.rules, plan.formula), []).append(plan)
-    return sections + [_plans(each, is_whole=most_rows is None) for each in alike.values()]
+    return sections + [_plans(each, is_whole) for each in alike.values()]
 
 
 def tactic_table(answer: Answer) -> Table:

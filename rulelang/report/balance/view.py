@@ -1,17 +1,19 @@
 """The answer to `odds` or `fight` as a document, or as one table."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic
+from typing import Any
 
 from attrs import frozen
 
-from rulelang.analysis.balance.answers import at_the_end
+from rulelang.analysis.balance.answers import FightAnswer, at_the_end
 from rulelang.analysis.balance.asking import Answers
-from rulelang.analysis.balance.measures import GAPS, A
+from rulelang.analysis.balance.measures import GAPS, ending_labels
 from rulelang.analysis.balance.simulation import SEED
+from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.names import listing, shorten
+from rulelang.report.balance.fights import fight_sections, fight_table, never_ends, verdict
+from rulelang.report.balance.odds import output_sections, outputs_table
 from rulelang.report.document.blocks import (
     Block,
     Cell,
@@ -20,7 +22,7 @@ from rulelang.report.document.blocks import (
     Run,
     Section,
     Table,
-    say,
+    statements,
 )
 from rulelang.report.numbers import Notation
 from rulelang.report.terms import (
@@ -31,14 +33,18 @@ from rulelang.report.terms import (
     side_lines,
 )
 
-_MOST_NOTES = 6
+_MOST_ROWS, _MOST_NOTES = 40, 6
 
 
 @frozen
-class View(ABC, Generic[A]):
-    answers: Answers[A]
-    #: A longer table is shortened.
-    most_rows: int | None
+class View:
+    """Comparisons and tactics are imported when needed, so that other answers come sooner."""
+
+    answers: Answers[Any]
+    #: Whether long tables and formulas are left so.
+    is_whole: bool = False
+    #: The outputs that were asked for by name.
+    of: Sequence[str] = ()
 
     @property
     def sweep(self) -> Sweep:
@@ -50,6 +56,7 @@ class View(ABC, Generic[A]):
         return bool(self.sweep.axes or self.answers.has_stats)
 
     def table(self, exact: bool) -> Table:
+        answer, pipeline = self.answers.first(), self.answers.cells[0].pipeline
         if self.compares:
             from rulelang.report.balance.comparison import comparison_table
 
@@ -57,36 +64,49 @@ class View(ABC, Generic[A]):
         if self.answers.goal:
             from rulelang.report.balance.tactics import tactic_table
 
-            return tactic_table(self.answers.first())
-        return self._table(exact)
+            return tactic_table(answer)
+        if isinstance(answer, FightAnswer):
+            return fight_table(answer, pipeline, exact)
+        return outputs_table(answer, pipeline, exact)
 
     def asides(self, exact: bool) -> list[str]:
         """What a table by itself leaves unsaid."""
-        lines = [InlineList([line]) for line in self.terms()]
+        lines = self._lead()
         if self.answers.goal and not self.compares:
             lines += [InlineList([[f"{m.title}:", m.figures[0]]]) for m in self.answers.measures]
         return [line.text(Notation(exact)) for line in lines] + self.notes()
 
     def document(self, with_hints: bool) -> Section:
-        if not self.compares:
-            return self.framed([*self._best_play(), *self._sections()], self.notes())
-        from rulelang.report.balance.comparison import comparison_sections
+        return self.framed(self._sections(), self.notes() + self._hints() * with_hints)
 
-        sections = comparison_sections(self.answers)
-        return self.framed(sections, self.notes() + self._hints() * with_hints)
+    def _sections(self) -> list[Section]:
+        if self.compares:
+            from rulelang.report.balance.comparison import comparison_sections
+
+            return comparison_sections(self.answers)
+        answer, pipeline = self.answers.first(), self.answers.cells[0].pipeline
+        if isinstance(answer, FightAnswer):
+            sections = fight_sections(answer, pipeline, self.answers.goal, self.is_whole)
+        else:
+            sections = output_sections(answer, pipeline, None if self.is_whole else _MOST_ROWS)
+        if not self.answers.goal:
+            return sections
+        from rulelang.report.balance.tactics import play_sections
+
+        return play_sections(self.answers, self.is_whole) + sections
 
     def framed(self, sections: Sequence[Section], notes: Sequence[str]) -> Section:
         """What was asked and how it was worked out, then the sections, then the notes."""
         title, blocks = heading(self.sweep)
-        blocks += [InlineList([line]) for line in self.terms()]
+        blocks += self._lead()
         if method := simulation_label(self.answers):
             blocks.append(Paragraph((Run(method, "caution"),)))
         blocks += [*sections, *statements(notes, is_note=True)]
         return Section(title, blocks, "answer")
 
-    def terms(self) -> list[list[Cell]]:
-        """A line for each side of a battle, for its order, and for all else that was asked."""
-        sweep, answers = self.sweep, self.answers
+    def _lead(self) -> list[InlineList]:
+        """A line for each side of a battle, its order, all else that was asked, and any verdict."""
+        sweep, answers, first = self.sweep, self.answers, self.answers.first()
         lines = battle_lines(sweep)
         if goal := answers.goal:
             players = {"by": goal.player, "against": goal.against}
@@ -97,17 +117,12 @@ class View(ABC, Generic[A]):
             lines.append(f"Called off {at_the_end(answers.after)}.")
         found: list[list[Cell]] = [[shorten(line, 1000)] for line in lines]
         if answers.when is not None:
-            given = None if sweep.axes else answers.first().given
+            given = None if sweep.axes else first.given
             only = f"Only when {shorten(answers.when, 200)}"
             found.append([f"{only}, which has a chance of", given] if given else [f"{only}."])
-        return found
-
-    def _best_play(self) -> list[Section]:
-        if not self.answers.goal:
-            return []
-        from rulelang.report.balance.tactics import play_sections
-
-        return play_sections(self.answers, self.most_rows)
+        if isinstance(first, FightAnswer) and not self.compares and (text := verdict(first)):
+            found.append([text])
+        return [InlineList([line]) for line in found]
 
     def notes(self) -> list[str]:
         """Which rulesets took a name that others lack, and why some cells have no figure."""
@@ -128,19 +143,48 @@ class View(ABC, Generic[A]):
             if len(messages) > _MOST_NOTES:
                 notes.append(f"{word}: and {len(messages) - _MOST_NOTES:,} more.")
         missed = (name for _, each in self.answers.answered() for name in each.not_offered)
-        return [*notes, *map(not_offered_note, dict.fromkeys(missed)), *self._own_notes()]
+        notes += map(not_offered_note, dict.fromkeys(missed))
+        is_fight = isinstance(self.answers.first(), FightAnswer)
+        return notes + (self._stalls() if is_fight else self._left_out())
 
-    @abstractmethod
-    def _own_notes(self) -> list[str]: ...
+    def _left_out(self) -> list[str]:
+        known = [pipeline.outputs for pipeline in self.sweep.pipelines]
+        outputs = (key for slots in known for key, slot in slots.items() if slot.role == "output")
+        names = dict.fromkeys(key for key in outputs if any(key not in slots for slots in known))
+        note = f"Left out, as only some of the rulesets have them: {listing(names)}."
+        return [note] if names and not (self.of or self.answers.goal) else []
 
-    @abstractmethod
-    def _table(self, exact: bool) -> Table: ...
-
-    @abstractmethod
-    def _sections(self) -> list[Section]: ...
+    def _stalls(self) -> list[str]:
+        """What it means for the figures that some fights don't end."""
+        stalls = [each for _, each in self.answers.answered() if each.figure(NEVER).value]
+        if not stalls or self.answers.after is not None:
+            return []
+        if self.compares:
+            kinds = {measure.stat.kind for measure in self.answers.measures if not measure.output}
+            has_length = bool(kinds & {"mean", "percentile"})
+        else:
+            has_length = not never_ends(stalls[0])
+        notes = [
+            f"unfinished: some fights were still going after {each.longest:,} rounds, "
+            "so the mean is unknown. A larger --rounds follows them further."
+            if each.trials
+            else "endless: the fight may never end, so it has no mean length."
+            for each in stalls
+            if has_length
+        ]
+        if any(each.final or each.standing for each in stalls):
+            notes.append("What is left counts only the fights that end.")
+        return list(dict.fromkeys(notes))
 
     def _hints(self) -> list[str]:
-        return []
+        """A grid of fights has only the mean, though it may matter more how they end."""
+        is_mean = [(m.output, m.stat) for m in self.answers.measures] == [("", MEAN)]
+        if self.answers.has_stats or not is_mean or len(self.sweep.axes) < 2:
+            return []
+        each = [{ending.label for ending in p.procedure.endings} for p in self.sweep.pipelines]
+        shared = [label for label in ending_labels(self.sweep) if all(label in own for own in each)]
+        hint = f"For the chance of {listing(shared, 'or', 6)}, add --stat ending=LABEL."
+        return [hint] if len(shared) > 1 else []
 
 
 def heading(sweep: Sweep) -> tuple[str, list[Block]]:
@@ -184,8 +228,3 @@ def simulation_label(answers: Answers[Any], with_seed: bool = True) -> str:
         f"Simulation, not exact{where}: {trials} trials{' a case' * bool(sweep.axes)}{seed}. "
         f"Each margin of error holds 19 times in 20.{why}"
     )
-
-
-def statements(texts: Sequence[str], is_note: bool = False) -> list[Section]:
-    lines = [Paragraph(say("{}", shorten(text, 1000)), is_note) for text in texts]
-    return [Section("", lines, "answer")] if lines else []

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from rulelang.analysis.balance.figures import Figure
+from rulelang.names import shorten
 from rulelang.report.numbers import Notation
 
 
@@ -121,3 +122,9 @@ class Section:
 
 
 Block = Paragraph | InlineList | Table | Bullets | Patch | Section
+
+
+def statements(texts: Sequence[str], is_note: bool = False) -> list[Section]:
+    """A line for each, kept together in an answer."""
+    lines = [Paragraph(say("{}", shorten(text, 1000)), is_note) for text in texts]
+    return [Section("", lines, "answer")] if lines else []
