@@ -37,19 +37,22 @@ def _dice(meter: Meter, terms: Iterable[Term], bonus: Any = 0) -> Dice:
         for factor, unit, count in kept:
             counts[factor, unit] = counts.get((factor, unit), 0) + count
         kept = [(*key, count) for key, count in counts.items()]
-    made, limits = Dice(tuple(kept), bonus), meter.limits
-    digits = int(made.reach).bit_length() * 3 // 10
-    meter.spend(30 + 30 * len(kept) + made.size)
+    return _checked(meter, Dice(tuple(kept), bonus))
+
+
+def _single(meter: Meter, unit: Unit, count: int = 1) -> Dice:
+    return _checked(meter, Dice(((1, unit, count),) if count else ()))
+
+
+def _checked(meter: Meter, made: Dice) -> Dice:
+    limits, digits = meter.limits, int(made.reach).bit_length() * 3 // 10
+    meter.spend(30 + 30 * len(made.terms) + made.size)
     if made.size > 2 * limits.faces:
         raise OverLimit(limits, "faces")
     if made.count > limits.dice or made.depth > limits.nesting or digits > limits.digits:
         for limit, amount in (("dice", made.count), ("nesting", made.depth), ("digits", digits)):
             limits.check(limit, amount)
     return made
-
-
-def _single(meter: Meter, unit: Unit) -> Dice:
-    return _dice(meter, [(1, unit, 1)])
 
 
 def constant(meter: Meter, value: int) -> Dice:
@@ -59,7 +62,7 @@ def constant(meter: Meter, value: int) -> Dice:
 def standard(meter: Meter, count: int, sides: int | None) -> Dice:
     """`3d6`, or with no sides, Fate dice."""
     meter.limits.check("faces", sides or 3)
-    return _dice(meter, [(1, Die(range(1, sides + 1) if sides else range(-1, 2)), count)])
+    return _single(meter, Die(range(1, sides + 1) if sides else range(-1, 2)), count)
 
 
 def die(meter: Meter, faces: Sequence[Any], describe: Describe | None = None) -> Dice:
@@ -96,7 +99,7 @@ def add(meter: Meter, left: Dice, right: Dice) -> Dice:
 
 
 def add_bonus(meter: Meter, dice: Dice, bonus: int) -> Dice:
-    return _dice(meter, dice.terms, dice.bonus + bonus) if bonus else dice
+    return _checked(meter, Dice(dice.terms, dice.bonus + bonus)) if bonus else dice
 
 
 def scale(meter: Meter, dice: Dice, by: int) -> Dice:
@@ -124,13 +127,13 @@ def copies(meter: Meter, count: int, dice: Dice) -> Dice:
     if dice.is_pool and len(dice.terms) == 1:
         _, unit, each = dice.terms[0]
         if each == 1 and not isinstance(unit, Kept):
-            return _dice(meter, [(1, unit, count)])
+            return _single(meter, unit, count)
     return grouped(meter, count, dice)
 
 
 def grouped(meter: Meter, count: int, dice: Dice) -> Dice:
     """A pool in which each member is one whole roll of the dice."""
-    return _dice(meter, [(1, Grouped(dice), count)])
+    return _single(meter, Grouped(dice), count)
 
 
 def dice_of(meter: Meter, dice: Dice) -> Dice:

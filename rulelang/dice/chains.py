@@ -1,39 +1,40 @@
 """Exact weights for dice that roll again on some faces."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from rulelang.dice import sums
-from rulelang.dice.sums import Weights, afford, raised, tally
+from rulelang.dice.polynomials import afford
+from rulelang.dice.sums import Score, Weights, mapped, raised, tally
 from rulelang.dice.values import Chain
 from rulelang.limits import Meter
 
 
-def total(meter: Meter, chain: Chain, one: Weights, score: Callable[[Any], Any]) -> Weights:
+def total(meter: Meter, chain: Chain, one: Weights, score: Score) -> Weights:
     """The weights of the sum of a score for each roll. `one` is the weights of a single roll."""
     size, times = one.total, chain.times
     ways = raised(meter, size, times + 1)
-    going, ending, either = (
-        tally([(score(face), weight) for face, weight in part.outcomes], part.total)
-        for part in (*split(chain, one), one)
-    )
-    afford(meter, 0, len(ending.outcomes) * (times + 1), ways)
+    going, ending = split(chain, one)
+    going, ending, either = mapped(going, score), mapped(ending, score), mapped(one, score)
+    results = len(ending.outcomes) * (times + 1)
+    afford(meter, 3 * (results + times), results, ways)
     found: dict[Any, int] = {}
     # The score of the triggers so far, and the ways for the rolls that will never be made.
-    carried, unmade = Weights([(0, 1)], 1), ways
+    carried, share = Weights([(0, 1)], 1), ways // size
+    (trigger, trigger_ways), *others = going.outcomes
     for again in range(times + 1):
-        last, unmade = either if again == times else ending, unmade // size
-        if len(going.outcomes) == 1:
-            ((trigger, weight),) = going.outcomes
-            so_far, share, ended = trigger * again, weight**again * unmade, last.outcomes
-        else:
-            so_far, share = 0, unmade
+        last = either if again == times else ending
+        if others:
             ended = sums.add(meter, carried, last).outcomes if last.total else ()
             carried = sums.add(meter, carried, going) if again < times else carried
-        afford(meter, 4 * len(ended), len(found) + len(ended), ways)
+            afford(meter, 4 * len(ended), len(found) + len(ended), ways)
+            so_far, scale, share = 0, share, share // size
+        else:
+            ended = last.outcomes
+            so_far, scale, share = trigger * again, share, share // size * trigger_ways
         for value, weight in ended:
             value += so_far
-            found[value] = found.get(value, 0) + weight * share
+            found[value] = found[value] + weight * scale if value in found else weight * scale
     return Weights(sorted(found.items()), ways)
 
 

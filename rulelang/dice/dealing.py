@@ -8,7 +8,8 @@ from typing import Any
 from attrs import define
 
 from rulelang.dice import weights
-from rulelang.dice.sums import Weights, afford, raised
+from rulelang.dice.polynomials import afford
+from rulelang.dice.sums import Weights, raised
 from rulelang.dice.values import Dice
 from rulelang.limits import Meter
 

@@ -6,20 +6,14 @@ from math import comb, prod
 from operator import sub
 from typing import Any
 
-from rulelang.dice.sums import Weights, afford, raised, tally, unpack, width_for
+from rulelang.dice.polynomials import afford, terms_of, unpack, width_for
+from rulelang.dice.sums import Groups, Score, Weights, raised, same, tally
 from rulelang.limits import Meter, OverLimit
 
-#: Like dice: one die's weights, and how many there are.
-Groups = Sequence[tuple[Weights, int]]
 #: Records that some kept dice show a face: `(tag, weight, face, how many)` to `(tag, weight)`.
 Record = Callable[[Any, int, Any, int], tuple[Any, int]]
 #: With more, multiplying by all the better faces at once is slower than dealing them.
 _FEW_FACES = 20
-
-
-def same(face: Any) -> Any:
-    """The score of a die that counts for its face."""
-    return face
 
 
 def kept_members(meter: Meter, groups: Groups, start: int, stop: int) -> Weights:
@@ -30,9 +24,7 @@ def kept_members(meter: Meter, groups: Groups, start: int, stop: int) -> Weights
     return Weights([(tag[::-1] if rising else tag, w) for tag, w in found.items()], total)
 
 
-def kept_total(
-    meter: Meter, groups: Groups, start: int, stop: int, score: Callable[[Any], Any]
-) -> Weights:
+def kept_total(meter: Meter, groups: Groups, start: int, stop: int, score: Score) -> Weights:
     """The weights of the sum of the kept dice's scores."""
     if stop - start == 1 and (not start or stop == sum(count for _, count in groups)):
         return _extreme(meter, groups, score, highest=not start)
@@ -47,7 +39,7 @@ def kept_total(
     # All the totals ride in one long integer, a slot each, so adding a die is one shift.
     total = _total(meter, groups)
     has_few_faces = span // kept <= max(_FEW_FACES, kept // 2)
-    width = width_for(total) if has_few_faces else total.bit_length() // 8 + 1
+    width = width_for(total)
     if span * width > meter.limits.states * 10:
         raise OverLimit(meter.limits, "states")
     shifts = {face: (value - low) * width * 8 for face, value in scores.items()}
@@ -58,7 +50,8 @@ def kept_total(
         meter.spend(
             len(faces) * kept * (10 + 4 * meter.weigh(total) + bulk * (8 + bulk // kept) // 100)
         )
-        return Weights(unpack(_from_an_end(faces, size, count, kept), width, low * kept), total)
+        packed = _from_an_end(faces, size, count, kept)
+        return Weights(list(terms_of(unpack(packed, width), low * kept)), total)
     found, total, _ = _count(
         meter,
         groups,
@@ -68,7 +61,7 @@ def kept_total(
         lambda tag, w, face, n: (None, w << shifts[face] * n),
         span * width * (1 + width // 16) // 8,
     )
-    return Weights(unpack(found[None], width, low * kept), total)
+    return Weights(list(terms_of(unpack(found[None], width), low * kept)), total)
 
 
 def _from_an_end(faces: Sequence[tuple[int, int]], size: int, count: int, kept: int) -> int:
@@ -90,7 +83,7 @@ def _from_an_end(faces: Sequence[tuple[int, int]], size: int, count: int, kept: 
     return packed
 
 
-def _extreme(meter: Meter, groups: Groups, score: Callable[[Any], Any], highest: bool) -> Weights:
+def _extreme(meter: Meter, groups: Groups, score: Score, highest: bool) -> Weights:
     """The highest die is at most some face just when they all are."""
     total = _total(meter, groups)
     if len(groups) == 1:

@@ -34,6 +34,12 @@ class Die:
     labels: tuple[str, ...] | None = None
     #: About how many characters its faces take to write.
     size: int = field(default=0, eq=False)
+    #: No face is further from zero than this.
+    reach: Any = field(init=False, eq=False)
+
+    @reach.default
+    def _reach(self) -> Any:
+        return 0 if self.labels else max(-self.faces[0], self.faces[-1])
 
     def sample(self, random: Random, shown: Shown) -> Any:
         if shown is None:
@@ -226,46 +232,47 @@ class Dice:
     )
 
     def __init__(self, terms: tuple[Term, ...], bonus: Any = 0) -> None:
-        self.terms = terms
-        self.bonus = bonus
-        # The order of terms is the author's, and doesn't count in comparisons.
-        self._hash = hash((terms if len(terms) < 2 else frozenset(terms), bonus))
-        self._fingerprint, self._text = b"", ""
-        #: About how many characters it takes to write.
-        self.size: int = 1 + abs(bonus).bit_length() // 3
-        self.count = self.depth = 0
-        #: The most members that it can have as a pool, and the fewest.
-        self.members = self.fewest = 0
-        #: The most work that one roll can take.
-        self.cost = 4
-        #: No total is further from zero than this.
-        self.reach = abs(bonus)
-        self.numeric = True
-        self.is_pool = not bonus
-        #: For one ordinary die plus a bonus, its sides; otherwise 0.
-        self.sides = 0
+        self.terms, self.bonus = terms, bonus
+        self._hash, self._fingerprint, self._text = 0, b"", ""
+        reach, is_pool, numeric = abs(bonus), not bonus, True
+        size, cost = 1 + reach.bit_length() // 3, 4
+        dice = depth = fewest = members = sides = 0
         for factor, unit, count in terms:
-            dice, cost, depth, reach, numeric, size = _measure(unit)
-            fewest = most = 1
-            if isinstance(unit, Die):
-                is_plain = factor == count == len(terms) == 1 and numeric
-                if is_plain and isinstance(unit.faces, range) and unit.faces.start == 1:
-                    self.sides = len(unit.faces)
-            else:
-                size *= count if isinstance(unit, (Kept, Product)) else 1
-                fewest, most = _members(unit) if isinstance(unit, _SEVERAL) else (1, 1)
-                self.depth = max(self.depth, depth)
-                self.is_pool &= not isinstance(unit, Product)
+            its_dice, its_cost, its_depth, its_reach, is_numeric, its_size = _measure(unit)
+            least = most = 1
+            if type(unit) is Die:
+                is_plain = factor == count == len(terms) == 1 and type(unit.faces) is range
+                sides = len(unit.faces) if is_plain and unit.faces[0] == 1 else 0
+            elif type(unit) is Extra:
+                most = unit.times + 1
+            elif type(unit) is Kept:
+                pool, cut, its_size = unit.pool, unit.cut, its_size * count
+                least, most = len(range(pool.fewest)[cut]), len(range(pool.members)[cut])
+            elif type(unit) is Product:
+                its_size, is_pool = its_size * count, False
             if factor != 1:
-                size, reach = size + abs(factor).bit_length() // 3, abs(factor) * reach
-                self.is_pool = False
-            self.numeric &= numeric
-            self.size += size
-            self.count += count * dice
-            self.cost += count * cost
-            self.reach += count * reach
-            self.fewest += count * fewest
-            self.members += count * most
+                its_size += abs(factor).bit_length() // 3
+                its_reach, is_pool = abs(factor) * its_reach, False
+            if its_depth > depth:
+                depth = its_depth
+            numeric = numeric and is_numeric
+            size += its_size
+            dice += count * its_dice
+            cost += count * its_cost
+            reach += count * its_reach
+            fewest += count * least
+            members += count * most
+        self.count, self.depth, self.numeric, self.is_pool = dice, depth, numeric, is_pool
+        #: About how many characters it takes to write.
+        self.size: int = size
+        #: The most members that it can have as a pool, and the fewest.
+        self.members, self.fewest = members, fewest
+        #: The most work that one roll can take.
+        self.cost = cost
+        #: No total is further from zero than this.
+        self.reach = reach
+        #: For one ordinary die plus a bonus, its sides; otherwise 0.
+        self.sides = sides
 
     def sample(self, random: Random, shown: Shown = None) -> Any:
         if not self.numeric:
@@ -289,7 +296,7 @@ class Dice:
         return tuple(results)
 
     def __eq__(self, other: object) -> bool:
-        if self is other or not isinstance(other, Dice) or self._hash != other._hash:
+        if self is other or not isinstance(other, Dice) or hash(self) != hash(other):
             return self is other
         if self.size < 50 and self.terms == other.terms:
             return bool(self.bonus == other.bonus)
@@ -303,6 +310,10 @@ class Dice:
         return self._fingerprint
 
     def __hash__(self) -> int:
+        if not self._hash:
+            # The order of terms is the author's, and doesn't count in comparisons.
+            terms = self.terms
+            self._hash = hash((terms if len(terms) < 2 else frozenset(terms), self.bonus))
         return self._hash
 
     def __lt__(self, other: Dice) -> bool:
@@ -341,13 +352,6 @@ def _operand(dice: Dice) -> str:
     return str(dice) if dice.terms else f"0d6 + {dice.bonus}".removesuffix(" + 0")
 
 
-def _members(unit: Kept | Extra) -> tuple[int, int]:
-    if isinstance(unit, Extra):
-        return 1, unit.times + 1
-    cut = unit.cut
-    return len(range(unit.pool.fewest)[cut]), len(range(unit.pool.members)[cut])
-
-
 def _identity(unit: Unit) -> str:
     match unit:
         case Die():
@@ -369,8 +373,7 @@ def _identity(unit: Unit) -> str:
 def _measure(unit: Unit) -> tuple[int, int, int, Any, bool, int]:
     """A unit's dice, cost, depth and reach, whether its results are numbers, and its size."""
     if isinstance(unit, Die):
-        reach = 0 if unit.labels else max(-unit.faces[0], unit.faces[-1])
-        return 1, 3, 0, reach, not unit.labels, 6 + unit.size
+        return 1, 3, 0, unit.reach, not unit.labels, 6 + unit.size
     if isinstance(unit, Product):
         left, right = unit.left, unit.right
         count, depth = left.count + right.count, max(left.depth, right.depth) + 1

@@ -1,14 +1,16 @@
 """The exact weights of any dice."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import repeat
-from operator import add
+from operator import add, itemgetter
 from typing import Any
 
 from rulelang.dice import chains, pools, sums
-from rulelang.dice.sums import Weights, afford, tally
+from rulelang.dice.polynomials import FEW_PAIRS, afford
+from rulelang.dice.sums import Groups, Score, Weights, mapped, same, tally
 from rulelang.dice.values import (
     Chain,
     Dice,
@@ -29,29 +31,35 @@ Cuts = tuple[slice, ...]
 
 def total_weights(meter: Meter, dice: Dice) -> Weights:
     """The weights of `roll(dice)`, low to high."""
-    if dice.sides:
-        meter.spend(dice.sides * 2)
-        low = dice.bonus + 1
-        return Weights([(face, 1) for face in range(low, low + dice.sides)], dice.sides)
     if not dice.numeric:
-        each = member_weights(meter, dice)
-        return tally(((members[0], weight) for members, weight in each.outcomes), each.total)
-    result = None
+        return mapped(member_weights(meter, dice), itemgetter(0))
+    groups: list[tuple[Weights, int]] = []
     for factor, unit, count in dice.terms:
-        if isinstance(unit, Die) and isinstance(unit.faces, range):
-            if factor == 1 == len(dice.terms):
-                return sums.repeat_range(meter, unit.faces, count, dice.bonus)
-            term = sums.repeat_range(meter, unit.faces, count)
-        else:
-            term = sums.repeat(meter, unit_weights(meter, unit), count)
-        if factor != 1:
-            term = tally(((value * factor, w) for value, w in term.outcomes), term.total)
-        result = term if result is None else sums.add(meter, result, term)
-    if result is None:
-        return Weights([(dice.bonus, 1)], 1)
+        if type(unit) is Die and type(unit.faces) is range and factor == 1 == len(dice.terms):
+            return sums.repeat_range(meter, unit.faces, count, dice.bonus)
+        for one, each in _summands(meter, unit):
+            if factor != 1:
+                one = Weights(sorted([(value * factor, w) for value, w in one.outcomes]), one.total)
+            groups.append((one, each * count))
+    result = sums.add_all(meter, groups)
     if dice.bonus:
         return Weights([(value + dice.bonus, w) for value, w in result.outcomes], result.total)
     return result
+
+
+def _summands(meter: Meter, unit: Unit) -> Groups:
+    """Independent dice whose sum is the unit's result."""
+    if not isinstance(unit, Successes):
+        return [(unit_weights(meter, unit), 1)]
+    groups, at_least = [], unit.at_least
+    for _, die, count in unit.pool.terms:
+        if type(die) is Die and 0 < (miss := bisect_left(die.faces, at_least)) < len(die.faces):
+            meter.spend(10)
+            one = Weights([(0, miss), (1, len(die.faces) - miss)], len(die.faces))
+        else:
+            one = _unit_scored(meter, die, lambda face: 1 if face >= at_least else 0)
+        groups.append((one, count))
+    return groups
 
 
 def unit_weights(meter: Meter, unit: Unit) -> Weights:
@@ -60,11 +68,11 @@ def unit_weights(meter: Meter, unit: Unit) -> Weights:
         pairs = list(zip(faces, repeat(1)))
         return Weights(pairs, len(faces)) if isinstance(faces, range) else tally(pairs, len(faces))
     if isinstance(unit, Successes):
-        return scored(meter, unit.pool, lambda face: 1 if face >= unit.at_least else 0)
+        return sums.add_all(meter, _summands(meter, unit))
     if isinstance(unit, Kept):
-        return scored(meter, unit.pool, pools.same, (unit.cut,))
+        return scored(meter, unit.pool, same, (unit.cut,))
     if isinstance(unit, Chain):
-        return chains.total(meter, unit, unit_weights(meter, unit.member), pools.same)
+        return chains.total(meter, unit, unit_weights(meter, unit.member), same)
     if isinstance(unit, Grouped):
         return total_weights(meter, unit.dice)
     if isinstance(unit, Product):
@@ -125,11 +133,10 @@ def can_show(meter: Meter, pool: Dice, results: tuple[Any, ...]) -> bool:
     return any(members == results for members, _ in member_weights(meter, pool).outcomes)
 
 
-def scored(meter: Meter, pool: Dice, score: Callable[[Any], Any], cuts: Cuts = ()) -> Weights:
+def scored(meter: Meter, pool: Dice, score: Score, cuts: Cuts = ()) -> Weights:
     """The weights of the sum of a score for each member."""
     if not cuts:
-        terms = (sums.repeat(meter, _unit_scored(meter, u, score), n) for _, u, n in pool.terms)
-        return sums.add_all(meter, terms)
+        return sums.add_all(meter, [(_unit_scored(meter, u, score), n) for _, u, n in pool.terms])
     if len(pool.terms) == 1 and not isinstance(unit := pool.terms[0][1], (Kept, Extra)):
         kept = cut(range(count := pool.members), cuts)
         if kept:
@@ -151,7 +158,7 @@ def few_rows(meter: Meter, pool: Dice, rows: Mapping[Any, tuple[int, ...]]) -> W
     one: dict[tuple[int, ...], int] = {}
     for row in map(rows.__getitem__, unit.faces):
         one[row] = one.get(row, 0) + 1
-    if (ways := len(one) ** count) > sums.FEW_PAIRS:
+    if (ways := len(one) ** count) > FEW_PAIRS:
         return None
     meter.spend(len(unit.faces) + ways * (6 + len(row)))
     summed = one
@@ -175,14 +182,13 @@ def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) ->
     def total(counts: int) -> Weights:
         meter.spend(len(kinds) * (3 + meter.weigh(counts)))
         shown = ((kind, counts // place % base) for kind, place in places.items())
-        return sums.add_all(meter, (sums.repeat(meter, kind, n) for kind, n in shown if n))
+        return sums.add_all(meter, [group for group in shown if group[1]])
 
-    def term(unit: Unit, count: int) -> Weights:
+    def one(unit: Unit) -> Weights:
         outcomes, ways = _unit_scored(meter, unit, lambda face: places[scores[face]])
-        one = sums.mixture(meter, ((total(counts), w) for counts, w in outcomes), ways)
-        return sums.repeat(meter, one, count)
+        return sums.mixture(meter, ((total(counts), w) for counts, w in outcomes), ways)
 
-    return sums.add_all(meter, (term(unit, count) for _, unit, count in pool.terms))
+    return sums.add_all(meter, [(one(unit), count) for _, unit, count in pool.terms])
 
 
 def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
@@ -216,7 +222,7 @@ def _one_roll(meter: Meter, unit: Unit) -> Weights:
     return unit_weights(meter, unit.member if isinstance(unit, Extra) else unit)
 
 
-def _unit_scored(meter: Meter, unit: Unit, score: Callable[[Any], Any]) -> Weights:
+def _unit_scored(meter: Meter, unit: Unit, score: Score) -> Weights:
     if isinstance(unit, Kept):
         return scored(meter, unit.pool, score, (unit.cut,))
     if isinstance(unit, Die):
@@ -225,7 +231,7 @@ def _unit_scored(meter: Meter, unit: Unit, score: Callable[[Any], Any]) -> Weigh
     one = _one_roll(meter, unit)
     if isinstance(unit, Extra):
         return chains.total(meter, unit, one, score)
-    return tally([(score(face), weight) for face, weight in one.outcomes], one.total)
+    return mapped(one, score)
 
 
 def has_kept(pool: Dice) -> bool:
@@ -250,7 +256,7 @@ def _of_kept(
     meter: Meter,
     terms: Sequence[Term],
     cuts: Cuts,
-    weigh: Callable[[Meter, pools.Groups, int, int], Weights],
+    weigh: Callable[[Meter, Groups, int, int], Weights],
     nothing: Any,
 ) -> Weights:
     """Weighs the members that the cuts leave, for each size that the pool may have."""

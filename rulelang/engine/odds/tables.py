@@ -1,13 +1,13 @@
 """What compiled odds code calls to keep its tables, and to combine the odds of its routines."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from itertools import repeat
 from math import gcd, lcm
 from operator import itemgetter
 from typing import Any, NoReturn
 
-from rulelang.dice import sums
+from rulelang.dice import polynomials, sums
 from rulelang.dice.packing import Packing
 from rulelang.dice.sums import Weights
 from rulelang.limits import SHORT, Limits, Meter, OverLimit
@@ -155,9 +155,9 @@ class Tables(Meter):
             outcomes = [(-value, w) for value, w in outcomes]
         if column is None:
             values = table.items() if own > 0 else [(-v, w) for v, w in table.items()]
-            return self._added(values, total, outcomes, size), total * size
+            return polynomials.product(self, values, total, outcomes, size), total * size
         width, made = len(next(iter(table))), dict[Any, Any]()
-        if (pairs := len(table) * len(outcomes)) <= sums.FEW_PAIRS:
+        if (pairs := len(table) * len(outcomes)) <= polynomials.FEW_PAIRS:
             room = self.begin(pairs, 4 + width // 2, total * size, width)
             for state, w in table.items():
                 row, held = list(state), state[column] * own
@@ -170,7 +170,7 @@ class Tables(Meter):
         for state, w in table.items():
             groups[others(state)].append((state[column] * own, w))
         for rest, group in groups.items():
-            summed = self._added(group, total, outcomes, size)
+            summed = polynomials.product(self, group, total, outcomes, size)
             columns: list[Any] = list(map(repeat, rest)) if width > 2 else [repeat(rest)]
             columns.insert(column, summed)
             made.update(zip(zip(*columns), summed.values()))  # noqa: B905
@@ -178,13 +178,6 @@ class Tables(Meter):
             if len(made) > self.begin(steps, 3 + width // 2, total * size, width):
                 self.crowded()
         return made, total * size
-
-    def _added(self, held: Collection[Any], total: int, outcomes: Any, size: int) -> Table:
-        if (pairs := len(held) * len(outcomes)) <= sums.FEW_PAIRS and total * size < SHORT:
-            self.spend(2 * pairs)
-            return sums.crossed(held, outcomes)
-        left, right = Weights(sorted(held), total), Weights(sorted(outcomes), size)
-        return dict(sums.add_wholes(self, left, right)[0])
 
 
 def zeros(totals: int) -> Weights:
