@@ -144,13 +144,14 @@ class Questions:
         """The exact odds of the outputs and tracks named in `of`, or of them all."""
         compiled = self.compiled
         types, results = self._everything if of is None else compiled.results(_keys(of))
-        if rolled is when is chosen is most is least is player is against is meter is None:
+        as_usual = most is least is player is against is None
+        if as_usual and rolled is chosen is None and when is None and meter is None:
             # With inputs alone, making a `Call` would take as long as small odds do.
             query = Query(self._limits)
             try:
                 values = compiled.bind(query, inputs)
             except (Unusual, Fault, RuleError):
-                pass
+                pass  # a `Call` rolls the starts, or says all that is wrong
             else:
                 solve = self._solve_everything if of is None else compiled.odds((), results, ())
                 try:
@@ -164,7 +165,7 @@ class Questions:
             results = compiled.asked_of_run(tuple(types), _condition(when))
         with Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
-            if (most, least, player, against) != _AS_USUAL:
+            if not as_usual:
                 call.playing = read_playing(most, least, player, against)
             table, total = queries.exact_odds(call, query, results)
             _pay_for_fractions(query, table, total, compiled.span)

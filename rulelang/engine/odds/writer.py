@@ -116,12 +116,9 @@ class _Writer(StatementWriter):
     def _write_all(self) -> None:
         module, start, stages = self.module, self.layout.start, self.layout.stages
         module.line("w = total = 1")
-        *plain, last = start.body
-        first = last.stage if isinstance(last, Goto) and not successors(plain) else None
-        if first and first.looped is None and self.layout.sources[first] == [start]:
-            # One situation reaches the first draw, so it needs no table.
-            module.line(f"m.left -= {units(fixed_ticks(plain))}")
-            self.write(plain)
+        if first := self.layout.first:
+            module.line(f"m.left -= {units(fixed_ticks(start.body))}")
+            self.write(start.body[:-1])
             self._alone(first)
             stages = [stage for stage in stages if stage is not first]
         else:
@@ -172,16 +169,37 @@ class _Writer(StatementWriter):
         else:
             self._begin(stage, "len(outcomes)", start)
         if not is_handed_on:
-            saved = self._saved(stage)
-            for var, name in saved.items():
-                module.line(f"{name} = {module.expression(var)}")
+            saved = self._save(self._saved(stage))
+            if self.layout.nested:
+                module.line("scale = 1")
             with module.block(
                 f"for {module.row(draw.targets)}, w in outcomes" if draw else "for _ in (0,)"
             ):
-                self._pass(stage, saved, ())
+                if self.layout.nested:
+                    module.line("w *= scale")
+                self._pass(stage, saved, None if self.layout.nested else ())
         if not is_few:
             module.line(self._room_test(stage))
         self._hand_on(stage)
+
+    def _nested(self, stage: Stage) -> None:
+        """It shares the first stage's tables, so their weights are scaled to suit its draw."""
+        module, first, draw = self.module, self.layout.first, stage.draw
+        assert first and draw
+        module.line(f"inner, size = {self.draws.weights(draw)}")
+        with module.block("if scale % size"):
+            module.line("w *= size; scale *= size; total *= size")
+            for table in map(self._outbox, successors(first.body)):
+                module.line(f"for key in {table}: {table}[key] *= size")
+        cost, width = self.layout.cost(stage)
+        module.line(f"room = m.begin({module.mark(stage.span)}len(inner), {cost}, total, {width})")
+        module.line("w0 = w // size")
+        saved = self._save({var: module.fresh("s") for var in self._saved(stage)})
+        with module.block(f"for {module.row(draw.targets)}, w in inner"):
+            module.line("w *= w0")
+            self._pass(stage, saved, None)
+        module.line(self._room_test(first, stage))
+        module.line("continue")
 
     def _hands_on_as_it_is(self, stage: Stage, row: Sequence[Var]) -> bool:
         """Whether all that it does is to give these values, perhaps renamed, to the next stage."""
@@ -283,12 +301,13 @@ class _Writer(StatementWriter):
             self._pass(stage, self._saved(stage), self.layout.columns(stage))
         self.module.line(self._room_test(stage))
 
-    def _pass(self, stage: Stage, saved: dict[Var, str], columns: Sequence[Var]) -> None:
+    def _pass(self, stage: Stage, saved: dict[Var, str], columns: Sequence[Var] | None) -> None:
+        """`columns` tell its situations apart, if no other stage writes to its tables."""
         drawn = stage.draw.targets if stage.draw else ()
         self._restore({var: name for var, name in saved.items() if var not in drawn})
-        known = [*columns, *drawn]
+        known = [*(columns or ()), *drawn]
         is_kept = len(set(known).difference(all_targets(stage.body))) == len(known)
-        self._distinct = set(known) if is_kept else None
+        self._distinct = set(known) if is_kept and columns is not None else None
         self.write(stage.body)
         self._distinct = None
 
@@ -308,13 +327,16 @@ class _Writer(StatementWriter):
 
     def write(self, body: Sequence[Statement]) -> None:
         for statement in body:
+            if isinstance(statement, Draw):
+                return self.draw(statement)  # the rest of the block is its stage's
             super().write([statement])
             match statement:
                 case Set(value=Op("list", packed, parts, span)) if packed is OPAQUE:
                     self.draws.pay_for_lists(parts, span)  # its type no longer shows them
+        return None
 
     def draw(self, draw: AnyDraw) -> None:
-        raise AssertionError("each draw starts a stage")
+        self._nested(self.layout.nested[draw])
 
     def stop(self, stop: Stop) -> None:
         assert isinstance(stop, Goto)
@@ -343,6 +365,11 @@ class _Writer(StatementWriter):
             if var in changed
         }
 
+    def _save(self, saved: dict[Var, str]) -> dict[Var, str]:
+        for var, name in saved.items():
+            self.module.line(f"{name} = {self.module.expression(var)}")
+        return saved
+
     def _restore(self, saved: dict[Var, str]) -> None:
         for var, name in saved.items():
             self.module.line(f"{self.module.expression(var)} = {name}")
@@ -354,9 +381,9 @@ class _Writer(StatementWriter):
         ]
         return names[0] if len(names) == 1 else f"({', '.join(names)})"
 
-    def _room_test(self, stage: Stage) -> str:
+    def _room_test(self, stage: Stage, at: Stage | None = None) -> str:
         made = " + ".join(f"len({self._outbox(target)})" for target in successors(stage.body))
-        return f"if {made} > room: m.crowded({self.module.mark(stage.span)})"
+        return f"if {made} > room: m.crowded({self.module.mark((at or stage).span)})"
 
     def _inbox(self, stage: Stage | None) -> str:
         return self.module.fresh("inbox", ("inbox", stage))
