@@ -98,6 +98,13 @@ def add(meter: Meter, left: Dice, right: Dice) -> Dice:
     return _dice(meter, left.terms + right.terms, left.bonus + right.bonus)
 
 
+def net(meter: Meter, left: Dice, right: Dice, sign: int) -> Dice:
+    """Two rolls as one, for their odds. Each has kept to the limits, so their sum needn't."""
+    meter.spend(30 + 30 * len(left.terms + right.terms))
+    signed = [(factor * sign, unit, count) for factor, unit, count in right.terms]
+    return Dice((*left.terms, *signed), left.bonus + sign * right.bonus)
+
+
 def add_bonus(meter: Meter, dice: Dice, bonus: int) -> Dice:
     return _checked(meter, Dice(dice.terms, dice.bonus + bonus)) if bonus else dice
 

@@ -115,6 +115,21 @@ def _total(meter: Meter, groups: Groups) -> int:
     return total
 
 
+def ways_to_show(count: int, weight: int, later: int, enough: int) -> list[int]:
+    """The ways for none of `count` dice to show a face, for one to, and so on up to `enough`.
+
+    The others are yet to show `later` faces. Only the last entry, which is for `enough` or more,
+    counts their ways too.
+    """
+    found, ways, fewer = [], 1, 0
+    for shown in range(enough):
+        found.append(ways)
+        fewer = fewer * later + ways
+        ways = ways * weight * (count - shown) // (shown + 1)
+    found.append((weight + later) ** count - fewer * later ** (count - enough + 1))
+    return found
+
+
 def _count(
     meter: Meter, groups: Groups, start: int, stop: int, blank: Any, record: Record, bulk: int
 ) -> tuple[dict[Any, int], int, bool]:
@@ -141,17 +156,14 @@ def _count(
         held = len(done)
         for waiting, records in open_states.items():
             placed, left = size - sum(waiting), waiting[group]
-            most = min(left, stop - placed - 1)
-            meter.spend((most + 2) * (len(records) + 1) * unit_cost)
-            # Whatever ways are left once the smaller counts are taken out fill the kept places.
-            filling, ways = (weight + later) ** left, 1
+            enough = min(left + 1, stop - placed)
+            meter.spend((enough + 1) * (len(records) + 1) * unit_cost)
+            *fewer, filling = ways_to_show(left, weight, later, enough)
             moves = []
-            for shown in range(most + 1):
+            for shown, ways in enumerate(fewer):
                 if later or shown == left:
                     rest = (*waiting[:group], left - shown, *waiting[group + 1 :])
                     moves.append((advanced.setdefault(rest, {}), ways, placed + shown))
-                    filling -= ways * later ** (left - shown)
-                ways = ways * weight * (left - shown) // (shown + 1)
             if filling:
                 others = (unseen[g] ** n for g, n in enumerate(waiting) if g != group)
                 moves.append((done, filling * prod(others), stop))

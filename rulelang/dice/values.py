@@ -266,7 +266,8 @@ class Dice:
         #: About how many characters it takes to write.
         self.size: int = size
         #: The most members that it can have as a pool, and the fewest.
-        self.members, self.fewest = members, fewest
+        self.members: int = members
+        self.fewest: int = fewest
         #: The most work that one roll can take.
         self.cost = cost
         #: No total is further from zero than this.

@@ -24,7 +24,9 @@ Guard = Literal["nonzero", "times", "writable", "for_roll", "for_rolls", "for_ch
 #: A decision, and what lowering makes of it.
 Deciding = Literal["decide", "offered", "distinct", "unlisted", "take_chosen"]
 #: What list fusion adds.
-Dealing = Literal["copies", "faces_of", "most_dice", "in_order", "all_dealt", "run"]
+Dealing = Literal[
+    "copies", "faces_of", "most_dice", "in_order", "all_dealt", "run", "can_contest", "net_dice"
+]
 Caught = Literal["has_failed", "unless_failed"]
 
 Opcode = Literal[

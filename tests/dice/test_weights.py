@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 from math import comb
 
 import pytest
@@ -133,11 +134,49 @@ def test_large_sums_match_inclusion_exclusion(count, sides):
     }
 
 
-def test_long_multiplication_matches_pair_by_pair():
-    left = weights.total_weights(meter(), building.standard(meter(), 12, 6))
-    right = weights.total_weights(meter(), building.standard(meter(), 9, 8))
-    expected = Counter()
-    for x, v in left.outcomes:
-        for y, w in right.outcomes:
-            expected[x + y] += v * w
-    assert dict(sums.add(meter(), left, right).outcomes) == expected
+def pair_by_pair(*dice):
+    """Each die is its faces' weights."""
+    found = {0: 1}
+    for die in dice:
+        before, found = found, Counter()
+        for (x, v), (y, w) in product(before.items(), die.items()):
+            found[x + y] += v * w
+    total = sum(found.values())
+    return {value: Fraction(weight, total) for value, weight in found.items()}
+
+
+@pytest.mark.parametrize(("first", "second"), [(3, 2), (12, 9), (60, 45)])
+def test_long_multiplication_matches_pair_by_pair(first, second):
+    left = weights.total_weights(meter(), building.standard(meter(), first, 6))
+    right = weights.total_weights(meter(), building.standard(meter(), second, 8))
+    expected = pair_by_pair(dict(left.outcomes), dict(right.outcomes))
+    assert chances(sums.add(meter(), left, right)) == expected
+
+
+def exploding(sides, times):
+    die = building.explode(meter(), building.standard(meter(), 1, sides), times)
+    return dict(weights.total_weights(meter(), die).outcomes)
+
+
+runs = st.builds(
+    lambda low, n, w: dict.fromkeys(range(low, low + n), w),
+    small,
+    st.integers(1, 9),
+    st.integers(1, 3),
+)
+uneven = st.dictionaries(st.integers(-3, 6), st.integers(1, 50), min_size=1, max_size=5)
+one_die = st.one_of(
+    runs,
+    uneven,
+    st.builds(dict.__or__, runs, uneven),
+    st.builds(exploding, st.integers(2, 5), st.integers(2, 5)),
+)
+
+
+@settings(max_examples=60, deadline=None)
+@given(st.lists(st.tuples(one_die, st.integers(2, 25)), min_size=1, max_size=3), st.integers(1, 2))
+def test_many_dice_of_several_sorts_match_pair_by_pair(sorts, stride):
+    sorts = [({face * stride: w for face, w in die.items()}, count) for die, count in sorts]
+    groups = [(sums.Weights(sorted(die.items()), sum(die.values())), n) for die, n in sorts]
+    expected = pair_by_pair(*(die for die, count in sorts for _ in range(count)))
+    assert chances(sums.add_all(meter(), groups)) == expected

@@ -116,6 +116,7 @@ class _Writer:
             "count([{test} for V in @])|{view}",
             "(if any([{test} for V in @]) then 1 else 2)|{view}",
             "(if all([{test} for V in @]) then 1 else 2)|{view}",
+            "count([{name}[V] {sign} {name}[V] for V in @])|{positions}",
             *("@|sum({view})", "@|sum({view})", "@|length({name})", "@|top({view})"),
             *("@|max({view})", "@|min({view} + [3])", "@|{view}[{small}]"),
             "@|(if length({name}) > 2 then {name}[3] else 0)",

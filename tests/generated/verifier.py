@@ -10,6 +10,7 @@ from rulelang.engine.ir.nodes import (
     Branch,
     Check,
     Choose,
+    Contest,
     Deal,
     Draw,
     Given,
@@ -94,7 +95,8 @@ def _fits_together(statement: Statement) -> bool:
             extra = len(args) - len(callee.parameters)
             if isinstance(statement, Given):
                 return extra + len(targets) == len(callee.results)
-            return extra == isinstance(statement, Repeat) and len(targets) == len(callee.results)
+            own = 2 if isinstance(statement, Contest) else isinstance(statement, Repeat)
+            return extra == own and len(targets) == len(callee.results)
         case Check() | Stop() | Tell():
             return True
         case _:

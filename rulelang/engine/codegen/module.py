@@ -13,6 +13,7 @@ from typing import Any, TypeGuard
 
 from rulelang.diagnostics import Span
 from rulelang.dice import building, weights
+from rulelang.dice.contests import can_contest
 from rulelang.dice.extremes import extremes
 from rulelang.engine import fixed_rolls
 from rulelang.engine.codegen import runtime
@@ -37,6 +38,7 @@ NAMESPACE: dict[str, Any] = {
     "building": building,
     "average": weights.average,
     "possible_faces": weights.possible_faces,
+    "can_contest": can_contest,
     "extremes": extremes,
     "Fraction": Fraction,
     "take_fixed": fixed_rolls.take_fixed,

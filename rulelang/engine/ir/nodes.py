@@ -181,6 +181,14 @@ class Tally(Invocation):
     """The totals of a call for each die of the first argument. The face is the last parameter."""
 
 
+@define(eq=False)
+class Contest(Tally):
+    """As `Tally`, for two pools and how many of their places are compared.
+
+    The last parameter is 1, 0 or -1, as the first pool's die is higher, equal or lower.
+    """
+
+
 AnyDraw = Sample | Split | Deal | Choose | Invocation
 Statement = Set | Check | Branch | Loop | Stop | Tell | AnyDraw
 Body = tuple[Statement, ...]

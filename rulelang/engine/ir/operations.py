@@ -106,6 +106,8 @@ _OPERATIONS: dict[str, Operation] = {
     "faces_of": Operation("possible_faces(@m, {0})"),
     "most_dice": Operation("{0}.members"),
     "in_order": Operation("in_order(@m, {all})", ticks=16),
+    "can_contest": Operation("can_contest({all})", ticks=60),
+    "net_dice": Operation("building.net(@m, {0}, {1}, {2})"),
     "all_dealt": Operation("(not any(({all})))"),
     "run": Operation("made(@m, ({0},) * {1}, 1)", ticks=8),
     "has_failed": Operation("(type({0}) is Failure)"),

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
-from operator import eq
+from operator import eq, mul
 from typing import Any
 
 from rulelang.diagnostics import Fault
-from rulelang.dice import dealing, weights
+from rulelang.dice import contests, dealing, weights
 from rulelang.dice.dealing import Hand, Run
 from rulelang.dice.packing import Packing
 from rulelang.dice.sums import Weights
@@ -142,6 +142,27 @@ class Query(Tables):
             }
             found = weights.scored_at_random(self, pool, drawn)
         return packing.unpack(found) if packing else found
+
+    def contest(
+        self, one: Callable[..., Share], totals: int, a: Dice, b: Dice, places: int, *args: Any
+    ) -> Weights:
+        """The weights of some totals, from what a place adds if it is won, tied or lost."""
+        (win,), (tie,), (loss,) = (one(self, *args, sign)[0] for sign in (1, 0, -1))
+        # How many places give each sort of gain rides in the digits of one number.
+        digits = dict(zip(dict.fromkeys((loss, tie, win)), (0, 1, places + 1), strict=False))
+        counts, total = contests.contest(
+            self, a, b, places, (digits[win], digits[tie], digits[loss])
+        )
+        self.spend(len(counts) * 5 * (1 + totals))
+        rows = list(digits) if totals > 1 else [(gain,) for gain in digits]
+        found: dict[Any, int] = {}
+        for number, weight in counts:
+            third, second = divmod(number, places + 1)
+            times = places - second - third, second, third
+            row = tuple([sum(map(mul, times, column)) for column in zip(*rows, strict=True)])
+            key = row if totals > 1 else row[0]
+            found[key] = found.get(key, 0) + weight
+        return Weights(list(found.items()), total)
 
     def attempt(self, routine: Callable[..., Share], results: int, *args: Any) -> Weights:
         held = self.held

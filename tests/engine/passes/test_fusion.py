@@ -189,6 +189,64 @@ def test_a_round_that_reads_a_pool(lines):
     assert fight.endings_on("hp <= 0")[3] == by_three - Fraction(1, 2**20)
 
 
+#: Each pool, with its dice and what is made of their faces.
+PAIRED = {
+    "3d4": (sides(4, 4, 4), falling),
+    "2d3": (sides(3, 3), falling),
+    "dice(2, die([0, 2, 2, 2.5]))": ([(0, 2, 2, Fraction(5, 2))] * 2, falling),
+    "4d3kh2": (sides(3, 3, 3, 3), lambda dice: falling(dice)[:2]),
+    "3d3kl2": (sides(3, 3, 3), lambda dice: falling(dice)[1:]),
+    "2d2 + d4": (sides(2, 2, 4), falling),
+}
+
+
+@pytest.mark.parametrize("theirs", PAIRED)
+@pytest.mark.parametrize("mine", ["3d4", "4d3kh2", "2d2 + d4"])
+def test_two_pools_that_are_compared_place_by_place(mine, theirs):
+    clash = pipeline(
+        f"a = rolls({mine})",
+        f"b = rolls({theirs})",
+        "x = count([b[i] < a[i] for i in 1 to n])",
+        "for each i in 1 to n:",
+        "  y += 5 when a[i] == b[i]",
+        "  y -= 2 when a[i] <= b[i]",
+        ports="  input n = 2\n  output y = 0\n",
+    )
+    left, right = (
+        [read(r) for r in product(*dice)] for dice, read in map(PAIRED.get, (mine, theirs))
+    )
+    for n in (0, 1, 2):
+        ways = Counter()
+        for a, b in product(left, right):
+            pairs = list(zip(a[:n], b[:n], strict=True))
+            ways[
+                sum(q < p for p, q in pairs), sum(5 * (p == q) - 2 * (p <= q) for p, q in pairs)
+            ] += 1
+        expected = {row: Fraction(count, ways.total()) for row, count in ways.items()}
+        assert dict(clash.odds({"n": n}).joint) == expected
+    with pytest.raises(rulelang.RuleError, match="There is no position"):
+        clash.odds({"n": 4})
+
+
+def test_two_large_pools_that_are_compared_place_by_place():
+    found = pipeline(
+        "a = rolls(30d6)", "b = rolls(25d8)", "x = count([a[i] >= b[i] for i in 1 to length(b)])"
+    ).odds()["x"]
+
+    def at_least(count, die, place, face):
+        """The chance that the die in this place shows the face or more."""
+        hit = Fraction(max(0, die - face + 1), die)
+        return sum(
+            comb(count, n) * hit**n * (1 - hit) ** (count - n) for n in range(place, count + 1)
+        )
+
+    assert found.mean == sum(
+        at_least(30, 6, place, face)
+        * (at_least(25, 8, place, face) - at_least(25, 8, place, face + 1))
+        for place, face in product(range(1, 26), range(1, 7))
+    )
+
+
 def test_a_pool_that_depends_on_a_branch():
     found = pipeline(
         "pool = if chance(50%) then rolls(30d10) else rolls(20d10)",

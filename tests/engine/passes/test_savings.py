@@ -36,6 +36,20 @@ def test_named_rolls_that_meet_in_one_sum():
     assert found.mean == 100 + Fraction(200 * 201, 2 * 400) + Fraction(401, 2)
 
 
+def test_two_pools_whose_totals_are_subtracted():
+    found = pipeline("""
+procedure p:
+  input n = 700
+  output x = 0
+  step s:
+    hits = roll(successes(dice(n, d10), 7))
+    blocks = roll(dice(n, d2) + 1)
+    x = hits - blocks
+""").odds()["x"]
+    assert (found.mean, found.variance) == (280 - 1051, 168 + 175)
+    assert found[-1401] == Fraction(3, 10) ** 700
+
+
 def test_a_pool_that_is_only_counted():
     sixes, ones = (f"count([face == {n} for face in faces])" for n in (6, 1))
     found = odds("faces = rolls(60d6)", f"x = {sixes} - {ones}")

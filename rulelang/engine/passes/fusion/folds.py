@@ -38,6 +38,9 @@ from rulelang.program.types import FLAG, WHOLE
 
 #: Each is compared with the others, so this bounds the time that a file takes to compile.
 _MOST_SOURCES = 100
+_NEVER_ADD_DICE = frozenset(
+    {"for_rolls", "dice", "add_dice", "reroll", "explode", "keep_highest", "keep_lowest"}
+)
 
 
 class Finder(Reader):
@@ -86,6 +89,8 @@ class Finder(Reader):
             case Sample((var,), _, span, "rolls") if self._is_source(statement, var):
                 dice = self._named(self._value(exprs[0], {}, True))
                 views[var] = pool = Var(var.type)
+                if _has_one_size(exprs[0]):
+                    self.sized[pool] = dice
                 self.sources[pool] = statement
                 rolled = Sample((pool,), (dice,), span, "rolls")
                 self._fold((pool,), (rolled,), (pool,), span, is_source=True)
@@ -180,6 +185,13 @@ class Finder(Reader):
             halted = self._fold((), (loop,), (), view.span)
             assert halted
             self._out.append(Check(Op("unless_failed", FLAG, (halted, NO), view.span)))
+
+
+def _has_one_size(dice: Expr) -> bool:
+    """Whether it is plain that no die in the pool adds another."""
+    if isinstance(dice, Op) and dice.name in _NEVER_ADD_DICE:
+        return all(_has_one_size(arg) for arg in dice.args if arg.type.form == "dice")
+    return isinstance(dice, Const) and dice.value.fewest == dice.value.members
 
 
 def _appended(loop: Loop) -> list[Var]:

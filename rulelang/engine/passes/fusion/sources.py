@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import get_args
 
-from rulelang.engine.ir.effects import has_effect
+from rulelang.engine.ir.effects import has_effect, may_fail
 from rulelang.engine.ir.liveness import routine_of
 from rulelang.engine.ir.nodes import (
     OPAQUE,
     Body,
     Branch,
+    Call,
+    Contest,
     Deal,
     Loop,
+    Routine,
     Sample,
     Set,
     Statement,
@@ -42,12 +45,14 @@ from rulelang.engine.passes.fusion.streams import (
     Stream,
     Unsuitable,
     Way,
+    ends_of,
+    ops_in,
     plain_count,
     with_value,
 )
 from rulelang.engine.passes.fusion.views import ONE, ZERO, Fold
 from rulelang.program.nodes import Const, Expr, Op, Var
-from rulelang.program.opcodes import OPCODES
+from rulelang.program.opcodes import COMPARISONS, OPCODES
 from rulelang.program.traversal import reads, walk
 from rulelang.program.types import FLAG, WHOLE, list_of
 
@@ -56,13 +61,19 @@ def fused(folds: Sequence[Fold]) -> tuple[Body, list[Var]] | None:
     """The statements, and the values that then hold each of the folds' targets."""
     best = None
     for way in get_args(Way):
-        if not best or COSTS[way] < best[0]:
+        if not best or COSTS[way] < best[0].cost:
             with suppress(Unsuitable):
-                stream = _Maker(folds, way)
-                body = stream.body()
-                if not best or stream.cost < best[0]:
-                    best = stream.cost, body, stream.results
-    return best and best[1:]
+                maker = _Maker(folds, way)
+                body = maker.body()
+                if not best or maker.cost < best[0].cost:
+                    best = maker, body
+    if not best:
+        return None
+    maker, body = best
+    if maker.way == "paired":
+        with suppress(Unsuitable):
+            return _ContestMaker(folds).or_else(routine_of(body, tuple(maker.results), maker.span))
+    return body, maker.results
 
 
 class _Maker(Stream):
@@ -137,7 +148,7 @@ class _Maker(Stream):
             if isinstance(made, Loop) and len(fold.targets) > 1 + fold.halts:
                 raise Unsuitable
             if self.way == "summed":
-                self._tally(source, source.dice)
+                self._tally(source)
             return
         assert isinstance(made, Loop)
 
@@ -181,22 +192,29 @@ class _Maker(Stream):
             body = (Set(loop.item, self._op("member_item", loop.item.type, over, index)), *body)
         self.each.insert(0, Branch(self._op("<=", FLAG, self.key, passes), body))
 
-    def _tally(self, source: Source, dice: Expr) -> None:
-        steps = self._steps(source)
+    def _tally(self, source: Source) -> None:
+        assert source.dice
+        self.before += self._totals(Tally, (source.dice,), source.item, self._steps(source))
+
+    def _totals(self, kind: type[Tally], args: tuple[Expr, ...], item: Var, steps: Body) -> Body:
+        """For steps that only add to totals, a draw of what they add for all the items."""
         changed = [var for var in all_targets(steps) if var in all_targets(self.first)]
         if totals_of(steps, changed) != changed:
             raise Unsuitable
-        if steps:
-            zeros = (Set(var, ZERO) for var in changed)
-            one_die = routine_of((*zeros, *steps), tuple(changed), self.span, source.item)
-            # A total that is still 0 takes what is gained as it is.
-            zero = {each.var for each in self.first if isinstance(each, Set) and each.value is ZERO}
-            zero.difference_update(all_targets(self.before))
-            gains = tuple(var if var in zero else Var(WHOLE) for var in changed)
-            self.before.append(Tally(gains, (dice, *one_die.parameters[:-1]), self.span, one_die))
-            for var, gain in zip(changed, gains, strict=True):
-                if gain is not var:
-                    self.before.append(Set(var, UncheckedAdd(WHOLE, (var, gain), self.span)))
+        if not steps:
+            return ()
+        zeros = (Set(var, ZERO) for var in changed)
+        one = routine_of((*zeros, *steps), tuple(changed), self.span, item)
+        # A total that is still 0 takes what is gained as it is.
+        zero = {each.var for each in self.first if isinstance(each, Set) and each.value is ZERO}
+        zero.difference_update(all_targets(self.before))
+        gains = {var: var if var in zero else Var(WHOLE) for var in changed}
+        added = (
+            Set(var, UncheckedAdd(WHOLE, (var, gain), self.span))
+            for var, gain in gains.items()
+            if gain is not var
+        )
+        return kind(tuple(gains.values()), (*args, *one.parameters[:-1]), self.span, one), *added
 
     def _opened(self) -> dict[Var, Source]:
         """A hand for each pool. The sources' dice are worked out before any draw."""
@@ -258,6 +276,54 @@ class _Maker(Stream):
         passes = self._state(self._op("max", WHOLE, ZERO, ZERO, *self.keys))
         positions = self._op("range", list_of(WHOLE), ONE, passes)
         return (Loop(self.key, positions, (*body, *self.each), self.span),)
+
+
+class _ContestMaker(_Maker):
+    """For two pools whose dice are only compared with each other, place by place."""
+
+    def __init__(self, folds: Sequence[Fold]) -> None:
+        super().__init__(folds, "summed")
+
+    def or_else(self, general: Routine) -> tuple[Body, list[Var]]:
+        """Which pools it suits is known only as it runs. The others are dealt die by die."""
+        body = self.body()
+        test = self._op("can_contest", FLAG, *self._pools(), *self.keys)
+        dealt = Call(tuple(self.results), general.parameters, self.span, general)
+        return (*self.first, Branch(test, body[len(self.first) :], (dealt,))), self.results
+
+    def _pools(self) -> list[Expr]:
+        return [s.dice for s in self.sources.values() if s.dice and s.order == "highest"]
+
+    def _tally(self, source: Source) -> None:
+        if source.steps:
+            raise Unsuitable
+
+    def _fuse_keyed(self, item: Var, loop: Loop, is_ordered: bool) -> None:
+        low, high = ends_of(loop.over)
+        if not (high and isinstance(low, Const) and low.value == 1) or can_fail(high):
+            raise Unsuitable
+        signs: dict[Expr, Expr] = {}
+        for op in ops_in(loop.body):
+            read = [arg.args for arg in op.args if isinstance(arg, Op) and arg.name == "item"]
+            places = [(pool, item) for pool in self.sources]
+            if op.name in COMPARISONS and read in (places, places[::-1]):
+                signs[op] = op.with_args((self.key, ZERO) if read == places else (ZERO, self.key))
+        body = self._without_sources(loop.body, signs)
+        if item in all_reads(body):
+            raise Unsuitable
+        self.keys.append(high)
+        self.each += self.guard(body)
+
+    def _by_position(self) -> Body:
+        steps, pools = tuple(self.each), self._pools()
+        if has_effect(steps, "draws") or any(map(may_fail, statements_in(steps))):
+            raise Unsuitable
+        if not (len(pools) == len(self.sources) == 2 and self.keys):
+            raise Unsuitable
+        drawn = self._totals(Contest, (*pools, self.keys[0]), self.key, steps)
+        if not all_targets(drawn):
+            raise Unsuitable
+        return drawn
 
 
 def _for_each(item: Var, items: Expr, body: Body, within: Loop) -> Body:

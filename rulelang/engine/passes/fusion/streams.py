@@ -244,7 +244,7 @@ class Stream:
 
     def _fuse_keyed(self, item: Var, loop: Loop, is_ordered: bool) -> None:
         """For a loop over faces or positions, whose body reads the sources at each."""
-        keys, (low, high) = loop.over, _ends(loop.over)
+        keys, (low, high) = loop.over, ends_of(loop.over)
         if can_fail(keys):
             raise Unsuitable
         if self.way == "paired" and isinstance(low, Const) and high:
@@ -267,7 +267,7 @@ class Stream:
     def _with_runs(self, body: Body, is_face: bool) -> Body:
         """Fills in how many dice of each source show the face."""
         found: dict[Expr, Expr] = {}
-        for op in _ops(body) if is_face else ():
+        for op in ops_in(body) if is_face else ():
             run = op.args[0] if op.name == "length" else op
             if isinstance(run, Op) and run.name == "run" and run.args[0] is self.key:
                 source = self.sources[run.args[1]]
@@ -279,7 +279,7 @@ class Stream:
     def _with_items(self, position: Var, body: Body, low: int) -> tuple[Body, Const]:
         """Fills in each source's items near the position. It says how far ahead they must be."""
         read = {}
-        for op in _ops(body):
+        for op in ops_in(body):
             if op.name == "item" and op.args[0] in self.sources:
                 at = offset(op.args[1])
                 if not at or at[0] is not position or low + at[1] < 1:
@@ -313,7 +313,7 @@ def _as_loops(view: Comprehension, item: Var, body: Body) -> Loop:
     return body[0]
 
 
-def _ends(keys: Expr) -> tuple[Expr, Expr] | tuple[None, None]:
+def ends_of(keys: Expr) -> tuple[Expr, Expr] | tuple[None, None]:
     """For a list that counts up by ones."""
     match keys:
         case Op(name="range", args=(low, high)):
@@ -328,7 +328,7 @@ def with_value(item: Var, value: Expr, body: Body) -> Body:
     return (Set(item, value), *body) if isinstance(value, Op) else renamed(body, {item: value})
 
 
-def _ops(body: Body) -> list[Op]:
+def ops_in(body: Body) -> list[Op]:
     exprs = (expr for each in statements_in(body) for expr in expressions_of(each))
     return [part for part in walk(*exprs) if isinstance(part, Op)]
 

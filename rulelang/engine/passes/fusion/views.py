@@ -63,6 +63,8 @@ class Reader:
         self.held = held
         #: Each source's list, and the statement that it came from.
         self.sources: dict[Expr, Statement] = {}
+        #: For each pool that always has as many dice, those dice.
+        self.sized: dict[Expr, Expr] = {}
         self._out: list[Statement] = []
 
     def hold(self, values: Iterable[Expr]) -> None:
@@ -207,7 +209,7 @@ class Reader:
         return self._named(found) if is_filled and not any(map(can_fail, found.args)) else found
 
     def _simplified(self, expr: Expr, bound: Bound) -> Expr:
-        """Writes out a formula, an `in`, or one item of a list that counts up from 1."""
+        """Writes out a formula, a pool's size, an `in`, or one item of a list that counts up."""
         match expr:
             case ApplyFunction(args=args, function=function) if not any(map(can_fail, args)):
                 if size(function.body) * max(map(size, args)) <= MOST_PARTS**2 // 8:
@@ -215,6 +217,8 @@ class Reader:
                     body = substituted(with_own_names(function.body), given)
                     if size(body) <= MOST_PARTS and self._is_lazy(body):
                         return self._simplified(body, bound)
+            case Op(name="length", args=(pool,)) if pool in self.sized:
+                return Op("most_dice", WHOLE, (self.sized[pool],), expr.span)
             case Op(name="in", args=(value, listed)) if not can_fail(value):
                 each = Var(listed.type.inner)
                 test = Op("==", FLAG, (each, value), expr.span)
