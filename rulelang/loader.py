@@ -238,7 +238,7 @@ class _Files:
         if position == len(self.documents):
             self.documents.append(document)
             self.extended.append(bases)
-        self._positions[_identity(source)] = position
+        self._positions[identity(source)] = position
         return position
 
     def _base(self, line: tree.Heading, above: list[Source]) -> int:
@@ -248,19 +248,20 @@ class _Files:
                 bundled_source(line.text) if is_bundled else self._find_base(line.text, above[-1])
             )
             for at, earlier in enumerate(above):
-                if _identity(earlier) == _identity(base):
+                if identity(earlier) == identity(base):
                     circle = " -> ".join(each.name for each in (*above[at:], earlier))
                     raise Fault(
                         "circular-extends", f"These files extend one another in a circle: {circle}."
                     )
-            if _identity(base) in self._positions:
-                return self._positions[_identity(base)]
+            if identity(base) in self._positions:
+                return self._positions[identity(base)]
             self._count += 1
             self._limits.check("extends", self._count)
         return self.add(self.parse(base), above)
 
 
-def _identity(source: Source) -> tuple[str, str]:
+def identity(source: Source) -> tuple[str, str]:
+    """What tells that two paths lead to one file."""
     return os.path.normpath(source.name), source.text
 
 

@@ -3,14 +3,14 @@
 No earlier meaning is kept here. Each such error carries the fix that spells that meaning out.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from attrs import frozen
 
 from rulelang.diagnostics import Diagnostic, Edit, RuleError, Source, edited
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
-from rulelang.loader import FindBase, load_source
+from rulelang.loader import FindBase, identity, load_source
 
 #: Each pass mends as many places as one load reports.
 _MOST_PASSES = 200
@@ -30,32 +30,34 @@ class Upgrade:
 
 def upgrade(name: str, source: Source, find_base: FindBase, limits: Limits) -> Upgrade:
     """Takes what `load_source` takes. It writes nothing."""
-    rewritten: dict[str, Source] = {}
-    in_use: list[Source] = []
+    rewritten: dict[tuple[str, str], Source] = {}
+    #: Each version that has been loaded, to the `identity` of its original.
+    originals: dict[Source, tuple[str, str]] = {}
     mended: list[Diagnostic] = []
 
     def newest(original: Source) -> Source:
-        in_use.append(rewritten.get(original.name, original))
-        return in_use[-1]
+        found = rewritten.get(identity(original), original)
+        originals[found] = identity(original)
+        return found
 
     def find_newest(target: str, extender: Source) -> Source:
         return newest(find_base(target, extender))
 
     outcome: Ruleset | RuleError
     for passes_left in reversed(range(_MOST_PASSES)):
-        in_use.clear()
         try:
             outcome = load_source(name, newest(source), find_newest, limits)
             break
         except RuleError as error:
             outcome = error
-        found, edits = _mendable(outcome.diagnostics, in_use)
+        found, edits = _mendable(outcome.diagnostics, originals)
         if not found or not passes_left:
             break
         mended += found
         for touched in {edit.span.source for edit in edits}:
-            rewritten[touched.name] = edited(touched, edits)
-    return Upgrade(rewritten.pop(source.name, source), tuple(mended), rewritten, outcome)
+            rewritten[originals[touched]] = edited(touched, edits)
+    own = rewritten.pop(identity(source), source)
+    return Upgrade(own, tuple(mended), {base.name: base for base in rewritten.values()}, outcome)
 
 
 def advice_after(mended: Diagnostic) -> str:
@@ -65,7 +67,7 @@ def advice_after(mended: Diagnostic) -> str:
 
 
 def _mendable(
-    problems: Iterable[Diagnostic], sources: list[Source]
+    problems: Iterable[Diagnostic], sources: Container[Source]
 ) -> tuple[list[Diagnostic], list[Edit]]:
     """Those whose edits don't touch. The others come up again in the next pass."""
     found: list[Diagnostic] = []

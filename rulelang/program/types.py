@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -81,7 +82,7 @@ class Type:
 
     def in_words(self) -> str:
         if self.is_named:
-            return f"{'an' if self.name[0] in 'aeiou' else 'a'} `{self.name}`"
+            return f"{'an' if _VOWEL_SOUND.match(self.name) else 'a'} `{self.name}`"
         if self.form == "list":
             return f"a `{self}`" if self.is_settled else "an empty list"
         return _IN_WORDS.get(str(self), f"`{self}`")
@@ -91,6 +92,7 @@ WHOLE, NUMBER, FLAG, TEXT = Type("whole"), Type("number"), Type("flag"), Type("t
 NOTHING = Type("nothing")
 DICE = Type("dice", WHOLE)
 BUILT_IN = {str(known): known for known in (WHOLE, NUMBER, FLAG, TEXT, DICE)}
+_VOWEL_SOUND = re.compile("(?!uni[^mn]|us[ae]|uti|eu)[aeiou]")
 _IN_WORDS = {
     "whole": "a whole number",
     "number": "a number that may be a fraction",

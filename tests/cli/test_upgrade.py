@@ -68,6 +68,14 @@ def test_a_base_that_only_a_house_rule_makes_unclear():
     assert rulelang.load("house.rules").default.fight().mean == 3  # 4, 2, 1, 0
 
 
+def test_a_base_that_two_paths_lead_to_is_rewritten_once():
+    Path("club").mkdir()
+    Path("club/more.rules").write_text('extends "../base.rules"\n')
+    Path("both.rules").write_text('extends "./club/more.rules"\nextends "./base.rules"\n')
+    assert "base.rules: 1 place rewritten" in run("upgrade", "both.rules", "base.rules").stdout
+    assert texts() == [UPGRADED_BASE, HOUSE]
+
+
 def test_a_bundled_name_is_no_file():
     assert "bundled ruleset" in run("upgrade", "armor-value").stderr
 

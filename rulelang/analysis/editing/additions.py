@@ -12,6 +12,9 @@ from rulelang.syntax.parsing.cells import cell_spans, is_rule_row
 from rulelang.syntax.parsing.parser import parse
 from rulelang.syntax.style.alignment import align_rows
 
+#: Stands for the first column, which holds the names whatever its title is.
+_NAMES = "|"
+
 
 def with_addition(source: Source, addition: str, limits: Limits) -> str:
     """What the file itself declares is changed in place. The rest goes at its end."""
@@ -72,22 +75,20 @@ class _Grid:
         tokens = tokenize(across(table.rows[0].span, table.span))
         self.spans = [token.span for token in tokens if token.type == "ROW"]
         split = [cell_spans(span) for span in self.spans]
-        columns = [name_key(cell.text) for cell in split[0][0]]
+        columns = [_NAMES, *(name_key(cell.text) for cell in split[0][0][1:])]
         self.rows = [dict(zip(columns, (c.text for c in row), strict=False)) for row, _ in split]
         self.rules = {number for number, (row, _) in enumerate(split) if is_rule_row(row)}
         self.comments = [f"  {comment.text}" if comment else "" for _, comment in split]
         self.is_edited = False
-
-    def number_of(self, name: str) -> int | None:
-        names = (name_key(row.get("name", "")) for row in self.rows[1:])
-        return next((n for n, key in enumerate(names, 1) if key == name_key(name)), None)
+        self.numbers = {_key(row): number for number, row in enumerate(self.rows) if number}
 
     def take(self, other: "_Grid", number: int) -> None:
         row, self.is_edited = other.rows[number], True
         self.rows[0] |= {k: title for k, title in other.rows[0].items() if k not in self.rows[0]}
-        if same := self.number_of(row["name"]):
+        if same := self.numbers.get(_key(row)):
             self.rows[same] |= {key: text for key, text in row.items() if text}
         else:
+            self.numbers[_key(row)] = len(self.rows)
             self.rows.append(row)
             self.comments.append(other.comments[number])
 
@@ -104,13 +105,17 @@ class _Grid:
         yield from map(Edit, self.spans, aligned)
 
 
+def _key(row: dict[str, str]) -> str:
+    return name_key(row.get(_NAMES, ""))
+
+
 def _place_rows(new: _Grid, grids: Sequence[_Grid]) -> list[Edit]:
     """Each goes to the table that has its name, or else to the first of its sort, or else stays."""
     mine = [grid for grid in grids if grid.kind == new.kind]
     alike = [grid for grid in mine if grid.is_change == new.is_change]
     moved = []
     for number, row in enumerate(new.rows[1:], 1):
-        if homes := [grid for grid in mine if grid.number_of(row["name"])] or alike:
+        if homes := [grid for grid in mine if _key(row) in grid.numbers] or alike:
             homes[0].take(new, number)
             moved.append(across(end_of(new.spans[number - 1]), new.spans[number]))
     if len(moved) == len(new.rows) - 1:

@@ -2,8 +2,8 @@
 
 import re
 
+from rulelang.analysis.editing.suggestions import suggested_changes
 from rulelang.analysis.examples import run_examples
-from rulelang.analysis.suggestions import suggested_changes
 from rulelang.diagnostics import LINE_BREAK, Edit, RuleError, Source, edited
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from rulelang.syntax.errors.patterns import LinePattern, matches_in
 from rulelang.syntax.errors.site import ErrorSite, Guesses
-from rulelang.syntax.errors.slips import Slip, slips_in
 from rulelang.syntax.fixes import error
 from rulelang.syntax.glossary import EXAMPLE_LINES, SHAPES
 
@@ -12,21 +12,21 @@ _MODEL = 'Here is an example:\n  attacker chooses swing from [quick, heavy] usua
 #: Where the `usually` part ends, or would have.
 _END = r'(?= when | "|$)'
 _opening = partial(
-    Slip,
+    LinePattern,
     "decision-opening",
     "A decision starts with one word for who chooses, `chooses`, and one word for what.",
 )
-_options = partial(Slip, "options-without-from", "The options of a decision follow `from`.")
+_options = partial(LinePattern, "options-without-from", "The options of a decision follow `from`.")
 _order = partial(
-    Slip,
+    LinePattern,
     "decision-order",
     "A decision has `from`, `usually`, `when` and its question, in that order.",
 )
 _usually = partial(
-    Slip, "misspelt-usually", "The usual play goes straight after the word `usually`."
+    LinePattern, "misspelt-usually", "The usual play goes straight after the word `usually`."
 )
 _no_usually = partial(
-    Slip,
+    LinePattern,
     "missing-usually",
     "This decision doesn't say what is usually chosen.",
     hint="Every command plays the usual choice, unless it is asked for another.",
@@ -41,9 +41,9 @@ _DECISIONS = (
     _opening(r"\bchooses(?: (?:from|usually)\b(?! from| usually)|$)", hint=_MODEL),
     _opening(r"\b(chooses WORD) ?: ?WORD", r"\1", hint="Its type is that of its options."),
     _options(r"\b(chooses WORD) between (.+?) and\b", r"\1 from \2 to"),
-    _options(r"\b(chooses WORD)(?: (?:in|of|among)\b| ?(?=\[))(?<!\s)", r"\1 from"),
-    _options(r"\b(chooses WORD) \[", r"\1 from ["),
-    Slip(
+    _options(r"\b(chooses WORD) (?:in|of|among)\b", r"\1 from"),
+    _options(r"\b(chooses WORD) ?\[", r"\1 from ["),
+    LinePattern(
         "list-without-brackets",
         "A list needs square brackets.",
         rf"\bfrom (\w+(?: ?, ?(?!usually)\w+)+)(?= usually |{_END})",
@@ -64,8 +64,10 @@ _WITHOUT_USUALLY = (
     _no_usually(rf"\bchooses WORD from .*?{_END}", hint=_MODEL),
 )
 
-_playing = partial(Slip, "playing-form", "Best play is asked for as in `playing for most hp`.")
-_players = partial(Slip, "playing-players", "After the goal come `as` and then `against`.")
+_playing = partial(
+    LinePattern, "playing-form", "Best play is asked for as in `playing for most hp`."
+)
+_players = partial(LinePattern, "playing-players", "After the goal come `as` and then `against`.")
 _EXAMPLES = (
     _playing(r"^(?:(?:play for|play|playing(?: for the)?) )?(most|least)\b", r"playing for \1"),
     _playing(
@@ -74,7 +76,7 @@ _EXAMPLES = (
         r"playing for least \1",
     ),
     _playing(r"\b(most|least) (?:mean|odds)\(([\w.]+)\)", r"\1 \2"),
-    Slip(
+    LinePattern(
         "playing-goal",
         "A goal is an output, a track, `rounds`, or as in `ending = down`.",
         r"(?<=most|east) [\w.]+ ?(?:[<>]=?|[-+*/(]).*",
@@ -83,7 +85,7 @@ _EXAMPLES = (
     _players(r"\b(?:vs\b\.?|versus\b)", "against"),
     _players(r"\b(against [\w.]+) (as [\w.]+)", r"\2 \1"),
     _players(r"\b((?:most|least) .+) for\b", r"\1 as"),
-    Slip(
+    LinePattern(
         "chooses-in-example",
         "An example fixes a decision with `chosen`.",
         r"^WORD chooses (WORD)",
@@ -95,7 +97,7 @@ _EXAMPLES = (
 def _decision(site: ErrorSite) -> Guesses:
     if site.inside == "example":
         if site.opener == "playing" or site.opener not in EXAMPLE_LINES:
-            yield from slips_in(site.line, _EXAMPLES)
+            yield from matches_in(site.line, _EXAMPLES)
         return
     is_decision = site.has("chooses", "choose", "usually") or site.second in _VERBS
     if not is_decision or site.inside not in ("step", "procedure"):
@@ -103,9 +105,9 @@ def _decision(site: ErrorSite) -> Guesses:
     if site.inside == "procedure" and site.second == "chooses" and site.opener not in SHAPES:
         hint = "Indent it under a `step`."
         yield error("wrong-block", "A decision can't go here.", site.line.span, hint)
-    yield from slips_in(site.line, _DECISIONS)
+    yield from matches_in(site.line, _DECISIONS)
     if not site.has("usually"):
-        yield from slips_in(site.line, _WITHOUT_USUALLY)
+        yield from matches_in(site.line, _WITHOUT_USUALLY)
     elif site.word == "usually" or site.position <= 3:
         message = f"I didn't expect `{site.span.brief}` in this decision."
         yield site.say("unexpected-word", message, _MODEL)

@@ -6,7 +6,7 @@ recognised by its look may be another.
 
 from attrs import evolve
 
-from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, RuleError, Span, edited, write
+from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, RuleError, Span, edited
 from rulelang.syntax.errors import (
     battles,
     conditions,
@@ -20,10 +20,10 @@ from rulelang.syntax.errors import (
     rows,
     signs,
 )
-from rulelang.syntax.errors.site import ErrorSite
+from rulelang.syntax.errors.site import ErrorSite, missing_colon
 from rulelang.syntax.errors.words import opener_of
 from rulelang.syntax.feeder import Unexpected
-from rulelang.syntax.fixes import end_of, error
+from rulelang.syntax.fixes import error
 from rulelang.syntax.glossary import SHAPES
 from rulelang.syntax.layout import Line
 from rulelang.syntax.lexer import tokenize
@@ -119,13 +119,7 @@ def explain_indent(above: Line) -> Diagnostic:
     hint = "Line it up with the line above. To carry a long formula on to a second line, put "
     hint += "brackets around it."
     if opener_of(above.tokens) == "kind":
-        end = end_of(above.span)
-        return error(
-            "missing-colon",
-            "A colon is missing here.",
-            end,
-            write(end, ":", "Put a {} before its fields"),
-        )
+        return missing_colon(above.span, "before its fields")
     if opener_of(above.tokens) == "choice":
         hint = "To list members on several lines, put all of them below the colon, indented."
     return error("unexpected-indent", message, line.first.span, hint)

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.syntax.commas import SplitNumber
 from rulelang.syntax.errors.site import ErrorSite, Guesses
 from rulelang.syntax.fixes import Advice, end_of, error
 from rulelang.syntax.literals import NO_POWERS, spelled_number, with_fraction_sign
@@ -35,17 +36,13 @@ def _dotted_range(site: ErrorSite) -> Guesses:
 def _comma_in_number(site: ErrorSite) -> Guesses:
     is_between = site.word == "," and site.before.type == "NUMBER"
     if is_between and (span := _matched(_WITH_COMMAS, site.before.span)):
-        parts, is_thousands = span.text.split(","), _THOUSANDS.fullmatch(span.text)
+        readings = SplitNumber(span, is_factor=True).readings
+        fixes = [write(span, text, f"For {what}, write {{}}") for what, text in readings.items()]
+        as_list: Advice = "A list has square brackets, as in `[1, 2]`."
         is_whole_value = site.near(-2).word in ("=", "in") and span.end == site.line.span.end
-        yield site.say(
-            "comma-in-number",
-            "A number can't have a comma in it.",
-            write(span, "".join(parts), "For thousands, write {}") if is_thousands else None,
-            write(span, ".".join(parts), "For a decimal, write {}") if len(parts) == 2 else None,
-            write(span, f"[{', '.join(parts)}]", "For a list, write {}")
-            if is_whole_value and not is_thousands
-            else "A list has square brackets, as in `[1, 2]`.",
-        )
+        if is_whole_value and "thousands" not in readings:
+            as_list = write(span, f"[{span.text.replace(',', ', ')}]", "For a list, write {}")
+        yield site.say("comma-in-number", "A number can't have a comma in it.", *fixes, as_list)
 
 
 def _number_in_parts(site: ErrorSite) -> Guesses:

@@ -50,7 +50,7 @@ _BORROWED_WORDS = {
 _SENTENCES = {"set": ("to", "="), "add": ("to", "+="), "subtract": ("from", "-=")}
 
 
-def _cannot_start(first: Span, advice: Advice) -> Diagnostic:
+def cannot_start(first: Span, advice: Advice) -> Diagnostic:
     return error("unknown-keyword", f"A line can't start with `{first.brief}` here.", first, advice)
 
 
@@ -64,7 +64,7 @@ def _misspelt_heading(site: ErrorSite) -> Guesses:
         meant, is_likely = "kind", site.second == ":" and bool(nearest(first.word, ["kind"]))
     if is_likely:
         fix = write(first.span, meant, "Above inputs and steps, write {}")
-        yield _cannot_start(first.span, fix).suggesting([meant])
+        yield cannot_start(first.span, fix).suggesting([meant])
 
 
 def _in_our_words(site: ErrorSite) -> Advice:
@@ -160,7 +160,7 @@ def _unknown_opener(site: ErrorSite) -> Guesses:
     is_value = site.inside == "step" and (site.position > 1 or site.word in OPERATORS)
     if starters and is_unknown and not is_value:
         hint = f"Each line here starts with {listing(starters, 'or')}."
-        found = _cannot_start(first.span, hint).suggesting(starters)
+        found = cannot_start(first.span, hint).suggesting(starters)
         if found.fixes or site.inside in ("procedure", "example"):
             yield found
 

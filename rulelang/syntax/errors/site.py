@@ -117,6 +117,9 @@ class ErrorSite:
         return error(code, message, self.span, *advice)
 
     def colon_needed(self) -> Diagnostic:
-        end = end_of(self.before.span)
-        fix = write(end, ":", f"Put a {{}} after `{self.before.span.brief}`")
-        return error("missing-colon", "A colon is missing here.", end, fix)
+        return missing_colon(self.before.span, f"after `{self.before.span.brief}`")
+
+
+def missing_colon(after: Span, where: str) -> Diagnostic:
+    fix = write(end_of(after), ":", f"Put a {{}} {where}")
+    return error("missing-colon", "A colon is missing here.", end_of(after), fix)

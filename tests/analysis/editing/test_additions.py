@@ -4,6 +4,7 @@ import pytest
 
 import rulelang
 from rulelang import Limits
+from rulelang.analysis.editing import additions
 from rulelang.analysis.editing.additions import with_addition
 from rulelang.diagnostics import Source
 from rulelang.importing.importer import import_table
@@ -64,6 +65,7 @@ def entries(rules, kind):
         (ONE_LINE, "Name,Soak,Price\nMail,4,5\n", "armor"),
         (MARKDOWN + "  | Fur  | 1    |\n", "Name,Soak,Price\nRing Mail,4,5\n", "armor"),
         ("kind armor:\n  soak = 0\n\narmor:\n  |---|\n", "Name,Soak\nMail,4\n", "armor"),
+        (GEAR.replace("| name   ", "| Armor  "), "Name,Soak\nPlate,7\nMail,4\n", "armor"),
         (HOUSE, "Name,AC,Price\nHide,4,3\nLeather,7,2\nBone,6,1\n", "armor"),
     ],
 )
@@ -78,6 +80,14 @@ def test_a_markdown_rule_stays_under_the_header_and_grows_with_it():
     assert joined.endswith(
         "  | name | soak | price |\n  |------|-----:|-------|\n  | Mail | 4    | 50    |\n"
     )
+
+
+def test_the_work_of_folding_grows_only_as_the_table_does(monkeypatch):
+    keyed = []
+    monkeypatch.setattr(additions, "name_key", lambda name: keyed.append(name) or name.lower())
+    rows = "".join(f"  | mail_{n} | 1 |\n" for n in range(200))
+    joined = with_addition(Source("", GEAR), f"armor:\n  | name | soak |\n{rows}", Limits())
+    assert joined.count("armor:\n  | name") == 1 and len(keyed) < 200 * 10
 
 
 def test_rows_change_in_place_and_comments_stay():

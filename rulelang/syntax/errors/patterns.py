@@ -12,7 +12,7 @@ _LONGEST = 300
 _WORD = r"\b[^\W\d]\w*\b"
 
 
-class Slip:
+class LinePattern:
     """In a pattern, `WORD` is any one name and a space is any run of spaces.
 
     Up to two rewrites are fixes for the text that matches. They may use groups, and break the line.
@@ -35,7 +35,7 @@ class Slip:
             yield write(span.part(*found.span()), text, title)
 
 
-def slips_in(line: Line, slips: Iterable[Slip]) -> Iterator[Diagnostic]:
+def matches_in(line: Line, patterns: Iterable[LinePattern]) -> Iterator[Diagnostic]:
     span = line.span
     if span.end - span.start > _LONGEST:
         return
@@ -45,7 +45,7 @@ def slips_in(line: Line, slips: Iterable[Slip]) -> Iterator[Diagnostic]:
             start, end = token.span.start - span.start, token.span.end - span.start
             mark = '"' if token.type == "TEXT" else "`"
             letters[start:end] = mark + "_" * (end - start - 2) + mark
-    for slip in slips:
-        if found := re.search(slip.pattern, "".join(letters), re.IGNORECASE):
+    for each in patterns:
+        if found := re.search(each.pattern, "".join(letters), re.IGNORECASE):
             marked = span.part(*found.span())
-            yield error(slip.code, slip.message, marked, *slip.advice(line, found))
+            yield error(each.code, each.message, marked, *each.advice(line, found))
