@@ -203,6 +203,7 @@ SLIPS = {
         'extends "a", "b"': 'extends "a"\nextends "b"',
         "choice c: Plate (Full), Very Small, tiny": "choice c: `Plate (Full)`, `Very Small`, tiny",
         "armor Mail, Elven like Chain +1": "armor `Mail, Elven` like `Chain +1`",
+        "change kind fighter for attack:": "change kind fighter for attack",
         "define x = [head = 2, else: 1]": "define x = [head = 2, else = 1]",
         **dict.fromkeys(
             ["battle:\n  side a: x", "battle b like c:\n  order random", "option `a b` = 1"]
@@ -231,6 +232,9 @@ SLIPS = {
             [f"a chooses x {each} usually p" for each in ("from p, q", "in [p, q]", "[p, q]")],
             "a chooses x from [p, q] usually p",
         ),
+        "a chooses x[p, q] usually p": "a chooses x from [p, q] usually p",
+        "a chooses x: flag usually no": "a chooses x usually no",
+        "x = 1 unless a or b for the record": "x = 1 when not (a or b) for the record",
         "a chooses x usually p from [p, q]": "a chooses x from [p, q] usually p",
         "a chooses x between 0 and 3 usually 0": "a chooses x from 0 to 3 usually 0",
         **dict.fromkeys(
@@ -271,6 +275,7 @@ SLIPS = {
         'playing for most ending is "down"': 'playing for most ending = "down"',
         "playing for most hp as a vs b": "playing for most hp as a against b",
         "playing for most hp against b as a": "playing for most hp as a against b",
+        "playing for most hp for a": "playing for most hp as a",
         "a chooses x = yes": "chosen x = yes",
         "chosen x = 1 and y = 2": "chosen x = 1, y = 2",
         "playing for most hp > 3": None,
@@ -288,6 +293,25 @@ def test_a_slip_is_recognised_and_mended(place, typed):
     mended = [edited(source, fix.edits) for fix in found.fixes]
     assert [each.text for each in mended[:1]] == ([PLACES[place].format(meant)] if meant else [])
     assert not any(parse(each).problems for each in mended)
+
+
+@pytest.mark.parametrize(
+    ("place", "typed", "code"),
+    [
+        ("battle", "side b: y vs side c: z", "sides-on-one-line"),
+        ("battle", "side b targets: y", "missing-target"),
+        ("battle", "targets random", "misplaced-targets"),
+        ("file", "battle b for attack:\n  side a: x", "battle-with-procedure"),
+        ("file", "battle heroes vs. goblins:\n  side a: x", "sides-on-one-line"),
+        ("file", "kind fighter for attack, parry", "kind-without-procedure"),
+        ("procedure", "attacker:\n    input a = 1", "misplaced-role"),
+        ("step", "x = a chooses y usually no", "decision-opening"),
+        ("step", "a chooses y usually", "misspelt-usually"),
+    ],
+)
+def test_a_slip_with_no_one_mending_is_named(place, typed, code):
+    (found,) = parse(Source("", PLACES[place].format(typed))).problems
+    assert (found.code, found.fixes) == (code, ())
 
 
 @pytest.mark.parametrize("title", ["", "weapon:\n", "Simple Weapons\n\n"])

@@ -42,7 +42,7 @@ _DECISIONS = (
     _opening(r"\b(chooses WORD) ?: ?WORD", r"\1", hint="Its type is that of its options."),
     _options(r"\b(chooses WORD) between (.+?) and\b", r"\1 from \2 to"),
     _options(r"\b(chooses WORD) (?:in|of|among)\b", r"\1 from"),
-    _options(r"\b(chooses WORD) ?\[", r"\1 from ["),
+    _options(r"\b(chooses WORD) ?(?=\[)", r"\1 from "),
     LinePattern(
         "list-without-brackets",
         "A list needs square brackets.",
