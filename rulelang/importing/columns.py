@@ -222,7 +222,8 @@ class _Reader:
                     values[row] = figure.value * rates[figure.unit or unit] / rates[unit]
             detail = f"in {unit}, at {rates_in_words(rates, unit, units)}"
             advice = " If this game differs, give each coin's worth: `--rates gp=200,sp=10,cp=1`."
-            self.say(f"is put {detail}.{advice * unit.endswith('p')}")
+            is_guess = unit.endswith("p") and not self.job.options.rates
+            self.say(f"is put {detail}.{advice * is_guess}")
         elif len(units) > 1:
             named = [text_cell(figure.unit or stated) if figure else "" for figure in figures]
             others, detail = [self.field(f"{suffix}_unit", "text", named)], ""

@@ -6,8 +6,8 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 
-from rulelang.diagnostics import Source, Span
-from rulelang.importing.job import Job, Row, Sheet, refuse
+from rulelang.diagnostics import Source
+from rulelang.importing.job import Job, Row, Sheet, line_spans, refuse
 
 #: Those that are rarer inside a cell come first, and win a tie.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
@@ -17,9 +17,8 @@ _ROWS_SAMPLED = 200
 
 
 def read_delimited(job: Job, source: Source) -> Sheet:
-    starts = source.line_starts
-    lines = [source.line(number) + "\n" for number in range(1, len(starts) + 1)]
-    lines = ["\n" if _FENCE.fullmatch(line) else line for line in lines]
+    spans = line_spans(source)
+    lines = ["\n" if _FENCE.fullmatch(span.text) else span.text + "\n" for span in spans]
     separator = SEPARATORS.get(job.options.separator or "")
     if declared := re.fullmatch(r'"?sep=([^"\s]|\t)"?\n', lines[0]):  # Excel's own convention
         separator, lines[0] = separator or declared[1], "\n"
@@ -27,14 +26,13 @@ def read_delimited(job: Job, source: Source) -> Sheet:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, first = [], 0
     while first < len(lines):
-        span = Span(source, starts[first], starts[first] + len(lines[first]) - 1)
         try:
             cells = _as_quoted(next(reader), lines[first : reader.line_num], separator)
         except csv.Error:
             hint = 'Close it, and write a quotation mark inside a quoted cell as `""`.'
             message = "A cell in this row opens a quotation mark that isn't closed, or is too long."
-            refuse("open-quote", message, span, hint)
-        rows.append(Row(span, tuple(cells)))
+            refuse("open-quote", message, spans[first], hint)
+        rows.append(Row(spans[first], tuple(cells)))
         first = reader.line_num
     return Sheet("", rows, "comma" if separator == ";" else None)
 

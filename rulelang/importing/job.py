@@ -5,7 +5,7 @@ from typing import Literal, NoReturn
 
 from attrs import Factory, define, frozen
 
-from rulelang.diagnostics import Diagnostic, RuleError, Span
+from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.names import listing, one_line, printable
 
@@ -53,6 +53,8 @@ class Sheet:
     decimal: Decimal | None = None
     #: Whether its format says that the first row is the header.
     has_header: bool = False
+    #: Whether a stray or missing separator can put a cell in the wrong column.
+    may_slip: bool = True
 
 
 @define
@@ -66,6 +68,11 @@ class Job:
 
     def say(self, guess: str) -> None:
         self.guesses.append(printable(guess))
+
+
+def line_spans(source: Source) -> list[Span]:
+    starts = enumerate(source.line_starts, 1)
+    return [Span(source, start, start + len(source.line(number))) for number, start in starts]
 
 
 def refuse(code: str, message: str, span: Span | None, hint: str) -> NoReturn:

@@ -80,11 +80,11 @@ def _tables_in(job: Job, sheet: Sheet) -> Iterator[Table]:
             lone = next((row for row in body[:-3:-1] if row.filled), None)
             next_title = lone.filled[0] if lone and len(lone.filled) == 1 else ""
             body = [row for row in body if not next_title or row is not lone]
-            yield from _table(job, title, header, body)
+            yield from _table(job, title, header, body, sheet.may_slip)
             header, title, body = rows[at], next_title or title, []
         else:
             body.append(rows[at])
-    yield from _table(job, title, header, body)
+    yield from _table(job, title, header, body, sheet.may_slip)
 
 
 def _first_header(job: Job, sheet: Sheet) -> tuple[Row, int]:
@@ -173,11 +173,11 @@ def _is_next_header(header: Row, rows: list[Row], at: int) -> bool:
     return bool(figures) and all(heading[:1].isalpha() for heading in headings)
 
 
-def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table]:
+def _table(job: Job, title: str, header: Row, body: list[Row], may_slip: bool) -> Iterator[Table]:
     width = len(header.cells)
     for row in body:
         if len(row.filled) > 1 and any(row.cells[width:]):
-            if row.span.source.name.endswith("]"):  # a worksheet's cells can't have slipped
+            if not may_slip:
                 width = len(row.cells)
                 continue
             message = f"This row has {counted(len(row.cells), 'cell')}, but the header has {width}."
@@ -205,7 +205,8 @@ def _table(job: Job, title: str, header: Row, body: list[Row]) -> Iterator[Table
             table.groups.append(group)
     if alone := [row.filled[0] for row in table.rows if len(row.filled) == 1]:
         job.say(f"Nothing stands beside {some(alone)}. Each is taken for a row with empty cells.")
-    _note_short_rows(job, header, [row for row in body if len(row.filled) > 1])
+    if may_slip:
+        _note_short_rows(job, header, [row for row in body if len(row.filled) > 1])
     yield from _side_by_side(table)
 
 

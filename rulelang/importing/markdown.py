@@ -9,7 +9,7 @@ import re
 from itertools import groupby, pairwise
 
 from rulelang.diagnostics import Source, Span
-from rulelang.importing.job import Job, Row, Sheet
+from rulelang.importing.job import Job, Row, Sheet, line_spans
 
 _BAR = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"[\s|:+]*+[-–—=][-–—=\s|:+]*")
@@ -25,18 +25,16 @@ _RAISED = re.compile(r"<sup>([^<>]{1,12})</sup>|\^([\w,]{1,4})\^", re.I)
 
 def is_markdown(source: Source) -> bool:
     """Whether it has a rule row, or most of its lines start with a bar."""
-    lines = [line.strip("> \t\ufeff") for line in source.text.splitlines() if line.strip()]
+    lines = [line.strip("> \t") for line in source.text.splitlines() if line.strip()]
     has_rule = any("|" in line and "-" in line and _RULE.fullmatch(line) for line in lines)
     has_rule = has_rule or any(map(_RULED.fullmatch, lines))
     return has_rule or sum(line.startswith("|") for line in lines) * 2 > len(lines)
 
 
 def read_markdown(job: Job, source: Source) -> list[Sheet]:
-    starts = enumerate(source.line_starts, 1)
-    spans = [Span(source, start, start + len(source.line(number))) for number, start in starts]
     sheets: list[Sheet] = []
     title = above = ""
-    for has_bars, block in groupby(spans, lambda span: "|" in span.text):
+    for has_bars, block in groupby(line_spans(source), lambda span: "|" in span.text):
         lines = list(block)
         rules = [bool(_RULE.fullmatch(line.text.lstrip("> "))) for line in lines]
         if has_bars and len(lines) > 1 and (any(rules[1:]) or lines[0].text.lstrip()[0] == "|"):
@@ -93,7 +91,7 @@ def _ruled_rows(job: Job, lines: list[Span], rule: int, has_header: bool) -> tup
 
 
 def _row(span: Span) -> Row:
-    line = _WIKI_LINK.sub(r"\1", span.text.strip("> \t")).removeprefix("|")
+    line = _WIKI_LINK.sub(r"\1", span.text.strip().lstrip("> \t")).removeprefix("|")
     cells = [cell.strip() for cell in _BAR.split(line)]
     if not cells[-1]:
         cells.pop()

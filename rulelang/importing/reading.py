@@ -14,7 +14,8 @@ from rulelang.loader import MOST_BYTES_A_CHARACTER
 from rulelang.names import composed, shorten
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_INVISIBLE = re.compile("[\ufeff\u200b\u00ad]")
+#: Characters with no width, and a terminal's colour codes.
+_INVISIBLE = re.compile("[\ufeff\u200b\u00ad]|\x1b\\[[0-9;]*[mK]")
 _BOLD = re.compile(r"(?<![\w*])\*\*(\w[^*]*)\*\*")
 _ENCODINGS = (
     "Save it as CSV UTF-8, or name its encoding. Excel's plain CSV is `--encoding cp1252` in "
@@ -32,8 +33,9 @@ def read_sheets(job: Job, name: str, data: bytes | str) -> list[Sheet]:
     if isinstance(data, bytes) and data.startswith((_ZIP, _OLD_OFFICE)):
         sheets = _workbook(job, name, data)
     else:
-        source = Source(name, data if isinstance(data, str) else _decoded(job, name, data))
-        job.limits.check("file_size", len(source.text))
+        text = data if isinstance(data, str) else _decoded(job, name, data)
+        job.limits.check("file_size", len(text))
+        source = Source(name, _INVISIBLE.sub("", text))  # or they would hide a bar or a quote
         job.limits.check("tokens", len(source.line_starts))
         if "\0" in source.text:
             refuse("wrong-encoding", f"`{name}` isn't text in this encoding.", None, _ENCODINGS)

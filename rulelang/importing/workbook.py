@@ -17,8 +17,8 @@ from zipfile import ZipFile
 from openpyxl import load_workbook
 from openpyxl.utils.cell import range_boundaries
 
-from rulelang.diagnostics import Fault, RuleError, Source, Span
-from rulelang.importing.job import Job, Row, Sheet, refuse
+from rulelang.diagnostics import Fault, RuleError, Source
+from rulelang.importing.job import Job, Row, Sheet, line_spans, refuse
 
 #: A cell's markup is this many times as long as its text, or so.
 _MARKUP = 16
@@ -68,11 +68,8 @@ class _Reader:
             # Messages show a row as a line of text, whose number is the row's.
             lines = [" | ".join(" ".join(cell.split()) for cell in cells) for cells in grid]
             source = Source(f"{self.name}[{sheet.title}]", "\n".join(lines))
-            rows = [
-                Row(Span(source, start, start + len(line)), tuple(cells))
-                for start, line, cells in zip(source.line_starts, lines, grid, strict=False)
-            ]
-            yield Sheet(sheet.title, rows, "point")
+            rows = list(map(Row, line_spans(source), map(tuple, grid)))
+            yield Sheet(sheet.title, rows, "point", may_slip=False)
 
     def _grid(self, sheet: Any, written: Any, last: int | None) -> Iterator[list[str]]:
         self.job.limits.check("tokens", last or 0)

@@ -8,7 +8,7 @@ from attrs import Factory, define, evolve
 from rulelang.diagnostics import Source, Span
 from rulelang.importing.fields import Field, text_cell
 from rulelang.importing.headings import unused
-from rulelang.importing.job import Row
+from rulelang.importing.job import Row, line_spans
 from rulelang.importing.listing import Listing
 from rulelang.names import printable
 from rulelang.syntax.style.alignment import align_rows
@@ -64,10 +64,8 @@ class Writer:
 
     def table(self, opening: str, grid: Iterable[Sequence[str]], origins: Sequence[Row]) -> None:
         """The grid starts with its header, which has no origin."""
-        lines = [f"|{'|'.join(cells)}|" for cells in grid]
-        source = Source("", "\n".join(lines))
-        starts = zip(source.line_starts, lines, strict=True)
-        rows = align_rows([Span(source, at, at + len(line)) for at, line in starts])
+        text = "\n".join(f"|{'|'.join(cells)}|" for cells in grid)
+        rows = align_rows(line_spans(Source("", text)))
         self.block(opening, *(f"  {row}" for row in rows))
         first = len(self.lines) - len(origins) + 1
         self.origins.update((line, row.span) for line, row in enumerate(origins, first))

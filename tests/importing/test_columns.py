@@ -214,3 +214,9 @@ def test_the_rest_of_the_sheet_settles_a_comma():
     assert fields("X", "1.125", "0.5") == {"x": [F(9, 8), F(1, 2)]}
     assert fields("Reach", "1", "1,2") == {"reach": ["1", "1,2"]}
     assert fields("X", "1,5", "2.5") == {"x": ["1,5", "2.5"]}
+
+
+def test_rates_are_not_suggested_once_they_are_given():
+    table = "Name,Cost\nAxe,2 gp\nBow,5 sp"
+    assert "--rates" in imported(table).guesses
+    assert "--rates" not in imported(table, rates="gp=20,sp=1").guesses

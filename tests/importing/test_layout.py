@@ -297,3 +297,14 @@ def test_any_sheet_loads_or_is_refused_for_a_reason_of_its_own(rows, is_lookup):
         }
     else:
         assert not {"\x1b", "\u202e"} & set(found.text + found.guesses)
+
+
+@pytest.mark.parametrize("unseen", ["\x1b[1;32m", "\u200b", "\ufeff\ufeff", "\xa0"])
+def test_what_has_no_width_hides_no_bar(unseen):
+    found = imported(f"{unseen}| Name | Cost |{unseen}\n|---|---|\n| Axe | 3 |\n| Bow | 4 |")
+    assert found.entries() == {"Axe": {"cost": 3}, "Bow": {"cost": 4}}
+
+
+def test_a_colour_code_hides_no_quote():
+    found = imported('Name,Cost\n\x1b[1m"Axe, great",3\x1b[0m\nBow,4')
+    assert found.entries() == {"Axe, great": {"cost": 3}, "Bow": {"cost": 4}}

@@ -113,3 +113,8 @@ def test_an_empty_row_at_the_very_bottom_costs_nothing():
 def test_what_is_no_xlsx_says_how_to_save_it():
     for data in (saved(book(["Name"]))[:200], b"\xd0\xcf\x11\xe0 an old workbook"):
         assert "as CSV" in refusal(data).hint
+
+
+def test_a_row_that_ends_early_has_not_slipped():
+    rows = [["Name", "Cost", "Load"], *([f"N{n}", n, 1] for n in range(6)), ["Rope", 3]]
+    assert "slipped" not in imported(saved(book(*rows))).guesses
