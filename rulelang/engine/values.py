@@ -4,8 +4,7 @@ Inside, a whole is an `int`, a number an `int` or `Fraction`, a choice's member 
 entry an `Entry`, and a list or `per` a tuple.
 """
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -17,14 +16,12 @@ from rulelang.dice.values import Dice
 from rulelang.names import name_key, shorten
 from rulelang.program.declarations import Kind
 from rulelang.program.types import Type
-from rulelang.syntax.tokens import RESERVED
+from rulelang.syntax.fixes import is_free_name
 
 #: A number with more decimal places than this is written as a fraction.
 _MOST_PLACES = 6
 #: What JSON takes as it is.
 _PLAIN = frozenset({int, bool, str})
-#: A formula reads these as numbers or dice.
-_NOT_A_NAME = re.compile(r"d?[0-9]|df$")
 
 
 class Entry:
@@ -180,9 +177,9 @@ def bulk(value: Any, most: int) -> int:
     total, pending = 0, [value]
     while pending and total <= most:
         value = pending.pop()
-        if isinstance(value, tuple):
+        if isinstance(value, tuple | dict):
             total += 2 * len(value)
-            pending += value
+            pending += _items(value)
         elif isinstance(value, str):
             total += len(value)
         elif isinstance(value, Entry | Dice):
@@ -203,6 +200,20 @@ def brief(value: Any, found: Type, most: int = 60) -> str:
     return shorten(display(value, found), most)
 
 
+def changes(name: str, found: Type, before: Any, after: Any, most: int) -> Iterator[str]:
+    """Such as `hp 9 -> 4`. Of a `per`, only the items that changed."""
+    if found.keys:
+        for key, old, new in zip(found.keys.members, _items(before), _items(after), strict=True):
+            yield from changes(f"{name}[{key.spelling}]", found.inner, old, new, most)
+    elif before != after:
+        yield f"{name} {brief(before, found, most)} -> {brief(after, found, most)}"
+
+
+def _items(sequence: Any) -> Iterable[Any]:
+    """A caller's `per` is a mapping."""
+    return sequence.values() if isinstance(sequence, dict) else sequence
+
+
 def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
     """An engine's or a caller's value, in the author's spelling; or as a formula has it."""
     if value is None:  # in a battle, it is worked out at each blow
@@ -215,18 +226,17 @@ def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
         return _name(value, found, as_formula)
     if not found.is_sequence:
         return number_text(value) if found.is_numeric else str(value)
-    values = value.values() if isinstance(value, dict) else value
-    items = [display(inner, found.inner, as_formula=as_formula) for inner in values]
+    items = [display(inner, found.inner, as_formula=as_formula) for inner in _items(value)]
     if found.keys:
         names = (member.key if as_formula else member.spelling for member in found.keys.members)
         items = [f"{name} = {text}" for name, text in zip(names, items, strict=True)]
     return f"[{', '.join(items)}]"
 
 
-def face_text(value: Any, found: Type) -> str:
-    """A face in the notation for dice. An entry such as `2-Handed` has to go by its place."""
+def literal(value: Any, found: Type, taken: Container[str] = ()) -> str:
+    """For a formula. An entry such as `2-Handed`, or whose name is `taken`, goes by its place."""
     text = display(value, found, as_formula=True)
-    if text in found.positions and (text in RESERVED or _NOT_A_NAME.match(text)):
+    if text in found.positions and (text in taken or not is_free_name(text)):
         return f"{found.name}[{found.positions[text] + 1}]"
     return text
 

@@ -97,3 +97,20 @@ def test_text_cannot_drive_a_terminal():
     for text in (str(told.trace), told.short()):
         assert "[31m" in text
         assert not {"\x1b", "\u202e"} & set(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("hp[if x >= 2 then head else body] -= x + 1", "-= x (3) + 1"),
+        ("hp[if x == 2 then head else body] = x + 1", "x (3) + 1"),
+        ("hp[head] −= x “A # sign”", "−= x (3)"),
+        ('hp[head] = x "Two  spaces, \\"quoted\\"" # and a comment', "x (3)"),
+    ],
+)
+def test_a_formula_is_shown_without_its_target_or_description(line, why):
+    ports = "input x = 3\n  track hp: whole per part = 9"
+    rules = rulelang.loads(
+        f"choice part: head, body\nprocedure p:\n  {ports}\n  step s:\n    {line}"
+    )
+    assert rules.default.explain().trace[-1].why == why

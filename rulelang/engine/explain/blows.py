@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from rulelang.engine.trace import Event
-from rulelang.engine.values import brief
+from rulelang.engine.values import brief, changes
 from rulelang.names import name_key
 from rulelang.program.nodes import Note
-from rulelang.program.types import Type
 
 BATTLE_NOTES = frozenset({"order", "blow", "effect", "down"})
 _LONGEST = 60
@@ -38,7 +37,7 @@ def _arm(member: Note, value: Any) -> str:
 
 def _effect(pairs: list[tuple[Note, Any]]) -> tuple[str, str]:
     """The tracks that changed, by whose they are; and the outputs that aren't at their defaults."""
-    changes: dict[str, list[str]] = {}
+    by_owner: dict[str, list[str]] = {}
     outputs = []
     for member, (before, after) in pairs:
         assert member.subject
@@ -46,17 +45,9 @@ def _effect(pairs: list[tuple[Note, Any]]) -> tuple[str, str]:
             continue
         found = member.subject.type.inner
         if member.rule:
-            changes.setdefault(member.rule, []).extend(_changes(member.name, found, before, after))
+            own = by_owner.setdefault(member.rule, [])
+            own += changes(member.name, found, before, after, _LONGEST)
         else:
             outputs.append(member.name + f" {brief(after, found, _LONGEST)}" * (after is not True))
-    text = "; ".join(f"{owner}: {', '.join(parts)}" for owner, parts in changes.items())
+    text = "; ".join(f"{owner}: {', '.join(parts)}" for owner, parts in by_owner.items())
     return text or "no effect", ", ".join(outputs)
-
-
-def _changes(name: str, found: Type, before: Any, after: Any) -> Iterator[str]:
-    """Of a `per`, only the items that changed."""
-    if found.keys:
-        for key, old, new in zip(found.keys.members, before, after, strict=True):
-            yield from _changes(f"{name}[{key.spelling}]", found.inner, old, new)
-    elif before != after:
-        yield f"{name} {brief(before, found, _LONGEST)} -> {brief(after, found, _LONGEST)}"

@@ -1,30 +1,33 @@
 """Puts what a `Tracer` kept into words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple, Protocol
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from rulelang.diagnostics import Span
 from rulelang.engine.explain.blows import BATTLE_NOTES, battle_events
 from rulelang.engine.explain.tracer import Tracer
 from rulelang.engine.ir.notes import one_line, shown_reads
 from rulelang.engine.trace import Event, Trace
 from rulelang.engine.values import brief, bulk, export, to_json
+from rulelang.limits import Limits
 from rulelang.names import shorten
 from rulelang.program.nodes import Note
 from rulelang.program.types import Type, list_of
+from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.literals import string
+from rulelang.syntax.tokens import open_brackets
 
 _MOST_FACES = 30
 _MOST_FACES_KEPT = 1000
 _LONGEST = 120
 _PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\W\d][\w.]*(?:\[[\w.]+\])?(?![\w.(]| ?=[^=])')
-_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#[^\r\n]*')
-
-
-class _Make(Protocol):
-    def __call__(self, text: str, **parts: Any) -> Event: ...
+_MOST_TOKENS = 300
+_ASSIGNMENTS = ("=", "+=", "-=", "*=")
+_Make = Callable[..., Event]
 
 
 class _Wording(NamedTuple):
@@ -46,15 +49,10 @@ def build_trace(tracer: Tracer) -> Trace:
 
     def maker(note: Note) -> _Make:
         file, line, *_ = _wording(note)
-        place: dict[str, Any] = {
-            "depth": len(steps) - 1,
-            "step": steps[-1],
-            "file": file,
-            "line": line,
-        }
-        description = shorten(note.description, 400)
-        make = partial(Event, kind=note.kind, description=description, name=note.name, **place)
-        return lambda text, **parts: make(text=text, **parts)
+        about = shorten(note.description, 400)
+        make = partial(Event, depth=len(steps) - 1, step=steps[-1], file=file, line=line)
+        make = partial(make, kind=note.kind, name=note.name)
+        return lambda text, **parts: make(text=text, description=about, **parts)
 
     for note, values, faces in tracer.told:
         if note.kind in ("enter", "return"):
@@ -79,17 +77,7 @@ def build_trace(tracer: Tracer) -> Trace:
 def _wording(note: Note) -> _Wording:
     if note in _wordings:
         return _wordings[note]
-    text = " ".join(_COMMENT.sub(r"\1", note.span.text[:2000]).split())
-    described = text.rfind(note.description[:20]) if note.description else -1
-    if described > 1 and text[described - 1] in '"“„':
-        text = text[: described - 1].rstrip()
-    if note.kind in ("set", "modifier"):
-        # The event's own text has the name already.
-        target, _, formula = text.partition("=")
-        text = f"{target[-1]}={formula}" if target[-1] in "+-−–—*×" else formula.lstrip()
-    elif note.kind == "choice":
-        text = f"usually {one_line(note.formulas[0])}" if note.formulas else ""
-    text, read = shorten(text, 200), shown_reads(note)
+    text, read = shorten(_formula(note), 200), shown_reads(note)
     unshown = {label.lower(): position for position, (label, _) in enumerate(read)}
     pieces: list[tuple[str, int | None]] = []
     start = 0
@@ -101,6 +89,25 @@ def _wording(note: Note) -> _Wording:
     types = tuple(expr.type for _, expr in read)
     _wordings[note] = _Wording(note.span.source.name, note.span.line, tuple(pieces), types)
     return _wordings[note]
+
+
+def _formula(note: Note) -> str:
+    """The statement on one line, less what its event says anyway: its target and description."""
+    if note.kind == "choice":
+        return f"usually {one_line(note.formulas[0])}" if note.formulas else ""
+    every = islice(tokenize(note.span, Allowance(Limits())), _MOST_TOKENS)
+    tokens = [token for token in every if token.type not in ("COMMENT", "_NL")]
+    last = tokens[-1] if tokens else None
+    if last and last.type == "TEXT" and note.description and string(last.span) == note.description:
+        tokens.pop()
+    if note.kind in ("set", "modifier"):
+        words = [token.word for token in tokens]
+        signs = (n for n, word in enumerate(words) if word in _ASSIGNMENTS)
+        at = next((n for n in signs if not open_brackets(words[:n])), len(words))
+        tokens = tokens[at + (words[at : at + 1] == ["="]) :]
+    if not tokens:
+        return ""
+    return one_line(Span(note.span.source, tokens[0].span.start, tokens[-1].span.end))
 
 
 def _event(note: Note, values: tuple[Any, ...], faces: tuple[str, ...], make: _Make) -> Event:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rulelang.engine.ir.nodes import ApplyFunction, InSet
-from rulelang.engine.values import face_text
+from rulelang.engine.values import literal
 from rulelang.program.nodes import (
     Bounded,
     Comprehension,
@@ -197,7 +197,7 @@ def constant_of(op: Op) -> Any:
         return op.args[1].type
     if op.name in ("die", "reroll"):
         face = op.type.inner
-        return None if face.is_numeric else partial(face_text, found=face)
+        return None if face.is_numeric else partial(literal, found=face)
     match op:
         case (
             FieldRef(position=data)

@@ -284,3 +284,9 @@ def test_a_game_that_took_all_the_work_still_has_a_tactic():
     procedure(*lines).odds(most="x", meter=meter)
     plan = only_plan(procedure(*lines, limits=rulelang.Limits(work=meter.spent + 1000)))
     assert plan.situations == 60 * 60
+
+
+def test_the_situations_are_sorted_by_their_columns():
+    fight = rulelang.load(PROBLEMS / "weapons.rules").default.fight(least="rounds")
+    firsts = [row[0] for row in fight.tactic.plans[0].table.rows()]
+    assert len(set(firsts)) > 5 and firsts == sorted(firsts)

@@ -16,7 +16,7 @@ from rulelang.diagnostics import Fault
 from rulelang.engine.games.tactics.learning import Part
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.notes import one_line
-from rulelang.engine.values import HostEntry, brief, display
+from rulelang.engine.values import brief, display
 from rulelang.limits import Meter
 from rulelang.program.decisions import Decision
 from rulelang.program.nodes import Op, RandomOp, Var
@@ -142,23 +142,6 @@ def constant(value: Any, found: Type) -> Feature:
     """A reader wants to know when to do something, so `no` and 0 are dearer."""
     cost = 0.5 if value else {"flag": 1.3, "whole": 0.9}.get(found.form, 0.5)
     return Feature("", found, cost=cost, function=lambda: value, words=brief(value, found))
-
-
-def literal(value: Any, found: Type, taken: Iterable[str]) -> str:
-    """A formula for the value, where other values have the `taken` names. Else `ValueError`."""
-    if found.is_sequence:
-        items = [literal(item, found.inner, taken) for item in value]
-        if found.keys:
-            items = [
-                f"{key} = {item}" for key, item in zip(found.keys.positions, items, strict=True)
-            ]
-        return f"[{', '.join(items)}]"
-    text = display(value, found, as_formula=True)
-    if isinstance(value, HostEntry) or not text.isprintable():
-        raise ValueError
-    if found.is_named and (text in taken or not is_free_name(text)):
-        return f"{found.name}[{found.positions[text] + 1}]"
-    return text
 
 
 def parts_of(feature: Feature) -> Iterator[Feature]:

@@ -13,10 +13,11 @@ from rulelang.engine.games.tactics.features import Feature, Frame
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.nodes import OPAQUE
 from rulelang.engine.ir.notes import one_line
+from rulelang.engine.values import HostEntry, literal
 from rulelang.limits import Meter
 from rulelang.names import name_key
 from rulelang.program.nodes import Var
-from rulelang.program.types import FLAG, NUMBER, list_of
+from rulelang.program.types import FLAG, NUMBER, Type, list_of
 
 _MOST_OPTIONS = 16
 #: Compiling the formulas that a rule may borrow.
@@ -120,8 +121,17 @@ class Observations:
         values = self.frame[feature]
         return any(value != values[0] for value in values)
 
-    def literal(self, value: Any, found: Any) -> str:
-        return features.literal(value, found, self.taken)
+    def literal(self, value: Any, found: Type) -> str:
+        """A formula for the value on the decision's line. If there is none, `ValueError`."""
+        if found.is_sequence:
+            items = [self.literal(item, found.inner) for item in value]
+            if found.keys:
+                items = list(map("{} = {}".format, found.keys.positions, items))
+            return f"[{', '.join(items)}]"
+        text = literal(value, found, self.taken)
+        if isinstance(value, HostEntry) or not text.isprintable():
+            raise ValueError
+        return text
 
     def basis(self, is_readable: bool) -> list[Feature]:
         """All that the pick can depend on; or just what the line can read."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 from math import floor, inf
+from operator import getitem
 from typing import Any, NamedTuple
 
 from attrs import field, frozen
@@ -51,15 +52,27 @@ class Situations:
         return self._written(display)
 
     def _written(self, write: Callable[[Any, Type], Any]) -> Iterator[tuple[Any, ...]]:
-        columns = []
+        """Sorted by each column in turn."""
+        ranks, texts = [], []
         for values, found in zip(self._values, self._types, strict=True):
-            written = {
-                value: write(value, found) if not isinstance(value, float | None) else
-                f"{value:.9g}" if value is not None else ""
-                for value in set(values)
-            }  # fmt: skip
-            columns.append(map(written.__getitem__, values))
-        return zip(*columns, strict=True)
+            distinct = _in_order(values, found)
+            ranks.append(map({value: n for n, value in enumerate(distinct)}.__getitem__, values))
+            texts.append([_cell(value, found, write) for value in distinct])
+        return (tuple(map(getitem, texts, row)) for row in sorted(zip(*ranks, strict=True)))
+
+
+def _in_order(values: Iterable[Any], found: Type) -> list[Any]:
+    """Each once. Dice have no order, so they stay as they were met."""
+    distinct = list(dict.fromkeys(values))
+    if found.leaf.form != "dice":
+        distinct.sort(key=lambda value: (value is not None, value))
+    return distinct
+
+
+def _cell(value: Any, found: Type, write: Callable[[Any, Type], Any]) -> Any:
+    if isinstance(value, float):
+        return f"{value:.9g}"
+    return "" if value is None else write(value, found)
 
 
 @frozen
@@ -243,7 +256,7 @@ def _in_units(loss: float, goal: str) -> str:
     """`goal` is as `most` takes it."""
     name, equals, label = goal.partition("=")
     if equals:
-        return f"{100 * loss:.3g}% in the chance of {label.strip()}"
+        return f'{100 * loss:.3g}% in the chance of the ending "{label.strip()}"'
     if name_key(name) == "rounds":
         return f"{loss:.3g} round{'s' * (f'{loss:.3g}' != '1')} on average"
     return f"{loss:.3g} in the mean {name.strip()}"
