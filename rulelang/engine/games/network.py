@@ -174,16 +174,10 @@ def _heights_on(onward: Mapping[int, set[int]], start: int) -> tuple[Array, int]
 
 def _in_order(tables: Mapping[int, Rows]) -> list[int]:
     """The nodes with rows that a round can come to, each after all that lead to it."""
-    onward, arriving, pending = {}, dict.fromkeys(tables, 0), [GOING]
+    onward, pending = dict[int, set[int]](), [GOING]
     for number in pending:  # grows as they are found
-        targets = {to for moves in tables[number].values() for to, _, _ in moves}
-        onward[number] = [to for to in targets if to in tables and to != GOING]
-        for target in onward[number]:
-            pending += [target] * (not arriving[target])
-            arriving[target] += 1
-    ready = [GOING]
-    for number in ready:
-        for target in onward[number]:
-            arriving[target] -= 1
-            ready += [target] * (not arriving[target])
-    return ready[1:]
+        if number not in onward:
+            targets = {to for moves in tables[number].values() for to, _, _ in moves}
+            onward[number] = {to for to in targets if to in tables and to != GOING}
+            pending += onward[number]
+    return list(TopologicalSorter(onward).static_order())[-2::-1]

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse, product
 from math import inf, prod
+from operator import sub
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -60,7 +63,16 @@ def best_fight(
     model: Model, goal: Goal, query: Query, rounds: int, exact: bool
 ) -> tuple[Fight, Policy]:
     """Unless it is `exact`, a large one is solved in floats."""
-    game, graph = _Game(model, goal, query), None
+    try:
+        return _solve(_Game(model, goal, query), rounds, exact)
+    except OverLimit as fault:
+        if fault.limit in ("work", "states") and not isinstance(fault, Runaway):
+            _look_for_runaway(model, goal, query)
+        raise
+
+
+def _solve(game: "_Game", rounds: int, exact: bool) -> tuple[Fight, Policy]:
+    model, query, graph = game.model, game.query, None
     guess = prod([magnitude(value) or 1 for value in model.places(model.start)[:_MOST_PLACES]])
     if exact or guess <= _FEW_SITUATIONS or model.ending(query)(model.start):
         left, graph = query.left, game.graph(model.start)
@@ -77,6 +89,19 @@ def best_fight(
         return found
     game.explore(graph := graph or game.graph(model.start), inf)
     return game.in_fractions(graph, rounds, exact)
+
+
+def _look_for_runaway(model: Model, goal: Goal, query: Query) -> None:
+    """With several tracks, a game is too large long before a solver sees one of them run away.
+
+    So this pushes each in turn as far as it will go, up and then down.
+    """
+    with suppress(OverLimit), Query(query.limits).under(query, 20 * SMALL) as inner:
+        game, places = _Game(model, goal, inner), range(len(model.places(model.start)))
+        for sign, place in product((1, -1), places):
+            if game.push(place, sign):
+                break
+    watch_for_runaway(model)
 
 
 class _Code:
@@ -141,6 +166,33 @@ class _Game:
             if units > 0 and _EXACT_RATE * whole > left:
                 raise OverLimit(query.limits, "work")
         return False
+
+    def push(self, place: int, sign: int) -> bool:
+        """Plays the rounds that move one place this way, and the others least, while there are any.
+
+        It says whether that has taken `model.current` past the horizon.
+        """
+        model, ending = self.model, self.model.ending(self.query)
+
+        def numbers(state: State) -> list[Any]:
+            return [v if isinstance(v, int | Fraction) else 0 for v in model.places(state)]
+
+        def merit(state: State) -> tuple[Any, ...]:
+            moves = list(map(sub, numbers(state), here))
+            own = sign * moves.pop(place)
+            return own > 0, -sum(map(abs, moves)), own
+
+        model.current = model.start
+        while abs((here := numbers(model.current))[place]) <= model.horizon:
+            self.query.held = 0
+            (graph := self.graph(model.current, is_one_round=True)).explore()
+            onward = filterfalse(ending, (_as_state(graph.tickets[end][1]) for end in graph.ends))
+            best = max(onward, key=merit, default=model.current)
+            is_opening = model.is_opened and model.current == model.start != best
+            if not (is_opening or merit(best)[0]):
+                return False
+            model.current = best
+        return True
 
     def payoff(self, state: State) -> Any:
         tracks = _as_tuple(self.model, state)

@@ -201,3 +201,21 @@ def test_an_estimate_that_stops_too_soon_is_not_believed(name, in_arrays, monkey
     floats, exact = (load(SMALL)[name].fight(exact=each, **{way: goal}) for each in (False, True))
     assert floats.method != "iteration"
     assert_alike(floats, exact)
+
+
+@pytest.mark.parametrize(
+    ("start", "ending", "change", "named"),
+    [
+        ("30", "<=", "rage += 1 when waits", "`rage` had gone from 0"),
+        ("5d6", "<=", "rage += 1 when waits", "`rage` had gone from 0"),
+        ("30", "==", "rage = min(20, rage + 1) when waits", "`foe` had gone from 40"),
+    ],
+)
+def test_a_runaway_is_named_when_other_tracks_make_the_game_too_large(start, ending, change, named):
+    ports = f"track hp: whole = {start}\n  track foe = 40\n  track rage = 0\n  until hp <= 0\n"
+    blows = "foe -= roll(d8) + rage when not waits\nhp -= roll(d6) when chance(1/2)"
+    game = fight(
+        f"me chooses waits usually no\n{change}\n{blows}", f"{ports}  until foe {ending} 0"
+    )
+    with pytest.raises(rulelang.LimitError, match=named):
+        game.fight(least="rounds")
