@@ -27,6 +27,7 @@ from rulelang.names import shorten
 from rulelang.program.decisions import CHOSEN
 from rulelang.program.declarations import Example, Expectation
 from rulelang.program.nodes import Const, Expr, Op, Var
+from rulelang.program.paths import whole_key
 from rulelang.program.traversal import attributes, reads
 from rulelang.program.types import FLAG
 
@@ -156,7 +157,7 @@ class _Trial:
         self.known = swept
         options = self.rules.program.options
         self.probes = [probe for expected in example.expectations for probe in expected.probes]
-        if switched := {key: v for key, v in self._given().items() if key in options}:
+        if switched := {key: v for key, v in self._given().items() if whole_key(key) in options}:
             self.rules = runner.with_options(example.procedure.name.key, switched)
             # Its entries are other objects, with other fields.
             read = self.rules.instance.reader.read_as
@@ -166,7 +167,9 @@ class _Trial:
             }
         pipeline = self.rules[example.procedure.name.key]
         inputs = {
-            key: value for key, value in self._given().items() if key in pipeline.procedure.settable
+            key: value
+            for key, value in self._given().items()
+            if whole_key(key) in pipeline.procedure.settable
         }
         rolled = {name: self._rolled(results, span) for name, results, span in example.rolled}
         chosen = {name: self._results(results, span) for name, results, span in example.chosen}

@@ -1,17 +1,17 @@
 """Checks a battle into an ordinary procedure: what it is given, its round, and its endings."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 
 from attrs import evolve
 
 from rulelang.check import messages
-from rulelang.check.battles.combatants import NotOwn, Owner
-from rulelang.check.battles.fields import field_value
+from rulelang.check.battles.combatants import Given, NotOwn, Owner
+from rulelang.check.battles.fields import field_value, value_in
 from rulelang.check.battles.roster import Roster, Seat
 from rulelang.check.battles.rounds import Round, Team
-from rulelang.check.expressions import collections
-from rulelang.check.expressions.cells import written_value
+from rulelang.check.expressions import collections, slots
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.program import merged, types
@@ -19,6 +19,7 @@ from rulelang.program.decisions import decisions_of
 from rulelang.program.declarations import Battle, Side
 from rulelang.program.info import Local, Placement, ProcedureInfo, Result
 from rulelang.program.nodes import Ending, Expr, Invoke, Procedure, Set, Slot, Var
+from rulelang.program.paths import whole_key
 from rulelang.syntax import tree
 from rulelang.syntax.glossary import ROLES
 
@@ -41,11 +42,11 @@ class _BattleChecker:
     def check(self) -> ProcedureInfo:
         node, sheet, before = self.node, self.sheet, self.context.parts
         self._check_procedure()
-        given = dict(self.context.each(self._given, node.given.values()))
+        given = self.context.each(self._given, node.given.values())
+        given.sort(key=lambda each: len(each.positions))
 
-        def given_to(*names: str) -> dict[str, Expr]:
-            pairs = ((name, *each) for name in names for each in given.items())
-            return {key: value for name, (whose, key), value in pairs if whose == name}
+        def given_to(*names: str) -> list[Given]:
+            return [each for name in names for each in given if each.whose == name]
 
         setting = Owner(self.symbols, sheet, node.name, given_to(""), {})
         owners = [
@@ -107,28 +108,35 @@ class _BattleChecker:
 
     # What it is given
 
-    def _given(self, written: merged.Written) -> tuple[tuple[str, str], Expr]:
-        """Whose field it is for, with "" for a circumstance; which field; and the value."""
+    def _given(self, written: merged.Written) -> Given:
         path, source = written.field, written.value
         assert source
-        whose, _, key = path.key.partition(".") if "." in path.key else ("", "", path.key)
+        whole = evolve(path, key=whole_key(path.key))
+        whose, _, key = whole.key.partition(".") if "." in whole.key else ("", "", whole.key)
         seats = [seat for seat in self.seats if whose in seat.names]
         field = (self.sheet.fields if whose else self.sheet.circumstances).get(key)
         further = next((seat.entry[key].slot for seat in seats if key in seat.entry), None)
         if field and (seats or not whose):
             self.values.note_use(path, field.port.name, field.port.role, field.port.type)
-            return (whose, key), field_value(self.values, source, field)
-        if not further:
+            if whole.key == path.key:
+                return Given(path, whose, key, (), field_value(self.values, source, field))
+            slot = field.port
+        elif further:
+            slot = further
+            if any(key in each.entry and each.entry[key].slot.type != slot.type for each in seats):
+                self.fail(messages.battles.unlike_fields(path, key))
+        else:
             names = list(dict.fromkeys(name for seat in self.seats for name in seat.names[::-1]))
             fields = [*self.sheet.fields, *(key for seat in seats for key in seat.entry)]
             declared, blow = self.symbols.declared, self.sheet.info.node
-            self.fail(messages.battles.unknown_setting(path, names, fields, blow, declared))
-        for seat in seats:
-            if key in seat.entry and seat.entry[key].slot.type != further.type:
-                self.fail(messages.battles.unlike_fields(path, key))
-        if isinstance(source, tree.Cell):
-            return (whose, key), written_value(self.values, source, further.type, f"`{key}`")
-        return (whose, key), self.values.expect(source, further.type, f"`{key}`")
+            self.fail(messages.battles.unknown_setting(whole, names, fields, blow, declared))
+        item = slots.item_named(self.values, slot, path)
+        read = partial(value_in, self.values, source, what=f"`{path.key.rpartition('.')[2]}`")
+        if slot.role == "track":
+            value = slots.start_value(self.values, read, item.slot.type, source.span)
+        else:
+            value = read(item.slot.type)
+        return Given(path, whose, key, item.positions, value)
 
     def _team(self, side: tree.Side, members: list[Owner], foes: list[Owner]) -> Team:
         if not side.targeting or not (by := side.targeting.by):

@@ -1,12 +1,14 @@
 """Each combatant's inputs and tracks, and the procedure's formulas written in terms of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from rulelang.check import messages
 from rulelang.check.battles.fields import Field, Sheet, count_runs, varying
 from rulelang.check.resolution.symbols import EntryField, SymbolTable
 from rulelang.program.declarations import Varying
 from rulelang.program.nodes import Const, Constant, Expr, Op, Slot, Var
+from rulelang.program.paths import with_item
 from rulelang.program.traversal import measure, reads, substituted, walk
 from rulelang.program.types import FLAG, NOTHING
 from rulelang.syntax import tree
@@ -22,6 +24,17 @@ class NotOwn(Exception):
         self.name = name
 
 
+class Given(NamedTuple):
+    """A battle's own value for a field, or for the item of it at these positions."""
+
+    path: tree.Name
+    #: A combatant or a group of them, or "" for a circumstance.
+    whose: str
+    key: str
+    positions: tuple[int, ...]
+    value: Expr
+
+
 class Owner:
     """A combatant, or the circumstances. Each of its fields becomes a port of the battle.
 
@@ -33,15 +46,20 @@ class Owner:
         symbols: SymbolTable,
         sheet: Sheet,
         name: tree.Name,
-        given: Mapping[str, Expr],
+        given: Sequence[Given],
         entry: Mapping[str, EntryField],
         setting: "Owner | None" = None,
     ) -> None:
-        """`setting` is the circumstances, unless this is they."""
+        """`setting` is the circumstances, unless this is they. Of `given`, the later prevail."""
         self.symbols, self.sheet, self.name, self.setting = symbols, sheet, name, setting or self
         self.fields = sheet.fields if setting else sheet.circumstances
-        self._entry, self._given = entry, given
-        self._stated = {key: each.value for key, each in entry.items()} | dict(given)
+        self._entry, self._given, self._items = entry, dict[str, Expr](), dict[str, list[Given]]()
+        for each in given:
+            if each.positions:
+                self._items.setdefault(each.key, []).append(each)
+            else:
+                self._given[each.key], self._items[each.key] = each.value, []
+        self._stated = {key: each.value for key, each in entry.items()} | self._given
         self._keys = {each.value: key for key, each in entry.items()}
         self.runs = count_runs(symbols.context, self._stated.values())
         #: By field, each after all that its default reads.
@@ -91,7 +109,9 @@ class Owner:
                 values[var] = self._or_else(owner.ports[key].var, self.formula(default, role))
             else:
                 values[var] = owner.value(key, cast, run)
-        made = substituted(expr, values)
+        return self._counted(substituted(expr, values))
+
+    def _counted(self, made: Expr) -> Expr:
         size, height = measure(made)
         self.symbols.context.count_part(self.name.span, size)
         self.symbols.context.limit("depth", height, self.name.span)
@@ -103,6 +123,10 @@ class Owner:
             field = self.fields.get(key)
             like = field.port if field else self._entry[key].slot
             default = self._default(key, field)
+            for item in self._items.get(key, ()):
+                if not default or key in self.late:
+                    self.symbols.context.fail(messages.battles.item_of_no_value(item.path, key))
+                default = self._counted(with_item(default, item.positions, item.value, like))
             path = key if self.setting is self else f"{self.name.key}.{key}"
             place = like.name.span if self.setting is self else self.name.span
             is_track = like.role == "track"

@@ -90,15 +90,18 @@ def sheet_of(symbols: SymbolTable, procedure: str) -> Sheet:
     return context.once(("sheet", procedure), info.node.name, lambda: Sheet(info, context))
 
 
+def value_in(
+    checker: Checker, source: tree.Cell | tree.Expression, wanted: Type, what: str
+) -> Expr:
+    if isinstance(source, tree.Cell):
+        return written_value(checker, source, wanted, what)
+    return checker.expect(source, wanted, what)
+
+
 def field_value(checker: Checker, source: tree.Cell | tree.Expression, field: Field) -> Expr:
     """What is written for a field. It is `Varying` if it has a `then`, or is a rolled start."""
-    wanted, what = field.port.type, f"`{field.name.spelling}`"
-
-    def read(part: tree.Cell | tree.Expression, wanted: Type) -> Expr:
-        if isinstance(part, tree.Cell):
-            return written_value(checker, part, wanted, what)
-        return checker.expect(part, wanted, what)
-
+    wanted = field.port.type
+    read = partial(value_in, checker, what=f"`{field.name.spelling}`")
     runs = _runs_in(checker, source) if isinstance(source, tree.Cell) and wanted != TEXT else ()
     may_vary = list(field.ports) == ["attacker"] and field.port.role != "track"
     if len(runs) > 1:

@@ -16,7 +16,7 @@ from rulelang.syntax import phrases, tree
 from rulelang.syntax.lexer import Allowance
 from rulelang.syntax.parsing.cells import read_cell
 
-_MARK = re.compile(r'"[^"]*"|[()\[\]]|(?<![^\s,])(?P<field>\w[\w.-]*+(?:\[\w+\])?)\s*=(?!=)')
+_MARK = re.compile(r'"[^"]*"|[()\[\]]|(?<![^\s,])(?P<field>\w[\w.-]*+(?:\[\w+\])*+)\s*=(?!=)')
 _TARGETS = re.compile(r"(?<![^\s,])targets\s+(?P<how>\w+)(?:\s+(?P<by>\S+))?", re.IGNORECASE)
 _COUNT = re.compile(r"[0-9]+(?=\s|$)")
 _SIDES = "ab"
@@ -57,7 +57,9 @@ def read_sides(
     key = "battle"
     while key in declared.procedures or key in declared.functions:
         key += "_"
-    return tree.Battle(spans[0], tree.Name(spans[0], key, "battle"), "", (*sides, *given))
+    both = " against ".join(texts)  # a message about the battle is about neither side alone
+    span = Span(Source("--side", both), 0, len(both))
+    return tree.Battle(span, tree.Name(span, key, "battle"), "", (*sides, *given))
 
 
 def _playing(each: tree.Combatant, procedure: str) -> tree.Combatant:

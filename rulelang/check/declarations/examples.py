@@ -17,6 +17,7 @@ from rulelang.program.declarations import Example, Expectation, Playing, Probe
 from rulelang.program.info import Local
 from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Site, Slot, Var
 from rulelang.program.opcodes import COMPARISONS
+from rulelang.program.paths import whole_key
 from rulelang.program.traversal import unwrapped, walk
 from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.syntax import tree
@@ -220,7 +221,7 @@ class _ExampleChecker:
         self.named.add(key)
 
     def _slot(self, name: tree.Name) -> Slot:
-        slot = self.settable.get(name.key)
+        slot = self.settable.get(whole_key(name.key))
         if not slot:
             if name.key in self.procedure.fixable:
                 self.fail(messages.examples.given_roll(name))
@@ -237,12 +238,12 @@ class _ExampleChecker:
                 or messages.calls.unknown_port(name, called, "input", self.settable)
             )
         self.setup.note_use(name, slot.name, slot.role, slot.type)
-        return slot
+        return slots.item_named(self.setup, slot, name).slot
 
     def _sweep(self, node: tree.Sweep) -> None:
         name, checker = node.name, ExpressionChecker(self.symbols)
         self._claim(name.key, name)
-        if node.values and name.key not in self.settable:
+        if node.values and whole_key(name.key) not in self.settable:
             # Any other name is the example's own, so it must be used and must hide nothing.
             uses = sum(part == name for part in tree.walk(self.node) if isinstance(part, tree.Name))
             if uses < 2 or name.key in self.symbols.procedure(self.procedure.name.key).locals:

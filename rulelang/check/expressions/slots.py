@@ -9,8 +9,9 @@ from rulelang.check import messages
 from rulelang.check.expressions import percentages
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.resolution.context import Abandoned
-from rulelang.diagnostics import Span
+from rulelang.diagnostics import RuleError, Span
 from rulelang.program.nodes import Const, Expr, Op, Roll, Slot, Var
+from rulelang.program.paths import Item, item_of
 from rulelang.program.traversal import measure, walk
 from rulelang.program.types import DICE, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
@@ -63,6 +64,14 @@ def value_or_dice(checker: Checker, read: Callable[[Type], Expr], wanted: Type) 
     del context.problems[reported:]
     context.found = found
     return dice
+
+
+def item_named(checker: Checker, whole: Slot, path: tree.Name) -> Item:
+    """What a `given` sets: all of a slot, or the item in its brackets."""
+    try:
+        return item_of(whole, path.key)
+    except RuleError as error:
+        checker.fail(evolve(error.diagnostics[0], span=path.span))
 
 
 def with_dice(wanted: Type) -> Type | None:

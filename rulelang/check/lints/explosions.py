@@ -22,6 +22,7 @@ from rulelang.program import nodes
 from rulelang.program.declarations import Example, Kind, Program
 from rulelang.program.nodes import Const, Expr, Op, Statement, Var
 from rulelang.program.opcodes import Keeping, Rerolling
+from rulelang.program.paths import whole_key
 from rulelang.program.traversal import assigned_in, walk
 from rulelang.syntax import tree
 
@@ -207,8 +208,8 @@ class _Graph:
         given = [(name.key, value) for name, value in example.given]
         for key, value in (*given, *((key, var) for key, var, _ in example.sweeps)):
             found = self._sources(value)
-            if slots.get(key) in self.slots:
-                self.slots[slots[key]].arguments += found
+            if (slot := slots.get(whole_key(key))) in self.slots:
+                self.slots[slot].arguments += found
         fixed = example.rolled + example.chosen
         self._sources(*(result for _, results, _ in fixed for result in results))
         self._sources(*example.expected)

@@ -236,6 +236,12 @@ def unknown_chooser(battle: Span, decision: Decision, known: Sequence[str]) -> D
     return error("unknown-chooser", message, battle, f"Make it {listing(known, 'or')}.")
 
 
+def item_of_no_value(path: tree.Name, key: str) -> Diagnostic:
+    message = f"`{key}` has no one value here, so this can't change one item of it."
+    hint = "Give every member a value, as in `[head = 2, else = 5]`."
+    return error("no-one-value", message, path.span, hint)
+
+
 def unknown_setting(
     path: tree.Name,
     names: Sequence[str],
@@ -250,10 +256,6 @@ def unknown_setting(
         message = f"This battle has no combatant or side called `{owner}`."
         hint = f"It has {listing(names, most=12)}."
         return absent("unknown-combatant", message, first, hint).suggesting(names)
-    if "[" in key:
-        message = "A battle gives a whole field, and not one item of it."
-        hint = "Give every member a value, as in `[head = 2, else = 5]`."
-        return error("unknown-input", message, path.span, hint)
     if isinstance(declared.values.get(key), tree.Slot):
         message = f"`{key}` is an option, which holds for all the rules."
         hint = f"Set it on its own, with `change option`, or with `{key}=...` in a command."
