@@ -16,7 +16,7 @@ from rulelang.dice.values import Dice
 from rulelang.names import name_key, shorten
 from rulelang.program.declarations import Kind
 from rulelang.program.types import Type
-from rulelang.syntax.fixes import is_free_name
+from rulelang.syntax.fixes import is_free_name, quoted
 
 #: A number with more decimal places than this is written as a fraction.
 _MOST_PLACES = 6
@@ -221,7 +221,7 @@ def display(value: Any, found: Type, *, as_formula: bool = False) -> str:
     if found.form == "flag":
         return "yes" if value else "no"
     if found.form == "text":
-        return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
+        return quoted(value)
     if found.is_named:
         return _name(value, found, as_formula)
     if not found.is_sequence:

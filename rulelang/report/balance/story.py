@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Any
 
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.case import battle_of
@@ -10,11 +9,10 @@ from rulelang.analysis.resolution import Story
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.resolve.outcome import Explained
 from rulelang.engine.trace import Event
-from rulelang.engine.values import display
+from rulelang.engine.values import changes, display
 from rulelang.names import counted, shorten
 from rulelang.program.declarations import Battle
 from rulelang.program.nodes import Slot
-from rulelang.program.types import Type
 from rulelang.report.balance.view import battle_lines, heading
 from rulelang.report.document.blocks import Bullets, InlineList, Item, Section, say, statements
 from rulelang.report.terms import ending_text, not_offered_note
@@ -102,17 +100,8 @@ def _few(events: Sequence[Event], kind: str) -> list[Event]:
 
 
 def _changes(tracks: Sequence[Slot], was: Explained, now: Explained) -> str:
-    moves = (_moves(s.name.spelling, s.type, was[s.key], now[s.key]) for s in tracks)
+    moves = (changes(s.name.spelling, s.type, was[s.key], now[s.key], 200) for s in tracks)
     return shorten(", ".join(chain.from_iterable(moves)), 1000) or "no effect"
-
-
-def _moves(name: str, found: Type, was: Any, now: Any) -> Iterator[str]:
-    """Of a `per`, only the parts that changed."""
-    if was != now and found.keys:
-        for part in found.keys.members:
-            yield from _moves(f"{name}[{part.spelling}]", found.inner, was[part.key], now[part.key])
-    elif was != now:
-        yield f"{name} " + " -> ".join(shorten(display(each, found), 200) for each in (was, now))
 
 
 def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str]:
