@@ -20,7 +20,8 @@ _ORDERS = {
 }
 
 
-def battle_blocks(node: merged.Battle, battle: Battle, wording: Wording) -> list[Block]:
+def battle_blocks(node: merged.Battle, wording: Wording) -> list[Block]:
+    battle = wording.rules.program.battles[node.name.key]
     sides = [Run(wording.title(side.name.spelling)) for side in node.sides.values()]
     rules = [
         say(_ORDERS[battle.order], *sides),
@@ -57,7 +58,6 @@ def _given(given: merged.Written, wording: Wording) -> Words:
 
 
 def _down(battle: Battle, wording: Wording) -> list[Words]:
-    untils = wording.declared.procedures[battle.blow.name.key].untils
-    possible = (each for each in untils if wording.in_force.verdict(each.condition) is not False)
-    tests = [say("when {}", wording.condition(until.condition)) for until in possible]
+    untils = wording.in_force.untils(battle.blow.name.key)
+    tests = [say("when {}", wording.condition(until.condition)) for until in untils]
     return [say("A combatant is down {}.", series(tests, "or"))] if tests else []

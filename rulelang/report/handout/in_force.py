@@ -36,6 +36,11 @@ class InForce:
         self.has_settled |= len([*statements_in(body)]) < len([*statements_in(whole)])
         return body
 
+    def untils(self, procedure: str) -> list[tree.Until]:
+        """The endings that can come about."""
+        written = self.rules.program.declared.procedures[procedure].untils
+        return [until for until in written if self.verdict(until.condition) is not False]
+
     def verdict(self, node: tree.Node) -> bool | None:
         """Whether a flag is always yes or always no. None if it depends, or is no flag."""
         if isinstance(node, tree.Literal):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.program import merged
-from rulelang.program.nodes import Role, Slot
+from rulelang.program.nodes import Const, Role, Slot
 from rulelang.program.roles import role_of
 from rulelang.program.types import Type
 from rulelang.report.document.blocks import (
@@ -39,7 +39,7 @@ def handout(
     """With a `procedure`, only that one and what it needs.
 
     `as_typed` is for someone at a terminal: names keep the spelling that commands take.
-    `brief` is for players: only the tables, and what each step says of itself.
+    `brief` is for players: only the switched options, the tables, and each step's description.
     """
     return _Handout(rules, as_typed, brief).whole(procedure)
 
@@ -68,7 +68,7 @@ class _Handout:
             typed = self._type_names(types)
             kinds = [k for k in kinds if k in typed or mentioned & {k, *declared.entries[k]}]
         blocks = lead(" ".join(map(sentence, declared.about)))
-        blocks += () if self.is_brief else self._options()
+        blocks += self._options()
         blocks += [kind_section(key, wording) for key in kinds]
         tables = (each for key, each in self.program.tables.items() if not only or key in mentioned)
         blocks += [lookup_section(table, wording) for table in tables]
@@ -146,6 +146,8 @@ class _Handout:
     def _options(self) -> Iterator[Section]:
         rows = []
         for key, option in self.program.options.items():
+            if self.is_brief and not self._is_switched(key):
+                continue
             node = self.declared.values[key]
             value = self.rules.instance.values[self.program.values[key]]
             assert isinstance(node, tree.Slot)
@@ -155,34 +157,36 @@ class _Handout:
             rows.append((self.wording.name(option.name.spelling), setting, meaning))
         if rows:
             blocks: list[Block] = [_without_blank_columns(("option", "in force", "meaning"), rows)]
-            if self.wording.in_force.has_settled:
+            if self.wording.in_force.has_settled and not self.is_brief:
                 note = say("The steps leave out whatever these options switch off.")
                 blocks.append(Paragraph(note, is_note=True))
             yield Section("Options in force", blocks, "table")
 
+    def _is_switched(self, option: str) -> bool:
+        """From the first file's default, which is what its descriptions were written for."""
+        constant, instance = self.program.values[option], self.rules.instance
+        default = instance.fold(constant.value)
+        is_kept = isinstance(default, Const) and default.value == instance.values[constant]
+        return not is_kept or constant.span.source is not self.rules.documents[0].span.source
+
     def _procedure(self, key: str) -> Section:
         procedure, wording = self.declared.procedures[key], self.wording
-        blocks = lead(procedure.description.strip())
-        if isinstance(procedure, merged.Battle):
-            blocks += battle_blocks(procedure, self.program.battles[key], wording)
-            if wording.as_typed:
-                blocks.append(Paragraph(say("To fight it, add {}.", Run(f"-p {key}", "code"))))
-            return Section(wording.title(procedure.name.spelling), blocks)
-        if wording.as_typed and key != self.rules.default.name:
+        name, blocks = wording.title(procedure.name.spelling), lead(procedure.description.strip())
+        if wording.as_typed and not self.is_brief and key != self.rules.default.name:
             blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
+        if isinstance(procedure, merged.Battle):
+            return Section(name, blocks + battle_blocks(procedure, wording))
         if self.is_brief:
-            blocks += Steps(key, wording).summary()
-            return Section(wording.title(procedure.name.spelling), blocks, "table")
+            return Section(name, blocks + Steps(key, wording).summary(), "table")
         given = [*self._ports(key, "input"), *self._ports(key, "track")]
         steps = list(Steps(key, wording).sections())
         # Someone at a terminal looks for what to type, and a player for what to do.
         blocks += [*given, Section("Steps", steps)] if wording.as_typed else [*steps, *given]
         blocks += self._ports(key, "output")
-        untils = (u for u in procedure.untils if wording.in_force.verdict(u.condition) is not False)
-        if endings := [self._ending(until) for until in untils]:
+        if endings := [self._ending(until) for until in wording.in_force.untils(key)]:
             title = "Round after round, it ends" + " at the first of these" * (len(endings) > 1)
             blocks.append(Section(title, [Bullets(endings)], "table"))
-        return Section(wording.title(procedure.name.spelling), blocks)
+        return Section(name, blocks)
 
     def _ending(self, until: tree.Until) -> Item:
         label = Run(until.label[:1].upper() + until.label[1:], "strong")

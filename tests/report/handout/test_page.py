@@ -521,3 +521,27 @@ def test_the_players_version_has_the_tables_and_what_each_step_says_of_itself():
         "2. Floor.",
         "  If taken is less than 0, stop here.",
     ]
+
+
+def test_the_players_version_says_which_options_were_switched(tmp_path):
+    def options(rules):
+        found = blocks(handout(rules, brief=True), Table)
+        return [row[:2] for table in found if table.header[0] == "option" for row in table.rows]
+
+    base = rulelang.load("armor-die")
+    assert options(base) == options(base.with_options({"armor_rule": "armor_die"})) == []
+    assert options(base.with_options({"armor_rule": "flat"})) == [["armor rule", "flat"]]
+    house = tmp_path / "house.rules"
+    house.write_text('extends "armor-die"\nchange option over_six = excess\n')
+    assert options(rulelang.load(house)) == [["over six", "excess"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [("wounds", "Wounds table"), ("wound_table", "Wound table"), ("hit_chart", "Hit chart")],
+)
+def test_a_table_is_called_one_once(name, title):
+    text = f"table {name}:\n  | d2 | harm |\n  | 1 | 3 |\n  | 2 | 5 |\n"
+    text += "procedure p:\n  input face = 1\n  output harm: whole\n"
+    text += f"  step s:\n    harm = {name}(face)"
+    assert steps(text) == [f"harm is the {title}'s value for face."]
