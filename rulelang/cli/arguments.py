@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -16,8 +17,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def whole(low: int, high: int | None = None) -> Callable[[str], int]:
-    """An option's type. Click would put the range in the help, as `0<=x<=9`."""
-    return lambda text: int(click.IntRange(low, high)(click.INT(text)))
+    """An option's type. Click's own would speak of `0<=x<=9`, in the help and in errors."""
+
+    def read(text: str) -> int:
+        with suppress(ValueError):
+            if (number := int(text)) >= low and (high is None or number <= high):
+                return number
+        bounds = f"from {low:,} " + ("up" if high is None else f"to {high:,}")
+        raise click.BadParameter(f"Give a whole number {bounds}.")
+
+    return read
 
 
 def settings_from(words: Iterable[str]) -> dict[str, str]:
@@ -110,7 +119,7 @@ rolled_option = click.option(
     multiple=True,
     metavar="NAME=VALUE",
     callback=lambda ctx, param, words: settings_from(words),
-    help='Fix a roll, as in attack_roll=15. For one result a pass: "blow=5 then 9".',
+    help='Fix a roll, as in attack_roll=15. In a loop, give each in turn: "blow=5 then 9".',
 )
 chosen_option = click.option(
     "--chosen",

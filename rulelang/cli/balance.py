@@ -23,7 +23,7 @@ from rulelang.cli.arguments import F
 from rulelang.cli.documents import print_document
 from rulelang.cli.failures import require_extra, writing
 from rulelang.cli.progress import Progress
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Diagnostic, Fault, RuleError
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import bundled, load
@@ -212,17 +212,13 @@ def _picture_path(ctx: click.Context, param: click.Parameter, path: Path | None)
     # here too. Writing a file needs none.
     os.environ.pop("MPLBACKEND", None)
     if not os.path.isdir(path.parent):
-        raise RuleError(
-            Diagnostic(
-                "no-such-folder", f"There is no folder `{path.parent}` to put the picture in."
-            )
-        )
+        raise Fault("no-such-folder", f"There is no folder `{path.parent}` to put the picture in.")
     return path
 
 
 def shared_options(of_help: str, stat_help: str, goals: str) -> Callable[[F], F]:
     return arguments.together(
-        click.argument("words", nargs=-1, required=True, metavar="RULES... [NAME=VALUE]..."),
+        click.argument("words", nargs=-1, metavar="RULES... [NAME=VALUE]..."),
         arguments.of_option(of_help),
         click.option(
             "--when", metavar="CONDITION", help="Count only the results where this holds."

@@ -72,10 +72,7 @@ def _staged_files(
     paths: Sequence[str], limits: Limits
 ) -> Iterator[tuple[str, Callable[[], Ruleset]]]:
     """A folder may have none, as when a commit deletes the last."""
-    try:
-        staged = _Staged(Repository(), "", limits)
-    except Fault as fault:
-        raise fault.at(None) from None
+    staged = _Staged(Repository(), "", limits)
     for name in paths:
         if name in bundled():
             yield name, partial(load, name, limits=limits)

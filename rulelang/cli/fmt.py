@@ -72,7 +72,8 @@ def command(
         "already formatted": tidy,
         "with errors": failed,
     }
-    click.echo(", ".join(f"{counted(n, 'file')} {how}" for how, n in counts.items() if n))
+    if tidy or changed + failed > 1:  # of one file, it would only say the same again
+        click.echo(", ".join(f"{counted(n, 'file')} {how}" for how, n in counts.items() if n))
     ctx.exit(1 if failed or (check and changed) else 0)
 
 

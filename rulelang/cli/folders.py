@@ -20,9 +20,7 @@ def rule_files(paths: Iterable[str]) -> Iterator[str]:
             yield from found
         else:
             hint = "Hidden files, and those that git ignores, are left out unless you name them."
-            raise Fault("no-rule-files", f"There are no `{SUFFIX}` files in `{path}`.", hint).at(
-                None
-            )
+            raise Fault("no-rule-files", f"There are no `{SUFFIX}` files in `{path}`.", hint)
 
 
 def is_hidden(path: PurePath) -> bool:

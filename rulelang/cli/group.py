@@ -11,7 +11,7 @@ import click
 
 from rulelang.cli.process import say_stopped
 from rulelang.cli.terminal import print_diagnostics
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Diagnostic, Fault, RuleError
 from rulelang.names import listing, shorten, suggestion
 from rulelang.version import __version__
 
@@ -59,11 +59,11 @@ class _Commands(click.Group):
 
 @contextmanager
 def _reporting(ctx: click.Context) -> Iterator[None]:
-    """Click's errors are shown in the same shape as all others."""
+    """Every error is shown in one shape, Click's too. A `Fault` has no place in any file."""
     try:
         yield
-    except RuleError as error:
-        print_diagnostics(error.diagnostics)
+    except (RuleError, Fault) as error:
+        print_diagnostics((error.at(None) if isinstance(error, Fault) else error).diagnostics)
         ctx.exit(1)
     except click.ClickException as error:
         print_diagnostics([_diagnostic(error)])

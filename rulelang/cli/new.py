@@ -62,9 +62,8 @@ def _copy(path: str, original: str, limits: Limits) -> Source:
 def _path_from(path: str, base: str) -> str:
     """An `extends` line names its base from the folder of its own file."""
     if not base.endswith(SUFFIX):
-        raise Fault(
-            "not-a-rule-file", f"`{base}` can't be extended, as its name doesn't end in `{SUFFIX}`."
-        ).at(None)
+        message = f"`{base}` can't be extended, as its name doesn't end in `{SUFFIX}`."
+        raise Fault("not-a-rule-file", message)
     real = Path(base).parent.resolve() / Path(base).name
     try:
         relative = Path(os.path.relpath(real, Path(path).parent.resolve())).as_posix()

@@ -13,7 +13,7 @@ from rulelang.cli.balance import Request, shared_options
 @shared_options(
     "An output or track to show. [default: all]",
     "What to compare: mean, median, spread, min, max, mode, a percentile such as p90, "
-    "or a chance: zero, at-least=5, at-most=5, is=VALUE.",
+    "or a chance: zero, is=VALUE, at-least=5, at-most=5.",
     "an output or track",
 )
 def command(procedure: str | None, **shared: Any) -> None:

@@ -21,7 +21,10 @@ from rulelang.play.site import FIRST_SYSTEM
 @click.command("play")
 @click.argument("rules", default=FIRST_SYSTEM)
 @click.option(
-    "--port", type=arguments.whole(0, 65535), metavar="N", help="[default: 8620, or the next free]"
+    "--port",
+    type=arguments.whole(0, 65535),
+    metavar="N",
+    help="The port to use. [default: 8620, or the next free]",
 )
 @click.option("--no-browser", is_flag=True, help="Print the address, and don't open it.")
 @click.option(

@@ -63,12 +63,20 @@ def command(
     terminal.print_warnings(ruleset)
     case = with_settings(Subject(procedure).of(ruleset), given)
     case = case._replace(rolled=rolled, chosen=chosen)
-    if ask or state is not None:
-        from rulelang.cli.table import play
+    kept = None
+    if state is not None:
+        from rulelang.cli.state_file import StateFile
 
-        run = play(case, seed, ask, state)
+        kept = StateFile(state, case)
+        case = kept.case
+    if ask:
+        from rulelang.cli.prompts import prompted
+
+        run = Resolution(case, prompted(case).result, None)
     else:
         run = resolve(case, seed)
+    if kept:
+        kept.save(run.explanation.state)
     if form == "json":
         terminal.print_json(resolution_data(run))
     elif form == "short":

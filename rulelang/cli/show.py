@@ -4,7 +4,7 @@ import click
 
 from rulelang.cli import arguments, terminal
 from rulelang.cli.documents import print_document
-from rulelang.diagnostics import Diagnostic, RuleError
+from rulelang.diagnostics import Fault
 from rulelang.limits import Limits
 from rulelang.loader import bundled, load
 from rulelang.report.handout.page import handout, ruleset_list
@@ -15,7 +15,7 @@ from rulelang.report.handout.page import handout, ruleset_list
 @click.argument("settings", nargs=-1, metavar="[OPTION=VALUE]...")
 @click.option("-p", "--procedure", metavar="NAME", help="Show only this one, and what it needs.")
 @click.option("--brief", is_flag=True, help="For players: the tables, and each step in a line.")
-@arguments.format_option("markdown", "html", help="markdown and html are handouts for players.")
+@arguments.format_option("markdown", "html")
 @arguments.limit_option
 def command(
     rules: str | None,
@@ -31,7 +31,7 @@ def command(
     page that players can print:
 
     \b
-      rulelang show armor-die armor_rule=flat --brief --format html > handout.html
+      rulelang show armor-die --brief --format html > handout.html
     """
     if rules is None:
         if procedure or brief:
@@ -43,9 +43,7 @@ def command(
     for key in options:
         if key not in ruleset.program.options and any(key in p.inputs for p in ruleset.values()):
             message = f"`{key}` is an input or track, and `show` can set only options."
-            raise RuleError(
-                Diagnostic("usage", message, hint="`resolve`, `odds` and `fight` take it.")
-            )
+            raise Fault("usage", message, "`resolve`, `odds` and `fight` take it.")
     terminal.print_warnings(ruleset)
     ruleset = ruleset.with_options(options)
     print_document(handout(ruleset, procedure, as_typed=form == "text", brief=brief), form)

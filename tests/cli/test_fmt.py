@@ -116,5 +116,5 @@ def test_the_diff_leads_to_the_formatted_text_and_has_only_the_untidy_lines(name
 @pytest.mark.parametrize("tidy", ["# note {}", "# the same note"])
 def test_a_long_file_with_every_other_line_untidy_is_compared_line_for_line(tidy):
     text = "".join(f"{tidy}\n{tidy} \n".format(n, n) for n in range(6_000))
-    signs = "".join(line[0] for line in fmt("--diff", "-", stdin=text).stdout.splitlines()[2:-1])
+    signs = "".join(line[0] for line in fmt("--diff", "-", stdin=text).stdout.splitlines()[2:])
     assert signs == " -+" * 6_000
