@@ -1,13 +1,12 @@
 """The condition that a caller asks a question under, as in `--when hit`."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from rulelang.check.declarations.checker import DeclarationChecker
 from rulelang.check.declarations.entries import Entries
 from rulelang.check.declarations.goals import check_labels
 from rulelang.check.expressions.dispatch import ExpressionChecker
-from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
+from rulelang.check.resolution.context import Context
 from rulelang.diagnostics import Diagnostic, RuleError, Source, Span
 from rulelang.limits import Limits
 from rulelang.names import choices, name_key, shorten
@@ -31,7 +30,7 @@ def check_condition(
         raise RuleError(Diagnostic("bad-condition", "This isn't a condition.", span, hint))
     formula = isinstance(parts[0], tree.Name) and parts[0].formula
     symbols = _Checked(program, context := Context(limits))
-    with suppress(Abandoned, TooManyProblems):
+    with context.checking(span):
         found = _PortChecker(symbols, procedure, ending).condition(formula or parts[0])
         symbols.measured((), found, span)
         check_labels(context, found, ending, [until.label for until in procedure.endings])

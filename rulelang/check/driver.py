@@ -18,11 +18,11 @@ from rulelang.check.lints.unit import Unit
 from rulelang.check.merging.battles import BattleMerger
 from rulelang.check.merging.documents import merge
 from rulelang.check.pasted_tables import merge_pasted
-from rulelang.check.resolution.context import Abandoned, Context, TooManyProblems
+from rulelang.check.resolution.context import Abandoned, Context
 from rulelang.check.resolution.symbols import vocabulary_of
 from rulelang.check.unquoted_names import explain_unquoted
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
-from rulelang.limits import Limits, OverLimit
+from rulelang.limits import Limits
 from rulelang.program.declarations import Program, Vocabulary
 from rulelang.program.merged import Declarations
 from rulelang.program.nodes import Expr
@@ -38,21 +38,25 @@ _ADDED_LATER = frozenset({("hitting-armor.rules", "flurry")})
 
 def check_document(document: tree.Document, base: Program | None, limits: Limits) -> Program:
     """Raises a `RuleError` with every independent mistake."""
+    context = Context(limits, document.lost_names if document.problems else None)
     try:
-        return _check_file(document, base, limits)
+        return _check_file(document, base, context)
     except LimitError:
         raise
     except RuleError as error:
         if document.problems or not base or not (later := _later_procedures(base)):
+            raise
+        names_one = any(part in later for part in tree.walk(document))
+        if not names_one and all(_is_in(document, problem) for problem in context.problems):
             raise
         first = error
     declared = base.declared.copy()
     for name in later:
         del declared.procedures[name.key]
     try:
-        program = _check_file(document, evolve(base, declared=declared), limits)
+        program = _check_file(document, evolve(base, declared=declared), Context(limits))
     except RuleError as second:
-        raise first if any(part in later for part in tree.walk(document)) else second from None
+        raise first if names_one else second from None
     gone = (name for name in later if name.key not in program.procedures)
     cause = first.diagnostics[0]
     warnings = (*program.warnings, *(messages.warnings.left_out(name, cause) for name in gone))
@@ -64,29 +68,28 @@ def _later_procedures(base: Program) -> list[tree.Name]:
     return [name for name in names if (name.span.source.name, name.key) in _ADDED_LATER]
 
 
-def _check_file(document: tree.Document, base: Program | None, limits: Limits) -> Program:
-    context = Context(limits, document.lost_names if document.problems else None)
+def _check_file(document: tree.Document, base: Program | None, context: Context) -> Program:
     program = None
-    try:
+    with context.checking(document.span):
         program = _check_declarations(merge(document, base, context), context)
         run_lints(Unit(_as_written(program), document, base, context))
-    except TooManyProblems:
-        pass
-    except OverLimit as fault:
-        raise fault.at(document.span) from None
     problems = context.problems
     if document.problems or problems or not program:
         found = [*document.problems, *blame(merge_pasted(problems, document), document)]
         raise RuleError(_in_order(explain_unquoted(found, program.declared) if program else found))
     # A base had its own warnings when it was checked.
-    own = [w for w in context.warnings if w.span and w.span.source is document.span.source]
+    own = [warning for warning in context.warnings if _is_in(document, warning)]
     return evolve(program, warnings=tuple(_in_order(own)))
+
+
+def _is_in(document: tree.Document, problem: Diagnostic) -> bool:
+    return problem.span is not None and problem.span.source is document.span.source
 
 
 def check_partly(document: tree.Document, base: Program | None, limits: Limits) -> Program | None:
     """As much of the program as is sound, for editors. None if the errors are too many."""
     context = Context(limits)
-    with suppress(TooManyProblems):
+    with context.checking(document.span):
         return _check_declarations(merge(document, base, context), context)
     return None
 
@@ -94,7 +97,7 @@ def check_partly(document: tree.Document, base: Program | None, limits: Limits) 
 def check_battle_over(base: Program, node: tree.Battle | tree.Change, limits: Limits) -> Program:
     """The program with one more battle, or one changed, that is in no file."""
     context, declared = Context(limits), base.declared.copy()
-    try:
+    with context.checking(node.span):
         merger = BattleMerger(declared, context)
         merger.take([node])
         merger.finish()
@@ -104,10 +107,6 @@ def check_battle_over(base: Program, node: tree.Battle | tree.Change, limits: Li
             context.problems += bare_explosions(unit)
         if not context.problems:
             return evolve(program, warnings=base.warnings)
-    except TooManyProblems:
-        pass
-    except OverLimit as fault:
-        raise fault.at(node.span) from None
     raise _typed_wrongly(_in_order(context.problems))
 
 
@@ -115,7 +114,7 @@ def check_cell(cell: tree.Cell, wanted: Type, what: str, names: Vocabulary, limi
     """A value that a caller typed. It may name members, but no define, table or option."""
     context = Context(limits)
     checker = ExpressionChecker(DeclarationChecker(Declarations(), names, context))
-    with suppress(Abandoned, TooManyProblems):
+    with context.checking(cell.span):
         value = written_value(checker, cell, wanted, what, is_typed=True)
         if not context.problems:
             return value

@@ -8,10 +8,11 @@ from attrs import evolve
 
 from rulelang.check import messages
 from rulelang.check.battles.combatants import Given, NotOwn, Owner
-from rulelang.check.battles.fields import field_value, value_in
+from rulelang.check.battles.fields import field_value
 from rulelang.check.battles.roster import Roster, Seat
 from rulelang.check.battles.rounds import Round, Team
 from rulelang.check.expressions import collections, slots
+from rulelang.check.expressions.cells import written_value
 from rulelang.check.expressions.dispatch import ExpressionChecker
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.program import merged, types
@@ -131,7 +132,7 @@ class _BattleChecker:
             declared, blow = self.symbols.declared, self.sheet.info.node
             self.fail(messages.battles.unknown_setting(whole, names, fields, blow, declared))
         item = slots.item_named(self.values, slot, path)
-        read = partial(value_in, self.values, source, what=f"`{path.key.rpartition('.')[2]}`")
+        read = partial(written_value, self.values, source, what=f"`{path.key.rpartition('.')[2]}`")
         if slot.role == "track":
             value = slots.start_value(self.values, read, item.slot.type, source.span)
         else:

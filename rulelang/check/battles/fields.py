@@ -17,7 +17,7 @@ from rulelang.program.info import ProcedureInfo
 from rulelang.program.nodes import Constant, Expr, Slot, Var
 from rulelang.program.roles import field_of, ports_by_field, role_of, shared_default
 from rulelang.program.traversal import reads
-from rulelang.program.types import TEXT, Type
+from rulelang.program.types import TEXT
 from rulelang.syntax import tree
 from rulelang.syntax.parsing.cells import split_at_then
 
@@ -90,31 +90,23 @@ def sheet_of(symbols: SymbolTable, procedure: str) -> Sheet:
     return context.once(("sheet", procedure), info.node.name, lambda: Sheet(info, context))
 
 
-def value_in(
-    checker: Checker, source: tree.Cell | tree.Expression, wanted: Type, what: str
-) -> Expr:
-    if isinstance(source, tree.Cell):
-        return written_value(checker, source, wanted, what)
-    return checker.expect(source, wanted, what)
-
-
 def field_value(checker: Checker, source: tree.Cell | tree.Expression, field: Field) -> Expr:
     """What is written for a field. It is `Varying` if it has a `then`, or is a rolled start."""
-    wanted = field.port.type
-    read = partial(value_in, checker, what=f"`{field.name.spelling}`")
+    wanted, what = field.port.type, f"`{field.name.spelling}`"
     runs = _runs_in(checker, source) if isinstance(source, tree.Cell) and wanted != TEXT else ()
     may_vary = list(field.ports) == ["attacker"] and field.port.role != "track"
     if len(runs) > 1:
         if not may_vary:
             checker.fail(messages.battles.then_misplaced(source.span, field.name))
-        values = checker.context.each(lambda run: read(run, wanted), runs)
+        values = checker.context.each(lambda run: written_value(checker, run, wanted, what), runs)
         return Varying(wanted, None, source.span, tuple(values))
     cell = source if isinstance(source, tree.Cell) and wanted.form in ("dice", "kind") else None
     if may_vary and cell and with_signed_names(checker, cell, wanted).parts[1:]:
         checker.fail(messages.battles.commas_for_then(cell, field.name))
+    read = partial(written_value, checker, source, what=what)
     if field.port.role != "track":
-        return read(source, wanted)
-    start = slots.start_value(checker, partial(read, source), wanted, source.span)
+        return read(wanted)
+    start = slots.start_value(checker, read, wanted, source.span)
     return Varying(wanted, None, source.span, rolled=start) if slots.is_rolled(start) else start
 
 

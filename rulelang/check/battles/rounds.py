@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rulelang.check.battles.combatants import Owner
 from rulelang.check.battles.fields import Sheet
+from rulelang.check.expressions.collections import joined
 from rulelang.check.resolution.context import Context
 from rulelang.diagnostics import Span
 from rulelang.dice import building
@@ -55,7 +56,7 @@ class Round:
         self.context, self.sheet, self.untils, self.span = context, sheet, untils, span
         self._sites = sites
         self._down = {
-            owner: self._joined("or", FLAG, [each.condition for each in endings])
+            owner: joined([each.condition for each in endings], span, "or")
             for owner, endings in untils.items()
         }
         #: If falling waits for the round's end, who stood at its start.
@@ -73,15 +74,15 @@ class Round:
 
     def count(self, team: Team) -> Expr:
         ones = [self._op("if", WHOLE, self.down(each), _ZERO, _ONE) for each in team.members]
-        return self._joined("+", WHOLE, ones)
+        return joined(ones, self.span, "+")
 
     def endings(self, first: Team, second: Team) -> tuple[Ending, ...]:
         def ending(label: str, *are_beaten: bool) -> Ending:
             tests = []
             for team, is_beaten in zip((first, second), are_beaten, strict=True):
-                test = self._joined("and", FLAG, [*map(self.down, team.members)])
+                test = joined([*map(self.down, team.members)], self.span, "and")
                 tests.append(test if is_beaten else self._op("not", FLAG, test))
-            return Ending(label, self._joined("and", FLAG, tests))
+            return Ending(label, joined(tests, self.span, "and"))
 
         wins = ending(first.name.key, False, True), ending(second.name.key, True, False)
         return (*wins, ending("draw", True, True))
@@ -94,13 +95,6 @@ class Round:
 
     def _untold(self, label: str, name: RollKind, found: Type, operand: Expr) -> Op:
         return nodes.Roll(found, (operand,), self.span, name, site=Site(label, is_told=False))
-
-    def _joined(self, name: Opcode, found: Type, args: Sequence[Expr]) -> Expr:
-        """As a balanced tree, since a long chain would be too deep to compile."""
-        if len(args) == 1:
-            return args[0]
-        halves = args[: len(args) // 2], args[len(args) // 2 :]
-        return self._op(name, found, *(self._joined(name, found, half) for half in halves))
 
     # Turns
 

@@ -170,10 +170,8 @@ class Entries:
             source = written and written.value
             if source and self.declared.kinds[kind].fields[key].combatant:
                 value = field_value(checker, source, self._sheet(kind).fields[key])
-            elif isinstance(source, tree.Cell):
-                value = written_value(checker, source, slot.type, what)
             elif source:
-                value = checker.expect(source, slot.type, what)
+                value = written_value(checker, source, slot.type, what)
             elif isinstance(slot.default, Varying):
                 value = slot.default
             elif slot.default:

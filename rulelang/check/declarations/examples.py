@@ -8,6 +8,7 @@ from rulelang.check import messages
 from rulelang.check.declarations.goals import check_labels, check_playing
 from rulelang.check.expressions import collections, slots
 from rulelang.check.expressions.dispatch import ExpressionChecker
+from rulelang.check.messages.base import located
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.check.statements.locals import LocalChecker
 from rulelang.diagnostics import Fault, Span
@@ -169,7 +170,7 @@ def check_example(symbols: SymbolTable, node: tree.Example) -> Example:
     procedure = symbols.procedure(key).procedure
     if node.fight and not procedure.endings:
         fault = messages.examples.fight_without_until(procedure.name.spelling)
-        context.fail(messages.examples.located(fault, node.span))
+        context.fail(located(fault, node.span))
     return _ExampleChecker(symbols, procedure, node).check()
 
 
@@ -272,7 +273,7 @@ class _ExampleChecker:
             if path in self.settable:
                 self.fail(messages.examples.rolled_input(node.path[0], "a decision"))
             span = across(node.path[0].span, node.path[-1].span)
-            problem = messages.examples.located(fault, span, node.path[-1].key)
+            problem = located(fault, span, node.path[-1].key)
             self.fail(problem.suggesting(_decision_names(self.procedure)))
         results = [self.setup.expect(result, found, f"`{path}`") for result in node.results]
         self.chosen.append((path, tuple(results), node.span))

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NoReturn
 
 from rulelang.check import messages
-from rulelang.check.expressions import functions, missing_roll, notation
+from rulelang.check.expressions import functions, missing_roll, percentages
 from rulelang.check.expressions.checker import Checker
 from rulelang.program import merged, types
 from rulelang.program.nodes import Apply, Axis, Expr, Invoke, Lookup, Role, Table
@@ -124,7 +124,7 @@ def _lookup(checker: Checker, node: tree.Call, table: Table) -> Expr:
             return checker.check(argument)
         found = checker.check(argument, axis.type)
         missing_roll.check_key(checker, argument, found, axis, table.name)
-        notation.check_percent_key(checker, argument, found, table, axis)
+        percentages.check_key(checker, argument, found, table, axis)
         return checker.convert(found, axis.type, argument.span, what)
 
     args = checker.context.each(key, zip(node.arguments, table.axes, strict=True))

@@ -11,20 +11,25 @@ from rulelang.check.expressions import notation
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.expressions.collections import joined, make_list
 from rulelang.check.expressions.signed_names import with_signed_names
-from rulelang.diagnostics import Span
-from rulelang.names import name_key
 from rulelang.program import types
 from rulelang.program.nodes import Expr
 from rulelang.program.types import TEXT, Type
 from rulelang.syntax import tree
+from rulelang.syntax.literals import named
 from rulelang.syntax.parsing.cells import read_with_labels
 
 
 def written_value(
-    checker: Checker, cell: tree.Cell, wanted: Type, what: str, is_typed: bool = False
+    checker: Checker,
+    written: tree.Cell | tree.Expression,
+    wanted: Type,
+    what: str,
+    is_typed: bool = False,
 ) -> Expr:
-    """A cell of a table of entries, or what `is_typed` by a host or on the command line."""
-    cell = with_labels(checker, cell, wanted)
+    """A field's cell or formula, or what `is_typed` by a host or on the command line."""
+    if not isinstance(written, tree.Cell):
+        return checker.expect(written, wanted, what)
+    cell = with_labels(checker, written, wanted)
     refuse_notation(checker, cell, wanted, is_typed)
     return cell_value(checker, cell, wanted, what)
 
@@ -70,7 +75,7 @@ def member_run(checker: Checker, part: tree.Node) -> tree.Binary | None:
     span, owners = part.span, checker.vocabulary.owners
     for word in re.finditer(r"(?<=\S)\s+to\s+", span.text[:200], re.IGNORECASE):
         ends = span.part(0, word.start()), span.part(word.end(), len(span.text))
-        low, high = map(_name_at, ends)
+        low, high = map(named, ends)
         keys = [end.key for end in (low, high) if end.key in owners or end.key.isalpha()]
         if len(keys) == 2 and any(key in owners for key in keys):
             return tree.Binary(span, low, "to", high)
@@ -122,7 +127,7 @@ def cell_part(checker: Checker, part: tree.Node, hint: Type | None) -> Expr:
             if wanted and formula.operator != "to" and set(keys) <= wanted.positions.keys():
                 checker.fail(messages.lists.list_without_commas(formula, names, wanted))
             if not any(key in owners for key in keys):
-                checker.fail_unknown(_name_at(part.span), wanted)
+                checker.fail_unknown(named(part.span), wanted)
         if formula.operator == "to":
             return checker.check(formula, hint)
     return checker.check(part, hint)
@@ -133,10 +138,6 @@ def _formula(checker: Checker, part: tree.Node) -> tree.Node:
     if isinstance(part, tree.Name) and part.formula and not checker.is_known(part.key):
         return part.formula
     return part
-
-
-def _name_at(span: Span) -> tree.Name:
-    return tree.Name(span, name_key(span.text), span.text)
 
 
 def _is_text_formula(checker: Checker, cell: tree.Cell) -> bool:

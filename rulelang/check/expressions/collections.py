@@ -1,10 +1,13 @@
 """The types of lists, and of values `per` member."""
 
+from collections.abc import Sequence
+
 from rulelang.check import messages
 from rulelang.check.expressions.checker import Checker
 from rulelang.diagnostics import Span
 from rulelang.program import types
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
+from rulelang.program.opcodes import Opcode
 from rulelang.program.types import WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import doubtful_numbers
@@ -94,12 +97,12 @@ def run(checker: Checker, node: tree.Binary, hint: Type | None) -> Expr:
     return Op("range", types.list_of(item), tuple(ends), node.span)
 
 
-def joined(lists: list[Expr], span: Span) -> Expr:
-    """The lists already share a type. Halving keeps a long row of them shallow."""
-    if len(lists) == 1:
-        return lists[0]
-    halves = lists[: len(lists) // 2], lists[len(lists) // 2 :]
-    return Op("join", lists[0].type, tuple(joined(half, span) for half in halves), span)
+def joined(parts: Sequence[Expr], span: Span, by: Opcode = "join") -> Expr:
+    """The parts already share a type. Halving keeps a long row of them shallow."""
+    if len(parts) == 1:
+        return parts[0]
+    halves = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+    return Op(by, parts[0].type, tuple(joined(half, span, by) for half in halves), span)
 
 
 def _type_named(checker: Checker, node: tree.Node) -> Type | None:

@@ -6,10 +6,8 @@ from fractions import Fraction
 from math import gcd
 
 from rulelang.check import messages
-from rulelang.check.expressions.checker import Checker
 from rulelang.diagnostics import Diagnostic, Span
 from rulelang.program import types
-from rulelang.program.nodes import Axis, Const, Expr, Table
 from rulelang.program.types import DICE, NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 from rulelang.syntax.commas import split_numbers
@@ -124,21 +122,6 @@ def _problem(node: tree.Node, wanted: Type | None, stands_alone: bool) -> Diagno
 def key_problem(node: tree.Node, among_dice: bool) -> Diagnostic:
     wanted = types.list_of(DICE) if among_dice else NUMBER
     return messages.notation.book_notation(node, wanted, _is_sound(node, wanted))
-
-
-def check_percent_key(
-    checker: Checker, node: tree.Node, key: Expr, table: Table, axis: Axis
-) -> None:
-    """`1%-30%` stops at 0.3, so no roll of percentile dice would ever fall in it."""
-    written = checker.declared.functions[table.name.key]
-    if key.type != WHOLE or axis.type != NUMBER or not isinstance(written, tree.Table):
-        return
-    header, *rows = written.rows
-    cells = (row.cells[0] for row in rows) if axis is table.axes[0] else iter(header.cells[1:])
-    first = next((cell for cell in cells if cell.span.text != "else"), None)
-    is_share = isinstance(key, Const) and key.value in (0, 1)
-    if first and "%" in first.span.text and not is_share:
-        checker.fail(messages.tables.whole_among_percentages(node, first.span, table.name))
 
 
 def _is_sound(node: tree.Node, wanted: Type | None) -> bool:

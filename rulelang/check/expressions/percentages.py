@@ -5,8 +5,8 @@ import re
 from rulelang.check import messages
 from rulelang.check.expressions.checker import MOST_ORIGINS, Checker
 from rulelang.check.resolution.context import Context
-from rulelang.program.nodes import Const, Expr
-from rulelang.program.types import WHOLE, Type
+from rulelang.program.nodes import Axis, Const, Expr, Table
+from rulelang.program.types import NUMBER, WHOLE, Type
 from rulelang.syntax import tree
 
 
@@ -43,6 +43,19 @@ def check_sum(
         context.fail(messages.percentages.added_to_whole(node, wanted == WHOLE))
     if _is_amount(right) and _is_share(context, node.left):
         context.fail(messages.percentages.whole_added_to_share(node))
+
+
+def check_key(checker: Checker, node: tree.Node, key: Expr, table: Table, axis: Axis) -> None:
+    """`1%-30%` stops at 0.3, so no roll of percentile dice would ever fall in it."""
+    written = checker.declared.functions[table.name.key]
+    if key.type != WHOLE or axis.type != NUMBER or not isinstance(written, tree.Table):
+        return
+    header, *rows = written.rows
+    cells = (row.cells[0] for row in rows) if axis is table.axes[0] else iter(header.cells[1:])
+    first = next((cell for cell in cells if cell.span.text != "else"), None)
+    is_share = isinstance(key, Const) and key.value in (0, 1)
+    if first and "%" in first.span.text and not is_share:
+        checker.fail(messages.tables.whole_among_percentages(node, first.span, table.name))
 
 
 def _is_factor(node: tree.Node) -> bool:

@@ -127,5 +127,7 @@ def bounded_value(
     checker: Checker, name: tree.Name, written: tree.TypeName | None, value: Expr
 ) -> Expr:
     """A parameter, define or step's value, held to the bounds that its type gives."""
+    if not written:
+        return value
     slot = Slot("value", name, value.type, None, None, None, "", Var(value.type))
     return with_bounds(checker, slot, written).bounded(value)

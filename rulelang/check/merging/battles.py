@@ -59,14 +59,14 @@ class BattleMerger:
                 case tree.Battle():
                     added.append(node)
                 case tree.Change(item=tree.Battle(name=name) as battle):
-                    if self._exists(name, is_removal=False):
+                    if self.context.is_in_base(name, "battle", self.battles):
                         self.battles[name.key] = self._merged(self.battles[name.key], battle)
                 case tree.Change(item=tree.Procedure(name=name)) if name.key in self.battles:
                     self.report(messages.battles.changed_as_procedure(name))
                 case tree.Removal(what=tree.Name(key="battle"), target=tree.Name() as name) if (
                     name.key in self.battles or "battle" not in self.declared.kinds
                 ):
-                    if self._exists(name, is_removal=True):
+                    if self.context.is_in_base(name, "battle", self.battles, is_removal=True):
                         del self.battles[name.key]
                 case _:
                     rest.append(node)
@@ -80,11 +80,6 @@ class BattleMerger:
         for key, battle in self.battles.items():
             if self.context.is_new(battle.name, declared.functions, declared.procedures):
                 declared.procedures[key] = battle
-
-    def _exists(self, name: tree.Name, is_removal: bool) -> bool:
-        if name.key not in self.battles:
-            self.report(messages.house_rules.not_in_base(name, "battle", self.battles, is_removal))
-        return name.key in self.battles
 
     def _merged(self, old: merged.Battle, node: tree.Battle) -> merged.Battle:
         """A side replaces the one of its name, and keeps its way of targeting unless it has one."""

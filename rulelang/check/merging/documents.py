@@ -56,7 +56,7 @@ class _Merger:
         self._programs = base.programs if isinstance(base, Joined) else [base] if base else []
         self.declared = base.declared.copy() if base else Declarations()
         self.entries = EntryReader(self.declared, context)
-        self.context, self.is_new = context, context.is_new
+        self.context, self.is_new, self.is_in_base = context, context.is_new, context.is_in_base
         self.report, self.lose, self.drop = context.report, context.lose, context.drop
         self.changed: dict[tuple[str, ...], tree.Name] = {}
 
@@ -76,13 +76,13 @@ class _Merger:
 
     def remove(self, removal: tree.Removal) -> None:
         what, target = removal.what, removal.target
-        entries = self.declared.entries.get(sort := what.key)
+        entries = self.declared.entries.get(what.key)
         if not self.base:
             self.report(messages.house_rules.nothing_extended(removal.span, "remove"))
         elif entries is None or not isinstance(target, tree.Name):
             self.report(messages.house_rules.cannot_remove(what, self.declared.kinds))
-        elif not entries.pop(target.key, None):
-            self.report(messages.house_rules.not_in_base(target, sort, entries, is_removal=True))
+        elif self.is_in_base(target, what.key, entries, is_removal=True):
+            del entries[target.key]
 
     def apply(self, nodes: list[tree.Node]) -> None:
         for node in nodes:
@@ -132,9 +132,11 @@ class _Merger:
                 self._replace_declaration(node, declared.functions)
                 if isinstance(node, tree.Table) and (dropped := _dropped_keys(before, node)):
                     self.report(messages.warnings.rows_dropped(node.name, dropped))
-            case tree.Kind(name=name) if self._exists(name, "kind", declared.kinds):
+            case tree.Kind(name=name) if self.is_in_base(name, "kind", declared.kinds):
                 declared.kinds[name.key] = self._merge_kind(declared.kinds[name.key], node)
-            case tree.Procedure(name=name) if self._exists(name, "procedure", declared.procedures):
+            case tree.Procedure(name=name) if self.is_in_base(
+                name, "procedure", declared.procedures
+            ):
                 old = declared.procedures[name.key]
                 new = declared.procedures[name.key] = merge_procedure(old, node, self.context)
                 checked = (base.procedures.get(name.key) for base in self._programs)
@@ -160,7 +162,7 @@ class _Merger:
 
     def _change_entry(self, kind: str, entry: Entry) -> None:
         entries = self.declared.entries[kind]
-        if not self._exists(entry.name, kind, entries):
+        if not self.is_in_base(entry.name, kind, entries):
             return
         old = entries[entry.name.key]
         for key, written in entry.written.items():
@@ -176,7 +178,7 @@ class _Merger:
             slot = line.item if isinstance(line, tree.Change) else line
             assert isinstance(slot, tree.Slot)
             key = slot.name.key
-            if line is not slot and not self._exists(slot.name, "field", old.fields):
+            if line is not slot and not self.is_in_base(slot.name, "field", old.fields):
                 continue
             if self.is_new(slot.name, seen):
                 seen[key] = slot
@@ -203,13 +205,8 @@ class _Merger:
             return False
         return self.is_new(name, self.declared.choices, self.declared.kinds)
 
-    def _exists(self, name: tree.Name, what: str, names: Mapping[str, Any]) -> bool:
-        if name.key not in names:
-            self.report(messages.house_rules.not_in_base(name, what, names))
-        return name.key in names
-
     def _replaces(self, name: tree.Name, what: str, names: Mapping[str, Any]) -> bool:
-        return self._exists(name, what, names) and self._changes_once((what, name.key), name)
+        return self.is_in_base(name, what, names) and self._changes_once((what, name.key), name)
 
     def _changes_once(self, thing: tuple[str, ...], name: tree.Name) -> bool:
         first = self.changed.setdefault(thing, name)

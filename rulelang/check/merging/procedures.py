@@ -61,7 +61,11 @@ def merge_procedure(
 class _Merger:
     def __init__(self, old: merged.Procedure, is_change: bool, context: Context) -> None:
         self.old, self.is_change = old, is_change
-        self.report, self.is_new = context.report, context.is_new
+        self.report, self.is_new, self.is_in_base = (
+            context.report,
+            context.is_new,
+            context.is_in_base,
+        )
         self.ports = dict(old.ports)
         self.untils = {merged.ending_label(until): until for until in old.untils}
         self.steps = {step.name.key: step for step in old.steps}
@@ -76,9 +80,8 @@ class _Merger:
             if self.untils.pop(str(target.value), None) is None:
                 self.report(messages.house_rules.no_such_until(target, self.untils))
         elif what in self.named and isinstance(target, tree.Name):
-            names = self.named[what]
-            if names.pop(target.key, None) is None:
-                self.report(messages.house_rules.not_in_base(target, what, names, is_removal=True))
+            if self.is_in_base(target, what, self.named[what], is_removal=True):
+                del self.named[what][target.key]
         else:
             self.report(messages.house_rules.cannot_remove(removal.what, self.named))
 
@@ -112,10 +115,10 @@ class _Merger:
         assert isinstance(part, tree.Slot | tree.Step | tree.Modifier)
         what = part.role if isinstance(part, tree.Slot) else type(part).__name__.lower()
         key, names = part.name.key, self.named.get(what, self.ports)
-        old = names.get(key)
-        if old is None:
-            self.report(messages.house_rules.not_in_base(part.name, what, names))
-        elif isinstance(part, tree.Slot) and old.role != part.role:
+        if not self.is_in_base(part.name, what, names):
+            return
+        old = names[key]
+        if isinstance(part, tree.Slot) and old.role != part.role:
             self.report(messages.house_rules.wrong_role(part.name, old.role))
         elif old.name.span.source is part.name.span.source:
             self.report(messages.house_rules.changed_twice(part.name, old.name))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from rulelang.check.messages.base import ANYTHING, absent, where
+from rulelang.check.messages.base import ANYTHING, absent, unknown, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, nearest
 from rulelang.program import merged
@@ -13,14 +13,7 @@ from rulelang.program.nodes import Slot
 from rulelang.program.roles import field_of, role_of
 from rulelang.program.types import Type
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import (
-    Advice,
-    advised,
-    error,
-    new_line,
-    start_of,
-    word_before,
-)
+from rulelang.syntax.fixes import Advice, advised, error, new_line, start_of, word_before
 from rulelang.syntax.glossary import ROLES
 
 _SAMPLES = '`--side aldric,brenna` or `--side "armor=leather hp=12"`'
@@ -31,8 +24,9 @@ _SAMPLES = '`--side aldric,brenna` or `--side "armor=leather hp=12"`'
 def unknown_procedure(name: tree.Name, known: Collection[str]) -> Diagnostic:
     message = f"There is no procedure called `{name.spelling}`."
     hint = "After `for`, name the procedure that is one blow."
-    hint += f" The procedures are {listing(known, most=12)}." if known else ""
-    return absent("unknown-procedure", message, name.span, hint).suggesting(known)
+    return unknown(
+        "unknown-procedure", message, name.span, known, f"{hint} The procedures are", hint
+    )
 
 
 def field_is_a_port(name: tree.Name, procedure: tree.Name) -> Diagnostic:
@@ -162,8 +156,7 @@ def said_twice(line: tree.Node) -> Diagnostic:
 def third_side(name: tree.Name, sides: Collection[str]) -> Diagnostic:
     message = f"A battle has two sides, and this one already has {listing(sides)}."
     hint = "Put these combatants on one of them."
-    problem = error("third-side", message, name.span, hint)
-    return problem.suggesting(sides)
+    return error("third-side", message, name.span, hint).suggesting(sides)
 
 
 def side_missing(node: merged.Battle) -> Diagnostic:
@@ -254,8 +247,7 @@ def unknown_setting(
     if owner and owner not in names:
         first = path.names[0].span if isinstance(path, tree.Path) else span
         message = f"This battle has no combatant or side called `{owner}`."
-        hint = f"It has {listing(names, most=12)}."
-        return absent("unknown-combatant", message, first, hint).suggesting(names)
+        return unknown("unknown-combatant", message, first, names, "It has")
     if isinstance(declared.values.get(key), tree.Slot):
         message = f"`{key}` is an option, which holds for all the rules."
         hint = f"Set it on its own, with `change option`, or with `{key}=...` in a command."
@@ -266,8 +258,7 @@ def unknown_setting(
     circumstances = [k for k, p in blow.ports.items() if p.role == "input" and not role_of(p)]
     known = list(dict.fromkeys(fields)) if owner else circumstances
     message = f"`{blow.name.spelling}` has no input or track called `{key}`."
-    hint = f"It has {listing(known, most=20)}." if known else "Take it out."
-    return absent("unknown-input", message, span, hint).suggesting(known)
+    return unknown("unknown-input", message, span, known, "It has", "Take it out.", most=20)
 
 
 def unlike_fields(name: tree.Name, key: str) -> Diagnostic:
@@ -277,8 +268,7 @@ def unlike_fields(name: tree.Name, key: str) -> Diagnostic:
 
 def unknown_rank(by: tree.Name, foe: tree.Name, known: Collection[str]) -> Diagnostic:
     message = f"`{foe.spelling}` has no track or field called `{by.span.brief}`."
-    hint = f"It has {listing(known, most=20)}."
-    return absent("unknown-field", message, by.span, hint).suggesting(known)
+    return unknown("unknown-field", message, by.span, known, "It has", most=20)
 
 
 def rank_not_own(by: tree.Name, other: str) -> Diagnostic:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import count
 
-from rulelang.check.messages.base import absent
+from rulelang.check.messages.base import absent, unknown
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import counted, listing, shorten
 from rulelang.program import merged
@@ -197,8 +197,8 @@ def unknown_port(
     name: tree.Name, procedure: tree.Name, role: str, known: Collection[str]
 ) -> Diagnostic:
     message = f"`{procedure.spelling}` has no {role} or track called `{name.spelling}`."
-    hint = f"It has {listing(known, most=12)}." if known else f"Declare it there with `{role}`."
-    return absent("unknown-port", message, name.span, hint).suggesting(known)
+    hint = f"Declare it there with `{role}`."
+    return unknown("unknown-port", message, name.span, known, "It has", hint)
 
 
 def arguments_missing(

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from rulelang.check.messages.base import ANYTHING, absent
+from rulelang.check.messages.base import located, unknown
 from rulelang.diagnostics import Diagnostic, Fault, Span, write
-from rulelang.names import choices, listing, name_key, shorten, suggestion
+from rulelang.names import choices, listing, name_key, shorten
 from rulelang.program.decisions import choosers_of
 from rulelang.program.nodes import Procedure
 from rulelang.program.types import Type
@@ -41,11 +41,10 @@ def no_effect(node: tree.Assignment, is_overwritten: bool) -> Diagnostic:
 
 
 def unknown_decision(name: str, known: Collection[str]) -> Fault:
-    hint = f"The decisions are {listing(known, most=12)}."
-    if not known:
-        hint = "Only a line such as `defender chooses blocks usually no` is one, and there is none."
-    message = f"No one chooses `{shorten(name)}`."
-    return Fault("unknown-decision", message, suggestion(name, known, hint))
+    hint = choices(name, known, "The decisions are") or (
+        "Only a line such as `defender chooses blocks usually no` is one, and there is none."
+    )
+    return Fault("unknown-decision", f"No one chooses `{shorten(name)}`.", hint)
 
 
 def unlike_decisions(name: str, first: Type, second: Type) -> Fault:
@@ -94,10 +93,10 @@ def in_example(fault: Fault, node: tree.Playing, procedure: Procedure) -> Diagno
         others = [name for name in known if not node.against or name != node.against.key]
         fixes = (write(end_of(last.span), f" as {name}", "Add {}") for name in others[:3])
         return error(fault.code, fault.message, node.span, *fixes)
-    unknown = node.player if node.player and node.player.key not in known else node.against
-    parts = {"unknown-chooser": unknown, "against-itself": node.against, "goal-ending": node.goal}
+    stranger = node.player if node.player and node.player.key not in known else node.against
+    parts = {"unknown-chooser": stranger, "against-itself": node.against, "goal-ending": node.goal}
     part = last if fault.code == "unknown-ending" else parts.get(fault.code)
-    problem = absent(fault.code, fault.message, (part or node).span, fault.hint, needs=ANYTHING)
+    problem = located(fault, (part or node).span)
     if fault.code == "unknown-ending":
         return problem.suggesting(name_key(each.label) for each in procedure.endings)
     return problem.suggesting(known) if fault.code == "unknown-chooser" else problem
@@ -105,8 +104,8 @@ def in_example(fault: Fault, node: tree.Playing, procedure: Procedure) -> Diagno
 
 def unknown_goal(name: tree.Name, known: Collection[str]) -> Diagnostic:
     message = f"`{name.spelling}` can't be a goal here."
-    hint = f"The goals are {listing(known, most=12)}." if known else "Declare an `output`."
-    return absent("unknown-goal", message, name.span, hint).suggesting(known)
+    hint = "Declare an `output`."
+    return unknown("unknown-goal", message, name.span, known, "The goals are", hint)
 
 
 def two_goals(span: Span) -> Diagnostic:

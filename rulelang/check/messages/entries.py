@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
-from rulelang.check.messages.base import ANYTHING, absent, where
+from rulelang.check.messages.base import ANYTHING, absent, unknown, where
 from rulelang.diagnostics import Diagnostic, Edit, Fix, Source, Span, write
-from rulelang.names import is_name, listing, name_key, nearest, shorten
+from rulelang.names import is_name, name_key, nearest, shorten
 from rulelang.program.merged import Declarations, Kind
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import (
@@ -136,7 +136,7 @@ def unknown_column(table: tree.EntryTable, position: int, kind: Kind) -> Diagnos
     message = f"The kind `{kind.name.key}` has no field called `{span.brief}`."
     problem = absent("unknown-field", message, span)
     used = {name_key(cell.span.text) for cell in header}
-    key = column_key(span)
+    key = _column_key(span)
     if close := meant_fields(span, fields.keys() - used):
         return problem.offering(close)
     describing = write(span, "description", "If it only describes each entry, write {}")
@@ -152,13 +152,13 @@ def unknown_column(table: tree.EntryTable, position: int, kind: Kind) -> Diagnos
     )
 
 
-def column_key(heading: Span) -> str:
+def _column_key(heading: Span) -> str:
     """`A.R.` is `ar`, and `Cost (gp)` is `cost_gp`."""
     return "_".join(re.findall(r"\w+", name_key(heading.text).replace(".", ""))).replace("__", "_")
 
 
 def meant_fields(heading: Span, fields: Collection[str]) -> list[str]:
-    key = column_key(heading)
+    key = _column_key(heading)
     named = [name for name in fields if name in (key, key.partition("_")[0])]
     return sorted(named)[-1:] or nearest(key, fields)
 
@@ -220,5 +220,4 @@ def field_missing(entry: tree.Name, field: tree.Name) -> Diagnostic:
 
 def unknown_like(name: tree.Name, kind: str, known: Collection[str]) -> Diagnostic:
     message = f"There is no {kind} called `{name.spelling}` for this to be like."
-    hint = f"The choices are {listing(known, most=12)}." if known else ""
-    return absent("unknown-like", message, name.span, hint).suggesting(known)
+    return unknown("unknown-like", message, name.span, known, "The choices are")

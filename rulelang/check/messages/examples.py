@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from rulelang.check.messages.base import ANYTHING, absent
+from rulelang.check.messages.base import ANYTHING, absent, located, unknown
 from rulelang.diagnostics import Diagnostic, Fault, Span, write
 from rulelang.names import choices, listing, shorten, suggestion
 from rulelang.program.nodes import Slot
@@ -16,13 +16,8 @@ def unknown_procedure(node: tree.Example, known: Collection[str]) -> Diagnostic:
         message = "There is no procedure for this example to run."
         return absent("unknown-procedure", message, node.span, "Add one.", needs=ANYTHING)
     message = f"There is no procedure called `{node.procedure.spelling}`."
-    hint = f"The procedures are {listing(known, most=12)}." if known else "Add one."
-    return absent("unknown-procedure", message, node.procedure.span, hint).suggesting(known)
-
-
-def located(fault: Fault, span: Span, needs: str = ANYTHING) -> Diagnostic:
-    """For the faults below, which the engine raises too."""
-    return absent(fault.code, fault.message, span, fault.hint, needs=needs)
+    span = node.procedure.span
+    return unknown("unknown-procedure", message, span, known, "The procedures are", "Add one.")
 
 
 def fight_without_until(procedure: str) -> Fault:

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from rulelang.check.messages.base import DECLARED_WITH, absent
+from rulelang.check.messages.base import DECLARED_WITH, unknown
 from rulelang.diagnostics import Diagnostic, Source, Span, write
 from rulelang.names import listing, shorten
 from rulelang.program import merged
@@ -25,9 +25,7 @@ def change_in_new_procedure(span: Span, name: tree.Name) -> Diagnostic:
     return error("change-in-new-procedure", message, span.part(0, len("change")), hint)
 
 
-def not_in_base(
-    name: tree.Name, what: str, known: Collection[str], is_removal: bool = False
-) -> Diagnostic:
+def not_in_base(name: tree.Name, what: str, known: Collection[str], is_removal: bool) -> Diagnostic:
     keyword = word_before(name.span)
     change = keyword if what == "field" else keyword and word_before(keyword)
     advice: Advice = "To add one, leave out `change`."
@@ -174,8 +172,8 @@ def step_needs_place(name: tree.Name, steps: Sequence[tree.Step]) -> Diagnostic:
 
 def no_such_step(name: tree.Name, known: Collection[str]) -> Diagnostic:
     message = f"There is no other step called `{name.spelling}`."
-    hint = f"The steps are {listing(sorted(known), most=12)}." if known else "Leave the place out."
-    return absent("unknown-step", message, name.span, hint).suggesting(known)
+    hint = "Leave the place out."
+    return unknown("unknown-step", message, name.span, sorted(known), "The steps are", hint)
 
 
 def circular_place(name: tree.Name, place: tree.Place) -> Diagnostic:

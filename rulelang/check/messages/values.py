@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from rulelang.check.messages.base import MissingRoll, absent
+from rulelang.check.messages.base import MissingRoll, absent, unknown
 from rulelang.check.messages.missing_roll import with_roll
 from rulelang.diagnostics import Diagnostic, Fix, Span, write
 from rulelang.names import listing, name_key
@@ -300,7 +300,6 @@ def no_fields(node: tree.FieldAccess, found: Type) -> Diagnostic:
 
 
 def unknown_field(name: tree.Name, kind: str, fields: Collection[str]) -> Diagnostic:
-    hint = f"Its fields are {listing(fields, most=12)}." if fields else ""
     message = f"The kind `{kind}` has no field called `{name.spelling}`."
-    fix = hint or f"Add it under `kind {kind}:`."
-    return absent("unknown-field", message, name.span, fix).suggesting(fields)
+    hint = f"Add it under `kind {kind}:`."
+    return unknown("unknown-field", message, name.span, fields, "Its fields are", hint)

@@ -1,6 +1,7 @@
 """What all of one check shares: its findings, its limits, and the order that it works in."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
 
 from rulelang.check import messages
@@ -21,7 +22,7 @@ class Abandoned(Exception):
     """This piece can't be checked further. The reason has been reported."""
 
 
-class TooManyProblems(Exception):
+class _TooManyProblems(Exception):
     """No one reads more of them, and each takes time to word."""
 
 
@@ -47,6 +48,16 @@ class Context:
         self._done: dict[Hashable, Any] = {}
         self._under_way: dict[Hashable, tree.Name] = {}
 
+    @contextmanager
+    def checking(self, span: Span) -> Iterator[None]:
+        """Goes round a whole check, which may end early and leave its reasons in `problems`."""
+        try:
+            yield
+        except (Abandoned, _TooManyProblems):
+            pass
+        except OverLimit as fault:
+            raise fault.at(span) from None
+
     def report(self, problem: Diagnostic) -> None:
         if problem.severity == "warning":
             self.warnings.append(problem)
@@ -55,7 +66,7 @@ class Context:
         if not self._is_fallout(problem):
             self.problems.append(problem)
         if self.found >= MOST_PROBLEMS:
-            raise TooManyProblems
+            raise _TooManyProblems
 
     def lose(self, keys: Iterable[str]) -> None:
         """Notes the names that a mistake, already reported, has left undeclared."""
@@ -75,6 +86,14 @@ class Context:
                 self.report(messages.declarations.repeated(name, names[name.key].name))
                 return False
         return True
+
+    def is_in_base(
+        self, name: tree.Name, what: str, names: Mapping[str, Any], is_removal: bool = False
+    ) -> bool:
+        """Reports a `change` or `remove` of something that isn't there."""
+        if name.key not in names:
+            self.report(messages.house_rules.not_in_base(name, what, names, is_removal))
+        return name.key in names
 
     def _is_fallout(self, problem: Diagnostic) -> bool:
         if not isinstance(problem, Missing) or not problem.span:

@@ -48,13 +48,14 @@ def assign(
 
 
 def adjust(checker: ProcedureChecker, together: list[Adjustment]) -> list[Statement]:
-    modifier, assignment = checker.modifier, checker.modifying = together[0]
+    modifier, assignment = together[0]
+    checker.modifier = modifier
     try:
         if modifier.group:
             return _group(checker, modifier.group, together)
         return assign(checker, assignment, list)
     finally:
-        checker.modifier = checker.modifying = None
+        checker.modifier = None
 
 
 def _unconditional(

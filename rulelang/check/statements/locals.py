@@ -24,8 +24,8 @@ class LocalChecker(ExpressionChecker):
         self.loop_items: dict[str, tree.Name] = {}
         #: True in an `until` and in the default of an input or track.
         self.only_inputs = False
-        #: The line of a modifier that is being checked.
-        self.modifying: tree.Assignment | None = None
+        #: The modifier whose line is being checked.
+        self.modifier: tree.Modifier | None = None
         self._declared = 0
 
     def declare(self, name: tree.Name, role: Role, holds: Var | Result | None) -> Local:
@@ -78,13 +78,13 @@ class LocalChecker(ExpressionChecker):
         return var if self.is_set(local) else self.read_unset(local, name, var)
 
     def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
-        self.fail(messages.procedures.maybe_unset(name, var.type, bool(self.modifying)))
+        self.fail(messages.procedures.maybe_unset(name, var.type, bool(self.modifier)))
 
     def explain_unknown(self, name: tree.Name) -> None:
         later = self.set_later.get(name.key)
         if isinstance(later, tree.Assignment) and not self.may_roll:
             self.fail(messages.procedures.read_before_steps(name))
         if later:
-            self.fail(messages.procedures.not_set_yet(name, later, bool(self.modifying)))
+            self.fail(messages.procedures.not_set_yet(name, later, bool(self.modifier)))
         if name.key in self.loop_items:
             self.fail(messages.procedures.outside_its_loop(name, self.loop_items[name.key]))

@@ -40,8 +40,6 @@ class ProcedureChecker(LocalChecker):
         self.lines: list[Line] = []
         #: The rolls and calls in the `name = ...` statements of steps.
         self.draws: dict[str, list[Roll | Invoke]] = {}
-        #: The modifier whose line is being checked.
-        self.modifier: tree.Modifier | None = None
         self.size = 0
         self.call_depth = 1
 
