@@ -279,3 +279,44 @@ def test_nor_are_those_of_a_bundled_system():
         a='extends "armor-value"\nremove armor cord', b=f'extends "armor-value"\n{example}'
     )
     assert "cord" not in rules.entries("armor")
+
+
+FRAY = """\
+extends "armor-value"
+kind fighter for attack
+fighter Aldric:
+  hp = 9
+fighter Ogre like aldric:
+  hp = 30
+battle fray:
+  side us: aldric
+  side them: ogre
+"""
+NEW_FRAY = "remove battle fray\nbattle fray:\n  side one: ogre\n  side two: aldric"
+NEW_OGRE = "remove fighter ogre\nfighter Ogre:\n  hp = 20"
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize(
+    ("one", "other", "said"),
+    [
+        (NEW_FRAY, "change battle fray:\n  side them: 2 ogre", "disagree on the battle `fray`"),
+        (NEW_FRAY, "change battle fray:\n  order random", "disagree on the battle `fray`"),
+        (NEW_OGRE, "change fighter ogre like aldric", "disagree on the fighter `ogre`"),
+        (NEW_OGRE, "change fighter ogre:\n  armor = leather", "disagree on the fighter `ogre`"),
+        (
+            "remove battle fray\nprocedure fray:\n  output x = 1",
+            "change battle fray:\n  order random",
+            "each declare a different `fray`",
+        ),
+        (
+            IN_ATTACK + "attacker input luck = 1",
+            "change kind fighter:\n  luck = 2",
+            "each declare a different `luck`",
+        ),
+    ],
+)
+def test_unrelated_things_of_one_name_are_not_mixed(one, other, said, order):
+    sides = {name: f'extends "c"\n{text}' for name, text in zip(order, (one, other), strict=True)}
+    (found,) = problems(c=FRAY, **sides)
+    assert found.code == "bases-disagree" and said in found.message

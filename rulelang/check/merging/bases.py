@@ -16,8 +16,8 @@ from rulelang.syntax import tree
 Extended = Sequence[Sequence[int]]
 #: The attributes and keys that lead from `Declarations` to one thing.
 Path = tuple[Any, ...]
-#: These are joined part by part. Anything else is taken whole from one side.
-_COMPOUND = merged.Declarations, merged.Kind, merged.Entry, merged.Procedure
+#: These are joined part by part, as the whole is. Anything else is taken whole from one side.
+_COMPOUND = merged.Kind, merged.Entry, merged.Procedure
 _NAMESPACES = ("choices", "kinds"), ("functions", "procedures")
 
 
@@ -108,19 +108,31 @@ def _join(old: Any, first: Any, second: Any, path: Path, conflicts: list[Conflic
         if path[::2] == ("procedures", "steps"):
             conflicts += _misplaced(order, was, ours, theirs, path)
         return {key: parts[key] for key in order}
-    if all(isinstance(side, _COMPOUND) for side in (old, first, second)):
+    if not path or (_is_changed_from(old, first) and _is_changed_from(old, second)):
         was, ours, theirs = _parts(old), _parts(first), _parts(second)
         parts = {k: _join(was[k], ours[k], theirs[k], (*path, k), conflicts) for k in was}
         if isinstance(first, merged.Procedure):
             parts |= {name: tuple(parts[name].values()) for name in ("steps", "untils")}
         return evolve(first, **parts)
-    # A combatant's fields are made anew from its procedure, where any conflict is told.
-    is_derived = path[0] == "kinds" and getattr(first or second, "combatant", "")
-    if first != second and not is_derived:
+    if first is None or second is None:
+        is_unrelated = False
+    else:
         is_whole = isinstance(first, merged.Kind | merged.Procedure)
-        is_unrelated = old is None and (is_whole or _role(first) != _role(second))
+        is_new = not (_is_changed_from(old, first) or _is_changed_from(old, second))
+        is_unrelated = (is_whole and is_new) or _role(first) != _role(second)
+    # A combatant's fields are made anew from its procedure, where any conflict is told.
+    if first != second and (is_unrelated or not _is_derived(first or second)):
         conflicts.append(Conflict(path, first, second, "name" if is_unrelated else "value"))
     return second if first is None else first
+
+
+def _is_changed_from(old: Any, new: Any) -> bool:
+    """One that was removed and declared again has nothing in common with the old but its name."""
+    return isinstance(old, _COMPOUND) and isinstance(new, _COMPOUND) and new.name is old.name
+
+
+def _is_derived(node: Any) -> bool:
+    return isinstance(node, tree.Slot) and node.role == "field" and bool(node.combatant)
 
 
 def _is_untouched(old: Any, new: Any) -> bool:
@@ -160,11 +172,11 @@ def _shared_names(declared: merged.Declarations) -> list[Conflict]:
 
 
 def _role(node: Any) -> Any:
-    return type(node), getattr(node, "role", None)
+    return type(node), getattr(node, "role", None), _is_derived(node)
 
 
 def _parts(node: Any) -> dict[Any, Any]:
-    if not isinstance(node, _COMPOUND):
+    if not isinstance(node, (merged.Declarations, *_COMPOUND)):
         return node or {}
     parts = asdict(node, recurse=False)
     if isinstance(node, merged.Procedure):
