@@ -36,8 +36,7 @@ def _repointed(problem: Diagnostic, span: Span, document: tree.Document) -> Diag
         name_key(w) for text in (span.text, line, problem.message) for w in _WORD.findall(text)
     )
     culprit = next((touched[word] for word in words if word in touched), None)
-    headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-    if not culprit and sum(node.word.key == "extends" for node in headings) > 1:
+    if not culprit and len(document.headings("extends")) > 1:
         note = f"Together, the bases break {span}:", f"  {messages.house_rules.quoted_line(span)}"
         hint = "Each base is sound alone. In this file, `change` or `remove` what has that line."
         culprit = messages.house_rules.extends_line(document, span.source)

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from rulelang.diagnostics import Diagnostic, Span, write
-from rulelang.limits import Limits
 from rulelang.names import is_plain_name
 from rulelang.program.merged import Declarations
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across, error, is_free_name, line_end, margin_of, typed_name
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.lexer import tokenize
 
 _LONGEST_LINE, _MOST_TOKENS = 400, 12
 
@@ -41,7 +40,7 @@ def _explained(problem: Diagnostic, names: dict[str, tree.Name]) -> Diagnostic:
     line = across(margin_of(place), line_end(place))
     if line.end - line.start > _LONGEST_LINE:
         return problem
-    spans = [token.span for token in tokenize(line, Allowance(Limits()))]
+    spans = [token.span for token in tokenize(line)]
     for length in range(_MOST_TOKENS, 0, -1):
         for run in map(across, spans, spans[length - 1 :]):
             name = names.get(_squeezed(run.text))

@@ -23,7 +23,7 @@ from rulelang.program.traversal import unwrapped, walk
 from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.lexer import tokenize
 
 
 def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Roll | Invoke]:
@@ -99,8 +99,7 @@ class _ExpectChecker(LocalChecker):
         if self.fight and (name.key in ("rounds", "ending") or name.key in self.procedure.ports):
             self.fail(messages.examples.fight_expectation(name.span))
         if name.key in ("rounds", "ending"):
-            tokens = tokenize(self.example.span, Allowance(self.context.limits))
-            colon = next(token.span for token in tokens if token.word == ":")
+            colon = next(token.span for token in tokenize(self.example.span) if token.word == ":")
             self.fail(messages.examples.not_a_fight(name, colon))
         super().explain_unknown(name)
 

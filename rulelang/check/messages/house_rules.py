@@ -108,11 +108,7 @@ def quoted_line(span: Span) -> str:
 
 def extends_line(document: tree.Document, base: Source) -> Span:
     """The one that names this base, or else the last."""
-    lines = [
-        node
-        for node in document.declarations
-        if isinstance(node, tree.Heading) and node.word.key == "extends"
-    ]
+    lines = document.headings("extends")
     named = (line for line in lines if base.name.endswith(line.text.lstrip("./")))
     return next(named, lines[-1]).span
 

@@ -29,11 +29,15 @@ def only_inputs_here(name: tree.Name) -> Diagnostic:
     return error("only-inputs-here", message, name.span, hint)
 
 
-def maybe_unset(name: tree.Name, found: Type, in_modifier: bool) -> Diagnostic:
+def maybe_unset(name: tree.Name, found: Type | None, in_modifier: bool) -> Diagnostic:
+    """A call's result has no type."""
     message = f"`{name.spelling}` doesn't always have a value here."
-    lead = f"{_PLACE_IT_LATER} Or give it" if in_modifier else "Give it"
-    hint = f"{lead} a starting value first, such as {_starter(name.spelling, found)}, outside any "
-    hint += "`if`, `when` or loop."
+    hint = "Read it in the same `if` or loop as the call, or make the call every time."
+    if found:
+        hint = f"Give it a starting value first, such as {_starter(name.spelling, found)}, outside "
+        hint += "any `if`, `when` or loop."
+    if in_modifier:
+        hint = f"{_PLACE_IT_LATER} Or {hint[0].lower()}{hint[1:]}"
     return absent("maybe-unset", message, name.span, hint)
 
 

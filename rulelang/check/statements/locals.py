@@ -78,7 +78,8 @@ class LocalChecker(ExpressionChecker):
         return var if self.is_set(local) else self.read_unset(local, name, var)
 
     def read_unset(self, local: Local, name: tree.Name, var: Var) -> Expr:
-        self.fail(messages.procedures.maybe_unset(name, var.type, bool(self.modifier)))
+        found = var.type if local.holds is var else None
+        self.fail(messages.procedures.maybe_unset(name, found, bool(self.modifier)))
 
     def explain_unknown(self, name: tree.Name) -> None:
         later = self.set_later.get(name.key)
