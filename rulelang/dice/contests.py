@@ -7,7 +7,6 @@ matters is how many dice each pool has had.
 from typing import Any
 
 from rulelang.dice.polynomials import terms_of, unpack, width_for
-from rulelang.dice.pools import ways_to_show
 from rulelang.dice.sums import Weights, raised
 from rulelang.dice.values import Dice, Extra, Kept
 from rulelang.dice.weights import cut, uncut, unit_weights
@@ -39,7 +38,22 @@ class _Side:
     def turn_to(self, face: Any, places: int) -> None:
         weight, count = self.weights.get(face, 0), self.count
         self.unseen = later = self.unseen - weight
-        self.moves = [ways_to_show(count - n, weight, later, places - n) for n in range(places)]
+        self.moves = [_ways_to_show(count - n, weight, later, places - n) for n in range(places)]
+
+
+def _ways_to_show(count: int, weight: int, later: int, enough: int) -> list[int]:
+    """The ways for none of `count` dice to show a face, for one to, and so on up to `enough`.
+
+    The others are yet to show `later` faces. Only the last entry, which is for `enough` or more,
+    counts their ways too.
+    """
+    found, ways, fewer = [], 1, 0
+    for shown in range(enough):
+        found.append(ways)
+        fewer = fewer * later + ways
+        ways = ways * weight * (count - shown) // (shown + 1)
+    found.append((weight + later) ** count - fewer * later ** (count - enough + 1))
+    return found
 
 
 def contest(

@@ -68,7 +68,7 @@ def pack(terms: Polynomial, width: int) -> int:
             packed += coefficient << (exponent - low) * 8 * width
         return packed
     slots = _slots(terms)
-    if width <= 8:
+    if width in _WORDS:
         return int.from_bytes(struct.pack(f"<{len(slots)}{_WORDS[width]}", *slots), "little")
     return int.from_bytes(b"".join([slot.to_bytes(width, "little") for slot in slots]), "little")
 
@@ -76,7 +76,7 @@ def pack(terms: Polynomial, width: int) -> int:
 def unpack(packed: int, width: int) -> Sequence[int]:
     slots = (packed.bit_length() - 1) // (8 * width) + 1
     data = packed.to_bytes(slots * width, "little")
-    if width <= 8:
+    if width in _WORDS:
         return struct.unpack(f"<{slots}{_WORDS[width]}", data)
     read = int.from_bytes
     return [read(data[start : start + width], "little") for start in range(0, len(data), width)]

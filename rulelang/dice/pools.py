@@ -1,89 +1,131 @@
-"""Exact weights for sorted pools, by counting how many dice show each face."""
+"""Exact weights for the dice that are kept from a sorted pool."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable
 from itertools import accumulate
-from math import comb, prod
+from math import comb, gcd, lcm, prod
 from operator import sub
 from typing import Any
 
+from rulelang.dice.dealing import Hand, next_step
 from rulelang.dice.polynomials import afford, terms_of, unpack, width_for
-from rulelang.dice.sums import Groups, Score, Weights, raised, same, tally
+from rulelang.dice.sums import Groups, Score, Weights, all_whole, raised, same, tally
 from rulelang.limits import Meter, OverLimit
 
 #: Records that some kept dice show a face: `(tag, weight, face, how many)` to `(tag, weight)`.
 Record = Callable[[Any, int, Any, int], tuple[Any, int]]
 #: With more, multiplying by all the better faces at once is slower than dealing them.
-_FEW_FACES = 20
+_FEW_FACES = 30
 
 
-def kept_members(meter: Meter, groups: Groups, start: int, stop: int) -> Weights:
+def kept_members(meter: Meter, hands: Weights, falling: bool) -> Weights:
     """The weights of the kept dice as a tuple, high to low."""
-    found, total, rising = _count(
-        meter, groups, start, stop, (), lambda tag, w, face, n: (tag + (face,) * n, w), stop - start
-    )
-    return Weights([(tag[::-1] if rising else tag, w) for tag, w in found.items()], total)
+    starts, total = _starts(meter, hands)
+    most = max(hand.take if hand else 0 for hand in starts)
+    found = _dealt(meter, starts, total, (), lambda tag, w, face, n: (tag + (face,) * n, w), most)
+    return Weights([(tag if falling else tag[::-1], w) for tag, w in found.items()], total)
 
 
-def kept_total(meter: Meter, groups: Groups, start: int, stop: int, score: Score) -> Weights:
+def kept_total(meter: Meter, hands: Weights, scores: dict[Any, Any]) -> Weights:
     """The weights of the sum of the kept dice's scores."""
-    if stop - start == 1 and (not start or stop == sum(count for _, count in groups)):
-        return _extreme(meter, groups, score, highest=not start)
-    scores = {face: score(face) for one, _ in groups for face, _ in one.outcomes}
-    low, kept = min(scores.values()), stop - start
-    span = (max(scores.values()) - low) * kept
-    if any(type(value) is not int for value in scores.values()) or span > 8 * len(scores) * kept:
-        found, total, _ = _count(
-            meter, groups, start, stop, 0, lambda tag, w, face, n: (tag + scores[face] * n, w), 200
-        )
+    starts, total = _starts(meter, hands)
+    most = max(hand.take if hand else 0 for hand in starts)
+    # A place that a smaller pool leaves empty scores 0.
+    values = [*scores.values(), *(0 for hand in starts if not hand or hand.take < most)]
+    low, span = min(values), (max(values) - min(values)) * most
+    if any(type(value) is not int for value in values) or span > 8 * len(scores) * most:
+        found = _dealt(meter, starts, total, 0, lambda tag, w, f, n: (tag + scores[f] * n, w), 200)
         return tally(found.items(), total)
     # All the totals ride in one long integer, a slot each, so adding a die is one shift.
-    total = _total(meter, groups)
-    has_few_faces = span // kept <= max(_FEW_FACES, kept // 2)
-    width = width_for(total)
+    width = total.bit_length() // 8 + 1
     if span * width > meter.limits.states * 10:
         raise OverLimit(meter.limits, "states")
     shifts = {face: (value - low) * width * 8 for face, value in scores.items()}
-    if has_few_faces and len(groups) == 1 and (not start or stop == groups[0][1]):
-        (outcomes, size), count = groups[0]
-        faces = [(shifts[face], w) for face, w in (outcomes if start else outcomes[::-1])]
-        bulk = span * width // 8
-        meter.spend(
-            len(faces) * kept * (10 + 4 * meter.weigh(total) + bulk * (8 + bulk // kept) // 100)
-        )
-        packed = _from_an_end(faces, size, count, kept)
-        return Weights(list(terms_of(unpack(packed, width), low * kept)), total)
-    found, total, _ = _count(
-        meter,
-        groups,
-        start,
-        stop,
-        None,
-        lambda tag, w, face, n: (None, w << shifts[face] * n),
-        span * width * (1 + width // 16) // 8,
+    for hand in starts:
+        starts[hand] <<= -low * (most - (hand.take if hand else 0)) * width * 8
+    bulk = span * width * (1 + width // 16) // 8
+    found = _dealt(
+        meter, starts, total, 0, lambda tag, w, face, n: (0, w << shifts[face] * n), bulk
     )
-    return Weights(list(terms_of(unpack(found[None], width), low * kept)), total)
+    return Weights(list(terms_of(unpack(found[0], width), low * most)), total)
 
 
-def _from_an_end(faces: Sequence[tuple[int, int]], size: int, count: int, kept: int) -> int:
-    """Like dice, by the face of the last that is kept and how many are better than it."""
-    packed = better = 0
-    choices = [comb(count, n) for n in range(kept)]
-    for shift, weight in faces:
-        size -= weight
+def _starts(meter: Meter, hands: Weights) -> tuple[dict[Hand | None, int], int]:
+    """The weight of each one way for each hand to fall, and their total."""
+    common = 1
+    for hand, weight in hands.outcomes:
+        common = lcm(common, hand.ways // gcd(hand.ways, weight) if hand else 1)
+        meter.spend(10 + meter.weigh(common * hands.total) ** 2)
+    starts = {hand: w * common // (hand.ways if hand else 1) for hand, w in hands.outcomes}
+    return starts, common * hands.total
+
+
+def _dealt(
+    meter: Meter, starts: dict[Hand | None, int], total: int, blank: Any, record: Record, bulk: int
+) -> dict[Any, int]:
+    """The weight of each record, once all the kept dice are known. `bulk` is its size, in words."""
+    cost, room = 10 + bulk // 10 + 4 * meter.weigh(total), meter.room(total, bulk)
+    # The records of the hands that wait for each step. The finished ones wait at -1.
+    waiting = defaultdict[int, dict[Any, dict[Any, int]]](dict)
+    for hand, weight in starts.items():
+        waiting[hand.position if hand else -1][hand] = {blank: weight}
+    held, position = len(starts), 0
+    while len(waiting) > (-1 in waiting):
+        for hand, records in waiting.pop(position, {}).items():
+            face, moves = hand.face, next_step(meter, hand)
+            meter.spend(len(moves) * len(records) * cost)
+            held -= len(records)
+            for kept, rest, ways in moves:
+                into = waiting[rest.position if rest else -1].setdefault(rest, {})
+                held -= len(into)
+                for tag, so_far in records.items():
+                    tag, so_far = record(tag, so_far * ways, face, kept)
+                    into[tag] = into.get(tag, 0) + so_far
+                held += len(into)
+                if held > room:
+                    raise OverLimit(meter.limits, "states")
+        position += 1
+    return waiting[-1][None]
+
+
+def from_an_end(
+    meter: Meter, one: Weights, count: int, kept: int, score: Score, highest: bool
+) -> Weights | None:
+    """As `kept_total`, for the best or worst of some like dice, if they have few scores."""
+    outcomes, size = one
+    faces = [(score(face), w) for face, w in (outcomes[::-1] if highest else outcomes)]
+    low = min(faces)[0]
+    spread = max(faces)[0] - low
+    if spread > max(_FEW_FACES, kept // 2) or not all_whole(faces):
+        return None
+    total = raised(meter, size, count)
+    width = width_for(total)
+    bits, bulk = 8 * width, spread * kept * width // 8
+    if 8 * bulk > meter.limits.states * 10:
+        raise OverLimit(meter.limits, "states")
+    cost = 10 + 4 * meter.weigh(total) + bulk * (8 + bulk // kept) // 100
+    meter.spend(len(faces) * kept * cost)
+    # By the face of the last die that is kept, and how many are better than it. The slots of
+    # `better` start from the least score so far, which keeps it short.
+    packed, better, least, left = 0, 0, faces[0][0], count - kept + 1
+    choices = [(n, comb(count, n)) for n in range(kept - 1, -1, -1)]
+    for value, weight in faces:
+        if value < least:
+            better, least = better << (least - value) * bits, value
+        shift, rest = (value - least) * bits, size - weight
         # For the dice that aren't better: the ways that too few show this face, and all the ways.
-        left = count - kept + 1
-        short, ways, these = size**left, (size + weight) ** left, 0
-        term = short
-        for n in range(kept - 1, -1, -1):
-            these = these * better + (choices[n] * (ways - short) << shift * (kept - n))
+        term = short = rest**left
+        ways, these = size**left, 0
+        for n, chosen in choices:
+            these = these * better + (chosen * (ways - short) << shift * (kept - n))
             term = term * weight * (count - n) // (kept - n)
-            short, ways = short * (size + weight) + term, ways * (size + weight)
-        packed += these
-        better += weight << shift
-    return packed
+            short, ways = short * size + term, ways * size
+        packed += these << (least - low) * bits * kept
+        better, size = better + (weight << shift), rest
+    return Weights(list(terms_of(unpack(packed, width), low * kept)), total)
 
 
-def _extreme(meter: Meter, groups: Groups, score: Score, highest: bool) -> Weights:
+def extreme(meter: Meter, groups: Groups, score: Score, highest: bool) -> Weights:
     """The highest die is at most some face just when they all are."""
     total = _total(meter, groups)
     if len(groups) == 1:
@@ -113,68 +155,3 @@ def _total(meter: Meter, groups: Groups) -> int:
         total *= raised(meter, one.total, count)
         meter.weigh(total)
     return total
-
-
-def ways_to_show(count: int, weight: int, later: int, enough: int) -> list[int]:
-    """The ways for none of `count` dice to show a face, for one to, and so on up to `enough`.
-
-    The others are yet to show `later` faces. Only the last entry, which is for `enough` or more,
-    counts their ways too.
-    """
-    found, ways, fewer = [], 1, 0
-    for shown in range(enough):
-        found.append(ways)
-        fewer = fewer * later + ways
-        ways = ways * weight * (count - shown) // (shown + 1)
-    found.append((weight + later) ** count - fewer * later ** (count - enough + 1))
-    return found
-
-
-def _count(
-    meter: Meter, groups: Groups, start: int, stop: int, blank: Any, record: Record, bulk: int
-) -> tuple[dict[Any, int], int, bool]:
-    """Deals out the faces from one end, until the dice that are kept are all known.
-
-    `bulk` is the size of a record, in words. The last result says whether it went low to high.
-    """
-    size, total = sum(count for _, count in groups), _total(meter, groups)
-    rising = size - start < stop
-    if rising:
-        start, stop = size - stop, size - start
-    faces = [(face, g, w) for g, (one, _) in enumerate(groups) for face, w in one.outcomes]
-    faces.sort(reverse=not rising)
-    unit_cost = 10 + len(groups) + bulk // 10 + 4 * meter.weigh(total)
-    room = meter.room(total, bulk + len(groups))
-    unseen = [one.total for one, _ in groups]
-    done: dict[Any, int] = {}
-    # How many dice of each group have no face yet, to the records so far.
-    open_states = {tuple(count for _, count in groups): {blank: 1}}
-    for face, group, weight in faces:
-        unseen[group] -= weight
-        later = unseen[group]
-        advanced: dict[tuple[int, ...], dict[Any, int]] = {}
-        held = len(done)
-        for waiting, records in open_states.items():
-            placed, left = size - sum(waiting), waiting[group]
-            enough = min(left + 1, stop - placed)
-            meter.spend((enough + 1) * (len(records) + 1) * unit_cost)
-            *fewer, filling = ways_to_show(left, weight, later, enough)
-            moves = []
-            for shown, ways in enumerate(fewer):
-                if later or shown == left:
-                    rest = (*waiting[:group], left - shown, *waiting[group + 1 :])
-                    moves.append((advanced.setdefault(rest, {}), ways, placed + shown))
-            if filling:
-                others = (unseen[g] ** n for g, n in enumerate(waiting) if g != group)
-                moves.append((done, filling * prod(others), stop))
-            for into, ways, reached in moves:
-                kept = max(0, reached - max(start, placed))
-                held -= len(into)
-                for tag, so_far in records.items():
-                    tag, so_far = record(tag, so_far * ways, face, kept)
-                    into[tag] = into.get(tag, 0) + so_far
-                held += len(into)
-                if held > room:
-                    raise OverLimit(meter.limits, "states")
-        open_states = advanced
-    return done, total, rising

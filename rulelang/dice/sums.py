@@ -94,13 +94,13 @@ def add(meter: Meter, left: Weights, right: Weights) -> Weights:
     """The weights of the sum of two independent numbers."""
     (a, first), (b, second) = left, right
     pairs, total = len(a) * len(b), first * second
-    if _all_whole(a) and _all_whole(b):
+    if all_whole(a) and all_whole(b):
         return Weights(sorted(polynomials.product(meter, a, first, b, second).items()), total)
     afford(meter, 20 * pairs * (1 + meter.weigh(min(first, second))), pairs, total)
     return tally(((x + y, v * w) for x, v in a for y, w in b), total)
 
 
-def _all_whole(outcomes: Sequence[tuple[Any, int]]) -> bool:
+def all_whole(outcomes: Sequence[tuple[Any, int]]) -> bool:
     return _WHOLE.issuperset(map(type, map(_VALUE, outcomes)))
 
 
@@ -159,7 +159,7 @@ def _as_a_power(meter: Meter, groups: Groups) -> Weights | None:
     least = span = stride = dense = 0
     total = 1
     for (outcomes, size), count in groups:
-        low, common, terms = outcomes[0][0], size, []
+        low, common, terms = outcomes[0][0], gcd(size, outcomes[-1][1]), []
         for value, weight in outcomes:
             if type(value) is not int:
                 return None

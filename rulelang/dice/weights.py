@@ -1,15 +1,16 @@
 """The exact weights of any dice."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import repeat
-from operator import add, itemgetter
+from operator import itemgetter
 from typing import Any
 
 from rulelang.dice import chains, pools, sums
-from rulelang.dice.polynomials import FEW_PAIRS, afford
+from rulelang.dice.dealing import Deck, Hand
+from rulelang.dice.polynomials import afford
 from rulelang.dice.sums import Groups, Score, Weights, mapped, same, tally
 from rulelang.dice.values import (
     Chain,
@@ -137,38 +138,22 @@ def scored(meter: Meter, pool: Dice, score: Score, cuts: Cuts = ()) -> Weights:
     """The weights of the sum of a score for each member."""
     if not cuts:
         return sums.add_all(meter, [(_unit_scored(meter, u, score), n) for _, u, n in pool.terms])
-    if len(pool.terms) == 1 and not isinstance(unit := pool.terms[0][1], (Kept, Extra)):
-        kept = cut(range(count := pool.members), cuts)
-        if kept:
-            groups = [(unit_weights(meter, unit), count)]
-            return pools.kept_total(meter, groups, kept.start, kept.stop, score)
     pool, cuts = uncut(pool, cuts)
-    if has_kept(pool):
+    if _has_kept(pool):
         outcomes, total = member_weights(meter, pool, cuts)
         meter.spend(sum(len(members) + 3 for members, _ in outcomes))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
-    return _of_kept(meter, pool.terms, cuts, partial(pools.kept_total, score=score), 0)
-
-
-def few_rows(meter: Meter, pool: Dice, rows: Mapping[Any, tuple[int, ...]]) -> Weights | None:
-    """As `scored`, for a row of scores for each face, if plain dice give few ways to add those."""
-    (_, unit, count), *others = pool.terms
-    if others or not isinstance(unit, Die):
-        return None
-    one: dict[tuple[int, ...], int] = {}
-    for row in map(rows.__getitem__, unit.faces):
-        one[row] = one.get(row, 0) + 1
-    if (ways := len(one) ** count) > FEW_PAIRS:
-        return None
-    meter.spend(len(unit.faces) + ways * (6 + len(row)))
-    summed = one
-    for _ in range(count - 1):
-        before, summed = summed, {}
-        for left, first in before.items():
-            for right, second in one.items():
-                row = tuple(map(add, left, right))
-                summed[row] = summed.get(row, 0) + first * second
-    return Weights(list(summed.items()), len(unit.faces) ** count)
+    kept = cut(range(size := pool.members), cuts)
+    if kept and pool.fewest == size and (not kept.start or kept.stop == size):
+        groups = [(_one_roll(meter, unit), count) for _, unit, count in pool.terms]
+        if len(kept) == 1:
+            return pools.extreme(meter, groups, score, not kept.start)
+        if len(groups) == 1 and (
+            found := pools.from_an_end(meter, *groups[0], len(kept), score, not kept.start)
+        ):
+            return found
+    scores = {face: score(face) for face in possible_faces(meter, pool)}
+    return pools.kept_total(meter, hands(meter, pool, _is_nearer_the_top(pool, cuts), cuts), scores)
 
 
 def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) -> Weights:
@@ -194,14 +179,15 @@ def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) ->
 def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
     """The weights of `rolls(pool)`: tuples, each high to low."""
     pool, cuts = uncut(pool, cuts)
-    if not has_kept(pool):
-        return _of_kept(meter, pool.terms, cuts, pools.kept_members, ())
+    if not _has_kept(pool):
+        falling = _is_nearer_the_top(pool, cuts)
+        return pools.kept_members(meter, hands(meter, pool, falling, cuts), falling)
     joined = Weights([((), 1)], 1)
     for factor, unit, count in pool.terms:
         if isinstance(unit, Kept):
             parts = [member_weights(meter, unit.pool, (unit.cut,))] * count
         else:
-            parts = [_of_kept(meter, [(factor, unit, count)], (), pools.kept_members, ())]
+            parts = [member_weights(meter, Dice(((factor, unit, count),)))]
         for outcomes, size in parts:
             pairs = len(joined.outcomes) * len(outcomes)
             afford(meter, pairs * (5 + pool.members), pairs, joined.total * size)
@@ -234,7 +220,7 @@ def _unit_scored(meter: Meter, unit: Unit, score: Score) -> Weights:
     return mapped(one, score)
 
 
-def has_kept(pool: Dice) -> bool:
+def _has_kept(pool: Dice) -> bool:
     """Dice that were kept from a larger pool aren't independent."""
     return any(isinstance(unit, Kept) for _, unit, _ in pool.terms)
 
@@ -252,42 +238,58 @@ def uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
     return pool, cuts
 
 
-def _of_kept(
-    meter: Meter,
-    terms: Sequence[Term],
-    cuts: Cuts,
-    weigh: Callable[[Meter, Groups, int, int], Weights],
-    nothing: Any,
-) -> Weights:
-    """Weighs the members that the cuts leave, for each size that the pool may have."""
+def _is_nearer_the_top(pool: Dice, cuts: Cuts) -> bool:
+    """Dealing stops at the last die that is kept, so it starts from the nearer end."""
+    kept = cut(range(pool.members), cuts)
+    return bool(kept.stop <= pool.members - kept.start)
 
-    def weighed(counts: tuple[int, ...]) -> Weights:
+
+def hands(meter: Meter, pool: Dice, falling: bool, cuts: Cuts = ()) -> Weights:
+    """The hands that the pool may start as. There are several only if it adds or keeps dice."""
+    pool, cuts = uncut(pool, cuts)
+    if _has_kept(pool):
+        # Dice that were kept aren't independent, so each roll is a hand of one-faced dice.
+        listed, total = member_weights(meter, pool, cuts)
+        faces = sorted({face for members, _ in listed for face in members})
+        meter.spend(len(listed) * (20 + len(faces)))
+        sorts, cuts = [Weights([(face, 1)], 1) for face in faces], ()
+        sizes = [(tuple(map(Counter(members).__getitem__, faces)), w) for members, w in listed]
+    else:
+        sorts, sizes, total = _sorts_of(meter, pool.terms, cuts)
+    deck = Deck(meter, sorts, falling)
+    found: dict[Hand | None, int] = {}
+    for counts, weight in sizes:
+        for sort, count in zip(sorts, counts, strict=True):
+            sums.raised(meter, sort.total, count)
         kept = cut(range(sum(counts)), cuts)
-        groups = [group for group in zip(sorts, counts, strict=True) if group[1]]
-        return weigh(meter, groups, kept.start, kept.stop) if kept else Weights([(nothing, 1)], 1)
-
-    sorts, (sizes, total) = sorts_of(meter, terms, cuts)
-    if len(sizes) == 1:
-        return weighed(sizes[0][0])
-    return sums.mixture(meter, ((weighed(counts), w) for counts, w in sizes), total)
+        skip = kept.start if falling else sum(counts) - kept.stop
+        hand = deck.hand(meter, 0, counts, skip, len(kept)) if kept else None
+        found[hand] = found.get(hand, 0) + weight
+    return Weights(list(found.items()), total)
 
 
-def sorts_of(meter: Meter, terms: Sequence[Term], cuts: Cuts) -> tuple[list[Weights], Weights]:
+def _sorts_of(
+    meter: Meter, terms: Sequence[Term], cuts: Cuts
+) -> tuple[list[Weights], list[tuple[tuple[int, ...], int]], int]:
     """A pool as independent dice: each sort's weights, and the weights of how many there are."""
-    fixed = [(unit_weights(meter, u), count) for _, u, count in terms if not isinstance(u, Extra)]
     # Past the number that is kept from one end, more dice that are all alike change nothing.
     enough = _kept_from_an_end(cuts[0]) if cuts else None
-    sorts, counts = [one for one, _ in fixed], Weights([(tuple(n for _, n in fixed), 1)], 1)
+    sorts: list[Weights] = []
+    sizes: list[tuple[tuple[int, ...], int]] = [((), 1)]
+    total = 1
     for _, unit, count in terms:
+        one = _one_roll(meter, unit)
         if isinstance(unit, Extra):
-            one = _one_roll(meter, unit)
             sorts += chains.split(unit, one)
             most = enough if len(unit.triggers) == 1 else None
             more, ways = chains.counts(meter, unit, one, count, most)
-            pairs, total = len(counts.outcomes) * len(more), counts.total * ways
-            afford(meter, pairs * (20 + len(sorts)), pairs, total)
-            counts = Weights([(a + b, v * w) for a, v in counts.outcomes for b, w in more], total)
-    return sorts, counts
+        else:
+            sorts.append(one)
+            more, ways = [((count,), 1)], 1
+        pairs, total = len(sizes) * len(more), total * ways
+        afford(meter, pairs * (20 + len(sorts)), pairs, total)
+        sizes = [(a + b, v * w) for a, v in sizes for b, w in more]
+    return sorts, sizes, total
 
 
 def _kept_from_an_end(kept: slice) -> int | None:

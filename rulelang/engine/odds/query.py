@@ -11,9 +11,9 @@ from typing import Any
 from rulelang.diagnostics import Fault
 from rulelang.dice import contests, dealing, weights
 from rulelang.dice.dealing import Hand, Run
-from rulelang.dice.packing import Packing
+from rulelang.dice.packing import Packing, repeat_rows
 from rulelang.dice.sums import Weights
-from rulelang.dice.values import Dice
+from rulelang.dice.values import Dice, Die
 from rulelang.engine.codegen.runtime import Failure
 from rulelang.engine.odds.tables import Share, Tables, zeros
 from rulelang.limits import OverLimit
@@ -78,7 +78,7 @@ class Query(Tables):
         return outcomes, total
 
     def deal_hand(self, pool: Dice, falling: bool) -> Weights:
-        return dealing.hands(self, pool, falling)
+        return weights.hands(self, pool, falling)
 
     def deal_face(self, hand: Hand | None, face: Any) -> Any:
         """How many of the hand's dice show the face, and the hand that is left."""
@@ -107,31 +107,31 @@ class Query(Tables):
     def tally(self, one_die: Callable[..., Share], totals: int, pool: Dice, *args: Any) -> Weights:
         """The weights of some totals, from the odds of what a die adds for each face."""
         gains, held = {}, self.held
-        rows: list[Any] = []
         faces = weights.possible_faces(self, pool)
         self.spend(10 * len(faces))
         for face in faces:
             try:
-                gains[face] = gain = one_die(self, *args, face)
+                gains[face] = one_die(self, *args, face)
             except Fault as fault:
                 # A face that is always dropped can't fail.
                 is_real = isinstance(fault, OverLimit)
                 if is_real or weights.scored(self, pool, partial(eq, face)).outcomes[-1][0]:
                     raise
                 self.held = held
-                gains[face] = gain = dict(zeros(totals).outcomes), 1
-            rows += gain[0]
-        if not (rows and totals):
+                gains[face] = dict(zeros(totals).outcomes), 1
+        if not (gains and totals):
             return zeros(totals)
-        if totals > 1 and len(rows) == len(gains) and pool.members < 5:
-            by_face = dict(zip(gains, rows, strict=True))
-            if few := weights.few_rows(self, pool, by_face):
-                return few
-        packing, scores = None, rows
+        scores = rows = [row for table, _ in gains.values() for row in table]
         if totals > 1:
+            (_, die, count), *others = pool.terms
+            if type(die) is Die and len(rows) == len(gains) and not others:
+                by_face, one = dict(zip(gains, rows, strict=True)), dict[Any, int]()
+                for row in map(by_face.__getitem__, die.faces):
+                    one[row] = one.get(row, 0) + 1
+                return repeat_rows(self, one, len(die.faces), count)
             unlike = {*rows, (0,) * totals} if pool.fewest < pool.members else set(rows)
             packing = Packing(self, unlike, pool.members)
-            scores = list(map({row: packing.pack(row) for row in unlike}.__getitem__, rows))
+            scores = [packing.numbers[row] for row in rows]
         if len(rows) == len(gains):
             found = weights.scored(self, pool, dict(zip(gains, scores, strict=True)).__getitem__)
         else:
@@ -141,7 +141,7 @@ class Query(Tables):
                 for face, (table, total) in gains.items()
             }
             found = weights.scored_at_random(self, pool, drawn)
-        return packing.unpack(found) if packing else found
+        return packing.unpack(found) if totals > 1 else found
 
     def contest(
         self, one: Callable[..., Share], totals: int, a: Dice, b: Dice, places: int, *args: Any

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any, NoReturn
 
 from rulelang.dice import polynomials, sums
-from rulelang.dice.packing import Packing
+from rulelang.dice.packing import repeat_rows
 from rulelang.dice.sums import Weights
 from rulelang.limits import SHORT, Limits, Meter, OverLimit
 
@@ -107,9 +107,7 @@ class Tables(Meter):
         outcomes, total = self.weights_of(one_pass(self, *args))
         if totals == 1:
             return sums.repeat(self, Weights(sorted(outcomes), total), count)
-        packing = Packing(self, (row for row, _ in outcomes), count)
-        packed = sorted((packing.pack(row), weight) for row, weight in outcomes)
-        return packing.unpack(sums.repeat(self, Weights(packed, total), count))
+        return repeat_rows(self, dict(outcomes), total, count)
 
     def iterate(
         self, one_pass: Callable[..., Share], results: int, count: int, *args: Any
