@@ -336,3 +336,12 @@ def test_a_bare_explosion_that_is_given_to_a_group_is_followed():
     with pytest.raises(rulelang.RuleError) as error:
         example_of_goblins("given goblin.pool = 2d6!\n  expect aldric.hp < 20", rules)
     assert [each.code for each in error.value.diagnostics] == ["bare-explosion"]
+
+
+@pytest.mark.parametrize(("whose", "field"), [("aldric", "soak"), ("them", "cost"), ("ogre", "hp")])
+def test_a_given_value_that_is_out_of_bounds_is_marked_where_it_is_written(whose, field):
+    rules = RULES
+    for line in ("input soak", "  cost", "track hp"):
+        rules = rules.replace(f"{line} =", f"{line}: whole from 0 =")
+    found = refusal(*DUEL, f"given {whose}.{field} = -1", rules=rules)
+    assert (found.code, found.span.text) == ("out-of-bounds", "-1")

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from rulelang.check import messages
 from rulelang.check.battles.combatants import Given, NotOwn, Owner
-from rulelang.check.battles.fields import field_value
+from rulelang.check.battles.fields import field_value, varying
 from rulelang.check.battles.roster import Roster, Seat
 from rulelang.check.battles.rounds import Round, Team
 from rulelang.check.expressions import collections, slots
@@ -119,9 +119,7 @@ class _BattleChecker:
         further = next((seat.entry[key].slot for seat in seats if key in seat.entry), None)
         if field and (seats or not whose):
             self.values.note_use(path, field.port.name, field.port.role, field.port.type)
-            if whole.key == path.key:
-                return Given(path, whose, key, (), field_value(self.values, source, field))
-            slot = field.port
+            slot = evolve(field.port, low=field.bounds[0], high=field.bounds[1])
         elif further:
             slot = further
             if any(key in each.entry and each.entry[key].slot.type != slot.type for each in seats):
@@ -133,10 +131,14 @@ class _BattleChecker:
             self.fail(messages.battles.unknown_setting(whole, names, fields, blow, declared))
         item = slots.item_named(self.values, slot, path)
         read = partial(written_value, self.values, source, what=f"`{path.key.rpartition('.')[2]}`")
-        if slot.role == "track":
+        if field and not item.positions:
+            value = field_value(self.values, source, field)
+        elif slot.role == "track":
             value = slots.start_value(self.values, read, item.slot.type, source.span)
         else:
             value = read(item.slot.type)
+        if not varying(value):
+            value = item.slot.bounded(value, source.span)
         return Given(path, whose, key, item.positions, value)
 
     def _team(self, side: tree.Side, members: list[Owner], foes: list[Owner]) -> Team:
