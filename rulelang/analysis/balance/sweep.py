@@ -14,7 +14,7 @@ from rulelang.analysis.balance.arithmetic import Budget, is_too_large
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.analysis.balance.workers import results_of
 from rulelang.analysis.case import Case, Subject, title_of
-from rulelang.check.declarations.examples import fixed_paths
+from rulelang.check.declarations.fixed import fixed_paths
 from rulelang.diagnostics import Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import Pipeline, Ruleset

@@ -1,10 +1,10 @@
 """Examples: what they give, what they fix, and what they expect."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
 from rulelang.check import messages
+from rulelang.check.declarations.fixed import decision_names, fixed_paths, roll_names
 from rulelang.check.declarations.goals import check_labels, check_playing
 from rulelang.check.expressions import collections, slots
 from rulelang.check.expressions.dispatch import ExpressionChecker
@@ -13,10 +13,10 @@ from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.check.statements.locals import LocalChecker
 from rulelang.diagnostics import Fault, Span
 from rulelang.program import types
-from rulelang.program.decisions import CHOSEN, decisions_named, decisions_of
+from rulelang.program.decisions import CHOSEN, decisions_named
 from rulelang.program.declarations import Example, Expectation, Playing, Probe
 from rulelang.program.info import Local
-from rulelang.program.nodes import Const, Expr, Invoke, Known, Op, Procedure, Roll, Site, Slot, Var
+from rulelang.program.nodes import Const, Expr, Known, Op, Procedure, Slot, Var
 from rulelang.program.opcodes import COMPARISONS
 from rulelang.program.paths import whole_key
 from rulelang.program.traversal import unwrapped, walk
@@ -24,53 +24,6 @@ from rulelang.program.types import FLAG, NUMBER, TEXT, WHOLE
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across
 from rulelang.syntax.lexer import tokenize
-
-
-def fixed_draws(procedure: Procedure, path: Sequence[str]) -> list[Roll | Invoke]:
-    """The calls that a `rolled` name leads through, and last the roll that it fixes."""
-    found: list[Roll | Invoke] = []
-    inside: Procedure | None = procedure
-    # In a battle, a roll with no combatant's name is everyone's.
-    is_everyones = "" in procedure.fixable and path and path[0] not in procedure.fixable
-    for key in ("", *path) if is_everyones else path:
-        draw = inside and inside.fixable.get(key)
-        if not draw:
-            several = inside.unfixable.get(key, 0) if inside else 0
-            raise messages.examples.unfixable(".".join(path), several, _fixable_names(procedure))
-        found.append(draw)
-        inside = draw.procedure if isinstance(draw, Invoke) else None
-    if inside or not found:
-        raise messages.examples.unfixable(".".join(path), 0, _fixable_names(procedure))
-    return found
-
-
-def fixed_paths(procedure: Procedure, name: str) -> tuple[Op, list[tuple[Site, ...]]]:
-    """The roll or decision that a fixed value stands for, and the calls to each place with it."""
-    if not name.startswith(CHOSEN):
-        draws = fixed_draws(procedure, name.split("."))
-        return draws[-1], [tuple(op.site for op in draws)]
-    name = name.removeprefix(CHOSEN)
-    if not (found := decisions_named(procedure, name)):
-        raise messages.decisions.unknown_decision(name, _decision_names(procedure))
-    first = found[0].op
-    for other in (each.op.type for each in found if each.op.type != first.type):
-        raise messages.decisions.unlike_decisions(name, first.type, other)
-    return first, [each.path for each in found]
-
-
-def _decision_names(procedure: Procedure) -> list[str]:
-    names = [each.name for each in decisions_of(procedure)]
-    return list(dict.fromkeys([*(name.rpartition(".")[2] for name in names), *names]))
-
-
-def _fixable_names(procedure: Procedure, most: int = 40) -> list[str]:
-    names: list[str] = []
-    for key, draw in procedure.fixable.items():
-        if len(names) < most:
-            called = draw.procedure if isinstance(draw, Invoke) else None
-            inner = _fixable_names(called, most) if called else [""]
-            names += [f"{key}.{name}".strip(".") for name in inner]
-    return names
 
 
 class _ExpectChecker(LocalChecker):
@@ -263,6 +216,45 @@ class _ExampleChecker:
         self.setup.bound[name.key] = name, var
         self.sweeps.append((name.key, var, values))
 
+    def _line(self, node: tree.Node) -> None:
+        match node:
+            case tree.Binding():
+                self._given(node)
+            case tree.FixedRoll():
+                self._rolled(node)
+            case tree.FixedChoice():
+                self._chosen(node)
+            case tree.Playing() if self.playing:
+                self.fail(messages.decisions.two_goals(node.span))
+            case tree.Playing():
+                self.playing = check_playing(self.context, self.procedure, node, self.node.fight)
+            case tree.Expectation():
+                self._expect(node)
+
+    def _given(self, node: tree.Binding) -> None:
+        slot = self._slot(node.name)
+        self._claim(node.name.key, node.name)
+        read = partial(self.setup.expect, node.value, what=f"`{node.name.spelling}`")
+        is_track = slot.role == "track"
+        value = slots.value_or_dice(self.setup, read, slot.type) if is_track else read(slot.type)
+        self.given.append((node.name, value))
+
+    def _rolled(self, node: tree.FixedRoll) -> None:
+        path = ".".join(name.key for name in node.path)
+        self._claim(f"rolled {path}", node.path[-1])
+        try:
+            found = fixed_paths(self.procedure, path)[0].type
+        except Fault as fault:
+            if path in self.settable:
+                self.fail(messages.examples.rolled_input(node.path[0]))
+            if decisions_named(self.procedure, path):
+                self.fail(messages.examples.given_decision(node.path[0]))
+            lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
+            fixable = roll_names(self.procedure)
+            self.fail(messages.examples.unknown_roll(fault, node.path, lacking, fixable))
+        results = [self.setup.expect(result, found, "This roll") for result in node.results]
+        self.rolled.append((path, tuple(results), node.span))
+
     def _chosen(self, node: tree.FixedChoice) -> None:
         path = ".".join(name.key for name in node.path)
         self._claim(CHOSEN + path, node.path[-1])
@@ -273,54 +265,22 @@ class _ExampleChecker:
                 self.fail(messages.examples.rolled_input(node.path[0], "a decision"))
             span = across(node.path[0].span, node.path[-1].span)
             problem = located(fault, span, node.path[-1].key)
-            self.fail(problem.suggesting(_decision_names(self.procedure)))
+            self.fail(problem.suggesting(decision_names(self.procedure)))
         results = [self.setup.expect(result, found, f"`{path}`") for result in node.results]
         self.chosen.append((path, tuple(results), node.span))
 
-    def _line(self, node: tree.Node) -> None:
-        if isinstance(node, tree.Binding):
-            slot = self._slot(node.name)
-            self._claim(node.name.key, node.name)
-            read = partial(self.setup.expect, node.value, what=f"`{node.name.spelling}`")
-            if slot.role == "track":
-                value = slots.value_or_dice(self.setup, read, slot.type)
-            else:
-                value = read(slot.type)
-            self.given.append((node.name, value))
-        elif isinstance(node, tree.FixedRoll):
-            path = ".".join(name.key for name in node.path)
-            self._claim(f"rolled {path}", node.path[-1])
-            try:
-                roll = fixed_draws(self.procedure, path.split("."))[-1]
-            except Fault as fault:
-                if path in self.settable:
-                    self.fail(messages.examples.rolled_input(node.path[0]))
-                if decisions_named(self.procedure, path):
-                    self.fail(messages.examples.given_decision(node.path[0]))
-                lacking = node.path[-1 if node.path[0].key in self.procedure.fixable else 0]
-                fixable = _fixable_names(self.procedure)
-                self.fail(messages.examples.unknown_roll(fault, node.path, lacking, fixable))
-            results = [self.setup.expect(result, roll.type, "This roll") for result in node.results]
-            self.rolled.append((path, tuple(results), node.span))
-        elif isinstance(node, tree.FixedChoice):
-            self._chosen(node)
-        elif isinstance(node, tree.Playing):
-            if self.playing:
-                self.fail(messages.decisions.two_goals(node.span))
-            self.playing = check_playing(self.context, self.procedure, node, self.node.fight)
-        elif isinstance(node, tree.Expectation):
-            checker = _ExpectChecker(self.symbols, self.procedure, self.node, self.fight)
-            checker.bound = {
-                key: bound
-                for key, bound in self.setup.bound.items()
-                if not checker.owns(key) and key not in self.symbols.options
-            }
-            is_refusal = isinstance(node.condition, tree.Name) and node.condition.key == "refused"
-            if is_refusal and not checker.has_value("refused"):
-                self.refusal = node.condition.span
-                return
-            condition = checker.condition(node.condition)
-            self.symbols.measured((), condition, node.span)
-            probes = tuple(checker.probes)
-            span = node.condition.span
-            self.expectations.append(Expectation(span, node.description, probes, condition))
+    def _expect(self, node: tree.Expectation) -> None:
+        checker = _ExpectChecker(self.symbols, self.procedure, self.node, self.fight)
+        checker.bound = {
+            key: bound
+            for key, bound in self.setup.bound.items()
+            if not checker.owns(key) and key not in self.symbols.options
+        }
+        is_refusal = isinstance(node.condition, tree.Name) and node.condition.key == "refused"
+        if is_refusal and not checker.has_value("refused"):
+            self.refusal = node.condition.span
+            return
+        condition = checker.condition(node.condition)
+        self.symbols.measured((), condition, node.span)
+        span, probes = node.condition.span, tuple(checker.probes)
+        self.expectations.append(Expectation(span, node.description, probes, condition))

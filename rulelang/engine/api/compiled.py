@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from attrs import evolve
 
-from rulelang.check.declarations.examples import fixed_paths
+from rulelang.check.declarations.fixed import fixed_paths
 from rulelang.diagnostics import Fault
 from rulelang.engine.api.goals import goal_of
 from rulelang.engine.games.policy import Goal
