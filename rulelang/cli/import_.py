@@ -1,6 +1,5 @@
 """`rulelang import`"""
 
-import textwrap
 from typing import Any, BinaryIO
 
 import click
@@ -12,6 +11,8 @@ from rulelang.importing.job import Options
 from rulelang.importing.reading import most_bytes
 from rulelang.limits import Limits
 from rulelang.loader import load
+from rulelang.names import printable
+from rulelang.report.document.wrapping import wrap
 
 
 def _renamed(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) -> dict[str, str]:
@@ -61,8 +62,5 @@ def command(file: BinaryIO, into: str | None, limits: Limits, **options: Any) ->
     data = file.read(most_bytes(limits) + 1)
     imported = import_table(name, data, Options(**options), limits, base)
     for guess in imported.guesses:
-        lines = textwrap.wrap(
-            f"note: {guess}", terminal.width(), subsequent_indent="  ", break_on_hyphens=False
-        )
-        click.echo("\n".join(lines), err=True)
+        click.echo("\n".join(wrap(printable(f"note: {guess}"), terminal.width(), 2)), err=True)
     terminal.print_file(imported.text)

@@ -14,7 +14,6 @@ from rulelang.files import write_new
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, base_path, beside, bundled, load
 from rulelang.names import printable
-from rulelang.syntax import tree
 from rulelang.syntax.style.formatter import format_source
 
 
@@ -52,8 +51,8 @@ def _copy(path: str, original: str, limits: Limits) -> Source:
     """With paths that lead to the same bases from its new folder."""
     document = load(original, limits=limits).documents[-1]
     source, edits = document.span.source, []
-    for line in (node for node in document.declarations if isinstance(node, tree.Heading)):
-        if line.word.key == "extends" and line.text not in bundled():
+    for line in document.headings("extends"):
+        if line.text not in bundled():
             base = _path_from(path, base_path(line.text, source))
             edits.append(Edit(line.span, heading_line("extends", base)))
     return edited(source, edits)

@@ -41,7 +41,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], check: bool, limits: Lim
         verdict = "left as it is" if real in failed else "needs no upgrade"
         if real in texts and real not in failed:
             for problem in mended[real]:
-                _print_change(problem)
+                _print_change(problem, is_made=not check)
             places = counted(len(mended[real]), "place")
             verdict = f"{places} to rewrite" if check else f"{places} rewritten"
             if not check:
@@ -74,13 +74,13 @@ def _upgrade_file(
         mended.setdefault(os.path.realpath(name), []).append(problem)
 
 
-def _print_change(problem: Diagnostic) -> None:
+def _print_change(problem: Diagnostic, is_made: bool) -> None:
     assert problem.upgrade
     edits = problem.upgrade.edits
     place = edits[-1].span
     click.echo(printable(str(place)))
     _print_wrapped(problem.message)
-    click.echo("  To keep the figures, it now reads:")
+    click.echo(f"  To keep the figures, it {'now reads' if is_made else 'would read'}:")
     click.echo("    " + printable(edited(place.source, edits).line(place.line).strip()))
     _print_wrapped(advice_after(problem))
     click.echo()

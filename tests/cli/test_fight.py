@@ -241,3 +241,13 @@ def test_a_told_fight_keeps_the_authors_words_whole():
     )
     told = rows("words.rules --tell")
     assert {'Round 1 (rolls "hit on head"): HP 1 -> 0', "- HP 0"} <= set(told)
+
+
+@pytest.mark.parametrize("line", ["luck = roll(d6)", "player chooses luck from 1 to 2 usually 1"])
+@pytest.mark.parametrize(("times", "is_cut"), [(8, False), (9, True)])
+def test_a_told_round_shows_where_its_rolls_or_choices_are_cut_short(line, times, is_cut):
+    Path("long.rules").write_text(
+        "procedure p:\n  track hp = 1\n  output luck = 0\n  until hp == 0\n"
+        f"  step s:\n    repeat {times} times:\n      {line}\n    hp -= 1"
+    )
+    assert ("; ...)" in " ".join(rows("long.rules --tell"))) == is_cut

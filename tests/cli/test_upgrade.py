@@ -81,7 +81,9 @@ def test_a_bundled_name_is_no_file():
 
 
 def test_check_writes_nothing():
-    assert (run("upgrade", "--check", ".").exit_code, texts()) == (1, [BASE, HOUSE])
+    result = run("upgrade", "--check", ".")
+    assert (result.exit_code, texts()) == (1, [BASE, HOUSE])
+    assert "would read" in result.stdout and "now reads" not in result.stdout
 
 
 def test_a_file_with_a_mistake_of_its_own_is_left_whole():

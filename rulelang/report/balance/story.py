@@ -90,8 +90,9 @@ def _draws(events: Sequence[Event]) -> str:
     """Such as ` (rolls 15, 6; defender chooses blocks = yes)`."""
     results = ((e.name, e.text.partition(f" on {e.dice}")[0]) for e in _few(events, "roll"))
     rolls = [text.removeprefix(f"{name} = ") for name, text in results]
-    parts = [f"rolls {', '.join(rolls)}"] * bool(rolls) + [e.text for e in _few(events, "choice")]
-    is_cut = sum(event.kind == "roll" for event in events) > _MOST_DRAWS
+    choices = [event.text for event in _few(events, "choice")]
+    parts = [f"rolls {', '.join(rolls)}"] * bool(rolls) + choices
+    is_cut = sum(e.kind in ("roll", "choice") for e in events) > len(rolls) + len(choices)
     return f" ({'; '.join(parts)}{'; ...' * is_cut})" if parts else ""
 
 

@@ -172,12 +172,13 @@ class _Handout:
     def _procedure(self, key: str) -> Section:
         procedure, wording = self.declared.procedures[key], self.wording
         name, blocks = wording.title(procedure.name.spelling), lead(procedure.description.strip())
-        if wording.as_typed and not self.is_brief and key != self.rules.default.name:
-            blocks.append(Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code"))))
+        hint = [Paragraph(say("To run it, add {}.", Run(f"-p {key}", "code")))]
+        hint *= wording.as_typed and not self.is_brief and key != self.rules.default.name
         if isinstance(procedure, merged.Battle):
-            return Section(name, blocks + battle_blocks(procedure, wording))
+            return Section(name, [*blocks, *battle_blocks(procedure, wording), *hint])
         if self.is_brief:
             return Section(name, blocks + Steps(key, wording).summary(), "table")
+        blocks += hint
         given = [*self._ports(key, "input"), *self._ports(key, "track")]
         steps = list(Steps(key, wording).sections())
         # Someone at a terminal looks for what to type, and a player for what to do.

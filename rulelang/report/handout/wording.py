@@ -337,9 +337,9 @@ class Wording:
             return _Level.CLAUSES.say("the result of {}, with {}", title, series(given))
         if isinstance(table := self.declared.functions.get(key), tree.Table):
             keys = series([self._at(arg, _Level.SIGNED) for arg in node.arguments])
-            title = self.title(table.name.spelling)
-            noun = "" if title.lower().split()[-1] in ("table", "chart") else " table"
-            return _Level.WORDY.say("the {}{}'s value for {}", Run(title, "strong"), noun, keys)
+            name = self.title(table.name.spelling)
+            noun = "" if name.lower().split()[-1] in ("table", "chart") else " table"
+            return _Level.WORDY.say("the {}{}'s value for {}", Run(name, "strong"), noun, keys)
         level = _Level.WORDY if node.arguments[1:] else _Level.CLAUSES
         args = joined(self._at(arg, level) for arg in node.arguments)
         return _Level.WORD.say("{}({})", self.term(node.name), args)
