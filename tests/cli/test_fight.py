@@ -1,46 +1,33 @@
-import csv
-import io
-import json
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 from balance_rules import BLOW, GAMBLE, HOSTILE
-from click.testing import CliRunner
+from commands import ask
 
 import rulelang
-from rulelang.cli import cli
 
 TOUR = Path(__file__).parents[1] / "examples" / "dented-armor.rules"
 #: So slow that its median is past the limits, in fractions and in floats.
 SLOW = "gamble.rules pace=1/1000000 --limit weight_digits=1000 --limit work=100000"
-
-
-@pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "80")
-    texts = {"blow": BLOW, "gamble": GAMBLE, "hostile": HOSTILE, "tour": TOUR.read_text("utf-8")}
-    for name, text in texts.items():
-        (tmp_path / f"{name}.rules").write_text(text, "utf-8")
+FILES = {"blow": BLOW, "gamble": GAMBLE, "hostile": HOSTILE, "tour": TOUR.read_text("utf-8")}
+pytestmark = pytest.mark.usefixtures("files")
 
 
 def fight(line, status=0):
-    result = CliRunner().invoke(cli, ["fight", *line.split()], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
+    return ask(f"fight {line}").run(status=status)
 
 
 def rows(line):
-    return [" ".join(row.rstrip("▏▎▍▌▋▊▉█").split()) for row in fight(line).stdout.splitlines()]
+    return ask(f"fight {line}").rows()
 
 
 def table(line):
-    return list(csv.reader(io.StringIO(fight(f"{line} --format csv").stdout)))
+    return ask(f"fight {line}").table()
 
 
 def results(line):
-    return json.loads(fight(f"{line} --format json").stdout)["results"]
+    return ask(f"fight {line}").data()["results"]
 
 
 def test_a_fight_is_listed_until_nearly_all_are_over():

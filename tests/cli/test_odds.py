@@ -1,6 +1,3 @@
-import csv
-import io
-import json
 import os
 import signal
 import subprocess
@@ -11,38 +8,30 @@ from pathlib import Path
 import pytest
 from balance_rules import BLOW, HOSTILE, VARIANT
 from click.testing import CliRunner
+from commands import ask
 from markdown_it import MarkdownIt
 
 from rulelang.cli import cli
 
 COMMAND = [sys.executable, "-m", "rulelang", "odds"]
-
-
-@pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "80")
-    for name, text in {"blow": BLOW, "variant": VARIANT, "hostile": HOSTILE}.items():
-        (tmp_path / f"{name}.rules").write_text(text, "utf-8")
+FILES = {"blow": BLOW, "variant": VARIANT, "hostile": HOSTILE}
+pytestmark = pytest.mark.usefixtures("files")
 
 
 def odds(line, status=0):
-    result = CliRunner().invoke(cli, ["odds", *line.split()], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
+    return ask(f"odds {line}").run(status=status)
 
 
 def rows(line):
-    """Each line's words, without its bar."""
-    return [" ".join(row.rstrip("▏▎▍▌▋▊▉█").split()) for row in odds(line).stdout.splitlines()]
+    return ask(f"odds {line}").rows()
 
 
 def table(line):
-    return list(csv.reader(io.StringIO(odds(f"{line} --format csv").stdout)))
+    return ask(f"odds {line}").table()
 
 
 def results(line):
-    return json.loads(odds(f"{line} --format json").stdout)["results"]
+    return ask(f"odds {line}").data()["results"]
 
 
 def test_a_distribution():
