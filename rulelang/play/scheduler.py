@@ -44,6 +44,8 @@ class Scheduler:
         answer: Future[str] = Future()
         self._waiting.append((work, answer))
         self._arrived.set()
+        if self._is_busy.is_set():
+            _thread.interrupt_main(_NUDGE)
         return answer
 
     def work(self) -> NoReturn:

@@ -1,7 +1,7 @@
 // The pinned baseline: what it is asked, and the bar that says what is being compared.
 
-import { byId, element, fill, offer } from "./dom.js";
-import { cellText, own, spaced } from "./figures.js";
+import { byId, element, offer, write } from "./dom.js";
+import { cellText, own, spaced, timeInWords } from "./figures.js";
 import { fieldsOf } from "./form.js";
 
 const GROUPS = ["inputs", "options", "rolled", "chosen"];
@@ -26,13 +26,12 @@ export class Baseline {
     this.pinned = storage.get("baseline");
     const keep = (pinned) => {
       storage.set("baseline", (this.pinned = pinned));
-      fill(this.#note);
+      write(this.#note, "");
       onChange();
     };
     byId("pin").onclick = () => {
       const { rules, situation, title } = current();
-      const time = new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-      keep({ rules, situation, label: `${title} as of ${time}` });
+      keep({ rules, situation, label: `${title} as of ${timeInWords()}` });
     };
     byId("unpin").onclick = () => (keep(null), byId("pin").focus());
     this.#choice.onchange = () => keep({ ...this.pinned, mode: this.#choice.value });
@@ -55,7 +54,7 @@ export class Baseline {
     this.#mode = pinned.mode ?? this.#mode;
     // Older pins list their inputs after the time.
     const label = pinned.label.split(`, ${spaced(pinned.situation.procedure)}`)[0];
-    byId("baseline").firstElementChild.textContent = `Baseline: ${label}`;
+    write(byId("baseline").firstElementChild, `Baseline: ${label}`);
     offer(this.#choice, MODES, this.#mode);
   }
 
@@ -86,7 +85,7 @@ export class Baseline {
 
   /** Says where the two questions differ. `filled` is each as it was answered, with defaults. */
   tell(now, then, [filledNow, filledThen]) {
-    if (!filledThen) return fill(this.#note);
+    if (!filledThen) return write(this.#note, "");
     const [ours, theirs] = [
       { ...now, ...filledNow },
       { ...then, ...filledThen },
@@ -104,6 +103,6 @@ export class Baseline {
       ours.procedure !== theirs.procedure && `the procedure is ${theirs.procedure}`,
       ...differences,
     ].filter(Boolean);
-    fill(this.#note, all.length > 0 && `There, ${spaced(all.join(", "))}.`);
+    write(this.#note, all.length > 0 ? `There, ${spaced(all.join(", "))}.` : "");
   }
 }

@@ -2,7 +2,7 @@
 
 import { Baseline } from "./baseline.js";
 import { Completion } from "./completion.js";
-import { byId, offer, redraw } from "./dom.js";
+import { byId, offer, redraw, write } from "./dom.js";
 import { EXTRA_SLOTS, Extras } from "./extras.js";
 import { showFight, showWins } from "./fight.js";
 import { own, spaced } from "./figures.js";
@@ -16,9 +16,11 @@ import { showExamples, showVerdict } from "./verdicts.js";
 
 /** The most urgent first. */
 const SLOTS = [
-  ...["highlight", "load", "schema", "pinned schema", "trace", "odds", "complete"],
+  ...["highlight", "load", "schema", "pinned schema", "trace", "odds", "touch up", "complete"],
   ...["fight", "pinned fight", "grid", "pinned grid", "check", ...EXTRA_SLOTS],
 ];
+const NOTHING_YET = "The results will appear once the mistakes in the rules are mended.";
+const HELD = "These results are from before the mistake in the rules.";
 
 /** Unless one is wanted, the last amount that can't be below 0: a total comes after its parts. */
 function chosenOutput(schema, wanted) {
@@ -32,7 +34,7 @@ function chosenOutput(schema, wanted) {
 }
 
 export class Bench {
-  /** The `text`, `name` and `bases` of a request; null while someone is in the middle of typing. */
+  /** The `text`, `name` and `bases` of a request. */
   rules = null;
   settings = {};
   /** The `situation` and `title` that the results are for, while the rules load. */
@@ -77,10 +79,11 @@ export class Bench {
 
   /** Call after anything that the user does. */
   change(changes = {}) {
-    if ("rules" in changes) {
-      const lines = changes.rules && this.editor.lines.uncoloured();
+    if (changes.rules) {
+      const lines = this.editor.lines.uncoloured();
       this.#colouring = lines && {
         lines,
+        slot: lines.every((line) => line.isColoured || line.isNearly) ? "touch up" : "highlight",
         rules: { text: lines.map((line) => line.text).join("\n") },
       };
     }
@@ -121,12 +124,16 @@ export class Bench {
     this.questions.proceed();
   }
 
+  /** Colours that are nearly right can wait for the odds. */
   #colour() {
-    const reply = this.questions.ask("highlight", this.#colouring?.rules, { method: "highlight" });
-    if (!reply) return;
-    this.editor.lines.colour(this.#colouring.lines, reply.result?.spans ?? []);
-    this.editor.paint();
-    this.#colouring = null;
+    const { lines, slot, rules } = this.#colouring ?? {};
+    for (const each of ["highlight", "touch up"]) {
+      const reply = this.questions.ask(each, each === slot && rules, { method: "highlight" });
+      if (!reply) continue;
+      this.editor.lines.colour(lines, reply.result?.spans ?? []);
+      this.editor.paint();
+      this.#colouring = null;
+    }
   }
 
   #judge(loaded, checked, runs) {
@@ -135,9 +142,7 @@ export class Bench {
     this.editor.paint();
     byId("waiting").hidden = true;
     byId("held").hidden = !loaded.error;
-    byId("held").textContent = byId("cards").hidden
-      ? "The results will appear once the mistakes in the rules are mended."
-      : "These results are from before the mistake in the rules.";
+    write(byId("held"), byId("cards").hidden ? NOTHING_YET : HELD);
     byId("cards").classList.toggle("held", Boolean(loaded.error));
   }
 

@@ -23,6 +23,11 @@ export function fill(parent, ...children) {
   return parent;
 }
 
+/** Even the same text, if it were set again, would have the page laid out anew. */
+export function write(parent, text) {
+  if (parent.textContent !== text) parent.textContent = text;
+}
+
 /** Leaves a list alone if it is unchanged, since it may be open. `choices` are [value, label]. */
 export function offer(select, choices, chosen) {
   const now = [...select.options].map((option) => [option.value, option.textContent]);

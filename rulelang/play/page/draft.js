@@ -4,7 +4,8 @@
 // someone last edited the text, and `source.readAt` is when the original was last read. A tab that
 // only saves, or looks at the disk, leaves `stamp` as it is, so it never changes another's edits.
 
-import { EarlierDrafts, timeInWords } from "./earlier.js";
+import { EarlierDrafts } from "./earlier.js";
+import { timeInWords } from "./figures.js";
 import { History } from "./history.js";
 
 const SAVES_RECALLED = 10;

@@ -1,9 +1,8 @@
 // Text that something else has replaced, kept so that it can be got back after the page is closed.
 
-const MOST_KEPT = 20;
+import { timeInWords } from "./figures.js";
 
-export const timeInWords = () =>
-  new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const MOST_KEPT = 20;
 
 export class EarlierDrafts {
   /** Those that the browser had no room for. */

@@ -85,8 +85,12 @@ export class Editor {
     return start + unitsIn(all[line - 1].text, column - 1);
   }
 
+  #lineAt(at) {
+    return this.text.slice(0, at).split("\n").length;
+  }
+
   #topOf(at) {
-    return (this.text.slice(0, at).split("\n").length - 1) * this.#lineHeight;
+    return (this.#lineAt(at) - 1) * this.#lineHeight;
   }
 
   /** Makes a fix's edits, as one step that can be undone. */
@@ -166,18 +170,15 @@ export class Editor {
     const height = this.#lineHeight;
     const first = Math.max(0, Math.floor(scrollTop / height) - 2);
     const inView = this.lines.all.slice(first, first + Math.ceil(clientHeight / height) + 4);
-    const caretRow = this.text.slice(0, selectionEnd).split("\n").length - 1;
-    for (const [layer, draw] of [
-      [this.painted, paintedLine],
-      [this.gutter, lineNumber],
+    const caretLine = this.#lineAt(selectionEnd);
+    for (const [layer, draw, source] of [
+      [this.painted, paintedLine, (line) => `${line.spans}`],
+      [this.gutter, lineNumber, (line, number) => number],
     ]) {
-      while (layer.children.length > inView.length) layer.lastChild.remove();
-      while (layer.children.length < inView.length) layer.append(element("div"));
-      inView.forEach((line, n) => {
-        const row = layer.children[n];
-        const sources = [line.text, line.spans, JSON.stringify(line.marks), first];
-        redraw(row, sources, () => draw(line, first + n + 1));
-        const style = `${worst(line.marks)} ${first + n === caretRow ? "at-caret" : ""}`;
+      rowsFor(layer, inView).forEach((row, n) => {
+        const [line, number] = [inView[n], first + n + 1];
+        redraw(row, [source(line, number), JSON.stringify(line.marks)], () => draw(line, number));
+        const style = `${worst(line.marks)} ${number === caretLine ? "at-caret" : ""}`;
         if (row.className !== style) row.className = style;
       });
     }
@@ -326,6 +327,15 @@ export class Editor {
     else if (!after.trim()) this.replace(start, end, table);
     else this.replace(start, to, `${table}\n${before}`);
   }
+}
+
+/** Gives a layer one row for each line. A line that stays in view keeps its row, as it is drawn. */
+function rowsFor(layer, lines) {
+  for (const row of [...layer.children]) if (!lines.includes(row.line)) row.remove();
+  return lines.map((line, n) => {
+    const row = layer.children[n] ?? null;
+    return row?.line === line ? row : layer.insertBefore(element("div", { line }), row);
+  });
 }
 
 function paintedLine({ text, spans, marks }) {

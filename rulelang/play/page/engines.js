@@ -57,7 +57,7 @@ export function pyodideEngine({ pyodide, limits }) {
     const ticket = URL.createObjectURL(new Blob());
     try {
       const line = await new Promise((resolve, reject) => {
-        const message = { ticket, line: JSON.stringify(request) };
+        const message = { ticket, line: JSON.stringify(request), wantedAt: Date.now() };
         waiting.set(ticket, { message, resolve, reject });
         signal.onabort = () => reject(signal.reason);
         worker.postMessage(message);

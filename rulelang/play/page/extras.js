@@ -2,7 +2,7 @@
 // The last two are slow, so an edit doesn't ask them again. It only marks them as out of date.
 
 import { drawDocument, words } from "./documents.js";
-import { byId, element, fill, offer } from "./dom.js";
+import { byId, element, fill, offer, write } from "./dom.js";
 import { spaced } from "./figures.js";
 import { isNumeric } from "./odds.js";
 import { failure, place, showCard } from "./parts.js";
@@ -47,7 +47,7 @@ export class Extras {
     this.#finding = null;
   }
 
-  /** While the rules are being typed or don't load, nothing is worked out, but answers are kept. */
+  /** Until the rules have loaded, nothing is worked out, but answers are kept. */
   pause() {
     for (const id of EXTRA_SLOTS) {
       const { rules, question } = this.#open.get(id) ?? {};
@@ -172,7 +172,7 @@ function goalOf({ endings, outputs, decisions, battle }) {
   );
   const goal = chosenFrom(byId("goal"), [endings.length > 0 ? ofFight : [], ofOneRun].flat(2));
   byId("opposed").parentElement.hidden = !foe;
-  byId("foe").textContent = foe ? `against ${spaced(foe)}, who plays best too` : "";
+  write(byId("foe"), foe ? `against ${spaced(foe)}, who plays best too` : "");
   const against = foe && byId("opposed").checked ? foe : null;
   return goal && { ...JSON.parse(goal), player: choosers.length > 1 ? player : null, against };
 }

@@ -1,6 +1,6 @@
 // A fight's length, its survival curve and its endings; and who wins a battle.
 
-import { byId, element, fill, prose } from "./dom.js";
+import { byId, element, fill, prose, write } from "./dom.js";
 import { bars } from "./odds.js";
 import { baselineGap, earlier, exactly, headline, showCard, whyNot } from "./parts.js";
 
@@ -128,5 +128,5 @@ export function showWins(reply, baseline, view) {
     ];
   });
   const [label, chance] = reply?.result?.endings[0] ?? [];
-  if (reply) byId("glance").textContent = chance ? `${label}: ${chance.text}` : "";
+  if (reply) write(byId("glance"), chance ? `${label}: ${chance.text}` : "");
 }

@@ -4,6 +4,11 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 
 export const spaced = (name) => name.replaceAll("_", " ");
 
+export const stemOf = (fileName) => fileName.replace(/\.rules$/, "");
+
+export const timeInWords = () =>
+  new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
 /** The names that a slot's schema allows, as [name, the author's spelling]; or undefined. */
 export function membersOf(slot) {
   const named = slot.enum ? slot : slot.anyOf?.[0];

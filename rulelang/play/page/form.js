@@ -1,7 +1,7 @@
 // The form, made from a procedure's schema. Settings are a flat mapping of texts, such as
 // {"inputs armor": "leather"}, and whatever isn't set takes the rules' own default.
 
-import { byId, element, fill, offer } from "./dom.js";
+import { byId, element, fill, offer, write } from "./dom.js";
 import { cellText, counted, membersOf, own, spaced } from "./figures.js";
 
 const MOST_IN_FRONT = 5;
@@ -85,7 +85,7 @@ export class Form {
   /** `filled` is a reply's account of the inputs and options, which has the defaults in force. */
   show(schema, settings, filled) {
     const fields = fieldsOf(schema);
-    byId("summary").textContent = schema.inputs.description ?? "";
+    write(byId("summary"), schema.inputs.description ?? "");
     const shape = JSON.stringify(fields);
     if (shape !== this.#shape) this.#build(fields, schema.battle);
     this.#shape = shape;
@@ -95,8 +95,8 @@ export class Form {
     }
     const set = this.#behind.filter((field) => given(field, settings) !== undefined).length;
     byId("more").hidden = !this.#behind.length;
-    byId("more").firstElementChild.textContent =
-      counted(this.#behind.length, "more setting") + (set ? `, ${set} changed` : "");
+    const more = counted(this.#behind.length, "more setting");
+    write(byId("more").firstElementChild, more + (set ? `, ${set} changed` : ""));
     byId("reset").hidden = !fields.some((field) => settings[field.key]);
   }
 

@@ -1,7 +1,8 @@
 // The editor's lines, with the colours and marks that belong to each. They follow their text
 // through an edit, until the interpreter sends new ones.
 
-const newLine = (text, spans = []) => ({ text, spans, marks: [], isColoured: false });
+/** A line `isNearly` right if its colours are just one edit old. */
+const newLine = (text) => ({ text, spans: [], marks: [], isColoured: false, isNearly: false });
 const startsDeclaration = (line) => /^\p{L}/u.test(line.text);
 
 /** How many items two sequences share at the start, and then how many more at the end. */
@@ -25,10 +26,8 @@ function edited(line, text) {
   const end = line.text.length - tail;
   const moved = (at, isEnd) =>
     at > end || (at === end && (isEnd || end > head)) ? at + growth : Math.min(at, head);
-  return newLine(
-    text,
-    line.spans.map(([from, to, sort]) => [moved(from), moved(to, true), sort]),
-  );
+  const spans = line.spans.map(([from, to, sort]) => [moved(from), moved(to, true), sort]);
+  return { ...newLine(text), spans, isNearly: line.isColoured };
 }
 
 export class Lines {

@@ -17,8 +17,6 @@ import { upgrade } from "./upgrade.js";
 import { readFiles, rulesAmong, supplyBases } from "./uploads.js";
 import { Workspace } from "./workspace.js";
 
-/** In milliseconds: it gathers the several changes that one key or click can make. */
-const TYPING_PAUSE = 10;
 const STOPPED =
   "The workbench has stopped. Run `rulelang play` again, and open the address that it prints. " +
   "Your draft is kept.";
@@ -34,7 +32,7 @@ const isExported = Boolean(site.pyodide);
 const storage = new Storage(isExported ? new URL(".", location.href).pathname : "local");
 const library = new Library(site, storage);
 const workspace = new Workspace(storage, {
-  onChange,
+  onChange: askAnew,
   onTable: (...pasted) => importer.open(...pasted),
   onFailure: reportFailure,
 });
@@ -49,16 +47,8 @@ const { view, extras } = bench;
 const askFirst = (request, signal) => bench.questions.first(request, signal);
 const drafts = new Drafts({ storage, library, workspace, view, ask: askFirst, go });
 const importer = new Importer(workspace, askFirst, view, (text) => drafts.startHouseRule(text));
-let pause;
-
-function onChange() {
-  bench.change({ rules: null });
-  clearTimeout(pause);
-  pause = setTimeout(askAnew, TYPING_PAUSE);
-}
 
 function askAnew() {
-  clearTimeout(pause);
   bench.change({ rules: workspace.draft.rules });
   if (!ownChanges().length) dismiss("own");
 }
@@ -94,11 +84,10 @@ async function openAddress() {
   const opened = found ?? library.start;
   if (opened.key !== current?.key) {
     if (found) dismiss("link");
-    workspace.open(opened);
     library.show(opened);
     view.isOnDisk = Boolean(opened.isOnDisk);
     bench.startOver(storage.get(`settings ${opened.key}`) ?? opened.settings ?? {});
-    askAnew();
+    workspace.open(opened);
   }
   pointOutOwnChanges();
 }

@@ -1,6 +1,6 @@
 // The odds of one output, as bars.
 
-import { byId, element } from "./dom.js";
+import { byId, element, write } from "./dom.js";
 import { spaced } from "./figures.js";
 import { PENDING, baselineGap, exactly, headline, showCard } from "./parts.js";
 
@@ -19,7 +19,7 @@ export function showOdds(reply, { output, slot, cumulative, isAwaited }, view) {
   // On a phone the card is out of sight while one types, so its first figure is repeated.
   const [label, figure] = byId("odds").querySelector(".headline")?.children ?? [];
   const words = label && `${label.textContent} ${spaced(output)}: ${figure.textContent}`;
-  if (reply) byId("glance").textContent = isNumeric(slot) ? (words ?? "") : "";
+  if (reply) write(byId("glance"), (isNumeric(slot) && words) || "");
 }
 
 /** Each row has a `label`, and `chances`: its own and any baseline's. */

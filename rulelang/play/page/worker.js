@@ -23,13 +23,15 @@ let started;
 let readsWorkbooks;
 let current = null;
 let looks = 0;
-let checkedAt = 0;
 
-function isWanted(ticket) {
+/** Asking the browser takes milliseconds, so a recent answer stands. */
+function isWanted(question) {
+  if (Math.abs(Date.now() - question.wantedAt) < MILLISECONDS_A_CHECK) return true;
   try {
     const request = new XMLHttpRequest();
-    request.open("GET", ticket, false);
+    request.open("GET", question.ticket, false);
     request.send();
+    question.wantedAt = Date.now();
     return true;
   } catch {
     return false;
@@ -39,10 +41,7 @@ function isWanted(ticket) {
 // Python keeps looking at the first item of this, as it would at shared memory.
 const interruptBuffer = {
   get 0() {
-    if (!current || ++looks % LOOKS_A_CHECK) return 0;
-    if (performance.now() - checkedAt < MILLISECONDS_A_CHECK) return 0;
-    checkedAt = performance.now();
-    return isWanted(current) ? 0 : SIGINT;
+    return !current || ++looks % LOOKS_A_CHECK || isWanted(current) ? 0 : SIGINT;
   },
   set 0(cleared) {},
 };
@@ -99,11 +98,11 @@ async function start({ pyodide: indexURL, limits }) {
 }
 
 /** The reply, or nothing if the page has stopped wanting it. */
-function attempt(answer, { ticket, line }) {
-  while (isWanted(ticket)) {
-    [current, checkedAt] = [ticket, performance.now()];
+function attempt(answer, question) {
+  while (isWanted(question)) {
+    current = question;
     try {
-      return answer(line);
+      return answer(question.line);
     } catch (error) {
       if (error.type !== "KeyboardInterrupt") throw error;
     } finally {

@@ -1,7 +1,7 @@
 // The drafts that this tab has opened, and the editor, bar and notices that show the current one.
 
 import { lookAtDisk, saveToDisk } from "./disk.js";
-import { byId, dismiss, download, element, fill, notify } from "./dom.js";
+import { byId, dismiss, download, element, fill, notify, write } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { counted } from "./figures.js";
@@ -115,11 +115,11 @@ export class Workspace {
     const { name, isOnDisk, version, text, trouble } = original;
     const state = (isOnDisk ? "Not saved" : "Edited") + (isKept ? " · kept in this browser" : "");
     const words = isEdited ? state : remark || "Change a number, and watch the odds move.";
-    if (byId("edited").textContent !== words) byId("edited").textContent = words;
-    byId("name").textContent = name;
+    write(byId("edited"), words);
+    write(byId("name"), name);
     byId("revert").hidden = !isEdited || text === null;
     byId("earlier-button").hidden = !earlier.all.length;
-    byId("save").textContent = isOnDisk ? "Save" : "Download";
+    write(byId("save"), isOnDisk ? "Save" : "Download");
     document.title = `${isEdited ? "• " : ""}${name} – rulelang`;
     this.#raise("outdated", isOutdated && version, () =>
       isOnDisk ? this.#conflict() : this.#newerVersion(),
