@@ -14,7 +14,7 @@ from rulelang.dice.sums import exact_mean
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.compiled import MOST_KEPT
 from rulelang.engine.api.failures import context, replay, witnesses
-from rulelang.engine.api.queries import exact_fight, exact_odds
+from rulelang.engine.api.queries import exact_odds, solve_fight
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.engine.fixed_rolls import FixedRoll, surplus
 from rulelang.engine.odds.query import Query
@@ -228,7 +228,7 @@ class _Trial:
         compared = [self._value(h, probe.span) for probe in self.probes for h in probe.horizons]
         last = max([0, *(ceil(n) for v in compared for n in (v if isinstance(v, tuple) else (v,)))])
         self.runner.pay_for_code(self.call, "fight")
-        fight = exact_fight(self.call, query, last)
+        fight = solve_fight(self.call, query, last)
         # Past the last number compared with, all rounds are alike, and so is never ending.
         chances = {(last + 1, ""): fight.never}
         for label, overall in fight.endings.items():

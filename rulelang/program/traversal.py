@@ -6,7 +6,7 @@ from typing import assert_never
 from attrs import fields
 
 from rulelang.program import nodes
-from rulelang.program.nodes import Expr, Op, Statement, Var
+from rulelang.program.nodes import Const, Expr, Op, Statement, Var
 from rulelang.program.opcodes import Opcode
 
 
@@ -55,6 +55,15 @@ def substituted(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     if expr in replacements or not isinstance(expr, Op):
         return replacements.get(expr, expr)
     return expr.with_args(tuple(substituted(arg, replacements) for arg in expr.args))
+
+
+def is_same(one: Expr, other: Expr) -> bool:
+    if isinstance(one, Op) and isinstance(other, Op):
+        shapes = [(op.name, len(op.args), attributes(op)) for op in (one, other)]
+        return shapes[0] == shapes[1] and all(map(is_same, one.args, other.args))
+    if isinstance(one, Const) and isinstance(other, Const):
+        return bool(one.type == other.type and one.value == other.value)
+    return one is other
 
 
 def attributes(op: Op) -> tuple[object, ...]:

@@ -58,26 +58,21 @@ def exact_odds(
         raise exact_failure(call, error, query, results, extra) from None
 
 
-def exact_fight(call: Call, query: Query, rounds: int, wanted: Wanted = PLAIN) -> Fight:
-    return solve_fight(call, query, rounds, wanted, exact=True)
-
-
-def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bool) -> Fight:
+def solve_fight(
+    call: Call, query: Query, rounds: int, wanted: Wanted = PLAIN, exact: bool = True
+) -> Fight:
     require_until(call)
-    goal, fights, held = call.goal(is_fight=True), [], query.held
+    goal = call.goal(is_fight=True)
     if goal and wanted.after is not None:
         message = "Best play is for a whole fight, so it can't be stopped after some rounds."
         hint = "Leave out `after`; or count the rounds in a track, and end on that."
         raise Fault("goal-after", message, hint).at(call.compiled.span)
-    for of in [wanted.of] if goal or len(wanted.of) < 3 else _apart(call.compiled, wanted.of):
-        model, query.held = None, held
-        try:
-            model = _model(call, wanted if of is wanted.of else wanted._replace(of=of), goal)
-            fights.append(_solved(call, model, goal, query, rounds, exact))
-        except (Fault, RecursionError) as error:
-            raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
-    if len(fights) == 1:
-        return fights[0]
+    if goal or len(wanted.of) < 3:
+        return _solved(call, wanted, goal, query, rounds, exact)
+    fights, held = [], query.held
+    for of in _apart(call.compiled, wanted.of):
+        query.held = held
+        fights.append(_solved(call, wanted._replace(of=of), None, query, rounds, exact))
     fight = max(fights, key=lambda each: each.error)
     finals = {key: final for each in fights for key, final in each.final.items()}
     fight.final = {key: finals[key] for key in wanted.of}
@@ -85,15 +80,20 @@ def solve_fight(call: Call, query: Query, rounds: int, wanted: Wanted, exact: bo
 
 
 def _solved(
-    call: Call, model: Model, goal: Goal | None, query: Query, rounds: int, exact: bool
+    call: Call, wanted: Wanted, goal: Goal | None, query: Query, rounds: int, exact: bool
 ) -> Fight:
-    if goal:
+    model = None
+    try:
+        model = _model(call, wanted, goal)
+        if not goal:
+            return _solver(exact)(model, query, rounds)
         from rulelang.engine.games.play import best_fight
 
         goal = goal._replace(value=model.round.goal)
         fight, call.policy = best_fight(model, goal, query, rounds, exact)
         return fight
-    return _solver(exact)(model, query, rounds)
+    except (Fault, RecursionError) as error:
+        raise exact_failure(_failed_round(call, model), error, query, (), {}) from None
 
 
 @cache
@@ -170,7 +170,7 @@ def look_for_surplus(call: Call, is_fight: bool = False, payer: Meter | None = N
         payer.charge(rolling.spent)
     with suppress(RuleError), Query(limits).under(payer, limits.run_work) as query:
         if has_unused_results(call.fixed_rolls):
-            _ = exact_fight(call, query, 0) if is_fight else exact_odds(call, query, ())
+            _ = solve_fight(call, query, 0) if is_fight else exact_odds(call, query, ())
     refuse_surplus(call.fixed_rolls)
 
 

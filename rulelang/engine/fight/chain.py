@@ -1,6 +1,6 @@
 """A model written out as a Markov chain: every state that it can reach, and a round from each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -12,6 +12,14 @@ from rulelang.limits import SHORT, OverLimit
 #: One round from one state: where it leads and with what weights, leaving out the chance that
 #: nothing changes; and the total of all the weights, that one's too.
 Row = tuple[tuple[int, ...], tuple[int, ...], int]
+
+
+def merged(targets: Iterable[int], weights: Iterable[int], total: int) -> Row:
+    """A row that has each of its targets once."""
+    row: dict[int, int] = {}
+    for target, weight in zip(targets, weights):  # noqa: B905
+        row[target] = row.get(target, 0) + weight
+    return tuple(row), tuple(row.values()), total
 
 
 class Chain(NamedTuple):
@@ -27,14 +35,13 @@ class Chain(NamedTuple):
 
         The old ones that have negative numbers come last in it.
         """
-        old, rows = self.endings, [((), (), 1)] * endings
+        old = self.endings
         places = [*groups[:old], *range(endings, endings + len(self.rows) - old), *groups[old:]]
-        made: list[Row] = list(rows)
-        for targets, weights, total in self.rows[old:]:
-            row: dict[int, int] = {}
-            for target, weight in zip(map(places.__getitem__, targets), weights, strict=True):
-                row[target] = row.get(target, 0) + weight
-            made.append((tuple(row), tuple(row.values()), total))
+        made: list[Row] = [((), (), 1)] * endings
+        made += [
+            merged(map(places.__getitem__, to), weights, total)
+            for to, weights, total in self.rows[old:]
+        ]
         return Chain(endings, made, [*[None] * endings, *self.states[old:]])
 
     def sorted_by_state(self) -> list[int]:

@@ -16,6 +16,7 @@ T = TypeVar("T")
 Played = tuple[Any, ...]
 #: For each thing that `of` asks for, each value's chance.
 Finals = list[Counter[Any]]
+More = Callable[[Meter, int], list[list[float]]]
 Method = Literal["elimination", "lifting", "iteration", "sampling"]
 #: A `Fraction`; or where a fight has an `error`, a float.
 Figure = Any
@@ -29,6 +30,23 @@ TINY = 1e-300
 
 class Undecided(Exception):
     """The error leaves a percentile in doubt, as it does at a tie."""
+
+
+class Unsuited(Exception):
+    """A quick way to solve a fight turns out not to fit it."""
+
+
+class Moves(NamedTuple):
+    """A move is a round that changes something. Here each has `leaving` chances in `total`."""
+
+    #: For each ending, its weight on move 1, 2... Move n's is out of leaving**n.
+    ended: list[list[int]]
+    leaving: int
+    total: int
+
+    @property
+    def may_stay(self) -> bool:
+        return self.leaving < self.total
 
 
 class Timeline(Protocol):
@@ -54,8 +72,8 @@ class Solution(NamedTuple):
     #: For each round from 1, the chance of each ending, until what is left is within the error.
     ended: list[list[float]]
     finals: Finals
-    #: Works out the next round of those, if they aren't all there yet, or gives None.
-    more: Callable[[Meter], list[float] | None] | None = None
+    #: If those aren't all there yet, it works out more: at most so many, and none only at the end.
+    more: More | None = None
     #: The positions of the endings that plainly can't happen.
     ruled_out: Collection[int] = ()
 

@@ -14,7 +14,13 @@ from attrs import evolve
 from rulelang.diagnostics import Fault
 from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.fight.stages.isolation import Groups
-from rulelang.engine.fight.steps import Members, Totals, find_totals, has_members_apart
+from rulelang.engine.fight.steps import (
+    Members,
+    Steps,
+    find_steps,
+    has_members_apart,
+    without_last_stops,
+)
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.lowering import Lowering
 from rulelang.engine.ir.nodes import Body, Branch, Routine, Set, Symmetry
@@ -71,6 +77,7 @@ class CompiledRound:
         self.labels = [ending.label for ending in procedure.endings]
         #: What the caller's values stand for.
         self.given = (*(p.var for p in ports), *opening.parameters, *lowering.fixed_rolls.values())
+        self._has_fixed_rolls = bool(lowering.fixed_rolls)
         #: The rounds that are left, and whether the starts have been rolled.
         self.clock = Var(WHOLE) if asked.is_timed else None
         self.begun = Var(FLAG) if opening.body else None
@@ -213,8 +220,8 @@ class CompiledRound:
         return found, compile_odds(found.head.routine, self.limits, self.optimizer)
 
     @cached_property
-    def stepping(self) -> Totals | Members | None:
-        """How to number its states for a descent, if they can be."""
+    def descent(self) -> Steps | Members | None:
+        """What a descent needs, if the round may allow one."""
         procedure, asked, until = self.procedure, self.asked, self._until
         if self.begun or asked.of or asked.open or procedure.retired or procedure.alike:
             return None
@@ -224,7 +231,9 @@ class CompiledRound:
             steady = frozenset(self.steady)
             odds = compile_odds(self._optimized, self.limits, self.optimizer, steady=steady)
             return Members(odds, self.until)
-        return find_totals(self._round, until, self.limits, self.optimizer)
+        # A fixed roll that comes after a `stop` mustn't count as used.
+        one_round = self._round if self._has_fixed_rolls else without_last_stops(self._round, until)
+        return find_steps(one_round, until, self.limits, self.optimizer)
 
     @property
     def stages(self) -> Stages:

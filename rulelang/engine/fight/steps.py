@@ -1,66 +1,33 @@
-"""Numbers a fight's states so that a round adds a step to the number, whatever state it is in.
-
-Then one list of steps serves many states, and the rules run only once for them all.
-"""
+"""Finds the rounds that may allow a descent, and compiles what it needs."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from math import factorial, prod
-from operator import mul
 from typing import Any, NamedTuple
 
 from attrs import evolve
 
 from rulelang.diagnostics import Fault
 from rulelang.engine.codegen.module import Module
-from rulelang.engine.ir.nodes import Routine, Set, UncheckedAdd
-from rulelang.engine.ir.traversal import all_targets, statements_in
+from rulelang.engine.ir.nodes import OPAQUE, Branch, Routine, Set, Stop
+from rulelang.engine.ir.traversal import all_reads, all_targets, statements_in
 from rulelang.engine.ir.uses import Uses, totals_of
 from rulelang.engine.odds.draws import KNOWN_WORK
 from rulelang.engine.odds.query import Query
-from rulelang.engine.odds.tables import Share
 from rulelang.engine.odds.writer import OddsFunction, compile_odds
 from rulelang.engine.passes.optimizer import Optimizer
 from rulelang.engine.resolve.writer import SLACK, RollingWriter, cost_of
 from rulelang.limits import Limits
-from rulelang.program.nodes import Const, Expr, Op, Var
-from rulelang.program.traversal import reads, walk
-from rulelang.program.types import FLAG, WHOLE
+from rulelang.program.nodes import Const, Op, Var
+from rulelang.program.traversal import is_same, reads, walk
+from rulelang.program.types import WHOLE
 
-#: The steps that leave a state, each with its weight as a float; those weights as they are; their
-#: sum; and the total, which counts the rounds that change nothing too.
-Steps = tuple[list[tuple[int, float]], tuple[int, ...], int, int]
-#: The start's number; what gives a state's ending, from 1, or else its steps; the work of that; and
-#: roughly how many states there are.
-Numbering = tuple[int, Callable[[int], int | Steps], int, int]
-#: A digit, and a step in it, are no further from 0 than this, so their sum never carries.
-_REACH = 1000
-_BASE = 4 * _REACH + 1
 _MOST_TRACKS = 6
-#: Weights up to this leave what a float loses by being too small negligible.
-_HEAVIEST = 1 << 256
-#: The most members that a `per` may have, and the most values that one may go through.
-_MOST_MEMBERS, _MOST_LEVELS = 24, 40
 
 
-class Unsuited(Exception):
-    """The fight can go back to a lower number, or stall, or outgrow its numbering."""
+class Steps:
+    """For a round with totals, tracks that it adds to and never reads. Its odds serve many states.
 
-
-def _steps(query: Query, weights: dict[Any, int], total: int, before: int = 0) -> Steps:
-    """The keys of `weights` are `before` plus a step, or None for what has no number."""
-    weights.pop(before, None)
-    if total > _HEAVIEST or None in weights or (weights and min(weights) < before):
-        raise Unsuited
-    query.left -= 20 + 8 * len(weights)
-    floats = [(after - before, float(weight)) for after, weight in weights.items()]
-    return floats, tuple(weights.values()), sum(weights.values()), total
-
-
-class Totals:
-    """For a round that only adds to some tracks. Each track is a digit of the state's number.
-
-    A round's steps then depend only on the other tracks, the keys.
+    States that differ only in the first total make a line. The other tracks are the line's key.
     """
 
     def __init__(
@@ -71,90 +38,36 @@ class Totals:
         limits: Limits,
         optimizer: Optimizer,
     ) -> None:
-        state, span = list(reads(*one_round.results)), one_round.span
-        keys = [var for var in state if var not in totals]
-        signs = [1 if _rises(var, one_round) else -1 for var in state]
-        self._places = [sign * _BASE**n for n, sign in enumerate(reversed(signs))][::-1]
-        # The first digit can't carry, so a total may be as large as it likes there.
-        bounded = state[state[0] in totals :]
-        number: Expr = Const(WHOLE, 0)
-        for var, place in zip(state, self._places, strict=True):
-            digit = Op("*", WHOLE, (var, Const(WHOLE, place)), span)
-            number = UncheckedAdd(WHOLE, (number, digit), span)
-        for var in bounded:
-            fits = Op("between", FLAG, (var, Const(WHOLE, -_REACH), Const(WHOLE, _REACH)), span)
-            number = Op("if", WHOLE, (fits, number, Const(WHOLE, None)), span)
+        state, along = list(reads(*one_round.results)), totals[0]
+        key = [var for var in state if var is not along]
+        steady = [var for var in one_round.parameters if var not in state]
+        #: Where the first total is in a state, and which tracks of a key aren't totals.
+        self.along, self.is_read = state.index(along), [var not in totals for var in key]
+        self.has_more_totals = len(totals) > 1
+        #: Which way that total goes, and each track of a key. If one is wrong, the descent fails.
+        self.sign, *self.signs = (_direction(var, one_round) for var in (along, *key))
+        #: Takes the steady values and a key's tracks. It gives a function from a position on that
+        #: line to the number of the ending there, or 0.
+        self.until = _compile_until(until, (*steady, *key), along, self.sign, limits)
+        self.until_cost = cost_of(until)
+        parameters = (*steady, *(Var(WHOLE) if var in totals else var for var in key))
         body = (*(Set(var, Const(WHOLE, 0)) for var in totals), *one_round.body)
-        parameters = tuple(var for var in one_round.parameters if var not in totals)
         gains = optimizer.run("program", evolve(one_round, parameters=parameters, body=body))
-        is_known, gains = not gains.parameters, evolve(gains, parameters=parameters)
-        gains = evolve(optimizer.run("round", gains), results=(number,))
-        steady = frozenset(parameters).difference(state)
-        odds = compile_odds(gains, limits, optimizer, steady=steady, slack=SLACK)
-        self._known: dict[Any, Steps] = {}
-        if is_known and not keys:
-            with suppress(Fault, Unsuited), Query(limits).under(None, KNOWN_WORK) as query:
-                self._known[()] = _steps(query, *odds(query, *[None] * len(parameters)))
-        self._cost = cost_of(until) + 4 * len(state)
-        self._looker = self._compile_look(state, keys, bounded, until, odds, limits)
-
-    def numbering(self, query: Query, steady: Sequence[Any], start: Any) -> Numbering:
-        tracks = start if type(start) is tuple else (start,)
-        if tracks[1:] and max(map(abs, tracks[1:])) > _REACH:
-            raise Unsuited
-        look, guess = self._looker(query, dict(self._known), *steady), prod(filter(None, tracks))
-        return sum(map(mul, tracks, self._places)), look, self._cost, abs(guess)
-
-    def _compile_look(
-        self,
-        state: list[Var],
-        keys: list[Var],
-        bounded: list[Var],
-        until: Routine,
-        odds: OddsFunction,
-        limits: Limits,
-    ) -> Any:
-        module = Module(limits, until.span)
-        writer, name = RollingWriter(module), module.expression
-        module.namespace |= {"Unsuited": Unsuited, "steps": _steps, "odds": odds}
-        steady = list(map(name, until.parameters[: -len(state)]))
-        places = dict(zip(state, self._places, strict=True))
-        module.line(f"def looker({', '.join(['m', 'known', *steady])}):")
-        module.indent += 1
-        with module.block(f"def look({', '.join(['n', *(f'{v}={v}' for v in steady)])})"):
-            for var in reversed(state):
-                digit = "n"
-                if var is not state[0]:
-                    module.line(f"n += {2 * _REACH}; t = n % {_BASE} - {2 * _REACH}; n //= {_BASE}")
-                    digit = "t"
-                value = digit if places[var] > 0 else f"-{digit}"
-                module.line(f"{name(var)} = {value}{' != 0' * (var.type == FLAG)}")
-            writer.write_body(until)
-            module.line(f"if n := {module.row(until.results)}: return n")
-            for var in bounded:
-                module.line(f"if not {-_REACH} <= {name(var)} <= {_REACH}: raise Unsuited")
-            key, given = module.row(tuple(keys)), ", ".join(["m", *steady, *map(name, keys)])
-            before = " + ".join(f"{name(var)} * {places[var]}" for var in keys) or "0"
-            module.line(f"if {key} in known: return known[{key}]")
-            module.line(f"known[{key}] = t = steps(m, *odds({given}), {before}); return t")
-        module.line("return look")
-        module.indent -= 1
-        writer.write_functions()
-        return module.compile()["looker"]
+        is_constant = not gains.parameters
+        gains = optimizer.run("round", evolve(gains, parameters=parameters))
+        gains = evolve(gains, results=(along, Op("list", OPAQUE, tuple(key), one_round.span)))
+        #: Takes the same. A result is the first total and the key, after a round in which each
+        #: total started at 0.
+        self.odds = compile_odds(gains, limits, optimizer, steady=frozenset(steady), slack=SLACK)
+        if is_constant:  # it is weighed with the code, as any such draw is
+            with suppress(Fault), Query(limits).under(None, KNOWN_WORK) as query:
+                table, total = self.odds(query, *[None] * len(parameters))
+                self.odds = lambda *_: (dict(table), total)
 
 
-def _rises(track: Var, one_round: Routine) -> bool:
-    """A guess. If it is wrong, a step turns out negative."""
-    statements = statements_in(one_round.body + one_round.finish)
-    values = [each.value for each in statements if isinstance(each, Set) and each.var is track]
-    names = {op.name for op in walk(*values) if isinstance(op, Op) and track in op.args}
-    is_set = any(isinstance(value, Const) and value.value is True for value in values)
-    return is_set or ("+" in names and "-" not in names)
-
-
-def find_totals(
+def find_steps(
     one_round: Routine, until: Routine, limits: Limits, optimizer: Optimizer
-) -> Totals | None:
+) -> Steps | None:
     state, whole = reads(*one_round.results), one_round.body + one_round.finish
     forms = {var.type.form for var in state}
     if len(state) > _MOST_TRACKS or not forms <= {"whole", "flag", "choice"}:
@@ -162,83 +75,60 @@ def find_totals(
     totals = totals_of(whole, state)
     if not totals or not all_targets(until.body).keys().isdisjoint(state):
         return None
-    return Totals(one_round, totals, until, limits, optimizer)
+    return Steps(one_round, totals, until, limits, optimizer)
+
+
+def without_last_stops(one_round: Routine, until: Routine) -> Routine:
+    """Leaves out each `stop when` that only says that the fight is over, as a duel's does.
+
+    It will end the same way if the rest of the round can't change what the `until`s read up to
+    that one. The track that was tested may then be a total.
+    """
+    body = list(one_round.body)
+    for number, statement in reversed(list(enumerate(body))):
+        match statement:
+            case Branch(test, (Stop(),), ()):
+                changed = all_targets([*body[number:], *one_round.finish, *until.body])
+                for each in until.body:
+                    if not changed.keys().isdisjoint(all_reads([each])):
+                        break
+                    if isinstance(each, Branch) and is_same(each.condition, test):
+                        del body[number]
+                        break
+    return evolve(one_round, body=tuple(body))
+
+
+def _compile_until(
+    until: Routine, parameters: Sequence[Var], along: Var, sign: int, limits: Limits
+) -> Callable[..., Callable[[int], int]]:
+    module = Module(limits, until.span)
+    writer, name = RollingWriter(module), module.expression
+    names = list(map(name, parameters))
+    with module.block(f"def on_line({', '.join(['m', *names])})"):
+        with module.block(f"def until({', '.join(['n', *(f'{v}={v}' for v in names)])})"):
+            module.line(f"{name(along)} = {'-' * (sign < 0)}n")
+            writer.write_body(until)
+            module.line(f"return {module.row(until.results)}")
+        module.line("return until")
+    writer.write_functions()
+    function: Callable[..., Any] = module.compile()["on_line"]
+    return function
+
+
+def _direction(track: Var, one_round: Routine) -> int:
+    """A guess: 1 if it rises, and -1 if it falls."""
+    statements = statements_in(one_round.body + one_round.finish)
+    values = [each.value for each in statements if isinstance(each, Set) and each.var is track]
+    names = {op.name for op in walk(*values) if isinstance(op, Op) and track in op.args}
+    is_set = any(isinstance(value, Const) and value.value is True for value in values)
+    return 1 if is_set or ("+" in names and "-" not in names) else -1
 
 
 class Members(NamedTuple):
-    """For a round that wounds one member of a `per`, in a fight that ends on the lowest of them.
+    """For a round that wounds one member of a `per`, in a fight that ends on the lowest of them."""
 
-    Each digit of a state's number counts the members of one sort that have one value.
-    """
-
-    odds: Callable[..., Share]
+    odds: OddsFunction
     until: Callable[..., int]
-
-    def numbering(self, query: Query, steady: Sequence[Any], start: Any) -> Numbering:
-        size, top = len(start), int(max(start))
-        # Each member's blows at each value, from a round in which they all have that value.
-        blows: list[list[dict[int, int]]] = [[] for _ in start]
-        low, totals = top + 1, set()
-        while not self.until(query, *steady, (low - 1,) * size):
-            low -= 1
-            if top - low > _MOST_LEVELS:
-                raise Unsuited
-            after, total = self.odds(query, *steady, (low,) * size)
-            query.spend(len(after) * (6 + size))
-            totals.add(total)
-            for each in blows:
-                each.append({})
-            others = low * (size - 1)
-            for values, weight in after.items():
-                if (value := sum(values) - others) > low:
-                    raise Unsuited
-                if value < low:
-                    blows[values.index(value)][-1][value] = weight
-        if low > min(start) or len(totals) > 1:
-            raise Unsuited
-        sorts = [own for n, own in enumerate(blows) if blows.index(own) == n]
-        members, bits, width = list(map(sorts.index, blows)), size.bit_length(), len(sorts)
-        # Numbers are negative until an ending's step lifts them past all the digits.
-        past = 1 << bits * width * (top - low + 1)
-
-        def digit(sort: int, value: int) -> int:
-            return 1 << bits * ((value - low) * width + sort)
-
-        def of_digit(position: int, count: int) -> Steps:
-            level, sort = divmod(position, width)
-            own = 1 << bits * position
-            weights: dict[int, int] = {}
-            for value, weight in sorts[sort][top - low - level].items():
-                if value >= low:
-                    step = own - digit(sort, value)
-                elif ending := self.until(query, *steady, (value,) * size):
-                    step = past * ending
-                else:
-                    raise Unsuited
-                weights[step] = weights.get(step, 0) + weight * count
-            return _steps(query, weights, total)
-
-        known: dict[int, Steps] = {}
-
-        def look(number: int) -> int | Steps:
-            return number // past + 1 if number > 0 else known.get(-number) or work_out(-number)
-
-        def work_out(digits: int) -> Steps:
-            shift = (digits.bit_length() - 1) // bits * bits
-            first = digits >> shift << shift
-            if first == digits:
-                found = of_digit(shift // bits, digits >> shift)
-            else:
-                one = known.get(first) or work_out(first)
-                rest = known.get(digits - first) or work_out(digits - first)
-                found = one[0] + rest[0], one[1] + rest[1], one[2] + rest[2], one[3]
-                query.spend(len(found[1]))
-            known[digits] = found
-            return found
-
-        alike = prod([factorial(members.count(sort)) for sort in range(width)])
-        guess = prod([value - low + 1 for value in start]) // alike
-        return -sum(map(digit, members, start)), look, 10 + 2 * size, guess
 
 
 def has_members_apart(one_round: Routine, until: Routine) -> bool:
@@ -254,7 +144,6 @@ def has_members_apart(one_round: Routine, until: Routine) -> bool:
 
     return (
         track.type.inner == WHOLE
-        and symmetry.members <= _MOST_MEMBERS
         and is_only_in(one_round, "member_item", "replace_member", "bounded")
         and is_only_in(until, "min_item")
     )

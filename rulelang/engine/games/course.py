@@ -109,15 +109,15 @@ class Follower:
         self._front: Array | None = None
         self._error, self._spare, self._rounds = error, error, 0
 
-    def __call__(self, meter: Meter) -> list[float] | None:
-        """None once too little is left to matter."""
+    def __call__(self, meter: Meter, most: int) -> list[list[float]]:
+        """One round, or none once too little is left to matter."""
         if self._front is None:
             self._front = np.zeros(self._size)
             self._front[self._start] = 1
         front, self._rounds = self._front, self._rounds + 1
         front[self._starts] *= self._going
         if front[self._starts].sum() < self._error / 100:
-            return None
+            return []
         # Dropping the faintest situations makes each round far cheaper.
         for strip in self._strips:
             here = front[strip.at]
@@ -129,4 +129,4 @@ class Follower:
             raise OverLimit(meter.limits, "work")
         ended: list[float] = np.bincount(self._endings, front[self._ends], self._count).tolist()
         front[self._ends] = 0
-        return ended
+        return [ended]

@@ -14,8 +14,9 @@ from attrs import evolve
 
 from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.exact import solver as exact_fights
+from rulelang.engine.fight.floats.conclusion import float_fight
 from rulelang.engine.fight.floats.following import find_numpy
-from rulelang.engine.fight.floats.solver import SMALL, float_fight, reduced, watch_for_runaway
+from rulelang.engine.fight.floats.solver import SMALL, reduced, watch_for_runaway
 from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.fight.result import Fight
 from rulelang.engine.fight.round import CompiledRound

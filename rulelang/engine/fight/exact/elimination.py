@@ -6,6 +6,7 @@ from math import gcd
 from operator import mul
 
 from rulelang.engine.fight.chain import Chain, Row
+from rulelang.engine.fight.scale import Scale
 from rulelang.limits import Meter
 
 #: With more endings than this, one pass forward is quicker than one backward for each.
@@ -94,34 +95,22 @@ def eliminate(meter: Meter, rows: list[Row] | dict[int, Row], component: list[in
         rows[number] = tuple(row), tuple(row.values()), rounds
 
 
-class _Values:
-    """A fraction for each row, over one denominator that grows when a division needs it to."""
+class _Values(Scale):
+    """A fraction for each row."""
 
     def __init__(self, meter: Meter, rows: int, ones: Iterable[int]) -> None:
-        self.meter, self.weights, self.scale = meter, [0] * rows, 1
-        #: Of adding to one.
-        self.cost = 1
-        self._powers: dict[int, int] = {}
+        super().__init__(meter)
+        self.weights = [0] * rows
         for number in ones:
             self.weights[number] = 1
 
     def at(self, number: int) -> Fraction:
-        return Fraction(self.weights[number], self.scale)
+        return Fraction(self.weights[number], self.value)
 
     def divide(self, amount: int, divisor: int) -> int:
         """For a division that would leave a remainder."""
-        meter, weights = self.meter, self.weights
-        # A factor that is needed again gets twice the power, so rescaling stays rare.
-        factor = divisor // gcd(amount, divisor)
-        self._powers[factor] = min(2 * self._powers.get(factor, 0), 512) or 1
-        factor = int(factor ** self._powers[factor])
-        self.scale *= factor
-        self.cost = 1 + meter.weigh(self.scale)
-        meter.spend(len(weights) * self.cost * (1 + (factor.bit_length() >> 6)))
-        meter.limits.check("states", len(weights) * (self.scale.bit_length() >> 12))
-        for position, value in enumerate(weights):
-            if value:
-                weights[position] = value * factor
+        factor = self.grow(amount, divisor, len(self.weights))
+        self.weights[:] = [value * factor for value in self.weights]
         return amount * factor // divisor
 
 
@@ -141,7 +130,7 @@ def _back_substitute(
             meter.spend(0)
         amount = sum(map(mul, weights, map(value_of, targets)))
         if endings is None:
-            amount += total * found.scale
+            amount += total * found.value
         share, remainder = divmod(amount, leaving)
         values[number] = found.divide(amount, leaving) if remainder else share
     return found

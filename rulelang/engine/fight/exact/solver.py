@@ -6,7 +6,8 @@ from typing import Any
 
 from rulelang.engine.fight.chain import Explorer
 from rulelang.engine.fight.conclusion import conclude, marginals
-from rulelang.engine.fight.descent import descend
+from rulelang.engine.fight.descent.lines import Lines
+from rulelang.engine.fight.descent.solver import Descent, descend
 from rulelang.engine.fight.exact import elimination, lifting
 from rulelang.engine.fight.exact.transient import Transient
 from rulelang.engine.fight.model import Model
@@ -15,19 +16,19 @@ from rulelang.engine.odds.query import Query
 
 #: From this many states in one component, lifting is quicker than elimination.
 LARGE_COMPONENT = 60
+_ZERO = Fraction(0)
 
 
 def solve(model: Model, query: Query, rounds: int) -> Fight:
+    # Some work is kept for a chain, to explain a failure.
+    if descent := descend(model, query, query.left * 7 // 8, is_exact=True):
+        return _descended(model, descent, query, rounds)
     if over := model.ending(query)(model.start):
         return _at_once(model, over - 1, query, rounds)
-    if descent := descend(model, query, query.left):
-        coarse = chain = descent.chain(model.endings, query)
-        outcomes: list[tuple[Any, ...]] = [(n,) for n in range(model.endings)]
-    else:
-        (explorer := Explorer(model, query, model.start)).run()
-        coarse, chain, outcomes = explorer.chains()
+    (explorer := Explorer(model, query, model.start)).run()
+    coarse, chain, outcomes = explorer.chains()
     order = chain.sorted_by_state()
-    components = [] if descent or chain.is_topological(order) else list(chain.components())
+    components = [] if chain.is_topological(order) else list(chain.components())
     largest, lifted = max(map(len, components), default=1), None
     if largest >= max(LARGE_COMPONENT, len(order) // 2):
         lifted = lifting.solve(chain, order, components, query)
@@ -35,15 +36,26 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
     finals: Finals = []
     if model.round.asked.of:
         chances, finals = _summed(model, outcomes, chances, query)
-    never = Fraction(0) if mean is not None else 1 - sum(chances, Fraction(0))
+    never = _ZERO if mean is not None else 1 - sum(chances, _ZERO)
     if model.is_filtered:
         counted = [n for n, outcome in enumerate(outcomes) if outcome[0] < model.counted]
         mean = elimination.mean_given(chain, order, components, counted, query)
     if mean and model.is_opened:
         mean -= 1
     method: Method = "lifting" if lifted else "elimination"
-    timeline = Transient(coarse, model.labels, has_cycles=largest > 1)
+    # A sweep keeps every fight, so this leaves the states behind.
+    timeline = Transient(coarse._replace(states=[]), model.labels, has_cycles=largest > 1)
     return conclude(model, method, mean, chances, never, timeline, finals, rounds, query)
+
+
+def _descended(model: Model, descent: Descent, query: Query, rounds: int) -> Fight:
+    mean, chances, course, _ = descent
+    if model.is_filtered and isinstance(course, Lines):
+        chain = course.chain(query)
+        order = list(reversed(range(chain.endings, len(chain.rows))))
+        mean = elimination.mean_given(chain, order, [], list(range(model.counted)), query)
+    timeline = Transient(course, model.labels, has_cycles=False)
+    return conclude(model, "elimination", mean, chances, _ZERO, timeline, [], rounds, query)
 
 
 def _summed(
@@ -64,5 +76,5 @@ def _at_once(model: Model, ending: int, query: Query, rounds: int) -> Fight:
     chances = [Fraction(number == ending) for number in range(model.endings)]
     timeline = Histogram({(0, model.labels[ending] if ending < len(model.labels) else None): 1})
     row = model.finals(query)(model.start) if model.round.asked.of else ()
-    zero, finals = Fraction(0), marginals([(row, 1)], len(row))
-    return conclude(model, "elimination", zero, chances, zero, timeline, finals, rounds, query)
+    finals = marginals([(row, 1)], len(row))
+    return conclude(model, "elimination", _ZERO, chances, _ZERO, timeline, finals, rounds, query)

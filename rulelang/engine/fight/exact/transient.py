@@ -6,7 +6,8 @@ from math import gcd, lcm
 from typing import Any
 
 from rulelang.engine.fight.chain import Chain
-from rulelang.engine.fight.result import Figure
+from rulelang.engine.fight.descent.lines import Lines
+from rulelang.engine.fight.result import Figure, Moves
 from rulelang.limits import Meter, OverLimit
 
 #: For each ending, its weight on round 1, 2... and `total`: round n's is out of total**n.
@@ -14,12 +15,12 @@ _Weights = tuple[list[list[int]], int]
 
 
 class Transient:
-    def __init__(self, chain: Chain, labels: list[str], has_cycles: bool) -> None:
-        """The chain may have further endings, which don't count as such."""
-        # A sweep keeps every fight, so this leaves the states behind.
-        self._labels, self._rows, self._has_cycles = labels, chain.rows, has_cycles
-        self._count = chain.endings
-        self._followed: tuple[int, _Weights] = 0, ([[]] * chain.endings, 1)
+    def __init__(self, course: Chain | Lines | Moves, labels: list[str], has_cycles: bool) -> None:
+        """The course may have further endings, which don't count as such."""
+        self._labels, self._course, self._has_cycles = labels, course, has_cycles
+        self._followed: tuple[int, _Weights] = 0, ([[]] * len(labels), 1)
+        #: If the fight has a last round, it is no later than this. Following it sets it.
+        self._longest = 0
 
     def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> dict[int, Fraction]:
         ended, total = self._up_to(meter, rounds)
@@ -48,7 +49,7 @@ class Transient:
                 if ended and ended * share.denominator >= scale * share.numerator:
                     return number
             # All that will end must have ended, which is by now or only in the limit.
-            if share == ever and rounds > len(self._rows):
+            if share == ever and rounds > self._longest:
                 return None
             rounds *= 2
 
@@ -68,37 +69,49 @@ class Transient:
 
     def _follow(self, meter: Meter, rounds: int) -> _Weights:
         """The lists stop early once no fight is left."""
-        count = self._count
-        total, moves = _over_one_total(meter, {row[1:] for row in self._rows[count:]})
-        stays = {stay for _, stay in moves.values()}
-        # If the chance of a self-loop never changes, only the other rounds need following.
-        loop = stays.pop() if len(stays) == 1 and not self._has_cycles else 0
-        rows = [(row[0], *moves[row[1:]]) for row in self._rows[count:]]
-        ended: list[list[int]] = [[] for _ in range(count)]
-        front, scale = {count: 1}, 1
-        while front and len(ended[0]) < rounds:
-            scale *= total
-            cost = 1 + meter.weigh(scale)
-            if len(front) > meter.room(scale):
-                raise OverLimit(meter.limits, "states")
-            reached: dict[int, int] = {}
-            get, steps = reached.get, 20
-            for number, weight in front.items():
-                targets, weights, stay = rows[number - count]
-                if stay != loop:
-                    reached[number] = get(number, 0) + weight * stay
-                steps += 4 + len(targets)
-                for target, share in zip(targets, weights):  # noqa: B905
-                    reached[target] = get(target, 0) + weight * share
-            meter.spend(steps * cost)
-            for ending in range(count):
-                ended[ending].append(reached.pop(ending, 0))
-            front = reached
-        if loop and loop != total:
+        if isinstance(self._course, Lines):
+            self._course = self._course.chain(meter)
+        if isinstance(course := self._course, Chain):
+            self._longest = len(course.rows)
+            ended, leaving, total = _first_moves(course, self._has_cycles, meter, rounds)
+        else:
+            self._longest, (ended, leaving, total) = len(course.ended[0]), course
+        if 0 < leaving < total:
             meter.limits.check("weight_digits", rounds * (total.bit_length() - 1) * 3 // 10)
-            meter.spend(count * len(ended[0]) * rounds * (1 + meter.weigh(total**rounds) // 2))
-            ended = [_with_self_loops(weights, loop, rounds) for weights in ended]
+            size = len(ended) * min(len(ended[0]), rounds) * rounds
+            meter.spend(size * (1 + meter.weigh(total**rounds) // 2))
+            ended = [_with_self_loops(each[:rounds], total - leaving, rounds) for each in ended]
         return ended, total
+
+
+def _first_moves(chain: Chain, has_cycles: bool, meter: Meter, most: int) -> Moves:
+    """Unless the chance of a self-loop is always the same, every round counts as a move."""
+    count = chain.endings
+    total, moves = _over_one_total(meter, {row[1:] for row in chain.rows[count:]})
+    stays = {stay for _, stay in moves.values()}
+    loop = stays.pop() if len(stays) == 1 and not has_cycles else 0
+    rows = [(row[0], *moves[row[1:]]) for row in chain.rows[count:]]
+    ended: list[list[int]] = [[] for _ in range(count)]
+    front, scale = {count: 1}, 1
+    while front and len(ended[0]) < most:
+        scale *= total
+        cost = 1 + meter.weigh(scale)
+        if len(front) > meter.room(scale):
+            raise OverLimit(meter.limits, "states")
+        reached: dict[int, int] = {}
+        get, steps = reached.get, 20
+        for number, weight in front.items():
+            targets, weights, stay = rows[number - count]
+            if stay != loop:
+                reached[number] = get(number, 0) + weight * stay
+            steps += 4 + len(targets)
+            for target, share in zip(targets, weights):  # noqa: B905
+                reached[target] = get(target, 0) + weight * share
+        meter.spend(steps * cost)
+        for ending in range(count):
+            ended[ending].append(reached.pop(ending, 0))
+        front = reached
+    return Moves(ended, total - loop, total)
 
 
 def _over_one_total(

@@ -1,22 +1,24 @@
 """Follows a chain in floats, one round after another."""
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Container
 from itertools import chain as chained
 from itertools import pairwise
 from typing import Any
 
-from rulelang.engine.fight.chain import Row
-from rulelang.engine.fight.descent import Descent
-from rulelang.engine.fight.result import ROUNDING
+from rulelang.engine.fight.chain import Chain, Row
+from rulelang.engine.fight.descent.lines import Lines
+from rulelang.engine.fight.result import ROUNDING, More, Moves
 from rulelang.limits import Meter, OverLimit
 
 #: It takes to NumPy once it has gone along this many edges without.
 _MANY_EDGES = 1_000_000
 #: With more states, it isn't worth following every move before the first round is known.
 _FEW_STATES = 500
-#: The bits after the point. What is cut off there comes to far less than one rounding.
-_POINT = 96
+#: By moves, so many rounds are worked out at a time.
+_BATCH = 32
+#: The bits after the point. With so few states, all that is cut off there is under one rounding.
+_POINT = 76
 
 
 class Follower:
@@ -35,14 +37,14 @@ class Follower:
         self._edges, self._unit = 0, unit
         self._drift, self._going = 0.0, 1.0
 
-    def __call__(self, meter: Meter) -> list[float] | None:
-        """None once too little is left to matter."""
+    def __call__(self, meter: Meter, most: int) -> list[list[float]]:
+        """One round, or none once too little is left to matter."""
         count = self._count
         if self._front is None:
             self._prepare(meter)
         front, going = self._front, min(1.0, self._going / self._unit)
         if going < ROUNDING:
-            return None
+            return []
         # Each round adds this much error at most, and what is there already doesn't grow.
         self._drift += going * self._roundings * ROUNDING
         if self._drift + 4 * ROUNDING > self._error:
@@ -68,7 +70,7 @@ class Follower:
             self._edges += edges if self._size > 200 else 0
             self._going = sum(reached[count:])
         self._front = reached
-        return [float(chance) for chance in reached[:count]]
+        return [[float(chance) for chance in reached[:count]]]
 
     def _prepare(self, meter: Meter) -> None:
         self._size, stuck = sum(1 + len(row[0]) for row in self._rows), self._stuck
@@ -86,65 +88,84 @@ class Follower:
 class DescentFollower:
     """As `Follower`. It does nothing until a round is asked for."""
 
-    def __init__(self, descent: Descent, endings: int, error: float) -> None:
-        self._parts = descent, endings, error
-        self._next: Callable[[Meter], list[float] | None] | None = None
+    def __init__(self, course: Lines | Moves, mean: float, error: float) -> None:
+        self._parts = course, mean, error
+        self._more: More | None = None
 
-    def __call__(self, meter: Meter) -> list[float] | None:
-        if not self._next:
-            descent, count, error = self._parts
-            kinds = {steps[2:] for steps in descent.found.values() if not isinstance(steps, int)}
-            # `_by_moves` rounds less than 8 times in each round.
-            is_close = 8 * ROUNDING * (descent.mean + 1) <= error
-            if len(kinds) == 1 and len(descent.found) <= _FEW_STATES and is_close:
-                self._next = _by_moves(descent, count, meter)
-            else:
-                self._next = Follower(count, descent.chain(count, meter).rows, (), error, 1.0)
-        return self._next(meter)
+    def __call__(self, meter: Meter, most: int) -> list[list[float]]:
+        self._more = self._more or _follower(meter, *self._parts)
+        return self._more(meter, most)
 
 
-def _by_moves(descent: Descent, count: int, meter: Meter) -> Callable[[Meter], list[float] | None]:
-    """Where the chance that nothing changes is always the same, only the moves need following.
+def _follower(meter: Meter, course: Lines | Moves, mean: float, error: float) -> More:
+    is_close = 8 * ROUNDING * (mean + 1) <= error
+    if isinstance(course, Moves):
+        if not is_close:
+            raise OverLimit(meter.limits, "work")
+        ended, leaving, total = course
+        meter.spend(len(ended) * len(ended[0]) * (10 + meter.weigh(leaving ** len(ended[0])) ** 2))
+        columns = [[w / (leaving**n * total) for n, w in enumerate(each)] for each in ended]
+        return _MoveFollower(columns, leaving, total)
+    chain = course.chain(meter)
+    kinds = {(each.leaving, each.total) for each in course.rounds.values()}
+    if len(kinds) > 1 or len(chain.rows) > _FEW_STATES or not is_close:
+        return Follower(chain.endings, chain.rows, (), error, 1.0)
+    leaving, total = kinds.pop()
+    return _MoveFollower(_by_moves(chain, leaving, total, meter), leaving, total)
+
+
+def _by_moves(chain: Chain, leaving: int, total: int, meter: Meter) -> list[list[float]]:
+    """The columns for a `_MoveFollower`. Each row of the chain leads only to later ones.
 
     A state's chance after each number of moves is a slot of one long integer, in fixed point.
     """
-    found: dict[int, Any] = descent.found
-    leaving, total = found[start := next(iter(found))][2:]
+    count, rows, _ = chain
     shift = _POINT + leaving.bit_length()
     size, one, inverse = (shift + _POINT + 9) // 8, 1 << _POINT, (1 << shift) // leaving
     slot, low = 8 * size, 2 * one - 1
-    mask = int.from_bytes(low.to_bytes(size, "little") * (len(found) + 1), "little")
-    arriving, ended = dict.fromkeys(found, 0), [0] * count
-    arriving[start] = one * leaving
-    for number, steps in found.items():
-        if type(steps) is int:
-            ended[steps - 1] += arriving.pop(number)
-        else:
-            chances = (arriving.pop(number) * inverse >> shift & mask) << slot
-            meter.spend((4 + len(steps[1])) * (2 + (chances.bit_length() >> 9)))
-            for (step, _), weight in zip(steps[0], steps[1]):  # noqa: B905
-                arriving[number + step] += chances * weight
-    go, stay = leaving / total, (total - leaving) / total
+    mask = int.from_bytes(low.to_bytes(size, "little") * (len(rows) + 1), "little")
+    arriving = [0] * len(rows)
+    arriving[count] = one * leaving
+    for number, (targets, weights, _) in enumerate(rows[count:], count):
+        chances, arriving[number] = (arriving[number] * inverse >> shift & mask) << slot, 0
+        meter.spend((4 + len(targets)) * (2 + (chances.bit_length() >> 9)))
+        last = 0
+        for target, weight in zip(targets, weights):  # noqa: B905
+            if weight != last:  # a die's faces all have the same
+                part, last = chances * weight, weight
+            arriving[target] += part
     whole, unit = (1 << slot) - 1, 1 / (one * total)
-    # Each ending's chance on the next round, if it has so many more moves to make after that.
-    # The last is always 0.
-    columns = [
-        [(packed >> at & whole) * unit for at in range(slot, packed.bit_length() + slot + 1, slot)]
-        for packed in ended
+    return [
+        [(packed >> at & whole) * unit for at in range(slot, packed.bit_length(), slot)]
+        for packed in arriving[:count]
     ]
-    cost, least = 20 + 4 * count + sum(map(len, columns)), go * ROUNDING
 
-    def next_round(meter: Meter) -> list[float] | None:
-        meter.spend(cost)
-        row, going = [], 0.0
+
+class _MoveFollower:
+    """As `Follower`, where a round's chance of being a move is always the same."""
+
+    def __init__(self, columns: list[list[float]], leaving: int, total: int) -> None:
+        """A column has an ending's chance on the next round, if so many moves follow that one's."""
+        self._columns = [[*column, 0.0] for column in columns]
+        self._go, self._stay = leaving / total, (total - leaving) / total
+        self._cost = 20 + 4 * len(columns) + sum(map(len, columns))
+
+    def __call__(self, meter: Meter, most: int) -> list[list[float]]:
+        """It rounds less than 8 times in each round."""
+        columns, go, stay, rounds = self._columns, self._go, self._stay, range(min(most, _BATCH))
+        if sum(map(sum, columns)) < go * ROUNDING:
+            return []
+        meter.spend(self._cost * len(rounds))
+        by_ending = []
         for ending, column in enumerate(columns):
-            row.append(column[0])
-            going += sum(column)
-            columns[ending] = after = [stay * now + go * later for now, later in pairwise(column)]
-            after.append(0.0)
-        return row if going >= least else None
-
-    return next_round
+            chances = []
+            for _ in rounds:
+                chances.append(column[0])
+                column = [stay * now + go * later for now, later in pairwise(column)]
+                column.append(0.0)
+            columns[ending] = column
+            by_ending.append(chances)
+        return list(map(list, zip(*by_ending, strict=True)))
 
 
 def find_numpy() -> Any:

@@ -249,11 +249,11 @@ class _Decay:
     decay: float
     rounds: int = 0
 
-    def __call__(self, meter: Meter) -> list[float] | None:
+    def __call__(self, meter: Meter, most: int) -> list[list[float]]:
         meter.spend(50 + 10 * len(self.last))
         self.rounds += 1
         share = self.decay**self.rounds
-        return [chance * share for chance in self.last] if share > ROUNDING else None
+        return [[chance * share for chance in self.last]] if share > ROUNDING else []
 
 
 def _longest(flow: Flow, marked: Piece, tries: int, is_sloped: bool = True) -> float | None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from rulelang.engine.fight.chain import Chain, Explorer
 from rulelang.engine.fight.conclusion import marginals
-from rulelang.engine.fight.descent import Descent
+from rulelang.engine.fight.descent.solver import Descent
 from rulelang.engine.fight.floats.following import DescentFollower, Follower
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import ROUNDING, TINY, Solution
@@ -72,13 +72,12 @@ def solve(explorer: Explorer, meter: Meter) -> Solution | None:
 
 def of_descent(descent: Descent, model: Model) -> Solution | None:
     """None if the bound on rounding is too wide."""
-    _, ended, mean, work = descent
-    if (error := 1.01 * ROUNDING * work) > model.most_error:
+    mean, endings, course, work = descent
+    if not mean or (error := 1.01 * ROUNDING * work) > model.most_error:
         return None
-    error, count = min(model.most_error, error + _room(mean, work)), model.endings
-    follower = DescentFollower(descent, count, error)
-    endings = [ended.get(number, 0.0) for number in range(1, count + 1)]
-    ruled_out = [n for n in range(count) if n + 1 not in ended] if len(ended) < count else ()
+    error = min(model.most_error, error + _room(mean, work))
+    ruled_out = () if all(endings) else [n for n, chance in enumerate(endings) if not chance]
+    follower = DescentFollower(course, mean, error)
     return Solution(mean, endings, 0.0, error, [], [], follower, ruled_out)
 
 

@@ -4,31 +4,23 @@ A small fight is written out as a chain, and a large one is iterated on arrays. 
 being sparse or barely ending, gets a chain after all unless that is clearly hopeless.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
-from math import fsum, inf, prod
-from operator import itemgetter
-from typing import NamedTuple
+from math import prod
 
 from rulelang.engine.fight.chain import Explorer, Runaway
-from rulelang.engine.fight.conclusion import conclude
-from rulelang.engine.fight.descent import descend
+from rulelang.engine.fight.descent.solver import descend
 from rulelang.engine.fight.exact import solver as exact
 from rulelang.engine.fight.floats import reduction
+from rulelang.engine.fight.floats.conclusion import float_fight
 from rulelang.engine.fight.floats.following import find_numpy
 from rulelang.engine.fight.model import Model, magnitude
 from rulelang.engine.fight.result import (
-    MOST_ERROR,
-    ROUNDING,
     Fight,
-    Figure,
     Method,
     Solution,
-    Undecided,
 )
 from rulelang.engine.odds.query import Query
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import OverLimit
 
 #: The work that a chain gets before arrays are tried. Importing NumPy takes longer.
 SMALL = 1_000_000
@@ -38,12 +30,11 @@ _MOST_PLACES = 30
 
 def solve(model: Model, query: Query, rounds: int) -> Fight:
     """The answer is exact after all if the fight is over at once, or if floats can't hold it."""
-    descent = None if model.is_filtered else descend(model, query, max(0, 2 * SMALL))
+    most = min(2 * SMALL, query.left // 8)
+    descent = None if model.is_filtered or most < 0 else descend(model, query, most, is_exact=False)
     if descent and (found := reduction.of_descent(descent, model)):
-        steps = next(iter(descent.found.values()))
-        may_stay = not isinstance(steps, int) and steps[2] < steps[3]
-        quick = float_fight(model, query, "elimination", found, rounds, may_stay)
-        quick.exact_work = 2 * descent.work
+        quick = float_fight(model, query, "elimination", found, rounds, descent.course.may_stay)
+        quick.exact_work = descent.work
         return quick
     if model.ending(query)(model.start):
         return exact.solve(model, query, rounds)
@@ -127,67 +118,3 @@ def _fight(
     fight = float_fight(explorer.model, explorer.query, method, found, rounds, may_stay)
     fight.exact_work = exact_work
     return fight
-
-
-def float_fight(
-    model: Model, query: Query, method: Method, found: Solution, rounds: int, is_unbounded: bool
-) -> Fight:
-    """`is_unbounded` says that it is plain that no round is the last."""
-    error, unit = min(MOST_ERROR, found.error * (MOST_ERROR / model.most_error)), 1.0
-    # Sharing out what is unaccounted for makes a certain ending exactly 1.
-    whole, is_unbounded = fsum([*found.endings, found.never]), is_unbounded or found.never > 0
-    if model.is_filtered:
-        whole, unit, is_unbounded = 1.0, fsum(found.endings[: model.counted]), False
-    chances, never = [chance / whole for chance in found.endings], found.never / whole
-    timeline = _Timeline(model.labels, found, error, unit, is_unbounded)
-    fight = conclude(
-        model, method, found.mean, chances, never, timeline, found.finals, rounds, query
-    )
-    fight.error = error
-    if found.ruled_out:
-        fight.ruled_out = {label for n, label in enumerate(model.labels) if n in found.ruled_out}
-    return fight
-
-
-class _Timeline(NamedTuple):
-    labels: list[str]
-    found: Solution
-    #: As a share of `unit`, the chance of the fights that count.
-    error: float
-    unit: float
-    #: Whether it is plain that no round is the last.
-    is_unbounded: bool
-
-    def ends_on(self, meter: Meter, rounds: int, ending: str | None) -> dict[int, float]:
-        rows = self._rows(meter, rounds)
-        chances = map(fsum if ending is None else itemgetter(self.labels.index(ending)), rows)
-        return dict(filter(itemgetter(1), enumerate(chances, 1)))
-
-    def unfinished(self, meter: Meter, rounds: int) -> float:
-        return max(0.0, 1 - fsum(map(fsum, self._rows(meter, rounds))))
-
-    def reaches(self, meter: Meter, share: Fraction, ever: Figure, guess: int) -> int | None:
-        error = self.error * self.unit
-        if (share == 1 and self.is_unbounded) or share > ever + 2 * error:
-            return None
-        if 0 < share < ever - 2 * error:
-            wanted, over = float(share), 0.0
-            for number, row in enumerate(self._rows(meter, inf), 1):
-                over += fsum(row)
-                doubt = error + 2 * (number + 1) * ROUNDING * self.unit
-                if over - doubt > wanted:
-                    return number
-                if over + doubt >= wanted:
-                    break
-        raise Undecided
-
-    def _rows(self, meter: Meter, rounds: float) -> Iterator[list[float]]:
-        ended, more, number, count = self.found.ended, self.found.more, 0, len(self.labels)
-        while number < rounds:
-            if number == len(ended):
-                if not (more and (row := more(meter))):
-                    return
-                ended.append(row)
-            row = ended[number]
-            yield row if len(row) == count else row[:count]
-            number += 1

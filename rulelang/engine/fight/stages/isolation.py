@@ -27,7 +27,7 @@ from rulelang.engine.ir.operations import can_fail
 from rulelang.engine.ir.traversal import all_targets, expressions_of, statements_in, targets_of
 from rulelang.program.nodes import Comprehension, Const, Expr, Op, Var
 from rulelang.program.opcodes import Opcode
-from rulelang.program.traversal import attributes, substituted, walk
+from rulelang.program.traversal import is_same, substituted, walk
 from rulelang.program.types import FLAG, WHOLE, list_of
 
 #: Sets of tracks that are each one place.
@@ -150,7 +150,7 @@ class Isolator:
             _, position, new = value.args
             if not self._is_position(position):
                 held = self._held(position, out)
-                new = substituted(new, {e: held for e in walk(new) if _is_same(e, position)})
+                new = substituted(new, {e: held for e in walk(new) if is_same(e, position)})
                 position = held
             new = self._only(self.places(self._member(var, position)), new, out)
             out.append(Set(var, value.with_args((var, position, new))))
@@ -238,12 +238,3 @@ class Isolator:
 
     def _member(self, per: Expr, position: Expr) -> Op:
         return Op("member_item", per.type.inner, (per, position), self.span)
-
-
-def _is_same(one: Expr, other: Expr) -> bool:
-    if isinstance(one, Op) and isinstance(other, Op):
-        shapes = [(op.name, len(op.args), attributes(op)) for op in (one, other)]
-        return shapes[0] == shapes[1] and all(map(_is_same, one.args, other.args))
-    if isinstance(one, Const) and isinstance(other, Const):
-        return bool(one.type == other.type and one.value == other.value)
-    return one is other

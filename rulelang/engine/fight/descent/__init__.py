@@ -1,0 +1,1 @@
+"""Solves a fight that only wears its tracks down, in one pass and with no chain."""
