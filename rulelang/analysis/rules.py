@@ -90,9 +90,10 @@ def _branches(
 
 
 def rule_at(ruleset: Ruleset, place: str) -> Rule:
-    """The place is `LINE`, `LINE:COLUMN`, or in a base, either of them after `FILE:`."""
+    """The place is `LINE` or `LINE:COLUMN`, after `FILE:` unless it is in the top file."""
+    wanted = place.removeprefix(f"{ruleset.documents[-1].span.source.name}:")
     for rule in rules_in(ruleset):
-        if f"{place_of(rule, ruleset, has_column=True)}:".startswith(f"{place}:"):
+        if f"{place_of(rule, ruleset, has_column=True)}:".startswith(f"{wanted}:"):
             return rule
     raise Fault(
         "no-such-rule",

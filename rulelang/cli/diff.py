@@ -1,7 +1,7 @@
 """`rulelang diff`"""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from os.path import isfile
 from typing import NamedTuple
 
 import click
@@ -11,30 +11,25 @@ from rulelang.analysis.audit.changes import AuditedDiff, with_findings
 from rulelang.analysis.audit.findings import Finding
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.goals import Goal
-from rulelang.analysis.diff.compare import Diff, comparable, compare
+from rulelang.analysis.diff.compare import Diff, compare
 from rulelang.analysis.diff.files import FileDiff
-from rulelang.analysis.diff.settings import check_settings, owners
+from rulelang.analysis.diff.question import DiffQuestion
+from rulelang.analysis.diff.settings import with_decisions
 from rulelang.analysis.rules import rewritten, rule_at
 from rulelang.cli import arguments, sides, terminal
 from rulelang.cli.documents import print_document
 from rulelang.cli.revisions import Snapshot
 from rulelang.cli.sides import Side, Versions
-from rulelang.diagnostics import Diagnostic, Fault, RuleError
-from rulelang.engine.api.ruleset import Ruleset
+from rulelang.diagnostics import Fault, RuleError
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX
-from rulelang.names import choices, name_key, printable, shorten
-from rulelang.program.decisions import CHOSEN
+from rulelang.names import printable
 from rulelang.report.diff.data import diff_data, files_data
 from rulelang.report.diff.page import diff_document, file_section, files_document
 
 
 class _Request(NamedTuple):
-    settings: Mapping[str, str]
-    chosen: Mapping[str, str]
-    goal: Goal | None
-    procedure: str | None
-    of: Sequence[str]
+    question: DiffQuestion
     audit: bool | None
     show_all: bool
     form: str
@@ -91,84 +86,75 @@ def command(
       rulelang diff HEAD:house.rules house.rules aim=head
       rulelang diff main my-branch
     """
-    request = _Request({}, chosen, Goal.of(**goal), procedure, of, audit, show_all, form, limits)
+    # A file may have `=` in its name, and git gives no settings.
+    named = [w for w in words if from_git or "=" not in w or w.endswith(SUFFIX) or isfile(w)]
+    settings = with_decisions(arguments.settings_from(w for w in words if w not in named), chosen)
+    arithmetic = Arithmetic.FRACTIONS_FIRST if form == "json" else Arithmetic.ANY
+    question = DiffQuestion(settings, procedure, Goal.of(**goal), of, arithmetic)
+    request = _Request(question, audit, show_all, form, limits)
     if from_git:
         _for_git(words, request)
         return
+    is_one_file = len(named) == 1 and named[0].endswith(SUFFIX) and ":" not in named[0]
     try:
-        # A file may have `=` in its name.
-        named = [
-            word
-            for word in words
-            if "=" not in word or word.endswith(SUFFIX) or os.path.isfile(word)
-        ]
-        rest = [word for word in words if word not in named]
-        is_one_file = len(named) == 1 and named[0].endswith(SUFFIX) and ":" not in named[0]
         if without is not None:
             if len(named) != 1 or staged:
                 raise click.UsageError("--without takes one side: rulelang diff RULES --without 12")
-            request = request._replace(settings=arguments.settings_from(rest), audit=False)
             differs, failed = _less_one_rule(named[0], without, request), False
         elif named and not (staged or is_one_file) and sides.names_files(named):
-            if len(named) < 2:
-                raise click.UsageError(
-                    "Give two sides, as in: rulelang diff armor-value house.rules"
-                )
-            request = request._replace(settings=arguments.settings_from([*named[2:], *rest]))
-            differs, failed = _two_files(named[0], named[1], request), False
+            differs, failed = _two_files(named, request), False
         else:
-            settings = arguments.settings_from(rest)
-            differs, failed = _repository(named, staged, request._replace(settings=settings))
+            differs, failed = _repository(named, staged, request)
     except (Fault, RuleError) as problem:
-        terminal.print_diagnostics(_error(problem).diagnostics)
+        terminal.print_diagnostics(sides.error_of(problem).diagnostics)
         differs, failed = False, True
     ctx.exit(1 + exit_code if failed else int(differs and exit_code))
 
 
-def _two_files(old: str, new: str, request: _Request) -> bool:
-    before, after = sides.load_side(old, request.limits), sides.load_side(new, request.limits)
-    _check_request([(_rules(before), _rules(after))], request)
-    return _print(_compared(before, after, request, request.procedure), request)
+def _two_files(names: Sequence[str], request: _Request) -> bool:
+    """Gives whether anything changed."""
+    if len(names) < 2:
+        raise click.UsageError("Give two sides, as in: rulelang diff armor-value house.rules")
+    # After the two sides, even a word that looks like a file is a setting.
+    settings = {**arguments.settings_from(names[2:]), **request.question.settings}
+    request = request._replace(question=evolve(request.question, settings=settings))
+    old, new = (sides.load_side(name, request.limits) for name in names[:2])
+    request.question.check([(old.rules, new.rules)])
+    _print(diff := _compared(old, new, request), request)
+    return bool(diff.changes)
 
 
 def _less_one_rule(name: str, place: str, request: _Request) -> bool:
     whole = sides.load_side(name, request.limits)
-    rule = rule_at(_rules(whole), place)
-    less = rewritten(_rules(whole), rule.without)
-    _check_request([(_rules(whole), less)], request)
-    diff = _compared(whole, Side(less), request, request.procedure, warns=False)
+    rule = rule_at(whole.rules, place)
+    less = rewritten(whole.rules, rule.without)
+    request.question.check([(whole.rules, less)])
+    diff = compare(whole.rules, less, request.question)
     # The new side has no text of its own, by which to word a change.
-    _print(evolve(diff, changes=(), without=rule.title), request)
+    _print(evolve(diff, changes=(), without=rule.title, upgraded=whole.mended), request)
     return any(change.affects_play for change in diff.changes)
 
 
-def _print(diff: Diff, request: _Request) -> bool:
-    """Gives whether anything changed."""
+def _print(diff: Diff, request: _Request) -> None:
     if request.form == "json":
-        terminal.print_json(diff_data(diff, request.of))
+        terminal.print_json(diff_data(diff))
     else:
-        print_document(diff_document(diff, request.of, request.show_all), request.form, level=2)
-    return bool(diff.changes)
+        print_document(diff_document(diff, request.show_all), request.form, level=2)
 
 
 def _repository(words: Sequence[str], is_staged: bool, request: _Request) -> tuple[bool, bool]:
     """Whether anything changed, and whether any file couldn't be compared."""
     old, new, within = sides.snapshots(words, is_staged, request.limits)
     changed = list(sides.changed_files(old, new, within))
-    loaded = [
-        (_rules(each.old or each.new), _rules(each.new))
-        for each in changed
-        if each.new and not _errors(each)
-    ]
-    if loaded:
-        _check_request(loaded, request)
+    if loaded := [((v.old or v.new).rules, v.new.rules) for v in changed if v.new and not v.errors]:
+        request.question.check(loaded)
     found = (_file_diff(each, new, request) for each in changed)
     files = [each for each in found if each.is_edited or each.differs]
     if request.form == "json":
-        terminal.print_json(files_data(old.name, new.name, files, request.of))
+        terminal.print_json(files_data(old.name, new.name, files))
     else:
         terminal.print_diagnostics({str(e): e for each in files for e in each.errors}.values())
-        page = files_document(old.name, new.name, files, request.of, request.show_all)
+        page = files_document(old.name, new.name, files, request.show_all)
         print_document(page, request.form, level=2)
     return any(each.differs for each in files), any(each.errors for each in files)
 
@@ -184,53 +170,32 @@ def _for_git(words: Sequence[str], request: _Request) -> None:
     try:
         found = _file_diff(*sides.copies_from_git(words, request.limits), request)
     except (Fault, RuleError) as problem:
-        found = FileDiff(words[0], words[0], errors=_error(problem).diagnostics)
+        found = FileDiff(words[0], words[0], errors=sides.error_of(problem).diagnostics)
     terminal.print_diagnostics(found.errors)
-    print_document(file_section(found, request.of, request.show_all), request.form, level=2)
+    print_document(file_section(found, request.show_all), request.form, level=2)
     click.echo()
 
 
 def _file_diff(versions: Versions, snapshot: Snapshot, request: _Request) -> FileDiff:
-    """Each file takes the settings and the procedure that it has."""
     old_path, new_path, old, new = versions
     is_edited = not (old and new) or old.lines[:1] != new.lines[:1]
     found = FileDiff(old_path, new_path, is_edited=is_edited)
     if not new:
         return found
-    if errors := _errors(versions):
-        return evolve(found, errors=errors)
-    if not (old := old or sides.bases_alone(_rules(new), snapshot)):
+    if versions.errors:
+        return evolve(found, errors=versions.errors)
+    if not (old := old or sides.bases_alone(new.rules, snapshot)):
         return found
-    both = _rules(old), _rules(new)
-    names = _procedures(both, request)
-    request = request._replace(
-        settings={k: v for k, v in request.settings.items() if owners(k, both, names)},
-        chosen={k: v for k, v in request.chosen.items() if owners(CHOSEN + k, both, names)},
-    )
     try:
-        return evolve(found, diff=_compared(old, new, request, names))
+        return evolve(found, diff=_compared(old, new, request))
     except RuleError as error:
         return evolve(found, errors=error.diagnostics)
 
 
-def _compared(
-    old: Side, new: Side, request: _Request, names: str | list[str] | None, warns: bool = True
-) -> Diff:
-    terminal.print_warnings(*[_rules(new)] * warns)
-    diff = compare(
-        _rules(old),
-        _rules(new),
-        request.settings,
-        names,
-        chosen=request.chosen,
-        goal=request.goal,
-        arithmetic=Arithmetic.FRACTIONS_FIRST if request.form == "json" else Arithmetic.ANY,
-    )
-    diff = evolve(diff, upgraded=old.mended + new.mended)
-    # An audit plays every decision as usual, so it would not be of the same game.
-    if request.audit is False or request.goal or request.chosen:
-        return diff
-    diff = with_findings(diff, _rules(old), _rules(new), in_full=bool(request.audit))
+def _compared(old: Side, new: Side, request: _Request) -> Diff:
+    terminal.print_warnings(new.rules)
+    diff = evolve(compare(old.rules, new.rules, request.question), upgraded=old.mended + new.mended)
+    diff = with_findings(diff, old.rules, new.rules, request.audit)
     if not isinstance(diff, AuditedDiff):
         return diff
     return evolve(diff, added=_runnable(diff.added, new), removed=_runnable(diff.removed, old))
@@ -239,44 +204,3 @@ def _compared(
 def _runnable(findings: Sequence[Finding], side: Side) -> Sequence[Finding]:
     """Only `diff` reads a revision, so no other command can show a flaw in one."""
     return findings if side.is_on_disk else [evolve(each, command="") for each in findings]
-
-
-def _procedures(both: tuple[Ruleset, Ruleset], request: _Request) -> list[str]:
-    only = request.procedure and name_key(request.procedure)
-    return [key for key in comparable(*both, goal=request.goal) if only in (None, key)]
-
-
-def _check_request(pairs: Sequence[tuple[Ruleset, Ruleset]], request: _Request) -> None:
-    """Whatever it names must be in one of these at least."""
-    pipelines = [both[1][key] for both in pairs for key in _procedures(both, request)]
-    if request.procedure and not pipelines:
-        comparable(*pairs[0], request.procedure)
-    if request.goal and not pipelines:
-        message = f"Nothing here has both a decision and the goal `{shorten(request.goal.text)}`."
-        raise Fault(
-            "bad-goal", message, "A goal is an output, a track, `rounds` or `ending=LABEL`."
-        )
-    fixed = {CHOSEN + key: value for key, value in request.chosen.items()}
-    rulesets = [rules for both in pairs for rules in both]
-    check_settings({**request.settings, **fixed}, rulesets, [*{p.name: p for p in pipelines}])
-    known = {key: None for _, new in pairs for pipeline in new.values() for key in pipeline.outputs}
-    if request.procedure:
-        known = {key: None for pipeline in pipelines for key in pipeline.outputs}
-    for key in request.of:
-        if key not in known:
-            message = f"There is no output or track called `{shorten(key)}`."
-            raise Fault("unknown-output", message, choices(key, known, "The new rules have"))
-
-
-def _rules(side: Side) -> Ruleset:
-    assert isinstance(side.outcome, Ruleset)
-    return side.outcome
-
-
-def _errors(versions: Versions) -> list[Diagnostic]:
-    outcomes = (side.outcome for side in (versions.old, versions.new) if side)
-    return [found for each in outcomes if isinstance(each, RuleError) for found in each.diagnostics]
-
-
-def _error(problem: Fault | RuleError) -> RuleError:
-    return problem.at(None) if isinstance(problem, Fault) else problem

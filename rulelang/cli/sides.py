@@ -14,7 +14,6 @@ from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Limits
 from rulelang.loader import SUFFIX, RecordingFinder, bundled, load, load_source, read_source
 from rulelang.names import nearest, shorten
-from rulelang.syntax import tree
 from rulelang.upgrade import upgrade
 
 
@@ -27,10 +26,15 @@ class Side(NamedTuple):
     lines: Sequence[list[str]] = ()
 
     @property
+    def rules(self) -> Ruleset:
+        if isinstance(self.outcome, RuleError):
+            raise self.outcome
+        return self.outcome
+
+    @property
     def is_on_disk(self) -> bool:
         """Whether its name would give another command these rules."""
-        name = self.outcome.name if isinstance(self.outcome, Ruleset) else ""
-        return name in bundled() or os.path.isfile(name)
+        return self.rules.name in bundled() or os.path.isfile(self.rules.name)
 
 
 class Versions(NamedTuple):
@@ -41,21 +45,26 @@ class Versions(NamedTuple):
     old: Side | None
     new: Side | None
 
+    @property
+    def errors(self) -> list[Diagnostic]:
+        outcomes = (side.outcome for side in (self.old, self.new) if side)
+        return [d for each in outcomes if isinstance(each, RuleError) for d in each.diagnostics]
+
+
+def error_of(problem: Fault | RuleError) -> RuleError:
+    return problem.at(None) if isinstance(problem, Fault) else problem
+
 
 def load_side(name: str, limits: Limits) -> Side:
-    """`RULES`, `REVISION:PATH` or `:PATH`. Raises the error if it doesn't load."""
+    """`RULES`, `REVISION:PATH` or `:PATH`."""
     found = stored_file(name, limits)
-    side = _loaded(*found) if found else Side(load(name, limits=limits))
-    if isinstance(side.outcome, RuleError):
-        raise side.outcome
-    return side
+    return _loaded(*found) if found else Side(load(name, limits=limits))
 
 
 def bases_alone(rules: Ruleset, snapshot: Snapshot) -> Side | None:
     """What there was before a file was added: its bases, or the first if they conflict."""
     document = rules.documents[-1]
-    headings = (node for node in document.declarations if isinstance(node, tree.Heading))
-    lines = [line.span.text for line in headings if line.word.key == "extends"]
+    lines = [line.span.text for line in document.headings("extends")]
     texts = filter(None, ("\n".join(lines), *lines[:1]))
     tries = (_loaded("its bases", Source(document.span.source.name, t), snapshot) for t in texts)
     return next((side for side in tries if isinstance(side.outcome, Ruleset)), None)
@@ -197,10 +206,8 @@ def _text(snapshot: Snapshot, path: Path) -> str:
 def _read(snapshot: Snapshot, path: Path) -> Side:
     try:
         source = snapshot.read(path)
-    except Fault as fault:
-        return Side(fault.at(None))
-    except RuleError as error:
-        return Side(error)
+    except (Fault, RuleError) as problem:
+        return Side(error_of(problem))
     return _loaded(source.name, source, snapshot, isinstance(snapshot, Stored))
 
 

@@ -121,7 +121,7 @@ def _audit(cache: RulesetCache, request: Data) -> Data:
 
     rules = cache.ruleset(request | {"options": None})
     found = audit(rules, request.get("options"), cost=request.get("cost"))
-    document = audit_page(found, shows_all=True)
+    document = audit_page(found, shows_all=True, with_hints=False)
     items = (item for each in document.blocks if isinstance(each, Bullets) for item in each.items)
     rows = [(*plain(item.words).split(": ", 1), item.command) for item in items if item.command]
     return _reply(document, Table(["code", "finding", "command"], rows))

@@ -2,6 +2,7 @@
 
 from rulelang.analysis.balance.goals import Goal
 from rulelang.diagnostics import Diagnostic, Source
+from rulelang.names import name_key
 from rulelang.report.data import Data
 from rulelang.service.cache import UNNAMED, RulesetCache
 from rulelang.service.requests import GOAL, RULES, Method, bad_request, check_fields
@@ -72,6 +73,8 @@ def _show(cache: RulesetCache, request: Data) -> Data:
 def _diff(cache: RulesetCache, request: Data) -> Data:
     from rulelang.analysis.audit.changes import with_findings
     from rulelang.analysis.diff.compare import compare
+    from rulelang.analysis.diff.question import DiffQuestion
+    from rulelang.analysis.diff.settings import with_decisions
     from rulelang.report.diff.data import diff_data
     from rulelang.report.diff.page import diff_document
     from rulelang.report.document.markdown import as_markdown
@@ -82,14 +85,14 @@ def _diff(cache: RulesetCache, request: Data) -> Data:
     for side in filter(None, sides):
         check_fields(side, "A side of `diff`", RULES)
     old, new = map(cache.ruleset, filter(None, sides))
-    goal, chosen, of = Goal.of(*map(request.get, GOAL)), request.get("chosen"), request.get("of")
-    settings = (request.get("options") or {}) | (request.get("inputs") or {})
-    diff = compare(old, new, settings, request.get("procedure"), chosen=chosen, goal=goal)
-    # An audit plays every decision as usual, so it would not be of the same game.
-    if not (request.get("audit") is False or goal or chosen):
-        diff = with_findings(diff, old, new, in_full=bool(request.get("audit")))
-    markdown = as_markdown(diff_document(diff, of or (), False), 2)
-    return diff_data(diff, of or ()) | {"markdown": markdown}
+    by_key = new.instance.reader.by_key
+    settings = by_key((request.get("options") or {}) | (request.get("inputs") or {}), "settings")
+    settings = with_decisions(settings, by_key(request.get("chosen"), "fixed decisions"))
+    goal, of = Goal.of(*map(request.get, GOAL)), list(map(name_key, request.get("of") or ()))
+    question = DiffQuestion(settings, request.get("procedure"), goal, of)
+    question.check([(old, new)])
+    diff = with_findings(compare(old, new, question), old, new, request.get("audit"))
+    return diff_data(diff) | {"markdown": as_markdown(diff_document(diff), 2)}
 
 
 _COMPARED = ("options", "inputs", "procedure", "chosen", "of", "audit", "decimals", *GOAL)

@@ -13,6 +13,7 @@ import rulelang
 from rulelang.analysis.diff.changes import changes_between
 from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.compare import compare
+from rulelang.analysis.diff.question import DiffQuestion
 from rulelang.analysis.diff.terms import Interner, Terms
 
 LIMITS = rulelang.Limits(work=400_000)
@@ -114,7 +115,7 @@ def test_the_settings_that_a_diff_names_do_move_the_odds():
         name = ("literal_changed", "bound_changed", "steps_reordered")[seed % 3]
         if not (sides := loaded(mutated(make_program(seed), name, seed))):
             continue
-        for effects in compare(*sides, procedure="main").effects:
+        for effects in compare(*sides, DiffQuestion(procedure="main")).effects:
             for settings in effects.findings.witnesses:
                 options = {k: v for k, v in settings.items() if k in sides[0].options}
                 inputs = {k: v for k, v in settings.items() if k not in options}

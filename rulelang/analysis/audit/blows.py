@@ -113,7 +113,7 @@ def healing(trials: Trials) -> Iterator[Finding]:
         blow = trials.blows[frozenset(group.first.items())]
         assert isinstance(blow, Blow)
         before, facts = trials.level(track, blow.start[track]), group.facts("heals", track)
-        chance = sum((c for level, c in blow.harm[track].items() if level < before), Fraction())
+        chance = 1 - blow.harm[track].at_least(before)
         return Finding(
             "backfires",
             sentence(

@@ -12,7 +12,7 @@ from rulelang.analysis.audit.fields import fields_read
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import line_of, sentence
 from rulelang.analysis.audit.space import Settings, Space
-from rulelang.analysis.audit.trials import Blow, Trials
+from rulelang.analysis.audit.trials import Blow, Trials, command_for
 from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.compare import compare
@@ -60,7 +60,7 @@ def dead_rules(rules: Ruleset, work: Work) -> Iterator[Finding]:
             "dead-rule",
             sentence(f"{rule.title}, at {line}, changed no result in any case tried"),
             [rule.owner],
-            shlex.join(["rulelang", "diff", rules.name, "--without", place]),
+            shlex.join([*command_for("diff", rules), "--without", place]),
             frozenset([(rule.owner, " ".join(rule.span.text.split()))]),
             1,
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from functools import cache
-from itertools import accumulate, chain, permutations, product, repeat
+from itertools import accumulate, chain, combinations, permutations, product, repeat
 from typing import Any
 
 from rulelang.analysis.audit.fate import Fate
@@ -33,6 +33,7 @@ class Standings:
         }
         self.rows: dict[str, Any] = {value: row for value, row in rows.items() if None not in row}
         self.edges, self.standing = cache(self._edges), cache(self._standing)
+        self.blows = cache(self._blows)
         #: Pairs of blows of which the first has proved no worse for the defender.
         self.settled: set[tuple[Blow, Blow]] = set()
 
@@ -43,6 +44,12 @@ class Standings:
         """Against each foe: 1 if the first is the better for its owner, or None if unknown."""
         self.trials.work.spend(500 + 50 * len(self.foes))
         return [self.edge(*pair) for pair in zip(self.rows[first], self.rows[second], strict=True)]
+
+    def _blows(self, value: str) -> list[tuple[Settings, Blow | Gap]]:
+        """Against each foe, under each departure from the defaults."""
+        departures = self.trials.space.departures
+        cases = (self.case(value, foe) | each for each in departures for foe in self.foes)
+        return [(case, self.trials.blow(case)) for case in cases]
 
     def _standing(self, value: str) -> float:
         """From -1, if it is the worst against every foe, to 1."""
@@ -225,6 +232,7 @@ def _mark(answer: Blow | Fate | Gap) -> Hashable:
 
 
 def twins_finding(trials: Trials, axis: Axis, alike: Sequence[str]) -> Finding:
+    trials.work.spend(50 * len(alike) ** 2)  # each pair of them is a fact
     values = [value for value in axis.values if value.strip("[]") in alike]
     foes = [other.key for other in trials.space.axes if other is not axis][:1]
     by = {axis.key: values, **dict.fromkeys(foes, ())}
@@ -236,7 +244,7 @@ def twins_finding(trials: Trials, axis: Axis, alike: Sequence[str]) -> Finding:
         ),
         alike,
         trials.command(verb, trials.space.home if trials.space.axes[2:] else {}, by),
-        frozenset([(axis.kind, frozenset(alike))]),
+        frozenset((axis.kind, *pair) for pair in combinations(sorted(alike), 2)),
         len(alike) + (axis.party == "defender") * 100,
     )
 
@@ -264,20 +272,19 @@ def dominated(table: Standings, cost: str | None) -> Iterator[Finding]:
 
 def _holds(table: Standings, better: str, worse: str) -> bool:
     """Whether no other setting turns it round. A fight settles what one blow leaves in doubt."""
-    trials, space = table.trials, table.trials.space
-    for departure in space.departures:
-        for foe in table.foes:
-            cases = [table.case(value, foe) | departure for value in (better, worse)]
-            ours, theirs = map(trials.blow, cases)
-            if isinstance(theirs, Gap):
-                continue
-            if isinstance(ours, Gap):
-                return False
-            pair = (ours, theirs) if table.axis.party == "defender" else (theirs, ours)
-            is_plain = pair in table.settled or (trials.signs and _is_gentler(*pair))
-            if not is_plain and table.edge(*map(trials.rough_fight, cases)) not in (0, 1):
-                return False
-            table.settled.add(pair)
+    trials, rows = table.trials, (table.blows(better), table.blows(worse))
+    trials.work.spend(20 * len(rows[0]))
+    for (our_case, ours), (their_case, theirs) in zip(*rows, strict=True):
+        if isinstance(theirs, Gap):
+            continue
+        if isinstance(ours, Gap):
+            return False
+        pair = (ours, theirs) if table.axis.party == "defender" else (theirs, ours)
+        is_plain = pair in table.settled or (trials.signs and _is_gentler(*pair))
+        fights = map(trials.rough_fight, (our_case, their_case))
+        if not is_plain and table.edge(*fights) not in (0, 1):
+            return False
+        table.settled.add(pair)
     return True
 
 
@@ -285,7 +292,10 @@ def _is_gentler(first: Blow, second: Blow) -> bool:
     """Whether, on every track, each amount of harm is no likelier to be reached."""
     for key, ours in first.harm.items():
         theirs = second.harm[key]
-        steps = (ours.get(v, 0) - theirs.get(v, 0) for v in sorted(ours.keys() | theirs.keys()))
+        steps = (
+            ours.weights.get(level, 0) * theirs.total - theirs.weights.get(level, 0) * ours.total
+            for level in sorted({*ours, *theirs})
+        )
         if min(accumulate(steps)) < 0:
             return False
     return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from math import inf
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from attrs import field, frozen
 
@@ -60,22 +60,38 @@ class Finding:
         return "".join(part if isinstance(part, str) else part.text(most) for part in self.parts)
 
 
+class Omission(NamedTuple):
+    what: str
+    #: How to have it covered, on the command line.
+    hint: str = ""
+
+
 @frozen
 class Audit:
     ruleset: str
     #: Each code's first finding comes before any code's second.
     findings: Sequence[Finding]
     covered: Sequence[str]
-    not_covered: Sequence[str]
+    omissions: Sequence[Omission]
     #: The codes that weren't looked for to the end, so that their absence says nothing.
     unfinished: frozenset[Code] = field(default=frozenset(), repr=False)
 
+    @property
+    def not_covered(self) -> list[str]:
+        return [each.what for each in self.omissions]
+
     def beyond(self, other: "Audit") -> Iterator[Finding]:
         """What it claims that the other audit looked for and didn't find."""
-        known = {(each.code, fact) for each in other.findings for fact in each.facts}
+        own, known = (
+            {(each.code, fact) for each in audit.findings for fact in each.facts}
+            for audit in (self, other)
+        )
+        unsure = set(other.unfinished)
+        if any(code == "fails" for code, _ in known - own):
+            unsure.add("dominated")  # that takes an answer against every foe
         for each in self.findings:
             new = {fact for fact in each.facts if (each.code, fact) not in known}
-            if new and each.code not in other.unfinished:
+            if new and each.code not in unsure:
                 yield from each.narrowed(new) if each.narrowed else [each]
 
 

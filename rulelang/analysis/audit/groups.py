@@ -1,6 +1,6 @@
 """Gathers the cases that share a flaw, and puts each group into words."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Set
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -83,21 +83,21 @@ class Group(NamedTuple):
 def grouped(trials: Trials, cases: Iterable[Settings]) -> Iterator[Group]:
     """Merges along the defender's axes first, so that each attacker is in one group."""
     axes = sorted(trials.space.axes, key=lambda axis: axis.party != "defender")
-    rows: Iterable[tuple[Sequence[tuple[str, ...]], tuple[tuple[str, str], ...]]] = [
+    # A box has a set of values for each axis, and last the other settings.
+    boxes: list[tuple[Collection[Any], ...]] = [
         (
-            [(case[axis.key],) if axis.key in case else () for axis in axes],
-            tuple((k, v) for k, v in case.items() if k not in trials.space.home),
+            *(frozenset([case[axis.key]] if axis.key in case else ()) for axis in axes),
+            tuple(trials.space.split(case.items())[1].items()),
         )
         for case in cases
     ]
     for at in range(len(axes)):
-        merged: dict[Hashable, tuple[list[tuple[str, ...]], tuple[tuple[str, str], ...]]] = {}
-        for box, others in rows:
-            key = *box[:at], *box[at + 1 :], others
-            merged.setdefault(key, ([*box[:at], (), *box[at + 1 :]], others))[0][at] += box[at]
-        rows = merged.values()
-    for box, others in rows:
-        pairs = zip(axes, map(set, box), strict=True)
+        merged: dict[tuple[Collection[Any], ...], set[str]] = {}
+        for box in boxes:
+            merged.setdefault((*box[:at], *box[at + 1 :]), set()).update(box[at])
+        boxes = [(*rest[:at], frozenset(own), *rest[at:]) for rest, own in merged.items()]
+    for *chosen, others in boxes:
+        pairs = zip(axes, chosen, strict=True)
         values = {axis.key: tuple(v for v in axis.values if v in own) for axis, own in pairs if own}
         yield Group(trials, values, dict(others))
 

@@ -12,6 +12,8 @@ from rulelang.analysis.audit.space import Settings
 from rulelang.analysis.audit.trials import LIKE, Blow, Trials
 
 _MOST_TURNS = 3
+#: Values of one number, in order, each with its fight.
+_Fates = list[tuple[str, Fate]]
 
 
 def reversals(trials: Trials) -> Iterator[Finding]:
@@ -60,30 +62,33 @@ def _reversals(
 def _reversal(
     trials: Trials, key: str, party: str, line: Sequence[str], case: Settings
 ) -> Finding | None:
-    # Fights cost more, so away from the defaults a turn must first show in one blow.
     *path, name = key.split(".")
     axis = next((a for a in trials.space.axes if path == [a.kind, case[a.key]]), None)
     quick = f"{LIKE}{axis.key}.{name}" if axis else key
     blows = {value: trials.blow(case | {quick: value}) for value in line}
-    harms = [blow.mean_harm for blow in blows.values() if isinstance(blow, Blow)]
+    harms = {value: blow.mean_harm for value, blow in blows.items() if isinstance(blow, Blow)}
+    # Fights cost more, so away from the defaults a turn must first show in one blow.
     is_usual = case == trials.space.home and key in trials.space.lines
-    if not is_usual and harms in (sorted(harms), sorted(harms, reverse=True)):
+    if not is_usual and _is_monotonic(list(harms.values())):
         return None
-    fights = ((v, trials.fight(case | {key: v})) for v in line if isinstance(blows[v], Blow))
-    fates = [(value, fate) for value, fate in fights if isinstance(fate, Fate)]
-    own = 1 if party == "defender" else -1
+
+    def fates_at(setting: str, values: Iterable[str]) -> _Fates:
+        fights = ((value, trials.fight(case | {setting: value})) for value in values)
+        return [(value, fate) for value, fate in fights if isinstance(fate, Fate)]
+
+    own, fates = 1 if party == "defender" else -1, fates_at(quick, harms)
     steps = [own * s for (_, a), (_, b) in pairwise(fates) if (s := b.compared(a))]
     if len(set(steps)) < 2:
         return None
-    is_more = steps[0] > 0 or sum(steps) > 0
-    fates = fates if is_more else fates[::-1]
-    best = 0
-    for worse, (_, fate) in enumerate(fates):
-        if (edge := own * fate.compared(fates[best][1])) < 0:
-            break
-        best = worse if edge else best
-    (good, at_best), (bad, at_worse) = fates[best], fates[worse]
-    level = [value for value, _ in fates[best + 1 : worse]]
+    # One peak is a rise that turns. Anything else goes by its two ends.
+    trend = own * fates[-1][1].compared(fates[0][1]) or sum(steps)
+    is_more = steps == sorted(steps, reverse=True) or trend > 0
+    turn = _first_turn(fates if is_more else fates[::-1], own)
+    # What a copy of an entry shows must hold of the entry itself.
+    if not (turn := _first_turn(fates_at(key, dict(turn)), own)):
+        return None
+    (good, at_best), *between, (bad, at_worse) = turn
+    level = [value for value, _ in between]
     measure, *figures, gap = at_best.beside(at_worse)
     group = next(grouped(trials, [_bearing(trials, quick, party, case, (good, bad))]))
     owner = f" in {axis.values[path[1]]}" if axis else ""
@@ -103,6 +108,20 @@ def _reversal(
         measure,
         {f"at {good}": figures[0], f"at {bad}": figures[1]},
     )
+
+
+def _is_monotonic(numbers: list[Fraction]) -> bool:
+    return numbers in (sorted(numbers), sorted(numbers, reverse=True))
+
+
+def _first_turn(fates: _Fates, own: int) -> _Fates:
+    """From the first of the best so far, to the first that is worse. Empty if none is."""
+    best = 0
+    for at, (_, fate) in enumerate(fates):
+        if (edge := own * fate.compared(fates[best][1])) < 0:
+            return fates[best : at + 1]
+        best = at if edge else best
+    return []
 
 
 def _bearing(

@@ -3,25 +3,27 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from attrs import evolve
 
 from rulelang.analysis.audit import blows, dead_rules, entries, reversals
 from rulelang.analysis.audit.fields import fields_read
-from rulelang.analysis.audit.findings import CODES, Audit, Code, Finding, ranked
-from rulelang.analysis.audit.space import Axis, Space
+from rulelang.analysis.audit.findings import CODES, Audit, Code, Finding, Omission, ranked
+from rulelang.analysis.audit.space import Axis, Space, bad_setting
 from rulelang.analysis.audit.trials import Trials
 from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.sweep import Gap
 from rulelang.diagnostics import Fault
-from rulelang.engine.api.ruleset import Ruleset
+from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Meter
 from rulelang.names import choices, counted, listing, name_key, shorten
 from rulelang.program.decisions import decisions_of
 
 #: What a check looks at, the codes that it looks for, and the check.
 _Check = tuple[str, Sequence[Code], Callable[[], Iterable[Finding] | None]]
+#: An audit varies the entries; or the other settings too; or also leaves out each rule.
+Depth = Literal["entries", "settings", "rules"]
 _MIXTURES = 300
 #: Each check may have only half of what is left, so an audit starts with this many `work` limits.
 _PATIENCE = 3
@@ -45,7 +47,9 @@ def audit(
     keys = [procedure] if procedure else procedures_of(ruleset)
     _check_arguments(ruleset, [ruleset[key] for key in keys] or [ruleset.default], fixed, cost)
     meter = meter or Meter(ruleset.limits, units=_PATIENCE * ruleset.limits.work)
-    found = examine(ruleset, keys, fixed, cost, Work(meter), on_progress=on_progress)
+    has_all = not fixed and len(keys) == len(procedures_of(ruleset))
+    depth: Depth = "rules" if has_all else "settings"
+    found = examine(ruleset, keys, fixed, cost, Work(meter), depth, on_progress)
     # Narrowing would keep every answer alive.
     return evolve(found, findings=[evolve(each, narrowed=None) for each in found.findings])
 
@@ -60,15 +64,13 @@ def examine(
     fixed: Mapping[str, Any],
     cost: str | None,
     work: Work,
-    is_deep: bool = True,
+    depth: Depth,
     on_progress: Callable[[float], None] | None = None,
 ) -> Audit:
-    """Unless it `is_deep`, it varies only the entries."""
     trials = [Trials(Space(ruleset[key], fixed), work) for key in procedures]
     trials.sort(key=lambda each: not each.has_direction)
-    checks = list(islice(_checks(trials, cost), None if is_deep else len(trials) + 1))
-    is_whole = not fixed and len(procedures) == len(procedures_of(ruleset))
-    if is_whole and is_deep:
+    checks = list(islice(_checks(trials, cost), len(trials) + 1 if depth == "entries" else None))
+    if depth == "rules":
         checks.append(("dead rules", ["dead-rule"], partial(dead_rules.dead_rules, ruleset, work)))
     found: list[Finding] = []
     for done, (what, codes, check) in enumerate(checks, 1):
@@ -82,7 +84,8 @@ def examine(
             found += read(each)
     found += dead_rules.dead_fields(trials, cost)
     missed = list(_not_covered(trials, work, cost))
-    missed += ["Dead rules, which need every procedure and setting."] * (not is_whole)
+    if depth != "rules":
+        missed.append(Omission("Dead rules, which need every procedure and setting."))
     unfinished = frozenset(code for codes in work.unfinished.values() for code in codes)
     return Audit(ruleset.name, ranked(found), list(_covered(trials, work)), missed, unfinished)
 
@@ -147,42 +150,50 @@ def _covered(all_trials: Sequence[Trials], work: Work) -> Iterator[str]:
     for trials in all_trials:
         space = trials.space
         grid = " against ".join(f"each `{a.key}` ({len(a.values):,})" for a in space.axes)
-        others = counted(sum(1 for _ in space.singles()), "other setting")
+        count = sum(1 for _ in space.singles())
+        tried = [grid, counted(count, "other setting") if count or not grid else ""]
         given = [f"{key}={value}" for key, value in space.stand_ins.items()]
         yield (
-            f"`{trials.pipeline.name}`, with {f'{grid}, and ' * bool(grid)}{others}"
+            f"`{trials.pipeline.name}`, with {', and '.join(filter(None, tried))}"
             + f", {', '.join(given)} standing in" * bool(given)
         )
 
 
-def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> Iterator[str]:
+def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> Iterator[Omission]:
     rules = all_trials[0].pipeline.ruleset
     if not any(trials.space.has_roles for trials in all_trials):
-        yield (
+        yield Omission(
             "Who is immune, what backfires, reversals and dominated entries. For those, mark "
             "inputs with roles, as in `defender input armor` and `attacker input weapon`."
         )
     elif not any(trials.has_direction for trials in all_trials):
-        yield "What backfires, reversals and dominated entries, which need the defender's `until`."
+        yield Omission(
+            "What backfires, reversals and dominated entries, which need the defender's `until`."
+        )
     elif not cost and (spare := _spare_number(rules)):
-        yield f"Prices. If `{spare}` is one, `--cost {spare}` counts it in what is dominated."
+        yield Omission(
+            f"Prices. If `{spare}` is one, name it as the cost.",
+            f"`--cost {spare}` counts it in what is dominated.",
+        )
     if any(decisions_of(trials.pipeline.procedure) for trials in all_trials):
-        yield "Best play. Each choice is the usual one, except in the search for dead rules."
+        yield Omission(
+            "Best play. Each choice is the usual one, except in the search for dead rules."
+        )
     if rules.program.battles:
-        yield "The battles themselves."
+        yield Omission("The battles themselves.")
     for space in (trials.space for trials in all_trials):
         if space.whole_size > rules.limits.cases:
-            yield (
-                f"The later entries in `{space.pipeline.name}`, past the `cases` limit. "
-                "Raise it with --limit cases=..., or fix an input."
+            yield Omission(
+                f"The later entries in `{space.pipeline.name}`, past the `cases` limit.",
+                "Raise it with --limit cases=..., or fix an input.",
             )
     answers = (each for t in all_trials for each in (*t.blows.values(), *t.fights.values()))
     if large := sum(isinstance(each, Gap) and each.kind == "too_large" for each in answers):
-        yield f"{counted(large, 'case')}, too large to work out quickly."
+        yield Omission(f"{counted(large, 'case')}, too large to work out quickly.")
     if work.unfinished:
-        yield (
-            f"The rest of: {', '.join(work.unfinished)}. The `work` limit ran out; raise it with "
-            "--limit work=..., or fix an input."
+        yield Omission(
+            f"The rest of: {', '.join(work.unfinished)}. The `work` limit ran out.",
+            "Raise it with --limit work=..., or fix an input.",
         )
 
 
@@ -195,13 +206,11 @@ def _spare_number(rules: Ruleset) -> str | None:
 
 
 def _check_arguments(
-    rules: Ruleset, pipelines: Sequence[Any], fixed: Mapping[str, Any], cost: str | None
+    rules: Ruleset, pipelines: Sequence[Pipeline], fixed: Mapping[str, Any], cost: str | None
 ) -> None:
-    for key, value in fixed.items():
-        slots = [slot for pipeline in pipelines if (slot := pipeline.setting(key))]
-        if not slots:
-            rules.instance.reader.expanded({key: None}, pipelines[0].procedure)
-        rules.instance.reader.read(rules.instance.reader.slot_for(slots[0], value), value)
+    for key in fixed:
+        if not any(pipeline.setting(key) for pipeline in pipelines):
+            rules.instance.reader.expanded({key: None}, pipelines[0].procedure)  # says what it has
     kinds = rules.program.kinds.values()
     numbers = {key for kind in kinds for key, slot in kind.fields.items() if slot.type.is_numeric}
     if cost and cost not in numbers:
@@ -212,3 +221,6 @@ def _check_arguments(
         raise Fault(
             "bad-argument", message, f"Its procedures are {listing(procedures_of(rules))}."
         ).at(None)
+    for pipeline in pipelines:
+        if error := bad_setting(pipeline, fixed):
+            raise error

@@ -2,14 +2,15 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, product
 from math import ceil, floor, prod
 from typing import Any, NamedTuple
 
+from rulelang.analysis.case import with_settings
 from rulelang.analysis.diff.combinations import members
+from rulelang.analysis.diff.settings import slot_of
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import exact_text
@@ -39,15 +40,15 @@ class Axis(NamedTuple):
 
 
 class Space:
-    def __init__(self, pipeline: Pipeline, fixed: Mapping[str, str]) -> None:
-        """`fixed` may name inputs that only other procedures have."""
+    def __init__(self, pipeline: Pipeline, fixed: Mapping[str, Any]) -> None:
+        """`fixed` may name inputs that only other procedures or rules have."""
         self.pipeline, program = pipeline, pipeline.ruleset.program
         slots = {**program.options, **pipeline.inputs}
         declared = program.declared.procedures[pipeline.name].ports
         self.parties = {key: role_of(declared[key]) for key in pipeline.inputs}
         self.has_roles = any(self.parties[p.key] for p in pipeline.procedure.with_role("input"))
         #: What every case sets.
-        self.base = {k: v for k, v in fixed.items() if pipeline.setting(k)}
+        self.base = {k: v for k, v in fixed.items() if slot_of(pipeline, k)}
         self._free = {key: slot for key, slot in slots.items() if key not in fixed}
         self.axes = self._axes()
         #: Values for the inputs that have no default, and for tracks whose start is rolled.
@@ -58,6 +59,8 @@ class Space:
         for key, slot in self._free.items():
             if (value := self._stand_in(slot)) is not None:
                 self.stand_ins[key] = self.base[key] = value
+        #: Why its inputs can't be filled in, whichever entries it is given.
+        self.error: RuleError | None = None
         self._usual = self._defaults()
 
     def _axes(self) -> list[Axis]:
@@ -99,12 +102,15 @@ class Space:
         return next(iter(members(slot.type.leaf)), None) or typical.get(slot.type.form)
 
     def _defaults(self) -> Mapping[str, Any]:
-        pipeline = self.pipeline
+        errors = []
         for case in islice(self.around_home(), 50):
-            with suppress(RuleError):
-                given = {k: v for k, v in (self.base | case).items() if k in pipeline.inputs}
-                return {**pipeline.ruleset.options, **pipeline.filled(given)}
-        return pipeline.ruleset.options
+            try:
+                switched, inputs, *_ = with_settings(self.pipeline, self.base | case)
+                return {**switched.ruleset.options, **switched.filled(inputs)}
+            except RuleError as error:
+                errors.append(error)
+        self.error = errors[0]
+        return self.pipeline.ruleset.options
 
     def _constant(self, formula: Expr | None) -> Any:
         folded = formula and self.pipeline.ruleset.instance.fold(formula)
@@ -194,12 +200,7 @@ class Space:
         return list(found)[:_MOST_THRESHOLDS]
 
     def usual_text(self, key: str) -> str | None:
-        value = self._usual.get(key)
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        if isinstance(value, int | Fraction):
-            return exact_text(value)
-        return value if isinstance(value, str) else getattr(value, "name", None)
+        return as_typed(self._usual[key]) if key in self._usual else None
 
     def nearby(self, key: str) -> list[Settings]:
         """A number's other values, the nearest first, and of two the higher."""
@@ -252,6 +253,23 @@ class Space:
                 for key, values in (choices | entries).items()
                 if values and (key in entries or rng.random() < share)
             }
+
+
+def bad_setting(pipeline: Pipeline, fixed: Mapping[str, Any]) -> RuleError | None:
+    """Why it can't take these settings, which is no flaw in the rules."""
+    error = Space(pipeline, fixed).error if fixed else None
+    return error if error and not Space(pipeline, {}).error else None
+
+
+def as_typed(value: Any) -> str:
+    """A value as callers give or get it, as a command would have it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | Fraction):
+        return exact_text(value)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_typed, value))}]"
+    return str(value)
 
 
 def _values(slot: Slot) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Puts an audit's questions to one procedure, and keeps the answers."""
 
 import shlex
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from math import gcd
+from operator import mul
 from random import Random
 from typing import Any
 
@@ -13,7 +15,7 @@ from attrs import frozen
 
 from rulelang.analysis.audit.fate import Fate, number_of
 from rulelang.analysis.audit.harm import harm_signs
-from rulelang.analysis.audit.space import Settings, Space
+from rulelang.analysis.audit.space import Settings, Space, as_typed
 from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.fight_question import FightQuestion
@@ -27,6 +29,7 @@ from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.engine.distributions import Distribution
 from rulelang.limits import Cost, Meter
 from rulelang.program.traversal import reads
+from rulelang.program.types import Type
 
 #: The work that any question may have.
 _SMALL = 20_000
@@ -54,19 +57,22 @@ class Blow:
         return {key for key, value in self.start.items() if list(self.odds[key]) != [value]}
 
     @cached_property
-    def harm(self) -> dict[str, dict[Any, Fraction]]:
+    def harm(self) -> dict[str, Distribution]:
         """The odds of each track that matters, as a number that is higher for a worse defender."""
-        found: dict[str, dict[Any, Fraction]] = {key: {} for key in self._trials.signs}
-        for key, levels in found.items():
-            for value, chance in self.odds[key].items():
-                level = self._trials.level(key, value)
-                levels[level] = levels.get(level, 0) + chance
+        found = {}
+        for key in self._trials.signs:
+            levels = Counter[Any]()
+            for value, weight in self.odds[key].weights.items():
+                levels[self._trials.level(key, value)] += weight
+            found[key] = Distribution(levels, self.odds[key].total)
         return found
 
     @cached_property
     def mean_harm(self) -> Fraction:
-        products = (v * chance for levels in self.harm.values() for v, chance in levels.items())
-        return sum(products, Fraction(0))
+        means = (
+            Fraction(sum(map(mul, d, d.weights.values())), d.total) for d in self.harm.values()
+        )
+        return sum(means, Fraction(0))
 
 
 class Trials:
@@ -96,7 +102,7 @@ class Trials:
         self._rough: dict[Hashable, Fate | Gap] = {}
 
     def level(self, track: str, value: Any) -> Any:
-        return self.signs[track] * _amount(value, self.tracks[track].type.leaf.positions)
+        return self.signs[track] * _amount(value, self.tracks[track].type)
 
     def blow(self, case: Settings) -> Blow | Gap:
         self.work.spend(_LOOKING_UP)
@@ -171,7 +177,7 @@ class Trials:
         if self._are_apart:
             odds: Any = self._question.ask(pipeline, inputs, None, meter)
             joint = None
-        else:
+        else:  # unlike the question, this works out no output's own odds until they are read
             odds = pipeline.odds(inputs, meter=meter)
             joint = odds.joint
         mark = _reduced(joint) if joint else tuple(map(_reduced, odds.values()))
@@ -212,13 +218,18 @@ class Trials:
     ) -> str:
         """With no values, `by` takes them all."""
         rules = self.pipeline.ruleset
-        words = ["rulelang", verb, f"./{rules.name}" if rules.name[:1] == "-" else rules.name]
+        words = command_for(verb, rules)
         if self.pipeline is not rules.default or (verb == "fight" and rules.program.battles):
             words += "-p", self.pipeline.name
-        words += [f"{k}={v}" for k, v in (self.space.base | case).items() if k not in by]
+        settings = {**rules.given_options, **self.space.base, **case}
+        words += [f"{key}={as_typed(value)}" for key, value in settings.items() if key not in by]
         for key, values in by.items():
             words += "--by", "=".join(filter(None, (key, ",".join(values))))
         return shlex.join([*words, *more])
+
+
+def command_for(verb: str, rules: Ruleset) -> list[str]:
+    return ["rulelang", verb, f"./{rules.name}" if rules.name[:1] == "-" else rules.name]
 
 
 def _reduced(odds: Distribution) -> Hashable:
@@ -226,8 +237,7 @@ def _reduced(odds: Distribution) -> Hashable:
     return tuple(odds.weights), tuple([weight // common for weight in odds.weights.values()])
 
 
-def _amount(value: Any, positions: Mapping[str, int]) -> Any:
-    if isinstance(value, Mapping | tuple | list):
-        items = value.values() if isinstance(value, Mapping) else value
-        return sum(_amount(item, positions) for item in items)
-    return value if isinstance(value, int | Fraction) else positions.get(value, 0)
+def _amount(value: Any, found: Type) -> Any:
+    if found.is_sequence:
+        return sum(_amount(item, found.inner) for item in (value.values() if found.keys else value))
+    return value if isinstance(value, int | Fraction) else found.positions.get(value, 0)

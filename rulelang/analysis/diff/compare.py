@@ -4,27 +4,26 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.fight_question import FightQuestion
-from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.diff.battles import BattleEffect, battle_effects, battle_meter
 from rulelang.analysis.diff.changes import Change, changes_between
 from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.effects import Comparison, Effects
 from rulelang.analysis.diff.examples import ExampleReport, old_examples_in
-from rulelang.analysis.diff.settings import Settings, can_seek, check_settings, option_of, switched
+from rulelang.analysis.diff.question import DiffQuestion
+from rulelang.analysis.diff.settings import option_of, switched
 from rulelang.analysis.diff.terms import Interner, Terms
 from rulelang.diagnostics import Diagnostic
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter
-from rulelang.program.decisions import CHOSEN, decisions_of
+from rulelang.program.decisions import decisions_of
 
 
 @frozen
 class Diff:
     old: str
     new: str
-    settings: Settings
+    question: DiffQuestion
     changes: Sequence[Change]
     #: For each procedure that both sides have. There are none if no change could affect play.
     effects: Sequence[Effects]
@@ -34,8 +33,6 @@ class Diff:
     battles: Sequence[BattleEffect] = ()
     #: The places in a revision that were read as `rulelang upgrade` would rewrite them.
     upgraded: Sequence[Diagnostic] = ()
-    #: Without one, decisions are played as usual.
-    goal: Goal | None = None
     #: Whether any of the procedures and battles that were run has one.
     has_decisions: bool = False
     #: The rule that the new side leaves out, if that is all that it is.
@@ -43,29 +40,18 @@ class Diff:
 
 
 def compare(
-    old: Ruleset,
-    new: Ruleset,
-    settings: Settings | None = None,
-    procedure: str | Sequence[str] | None = None,
-    *,
-    chosen: Settings | None = None,
-    goal: Goal | None = None,
-    meter: Meter | None = None,
-    arithmetic: Arithmetic = Arithmetic.FRACTIONS_FIRST,
+    old: Ruleset, new: Ruleset, question: DiffQuestion | None = None, meter: Meter | None = None
 ) -> Diff:
     """It is held to one `work` limit, and the battles to another, or all of it to the `meter`.
 
-    What that leaves out is listed, and raises nothing. `arithmetic` is for the battles.
+    What that leaves out is listed, and raises nothing.
     """
-    by_key = new.instance.reader.by_key
-    fixed = {CHOSEN + key: value for key, value in by_key(chosen, "fixed decisions").items()}
-    settings = by_key(settings, "settings") | fixed
-    names = comparable(old, new, procedure, goal)
-    check_settings(settings, (old, new), names)
+    question = (question or DiffQuestion()).fitted(old, new)
+    settings, goal, names = question.settings, question.goal, question.procedures(old, new)
     interner = Interner()
     terms = Terms(old, interner), Terms(new, interner)
     changes = changes_between(*terms)
-    found = Diff(old.name, new.name, settings, changes, (), None, goal=goal)
+    found = Diff(old.name, new.name, question, changes, (), None)
     # Once an entry's value is set, a formula that reads it differs from the figure that it gave.
     sets_entry = any("." in key and option_of(new, key) for key in settings)
     if not any(change.affects_play or sets_entry for change in changes):
@@ -87,25 +73,10 @@ def compare(
             with meter.capped(meter.left // (len(names) - done)):
                 part(comparison, meter)
     effects = [comparison.effects for comparison in comparisons]
-    question = FightQuestion(arithmetic=arithmetic, goal=goal)
-    fought = list(battle_effects(before, after, battles, settings, reach, question, for_battles))
+    fight = FightQuestion(arithmetic=question.arithmetic, goal=goal)
+    fought = list(battle_effects(before, after, battles, settings, reach, fight, for_battles))
     played = [*(e.procedure for e in effects if not e.is_same), *(each.battle for each in fought)]
     has_decisions = any(decisions_of(new[key].procedure) for key in played)
     return evolve(
         found, effects=effects, examples=examples, battles=fought, has_decisions=has_decisions
     )
-
-
-def comparable(
-    old: Ruleset, new: Ruleset, wanted: str | Sequence[str] | None = None, goal: Goal | None = None
-) -> list[str]:
-    """The procedures that both sides have, and the new side's battles."""
-    names = [key for key in new if key in old or key in new.program.battles]
-    if wanted is not None:
-        names = [new[key].name for key in ([wanted] if isinstance(wanted, str) else wanted)]
-        names = [key if key in new.program.battles else old[key].name for key in names]
-    return [
-        key
-        for key in names
-        if not goal or any(can_seek(goal, rules[key]) for rules in (old, new) if key in rules)
-    ]

@@ -8,6 +8,7 @@ from math import prod
 from attrs import Factory, define
 
 from rulelang.analysis.balance.goals import Goal
+from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.combinations import (
     Combination,
     Reach,
@@ -17,7 +18,7 @@ from rulelang.analysis.diff.combinations import (
     varied_inputs,
 )
 from rulelang.analysis.diff.moves import Move
-from rulelang.analysis.diff.outcomes import Failure, OutOfWork, Pair
+from rulelang.analysis.diff.outcomes import OutOfWork, Pair
 from rulelang.analysis.diff.settings import Settings, is_of_a_fight
 from rulelang.analysis.diff.slicing import slice_of
 from rulelang.analysis.diff.witnesses import Findings, Search
@@ -31,7 +32,7 @@ _LISTING_WORK, _TERM_WORK = 20, 10
 #: A procedure this small took longer to load than it does to look through.
 _FREE_TERMS = 500
 _ODDS, _FIGHTS = "The odds", "The fights"
-_OUT_OF_WORK = "the `work` limit ran out. Raise it with --limit work=..., or fix an input."
+OUT_OF_WORK = "the `work` limit ran out. Raise it with --limit work=..., or fix an input."
 
 
 @define
@@ -45,8 +46,8 @@ class Difference:
     #: Whether its fight was worked out, so that the lack of a move there means something.
     was_fought: bool = False
     #: Set where one side has an answer and the other has none.
-    old_failure: Failure | None = None
-    new_failure: Failure | None = None
+    old_failure: Gap | None = None
+    new_failure: Gap | None = None
 
 
 @define
@@ -104,7 +105,8 @@ class Comparison:
             needed, first = listing(self._missing), next(iter(self._missing))
             effects.not_compared = [f"It needs {needed}. Add {first}=... to the command."]
             return
-        pairs = {not old: Pair(old, self.new, meter, self.goal) for old in (self.old, None)}
+        # A case with a new entry has no old side.
+        pairs = {old is None: Pair(old, self.new, meter, self.goal) for old in (self.old, None)}
         # A goal is sought either in one round or in the fight.
         in_fight = self.goal and is_of_a_fight(self.goal)
         # One round is cheap and a fight is dear, so no fight is begun until every round is done.
@@ -139,7 +141,7 @@ class Comparison:
         """A procedure holds the tables and entries that it reads, however short its text is."""
         cost = max(0, self.reach.size(self.new.name) - _FREE_TERMS) * _TERM_WORK
         if cost > meter.left:
-            self.effects.not_compared.append(f"{what}: {_OUT_OF_WORK}")
+            self.effects.not_compared.append(f"{what}: {OUT_OF_WORK}")
             return False
         meter.charge(cost)
         return True
@@ -179,7 +181,7 @@ class Comparison:
                 else:
                     outcome = pair.round(inputs, pair.meter.left // (4 * left))
             except OutOfWork:
-                self._left_out[what, _OUT_OF_WORK] += left
+                self._left_out[what, OUT_OF_WORK] += left
                 break
             case.moves += outcome.moves
             case.old_failure, case.new_failure = outcome.old_failure, outcome.new_failure

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple, assert_never
 
 from attrs import fields
 
-from rulelang.limits import Limits
 from rulelang.syntax import tree
-from rulelang.syntax.lexer import Allowance, tokenize
+from rulelang.syntax.lexer import tokenize
 
 _PROSE = ("description", "message")
 
@@ -44,8 +43,7 @@ def source_text(node: tree.Node) -> str:
     span = node.span
     text, start = "", span.start
     if "#" in span.text:
-        size = len(span.text) + 1
-        for token in tokenize(span, Allowance(Limits(tokens=size))):
+        for token in tokenize(span):
             if token.word.startswith("#"):
                 text, start = text + span.source.text[start : token.span.start], token.span.end
     lines = (text + span.source.text[start : span.end]).splitlines()
@@ -60,15 +58,19 @@ def syntax_part(node: tree.Node | None) -> Part:
     return Part(source_text(node) if node else "", meaning(node))
 
 
-def statement_parts(statements: Sequence[tree.Statement], indent: str = "") -> Iterator[Part]:
+def statement_parts(
+    statements: Sequence[tree.Statement], indent: str = "", word: str = "if"
+) -> Iterator[Part]:
     for node in statements:
         match node:
-            case tree.If(condition=test):
-                yield Part(f"{indent}if {source_text(test)}:", (indent, meaning(test)))
+            case tree.If(condition=test, otherwise=otherwise):
+                yield Part(f"{indent}{word} {source_text(test)}:", (indent, word, meaning(test)))
                 yield from statement_parts(node.then, indent + "  ")
-                if node.otherwise:
+                if len(otherwise) == 1 and isinstance(otherwise[0], tree.If):
+                    yield from statement_parts(otherwise, indent, "else if")
+                elif otherwise:
                     yield Part(f"{indent}else:", (indent, "else"))
-                    yield from statement_parts(node.otherwise, indent + "  ")
+                    yield from statement_parts(otherwise, indent + "  ")
             case tree.Loop(name=name):
                 over = source_text(node.over)
                 text = f"for each {name.spelling} in {over}" if name else f"repeat {over} times"

@@ -1,6 +1,6 @@
 """One question, put to both sides."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import Factory, define
 
@@ -8,23 +8,16 @@ from rulelang.analysis.balance.answers import Outputs
 from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.odds_question import OddsQuestion
+from rulelang.analysis.balance.sweep import Gap
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, mean_rounds, odds_moves
 from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen
-from rulelang.diagnostics import LimitError, RefusedError, RuleError
+from rulelang.diagnostics import LimitError, RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Cost, Meter
 from rulelang.names import name_key
 
 #: Fights of the same mean length are told apart by the chance of ending on each of these rounds.
 _ROUNDS_COMPARED = 20
-
-
-class Failure(NamedTuple):
-    """Why one side has no answer."""
-
-    #: "refused", "fails" or "over a limit"
-    sort: str
-    message: str
 
 
 class OutOfWork(Exception):
@@ -37,8 +30,8 @@ class Outcome:
     is_answered: bool = False
     moves: list[Move] = Factory(list)
     #: Set where the sides differ in having an answer, or in why they have none.
-    old_failure: Failure | None = None
-    new_failure: Failure | None = None
+    old_failure: Gap | None = None
+    new_failure: Gap | None = None
     #: Whether a `require` refuses it on both sides.
     is_refused: bool = False
     #: Why it wasn't compared, or not in full.
@@ -112,7 +105,7 @@ class Pair:
     ) -> tuple[Outcome, list[Any]]:
         """Each side's answer. If one has none, the outcome says why, and there are none at all."""
         answers = []
-        failures: list[Failure | None] = [None] * (2 - len(self.sides))
+        failures: list[Gap | None] = [None] * (2 - len(self.sides))
         for side in self.sides:
             given, chosen = inputs_and_chosen(side, inputs)
             try:
@@ -124,22 +117,20 @@ class Pair:
         old, new = failures
         if not (old or new):
             return Outcome(is_answered=True), answers
-        if too_large := next((t for t in failures if t and t.sort == "over a limit"), None):
+        if too_large := next((t for t in failures if t and t.kind == "too_large"), None):
             return Outcome(left_out=too_large.message), []
-        if not (old and new and old.sort == new.sort):
+        if not (old and new and old.kind == new.kind):
             return Outcome(old_failure=old, new_failure=new), []
         why = f"neither side has an answer. {new.message}"
-        return Outcome(is_refused=new.sort == "refused", left_out=why), []
+        return Outcome(is_refused=new.kind == "refused", left_out=why), []
 
-    def _failure(self, error: RuleError) -> Failure:
-        message = error.diagnostics[0].message
-        if not isinstance(error, LimitError):
-            return Failure("refused" if isinstance(error, RefusedError) else "fails", message)
-        # A run that broke another limit did work that the meter never saw.
-        self.meter.charge(self.meter.limits.run_work * (error.limit == "run_work"))
-        if error.limit == "work":
-            raise OutOfWork
-        return Failure("over a limit", message)
+    def _failure(self, error: RuleError) -> Gap:
+        if isinstance(error, LimitError):
+            if error.limit == "work":
+                raise OutOfWork
+            # A run that broke another limit did work that the meter never saw.
+            self.meter.charge(self.meter.limits.run_work * (error.limit == "run_work"))
+        return Gap.of(error)
 
 
 def _are_joint(answers: list[Outputs]) -> bool:

@@ -221,7 +221,7 @@ class Outline:
             label = merged.ending_label(until)
             name = until.label or repr(meaning(until.condition))
             endings[name] = label
-            parts = {"condition": syntax_part(until.condition)}
+            parts = {"condition": syntax_part(until.condition)} if until.label else {}
             self.declarations["until", key, name] = Declaration(f'"{label}"', until.span, parts)
         place = "first"
         for step in procedure.steps:

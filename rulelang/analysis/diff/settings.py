@@ -21,6 +21,10 @@ Q = TypeVar("Q", bound=Question)
 Settings = Mapping[str, Any]
 
 
+def with_decisions(settings: Settings, chosen: Settings) -> dict[str, Any]:
+    return {**settings, **{CHOSEN + key: value for key, value in chosen.items()}}
+
+
 def slot_of(side: Pipeline, key: str) -> Slot | None:
     if key.startswith(CHOSEN):
         for decision in decisions_named(side.procedure, key.removeprefix(CHOSEN)):

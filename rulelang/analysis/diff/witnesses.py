@@ -129,7 +129,7 @@ class Search:
             return False
         # A value outside the bounds of an input that only one side has shows no change.
         failures = (each for each in (outcome.old_failure, outcome.new_failure) if each)
-        if any(each.sort == "fails" for each in failures):
+        if any(each.kind == "failed" for each in failures):
             return all(len(self._slots(key)) == 2 for key in trial)
         if outcome.is_answered:
             self.findings.tried += 1

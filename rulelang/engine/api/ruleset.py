@@ -103,7 +103,7 @@ class Ruleset(Mapping[str, Pipeline]):
         self.title = program.declared.title or name
         self.warnings = program.warnings
         self.instance = Instance(program, options or {}, limits)
-        self._chosen = self.instance.reader.by_key(options, "options")
+        self.given_options = self.instance.reader.by_key(options, "options")
         self._pipelines = {key: Pipeline(self, found) for key, found in program.procedures.items()}
 
     def __getitem__(self, name: str) -> Pipeline:
@@ -131,7 +131,7 @@ class Ruleset(Mapping[str, Pipeline]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         sources = tuple((d.span.source.name, d.span.source.text) for d in self.documents)
-        return _unpickled, (self.name, sources, self.limits, self.extended, self._chosen)
+        return _unpickled, (self.name, sources, self.limits, self.extended, self.given_options)
 
     @property
     def default(self) -> Pipeline:
@@ -182,7 +182,7 @@ class Ruleset(Mapping[str, Pipeline]):
             return self
         new = self.instance.reader.by_key(options, "options")
         # Where two names are for one value, the later holds.
-        chosen = {key: value for key, value in self._chosen.items() if key not in new} | new
+        chosen = {key: value for key, value in self.given_options.items() if key not in new} | new
         return Ruleset(self.name, self.documents, self.program, chosen, self.limits, self.extended)
 
 

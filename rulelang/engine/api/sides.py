@@ -32,7 +32,7 @@ def with_sides(
         return picked
     request = tuple(sides), order, picked.name if procedure else None
     program, name = _checked(ruleset, request)
-    return _Extended(ruleset, request, program, ruleset._chosen)[name]
+    return _Extended(ruleset, request, program, ruleset.given_options)[name]
 
 
 def _checked(ruleset: Ruleset, request: _Request) -> tuple[Program, str]:
@@ -65,11 +65,11 @@ class _Extended(Ruleset):
     def with_options(self, options: Mapping[str, Any] | None) -> Ruleset:
         if not options:
             return self
-        chosen = self._chosen | self.instance.reader.by_key(options, "options")
+        chosen = self.given_options | self.instance.reader.by_key(options, "options")
         return _Extended(self._base, self._request, self.program, chosen)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self._base, self._request, self._chosen)
+        return _unpickled, (self._base, self._request, self.given_options)
 
 
 _remembered = lru_cache(maxsize=16)(_checked)

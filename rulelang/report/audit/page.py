@@ -20,7 +20,8 @@ from rulelang.report.numbers import ROUNDED
 _ON_A_SCREEN, _NAMES = 6, 4
 
 
-def audit_page(audit: Audit, shows_all: bool) -> Section:
+def audit_page(audit: Audit, shows_all: bool, with_hints: bool = True) -> Section:
+    """The hints are for the command line."""
     count = len(audit.findings)
     shown = audit.findings if shows_all else audit.findings[:_ON_A_SCREEN]
     lead = counted(count, "finding") if count else "No findings"
@@ -33,8 +34,9 @@ def audit_page(audit: Audit, shows_all: bool) -> Section:
         *[findings_list(shown, shows_all)] * bool(count),
         Paragraph(say("Covered: {}.", with_code("; ".join(covered))), is_note=True),
     ]
-    if audit.not_covered:
-        missed = [Item(with_code(each)) for each in audit.not_covered]
+    if audit.omissions:
+        texts = (f"{what} {hint * with_hints}".strip() for what, hint in audit.omissions)
+        missed = [Item(with_code(text)) for text in texts]
         blocks += Paragraph(say("Not covered:"), is_note=True), Bullets(missed, is_note=True)
     return Section(f"Audit of {audit.ruleset}", blocks, "answer")
 

@@ -1,7 +1,6 @@
 """A diff's effect on one battle, as blocks and as JSON data."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 from rulelang.analysis.balance.answers import FightAnswer
 from rulelang.analysis.balance.figures import NOT_APPLICABLE, Figure
@@ -9,10 +8,8 @@ from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.diff.battles import BattleEffect, Fought
 from rulelang.engine.values import to_json
 from rulelang.report.data import Data
+from rulelang.report.diff.tables import told_apart
 from rulelang.report.document.blocks import Block, Paragraph, Table, say
-from rulelang.report.numbers import ROUNDED
-
-_MOST_PLACES = 8
 
 
 def battle_blocks(effect: BattleEffect) -> Iterator[Block]:
@@ -35,7 +32,7 @@ def battle_blocks(effect: BattleEffect) -> Iterator[Block]:
         if any(figure.value for figure in row) or title.endswith("win")
     }
     rows["mean rounds"] = [answer.figure(MEAN) for answer in answers.values()]
-    shown = [[title, *_told_apart(figures)] for title, figures in rows.items()]
+    shown = [[title, *told_apart(figures)] for title, figures in rows.items()]
     yield Table(["", *answers], shown, frozenset((1, 2)))
     orders = dict.fromkeys(side.order for side in sides.values() if side)
     note = f"Order: {' -> '.join(orders)}."
@@ -50,17 +47,6 @@ def _figures(answer: FightAnswer) -> dict[str, Figure]:
         "chance of a draw" if side == "draw" else f"chance for {side} to win": chance
         for side, chance in answer.endings.items()
     } | {"chance that it never ends": answer.figure(NEVER)}
-
-
-def _told_apart(figures: list[Figure]) -> list[str]:
-    """With enough decimals to show a move that is certain."""
-    old, new = figures[0], figures[-1]
-    if isinstance(old.value, str) or isinstance(new.value, str) or old.margin or new.margin:
-        return [ROUNDED(figure) for figure in figures]
-    has_moved = abs(Fraction(old.value) - Fraction(new.value)) > old.error + new.error
-    apart = (n for n in range(2, _MOST_PLACES) if has_moved and ROUNDED(old, n) != ROUNDED(new, n))
-    places = next(apart, 2)
-    return [ROUNDED(figure, places) for figure in figures]
 
 
 def battle_data(effect: BattleEffect) -> Data:

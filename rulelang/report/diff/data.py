@@ -16,17 +16,18 @@ from rulelang.engine.values import to_json
 from rulelang.report.audit.data import finding_data
 from rulelang.report.data import Data
 from rulelang.report.diff.battles import battle_data
-from rulelang.report.diff.tables import largest_first
+from rulelang.report.diff.tables import FAILURES, largest_first
 
 
-def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
+def diff_data(diff: Diff) -> Data:
+    asked = diff.question
     return {
         "old": diff.old,
         "new": diff.new,
-        "settings": to_json(dict(diff.settings)),
-        "goal": diff.goal and diff.goal.arguments,
+        "settings": to_json(dict(asked.settings)),
+        "goal": asked.goal and asked.goal.arguments,
         "changes": [_change(change) for change in diff.changes],
-        "effects": [_effects(effects, of) for effects in diff.effects],
+        "effects": [_effects(effects, asked.of) for effects in diff.effects],
         "battles": [battle_data(effect) for effect in diff.battles],
         "findings": _findings(diff) if isinstance(diff, AuditedDiff) else None,
         "examples": diff.examples and _examples(diff.examples),
@@ -34,13 +35,13 @@ def diff_data(diff: Diff, of: Sequence[str] = ()) -> Data:
     }
 
 
-def files_data(old: str, new: str, files: Sequence[FileDiff], of: Sequence[str] = ()) -> Data:
+def files_data(old: str, new: str, files: Sequence[FileDiff]) -> Data:
     listed = [
         {
             "status": file.status,
             "old": file.old,
             "new": file.new,
-            "diff": file.diff and diff_data(file.diff, of),
+            "diff": file.diff and diff_data(file.diff),
             "errors": [error.to_data() for error in file.errors],
         }
         for file in files
@@ -50,7 +51,7 @@ def files_data(old: str, new: str, files: Sequence[FileDiff], of: Sequence[str] 
 
 def _findings(diff: AuditedDiff) -> Data:
     added, removed = (list(map(finding_data, side)) for side in (diff.added, diff.removed))
-    return {"added": added, "removed": removed, "is_whole": diff.is_whole}
+    return {"added": added, "removed": removed, "is_whole": not diff.left_out}
 
 
 def _change(change: Change) -> Data:
@@ -98,7 +99,11 @@ def _case(effects: Effects, case: Difference) -> Data:
             for move in case.moves
         ],
         "fight_compared": case.was_fought,
-        "no_answer": {side: found._asdict() for side, found in failures.items() if found},
+        "no_answer": {
+            side: {"sort": FAILURES[gap.kind], "message": gap.message}
+            for side, gap in failures.items()
+            if gap
+        },
     }
 
 

@@ -38,8 +38,7 @@ _MOST_FLAWS = 5
 _ALL_HINT = "--all lists them."
 
 
-def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) -> Section:
-    """`of` names the outputs to put in the main tables."""
+def diff_document(diff: Diff, show_all: bool = False) -> Section:
     most = None if show_all else _MOST_ROWS
     title = f"From {diff.old} to {diff.new}"
     blocks = list(_upgrades(diff))
@@ -58,7 +57,8 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
                 Section(f"{'Effect on' if battle.old else 'New:'} {battle.battle}", found)
             )
     for effects in diff.effects:
-        if found := [*EffectTables(effects, of, most).blocks(), *_hidden_effects(effects)]:
+        tables = EffectTables(effects, diff.question.of, most)
+        if found := [*tables.blocks(), *_hidden_effects(effects)]:
             blocks.append(Section(f"Effect on {effects.procedure}", found))
     blocks += _summary(diff)
     blocks += _flaws(diff, show_all)
@@ -67,22 +67,20 @@ def diff_document(diff: Diff, of: Sequence[str] = (), show_all: bool = False) ->
     return Section(title, blocks)
 
 
-def files_document(
-    old: str, new: str, files: Sequence[FileDiff], of: Sequence[str] = (), show_all: bool = False
-) -> Section:
-    blocks: list[Block] = [file_section(file, of, show_all) for file in files]
+def files_document(old: str, new: str, files: Sequence[FileDiff], show_all: bool) -> Section:
+    blocks: list[Block] = [file_section(file, show_all) for file in files]
     if len(files) > 1:
         blocks.insert(0, Bullets([Item(say("{}", _file_title(file))) for file in files]))
     return Section(f"From {old} to {new}", blocks or [Paragraph(say("No rule file changed."))])
 
 
-def file_section(file: FileDiff, of: Sequence[str] = (), show_all: bool = False) -> Section:
+def file_section(file: FileDiff, show_all: bool) -> Section:
     blocks: Sequence[Block] = ()
     if file.errors:
         why = (Item(say("{}", _quoted(error.message))) for error in file.errors[:_MOST_NAMES])
         blocks = Paragraph(say("It can't be compared:")), Bullets(list(why))
     elif file.diff and (file.old or file.diff.changes):
-        blocks = diff_document(file.diff, of, show_all).blocks
+        blocks = diff_document(file.diff, show_all).blocks
     return Section(_file_title(file), blocks)
 
 
@@ -201,9 +199,8 @@ def _not_compared(diff: Diff, examples: ExampleReport) -> Iterator[Block]:
         for name, side in (("old", each.old), ("new", each.new))
         if side and isinstance(why := side.answer, Gap)
     ]
-    if isinstance(diff, AuditedDiff) and not diff.is_whole:
-        hint = "Flaws that need other settings than the entries. --audit looks for those too."
-        items.append(Item(say(hint)))
+    if isinstance(diff, AuditedDiff) and diff.left_out:
+        items.append(Item(_quoted(diff.left_out)))
     if examples.not_run:
         items.append(Item(say("The old examples: {}", _quoted(examples.not_run))))
     if items:
@@ -218,8 +215,8 @@ def _hidden_effects(effects: Effects) -> Iterator[Block]:
     found = effects.findings
     if found.witnesses:
         settings = series([Run(as_arguments(each), "code") for each in found.witnesses], "or")
-        hint = "Results move with {}. Add that to the command to see how."
-        yield Paragraph(say(hint, settings))
+        told = "The defaults don't show the change. Results move with {}."
+        yield Paragraph(say(told + " Add that to the command to see how.", settings))
     elif found.tried:
         tried, names = counted(found.tried, "other setting"), _names(found.varied)
         told = "Nothing moved at the defaults, or in {} of {}. No others were tried."
@@ -234,10 +231,10 @@ def _hidden_effects(effects: Effects) -> Iterator[Block]:
 
 def _summary(diff: Diff) -> Iterator[Block]:
     """It claims no more than was compared."""
-    if diff.goal:
-        who = say(" by {}", diff.goal.player) if diff.goal.player else ()
-        who += say(" against {}", diff.goal.against) if diff.goal.against else ()
-        aim = diff.goal.seeks, Run(diff.goal.text, "code")
+    if goal := diff.question.goal:
+        who = say(" by {}", goal.player) if goal.player else ()
+        who += say(" against {}", goal.against) if goal.against else ()
+        aim = goal.seeks, Run(goal.text, "code")
         yield Paragraph(
             say("Both sides are played best{}, for the {} {}.", who, *aim), is_note=True
         )
@@ -248,22 +245,21 @@ def _summary(diff: Diff) -> Iterator[Block]:
         )
     if not (diff.effects or diff.battles):
         return
-    fixed = series(
-        [Run(f"{as_argument(key)}={value}", "code") for key, value in diff.settings.items()]
-    )
+    settings = diff.question.settings.items()
+    fixed = series([Run(f"{as_argument(key)}={value}", "code") for key, value in settings])
     basis = say("other inputs and options at their defaults")
     basis = say("{}, and {}", fixed, basis) if fixed else basis
     if diff.battles:
         yield Paragraph(say("Figures are rounded, with {}.", basis), is_note=True)
     elif any(each.cases for each in diff.effects):
         yield Paragraph(say("Figures are exact, then rounded, with {}.", basis), is_note=True)
-    elif all(each.is_same and not each.not_compared for each in diff.effects):
+    elif not (reached := [each for each in diff.effects if not each.is_same]):
         names = _names(each.procedure for each in diff.effects)
         yield Paragraph(say("None of this reaches {}, whatever is set.", names))
-    elif any(each.findings.witnesses for each in diff.effects):
-        yield Paragraph(say("The change doesn't show with {}.", basis), is_note=True)
-    else:
-        yield Paragraph(say("Of what was compared, nothing moved, with {}.", basis))
+    elif unsearched := [e for e in reached if not (e.findings.witnesses or e.findings.tried)]:
+        # A search has said as much of its own procedure.
+        where = say(" in {}", _names(e.procedure for e in unsearched)) * (unsearched != reached)
+        yield Paragraph(say("Of what was compared{}, nothing moved, with {}.", where, basis))
 
 
 def _names(keys: Iterable[str]) -> Words:

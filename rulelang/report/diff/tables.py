@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from rulelang.analysis.balance.figures import ENDLESS, Figure
 from rulelang.analysis.diff.effects import Difference, Effects
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER, Move
 from rulelang.names import counted, shorten
 from rulelang.report.document.blocks import Block, Paragraph, Table, say
-from rulelang.report.numbers import short_number
+from rulelang.report.numbers import ROUNDED
 
 _MOST_PLACES = 8
+#: What to call each kind of `Gap` that one side can have alone.
+FAILURES = {"refused": "refused", "failed": "fails"}
 #: An ending has a column if its chance moves in most cases, and somewhere by this much.
 _TELLING_SHIFT = Fraction(1, 20)
 
@@ -173,22 +176,26 @@ def _cell(case: Difference, name: str, move: Move | None) -> str:
 
 def _states(case: Difference) -> list[str]:
     failures = case.old_failure, case.new_failure
-    was, now = (f"{f.sort}: {shorten(f.message, 200)}" if f else "works" for f in failures)
+    was, now = (
+        f"{FAILURES[gap.kind]}: {shorten(gap.message, 200)}" if gap else "works" for gap in failures
+    )
     return ["-" if case.is_new else was, now]
 
 
 def _shift(move: Move, is_new: bool = False) -> str:
-    """Old and new, with enough decimals to tell them apart."""
+    values = (move.new,) if is_new else (move.old, move.new)
+    is_chance = move.statistic == "chance"
+    return " -> ".join(told_apart([ENDLESS if v is None else Figure(v, is_chance) for v in values]))
+
+
+def told_apart(figures: Sequence[Figure]) -> list[str]:
+    """An old figure and a new one, with enough decimals to show a move that is certain."""
+    old, new = figures[0], figures[-1]
+    if isinstance(old.value, str) or isinstance(new.value, str) or old.margin or new.margin:
+        return list(map(ROUNDED, figures))
+    if abs(Fraction(old.value) - Fraction(new.value)) <= old.error + new.error:
+        return list(map(ROUNDED, figures))
     for places in range(2, _MOST_PLACES + 1):
-        old, new = (
-            "endless"
-            if value is None
-            else short_number(value, chance=move.statistic == "chance", places=places)
-            for value in (move.old, move.new)
-        )
-        if is_new:
-            return new
-        if old != new:
-            return f"{old} -> {new}"
-    assert move.old is not None and move.new is not None
-    return f"{new} -> a trace {'more' if move.new > move.old else 'less'}"
+        if (was := ROUNDED(old, places)) != (now := ROUNDED(new, places)):
+            return [was, now]
+    return [was, f"a trace {'more' if new.value > old.value else 'less'}"]

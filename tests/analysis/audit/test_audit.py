@@ -98,6 +98,36 @@ def test_an_entry_that_is_better_under_one_flag_is_neither_twin_nor_dominated():
     assert not any("chain" in each.about for each in audited(text, cost="price").findings)
 
 
+def test_a_field_that_zigzags_upward_is_said_to_help():
+    # Each odd point of AV only cushions a mace's blow, which knocks the wearer out sooner.
+    (turn,) = found(bundled("armor-value"), "reversal", "av")
+    assert turn.message.startswith("More `av` in Chain Mail mostly helps the defender, but 3 is")
+
+
+def test_cases_with_one_flaw_are_one_finding_in_whatever_order_they_were_tried():
+    (immune,) = found(audited(planted("out of reach behind a shield")), "immune")
+    assert immune.message == "No weapon can hurt any armor, when shield=yes."
+
+
+def test_a_command_has_the_options_in_force():
+    rules = rulelang.loads(planted("an option that nobody survives to use"))
+    immune = found(rulelang.audit(rules.with_options({"gritty": True})), "immune")
+    assert immune and all("gritty=yes" in shlex.split(each.command) for each in immune)
+
+
+@pytest.mark.parametrize("settings", [{"skill": 9}, {"armor": "silk"}, {"gritty": "perhaps"}])
+def test_a_bad_setting_is_an_error_and_not_a_finding(settings):
+    with pytest.raises(rulelang.RuleError):
+        audited(SOAK, settings)
+
+
+def test_only_the_command_line_names_flags(tmp_path):
+    (path := tmp_path / "game.rules").write_text(SOAK)
+    assert "--cost price" in run("audit", str(path))
+    (prices,) = audited(SOAK).not_covered
+    assert "`price`" in prices and "--" not in prices
+
+
 def test_without_roles_it_reports_what_needs_no_direction():
     text = planted("soak as high as a die").replace("defender ", "").replace("attacker ", "")
     audit = audited(text, cost="price")

@@ -10,6 +10,7 @@ from rulelang import Limits
 from rulelang.analysis.diff.compare import compare
 from rulelang.analysis.diff.moves import ENDING, FIGHT, TOGETHER
 from rulelang.analysis.diff.outline import Outline
+from rulelang.analysis.diff.question import DiffQuestion
 
 BASE = """
 choice type: edge, point, blunt
@@ -77,8 +78,10 @@ def edited(*pairs, text=BASE):
 
 
 def diff(*pairs, old=BASE, limits=None, **settings):
-    sides = (rulelang.loads(text, limits=limits) for text in (old, edited(*pairs, text=old)))
-    return compare(*sides, settings)
+    sides = [rulelang.loads(text, limits=limits) for text in (old, edited(*pairs, text=old))]
+    question = DiffQuestion(settings)
+    question.check([sides])
+    return compare(*sides, question)
 
 
 def changes_between(old, new):
@@ -463,9 +466,10 @@ def test_refusals_and_failures_on_one_side_are_effects():
     attack = diff(("soak < 3", "soak < 2"), old=old, weapon="sword").effects[0]
     (case,) = attack.cases
     assert (case.values, case.old_failure) == (("chain_mail",), None)
-    assert (case.new_failure, attack.refused) == (("refused", "Too heavy."), 1)
+    assert (case.new_failure.kind, case.new_failure.message) == ("refused", "Too heavy.")
+    assert attack.refused == 1
     failing = diff(("hp -= taken", "hp -= taken + 0 * luck(armor.soak - 1)")).effects[0]
-    assert {(c.values[0], c.new_failure.sort) for c in failing.cases} == {("leather", "fails")}
+    assert {(c.values[0], c.new_failure.kind) for c in failing.cases} == {("leather", "failed")}
 
 
 def test_a_required_input_is_asked_for_unless_its_values_can_be_listed():
@@ -566,6 +570,6 @@ def test_looking_through_a_procedure_counts_as_work():
         return rulelang.loads(text, limits=Limits(work=6_000))
 
     # The one combination would be cheap, but the procedure reads a column of 600 cells.
-    (effects,) = compare(rules(1), rules(2), {"armor": "a1x"}).effects
+    (effects,) = compare(rules(1), rules(2), DiffQuestion({"armor": "a1x"})).effects
     assert [why.split(":")[0] for why in effects.not_compared] == ["The odds", "Other settings"]
     assert not effects.cases

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang.analysis.diff.compare import compare
+from rulelang.analysis.diff.question import DiffQuestion
 from rulelang.cli import cli
 
 RULES = """
@@ -152,7 +153,9 @@ def test_a_flag_that_needs_a_certain_weapon_is_found_among_a_real_systems_inputs
         'extends "armor-value"\nchange procedure attack:\n'
         "  modifier joust: needed -= 3 when charge and two_hands and aim is head and plus > 2\n"
     )
-    (effects,) = compare(rulelang.load("armor-value"), house, procedure="attack").effects
+    (effects,) = compare(
+        rulelang.load("armor-value"), house, DiffQuestion(procedure="attack")
+    ).effects
     found = effects.findings.witnesses[0]
     assert found.pop("weapon") in ("lance", "spear", "pike")
     assert found == {"charge": "yes", "two_hands": "yes", "aim": "head", "plus": "3"}

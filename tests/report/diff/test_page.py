@@ -19,6 +19,14 @@ def test_steps_in_another_order_are_listed_both_ways():
     assert "2.00 -> 1.00" in found
 
 
+def test_else_if_is_shown_as_it_is_written():
+    old = HEAD + "  input n = 0\n  step hit:\n    if n > 1:\n      taken = 2\n"
+    found = page(old, old + "    else if n > 0:\n      taken = 1\n")
+    assert "+ else if n > 0:\n+   taken = 1\n" in found
+    # The search's own sentence is all that is said of the defaults.
+    assert "Results move with `n=1`" in found and found.count("defaults") == 1
+
+
 def test_a_new_title_is_a_change_to_the_ruleset():
     found = page('ruleset "Ours"\n', 'ruleset "Theirs"\n')
     assert 'Changed the ruleset: title `"Ours"` -> `"Theirs"`' in found
