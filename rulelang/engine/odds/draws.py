@@ -13,6 +13,7 @@ from rulelang.engine.ir.nodes import (
     Deal,
     Given,
     Invocation,
+    Repeat,
     Routine,
     Sample,
     Split,
@@ -76,7 +77,8 @@ class DrawWriter:
         self.module, self.steady, self._ahead = module, steady, ahead
         self.callees: list[Callee] = []
 
-    def weights(self, draw: AnyDraw) -> str:
+    def weights(self, draw: AnyDraw, is_once: bool = False) -> str:
+        """If a question comes to it only once, there is no use in remembering them."""
         module, mark = self.module, self.module.mark(draw.span)
         args = [module.expression(arg) for arg in draw.args]
         if known := self._ahead and self._ahead.weights(draw):
@@ -94,7 +96,7 @@ class DrawWriter:
                 key = ", ".join(args)
                 return _remembered(key, f"m.deal_{draw.kind}({mark}{key})")
             case Invocation():
-                return self._call(draw, args, mark)
+                return self._call(draw, args, mark, is_once)
             case Choose():
                 raise AssertionError("a game is cut at each open decision")
             case _:
@@ -110,21 +112,21 @@ class DrawWriter:
                 is_long = f"{name} and len({name}) > 16" if depth * cost == 1 else name
                 module.line(f"if {is_long}: scanned({module.mark(span)}m, {name}, {depth}, {cost})")
 
-    def _call(self, draw: Invocation, args: list[str], mark: str) -> str:
+    def _call(self, draw: Invocation, args: list[str], mark: str, is_once: bool) -> str:
         """A call is a draw whose weights come from the called routine's odds."""
-        routine = draw.routine
-        steady = self.steady.intersection(
-            var for var, arg in zip(_passed(draw), draw.args[::-1], strict=False) if arg is var
-        )
-        self.callees.append(callee := Callee(routine, steady))
-        function, results = self.module.fresh("c", callee), len(routine.results)
+        results = len(draw.routine.results)
         seen = results - len(draw.targets)
         listed = ", ".join(args[seen:])
-        if isinstance(draw, Call):
-            odds = f"m.weights_of({function}({mark}m, {listed}))"
+        if type(draw) is Repeat:
+            one = self.weights(Call(draw.targets, draw.args[1:], draw.span, draw.routine), is_once)
+            odds = f"m.repeat({mark}(count := {args[0]}), count and ({one}), {results})"
+        elif isinstance(draw, Call):
+            odds = f"m.weights_of({self._function(draw)}({mark}m, {listed}))"
         else:
-            head = f"{function}, {results}" + f", {seen}" * isinstance(draw, Given)
+            head = f"{self._function(draw)}, {results}" + f", {seen}" * isinstance(draw, Given)
             odds = f"m.{type(draw).__name__.lower()}({mark}{head}, {listed})"
+        if is_once and not seen:
+            return odds
         # They are worked out once for each set of the arguments that can change.
         pairs = zip(draw.args[seen:], args[seen:], strict=True)
         changing = {arg: text for arg, text in pairs if not self.steady.issuperset(reads(arg))}
@@ -132,6 +134,13 @@ class DrawWriter:
         key = ", ".join([self.module.constant(draw), *changing.values()])
         found = _remembered(key, odds)
         return f"({found})[2][{', '.join(args[:seen])},]" if seen else found
+
+    def _function(self, draw: Invocation) -> str:
+        steady = self.steady.intersection(
+            var for var, arg in zip(_passed(draw), draw.args[::-1], strict=False) if arg is var
+        )
+        self.callees.append(callee := Callee(draw.routine, steady))
+        return self.module.fresh("c", callee)
 
 
 def _remembered(key: str, weights: str) -> str:

@@ -98,13 +98,11 @@ class Tables(Meter):
             return Weights(list(table.items()), total)
         return Weights([(row, weight // common) for row, weight in table.items()], total // common)
 
-    def repeat(
-        self, one_pass: Callable[..., Share], totals: int, count: int, *args: Any
-    ) -> Weights:
+    def repeat(self, count: int, one_pass: Weights, totals: int) -> Weights:
         """What `count` passes add to some totals, from the odds of what one pass adds."""
         if not count:
             return zeros(totals)
-        outcomes, total = self.weights_of(one_pass(self, *args))
+        outcomes, total = one_pass
         if totals == 1:
             return sums.repeat(self, Weights(sorted(outcomes), total), count)
         return repeat_rows(self, dict(outcomes), total, count)

@@ -84,6 +84,7 @@ class _Writer(StatementWriter):
         self.layout = Layout(routine)
         self._written: set[Stage | None] = set()
         self._in_loop = False
+        self._runs_once = steady.issuperset(routine.parameters)
         #: The values that tell the passes of the stage being written apart, if it keeps them.
         self._distinct: set[Var] | None = None
         self._is_plain = not (
@@ -159,7 +160,7 @@ class _Writer(StatementWriter):
         """A stage with one situation, which is already in the variables."""
         module, draw = self.module, stage.draw
         if draw:
-            module.line(f"outcomes, total = {self.draws.weights(draw)}")
+            module.line(f"outcomes, total = {self.draws.weights(draw, self._runs_once)}")
         is_handed_on = draw and self._hands_on_as_it_is(stage, draw.targets)
         start = "dict(outcomes)" if is_handed_on else "{}"
         most = len(draw.args) if isinstance(draw, Split) else None if draw else 1
