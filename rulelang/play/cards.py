@@ -11,7 +11,7 @@ from rulelang.program.nodes import Slot
 from rulelang.report.balance.cards import fight_card, grid_card, odds_card
 from rulelang.report.data import Data, question_data
 from rulelang.service.cache import RulesetCache
-from rulelang.service.methods import METHODS, ask_fight, ask_odds, ask_sweep
+from rulelang.service.methods import METHODS, RUN, ask_fight, ask_odds, ask_sweep
 from rulelang.service.requests import Method, bad_request, validated
 
 
@@ -62,7 +62,7 @@ def _grid(cache: RulesetCache, request: Data) -> Data:
 
 
 CARDS = {
-    "odds_card": Method(_odds, (*METHODS["odds"].fields, "baseline")),
-    "fight_card": Method(_fight, METHODS["fight"].fields),
-    "grid_card": Method(_grid, METHODS["sweep"].fields),
+    "odds_card": Method(_odds, (*RUN, "of", "baseline")),
+    "fight_card": Method(_fight, RUN),
+    "grid_card": Method(_grid, (*RUN, "of", "by", "figure")),
 }

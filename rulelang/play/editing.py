@@ -10,9 +10,9 @@ from rulelang.diagnostics import RuleError, Source
 from rulelang.loader import RecordingFinder, load_source
 from rulelang.report.data import Data
 from rulelang.service.cache import UNNAMED, RulesetCache
-from rulelang.service.documents import source_of
 from rulelang.service.methods import METHODS
 from rulelang.service.requests import Method
+from rulelang.service.texts import source_of
 
 _RULES = ("text", "name", "bases")
 _STARTER = resources.files("rulelang.play") / "page" / "starter.rules"

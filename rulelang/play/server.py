@@ -36,12 +36,7 @@ _LOOPBACK = "127.0.0.1"
 #: A browser keeps drafts for each port apart, so the same one is taken whenever it is free.
 USUAL_PORT = 8620
 _PORTS_TRIED = 20
-_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
+_TOO_LARGE = "These rules are past the `file_size` limit."
 _HEADERS = [
     ("Cache-Control", "no-store"),
     ("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
@@ -137,7 +132,7 @@ class _Workbench:
         name = request.path_params.get("name", "index.html")
         if name not in self.files:
             raise HTTPException(404)
-        return Response(self.files[name], media_type=_TYPES.get(PurePath(name).suffix))
+        return Response(self.files[name], media_type=site.MEDIA_TYPES[PurePath(name).suffix])
 
     async def to_the_drafts(self, request: Request) -> Response:
         """The page there can't reach the file, but has its draft, and says what happened."""
@@ -176,7 +171,7 @@ class _Workbench:
         try:
             text = (await self._body(request)).decode()
             if len(text) > self.opened.limits.file_size:
-                raise HTTPException(413, "These rules are past the `file_size` limit.")
+                raise HTTPException(413, _TOO_LARGE)
             version = self.opened.save(text, request.headers.get("if-match"))
             return self._dated(request, {"version": version})
         except ChangedOnDisk:
@@ -199,7 +194,7 @@ class _Workbench:
         async for chunk in request.stream():
             body += chunk
             if len(body) > self.service.longest_line:
-                raise HTTPException(413, "These rules are past the `file_size` limit.")
+                raise HTTPException(413, _TOO_LARGE)
         return bytes(body)
 
 

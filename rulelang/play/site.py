@@ -16,15 +16,18 @@ from rulelang.syntax.parsing.parser import parse
 
 FIRST_SYSTEM = "armor-value"
 MANIFEST = "workbench.json"
-_SERVED = (".html", ".css", ".js", ".svg")
+MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def page_files() -> dict[str, bytes]:
     folder = resources.files("rulelang.play").joinpath("page")
-    files = {
-        file.name: file.read_bytes() for file in folder.iterdir() if file.name.endswith(_SERVED)
-    }
-    return files | {HANDOUT_STYLE: STYLE.encode()}
+    served = (file for file in folder.iterdir() if file.name.endswith(tuple(MEDIA_TYPES)))
+    return {file.name: file.read_bytes() for file in served} | {HANDOUT_STYLE: STYLE.encode()}
 
 
 def manifest(start: str, file: Data | None) -> Data:

@@ -33,10 +33,9 @@ from rulelang.report.data import (
     story_data,
 )
 from rulelang.service.cache import RulesetCache
-from rulelang.service.documents import DOCUMENTS
 from rulelang.service.pasting import IMPORT
 from rulelang.service.requests import GOAL, RULES, Method, RequestError, bad_request
-from rulelang.syntax.style.highlight import highlight
+from rulelang.service.texts import TEXTS
 from rulelang.version import __version__
 
 _MOST_STATS = 100
@@ -150,12 +149,6 @@ def _audit(cache: RulesetCache, request: Data) -> Data:
     return audit_data(audit(rules, inputs, procedure=procedure, cost=cost, meter=meter))
 
 
-def _highlight(cache: RulesetCache, request: Data) -> Data:
-    if request.get("text") is None:
-        raise bad_request("`highlight` needs `text`.")
-    return {"spans": highlight(request["text"], cache.limits)}
-
-
 def ask_odds(cache: RulesetCache, request: Data, *, to_draw: bool = False) -> Answers[Outputs]:
     stats, terms = _stats(request, False), _terms(request, to_draw)
     question = OddsQuestion(request.get("of"), stats, in_full=not to_draw, **terms)
@@ -230,21 +223,20 @@ def sweep_of(cache: RulesetCache, request: Data) -> Sweep:
 
 _PROCEDURE = (*RULES, "options", "procedure", "sides", "order")
 _GIVEN = ("inputs", "rolled", "chosen")
-_RUN = (*_PROCEDURE, *_GIVEN)
-_QUESTION = (*_RUN, "of", "when", *GOAL, "trials", "seed", "decimals")
+RUN = (*_PROCEDURE, *_GIVEN)
+_QUESTION = (*RUN, "of", "when", *GOAL, "trials", "seed", "decimals")
 METHODS = {
     "version": Method(_version, ()),
     "list": Method(_list, ()),
     "entries": Method(_entries, (*RULES, "options", "kind")),
     "schema": Method(_schema, _PROCEDURE),
     "check": Method(_check, RULES),
-    "resolve": Method(_resolve, (*_RUN, "seed", "answers")),
-    "start": Method(_start, (*_RUN, "answers")),
-    "tell": Method(_tell, (*_RUN, "seed", "rounds")),
+    "resolve": Method(_resolve, (*RUN, "seed", "answers")),
+    "start": Method(_start, (*RUN, "answers")),
+    "tell": Method(_tell, (*RUN, "seed", "rounds")),
     "odds": Method(_odds, (*_QUESTION, "stats")),
     "fight": Method(_fight, (*_QUESTION, "rounds", "after", "stats")),
     "sweep": Method(_sweep, (*_QUESTION, "by", "figure", "after")),
     "audit": Method(_audit, (*RULES, "options", "procedure", "inputs", "cost")),
-    "highlight": Method(_highlight, ("text",)),
     "import": IMPORT,
-} | DOCUMENTS
+} | TEXTS

@@ -190,6 +190,15 @@ def test_a_picture_has_the_cards_bars_and_a_handout_prints(edit, expect, soak):
     assert page.evaluate("window.printed")
 
 
+def test_a_handout_is_never_of_an_earlier_text(show, expect):
+    page = show()
+    select(page, "soak", after="armor.")
+    page.keyboard.insert_text("saok")
+    page.click("#open-handout")
+    expect(page.locator("#handout .status")).to_contain_text("no field called saok")
+    expect(page.locator("#print")).to_be_hidden()
+
+
 def test_the_players_handout_of_armor_value_is_two_pages(show, expect):
     page = show('extends "armor-value"\n')
     page.click("#open-handout")

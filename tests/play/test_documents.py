@@ -99,3 +99,8 @@ def test_the_starter_is_tidy_and_has_a_battle():
     )
     assert ask("check", text=text)["passed"]
     assert format_source(Source("", text), Limits()) == text
+
+
+@pytest.mark.parametrize("field", [{"stats": ["mean"]}, {"decimals": True}])
+def test_a_card_refuses_what_would_change_its_figures(field):
+    assert ask("fight_card", ruleset="armor-die", **field)["kind"] == "request"

@@ -82,6 +82,21 @@ def test_a_failure_in_a_run_is_in_the_verdict(show, expect):
     expect(page.locator("#verdict")).to_contain_text("No mistakes")
 
 
+def test_an_input_that_is_still_to_be_given_is_no_mistake(show, expect):
+    page = show(show.soak.split("example")[0].replace("dice = d8", "dice"))
+    expect(page.locator("#odds .problem")).to_contain_text("Fill it in above.")
+    expect(page.locator("#verdict")).to_have_text("No mistakes")
+    page.fill("[name=field-damage]", "d4")
+    expect(page.locator(MEAN)).to_have_text("0.75")
+
+
+def test_an_axis_holds_a_number_too_long_for_a_float(show, expect):
+    huge = "1" + "0" * 25
+    text = show.soak.replace("  track", "  input bonus = 0\n  track").replace("0, b", "0, bonus, b")
+    page = show(text, settings={"inputs bonus": huge, "rows": "bonus"})
+    expect(page.locator("#grid[aria-busy=false] tbody th")).to_have_text([huge])
+
+
 def test_the_mistakes_leave_the_typed_line_in_view(show, expect):
     page = show("#\n" * 60 + show.soak)
     page.locator(AREA).press("Control+End")

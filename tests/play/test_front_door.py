@@ -3,7 +3,7 @@
 import base64
 import io
 
-from workbenches import AREA, MEAN, paste, select
+from workbenches import AREA, MEAN, local, paste, select
 
 ARMORS = "[name=field-armor] option"
 GEAR = "Armor\tSoak\tPrice\nLeather\t2\t5 gp\nLinen\t2\t20 gp\nBronze Plate\t5\t1,200 gp\n"
@@ -201,3 +201,35 @@ def test_a_table_that_cannot_be_folded_in_opens_as_a_house_rule(show, expect):
     expect(page.locator("#name")).to_contain_text("with a table.rules")
     page.select_option("[name=field-armor]", "hide")
     expect(page.locator(MEAN)).to_have_text("1.25")
+
+
+def test_a_draft_of_a_link_is_renamed_with_all_that_it_has(show, expect):
+    house = 'extends "./soak.rules"\nchange armor leather:\n  soak = 4\n'
+    page = show(house, bases={"soak.rules": show.soak}, settings={"inputs damage": "d4"})
+    old = page.text_content("#name")
+    page.locator(AREA).press_sequentially("#\n")
+    page.click("#revert")
+    select(page, "4", after="soak = ")
+    page.keyboard.type("1")
+    page.click("#drafts-button")
+    page.get_by_role("button", name=f"Rename {old}").click()
+    page.fill("#naming [name=called]", "Mine")
+    page.keyboard.press("Enter")
+    expect(page.locator("#name")).to_have_text("Mine.rules")
+    # A d4 less 1.
+    expect(page.locator(MEAN)).to_have_text("1.50")
+    page.click("#drafts-button")
+    expect(page.locator("#drafts")).to_contain_text("Mine.rules")
+    expect(page.locator("#drafts")).not_to_contain_text(old)
+    page.keyboard.press("Escape")
+    page.click("#earlier-button")
+    page.get_by_role("button", name="Restore").click()
+    expect(page.locator(AREA)).to_have_value("#\n" + house)
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_a_table_too_large_to_send_is_refused_in_words(visit, expect, running, soak):
+    page = visit(running(local(soak, "--limit", "file_size=2000")))
+    expect(page.locator(MEAN)).to_be_visible()
+    drop(page, "gear.csv", b"Name,Soak\n" + b"Hide,4\n" * 150_000)
+    expect(page.locator("#imported")).to_contain_text("file_size limit")

@@ -30,3 +30,13 @@ def test_many_values_become_ranges_that_lose_no_chance(edit, expect, soak):
     assert chances.all_text_contents() == ["50.0%", "0.4%", *["0.5%"] * 99, "0.1%"]
     page.select_option("#cumulative", "at least")
     expect(page.locator("#odds tr").nth(2)).to_have_text("≥ 549.6%")
+
+
+def test_a_phone_shows_the_whole_first_figure_and_goes_to_a_battles_result(show, expect):
+    page = show(show.soak.replace("taken", "harm_that_gets_through_the_armor"))
+    page.set_viewport_size({"width": 340, "height": 700})
+    figure = page.locator("#glance").get_by_text("2.63")
+    expect(figure).to_be_in_viewport(ratio=1)
+    assert figure.evaluate("it => it.scrollWidth <= it.clientWidth")
+    page.click("#open-battle")
+    expect(page.locator("#wins[aria-busy=false] .headlines")).to_be_in_viewport(ratio=1)

@@ -310,3 +310,24 @@ def test_the_first_output_and_grid_come_from_the_rules_shape(start, visit, expec
     page.get_by_role("link", name="Armor Value").click()
     for chooser, name in {"#output": "taken", "#rows": "weapon", "#columns": "armor"}.items():
         expect(page.locator(chooser)).to_have_value(name)
+
+
+def test_odds_come_before_colours_only_while_those_are_nearly_right(edit, expect, soak):
+    page, asked = edit(soak), []
+    expect(page.locator(BUSY)).to_have_count(0)
+    page.on("request", lambda request: asked.append((request.post_data_json or {}).get("method")))
+    select(page, "2", after="Leather | ")
+    page.keyboard.press("x")
+    expect(page.locator(".painted .at-caret .cell")).to_have_text(["Leather", "x"])
+    asked.clear()
+    select(page, "x", after="Leather | ")
+    page.keyboard.press("4")
+    expect(page.locator(".painted .at-caret .number")).to_have_text("4")
+    assert asked[:3] == ["schema", "odds_card", "highlight"]
+
+    expect(page.locator(BUSY)).to_have_count(0)
+    asked.clear()
+    select(page, "", after="| Plate   | 6    |")
+    page.keyboard.insert_text("\n  | Hide | 3 |")
+    expect(page.locator(".painted .at-caret .number")).to_have_text("3")
+    assert asked[0] == "highlight"

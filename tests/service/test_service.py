@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rulelang
-from rulelang.service import Service, cache, methods
+from rulelang.service import Service, cache, methods, texts
 
 SOAK = """
 option least = 0
@@ -167,7 +167,7 @@ def test_a_bad_request_is_told_why(line, said):
 
 
 def test_a_fault_of_our_own_is_a_reply_too(monkeypatch):
-    monkeypatch.setattr(methods, "highlight", lambda text, limits: 1 / 0)
+    monkeypatch.setattr(texts, "highlight", lambda text, limits: 1 / 0)
     reply = ask(id=3, method="highlight", text="")
     assert (reply["id"], reply["error"]["kind"]) == (3, "internal")
 

@@ -2,9 +2,8 @@
 
 import { byId, element, offer, write } from "./dom.js";
 import { cellText, own, spaced, timeInWords } from "./figures.js";
-import { fieldsOf } from "./form.js";
+import { GROUPS, fieldsOf } from "./form.js";
 
-const GROUPS = ["inputs", "options", "rolled", "chosen"];
 const MODES = [
   ["rules", "the pinned rules, with these inputs"],
   ["inputs", "the pinned rules and inputs"],

@@ -9,7 +9,7 @@ import { own, spaced } from "./figures.js";
 import { Form, fieldsOf, situation } from "./form.js";
 import { gridQuestion, planGrid, showGrid } from "./grid.js";
 import { isNumeric, showOdds } from "./odds.js";
-import { PENDING } from "./parts.js";
+import { PENDING, glance } from "./parts.js";
 import { Questions } from "./questions.js";
 import { inForce, showSubject, subjectOf } from "./subject.js";
 import { showExamples, showVerdict } from "./verdicts.js";
@@ -20,7 +20,7 @@ const SLOTS = [
   ...["fight", "pinned fight", "grid", "pinned grid", "check", ...EXTRA_SLOTS],
 ];
 const NOTHING_YET = "The results will appear once the mistakes in the rules are mended.";
-const HELD = "These results are from before the mistake in the rules.";
+const HELD = "These results are from before the mistake.";
 
 /** Unless one is wanted, the last amount that can't be below 0: a total comes after its parts. */
 function chosenOutput(schema, wanted) {
@@ -72,9 +72,10 @@ export class Bench {
     this.extras.closeAll();
     this.completion.close();
     byId("cards").hidden = byId("held").hidden = true;
-    for (const part of document.querySelectorAll(".body, #problems, #verdict, #glance")) {
+    for (const part of document.querySelectorAll(".body, #problems, #verdict")) {
       redraw(part, [Symbol("nothing")], () => []);
     }
+    glance();
   }
 
   /** Call after anything that the user does. */
@@ -149,6 +150,8 @@ export class Bench {
   #holdCards() {
     for (const slot of ["odds", "fight", "grid"]) this.questions.ask(slot, null);
     this.extras.pause();
+    // An earlier text's handout would be printed with nothing to say that it is one.
+    this.view.copies.handout = { ...this.view.copies.handout, ...this.rules };
     for (const card of document.querySelectorAll(".card:has(.body)")) card.ariaBusy = "true";
     return [];
   }

@@ -1,6 +1,7 @@
 // Takes a result out of the page: as Markdown, as CSV, as a picture, or as a handout to print.
 
 import { byId, copyText, download, element, fill } from "./dom.js";
+import { stemOf } from "./figures.js";
 import { failure } from "./parts.js";
 import { pictureOf } from "./picture.js";
 
@@ -10,8 +11,6 @@ const FILES = {
   markdown: (text) => [`${text}\n`, "md"],
   csv: (text) => [BYTE_ORDER_MARK + text.replaceAll("\n", "\r\n"), "csv"],
 };
-
-const stemOf = (view) => view.fileName.replace(/\.rules$/, "");
 
 /** Opens a dialog at once, and gives the result. Closing it withdraws the question. */
 async function answerIn(dialog, asked, ask, view) {
@@ -37,7 +36,7 @@ export async function showCopy(card, ask, view) {
   dialog.onchange = null;
   const result = await answerIn(dialog, view.copies[card.id], ask, view);
   if (!result) return;
-  const [text, stem] = [byId("copied"), `${stemOf(view)}-${card.id}`];
+  const [text, stem] = [byId("copied"), `${stemOf(view.fileName)}-${card.id}`];
   let picture;
   const form = () => dialog.querySelector(":checked").value;
   dialog.onchange = async () => {
@@ -64,9 +63,9 @@ export async function showHandout(ask, view) {
   dialog.onchange = () => showHandout(ask, view);
   const result = await answerIn(dialog, { ...view.copies.handout, brief }, ask, view);
   if (!result) return;
-  const frame = dialog.querySelector("iframe");
+  const [frame, stem] = [dialog.querySelector("iframe"), stemOf(view.fileName)];
   frame.srcdoc = result.framed;
   byId("print").onclick = () => frame.contentWindow.print();
-  byId("save-html").onclick = () => download(`${stemOf(view)}.html`, result.html);
-  byId("save-markdown").onclick = () => download(`${stemOf(view)}.md`, `${result.markdown}\n`);
+  byId("save-html").onclick = () => download(`${stem}.html`, result.html);
+  byId("save-markdown").onclick = () => download(`${stem}.md`, `${result.markdown}\n`);
 }

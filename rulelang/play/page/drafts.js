@@ -2,10 +2,9 @@
 
 import { byId, element, fill, notify } from "./dom.js";
 import { timeAfter } from "./draft.js";
+import { stemOf } from "./figures.js";
 import { LINK_START, fragmentFor } from "./links.js";
 import { askName, keepOwn, ownKeys, ownRules } from "./owned.js";
-
-const stemOf = (name) => name.replace(/\.rules$/, "");
 
 export class Drafts {
   /** `ask` puts a request to the interpreter, and `go` opens an address. */
@@ -28,7 +27,7 @@ export class Drafts {
   }
 
   async #keep(record) {
-    await this.go(keepOwn(this.storage, record, {}) ?? (await fragmentFor(record)));
+    await this.go(keepOwn(this.storage, record)?.href ?? (await fragmentFor(record)));
   }
 
   #freeTitle(stem) {
@@ -73,16 +72,40 @@ export class Drafts {
       const { revision } = draft;
       const { result, error } = await this.ask({ text: revision.text, title, method: "begin" });
       if (!result) return error;
+      draft.catchUp();
+      const text = draft.revision === revision ? result.text : draft.revision.text;
+      if (!draft.original.isOwn) return this.#adopt(draft, { ...draft.rules, name, text });
       this.storage.set(key, { ...this.storage.get(key), name });
       draft.original.name = name;
-      draft.catchUp();
-      draft.edit({ text: draft.revision === revision ? result.text : draft.revision.text });
+      draft.edit({ text });
       this.library.show(draft.original);
     });
   }
 
-  /** A newer record with no text tells other tabs that the edits are gone. */
+  /** Makes a draft of a system or a link into one's own rules, with its inputs and earlier drafts. */
+  async #adopt({ original, earlier }, record) {
+    const { storage } = this;
+    const own = keepOwn(storage, record);
+    if (!own) return this.go(await fragmentFor(record));
+    const revisions = earlier.all.map((revision) => ({ ...revision, basis: own.version }));
+    const settings = storage.get(`settings ${original.key}`) ?? original.settings ?? {};
+    storage.set(`settings ${own.key}`, settings);
+    const isWhole = storage.set(`earlier ${own.key}`, revisions);
+    await this.go(own.href);
+    if (isWhole) this.#remove(original.key);
+  }
+
   async #delete({ key, name }) {
+    const { original } = this.workspace.draft;
+    if (original.key === key && original.isOwn) await this.go(this.library.start.href);
+    const restore = this.#remove(key);
+    const undo = () => (restore(), original.key === key && this.go(original.href));
+    notify("deleted", `Your draft of \`${name}\` is deleted.`, { Undo: undo });
+    byId("drafts").hidePopover();
+  }
+
+  /** Gives a function that undoes it. A newer record with no text tells other tabs. */
+  #remove(key) {
     const { storage, workspace } = this;
     const keys = [key, `earlier ${key}`, `settings ${key}`];
     const [kept, draft] = [keys.map((each) => storage.get(each)), storage.get(`draft ${key}`)];
@@ -92,12 +115,8 @@ export class Drafts {
       storage.set(`draft ${key}`, { ...record, stamp });
       workspace.catchUp();
     };
-    const { original } = workspace.draft;
-    if (original.key === key && original.isOwn) await this.go(this.library.start.href);
     store([], { source: this.library.withKey(key) && draft?.source, saved: draft?.saved });
-    const undo = () => (store(kept, draft), original.key === key && this.go(original.href));
-    notify("deleted", `Your draft of \`${name}\` is deleted.`, { Undo: undo });
-    byId("drafts").hidePopover();
+    return () => store(kept, draft);
   }
 
   /** A draft of a file that this page doesn't offer opens as a copy. */
@@ -113,7 +132,8 @@ export class Drafts {
       const home = own || library.withKey(key) || (isLink && { href, name });
       const address = () => home?.href ?? fragmentFor({ name, text, bases: source?.bases });
       const about = own ? "Your own" : isLink ? "From a link or a file" : "Your edits";
-      return { key, name: home?.name ?? name, address, about, when, stamp, isOwn: Boolean(own) };
+      const canRename = home && !home.isOnDisk;
+      return { key, name: home?.name ?? name, address, about, when, stamp, canRename };
     };
     return [...keys].flatMap(described).sort((a, b) => b.stamp - a.stamp);
   }
@@ -134,7 +154,7 @@ export class Drafts {
           element("a", { href: "#", onclick }, each.name),
           element("small", [each.about, each.when].filter(Boolean).join(", ")),
         ),
-        each.isOwn && button("Rename", () => open(each).then(() => this.rename())),
+        each.canRename && button("Rename", () => open(each).then(() => this.rename())),
         button("Delete", () => this.#delete(each)),
       );
     };

@@ -16,7 +16,6 @@ const spelled = ({ text, name, bases }, question) => JSON.stringify([text, name,
 export class Extras {
   /** By each open card: its `seed`, or else the `rules` and `question` that it was asked. */
   #open = new Map();
-  /** The card to bring into view once it has its answer. */
   #awaited = null;
   /** The command of the finding that is unfolded. */
   #finding = null;
@@ -30,10 +29,15 @@ export class Extras {
 
   open(id) {
     this.#open.set(id, { seed: newSeed() });
-    this.#awaited = id;
     if (id === "audit") this.#finding = null;
+    this.reveal(id);
     this.onChange();
     byId(id).scrollIntoView({ block: "nearest" });
+  }
+
+  /** Brings any card into view once it has its answer. */
+  reveal(id) {
+    this.#awaited = byId(id);
   }
 
   close(id) {
@@ -44,7 +48,7 @@ export class Extras {
   closeAll() {
     this.#open.clear();
     for (const id of ["goal", "player"]) fill(byId(id));
-    this.#finding = null;
+    this.#finding = this.#awaited = null;
   }
 
   /** Until the rules have loaded, nothing is worked out, but answers are kept. */
@@ -81,8 +85,8 @@ export class Extras {
       showCard(byId(id), replies[id], [], view, (result) => drawDocument(result.document));
     }
     this.#showAudit(replies.audit, rules);
-    if (replies[this.#awaited]) {
-      byId(this.#awaited).scrollIntoView({ block: "nearest" });
+    if (this.#awaited?.matches("[aria-busy=false]:not([hidden])")) {
+      this.#awaited.scrollIntoView({ block: "nearest" });
       this.#awaited = null;
     }
     return replies.trace;

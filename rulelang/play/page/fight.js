@@ -1,8 +1,8 @@
 // A fight's length, its survival curve and its endings; and who wins a battle.
 
-import { byId, element, fill, prose, write } from "./dom.js";
+import { byId, element, fill, prose } from "./dom.js";
 import { bars } from "./odds.js";
-import { baselineGap, earlier, exactly, headline, showCard, whyNot } from "./parts.js";
+import { baselineGap, earlier, exactly, glance, headline, showCard, whyNot } from "./parts.js";
 
 const MOST_TICKS = 6;
 
@@ -127,6 +127,5 @@ export function showWins(reply, baseline, view) {
       baselineGap(whyNot(baseline)),
     ];
   });
-  const [label, chance] = reply?.result?.endings[0] ?? [];
-  if (reply) write(byId("glance"), chance ? `${label}: ${chance.text}` : "");
+  if (reply) glance(...(reply.result?.endings[0] ?? []));
 }

@@ -5,7 +5,8 @@ import { byId, element, fill, offer, write } from "./dom.js";
 import { cellText, counted, membersOf, own, spaced } from "./figures.js";
 
 const MOST_IN_FRONT = 5;
-const GROUPS = { inputs: "", options: "Options", rolled: "Fixed rolls", chosen: "Fixed decisions" };
+const TITLES = { inputs: "", options: "Options", rolled: "Fixed rolls", chosen: "Fixed decisions" };
+export const GROUPS = Object.keys(TITLES);
 const UNSET = { rolled: "rolled", chosen: "as usual" };
 
 /** Every field: its `group`, its `name`, the `slot` that describes it, and its `key` in settings. */
@@ -15,7 +16,7 @@ export function fieldsOf(schema) {
     rolled: fixable(schema.rolls, "Fix this roll"),
     chosen: fixable([...new Set(schema.decisions.map(({ name }) => name))], "Fix this decision"),
   };
-  return Object.keys(GROUPS).flatMap((group) =>
+  return GROUPS.flatMap((group) =>
     (fixed[group] ?? Object.entries(schema[group].properties)).map(([name, slot]) => ({
       group,
       name,
@@ -49,9 +50,7 @@ export function situation(fields, settings) {
       .filter((field) => field.group === group)
       .map((field) => [field.name, given(field, settings)])
       .filter(([, text]) => text !== undefined);
-  return Object.fromEntries(
-    Object.keys(GROUPS).map((group) => [group, Object.fromEntries(values(group))]),
-  );
+  return Object.fromEntries(GROUPS.map((group) => [group, Object.fromEntries(values(group))]));
 }
 
 function inFront(inputs) {
@@ -115,7 +114,7 @@ export class Form {
     );
     fill(
       byId("more").lastElementChild,
-      Object.entries(GROUPS).map(([group, title]) => {
+      Object.entries(TITLES).map(([group, title]) => {
         const some = this.#behind.filter((field) => field.group === group);
         return (
           some.length > 0 && [title && element("h3", title), element(".fields", labelled(some))]

@@ -28,6 +28,7 @@ function usualValues({ slot }, value) {
   const [top, bottom = 1] = (value ?? "").split("/");
   const size = top ? top / bottom : first;
   if (size < first || size > last) [first, last] = around(size);
+  if (!Number.isSafeInteger(last)) return value;
   return `${first}..${last}${Number.isInteger(size) ? "" : `, ${value}`}`;
 }
 
@@ -169,7 +170,12 @@ function table(result, baseline, plan, current, view) {
   const cells = result.cells.map(drawn);
   return element(
     `table.heat.${isCrowded ? "crowded" : ""}`,
-    { role: "grid", ariaLabel: "The comparison", onkeydown: steered(cells, across) },
+    {
+      "--across": across,
+      role: "grid",
+      ariaLabel: "The comparison",
+      onkeydown: steered(cells, across),
+    },
     element("thead", element("tr", element("td"), columns.labels.map(heading("col")))),
     element(
       "tbody",

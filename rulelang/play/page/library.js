@@ -2,6 +2,7 @@
 
 import { byId, element, fill } from "./dom.js";
 import { timeAfter } from "./draft.js";
+import { stemOf } from "./figures.js";
 import { LINK_START, digest, sharedIn } from "./links.js";
 import { OWN_START, ownRules } from "./owned.js";
 
@@ -57,7 +58,7 @@ export class Library {
       element(
         "a",
         { href: each.href, title: each.about ?? "", ariaCurrent: each === opened ? "page" : null },
-        each.title ?? each.name.replace(/\.rules$/, ""),
+        each.title ?? stemOf(each.name),
       );
     const hadFocus = byId("systems").contains(document.activeElement);
     fill(byId("systems"), opened.isOwn && link(opened), this.systems.map(link));

@@ -123,6 +123,12 @@ function switchTo(procedure) {
   set({}, switched(bench.settings, bench.firstProcedure, procedure));
 }
 
+function openBattle({ value }) {
+  switchTo(value);
+  extras.reveal("wins");
+  byId("procedure").focus();
+}
+
 async function share() {
   const { rules } = workspace.draft;
   const [settings, { lastBases }] = [withoutOtherProcedures(bench.settings), bench];
@@ -196,7 +202,7 @@ const clicks = {
   reload: () => location.reload(),
   "cheats-button": () => toggleCheats(askFirst),
   "close-cheats": () => toggleCheats(askFirst),
-  "open-battle": ({ value }) => (switchTo(value), byId("procedure").focus()),
+  "open-battle": openBattle,
   "open-handout": () => showHandout(askFirst, view),
   upload: () => byId("chosen").click(),
   "find-base": () => byId("chosen-bases").click(),

@@ -1,8 +1,8 @@
 // The odds of one output, as bars.
 
-import { byId, element, write } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { spaced } from "./figures.js";
-import { PENDING, baselineGap, exactly, headline, showCard } from "./parts.js";
+import { PENDING, baselineGap, exactly, glance, headline, showCard } from "./parts.js";
 
 export const isNumeric = (slot) => ["whole", "number"].includes(slot["x-type"]);
 
@@ -16,10 +16,8 @@ export function showOdds(reply, { output, slot, cumulative, isAwaited }, view) {
     bars(card.bars[cumulative] ?? card.bars.exactly),
     baselineGap(isAwaited ? PENDING : card.no_baseline),
   ]);
-  // On a phone the card is out of sight while one types, so its first figure is repeated.
-  const [label, figure] = byId("odds").querySelector(".headline")?.children ?? [];
-  const words = label && `${label.textContent} ${spaced(output)}: ${figure.textContent}`;
-  if (reply) write(byId("glance"), (isNumeric(slot) && words) || "");
+  const first = isNumeric(slot) ? reply?.result?.headlines[0] : null;
+  if (reply) glance(`${first?.label} ${spaced(output)}`, first?.figures[0]);
 }
 
 /** Each row has a `label`, and `chances`: its own and any baseline's. */

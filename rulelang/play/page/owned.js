@@ -2,6 +2,7 @@
 // A record has the `name`, the first `text`, the `bases`, and what it is a house rule `over`.
 
 import { byId, fill } from "./dom.js";
+import { stemOf } from "./figures.js";
 import { failure } from "./parts.js";
 
 export const OWN_START = "#own=";
@@ -23,12 +24,11 @@ export function ownRules(storage, key, depth = 0) {
   return { ...record, key, href: OWN_START + key.slice(4), version: "first", isOwn: true };
 }
 
-/** Gives its address, or null if the browser won't keep it. */
-export function keepOwn(storage, record, settings) {
-  const id = Date.now().toString(36) + Math.random().toString(36).slice(2, 6);
-  if (!storage.set(`own ${id}`, record)) return null;
-  storage.set(`settings own ${id}`, settings);
-  return OWN_START + id;
+/** Gives them as `ownRules` does, or null if the browser won't keep them. */
+export function keepOwn(storage, record) {
+  const key = `own ${Date.now().toString(36)}${Math.random().toString(36).slice(2, 6)}`;
+  storage.set(key, record);
+  return ownRules(storage, key);
 }
 
 const fileNameFor = (title) => `${title.replace(/[\\/:*?"<>|\p{Cc}]/gu, "-")}.rules`;
@@ -48,7 +48,7 @@ export function askName({ heading, verb, title, base, taken, view }, make) {
   const say = (what) => fill(dialog.querySelector(".status"), what);
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const wanted = form.called.value.trim().replace(/\.rules$/, "");
+    const wanted = stemOf(form.called.value.trim());
     const name = fileNameFor(wanted);
     if (!/[^.\s]/.test(wanted)) return say("Give the rules a name.");
     if (taken.includes(name)) return say("You already have rules of that name.");

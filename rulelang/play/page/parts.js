@@ -1,6 +1,6 @@
 // Pieces that several cards use.
 
-import { element, prose, redraw } from "./dom.js";
+import { byId, element, prose, redraw, write } from "./dom.js";
 
 /** Stands for a baseline's reply until it is in. */
 export const PENDING = {};
@@ -27,12 +27,12 @@ function estimate({ result }, others) {
 
 export function failure({ kind, diagnostics }, view) {
   // The last line of a limit's advice speaks of the command line. Any before it gives the cause.
-  const advice = ({ hint }) =>
+  const advice = ({ hint = "" }) =>
     hint.split("\n").slice(0, -1).join(" ") ||
     "That is too much to work out here. Try smaller numbers.";
-  return diagnostics.map((each) =>
-    problem(kind === "limit" ? { ...each, hint: advice(each) } : each, view),
-  );
+  const usual = ({ code, hint }) => (code === "input-missing" ? "Fill it in above." : hint);
+  const hintFor = kind === "limit" ? advice : usual;
+  return diagnostics.map((each) => problem({ ...each, hint: hintFor(each) }, view));
 }
 
 /** A button that goes to the place, if it is in the rules being edited. */
@@ -75,6 +75,13 @@ export const headline = (label, [now, before], view) =>
     element("strong", exactly(now), now.text),
     earlier(now, before, view),
   );
+
+/** On a phone the cards are out of sight while one types, so the first figure is repeated. */
+export function glance(label, figure) {
+  const [words, number] = byId("glance").children;
+  write(words, figure ? `${label}: ` : "");
+  write(number, figure?.text ?? "");
+}
 
 /** Says why the baseline has nothing to show here. */
 export const baselineGap = (why) =>

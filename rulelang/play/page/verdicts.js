@@ -25,7 +25,8 @@ const REMEDIES = [
 ];
 
 /** A failure that is the rules' own, and not that of something typed in the form. */
-const isInRules = ({ line, file, code }) => line && file !== "input" && code !== "bad-fixed-roll";
+const isInRules = ({ line, file, code }) =>
+  line && file !== "input" && !["bad-fixed-roll", "input-missing"].includes(code);
 
 /**
  * `loaded` is the reply that says whether the rules load, and `checked` the examples' reply.

@@ -4,7 +4,7 @@ import { lookAtDisk, saveToDisk } from "./disk.js";
 import { byId, dismiss, download, element, fill, notify, write } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
-import { counted } from "./figures.js";
+import { counted, stemOf } from "./figures.js";
 import { markThisPort, pointToOtherPorts } from "./ports.js";
 
 export class Workspace {
@@ -86,7 +86,7 @@ export class Workspace {
 
   download({ rules: { name, text } } = this.draft) {
     // A link names its own rules, but doesn't get to choose what sort of file they become.
-    download(`${name.replace(/\.rules$/, "")}.rules`, text);
+    download(`${stemOf(name)}.rules`, text);
   }
 
   revert() {
@@ -114,7 +114,7 @@ export class Workspace {
     const { original, isEdited, isKept, isOutdated, isAtRisk, remark, earlier } = this.draft;
     const { name, isOnDisk, version, text, trouble } = original;
     const state = (isOnDisk ? "Not saved" : "Edited") + (isKept ? " · kept in this browser" : "");
-    const words = isEdited ? state : remark || "Change a number, and watch the odds move.";
+    const words = isEdited ? state : remark || "Try changing a number.";
     write(byId("edited"), words);
     write(byId("name"), name);
     byId("revert").hidden = !isEdited || text === null;

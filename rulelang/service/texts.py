@@ -1,4 +1,4 @@
-"""The methods that are about a file's text. Each imports its own code, as few sessions need it."""
+"""The methods that are about a file's text. Those that few sessions need import late."""
 
 from rulelang.analysis.balance.goals import Goal
 from rulelang.diagnostics import Diagnostic, Source
@@ -6,6 +6,7 @@ from rulelang.names import name_key
 from rulelang.report.data import Data
 from rulelang.service.cache import UNNAMED, RulesetCache
 from rulelang.service.requests import GOAL, RULES, Method, bad_request, check_fields
+from rulelang.syntax.style.highlight import highlight
 from rulelang.upgrade import advice_after, upgrade
 
 
@@ -13,6 +14,10 @@ def source_of(request: Data) -> Source:
     if request.get("text") is None:
         raise bad_request(f"`{request['method']}` needs `text`.")
     return Source(request.get("name") or UNNAMED, request["text"])
+
+
+def _highlight(cache: RulesetCache, request: Data) -> Data:
+    return {"spans": highlight(source_of(request).text, cache.limits)}
 
 
 def _fmt(cache: RulesetCache, request: Data) -> Data:
@@ -96,7 +101,8 @@ def _diff(cache: RulesetCache, request: Data) -> Data:
 
 
 _COMPARED = ("options", "inputs", "procedure", "chosen", "of", "audit", "decimals", *GOAL)
-DOCUMENTS = {
+TEXTS = {
+    "highlight": Method(_highlight, ("text",)),
     "show": Method(_show, (*RULES, "options", "procedure", "brief")),
     "diff": Method(_diff, ("old", "new", *_COMPARED)),
     "fmt": Method(_fmt, ("text", "name")),
