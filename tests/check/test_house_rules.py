@@ -390,3 +390,12 @@ def test_removing_the_step_that_a_modifier_is_placed_by_is_an_error():
     base = BASE.replace("modifier keen", "modifier keen after wound")
     assert mistake(in_attack("remove step wound"), base).line >= 2
     assert run(in_attack("remove step wound", "remove modifier keen"), base)["taken"] == 8
+
+
+@pytest.mark.parametrize(
+    "older", ["option most_free = 3", "define blow = 1", "define flurry(x) = x"]
+)
+def test_a_house_rule_may_have_names_that_a_bundled_system_has_since_taken(older):
+    rules = rulelang.loads(f'extends "hitting-armor"\n{older}\n')
+    assert list(rules) == ["attack", "speed"]
+    assert "procedure-left-out" in [each.code for each in rules.warnings]

@@ -1,5 +1,6 @@
 """Finds values and declarations that nothing reads."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -15,8 +16,9 @@ def unread_values(unit: Unit) -> Iterator[Diagnostic]:
     """A value that is set and never read is an error, since it is most often a misspelling."""
     is_sound = unit.is_sound
     excused = set() if is_sound else _names_read(unit.program.declared.examples)
-    for problem in unit.context.problems:  # what a misspelt name was meant to read
-        excused.update(edit.text for fix in problem.fixes for edit in fix.edits)
+    for problem in unit.context.problems:  # what a line will read once it is mended
+        texts = (edit.text for fix in problem.fixes for edit in fix.edits)
+        excused.update(word for text in texts for word in re.findall(r"\w+", text))
     for info in unit.program.info.values():
         unread = {
             line.local: line.node.target
