@@ -100,7 +100,6 @@ class Solver:
                 np.copyto(strip.picks, tied.argmax(axis=0), "unsafe", changed)
         if goal.ending is not None and any(strip.mover == MAX for strip in layers.whole):
             stalls.keep_moving(layers, layers.ends & (values > 0), values > 0)
-        layers.levels.clear()  # they may be unpacked, and nothing sweeps them again
 
     def _raise_any_failure(self) -> None:
         layers, network = self.layers, self.layers.network
@@ -158,6 +157,7 @@ class Solver:
             [],
             finals,
             more,
+            set(range(model.endings)).difference(np.unique(endings).tolist()),
         )
 
     def _gap(self, figure: float) -> float:

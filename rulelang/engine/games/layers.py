@@ -15,8 +15,6 @@ from rulelang.engine.games.search import CALLS, MOVES_PER_UNIT
 from rulelang.engine.games.stalls import Rule, closed_loops
 from rulelang.limits import Meter
 
-#: So many moves, or their like in memory, may be unpacked for each of the `states` limit's.
-_MOST_UNPACKED = 18
 _MOST_IN_A_STRIP = 500_000
 
 
@@ -33,12 +31,11 @@ class Strip:
     #: Which of the first few moves may come back to the situation's own round's start.
     returns: Array
     picks: Array | None = None
-    unpacked: Array | None = None
 
     @property
     def chances(self) -> Array:
         assert self.table is not None
-        return self.table.take(self.columns, axis=1) if self.unpacked is None else self.unpacked
+        return self.table.take(self.columns, axis=1)
 
     def part(self, low: int, high: int) -> "Strip":
         at, own = slice(self.at.start + low, self.at.start + high), slice(low, high)
@@ -91,7 +88,7 @@ class Layers:
             count, step = strip.columns.size, max(1, _MOST_IN_A_STRIP // len(strip.targets))
             self.whole += (strip.part(n, min(count, n + step)) for n in range(0, count, step))
         self.moves = sum(strip.targets.size for strip in self.whole)
-        self.levels, self.is_unpacked = self._levels(), False
+        self.levels = self._levels()
         #: Once they are known: each situation's figure, and how close two are if they tie.
         self.values: Array | None = None
         self.tolerance = 0.0, 0.0
@@ -111,16 +108,6 @@ class Layers:
                 onward += looping
                 looping.clear()
         return [levels[height] for height in sorted(levels)]
-
-    def unpack(self) -> None:
-        """For a game that takes many sweeps, it trades memory for speed if there is room."""
-        size = self.moves + 5 * len(self.keys)
-        if not self.is_unpacked and size <= _MOST_UNPACKED * self.meter.limits.states:
-            self.pay(self.moves)
-            self.is_unpacked = True
-            for strip in (strip for level in self.levels for part in level for strip in part):
-                strip.targets = strip.targets.astype(np.intp)
-                strip.unpacked = None if strip.table is None else strip.chances
 
     def usual(self, strip: Strip) -> Array:
         network, usual = self.network, np.zeros(strip.columns.max(initial=0) + 1, np.int32)

@@ -124,8 +124,9 @@ class Network:
         found = [_heights_on(each, at[0]) for each, at in zip(onward, self.positions, strict=True)]
         weight = 1 + sum(regained for _, regained in found)
         is_short = [not up and 0 < heights.max() <= _SHORT for heights, up in found]
-        if not any(is_short):
-            return [heights // max(1, up // 2) for heights, up in found], weight > 1
+        if weight > 1 and not any(is_short):
+            # Sweeps must be repeated anyway, so longer strips save more than a finer order would.
+            return [heights // max(1, up // 2) / 2 for heights, up in found], True
         pairs = zip(found, is_short, strict=True)
         return [heights * weight if short else heights for (heights, _), short in pairs], weight > 1
 
@@ -135,11 +136,11 @@ class Network:
         return keys >> self.shifts[axis] & self.masks[axis]
 
     def levels(self, keys: Array) -> Array:
-        levels = np.zeros(len(keys), np.int64)
+        levels = np.zeros(len(keys))
         for axis, heights in enumerate(self.heights):
             if self.masks[axis]:
                 levels += heights.take(self.on_axis(keys, axis))
-        return levels
+        return levels.astype(np.int64)
 
     def fenced(self, keys: Array) -> tuple[int, int] | None:
         """An axis and a key, if one of these starts a round past a fence."""

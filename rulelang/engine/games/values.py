@@ -46,8 +46,6 @@ class Equations:
         is_cautious = {MAX, MIN} <= {strip.mover for strip in layers.whole}
         while not changes or changes[-1] > tolerance:
             before, left = values.copy(), meter.left
-            if changes[2:]:
-                layers.unpack()
             for level, (onward, looping) in enumerate(layers.levels):
                 # Where sweeps must be repeated anyway, they take care of short stays.
                 steps = int(stays[level] > LONG_STAY) if changes[1:] else _MOST_STEPS
@@ -81,7 +79,7 @@ class Equations:
 
     def _update(self, strip: Strip, values: Array, side: int = 0) -> None:
         """With a `side`, it rounds that way."""
-        self.layers.pay(strip.targets.size // (2 + self.layers.is_unpacked) + strip.columns.size)
+        self.layers.pay(strip.targets.size // 3 + strip.columns.size)
         moves = values.take(strip.targets)
         if strip.mover == -side != 0:  # whom the bound favors must secure it with their picks
             found = strip.picked(moves)

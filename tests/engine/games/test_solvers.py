@@ -219,3 +219,10 @@ def test_a_runaway_is_named_when_other_tracks_make_the_game_too_large(start, end
     )
     with pytest.raises(rulelang.LimitError, match=named):
         game.fight(least="rounds")
+
+
+def test_an_ending_that_the_picks_never_reach_is_ruled_out(in_arrays):
+    ports = 'track hp = 6\n  until hp <= 0 "down"\n  until hp >= 9 "fled"'
+    game = fight("me chooses flees usually no\nhp = if flees then 9 else hp - roll(d2)", ports)
+    best = game.fight(most="ending=down", exact=False)
+    assert (best.method, set(best.ruled_out)) == ("iteration", {"fled"})
