@@ -68,6 +68,16 @@ def repository(tmp_path, monkeypatch):
     commit({"base.rules": BASE, "ours/house.rules": HOUSE})
 
 
+def test_an_effect_that_two_files_share_is_told_once():
+    Path("base.rules").write_text(BASE.replace("|Mail|2|", "|Mail|3|"))
+    Path("other.rules").write_text('extends "base.rules"\n')
+    git("add", "other.rules")
+    git("commit", "-m", "Other")
+    text = run("diff").stdout
+    # A d6 less 2 has the mean 10/6, and less 3, 6/6. The house rule has one more armor to count.
+    assert text.count("As in base.rules.") == 1 and text.count("1.67 -> 1.00") == 2
+
+
 def test_one_cell_names_its_entry_and_the_weapons_that_moved_and_nothing_else():
     old = bundled_source("armor-value").text
     commit({"av.rules": old})

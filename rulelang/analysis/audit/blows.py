@@ -148,11 +148,16 @@ def _flawed(trials: Trials, flaw: Callable[[Blow], str | None]) -> Iterator[tupl
     for key, blow in trials.blows.items():
         if found := known.get(blow):
             plain, others = trials.space.split(key)
-            if not others or (
-                trials.space.is_switch(others) and not known.get(trials.blows.get(plain))
-            ):
+            is_new = trials.space.is_switch(others) and not known.get(trials.blows.get(plain))
+            if not others or (is_new and not _is_over(trials, others)):
                 cases.setdefault(found, []).append(dict(sorted(key)))
     return ((found, group) for found in cases for group in grouped(trials, cases[found]))
+
+
+def _is_over(trials: Trials, switch: Settings) -> bool:
+    """Whether it ends the fight before any blow, as `dead=yes` does."""
+    fate = trials.fights.get(frozenset((trials.space.home | switch).items()))
+    return isinstance(fate, Fate) and fate.rounds.value == 0
 
 
 def failing(trials: Trials) -> Iterator[Finding]:
@@ -162,7 +167,7 @@ def failing(trials: Trials) -> Iterator[Finding]:
         for key, gap in answers.items():
             if any(name.startswith(LIKE) for name, _ in key):
                 continue
-            if isinstance(gap, Gap) and gap.kind == "failed" and not _is_bad_input(gap, dict(key)):
+            if isinstance(gap, Gap) and _is_flaw(gap, trials, dict(key)):
                 first = gap.error.diagnostics[0]
                 places.setdefault((first.code, first.span), []).append(
                     (dict(sorted(key)), verb, gap)
@@ -188,10 +193,13 @@ def failing(trials: Trials) -> Iterator[Finding]:
         )
 
 
-def _is_bad_input(gap: Gap, case: Settings) -> bool:
-    """Whether a value that the audit chose is outside a bound that reads another input."""
+def _is_flaw(gap: Gap, trials: Trials, case: Settings) -> bool:
+    """Not if a value that the audit chose can't be read, or breaks a bound that reads another."""
     first = gap.error.diagnostics[0]
-    return first.code == "out-of-bounds" and any(f"`{key}`" in first.message for key in case)
+    if first.span and first.span.source.name not in trials.pipeline.ruleset.sources:
+        return False
+    is_outside = first.code == "out-of-bounds" and any(f"`{k}`" in first.message for k in case)
+    return gap.kind == "failed" and not is_outside
 
 
 def endless(trials: Trials) -> Iterator[Finding]:

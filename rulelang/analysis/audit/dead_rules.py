@@ -8,7 +8,7 @@ from itertools import chain, combinations
 
 from attrs import evolve
 
-from rulelang.analysis.audit.fields import fields_read
+from rulelang.analysis.audit.fields import unread_fields
 from rulelang.analysis.audit.findings import Finding, Names
 from rulelang.analysis.audit.groups import line_of, sentence
 from rulelang.analysis.audit.space import Settings, Space
@@ -108,7 +108,7 @@ def _by_switch(
 
 
 def _simplified(node: tree.Node) -> tree.Node | None:
-    """With no battles, which are slow to check, and with half of all choices made at random."""
+    """With no battles, which are slow to check, and with choices often made at random."""
     if isinstance(node.item if isinstance(node, tree.Change) else node, tree.Battle):
         return None
     if isinstance(node, tree.Removal) and node.what.key == "battle":
@@ -122,7 +122,8 @@ def _simplified(node: tree.Node) -> tree.Node | None:
 
     flags = tree.Collection(span, tuple(tree.Literal(span, "flag", flag) for flag in (False, True)))
     rolled = call("roll", call("die", choice.options or flags))
-    is_usual = call("chance", tree.Literal(span, "number", Fraction(1, 2)))
+    # The share is each decision's own, so that it matters which of two is reached.
+    is_usual = call("chance", tree.Literal(span, "number", Fraction(span.line, 2 * span.line + 1)))
     return evolve(node, value=tree.Conditional(span, is_usual, choice.usually, rolled))
 
 
@@ -169,19 +170,13 @@ def _shows(whole: Ruleset, less: Ruleset, work: Work) -> bool:
 
 def dead_fields(trials: Sequence[Trials], cost: str | None) -> Iterator[Finding]:
     """Text is for reading, and `cost` is the audit's own."""
-    rules = trials[0].pipeline.ruleset
-    read = fields_read(rules.program, rules.program.procedures.values())
-    for name, kind in rules.program.kinds.items():
+    for name, slots in unread_fields(trials[0].pipeline.ruleset.program).items():
         user = next(((t, a) for t in trials for a in t.space.axes if a.kind == name), None)
-        unread = [
-            key
-            for key, slot in kind.fields.items()
-            if (name, key) not in read and slot.type.leaf.form != "text" and key != cost
-        ]
+        unread = [slot.key for slot in slots if slot.type.leaf.form != "text" and slot.key != cost]
         if unread and user:
             own, axis = user
-            entry, slot = own.space.home[axis.key].strip("[]"), kind.fields[unread[0]]
-            values = own.space.samples(slot)
+            entry = own.space.home[axis.key].strip("[]")
+            values = own.space.samples(next(slot for slot in slots if slot.key == unread[0]))
             yield Finding(
                 "dead-rule",
                 sentence("no result depends on ", Names([f"`{name}.{k}`" for k in unread], "or")),

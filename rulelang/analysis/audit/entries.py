@@ -257,7 +257,8 @@ def dominated(table: Standings, cost: str | None) -> Iterator[Finding]:
     prices = {value: fields.get(value.strip("[]"), {}).get(cost or "", 0) for value in table.rows}
     is_priced = any(cost in own for own in fields.values())
     beaten: dict[str, list[str]] = {}
-    for better, worse in permutations(table.rows, 2):
+    # A combatant's rolled field has no one value to compare.
+    for better, worse in permutations((v for v in table.rows if prices[v] is not None), 2):
         edges = set(table.edges(better, worse))
         is_ahead = 1 in edges or prices[better] < prices[worse]
         if edges <= {0, 1} and is_ahead and prices[better] <= prices[worse]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.program.declarations import Program
-from rulelang.program.nodes import Apply, Constant, FieldRef, Invoke, Lookup, Op, Procedure
+from rulelang.program.nodes import Apply, Constant, FieldRef, Invoke, Lookup, Op, Procedure, Slot
 from rulelang.program.traversal import expressions_in
 
 
@@ -13,6 +13,19 @@ def values_of(rules: Ruleset, kind: str) -> dict[str, dict[str, Any]]:
     """Each entry's fields, as the engine holds them."""
     fields = rules.program.kinds[kind].fields
     return {e.key: dict(zip(fields, e.values, strict=True)) for e in rules.instance.entries[kind]}
+
+
+def unread_fields(program: Program) -> dict[str, list[Slot]]:
+    """By kind. A combatant's inputs and tracks count as read, since any battle may have it."""
+    read = fields_read(program, program.procedures.values())
+    return {
+        name: [
+            slot
+            for key, slot in kind.fields.items()
+            if (name, key) not in read and not program.declared.kinds[name].fields[key].combatant
+        ]
+        for name, kind in program.kinds.items()
+    }
 
 
 def fields_read(program: Program, procedures: Iterable[Procedure]) -> set[tuple[str, str]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from attrs import evolve
 
 from rulelang.analysis.audit import blows, dead_rules, entries, reversals
-from rulelang.analysis.audit.fields import fields_read
+from rulelang.analysis.audit.fields import unread_fields
 from rulelang.analysis.audit.findings import CODES, Audit, Code, Finding, Omission, ranked
 from rulelang.analysis.audit.space import Axis, Space, bad_setting
 from rulelang.analysis.audit.trials import Trials
@@ -172,8 +172,8 @@ def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> 
         )
     elif not cost and (spare := _spare_number(rules)):
         yield Omission(
-            f"Prices. If `{spare}` is one, name it as the cost.",
-            f"`--cost {spare}` counts it in what is dominated.",
+            f"Prices. If `{spare}` is one, it counts in what is dominated once it is the cost.",
+            f"Add `--cost {spare}`.",
         )
     if any(decisions_of(trials.pipeline.procedure) for trials in all_trials):
         yield Omission(
@@ -198,11 +198,8 @@ def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> 
 
 
 def _spare_number(rules: Ruleset) -> str | None:
-    read = fields_read(rules.program, rules.program.procedures.values())
-    slots = ((name, s) for name, kind in rules.program.kinds.items() for s in kind.fields.values())
-    return next(
-        (s.key for name, s in slots if s.type.is_numeric and (name, s.key) not in read), None
-    )
+    slots = chain(*unread_fields(rules.program).values())
+    return next((slot.key for slot in slots if slot.type.is_numeric), None)
 
 
 def _check_arguments(

@@ -79,7 +79,7 @@ class Space:
         axes = [
             Axis(port.key, self.parties[port.key], port.type.leaf.name, values)
             for port in chosen
-            if (values := _values(port))
+            if (values := values_in(port))
         ]
         self.whole_size = prod(len(axis.values) for axis in axes)
         while prod(len(axis.values) for axis in axes) > self.pipeline.ruleset.limits.cases:
@@ -153,7 +153,7 @@ class Space:
         return [
             {key: value}
             for key, slot in self._free.items()
-            for value in _values(slot)
+            for value in values_in(slot)
             if value != self.usual_text(key)
         ]
 
@@ -181,7 +181,9 @@ class Space:
         """A few unlike values."""
         if slot.type.leaf.is_numeric and slot.type.form != "list":
             return self.line(slot, min(max(1, self._bounds(slot)[0]), self._bounds(slot)[1]))[::4]
-        return list(_values(slot) or (_DICE if slot.type.is_dice_of_numbers else ["[]"]))
+        if slot.type.form == "dice":
+            return [f"die([{key}])" for key in members(slot.type.inner)] or list(_DICE)
+        return list(values_in(slot) or ["[]"])
 
     def _thresholds(self, slot: Slot) -> list[Any]:
         found: dict[Any, None] = {}
@@ -272,7 +274,7 @@ def as_typed(value: Any) -> str:
     return str(value)
 
 
-def _values(slot: Slot) -> dict[str, str]:
+def values_in(slot: Slot) -> dict[str, str]:
     """Those that can be listed. A list takes one member at a time."""
     found = members(slot.type.leaf)
     return {f"[{k}]": v for k, v in found.items()} if slot.type.form == "list" else found

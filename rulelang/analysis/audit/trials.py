@@ -15,7 +15,7 @@ from attrs import frozen
 
 from rulelang.analysis.audit.fate import Fate, number_of
 from rulelang.analysis.audit.harm import harm_signs
-from rulelang.analysis.audit.space import Settings, Space, as_typed
+from rulelang.analysis.audit.space import Settings, Space, as_typed, values_in
 from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.fight_question import FightQuestion
@@ -160,7 +160,7 @@ class Trials:
         return gap
 
     def _with_options(self, options: Settings) -> Pipeline | Gap:
-        if (key := frozenset(options.items())) not in self._switched:
+        if (key := frozenset(map(str, options.items()))) not in self._switched:
             try:
                 self._switched[key] = self.pipeline.with_options(options, self.work.meter)
             except RuleError as error:
@@ -169,8 +169,9 @@ class Trials:
         return self._switched[key]
 
     def _blow(self, pipeline: Pipeline, inputs: Settings, meter: Meter) -> Blow:
-        setting = pipeline, *(inputs.items() if self._starts_vary else map(inputs.get, self.tracks))
-        if setting not in self._starts:
+        # As text, since a caller's values and a copy of an entry may have no hash.
+        setting = pipeline, str([inputs.get(key) for key in self.tracks])
+        if self._starts_vary or setting not in self._starts:
             self._starts[setting] = self._start(pipeline, inputs, meter)
         start = self._starts[setting]
         inputs = inputs | start if self._may_roll else inputs
@@ -224,6 +225,8 @@ class Trials:
         settings = {**rules.given_options, **self.space.base, **case}
         words += [f"{key}={as_typed(value)}" for key, value in settings.items() if key not in by]
         for key, values in by.items():
+            if not values and (slot := self.pipeline.setting(key)) and slot.type.is_sequence:
+                values = values_in(slot)  # `--by` can't list these by itself
             words += "--by", "=".join(filter(None, (key, ",".join(values))))
         return shlex.join([*words, *more])
 

@@ -23,6 +23,7 @@ from rulelang.report.document.blocks import (
     Patch,
     Run,
     Section,
+    Table,
     Words,
     say,
     series,
@@ -68,9 +69,23 @@ def diff_document(diff: Diff, show_all: bool = False) -> Section:
 
 
 def files_document(old: str, new: str, files: Sequence[FileDiff], show_all: bool) -> Section:
-    blocks: list[Block] = [file_section(file, show_all) for file in files]
-    if len(files) > 1:
-        blocks.insert(0, Bullets([Item(say("{}", _file_title(file))) for file in files]))
+    blocks: list[Block] = [Bullets([Item(say("{}", _file_title(file))) for file in files])]
+    told: list[tuple[Section, str]] = []
+
+    def once(block: Block, path: str) -> Block:
+        """A change to a base often does just the same in every file over it."""
+        if isinstance(block, Section) and any(isinstance(each, Table) for each in block.blocks):
+            if first := next((where for section, where in told if section == block), None):
+                return Section(block.title, [Paragraph(say("As in {}.", first))])
+            told.append((block, path))
+        return block
+
+    sections = [file_section(file, show_all) for file in files]
+    for file, section in zip(files, sections, strict=True):
+        if section.blocks:
+            blocks.append(Section(section.title, [once(b, file.new or "") for b in section.blocks]))
+    if len(files) < 2:
+        blocks = [*sections]
     return Section(f"From {old} to {new}", blocks or [Paragraph(say("No rule file changed."))])
 
 

@@ -128,11 +128,63 @@ def test_only_the_command_line_names_flags(tmp_path):
     assert "`price`" in prices and "--" not in prices
 
 
+def test_a_branch_that_only_says_who_chooses_is_not_dead():
+    choice = """    if shield:
+      defender chooses ducks usually no
+      misses = ducks
+    else:
+      attacker chooses spares usually no
+      misses = spares
+    taken = 0 when misses
+"""
+    audit = audited(SOAK.replace("    hp -= taken", choice + "    hp -= taken"), cost="price")
+    assert not found(audit, "dead-rule")
+
+
+def test_nobody_is_immune_for_being_dead_already():
+    ports = "  track dead = no\n  attacker track blows = 0\n  until dead\n  step strike:"
+    text = SOAK.replace("  step strike:", ports + "\n    blows = 1\n    stop when dead")
+    assert not found(audited(text), "immune")
+
+
+def test_a_combatants_own_fields_are_not_dead_and_a_rolled_one_is_no_price():
+    text = SOAK + "kind foe for attack:\n  size = 1\nfoe:\n  | name | hp |\n  | Orc | 2d6 |\n"
+    text += "  | Elf | 7 |\nprocedure scare:\n  attacker input foe = orc\n  track nerve = 4\n"
+    text += "  until nerve <= 0\n  step howl: nerve -= foe.size\n"
+    audit = audited(text, cost="hp")
+    assert not found(audit, "dead-rule", "foe") and not found(audit, "dominated", "orc")
+
+
+@pytest.mark.parametrize("field", ["spots: dice of edge = die([cut, crush])", "bulk = 1"])
+def test_each_command_runs_where_an_input_is_a_list_of_entries(tmp_path, field):
+    text = planted("a row copied").replace("  track", "  input spare: list of weapon = []\n  track")
+    text = text.replace("  attacker input weapon = club\n", "").replace("weapon.", "club.")
+    (path := tmp_path / "game.rules").write_text(text.replace("  soak:", f"  {field}\n  soak:"))
+    audit = rulelang.audit(rulelang.load(path), cost="price")
+    assert found(audit, "twins", "mail", "chain") and found(
+        audit, "dead-rule", field.split()[0].strip(":")
+    )
+    for finding in audit.findings:
+        run(*shlex.split(finding.command)[1:])
+
+
 def test_without_roles_it_reports_what_needs_no_direction():
     text = planted("soak as high as a die").replace("defender ", "").replace("attacker ", "")
     audit = audited(text, cost="price")
     assert [(each.code, each.about) for each in audit.findings] == [("endless", ["plate", "knife"])]
     assert "`defender input armor`" in audit.not_covered[0]
+
+
+def test_a_track_may_start_from_an_entrys_field():
+    text = planted("a field that wraps round").replace("hp = 10", "hp = 10 + armor.soak")
+    assert found(audited(text), "reversal", "soak")
+
+
+def test_settings_may_be_lists():
+    text = "option dull: list of edge = []\n" + planted("soak as high as a die")
+    text = text.replace("  track hp = 10", "  track notches = [0]\n  track hp = 10")
+    (immune,) = found(audited(text, {"dull": ["cut"], "notches": [1, 2]}), "immune")
+    assert {"dull=[cut]", "notches=[1, 2]"} <= set(shlex.split(immune.command))
 
 
 def test_rolled_hit_points_hide_no_immunity():
