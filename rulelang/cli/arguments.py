@@ -96,7 +96,7 @@ def _limits_from(ctx: click.Context, param: click.Parameter, words: tuple[str, .
     for name, value in settings_from(words).items():
         if name not in known:
             raise click.BadParameter(f"{name} isn't one of {', '.join(known)}.")
-        raised[name] = click.INT(value.replace(",", ""), param, ctx)
+        raised[name] = whole(1)(value.replace(",", ""))
     try:
         return Limits(**raised)
     except ValueError as error:

@@ -29,6 +29,7 @@ def test_help_is_a_word_too():
         (["--colour"], "No such option"),
         (["resolve"], "Missing argument"),
         (["odds"], "Name the rules first"),
+        (["odds", "armor-die", "--limit", "work=0"], "'--limit': Give a whole number from 1 up."),
         (["odds", "armor-die", "--trials", "1"], "a whole number from 2 to 1,000,000,000,000."),
         (["resolve", "armor-die", "--seed", "x"], "a whole number from 0 up."),
         (["resolve", "armor-die", "\x1b[2J " * 30], "Expected name=value"),

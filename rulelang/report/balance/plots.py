@@ -12,6 +12,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib import colormaps, font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ft2font import FT2Font
@@ -206,8 +207,7 @@ def _bars(axes: Axes, chart: Bars) -> None:
     if not any(lengths):
         axes.set_xlim(0, 1)
     if any(figure.is_chance for figure in chart.figures):
-        axes.xaxis.set_major_formatter(_percent)
-        axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
+        _percent_ticks(axes.xaxis)
 
 
 def _heat_map(canvas: Canvas, axes: Axes, chart: HeatMap) -> None:
@@ -270,7 +270,14 @@ def _scales(
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")
     if is_chance:
-        axes.yaxis.set_major_formatter(_percent)
+        _percent_ticks(axes.yaxis)
+
+
+def _percent_ticks(axis: Axis) -> None:
+    """The room left for labels may reach past 100%."""
+    low, high = axis.get_view_interval()
+    axis.set_ticks([tick for tick in axis.get_majorticklocs() if low <= tick <= min(1, high)])
+    axis.set_major_formatter(_percent)
 
 
 def _percent(share: float, position: float | None) -> str:

@@ -178,3 +178,10 @@ def test_likeliest_values_in_a_heat_map_keep_the_part_that_differs(draw):
     )
     cells = texts(draw("odds lists.rules --by b --by a=7,8").axes[0].texts)
     assert ["7" in cell for cell in cells] == [True, False] * 2
+
+
+@pytest.mark.parametrize("line", ["odds blow.rules damage=4 --of taken", "fight gamble.rules"])
+def test_no_scale_goes_past_certainty(draw, line):
+    scales = [axis for axes in draw(line).axes for axis in (axes.xaxis, axes.yaxis)]
+    marks = [text for axis in scales for text in texts(axis.get_ticklabels()) if "%" in text]
+    assert max(float(text[:-1]) for text in marks) == 100

@@ -545,3 +545,9 @@ def test_a_table_is_called_one_once(name, title):
     text += "procedure p:\n  input face = 1\n  output harm: whole\n"
     text += f"  step s:\n    harm = {name}(face)"
     assert steps(text) == [f"harm is the {title}'s value for face."]
+
+
+@pytest.mark.parametrize("brief", [False, True])
+def test_a_modifier_is_shown_though_there_is_no_step(brief):
+    rules = rulelang.loads('procedure p:\n  output t = 1\n  modifier lucky "One more": t += 1\n')
+    assert "Lucky. One more." in text_of(handout(rules, brief=brief))
