@@ -67,8 +67,8 @@ def contest(
     total = raised(meter, a.unseen, a.count) * raised(meter, b.unseen, b.count)
     width = width_for(total)
     bits, words = 8 * width, (1 + max(scores) * places) * width // 8
-    steps = len(faces) * (size**3 + 40)
-    meter.spend(steps * (3 + words * (2 + width // 16) // 16 + meter.weigh(total) ** 2))
+    steps = len(faces) * (size**3 + 40 + size * meter.weigh(total))
+    meter.spend(steps * (3 + words * (2 + width // 16) // 48))
     if size * size * (1 + words // 16) > meter.limits.states:
         raise OverLimit(meter.limits, "states")
     # For each pair of numbers dealt, the weight of each score rides in a slot of a long integer.

@@ -177,10 +177,18 @@ class Stream:
 
     def _collect(self, held: Var, view: Expr) -> None:
         item = Var(view.type.inner)
-        grown = self._op("join", view.type, held, self._op("list", view.type, item))
+        alone = self._op("list", view.type, item)
+        grown = self._op("join", view.type, held, alone)
         match view:
+            case Op("highest" | "lowest" as end, _, (inner, n)) if plain_count(n) == 1:
+                self.cost += 2 * (self._direction(inner) != end)
+                best = self._op("member_item", item.type, held, ZERO)
+                is_first = self._op("==", FLAG, self._op("length", WHOLE, held), ZERO)
+                is_better = self._op(">" if end == "highest" else "<", FLAG, item, best)
+                kept = Branch(self._op("or", FLAG, is_first, is_better), (Set(held, alone),))
+                self._fuse(Loop(item, inner, (kept,), self.span), False)
             case Op("highest" | "lowest" as end, _, (inner, n)) if self._direction(inner) != end:
-                self.cost += 2 if plain_count(n) == 1 else 15
+                self.cost += 15
                 step = Set(held, view.with_args((grown, n)))
                 self._fuse(Loop(item, inner, (step,), self.span), False)
             case _:
