@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import accumulate
-from math import comb, gcd, lcm, prod
-from operator import sub
+from itertools import accumulate, compress, repeat
+from math import comb, gcd, lcm
+from operator import mul, sub
 from typing import Any
 
 from rulelang.dice.dealing import Hand, next_step
 from rulelang.dice.polynomials import afford, terms_of, unpack, width_for
-from rulelang.dice.sums import Groups, Score, Weights, all_whole, raised, same, tally
+from rulelang.dice.sums import Groups, Score, Weights, all_whole, raised, tally
 from rulelang.limits import Meter, OverLimit
 
 #: Records that some kept dice show a face: `(tag, weight, face, how many)` to `(tag, weight)`.
@@ -127,31 +127,12 @@ def from_an_end(
 
 def extreme(meter: Meter, groups: Groups, score: Score, highest: bool) -> Weights:
     """The highest die is at most some face just when they all are."""
-    total = _total(meter, groups)
-    if len(groups) == 1:
-        (outcomes, _), count = groups[0]
-        afford(meter, len(outcomes) * (3 + meter.weigh(total) ** 2), len(outcomes), total)
-        values, each = zip(*(outcomes if highest else outcomes[::-1]), strict=True)
-        within = [0, *[seen**count for seen in accumulate(each)]]
-        ends = list(zip(values, map(sub, within[1:], within), strict=True))
-        if score is same:
-            return Weights(ends if highest else ends[::-1], total)
-        return tally(((score(face), weight) for face, weight in ends), total)
-    faces = [(face, g, w) for g, (one, _) in enumerate(groups) for face, w in one.outcomes]
-    afford(meter, len(faces) * len(groups) * (3 + meter.weigh(total) ** 2), len(faces), total)
-    seen, ways, before, pairs = [0] * len(groups), [0] * len(groups), 0, []
-    for face, group, weight in sorted(faces, reverse=not highest):
-        seen[group] += weight
-        ways[group] = seen[group] ** groups[group][1]
-        if now := prod(ways):
-            pairs.append((score(face), now - before))
-            before = now
-    return tally(pairs, total)
-
-
-def _total(meter: Meter, groups: Groups) -> int:
-    total = 1
-    for one, count in groups:
-        total *= raised(meter, one.total, count)
-        meter.weigh(total)
-    return total
+    faces = sorted({face for one, _ in groups for face, _ in one.outcomes}, reverse=not highest)
+    within, total = [1] * len(faces), 1
+    for (outcomes, size), count in groups:
+        total *= raised(meter, size, count)
+        afford(meter, len(faces) * (3 + meter.weigh(total) ** 2), len(faces), total)
+        seen = accumulate(map(dict(outcomes).get, faces, repeat(0)))
+        within = list(map(mul, within, map(pow, seen, repeat(count))))
+    ways = list(map(sub, within, [0, *within]))
+    return tally(compress(zip(map(score, faces), ways, strict=True), ways), total)

@@ -122,6 +122,16 @@ def test_members(pool):
     assert pool.fewest <= min(sizes) and max(sizes) <= pool.members
 
 
+@pytest.mark.parametrize("highest", [True, False])
+@pytest.mark.parametrize("kept", [1, 2, 3])
+def test_keeping_some_of_unlike_dice(kept, highest):
+    pool = building.die(meter(), [0, 4, 4, 7])
+    for count, sides in ((2, 3), (1, 4), (1, 6)):
+        pool = building.add(meter(), pool, building.standard(meter(), count, sides))
+    dice = building.keep(meter(), pool, kept, highest)
+    assert chances(weights.total_weights(meter(), dice)) == every_roll(dice.sample)
+
+
 @pytest.mark.parametrize(("count", "sides"), [(100, 6), (7, 20), (31, 2), (2, 100)])
 def test_large_sums_match_inclusion_exclusion(count, sides):
     found = weights.total_weights(meter(), building.standard(meter(), count, sides))
