@@ -41,33 +41,37 @@ class Deck:
         self.steps = [(face, n, w) for n, sort in enumerate(sorts) for face, w in sort.outcomes]
         meter.spend(10 * len(self.steps) * len(sorts))
         self.steps.sort(key=itemgetter(0), reverse=falling)
-        #: From each step on: each sort's weight, and a number that sorts share if they are then
-        #: alike, as a d8 is like a d6 once its 7 has been dealt.
-        self.unseen, self._kinds = [unseen := [0] * len(sorts)], [kinds := [0] * len(sorts)]
-        numbers: dict[object, int] = {}
-        for face, sort, weight in reversed(self.steps):
+        #: Each sort's weight from each step on.
+        self.unseen = [unseen := [0] * len(sorts)]
+        #: Where some sorts are alike from a step on, as a d8 is like a d6 once its 7 has been
+        #: dealt: a number for each sort, which those share.
+        self._kinds: dict[int, tuple[int, ...]] = {}
+        kinds, numbers = [0] * len(sorts), dict[object, int]()
+        for position in reversed(range(len(self.steps))):
+            face, sort, weight = self.steps[position]
             self.unseen.append(unseen := unseen.copy())
             unseen[sort] += weight
             if len(sorts) > 1:
-                self._kinds.append(kinds := kinds.copy())
                 kinds[sort] = numbers.setdefault((face, weight, kinds[sort]), len(numbers) + 1)
+                if len(set(kinds)) < len(kinds):
+                    self._kinds[position] = tuple(kinds)
         self.unseen.reverse()
-        self._kinds.reverse()
-        self._hands: dict[object, Hand] = {}
+        self.hands: dict[object, Hand] = {}
 
     def hand(
         self, meter: Meter, position: int, counts: tuple[int, ...], skip: int, take: int
     ) -> Hand:
-        if hand := self._hands.get(key := (position, counts, skip, take)):
+        if hand := self.hands.get(key := (position, counts, skip, take)):
             return hand
-        if len(counts) > 1 and (usual := self._usual(meter, position, counts)) != key[:2]:
+        is_unusual = position in self._kinds or not counts[self.steps[position][1]]
+        if is_unusual and (usual := self._usual(meter, position, counts)) != key[:2]:
             hand = self.hand(meter, *usual, skip, take)
         else:
             ways = prod(map(pow, self.unseen[position], counts))
-            steps = 15 + 2 * len(counts) + (ways.bit_length() >> 8)
-            afford(meter, steps, len(self._hands) * (2 + len(counts) // 16), ways)
+            bits = ways.bit_length()
+            meter.spend((15 + 2 * len(counts) + (bits >> 8)) * (2 + (bits >> 9)))
             hand = Hand(self, position, self.steps[position][0], counts, skip, take, ways)
-        self._hands[key] = hand
+        self.hands[key] = hand
         return hand
 
     def _usual(
@@ -75,7 +79,7 @@ class Deck:
     ) -> tuple[int, tuple[int, ...]]:
         """Alike dice go with the first of their sorts, and steps that have no dice are passed."""
         merged, firsts, position = [0] * len(counts), dict[int, int](), start
-        for sort, kind in enumerate(self._kinds[start]):
+        for sort, kind in enumerate(self._kinds.get(start) or range(len(counts))):
             merged[firsts.setdefault(kind, sort)] += counts[sort]
         while not merged[self.steps[position][1]]:
             position += 1
@@ -92,7 +96,8 @@ def next_step(meter: Meter, hand: Hand) -> list[tuple[int, Hand | None, int]]:
     # Only the ways that leave a kept place open are listed. All others end alike.
     possible = range(0 if later else count, min(count + 1, skip + take))
     cost = 5 + len(counts) // 4 + (ending.bit_length() >> 9)
-    afford(meter, cost * (1 + len(possible)), 3 * len(possible), ending)
+    held = (len(deck.hands) + len(possible)) * (2 + len(counts) // 16)
+    afford(meter, cost * (1 + len(possible)), held, ending)
     moves: list[tuple[int, Hand | None, int]] = []
     ways = 1 if later else weight**count
     for shown in possible:
@@ -128,16 +133,6 @@ def next_face(meter: Meter, hand: Hand) -> Weights:
 def next_run(meter: Meter, hand: Hand, faces: Callable[[Hand], Weights]) -> Weights:
     """The next face that any kept die shows, as a `Run`. `faces` is `next_face`, remembered."""
     runs: dict[Run, int] = {}
-    if hand.take == 1 and not hand.skip:  # the first die has a face if all do that or come later
-        deck, ways = hand.deck, hand.ways
-        steps = range(hand.position, len(deck.steps))
-        meter.spend(len(steps) * (4 + len(hand.counts) * (2 + meter.weigh(ways) ** 2)))
-        for position in steps:
-            later_ways = prod(map(pow, deck.unseen[position + 1], hand.counts))
-            if later_ways < ways:
-                run: Run = 1, deck.steps[position][0], None
-                runs[run], ways = runs.get(run, 0) + ways - later_ways, later_ways
-        return Weights(list(runs.items()), hand.ways)
     waiting, cost = {hand: 1}, 5 + meter.weigh(hand.ways) ** 2
     while waiting:
         later: dict[Hand, int] = {}

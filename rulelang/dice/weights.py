@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import repeat
 from operator import itemgetter
@@ -24,7 +24,7 @@ from rulelang.dice.values import (
     Term,
     Unit,
 )
-from rulelang.limits import Meter
+from rulelang.limits import Meter, OverLimit
 
 #: Slices of a pool's members, high to low, each taken from what the one before it leaves.
 Cuts = tuple[slice, ...]
@@ -34,33 +34,47 @@ def total_weights(meter: Meter, dice: Dice) -> Weights:
     """The weights of `roll(dice)`, low to high."""
     if not dice.numeric:
         return mapped(member_weights(meter, dice), itemgetter(0))
-    groups: list[tuple[Weights, int]] = []
-    for factor, unit, count in dice.terms:
-        if type(unit) is Die and type(unit.faces) is range and factor == 1 == len(dice.terms):
+    if len(dice.terms) == 1:
+        factor, unit, count = dice.terms[0]
+        if factor == 1 and type(unit) is Die and type(unit.faces) is range:
             return sums.repeat_range(meter, unit.faces, count, dice.bonus)
-        for one, each in _summands(meter, unit):
-            if factor != 1:
-                one = Weights(sorted([(value * factor, w) for value, w in one.outcomes]), one.total)
-            groups.append((one, each * count))
-    result = sums.add_all(meter, groups)
+    result = sums.add_all(meter, _held(meter, _summands(meter, dice.terms)))
     if dice.bonus:
         return Weights([(value + dice.bonus, w) for value, w in result.outcomes], result.total)
     return result
 
 
-def _summands(meter: Meter, unit: Unit) -> Groups:
-    """Independent dice whose sum is the unit's result."""
-    if not isinstance(unit, Successes):
-        return [(unit_weights(meter, unit), 1)]
-    groups, at_least = [], unit.at_least
-    for _, die, count in unit.pool.terms:
-        if type(die) is Die and 0 < (miss := bisect_left(die.faces, at_least)) < len(die.faces):
-            meter.spend(10)
-            one = Weights([(0, miss), (1, len(die.faces) - miss)], len(die.faces))
+def _summands(meter: Meter, terms: Iterable[Term]) -> Iterator[tuple[Weights, int]]:
+    """Independent dice that have the same sum as the terms."""
+    for factor, unit, count in terms:
+        if type(unit) is Successes:
+            for _, member, each in unit.pool.terms:
+                yield _scaled(_hits(meter, member, unit.at_least), factor), each * count
         else:
-            one = _unit_scored(meter, die, lambda face: 1 if face >= at_least else 0)
-        groups.append((one, count))
-    return groups
+            yield _scaled(unit_weights(meter, unit), factor), count
+
+
+def _scaled(one: Weights, factor: int) -> Weights:
+    if factor == 1:
+        return one
+    return Weights(sorted([(value * factor, w) for value, w in one.outcomes]), one.total)
+
+
+def _hits(meter: Meter, unit: Unit, at_least: Any) -> Weights:
+    if type(unit) is Die and 0 < (misses := bisect_left(unit.faces, at_least)) < len(unit.faces):
+        meter.spend(10)
+        return Weights([(0, misses), (1, len(unit.faces) - misses)], len(unit.faces))
+    return _unit_scored(meter, unit, lambda face: 1 if face >= at_least else 0)
+
+
+def _held(meter: Meter, groups: Iterable[tuple[Weights, int]]) -> Groups:
+    """Many sorts of large dice would fill memory before the work ran out."""
+    found, room = [], meter.limits.states
+    for group in groups:
+        found.append(group)
+        if (room := room - len(group[0].outcomes)) < 0 and len(found) > 1:
+            raise OverLimit(meter.limits, "states")
+    return found
 
 
 def unit_weights(meter: Meter, unit: Unit) -> Weights:
@@ -69,7 +83,7 @@ def unit_weights(meter: Meter, unit: Unit) -> Weights:
         pairs = list(zip(faces, repeat(1)))
         return Weights(pairs, len(faces)) if isinstance(faces, range) else tally(pairs, len(faces))
     if isinstance(unit, Successes):
-        return sums.add_all(meter, _summands(meter, unit))
+        return sums.add_all(meter, _held(meter, _summands(meter, [(1, unit, 1)])))
     if isinstance(unit, Kept):
         return scored(meter, unit.pool, same, (unit.cut,))
     if isinstance(unit, Chain):
@@ -137,21 +151,20 @@ def can_show(meter: Meter, pool: Dice, results: tuple[Any, ...]) -> bool:
 def scored(meter: Meter, pool: Dice, score: Score, cuts: Cuts = ()) -> Weights:
     """The weights of the sum of a score for each member."""
     if not cuts:
-        return sums.add_all(meter, [(_unit_scored(meter, u, score), n) for _, u, n in pool.terms])
+        each = ((_unit_scored(meter, unit, score), count) for _, unit, count in pool.terms)
+        return sums.add_all(meter, _held(meter, each))
     pool, cuts = uncut(pool, cuts)
     if _has_kept(pool):
         outcomes, total = member_weights(meter, pool, cuts)
         meter.spend(sum(len(members) + 3 for members, _ in outcomes))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
-    kept = cut(range(size := pool.members), cuts)
-    if kept and pool.fewest == size and (not kept.start or kept.stop == size):
-        groups = [(_one_roll(meter, unit), count) for _, unit, count in pool.terms]
-        if len(kept) == 1:
-            return pools.extreme(meter, groups, score, not kept.start)
-        if len(groups) == 1 and (
-            found := pools.from_an_end(meter, *groups[0], len(kept), score, not kept.start)
-        ):
-            return found
+    kept, groups = _at_an_end(meter, pool, cuts)
+    if groups and len(kept) == 1:
+        return pools.extreme(meter, groups, score, not kept.start)
+    if len(groups) == 1 and (
+        found := pools.from_an_end(meter, *groups[0], len(kept), score, not kept.start)
+    ):
+        return found
     scores = {face: score(face) for face in possible_faces(meter, pool)}
     return pools.kept_total(meter, hands(meter, pool, _is_nearer_the_top(pool, cuts), cuts), scores)
 
@@ -173,13 +186,16 @@ def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) ->
         outcomes, ways = _unit_scored(meter, unit, lambda face: places[scores[face]])
         return sums.mixture(meter, ((total(counts), w) for counts, w in outcomes), ways)
 
-    return sums.add_all(meter, [(one(unit), count) for _, unit, count in pool.terms])
+    return sums.add_all(meter, _held(meter, ((one(u), count) for _, u, count in pool.terms)))
 
 
 def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
     """The weights of `rolls(pool)`: tuples, each high to low."""
     pool, cuts = uncut(pool, cuts)
     if not _has_kept(pool):
+        kept, groups = _at_an_end(meter, pool, cuts)
+        if groups and len(kept) == 1:
+            return pools.extreme(meter, groups, lambda face: (face,), not kept.start)
         falling = _is_nearer_the_top(pool, cuts)
         return pools.kept_members(meter, hands(meter, pool, falling, cuts), falling)
     joined = Weights([((), 1)], 1)
@@ -206,6 +222,10 @@ def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
 def _one_roll(meter: Meter, unit: Unit) -> Weights:
     """The weights of one of the members that the unit gives a pool."""
     return unit_weights(meter, unit.member if isinstance(unit, Extra) else unit)
+
+
+def _rolls_of(meter: Meter, terms: Iterable[Term]) -> Groups:
+    return _held(meter, ((_one_roll(meter, unit), count) for _, unit, count in terms))
 
 
 def _unit_scored(meter: Meter, unit: Unit, score: Score) -> Weights:
@@ -236,6 +256,14 @@ def uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
         case [(_, Kept() as kept, 1)]:
             return uncut(kept.pool, (kept.cut, *cuts))
     return pool, cuts
+
+
+def _at_an_end(meter: Meter, pool: Dice, cuts: Cuts) -> tuple[range, Groups]:
+    """The places that are kept; and the dice, if those are the best or worst of a fixed number."""
+    kept = cut(range(size := pool.members), cuts)
+    if kept and pool.fewest == size and (not kept.start or kept.stop == size):
+        return kept, _rolls_of(meter, pool.terms)
+    return kept, ()
 
 
 def _is_nearer_the_top(pool: Dice, cuts: Cuts) -> bool:
@@ -277,8 +305,7 @@ def _sorts_of(
     sorts: list[Weights] = []
     sizes: list[tuple[tuple[int, ...], int]] = [((), 1)]
     total = 1
-    for _, unit, count in terms:
-        one = _one_roll(meter, unit)
+    for (_, unit, _), (one, count) in zip(terms, _rolls_of(meter, terms), strict=True):
         if isinstance(unit, Extra):
             sorts += chains.split(unit, one)
             most = enough if len(unit.triggers) == 1 else None

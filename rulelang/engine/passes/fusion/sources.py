@@ -111,7 +111,9 @@ class _Maker(Stream):
         end, counts = ends.pop(), [op.args[1] for op in users]
         most = self._op("max", WHOLE, ZERO, *counts)
         source.dice = self._op(OPCODES[f"keep_{end}"], source.dice.type, source.dice, most)
-        if self.way == "listed" or len(set(map(plain_count, counts))) > 1:
+        unlike = set(map(plain_count, counts))
+        # A list of dice is high to low, whichever end they are from.
+        if len(unlike) > 1 or (self.way == "listed" and end == "lowest" and unlike != {1}):
             return body
         source.order = end
         return list(renamed(body, dict.fromkeys(users, pool)))
@@ -334,8 +336,8 @@ def _for_each(item: Var, items: Expr, body: Body, within: Loop) -> Body:
 
 
 def _is_an_end(expr: Expr) -> bool:
-    return (
-        isinstance(expr, Op)
-        and expr.name in ("highest", "lowest")
-        and isinstance(expr.args[0], Var)
-    )
+    """Whether it is a pool, or the dice at one end of it."""
+    match expr:
+        case Var() | Op(name="highest" | "lowest", args=(Var(), _)):
+            return True
+    return False
