@@ -215,8 +215,7 @@ def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
                 ),
                 joined.total * size,
             )
-    kept = ((cut(members, cuts), w) for members, w in joined.outcomes)
-    return tally(kept, joined.total)
+    return mapped(joined, lambda members: cut(members, cuts))
 
 
 def _one_roll(meter: Meter, unit: Unit) -> Weights:

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import rulelang
 from rulelang.dice import building, sums, weights
 from rulelang.dice.extremes import extremes
 from rulelang.limits import Limits, Meter
@@ -142,6 +143,21 @@ def test_large_sums_match_inclusion_exclusion(count, sides):
         )
         for total in range(count, count * sides + 1)
     }
+
+
+@pytest.mark.parametrize("each", [0, 2])
+def test_faces_that_are_not_numbers_make_no_member_of_several_dice(each):
+    rules = rulelang.loads("""
+choice place: head, body
+procedure p:
+  input each = 1
+  output struck: list of place
+  step s: struck = rolls(dice(2, dice(each, die(place))))
+""")
+    assert rules.default.odds()["struck"]["body", "head"] == Fraction(1, 2)
+    for ask in (rules.default.odds, rules.default.resolve):
+        with pytest.raises(rulelang.RuleError, match=f"{each} such dice have no total"):
+            ask({"each": each})
 
 
 def pair_by_pair(*dice):

@@ -48,6 +48,19 @@ def keeping_from_unlike_dice(n):
     return Trial(procedure(f"out = roll(keep_highest({pool}, {n // 2}))"), LIMIT, mean)
 
 
+@case("odds", 100_000, quick=1000)
+def keeping_from_many_huge_dice(n):
+    sums = [" + ".join(f"d{n - 60 * part - i}" for i in range(60)) for part in range(5)]
+    pool = " + ".join(f"({dice})" for dice in sums)
+    return Trial(procedure(f"out = roll(keep_highest({pool}, 2))"), LIMIT, mean)
+
+
+@case("odds", 48, quick=10)
+def large_pools_that_are_compared(n):
+    signs = f"[(if a[i] > b[i] then 1 else if a[i] < b[i] then -1 else 0) for i in 1 to {n}]"
+    return Trial(procedure(f"a = rolls({n}d2)\nb = rolls({n}d2)\nout = sum({signs})"), 0, mean)
+
+
 @case("odds", 40, quick=40)
 def every_die_of_a_large_pool(n):
     return Trial(procedure(f"out = sum(rolls({n}d20))"), n * 21 * HALF, mean)

@@ -163,6 +163,8 @@ class Folder:
                 return Const(found, tuple(arg.value for arg in args if isinstance(arg, Const)))
         elif name == "rolls" or name == "chance" or (name == "roll" and not found.is_numeric):
             args[0] = op(OPCODES[f"for_{name}"], args[0], found=args[0].type)
+        elif name == "dice" and not found.inner.is_numeric:  # each member is one total
+            args[1] = op("for_roll", args[1], found=found)
         return self._worked_out(written.with_args(tuple(args)), written)
 
     def _worked_out(self, op: Op, written: Op) -> Expr:
