@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -257,7 +257,19 @@ class _Files:
                 return self._positions[identity(base)]
             self._count += 1
             self._limits.check("extends", self._count)
-        return self.add(self.parse(base), above)
+        if not is_bundled:
+            return self.add(self.parse(base), above)
+        document, tokens = _parsed_bundled(line.text, self._limits)
+        self._allowance.take_text(base)
+        self._allowance.take_token(Span(base, 0, 0), tokens)
+        return self.add(document, above)
+
+
+@lru_cache(maxsize=16)
+def _parsed_bundled(name: str, limits: Limits) -> tuple[tree.Document, int]:
+    """With its number of tokens. A house rule over it is loaded again at each keystroke."""
+    allowance = Allowance(limits)
+    return parse_file(bundled_source(name), allowance).document, limits.tokens - allowance.tokens
 
 
 def identity(source: Source) -> tuple[str, str]:

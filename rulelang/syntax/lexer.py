@@ -6,7 +6,7 @@ from functools import cache
 
 from lark.lexer import PatternStr
 
-from rulelang.diagnostics import Span
+from rulelang.diagnostics import Source, Span
 from rulelang.limits import Limits, OverLimit
 from rulelang.syntax.grammar import lark_parser
 from rulelang.syntax.tokens import Token
@@ -31,8 +31,13 @@ class Allowance:
         self.characters = limits.file_size
         self.tokens = limits.tokens
 
-    def take_token(self, span: Span) -> None:
-        self.tokens -= 1
+    def take_text(self, source: Source) -> None:
+        self.characters -= len(source.text)
+        if self.characters < 0:
+            raise OverLimit(self.limits, "file_size").at(Span(source, 0, 0))
+
+    def take_token(self, span: Span, count: int = 1) -> None:
+        self.tokens -= count
         if self.tokens < 0:
             raise OverLimit(self.limits, "tokens").at(span)
 

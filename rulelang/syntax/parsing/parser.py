@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from rulelang.diagnostics import Diagnostic, Source, Span
-from rulelang.limits import Limits, OverLimit
+from rulelang.limits import Limits
 from rulelang.names import name_key
 from rulelang.syntax import tree
 from rulelang.syntax.errors.misreadings import colour_codes, misreadings, rich_text
@@ -38,11 +38,8 @@ def parse(source: Source, limits: Limits | None = None) -> tree.Document:
 
 def parse_file(source: Source, allowance: Allowance) -> ParsedFile:
     """Syntax errors go in the document's `problems`. Only a broken limit raises."""
-    limits = allowance.limits
-    allowance.characters -= len(source.text)
-    if allowance.characters < 0:
-        raise OverLimit(limits, "file_size").at(Span(source, 0, 0))
-    whole = Span(source, 0, len(source.text))
+    allowance.take_text(source)
+    limits, whole = allowance.limits, Span(source, 0, len(source.text))
     if problem := rich_text(whole):
         return ParsedFile(tree.Document(whole, (), (problem,)), [], [])
     tokens = list(tokenize(whole, allowance))
