@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
-from rulelang.engine.fight.model import Model, State
+from rulelang.engine.fight.components import components
+from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.odds.query import Query
 from rulelang.engine.values import brief
 from rulelang.limits import SHORT, OverLimit
@@ -58,33 +59,7 @@ class Chain(NamedTuple):
         return True
 
     def components(self) -> Iterator[list[int]]:
-        """The strongly connected components, each after all that it leads to (Gabow's method)."""
-        rows, start = self.rows, self.endings
-        done, unseen = len(rows) + 1, 0
-        places = [done] * start + [unseen] * (len(rows) - start)
-        places[start] = 1
-        open_rows, roots, walks = [start], [1], [(start, iter(rows[start][0]))]
-        while walks:
-            number, targets = walks[-1]
-            for target in targets:
-                place = places[target]
-                if place == unseen:
-                    open_rows.append(target)
-                    places[target] = len(open_rows)
-                    roots.append(len(open_rows))
-                    walks.append((target, iter(rows[target][0])))
-                    break
-                while place < roots[-1]:
-                    roots.pop()
-            else:
-                walks.pop()
-                if places[number] == roots[-1]:
-                    first = roots.pop() - 1
-                    component = open_rows[first:]
-                    del open_rows[first:]
-                    for member in component:
-                        places[member] = done
-                    yield component
+        return components([row[0] for row in self.rows], self.endings)
 
 
 class _Numbering(dict[State, int]):
@@ -180,15 +155,28 @@ class Runaway(OverLimit):
         _blame_a_track(self, model)
 
 
+def watch_for_runaway(model: Model, state: State) -> None:
+    if any(magnitude(value) > model.horizon for value in model.places(state)):
+        model.current = state
+        raise Runaway(model)
+
+
 def _blame_a_track(fault: OverLimit, model: Model) -> None:
     """A fight is most often too large because a track has slipped past its `until`."""
     ports = model.procedure.with_role("input", "track")
     started, reached = model.values_in(model.start), model.values_in(model.current)
+    tracks = []
     for port, first, last in zip(ports, started, reached, strict=False):
-        if port.type.is_numeric and first is not None and abs(last) > 1000 + 10 * abs(first):
+        if port.type.keys and first is not None:
+            names = (f"{port.name.spelling}[{key}]" for key in port.type.keys.positions)
+            tracks += [(*each, port.type.inner) for each in zip(names, first, last, strict=True)]
+        else:
+            tracks.append((port.name.spelling, first, last, port.type))
+    for name, first, last, found in tracks:
+        if found.is_numeric and first is not None and abs(last) > 1000 + 10 * abs(first):
             fault.code = "track-runs-away"
             fault.hint = (
-                f"`{port.name.spelling}` had gone from {first} to {brief(last, port.type)}, "
+                f"`{name}` had gone from {first} to {brief(last, found)}, "
                 "and no `until` held. If a track can step past its ending, test it with `<=` "
                 "or `>=` and not `==`. If it can grow for ever, cap it with `min`, or keep "
                 "damage from healing with `max(0, ...)`.\n"

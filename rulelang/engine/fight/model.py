@@ -9,6 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import islice
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 from rulelang.diagnostics import RuleError
@@ -16,7 +17,6 @@ from rulelang.engine.fight import merging
 from rulelang.engine.fight.result import MOST_ERROR
 from rulelang.engine.odds.query import Query
 from rulelang.engine.odds.tables import Share
-from rulelang.engine.passes.symmetry import merger
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import Entry
 from rulelang.limits import Meter
@@ -89,19 +89,7 @@ class Model:
         return self._of_state(self.round.rolling, run)
 
     def canonical(self, query: Query) -> Callable[[State], State] | None:
-        """Gives the state that stands for all that play like one, if there can be any others."""
-        compiled = self.round
-        if len(compiled.state) > 1 and (merge := self.merger(compiled.state, query)):
-            return merge
-        if not compiled.symmetry:
-            return None
-        symmetry, head = compiled.symmetry
-        args = (a.value if isinstance(a, Const) else self.given[a] for a in symmetry.head.args)
-        return merger(symmetry, query.weights_of(head(query, *args)))
-
-    def merger(self, tracks: Sequence[Var], meter: Meter) -> Callable[[State], State] | None:
-        """As `canonical`, for a tuple of just these tracks' values."""
-        return merging.merger(self.round, self.given, tracks, meter)
+        return merging.canonical(self.round, self.given, query)
 
     def tracks(self, state: State) -> dict[Var, Any]:
         tracks = self.round.state
@@ -115,6 +103,10 @@ class Model:
         """Each track's value, or for a `per`, each of its members' values."""
         pairs = self.tracks(state).items()
         return [each for var, value in pairs for each in (value if var.type.keys else (value,))]
+
+    def size(self) -> int:
+        """A guess at how many states it has, since most tracks run from their start to 0."""
+        return prod([magnitude(value) or 1 for value in self.places(self.start)[:30]])
 
     @cached_property
     def horizon(self) -> int:

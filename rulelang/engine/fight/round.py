@@ -235,10 +235,6 @@ class CompiledRound:
         one_round = self._round if self._has_fixed_rolls else without_last_stops(self._round, until)
         return find_steps(one_round, until, self.limits, self.optimizer)
 
-    @property
-    def stages(self) -> Stages:
-        return self.grouped_stages(())
-
     def groupings(self) -> list[tuple[Var, ...]]:
         """Sets of tracks that may have far fewer values together than apart, the widest first.
 
@@ -254,7 +250,7 @@ class CompiledRound:
         groups = (tuple(v for v in self.state if v in own and not v.type.keys) for own in sets)
         return sorted(dict.fromkeys(filter(None, groups)), key=len, reverse=True)
 
-    def grouped_stages(self, groups: Groups) -> Stages:
+    def stages(self, groups: Groups) -> Stages:
         if groups not in self._stages:
             self._stages[groups] = Stages(
                 self.routine, self.state, self.limits, self.optimizer, self.of, groups

@@ -14,7 +14,7 @@ class Scale:
         self._powers: dict[int, int] = {}
 
     def grow(self, amount: int, divisor: int, count: int) -> int:
-        """So that the division leaves no remainder. The `count` numerators need the factor too."""
+        """So that the division leaves no remainder. Up to `count` numerators will be held."""
         meter, factor = self.meter, divisor // gcd(amount, divisor)
         # A factor that is needed again gets twice the power, so rescaling stays rare.
         power = min(2 * self._powers.get(factor, 0), 512) or 1 + 60 // factor.bit_length()
@@ -22,6 +22,10 @@ class Scale:
         factor = int(factor**power)
         self.value *= factor
         self.cost = 1 + meter.weigh(self.value)
-        meter.spend(count * self.cost * (1 + (factor.bit_length() >> 6)))
         meter.limits.check("states", count * (self.value.bit_length() >> 12))
         return factor
+
+    def multiply(self, numerators: list[int], factor: int) -> None:
+        used = len(numerators) - numerators.count(0)
+        self.meter.spend(len(numerators) + used * self.cost * (1 + (factor.bit_length() >> 6)))
+        numerators[:] = [each * factor for each in numerators]

@@ -6,7 +6,8 @@ from heapq import heappop, heappush
 from math import gcd, inf
 from typing import Any
 
-from rulelang.engine.fight.chain import Chain, Row
+from rulelang.engine.fight.chain import Row
+from rulelang.engine.fight.components import components
 from rulelang.engine.games.cutting import GameStages, Ticket, bulk_of
 from rulelang.engine.games.policy import CHANCE, MAX, Goal
 from rulelang.engine.games.stalls import Rule, closed_loops
@@ -131,7 +132,7 @@ class Graph:
     @cached_property
     def components(self) -> list[list[int]]:
         """Each comes after all that it leads to."""
-        return list(Chain(0, self.rows, []).components())
+        return list(components([row[0] for row in self.rows]))
 
     def played(self, node: int) -> Row:
         """A node's row, if choosers keep to their picks."""
@@ -161,13 +162,13 @@ class Graph:
     @cached_property
     def _ranks(self) -> dict[int, int]:
         """Inside a run or a round, an order in which each node leads only to later ones."""
-        rows, order = list(self.rows), self.components
+        onward, order = [row[0] for row in self.rows], self.components
         if self.starts:
-            rows[ROOT] = tuple([rows[start][0][0] for start in self.starts]), (), 1
+            onward[ROOT] = tuple([onward[start][0] for start in self.starts])
             for start in self.starts:
-                rows[start] = (), (), 1
-            order = list(Chain(0, rows, []).components())
-        return {node: -rank for rank, (node,) in enumerate(order) if rows[node][0]}
+                onward[start] = ()
+            order = list(components(onward))
+        return {node: -rank for rank, (node,) in enumerate(order) if onward[node]}
 
     # As an `Arena`
 

@@ -5,19 +5,19 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import filterfalse, product
-from math import inf, prod
+from math import inf
 from operator import sub
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
-from rulelang.engine.fight.chain import Explorer, Runaway
+from rulelang.engine.fight.chain import Explorer, Runaway, watch_for_runaway
 from rulelang.engine.fight.exact import solver as exact_fights
 from rulelang.engine.fight.floats.conclusion import float_fight
 from rulelang.engine.fight.floats.following import find_numpy
-from rulelang.engine.fight.floats.solver import SMALL, reduced, watch_for_runaway
-from rulelang.engine.fight.model import Model, State, magnitude
+from rulelang.engine.fight.floats.solver import SMALL, reduced
+from rulelang.engine.fight.model import Model, State
 from rulelang.engine.fight.result import Fight
 from rulelang.engine.fight.round import CompiledRound
 from rulelang.engine.fight.stages.isolation import Groups
@@ -37,7 +37,7 @@ _EXACT_RATE = 2
 #: It takes about so much for each move that arrays have.
 _EXACT_MOVE = 180
 #: If its places seem to make more than this, a fight in floats goes straight to arrays.
-_FEW_SITUATIONS, _MOST_PLACES = 5_000, 30
+_FEW_SITUATIONS = 5_000
 
 
 def best_odds(
@@ -74,8 +74,7 @@ def best_fight(
 
 def _solve(game: "_Game", rounds: int, exact: bool) -> tuple[Fight, Policy]:
     model, query, graph = game.model, game.query, None
-    guess = prod([magnitude(value) or 1 for value in model.places(model.start)[:_MOST_PLACES]])
-    if exact or guess <= _FEW_SITUATIONS or model.ending(query)(model.start):
+    if exact or model.size() <= _FEW_SITUATIONS or model.ending(query)(model.start):
         left, graph = query.left, game.graph(model.start)
         if not game.explore(graph, SMALL):
             if exact and find_numpy():
@@ -102,7 +101,7 @@ def _look_for_runaway(model: Model, goal: Goal, query: Query) -> None:
         for sign, place in product((1, -1), places):
             if game.push(place, sign):
                 break
-    watch_for_runaway(model)
+    watch_for_runaway(model, model.current)
 
 
 class _Code:
@@ -161,7 +160,7 @@ class _Game:
             finally:
                 if (tracks := graph.current) is not None:
                     model.current = _as_state(tracks)
-            watch_for_runaway(model)
+            watch_for_runaway(model, model.current)
             units -= SMALL
             whole = (left - query.left) * len(graph.tickets) // len(graph.rows)
             if units > 0 and _EXACT_RATE * whole > left:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, Literal, Protocol
 
 from rulelang.diagnostics import Fault
-from rulelang.engine.fight.chain import Chain, Row
+from rulelang.engine.fight.components import components
 from rulelang.engine.games.policy import MAX, MIN
 
 #: Which of a chooser's options must lead into a set: any, all, the one picked; or the one picked,
@@ -71,12 +71,13 @@ def keep_moving(arena: Arena, wins: Nodes, hopeful: Nodes) -> None:
 def closed_loops(onward: Mapping[int, Collection[int]]) -> dict[int, int]:
     """Of these nodes, those that all later ones lead back to, each with a number for its loop."""
     nodes, numbers = [-1, -1, *onward], {node: n for n, node in enumerate(onward, 2)}
-    rows: list[Row] = [((), (), 1), (tuple(numbers.values()), (), 1)]
-    rows += [(tuple([numbers.get(to, 0) for to in each]), (), 1) for each in onward.values()]
+    # Node 0 stands for all that is outside, and node 1 leads to each of the others.
+    successors = [[], list(numbers.values())]
+    successors += [[numbers.get(to, 0) for to in each] for each in onward.values()]
     return {
         nodes[number]: loop
-        for loop, component in enumerate(map(set, Chain(1, rows, []).components()), 1)
-        if all(component.issuperset(rows[number][0]) for number in component)
+        for loop, component in enumerate(map(set, components(successors, 1)), 1)
+        if all(component.issuperset(successors[number]) for number in component)
         for number in component
     }
 

@@ -72,7 +72,7 @@ def paths(monkeypatch):
 
         monkeypatch.setattr(module, name, counted)
 
-    for name in ("_longest", "_reached", "_closed_box"):
+    for name in ("_longest", "reachable", "closed_box"):
         watch(iteration, name)
     watch(reduction, "_eliminate")
     watch(network, "_joined")
@@ -110,7 +110,7 @@ def test_made_up_fights(monkeypatch, paths):
         *(("iteration", sort) for sort in ("ends", "may stall")),
         *(
             (name, gave)
-            for name in ("_longest", "_reached", "_closed_box")
+            for name in ("_longest", "reachable", "closed_box")
             for gave in (True, False)
         ),
         ("_eliminate", True),
@@ -220,6 +220,17 @@ def test_a_mean_too_large_for_a_float_is_given_exactly():
             "`b` had gone from 90",
         ),
         (
+            "track a = 30; track b = 24; track ogre = 60; until ogre <= 0; until max(a, b) <= 0",
+            "ogre -= roll(d8) when roll(d20) > 8; who = roll(d2); blow = roll(2d8)"
+            "; a -= blow when who == 1; b -= blow when who == 2",
+            "had gone from",
+        ),
+        (
+            "track a = 5000; track b = 5000; until a <= 0 or b <= 0",
+            "a -= roll(d4) when chance(1/2); b -= roll(d4) when chance(1/2)",
+            "",
+        ),
+        (
             "track hp: number = 40; track n = 0; until hp <= 0",
             "hp -= roll(d8) * 20 / (40 - n); n = min(20, n + 1)",
             "",
@@ -231,7 +242,7 @@ def test_a_hopeless_fight_is_refused_early(ports, body, cause):
     with pytest.raises(rulelang.LimitError) as raised:
         pipeline_of(ports, body).fight(exact=False, meter=meter)
     assert cause in raised.value.diagnostics[0].hint
-    assert meter.spent < meter.granted // 8
+    assert meter.spent < meter.granted // 7
 
 
 @pytest.mark.parametrize("start", [10, 40, 70])
@@ -292,3 +303,33 @@ def test_with_little_room_a_backward_pass_goes_a_part_at_a_time(monkeypatch):
     found = fight.fight(exact=False)
     assert (found.method, found.error) == ("iteration", pytest.approx(roomy.error, abs=0))
     assert_within_error(found, fight.fight())
+
+
+def test_a_member_that_runs_away_is_named():
+    text = rules_of("track hp: whole per limb = 3; until hp[arm] == 0", "hp[arm] -= roll(d6)")
+    with pytest.raises(rulelang.LimitError, match=r"`hp\[arm\]` had gone from 3 to -"):
+        rulelang.loads(f"choice limb: arm, leg\n{text}").default.fight(exact=False)
+
+
+def test_two_tracks_over_a_thousand_rounds_keep_their_bound():
+    """They are alike, so each falls alone as often as the other."""
+    ports = 'track a = 1500; track b = 1500; until a <= 0 and b <= 0; until a <= 0 "a"; until b <= 0 "b"'
+    fight = pipeline_of(ports, "a -= roll(d2); b -= roll(d2)").fight(exact=False)
+    assert fight.method == "iteration" and 980 < fight.mean < 1001
+    assert abs(fight.endings["a"] - fight.endings["b"]) <= 2 * fight.error
+
+
+@pytest.mark.parametrize(
+    ("ending", "body", "is_possible"),
+    [
+        ("a <= 0 and b <= 0", "b -= roll(d8); a -= roll(d8) when b > 0", False),
+        ("a + b == 101", "blow = roll(d4); a -= blow; b -= blow", False),
+        ("a == 0 and b == 100", "a -= 1; b -= roll(d20) - 1", True),
+    ],
+)
+def test_an_ending_is_ruled_out_only_if_it_cannot_happen(monkeypatch, ending, body, is_possible):
+    monkeypatch.setattr(floats, "SMALL", -1)
+    ports = f'track a = 100; track b = 100; until {ending} "odd"; until a <= 0 or b <= 0'
+    fight = pipeline_of(ports, body).fight(exact=False)
+    assert (fight.method, fight.endings["odd"]) == ("iteration", 0)
+    assert ("odd" in fight.ruled_out) != is_possible

@@ -109,8 +109,10 @@ class Pass:
         self.waiting: list[tuple[Key, Key]] = []
         self.marks: dict[Key, tuple[int, list[int]]] = {}
         self.known: dict[Key, _Round] = {}
-        #: The positions so far; the most moves that a round may have; and what long weights cost.
-        self.positions, self.most_moves, self.width = 0, inf, 1
+        #: The positions so far, and how many there may be.
+        self.positions, self.room = 0, query.limits.states
+        #: The most moves that a round may have, and how many times dearer long weights make one.
+        self.most_moves, self.width = 0, 1
 
     def run(self, start: State) -> tuple[Figure, list[Figure], Lines]:
         """The mean, and each ending's chance."""
@@ -164,7 +166,7 @@ class Pass:
                 if at + reach >= len(line):
                     line += [self.zero] * (2 * reach + at // 4)
                 edge = len(line) - reach
-                if self.positions + edge > query.limits.states:
+                if self.positions + edge > self.room:
                     raise Unsuited
             if not scale:
                 share = chance / divisor or TINY
@@ -173,8 +175,8 @@ class Pass:
                 if remainder:
                     factor = scale.grow(chance, leaving, self.positions + edge)
                     share, passed = chance * factor // leaving, passed * factor
-                    line[at:], cost = [each * factor for each in line[at:]], work * scale.cost
-                    self._rescale(shares, factor)
+                    line[at:] = self._rescaled(line[at:], shares, scale, factor)
+                    cost = work * scale.cost
             query.left -= cost
             if query.left < 0:
                 query.spend(0)
@@ -189,11 +191,16 @@ class Pass:
             sums[0] += passed * total
         return one_round, shares
 
-    def _rescale(self, shares: _Shares, factor: int) -> None:
-        self.sums[:] = [each * factor for each in self.sums]
+    def _rescaled(self, rest: list[int], shares: _Shares, scale: Scale, factor: int) -> list[int]:
+        """The rest of this line. All else that is held is changed in place."""
+        self.room = self.query.limits.states // (1 + (scale.value.bit_length() >> 12))
         waiting = {id(each): each for inbox in self.inboxes.values() for each, _ in inbox}
-        for each in (shares, *waiting.values()):
-            each[:] = [(at, share * factor) for at, share in each]
+        for each in filter(None, (shares, *waiting.values())):
+            scale.multiply(values := [share for _, share in each], factor)
+            each[:] = zip([at for at, _ in each], values, strict=True)
+        scale.multiply(self.sums, factor)
+        scale.multiply(rest, factor)
+        return rest
 
     def _round(self, key: Key) -> _Round:
         steps, query = self.steps, self.query
@@ -252,7 +259,7 @@ class Pass:
                 first = low
             if (high := shares[-1][0] + moves[-1][0]) > last:
                 last = high
-        if (size := last + 1 - first) > _SPARSEST * pairs or size > self.query.limits.states:
+        if (size := last + 1 - first) > _SPARSEST * pairs or size > self.room:
             raise Unsuited
         each = 2 * self.scale.cost * self.width if self.scale else 2
         self.query.spend(60 + 10 * len(inbox) + pairs * each + size * (1 + self.steps.until_cost))

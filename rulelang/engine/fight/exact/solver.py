@@ -1,4 +1,4 @@
-"""The exact solver: it writes the model out as a chain, and picks the quicker way to solve that."""
+"""The exact solver: a descent if the fight allows one, or else the quicker way with its chain."""
 
 from fractions import Fraction
 from math import lcm
@@ -15,7 +15,7 @@ from rulelang.engine.fight.result import Fight, Finals, Histogram, Method
 from rulelang.engine.odds.query import Query
 
 #: From this many states in one component, lifting is quicker than elimination.
-LARGE_COMPONENT = 60
+LARGE_COMPONENT = 30
 _ZERO = Fraction(0)
 
 
@@ -26,7 +26,12 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
     if over := model.ending(query)(model.start):
         return _at_once(model, over - 1, query, rounds)
     (explorer := Explorer(model, query, model.start)).run()
-    coarse, chain, outcomes = explorer.chains()
+    return of_chain(explorer, rounds)
+
+
+def of_chain(explorer: Explorer, rounds: int) -> Fight:
+    """Once the explorer has written all of it out."""
+    model, query, (coarse, chain, outcomes) = explorer.model, explorer.query, explorer.chains()
     order = chain.sorted_by_state()
     components = [] if chain.is_topological(order) else list(chain.components())
     largest, lifted = max(map(len, components), default=1), None

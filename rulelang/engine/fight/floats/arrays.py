@@ -232,8 +232,9 @@ class Flow:
             if source == REPORT:
                 worst[REPORT] = max(worst[node] for node in self.targets)
             worst[target] = max(worst[target], worst[source] + matrix.roundings)
-        lengths = sum(len(axis.values) for axis in self.axes)
-        self._fixed = network.roundings + max(worst.values()) + lengths
+        #: The roundings in a piece's total. They don't carry on into the next round.
+        self.summing = sum(len(axis.values) for axis in self.axes)
+        self._fixed = network.roundings + max(worst.values())
         #: The worst path's, and one for every piece that was added to another in a pass so far.
         self.roundings, self._added = self._fixed, 0
 

@@ -12,6 +12,7 @@ from typing import Any
 from rulelang.diagnostics import Fault
 from rulelang.engine.fight.floats.lumping import lump
 from rulelang.engine.fight.floats.network import GOING, Domain, Network, WeightedRows, simplify
+from rulelang.engine.fight.merging import merger
 from rulelang.engine.fight.model import Model, State, magnitude
 from rulelang.engine.fight.stages.cutting import Stages
 from rulelang.engine.odds.query import Query
@@ -54,9 +55,8 @@ class Builder:
     axis's fence. If the fight does get there, the caller moves the fence and builds again.
     """
 
-    def __init__(self, model: Model, query: Query, stages: Stages | None = None) -> None:
-        self.model, self.query = model, query
-        stages = self.stages = stages or model.round.stages
+    def __init__(self, model: Model, query: Query, stages: Stages) -> None:
+        self.model, self.query, self.stages = model, query, stages
         starts = [None, *stages.places(model.tracks(model.start))]
         self.values = [_Numbers() for _ in starts]
         for numbers, value in zip(self.values, starts, strict=True):
@@ -71,7 +71,7 @@ class Builder:
         self._retirers = {
             axis: retire
             for axis, group in self._groups.items()
-            if (retire := model.merger(group, query))
+            if (retire := merger(model.round, model.given, group, query))
         }
         self.retired = {axis: dict[int, int]() for axis in self._groups}
         self._tickets = _Numbers()

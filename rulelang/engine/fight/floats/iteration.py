@@ -4,31 +4,37 @@ It stops when what is still going, times a proven bound on how much longer any o
 small to matter; or when it has steadied, so that the rest is a geometric series.
 """
 
-from contextlib import suppress
 from math import fsum, inf, prod
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 from attrs import define
 
-from rulelang.engine.fight.chain import Explorer, Runaway
 from rulelang.engine.fight.floats.arrays import (
-    CELLS_PER_STATE,
-    Array,
     Flow,
     Piece,
-    Window,
     along,
-    shape,
     slices,
 )
 from rulelang.engine.fight.floats.builder import Builder, TooWide
 from rulelang.engine.fight.floats.network import GOING
+from rulelang.engine.fight.floats.reachability import (
+    able_to_end,
+    can_count,
+    closed_box,
+    give_up,
+    impossible_endings,
+    marked_state,
+    reachable,
+    start_of,
+    trimmed,
+)
+from rulelang.engine.fight.floats.scout import Scout
 from rulelang.engine.fight.floats.tally import FinalValues, Tally
 from rulelang.engine.fight.model import Model, State
 from rulelang.engine.fight.result import MOST_ERROR, ROUNDING, TINY, Solution
 from rulelang.engine.odds.query import Query
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Meter
 from rulelang.program.nodes import Var
 
 #: How many rounds a bound is sought for on the whole box, before finding what can be reached.
@@ -39,8 +45,8 @@ _FEW_CELLS = 20_000
 _STEADY = 1e-10
 #: If no fight has counted by the time that so few are left, it asks whether any can.
 _UNLIKELY = 1e-6
-#: A fight that is called off by then is followed a second time, to see which endings can't be.
-_FEW_ROUNDS = 20
+#: While so many fights are still going, most of the way has yet to be followed.
+_HARDLY_BEGUN = 0.999
 
 
 class Course(NamedTuple):
@@ -57,17 +63,17 @@ def solve(model: Model, query: Query) -> Course:
         longest, may_end = None, None
         if model.after is not None and builder.failed not in flow.targets:
             longest = float(model.after + 1)
-        elif box := _closed_box(builder, flow):
+        elif box := closed_box(builder, flow):
             longest = _longest(flow, _once_begun(builder, flow, box), _QUICK_TRIES)
         box = None
         if not longest:
-            reached = _reached(builder, flow) or _give_up(flow)
-            marked = _may_end(flow, reached, model.endings)
+            reached = reachable(builder, flow) or give_up(flow)
+            marked = able_to_end(flow, reached, model.endings)
             may_end = None if np.array_equal(marked.cells, reached.cells) else marked
             marked = _once_begun(builder, flow, marked)
             with query.capped(share):
                 longest = _longest(flow, marked, 4 * _QUICK_TRIES)
-                longest = longest or _longest(flow, marked, share, False) or _give_up(flow)
+                longest = longest or _longest(flow, marked, share, False) or give_up(flow)
             del marked, reached
     is_small = prod(len(axis.box) for axis in flow.axes) <= _FEW_CELLS
     with query.capped(share if is_small else query.left):
@@ -93,7 +99,7 @@ def _built(model: Model, query: Query, units: int) -> tuple[Builder, Flow]:
         for group in wanted:
             if all(set(group).isdisjoint(other) for other in groups):
                 groups.append(group)
-        builder, held = Builder(model, query, compiled.grouped_stages(tuple(groups))), query.held
+        builder, held = Builder(model, query, compiled.stages(tuple(groups))), query.held
         try:
             return builder, _fenced_in(builder, units)
         except TooWide as too_wide:
@@ -103,30 +109,17 @@ def _built(model: Model, query: Query, units: int) -> tuple[Builder, Flow]:
 
 def _fenced_in(builder: Builder, units: int) -> Flow:
     """Moves the fences until the fight stays inside them."""
-    query = builder.query
+    query, scout = builder.query, Scout(builder.model, builder.query)
     while True:
         with query.capped(units):
             builder.build()
+            if any(builder.fenced):
+                _ = scout.reach  # it finds a runaway far sooner than moving the fences would
             flow = Flow(builder.network(is_fenced=True), query)
         if not any(axis.fenced for axis in flow.axes):
             return flow
-        if _reached(builder, flow):
+        if reachable(builder, flow):
             return Flow(builder.network(is_fenced=False), query)
-
-
-def _closed_box(builder: Builder, flow: Flow) -> Piece | None:
-    """Marks all that can be reached and more, if none of that can fail."""
-    cells = prod(len(axis.box) for axis in flow.axes)
-    flow.meter.limits.check("states", 5 * cells // CELLS_PER_STATE)
-    box = _product(flow, [axis.box for axis in flow.axes])
-    if builder.failed not in flow.targets:
-        return box
-    # The box has situations in which the fight is over, and no round leads to those.
-    found, _ = flow.forward(box, exactly=True)
-    box = flow.summed([_start(flow), *filter(None, [found and found.within(box.window)])])
-    np.sign(box.cells, out=box.cells)
-    box = box._replace(is_own=False)
-    return None if flow.forward(box, exactly=True)[1][builder.failed] else box
 
 
 def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None) -> Course:
@@ -136,11 +129,12 @@ def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None)
     `longest` times that. On round n, a cell has been rounded at most n times `flow.roundings`.
     """
     model = builder.model
-    piece: Piece | None = _start(flow)
+    piece: Piece | None = start_of(flow)
     tally, finals = Tally(model, longest, bool(may_end)), FinalValues(builder, flow)
     ended, stuck, alive = tally.ended, list[float](), 1.0
     lost, left, decay = 0.0, 0.0, 0.0
     situations, typical, may_count = 1, model.start, False
+    scout, granted = Scout(model, flow.meter), flow.meter.left
     while before := piece:
         flow.meter.spend(20 * model.endings)
         piece, totals = flow.forward(before)
@@ -158,11 +152,11 @@ def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None)
         flow.pay(piece.cells.size)
         going = piece.total()
         is_in_doubt = not (tally.chance or may_count) and going < _UNLIKELY
-        if is_in_doubt and not (may_count := _may_count(builder, flow)):
+        if is_in_doubt and not (may_count := can_count(builder, flow)):
             piece = None
             break
         if not (going or tally.chance):
-            _give_up(flow)  # what counts is too unlikely for a float
+            give_up(flow)  # what counts is too unlikely for a float
         last_decay, decay, alive = decay, going / alive, going
         if abs(decay - last_decay) < _STEADY < 1 - decay:
             later = decay / (1 - decay)
@@ -171,15 +165,17 @@ def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None)
                 break
         if len(ended).bit_count() == 1 and np.count_nonzero(piece.cells) > situations:
             situations = int(np.count_nonzero(piece.cells))
-            typical = _state(builder, flow, piece.window, piece.cells)
+            typical = marked_state(builder, flow, piece.window, piece.cells)
+            if going > _HARDLY_BEGUN:
+                scout.judge(granted - flow.meter.left, flow.meter.left, [typical])
         if (left := lost + going * tally.weight()) <= (allowed := tally.allowed()):
             piece = None
             break
         if tally.followed * flow.roundings * ROUNDING > MOST_ERROR:
-            _give_up(flow)
+            give_up(flow)
         # Each thin slice that is cut off makes every later round cheaper.
         most = (allowed / 2 - lost) / (50 + 2 * len(ended)) / tally.weight()
-        piece, cut = _trimmed(flow, piece, most)
+        piece, cut = trimmed(flow, piece, most)
         lost += cut * tally.weight()
     # If it has steadied, the last round stands for all later ones too, each smaller by `decay`.
     later = decay / (1 - decay) if piece else 0.0
@@ -187,42 +183,14 @@ def _follow(builder: Builder, flow: Flow, longest: float, may_end: Piece | None)
         finals.add(before._replace(scale=before.scale * later))
     found = finals.result()
     *chances, never = (fsum(each) + each[-1] * later for each in (*zip(*ended, strict=True), stuck))
-    mean, error = tally.mean_and_error(left, later, flow.roundings)
+    mean, error = tally.mean_and_error(left, later, flow)
     if not error <= model.most_error:
-        _give_up(flow)
+        give_up(flow)
     more = _Decay(ended[-1], decay) if piece else None
     never = max(never, TINY) if may_end else 0.0
-    ruled_out = _ruled_out(builder, flow, chances)
+    ruled_out = impossible_endings(builder, flow, chances, granted - flow.meter.left)
     solution = Solution(mean, chances, never, error, ended, found, more, ruled_out)
     return Course(solution, situations, typical)
-
-
-def _ruled_out(builder: Builder, flow: Flow, chances: list[float]) -> set[int]:
-    """The endings that no round has, or that the dice can't reach before it is called off."""
-    unseen = {number for number, chance in enumerate(chances) if not chance}
-    plain = {number for number in unseen if number + 1 not in flow.targets}
-    if builder.model.after is None or builder.model.after > _FEW_ROUNDS:
-        return plain
-    front: Piece | None = _start(flow)
-    with suppress(OverLimit), flow.meter.capped(flow.meter.left // 4):
-        while front and unseen != plain:
-            front, totals = flow.forward(front, exactly=True)
-            unseen = {number for number in unseen if not totals[number + 1]}
-            if front:
-                flow.pay(front.cells.size)
-                np.sign(front.cells, out=front.cells)
-                front, _ = _trimmed(flow, front, 0)
-        return unseen
-    return plain
-
-
-def _may_count(builder: Builder, flow: Flow) -> bool:
-    """Whether the dice can lead to an ending that counts."""
-    endings = range(1, builder.model.counted + 1)
-    if flow.targets.isdisjoint(endings):
-        return False
-    totals = flow.forward(_reached(builder, flow) or _give_up(flow), exactly=True)[1]
-    return any(totals[ending] for ending in endings)
 
 
 def _unsteadiness(flow: Flow, before: Piece, after: Piece, decay: float) -> float:
@@ -237,7 +205,7 @@ def _unsteadiness(flow: Flow, before: Piece, after: Piece, decay: float) -> floa
     np.abs(difference.cells, out=difference.cells)
     seen, unseen = difference.total(), before.total() * (flow.roundings + 4) * ROUNDING
     if seen < unseen / 100 and unseen > MOST_ERROR * (1 - decay):
-        _give_up(flow)  # it will get no steadier, and it lasts too long to follow
+        give_up(flow)  # it will get no steadier, and it lasts too long to follow
     return (seen + unseen) / (1 - decay)
 
 
@@ -282,109 +250,3 @@ def _longest(flow: Flow, marked: Piece, tries: int, is_sloped: bool = True) -> f
             if is_sloped or fall > 0.1 or best > (1 - 1 / rounds) * before:
                 return best
     return None if highest else 1.0
-
-
-def _reached(builder: Builder, flow: Flow) -> Piece | None:
-    """Marks just what the dice can reach; or moves a fence that they get past, and gives None."""
-    reached = flow.summed([front := _start(flow)])
-    while True:
-        found, totals = flow.forward(front, exactly=True)
-        if totals[builder.failed]:
-            failing = flow.backward(front.window, {builder.failed: None}, exactly=True)
-            state = _state(builder, flow, front.window, failing.cells * front.cells)
-            Explorer(builder.model, builder.query, state).run(0)
-            _give_up(flow)  # only a stage went past a limit, and not the round itself
-        if not found:
-            return reached
-        flow.pay(4 * found.cells.size)
-        np.sign(found.cells, out=found.cells)
-        if known := reached.within(found.window):
-            found.cells[slices(known.window, found.window)] *= 1 - known.cells
-        new, _ = _trimmed(flow, found, 0)
-        if not new:
-            return reached
-        if _moves_a_fence(builder, flow, new):
-            return None
-        front = new._replace(is_own=False)
-        reached = flow.summed([reached, front])
-
-
-def _moves_a_fence(builder: Builder, flow: Flow, marked: Piece) -> bool:
-    for number, (axis, (low, high)) in enumerate(zip(flow.axes, marked.window, strict=True)):
-        for at in (at for at in axis.fenced if low <= at < high):
-            window = along(marked.window, number, (at, at + 1))
-            flow.pay(prod(shape(window)))
-            if (past := marked.within(window)) and past.cells.any():
-                model, fence = builder.model, builder.fences[flow.order[number]]
-                if fence > model.horizon:
-                    model.current = _state(builder, flow, window, past.cells)
-                    raise Runaway(model)
-                builder.fences[flow.order[number]] = min(4 * fence, model.horizon + 1)
-                return True
-    return False
-
-
-def _may_end(flow: Flow, reached: Piece, endings: int) -> Piece:
-    ends: dict[int, Piece | None] = dict.fromkeys(range(1, endings + 1))
-    count = -1
-    while True:
-        marked = flow.backward(reached.window, ends, exactly=True)
-        flow.pay(3 * marked.cells.size)
-        np.minimum(marked.cells, reached.cells, out=marked.cells)
-        before, count = count, int(np.count_nonzero(marked.cells))
-        if count == before or np.array_equal(marked.cells, reached.cells):
-            return marked
-        ends[GOING] = marked._replace(is_own=False)
-
-
-def _trimmed(flow: Flow, piece: Piece, most: float) -> tuple[Piece | None, float]:
-    """Cuts off outer slices, up to `most` in all. It also gives what it did cut."""
-    window, cells, cut = list(piece.window), piece.cells, 0.0
-    for axis in range(cells.ndim):
-        before = (slice(None),) * axis
-        for is_top in (False, True):
-            width = int(cells.shape[axis] > 1 or (not most and not axis))
-            while width:
-                low, high = window[axis]
-                width = min(width, high - low)
-                outer, inner = (
-                    (slice(-width, None), slice(-width))
-                    if is_top
-                    else (slice(width), slice(width, None))
-                )
-                part = cells[(*before, outer)]
-                flow.pay(2 * part.size)
-                if (more := cut + float(part.sum())) > most:
-                    width //= 2
-                elif width == high - low:
-                    return None, more
-                else:
-                    cut, cells = more, cells[(*before, inner)]
-                    window[axis] = (low, high - width) if is_top else (low + width, high)
-                    width *= 2
-
-    return Piece(tuple(window), cells, 1.0, True), cut
-
-
-def _start(flow: Flow) -> Piece:
-    return _product(flow, [[axis.start] for axis in flow.axes])
-
-
-def _product(flow: Flow, positions: list[list[int]]) -> Piece:
-    """Marks every combination of some positions on each axis."""
-    window = tuple((each[0], each[-1] + 1) for each in positions)
-    marks = flow.zeros(window)
-    marks[np.ix_(*(np.array(each) - each[0] for each in positions))] = 1
-    return Piece(window, marks)
-
-
-def _state(builder: Builder, flow: Flow, window: Window, marks: Array) -> State:
-    """The situation with the greatest mark."""
-    found = np.unravel_index(marks.argmax(), marks.shape)
-    parts = zip(flow.axes, window, found, strict=True)
-    values = dict(pair for axis, (low, _), at in parts for pair in axis.values[low + at])
-    return builder.state_of([values[number] for number in range(1, len(values))])
-
-
-def _give_up(flow: Flow) -> NoReturn:
-    raise OverLimit(flow.meter.limits, "work")

@@ -44,7 +44,7 @@ class Tally:
         chance, rounds = self._with_tail(self.chance, self.rounds, later)
         return self._model.most_error / 2 * min(chance, rounds / self._longest)
 
-    def mean_and_error(self, left: float, later: float, roundings: int) -> tuple[float, float]:
+    def mean_and_error(self, left: float, later: float, flow: Flow) -> tuple[float, float]:
         whole = fsum(self._chances) if self._is_relative else 1.0
         chance, rounds = self._with_tail(whole, fsum(self._lengths), later)
         if not chance:
@@ -54,8 +54,8 @@ class Tally:
         for terms, total in ((self._chances, chance * self._is_relative), (self._lengths, rounds)):
             early = fsum((len(terms) - n) * term for n, term in enumerate(terms, 1))
             ages += [len(terms) - early / total] if total else []
-        sums = len(self.ended) if self._model.round.asked.of else 0
-        rounding = (max(ages) * 2 * (roundings + 8) + sums) * ROUNDING
+        sums = 2 * flow.summing + (len(self.ended) if self._model.round.asked.of else 0)
+        rounding = (max(ages) * 2 * (flow.roundings + 8) + sums) * ROUNDING
         dropped = left / min(chance, rounds / self._longest) if left else 0.0
         return rounds / chance, 1.01 * (dropped + rounding)
 
