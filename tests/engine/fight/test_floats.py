@@ -313,7 +313,8 @@ def test_a_member_that_runs_away_is_named():
 
 def test_two_tracks_over_a_thousand_rounds_keep_their_bound():
     """They are alike, so each falls alone as often as the other."""
-    ports = 'track a = 1500; track b = 1500; until a <= 0 and b <= 0; until a <= 0 "a"; until b <= 0 "b"'
+    ports = "track a = 1500; track b = 1500; until a <= 0 and b <= 0"
+    ports += '; until a <= 0 "a"; until b <= 0 "b"'
     fight = pipeline_of(ports, "a -= roll(d2); b -= roll(d2)").fight(exact=False)
     assert fight.method == "iteration" and 980 < fight.mean < 1001
     assert abs(fight.endings["a"] - fight.endings["b"]) <= 2 * fight.error
@@ -333,3 +334,21 @@ def test_an_ending_is_ruled_out_only_if_it_cannot_happen(monkeypatch, ending, bo
     fight = pipeline_of(ports, body).fight(exact=False)
     assert (fight.method, fight.endings["odd"]) == ("iteration", 0)
     assert ("odd" in fight.ruled_out) != is_possible
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "sum([a, b, 1]) <= 2",
+        "any([a == 0, b == 0])",
+        "all([a < 2, b < 2, hp[aim] < 3])",
+        "max([a, b]) == 0",
+        "min([a, b + 1, hp[aim]]) == 0",
+    ],
+)
+def test_arrays_take_a_list_of_tracks_and_a_member_that_an_input_names(monkeypatch, ending):
+    ports = "input aim: limb = leg; track a = 3; track b = 4; track hp: whole per limb = 3"
+    body = "; ".join(f"{x} = max(0, {x} - roll(d3 - 1))" for x in ("a", "b", "hp[aim]"))
+    rules = rulelang.loads("choice limb: arm, leg\n" + rules_of(f"{ports}; until {ending}", body))
+    compare(rules.default, monkeypatch, tally := Counter())
+    assert tally["iteration", "ends"] == 2
