@@ -99,6 +99,9 @@ class _Writer:
             "@|over({view}, {small})",
             "[count([w == V for w in {name}]) for V in @]|{keys}",
             "[sum([w for w in {name} if w == V]) for V in @]|{keys}",
+            "[count([w == V and w {sign} {whole} for w in {name}]) for V in @]|{keys}",
+            "[count([u > {small} for u in [w for w in {name} if w == V]]) for V in @]|{keys}",
+            "[V + w for V in @ for w in {keys}]|{view}",
             "[V for V in @ if V in {name}]|{keys}",
             "[{name}[V] - {name}[V] for V in @]|{positions}",
             "[V for V in @ if {name}[V] {sign} {name}[V]]|{positions}",
@@ -121,6 +124,8 @@ class _Writer:
             *("@|max({view})", "@|min({view} + [3])", "@|{view}[{small}]"),
             "@|(if length({name}) > 2 then {name}[3] else 0)",
             "@|(if {small} in {view} then 1 else 0)",
+            "@|(if {whole} in {view} then 1 else 0)",
+            "@|(if {view} == {keys} then {whole} else 0)",
         )
 
     def source(self):
@@ -155,6 +160,8 @@ class _Writer:
 
     def statement(self, depth):
         form = self.rng.randrange(14 if depth else 10)
+        if form == 0:
+            return self.pick("repeat {reading} times:\n  stop when {test}\n  y += 1").split("\n")
         if form < 5:
             return [self.pick("x += {reading}", "y += {reading}", "x = {reading} when {test}")]
         if form == 5:

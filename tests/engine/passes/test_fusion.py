@@ -275,6 +275,17 @@ def test_a_read_that_the_dice_never_reach_does_not_fail():
     assert (found[0], found[100]) == (1 - Fraction(5, 6) ** 20, Fraction(1, 6**20))
 
 
+@pytest.mark.parametrize(
+    "read",
+    [
+        ("found = max(rolls(2d2)) in pool", "x = 1 when found"),
+        ("repeat count([max(rolls(2d2)) in pool]) times:", "  x = 1", "  stop"),
+    ],
+)
+def test_a_read_that_may_fail_of_a_pool_that_must_be_held(read):
+    assert pipeline("pool = rolls(2d3)", *read).odds()["x"][1] == Fraction(5, 9)
+
+
 def test_a_face_that_is_always_dropped_does_not_fail():
     pool = "keep_highest(10d6 + dice(3, d2 + 1), 3)"
     found = pipeline(f"x = sum([mod(1, die - 1) for die in rolls({pool})])").odds()["x"]

@@ -180,7 +180,8 @@ class Finder(Reader):
 
     def _go_through(self, view: Expr) -> None:
         """A list fails where it is made, however little of it is read."""
-        if isinstance(view, Op) and can_fail(view) and self._is_lazy(view):
+        is_list = view.type.form == "list"  # anything else reads a source only if that is held
+        if is_list and isinstance(view, Op) and can_fail(view) and self._is_lazy(view):
             loop = Loop(Var(view.type.inner), view, (), view.span)
             halted = self._fold((), (loop,), (), view.span)
             assert halted
