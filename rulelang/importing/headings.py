@@ -20,7 +20,7 @@ def key_for(heading: str, taken: Container[str] = (), otherwise: str = "column")
     spaced = re.sub(r"(?<=\b\w)\.(?=\w\b)", "", spaced.replace("#", " number "))
     keys = []
     for words in (re.sub(r" ?[(\[].*", "", spaced, flags=re.DOTALL), spaced):
-        letters = (char if f"_{char}".isidentifier() else " " for char in name_key(words))
+        letters = (char if is_free_name(f"_{char}") else " " for char in name_key(words))
         key = "_".join("".join(letters).replace("_", " ").split())
         if key:
             keys.append(key if is_free_name(key) else f"{otherwise}_{key}")

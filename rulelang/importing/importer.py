@@ -11,7 +11,7 @@ from rulelang.importing.delimited import SEPARATORS
 from rulelang.importing.figures import decimal_mark
 from rulelang.importing.fitting import meanings, write_house_rule
 from rulelang.importing.headings import unused
-from rulelang.importing.job import Decimal, Job, Options, option, refuse
+from rulelang.importing.job import Decimal, Job, Options, option, refuse, some
 from rulelang.importing.kinds import kind_among, kind_for, new_name
 from rulelang.importing.layout import Table, find_tables
 from rulelang.importing.listing import Listing, read_listing
@@ -60,7 +60,21 @@ def import_table(
             _write_kind(job, out, read_listing(job, tables, kind))
     except Fault as fault:
         raise fault.at(None) from None
-    _load(out, limits, into)
+    try:
+        _load(out, limits, into)
+    except RuleError as error:
+        if into is None or error.diagnostics[0].code != "ambiguous-name":
+            raise
+        # A new choice with `medium` in it can leave the rules unsure which one they mean.
+        used = into.program.vocabulary.owners.keys() - {"none"}
+        clashing = [f for f in out.fields if not f.is_part and not used.isdisjoint(f.members)]
+        if not (headings := [field.column.heading for field in clashing]):
+            raise
+        options = evolve(options, as_text=[*options.as_text, *headings])
+        found = import_table(name, data, options, limits, into)
+        shared = some(word for field in clashing for word in field.members if word in used)
+        guess = f"The rules already use {shared}, so I keep {some(headings)} as text."
+        return Imported(found.text, (*found.guesses, printable(guess)))
     return Imported(out.text, tuple(dict.fromkeys(job.guesses)))
 
 

@@ -129,7 +129,7 @@ def _figure_key(cell: str, decimal: Decimal) -> str:
     if reading and len(reading.figures) == 1 and not reading.rest:
         mark, value, unit = reading.figures[0]
         if not mark and not unit and isinstance(value, Fraction):
-            return spelled_number(value).strip("()")
+            return spelled_number(value)
         if isinstance(value, str):
             return value
     keys = []

@@ -23,6 +23,8 @@ class Writer:
     lines: list[str] = Factory(list)
     #: By the number of a line.
     origins: dict[int, Span] = Factory(dict)
+    #: The fields that it has declared.
+    fields: list[Field] = Factory(list)
 
     @property
     def text(self) -> str:
@@ -50,6 +52,7 @@ class Writer:
 
     def kind(self, opening: str, name: str, fields: list[Field], are_optional: bool) -> None:
         """The kind's name in those of its choices lets several imports share a file."""
+        self.fields += fields
         lines = []
         for field in fields:
             has_default = are_optional or not all(field.cells)

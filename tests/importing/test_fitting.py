@@ -151,3 +151,16 @@ def test_a_combatant_takes_rolled_hit_points_several_blows_and_one_part_of_a_cel
         ["dagger then dagger"],
     ]
     assert "| dark |" not in text
+
+
+def test_a_column_whose_words_would_confuse_the_rules_is_text():
+    base = (
+        "choice size: small, medium\nkind armor:\n  ac: whole\narmor hide:\n  ac = 1\n"
+        "procedure p:\n  output x = rank(medium)\n"
+    )
+    classes = ["Light", "Medium"] * 3
+    rows = "".join(f"Suit {n},{n},{each},Iron\n" for n, each in enumerate(classes))
+    found = imported(f"Name,AC,Class,Metal\n{rows}", into=base)
+    assert found.columns("armor")["class"] == ["", *classes]
+    assert found.columns("armor")["metal"] == ["none", *["iron"] * 6]
+    assert "already use `medium`" in found.guesses

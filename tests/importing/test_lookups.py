@@ -67,3 +67,8 @@ def test_the_names_of_the_rules_are_used_again():
 def test_one_word_among_dice_leaves_them_dice(table, key):
     found = lookup(table)
     assert (found.value(f"t(4{key})"), found.value(f"t_note(1{key})")) == ("2d4", "Miss")
+
+
+def test_a_key_may_be_any_fraction():
+    found = imported("CR,XP\n1/3,100\n1 2/3,200\n2,450", lookup="xp")
+    assert [found.value(f"xp({key})") for key in ("1/3", "5/3", "2")] == [100, 200, 450]

@@ -118,3 +118,8 @@ def test_what_is_no_xlsx_says_how_to_save_it():
 def test_a_row_that_ends_early_has_not_slipped():
     rows = [["Name", "Cost", "Load"], *([f"N{n}", n, 1] for n in range(6)), ["Rope", 3]]
     assert "slipped" not in imported(saved(book(*rows))).guesses
+
+
+def test_a_column_with_no_heading_is_kept():
+    data = saved(book(["Name", "Cost"], ["Axe", 3, 7], ["Bow", 4, 8]))
+    assert imported(data).columns() == {"cost": [3, 4], "column_3": [7, 8]}
