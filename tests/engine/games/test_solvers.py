@@ -8,6 +8,7 @@ import pytest
 from engine.games.test_problems import SMALL, STORM, assert_alike, load, picks
 
 import rulelang
+from rulelang.engine.fight.floats import builder
 from rulelang.engine.games import play, search
 from rulelang.engine.games.values import Equations
 
@@ -149,7 +150,9 @@ battle ambush:
 """
 
 
-def test_a_battle_whose_fighters_have_several_tracks(in_arrays):
+@pytest.mark.parametrize("most_together", [1000, 1])
+def test_a_battle_whose_fighters_have_several_tracks(most_together, in_arrays, monkeypatch):
+    monkeypatch.setattr(builder, "_MOST_IN_A_GROUP", most_together)
     battle, asked = (
         rulelang.loads(PARTY)["ambush"],
         {"most": "ending=raiders", "of": ["heroes.standing"]},

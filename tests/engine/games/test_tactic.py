@@ -10,6 +10,7 @@ from tactics import rewritten
 
 import rulelang
 from rulelang.engine.games import play
+from rulelang.engine.games.tactics import fitting
 from rulelang.limits import Meter
 
 PROBLEMS = Path(__file__).parent / "problems"
@@ -290,3 +291,18 @@ def test_the_situations_are_sorted_by_their_columns():
     fight = rulelang.load(PROBLEMS / "weapons.rules").default.fight(least="rounds")
     firsts = [row[0] for row in fight.tactic.plans[0].table.rows()]
     assert len(set(firsts)) > 5 and firsts == sorted(firsts)
+
+
+def test_a_formula_of_every_case_tests_entries_by_groups(monkeypatch):
+    monkeypatch.setattr(fitting, "exact_clauses", lambda *_: None)
+    rows = "".join(f"  | {name} | {n % 4} |\n" for n, name in enumerate("abcefghi"))
+
+    def game(usual):
+        steps = "t = roll(die(tool))", "n = roll(d4)", f"me chooses go usually {usual}"
+        body = "".join(f"    {line}\n" for line in (*steps, "x = 2 * (t.pay - n) + 1 when go"))
+        head = f"kind tool:\n  pay: whole\ntool:\n  | name | pay |\n{rows}"
+        return rulelang.loads(f"{head}procedure p:\n  output x = 0\n  step s:\n{body}").default
+
+    formula = game("no").odds(most="x").tactic.formulas["go"]
+    # Of the 16 pairs of a pay and a die, three gain 1, two gain 3 and one gains 5.
+    assert " in [" in formula and game(formula).odds()["x"].mean == Fraction(14, 16)
