@@ -73,6 +73,9 @@ def _merge_tables(texts: Sequence[str]) -> Sequence[str]:
         for key, row in table.items()
         for column in lost & row.keys()
     )
+    # A row that both sides lack may have been renamed, and both names mustn't be kept.
+    if old.keys() - ours - theirs.keys() and ours.keys() - old != theirs.keys() - old:
+        return ()
     if is_lost_edited or (is_reordered(old, ours) and is_reordered(old, theirs)):
         return ()
     columns = [column for column in merged_order(*headers) if column not in lost]

@@ -99,6 +99,12 @@ def test_an_entry_that_one_side_lacks_is_no_flaw_of_that_side():
     assert better == [["dominated"], []]
 
 
+@pytest.mark.parametrize("words", ["defender ", "  until hp <= 0\n"])
+def test_marking_a_role_or_an_ending_adds_no_flaw(words):
+    without = IMMUNE.replace(words, "")
+    assert changed_flaws(without, IMMUNE) == changed_flaws(IMMUNE, without) == [[], []]
+
+
 def test_fewer_twins_are_not_new_twins():
     assert changed_flaws(with_armor("Scale", "Ring"), with_armor("Scale")) == [[], ["twins"]]
 

@@ -52,6 +52,18 @@ def test_cells_merge_unless_both_sides_change_one_differently(ours, theirs):
         assert all(cell in text for cell in (*ours.values(), *theirs.values()))
 
 
+def renamed(name):
+    """With no name, the row is deleted."""
+    return written(
+        {name if key == "Hide" else key: BASE[key] for key in NAMES if name or key != "Hide"}
+    )
+
+
+@pytest.mark.parametrize(("theirs", "is_clean"), [("Pelt", False), ("", False), ("Fur", True)])
+def test_a_renamed_row_conflicts_with_another_name_or_a_deletion(theirs, is_clean):
+    assert merge_files(written(BASE), renamed("Fur"), renamed(theirs))[1] == is_clean
+
+
 def test_a_table_that_one_side_adds_is_not_taken_for_another():
     ours = written({"Robe": BASE["Mail"]}, BASE)
     changed = edited({("Mail", "cost"): "a much longer text"})

@@ -64,6 +64,8 @@ class Omission(NamedTuple):
     what: str
     #: How to have it covered, on the command line.
     hint: str = ""
+    #: The codes that mean something else, or aren't looked for, where it holds.
+    codes: tuple[Code, ...] = ()
 
 
 @frozen
@@ -86,7 +88,8 @@ class Audit:
             {(each.code, fact) for each in audit.findings for fact in each.facts}
             for audit in (self, other)
         )
-        unsure = set(other.unfinished)
+        unlike = set(self.omissions) ^ set(other.omissions)
+        unsure = set(other.unfinished).union(*(each.codes for each in unlike))
         if any(code == "fails" for code, _ in known - own):
             unsure.add("dominated")  # that takes an answer against every foe
         for each in self.findings:

@@ -24,6 +24,8 @@ from rulelang.program.decisions import decisions_of
 _Check = tuple[str, Sequence[Code], Callable[[], Iterable[Finding] | None]]
 #: An audit varies the entries; or the other settings too; or also leaves out each rule.
 Depth = Literal["entries", "settings", "rules"]
+#: The codes that need to know what is better, and for whom.
+_DIRECTED: tuple[Code, ...] = "backfires", "reversal", "dominated"
 _MIXTURES = 300
 #: Each check may have only half of what is left, so an audit starts with this many `work` limits.
 _PATIENCE = 3
@@ -164,15 +166,17 @@ def _not_covered(all_trials: Sequence[Trials], work: Work, cost: str | None) -> 
     if not any(trials.space.has_roles for trials in all_trials):
         yield Omission(
             "Who is immune, what backfires, reversals and dominated entries. For those, mark "
-            "inputs with roles, as in `defender input armor` and `attacker input weapon`."
+            "inputs with roles, as in `defender input armor` and `attacker input weapon`.",
+            codes=("immune", "endless", *_DIRECTED),
         )
     elif not any(trials.has_direction for trials in all_trials):
         yield Omission(
-            "What backfires, reversals and dominated entries, which need the defender's `until`."
+            "What backfires, reversals and dominated entries, which need the defender's `until`.",
+            codes=_DIRECTED,
         )
     elif not cost and (spare := _spare_number(rules)):
         yield Omission(
-            f"Prices. If `{spare}` is one, it counts in what is dominated once it is the cost.",
+            f"Prices. If `{spare}` is one, name it as the cost, to count it in what is dominated.",
             f"Add `--cost {spare}`.",
         )
     if any(decisions_of(trials.pipeline.procedure) for trials in all_trials):

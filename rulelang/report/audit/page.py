@@ -35,7 +35,7 @@ def audit_page(audit: Audit, shows_all: bool, with_hints: bool = True) -> Sectio
         Paragraph(say("Covered: {}.", with_code("; ".join(covered))), is_note=True),
     ]
     if audit.omissions:
-        texts = (f"{what} {hint * with_hints}".strip() for what, hint in audit.omissions)
+        texts = (f"{each.what} {each.hint * with_hints}".strip() for each in audit.omissions)
         missed = [Item(with_code(text)) for text in texts]
         blocks += Paragraph(say("Not covered:"), is_note=True), Bullets(missed, is_note=True)
     return Section(f"Audit of {audit.ruleset}", blocks, "answer")
