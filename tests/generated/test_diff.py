@@ -116,7 +116,7 @@ def test_the_settings_that_a_diff_names_do_move_the_odds():
         if not (sides := loaded(mutated(make_program(seed), name, seed))):
             continue
         for effects in compare(*sides, DiffQuestion(procedure="main")).effects:
-            for settings in effects.findings.witnesses:
+            for settings in effects.search.witnesses:
                 options = {k: v for k, v in settings.items() if k in sides[0].options}
                 inputs = {k: v for k, v in settings.items() if k not in options}
                 old, new = (answer(side, options, inputs) for side in sides)

@@ -10,6 +10,7 @@ from rulelang.analysis.audit.space import bad_setting
 from rulelang.analysis.audit.work import Work
 from rulelang.analysis.diff.compare import Diff
 from rulelang.analysis.diff.effects import OUT_OF_WORK
+from rulelang.analysis.diff.settings import switched
 from rulelang.engine.api.ruleset import Ruleset
 from rulelang.limits import Meter
 from rulelang.program.decisions import CHOSEN
@@ -32,6 +33,7 @@ def with_findings(diff: Diff, old: Ruleset, new: Ruleset, in_full: bool | None) 
     # An audit plays every decision as usual, so it would not be of the same game.
     if in_full is False or diff.question.goal or any(key.startswith(CHOSEN) for key in settings):
         return diff
+    old, new = switched(old, settings), switched(new, settings)
     keys = [each.procedure for each in diff.effects]
     keys = [k for k in keys if not (bad_setting(old[k], settings) or bad_setting(new[k], settings))]
     if not keys:

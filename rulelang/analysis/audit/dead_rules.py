@@ -161,7 +161,7 @@ def _differs(ours: Blow | Gap, theirs: Blow | Gap) -> bool:
 def _shows(whole: Ruleset, less: Ruleset, work: Work) -> bool:
     """Its search follows the rule's own conditions, and it plays the fights."""
     effects = compare(whole, less, meter=work.meter).effects
-    if any(each.cases or each.findings.witnesses for each in effects):
+    if any(each.cases or each.search.witnesses for each in effects):
         return True
     if work.meter.left < work.meter.limits.work // 100:
         raise OutOfWork

@@ -14,6 +14,7 @@ from rulelang.analysis.audit.space import Axis, Space, bad_setting
 from rulelang.analysis.audit.trials import Trials
 from rulelang.analysis.audit.work import Work
 from rulelang.analysis.balance.sweep import Gap
+from rulelang.analysis.diff.settings import switched
 from rulelang.diagnostics import Fault
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.limits import Meter
@@ -48,6 +49,10 @@ def audit(
     cost = cost and name_key(cost)
     keys = [procedure] if procedure else procedures_of(ruleset)
     _check_arguments(ruleset, [ruleset[key] for key in keys] or [ruleset.default], fixed, cost)
+    ruleset = switched(ruleset, fixed)
+    for key in keys:
+        if error := bad_setting(ruleset[key], fixed):
+            raise error
     meter = meter or Meter(ruleset.limits, units=_PATIENCE * ruleset.limits.work)
     has_all = not fixed and len(keys) == len(procedures_of(ruleset))
     depth: Depth = "rules" if has_all else "settings"
@@ -222,6 +227,3 @@ def _check_arguments(
         raise Fault(
             "bad-argument", message, f"Its procedures are {listing(procedures_of(rules))}."
         ).at(None)
-    for pipeline in pipelines:
-        if error := bad_setting(pipeline, fixed):
-            raise error

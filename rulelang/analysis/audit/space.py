@@ -8,9 +8,8 @@ from itertools import islice, product
 from math import ceil, floor, prod
 from typing import Any, NamedTuple
 
-from rulelang.analysis.case import with_settings
 from rulelang.analysis.diff.combinations import members
-from rulelang.analysis.diff.settings import slot_of
+from rulelang.analysis.diff.settings import inputs_and_chosen
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.values import exact_text
@@ -41,14 +40,14 @@ class Axis(NamedTuple):
 
 class Space:
     def __init__(self, pipeline: Pipeline, fixed: Mapping[str, Any]) -> None:
-        """`fixed` may name inputs that only other procedures or rules have."""
+        """`fixed` may name inputs that only others have. Its options must be in force."""
         self.pipeline, program = pipeline, pipeline.ruleset.program
         slots = {**program.options, **pipeline.inputs}
         declared = program.declared.procedures[pipeline.name].ports
         self.parties = {key: role_of(declared[key]) for key in pipeline.inputs}
         self.has_roles = any(self.parties[p.key] for p in pipeline.procedure.with_role("input"))
         #: What every case sets.
-        self.base = {k: v for k, v in fixed.items() if slot_of(pipeline, k)}
+        self.base = dict(inputs_and_chosen(pipeline, fixed)[0])
         self._free = {key: slot for key, slot in slots.items() if key not in fixed}
         self.axes = self._axes()
         #: Values for the inputs that have no default, and for tracks whose start is rolled.
@@ -105,8 +104,7 @@ class Space:
         errors = []
         for case in islice(self.around_home(), 50):
             try:
-                switched, inputs, *_ = with_settings(self.pipeline, self.base | case)
-                return {**switched.ruleset.options, **switched.filled(inputs)}
+                return {**self.pipeline.ruleset.options, **self.pipeline.filled(self.base | case)}
             except RuleError as error:
                 errors.append(error)
         self.error = errors[0]

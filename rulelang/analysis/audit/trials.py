@@ -160,7 +160,7 @@ class Trials:
         return gap
 
     def _with_options(self, options: Settings) -> Pipeline | Gap:
-        if (key := frozenset(map(str, options.items()))) not in self._switched:
+        if (key := frozenset(options.items())) not in self._switched:
             try:
                 self._switched[key] = self.pipeline.with_options(options, self.work.meter)
             except RuleError as error:
@@ -169,7 +169,7 @@ class Trials:
         return self._switched[key]
 
     def _blow(self, pipeline: Pipeline, inputs: Settings, meter: Meter) -> Blow:
-        # As text, since a caller's values and a copy of an entry may have no hash.
+        # As text, since a caller's values may have no hash.
         setting = pipeline, str([inputs.get(key) for key in self.tracks])
         if self._starts_vary or setting not in self._starts:
             self._starts[setting] = self._start(pipeline, inputs, meter)
@@ -196,10 +196,9 @@ class Trials:
     @cached_property
     def _are_apart(self) -> bool:
         """Whether the results are too many to work out together. Each is then taken alone."""
-        given, pipeline = self.space.base | self.space.home, self.pipeline
-        inputs = {key: value for key, value in given.items() if key in pipeline.inputs}
+        inputs = self.space.base | self.space.home
         with suppress(RuleError):
-            return not self._question.ask(pipeline, inputs, None, self.work.meter).joint
+            return not self._question.ask(self.pipeline, inputs, None, self.work.meter).joint
         return False
 
     def variant(self, rules: Ruleset) -> "Trials":

@@ -21,7 +21,7 @@ from rulelang.analysis.diff.moves import Move
 from rulelang.analysis.diff.outcomes import OutOfWork, Pair
 from rulelang.analysis.diff.settings import Settings, is_of_a_fight
 from rulelang.analysis.diff.slicing import slice_of
-from rulelang.analysis.diff.witnesses import Findings, Search
+from rulelang.analysis.diff.witnesses import Search, SearchResult
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.limits import Meter
 from rulelang.names import counted, listing
@@ -70,7 +70,7 @@ class Effects:
     #: The inputs and options that a condition on a change tests, and that nothing set or varied.
     at_default: list[str] = Factory(list)
     #: What other settings showed, if the defaults showed nothing.
-    findings: Findings = Factory(Findings)
+    search: SearchResult = Factory(SearchResult)
 
 
 class Comparison:
@@ -135,7 +135,7 @@ class Comparison:
         self.effects.at_default = [key for key in found.rings[0] if key not in self._given]
         if all(case.is_new for case in self.effects.cases):
             search = Search(Pair(self.old, self.new, meter), self.settings, self.varied)
-            self.effects.findings = search.run(found, self.reach.touched)
+            self.effects.search = search.run(found, self.reach.touched)
 
     def _paid_for(self, what: str, meter: Meter) -> bool:
         """A procedure holds the tables and entries that it reads, however short its text is."""

@@ -37,7 +37,7 @@ _MOST_CONSTANTS = 8
 
 
 @define
-class Findings:
+class SearchResult:
     #: Each shows the change, and none of its settings can be left out.
     witnesses: list[Overrides] = Factory(list)
     #: How many other settings were compared, and the inputs and options that they varied.
@@ -50,17 +50,17 @@ class Search:
         self.sides, self.settings, self.meter = both.sides, settings, both.meter
         #: The inputs that the diff has varied already, without setting any other.
         self.varied = {each.slot.key: each for each in varied}
-        self.findings = Findings()
+        self.result = SearchResult()
         self._given: Overrides = {}
         self._fights = False
         self._options = {key for side in self.sides for key in side.ruleset.program.options}
         self._pairs: dict[frozenset[tuple[str, str]], Pair | None] = {frozenset(): both}
         self._shown: dict[frozenset[tuple[str, str]], bool] = {}
 
-    def run(self, found: Slice, touched: set[EntryKey]) -> Findings:
+    def run(self, found: Slice, touched: set[EntryKey]) -> SearchResult:
         for key, varied in self.varied.items():
             if not (shared := [value for value in varied.values if value not in varied.added]):
-                return self.findings
+                return self.result
             if DEFAULT not in shared:
                 default = self._default(key)
                 self._given[key] = default if default in shared else shared[0]
@@ -74,12 +74,12 @@ class Search:
             # Each ring may have half of what is left, so that a costly one can't starve the rest.
             with suppress(LimitError), self.meter.capped(self.meter.left // 2):
                 self._try(values, _MOST_TRIALS_NEAR if number < 2 else _MOST_TRIALS_FAR)
-            if self.findings.witnesses:
+            if self.result.witnesses:
                 break
-        return self.findings
+        return self.result
 
     def _try(self, values: Mapping[str, Sequence[str]], most: int) -> None:
-        witnesses = self.findings.witnesses
+        witnesses = self.result.witnesses
         for trial in _trials(values, self.varied.keys(), most):
             if witnesses and (len(trial) > len(witnesses[0]) or len(witnesses) >= _MOST_WITNESSES):
                 return
@@ -132,8 +132,8 @@ class Search:
         if any(each.kind == "failed" for each in failures):
             return all(len(self._slots(key)) == 2 for key in trial)
         if outcome.is_answered:
-            self.findings.tried += 1
-            self.findings.varied |= dict.fromkeys(trial)
+            self.result.tried += 1
+            self.result.varied |= dict.fromkeys(trial)
         return outcome.differs
 
     def _pair(self, options: Overrides) -> Pair | None:

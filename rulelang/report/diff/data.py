@@ -79,8 +79,8 @@ def _effects(effects: Effects, of: Sequence[str]) -> Data:
         "moved": [_case(effects, case) for case in moved],
         "added": [_case(effects, case) for case in added],
         "is_same": effects.is_same,
-        "moves_with": [as_arguments(settings) for settings in effects.findings.witnesses],
-        "settings_tried": effects.findings.tried,
+        "moves_with": [as_arguments(settings) for settings in effects.search.witnesses],
+        "settings_tried": effects.search.tried,
         "at_default": effects.at_default,
         "not_compared": effects.not_compared,
     }

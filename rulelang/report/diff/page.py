@@ -69,24 +69,28 @@ def diff_document(diff: Diff, show_all: bool = False) -> Section:
 
 
 def files_document(old: str, new: str, files: Sequence[FileDiff], show_all: bool) -> Section:
-    blocks: list[Block] = [Bullets([Item(say("{}", _file_title(file))) for file in files])]
-    told: list[tuple[Section, str]] = []
-
-    def once(block: Block, path: str) -> Block:
-        """A change to a base often does just the same in every file over it."""
-        if isinstance(block, Section) and any(isinstance(each, Table) for each in block.blocks):
-            if first := next((where for section, where in told if section == block), None):
-                return Section(block.title, [Paragraph(say("As in {}.", first))])
-            told.append((block, path))
-        return block
-
-    sections = [file_section(file, show_all) for file in files]
-    for file, section in zip(files, sections, strict=True):
-        if section.blocks:
-            blocks.append(Section(section.title, [once(b, file.new or "") for b in section.blocks]))
+    blocks: list[Block]
     if len(files) < 2:
-        blocks = [*sections]
+        blocks = [file_section(file, show_all) for file in files]
+    else:
+        listed = Bullets([Item(say("{}", _file_title(file))) for file in files])
+        blocks = [listed, *_without_repeats(files, show_all)]
     return Section(f"From {old} to {new}", blocks or [Paragraph(say("No rule file changed."))])
+
+
+def _without_repeats(files: Sequence[FileDiff], show_all: bool) -> Iterator[Section]:
+    """A change to a base often has just the same effect in every file over it."""
+    told: list[tuple[Section, str]] = []
+    for file in files:
+        blocks = list(file_section(file, show_all).blocks)
+        for at, block in enumerate(blocks):
+            if isinstance(block, Section) and any(isinstance(b, Table) for b in block.blocks):
+                if first := next((path for section, path in told if section == block), None):
+                    blocks[at] = Section(block.title, [Paragraph(say("As in {}.", first))])
+                else:
+                    told.append((block, file.new or ""))
+        if blocks:
+            yield Section(_file_title(file), blocks)
 
 
 def file_section(file: FileDiff, show_all: bool) -> Section:
@@ -227,7 +231,7 @@ def _quoted(message: str) -> Words:
 
 
 def _hidden_effects(effects: Effects) -> Iterator[Block]:
-    found = effects.findings
+    found = effects.search
     if found.witnesses:
         settings = series([Run(as_arguments(each), "code") for each in found.witnesses], "or")
         told = "The defaults don't show the change. Results move with {}."
@@ -271,7 +275,7 @@ def _summary(diff: Diff) -> Iterator[Block]:
     elif not (reached := [each for each in diff.effects if not each.is_same]):
         names = _names(each.procedure for each in diff.effects)
         yield Paragraph(say("None of this reaches {}, whatever is set.", names))
-    elif unsearched := [e for e in reached if not (e.findings.witnesses or e.findings.tried)]:
+    elif unsearched := [e for e in reached if not (e.search.witnesses or e.search.tried)]:
         # A search has said as much of its own procedure.
         where = say(" in {}", _names(e.procedure for e in unsearched)) * (unsearched != reached)
         yield Paragraph(say("Of what was compared{}, nothing moved, with {}.", where, basis))

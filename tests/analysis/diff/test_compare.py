@@ -244,7 +244,7 @@ def test_an_added_entry_that_only_an_option_shows_is_not_called_harmless():
     old += "define total = sum([each.load for each in gear])\n"
     old += "procedure p:\n  output x = total + wet\n"
     (effects,) = diff(("define", "gear cloak: load = wet\ndefine"), old=old).effects
-    assert (effects.cases, effects.findings.witnesses) == ([], [{"wet": "1"}])
+    assert (effects.cases, effects.search.witnesses) == ([], [{"wet": "1"}])
 
 
 FEATURES = """
@@ -483,7 +483,7 @@ def test_a_required_input_is_asked_for_unless_its_values_can_be_listed():
 def test_a_change_that_the_defaults_hide_is_pointed_to():
     edit = ("soak = 0 when", "soak = 1 when")
     attack = diff(edit).effects[0]
-    assert (attack.cases, attack.findings.witnesses) == ([], [{"aimed": "yes"}])
+    assert (attack.cases, attack.search.witnesses) == ([], [{"aimed": "yes"}])
     found = moves(diff(edit, aimed=True).effects[0])
     assert found[("plate", "sword"), "taken"] == (Fraction(21, 6), Fraction(15, 6))
 

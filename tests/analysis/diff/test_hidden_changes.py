@@ -156,7 +156,7 @@ def test_a_flag_that_needs_a_certain_weapon_is_found_among_a_real_systems_inputs
     (effects,) = compare(
         rulelang.load("armor-value"), house, DiffQuestion(procedure="attack")
     ).effects
-    found = effects.findings.witnesses[0]
+    found = effects.search.witnesses[0]
     assert found.pop("weapon") in ("lance", "spear", "pike")
     assert found == {"charge": "yes", "two_hands": "yes", "aim": "head", "plus": "3"}
 
@@ -167,7 +167,7 @@ def test_the_one_changed_entry_is_found_among_thousands():
     text += "procedure p:\n  input gear = item_1\n  input wet = no\n"
     text += "  output x = if wet then gear.load else 0\n"
     (effects,) = compare(*map(rulelang.loads, (text, text.replace("| 1777 |", "| 0 |")))).effects
-    assert effects.findings.witnesses == [{"wet": "yes", "gear": "item_1777"}]
+    assert effects.search.witnesses == [{"wet": "yes", "gear": "item_1777"}]
 
 
 def test_the_page_names_the_flags_and_does_not_say_that_nothing_moved(diff):
