@@ -213,10 +213,9 @@ class Odds(Answer, Mapping[str, Distribution]):
         return self._joint
 
 
-def never_holds(span: Span, trials: int = 0) -> RuleError:
-    when = f"didn't hold in any of {trials:,} trials" if trials else "never holds"
-    hint = "Ask for more trials, or loosen it." if trials else "Loosen it, or change the inputs."
-    return Fault("never-holds", f"The `when` condition {when}.", hint).at(span)
+def never_holds(span: Span) -> RuleError:
+    hint = "Loosen it, or change the inputs."
+    return Fault("never-holds", "The `when` condition never holds.", hint).at(span)
 
 
 def share_of(percent: Number) -> Fraction:

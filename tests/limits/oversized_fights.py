@@ -130,3 +130,17 @@ def fight_with_a_long_series_of_fixed_rolls(n):
     body = f"repeat {n} times:\n  out = roll(d6)\n  hp -= out"
     text = procedure(body, f"track hp = {n * 3}\nuntil hp <= 0")
     return Trial(text, 3, lambda rules: rules.default.fight(rolled={"out": [1] * n}).mean)
+
+
+@case("odds", 900, quick=40)
+def fight_over_members_that_last_long(n):
+    ports = f"track hp: whole per part = {n}\nuntil min(hp) <= 0"
+    body = "place = roll(die(part))\ntaken = roll(d2)\nhp[place] -= taken"
+    text = procedure(body, ports, f"choice part: {each('m{n}', 20, ', ')}")
+    return Trial(text, True, lambda rules: n / 2 < fight_length(rules) < 20 * n)
+
+
+@case("odds", 20_000, quick=30)
+def fight_whose_every_line_leads_to_many(n):
+    ports = f"track x = {n}\ntrack y = {n * n}\nuntil x <= 0 or y <= 0"
+    return fight(f"x -= 1\ny -= roll(d{n})", ports, n)

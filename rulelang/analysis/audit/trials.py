@@ -23,6 +23,7 @@ from rulelang.analysis.balance.figures import chance_figure
 from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.statistics import MEAN, NEVER
 from rulelang.analysis.balance.sweep import Gap
+from rulelang.analysis.case import Case
 from rulelang.analysis.diff.outcomes import OutOfWork
 from rulelang.diagnostics import RuleError
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
@@ -176,7 +177,7 @@ class Trials:
         start = self._starts[setting]
         inputs = inputs | start if self._may_roll else inputs
         if self._are_apart:
-            odds: Any = self._question.ask(pipeline, inputs, None, meter)
+            odds: Any = self._question.ask(Case(pipeline, inputs), meter)
             joint = None
         else:  # unlike the question, this works out no output's own odds until they are read
             odds = pipeline.odds(inputs, meter=meter)
@@ -198,7 +199,7 @@ class Trials:
         """Whether the results are too many to work out together. Each is then taken alone."""
         inputs = self.space.base | self.space.home
         with suppress(RuleError):
-            return not self._question.ask(self.pipeline, inputs, None, self.work.meter).joint
+            return not self._question.ask(Case(self.pipeline, inputs), self.work.meter).joint
         return False
 
     def variant(self, rules: Ruleset) -> "Trials":
@@ -209,7 +210,7 @@ class Trials:
 
     def _fight(self, pipeline: Pipeline, inputs: Settings, meter: Meter, how: Arithmetic) -> Fate:
         question = FightQuestion(stats=[MEAN], arithmetic=how)
-        answer = question.ask(pipeline, inputs, None, meter)
+        answer = question.ask(Case(pipeline, inputs), meter)
         falls = sum(number_of(answer.endings[label]) for label in self._falls)
         return Fate(chance_figure(falls, None, answer.error), *map(answer.figure, (MEAN, NEVER)))
 

@@ -48,7 +48,7 @@ from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.analysis.case import Case
 from rulelang.diagnostics import LimitError, RuleError
 from rulelang.engine.api.call import Call
-from rulelang.engine.api.ruleset import DEFAULT_ROUNDS, Pipeline, Values
+from rulelang.engine.api.ruleset import DEFAULT_ROUNDS
 from rulelang.engine.fight.result import Fight
 from rulelang.limits import Meter
 from rulelang.program.nodes import Var
@@ -76,18 +76,11 @@ class FightQuestion(Question):
     #: The round after which it is called off.
     after: int | None = None
 
-    def ask(
-        self,
-        pipeline: Pipeline,
-        inputs: Values,
-        rolled: Values,
-        meter: Meter,
-        chosen: Values = None,
-    ) -> FightAnswer:
+    def ask(self, case: Case, meter: Meter) -> FightAnswer:
         """One case, with no rounds listed unless asked for. The meter pays for all its work."""
         budget = Budget(meter.limits)
         budget.exact = budget.inexact = meter
-        return self._case(self.rounds is not None, Case(pipeline, inputs, rolled, chosen), budget)
+        return self._case(self.rounds is not None, case, budget)
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[FightAnswer]:
         track, aim = self.goal.in_a_fight() if self.goal else ("", MEAN)

@@ -6,10 +6,7 @@ from functools import partial
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.answers import (
-    BestPlay,
-    Outputs,
-)
+from rulelang.analysis.balance.answers import BestPlay, Outputs
 from rulelang.analysis.balance.arithmetic import Arithmetic, Budget
 from rulelang.analysis.balance.asking import (
     NOT_SIMULATED,
@@ -20,16 +17,12 @@ from rulelang.analysis.balance.asking import (
     or_gap,
     simulated_instead,
 )
-from rulelang.analysis.balance.measures import (
-    check_odds_stats,
-    odds_measures,
-)
+from rulelang.analysis.balance.measures import check_odds_stats, odds_measures
 from rulelang.analysis.balance.simulation import Simulation, hinting
 from rulelang.analysis.balance.statistics import MEAN, Stat
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.case import Case
 from rulelang.diagnostics import LimitError
-from rulelang.engine.api.ruleset import Pipeline, Values
 from rulelang.limits import Meter
 from rulelang.names import name_key
 
@@ -52,17 +45,10 @@ class OddsQuestion(Question):
     #: The work that may go on finding `Outputs.joint`.
     joint_work: int = 0
 
-    def ask(
-        self,
-        pipeline: Pipeline,
-        inputs: Values,
-        rolled: Values,
-        meter: Meter,
-        chosen: Values = None,
-    ) -> Outputs:
+    def ask(self, case: Case, meter: Meter) -> Outputs:
         """One case, exactly."""
-        of = list(pipeline.outputs if self.of is None else self.of)
-        return self._exact(Case(pipeline, inputs, rolled, chosen), of, meter)
+        of = list(case.pipeline.outputs if self.of is None else self.of)
+        return self._exact(case, of, meter)
 
     def over(self, sweep: Sweep, on_progress: OnProgress | None = None) -> Answers[Outputs]:
         aim = [name_key(self.goal.text)] if self.goal else []

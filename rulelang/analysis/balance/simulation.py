@@ -108,7 +108,10 @@ class Simulation:
             **case.arguments,
         )
         for batch in self._batches(fights, rolling):
-            _tally(counts, batch, pipeline, meter) if of else counts.update(batch)
+            if of:
+                _tally(counts, batch, pipeline, meter)
+            else:
+                counts.update(batch)
         _require_enough(counts.total() - counts[None], counts.total())
         types = {key: pipeline.result(key).type for key in of}
         fight = sampling.estimate(pipeline.procedure, counts, longest, rounds, meter, types)

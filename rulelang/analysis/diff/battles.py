@@ -7,6 +7,7 @@ from attrs import frozen
 from rulelang.analysis.balance.answers import FightAnswer
 from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.sweep import Gap
+from rulelang.analysis.case import Case
 from rulelang.analysis.diff.combinations import Reach
 from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen
 from rulelang.diagnostics import RuleError
@@ -56,7 +57,7 @@ def battle_effects(
         answer: FightAnswer | Gap
         try:
             own.spend(1, pipeline.compiled.span)
-            answer = asked_of(pipeline, question).ask(pipeline, inputs, None, own, chosen)
+            answer = asked_of(pipeline, question).ask(Case(pipeline, inputs, chosen=chosen), own)
         except RuleError as error:
             answer = Gap.of(error)
         meter.charge(own.spent)

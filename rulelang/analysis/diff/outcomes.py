@@ -9,6 +9,7 @@ from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.sweep import Gap
+from rulelang.analysis.case import Case
 from rulelang.analysis.diff.moves import FIGHT, Move, fight_moves, figures, mean_rounds, odds_moves
 from rulelang.analysis.diff.settings import Settings, asked_of, inputs_and_chosen
 from rulelang.diagnostics import LimitError, RuleError
@@ -110,7 +111,9 @@ class Pair:
             given, chosen = inputs_and_chosen(side, inputs)
             try:
                 self.meter.spend(Cost.QUESTION, side.compiled.span)
-                answers.append(asked_of(side, question).ask(side, given, None, self.meter, chosen))
+                answers.append(
+                    asked_of(side, question).ask(Case(side, given, chosen=chosen), self.meter)
+                )
                 failures.append(None)
             except RuleError as error:
                 failures.append(self._failure(error))

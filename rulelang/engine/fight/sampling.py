@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
-from rulelang.engine.distributions import never_holds
 from rulelang.engine.fight.conclusion import distributions, marginals
 from rulelang.engine.fight.model import Model
 from rulelang.engine.fight.result import Fight, Histogram, Played, Sample
@@ -42,10 +41,8 @@ def estimate(
     meter: Meter,
     types: Mapping[str, Type] | None = None,
 ) -> Fight:
-    """From how often `play` gave each result. `types` has the names and types of `of`."""
+    """From how often `play` gave each result, not all None. `types` has those of `of`, by name."""
     kept, span = {row: n for row, n in counts.items() if row}, procedure.name.span
-    if not kept:
-        raise never_holds(span, sum(counts.values()))
     timeline = Histogram()
     for (length, ending, *_), count in kept.items():
         timeline[length, ending] = timeline.get((length, ending), 0) + count

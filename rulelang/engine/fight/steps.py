@@ -27,7 +27,8 @@ _MOST_TRACKS = 6
 class Steps:
     """For a round with totals, tracks that it adds to and never reads. Its odds serve many states.
 
-    States that differ only in the first total make a line. The other tracks are the line's key.
+    States that differ only in the first total make a line. A position on it is that total, with
+    the sign that makes it rise. The other tracks are the line's key.
     """
 
     def __init__(
@@ -38,7 +39,7 @@ class Steps:
         limits: Limits,
         optimizer: Optimizer,
     ) -> None:
-        state, along = list(reads(*one_round.results)), totals[0]
+        state, along, span = list(reads(*one_round.results)), totals[0], one_round.span
         key = [var for var in state if var is not along]
         steady = [var for var in one_round.parameters if var not in state]
         #: Where the first total is in a state, and which tracks of a key aren't totals.
@@ -55,8 +56,9 @@ class Steps:
         gains = optimizer.run("program", evolve(one_round, parameters=parameters, body=body))
         is_constant = not gains.parameters
         gains = optimizer.run("round", evolve(gains, parameters=parameters))
-        gains = evolve(gains, results=(along, Op("list", OPAQUE, tuple(key), one_round.span)))
-        #: Takes the same. A result is the first total and the key, after a round in which each
+        position = along if self.sign > 0 else Op("*", WHOLE, (along, Const(WHOLE, -1)), span)
+        gains = evolve(gains, results=(position, Op("list", OPAQUE, tuple(key), span)))
+        #: Takes the same. A result is the position and the key, after a round in which each
         #: total started at 0.
         self.odds = compile_odds(gains, limits, optimizer, steady=frozenset(steady), slack=SLACK)
         if is_constant:  # it is weighed with the code, as any such draw is

@@ -98,7 +98,7 @@ class GameStages(Stages):
         own = (var for var in pause.values if isinstance(var, Var))
         stage = self._new(dict.fromkeys([*after.carried, *own]))
         choice = self.choices[stage.number] = Choice(pause, stage, after)
-        stage.compiled.append(partial(_any_option, choice))
+        stage.compiled = partial(_any_option, choice)
         return self._goto(stage)
 
 

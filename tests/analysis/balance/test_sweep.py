@@ -7,6 +7,7 @@ import rulelang
 from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.odds_question import OddsQuestion
 from rulelang.analysis.balance.sweep import Resources, Sweep
+from rulelang.analysis.case import Case
 
 RULES = rulelang.loads(BLOW, name="blow")
 BOTH = [RULES, rulelang.loads(VARIANT, name="variant")]
@@ -170,7 +171,7 @@ def test_independent_outputs_need_no_joint_table():
     rolls = "".join(f"    {name} = roll(d20) + {n}\n" for n, name in enumerate(names))
     rules = rulelang.loads(f"procedure p:\n{outputs}  step s:\n{rolls}")
     meter = rulelang.Meter(rulelang.Limits(work=200_000))
-    found = OddsQuestion(names).ask(rules.default, {}, {}, meter)
+    found = OddsQuestion(names).ask(Case(rules.default, {}), meter)
     assert [found[name].mean for name in names] == [Fraction(21, 2) + n for n in range(12)]
 
 
@@ -182,7 +183,7 @@ def test_outputs_that_share_dear_dice_are_not_each_paid_for():
     pipeline = rulelang.loads(f"procedure p:\n{outputs}  step s:\n{dear}{sums}").default
     limits, spent = rulelang.Limits(), []
     for of in (names[:1], names):
-        found = OddsQuestion(of).ask(pipeline, {}, {}, meter := rulelang.Meter(limits))
+        found = OddsQuestion(of).ask(Case(pipeline, {}), meter := rulelang.Meter(limits))
         spent.append(limits.work - meter.left)
     assert found["x11"].mean == 11 + Fraction(1, 4)
     assert spent[1] < 6 * spent[0]
@@ -190,7 +191,7 @@ def test_outputs_that_share_dear_dice_are_not_each_paid_for():
 
 def test_one_fight_is_charged_to_the_callers_meter():
     meter = rulelang.Meter(rulelang.Limits())
-    found = FightQuestion(2).ask(RULES.default, {"armor": "bare"}, {}, meter)
+    found = FightQuestion(2).ask(Case(RULES.default, {"armor": "bare"}), meter)
     # Any roll but a 1 takes both hit points.
     assert found.listed.ends_on == {1: Fraction(3, 4), 2: Fraction(1, 4)}
     assert meter.spent > 0

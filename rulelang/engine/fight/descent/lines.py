@@ -1,6 +1,6 @@
 """Goes once through a fight that never returns to a state, a line at a time, passing chances on.
 
-A position on a line is its total, with the sign that makes it rise. See `Steps` for the rest.
+`Steps` says what a line, its key and a position are.
 """
 
 from fractions import Fraction
@@ -58,7 +58,6 @@ class Lines(NamedTuple):
     """What a descent came to, from which a chain is made if the rounds are asked about."""
 
     endings: int
-    sign: int
     is_read: list[bool]
     #: By its key, in order: each line's first position, and each position's ending, `_GOING` or 0.
     marks: dict[Key, tuple[int, list[int]]]
@@ -83,9 +82,9 @@ class Lines(NamedTuple):
         }
         for key, one_round in self.rounds.items():
             (first, marks), moves = self.marks[key], []
-            for gain, after in one_round.weights:
+            for step, after in one_round.weights:
                 other, line = numbers[key and _target(key, after, self.is_read)]
-                moves.append((line, first - other + self.sign * gain))
+                moves.append((line, first - other + step))
             weights, total = tuple(one_round.weights.values()), one_round.total
             for at, mark in enumerate(marks):
                 if mark == _GOING:
@@ -100,6 +99,7 @@ class Pass:
     def __init__(self, steps: Steps, model: Model, query: Query, is_exact: bool) -> None:
         self.steps, self.steady, self.query = steps, model.steady, query
         self.scale = Scale(query) if is_exact else None
+        #: Adding it to a weight gives a number of the sort in use.
         self.zero: Any = 0 if is_exact else 0.0
         #: The mean, and then each ending's chance.
         self.sums: list[Any] = [self.zero] * (1 + model.endings)
@@ -143,7 +143,7 @@ class Pass:
             raise Unsuited
         scale = self.scale
         mean, *chances = [Fraction(each, scale.value) for each in self.sums] if scale else self.sums
-        return mean, chances, Lines(len(chances), steps.sign, steps.is_read, marks, rounds)
+        return mean, chances, Lines(len(chances), steps.is_read, marks, rounds)
 
     def _follow(self, key: Key, first: int, line: list[Any]) -> tuple[_Round | None, _Shares]:
         """Turns a line's chances into marks. It gives its round, unless it has only endings."""
@@ -164,7 +164,7 @@ class Pass:
                 work = 8 + self.steps.until_cost + 2 * len(own) * self.width
                 cost, divisor = (work * scale.cost, leaving) if scale else (work, float(leaving))
                 if at + reach >= len(line):
-                    line += [self.zero] * (2 * reach + at // 4)
+                    line += [self.zero] * (reach + 4 + at // 4)
                 edge = len(line) - reach
                 if self.positions + edge > self.room:
                     raise Unsuited
@@ -194,6 +194,7 @@ class Pass:
     def _rescaled(self, rest: list[int], shares: _Shares, scale: Scale, factor: int) -> list[int]:
         """The rest of this line. All else that is held is changed in place."""
         self.room = self.query.limits.states // (1 + (scale.value.bit_length() >> 12))
+        self.query.spend(2 * sum(map(len, self.inboxes.values())))
         waiting = {id(each): each for inbox in self.inboxes.values() for each, _ in inbox}
         for each in filter(None, (shares, *waiting.values())):
             scale.multiply(values := [share for _, share in each], factor)
@@ -216,29 +217,29 @@ class Pass:
         if not 0 < len(table) <= self.most_moves or (total > _HEAVIEST and not self.scale):
             raise Unsuited
         moves: dict[Key, _Moves] = {same: []}
-        sign, zero, leaving = steps.sign, self.zero, sum(table.values())
+        zero, leaving = self.zero, sum(table.values())
         if leaving >> 64:
             self.width = max(self.width, 1 + (leaving.bit_length() >> 6))
-        for (gain, after), weight in table.items():
-            moves.setdefault(after, []).append((sign * gain, weight + zero))
+        for (step, after), weight in table.items():
+            if after in moves:
+                moves[after].append((step, weight + zero))
+            else:
+                moves[after] = [(step, weight + zero)]
         for each in moves.values():
             each.sort()
         own = moves.pop(same)
         reach = own[-1][0] if own else 0
         if own and (own[0][0] < 0 or reach > _SPARSEST * len(own)):
             raise Unsuited
-        shapes: dict[tuple[Any, ...], dict[Key, Any]] = {}
-        for after in list(moves) if len(table) > _FEW_MOVES else ():
-            weights = {step: table[sign * step, after] for step, _ in moves.pop(after)}
-            common = gcd(*weights.values())
-            shape = tuple([(step, weight // common + zero) for step, weight in weights.items()])
-            shapes.setdefault(shape, {})[after] = common + zero
-        shared = [(list(shape), factors) for shape, factors in shapes.items()] if shapes else []
-        self.known[same] = found = _Round(own, reach, moves, shared, table, leaving, total)
+        onward, shared = (
+            (moves, []) if len(table) <= _FEW_MOVES else ({}, _shared(moves, table, zero))
+        )
+        self.known[same] = found = _Round(own, reach, onward, shared, table, leaving, total)
         return found
 
     def _send(self, key: Key, after: Key, shares: _Shares, moves: _Moves) -> None:
         steps = self.steps
+        self.query.left -= 20
         target = _target(key, after, steps.is_read) if steps.has_more_totals else after
         if target in self.inboxes:
             self.inboxes[target].append((shares, moves))
@@ -262,7 +263,7 @@ class Pass:
         if (size := last + 1 - first) > _SPARSEST * pairs or size > self.room:
             raise Unsuited
         each = 2 * self.scale.cost * self.width if self.scale else 2
-        self.query.spend(60 + 10 * len(inbox) + pairs * each + size * (1 + self.steps.until_cost))
+        self.query.spend(60 + pairs * each + size * (1 + self.steps.until_cost))
         line = [self.zero] * size
         for shares, moves in inbox:
             for at, share in shares:
@@ -270,6 +271,19 @@ class Pass:
                 for step, weight in moves:
                     line[at + step] += share * weight
         return first, line
+
+
+def _shared(
+    onward: dict[Key, _Moves], table: dict[tuple[int, Key], int], zero: Any
+) -> list[tuple[_Moves, dict[Key, Any]]]:
+    """Each list of moves in its lowest terms, with the lines that it serves and their factors."""
+    shapes: dict[tuple[Any, ...], dict[Key, Any]] = {}
+    for after, moves in onward.items():
+        weights = {step: table[step, after] for step, _ in moves}
+        common = gcd(*weights.values())
+        shape = tuple([(step, weight // common + zero) for step, weight in weights.items()])
+        shapes.setdefault(shape, {})[after] = common + zero
+    return [(list(shape), factors) for shape, factors in shapes.items()]
 
 
 def _target(key: Key, after: Key, is_read: list[bool]) -> Key:

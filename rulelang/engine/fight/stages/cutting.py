@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from attrs import Factory, define, evolve
+from attrs import define, evolve
 
 from rulelang.engine.fight.stages.isolation import Groups, Isolator, Place
 from rulelang.engine.ir.liveness import live_before
@@ -43,7 +43,7 @@ class Stage:
     place: Place | None = None
     #: The inputs that it reads.
     steady: tuple[Var, ...] = ()
-    compiled: list[OddsFunction] = Factory(list)
+    compiled: OddsFunction | None = None
 
 
 class Tail(NamedTuple):
@@ -142,10 +142,8 @@ class Stages:
             routine = Routine(parameters, body, (), (value, self._ticket), self._span)
             routine = self._optimizer.run("round", routine)
             steady = frozenset(stage.steady)
-            stage.compiled.append(
-                compile_odds(routine, self._limits, self._optimizer, steady=steady)
-            )
-        return stage.compiled[0]
+            stage.compiled = compile_odds(routine, self._limits, self._optimizer, steady=steady)
+        return stage.compiled
 
     def _new(self, live: Iterable[Var]) -> Stage:
         carried = self._temporaries(live)
