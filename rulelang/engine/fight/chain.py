@@ -122,6 +122,8 @@ class Explorer:
                     del row[number]
                 cost = edge_cost if total < SHORT else 12 * query.weigh(total)
                 query.left -= 20 + len(row) * cost
+                if query.held > query.limits.states:
+                    query.crowded()
                 weights = tuple(row.values())
                 rows.append((tuple(row), shapes.setdefault(weights, weights), total))
         except OverLimit as fault:

@@ -138,3 +138,10 @@ def test_a_track_that_slips_past_its_ending_is_named():
     text = "procedure p:\n  track hp = 5\n  until hp == 0\n  step s: hp -= roll(d6)"
     with pytest.raises(rulelang.LimitError, match="`hp` had gone from 5 to -"):
         rulelang.loads(text, limits=rulelang.Limits(states=5000))["p"].fight()
+
+
+def test_a_round_with_no_dice_is_held_to_the_limit_on_states():
+    text = "procedure p:\n  track hp = 1\n  until hp < 0\n  step s: hp += 1"
+    with pytest.raises(rulelang.LimitError) as raised:
+        rulelang.loads(text, limits=rulelang.Limits(states=5000))["p"].fight()
+    assert raised.value.limit == "states"

@@ -109,7 +109,7 @@ class Pass:
         self.waiting: list[tuple[Key, Key]] = []
         self.marks: dict[Key, tuple[int, list[int]]] = {}
         self.known: dict[Key, _Round] = {}
-        #: The positions so far, and how many there may be.
+        #: The positions so far, with what waits in the inboxes; and how many there may be.
         self.positions, self.room = 0, query.limits.states
         #: The most moves that a round may have, and how many times dearer long weights make one.
         self.most_moves, self.width = 0, 1
@@ -138,6 +138,7 @@ class Pass:
             if not waiting:
                 break
             key = heappop(waiting)[1]
+            self.positions -= len(self.inboxes[key])
             first, line = self._gathered(self.inboxes.pop(key))
         if not rounds:
             raise Unsuited
@@ -239,7 +240,8 @@ class Pass:
 
     def _send(self, key: Key, after: Key, shares: _Shares, moves: _Moves) -> None:
         steps = self.steps
-        self.query.left -= 20
+        self.query.left -= 30
+        self.positions += 1
         target = _target(key, after, steps.is_read) if steps.has_more_totals else after
         if target in self.inboxes:
             self.inboxes[target].append((shares, moves))

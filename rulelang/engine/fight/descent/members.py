@@ -6,7 +6,6 @@ product.
 """
 
 from collections.abc import Sequence
-from math import comb
 from typing import Any
 
 from rulelang.engine.fight.model import Model
@@ -42,6 +41,7 @@ def count_moves(members: Members, model: Model, query: Query) -> Moves:
         lasting, leaving = _shuffled(query, lasting, own_lasting), leaving + own_leaving
     if not leaving:
         raise Unsuited
+    query.limits.check("weight_digits", len(lasting) * (leaving.bit_length() - 1) * 3 // 10)
     ended[first] = [
         leaving * before - after - sum(rest)
         for before, after, *rest in zip(lasting, [*lasting[1:], 0], *ended.values(), strict=True)
@@ -104,9 +104,12 @@ def _alone(
 
 def _shuffled(query: Query, one: list[int], other: list[int]) -> list[int]:
     """From weights by the number of wounds on each of two parts, those by the number on both."""
-    query.spend(len(one) * len(other) * (6 + query.weigh(max(one) * max(other)) ** 2))
-    both = [0] * (len(one) + len(other) - 1)
+    size = len(one) + len(other) - 1
+    long = (1 + query.weigh(max(one))) * (1 + query.weigh(max(other) << size))
+    query.spend(len(one) * len(other) * 6 * long)
+    both = [0] * size
     for few, weight in enumerate(other):
-        for number, share in enumerate(one, few):
-            both[number] += comb(number, few) * weight * share
+        for many, share in enumerate(one):
+            both[few + many] += weight * share
+            weight = weight * (few + many + 1) // (many + 1)  # times the orders they may come in
     return both
