@@ -97,7 +97,7 @@ class Plan:
     #: If there is no formula, what matters that the line can't read.
     depends_on: tuple[str, ...]
     situations: int
-    table: Situations | None = field(repr=False, eq=False)
+    table: Situations = field(repr=False, eq=False)
 
     def __str__(self) -> str:
         when = self.context and f", when {self.context}"

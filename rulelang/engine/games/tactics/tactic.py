@@ -79,7 +79,7 @@ class Tactic:
         for plan in self.plans:
             data = asdict(plan, recurse=False, filter=lambda each, _: each.name != "table")
             data["rules"] = [rule._asdict() for rule in plan.rules]
-            if whole and plan.table:
+            if whole:
                 data |= {"columns": plan.table.columns, "rows": list(plan.table.rows())}
             found.append(to_json(data))
         return found
