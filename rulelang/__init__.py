@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from rulelang.engine.distributions import Distribution, Odds
     from rulelang.engine.explain.asker import Need
     from rulelang.engine.fight.result import Fight
-    from rulelang.engine.trace import Event, Explanation, Trace
+    from rulelang.engine.resolve.outcome import Explanation
+    from rulelang.engine.trace import Event, Trace
     from rulelang.limits import Limits, Meter
     from rulelang.loader import bundled, load, loads
     from rulelang.version import __version__
@@ -24,6 +25,7 @@ else:
         from rulelang.engine import distributions, trace
         from rulelang.engine.api import asking, ruleset
         from rulelang.engine.fight import result
+        from rulelang.engine.resolve import outcome
 
         modules = [
             diagnostics,
@@ -31,6 +33,7 @@ else:
             loader,
             distributions,
             trace,
+            outcome,
             ruleset,
             result,
             asking,

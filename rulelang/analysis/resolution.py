@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from rulelang.analysis.case import Case
-from rulelang.engine.resolve.outcome import Explained
+from rulelang.engine.resolve.outcome import Explanation
 
 #: Unless more are asked for, a story stops after this many rounds.
 LONGEST_STORY = 100
@@ -14,7 +14,7 @@ LONGEST_STORY = 100
 
 class Resolution(NamedTuple):
     case: Case
-    explanation: Explained
+    explanation: Explanation
     #: Rolls the same dice again. There is none if they were the players' own.
     seed: int | None
 
@@ -22,7 +22,7 @@ class Resolution(NamedTuple):
 class Story(NamedTuple):
     case: Case
     #: The start, and then each round. The last has the ending, unless it was cut short.
-    rounds: Sequence[Explained]
+    rounds: Sequence[Explanation]
     seed: int
 
 

@@ -1,14 +1,14 @@
 """Why a run did what it did: as events, as text, and as text short enough for a chat message."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from attrs import asdict, frozen
 
-from rulelang.engine.values import Record, to_json
-from rulelang.names import printable, shorten
+from rulelang.engine.values import to_json
+from rulelang.names import printable
 
 _GLUE = "\u00a0"
 
@@ -139,30 +139,3 @@ def wrap_parts(lead: str, parts: Sequence[str], indent: str, width: int) -> list
     return (
         [line.replace(_GLUE, " ") for line in _wrap(lead + joined, indent, width)] if parts else []
     )
-
-
-class Explanation(Mapping[str, Any]):
-    """What `resolve` gives, with the `trace` of how it came about."""
-
-    def __init__(self, outputs: Record, results: tuple[str, ...], trace: Trace) -> None:
-        self.outputs = outputs
-        #: Each output as `name = value`, in the author's spelling.
-        self.results = results
-        self.trace = trace
-
-    def short(self, most: int = 2000) -> str:
-        """The short trace and then the result, in at most `most` characters: one chat message."""
-        result = shorten(printable(f"Result: {', '.join(self.results)}"), max(3, most // 2))
-        return f"{self.trace.short(max(0, most - len(result) - 1))}\n{result}".lstrip()[:most]
-
-    def __getitem__(self, name: str) -> Any:
-        return self.outputs[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.outputs)
-
-    def __len__(self) -> int:
-        return len(self.outputs)
-
-    def __repr__(self) -> str:
-        return f"<Explanation of {self.outputs}>"

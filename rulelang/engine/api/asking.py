@@ -12,7 +12,7 @@ from rulelang.engine.api import runs
 from rulelang.engine.api.call import Call
 from rulelang.engine.explain.asker import Asker, Need, Waiting
 from rulelang.engine.explain.events import build_trace
-from rulelang.engine.resolve.outcome import Explained
+from rulelang.engine.resolve.outcome import Explanation
 from rulelang.engine.trace import Trace
 
 
@@ -35,7 +35,7 @@ class Run:
         return self._needs
 
     @property
-    def result(self) -> Explained:
+    def result(self) -> Explanation:
         if self._needs:
             message = f"The run isn't over: it needs `{self._needs.name}`."
             raise Fault("run-unfinished", message, "Pass that to `give`.").at(None)

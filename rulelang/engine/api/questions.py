@@ -19,7 +19,7 @@ from rulelang.engine.fixed_rolls import FixedRoll, has_unused_results, not_offer
 from rulelang.engine.odds.query import Query
 from rulelang.engine.odds.tables import Share, Table
 from rulelang.engine.resolve.binding import Unusual
-from rulelang.engine.resolve.outcome import Explained, Outcome
+from rulelang.engine.resolve.outcome import Explanation, Outcome
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import Record, bulk
 from rulelang.limits import SHORT, Meter, OverLimit
@@ -88,7 +88,7 @@ class Questions:
         rolled: Values = None,
         rng: random.Random | None = None,
         chosen: Values = None,
-    ) -> Explained:
+    ) -> Explanation:
         """As `resolve`, with the same result for the same seed, and a trace."""
         tracer = Tracer(self._limits, rng)
         call = self.call(inputs, rolled, tracer, chosen)
@@ -120,7 +120,7 @@ class Questions:
         *,
         chosen: Values = None,
         meter: Meter | None = None,
-    ) -> Iterator[Explained]:
+    ) -> Iterator[Explanation]:
         """One rolled fight: its start, and then each round until one has an `ending`."""
         call = self.call(inputs, rolled, chosen=chosen)
         queries.require_until(call)

@@ -10,7 +10,7 @@ from rulelang.engine.api.failures import run_failure
 from rulelang.engine.explain.events import build_trace
 from rulelang.engine.explain.tracer import Tracer
 from rulelang.engine.fixed_rolls import not_offered
-from rulelang.engine.resolve.outcome import Explained, Outcome
+from rulelang.engine.resolve.outcome import Explanation, Outcome
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import brief, export
 from rulelang.limits import Cost, Meter
@@ -24,11 +24,11 @@ def resolve(call: Call, run: Run) -> Outcome:
     return _outcome(call, start, results)
 
 
-def explain(call: Call, tracer: Tracer) -> Explained:
+def explain(call: Call, tracer: Tracer) -> Explanation:
     return _explained(call, tracer, *_played(call, tracer, True))
 
 
-def explain_fight(call: Call, rng: random.Random | None, meter: Meter) -> Iterator[Explained]:
+def explain_fight(call: Call, rng: random.Random | None, meter: Meter) -> Iterator[Explanation]:
     """The start, and then each round until one ends the fight."""
     plain, renewed = call.compiled.plain, call.compiled.renewed(call.given)
     tracer = Tracer(plain.limits, rng)
@@ -83,7 +83,7 @@ def _outcome(call: Call, start: dict[Slot, Any], results: dict[Slot, Any]) -> Ou
 
 def _explained(
     call: Call, tracer: Tracer, start: dict[Slot, Any], results: dict[Slot, Any]
-) -> Explained:
+) -> Explanation:
     texts = (f"{p.name.spelling} = {brief(value, p.type, 400)}" for p, value in results.items())
     outcome, missed = _outcome(call, start, results), not_offered(call.fixed_rolls)
-    return Explained(outcome, tuple(texts), build_trace(tracer), missed)
+    return Explanation(outcome, tuple(texts), build_trace(tracer), missed)

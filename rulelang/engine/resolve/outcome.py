@@ -1,6 +1,6 @@
 """What a run gives: its outputs and tracks, and whether they end a fight."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,8 +12,9 @@ from rulelang.engine.instance.instance import Instance
 from rulelang.engine.ir.until import until_routine
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.resolve.writer import compile_rolling
-from rulelang.engine.trace import Explanation, Trace
+from rulelang.engine.trace import Trace
 from rulelang.engine.values import Record, to_json
+from rulelang.names import printable, shorten
 from rulelang.program.nodes import Procedure
 from rulelang.program.traversal import reads
 
@@ -94,14 +95,15 @@ class _Tested:
         return self._label
 
 
-class Explained(Explanation):
-    outputs: Outcome
+class Explanation(Mapping[str, Any]):
+    """What `resolve` gives, with the `trace` of how it came about."""
 
     def __init__(
         self, outputs: Outcome, results: tuple[str, ...], trace: Trace, not_offered: tuple[str, ...]
     ) -> None:
-        super().__init__(outputs, results, trace)
-        self.not_offered = not_offered
+        self.outputs, self.trace, self.not_offered = outputs, trace, not_offered
+        #: Each output as `name = value`, in the author's spelling.
+        self.results = results
 
     @property
     def state(self) -> Mapping[str, Any]:
@@ -114,3 +116,20 @@ class Explained(Explanation):
     def to_data(self) -> dict[str, Any]:
         missed = {"not_offered": list(self.not_offered)} if self.not_offered else {}
         return self.outputs.to_data() | {"trace": self.trace.to_data()} | missed
+
+    def short(self, most: int = 2000) -> str:
+        """The short trace and then the result, in at most `most` characters: one chat message."""
+        result = shorten(printable(f"Result: {', '.join(self.results)}"), max(3, most // 2))
+        return f"{self.trace.short(max(0, most - len(result) - 1))}\n{result}".lstrip()[:most]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.outputs[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.outputs)
+
+    def __len__(self) -> int:
+        return len(self.outputs)
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.outputs}>"

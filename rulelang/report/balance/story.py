@@ -7,7 +7,7 @@ from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.case import battle_of
 from rulelang.analysis.resolution import Story
 from rulelang.engine.api.ruleset import Pipeline
-from rulelang.engine.resolve.outcome import Explained
+from rulelang.engine.resolve.outcome import Explanation
 from rulelang.engine.trace import Event
 from rulelang.engine.values import changes, display
 from rulelang.names import counted, shorten
@@ -100,12 +100,12 @@ def _few(events: Sequence[Event], kind: str) -> list[Event]:
     return [event for event in events if event.kind == kind][:_MOST_DRAWS]
 
 
-def _changes(tracks: Sequence[Slot], was: Explained, now: Explained) -> str:
+def _changes(tracks: Sequence[Slot], was: Explanation, now: Explanation) -> str:
     moves = (changes(s.name.spelling, s.type, was[s.key], now[s.key], 200) for s in tracks)
     return shorten(", ".join(chain.from_iterable(moves)), 1000) or "no effect"
 
 
-def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str]:
+def _left(pipeline: Pipeline, start: Explanation, last: Explanation) -> Iterator[str]:
     """Of whoever is still standing, the first track and any that have changed."""
     battle, tracks = battle_of(pipeline), pipeline.procedure.with_role("track")
 
@@ -121,5 +121,5 @@ def _left(pipeline: Pipeline, start: Explained, last: Explained) -> Iterator[str
             yield f"{name.spelling} is left with {listed(f'{name.key}.')}"
 
 
-def _shown(run: Explained, slot: Slot) -> str:
+def _shown(run: Explanation, slot: Slot) -> str:
     return shorten(display(run[slot.key], slot.type), 200)
