@@ -6,10 +6,11 @@ matters is how many dice each pool has had.
 
 from typing import Any
 
+from rulelang.dice.dealing import cut
 from rulelang.dice.polynomials import terms_of, unpack, width_for
 from rulelang.dice.sums import Weights, raised
 from rulelang.dice.values import Dice, Extra, Kept
-from rulelang.dice.weights import cut, uncut, unit_weights
+from rulelang.dice.weights import uncut, unit_weights
 from rulelang.limits import Meter, OverLimit
 
 

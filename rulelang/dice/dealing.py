@@ -8,8 +8,17 @@ from typing import Any
 from attrs import define
 
 from rulelang.dice.polynomials import afford
-from rulelang.dice.sums import Weights
+from rulelang.dice.sums import Weights, raised
 from rulelang.limits import Meter
+
+#: Slices of a pool's members, high to low, each taken from what the one before it leaves.
+Cuts = tuple[slice, ...]
+
+
+def cut(members: Any, cuts: Cuts) -> Any:
+    for each in cuts:
+        members = members[each]
+    return members
 
 
 @define(eq=False)
@@ -57,6 +66,19 @@ class Deck:
                     self._kinds[position] = tuple(kinds)
         self.unseen.reverse()
         self.hands: dict[object, Hand] = {}
+        self._falling = falling
+
+    def starting_hands(self, meter: Meter, sizes: Weights, cuts: Cuts) -> Weights:
+        """From the weights of how many dice there are of each sort."""
+        found: dict[Hand | None, int] = {}
+        for counts, weight in sizes.outcomes:
+            for total, count in zip(self.unseen[0], counts, strict=True):
+                raised(meter, total, count)
+            kept = cut(range(sum(counts)), cuts)
+            skip = kept.start if self._falling else sum(counts) - kept.stop
+            hand = self.hand(meter, 0, counts, skip, len(kept)) if kept else None
+            found[hand] = found.get(hand, 0) + weight
+        return Weights(list(found.items()), sizes.total)
 
     def hand(
         self, meter: Meter, position: int, counts: tuple[int, ...], skip: int, take: int

@@ -38,15 +38,13 @@ def kept_total(meter: Meter, hands: Weights, scores: dict[Any, Any]) -> Weights:
         return tally(found.items(), total)
     # All the totals ride in one long integer, a slot each, so adding a die is one shift.
     width = total.bit_length() // 8 + 1
-    if span * width > meter.limits.states * 10:
+    bulk = span * width * (1 + width // 16) // 8
+    if span * width > meter.limits.states * 10 or len(starts) > meter.room(total, bulk):
         raise OverLimit(meter.limits, "states")
     shifts = {face: (value - low) * width * 8 for face, value in scores.items()}
     for hand in starts:
         starts[hand] <<= -low * (most - (hand.take if hand else 0)) * width * 8
-    bulk = span * width * (1 + width // 16) // 8
-    found = _dealt(
-        meter, starts, total, 0, lambda tag, w, face, n: (0, w << shifts[face] * n), bulk
-    )
+    found = _dealt(meter, starts, total, 0, lambda tag, w, f, n: (0, w << shifts[f] * n), bulk)
     return Weights(list(terms_of(unpack(found[0], width), low * most)), total)
 
 

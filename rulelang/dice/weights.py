@@ -2,14 +2,14 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
 from rulelang.dice import chains, pools, sums
-from rulelang.dice.dealing import Deck, Hand
+from rulelang.dice.dealing import Cuts, Deck, cut
 from rulelang.dice.polynomials import afford
 from rulelang.dice.sums import Groups, Score, Weights, mapped, same, tally
 from rulelang.dice.values import (
@@ -25,9 +25,6 @@ from rulelang.dice.values import (
     Unit,
 )
 from rulelang.limits import Meter, OverLimit
-
-#: Slices of a pool's members, high to low, each taken from what the one before it leaves.
-Cuts = tuple[slice, ...]
 
 
 def total_weights(meter: Meter, dice: Dice) -> Weights:
@@ -158,15 +155,14 @@ def scored(meter: Meter, pool: Dice, score: Score, cuts: Cuts = ()) -> Weights:
         outcomes, total = member_weights(meter, pool, cuts)
         meter.spend(sum(len(members) + 3 for members, _ in outcomes))
         return tally(((sum(map(score, members)), w) for members, w in outcomes), total)
-    kept, groups = _at_an_end(meter, pool, cuts)
-    if groups and len(kept) == 1:
-        return pools.extreme(meter, groups, score, not kept.start)
-    if len(groups) == 1 and (
-        found := pools.from_an_end(meter, *groups[0], len(kept), score, not kept.start)
-    ):
+    groups, (falling, at_an_end) = _rolls_of(meter, pool), _nearer_end(pool, cuts)
+    if at_an_end == 1:
+        return pools.extreme(meter, groups, score, falling)
+    is_alike = at_an_end and len(groups) == 1
+    if is_alike and (found := pools.from_an_end(meter, *groups[0], at_an_end, score, falling)):
         return found
-    scores = {face: score(face) for face in possible_faces(meter, pool)}
-    return pools.kept_total(meter, hands(meter, pool, _is_nearer_the_top(pool, cuts), cuts), scores)
+    scores = {face: score(face) for one, _ in groups for face, _ in one.outcomes}
+    return pools.kept_total(meter, _hands(meter, pool, groups, cuts, falling), scores)
 
 
 def scored_at_random(meter: Meter, pool: Dice, scores: Mapping[Any, Weights]) -> Weights:
@@ -193,11 +189,10 @@ def member_weights(meter: Meter, pool: Dice, cuts: Cuts = ()) -> Weights:
     """The weights of `rolls(pool)`: tuples, each high to low."""
     pool, cuts = uncut(pool, cuts)
     if not _has_kept(pool):
-        kept, groups = _at_an_end(meter, pool, cuts)
-        if groups and len(kept) == 1:
-            return pools.extreme(meter, groups, lambda face: (face,), not kept.start)
-        falling = _is_nearer_the_top(pool, cuts)
-        return pools.kept_members(meter, hands(meter, pool, falling, cuts), falling)
+        groups, (falling, at_an_end) = _rolls_of(meter, pool), _nearer_end(pool, cuts)
+        if at_an_end == 1:
+            return pools.extreme(meter, groups, lambda face: (face,), falling)
+        return pools.kept_members(meter, _hands(meter, pool, groups, cuts, falling), falling)
     joined = Weights([((), 1)], 1)
     for factor, unit, count in pool.terms:
         if isinstance(unit, Kept):
@@ -223,8 +218,8 @@ def _one_roll(meter: Meter, unit: Unit) -> Weights:
     return unit_weights(meter, unit.member if isinstance(unit, Extra) else unit)
 
 
-def _rolls_of(meter: Meter, terms: Iterable[Term]) -> Groups:
-    return _held(meter, ((_one_roll(meter, unit), count) for _, unit, count in terms))
+def _rolls_of(meter: Meter, pool: Dice) -> Groups:
+    return _held(meter, ((_one_roll(meter, unit), count) for _, unit, count in pool.terms))
 
 
 def _unit_scored(meter: Meter, unit: Unit, score: Score) -> Weights:
@@ -244,12 +239,6 @@ def _has_kept(pool: Dice) -> bool:
     return any(isinstance(unit, Kept) for _, unit, _ in pool.terms)
 
 
-def cut(members: Any, cuts: Cuts) -> Any:
-    for each in cuts:
-        members = members[each]
-    return members
-
-
 def uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
     match pool.terms:
         case [(_, Kept() as kept, 1)]:
@@ -257,54 +246,35 @@ def uncut(pool: Dice, cuts: Cuts) -> tuple[Dice, Cuts]:
     return pool, cuts
 
 
-def _at_an_end(meter: Meter, pool: Dice, cuts: Cuts) -> tuple[range, Groups]:
-    """The places that are kept; and the dice, if those are the best or worst of a fixed number."""
+def _nearer_end(pool: Dice, cuts: Cuts) -> tuple[bool, int]:
+    """Whether the kept dice are nearer the top; and how many, if they are always at that end."""
     kept = cut(range(size := pool.members), cuts)
-    if kept and pool.fewest == size and (not kept.start or kept.stop == size):
-        return kept, _rolls_of(meter, pool.terms)
-    return kept, ()
+    is_at_an_end = pool.fewest == size and (not kept.start or kept.stop == size)
+    return kept.stop <= size - kept.start, len(kept) if is_at_an_end else 0
 
 
-def _is_nearer_the_top(pool: Dice, cuts: Cuts) -> bool:
-    """Dealing stops at the last die that is kept, so it starts from the nearer end."""
-    kept = cut(range(pool.members), cuts)
-    return bool(kept.stop <= pool.members - kept.start)
-
-
-def hands(meter: Meter, pool: Dice, falling: bool, cuts: Cuts = ()) -> Weights:
+def hands(meter: Meter, pool: Dice, falling: bool) -> Weights:
     """The hands that the pool may start as. There are several only if it adds or keeps dice."""
-    pool, cuts = uncut(pool, cuts)
-    if _has_kept(pool):
-        # Dice that were kept aren't independent, so each roll is a hand of one-faced dice.
-        listed, total = member_weights(meter, pool, cuts)
-        faces = sorted({face for members, _ in listed for face in members})
-        meter.spend(len(listed) * (20 + len(faces)))
-        sorts, cuts = [Weights([(face, 1)], 1) for face in faces], ()
-        sizes = [(tuple(map(Counter(members).__getitem__, faces)), w) for members, w in listed]
-    else:
-        sorts, sizes, total = _sorts_of(meter, pool.terms, cuts)
-    deck = Deck(meter, sorts, falling)
-    found: dict[Hand | None, int] = {}
-    for counts, weight in sizes:
-        for sort, count in zip(sorts, counts, strict=True):
-            sums.raised(meter, sort.total, count)
-        kept = cut(range(sum(counts)), cuts)
-        skip = kept.start if falling else sum(counts) - kept.stop
-        hand = deck.hand(meter, 0, counts, skip, len(kept)) if kept else None
-        found[hand] = found.get(hand, 0) + weight
-    return Weights(list(found.items()), total)
+    pool, cuts = uncut(pool, ())
+    if not _has_kept(pool):
+        return _hands(meter, pool, _rolls_of(meter, pool), cuts, falling)
+    # Dice that were kept aren't independent, so each roll is a hand of one-faced dice.
+    listed, total = member_weights(meter, pool, cuts)
+    faces = sorted({face for members, _ in listed for face in members})
+    meter.spend(len(listed) * (20 + len(faces)))
+    sizes = [(tuple(map(Counter(members).__getitem__, faces)), w) for members, w in listed]
+    deck = Deck(meter, [Weights([(face, 1)], 1) for face in faces], falling)
+    return deck.starting_hands(meter, Weights(sizes, total), ())
 
 
-def _sorts_of(
-    meter: Meter, terms: Sequence[Term], cuts: Cuts
-) -> tuple[list[Weights], list[tuple[tuple[int, ...], int]], int]:
-    """A pool as independent dice: each sort's weights, and the weights of how many there are."""
+def _hands(meter: Meter, pool: Dice, groups: Groups, cuts: Cuts, falling: bool) -> Weights:
+    """As `hands`, for a pool of independent dice. `groups` has one roll of each of its terms."""
     # Past the number that is kept from one end, more dice that are all alike change nothing.
     enough = _kept_from_an_end(cuts[0]) if cuts else None
     sorts: list[Weights] = []
     sizes: list[tuple[tuple[int, ...], int]] = [((), 1)]
     total = 1
-    for (_, unit, _), (one, count) in zip(terms, _rolls_of(meter, terms), strict=True):
+    for (_, unit, _), (one, count) in zip(pool.terms, groups, strict=True):
         if isinstance(unit, Extra):
             sorts += chains.split(unit, one)
             most = enough if len(unit.triggers) == 1 else None
@@ -315,7 +285,7 @@ def _sorts_of(
         pairs, total = len(sizes) * len(more), total * ways
         afford(meter, pairs * (20 + len(sorts)), pairs, total)
         sizes = [(a + b, v * w) for a, v in sizes for b, w in more]
-    return sorts, sizes, total
+    return Deck(meter, sorts, falling).starting_hands(meter, Weights(sizes, total), cuts)
 
 
 def _kept_from_an_end(kept: slice) -> int | None:
