@@ -144,13 +144,12 @@ def power(meter: Meter, factors: Factors, span: int, total: int) -> Sequence[int
     cost = _packed_cost(span, width)
     if cost > 60 + 4 * span:
         sparse = [factor for terms, times in factors for factor in _sparse(meter, terms, times)]
-        most = min(
-            prod(len(terms) for terms, _ in sparse), sum(terms[-1][0] for terms, _ in sparse)
-        )
+        sizes = [len(terms) for terms, _ in sparse]
+        most = min(prod(sizes), sum(terms[-1][0] for terms, _ in sparse))
         largest = prod(max(map(itemgetter(1), terms)) for terms, _ in factors)
         # Most of those terms cancel or coincide, so the true cost is known only afterwards.
-        if most * sum(len(terms) for terms, _ in sparse) < cost:
-            afford(meter, 2 * most * len(sparse), most, largest)
+        if most * sum(sizes) < cost:
+            afford(meter, most * sum(sizes), most, largest)
             steps = _recurrence(sparse)
             if (recurring := span * len(steps) * (1 + meter.weigh(largest))) < cost:
                 afford(meter, recurring, span, total)
@@ -170,9 +169,8 @@ def power_of_ones(meter: Meter, sides: int, times: int, total: int) -> Sequence[
         return [*range(1, sides), *range(sides, 0, -1)] if times == 2 else [1] * sides
     width = width_for(total)
     if degree * width < 600:
-        return unpack(
-            int.from_bytes((1).to_bytes(width, "little") * sides, "little") ** times, width
-        )
+        ones = int.from_bytes((1).to_bytes(width, "little") * sides, "little")
+        return unpack(ones**times, width)
     # `_recurrence` always gives these three steps. The second half mirrors the first.
     found = [0] * sides + [1]
     for m in range(1, degree // 2 + 1):

@@ -266,6 +266,16 @@ def test_a_pool_that_is_read_for_each_of_a_few_targets():
     assert (found.mean, found[45]) == (15 * Fraction(10 + 5 + 1, 20), Fraction(1, 20**15))
 
 
+def test_one_item_of_a_list_that_is_made_for_each_face():
+    found = pipeline(
+        "pool = rolls(30d6)",
+        "counts = [count([die == face for die in pool]) for face in 1 to 6]",
+        "sets = [[die for die in pool if die == face] for face in 1 to 6]",
+        "x = counts[6] - length(sets[1]) + count([sets[2] == [2]])",
+    ).odds()["x"]
+    assert found.mean == 30 * Fraction(5**29, 6**30)
+
+
 def test_a_read_that_the_dice_never_reach_does_not_fail():
     found = pipeline(
         "pool = rolls(20d6)",
