@@ -1,6 +1,6 @@
 """A model written out as a Markov chain: every state that it can reach, and a round from each."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -45,21 +45,13 @@ class Chain(NamedTuple):
         ]
         return Chain(endings, made, [*[None] * endings, *self.states[old:]])
 
-    def sorted_by_state(self) -> list[int]:
-        """The rows that aren't endings. In this order, those that lead to one another are close."""
-        return sorted(range(self.endings, len(self.rows)), key=self.states.__getitem__)
+    def by_state(self, rows: Iterable[int]) -> list[int]:
+        """In this order, rows that lead to one another are close."""
+        return sorted(rows, key=self.states.__getitem__)
 
-    def is_topological(self, order: list[int]) -> bool:
-        """Most tracks only fall, which puts each state after all that it leads to."""
-        done, rows = set(range(self.endings)), self.rows
-        for number in order:
-            if not done.issuperset(rows[number][0]):
-                return False
-            done.add(number)
-        return True
-
-    def components(self) -> Iterator[list[int]]:
-        return components([row[0] for row in self.rows], self.endings)
+    def components(self) -> list[list[int]]:
+        """Of the rows that aren't endings. Each comes after all that it leads to."""
+        return list(components([row[0] for row in self.rows], self.endings))
 
 
 class _Numbering(dict[State, int]):

@@ -10,13 +10,10 @@ from rulelang.limits import Meter
 
 
 def solve(
-    chain: Chain, order: list[int], components: list[list[int]], meter: Meter
+    chain: Chain, components: list[list[int]], meter: Meter
 ) -> tuple[Fraction | None, list[Fraction]]:
-    """The mean length, or None if it may never end; and the chance of each ending.
-
-    With no `components`, each row in `order` leads only to earlier ones.
-    """
-    rows, order = _without_cycles(meter, chain.rows, order, components)
+    """The mean length, or None if it may never end; and the chance of each ending."""
+    rows, order = _without_cycles(meter, chain.rows, components)
     mean, chances, scale = _forward(meter, rows, order)
     meter.spend(len(chances) * 3 * scale.cost**2)
     is_certain = sum(chances) == scale.value
@@ -25,33 +22,33 @@ def solve(
 
 
 def mean_given(
-    chain: Chain, order: list[int], components: list[list[int]], endings: list[int], meter: Meter
+    chain: Chain, components: list[list[int]], endings: list[int], meter: Meter
 ) -> Fraction | None:
     """The mean length of the fights with these endings, if there are any.
 
     A round adds to their lengths as much as the chance that its fight is one of them.
     """
-    rows, solved = _without_cycles(meter, chain.rows, order, components)
-    chances, cost = _backward(meter, rows, solved, endings)
+    rows, order = _without_cycles(meter, chain.rows, components)
+    chances, cost = _backward(meter, rows, order, endings)
     if not (whole := chances[chain.endings]):
         return None
     meter.spend(sum(8 + len(row[0]) for row in rows) * cost)
     pairs = zip(chain.rows, chances, strict=True)
     rows = [(targets, weights, total * chance) for (targets, weights, total), chance in pairs]
-    mean, _, scale = _forward(meter, *_without_cycles(meter, rows, order, components))
+    mean, _, scale = _forward(meter, *_without_cycles(meter, rows, components))
     return Fraction(mean, scale.value * whole)
 
 
 def _without_cycles(
-    meter: Meter, rows: list[Row], order: list[int], components: list[list[int]]
+    meter: Meter, rows: list[Row], components: list[list[int]]
 ) -> tuple[list[Row], list[int]]:
-    if components:
-        rows, order = list(rows), []
-        for component in components:
-            if len(component) > 1:
-                component.sort(reverse=True)
-                eliminate(meter, rows, component)
-            order += reversed(component)
+    """The rows, and an order in which each leads only to earlier ones."""
+    rows, order = list(rows), list[int]()
+    for component in components:
+        if len(component) > 1:
+            component.sort(reverse=True)
+            eliminate(meter, rows, component)
+        order += reversed(component)
     return rows, order
 
 

@@ -19,7 +19,7 @@ _Factored = tuple[int, list[int], int, list[int]]
 
 
 def solve(
-    chain: Chain, order: list[int], components: list[list[int]], meter: Meter
+    chain: Chain, components: list[list[int]], meter: Meter
 ) -> tuple[Fraction | None, list[Fraction]] | None:
     """As elimination does, or None in the rare case that the prime won't do.
 
@@ -31,7 +31,8 @@ def solve(
             traps |= component
     if endings in traps:
         return None, [Fraction(0)] * endings
-    places = {number: place for place, number in enumerate(n for n in order if n not in traps)}
+    order = chain.by_state(number for number in range(endings, len(rows)) if number not in traps)
+    places = {number: place for place, number in enumerate(order)}
     equations = [{place: sum(rows[number][1])} for number, place in places.items()]
     meter.spend(endings * len(places))
     exits = [[0] * len(places) for _ in range(endings)]

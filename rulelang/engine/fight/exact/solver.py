@@ -32,19 +32,18 @@ def solve(model: Model, query: Query, rounds: int) -> Fight:
 def of_chain(explorer: Explorer, rounds: int) -> Fight:
     """Once the explorer has written all of it out."""
     model, query, (coarse, chain, outcomes) = explorer.model, explorer.query, explorer.chains()
-    order = chain.sorted_by_state()
-    components = [] if chain.is_topological(order) else list(chain.components())
-    largest, lifted = max(map(len, components), default=1), None
-    if largest >= max(LARGE_COMPONENT, len(order) // 2):
-        lifted = lifting.solve(chain, order, components, query)
-    mean, chances = lifted or elimination.solve(chain, order, components, query)
+    components = chain.components()
+    largest, lifted = max(map(len, components)), None
+    if largest >= max(LARGE_COMPONENT, (len(chain.rows) - chain.endings) // 2):
+        lifted = lifting.solve(chain, components, query)
+    mean, chances = lifted or elimination.solve(chain, components, query)
     finals: Finals = []
     if model.round.asked.of:
         chances, finals = _summed(model, outcomes, chances, query)
     never = _ZERO if mean is not None else 1 - sum(chances, _ZERO)
     if model.is_filtered:
         counted = [n for n, outcome in enumerate(outcomes) if outcome[0] < model.counted]
-        mean = elimination.mean_given(chain, order, components, counted, query)
+        mean = elimination.mean_given(chain, components, counted, query)
     if mean and model.is_opened:
         mean -= 1
     method: Method = "lifting" if lifted else "elimination"
@@ -57,8 +56,7 @@ def _descended(model: Model, descent: Descent, query: Query, rounds: int) -> Fig
     mean, chances, course, _ = descent
     if model.is_filtered and isinstance(course, Lines):
         chain = course.chain(query)
-        order = list(reversed(range(chain.endings, len(chain.rows))))
-        mean = elimination.mean_given(chain, order, [], list(range(model.counted)), query)
+        mean = elimination.mean_given(chain, chain.components(), list(range(model.counted)), query)
     timeline = Transient(course, model.labels, has_cycles=False)
     return conclude(model, "elimination", mean, chances, _ZERO, timeline, [], rounds, query)
 

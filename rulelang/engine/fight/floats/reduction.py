@@ -90,9 +90,9 @@ def _without_cycles(
     chain: Chain, worth: list[float], meter: Meter
 ) -> tuple[list[_Row], list[int], float] | None:
     """The rows, an order in which each leads only to earlier ones, and the bound on rounding."""
-    order, edges = chain.sorted_by_state(), sum([len(row[0]) for row in chain.rows])
-    meter.spend(10 * len(order) + 2 * edges)
-    updates, shapes = len(order), dict[Any, tuple[list[float], float]]()
+    updates, order = len(chain.rows) - chain.endings, list[int]()
+    meter.spend(10 * updates + 2 * sum([len(row[0]) for row in chain.rows]))
+    shapes: dict[Any, tuple[list[float], float]] = {}
     rows: list[_Row] = []
     try:
         for (targets, weights, total), each in zip(chain.rows, worth, strict=True):
@@ -100,16 +100,13 @@ def _without_cycles(
                 leaving = sum(weights) or total
                 shape = shapes[weights, total] = [w / leaving for w in weights], total / leaving
             rows.append((targets, shape[0], shape[1] * each))
-        if not chain.is_topological(order):
-            ranks, order = {number: rank for rank, number in enumerate(order)}, []
-            for component in chain.components():
-                if len(component) > 1:
-                    component.sort(key=ranks.__getitem__)
-                    updates += _eliminate(meter, rows, component)
-                order += reversed(component)
-            edges = sum([len(row[0]) for row in rows])
+        for component in chain.components():
+            if len(component) > 1:
+                updates += _eliminate(meter, rows, component := chain.by_state(component))
+            order += reversed(component)
     except (OverflowError, ZeroDivisionError):
         return None
+    edges = sum([len(row[0]) for row in rows])
     # The rounding on the way to any figure is at most that of every sum and product.
     return rows, order, 1.01 * ROUNDING * (12 * updates + 2 * edges + 4 * len(rows))
 
