@@ -31,6 +31,8 @@ _GOING = -1
 _SPARSEST = 64
 #: With no more moves than this, it isn't worth looking for those that can be taken together.
 _FEW_MOVES = 24
+#: So much work is paid for at a time.
+_CREDIT = 1000
 #: Weights up to this leave what a float loses by being too small negligible.
 _HEAVIEST = 1 << 256
 #: About what each move comes to, with the chain and the rounds that may follow.
@@ -151,7 +153,7 @@ class Pass:
         query, scale, sums = self.query, self.scale, self.sums
         until = self.steps.until(query, *self.steady, *key)
         shares: _Shares = []
-        one_round, passed, edge = None, self.zero, 0
+        one_round, passed, edge, due = None, self.zero, 0, 0
         for at, chance in enumerate(line):  # it grows
             if not chance:
                 continue
@@ -178,15 +180,16 @@ class Pass:
                     share, passed = chance * factor // leaving, passed * factor
                     line[at:] = self._rescaled(line[at:], shares, scale, factor)
                     cost = work * scale.cost
-            query.left -= cost
-            if query.left < 0:
-                query.spend(0)
+            if (due := due + cost) > _CREDIT:
+                query.spend(due)
+                due = 0
             line[at] = _GOING
             passed += share
             for step, weight in own:
                 line[at + step] += share * weight
             if onward or shared:
                 shares.append((first + at, share))
+        query.left -= due
         self.positions += len(line)
         if one_round:
             sums[0] += passed * total
@@ -210,10 +213,10 @@ class Pass:
         same = key
         if steps.has_more_totals:
             same = tuple([value if read else 0 for value, read in zip(key, steps.is_read)])  # noqa: B905
-        if same in self.known:
-            return self.known[same]
+            if same in self.known:
+                return self.known[same]
         table, total = steps.odds(query, *self.steady, *same)
-        query.spend(20 + 8 * len(table))
+        query.left -= 20 + 8 * len(table)
         table.pop((0, same), None)
         if not 0 < len(table) <= self.most_moves or (total > _HEAVIEST and not self.scale):
             raise Unsuited

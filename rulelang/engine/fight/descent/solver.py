@@ -37,10 +37,8 @@ def descend(model: Model, query: Query, most: int, is_exact: bool) -> Descent | 
             course = count_moves(way, model, query)
             mean, endings = _of_moves(course, model.counted, query)
             if not is_exact:
-                mean, endings = (
-                    float(mean or 0),
-                    [max(float(c), TINY) if c else 0.0 for c in endings],
-                )
+                mean = float(mean or 0)
+                endings = [max(float(chance), TINY) if chance else 0.0 for chance in endings]
         else:
             mean, endings, course = Pass(way, model, query, is_exact).run(model.start)
         return Descent(mean, endings, course, most - query.left)
