@@ -10,6 +10,8 @@ from rulelang.diagnostics import LINE_BREAK, Diagnostic, Fix, Span, write
 from rulelang.names import nearest, shown_name
 from rulelang.syntax.tokens import RESERVED
 
+#: Python's identifiers take a few characters that the grammar's words don't, such as `·`.
+_NOT_IN_A_WORD = re.compile(r"[^\w\u0300-\u1fff\u200c\u200d\u3099\u309a\ua800-\uabff]")
 D = TypeVar("D", bound=Diagnostic)
 #: A sentence of a hint, or a fix, whose title is its sentence. None says nothing.
 Advice = str | Fix | None
@@ -126,7 +128,8 @@ def quoted(text: str) -> str:
 def is_free_name(key: str) -> bool:
     """Whether something new could be called this, as far as the syntax goes."""
     is_dice = re.fullmatch(r"d([0-9]+|f)([kd][hl]?[0-9]*)*", key)
-    return key.isidentifier() and key not in RESERVED and not is_dice
+    is_word = key.isidentifier() and not _NOT_IN_A_WORD.search(key)
+    return is_word and key not in RESERVED and not is_dice
 
 
 def typed_name(spelling: str) -> str:

@@ -220,3 +220,8 @@ def test_rates_are_not_suggested_once_they_are_given():
     table = "Name,Cost\nAxe,2 gp\nBow,5 sp"
     assert "--rates" in imported(table).guesses
     assert "--rates" not in imported(table, rates="gp=20,sp=1").guesses
+
+
+def test_a_heading_loses_what_no_name_can_have():
+    found = imported("Name,\u2694\ufe0f Damage,Cost · gp\nAxe,d6,3\nBow,d8,4")
+    assert list(found.columns()) == ["damage", "cost_gp"]
