@@ -7,7 +7,7 @@ import shlex
 
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 
 class ask:

@@ -10,7 +10,7 @@ from balance_rules import BLOW, GAMBLE
 from click.testing import CliRunner
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.play.cards import CARDS
 from rulelang.service import Service
 from rulelang.service.methods import METHODS

@@ -24,12 +24,3 @@ def main() -> None:
         sys.exit(say_stopped())
     finally:
         gc.freeze()
-
-
-def __getattr__(name: str) -> object:
-    """`cli` is the click group."""
-    if name != "cli":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rulelang.cli.group import cli
-
-    return cli

@@ -228,7 +228,7 @@ class Dice:
 
     __slots__ = (
         *("_fingerprint", "_hash", "_text", "bonus", "size", "cost", "count", "depth", "is_pool"),
-        *("fewest", "members", "numeric", "reach", "sides", "terms"),
+        *("fewest", "members", "numeric", "reach", "sides", "terms", "twin_sides"),
     )
 
     def __init__(self, terms: tuple[Term, ...], bonus: Any = 0) -> None:
@@ -241,7 +241,7 @@ class Dice:
             its_dice, its_cost, its_depth, its_reach, is_numeric, its_size = _measure(unit)
             least = most = 1
             if type(unit) is Die:
-                is_plain = factor == count == len(terms) == 1 and type(unit.faces) is range
+                is_plain = factor == len(terms) == 1 and type(unit.faces) is range
                 sides = len(unit.faces) if is_plain and unit.faces[0] == 1 else 0
             elif type(unit) is Extra:
                 most = unit.times + 1
@@ -272,8 +272,8 @@ class Dice:
         self.cost = cost
         #: No total is further from zero than this.
         self.reach = reach
-        #: For one ordinary die plus a bonus, its sides; otherwise 0.
-        self.sides = sides
+        #: For one ordinary die plus a bonus, its sides; otherwise 0. Then the same for two.
+        self.sides, self.twin_sides = sides * (dice == 1), sides * (dice == 2)
 
     def sample(self, random: Random, shown: Shown = None) -> Any:
         if not self.numeric:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang.analysis.examples import run_examples
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.service import Service
 
 TEXT = """

@@ -12,7 +12,7 @@ from balance_rules import BLOW, GAMBLE
 from click.testing import CliRunner
 
 from rulelang.analysis.balance import arithmetic
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 LARGE = Path(__file__).parents[1] / "benchmarks" / "large_questions"
 #: The product of `n` dice has too many values to count within a small limit.
@@ -212,7 +212,7 @@ def test_diff_sees_no_change_in_a_fight_that_floats_would_round_another_way():
 
 def test_small_questions_import_neither_numpy_nor_processes():
     code = (
-        "import sys; from rulelang.cli import cli;"
+        "import sys; from rulelang.cli.group import cli;"
         "cli('fight armor-value favorable-armor --by hp=10,20'.split(), standalone_mode=False);"
         "sys.exit(' '.join({'numpy', 'multiprocessing'} & set(sys.modules)) or 0)"
     )

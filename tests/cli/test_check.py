@@ -3,7 +3,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 ROOT = Path(__file__).parents[2]
 RULES = """procedure p:

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.loader import bundled_source
 
 BASE = """kind armor:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.loader import bundled, bundled_source
 
 UNTIDY, TIDY = "\ufeffoption é=1\r\n".encode(), "\ufeffoption é = 1\r\n".encode()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 ROOT = Path(__file__).parents[2]
 BLOCKS = re.findall(r"(?ms)^```(?:sh|yaml)\n(.*?)^```", (ROOT / "docs/git.md").read_text("utf-8"))

@@ -3,7 +3,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 
 def test_no_summary_is_cut_short():

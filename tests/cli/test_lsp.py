@@ -2,7 +2,7 @@ import sys
 
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 PARTY = """
 kind fighter for blow

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang.analysis.diff.compare import compare
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.loader import bundled
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and odd file names")

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from commands import ask
 from markdown_it import MarkdownIt
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 COMMAND = [sys.executable, "-m", "rulelang", "odds"]
 FILES = {"blow": BLOW, "variant": VARIANT, "hostile": HOSTILE}

@@ -6,7 +6,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 MACE = ["armor-value", "armor=chain mail", "weapon=mace", "damage=4", "--rolled", "attack_roll=15"]
 

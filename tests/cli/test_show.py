@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 
 def show(*words):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 TRACKER = Path(__file__).parents[2] / "docs" / "hosts" / "tracker.py"
 HIT = ("--rolled", "attack_roll=15", "--rolled", "damage_rolls=[5]", "armor=unarmored")

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 BASE = """\ufeff# Our club's rules\r
 procedure attack:\r

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 RULES = """procedure attack:
   track hp = 1

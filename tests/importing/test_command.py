@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from commands import ask
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.service import Service
 
 TABLE = "Name,Damage,Type\nFlail +1,2-12,Blunt\n"

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang import Limits
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.diagnostics import Source
 from rulelang.play.methods import PAGE_METHODS
 from rulelang.service import Service

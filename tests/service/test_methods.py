@@ -7,7 +7,7 @@ import pytest
 from commands import ask as command
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 from rulelang.service import Service
 from rulelang.service.methods import METHODS
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from small_rules import load, procedure, refusal, run, value
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 CLEAN = """\
 ruleset "Épées"

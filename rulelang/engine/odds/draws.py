@@ -29,6 +29,7 @@ from rulelang.program.types import Type
 
 #: Draws that depend on nothing are weighed once, with the code, for as long as this work lasts.
 KNOWN_WORK = 20_000
+_FEW_RESULTS = 100
 
 
 class Callee(NamedTuple):
@@ -90,6 +91,8 @@ class DrawWriter:
                 cut = draw.below + 1
                 below, above = ("".join(f"{at}, " for at in s) for s in (args[1:cut], args[cut:]))
                 if summed := self._ahead and self._ahead.running(draw.args[0]):
+                    if len(args) == 2 and len(summed[0]) <= _FEW_RESULTS:
+                        return self._looked_up(summed, args[1], "left" if below else "right")
                     return f"m.cut({module.constant(summed)}, ({below}), ({above}))"
                 return f"m.split({mark}{args[0]}, ({below}), ({above}))"
             case Deal():
@@ -101,6 +104,15 @@ class DrawWriter:
                 raise AssertionError("a game is cut at each open decision")
             case _:
                 assert_never(draw)
+
+    def _looked_up(self, summed: Any, line: str, side: str) -> str:
+        """With few results and one line, each way to split them is listed beforehand."""
+        values, total, running = summed
+        whole = ((values[0], total),), total
+        parts = zip(values[1:], running[1:], strict=False)
+        splits = [(((values[0], under), (value, total - under)), total) for value, under in parts]
+        table, values = map(self.module.constant, ([whole, *splits, whole], values))
+        return f"{table}[bisect_{side}({values}, {line})]"
 
     def pay_for_lists(self, exprs: Sequence[Expr], span: Span) -> None:
         """Hashing a list takes as long as going through it."""

@@ -30,7 +30,7 @@ class Layout:
         self.first = first if first and self._has_one_way_in(first) else None
         #: The stages that are written inside the first, by their draws.
         self.nested: dict[Draw, Stage] = {}
-        if self.first and is_two_way(self.first):
+        if self.first and _is_two_way(self.first):
             self.first.body = self._with_next_draws(self.first.body)
             everything = [stage for stage in everything if stage.draw not in self.nested]
         self.sources: dict[Stage | None, list[Stage]] = {}
@@ -70,7 +70,7 @@ class Layout:
         return self.columns(target) if target else self._results
 
 
-def is_two_way(stage: Stage) -> bool:
+def _is_two_way(stage: Stage) -> bool:
     """Whether its draw only falls on one side of a line or the other."""
     return isinstance(stage.draw, Split) and len(stage.draw.args) == 2
 

@@ -20,9 +20,10 @@ from rulelang.limits import OverLimit
 
 #: A failure keeps its traceback, and with that its routine's values.
 _CAUGHT_COST = 2000
-#: A die with no more sides is quicker to list than to remember.
+#: One or two dice with no more sides are quicker to list than to remember.
 _FEW_SIDES = 20
-_ONES = (1,) * _FEW_SIDES
+_FACES = tuple((face, 1) for face in range(1, 2 * _FEW_SIDES + 1))
+_RISING = tuple(range(1, _FEW_SIDES + 1))
 
 
 class Query(Tables):
@@ -33,7 +34,13 @@ class Query(Tables):
     def roll(self, dice: Dice) -> Any:
         if 0 < (sides := dice.sides) <= _FEW_SIDES:
             self.left -= 2 * sides
-            return list(enumerate(_ONES[:sides], dice.bonus + 1)), sides
+            if 0 <= (bonus := dice.bonus) <= _FEW_SIDES:
+                return _FACES[bonus : bonus + sides], sides
+            return [(face + bonus, 1) for face in _RISING[:sides]], sides
+        if 1 < (sides := dice.twin_sides) <= _FEW_SIDES:
+            self.left -= 4 * sides
+            ways = _RISING[:sides] + _RISING[sides - 2 :: -1]
+            return list(enumerate(ways, dice.bonus + 2)), sides * sides
         return self.known.get(dice) or self.remember(dice, weights.total_weights(self, dice))
 
     def rolls(self, pool: Dice) -> Weights:
@@ -58,11 +65,6 @@ class Query(Tables):
     def cut(self, summed: Any, below: Sequence[Any], above: Sequence[Any]) -> tuple[Any, int]:
         """As `split`, from what `running` gives."""
         values, total, running = summed
-        if len(below) + len(above) == 1:
-            stop = bisect_left(values, below[0]) if below else bisect_right(values, above[0])
-            if 0 < (under := running[stop]) < total:
-                self.left -= 14
-                return ((values[0], under), (values[stop], total - under)), total
         cuts = [len(values)]
         for line in below:
             cuts.append(bisect_left(values, line))

@@ -4,6 +4,7 @@ Each stage takes a table from situation to whole-number weight, and adds to the 
 that it leads to. A situation holds only what is still to be read, so equal ones merge.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 
 from attrs import evolve
@@ -20,13 +21,13 @@ from rulelang.engine.odds.layout import Layout, set_by, successors
 from rulelang.engine.odds.stages import Goto, Stage, values_carried
 from rulelang.engine.odds.tables import Share
 from rulelang.engine.passes.optimizer import NO_PASSES, Optimizer
-from rulelang.limits import Limits
+from rulelang.limits import Limits, Meter
 from rulelang.program.nodes import Expr, Op, Var
 from rulelang.program.traversal import reads
 
 OddsFunction = Callable[..., Share]
-#: A stage that can make no more than this needn't ask whether there is room.
-_FEW_SITUATIONS = 8
+#: A stage that can make no more situations than this pays for them all beforehand.
+_FEW = 8
 
 
 def compile_odds(
@@ -46,7 +47,9 @@ def compile_odds(
     number in the query's `numbers`. With `witness`, the function takes a `Search`.
     """
     module = Module(limits, routine.span)
-    module.namespace.update(Fault=Fault, dict=dict)
+    module.namespace.update(
+        Fault=Fault, dict=dict, bisect_left=bisect_left, bisect_right=bisect_right
+    )
     module.slack = slack
     paying = ahead
     if not (ahead or witness):
@@ -118,9 +121,8 @@ class _Writer(StatementWriter):
         module, start, stages = self.module, self.layout.start, self.layout.stages
         module.line("w = total = 1")
         if first := self.layout.first:
-            module.line(f"m.left -= {units(fixed_ticks(start.body))}")
             self.write(start.body[:-1])
-            self._alone(first)
+            self._alone(first, units(fixed_ticks(start.body)))
             stages = [stage for stage in stages if stage is not first]
         else:
             self._alone(start)
@@ -156,18 +158,22 @@ class _Writer(StatementWriter):
         if head.in_step:
             module.line(f"{self._inbox(head.in_step[1])} = {inbox}; {inbox} = None")
 
-    def _alone(self, stage: Stage) -> None:
-        """A stage with one situation, which is already in the variables."""
+    def _alone(self, stage: Stage, owed: int = 0) -> None:
+        """A stage with one situation, which is already in the variables. It pays what is `owed`."""
         module, draw = self.module, stage.draw
         if draw:
             module.line(f"outcomes, total = {self.draws.weights(draw, self._runs_once)}")
         is_handed_on = draw and self._hands_on_as_it_is(stage, draw.targets)
         start = "dict(outcomes)" if is_handed_on else "{}"
-        most = len(draw.args) if isinstance(draw, Split) else None if draw else 1
-        if is_few := most is not None and most <= min(_FEW_SITUATIONS, module.limits.states):
-            module.line(f"m.left -= {10 + (most or 1) * self.layout.cost(stage)[0]}")
+        most = len(draw.args) if draw else 1
+        cost, width = self.layout.cost(stage)
+        if is_few := isinstance(draw, Split | None) and most <= _FEW:
+            room, mark = Meter(module.limits).room(1, width) - most, module.mark(stage.span)
+            module.line(f"m.left -= {owed + 10 + most * cost}")
+            module.line(f"if m.left < 0 or m.held > {room}: m.spend({mark}0); m.crowded({mark})")
             self._open_outboxes(stage, start)
         else:
+            module.line(f"m.left -= {owed}")
             self._begin(stage, "len(outcomes)", start)
         if not is_handed_on:
             saved = self._save(self._saved(stage))

@@ -8,7 +8,7 @@ from analysis.audit.planted import SOAK, modifier, planted
 from click.testing import CliRunner
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 
 @cache

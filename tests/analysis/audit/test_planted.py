@@ -11,7 +11,7 @@ from analysis.audit.planted import FLAWS, SOUND, planted
 from click.testing import CliRunner
 
 import rulelang
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 #: Every value of every input and option that the games have.
 DOMAINS = {"gritty": [False, True], "shield": [False, True], "skill": range(7)}

@@ -14,7 +14,8 @@ from rulelang.analysis.balance import sweep, workers
 from rulelang.analysis.balance.fight_question import FightQuestion
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.case import Subject
-from rulelang.cli import balance, cli
+from rulelang.cli import balance
+from rulelang.cli.group import cli
 
 #: Says when another process has answered, and then has far more to do.
 LONG_SWEEP = """

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang.analysis.diff.compare import compare
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 RULES = """
 kind weapon:

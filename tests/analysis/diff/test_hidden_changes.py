@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import rulelang
 from rulelang.analysis.diff.compare import compare
 from rulelang.analysis.diff.question import DiffQuestion
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 RULES = """
 choice aim: body, head, legs

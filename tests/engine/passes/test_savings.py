@@ -131,3 +131,17 @@ def test_such_a_draw_fails_only_where_it_is_reached(term):
     assert dict(pipeline.odds()["out"]) == {0: 1}
     with pytest.raises(rulelang.RuleError):
         pipeline.odds({"bold": True})
+
+
+def test_a_roll_that_is_not_read_until_others_are_done():
+    found = odds(
+        "late = roll(d300)", "a = roll(d300)", "b = mod(a * roll(d300), 2)", "x = late * b"
+    )
+    assert found.mean == Fraction(301, 2) * Fraction(1, 4)
+
+
+def test_such_a_roll_is_merged_by_its_formula_before_it_meets_the_others():
+    found = odds(
+        "odd = mod(roll(d3000), 2)", "a = roll(d3000)", "b = roll(dice(1, d2) + a)", "x = odd * b"
+    )
+    assert found.mean == Fraction(3001 + 3, 4)

@@ -10,7 +10,7 @@ from balance_rules import BLOW, GAMBLE, HOSTILE
 from click.testing import CliRunner
 from matplotlib.figure import Figure
 
-from rulelang.cli import cli
+from rulelang.cli.group import cli
 
 
 @pytest.fixture(autouse=True)
