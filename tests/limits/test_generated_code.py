@@ -52,6 +52,7 @@ example "zq example" of zq_main:
 #: What compiled code may find outside itself, besides the operations' own namespace.
 OUTSIDE = {"fit", "fit_number", "Fault", "Run", "limits", "absent", "dict", "int", "bool"}
 OUTSIDE |= {"KeyError", "bind", "resolve", "run", "Outcome", "Unusual", "frozenset", "RuleError"}
+OUTSIDE |= {"bisect_left", "bisect_right"}
 ATTRIBUTES = set(
     """
     call rolling
