@@ -72,23 +72,3 @@ def test_a_bound_is_allowed_and_the_next_number_is_not(bound, word):
 def test_edges(declaration, allowed, refused):
     limits = rulelang.Limits(list_length=20, digits=500)
     assert verdicts(declaration, [allowed, refused], limits) == [YES, NO]
-
-
-@pytest.mark.parametrize(
-    ("declaration", "allowed", "refused"),
-    [
-        (" = 5", "2d8 + 1", "many"),
-        (": whole per place = 5", {"head": "d6", "body": 3}, {"head": "d6", "body": 0.5}),
-        (": list of whole = [5]", [1], ["d6"]),
-        (": armor", {"like": "hide", "soak": 3}, {"like": "silk"}),
-    ],
-)
-def test_dice_for_a_track_and_an_entry_like_another(declaration, allowed, refused):
-    assert verdicts(declaration, [allowed, refused]) == [YES, NO]
-
-
-def test_an_entry_needs_its_fields_unless_it_is_like_another():
-    rules = "kind tool:\n  cost: whole\ntool saw:\n  cost = 2\nprocedure p:\n  input x: tool"
-    validator = jsonschema.Draft202012Validator(rulelang.loads(rules).default.schema())
-    entries = {"like": "saw"}, {"cost": 1}, {"name": "awl"}
-    assert [validator.is_valid({"x": each}) for each in entries] == [True, True, False]

@@ -60,7 +60,6 @@ class Pipeline(Questions):
             self.inputs.values(),
             self.procedure.name.spelling,
             self.description,
-            are_inputs=True,
         )
 
     def with_options(self, options: Mapping[str, Any], meter: Meter) -> Pipeline:

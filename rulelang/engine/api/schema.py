@@ -5,11 +5,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from rulelang.check.expressions.slots import with_dice
 from rulelang.engine.instance.instance import Instance
 from rulelang.engine.values import bulk, export, to_json
 from rulelang.limits import OverLimit
-from rulelang.program.declarations import Kind
 from rulelang.program.nodes import Const, Expr, Slot
 from rulelang.program.types import Type
 
@@ -17,31 +15,26 @@ Schema = dict[str, Any]
 #: A default that takes more characters than this is left out.
 _LONGEST = 10_000
 _FLOATS_ARE_WHOLE = 1 << 52
-#: A track may start from a roll of any text that has this in it.
-_DICE = "[dD][0-9%fF]"
 
 
 def slots_schema(
-    instance: Instance,
-    slots: Iterable[Slot],
-    title: str,
-    description: str = "",
-    are_inputs: bool = False,
+    instance: Instance, slots: Iterable[Slot], title: str, description: str = ""
 ) -> Schema:
     """It adds `x-type` (as an author writes it), `x-role`, and `x-labels` for spellings."""
-    writer = _Writer(instance, are_inputs)
+    writer = _Writer(instance)
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
     described = {"description": description} if description else {}
     found = schema | described | writer.record(slots)
     kinds: dict[str, Schema] = {}
     for name in writer.kinds:  # grows as fields name other kinds
-        kinds[name] = writer.entry(instance.program.kinds[name])
+        kinds[name] = writer.record(instance.program.kinds[name].fields.values())
+        kinds[name]["properties"].setdefault("name", {"type": "string"})
     return found | ({"$defs": kinds} if kinds else {})
 
 
 class _Writer:
-    def __init__(self, instance: Instance, are_inputs: bool) -> None:
-        self.instance, self._are_inputs = instance, are_inputs
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
         self.kinds: list[str] = []
         self._names = 0
 
@@ -54,26 +47,14 @@ class _Writer:
             "additionalProperties": False,
         }
 
-    def entry(self, kind: Kind) -> Schema:
-        """A host's own. One that is `like` another needs no field."""
-        schema = self.record(kind.fields.values())
-        schema["properties"].setdefault("name", {"type": "string"})
-        if "like" not in kind.fields:
-            schema["properties"]["like"] = _names(kind.type)
-            if required := schema.pop("required"):
-                schema["anyOf"] = [{"required": required}, {"required": ["like"]}]
-        return schema
-
     def _slot(self, slot: Slot) -> Schema:
-        leaf: Schema = {
+        bounds = {
             word: _nearest_within(bound.value, inward, slot.type.leaf.form == "whole")
             for word, inward, end in (("minimum", 1, slot.low), ("maximum", -1, slot.high))
             if (bound := self._fixed(end))
         }
-        if self._are_inputs and slot.role == "track" and with_dice(slot.type):
-            leaf |= {"type": ["integer", "string"], "pattern": _DICE}
         try:
-            schema = {"title": slot.name.spelling, **self._type(slot.type, leaf)}
+            schema = {"title": slot.name.spelling, **self._type(slot.type, bounds)}
         except OverLimit as fault:
             raise fault.at(slot.name.span) from None
         if slot.description:
@@ -87,40 +68,35 @@ class _Writer:
         folded = expr and self.instance.fold(expr)
         return folded if isinstance(folded, Const) and folded.value is not None else None
 
-    def _type(self, found: Type, leaf: Schema) -> Schema:
-        """`leaf` is added to the schema of its numbers, however deep they lie."""
+    def _type(self, found: Type, bounds: Schema) -> Schema:
         longest = self.instance.limits.list_length
         if found.form == "list":
-            return {"type": "array", "items": self._type(found.inner, leaf), "maxItems": longest}
+            return {"type": "array", "items": self._type(found.inner, bounds), "maxItems": longest}
         if found.form == "text":
             return {"type": "string", "maxLength": longest}
         self._names += len((found.keys or found).members)
         self.instance.limits.check("expansion", self._names)
         if found.keys:
-            each, keys = self._type(found.inner, leaf), list(found.keys.positions)
+            each, keys = self._type(found.inner, bounds), list(found.keys.positions)
             named = {"type": "object", "propertyNames": {"enum": keys}, "required": keys}
             # One value can stand for them all. Repeating a whole `per` here would double the
             # schema at each level, so only its innermost value is offered.
             one = each["anyOf"][-1] if found.inner.keys else each
             return {"anyOf": [named | {"additionalProperties": each}, one]}
         if found.is_named:
+            names = {"enum": list(found.positions), "x-labels": [m.spelling for m in found.members]}
             if found.form == "choice":
-                return _names(found)
+                return {"type": "string", **names}
             if found.name not in self.kinds:
                 self.kinds.append(found.name)
-            return {"anyOf": [_names(found), {"$ref": f"#/$defs/{found.name}"}]}
+            return {"anyOf": [{"type": "string", **names}, {"$ref": f"#/$defs/{found.name}"}]}
         json_types = {
             "whole": "integer",
             "number": ["number", "string"],
             "flag": "boolean",
             "dice": ["string", "integer"] if found.item and found.item.is_numeric else "string",
         }
-        return {"type": json_types[found.form], **leaf}
-
-
-def _names(found: Type) -> Schema:
-    labels = [member.spelling for member in found.members]
-    return {"type": "string", "enum": list(found.positions), "x-labels": labels}
+        return {"type": json_types[found.form], **bounds}
 
 
 def _nearest_within(bound: int | Fraction, inward: int, is_whole: bool) -> int | float:

@@ -133,7 +133,7 @@ export class Form {
       );
     else Object.assign(control, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
     // A track may start from dice, which a number field wouldn't take.
-    if (slot["x-type"] === "whole" && slot["x-role"] === "track") control.onkeydown = step;
+    if (slot.type === "integer" && slot["x-role"] === "track") control.onkeydown = step;
     else if (slot.type === "integer") {
       Object.assign(control, { type: "number", min: slot.minimum ?? "", max: slot.maximum ?? "" });
     }
@@ -174,7 +174,7 @@ export class Form {
       if (control === document.activeElement) return;
     }
     // The arrows of a number field step from its value, so that holds the default too.
-    const value = text ?? (field.members || field.slot["x-type"] === "whole" ? fallback : "");
+    const value = text ?? (field.members || field.slot.type === "integer" ? fallback : "");
     if (control.value !== value || control.validity.badInput) control.value = value;
   }
 }
