@@ -5,7 +5,7 @@ from typing import Any
 
 from rulelang.diagnostics import Diagnostic, RuleError
 from rulelang.engine.api.compiled import CompiledProcedure
-from rulelang.engine.instance.inputs import Problems
+from rulelang.engine.instance.problems import Problems, unknown_input
 from rulelang.engine.ir.lowering import has_draw
 from rulelang.engine.resolve.binding import missing_input
 from rulelang.program.nodes import Const, Expr, Slot, Var
@@ -29,7 +29,7 @@ def bad_inputs(compiled: CompiledProcedure, inputs: Any) -> list[Diagnostic]:
         with problems.noting(key):
             item = reader.port(procedure, key)
             if not item:
-                raise RuleError(reader.unknown_input(key, procedure))
+                raise RuleError(unknown_input(key, procedure, reader.program))
             parts = waiting.setdefault(item.whole.key, [])
             slot = reader.slot_for(item.slot, value)
             read = reader.read(slot, value, len(given))

@@ -11,7 +11,7 @@ from rulelang.engine.api.compiled import CompiledProcedure
 from rulelang.engine.codegen.module import locate
 from rulelang.engine.fixed_rolls import FixedRoll, LooselyFixed, fix_results
 from rulelang.engine.games.policy import Goal, Policy
-from rulelang.engine.instance.inputs import Problems
+from rulelang.engine.instance.problems import Problems
 from rulelang.engine.resolve.binding import Unusual
 from rulelang.engine.values import EntryName
 from rulelang.limits import Meter

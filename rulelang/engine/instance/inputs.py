@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import re
 import reprlib
-from collections.abc import Callable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -17,15 +16,15 @@ from attrs import evolve
 from rulelang.check.driver import check_cell
 from rulelang.check.expressions.slots import with_dice
 from rulelang.check.lints.explosions import refuse_bare_explosions
-from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Source, Span
+from rulelang.diagnostics import Fault, LimitError, RuleError, Source, Span
 from rulelang.dice import building
 from rulelang.engine.codegen import runtime
 from rulelang.engine.instance.folding import Folder, LoadMeter
+from rulelang.engine.instance.problems import MOST_TOLD, unknown_input
 from rulelang.engine.ir.operations import list_depth
 from rulelang.engine.values import EntryName, HostEntry, bulk, display
 from rulelang.limits import Limits, Meter, OverLimit
-from rulelang.names import choices, listing, name_key, nearest, shorten, suggestion
-from rulelang.program.decisions import decisions_named
+from rulelang.names import choices, listing, name_key, shorten
 from rulelang.program.declarations import Program
 from rulelang.program.nodes import Const, Formula, Procedure, Slot, Var
 from rulelang.program.paths import Field, Item, field_named, item_of, renamed, whole_key
@@ -35,25 +34,6 @@ from rulelang.syntax.parsing.cells import read_cell
 
 _MOST_REMEMBERED = 512
 _RATIO = re.compile(r"[+-]?([0-9]+)/([1-9][0-9]*)")
-_MOST_PROBLEMS = 20
-
-
-class Problems:
-    """What is wrong with each of the values that a caller gave, to be told all at once."""
-
-    def __init__(self) -> None:
-        self.found: list[Diagnostic] = []
-
-    @contextmanager
-    def noting(self, name: str) -> Iterator[None]:
-        """A limit ends the search, as do too many problems."""
-        try:
-            yield
-        except RuleError as error:
-            self.found += error.about(name)
-            if type(error) is not RuleError or len(self.found) >= _MOST_PROBLEMS:
-                error.diagnostics = tuple(self.found)
-                raise
 
 
 class Reader:
@@ -106,7 +86,9 @@ class Reader:
         """The inputs under their keys, with a name for several ports as the name of each."""
         found, aliases = self.by_key(given, "inputs"), procedure.aliases
         if unknown := [key for key in found if not self.port(procedure, key)]:
-            raise RuleError(self.unknown_input(key, procedure) for key in unknown[:_MOST_PROBLEMS])
+            raise RuleError(
+                unknown_input(key, procedure, self.program) for key in unknown[:MOST_TOLD]
+            )
         shared = [key for key in found if whole_key(key) in aliases]
         spread: dict[str, Any] = {}
         for key in sorted(shared, key=lambda key: list(aliases).index(whole_key(key))):
@@ -232,46 +214,6 @@ class Reader:
         if max(abs(top), bottom) >= self._too_large:
             raise OverLimit(self.limits, "digits")
         return top if bottom == 1 else Fraction(top, bottom)
-
-    def unknown_option(self, key: str) -> Diagnostic:
-        program, (owner, dot, field) = self.program, key.rpartition(".")
-        hint = f"{suggestion(key, program.options)} The options are {listing(program.options)}."
-        if dot and (close := self._entries_near(owner, field)):
-            hint = close
-        elif not program.options:
-            hint = "There are none."
-        message = f"There is no option called `{shorten(key)}`."
-        return Diagnostic("unknown-option", message, None, hint.strip(), name=key)
-
-    def _entries_near(self, entry: str, field: str) -> str:
-        kinds = [kind for kind in self.program.kinds.values() if field in kind.fields]
-        close = nearest(entry, (key for kind in kinds for key in kind.type.positions))
-        return f"Did you mean {listing((f'{key}.{field}' for key in close), 'or')}?" * bool(close)
-
-    def unknown_input(self, key: str, procedure: Procedure) -> Diagnostic:
-        slots = [port.key for port in procedure.with_role("input", "track")]
-        program, close = self.program, suggestion(key, [*slots, *procedure.aliases])
-        has = f"Its inputs and tracks are {listing(slots)}." if slots else "There are none."
-        others = [name for name, other in program.procedures.items() if key in other.settable]
-        if self.option(key):
-            what = "an option" if whole_key(key) in program.options else "a value in an entry"
-            hint = f"It is {what}, so it goes in `options` when the rules are loaded."
-        elif key in procedure.fixable:
-            hint = (
-                f"It is a roll, so it goes in `rolled`. In a command, write `--rolled {key}=...`."
-            )
-        elif decisions_named(procedure, key):
-            hint = "It is a decision, so it goes in `chosen`."
-            hint += f" In a command, write `--chosen {key}=...`."
-        elif paths := [each for each in slots if each.endswith(f".{key}")]:
-            hint = f"Each combatant has its own. Say whose, as in `{paths[0]}`."
-        elif others:
-            hint = f"It belongs to {listing(others, 'or')}. In a command, add `-p {others[0]}`."
-        else:
-            entries = self._entries_near(*key.rsplit(".", 1)) if "." in key else ""
-            hint = f"{close or entries or suggestion(key, program.options)} {has}".strip()
-        message = f"`{procedure.name.spelling}` has no input or track called `{shorten(key)}`."
-        return Diagnostic("unknown-input", message, procedure.name.span, hint)
 
 
 def _has_dice(given: Any, depth: int = 12) -> bool:

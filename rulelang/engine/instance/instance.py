@@ -5,7 +5,8 @@ from typing import Any
 
 from rulelang.diagnostics import Diagnostic, LimitError, RuleError
 from rulelang.engine.instance.folding import Folder, LoadMeter
-from rulelang.engine.instance.inputs import Problems, Reader
+from rulelang.engine.instance.inputs import Reader
+from rulelang.engine.instance.problems import Problems, unknown_option
 from rulelang.engine.instance.tables import LookupTable
 from rulelang.engine.ir.nodes import Function
 from rulelang.engine.values import Entry
@@ -72,7 +73,7 @@ class Instance:
         for key, value in options.items():
             with problems.noting(key):
                 if not (found := reader.constant(key)):
-                    raise RuleError(reader.unknown_option(key))
+                    raise RuleError(unknown_option(key, self.program))
                 slot, whole, _ = found[0]
                 span = slot.name.span
                 read = reader.read_as(slot.type, value, slot.key, span, len(options), None, whole)
@@ -85,7 +86,7 @@ class Instance:
         program, reader = self.program, self.reader
         named = {key: found for key in options if (found := reader.constant(key))}
         if unknown := [key for key in options if key not in named]:
-            raise RuleError(map(reader.unknown_option, unknown[:10]))
+            raise RuleError(unknown_option(key, program) for key in unknown[:10])
         chosen: dict[Constant, _Given] = {}
         for key, (item, field) in sorted(named.items(), key=lambda pair: len(pair[1][0].positions)):
             constant = field.constant(program) if field else program.values[item.whole.key]
