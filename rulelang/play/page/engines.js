@@ -57,7 +57,8 @@ export function pyodideEngine({ pyodide, limits }) {
     const ticket = URL.createObjectURL(new Blob());
     try {
       const line = await new Promise((resolve, reject) => {
-        const message = { ticket, line: JSON.stringify(request), wantedAt: Date.now() };
+        const isUrgent = ["schema", "odds_card"].includes(request.method);
+        const message = { ticket, line: JSON.stringify(request), isUrgent, wantedAt: Date.now() };
         waiting.set(ticket, { message, resolve, reject });
         signal.onabort = () => reject(signal.reason);
         worker.postMessage(message);

@@ -1,7 +1,11 @@
 // Runs rulelang's own service in Pyodide. The first message sets it up; the rest are requests.
 
 const SETUP = `
+import gc
 import json
+
+gc.set_threshold(200_000)  # as the commands do, since little of what loading makes is garbage
+
 from rulelang import Limits
 from rulelang.play.methods import PAGE_METHODS
 from rulelang.service import Service
@@ -9,11 +13,21 @@ from rulelang.service import Service
 service = Service(Limits(**json.loads(limits)), methods=PAGE_METHODS)
 service.answer(b'{"method": "highlight", "text": ""}')  # builds the parser before anyone waits on it
 
-lambda line: service.answer(line.encode())
+def answer(line):
+    try:
+        return service.answer(line.encode())
+    except KeyboardInterrupt:  # Pyodide would take tens of milliseconds to write out its traceback
+        return None
+
+answer
 `;
 const SIGINT = 2;
 const LOOKS_A_CHECK = 200;
-const MILLISECONDS_A_CHECK = 60;
+/**
+ * In milliseconds. A check takes about two, and a keystroke waits for the next one. So the odds are
+ * seldom checked, and what follows them often: at first, since a long question would pay for it.
+ */
+const [SHORTEST_GAP, LONGEST_GAP, GAP_GROWTH] = [8, 60, 1.1];
 
 /** How a request holds an .xlsx file, which starts as any zip archive does. */
 const WORKBOOK = '"base64":"UEsDB';
@@ -24,16 +38,18 @@ let readsWorkbooks;
 let current = null;
 let looks = 0;
 
-/** Asking the browser takes milliseconds, so a recent answer stands. */
 function isWanted(question) {
-  if (Math.abs(Date.now() - question.wantedAt) < MILLISECONDS_A_CHECK) return true;
+  if (question.isWithdrawn) return false;
+  if (Math.abs(Date.now() - question.wantedAt) < question.gap) return true;
   try {
     const request = new XMLHttpRequest();
     request.open("GET", question.ticket, false);
     request.send();
     question.wantedAt = Date.now();
+    question.gap = Math.min(question.gap * GAP_GROWTH, LONGEST_GAP);
     return true;
   } catch {
+    question.isWithdrawn = true;
     return false;
   }
 }
@@ -99,10 +115,12 @@ async function start({ pyodide: indexURL, limits }) {
 
 /** The reply, or nothing if the page has stopped wanting it. */
 function attempt(answer, question) {
+  question.gap = question.isUrgent ? LONGEST_GAP : SHORTEST_GAP;
   while (isWanted(question)) {
     current = question;
     try {
-      return answer(question.line);
+      const reply = answer(question.line);
+      if (reply) return reply;
     } catch (error) {
       if (error.type !== "KeyboardInterrupt") throw error;
     } finally {
