@@ -152,7 +152,9 @@ choice place: head, body
 procedure p:
   input each = 1
   output struck: list of place
-  step s: struck = rolls(dice(2, dice(each, die(place))))
+  step s:
+    group = dice(each, die(place))
+    struck = rolls(dice(2, group))
 """)
     assert rules.default.odds()["struck"]["body", "head"] == Fraction(1, 2)
     for ask in (rules.default.odds, rules.default.resolve):

@@ -271,6 +271,10 @@ def _as_dice(call: Arguments) -> Expr:
 @_function(dice="n, d: A pool of n members, each a whole d.")
 def _dice(call: Arguments) -> Expr:
     count, dice = call.typed(0, WHOLE), call.dice(1)
+    match dice:
+        case Op(name="dice", args=(each, _)) if not dice.type.inner.is_numeric:
+            if not (isinstance(each, Const) and each.value == 1):
+                call.fail(messages.dice.group_without_total(call.span(1)))
     return call.op(dice.type, count, dice)
 
 

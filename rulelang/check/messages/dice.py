@@ -8,7 +8,7 @@ from rulelang.names import shorten
 from rulelang.program.nodes import Const, Expr
 from rulelang.program.types import WHOLE
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, error, operand
+from rulelang.syntax.fixes import Advice, error, keeping, operand
 
 _PLAIN_DICE = re.compile(r"([0-9]*d(?:[0-9]+|%|f)).*", re.IGNORECASE)
 #: The function that each suffix of dice stands for.
@@ -82,3 +82,10 @@ def no_such_face(pool: Span, faces: Span) -> Diagnostic:
     message = f"No die of `{pool.brief}` can show `{faces.brief}`, so none would roll again."
     hint = "Name faces that the dice have, as in `explode(d100, on = 96 to 100)`."
     return error("no-such-face", message, faces, hint)
+
+
+def group_without_total(span: Span) -> Diagnostic:
+    message = "These faces aren't numbers, so several such dice can't count as one."
+    highest = write(span, f"keep_highest({span.text}, 1)", "To take the last in order, write {}")
+    hint = "To roll them all, write one `dice` with the whole number."
+    return error("faces-have-no-total", message, span, hint, keeping(highest))

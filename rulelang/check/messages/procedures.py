@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
+from attrs import evolve
+
 from rulelang.check.messages.base import absent, where
-from rulelang.diagnostics import Diagnostic, Span, write
+from rulelang.diagnostics import Diagnostic, Edit, Fix, Span, write
 from rulelang.names import listing
 from rulelang.program.nodes import Slot
 from rulelang.program.types import FLAG, Type
@@ -79,6 +81,22 @@ def output_unset(port: Slot, stop: Span | None, is_set_somewhere: bool) -> Diagn
     message = f"The output `{name}` {'is not always' if is_set_somewhere else 'is never'} set."
     hint = f"Set it {'however the steps go' if is_set_somewhere else 'in a step'}, or {default}"
     return absent("output-unset", message, port.name.span, hint)
+
+
+def hidden_output_unset(port: Slot, node: tree.Slot, stop: Span) -> Diagnostic:
+    """A loop's item of the same name made it seem to be set."""
+    assert node.type, "it has no default"
+    default = Edit(after_formula(node.type.span), f" = {_blank(port.type)}")
+    fix = Fix(f"Give `{port.name.spelling}` a default", (default,), keeps_figures=True)
+    return evolve(output_unset(port, stop, True), fixes=(fix,))
+
+
+def _blank(found: Type) -> str:
+    if found.keys:
+        return _blank(found.inner)
+    if found.is_named and found.members:
+        return found.members[0].key
+    return {"flag": "no", "text": '""', "list": "[]"}.get(found.form, "0")
 
 
 def never_read(name: tree.Name, known: Iterable[str]) -> Diagnostic:

@@ -8,7 +8,7 @@ from rulelang.check.expressions.checker import MOST_ORIGINS
 from rulelang.check.resolution.symbols import SymbolTable
 from rulelang.check.statements.locals import LocalChecker
 from rulelang.check.statements.placement import place_modifiers
-from rulelang.diagnostics import Span
+from rulelang.diagnostics import Diagnostic, Span
 from rulelang.program import merged
 from rulelang.program.decisions import decisions_of
 from rulelang.program.info import Line, Local
@@ -93,6 +93,10 @@ class ProcedureChecker(LocalChecker):
     def end(self, stop: Span | None) -> None:
         for port, local in self.outputs.items():
             if not self.is_set(local) and self.set_at_end & local.bit:
-                has_setter = port.key in self.placement.setters
-                self.context.report(messages.procedures.output_unset(port, stop, has_setter))
+                self.context.report(self._unset(port, stop))
         self.set_at_end &= self.assigned
+
+    def _unset(self, port: Slot, stop: Span | None) -> Diagnostic:
+        if stop and self.locals[port.key] is not self.outputs[port]:
+            return messages.procedures.hidden_output_unset(port, self.node.ports[port.key], stop)
+        return messages.procedures.output_unset(port, stop, port.key in self.placement.setters)
