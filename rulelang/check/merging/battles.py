@@ -50,6 +50,8 @@ class BattleMerger:
         }
         for key in self.battles:
             del declared.procedures[key]
+        #: This file's lines, by their battle and what they set.
+        self._said: dict[tuple[str, type, str], tree.Node] = {}
 
     def take(self, nodes: Iterable[tree.Node]) -> list[tree.Node]:
         """Merges those that are about battles, and gives back the rest."""
@@ -84,10 +86,9 @@ class BattleMerger:
     def _merged(self, old: merged.Battle, node: tree.Battle) -> merged.Battle:
         """A side replaces the one of its name, and keeps its way of targeting unless it has one."""
         sides, given, order = dict(old.sides), dict(old.given), old.order
-        seen: dict[tuple[type, str], tree.Node] = {}
         for line in node.lines:
             key = "" if isinstance(line, tree.Order) else line.name.key
-            if seen.setdefault((type(line), key), line) is not line:
+            if self._said.setdefault((old.name.key, type(line), key), line) is not line:
                 self.context.drop(line, messages.battles.said_twice(line))
                 self.context.lose([ANYTHING] if isinstance(line, tree.Side) else [])
             elif isinstance(line, tree.Order):

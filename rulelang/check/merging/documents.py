@@ -167,6 +167,7 @@ class _Merger:
         old = entries[entry.name.key]
         for key, written in entry.written.items():
             self._changes_once((kind, entry.name.key, key), written.field)
+        self.context.agree(f"the `like` of `{old.name.spelling}`", old.like, entry.like)
         like, description = entry.like or old.like, entry.description or old.description
         entries[entry.name.key] = Entry(old.name, like, description, old.written | entry.written)
 
@@ -182,10 +183,19 @@ class _Merger:
                 continue
             if self.is_new(slot.name, seen):
                 seen[key] = slot
-                fields[key] = restated(fields[key], slot) if key in fields else slot
+                fields[key] = self._restated_field(fields[key], slot) if key in fields else slot
             self._keep_type(f"kind {old.name.key}", key, checked)
+        self.context.agree(f"the `for` of `{old.name.spelling}`", old.procedure, node.procedure)
         about, procedure = node.description or old.description, node.procedure or old.procedure
         return Kind(old.name, about, fields, procedure)
+
+    def _restated_field(self, old: tree.Slot, new: tree.Slot) -> tree.Slot:
+        agree, name = self.context.agree, f"`{new.name.spelling}`"
+        agree(f"the default of {name}", old.default, new.default)
+        if old.type and new.type:
+            agree(f"the least {name}", old.type.low, new.type.low)
+            agree(f"the greatest {name}", old.type.high, new.type.high)
+        return restated(old, new)  # type: ignore[no-any-return]
 
     def _keep_type(self, owner: str, key: str, in_bases: Sequence[Mapping[str, Any]]) -> None:
         if found := next((slots[key] for slots in in_bases if key in slots), None):

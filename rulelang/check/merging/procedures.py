@@ -61,11 +61,8 @@ def merge_procedure(
 class _Merger:
     def __init__(self, old: merged.Procedure, is_change: bool, context: Context) -> None:
         self.old, self.is_change = old, is_change
-        self.report, self.is_new, self.is_in_base = (
-            context.report,
-            context.is_new,
-            context.is_in_base,
-        )
+        self.report, self.agree = context.report, context.agree
+        self.is_new, self.is_in_base = context.is_new, context.is_in_base
         self.ports = dict(old.ports)
         self.untils = {merged.ending_label(until): until for until in old.untils}
         self.steps = {step.name.key: step for step in old.steps}
@@ -107,10 +104,13 @@ class _Merger:
 
     def change(self, part: tree.Node) -> None:
         if isinstance(part, tree.Until):
-            if merged.ending_label(part) not in self.untils:
-                label = tree.Literal(part.span, "text", merged.ending_label(part))
-                self.report(messages.house_rules.no_such_until(label, self.untils))
-            self.untils[merged.ending_label(part)] = part
+            label = merged.ending_label(part)
+            if before := self.untils.get(label):
+                self.agree("this ending", before.condition, part.condition)
+            else:
+                written = tree.Literal(part.span, "text", label)
+                self.report(messages.house_rules.no_such_until(written, self.untils))
+            self.untils[label] = part
             return
         assert isinstance(part, tree.Slot | tree.Step | tree.Modifier)
         what = part.role if isinstance(part, tree.Slot) else type(part).__name__.lower()

@@ -10,7 +10,16 @@ from rulelang.diagnostics import Diagnostic, Source, Span, write
 from rulelang.names import listing, shorten
 from rulelang.program import merged
 from rulelang.syntax import tree
-from rulelang.syntax.fixes import Advice, across, error, suggesting_label, take_out, word_before
+from rulelang.syntax.fixes import (
+    Advice,
+    across,
+    after_formula,
+    error,
+    keeping,
+    suggesting_label,
+    take_out,
+    word_before,
+)
 
 
 def nothing_extended(span: Span, word: str) -> Diagnostic:
@@ -43,6 +52,16 @@ def not_in_base(name: tree.Name, what: str, known: Collection[str], is_removal: 
 def changed_twice(name: tree.Name, first: tree.Name) -> Diagnostic:
     message = f"This file already gives `{name.spelling}`, on line {first.span.line}."
     return error("changed-twice", message, name.span, "Say it in one place only.")
+
+
+def said_two_ways(what: str, first: Span, second: Span) -> Diagnostic:
+    message = f"This file already gives {what} as `{first.brief}`, on line {first.line}."
+    is_bracketed = after_formula(second).start > second.end
+    text = f"({second.text})" if is_bracketed else second.text
+    later = keeping(
+        write(first, text, f"For this one to count, write {{}} on line {first.line} too")
+    )
+    return error("said-two-ways", message, second, "Say it in one place only.", later)
 
 
 def bases_disagree(

@@ -95,6 +95,11 @@ class Context:
             self.report(messages.house_rules.not_in_base(name, what, names, is_removal))
         return name.key in names
 
+    def agree(self, what: str, old: tree.Node | None, new: tree.Node | None) -> None:
+        """Reports a `change` that would undo another of the same file."""
+        if old and new and old.span.source is new.span.source and old != new:
+            self.report(messages.house_rules.said_two_ways(what, old.span, new.span))
+
     def _is_fallout(self, problem: Diagnostic) -> bool:
         if not isinstance(problem, Missing) or not problem.span:
             return False
