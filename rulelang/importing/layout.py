@@ -70,7 +70,8 @@ def _tables_in(job: Job, sheet: Sheet) -> Iterator[Table]:
     if not any(len(row.filled) > 1 for row in rows):
         return
     header, start = _first_header(job, sheet)
-    above = [" ".join(row.filled) for row in rows[:start] if row.filled and row is not header]
+    earlier = (row for row in rows[:start] if row.span.line < header.span.line)
+    above = [" ".join(row.filled) for row in earlier if row.filled]
     job.remarks += above
     if above:
         job.say(f"The header is on line {header.span.line}, under a title. See `--header`.")

@@ -150,6 +150,14 @@ def test_a_header_of_two_rows():
     assert found.entries() == {"Axe": {"damage_small": "d6", "damage_large": "d8", "cost": 5}}
 
 
+@pytest.mark.parametrize("second", [",Small,Large", "text,int,int"])
+def test_only_what_stands_above_the_header_is_a_title(second):
+    table = f"Name,Near,Far\n{second}\nAxe,1,2\nBow,3,4"
+    assert "under a title" not in imported(table).guesses
+    assert imported(table).text.startswith("kind")
+    assert imported("Arms\n" + table).text.startswith("# Arms\n\nkind")
+
+
 def test_headings_become_names_that_load():
     found = imported("Item,A.C.,hitPoints,To,1H,d20,#,Cost (gp),Cost (sp),\nAxe,1,2,3,4,5,6,7,8,9")
     assert list(found.columns()) == [
