@@ -210,6 +210,7 @@ def test_the_players_handout_of_armor_value_is_two_pages(show, expect):
         expect(handout).to_contain_text("Chain Mail")
         paper = page.context.new_page()
         paper.set_content(downloaded(page, "#save-html").decode())
-        pages[length] = len(re.findall(rb"/Type /Page\b", paper.pdf(format="A4")))
+        printed = (paper.pdf(format=size) for size in ("A4", "Letter"))
+        pages[length] = max(len(re.findall(rb"/Type /Page\b", pdf)) for pdf in printed)
         paper.close()
     assert pages["brief"] <= 2 < pages["full"]

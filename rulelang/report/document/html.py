@@ -27,7 +27,7 @@ h3 { font-size: 1.05em }
 p { margin: .4em 0 }
 h1 + p { font-size: 1.1em }
 h2 + p, .table > p:first-of-type:not(.note) { break-after: avoid }
-ul { margin: .25em 0; padding-left: 1.1em }
+ul { margin: .25em 0; padding-left: 1.4em }
 li { margin: .15em 0 }
 li:not(:has(li)), .rule { break-inside: avoid }
 li::marker { color: var(--soft) }
@@ -62,12 +62,13 @@ tr { break-inside: avoid }
 .sheet > .table > ul > li { break-inside: avoid }
 @page { margin: 16mm 16mm 18mm;
   @bottom-center { content: counter(page); font: 9pt Georgia, serif } }
+@page sheet { margin: 11mm 12mm 13mm }
 @media print {
   body { max-width: none; padding: 0; font-size: 10pt; line-height: 1.3 }
   .wide { overflow: visible }
   .together { break-inside: avoid }
   ul.note { columns: 2 }
-  .sheet { font-size: 8.5pt; line-height: 1.2 }
+  .sheet { page: sheet; font-size: 8.5pt; line-height: 1.16 }
   .sheet h1 { font-size: 1.9em }
   .sheet h2 { margin-top: .7em; font-size: 1.25em }
   .sheet :is(th, td) { padding-block: .05em }
