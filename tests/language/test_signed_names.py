@@ -71,6 +71,42 @@ def test_a_member_is_named_in_any_cell(declared, at, written, shown, key):
     assert rulelang.loads(rules)["p"].resolve()["result"] == 7
 
 
+ORACLE = "kind answer:\n  luck = 0\nanswer:\n  | name | luck |\n  | {} | 5 |\n  | Maybe | 2 |\n"
+
+
+@pytest.mark.parametrize("word", ["Yes", "no", "TRUE", "False", "Else", "If"])
+def test_a_reserved_word_is_a_name_where_its_kind_is_wanted(word):
+    rules = (ARMOR + ORACLE.format(word)) + (
+        "choice part: head, body\n"
+        "kind seer:\n  best: answer\n  some: list of answer\n  more: list of answer\n"
+        "  each: answer per part\n  sure: flag\n"
+        "seer:\n  | name | best | some | more | each | sure |\n"
+        f"  | Sibyl | {word} | {word}, Maybe | [Maybe, {word}] |"
+        f" head = {word}, else = Maybe | Yes |\n"
+        f"table oracle:\n  | roll | answer |\n  | 1 | {word} |\n  | else | Maybe |\n"
+    )
+    found = "sibyl.best, sibyl.some[1], sibyl.more[2], sibyl.each[head], oracle(1)"
+    found += ", sibyl.each[body], oracle(2)"
+    assert value(rules, f"[a.luck for a in [{found}]]") == (5, 5, 5, 5, 5, 2, 2)
+    assert value(rules, "sibyl.sure") is True
+
+
+@pytest.mark.parametrize(("more", "last"), [("", "No"), ("option maybe = no\n", "maybe")])
+def test_a_table_of_flags_stays_one_whatever_its_heading(more, last):
+    table = f"table oracle:\n  | roll | answer |\n  | 1 | Yes |\n  | 2 | {last} |\n"
+    rules = ARMOR + ORACLE.format("Yes") + more + table
+    assert value(rules, "[oracle(1), oracle(2)]") == (True, False)
+
+
+def test_a_reserved_word_in_a_formula_is_offered_backticks():
+    rules = ORACLE.format("Yes") + "procedure p:\n  input said: answer = Yes\n"
+    with pytest.raises(rulelang.RuleError) as caught:
+        rulelang.loads(rules + "  output luck = said.luck\n")
+    (problem,) = caught.value.diagnostics
+    mended = edited(problem.span.source, problem.fixes[0].edits)
+    assert rulelang.loads(mended.text)["p"].resolve()["luck"] == 5
+
+
 def test_a_block_and_an_example_quote_a_name():
     rules = ARMOR + "armor `Chain +2` like `Chain +1`:\n  soak = 50\n"
     rules += 'example "x":\n  given worn = `Chain +2`\n  expect result == 50\n'

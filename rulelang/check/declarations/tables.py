@@ -7,6 +7,7 @@ from rulelang.check.declarations import prose
 from rulelang.check.declarations.table_keys import AxisReader, are_undeclared, key_range
 from rulelang.check.expressions import cells, collections, notation, percentages
 from rulelang.check.expressions.checker import Checker
+from rulelang.check.expressions.signed_names import with_reserved_names
 from rulelang.check.resolution.context import Abandoned
 from rulelang.names import name_key
 from rulelang.program import types
@@ -72,6 +73,10 @@ def _is_data_row(checker: Checker, header: tree.Row, rows: list[tree.Row]) -> bo
 
 def _cell_values(checker: Checker, body: list[tree.Cell], hint: Type | None) -> list[Expr]:
     body = [cells.with_labels(checker, cell, hint and types.list_of(hint)) for cell in body]
+    keys = (part.key for cell in body for part in cell.parts if isinstance(part, tree.Name))
+    # A heading is only a hint, so `Yes` and `No` with no other member stay flags.
+    if hint and any(key in hint.positions and not checker.has_value(key) for key in keys):
+        body = [with_reserved_names(cell, hint) for cell in body]
     several = [cell for cell in body if len(cell.parts) > 1]
     # `1,5` among plain numbers is a decimal comma far more often than a list.
     if several and all(map(notation.is_decimal_comma, several)):

@@ -10,7 +10,7 @@ from rulelang.check import messages
 from rulelang.check.expressions import notation
 from rulelang.check.expressions.checker import Checker
 from rulelang.check.expressions.collections import joined, make_list
-from rulelang.check.expressions.signed_names import with_signed_names
+from rulelang.check.expressions.signed_names import with_reserved_names, with_signed_names
 from rulelang.program import types
 from rulelang.program.nodes import Expr
 from rulelang.program.types import TEXT, Type
@@ -29,7 +29,7 @@ def written_value(
     """A field's cell or formula, or what `is_typed` by a host or on the command line."""
     if not isinstance(written, tree.Cell):
         return checker.expect(written, wanted, what)
-    cell = with_labels(checker, written, wanted)
+    cell = with_reserved_names(with_labels(checker, written, wanted), wanted)
     refuse_notation(checker, cell, wanted, is_typed)
     return cell_value(checker, cell, wanted, what)
 

@@ -11,6 +11,7 @@ from rulelang.program.types import Type
 from rulelang.syntax import tree
 from rulelang.syntax.fixes import across
 from rulelang.syntax.literals import named
+from rulelang.syntax.tokens import RESERVED
 
 #: `Crossbow, Heavy, +1` has three.
 _MOST_PARTS = 5
@@ -22,6 +23,20 @@ def with_signed_names(checker: Checker, cell: tree.Cell, wanted: Type | None) ->
         return cell
     parts = tuple(_joined(checker, cell.parts, wanted))
     return cell if parts == cell.parts else evolve(cell, parts=parts)
+
+
+def with_reserved_names(cell: tree.Cell, wanted: Type) -> tree.Cell:
+    """`Yes` and `Else` are names where the kind or choice that is wanted has them."""
+
+    def reread(part: Any) -> Any:
+        if isinstance(part, tree.Binding):
+            return evolve(part, value=reread(part.value))
+        if isinstance(part, tree.Collection):
+            return evolve(part, items=tuple(map(reread, part.items)))
+        return named(part.span) if part.span.text.lower() in words else part
+
+    words = [word for word in RESERVED if word in wanted.leaf.positions]
+    return evolve(cell, parts=tuple(map(reread, cell.parts))) if words else cell
 
 
 def _joined(checker: Checker, parts: Sequence[Any], wanted: Type | None) -> Iterator[Any]:

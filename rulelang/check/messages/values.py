@@ -157,6 +157,8 @@ def _conversion(span: Span, found: Type, wanted: Type, name: str) -> list[Advice
         return [] if is_literal else [write(span, f"{whole} > 0", "Compare it: {}")]
     if wanted == FLAG and found.is_named:
         return ["Compare two of them with `is`, as in `place is head`."]
+    if found == FLAG and text.lower() in wanted.leaf.positions:
+        return [write(span, typed_name(text), "For the one with that name, write {}")]
     if found == FLAG and wanted.is_numeric:
         counted = write(span, f"(if {text} then 1 else 0)", "To count it as a number, write {}")
         retyped = f"If {name} should be a yes or no, make it a `flag` where it first appears."
