@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Final, Self
 
-from attrs import field, frozen, validators
+from attrs import evolve, field, frozen, validators
 
 from rulelang.diagnostics import Diagnostic, Fault, LimitError, RuleError, Span
 
@@ -68,6 +68,23 @@ class OverLimit(Fault):
 
     def _error(self, diagnostic: Diagnostic) -> RuleError:
         return LimitError(diagnostic, self.limit)
+
+
+def is_too_large(error: LimitError) -> bool:
+    """Whether the question is at fault, and not any one run, so that another method may do."""
+    return error.limit in ("work", "states", "weight_digits")
+
+
+@contextmanager
+def hinting(advice: str) -> Iterator[None]:
+    """For where the usual hint, which suggests a simulation, is no help."""
+    try:
+        yield
+    except LimitError as error:
+        if is_too_large(error) and error.diagnostics[0].code != "track-runs-away":
+            hint = f"{advice}, or raise the limit, as in `--limit {error.limit}=...`."
+            error.diagnostics = tuple(evolve(found, hint=hint) for found in error.diagnostics)
+        raise
 
 
 class Cancelled(OverLimit):

@@ -13,7 +13,7 @@ from rulelang.analysis.balance.arithmetic import Arithmetic
 from rulelang.analysis.balance.asking import Answers, OnProgress
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.measures import A
-from rulelang.analysis.balance.simulation import Simulation, hinting
+from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import read_stat
 from rulelang.analysis.balance.sweep import Resources, Sweep
 from rulelang.analysis.balance.workers import usable_cores
@@ -25,7 +25,7 @@ from rulelang.cli.failures import require_extra, writing
 from rulelang.cli.progress import Progress
 from rulelang.diagnostics import Diagnostic, Fault, RuleError
 from rulelang.engine.api.ruleset import Ruleset
-from rulelang.limits import Limits
+from rulelang.limits import Limits, hinting
 from rulelang.loader import bundled, load
 from rulelang.names import name_key, printable
 from rulelang.report.balance.view import View

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rulelang.diagnostics import LimitError
 from rulelang.engine.fight.result import Fight
-from rulelang.limits import Limits, Meter
+from rulelang.limits import Limits, Meter, is_too_large
 
 T = TypeVar("T")
 #: Up to this much work, fractions are as quick as floats, and they leave no digit in doubt.
@@ -37,11 +37,6 @@ class Budget:
         self.rolling = min(limits.work // 2, share or limits.work)
         #: What the answer pays for the memory that it holds.
         self.kept = 0
-
-
-def is_too_large(error: LimitError) -> bool:
-    """Whether the question is at fault, and not any one run, so that another method may do."""
-    return error.limit in ("work", "states", "weight_digits")
 
 
 class FightSolver:

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from attrs import evolve, frozen
 
 from rulelang.analysis.balance.answers import Answer
-from rulelang.analysis.balance.arithmetic import Arithmetic, Budget, is_too_large
+from rulelang.analysis.balance.arithmetic import Arithmetic, Budget
 from rulelang.analysis.balance.figures import NOT_APPLICABLE, TOO_LARGE, Figure, chance_figure
 from rulelang.analysis.balance.goals import Goal
 from rulelang.analysis.balance.measures import (
@@ -26,14 +26,13 @@ from rulelang.analysis.case import Case
 from rulelang.diagnostics import Fault, LimitError, RuleError
 from rulelang.engine.distributions import Odds
 from rulelang.engine.fight.result import Fight
-from rulelang.limits import Meter
+from rulelang.limits import Meter, is_too_large
 from rulelang.names import name_key
 from rulelang.program.decisions import decisions_of
 
 R = TypeVar("R")
 #: Called with the number of cases that are done.
 OnProgress = Callable[[int], None]
-NOT_SIMULATED = "Best play can't be simulated. Cap any track with no bound, use smaller numbers"
 
 
 class Shown(NamedTuple):

@@ -19,7 +19,6 @@ from rulelang.analysis.balance.answers import (
 )
 from rulelang.analysis.balance.arithmetic import Arithmetic, Budget, FightSolver
 from rulelang.analysis.balance.asking import (
-    NOT_SIMULATED,
     Answers,
     OnProgress,
     Question,
@@ -42,7 +41,7 @@ from rulelang.analysis.balance.measures import (
     odds_measures,
     usual_fight_stats,
 )
-from rulelang.analysis.balance.simulation import FEWEST_TRIALS, Simulation, hinting
+from rulelang.analysis.balance.simulation import FEWEST_TRIALS, Simulation
 from rulelang.analysis.balance.statistics import MEAN, MEDIAN, NEVER, Stat
 from rulelang.analysis.balance.sweep import Cell, Sweep
 from rulelang.analysis.case import Case
@@ -152,9 +151,8 @@ class FightQuestion(Question):
 
         usual = FightQuestion(arithmetic=arithmetic, of=[track] * bool(track), when=self.when)
         of = list(dict.fromkeys([*usual.of, *self.of]))
-        with hinting(NOT_SIMULATED):
-            best = evolve(self._fitted(case), arithmetic=arithmetic, of=of)
-            answer = best._solved(is_listed, case, budget)
+        best = evolve(self._fitted(case), arithmetic=arithmetic, of=of)
+        answer = best._solved(is_listed, case, budget)
         own = Budget(budget.exact.limits)
         before = or_gap(lambda: figure(usual._solved(False, case, own)))
         budget.inexact.charge(own.exact.spent + own.inexact.spent)

@@ -9,7 +9,6 @@ from attrs import evolve, frozen
 from rulelang.analysis.balance.answers import BestPlay, Outputs
 from rulelang.analysis.balance.arithmetic import Arithmetic, Budget
 from rulelang.analysis.balance.asking import (
-    NOT_SIMULATED,
     Answers,
     OnProgress,
     Question,
@@ -18,7 +17,7 @@ from rulelang.analysis.balance.asking import (
     simulated_instead,
 )
 from rulelang.analysis.balance.measures import check_odds_stats, odds_measures
-from rulelang.analysis.balance.simulation import Simulation, hinting
+from rulelang.analysis.balance.simulation import Simulation
 from rulelang.analysis.balance.statistics import MEAN, Stat
 from rulelang.analysis.balance.sweep import Sweep
 from rulelang.analysis.case import Case
@@ -94,8 +93,7 @@ class OddsQuestion(Question):
 
     def _best(self, case: Case, budget: Budget) -> Outputs:
         of, usual = self.of or (), evolve(self, goal=None)
-        with hinting(NOT_SIMULATED):
-            found = self._fitted(case)._exact(case, of, budget.exact)
+        found = self._fitted(case)._exact(case, of, budget.exact)
         slot = case.pipeline.result(of[0])
         figure = partial(Outputs.figure, stat=MEAN, key=of[0], found=slot.type)
         before = or_gap(lambda: figure(usual._exact(case, of[:1], budget.inexact)))

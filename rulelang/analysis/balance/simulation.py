@@ -3,21 +3,19 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from fractions import Fraction
 from itertools import islice
 from math import isqrt, sqrt
 from typing import Any, NamedTuple, TypeVar
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
-from rulelang.analysis.balance.arithmetic import is_too_large
 from rulelang.analysis.case import Case
-from rulelang.diagnostics import Fault, LimitError
+from rulelang.diagnostics import Fault
 from rulelang.engine.api.ruleset import Pipeline
 from rulelang.engine.distributions import Distribution, Odds
 from rulelang.engine.fight.result import Fight
-from rulelang.limits import Meter, OverLimit
+from rulelang.limits import Meter, OverLimit, hinting
 
 T = TypeVar("T")
 #: The true figure is within this many standard errors 19 times in 20.
@@ -38,18 +36,6 @@ class Tally(NamedTuple):
     chance: Fraction
     trials: int
     not_offered: tuple[str, ...]
-
-
-@contextmanager
-def hinting(advice: str) -> Iterator[None]:
-    """For where the usual hint, which suggests a simulation, is no help."""
-    try:
-        yield
-    except LimitError as error:
-        if is_too_large(error) and error.diagnostics[0].code != "track-runs-away":
-            hint = f"{advice}, or raise the limit, as in `--limit {error.limit}=...`."
-            error.diagnostics = tuple(evolve(found, hint=hint) for found in error.diagnostics)
-        raise
 
 
 @frozen

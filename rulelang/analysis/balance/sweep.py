@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
-from rulelang.analysis.balance.arithmetic import Budget, is_too_large
+from rulelang.analysis.balance.arithmetic import Budget
 from rulelang.analysis.balance.axes import Axis, Choices, Owned, has_member, make_axis, read_value
 from rulelang.analysis.balance.workers import results_of
 from rulelang.analysis.case import Case, Subject, title_of
@@ -19,7 +19,7 @@ from rulelang.diagnostics import Fault, LimitError, RefusedError, RuleError
 from rulelang.engine.api.call import Call
 from rulelang.engine.api.ruleset import Pipeline, Ruleset
 from rulelang.engine.fixed_rolls import LooselyFixed
-from rulelang.limits import Cost, Limits, Meter, OverLimit
+from rulelang.limits import Cost, Limits, Meter, OverLimit, is_too_large
 from rulelang.names import listing, name_key, nearest, shorten
 from rulelang.program.decisions import CHOSEN
 from rulelang.program.nodes import Slot, Var

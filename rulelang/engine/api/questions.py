@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property, partial
 from types import MethodType
 from typing import Any, Protocol, TypeVar
@@ -22,7 +23,7 @@ from rulelang.engine.resolve.binding import Unusual
 from rulelang.engine.resolve.outcome import Explanation, Outcome
 from rulelang.engine.resolve.run import Run
 from rulelang.engine.values import Record, bulk
-from rulelang.limits import SHORT, Meter, OverLimit
+from rulelang.limits import SHORT, Meter, OverLimit, hinting
 from rulelang.names import name_key
 from rulelang.program.nodes import Expr, Slot
 from rulelang.program.types import Type
@@ -31,7 +32,8 @@ T = TypeVar("T")
 Values = Mapping[str, Any] | None
 Names = str | Sequence[str] | None
 DEFAULT_ROUNDS = 50
-_AS_USUAL = (None,) * 4
+_USUAL_HINT = nullcontext()
+_NOT_SIMULATED = "Best play can't be simulated. Cap any track with no bound, use smaller numbers"
 
 
 class Resolve(Protocol):
@@ -163,7 +165,8 @@ class Questions:
                 return Odds(types, table, total, self._limits)
         if when is not None:
             results = compiled.asked_of_run(tuple(types), _condition(when))
-        with Query(self._limits).under(meter) as query:
+        advice = _USUAL_HINT if as_usual else hinting(_NOT_SIMULATED)
+        with advice, Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
             if not as_usual:
                 call.playing = read_playing(most, least, player, against)
@@ -201,9 +204,11 @@ class Questions:
         """
         is_plain = not of and when is None and after is None
         wanted = queries.PLAIN if is_plain else _wanted(_keys(of or ()), when, after)
-        with Query(self._limits).under(meter) as query:
+        as_usual = most is least is player is against is None
+        advice = _USUAL_HINT if as_usual else hinting(_NOT_SIMULATED)
+        with advice, Query(self._limits).under(meter) as query:
             call = self.call(inputs, rolled, query, chosen)
-            if (most, least, player, against) != _AS_USUAL:
+            if not as_usual:
                 call.playing = read_playing(most, least, player, against)
             fight = queries.solve_fight(call, query, _round_count(rounds), wanted, exact)
         if call.fixed_rolls or call.policy:

@@ -229,3 +229,17 @@ def test_an_ending_that_the_picks_never_reach_is_ruled_out(in_arrays):
     game = fight("me chooses flees usually no\nhp = if flees then 9 else hp - roll(d2)", ports)
     best = game.fight(most="ending=down", exact=False)
     assert (best.method, set(best.ruled_out)) == ("iteration", {"fled"})
+
+
+@pytest.mark.parametrize("question", ["odds", "fight"])
+def test_a_limit_suggests_simulation_only_for_usual_play(question):
+    rules = (
+        "procedure p:\n  track hp = 900\n  until hp <= 0\n  step s:\n    repeat 20 times:\n"
+        "      me chooses wild usually no\n      hp -= roll(if wild then d100 else 2d50)\n"
+    )
+    ask = getattr(rulelang.loads(rules, limits=rulelang.Limits(work=20_000))["p"], question)
+    with pytest.raises(rulelang.LimitError, match="--trials"):
+        ask()
+    with pytest.raises(rulelang.LimitError, match="can't be simulated") as caught:
+        ask(least="hp")
+    assert "--trials" not in str(caught.value)
