@@ -166,7 +166,8 @@ def require_total(dice: Dice) -> Dice:
         raise Fault(
             "faces-have-no-total",
             f"These faces aren't numbers, so {dice.members} such dice have no total.",
-            "Use `rolls(...)` for a list of each die's result.",
+            "For each die's result, use `rolls(...)` on one pool of them all. "
+            "For the last in order, use `keep_highest(..., 1)`.",
         )
     return dice
 

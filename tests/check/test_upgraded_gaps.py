@@ -25,6 +25,18 @@ def test_each_pair_of_named_dice_keeps_its_higher_face():
     assert pipeline.odds()["struck"]["body", "body"] == Fraction(3, 4) ** 2
 
 
+def test_a_pair_that_comes_through_a_name_is_told_how_to_keep_its_higher_face():
+    text = f"""{PLACES}procedure p:
+  input pair = dice(2, die(place))
+  output struck: list of place
+  step s: struck = rolls(dice(2, pair))
+"""
+    with pytest.raises(rulelang.RuleError, match="keep_highest"):
+        rulelang.loads(text).default.odds()
+    mended = rulelang.loads(text.replace("2, pair", "2, keep_highest(pair, 1)")).default
+    assert mended.odds()["struck"]["body", "body"] == Fraction(3, 4) ** 2
+
+
 @pytest.mark.parametrize(
     ("declared", "value", "expected"),
     [
