@@ -75,6 +75,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
 KILLED = """import os, signal, sys
 from rulelang.files import write_atomically
 step, sign, system = sys.argv[1:]
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup it comes ignored
 if system != "linux":
     vars(os).pop("O_TMPFILE", None)
 usual = getattr(os, step)
