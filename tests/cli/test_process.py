@@ -67,7 +67,6 @@ def press(event, details):
     if event == "import" and details[0] == module and not pressed:
         pressed.append(True)
         signal.raise_signal(signal.SIGINT)
-signal.signal(signal.SIGINT, signal.default_int_handler)
 module, pressed, sys.argv[1:] = sys.argv[1], [], ["show"]
 sys.addaudithook(press)
 """
